@@ -1,0 +1,1 @@
+"""Build support vector classifiers by pointing and clicking."""

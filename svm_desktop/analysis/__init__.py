@@ -1,0 +1,1 @@
+"""Tables and the solver together: models, scores, searches and pictures."""

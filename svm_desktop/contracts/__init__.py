@@ -1,0 +1,1 @@
+"""What every layer shares: errors, progress, the parameter table and resource paths."""

@@ -1,0 +1,169 @@
+"""The table of model parameters. Validation, panels, flags and saved files all read it."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import format_number, quoted_names
+
+
+@dataclass(frozen=True)
+class KernelChoice:
+    title: str
+    formula: str
+    parameters: tuple[str, ...]
+
+
+KERNELS = {
+    "linear": KernelChoice("Linear", "u·v", ()),
+    "poly": KernelChoice("Polynomial", "(γ u·v + r)ᵈ", ("gamma", "coef0", "degree")),
+    "rbf": KernelChoice("Gaussian", "exp(−γ‖u − v‖²)", ("gamma",)),
+    "sigmoid": KernelChoice("Sigmoid", "tanh(γ u·v + r)", ("gamma", "coef0")),
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A parameter that takes one of a few names. `options` maps each to its title."""
+
+    symbol: str
+    help: str
+    options: Mapping[str, str]
+
+    def checked(self, name: str, value: object) -> str:
+        if not isinstance(value, str) or value not in self.options:
+            raise InputError(f"{name} must be one of {quoted_names(self.options)}, not {value!r}.")
+        return value
+
+
+@dataclass(frozen=True)
+class Number:
+    """A numeric parameter. A slider covers `slider`; typing may go beyond it."""
+
+    symbol: str
+    help: str
+    slider: tuple[float, float]
+    kind: Literal["positive", "whole", "any"]
+    special: float | str | None = None
+
+    def checked(self, name: str, value: object) -> float | str:
+        if isinstance(value, str | numbers.Real) and value == self.special:
+            return self.special
+        if isinstance(value, numbers.Real) and self._allows(float(value)):
+            return int(float(value)) if self.kind == "whole" else float(value)
+        raise InputError(f"{name} must be {self._wanted()}, not {value!r}.")
+
+    def _allows(self, value: float) -> bool:
+        if self.kind == "whole":
+            return value.is_integer() and self.slider[0] <= value <= _LARGEST_WHOLE
+        return math.isfinite(value) and (value > 0 or self.kind == "any")
+
+    def _wanted(self) -> str:
+        if self.kind == "whole":
+            return f"a whole number from {format_number(self.slider[0])} to {_LARGEST_WHOLE:,}"
+        wanted = "a number above 0" if self.kind == "positive" else "a finite number"
+        return wanted if self.special is None else f"{wanted} or “{self.special}”"
+
+
+_LARGEST_WHOLE = 1000
+_POWERS_OF_TWO = (2.0**-15, 2.0**15)
+
+CHOICES = {
+    "kernel": Choice(
+        "Kernel",
+        "How the likeness of two rows is measured, which sets the shapes a boundary can take.",
+        {name: kernel.title for name, kernel in KERNELS.items()},
+    ),
+    "scaling": Choice(
+        "Scaling",
+        "Puts numeric columns on one scale, so that none dominates because of its unit.",
+        {"standard": "Standard (mean 0, SD 1)", "range": "Range (−1 to 1)", "none": "None"},
+    ),
+    "multiclass": Choice(
+        "Classes",
+        "How two-class machines are combined when there are three classes or more.",
+        {"ovo": "One against one", "ovr": "One against the rest"},
+    ),
+}
+
+NUMBERS = {
+    "C": Number(
+        "C",
+        "The price of a row inside the margin. Small: a wide, forgiving margin. "
+        "Large: a narrow one that follows single rows.",
+        _POWERS_OF_TWO,
+        "positive",
+        special=math.inf,
+    ),
+    "gamma": Number(
+        "γ",
+        "How quickly the kernel changes with position. Small: a smooth boundary. "
+        "Large: one that bends around single rows.",
+        _POWERS_OF_TWO,
+        "positive",
+        special="scale",
+    ),
+    "coef0": Number("r", "The constant added inside the kernel.", (-5.0, 5.0), "any"),
+    "degree": Number("d", "The degree: the highest power of the features.", (1, 10), "whole"),
+}
+
+ClassWeight = Literal["balanced"] | Mapping[Hashable, float] | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything, besides the data, that decides a model. Checked when it is made."""
+
+    kernel: str = "rbf"
+    C: float = 1.0
+    gamma: float | Literal["scale"] = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    scaling: str = "standard"
+    multiclass: str = "ovo"
+    class_weight: ClassWeight = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, choice in CHOICES.items():
+            choice.checked(name, getattr(self, name))
+        for name, number in NUMBERS.items():
+            try:
+                value = number.checked(name, getattr(self, name))
+            except InputError:
+                if name in self.numbers_in_use:
+                    raise
+                value = getattr(Settings, name)  # Unused by this kernel, so ignored.
+            object.__setattr__(self, name, value)
+        object.__setattr__(self, "class_weight", _checked_weights(self.class_weight))
+        if not isinstance(self.seed, numbers.Integral) or self.seed < 0:
+            raise InputError(f"seed must be a whole number from 0 up, not {self.seed!r}.")
+
+    @property
+    def numbers_in_use(self) -> tuple[str, ...]:
+        return ("C", *KERNELS[self.kernel].parameters)
+
+    @property
+    def hard_margin(self) -> bool:
+        return math.isinf(self.C)
+
+
+def _checked_weights(weights: Any) -> ClassWeight:
+    if weights is None or (isinstance(weights, str) and weights == "balanced"):
+        return weights
+    if not isinstance(weights, Mapping):
+        raise InputError(
+            f"class_weight must be None, “balanced” or a weight for each class, not {weights!r}."
+        )
+    for label, weight in weights.items():
+        if not isinstance(weight, numbers.Real) or not 0 < float(weight) < math.inf:
+            raise InputError(
+                f"The weight of class {quoted_names([label])} must be a number above 0, "
+                f"not {weight!r}."
+            )
+    return {label: float(weight) for label, weight in weights.items()}

@@ -1,0 +1,11 @@
+"""Where bundled files are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def resource_path(*parts: str) -> Path:
+    # A wheel carries the folder inside the package; a checkout keeps it beside the package.
+    home = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
+    return home.joinpath("resources", *parts)

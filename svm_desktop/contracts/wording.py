@@ -1,0 +1,58 @@
+"""Numbers and labels as people type and read them."""
+
+import math
+import numbers
+import re
+from collections.abc import Iterable
+
+from svm_desktop.contracts.errors import InputError
+
+_TYPED_NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf)")
+_NAMES_LISTED = 5
+
+
+def parse_number(text: str) -> float:
+    """Read one typed number, with either decimal mark: `0,5`, `0.5`, `1e-3` or `∞`."""
+    plain = text.strip().lower().replace("−", "-").replace("∞", "inf")
+    if not _TYPED_NUMBER.fullmatch(plain):
+        raise InputError(f"“{text.strip()}” is not a number; type one like 0.5, 0,5 or 1e-3.")
+    return float(plain.replace(",", "."))
+
+
+def format_number(value: float, digits: int = 4) -> str:
+    """Round to significant digits, but write everyday magnitudes out in full."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if 10 ** (digits - 1) <= abs(value) < 1e9:
+        return f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def format_percent(share: float) -> str:
+    """One decimal. Only a perfect score reads 100.0 %."""
+    return f"{min(share, 0.999) if share < 1 else share:.1%}".replace("%", "\N{NO-BREAK SPACE}%")
+
+
+def format_seconds(seconds: float) -> str:
+    if seconds < 1:
+        return f"{max(seconds * 1000, 1):.0f} ms"
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+
+
+def format_value(value: object) -> str:
+    """A label or cell in full. A gap in a column of whole numbers does not turn 1 into 1.0."""
+    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
+        return repr(float(value)).removesuffix(".0")
+    return str(value)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def quoted_names(names: Iterable[object]) -> str:
+    """A list short enough for a sentence."""
+    quoted = [f"“{format_value(name)}”" for name in names]
+    if len(quoted) > _NAMES_LISTED:
+        return f"{', '.join(quoted[:_NAMES_LISTED])} and {len(quoted) - _NAMES_LISTED:,} more"
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))

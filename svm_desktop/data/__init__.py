@@ -1,0 +1,1 @@
+"""Tables: reading, writing, column roles, preprocessing, splits and generators."""

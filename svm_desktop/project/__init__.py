@@ -1,0 +1,1 @@
+"""What is saved and undone: the project value, its edits and its history."""
