@@ -1,0 +1,47 @@
+"""Saving that leaves either the old file or the whole new one."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from svm_desktop.contracts.errors import SvmError
+
+
+@contextmanager
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` only if the block ends without an error."""
+    target = Path(os.path.realpath(path))  # Through a link, not over it.
+    try:
+        if target.exists() and not target.is_file():
+            # A device or pipe, such as /dev/stdout, must not be replaced; a folder fails here.
+            with target.open("wb") as stream:
+                yield stream
+        else:
+            with _replacing(target) as file:
+                yield file
+    except OSError as error:
+        reason = (error.strerror or str(error)).rstrip(".")
+        raise SvmError(
+            f"“{Path(path).name}” could not be saved: {reason[:1].lower()}{reason[1:]}."
+        ) from error
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    if target.exists():
+        target.open("ab").close()  # Renaming would get round a read-only file's protection.
+    try:
+        with draft.open("x+b") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(OSError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

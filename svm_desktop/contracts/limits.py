@@ -1,0 +1,13 @@
+"""The largest input that is accepted. Past a limit the refusal comes before the work."""
+
+MAX_FILE_BYTES = 2**30
+"""Of a file on disk, and of a workbook once unpacked."""
+
+MAX_COLUMNS = 100_000
+MAX_CLASSES = 256
+
+MAX_ENCODED_WIDTH = 100_000
+"""Features after each category has become a column of its own."""
+
+MAX_CELLS = 250_000_000
+"""Rows × columns of a table, and rows × encoded width of a model's matrix: 2 GB of float64."""

@@ -1,0 +1,164 @@
+"""Which column is the label, and which should not be features."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.limits import MAX_CLASSES
+
+_SAMPLE_ROWS = 5000
+_FEW_ROWS = 8  # Below this, values are distinct by chance.
+
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_DAY = (
+    r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.]) ?\d\d?\2 ?(?:\d{4}|\d\d)|\d{4}-(?:0\d|1[012])"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?{_MONTH}[-/, ]*\d{{2,4}}"
+    rf"|{_MONTH}[-/ ](?:\d\d?(?:st|nd|rd|th)?[-/, ]+\d\d|\d\d)(?:\d\d)?"
+)
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d:?\d\d))?"
+_DATE = re.compile(rf"(?:[a-z]{{3,10}},? )?(?:{_DAY})(?:(?:t|,? +){_TIME})?|{_TIME}", re.I)
+
+_ID_WORDS = {"id", "uid", "uuid", "identifier", "rowid", "sampleid", "barcode", "accession"}
+_COUNTER_WORDS = {"", "index", "idx", "row", "no", "nr", "num", "number", "sample", "case", "obs"}
+_COUNTER_WORDS |= {"record", "subject", "patient", "participant", "specimen", "serial", "unnamed"}
+_COUNTER_WORDS |= {"code", "key", "observation", "instance", "customer"}
+_LABEL_WORDS = {"class", "classes", "label", "labels", "target", "outcome", "diagnosis", "species"}
+_LABEL_WORDS |= {"klasse", "classe", "clase", "variety", "cultivar"}
+_OUTCOME_WORDS = {"y", "category", "type", "group", "result", "status", "response", "quality"}
+_OUTCOME_WORDS |= {"survived", "survival", "died", "churn", "exited", "attrition", "fraud", "spam"}
+_OUTCOME_WORDS |= {"disease", "condition", "grade", "approved", "purchased", "decision"}
+
+
+@dataclass(frozen=True)
+class ColumnRoles:
+    label: str | None
+    features: tuple[str, ...]
+    group: str | None = None
+
+
+def suggest_roles(frame: pd.DataFrame, label: str | None = None) -> ColumnRoles:
+    """The label, unless one is given, and every other column that can serve as a feature."""
+    reasons = reasons_to_leave_out(frame)
+    if label is None:
+        label = _likeliest_label(frame, reasons)
+    features = tuple(name for name in frame.columns if name != label and name not in reasons)
+    return ColumnRoles(label, features)
+
+
+def reasons_to_leave_out(frame: pd.DataFrame) -> dict[str, str]:
+    """Columns that would mislead a model: "id", "free text", "date", "constant" or "empty"."""
+    reasons = {
+        name: _number_reason(str(name), column.to_numpy(np.float64, na_value=np.nan))
+        if _is_number(column)
+        else _text_reason(str(name), column)
+        for name, column in frame.items()
+    }
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _is_number(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf"
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
+
+
+def _named_as_id(name: str) -> bool:
+    words = _words(name)
+    return bool(words) and (words[0] in _ID_WORDS or words[-1] in _ID_WORDS)
+
+
+def _number_reason(name: str, values: np.ndarray) -> str | None:
+    """A number is an id only on the word of its name: a dose or a day may count 1, 2, 3 too."""
+    if len(values) == 0 or (np.isnan(values[0]) and np.isnan(values).all()):
+        return "empty"
+    words = set(_words(name))
+    counts_rows = (words <= _COUNTER_WORDS and bool(words)) or name in ("#", "column 1")
+    if not (counts_rows or _named_as_id(name) or "date" in words):
+        return None
+    values = values[~np.isnan(values)]
+    if (values % 1).any():
+        return None
+    if "date" in words:
+        return "date" if ((values > 19000100) & (values < 21001232)).all() else None
+    if name == "column 1":  # The unnamed row numbers that R and pandas write.
+        return "id" if len(values) > 2 and values[0] <= 1 and (np.diff(values) == 1).all() else None
+    distinct = len(pd.unique(values))
+    if distinct == len(values) > 2:
+        return "id"
+    return "id" if distinct > 20 or (distinct > 5 and _named_as_id(name)) else None
+
+
+def _text_reason(name: str, column: pd.Series) -> str | None:
+    sample = _sample(column).dropna()
+    if sample.nunique() < 2:  # A rare value may have slipped through the sample.
+        sample = column.dropna()
+    counts = sample.astype(str).value_counts()
+    if len(counts) < 2:
+        return "constant" if len(counts) else "empty"
+    common = counts.index[:200]
+    if sum(bool(_DATE.fullmatch(value)) for value in common) >= 0.9 * len(common):
+        return "date"
+    rows = len(sample)
+    names_rows = _named_as_id(name) and len(counts) > min(rows / 2, 20)
+    mostly_distinct = len(counts) > (rows / 2 if rows >= 30 else max(0.9 * rows, _FEW_ROWS - 1))
+    wordy = np.mean([value.count(" ") for value in common])
+    if names_rows or mostly_distinct or len(counts) > 4 * MAX_CLASSES:
+        return "free text" if wordy >= 1 else "id"
+    remark = wordy >= 3 and column.isna().mean() > 0.5
+    return "free text" if remark else None
+
+
+def _sample(column: pd.Series) -> pd.Series:
+    if len(column) <= _SAMPLE_ROWS:
+        return column
+    # Random, since an even stride can fall in step with a table that cycles through its classes.
+    return column.iloc[np.random.default_rng(0).choice(len(column), _SAMPLE_ROWS, replace=False)]
+
+
+def _likeliest_label(frame: pd.DataFrame, reasons: dict[str, str]) -> str | None:
+    best, best_score = None, -np.inf
+    last = frame.shape[1] - 1
+    usable = [at for at, name in enumerate(frame.columns) if name not in reasons] or [0]
+    for position, (name, column) in reversed(list(enumerate(frame.items()))):
+        score = _name_evidence(str(name)) + (0 if _is_number(column) else 2)
+        score += 2.5 if position in (last, usable[-1]) else 1 if position == usable[0] else 0
+        # The values can only lower a score, so most columns of a wide table are never read.
+        if score > best_score and reasons.get(name) not in ("empty", "date"):
+            score -= _doubt(column, name in reasons)
+            if score > best_score:
+                best, best_score = name, score
+    return best
+
+
+def _name_evidence(name: str) -> float:
+    words = _words(name)
+    if words and set(words) <= _LABEL_WORDS:
+        return 8
+    if len(words) == 1 and words[0] in _OUTCOME_WORDS and not name[-1].isdigit():
+        return 2 if words[0] in ("y", "type", "group", "status", "condition") else 5
+    return 2 if _LABEL_WORDS.intersection(words) or words[:1] in (["is"], ["has"]) else 0
+
+
+def _doubt(column: pd.Series, left_out: bool) -> float:
+    """How unlike a class the values are; infinite where they cannot be one."""
+    sample = _sample(column)
+    values = sample.dropna()
+    distinct = values.nunique()
+    if distinct < 2:
+        distinct = column.nunique()
+    if distinct == 0 or distinct > MAX_CLASSES:
+        return np.inf
+    if distinct == 1:
+        return 6
+    fractions = _is_number(column) and bool((values % 1).any())
+    scattered = len(values) >= _FEW_ROWS and distinct > len(values) * (0.5 if fractions else 0.8)
+    if scattered or (fractions and distinct > 10):
+        return np.inf
+    many = distinct > (12 if _is_number(column) else 50)
+    return 3 * fractions + 2 * many + 3 * left_out + 4 * (1 - len(values) / len(sample))
