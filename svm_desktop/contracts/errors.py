@@ -19,3 +19,7 @@ class NotSeparableError(SvmError):
 
 class ConvergenceWarning(UserWarning):
     """A fit ended before it met the optimality conditions."""
+
+
+class UnseenCategoryWarning(UserWarning):
+    """A row to predict holds a word that training never saw."""

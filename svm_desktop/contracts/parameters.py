@@ -87,7 +87,11 @@ CHOICES = {
     "multiclass": Choice(
         "Classes",
         "How two-class machines are combined when there are three classes or more.",
-        {"ovo": "One against one", "ovr": "One against the rest"},
+        {
+            "ovo": "One against one",
+            "ovr": "One against the rest",
+            "thrifty": "M − 1 against the rest",
+        },
     ),
 }
 
@@ -117,7 +121,10 @@ ClassWeight = Literal["balanced"] | Mapping[Hashable, float] | None
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything, besides the data, that decides a model. Checked when it is made."""
+    """Everything, besides the data, that decides a model. Checked when it is made.
+
+    `last_class` gets no machine in the M − 1 form; None means the last in sorted order.
+    """
 
     kernel: str = "rbf"
     C: float = 1.0
@@ -126,6 +133,7 @@ class Settings:
     coef0: float = 1.0
     scaling: str = "standard"
     multiclass: str = "ovo"
+    last_class: Hashable | None = None
     class_weight: ClassWeight = None
     seed: int = 0
 

@@ -1,0 +1,3 @@
+from svm_desktop.cli import main
+
+raise SystemExit(main())

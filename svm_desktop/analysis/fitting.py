@@ -1,0 +1,104 @@
+"""From a dataset and settings to a model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.errors import InputError, KernelOverflowError
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import format_value, quoted_names
+from svm_desktop.data.preprocessing import Preprocessor, learn_preprocessor
+from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver.training import WarmStart, train
+
+TOLERANCE = 1e-3
+
+
+def fit_model(
+    dataset: Dataset,
+    settings: Settings,
+    *,
+    start: WarmStart | None = None,
+    preprocessor: Preprocessor | None = None,
+    tolerance: float = TOLERANCE,
+    progress: Progress = SILENT,
+) -> Model:
+    """Train on the labelled rows, publishing unfinished models on the way.
+
+    A given `preprocessor` is held fixed rather than learned.
+    """
+    dataset.check_trainable()
+    rows = dataset.labelled
+    features = dataset.features.take(rows)
+    learned = preprocessor or learn_preprocessor(features, settings.scaling)
+    x = learned.transform(features)
+
+    def as_model(ensemble: Ensemble) -> Model:
+        return Model(settings, dataset.classes, learned, ensemble, rows)
+
+    def publish(ensemble: Ensemble) -> None:
+        progress.publish(as_model(ensemble))
+
+    ensemble = train(
+        x,
+        dataset.codes[rows],
+        kernel_for(settings, x),
+        scheme_for(settings, dataset),
+        settings.C * class_weights(settings, dataset),
+        start=start,
+        tolerance=tolerance,
+        progress=progress.part(0, 1, publish if progress.wants_partials else None),
+    )
+    return as_model(ensemble)
+
+
+def kernel_for(settings: Settings, x: Floats) -> Kernel:
+    """The kernel with γ as a number; "scale" is 1 / (features × variance of `x`)."""
+    gamma = settings.gamma
+    if gamma == "scale":
+        with np.errstate(over="ignore", invalid="ignore"):
+            spread = x.shape[1] * float(x.var())
+        if not np.isfinite(spread):
+            raise KernelOverflowError("The kernel overflows on values this large; scale them.")
+        gamma = 1 / spread if spread > np.finfo(float).tiny else 1.0
+    return Kernel(settings.kernel, gamma, settings.degree, settings.coef0)
+
+
+def scheme_for(settings: Settings, dataset: Dataset) -> Scheme:
+    codes = {format_value(label): code for code, label in enumerate(dataset.classes)}
+    last = None if settings.last_class is None else codes.get(format_value(settings.last_class))
+    return Scheme(settings.multiclass, len(dataset.classes), last)
+
+
+def class_weights(settings: Settings, dataset: Dataset) -> Floats:
+    """What each class's C is multiplied by."""
+    weights = settings.class_weight
+    if weights == "balanced":
+        sizes = dataset.class_sizes
+        return sizes.sum() / (len(sizes) * sizes)
+    by_name = {format_value(label): weight for label, weight in (weights or {}).items()}
+    return np.array([by_name.get(format_value(label), 1.0) for label in dataset.classes])
+
+
+def check_weighted_classes(settings: Settings, dataset: Dataset) -> None:
+    """Refuse a weight for a misspelt class. Folds skip this, since they may lack a class."""
+    if isinstance(settings.class_weight, Mapping):
+        known = set(map(format_value, dataset.classes))
+        if strangers := [name for name in settings.class_weight if format_value(name) not in known]:
+            raise InputError(
+                f"class_weight names {quoted_names(strangers)}, "
+                f"but the classes are {quoted_names(dataset.classes)}."
+            )
+
+
+def stall_message(model: Model) -> str:
+    remedy = "scale the features" if model.settings.scaling == "none" else "lower C"
+    return f"The fit stalled before it converged, so its results are approximate; {remedy}."

@@ -1,0 +1,111 @@
+"""A trained classifier, from the user's own columns to the user's own labels."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.errors import UnseenCategoryWarning
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import counted, format_value, quoted_names
+from svm_desktop.data.features import read_features
+from svm_desktop.data.preprocessing import Preprocessor
+from svm_desktop.solver.ensemble import Ensemble
+
+_VALUES_AT_ONCE = 8_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """`training_rows` are the positions, in the table given, of the rows that had a label."""
+
+    settings: Settings
+    classes: np.ndarray
+    preprocessor: Preprocessor
+    ensemble: Ensemble
+    training_rows: Ints
+
+    def __repr__(self) -> str:
+        vectors = counted(len(self.support), "support vector")
+        state = "" if self.converged else ", not converged"
+        return f"<Model: {self.settings.kernel}, {len(self.classes)} classes, {vectors}{state}>"
+
+    @property
+    def converged(self) -> bool:
+        return self.ensemble.converged
+
+    @property
+    def support(self) -> Ints:
+        """Positions of the support vectors in the table that was trained on."""
+        return self.training_rows[self.ensemble.support]
+
+    @property
+    def dual_coef(self) -> Floats:
+        """αᵢyᵢ for each of `support`. With more than two classes, one row per machine."""
+        machines = self.ensemble.machines
+        coef = np.zeros((len(machines), len(self.ensemble.support)))
+        for row, machine in zip(coef, machines, strict=True):
+            row[np.searchsorted(self.ensemble.support, machine.support)] = machine.coef
+        return coef[0] if len(self.classes) == 2 else coef
+
+    @property
+    def intercept(self) -> float | Floats:
+        """b. With more than two classes, one per machine."""
+        intercepts = np.array([machine.intercept for machine in self.ensemble.machines])
+        return float(intercepts[0]) if len(self.classes) == 2 else intercepts
+
+    def predict(self, X: Any) -> np.ndarray:
+        """One of the training labels for each row."""
+        return self.classes[self.classify(self.encode(X))]
+
+    def decision_function(self, X: Any) -> Floats:
+        """Two classes: (n,), positive for `classes[1]`. More: (n, classes), largest wins."""
+        x = self.encode(X)
+        if len(self.classes) == 2:
+            return self.ensemble.values(x)[:, 0]
+        scores = np.empty((len(x), len(self.classes)))
+        for rows in self.batches(len(x)):
+            scores[rows] = self.ensemble.scheme.scores(self.ensemble.values(x[rows]))
+        return scores
+
+    # What follows serves the app and is not part of the scripting interface.
+
+    def encode(self, table: Any) -> Floats:
+        """Rows as the machines see them: matched by name, filled, encoded and scaled."""
+        schema = self.preprocessor.schema
+        features = read_features(table, schema)
+        unseen = self.preprocessor.unseen(features)
+        if unseen.any():
+            columns = quoted_names(np.array(schema.text)[unseen.any(axis=0)])
+            rows = counted(int(unseen.any(axis=1).sum()), "row")
+            warnings.warn(
+                f"{columns}: training never saw the category of {rows}, "
+                "so the prediction there rests on the other columns.",
+                UnseenCategoryWarning,
+                stacklevel=3,
+            )
+        return self.preprocessor.transform(features)
+
+    def classify(self, x: Floats, progress: Progress = SILENT) -> Ints:
+        """Class codes of encoded rows."""
+        codes = np.empty(len(x), dtype=np.intp)
+        for rows in self.batches(len(x)):
+            step = progress.part(rows.start / len(x), rows.stop / len(x))
+            codes[rows] = self.ensemble.scheme.classify(self.ensemble.values(x[rows], step))
+        return codes
+
+    def batches(self, row_count: int) -> list[slice]:
+        """Runs of rows whose decision values, one per machine, fit in modest memory."""
+        size = max(1, _VALUES_AT_ONCE // len(self.ensemble.machines))
+        return [slice(start, min(start + size, row_count)) for start in range(0, row_count, size)]
+
+    def machine_name(self, machine: int) -> str:
+        """The class with positive f comes first."""
+        positive, negative = self.ensemble.scheme.sides[machine]
+        other = "the rest" if negative is None else format_value(self.classes[negative])
+        return f"{format_value(self.classes[positive])} vs {other}"

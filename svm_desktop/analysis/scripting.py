@@ -1,0 +1,51 @@
+"""`fit`, as scripts call it."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any, Literal
+
+from svm_desktop.analysis.dataset import make_dataset
+from svm_desktop.analysis.fitting import check_weighted_classes, fit_model, stall_message
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.errors import ConvergenceWarning
+from svm_desktop.contracts.parameters import ClassWeight, Settings
+
+
+def fit(
+    X: Any,
+    y: Any,
+    kernel: str = Settings.kernel,
+    C: float = Settings.C,
+    gamma: float | Literal["scale"] = Settings.gamma,
+    degree: int = Settings.degree,
+    coef0: float = Settings.coef0,
+    scaling: str = Settings.scaling,
+    multiclass: str = Settings.multiclass,
+    class_weight: ClassWeight = None,
+    *,
+    seed: int = Settings.seed,
+) -> Model:
+    """Train a support vector classifier.
+
+    X is an array or DataFrame of shape (rows, columns) and may hold text and missing cells.
+    y has one label per row; rows without one are left out. `C=inf` is the hard margin.
+    Bad input raises a ValueError; a fit that stalls warns and has `converged` false.
+    """
+    settings = Settings(
+        kernel=kernel,
+        C=C,
+        gamma=gamma,
+        degree=degree,
+        coef0=coef0,
+        scaling=scaling,
+        multiclass=multiclass,
+        class_weight=class_weight,
+        seed=seed,
+    )
+    dataset = make_dataset(X, y)
+    check_weighted_classes(settings, dataset)
+    model = fit_model(dataset, settings)
+    if not model.converged:
+        warnings.warn(stall_message(model), ConvergenceWarning, stacklevel=2)
+    return model

@@ -1,0 +1,1 @@
+"""Grid search over C and a kernel parameter."""

@@ -1,0 +1,67 @@
+"""The `svm-desktop` command: opens the window, or runs one command with no display."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module, metadata
+from pathlib import Path
+
+from svm_desktop.cli.arguments import Parser
+from svm_desktop.contracts.errors import SvmError
+
+# Each is a module of this package with `add_arguments(parser)` and `run(arguments)`.
+COMMANDS = {
+    "train": "train a model on a table and print its scores",
+    "predict": "predict the rows of a table with a saved project",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if words and words[0] in COMMANDS:
+            _run_command(words[0], words[1:])
+            return 0
+        return _open_window(words)
+    except SvmError as error:
+        _say("error", error)
+        return 1
+    except KeyboardInterrupt:
+        _say("error", "Interrupted.")
+        return 130
+
+
+def _run_command(name: str, words: list[str]) -> None:
+    command = import_module(f"{__name__}.{name}")
+    parser = Parser(prog=f"svm-desktop {name}", description=f"{COMMANDS[name].capitalize()}.")
+    command.add_arguments(parser)
+    arguments = parser.parse_args(words)
+    # Warnings wait for success, so that a failure is one line.
+    with warnings.catch_warnings(record=True) as raised:
+        command.run(arguments)
+    for message in dict.fromkeys(str(warning.message) for warning in raised):
+        _say("note", message)
+
+
+def _open_window(words: list[str]) -> int:
+    listed = "\n".join(f"  svm-desktop {name:<9}{text}" for name, text in COMMANDS.items())
+    parser = Parser(
+        prog="svm-desktop",
+        description="Build support vector classifiers by pointing and clicking.",
+        epilog=f"commands that need no display (each has its own --help):\n{listed}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a file to open")
+    parser.add_argument("--version", action="version", version=metadata.version("svm-desktop"))
+    arguments = parser.parse_args(words)
+
+    from svm_desktop.views.application import run_window
+
+    return run_window(arguments.file)
+
+
+def _say(kind: str, message: object) -> None:
+    print(f"svm-desktop: {kind}: {' '.join(str(message).splitlines())}", file=sys.stderr)

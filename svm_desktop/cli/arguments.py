@@ -1,0 +1,45 @@
+"""Argument parsing that the commands share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import NoReturn
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.parameters import CHOICES, NUMBERS, Settings
+from svm_desktop.contracts.wording import parse_number
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"svm-desktop: error: {message} (see {self.prog} --help)\n")
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    """One flag for each row of the parameter table."""
+    group = parser.add_argument_group("model")
+    for name, choice in CHOICES.items():
+        default = getattr(Settings, name)
+        text = f"{choice.help} Default: {default}."
+        group.add_argument(f"--{name}", choices=list(choice.options), default=default, help=text)
+    for name, number in NUMBERS.items():
+        default = getattr(Settings, name)
+        flag = f"-{name}" if len(name) == 1 else f"--{name}"
+        text = f"{number.help} Default: {default}."
+        group.add_argument(flag, type=_number, default=default, metavar="X", help=text)
+    group.add_argument("--class-weight", choices=["balanced"], help="Weigh rare classes more.")
+    group.add_argument("--seed", type=int, default=Settings.seed, help="Decides the folds.")
+
+
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    names = [*CHOICES, *NUMBERS, "class_weight", "seed"]
+    return Settings(**{name: getattr(arguments, name) for name in names})
+
+
+def _number(text: str) -> float | str:
+    if any(text == number.special for number in NUMBERS.values()):
+        return text
+    try:
+        return parse_number(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error

@@ -1,0 +1,207 @@
+"""A user's columns as arrays, before anything is learned from them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import format_value, quoted_names
+
+_NUMBER_LIKE = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The columns that a model takes. `named` is false when they came as a bare array."""
+
+    columns: tuple[str, ...]
+    text: tuple[str, ...]
+    named: bool = True
+
+    @property
+    def numeric(self) -> tuple[str, ...]:
+        text = set(self.text)
+        return tuple(name for name in self.columns if name not in text)
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn:
+    """`codes` index the sorted `words`; -1 is a missing cell."""
+
+    words: tuple[str, ...]
+    codes: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """`numbers` is (rows, numeric columns) with NaN for a missing cell."""
+
+    schema: Schema
+    numbers: Floats
+    texts: tuple[TextColumn, ...]
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, rows: Ints | Bools) -> Features:
+        texts = tuple(TextColumn(text.words, text.codes[rows]) for text in self.texts)
+        return Features(self.schema, self.numbers[rows], texts)
+
+    def missing_counts(self) -> Ints:
+        """Missing cells in each row."""
+        counts = np.isnan(self.numbers).sum(axis=1)
+        for text in self.texts:
+            counts += text.codes < 0
+        return counts
+
+
+def read_features(table: Any, schema: Schema | None = None) -> Features:
+    """Take every column of an array or DataFrame or, given a schema, just the ones it names."""
+    frame = _as_frame(table)
+    named = isinstance(table, pd.DataFrame)
+    names = [format_value(name) for name in frame.columns]
+    if schema is None:
+        _refuse_repeats(names)
+        schema = Schema(tuple(names), _text_columns(frame, names, named), named)
+        positions = list(range(len(names)))
+    elif named and schema.named:
+        positions = match_columns(schema.columns, names)
+    elif len(names) == len(schema.columns):
+        positions = list(range(len(names)))
+    else:
+        raise InputError(
+            f"The model takes {len(schema.columns)} columns, but these rows have {len(names)}."
+        )
+    place = dict(zip(schema.columns, positions, strict=True))
+    numbers = _numbers(frame, [place[name] for name in schema.numeric], schema.numeric)
+    texts = tuple(_text_column(frame.iloc[:, place[name]]) for name in schema.text)
+    return Features(schema, numbers, texts)
+
+
+def match_columns(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
+    """Where each wanted column is. Names that are numbers match by value: 1000.0 is 1000."""
+    exact = {name: position for position, name in enumerate(offered)}
+    by_value = {_name_value(name): position for position, name in enumerate(offered)}
+    positions = [exact.get(name, by_value.get(_name_value(name), -1)) for name in wanted]
+    missing = [name for name, position in zip(wanted, positions, strict=True) if position < 0]
+    if missing:
+        raise InputError(_missing_message(missing, wanted, offered))
+    used = {offered[position] for position in positions}
+    _refuse_repeats([name for name in offered if name in used])
+    return positions
+
+
+def _missing_message(missing: list[str], wanted: Sequence[str], offered: Sequence[str]) -> str:
+    known = set(map(_name_value, wanted))
+    strangers = [
+        name
+        for name in offered
+        if isinstance(value := _name_value(name), float) and value not in known
+    ]
+    if strangers and all(isinstance(_name_value(name), float) for name in missing):
+        return (
+            f"The axis is shifted: the model needs columns {quoted_names(missing)}, "
+            f"but these rows have {quoted_names(strangers)}."
+        )
+    noun = "column" if len(missing) == 1 else "columns"
+    return f"The model needs the {noun} {quoted_names(missing)}, which these rows lack."
+
+
+def _name_value(name: str) -> float | str:
+    try:
+        value = float(name.replace(",", "."))
+    except ValueError:
+        return name
+    return value if np.isfinite(value) else name
+
+
+def _refuse_repeats(names: list[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"More than one column is named {quoted_names(repeated)}.")
+
+
+def _as_frame(table: Any) -> pd.DataFrame:
+    if isinstance(table, pd.DataFrame):
+        return table
+    if hasattr(table, "toarray"):
+        table = table.toarray()
+    array = np.array(table, dtype=object) if isinstance(table, list | tuple) else np.asarray(table)
+    if array.ndim != 2:
+        raise InputError(
+            f"X must be a table of equally long rows, but its shape is {array.shape}; "
+            "pass one row as [row]."
+        )
+    return pd.DataFrame(array, copy=False).rename(columns=lambda position: f"x{position + 1}")
+
+
+def _text_columns(frame: pd.DataFrame, names: list[str], named: bool) -> tuple[str, ...]:
+    return tuple(
+        name
+        for position, (name, dtype) in enumerate(zip(names, frame.dtypes, strict=True))
+        if dtype.kind not in "biufcmM" and not _holds_numbers(frame.iloc[:, position], named)
+    )
+
+
+def _holds_numbers(column: pd.Series, typed_by_user: bool) -> bool:
+    if pd.api.types.infer_dtype(column, skipna=True) in _NUMBER_LIKE:
+        return True
+    # An array has one type, so a single text column turns all its numbers into text too.
+    return not typed_by_user and not _unreadable(column, _to_numbers(column)).any()
+
+
+def _to_numbers(column: pd.Series) -> Floats:
+    if column.dtype.kind in "mM":
+        start = pd.Timedelta(0) if column.dtype.kind == "m" else pd.Timestamp(0, tz=column.dt.tz)
+        column = (column - start).dt.total_seconds()
+    numbers = pd.to_numeric(column.astype(object), errors="coerce")
+    if numbers.dtype.kind == "c":
+        return np.full(len(column), np.nan)
+    return numbers.to_numpy(dtype=float, na_value=np.nan)
+
+
+def _unreadable(column: pd.Series, numbers: Floats) -> Bools:
+    unreadable = np.isnan(numbers) & column.notna().to_numpy()
+    words = column[unreadable].astype(str).str.strip().str.lower()
+    unreadable[unreadable] = ~words.isin(["", "nan"]).to_numpy()
+    return unreadable
+
+
+def _numbers(frame: pd.DataFrame, positions: list[int], names: tuple[str, ...]) -> Floats:
+    block = frame if positions == list(range(frame.shape[1])) else frame.take(positions, axis=1)
+    if all(dtype.kind in "biuf" for dtype in set(block.dtypes)):
+        numbers = np.array(block.to_numpy(dtype=float, na_value=np.nan), order="C")
+    else:
+        numbers = np.empty(block.shape)
+        for position, name in enumerate(names):
+            numbers[:, position] = _checked_numbers(block.iloc[:, position], name)
+    if (infinite := np.isinf(numbers)).any():
+        row, column = np.argwhere(infinite)[0]
+        raise InputError(f"Column “{names[column]}” has an infinite value in row {row + 1}.")
+    return numbers
+
+
+def _checked_numbers(column: pd.Series, name: str) -> Floats:
+    numbers = _to_numbers(column)
+    if (unreadable := _unreadable(column, numbers)).any():
+        row = int(unreadable.argmax())
+        raise InputError(
+            f"Column “{name}” must hold numbers, but row {row + 1} has “{column.iloc[row]}”."
+        )
+    return numbers
+
+
+def _text_column(column: pd.Series) -> TextColumn:
+    codes, values = pd.factorize(column)
+    spelled = [format_value(value) for value in values]
+    words = sorted({word for word in spelled if word.strip()})
+    rank = {word: code for code, word in enumerate(words)}
+    # The appended -1 is where factorize's own -1, a missing cell, lands.
+    recode = np.array([*(rank.get(word, -1) for word in spelled), -1], dtype=np.intp)
+    return TextColumn(tuple(words), recode[codes])

@@ -1,0 +1,56 @@
+"""A label column as sorted classes and one code per row."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.limits import MAX_CLASSES
+from svm_desktop.contracts.wording import format_value
+
+NO_LABEL = -1
+
+
+def encode_labels(labels: Any) -> tuple[np.ndarray, Ints]:
+    """The sorted classes, in the labels' own type, and each row's place among them or NO_LABEL."""
+    column = _as_column(labels)
+    codes, values = pd.factorize(column)
+    if len(values) > MAX_CLASSES:
+        name = "The label" if column.name is None else f"The label “{column.name}”"
+        raise InputError(
+            f"{name} has {len(values):,} different values, past the limit of {MAX_CLASSES} "
+            "classes; it looks like a measurement or an id rather than a class."
+        )
+    found = list(values)
+    if any(isinstance(value, float) and np.isinf(value) for value in found):
+        raise InputError("The label has an infinite value.")
+    named = [code for code, value in enumerate(found) if format_value(value).strip()]
+    named.sort(key=lambda code: (isinstance(found[code], str), found[code]))
+    recode = np.full(len(found) + 1, NO_LABEL, dtype=np.intp)
+    recode[named] = np.arange(len(named))
+    return _in_own_type([found[code] for code in named], labels, column), recode[codes]
+
+
+def _as_column(labels: Any) -> pd.Series:
+    if isinstance(labels, pd.DataFrame) and labels.shape[1] == 1:
+        return labels.iloc[:, 0]
+    if isinstance(labels, pd.Series):
+        return labels
+    array = np.array(labels, dtype=object) if isinstance(labels, list | tuple) else labels
+    if np.ndim(array) == 2 and np.shape(array)[1] == 1:
+        array = np.asarray(array)[:, 0]
+    if np.ndim(array) != 1:
+        raise InputError(f"y must hold one label per row, but its shape is {np.shape(array)}.")
+    return pd.Series(array)
+
+
+def _in_own_type(classes: list[Any], labels: Any, column: pd.Series) -> np.ndarray:
+    if isinstance(labels, np.ndarray):
+        return np.array(classes, dtype=labels.dtype)
+    if column.dtype.kind in "biuf":
+        return np.array(classes, dtype=getattr(column.dtype, "numpy_dtype", column.dtype))
+    return pd.Series(classes, dtype=object).infer_objects().to_numpy()

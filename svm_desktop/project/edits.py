@@ -1,0 +1,144 @@
+"""Every change to a project, each a function from project to project.
+
+An edit that changes nothing returns the project it was given. Rows are named by id.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.limits import MAX_CLASSES
+from svm_desktop.contracts.wording import parse_number
+from svm_desktop.data.labels import encode_labels
+from svm_desktop.project.state import Project, palette_for
+
+
+def set_settings(project: Project, **changes: Any) -> Project:
+    settings = replace(project.settings, **changes)
+    return project if settings == project.settings else replace(project, settings=settings)
+
+
+def set_label(project: Project, label: str) -> Project:
+    """The column that was the label becomes a feature only if the user asks: it may be a leak."""
+    roles = project.roles
+    if label == roles.label:
+        return project
+    encode_labels(project.table[label])  # Refuses a column that cannot hold classes.
+    features = tuple(name for name in roles.features if name != label)
+    group = None if roles.group == label else roles.group
+    weights = "balanced" if project.settings.class_weight == "balanced" else None
+    return replace(
+        project,
+        roles=replace(roles, label=label, features=features, group=group),
+        palette=palette_for(project.table, label),
+        settings=replace(project.settings, class_weight=weights, last_class=None),
+        tuned=None,
+    )
+
+
+def set_features(project: Project, features: Iterable[str]) -> Project:
+    chosen = set(features) - {project.roles.label, project.roles.group}
+    ordered = tuple(name for name in project.table.columns if name in chosen)
+    if ordered == project.roles.features:
+        return project
+    return replace(project, roles=replace(project.roles, features=ordered))
+
+
+def set_cells(project: Project, ids: Ints, values: Mapping[str, Any]) -> Project:
+    """Give these rows, in each named column, one value or one each. None empties a cell."""
+    positions = project.positions(ids)
+    table = project.table.copy(deep=False)  # The other columns stay shared with the old table.
+    for name, value in values.items():
+        table[name] = _with_values(table[name], positions, value)
+    if all(table[name].equals(project.table[name]) for name in values):
+        return project
+    return _with_table(project, table)
+
+
+def relabel(project: Project, ids: Ints, label: Hashable) -> Project:
+    name = project.roles.label
+    return project if name is None else set_cells(project, ids, {name: label})
+
+
+def add_rows(project: Project, count: int, values: Mapping[str, Any]) -> Project:
+    """Append rows. Columns that `values` does not name stay empty."""
+    old = project.table
+    ids = np.arange(project.next_id, project.next_id + count)
+    columns = {
+        name: _as_cells(values.get(name), count, numeric=dtype.kind in "iuf")
+        for name, dtype in old.dtypes.items()
+    }
+    table = pd.concat([old, pd.DataFrame(columns, index=ids).astype(_widened(old, columns))])
+    return replace(_with_table(project, table), next_id=project.next_id + count)
+
+
+def delete_rows(project: Project, ids: Ints) -> Project:
+    if not len(ids):
+        return project
+    table = project.table[~np.isin(project.ids, ids)]
+    return replace(project, table=table, excluded=project.excluded - set(ids.tolist()))
+
+
+def set_excluded(project: Project, ids: Ints, excluded: bool) -> Project:
+    """Excluded rows stay in the table and are predicted, but teach nothing."""
+    chosen = set(ids.tolist())
+    after = project.excluded | chosen if excluded else project.excluded - chosen
+    return project if after == project.excluded else replace(project, excluded=after)
+
+
+def add_class(project: Project, label: Hashable) -> Project:
+    if label in project.palette:
+        return project
+    if len(project.palette) >= MAX_CLASSES:
+        raise InputError(f"A table can have at most {MAX_CLASSES} classes.")
+    return replace(project, palette=(*project.palette, label))
+
+
+def typed_value(project: Project, column: str, text: str) -> str | float | None:
+    """What typing `text` into a cell of this column means."""
+    if not text.strip():
+        return None
+    if project.table[column].dtype.kind not in "iuf":
+        return text.strip()
+    value = parse_number(text)
+    if not np.isfinite(value):
+        raise InputError(f"Column “{column}” cannot hold an infinite value.")
+    return value
+
+
+def _with_table(project: Project, table: pd.DataFrame) -> Project:
+    edited = replace(project, table=table)
+    if project.roles.label is not None:
+        for label in table[project.roles.label].dropna().unique().tolist():
+            edited = add_class(edited, label)
+    return edited
+
+
+def _as_cells(value: Any, count: int, numeric: bool) -> np.ndarray:
+    return np.full(count, np.nan if value is None else value, dtype=float if numeric else object)
+
+
+def _type_to_hold(dtype: Any, cells: np.ndarray) -> Any:
+    """Whole-number columns stay so until a fraction or a gap arrives."""
+    if dtype.kind in "iu" and not ((cells % 1 == 0) & (np.abs(cells) < 2**53)).all():
+        return float
+    return dtype
+
+
+def _widened(table: pd.DataFrame, columns: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    return {name: _type_to_hold(dtype, columns[name]) for name, dtype in table.dtypes.items()}
+
+
+def _with_values(column: pd.Series, positions: Ints, value: Any) -> pd.Series:
+    cells = _as_cells(value, len(positions), numeric=column.dtype.kind in "iuf")
+    dtype = _type_to_hold(column.dtype, cells)
+    edited = column.astype(dtype).array.copy()
+    edited[positions] = pd.array(cells, dtype=object).astype(dtype)
+    return pd.Series(edited, index=column.index)

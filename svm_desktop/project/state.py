@@ -1,0 +1,120 @@
+"""The project: everything that a user decides, as one frozen value."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.analysis.dataset import Dataset, make_dataset
+from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.limits import MAX_CLASSES
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.data.labels import NO_LABEL, encode_labels
+from svm_desktop.data.reading import TextForm
+from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out
+from svm_desktop.data.splits import Validation
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the table came from. `left_out` says why a column did not start as a feature."""
+
+    name: str
+    path: Path | None = None
+    form: TextForm = field(default_factory=TextForm)
+    left_out: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateTest:
+    """Labelled rows from a file of their own, which only ever grade the model."""
+
+    name: str
+    table: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """The table's index holds row ids, which ascend, survive edits and are never reused.
+
+    `palette` lists the classes in the order of their colours, so that adding one recolours
+    no other. It may name classes that have no row. `tuned` is the search that chose the settings.
+    """
+
+    table: pd.DataFrame
+    roles: ColumnRoles
+    source: Source
+    palette: tuple[Hashable, ...]
+    next_id: int
+    settings: Settings = field(default_factory=Settings)
+    excluded: frozenset[int] = frozenset()
+    validation: Validation = field(default_factory=Validation)
+    test: SeparateTest | None = None
+    tuned: SearchPlan | None = None
+
+    @cached_property
+    def ids(self) -> Ints:
+        return self.table.index.to_numpy(dtype=np.intp)
+
+    @cached_property
+    def is_excluded(self) -> Bools:
+        return np.isin(self.ids, list(self.excluded))
+
+    @cached_property
+    def colours(self) -> Ints:
+        """Each row's place in the palette, or NO_LABEL."""
+        if self.roles.label is None:
+            return np.full(len(self.table), NO_LABEL, dtype=np.intp)
+        codes, labels = pd.factorize(self.table[self.roles.label])
+        return np.append(self.colours_of(labels), NO_LABEL)[codes]
+
+    def colours_of(self, labels: np.ndarray | pd.Index) -> Ints:
+        place = {label: colour for colour, label in enumerate(self.palette)}
+        return np.array([place.get(label, NO_LABEL) for label in labels], dtype=np.intp)
+
+    def positions(self, ids: Ints) -> Ints:
+        """Where these rows are in the table; -1 for one that is gone."""
+        return self.table.index.get_indexer(ids)
+
+    def same_data(self, other: Project) -> bool:
+        """Whether both would give the same dataset."""
+        return (
+            self.table is other.table
+            and self.roles == other.roles
+            and self.excluded == other.excluded
+        )
+
+    def dataset(self) -> Dataset:
+        """Every row of the table, in order. Excluded rows have no label in it."""
+        label, group = self.roles.label, self.roles.group
+        if label is None:
+            raise InputError("No column is the label; choose the one that holds the classes.")
+        features = self.table[list(self.roles.features)]
+        groups = None if group is None else self.table[group]
+        dataset = make_dataset(features, self.table[label], groups)
+        return dataset.without_labels(self.is_excluded) if self.excluded else dataset
+
+
+def new_project(
+    table: pd.DataFrame,
+    roles: ColumnRoles,
+    name: str,
+    path: Path | None = None,
+    form: TextForm | None = None,
+) -> Project:
+    source = Source(name, path, form or TextForm(), reasons_to_leave_out(table))
+    table = table.reset_index(drop=True)
+    return Project(table, roles, source, palette_for(table, roles.label), next_id=len(table))
+
+
+def palette_for(table: pd.DataFrame, label: str | None) -> tuple[Hashable, ...]:
+    if label is None or table[label].nunique() > MAX_CLASSES:
+        return ()
+    return tuple(encode_labels(table[label])[0].tolist())
