@@ -1,0 +1,124 @@
+"""Planes through the space of encoded rows, on which the real model is drawn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.preprocessing import Preprocessor
+
+_ROWS_FOR_AGREEMENT = 2000
+_CELLS_FOR_COMPONENTS = 4_000_000
+_ROWS_FOR_COMPONENTS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """Position (u, v) is the encoded row origin + (u − anchor₀)·across + (v − anchor₁)·up.
+
+    `across` and `up` are orthogonal. The anchor keeps `origin` near the data, and sums exact.
+    """
+
+    origin: Floats
+    across: Floats
+    up: Floats
+    anchor: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def scales(self) -> Floats:
+        """The encoded length of one unit along each axis."""
+        return np.linalg.norm([self.across, self.up], axis=1)
+
+    def encode(self, positions: Floats) -> Floats:
+        return self.origin + (positions - self.anchor) @ np.stack([self.across, self.up])
+
+    def project(self, x: Floats) -> Floats:
+        """(rows, 2): the position nearest to each encoded row."""
+        squares = np.where(self.scales > 0, self.scales**2, 1.0)
+        axes = np.stack([self.across, self.up], axis=1) / squares
+        return x @ axes - self.origin @ axes + self.anchor
+
+    def holds(self, x: Floats) -> bool:
+        """Whether these rows lie in the plane, so that the picture leaves nothing out."""
+        sample = x[spread_rows(len(x), _ROWS_FOR_AGREEMENT)]
+        return np.allclose(self.encode(self.project(sample)), sample, rtol=1e-9, atol=1e-9)
+
+
+def feature_plane(learned: Preprocessor, across: str, up: str | None, held: Floats) -> Plane:
+    """Two numeric columns, in the user's units; the others stay as in the encoded row `held`."""
+    origin, axes, anchor = held.copy(), np.zeros((2, len(held))), [0.0, 0.0]
+    for axis, name in enumerate([across, up]):
+        if name is not None:
+            column = learned.schema.numeric.index(name)
+            anchor[axis] = float(learned.fill[column])
+            axes[axis, column] = learned.factor[column]
+            origin[column] = (anchor[axis] - learned.centre[column]) * learned.factor[column]
+    return Plane(origin, axes[0], axes[1], (anchor[0], anchor[1]))
+
+
+def principal_plane(x: Floats) -> tuple[Plane, Floats]:
+    """The first two principal components, and the share of the variance along each."""
+    most_rows = max(_ROWS_FOR_COMPONENTS, _CELLS_FOR_COMPONENTS // x.shape[1])
+    sample = x[spread_rows(len(x), most_rows)]
+    mean = sample.mean(axis=0)
+    centred = sample - mean
+    centred /= np.abs(centred).max() or 1.0
+    wide = centred.shape[1] > len(centred)
+    products = centred @ centred.T if wide else centred.T @ centred
+    size = len(products)
+    variances, vectors = eigh(products, subset_by_index=(max(size - 2, 0), size - 1))
+    axes, shares = np.zeros((2, x.shape[1])), np.zeros(2)
+    for axis, (variance, vector) in enumerate(zip(variances[::-1], vectors.T[::-1], strict=True)):
+        if variance > 1e-12 * variances[-1]:
+            direction = vector @ centred if wide else vector
+            # A component's sign is arbitrary; fixing it keeps the picture from flipping.
+            axes[axis] = direction / np.copysign(np.linalg.norm(direction), (direction**3).sum())
+            shares[axis] = variance / products.trace()
+    return Plane(mean, axes[0], axes[1]), shares
+
+
+def agreement(
+    model: Model, plane: Plane, x: Floats, predicted: Ints, progress: Progress = SILENT
+) -> float:
+    """The share of rows drawn on the colour of the class that they are really given."""
+    rows = spread_rows(len(x), _ROWS_FOR_AGREEMENT)
+    drawn = model.classify(plane.encode(plane.project(x[rows])), progress)
+    return float((drawn == predicted[rows]).mean())
+
+
+def telling_pair(numbers: Floats, codes: Ints) -> tuple[int, int]:
+    """The column that parts the classes best, and the one that adds most to it.
+
+    Each pair is judged by Wilks's Λ: its scatter within classes over its total scatter.
+    """
+    rows = spread_rows(len(codes), _ROWS_FOR_AGREEMENT)
+    values, codes = numbers[rows], np.unique(codes[rows], return_inverse=True)[1]
+    with np.errstate(all="ignore"):
+        present = ~np.isnan(values)
+        total = np.nan_to_num(values - np.nansum(values, axis=0) / present.sum(axis=0))
+        members = np.eye(codes.max() + 1)[codes]
+        within = total - (members.T @ total / members.sum(axis=0)[:, None])[codes]
+        first = _least((within**2).sum(axis=0) / (total**2).sum(axis=0))
+        lambdas = _determinants(within, first) / _determinants(total, first)
+    lambdas[first] = np.inf
+    second = _least(lambdas)
+    return first, (first + 1) % len(lambdas) if second == first else second
+
+
+def spread_rows(count: int, most: int) -> Ints:
+    """Up to `most` rows, evenly through the table."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def _determinants(centred: Floats, first: int) -> Floats:
+    squares = (centred**2).sum(axis=0)
+    return squares[first] * squares - (centred[:, first] @ centred) ** 2
+
+
+def _least(lambdas: Floats) -> int:
+    return int(np.where(np.isfinite(lambdas) & (lambdas >= 0), lambdas, np.inf).argmin())

@@ -1,0 +1,141 @@
+"""What a model makes of each row: its class, f, α, ξ and role."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from enum import IntEnum
+
+import numpy as np
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.labels import NO_LABEL
+from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver.multiclass import Scheme
+
+
+class Role(IntEnum):
+    UNUSED = 0
+    OUTSIDE = 1
+    FREE = 2
+    INSIDE = 3
+    WRONG_SIDE = 4
+
+
+ROLE_NAMES = {
+    Role.UNUSED: "not trained on",
+    Role.OUTSIDE: "outside the margin",
+    Role.FREE: "free support vector",
+    Role.INSIDE: "bounded, inside the margin",
+    Role.WRONG_SIDE: "bounded, on the wrong side",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class RowResults:
+    """One entry per row. `f`, `alpha`, `slack` and `role` are those of the row's `machine`.
+
+    `predicted` indexes the model's classes. A row that its machine did not train on has NaN for
+    `alpha` and `slack`. `wrong` marks training rows that the whole model misclassifies.
+    """
+
+    predicted: Ints
+    wrong: Bools
+    machine: Ints
+    f: Floats
+    alpha: Floats
+    slack: Floats
+    role: Ints
+
+    @property
+    def is_support(self) -> Bools:
+        return self.role >= Role.FREE
+
+    def take(self, rows: Ints) -> RowResults:
+        return RowResults(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILENT) -> RowResults:
+    """`x` and `codes` are every row of the dataset that the model was fitted to.
+
+    With several machines, a row reports the one in which it matters most: where it is bounded,
+    else where it is free, and among those where y·f is least. A row with no label counts as one
+    of its predicted class.
+    """
+    scheme = model.ensemble.scheme
+    signs = class_signs(scheme)
+    predicted, machine = np.empty((2, len(x)), dtype=np.intp)
+    f = np.empty(len(x))
+    support_rows, support_machines, standing = _support_entries(model)
+    for rows in model.batches(len(x)):
+        part = progress.part(rows.start / len(x), rows.stop / len(x))
+        values = model.ensemble.values(x[rows], part)
+        predicted[rows] = scheme.classify(values)
+        y = signs[np.where(codes[rows] == NO_LABEL, predicted[rows], codes[rows])]
+        ease = np.where(y == 0, np.inf, np.arctan(y * values))  # Within ±2, in the order of y·f.
+        here = (support_rows >= rows.start) & (support_rows < rows.stop)
+        ease[support_rows[here] - rows.start, support_machines[here]] -= 4.0 * standing[here]
+        machine[rows] = ease.argmin(axis=1)
+        f[rows] = values[np.arange(len(values)), machine[rows]]
+    return _described(model, codes, predicted, machine, f)
+
+
+def results_in_machine(
+    model: Model, x: Floats, codes: Ints, predicted: Ints, machine: int, progress: Progress = SILENT
+) -> RowResults:
+    """The same, with every row seen by one machine."""
+    f = single_machine(model.ensemble, machine).values(x, progress)[:, 0]
+    return _described(model, codes, predicted, np.full(len(x), machine), f)
+
+
+def support_roles(model: Model, row_count: int, machine: int | None) -> Ints:
+    """Roles from the multipliers alone, for an unfinished fit: bounded rows count as INSIDE."""
+    rows, machines, standing = _support_entries(model)
+    chosen = np.ones(len(rows), dtype=bool) if machine is None else machines == machine
+    roles = np.full(row_count, Role.OUTSIDE, dtype=np.intp)
+    np.maximum.at(roles, rows[chosen], Role.OUTSIDE + standing[chosen])
+    return roles
+
+
+def class_signs(scheme: Scheme) -> np.ndarray:
+    """(classes, machines): each class's y in each machine, 0 where it takes no part."""
+    signs = np.zeros((scheme.class_count, len(scheme.sides)), dtype=np.int8)
+    for machine, (positive, negative) in enumerate(scheme.sides):
+        signs[slice(None) if negative is None else negative, machine] = -1
+        signs[positive, machine] = 1
+    return signs
+
+
+def single_machine(ensemble: Ensemble, machine: int) -> Ensemble:
+    if len(ensemble.machines) == 1:
+        return ensemble
+    chosen = ensemble.machines[machine]
+    support = np.sort(chosen.support)
+    vectors = ensemble.vectors[np.searchsorted(ensemble.support, support)]
+    return Ensemble(ensemble.kernel, Scheme("ovo", 2), (chosen,), support, vectors)
+
+
+def _support_entries(model: Model) -> tuple[Ints, Ints, Ints]:
+    """Every non-zero α: its row, its machine, and 1 if it is free or 2 if it is bounded."""
+    machines = model.ensemble.machines
+    rows = model.training_rows[np.concatenate([machine.support for machine in machines])]
+    owners = np.repeat(np.arange(len(machines)), [len(machine.support) for machine in machines])
+    bounded = np.concatenate([machine.bounded for machine in machines])
+    return rows, owners, 1 + bounded.astype(np.intp)
+
+
+def _described(model: Model, codes: Ints, predicted: Ints, machine: Ints, f: Floats) -> RowResults:
+    labelled = codes != NO_LABEL
+    y = np.where(labelled, class_signs(model.ensemble.scheme)[codes, machine], 0)
+    alpha = np.where(y == 0, np.nan, 0.0)
+    role = np.where(y == 0, Role.UNUSED, Role.OUTSIDE).astype(np.intp)
+    rows, owners, standing = _support_entries(model)
+    own = owners == machine[rows]
+    alpha[rows[own]] = np.abs(np.concatenate([m.coef for m in model.ensemble.machines]))[own]
+    role[rows[own]] = Role.OUTSIDE + standing[own]
+    role[(role == Role.INSIDE) & (y * f < 0)] = Role.WRONG_SIDE
+    slack = np.where(y == 0, np.nan, np.maximum(0.0, 1 - y * f))
+    if model.converged:
+        slack[(role == Role.OUTSIDE) | (role == Role.FREE)] = 0.0  # The rest is the tolerance.
+    return RowResults(predicted, labelled & (predicted != codes), machine, f, alpha, slack, role)

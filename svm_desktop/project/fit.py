@@ -1,0 +1,95 @@
+"""A model together with the project that it was trained on."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.fitting import fit_model
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.picture.rows import RowResults, row_results
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.project.state import Project
+from svm_desktop.solver.training import WarmStart
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`x` (encoded) and `rows` cover every row of the project's table, in order.
+
+    `rows` is None while the solver is still at work; `seconds` is None for a loaded model.
+    """
+
+    project: Project
+    dataset: Dataset
+    model: Model
+    x: Floats
+    rows: RowResults | None
+    seconds: float | None = None
+
+    @cached_property
+    def class_colours(self) -> Ints:
+        """Each of the model's classes as a place in the project's palette."""
+        return self.project.colours_of(self.model.classes)
+
+    @property
+    def training_accuracy(self) -> float:
+        if self.rows is None:
+            return np.nan
+        return 1 - float(self.rows.wrong.sum()) / len(self.model.training_rows)
+
+
+def fit_project(project: Project, previous: Fit | None = None, progress: Progress = SILENT) -> Fit:
+    """Train, starting from the previous solution, and publish unfinished Fits on the way."""
+    unchanged = previous is not None and previous.project.same_data(project)
+    dataset = previous.dataset if previous and unchanged else project.dataset()
+    encoded: list[Floats] = []
+
+    def publish(model: Model) -> None:
+        if not encoded:
+            encoded.append(model.preprocessor.transform(dataset.features))
+        progress.publish(Fit(project, dataset, model, encoded[0], None))
+
+    began = time.perf_counter()
+    model = fit_model(
+        dataset,
+        project.settings,
+        start=_warm_start(previous, project, dataset),
+        progress=progress.part(0, 0.9, publish if progress.wants_partials else None),
+    )
+    return finished_fit(project, dataset, model, time.perf_counter() - began, progress.part(0.9, 1))
+
+
+def finished_fit(
+    project: Project,
+    dataset: Dataset,
+    model: Model,
+    seconds: float | None = None,
+    progress: Progress = SILENT,
+) -> Fit:
+    """Apply a model, trained on `dataset`, to each of its rows."""
+    x = model.preprocessor.transform(dataset.features)
+    return Fit(project, dataset, model, x, row_results(model, x, dataset.codes, progress), seconds)
+
+
+def _warm_start(previous: Fit | None, project: Project, dataset: Dataset) -> WarmStart | None:
+    if previous is None or not np.array_equal(previous.model.classes, dataset.classes):
+        return None
+    old, new = previous.project.settings, project.settings
+    if (old.kernel, old.scaling, old.multiclass, old.last_class) != (
+        new.kernel,
+        new.scaling,
+        new.multiclass,
+        new.last_class,
+    ) or previous.project.roles != project.roles:
+        return None
+    labelled = dataset.labelled
+    place = np.full(len(project.ids) + 1, -1, dtype=np.intp)  # The extra -1 is for rows now gone.
+    place[labelled] = np.arange(len(labelled))
+    now = project.positions(previous.project.ids[previous.model.training_rows])
+    return WarmStart(previous.model.ensemble, place[now])

@@ -1,0 +1,155 @@
+"""A fit as one view shows it: where each row is drawn and which plane lies under them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.picture.planes import Plane, agreement, feature_plane, principal_plane
+from svm_desktop.analysis.picture.rows import RowResults, results_in_machine, support_roles
+from svm_desktop.analysis.picture.surface import (
+    Grid,
+    Shading,
+    Surface,
+    margin_surface,
+    plane_surface,
+)
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.state import Project
+from svm_desktop.project.view import ViewSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`machine` is the one whose margins show: 0 with two classes, None for all of many.
+
+    `plane` is None in the margin view. `exact` says that the rows lie in the plane; where they do
+    not, `agreement` is the share drawn on their predicted class. `rows` and `roles` are as
+    `machine` sees them.
+    """
+
+    fit: Fit
+    view: ViewSettings
+    machine: int | None
+    plane: Plane | None
+    positions: Floats
+    titles: tuple[str, str]
+    rows: RowResults | None
+    roles: Ints
+    exact: bool = False
+    agreement: float | None = None
+
+    def surface(
+        self, grid: Grid, shading: Shading | None = None, progress: Progress = SILENT
+    ) -> Surface:
+        ensemble = self.fit.model.ensemble
+        if self.plane is None:
+            return margin_surface(ensemble.scheme, self.machine or 0, grid, shading)
+        return plane_surface(ensemble, self.plane, grid, self.machine, shading, progress)
+
+
+def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Scene | None:
+    """None if the model lacks a column that the view needs."""
+    model, machine = fit.model, shown_machine(fit.model, view)
+    rows = _rows_seen_by(machine, fit, view, progress)
+    roles = support_roles(model, len(fit.x), machine) if rows is None else rows.role
+    if view.kind == "margin":
+        assert rows is not None and machine is not None
+        positions, up = _margin_positions(fit, rows.f)
+        titles = (f"f(x) of {model.machine_name(machine)}", up)
+        return Scene(fit, view, machine, None, positions, titles, fit.rows and rows, roles)
+    if view.kind == "principal":
+        plane, shares = principal_plane(fit.x[model.training_rows])
+        positions = plane.project(fit.x)
+        titles = (_component_title(0, shares), _component_title(1, shares))
+    elif view.x is not None and {view.x, view.y} <= {*model.preprocessor.schema.numeric, None}:
+        plane = feature_plane(model.preprocessor, view.x, view.y, _held_row(fit, view))
+        positions, titles = feature_positions(fit.project, view), feature_titles(view)
+    else:
+        return None
+    exact, share = plane.holds(fit.x), None
+    if rows is not None and not exact:
+        share = agreement(model, plane, fit.x, rows.predicted, progress)
+    return Scene(fit, view, machine, plane, positions, titles, rows, roles, exact, share)
+
+
+def feature_positions(project: Project, view: ViewSettings) -> Floats:
+    """Rows on the feature plane, which needs no model. A missing value is drawn at the median."""
+    positions = np.zeros((len(project.table), 2))
+    for axis, name in zip(positions.T, (view.x, view.y), strict=True):
+        if name is None:
+            axis[:] = project.ids * 0.6180339887 % 1  # Spread out, each row at a fixed height.
+            continue
+        axis[:] = project.table[name].to_numpy(dtype=float)
+        missing = np.isnan(axis)
+        if missing.any():
+            axis[missing] = 0.0 if missing.all() else np.median(axis[~missing])
+    return positions
+
+
+def feature_titles(view: ViewSettings) -> tuple[str, str]:
+    return view.x or "", view.y or "rows, spread out"
+
+
+def machine_labels(model: Model) -> list[tuple[Hashable, Hashable | None]]:
+    """Each machine as `ViewSettings.machine` names it."""
+    labels = model.classes.tolist()
+    return [
+        (labels[positive], None if negative is None else labels[negative])
+        for positive, negative in model.ensemble.scheme.sides
+    ]
+
+
+def shown_machine(model: Model, view: ViewSettings) -> int | None:
+    """Where one is needed and none is chosen, the machine with the hardest task."""
+    machines = model.ensemble.machines
+    if len(model.classes) == 2:
+        return 0
+    if view.machine is not None and view.machine in (labels := machine_labels(model)):
+        return labels.index(view.machine)
+    if view.kind == "margin" or ("weights" in view.layers and model.settings.kernel == "linear"):
+        return int(np.argmax([len(machine.support) for machine in machines]))
+    return None
+
+
+def _rows_seen_by(
+    machine: int | None, fit: Fit, view: ViewSettings, progress: Progress
+) -> RowResults | None:
+    codes = fit.dataset.codes
+    if fit.rows is None:
+        needed = machine is not None and view.kind == "margin"
+        return (
+            results_in_machine(fit.model, fit.x, codes, codes, machine or 0, progress)
+            if needed
+            else None
+        )
+    if machine is None or len(fit.model.classes) == 2:
+        return fit.rows
+    return results_in_machine(fit.model, fit.x, codes, fit.rows.predicted, machine, progress)
+
+
+def _held_row(fit: Fit, view: ViewSettings) -> Floats:
+    if view.held_row is not None and view.held_row in fit.project.table.index:
+        return fit.x[fit.project.table.index.get_loc(view.held_row)]
+    learned = fit.model.preprocessor
+    return learned.transform(learned.typical_row())[0]
+
+
+def _margin_positions(fit: Fit, f: Floats) -> tuple[Floats, str]:
+    """Up goes the first component or, where that mostly repeats the classes, the second."""
+    training = fit.model.training_rows
+    plane, shares = principal_plane(fit.x[training])
+    components, codes = plane.project(fit.x), fit.dataset.codes[training]
+    first = components[training, 0]
+    between = (np.bincount(codes, first) ** 2 / np.bincount(codes)).sum()
+    up = int(shares[1] > 0 and len(fit.model.classes) == 2 and between > (first @ first) / 2)
+    return np.column_stack([f, components[:, up]]), _component_title(up, shares)
+
+
+def _component_title(axis: int, shares: Floats) -> str:
+    return f"principal component {axis + 1} ({shares[axis] * 100:.0f} % of variance)"

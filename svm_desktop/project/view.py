@@ -1,0 +1,86 @@
+"""How a project is looked at. It is saved with the project, but changing it is no edit to undo."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svm_desktop.analysis.picture.planes import spread_rows, telling_pair
+from svm_desktop.data.labels import NO_LABEL
+from svm_desktop.project.state import Project
+
+VIEW_KINDS = {"features": "Feature plane", "principal": "Principal plane", "margin": "Margin view"}
+
+LAYERS = {
+    "boundary": "Boundary",
+    "margins": "Margin planes and band",
+    "support": "Support vectors",
+    "errors": "Misclassified rows",
+    "slack": "Slack lines",
+    "weights": "w and the margin's width",
+    "legend": "Legend",
+}
+
+_MOST_FEATURES_FOR_A_PAIR = 15
+_ROWS_TO_CHOOSE_AXES = 2000
+
+
+@dataclass(frozen=True)
+class ViewSettings:
+    """`x` and `y` name the feature plane's columns; the others are held as in row `held_row`.
+
+    `machine` is (positive class, negative class or None for the rest); None shows them all.
+    `ranges` is (left, right, bottom, top); None frames the rows.
+    """
+
+    kind: str = "features"
+    x: str | None = None
+    y: str | None = None
+    held_row: int | None = None
+    machine: tuple[Hashable, Hashable | None] | None = None
+    map: str = "regions"
+    layers: frozenset[str] = frozenset({"boundary", "margins", "support", "errors", "legend"})
+    equal_axes: bool = False
+    ranges: tuple[float, float, float, float] | None = None
+
+
+def numeric_features(project: Project) -> list[str]:
+    types = project.table.dtypes
+    numeric = {name for name, dtype in types.items() if dtype.kind in "iuf"}
+    return [name for name in project.roles.features if name in numeric]
+
+
+def first_view(project: Project) -> ViewSettings:
+    """Two columns say little about dozens, so wide tables start on the principal plane."""
+    count, features = len(numeric_features(project)), len(project.roles.features)
+    pair_will_do = min(2, features) <= count <= _MOST_FEATURES_FOR_A_PAIR
+    return fitted_view(ViewSettings("features" if pair_will_do else "principal"), project)
+
+
+def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
+    """The view with whatever the project no longer has replaced."""
+    numeric = numeric_features(project)
+    if view.held_row is not None and view.held_row not in project.table.index:
+        view = replace(view, held_row=None)
+    if view.machine is not None and not {*view.machine} <= {*project.palette, None}:
+        view = replace(view, machine=None)
+    kept = list(dict.fromkeys(name for name in (view.x, view.y) if name in numeric))
+    if len(kept) < min(2, len(numeric)):
+        kept += [name for name in _telling_columns(project, numeric) if name not in kept]
+    x, y = [*kept, None, None][:2]
+    if (x, y) != (view.x, view.y):
+        view = replace(view, x=x, y=y, ranges=None if view.kind == "features" else view.ranges)
+    if x is None and view.kind == "features" and project.roles.features:
+        view = replace(view, kind="principal", ranges=None)
+    return view
+
+
+def _telling_columns(project: Project, numeric: list[str]) -> list[str]:
+    labelled = np.flatnonzero(project.colours != NO_LABEL)
+    if len(numeric) <= 2 or not len(labelled):
+        return numeric[:2]
+    rows = labelled[spread_rows(len(labelled), _ROWS_TO_CHOOSE_AXES)]
+    numbers = project.table.iloc[rows][numeric].to_numpy(dtype=float)
+    return [numeric[column] for column in sorted(telling_pair(numbers, project.colours[rows]))]
