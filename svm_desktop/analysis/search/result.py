@@ -1,0 +1,152 @@
+"""What a search found, as plain data: one entry for each finished cell."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from svm_desktop.analysis.search.plan import Cell, SearchPlan
+from svm_desktop.contracts.arrays import Bools, Floats
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.parameters import Settings
+
+_SAME_SCORE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class CellScores:
+    """Arrays with one entry for each cell, in the order in which the cells finished.
+
+    `held_out` maps a score's name to (cells, folds) and `training` to (cells,), the mean over the
+    folds, as is `support`. A cell that failed has NaN scores and its reason in `failures`, which
+    is "" for the others.
+    """
+
+    c: Floats = field(default_factory=lambda: np.empty(0))
+    second: Floats = field(default_factory=lambda: np.empty(0))
+    held_out: Mapping[str, Floats] = field(default_factory=dict)
+    training: Mapping[str, Floats] = field(default_factory=dict)
+    support: Floats = field(default_factory=lambda: np.empty(0))
+    converged: Bools = field(default_factory=lambda: np.empty(0, dtype=bool))
+    failures: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.c)
+
+    @cached_property
+    def index(self) -> dict[Cell, int]:
+        pairs = zip(self.c.tolist(), self.second.tolist(), strict=True)
+        return {cell: place for place, cell in enumerate(pairs)}
+
+    def joined(self, more: CellScores) -> CellScores:
+        if not len(self):
+            return more
+        return CellScores(
+            np.append(self.c, more.c),
+            np.append(self.second, more.second),
+            {name: np.vstack([old, more.held_out[name]]) for name, old in self.held_out.items()},
+            {name: np.append(old, more.training[name]) for name, old in self.training.items()},
+            np.append(self.support, more.support),
+            np.append(self.converged, more.converged),
+            self.failures + more.failures,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class SearchResult:
+    """One kernel's cells. `settings` holds whatever the cells do not vary.
+
+    `rows` were searched, out of `all_rows` with a label: fewer means a stratified sample.
+    `note` says how the folds were adapted to the data, if they were.
+    """
+
+    settings: Settings
+    plan: SearchPlan
+    rows: int
+    all_rows: int
+    note: str = ""
+    seconds: float = 0.0
+    cells: CellScores = field(default_factory=CellScores)
+
+    @property
+    def axis(self) -> str | None:
+        """The second parameter's name, or None for a curve over C."""
+        return self.plan.axis_for(self.settings.kernel)
+
+    @property
+    def is_sample(self) -> bool:
+        return self.rows < self.all_rows
+
+    @cached_property
+    def fold_scores(self) -> Floats:
+        """(cells, folds). NaN also where a fold lacks the classes that the score needs."""
+        return self.cells.held_out[self.plan.score] if len(self.cells) else np.empty((0, 0))
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Each cell's mean held-out score."""
+        return mean_of_known(self.fold_scores)
+
+    @cached_property
+    def best(self) -> int | None:
+        """The winning cell. Ties go to a fit that converged, then to the smoother model."""
+        if np.isnan(self.scores).all():
+            return None
+        tied = np.flatnonzero(self.scores >= np.nanmax(self.scores) - _SAME_SCORE)
+        cells = self.cells
+        bends = np.abs(cells.second[tied])
+        return int(tied[np.lexsort((cells.c[tied], bends, ~cells.converged[tied]))[0]])
+
+    @property
+    def best_score(self) -> float:
+        """Optimistic, since the cell won by this very score."""
+        return np.nan if self.best is None else float(self.scores[self.best])
+
+    @property
+    def best_settings(self) -> Settings:
+        if self.best is None:
+            reason = next(filter(None, self.cells.failures), "no fold could be scored.")
+            raise InputError(f"No cell of the search has a score. {reason[0].upper()}{reason[1:]}")
+        return self.settings_at(self.cell(self.best))
+
+    def standard_error(self, index: int) -> float:
+        folds = self.fold_scores[index]
+        known = folds[~np.isnan(folds)]
+        return float(known.std(ddof=1) / np.sqrt(len(known))) if len(known) > 1 else 0.0
+
+    @cached_property
+    def near_best(self) -> Bools:
+        """The cells within one standard error of the best."""
+        if self.best is None:
+            return np.zeros(len(self.cells), dtype=bool)
+        return self.scores >= self.best_score - self.standard_error(self.best) - _SAME_SCORE
+
+    def cell(self, index: int) -> Cell:
+        return float(self.cells.c[index]), float(self.cells.second[index])
+
+    def settings_at(self, cell: Cell) -> Settings:
+        return settings_at(self.settings, self.axis, cell)
+
+
+def settings_at(settings: Settings, axis: str | None, cell: Cell) -> Settings:
+    changes: dict = {"C": cell[0]} if axis is None else {"C": cell[0], axis: cell[1]}
+    return replace(settings, **changes)
+
+
+def mean_of_known(values: Floats) -> Floats:
+    """The mean along the last axis, leaving out NaN; NaN where nothing else is left."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis=-1) / (~np.isnan(values)).sum(axis=-1)
+
+
+def ranked(results: tuple[SearchResult, ...]) -> list[SearchResult]:
+    """Best first. Of kernels that tie, the one with fewer parameters leads."""
+
+    def rank(result: SearchResult) -> tuple[float, int]:
+        score = np.nan_to_num(result.best_score, nan=-np.inf)
+        return -round(score, 9), len(result.settings.numbers_in_use)
+
+    return sorted(results, key=rank)
