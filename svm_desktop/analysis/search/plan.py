@@ -17,6 +17,13 @@ PRESETS = {"quick": "Quick grid", "full": "Full grid"}
 Cell = tuple[float, float]
 """C and the second parameter, which is 0 for a kernel that has none."""
 
+Grid = tuple[tuple[float, ...], tuple[float, ...]]
+"""Ascending values of C and of the second parameter. Each pair is a cell."""
+
+
+def cells_of(grid: Grid) -> list[Cell]:
+    return [(c, value) for value in grid[1] for c in grid[0]]
+
 
 def powers_of_two(low: int, high: int, step: int = 1) -> tuple[float, ...]:
     return tuple(2.0**power for power in range(low, high + 1, step))
@@ -79,9 +86,8 @@ class SearchPlan:
     def axis_for(self, kernel: str) -> str | None:
         return self.axis if self.axis in KERNELS[kernel].parameters else None
 
-    def cells(self, kernel: str) -> list[Cell]:
-        values = self.values if self.axis_for(kernel) else (0.0,)
-        return [(c, value) for value in values for c in self.c_values]
+    def grid(self, kernel: str) -> Grid:
+        return self.c_values, self.values if self.axis_for(kernel) else (0.0,)
 
 
 def is_logarithmic(name: str) -> bool:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from svm_desktop.analysis.search.plan import Cell, SearchPlan
-from svm_desktop.contracts.arrays import Bools, Floats
+from svm_desktop.analysis.search.plan import Cell, Grid, SearchPlan, cells_of
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 
@@ -41,6 +41,22 @@ class CellScores:
         pairs = zip(self.c.tolist(), self.second.tolist(), strict=True)
         return {cell: place for place, cell in enumerate(pairs)}
 
+    def within(self, grids: Iterable[Grid]) -> Ints:
+        """The places of those cells of the grids that have finished."""
+        wanted = {cell for grid in grids for cell in cells_of(grid)}
+        return np.array([at for cell, at in self.index.items() if cell in wanted], dtype=np.intp)
+
+    def take(self, places: Ints) -> CellScores:
+        return CellScores(
+            self.c[places],
+            self.second[places],
+            {name: scores[places] for name, scores in self.held_out.items()},
+            {name: scores[places] for name, scores in self.training.items()},
+            self.support[places],
+            self.converged[places],
+            tuple(self.failures[place] for place in places),
+        )
+
     def joined(self, more: CellScores) -> CellScores:
         if not len(self):
             return more
@@ -60,7 +76,8 @@ class SearchResult:
     """One kernel's cells. `settings` holds whatever the cells do not vary.
 
     `rows` were searched, out of `all_rows` with a label: fewer means a stratified sample.
-    `note` says how the folds were adapted to the data, if they were.
+    `note` says how the folds were adapted to the data, if they were. `grids` holds the plan's grid
+    and then the finer ones; after a cancel, some of their cells are not among `cells`.
     """
 
     settings: Settings
@@ -70,6 +87,7 @@ class SearchResult:
     note: str = ""
     seconds: float = 0.0
     cells: CellScores = field(default_factory=CellScores)
+    grids: tuple[Grid, ...] = ()
 
     @property
     def axis(self) -> str | None:
@@ -79,6 +97,11 @@ class SearchResult:
     @property
     def is_sample(self) -> bool:
         return self.rows < self.all_rows
+
+    @property
+    def missing(self) -> int:
+        """How many cells of the grids have not finished."""
+        return len({cell for grid in self.grids for cell in cells_of(grid)} - {*self.cells.index})
 
     @cached_property
     def fold_scores(self) -> Floats:
@@ -92,10 +115,14 @@ class SearchResult:
 
     @cached_property
     def best(self) -> int | None:
+        return self.best_among(np.arange(len(self.cells)))
+
+    def best_among(self, places: Ints) -> int | None:
         """The winning cell. Ties go to a fit that converged, then to the smoother model."""
-        if np.isnan(self.scores).all():
+        scores = self.scores[places]
+        if np.isnan(scores).all():
             return None
-        tied = np.flatnonzero(self.scores >= np.nanmax(self.scores) - _SAME_SCORE)
+        tied = places[scores >= np.nanmax(scores) - _SAME_SCORE]
         cells = self.cells
         bends = np.abs(cells.second[tied])
         return int(tied[np.lexsort((cells.c[tied], bends, ~cells.converged[tied]))[0]])
