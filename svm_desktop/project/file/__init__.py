@@ -1,0 +1,55 @@
+"""The `.svmproj` file, which docs/projects.md describes."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.project.file.archive import read_archive, write_archive
+from svm_desktop.project.file.arrays import ArrayReader, ArrayWriter
+from svm_desktop.project.file.consistency import check_contents
+from svm_desktop.project.file.contents import Contents
+from svm_desktop.project.file.damage import Damage
+from svm_desktop.project.file.layout import CONTENTS
+
+__all__ = ["SUFFIX", "Contents", "load_model", "load_project", "save_project"]
+
+SUFFIX = ".svmproj"
+
+
+def save_project(
+    path: str | os.PathLike[str], contents: Contents, progress: Progress = SILENT
+) -> None:
+    """Write the whole file or, after any failure, leave the old one as it was."""
+    check_contents(contents)  # Never replace a good file by one that will not open.
+    arrays = ArrayWriter()
+    write_archive(path, CONTENTS.write(contents, arrays), arrays, progress)
+
+
+def load_project(path: str | os.PathLike[str], progress: Progress = SILENT) -> Contents:
+    name = Path(path).name
+    try:
+        document, block = read_archive(Path(path), progress)
+        contents = CONTENTS.read(document, ArrayReader(block))
+        check_contents(contents)
+    except Damage as damage:
+        raise InputError(f"“{name}” is damaged: {damage}.") from damage
+    except MemoryError as error:
+        raise InputError(f"“{name}” needs more memory than is free.") from error
+    return contents
+
+
+def load_model(project_path: str | os.PathLike[str]) -> Model:
+    """The trained model of a project saved by the window or by `svm-desktop train --save`."""
+    return trained_model(load_project(project_path), Path(project_path).name)
+
+
+def trained_model(contents: Contents, name: str) -> Model:
+    if contents.model is None:
+        raise InputError(
+            f"“{name}” holds no trained model; open it in the window, train and save again."
+        )
+    return contents.model
