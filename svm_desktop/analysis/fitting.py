@@ -8,7 +8,7 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import InputError, KernelOverflowError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -58,6 +58,18 @@ def fit_model(
         progress=progress.part(0, 1, publish if progress.wants_partials else None),
     )
     return as_model(ensemble)
+
+
+def refit_on(model: Model, dataset: Dataset, rows: Ints, progress: Progress = SILENT) -> Model:
+    """Train on `rows` alone, which hold every class, starting from the model of all `dataset`."""
+    place = np.full(len(dataset.codes), -1, dtype=np.intp)
+    place[rows] = np.arange(len(rows))
+    # A fit that stalls stays near its start, which would carry the other rows' labels along.
+    start = WarmStart(model.ensemble, place[model.training_rows]) if model.converged else None
+    part = fit_model(dataset.take(rows), model.settings, start=start, progress=progress)
+    if start is None or part.converged:
+        return part
+    return fit_model(dataset.take(rows), model.settings, progress=progress)
 
 
 def kernel_for(settings: Settings, x: Floats) -> Kernel:

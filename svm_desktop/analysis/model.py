@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.errors import UnseenCategoryWarning
+from svm_desktop.contracts.errors import InputError, UnseenCategoryWarning
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_value, quoted_names
 from svm_desktop.data.features import read_features
 from svm_desktop.data.preprocessing import Preprocessor
+from svm_desktop.solver.calibration import Calibration
 from svm_desktop.solver.ensemble import Ensemble
 
 _VALUES_AT_ONCE = 8_000_000
@@ -29,6 +31,7 @@ class Model:
     preprocessor: Preprocessor
     ensemble: Ensemble
     training_rows: Ints
+    calibration: Calibration | None = None
 
     def __repr__(self) -> str:
         vectors = counted(len(self.support), "support vector")
@@ -68,10 +71,11 @@ class Model:
         x = self.encode(X)
         if len(self.classes) == 2:
             return self.ensemble.values(x)[:, 0]
-        scores = np.empty((len(x), len(self.classes)))
-        for rows in self.batches(len(x)):
-            scores[rows] = self.ensemble.scheme.scores(self.ensemble.values(x[rows]))
-        return scores
+        return self.scores(x)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """(n, classes), each row summing to 1. The likeliest class need not be `predict`'s."""
+        return self.probabilities(self.encode(X))
 
     # What follows serves the app and is not part of the scripting interface.
 
@@ -94,10 +98,30 @@ class Model:
     def classify(self, x: Floats, progress: Progress = SILENT) -> Ints:
         """Class codes of encoded rows."""
         codes = np.empty(len(x), dtype=np.intp)
+        for rows, values in self._values_in_batches(x, progress):
+            codes[rows] = self.ensemble.scheme.classify(values)
+        return codes
+
+    def scores(self, x: Floats, progress: Progress = SILENT) -> Floats:
+        """(rows, classes) of encoded rows, largest for the predicted class."""
+        scores = np.empty((len(x), len(self.classes)))
+        for rows, values in self._values_in_batches(x, progress):
+            scores[rows] = self.ensemble.scheme.scores(values)
+        return scores
+
+    def probabilities(self, x: Floats, progress: Progress = SILENT) -> Floats:
+        """(rows, classes) of encoded rows."""
+        if self.calibration is None:
+            raise InputError("This model has no probabilities; train it with probability=True.")
+        shares = np.empty((len(x), len(self.classes)))
+        for rows, values in self._values_in_batches(x, progress):
+            shares[rows] = self.calibration.probabilities(self.ensemble.scheme, values, progress)
+        return shares
+
+    def _values_in_batches(self, x: Floats, progress: Progress) -> Iterator[tuple[slice, Floats]]:
         for rows in self.batches(len(x)):
             step = progress.part(rows.start / len(x), rows.stop / len(x))
-            codes[rows] = self.ensemble.scheme.classify(self.ensemble.values(x[rows], step))
-        return codes
+            yield rows, self.ensemble.values(x[rows], step)
 
     def batches(self, row_count: int) -> list[slice]:
         """Runs of rows whose decision values, one per machine, fit in modest memory."""

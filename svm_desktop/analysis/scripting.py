@@ -5,8 +5,9 @@ from __future__ import annotations
 import warnings
 from typing import Any, Literal
 
+from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.fitting import check_weighted_classes, fit_model, stall_message
+from svm_desktop.analysis.fitting import check_weighted_classes, stall_message
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.errors import ConvergenceWarning
 from svm_desktop.contracts.parameters import ClassWeight, Settings
@@ -23,13 +24,15 @@ def fit(
     scaling: str = Settings.scaling,
     multiclass: str = Settings.multiclass,
     class_weight: ClassWeight = None,
-    *,
+    probability: bool = False,
+    groups: Any = None,
     seed: int = Settings.seed,
 ) -> Model:
     """Train a support vector classifier.
 
     X is an array or DataFrame of shape (rows, columns) and may hold text and missing cells.
     y has one label per row; rows without one are left out. `C=inf` is the hard margin.
+    `probability` calibrates on held-out folds, drawn by `seed`, that keep `groups` together.
     Bad input raises a ValueError; a fit that stalls warns and has `converged` false.
     """
     settings = Settings(
@@ -41,11 +44,14 @@ def fit(
         scaling=scaling,
         multiclass=multiclass,
         class_weight=class_weight,
+        probability=probability,
         seed=seed,
     )
-    dataset = make_dataset(X, y)
+    dataset = make_dataset(X, y, groups)
     check_weighted_classes(settings, dataset)
-    model = fit_model(dataset, settings)
+    model = fit_calibrated(dataset, settings)
     if not model.converged:
         warnings.warn(stall_message(model), ConvergenceWarning, stacklevel=2)
+    for note in calibration_notes(model):
+        warnings.warn(note, stacklevel=2)
     return model

@@ -28,11 +28,12 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         text = f"{number.help} Default: {default}."
         group.add_argument(flag, type=_number, default=default, metavar="X", help=text)
     group.add_argument("--class-weight", choices=["balanced"], help="Weigh rare classes more.")
+    group.add_argument("--probability", action="store_true", help="Calibrate probabilities.")
     group.add_argument("--seed", type=int, default=Settings.seed, help="Decides the folds.")
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
-    names = [*CHOICES, *NUMBERS, "class_weight", "seed"]
+    names = [*CHOICES, *NUMBERS, "class_weight", "probability", "seed"]
     return Settings(**{name: getattr(arguments, name) for name in names})
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from svm_desktop.contracts.errors import InputError
@@ -93,6 +93,11 @@ CHOICES = {
             "thrifty": "M − 1 against the rest",
         },
     ),
+    "calibration": Choice(
+        "Calibrate on",
+        "Which held-out rows turn decision values into probabilities.",
+        {"kfold": "Five folds", "holdout": "One held-out quarter"},
+    ),
 }
 
 NUMBERS = {
@@ -124,6 +129,7 @@ class Settings:
     """Everything, besides the data, that decides a model. Checked when it is made.
 
     `last_class` gets no machine in the M − 1 form; None means the last in sorted order.
+    `probability` and `calibration` change no machine and no predicted class.
     """
 
     kernel: str = "rbf"
@@ -136,6 +142,8 @@ class Settings:
     last_class: Hashable | None = None
     class_weight: ClassWeight = None
     seed: int = 0
+    probability: bool = False
+    calibration: str = "kfold"
 
     def __post_init__(self) -> None:
         for name, choice in CHOICES.items():
@@ -151,6 +159,14 @@ class Settings:
         object.__setattr__(self, "class_weight", _checked_weights(self.class_weight))
         if not isinstance(self.seed, numbers.Integral) or self.seed < 0:
             raise InputError(f"seed must be a whole number from 0 up, not {self.seed!r}.")
+        if self.probability not in (True, False):
+            raise InputError(f"probability must be True or False, not {self.probability!r}.")
+        object.__setattr__(self, "seed", int(self.seed))
+        object.__setattr__(self, "probability", bool(self.probability))
+
+    def for_machines(self) -> Settings:
+        """Equal for any two settings that differ only in their probabilities."""
+        return replace(self, probability=False, calibration=Settings.calibration)
 
     @property
     def numbers_in_use(self) -> tuple[str, ...]:

@@ -1,9 +1,253 @@
-"""Which rows are held out."""
+"""Which rows are held out: stratified, seeded, and with each group kept on one side.
 
+A unit is what moves as one: a group, or a row where there are no groups. Every training part holds
+every class, so a class with a single unit is never held out, and the split says so.
+"""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.data.labels import NO_LABEL
+
+METHODS = {"kfold": "Cross-validation", "loo": "Leave one out", "holdout": "Hold-out"}
+MOST_FOLDS = 100
+MOST_REPEATS = 100
+MOST_LEFT_OUT = 2000
+
+_NEVER = -1
+_FEWEST_SAMPLED = 10
 
 
 @dataclass(frozen=True)
 class Validation:
+    """`folds` and `repeats` serve cross-validation; `share` is the part that hold-out sets aside."""
+
     method: str = "kfold"
     folds: int = 5
+    repeats: int = 1
+    share: float = 0.25
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.method, str) or self.method not in METHODS:
+            raise InputError(f"The validation must be one of {quoted_names(METHODS)}.")
+        _check_count("folds", self.folds, 2, MOST_FOLDS)
+        _check_count("repeats", self.repeats, 1, MOST_REPEATS)
+        if not isinstance(self.share, numbers.Real) or not 0 < self.share < 1:
+            raise InputError(f"The held-out share must lie between 0 and 1, not {self.share!r}.")
+
+
+class Labelled(Protocol):
+    @property
+    def classes(self) -> np.ndarray: ...
+    @property
+    def codes(self) -> Ints: ...
+    @property
+    def groups(self) -> Ints | None: ...
+
+
+class Fold(NamedTuple):
+    train: Ints
+    test: Ints
+
+
+class CannotSplitError(InputError):
+    """Too few rows or groups to both train and test."""
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Iterates over folds of the labelled `rows`. `note` says how they adapted, if they had to.
+
+    `places` is (repeats, rows): the fold that tests each row, or -1.
+    """
+
+    rows: Ints
+    places: Ints
+    title: str
+    note: str = ""
+
+    def __len__(self) -> int:
+        return sum(len(np.unique(places[places != _NEVER])) for places in self.places)
+
+    def __iter__(self) -> Iterator[Fold]:
+        for places in self.places:
+            for fold in np.unique(places[places != _NEVER]):
+                yield Fold(self.rows[places != fold], self.rows[places == fold])
+
+
+def split_rows(data: Labelled, validation: Validation, seed: int) -> Split:
+    units = _Units.of(data)
+    units.check_splittable()
+    random = np.random.default_rng(seed)
+    notes = [units.lone_note()]
+    if validation.method == "loo":
+        places, title = [_each_alone(units)], f"leaving one {units.noun} out"
+    elif validation.method == "holdout":
+        wanted = np.round(validation.share * units.stratum_sizes())
+        chosen = _draw(units, wanted.clip(1, np.maximum(units.stratum_sizes() - 1, 1)), random)
+        places, title = [np.where(chosen, 0, _NEVER)], f"a {validation.share * 100:.0f} % hold-out"
+    else:
+        count = min(validation.folds, max(2, int(units.spread[~units.lone].max())))
+        places = [_deal(units, count, random) for _ in range(validation.repeats)]
+        title = f"{count}-fold cross-validation"
+        title += f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
+        notes += _fold_notes(units, count, validation.folds)
+    by_row = np.array([_keeping_classes(units, place)[units.of_row] for place in places])
+    if (by_row == _NEVER).all():
+        raise CannotSplitError("No group can be held out without taking a whole class with it.")
+    title += ", groups kept together" if units.grouped and validation.method != "loo" else ""
+    return Split(units.rows, by_row, title, " ".join(filter(None, notes)))
+
+
+def k_fold(data: Labelled, folds: int, seed: int) -> Split:
+    return split_rows(data, Validation(folds=folds), seed)
+
+
+def stratified_sample(data: Labelled, size: int, seed: int) -> Ints:
+    """About `size` labelled rows, in whole groups, with enough of each rare class for folds."""
+    units = _Units.of(data)
+    wanted = np.round(size / len(units.rows) * units.stratum_sizes())
+    chosen = _draw(units, np.maximum(wanted, _FEWEST_SAMPLED), np.random.default_rng(seed))
+    return units.rows[chosen[units.of_row]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Units:
+    """`counts` is (units, classes); `spread` is the number of units in which each class occurs."""
+
+    classes: np.ndarray
+    rows: Ints
+    of_row: Ints
+    counts: np.ndarray
+    spread: Ints
+    grouped: bool
+
+    @staticmethod
+    def of(data: Labelled) -> _Units:
+        rows = np.flatnonzero(data.codes != NO_LABEL)
+        names = rows if data.groups is None else data.groups[rows]
+        found, of_row = np.unique(names, return_inverse=True)
+        counts = np.zeros((len(found), len(data.classes)), dtype=np.int32)
+        np.add.at(counts, (of_row, data.codes[rows]), 1)
+        spread = np.count_nonzero(counts, axis=0)
+        return _Units(data.classes, rows, of_row, counts, spread, len(found) < len(rows))
+
+    @property
+    def noun(self) -> str:
+        return "group" if self.grouped else "row"
+
+    @property
+    def lone(self) -> np.ndarray:
+        return self.spread == 1
+
+    @property
+    def free(self) -> Ints:
+        """The units that may be held out."""
+        return np.flatnonzero(~self.counts[:, self.lone].any(axis=1))
+
+    @property
+    def strata(self) -> Ints:
+        """The rarest class in each unit."""
+        by_rarity = np.argsort(self.spread, kind="stable")
+        return by_rarity[(self.counts[:, by_rarity] > 0).argmax(axis=1)]
+
+    def stratum_sizes(self) -> Ints:
+        return np.bincount(self.strata, minlength=len(self.classes))
+
+    def check_splittable(self) -> None:
+        if len(self.counts) == 1 and self.grouped:
+            raise CannotSplitError("All rows are in one group, so none can be held out.")
+        if np.count_nonzero(self.counts[self.free].any(axis=0)) < 2:
+            raise CannotSplitError(
+                f"{self._lone_subject()}, so no model can be both trained and tested."
+                if self.lone.any()
+                else "Held-out scores need rows of at least two classes."
+            )
+
+    def lone_note(self) -> str:
+        if not self.lone.any():
+            return ""
+        return f"{self._lone_subject()}, which always stays in training and is not scored."
+
+    def _lone_subject(self) -> str:
+        verb = "has" if self.lone.sum() == 1 else "each have"
+        return f"{quoted_names(self.classes[self.lone])} {verb} only one {self.noun}"
+
+
+def _each_alone(units: _Units) -> Ints:
+    if len(units.counts) > MOST_LEFT_OUT:
+        raise CannotSplitError(
+            f"Leaving out each of {counted(len(units.counts), units.noun)} is past the limit of "
+            f"{MOST_LEFT_OUT:,}; cross-validation tells as much in far less time."
+        )
+    return np.arange(len(units.counts))
+
+
+def _draw(units: _Units, wanted: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Marks `wanted[c]` units of each stratum c."""
+    strata = units.strata
+    order = np.lexsort((random.random(len(strata)), strata))
+    rank = np.arange(len(order)) - np.searchsorted(strata[order], strata[order])
+    chosen = np.zeros(len(order), dtype=bool)
+    chosen[order] = rank < wanted[strata[order]]
+    return chosen
+
+
+def _deal(units: _Units, count: int, random: np.random.Generator) -> Ints:
+    """Each unit's fold, such that every class is spread as evenly as it can be."""
+    places = np.full(len(units.counts), _NEVER, dtype=np.intp)
+    free = units.free
+    if not units.grouped:
+        order = np.lexsort((random.random(len(free)), units.strata[free]))
+        places[free[order]] = np.arange(len(free)) % count
+        return places
+    # Roughly the largest group first, each to the fold that so far has least of its classes.
+    shares = units.counts / units.counts.sum(axis=0)
+    weight = shares[free].max(axis=1) * random.uniform(1, 2, len(free))
+    load = np.zeros((count, len(units.classes)))
+    for unit in free[np.argsort(-weight)]:
+        places[unit] = (load @ (shares[unit] + 1e-12)).argmin()
+        load[places[unit]] += shares[unit]
+    return places
+
+
+def _keeping_classes(units: _Units, places: Ints) -> Ints:
+    """Where one fold would test a whole class, one of its units stays in training."""
+    places[units.counts[:, units.lone].any(axis=1)] = _NEVER
+    for present in units.counts.T:
+        holders = np.flatnonzero(present)
+        if (places[holders] == places[holders[0]]).all():
+            places[holders[0]] = _NEVER
+    return places
+
+
+def _fold_notes(units: _Units, count: int, asked: int) -> list[str]:
+    notes = []
+    if count < asked:
+        notes.append(
+            f"No class has more than {counted(count, units.noun)}, "
+            f"so there are {count} folds, not {asked}."
+        )
+    if (small := (units.spread < count) & ~units.lone).any():
+        verb = "has" if small.sum() == 1 else "have"
+        notes.append(
+            f"{quoted_names(units.classes[small])} {verb} fewer {units.noun}s than the "
+            f"{count} folds, so some folds test none."
+        )
+    return notes
+
+
+def _check_count(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
+        raise InputError(
+            f"The number of {name} must be a whole number from {least} to {most}, not {value!r}."
+        )

@@ -1,0 +1,1 @@
+"""How a classifier does on rows that it did not learn from."""

@@ -1,0 +1,141 @@
+"""Decision values to probabilities.
+
+Each machine gets Platt's sigmoid, P(y = +1 | f) = 1 / (1 + exp(−(A f + B))). One against one then
+couples the pairs by Wu, Lin and Weng's second method; the other schemes normalise.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.solver.multiclass import Scheme
+
+_SUREST = 1e-7  # No machine is taken to be surer than this, which keeps the coupling solvable.
+_NEWTON_STEPS = 100
+_ENTRIES_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Each machine's A and B, and the standard error of A.
+
+    That error is NaN where a class had no row to hold out, so that the sigmoid is only assumed.
+    `note` says how the folds adapted to small classes.
+    """
+
+    slopes: Floats
+    offsets: Floats
+    slope_errors: Floats
+    note: str = ""
+
+    @property
+    def assumed(self) -> Bools:
+        return np.isnan(self.slope_errors)
+
+    @property
+    def flat(self) -> Bools:
+        """Machines whose slope cannot be told from 0: f says next to nothing about the class."""
+        return np.abs(self.slopes) <= self.slope_errors
+
+    @property
+    def reversed(self) -> Bools:
+        return (self.slopes < 0) & ~self.flat
+
+    def probabilities(self, scheme: Scheme, values: Floats, progress: Progress = SILENT) -> Floats:
+        """(rows, classes) from decision values (rows, machines). Each row sums to 1."""
+        odds = values * self.slopes + self.offsets
+        if scheme.class_count == 2:
+            return expit(np.stack([-odds[:, 0], odds[:, 0]])).T
+        claims = expit(odds).clip(_SUREST, 1 - _SUREST)
+        if scheme.name == "ovo":
+            return _coupled(scheme, claims, progress)
+        shares = np.empty((len(values), scheme.class_count))
+        # The class that has no machine gets the chance that none of them claims the row.
+        shares[:] = (1 - claims).prod(axis=1, keepdims=True)
+        shares[:, [positive for positive, _ in scheme.sides]] = claims
+        return shares / shares.sum(axis=1, keepdims=True)
+
+
+def fit_sigmoids(
+    scheme: Scheme, values: Floats, codes: Ints, class_sizes: Ints, progress: Progress = SILENT
+) -> Calibration:
+    """`values` (rows, machines) must come from machines that did not train on these rows."""
+    members = [np.flatnonzero(codes == code) for code in range(scheme.class_count)]
+    sigmoids = []
+    for machine, (positive, negative) in enumerate(scheme.sides):
+        progress.check()
+        others = np.flatnonzero(codes != positive) if negative is None else members[negative]
+        above, below = values[members[positive], machine], values[others, machine]
+        if len(above) and len(below):
+            sigmoids.append(_fit_sigmoid(above, below))
+        else:
+            rest = class_sizes.sum() - class_sizes[positive]
+            opposed = rest if negative is None else class_sizes[negative]
+            sigmoids.append(_assumed_sigmoid(class_sizes[positive], opposed))
+    slopes, offsets, errors = np.array(sigmoids).T.copy()
+    return Calibration(slopes, offsets, errors)
+
+
+def _assumed_sigmoid(positives: int, negatives: int) -> tuple[float, float, float]:
+    """The sigmoid that meets Platt's two targets on the margin planes."""
+    high, low = np.log(positives + 1), -np.log(negatives + 1)
+    return (high - low) / 2, (high + low) / 2, np.nan
+
+
+def _fit_sigmoid(above: Floats, below: Floats) -> tuple[float, float, float]:
+    """Logistic regression on one standardised variable, by Newton's method with step halving."""
+    counts = [len(above), len(below)]
+    targets = np.repeat([(counts[0] + 1) / (counts[0] + 2), 1 / (counts[1] + 2)], counts)
+    prior = float(np.log(targets.sum() / (1 - targets).sum()))
+    f = np.concatenate([above, below])
+    centre, spread = float(f.mean()), float(f.std())
+    if spread <= 1e-9 * max(abs(centre), 1e-9):
+        return 0.0, prior, 0.0
+    design = np.stack([(f - centre) / spread, np.ones(len(f))])
+
+    def loss(line: Floats) -> float:
+        odds = line @ design
+        return float((np.logaddexp(0, odds) - targets * odds).sum())
+
+    line = np.array([0.0, prior])
+    least = loss(line)
+    for _ in range(_NEWTON_STEPS):
+        p = expit(line @ design)
+        gradient = design @ (p - targets)
+        covariance = np.linalg.inv((design * (p * (1 - p))) @ design.T + 1e-12 * np.eye(2))
+        step = covariance @ gradient
+        if step @ gradient < 1e-10 * len(f):
+            break
+        while (tried := loss(line - step)) > least:
+            step /= 2
+        line, least = line - step, tried
+    slope = line[0] / spread
+    return slope, line[1] - slope * centre, np.sqrt(covariance[0, 0]) / spread
+
+
+def _coupled(scheme: Scheme, claims: Floats, progress: Progress) -> Floats:
+    """The p that minimises ΣΣ (rⱼᵢpᵢ − rᵢⱼpⱼ)² with Σp = 1, where rᵢⱼ = P(i | i or j).
+
+    That is pᵀQp with Qᵢᵢ = Σ rⱼᵢ² and Qᵢⱼ = −rᵢⱼrⱼᵢ. Adding 1 to every entry of Q moves no optimum
+    and makes it positive definite, so p is (Q + 1)⁻¹1, normalised.
+    """
+    count = scheme.class_count
+    positive, negative = np.array(scheme.sides).T
+    diagonal = np.arange(count)
+    shares = np.empty((len(claims), count))
+    size = max(1, _ENTRIES_AT_ONCE // count**2)
+    for start in range(0, len(claims), size):
+        progress.check()
+        part = claims[start : start + size]
+        r = np.zeros((len(part), count, count))
+        r[:, positive, negative], r[:, negative, positive] = part, 1 - part
+        q = 1 - r * r.transpose(0, 2, 1)
+        q[:, diagonal, diagonal] += np.einsum("nji,nji->ni", r, r)
+        shares[start : start + size] = np.linalg.solve(q, np.ones((len(q), count, 1)))[..., 0]
+    np.maximum(shares, 0.0, out=shares)
+    return shares / shares.sum(axis=1, keepdims=True)
