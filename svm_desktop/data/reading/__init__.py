@@ -12,11 +12,18 @@ import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.reading.options import AmbiguousTableError, Imported, ReadOptions, TextForm
+from svm_desktop.data.reading.options import (
+    AmbiguousTableError,
+    Imported,
+    Like,
+    ReadOptions,
+    TextForm,
+)
 
 __all__ = [
     "AmbiguousTableError",
     "Imported",
+    "Like",
     "ReadOptions",
     "TextForm",
     "import_table",

@@ -1,0 +1,99 @@
+"""The flags that say how a table is read, and reading with them."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import warnings
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Literal
+
+import pandas as pd
+
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.data import lookalikes
+from svm_desktop.data.reading import Imported, Like, ReadOptions, import_table
+from svm_desktop.data.reading.options import NUMBER, SEPARATORS, TEXT
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading", "Whatever is not given is detected.")
+    add = group.add_argument
+    add("--separator", metavar="S", help=f"One character, or {', '.join(SEPARATORS)}.")
+    add("--decimal", metavar="MARK", help="The decimal mark: point or comma.")
+    add("--encoding", metavar="NAME", help="Such as utf-8, utf-16 or windows-1252.")
+    add("--header-line", type=_line, metavar="N", help="The line that names the columns, or none.")
+    add("--sheet", metavar="NAME", help="The sheet of a workbook.")
+    for flag, name, text in (
+        ("--text", "COL", "Read this column as text."),
+        ("--number", "COL", "Read this column as numbers; its words become missing cells."),
+        ("--keep-word", "WORD", "Keep this word, such as NA, as a value rather than a gap."),
+    ):
+        add(flag, action="append", default=[], metavar=name, help=f"{text} May be repeated.")
+    add(
+        "--merge-labels",
+        action="store_true",
+        help="Take labels that differ only by case or a final dot as one class.",
+    )
+
+
+def options_from(arguments: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(
+        separator=arguments.separator,
+        decimal=arguments.decimal,
+        encoding=arguments.encoding,
+        header_line=arguments.header_line,
+        types=dict.fromkeys(arguments.text, TEXT) | dict.fromkeys(arguments.number, NUMBER),
+        sheet=arguments.sheet,
+        keep_words=tuple(arguments.keep_word),
+    )
+
+
+def read_file(
+    path: str | os.PathLike[str],
+    arguments: argparse.Namespace,
+    like: Like | None = None,
+    progress: Progress = SILENT,
+) -> Imported:
+    """Read as the flags say. What should be checked is raised as warnings."""
+    imported = import_table(path, replace(options_from(arguments), like=like), progress)
+    for note in imported.notes:
+        warnings.warn(note, stacklevel=2)
+    return imported
+
+
+def training_labels(labels: pd.Series, arguments: argparse.Namespace) -> pd.Series:
+    """Merge lookalikes if that was asked, and otherwise point them out."""
+    merges = lookalikes.find_lookalikes(labels)
+    if arguments.merge_labels:
+        return lookalikes.merge_labels(labels, merges)
+    if merges:
+        pointer = lookalikes.describe_lookalikes(merges)
+        warnings.warn(f"{pointer} They stay apart; --merge-labels joins them.", stacklevel=2)
+    return labels
+
+
+def batch_labels(
+    labels: pd.Series, classes: Iterable[Hashable], arguments: argparse.Namespace
+) -> pd.Series:
+    """The labels of a test file, merged if that was asked. Unseen ones are named."""
+    classes = list(classes)
+    merges = lookalikes.match_lookalikes(labels, classes)
+    if arguments.merge_labels:
+        labels, merges = lookalikes.merge_labels(labels, merges), {}
+    if unseen := lookalikes.unseen_labels(labels, classes):
+        message = f"Training never saw {quoted_names(unseen)}, so those rows count as wrong."
+        if merges:
+            message += f" {lookalikes.describe_lookalikes(merges)} --merge-labels joins them."
+        warnings.warn(message, stacklevel=2)
+    return labels
+
+
+def _line(text: str) -> int | Literal["none"]:
+    if text == "none":
+        return "none"
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("give a line number or “none”")
+    return int(text)
