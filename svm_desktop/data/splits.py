@@ -29,7 +29,7 @@ _FEWEST_SAMPLED = 10
 
 @dataclass(frozen=True)
 class Validation:
-    """`folds` and `repeats` serve cross-validation; `share` is the part that hold-out sets aside."""
+    """`folds` and `repeats` serve cross-validation; `share` is what hold-out sets aside."""
 
     method: str = "kfold"
     folds: int = 5

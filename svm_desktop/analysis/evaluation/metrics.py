@@ -80,8 +80,15 @@ def f1(matrix: np.ndarray) -> Floats:
 def auc(codes: Ints, scores: Floats) -> Floats:
     """The area under the ROC curve of each class against the rest, averaged."""
     classes = [1] if scores.shape[-1] == 2 else range(scores.shape[-1])
-    areas = [class_auc(codes == code, scores[..., code]) for code in classes]
+    areas = [class_auc(codes == code, evidence(scores, code)) for code in classes]
     return _mean_of_defined(np.stack(areas, axis=-1))
+
+
+def evidence(scores: Floats, code: int) -> Floats:
+    """What ranks the rows for one class: its score or, if it has no machine, the others' lack."""
+    if scores[..., code].any():
+        return scores[..., code]
+    return -np.delete(scores, code, axis=-1).max(axis=-1)
 
 
 def class_auc(positive: np.ndarray, score: Floats) -> Floats:
