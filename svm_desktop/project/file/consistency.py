@@ -72,6 +72,9 @@ def _check_model(model: Model, dataset: Dataset) -> None:
         "the support vectors do not fit the table",
     )
     _check_machines(ensemble, len(model.classes))
+    if (sigmoids := model.calibration) is not None:
+        lengths = {len(sigmoids.slopes), len(sigmoids.offsets), len(sigmoids.slope_errors)}
+        require(lengths == {len(ensemble.machines)}, "the calibration does not fit the machines")
 
 
 def _check_preprocessor(learned: Preprocessor) -> None:

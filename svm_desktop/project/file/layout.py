@@ -45,6 +45,7 @@ from svm_desktop.project.file.contents import Contents
 from svm_desktop.project.file.tables import TABLE
 from svm_desktop.project.state import Project, SeparateTest, Source
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
+from svm_desktop.solver.calibration import Calibration
 from svm_desktop.solver.ensemble import Ensemble, Machine
 from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.multiclass import Scheme
@@ -64,6 +65,8 @@ _SETTINGS = record(
     last_class=optional(LABEL),
     class_weight=optional(or_exactly(mapping(LABEL, NUMBER), "balanced")),
     seed=WHOLE,
+    probability=FLAG,
+    calibration=TEXT,
 )
 
 _PLAN = record(
@@ -93,7 +96,7 @@ _PROJECT = record(
     next_id=COUNT,
     settings=_SETTINGS,
     excluded=converted(INTEGERS, sorted, lambda ids: frozenset(ids.tolist())),
-    validation=record(Validation, method=TEXT, folds=COUNT),
+    validation=record(Validation, method=TEXT, folds=COUNT, repeats=COUNT, share=FINITE),
     test=optional(record(SeparateTest, name=TEXT, table=TABLE)),
     tuned=optional(_PLAN),
 )
@@ -146,6 +149,15 @@ _MODEL = record(
     preprocessor=_PREPROCESSOR,
     ensemble=_ENSEMBLE,
     training_rows=INTEGERS,
+    calibration=optional(
+        record(
+            Calibration,
+            slopes=floats(),
+            offsets=floats(),
+            slope_errors=floats(finite=False),
+            note=TEXT,
+        )
+    ),
 )
 
 _VIEW = record(

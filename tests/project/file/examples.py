@@ -1,0 +1,94 @@
+"""Projects to save, and ways to compare and to tamper with what is saved."""
+
+import json
+import zipfile
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.analysis.calibrating import fit_calibrated
+from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.result import CellScores, SearchResult
+from svm_desktop.data.reading import TextForm
+from svm_desktop.data.roles import ColumnRoles
+from svm_desktop.data.samples import sample_table
+from svm_desktop.project import edits
+from svm_desktop.project.file import Contents
+from svm_desktop.project.state import SeparateTest, new_project
+from svm_desktop.project.view import ViewSettings
+
+FEATURES = ("island", "bill_length_mm", "bill_depth_mm", "body_mass_g", "sex")
+
+
+@cache
+def full_contents():
+    """A few penguins, with every optional part of a project present."""
+    penguins = sample_table("penguins")
+    roles = ColumnRoles("species", FEATURES)
+    table = penguins.iloc[3::10]
+    project = new_project(table, roles, "birds.csv", Path("birds.csv"), TextForm(";", ","))
+    project = edits.delete_rows(project, np.array([1]))
+    project = edits.set_excluded(project, np.array([4, 20]), True)
+    project = edits.set_settings(
+        project, C=4.0, gamma=0.25, class_weight={"Chinstrap": 2.0}, probability=True
+    )
+    plan = SearchPlan(folds=2, c_values=(1.0, 4.0), values=(0.25,), refine=False)
+    project = replace(project, test=SeparateTest("more.csv", penguins.iloc[::60]), tuned=plan)
+    cells = CellScores(
+        c=np.array([1.0, 4.0]),
+        second=np.array([0.25, 0.25]),
+        held_out={"accuracy": np.array([[np.nan, np.nan], [0.75, 1.0]])},
+        training={"accuracy": np.array([np.nan, 1.0])},
+        support=np.array([np.nan, 12.5]),
+        converged=np.array([False, True]),
+        failures=("The kernel overflows.", ""),
+    )
+    grids = ((plan.c_values, plan.values),)
+    search = SearchResult(project.settings, plan, 32, 32, cells=cells, grids=grids)
+    view = ViewSettings(
+        x="bill_length_mm",
+        y="body_mass_g",
+        held_row=7,
+        machine=("Gentoo", "Adelie"),
+        ranges=(30.0, 60.0, 2500.0, 6500.0),
+    )
+    model = fit_calibrated(project.dataset(), project.settings)
+    return Contents(project, model, view, (search,), searches_stale=True)
+
+
+def assert_same(loaded, saved, place="contents"):
+    """Equal to the last bit and of the same type, however deeply nested."""
+    if isinstance(saved, pd.DataFrame):
+        pd.testing.assert_frame_equal(loaded, saved, check_exact=True, check_column_type=False)
+    elif isinstance(saved, np.ndarray):
+        np.testing.assert_array_equal(loaded, saved, strict=True, err_msg=place)
+    elif is_dataclass(saved):
+        assert type(loaded) is type(saved), place
+        for name in (field.name for field in fields(saved)):
+            assert_same(getattr(loaded, name), getattr(saved, name), f"{place}.{name}")
+    elif isinstance(saved, Mapping):
+        assert_same(tuple(loaded.items()), tuple(saved.items()), place)
+    elif isinstance(saved, tuple):
+        assert isinstance(loaded, tuple), place
+        for index, pair in enumerate(zip(loaded, saved, strict=True)):
+            assert_same(*pair, f"{place}.{index}")
+    else:
+        saved = saved.item() if isinstance(saved, np.generic) else saved
+        assert type(loaded) is type(saved), place
+        assert loaded == saved or (loaded != loaded and saved != saved), place
+
+
+def unpack(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("project.json")), archive.read("arrays.bin")
+
+
+def pack(path, document, block):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("project.json", json.dumps(document))
+        archive.writestr("arrays.bin", block)
+    return path

@@ -1,0 +1,16 @@
+import re
+import subprocess
+import sys
+
+
+def test_tampered_projects_end_in_a_result_or_a_clear_error(pytestconfig):
+    run = subprocess.run(
+        [sys.executable, "-m", "tests.project.file.fuzzing", "600"],
+        cwd=pytestconfig.rootpath,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert run.returncode == 0, run.stderr
+    refused, opened = map(int, re.findall(r"\d+", run.stdout))
+    assert refused > 300 and opened > 30
