@@ -1,0 +1,38 @@
+"""Run every check from a clone: python3 packaging/check.py [PYTEST ARGUMENTS]"""
+
+import subprocess
+import sys
+
+from environment import CLONE, Environment
+from system_packages import TESTS
+
+
+def run_checks(commands: dict[str, list[str]]) -> int:
+    """Run all of them, even after a failure, and end with the verdict on each."""
+    passed = {}
+    for name, command in commands.items():
+        print(f"\n== {name}", flush=True)
+        passed[name] = subprocess.call(command, cwd=CLONE) == 0
+    print()
+    for name, verdict in passed.items():
+        print(f"{name:<14}{'ok' if verdict else 'FAILED'}")
+    return 0 if all(passed.values()) else 1
+
+
+def main(pytest_arguments: list[str]) -> int:
+    environment = Environment("test")
+    environment.prepare(TESTS)
+    program = environment.program
+    return run_checks(
+        {
+            "ruff check": [program("ruff"), "check", "."],
+            "ruff format": [program("ruff"), "format", "--check", "."],
+            "mypy": [program("mypy")],
+            "lint-imports": [program("lint-imports")],
+            "pytest": [program("pytest"), *pytest_arguments],
+        }
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
