@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from svm_desktop.analysis.evaluation.metrics import SCORES
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import format_number, quoted_names
 
 MOST_CELLS = 10_000
 PRESETS = {"quick": "Quick grid", "full": "Full grid"}
@@ -49,6 +50,7 @@ _PRESET_VALUES = {
 class SearchPlan:
     """Every pair of `c_values` and `values` of the parameter `axis`. The default is the quick grid.
 
+    With no `axis`, C alone varies.
     `refine` adds finer cells around the best one. `sample` is the number of rows to search on, or
     None for all. Where `kernels` names several, each is tuned and the best one wins.
     """
@@ -56,22 +58,24 @@ class SearchPlan:
     score: str = "accuracy"
     folds: int = 5
     c_values: tuple[float, ...] = _PRESET_VALUES["quick"]["C"]
-    axis: str = "gamma"
+    axis: str | None = "gamma"
     values: tuple[float, ...] = _PRESET_VALUES["quick"]["gamma"]
     refine: bool = True
     sample: int | None = None
     kernels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.axis not in NUMBERS or self.axis == "C":
+        if self.score not in SCORES:
+            raise InputError(f"The score must be one of {quoted_names(SCORES)}.")
+        if self.axis == "C" or self.axis not in {*NUMBERS, None}:
             raise InputError(f"The second axis must be gamma, degree or coef0, not {self.axis!r}.")
-        _check_size(len(self.c_values), len(self.values))
+        _check_size(len(self.c_values), len(self.values) if self.axis else 1)
         object.__setattr__(self, "c_values", _ascending("C", self.c_values))
-        object.__setattr__(self, "values", _ascending(self.axis, self.values))
+        object.__setattr__(self, "values", _ascending(self.axis or "gamma", self.values))
         object.__setattr__(self, "kernels", tuple(self.kernels))
 
     def with_preset(self, preset: str, axis: str | None = None) -> SearchPlan:
-        values, axis = _PRESET_VALUES[preset], axis or self.axis
+        values, axis = _PRESET_VALUES[preset], axis or self.axis or "gamma"
         return replace(
             self, c_values=values["C"], axis=axis, values=values[axis], refine=preset == "quick"
         )
@@ -79,7 +83,7 @@ class SearchPlan:
     def for_kernel(self, kernel: str) -> SearchPlan:
         """The plan for one kernel alone, over γ if it lacks the chosen parameter."""
         plan = replace(self, kernels=())
-        if self.axis in KERNELS[kernel].parameters or not KERNELS[kernel].parameters:
+        if self.axis in {*KERNELS[kernel].parameters, None} or not KERNELS[kernel].parameters:
             return plan
         return replace(plan, axis="gamma", values=SearchPlan.values)
 

@@ -11,7 +11,7 @@ import numpy as np
 from svm_desktop.analysis.search.plan import Cell, Grid, SearchPlan, cells_of
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.parameters import NUMBERS, Settings
 
 _SAME_SCORE = 1e-9
 
@@ -123,9 +123,11 @@ class SearchResult:
         if np.isnan(scores).all():
             return None
         tied = places[scores >= np.nanmax(scores) - _SAME_SCORE]
-        cells = self.cells
-        bends = np.abs(cells.second[tied])
-        return int(tied[np.lexsort((cells.c[tied], bends, ~cells.converged[tied]))[0]])
+        c, second = self.cells.c[tied], np.abs(self.cells.second[tied])
+        # How steeply f can change: each αᵢ is at most C, and γ sets the kernel's own slope.
+        roughness = {"gamma": np.log2(c * second + 1e-300).round(4), "degree": second}
+        order = (second, c, roughness.get(self.axis or "", c), ~self.cells.converged[tied])
+        return int(tied[np.lexsort(order)[0]])
 
     @property
     def best_score(self) -> float:
@@ -151,6 +153,15 @@ class SearchResult:
             return np.zeros(len(self.cells), dtype=bool)
         return self.scores >= self.best_score - self.standard_error(self.best) - _SAME_SCORE
 
+    def shares_cells_with(self, other: SearchResult) -> bool:
+        """Whether, on one dataset, a cell of one would score the same in the other."""
+
+        def fixed(result: SearchResult) -> tuple[object, ...]:
+            settings = fixed_settings(result.settings, result.axis)
+            return settings, result.axis, result.plan.folds, result.rows
+
+        return fixed(self) == fixed(other)
+
     def cell(self, index: int) -> Cell:
         return float(self.cells.c[index]), float(self.cells.second[index])
 
@@ -161,6 +172,13 @@ class SearchResult:
 def settings_at(settings: Settings, axis: str | None, cell: Cell) -> Settings:
     changes: dict = {"C": cell[0]} if axis is None else {"C": cell[0], axis: cell[1]}
     return replace(settings, **changes)
+
+
+def fixed_settings(settings: Settings, axis: str | None) -> Settings:
+    """Only what decides a cell's score besides the cell itself, for comparing."""
+    fixed = set(settings.numbers_in_use) - {"C", axis}
+    defaults = {name: getattr(Settings, name) for name in NUMBERS if name not in fixed}
+    return replace(settings.for_machines(), **defaults)
 
 
 def mean_of_known(values: Floats) -> Floats:

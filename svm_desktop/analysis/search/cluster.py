@@ -1,0 +1,167 @@
+"""Runs a search's walks on an existing Dask cluster. Dask is imported only here, on first use."""
+
+from __future__ import annotations
+
+import queue
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+from svm_desktop.analysis.search.threads import as_they_end
+from svm_desktop.analysis.search.walks import Folds, Outcomes, Walk, WalkScores, score_walk
+from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
+from svm_desktop.contracts.errors import InputError, SvmError
+from svm_desktop.contracts.progress import Progress
+
+SECONDS_TO_CONNECT = 5.0
+_POLL_SECONDS = 0.05
+_MUST_MATCH = ("svm-desktop", "distributed")
+
+
+class ClusterError(SvmError):
+    """The cluster cannot be reached or cannot run this search."""
+
+
+class ClusterRunner:
+    def __init__(self, client: Any, folds: Folds) -> None:
+        import dask
+
+        self._client = client
+        # As a task's argument, not scattered: the scheduler can then replace a worker's lost copy.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+            self._folds = client.submit(_kept, folds, key=f"folds-{uuid.uuid4().hex}")
+
+    def run(self, walks: Sequence[Walk], progress: Progress) -> Outcomes:
+        ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        waiting = {}
+        with _losing_the_scheduler():
+            for place, walk in enumerate(walks):
+                future = self._client.submit(
+                    _score_on_worker, self._folds, walk, pure=False, priority=-place
+                )
+                future.add_done_callback(ended.put)
+                waiting[future.key] = walk
+        for future in as_they_end(ended, len(walks), progress):
+            walk = waiting.pop(future.key)
+            yield walk, _outcome(future, walk)
+
+
+@contextmanager
+def cluster_runner(address: str, folds: Folds, progress: Progress) -> Iterator[ClusterRunner]:
+    """Leaving closes the connection, on which the scheduler drops every task that is left."""
+    progress.report(0, "Connecting to the cluster")
+    client = _connect_unless_cancelled(address, progress)
+    try:
+        with _losing_the_scheduler():
+            runner = ClusterRunner(client, folds)
+        yield runner
+    finally:
+        client.close()
+
+
+def _connect_unless_cancelled(address: str, progress: Progress) -> Any:
+    pool = ThreadPoolExecutor(1)
+    attempt = pool.submit(_connect, address)
+    pool.shutdown(wait=False)
+    try:
+        while not wait([attempt], _POLL_SECONDS).done:
+            progress.check()
+    except BaseException:
+        attempt.add_done_callback(lambda late: late.exception() or late.result().close())
+        raise
+    return attempt.result()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ClusterError(
+            "Searching on a cluster needs Dask: install this app with its extra, "
+            "svm-desktop[cluster]."
+        ) from error
+    try:
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except ValueError as error:
+        raise InputError(
+            f"“{address}” is not a scheduler address; give one like tcp://host:8786."
+        ) from error
+    except (OSError, RuntimeError) as error:
+        raise ClusterError(
+            f"No Dask scheduler answered at “{address}”; check the address and that it is running."
+        ) from error
+    try:
+        with _losing_the_scheduler():
+            _check_versions(client)
+    except BaseException:
+        client.close()
+        raise
+    return client
+
+
+def _check_versions(client: Any) -> None:
+    """Asked through the standard library, which even a worker without this app can answer."""
+    if not client.nthreads():
+        raise ClusterError("The cluster has no workers; start at least one and try again.")
+    for package in _MUST_MATCH:
+        answers = client.run(version, package, on_error="return")
+        found = {f"The worker at {address}": answer for address, answer in answers.items()}
+        try:
+            found["The scheduler"] = client.run_on_scheduler(version, package)
+        except ImportError as error:
+            found["The scheduler"] = error
+        for machine, theirs in found.items():
+            if theirs != (ours := version(package)):
+                has = f"{package} {theirs}" if isinstance(theirs, str) else f"no {package}"
+                raise ClusterError(
+                    f"{machine} has {has}, but this computer has {package} {ours}; "
+                    "install the same version on both."
+                )
+
+
+def _outcome(future: Any, walk: Walk) -> WalkScores:
+    from distributed import KilledWorker
+
+    try:
+        with _losing_the_scheduler():
+            return future.result()
+    except KilledWorker:
+        return WalkScores.failed(walk, "Every worker that tried this cell died.")
+
+
+@contextmanager
+def _losing_the_scheduler() -> Iterator[None]:
+    from distributed.client import ClosedClientError, FutureCancelledError
+
+    try:
+        yield
+    except (OSError, CancelledError, ClosedClientError, FutureCancelledError) as error:
+        raise ClusterError("The connection to the cluster's scheduler was lost.") from error
+
+
+def _kept(folds: Folds) -> Folds:
+    return folds
+
+
+class _TaskDropped(threading.Event):
+    """Dask cannot interrupt a running task; it only marks it, and the solver looks."""
+
+    def __init__(self, task: Any) -> None:
+        super().__init__()
+        self._task = task
+
+    def is_set(self) -> bool:
+        return self._task.state == "cancelled" or super().is_set()
+
+
+def _score_on_worker(folds: Folds, walk: Walk) -> WalkScores:
+    from distributed import get_worker
+
+    worker = get_worker()
+    stop = _TaskDropped(worker.state.tasks[worker.get_current_task()])
+    memory = max(current_budget().memory // worker.state.nthreads, SMALLEST_MEMORY)
+    return score_walk(folds, walk, Budget(1, memory), Progress(stop=stop))

@@ -1,0 +1,80 @@
+"""How long a search of many rows would take, judged from a few walks on small samples."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.result import settings_at
+from svm_desktop.analysis.search.threads import ThreadRunner, kernel_bytes
+from svm_desktop.analysis.search.tuning import folds_for, share_of_first_grid
+from svm_desktop.analysis.search.walks import Walk
+from svm_desktop.contracts.budget import current_budget
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import SILENT, Progress
+
+_PILOT_ROWS = (1000, 3000)
+_PILOT_WALKS = 4
+_SAMPLE_ROWS = 4000
+# Kernel values grow as the square of the rows, and the solver's steps add less than a power more.
+_GROWTH = (1.7, 2.4)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Rough times for all `rows` and for a sample whose kernel matrix fits the budget."""
+
+    rows: int
+    seconds: float
+    sample_rows: int
+    sample_seconds: float
+
+
+def is_too_large(dataset: Dataset, plan: SearchPlan) -> bool:
+    """Whether a fold's kernel matrix is past the memory budget, so that its rows are recomputed."""
+    rows = min(len(dataset.labelled), plan.sample or len(dataset.codes))
+    return kernel_bytes(rows - rows // plan.folds) > current_budget().memory
+
+
+def estimate_cost(
+    dataset: Dataset, settings: Settings, plan: SearchPlan, progress: Progress = SILENT
+) -> Cost:
+    rows = len(dataset.labelled)
+    fitting = int(np.sqrt(current_budget().memory / kernel_bytes(1)))
+    sample = min(_SAMPLE_ROWS, fitting // 100 * 100)
+    small, large = sizes = [min(size, rows) for size in _PILOT_ROWS]
+    steps = progress.part(0, 0.2), progress.part(0.2, 1)
+    quick, slow = (
+        _whole_search_seconds(dataset, settings, replace(plan, sample=size), step)
+        for size, step in zip(sizes, steps, strict=True)
+    )
+    growth = float(np.clip(np.log(slow / quick) / np.log(large / small + 1e-9), *_GROWTH))
+    return Cost(rows, slow * (rows / large) ** growth, sample, slow * (sample / large) ** growth)
+
+
+def _whole_search_seconds(
+    dataset: Dataset, settings: Settings, plan: SearchPlan, progress: Progress
+) -> float:
+    """Times walks spread evenly over each kernel's grid, and scales up to all of them."""
+    folds, _ = folds_for(dataset, settings, plan)
+    runner, seconds = ThreadRunner(folds), 0.0
+    kernels = plan.kernels or (settings.kernel,)
+    for done, kernel in enumerate(kernels):
+        own = plan.for_kernel(kernel)
+        c_values, values = own.grid(kernel)
+        base, axis = replace(settings, kernel=kernel), own.axis_for(kernel)
+        spread = (np.arange(_PILOT_WALKS) + 0.5) * len(values) // _PILOT_WALKS
+        walks = [
+            Walk(settings_at(base, axis, (1.0, values[int(at)])), c_values, 0, plan.score, True)
+            for at in spread
+        ]
+        began = time.perf_counter()
+        for count, _ in enumerate(runner.run(walks, progress), 1):
+            progress.report((done + count / len(walks)) / len(kernels))
+        each = (time.perf_counter() - began) / len(walks)
+        seconds += each * len(values) * len(folds.parts) / share_of_first_grid(own)
+    return seconds

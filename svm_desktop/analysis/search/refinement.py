@@ -1,0 +1,94 @@
+"""Finer grids around a cell or inside a rectangle, and wider ones past an edge."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from svm_desktop.analysis.search.plan import Cell, Grid, SearchPlan, from_positions, to_position
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.parameters import NUMBERS
+
+_STEPS_IN_A_RECTANGLE = 6
+_STEPS_PAST_AN_EDGE = 3
+_FINEST_STEP = 2.0**-6
+_FURTHEST_POSITION = 60
+
+
+class Edge(NamedTuple):
+    """The low (−1) or high (+1) end of a parameter's range."""
+
+    name: str
+    side: int
+
+
+def grid_around(result: SearchResult, cell: Cell, halvings: int) -> Grid:
+    """Five by five cells, at the plan's step halved so many times, inside the plan's range."""
+
+    def around(name: str | None, values: tuple[float, ...], centre: float) -> tuple[float, ...]:
+        if name is None or len(values) < 2 or np.isinf(values[-1]):
+            return (centre,)
+        known = to_position(name, values)
+        step = np.median(np.diff(known)) / 2**halvings
+        places = to_position(name, centre) + step * np.arange(-2, 3)
+        inside = places[(places > known[0] - 1e-5) & (places < known[-1] + 1e-5)]
+        return _snapped(name, from_positions(name, inside), (*values, centre))
+
+    c_values, values = result.grids[0]
+    return around("C", c_values, cell[0]), around(result.axis, values, cell[1])
+
+
+def grid_between(axis: str | None, across: tuple[float, float], up: tuple[float, float]) -> Grid:
+    """A grid that fills a rectangle, given as positions on the axes.
+
+    Its steps are powers of two, so that it meets cells which have been scored already.
+    """
+
+    def between(name: str, low: float, high: float) -> tuple[float, ...]:
+        wanted = max((high - low) / _STEPS_IN_A_RECTANGLE, _FINEST_STEP)
+        step = 2.0 ** np.floor(np.log2(wanted))
+        places = np.arange(round(low / step), round(high / step) + 1) * step
+        return from_positions(name, places.clip(_lowest_position(name), _FURTHEST_POSITION))
+
+    return between("C", *sorted(across)), between(axis, *sorted(up)) if axis else (0.0,)
+
+
+def edges_at_best(result: SearchResult) -> list[Edge]:
+    """The ends of the range that the best cell touches, beyond which better ones may lie."""
+    if result.best is None:
+        return []
+    edges = []
+    axes = zip(("C", result.axis), result.grids[0], result.cell(result.best), strict=True)
+    for name, values, best in axes:
+        if name is None or len(values) < 2:
+            continue
+        position = to_position(name, best)
+        if best <= values[0] and position > _lowest_position(name):
+            edges.append(Edge(name, -1))
+        elif best >= values[-1] and position < _FURTHEST_POSITION:
+            edges.append(Edge(name, 1))
+    return edges
+
+
+def extended(plan: SearchPlan, edges: list[Edge]) -> SearchPlan:
+    for name, side in edges:
+        values = plan.c_values if name == "C" else plan.values
+        inner, outer = to_position(name, values[-2:] if side > 0 else values[1::-1])
+        places = outer + (outer - inner) * np.arange(1, _STEPS_PAST_AN_EDGE + 1)
+        wider = values + from_positions(name, places[places >= _lowest_position(name)])
+        plan = replace(plan, c_values=wider) if name == "C" else replace(plan, values=wider)
+    return plan
+
+
+def _lowest_position(name: str) -> float:
+    number = NUMBERS[name]
+    return number.slider[0] if number.kind == "whole" else -_FURTHEST_POSITION
+
+
+def _snapped(name: str, values: tuple[float, ...], known: tuple[float, ...]) -> tuple[float, ...]:
+    """Each value, or the known one that differs from it by rounding alone."""
+    apart = np.abs(to_position(name, values)[:, None] - to_position(name, known))
+    pairs = zip(values, apart, strict=True)
+    return tuple(known[gaps.argmin()] if gaps.min() < 1e-5 else value for value, gaps in pairs)

@@ -1,0 +1,109 @@
+"""A search in words and as a table, for the window, reports and CSV files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.analysis.evaluation.metrics import SCORES
+from svm_desktop.analysis.search.plan import Cell
+from svm_desktop.analysis.search.result import SearchResult, mean_of_known
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.wording import counted, format_number, format_percent
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Something that the heatmap can show of each cell."""
+
+    title: str
+    help: str
+
+
+MEASURES = {
+    "held_out": Measure("Held-out score", "On rows that the model did not train on."),
+    "training": Measure("Training score", "On the rows that the model trained on."),
+    "difference": Measure("Training − held-out", "A large difference means overfitting."),
+    "support": Measure("Support vectors", "How many rows the model rests on."),
+}
+
+
+def measured(result: SearchResult, measure: str) -> Floats:
+    """One of MEASURES for each cell, averaged over the folds."""
+    if measure == "support":
+        return result.cells.support
+    if measure == "held_out" or not len(result.cells):
+        return result.scores
+    training = result.cells.training[result.plan.score]
+    return training if measure == "training" else training - result.scores
+
+
+def format_score(score: str, value: float) -> str:
+    if np.isnan(value):
+        return "–"
+    return format_percent(value) if score.endswith("accuracy") else f"{value:.3f}"
+
+
+def score_name(score: str) -> str:
+    """As it stands within a sentence."""
+    title = SCORES[score].title
+    return title if title.isupper() else title.lower()
+
+
+def cell_name(axis: str | None, cell: Cell) -> str:
+    c = f"C = {format_number(cell[0])}"
+    return f"{c}, {NUMBERS[axis].symbol} = {format_number(cell[1])}" if axis else c
+
+
+def describe(result: SearchResult) -> str:
+    """The method, in one sentence."""
+    varied = f"C and {NUMBERS[result.axis].symbol}" if result.axis else "C"
+    rows = counted(result.all_rows, "row")
+    if result.is_sample:
+        rows = f"a stratified sample of {result.rows:,} of the {rows}"
+    return (
+        f"{varied} of the {kernel_name(result)} kernel {'were' if result.axis else 'was'} searched "
+        f"over {counted(len(result.cells), 'cell')}, each scored by mean "
+        f"{score_name(result.plan.score)} in {result.fold_scores.shape[1]}-fold cross-validation "
+        f"on {rows}."
+    )
+
+
+def kernel_name(result: SearchResult) -> str:
+    title = KERNELS[result.settings.kernel].title
+    return title if result.settings.kernel == "rbf" else title.lower()
+
+
+def cell_table(results: Sequence[SearchResult]) -> pd.DataFrame:
+    """One row for each cell, kernel by kernel, in ascending order of the parameters."""
+    return pd.concat([_rows(result) for result in results], ignore_index=True)
+
+
+def _rows(result: SearchResult) -> pd.DataFrame:
+    cells, settings, score = result.cells, result.settings, result.plan.score
+    places = np.arange(len(cells))
+    columns: dict[str, object] = {"kernel": settings.kernel}
+    for name in NUMBERS:
+        columns[name] = getattr(settings, name) if name in settings.numbers_in_use else np.nan
+    columns["C"] = cells.c
+    if result.axis:
+        columns[result.axis] = cells.second
+    for name, folds in cells.held_out.items():
+        columns[f"held-out {score_name(name)}"] = mean_of_known(folds)
+    for name, means in cells.training.items():
+        columns[f"training {score_name(name)}"] = means
+    for number, scores in enumerate(result.fold_scores.T, 1):
+        columns[f"fold {number} {score_name(score)}"] = scores
+    columns |= {
+        "support vectors": cells.support,
+        "converged": cells.converged,
+        "best": places == result.best,
+        "within one standard error": result.near_best,
+        "rows searched": result.rows,
+        "failure": cells.failures,
+    }
+    return pd.DataFrame(columns, index=places).iloc[np.lexsort((cells.second, cells.c))]

@@ -1,0 +1,60 @@
+"""Runs a search's walks side by side on this computer, within the budget."""
+
+from __future__ import annotations
+
+import queue
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from svm_desktop.analysis.search.walks import Folds, Outcomes, Walk, WalkScores, score_walk
+from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
+from svm_desktop.contracts.progress import Progress
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.02
+
+
+def kernel_bytes(training_rows: int) -> int:
+    return 8 * training_rows**2
+
+
+class ThreadRunner:
+    def __init__(self, folds: Folds) -> None:
+        whole = current_budget()
+        needed = max(kernel_bytes(max(len(part.train) for part in folds.parts)), SMALLEST_MEMORY)
+        # Fewer walks at once, each with more threads, where their matrices would not all fit.
+        self._lanes = min(whole.threads, max(whole.memory // needed, 1))
+        self._budget = Budget(whole.threads // self._lanes, whole.memory // self._lanes)
+        self._folds = folds
+
+    def run(self, walks: Sequence[Walk], progress: Progress) -> Outcomes:
+        """In the order in which they finish. Closing the iterator stops those under way."""
+        ended: queue.SimpleQueue[Future[WalkScores]] = queue.SimpleQueue()
+        inner, waiting = Progress(), {}
+        with threadpool_limits(1), ThreadPoolExecutor(self._lanes) as pool:
+            try:
+                for walk in walks:
+                    future = pool.submit(score_walk, self._folds, walk, self._budget, inner)
+                    future.add_done_callback(ended.put)
+                    waiting[future] = walk
+                for future in as_they_end(ended, len(walks), progress):
+                    yield waiting.pop(future), future.result()
+            finally:
+                inner.cancel()
+                pool.shutdown(cancel_futures=True)
+
+
+def as_they_end(ended: queue.SimpleQueue[T], count: int, progress: Progress) -> Iterator[T]:
+    """Takes `count` futures from the queue, and heeds Cancel while it waits."""
+    while count:
+        progress.check()
+        try:
+            future = ended.get(timeout=_POLL_SECONDS)
+        except queue.Empty:
+            continue
+        count -= 1
+        yield future
