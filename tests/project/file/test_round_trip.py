@@ -134,3 +134,17 @@ def test_a_large_member_is_stored_and_opens(tmp_path, monkeypatch):
     with zipfile.ZipFile(path) as file:
         assert file.getinfo("arrays.bin").compress_type == zipfile.ZIP_STORED
     assert_same(load_project(path), full_contents())
+
+
+def keys_of(node):
+    if isinstance(node, dict):
+        yield from node
+    if isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from keys_of(child)
+
+
+def test_the_manual_names_every_key(saved, pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "projects.md").read_text("utf-8")
+    keys = set(keys_of(unpack(saved)[0]))
+    assert not {key for key in keys if f"`{key}`" not in manual and f'"{key}"' not in manual}
