@@ -1,0 +1,174 @@
+"""The model as LIBSVM's tools read it: a model file, a range file, the rows, and a key to them."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.files import atomic_write
+from svm_desktop.contracts.parameters import CHOICES, KERNELS
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import format_value, quoted_names
+from svm_desktop.data.preprocessing import Preprocessor
+from svm_desktop.export.outcome import CannotHoldError, Written, convergence_notes
+from svm_desktop.export.templating import render
+
+_KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
+
+
+def libsvm_paths(path: Path) -> tuple[Path, ...]:
+    """The model, and beside it the range file, the training rows and the key."""
+    return path, *(path.with_name(path.stem + end) for end in (".range", ".rows", ".key.txt"))
+
+
+def check_libsvm_holds(model: Model) -> None:
+    form = model.ensemble.scheme.name
+    if form != "ovo" and len(model.classes) > 2:
+        raise CannotHoldError(
+            f"A LIBSVM model cannot hold the setting “{CHOICES['multiclass'].options[form]}”; "
+            "choose “One against one”, or export as ONNX, which holds every form."
+        )
+
+
+def write_libsvm(
+    model: Model, dataset: Dataset, path: Path, progress: Progress = SILENT
+) -> Written:
+    """`dataset` is the one that the model was trained on."""
+    check_libsvm_holds(model)
+    progress.report(0, "Writing the LIBSVM model")
+    paths, labels, notes = libsvm_paths(path), _label_numbers(model), _notes(model, dataset)
+    contents = [
+        _model_lines(model, dataset.codes[model.support], labels, progress.part(0, 0.4)),
+        _range_lines(model.preprocessor),
+        _row_lines(model, dataset, labels, progress.part(0.4, 1)),
+        iter([_key(model, labels, paths, notes)]),
+    ]
+    with ExitStack() as drafts:  # No file replaces an older one until all four are whole.
+        for target, lines in zip(paths, contents, strict=True):
+            file = drafts.enter_context(atomic_write(target))
+            file.writelines(f"{line}\n".encode() for line in lines)
+    return Written(paths, tuple(notes))
+
+
+def _has_whole_labels(model: Model) -> bool:
+    classes = model.classes
+    return classes.dtype.kind in "iuf" and bool(((classes % 1 == 0) & (abs(classes) < 2**31)).all())
+
+
+def _label_numbers(model: Model) -> Ints:
+    if _has_whole_labels(model):
+        return model.classes.astype(np.intp)
+    return np.arange(1, len(model.classes) + 1)
+
+
+def _model_lines(model: Model, codes: Ints, labels: Ints, progress: Progress) -> Iterator[str]:
+    """Classes are listed last to first: LIBSVM's decision values then have the sign of ours."""
+    ensemble, count = model.ensemble, len(labels)
+    sides = ensemble.scheme.sides
+    order = sorted(range(len(sides)), key=lambda machine: sides[machine], reverse=True)
+    yield "svm_type c_svc"
+    yield f"kernel_type {_KERNEL_TYPES[ensemble.kernel.name]}"
+    for name in KERNELS[ensemble.kernel.name].parameters:
+        yield f"{name} {format_value(getattr(ensemble.kernel, name))}"
+    yield f"nr_class {count}"
+    yield f"total_sv {len(codes)}"
+    yield f"rho {_spaced(-np.atleast_1d(model.intercept)[order])}"
+    yield f"label {_spaced(labels[::-1])}"
+    if model.calibration is not None:
+        yield f"probA {_spaced(-model.calibration.slopes[order])}"
+        yield f"probB {_spaced(-model.calibration.offsets[order])}"
+    yield f"nr_sv {_spaced(np.bincount(codes, minlength=count)[::-1])}"
+    yield "SV"
+    against = np.zeros((len(codes), count))  # Each vector's αy against each other class.
+    for machine, (positive, negative) in zip(ensemble.machines, sides, strict=True):
+        at = np.searchsorted(ensemble.support, machine.support)
+        against[at, np.where(codes[at] == positive, negative or 0, positive)] = machine.coef
+    for done, vector in enumerate(np.argsort(-codes, kind="stable")):
+        progress.report(done / len(codes))
+        coef = np.delete(against[vector], codes[vector])[::-1]
+        yield f"{_spaced(coef)} {_sparse(ensemble.vectors[vector])}"
+
+
+def _range_lines(learned: Preprocessor) -> Iterator[str]:
+    """svm-scale maps two values to −1 and 1 and clips nothing, so it can do any of our scalings."""
+    yield "x"
+    yield "-1 1"
+    reach = np.divide(1, learned.factor, out=np.zeros(len(learned.fill)), where=learned.factor != 0)
+    ends = np.tile([-1.0, 1.0], (learned.width, 1))
+    ends[: len(reach)] = np.column_stack([learned.centre - reach, learned.centre + reach])
+    for index, pair in enumerate(ends, 1):
+        yield f"{index} {_spaced(pair)}"
+
+
+def _row_lines(model: Model, dataset: Dataset, labels: Ints, progress: Progress) -> Iterator[str]:
+    """The training rows, filled and encoded, as svm-scale takes them."""
+    learned, rows = model.preprocessor, model.training_rows
+    zeros = np.zeros(len(learned.fill))
+    x = replace(learned, centre=zeros, factor=zeros + 1).transform(dataset.features.take(rows))
+    for done, (code, row) in enumerate(zip(dataset.codes[rows], x, strict=True)):
+        progress.report(done / len(x))
+        yield f"{labels[code]} {_sparse(row)}"
+
+
+def _spaced(values: np.ndarray) -> str:
+    return " ".join(format_value(value + 0) for value in values.tolist())
+
+
+def _sparse(row: Floats) -> str:
+    places = np.flatnonzero(row)
+    pairs = zip(places.tolist(), row[places].tolist(), strict=True)
+    return " ".join(f"{place + 1}:{value!r}" for place, value in pairs)
+
+
+def _notes(model: Model, dataset: Dataset) -> list[str]:
+    notes = convergence_notes(model)
+    if text := model.preprocessor.schema.text:
+        notes.append(
+            f"LIBSVM cannot hold the encoding of {quoted_names(text)}: "
+            "give it the 0/1 columns that the key lists."
+        )
+    if dataset.features.missing_counts().any():
+        notes.append(
+            "LIBSVM cannot hold the filling of missing cells, and reads one as 0: "
+            "fill them first with the values in the key."
+        )
+    if not _has_whole_labels(model):
+        notes.append("LIBSVM cannot hold class names: the key gives the number of each class.")
+    if len(model.classes) > 2:
+        notes.append(
+            "Where votes tie, LIBSVM takes the tied class that sorts last; "
+            "SVM Desktop takes the one with the largest summed decision value."
+        )
+    if model.calibration is not None:
+        notes.append(
+            "With -b 1, svm-predict names the likeliest class, "
+            "which near a boundary need not be the predicted one."
+        )
+    return notes
+
+
+def _key(model: Model, labels: Ints, paths: tuple[Path, ...], notes: list[str]) -> str:
+    learned = model.preprocessor
+    words = [
+        (name, word, place == column.commonest)
+        for name, column in zip(learned.schema.text, learned.categories, strict=True)
+        for place, word in enumerate(column.words)
+    ]
+    return render(
+        "libsvm_key.txt.jinja",
+        {"quoted": lambda text: json.dumps(format_value(text), ensure_ascii=False)},
+        files=[shlex.quote(path.name) for path in paths],
+        notes=notes,
+        classes=zip(labels.tolist(), model.classes, strict=True),
+        numeric=list(zip(learned.schema.numeric, learned.fill.tolist(), strict=True)),
+        words=words,
+    ).rstrip()

@@ -1,0 +1,65 @@
+"""The model as one ONNX file, from the user's own columns to the user's own labels."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.files import atomic_write
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import format_value
+from svm_desktop.export.onnx_model import steps
+from svm_desktop.export.onnx_model.graph import Graph
+from svm_desktop.export.outcome import CannotHoldError, Written, convergence_notes
+
+_MOST_NUMBERS = 240_000_000  # A file ends at 2 GiB, and each number takes 8 bytes.
+_DESCRIPTION = (
+    "A support vector classifier with its preprocessing. The input `numbers` holds the numeric "
+    "columns, with NaN for a missing cell; `texts` holds the text columns, with an empty string "
+    "for one. The metadata list the columns of each, and the classes, in order, as JSON."
+)
+
+
+def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> Written:
+    _check_size(model)
+    progress.report(0, "Writing the ONNX model")
+    graph, scheme, labels = Graph(), model.ensemble.scheme, _labels(model.classes)
+    values = steps.decision_values(graph, model, steps.encoded(graph, model.preprocessor))
+    scores = steps.class_scores(graph, scheme, values)
+    winner = graph("ArgMax", scores, axis=1, keepdims=0)
+    graph.output("label", graph("Gather", labels, winner), labels.dtype)
+    graph.output("scores", scores, np.float64, len(labels))
+    if model.calibration is not None:
+        shares = steps.probabilities(graph, scheme, model.calibration, values)
+        graph.output("probabilities", shares, np.float64, len(labels))
+    schema = model.preprocessor.schema
+    lists = {"numbers": schema.numeric, "texts": schema.text, "classes": labels.tolist()}
+    metadata = {key: json.dumps(names, ensure_ascii=False) for key, names in lists.items()}
+    content = graph.serialised(_DESCRIPTION, metadata)
+    progress.report(0.9)
+    with atomic_write(path) as file:
+        file.write(content)
+    return Written((path,), tuple(convergence_notes(model)))
+
+
+def _labels(classes: np.ndarray) -> np.ndarray:
+    if classes.dtype.kind in "iu":
+        return classes.astype(np.int64)
+    if classes.dtype.kind in "fb":
+        return classes.astype(float if classes.dtype.kind == "f" else bool)
+    return np.array([format_value(label) for label in classes], dtype=object)
+
+
+def _check_size(model: Model) -> None:
+    ensemble = model.ensemble
+    machines, width = len(ensemble.machines), model.preprocessor.width
+    linear = ensemble.kernel.name == "linear"
+    held = machines * width if linear else len(ensemble.support) * (machines + width)
+    if held + 3 * machines * len(model.classes) > _MOST_NUMBERS:
+        raise CannotHoldError(
+            f"An ONNX file holds at most 2 GiB, too little for {len(ensemble.support):,} support "
+            f"vectors of {width:,} features in {machines:,} machines."
+        )

@@ -1,0 +1,122 @@
+"""Each step of a prediction as plain float64 operators.
+
+ONNX's own SVMClassifier is float32, knows one multiclass form and breaks ties another way.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.picture.rows import class_signs
+from svm_desktop.data.preprocessing import UNSEEN, Preprocessor
+from svm_desktop.export.onnx_model.graph import Graph
+from svm_desktop.solver.calibration import SUREST, Calibration
+from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver.multiclass import Scheme
+
+
+def encoded(graph: Graph, learned: Preprocessor) -> str:
+    """(rows, width) from the inputs `numbers` and `texts`."""
+    parts = []
+    if len(learned.fill):
+        numbers = graph.input("numbers", np.float64, len(learned.fill))
+        filled = graph("Where", graph("IsNaN", numbers), learned.fill, numbers)
+        parts.append(graph("Mul", graph("Sub", filled, learned.centre), learned.factor))
+    if learned.categories:
+        graph.input("texts", object, len(learned.categories))
+    for position, column in enumerate(learned.categories):
+        if column.words:
+            places = np.arange(len(column.words), dtype=np.int64)
+            place = graph(
+                "LabelEncoder",
+                graph.pick("texts", [position]),
+                domain="ai.onnx.ml",
+                keys_strings=[*column.words, ""],
+                values_int64s=[*places.tolist(), column.commonest],
+                default_int64=UNSEEN,
+            )
+            parts.append(graph.as_number(graph("Equal", place, places)))
+    return graph("Concat", *parts, axis=1)
+
+
+def decision_values(graph: Graph, model: Model, x: str) -> str:
+    """(rows, machines): f = Σ αy K(xᵢ, x) + b."""
+    ensemble = model.ensemble
+    coef = np.atleast_2d(model.dual_coef).T
+    if ensemble.kernel.name == "linear":
+        sums = graph("MatMul", x, ensemble.vectors.T @ coef)
+    else:
+        sums = graph("MatMul", _kernel_values(graph, ensemble.kernel, ensemble.vectors, x), coef)
+    return graph("Add", sums, np.atleast_1d(model.intercept))
+
+
+def _kernel_values(graph: Graph, kernel: Kernel, vectors: np.ndarray, x: str) -> str:
+    if kernel.name == "rbf":
+        centre = vectors.mean(axis=0)  # Far from the origin, the expanded square would cancel.
+        u, v = graph("Sub", x, centre), vectors - centre
+        norms = graph("Add", graph.total(graph("Mul", u, u)), (v * v).sum(axis=1))
+        squares = graph("Max", graph("Add", norms, graph("MatMul", u, -2 * v.T)), 0.0)
+        return graph("Exp", graph("Mul", squares, -kernel.gamma))
+    inner = graph("Add", graph("MatMul", x, kernel.gamma * vectors.T), kernel.coef0)
+    return graph("Pow", inner, kernel.degree) if kernel.name == "poly" else graph("Tanh", inner)
+
+
+def class_scores(graph: Graph, scheme: Scheme, values: str) -> str:
+    """(rows, classes), largest for the predicted class, as in `Scheme.scores`."""
+    signs = class_signs(scheme).T.astype(float)
+    positive, negative = np.maximum(signs, 0), np.maximum(-signs, 0)
+    if scheme.class_count == 2:
+        return graph("MatMul", values, signs)
+    if scheme.name != "ovo":
+        return graph("MatMul", values, positive)
+    wins = graph("MatMul", graph.as_number(graph("Greater", values, 0.0)), positive)
+    losses = graph("MatMul", graph.as_number(graph("Less", values, 0.0)), negative)
+    sums = graph("MatMul", values, signs)
+    squeezed = graph("Div", sums, graph("Mul", graph("Add", graph("Abs", sums), 1.0), 3.0))
+    return graph("Add", graph("Add", wins, losses), squeezed)
+
+
+def probabilities(graph: Graph, scheme: Scheme, calibration: Calibration, values: str) -> str:
+    """(rows, classes), as in `Calibration.probabilities`."""
+    odds = graph("Add", graph("Mul", values, calibration.slopes), calibration.offsets)
+    if scheme.class_count == 2:
+        return _sigmoid(graph, graph("Mul", odds, np.array([-1.0, 1.0])))
+    claims = graph("Clip", _sigmoid(graph, odds), SUREST, 1 - SUREST)
+    denials = graph("Sub", 1.0, claims)
+    if scheme.name == "ovo":
+        shares = _coupled(graph, scheme, claims, denials)
+    else:
+        unclaimed = graph("Exp", graph.total(graph("Log", denials)))
+        source = np.full(scheme.class_count, len(scheme.sides))
+        source[[positive for positive, _ in scheme.sides]] = range(len(scheme.sides))
+        shares = graph.pick(graph("Concat", claims, unclaimed, axis=1), source)
+    return graph("Div", shares, graph.total(shares))
+
+
+def _sigmoid(graph: Graph, odds: str) -> str:
+    # Runtimes approximate their own Sigmoid, which shows in small probabilities.
+    return graph("Div", 1.0, graph("Add", graph("Exp", graph("Neg", odds)), 1.0))
+
+
+def _coupled(graph: Graph, scheme: Scheme, claims: str, denials: str) -> str:
+    """Solves (Q + 1) p = 1. ONNX has no solver, so this is Gauss–Jordan elimination written out.
+
+    The matrix is positive definite and needs no pivoting.
+    """
+    count, machines = scheme.class_count, np.arange(len(scheme.sides))
+    positive, negative = np.array(scheme.sides).T
+    source = np.zeros((count, count), dtype=np.int64)
+    source[positive, negative], source[negative, positive] = machines, machines + len(machines)
+    identity = np.eye(count)
+    r = graph("Mul", graph.pick(graph("Concat", claims, denials, axis=1), source), 1 - identity)
+    diagonal = graph("Mul", graph.total(graph("Mul", r, r)), identity)
+    q = graph("Sub", diagonal, graph("Mul", r, graph("Transpose", r, perm=[0, 2, 1])))
+    one_more_column = np.array([0, 0, 0, 0, 0, 1], dtype=np.int64)
+    system = graph("Add", graph("Pad", q, one_more_column), 1.0)
+    for step in range(count):
+        row = graph.pick(system, [step])
+        row = graph("Div", row, graph.pick(row, [step], axis=2))
+        multiples = graph("Sub", graph.pick(system, [step], axis=2), identity[:, [step]])
+        system = graph("Sub", system, graph("Mul", multiples, row))
+    return graph("Max", graph.pick(system, count, axis=2), 0.0)

@@ -1,0 +1,192 @@
+"""The analysis as a scikit-learn script, with its rows and folds in a file beside it."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.exam import separate_exam
+from svm_desktop.analysis.fitting import class_weights
+from svm_desktop.contracts.files import atomic_write
+from svm_desktop.contracts.parameters import KERNELS
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import format_value
+from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
+from svm_desktop.export.outcome import Written, convergence_notes
+from svm_desktop.export.templating import render, write_text
+from svm_desktop.project.fit import Fit
+
+_LINE = 96
+
+
+def script_paths(path: Path) -> tuple[Path, ...]:
+    return path, path.with_name(f"{path.stem}.data.json")
+
+
+def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> Written:
+    progress.report(0, "Writing the scikit-learn script")
+    project, paths, splits = fit.project, script_paths(path), _splits(fit)
+    data: dict[str, Any] = {"training": _rows(fit.dataset, progress.part(0, 0.5))}
+    if project.test is not None and project.roles.label is not None:
+        exam = separate_exam(fit.dataset, project.test.table, project.roles.label, "test")
+        data["test"] = _rows(exam.graded, progress.part(0.5, 0.6))
+    data["folds"] = {purpose: split.places.tolist() for purpose, split in splits.items()}
+    notes = _notes(fit, splits)
+    script = render(
+        "sklearn_script.py.jinja",
+        {"literal": _literal},
+        data_file=paths[1].name,
+        splits=splits,
+        has_test="test" in data,
+        notes=notes,
+        grid=_grid(fit) if "tuning" in splits else None,
+        score=project.tuned.score if project.tuned else None,
+        **_model_description(fit),
+    )
+    with atomic_write(paths[1]) as file:
+        for piece in _json_pieces(data):
+            progress.check()
+            file.write(piece.encode())
+        write_text(script, path)
+    return Written(paths, tuple(notes))
+
+
+def _model_description(fit: Fit) -> dict[str, Any]:
+    model, settings = fit.model, fit.model.settings
+    learned, scheme = model.preprocessor, model.ensemble.scheme
+    names = [format_value(label) for label in model.classes]
+    parameters = {name: getattr(settings, name) for name in ("kernel", *settings.numbers_in_use)}
+    # A column that is empty in training counts for nothing, except in the width behind "scale".
+    numeric = [name for name, on in zip(learned.schema.numeric, learned.factor, strict=True) if on]
+    text = [n for n, c in zip(learned.schema.text, learned.categories, strict=True) if c.words]
+    if len(numeric) < len(learned.fill) and "gamma" in parameters:
+        parameters["gamma"] = model.ensemble.kernel.gamma
+    if isinstance(settings.class_weight, Mapping):
+        weights = class_weights(settings, fit.dataset).tolist()
+        parameters["class_weight"] = dict(zip(names, weights, strict=True))
+    elif settings.class_weight is not None:
+        parameters["class_weight"] = settings.class_weight
+    form = scheme.name if len(names) > 2 else "ovo"
+    if form == "ovo" and len(names) > 2:
+        parameters["break_ties"] = True
+    return {
+        "numeric": numeric,
+        "text": text,
+        "scaling": settings.scaling if numeric else "none",
+        "parameters": parameters,
+        "form": form,
+        "last": names[-1 if scheme.last is None else scheme.last] if form == "thrifty" else None,
+    }
+
+
+def _splits(fit: Fit) -> dict[str, Split]:
+    """The window's own folds, by what they are for. Too few rows give none."""
+    project, settings = fit.project, fit.model.settings
+    wanted = {
+        "validation": project.validation if project.test is None else None,
+        "tuning": Validation(folds=project.tuned.folds) if project.tuned else None,
+        "calibration": Validation() if project.settings.probability else None,
+    }
+    try:
+        splits = {
+            purpose: split_rows(fit.dataset, validation, settings.seed)
+            for purpose, validation in wanted.items()
+            if validation is not None
+        }
+    except CannotSplitError:
+        return {}
+    if "calibration" in splits and (splits["calibration"].places < 0).any():
+        del splits["calibration"]  # scikit-learn calibrates only if every row is held out once.
+    return splits
+
+
+def _grid(fit: Fit) -> dict[str, list[float]]:
+    plan, kernel = fit.project.tuned, fit.model.settings.kernel
+    assert plan is not None
+    plan = plan.for_kernel(kernel)
+    grid = {"C": list(plan.c_values)}
+    if axis := plan.axis_for(kernel):
+        grid[axis] = [int(value) if axis == "degree" else value for value in plan.values]
+    return grid
+
+
+def _notes(fit: Fit, splits: dict[str, Split]) -> list[str]:
+    """These go into the script's docstring, so they quote no text of the user's."""
+    model, settings = fit.model, fit.project.settings
+    notes = convergence_notes(model)
+    if not model.ensemble.kernel.has_feature_space:
+        title = KERNELS[settings.kernel].title.lower()
+        notes.append(f"This {title} kernel can have several optima; scikit-learn may find another.")
+    if "tuning" in splits:
+        notes.append(
+            "The script's search covers the first grid of the chosen kernel, without refinement "
+            "or nesting."
+        )
+    if settings.probability and "calibration" not in splits:
+        notes.append("The script has no probabilities: scikit-learn cannot calibrate so few rows.")
+    elif settings.probability and (len(model.classes) > 2 or settings.calibration != "kfold"):
+        notes.append(
+            "scikit-learn calibrates each class against the rest on five folds, "
+            "so the script's probabilities differ from the window's."
+        )
+    return notes
+
+
+def _rows(dataset: Dataset, progress: Progress) -> dict[str, Any]:
+    """The labelled rows, by column, with null for a missing cell."""
+    rows = dataset.labelled
+    features, columns = dataset.features.take(rows), {}
+    for position, name in enumerate(features.schema.numeric):
+        progress.report(position / features.numbers.shape[1])
+        numbers = features.numbers[:, position]
+        columns[name] = np.where(np.isnan(numbers), np.array(None), numbers).tolist()
+    for name, text in zip(features.schema.text, features.texts, strict=True):
+        columns[name] = np.array([*text.words, None], dtype=object)[text.codes].tolist()
+    names = np.array([format_value(label) for label in dataset.classes], dtype=object)
+    return {"columns": columns, "labels": names[dataset.codes[rows]].tolist()}
+
+
+def _json_pieces(value: Any) -> Iterator[str]:
+    """JSON with each column on a line of its own, a piece at a time."""
+    if not isinstance(value, dict):
+        yield json.dumps(value, ensure_ascii=False)
+        return
+    yield "{"
+    for position, (key, inner) in enumerate(value.items()):
+        yield f"{',' if position else ''}\n{json.dumps(key, ensure_ascii=False)}: "
+        yield from _json_pieces(inner)
+    yield "\n}"
+
+
+def _literal(value: Any, indent: int = 0) -> str:
+    """Python source for a value. Text of the user's enters the script in no other way."""
+    if isinstance(value, list):
+        return _bracketed("[]", [_literal(item) for item in value], indent)
+    if isinstance(value, dict):
+        items = [f"{_literal(key)}: {_literal(item, indent + 4)}" for key, item in value.items()]
+        return _bracketed("{}", items, indent)
+    if isinstance(value, str) and not {'"', "'"} & set(value):
+        return f'"{repr(value)[1:-1]}"'
+    if isinstance(value, float) and math.isinf(value):
+        return "np.inf"
+    if isinstance(value, float) and 0 < value < 0.01 and math.log2(value).is_integer():
+        return f"2**{math.log2(value):.0f}" if 2 ** math.log2(value) == value else repr(value)
+    return repr(value)
+
+
+def _bracketed(brackets: str, items: list[str], indent: int) -> str:
+    if indent + len(", ".join(items)) < _LINE - 20:
+        return brackets[0] + ", ".join(items) + brackets[1]
+    margin = " " * (indent + 4)
+    lines = [margin]
+    for item in items:
+        if lines[-1] != margin and (len(lines[-1] + item) >= _LINE or brackets == "{}"):
+            lines.append(margin)
+        lines[-1] += f"{item}, "
+    return "\n".join([brackets[0], *map(str.rstrip, lines), " " * indent + brackets[1]])

@@ -1,0 +1,115 @@
+import shutil
+import subprocess
+from itertools import combinations
+
+import numpy as np
+import pytest
+from libsvm import svmutil
+from sklearn.datasets import load_svmlight_file
+
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import Cancelled, Progress
+from svm_desktop.data.samples import sample_table
+from svm_desktop.export.libsvm_model import write_libsvm
+from svm_desktop.export.outcome import CannotHoldError
+from tests.export.cases import awkward_table, case_name, every_setting, fit_of
+
+CASES = list(every_setting(["ovo"], probability=True))
+
+
+def export(fit, folder):
+    return write_libsvm(fit.model, fit.dataset, folder / "my model.model")
+
+
+def predict(path, x, options=""):
+    model = svmutil.svm_load_model(str(path))
+    labels, _, values = svmutil.svm_predict([], x, model, f"-q {options}")
+    return np.array(labels), np.array(values)
+
+
+def scaled_rows(paths, width):
+    """By the range file's definition."""
+    x, _ = load_svmlight_file(str(paths[2]), n_features=width, zero_based=False)
+    _, low, high = np.loadtxt(paths[1], skiprows=2, ndmin=2).T
+    return -1 + 2 * (x.toarray() - low) / (high - low)
+
+
+def tied(model, x):
+    votes = np.sort(np.round(model.scores(x)), axis=1)
+    return (votes[:, -1] == votes[:, -2]) & (len(model.classes) > 2)
+
+
+@pytest.mark.parametrize(("classes", "settings"), CASES, ids=case_name)
+def test_libsvm_gives_our_answers(classes, settings, tmp_path):
+    fit = fit_of(awkward_table(classes), settings)
+    model, paths = fit.model, export(fit, tmp_path).paths
+    ours, x = fit.x[model.training_rows], scaled_rows(paths, fit.x.shape[1])
+    labels, values = predict(paths[0], x)
+    pairs = combinations(reversed(range(classes)), 2)
+    order = [model.ensemble.scheme.sides.index(pair) for pair in pairs]
+    np.testing.assert_allclose(values, model.ensemble.values(ours)[:, order], atol=1e-6)
+    assert (labels - 1 == model.classify(ours))[~tied(model, ours)].all()
+    # LIBSVM couples by an iteration that it stops early.
+    shares = predict(paths[0], x, "-b 1")[1][:, ::-1]
+    np.testing.assert_allclose(shares, model.probabilities(ours), atol=0.01)
+
+
+@pytest.mark.skipif(not shutil.which("svm-scale"), reason="LIBSVM's tools are not installed")
+@pytest.mark.parametrize("scaling", ["standard", "range", "none"])
+def test_the_commands_in_the_key_give_our_predictions(scaling, tmp_path):
+    fit = fit_of(awkward_table(2).assign(constant=np.nan), Settings(scaling=scaling))
+    key = export(fit, tmp_path).paths[3].read_text(encoding="utf-8")
+    commands = [line for line in key.splitlines() if line.startswith("    svm-")]
+    subprocess.run(" && ".join(commands), shell=True, cwd=tmp_path, check=True)
+    rows = fit.model.training_rows
+    x, _ = load_svmlight_file(str(tmp_path / "scaled"), n_features=fit.x.shape[1], zero_based=False)
+    np.testing.assert_allclose(x.toarray(), fit.x[rows], rtol=1e-5, atol=1e-12)
+    assert (np.loadtxt(tmp_path / "predictions") - 1 == fit.rows.predicted[rows]).all()
+
+
+def test_tied_votes_go_where_the_note_says(tmp_path):
+    fit = fit_of(awkward_table(4), Settings("linear"))
+    written = export(fit, tmp_path)
+    x = np.random.default_rng(0).normal(size=(3000, fit.x.shape[1]))
+    x = x[tied(fit.model, x)]
+    last_of_the_tied = 3 - np.round(fit.model.scores(x))[:, ::-1].argmax(axis=1)
+    assert (last_of_the_tied != fit.model.classify(x)).any()
+    assert (predict(written.paths[0], x)[0] - 1 == last_of_the_tied).all()
+    assert "the tied class that sorts last" in " ".join(written.notes)
+
+
+def test_what_the_format_lacks_is_named_and_put_in_the_key(tmp_path):
+    written = export(fit_of(awkward_table(2)), tmp_path)
+    assert [note.split()[3:5] for note in written.notes] == [
+        ["the", "encoding"],
+        ["the", "filling"],
+        ["class", "names:"],
+    ]
+    key = written.paths[3].read_text(encoding="utf-8")
+    assert '     1  "<=50K"\n' in key
+    assert '     4  "constant", or 1.5 where it is missing\n' in key
+    assert '    10  1 where "sex" is "m" or missing, else 0' in key
+
+
+def test_whole_number_labels_are_kept_and_need_no_note(tmp_path):
+    table = sample_table("iris").iloc[50:].copy()
+    table[table.columns[-1]] = np.repeat([7, -1], 50)
+    fit = fit_of(table)
+    written = export(fit, tmp_path)
+    assert written.notes == ()
+    assert (predict(written.paths[0], fit.x)[0] == fit.model.predict(table)).all()
+
+
+@pytest.mark.parametrize("form", ["ovr", "thrifty"])
+def test_other_multiclass_forms_are_refused_by_name(form, tmp_path):
+    with pytest.raises(CannotHoldError, match="against the rest"):
+        export(fit_of(awkward_table(3), Settings(multiclass=form)), tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_late_cancel_leaves_no_file(tmp_path):
+    fit = fit_of(awkward_table(2))
+    progress = Progress(lambda done, _: done > 0.9 and progress.cancel())
+    with pytest.raises(Cancelled):
+        write_libsvm(fit.model, fit.dataset, tmp_path / "a.model", progress)
+    assert not list(tmp_path.iterdir())
