@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from svm_desktop.contracts.errors import InputError
@@ -35,6 +37,13 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def settings_from(arguments: argparse.Namespace) -> Settings:
     names = [*CHOICES, *NUMBERS, "class_weight", "probability", "seed"]
     return Settings(**{name: getattr(arguments, name) for name in names})
+
+
+def refuse_to_replace(output: Path | None, inputs: list[Path | None], what: str) -> None:
+    for path in inputs:
+        with suppress(OSError):  # A file that is not there cannot be lost.
+            if output and path and output.samefile(path):
+                raise InputError(f"“{output.name}” is an input; give {what} another name.")
 
 
 def _number(text: str) -> float | str:

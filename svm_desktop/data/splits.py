@@ -67,13 +67,15 @@ class CannotSplitError(InputError):
 class Split:
     """Iterates over folds of the labelled `rows`. `note` says how they adapted, if they had to.
 
-    `places` is (repeats, rows): the fold that tests each row, or -1.
+    `places` is (repeats, rows): the fold that tests each row, or -1. `even_folds` is a smaller
+    number of folds that would each test every class, where those asked for do not.
     """
 
     rows: Ints
     places: Ints
     title: str
     note: str = ""
+    even_folds: int | None = None
 
     def __len__(self) -> int:
         return sum(len(np.unique(places[places != _NEVER])) for places in self.places)
@@ -88,7 +90,7 @@ def split_rows(data: Labelled, validation: Validation, seed: int) -> Split:
     units = _Units.of(data)
     units.check_splittable()
     random = np.random.default_rng(seed)
-    notes = [units.lone_note()]
+    notes, even_folds = [units.lone_note()], None
     if validation.method == "loo":
         places, title = [_each_alone(units)], f"leaving one {units.noun} out"
     elif validation.method == "holdout":
@@ -101,11 +103,13 @@ def split_rows(data: Labelled, validation: Validation, seed: int) -> Split:
         title = f"{count}-fold cross-validation"
         title += f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
         notes += _fold_notes(units, count, validation.folds)
+        fewest = int(units.spread[~units.lone].min())
+        even_folds = fewest if fewest < validation.folds else None
     by_row = np.array([_keeping_classes(units, place)[units.of_row] for place in places])
     if (by_row == _NEVER).all():
         raise CannotSplitError("No group can be held out without taking a whole class with it.")
     title += ", groups kept together" if units.grouped and validation.method != "loo" else ""
-    return Split(units.rows, by_row, title, " ".join(filter(None, notes)))
+    return Split(units.rows, by_row, title, " ".join(filter(None, notes)), even_folds)
 
 
 def k_fold(data: Labelled, folds: int, seed: int) -> Split:

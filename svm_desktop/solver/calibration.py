@@ -15,7 +15,7 @@ from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.multiclass import Scheme
 
-_SUREST = 1e-7  # No machine is taken to be surer than this, which keeps the coupling solvable.
+SUREST = 1e-7  # No machine is taken to be surer than this, which keeps the coupling solvable.
 _NEWTON_STEPS = 100
 _ENTRIES_AT_ONCE = 500_000
 
@@ -51,7 +51,7 @@ class Calibration:
         odds = values * self.slopes + self.offsets
         if scheme.class_count == 2:
             return expit(np.stack([-odds[:, 0], odds[:, 0]])).T
-        claims = expit(odds).clip(_SUREST, 1 - _SUREST)
+        claims = expit(odds).clip(SUREST, 1 - SUREST)
         if scheme.name == "ovo":
             return _coupled(scheme, claims, progress)
         shares = np.empty((len(values), scheme.class_count))

@@ -1,0 +1,1 @@
+"""Faults in a table or a model that would make its scores mislead."""

@@ -1,0 +1,142 @@
+"""Two simpler classifiers to hold an SVM against. Both work on standardised columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_softmax
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.held_out import Classifier, Learner
+from svm_desktop.analysis.fitting import class_weights
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.preprocessing import Preprocessor, learn_preprocessor
+
+SHRINKAGE = 0.01
+"""How far each covariance is drawn to the identity, so that a class of few rows still has one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    """`weights` is (columns, classes)."""
+
+    preprocessor: Preprocessor
+    weights: Floats
+    intercepts: Floats
+    converged: bool
+
+    def scores(self, x: Floats, progress: Progress = SILENT) -> Floats:
+        """(rows, classes): the logarithm of each probability."""
+        return log_softmax(x @ self.weights + self.intercepts, axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussian:
+    """`variances` lie along the rows of `axes`; in every other direction it is SHRINKAGE."""
+
+    mean: Floats
+    axes: Floats
+    variances: Floats
+
+    def log_density(self, x: Floats) -> Floats:
+        """Up to a constant that all classes share."""
+        offsets = x - self.mean
+        along = (offsets @ self.axes.T) ** 2 @ (1 / self.variances - 1 / SHRINKAGE)
+        squares = along + np.einsum("ij,ij->i", offsets, offsets) / SHRINKAGE
+        return -(squares + np.log(self.variances / SHRINKAGE).sum()) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Generative:
+    preprocessor: Preprocessor
+    gaussians: tuple[Gaussian, ...]
+    priors: Floats
+    converged: bool = True
+
+    def scores(self, x: Floats, progress: Progress = SILENT) -> Floats:
+        """(rows, classes): the logarithm of each probability, by Bayes' rule."""
+        joint = np.tile(np.log(self.priors), (len(x), 1))
+        for code, gaussian in enumerate(self.gaussians):
+            progress.check()
+            joint[:, code] += gaussian.log_density(x)
+        return log_softmax(joint, axis=1)
+
+
+def fit_logistic(dataset: Dataset, weights: Floats, progress: Progress = SILENT) -> Logistic:
+    """Minimise ½‖W‖² + Σ weight × −log P(true class). With two classes, one has W = 0."""
+    from scipy.optimize import minimize  # Slow to load, and only this needs it.
+
+    learned, x, codes = _standardised(dataset)
+    count = len(dataset.classes)
+    fixed = int(count == 2)
+    row_weights, truth = weights[codes], np.eye(count)[codes]
+
+    def unpacked(free: Floats) -> Floats:
+        return np.pad(free.reshape(-1, count - fixed), ((0, 0), (fixed, 0)))
+
+    def objective(free: Floats) -> tuple[float, Floats]:
+        progress.check()
+        whole = unpacked(free)
+        w, b = whole[:-1], whole[-1]
+        logs = log_softmax(x @ w + b, axis=1)
+        loss = (w * w).sum() / 2 - row_weights @ logs[np.arange(len(x)), codes]
+        errors = (np.exp(logs) - truth) * row_weights[:, None]
+        gradient = np.vstack([x.T @ errors + w, errors.sum(axis=0)])[:, fixed:]
+        return loss / row_weights.sum(), gradient.ravel() / row_weights.sum()
+
+    start = np.zeros((x.shape[1] + 1) * (count - fixed))
+    limits = {"maxiter": 1000, "gtol": 1e-5, "ftol": 1e-12}
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=limits)
+    whole = unpacked(found.x)
+    return Logistic(learned, whole[:-1], whole[-1], bool(found.success))
+
+
+def fit_generative(dataset: Dataset, weights: Floats, progress: Progress = SILENT) -> Generative:
+    """One Gaussian per class, each with a covariance of its own."""
+    learned, x, codes = _standardised(dataset)
+    gaussians = []
+    for code in range(len(dataset.classes)):
+        progress.report(code / len(dataset.classes))
+        rows = x[codes == code]
+        mean = rows.mean(axis=0)
+        _, lengths, axes = np.linalg.svd(rows - mean, full_matrices=False)
+        variances = (1 - SHRINKAGE) * lengths**2 / len(rows) + SHRINKAGE
+        gaussians.append(Gaussian(mean, axes, variances))
+    priors = dataset.class_sizes * weights
+    return Generative(learned, tuple(gaussians), priors / priors.sum())
+
+
+@dataclass(frozen=True)
+class Baseline:
+    title: str
+    help: str
+    fit: Callable[[Dataset, Floats, Progress], Classifier]
+
+    def learner(self, settings: Settings) -> Learner:
+        """It weighs the classes as the SVM of these settings does, and takes nothing else."""
+        return lambda data, progress: self.fit(data, class_weights(settings, data), progress)
+
+
+BASELINES = {
+    "logistic": Baseline(
+        "Logistic regression",
+        "Straight boundaries, regularised, to which every row contributes.",
+        fit_logistic,
+    ),
+    "generative": Baseline(
+        "Gaussian per class",
+        "Describes each class as one Gaussian cloud; unequal spreads curve the boundary.",
+        fit_generative,
+    ),
+}
+
+
+def _standardised(dataset: Dataset) -> tuple[Preprocessor, Floats, Ints]:
+    dataset.check_trainable()
+    features = dataset.features.take(dataset.labelled)
+    learned = learn_preprocessor(features, "standard")
+    return learned, learned.transform(features), dataset.codes[dataset.labelled]

@@ -1,0 +1,73 @@
+"""Which rows teach and which grade. Any learner that sits the same exam meets the same folds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import format_value, quoted_names
+from svm_desktop.data.features import read_features
+from svm_desktop.data.labels import NO_LABEL, encode_labels
+from svm_desktop.data.splits import Fold, Split, Validation, split_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Exam:
+    """Each fold trains on rows of `dataset` and tests on rows of `graded`.
+
+    The two are one, unless a test file grades. Its classes are the dataset's, followed by any
+    that training never saw. `note` says what had to adapt.
+    """
+
+    dataset: Dataset
+    graded: Dataset
+    folds: Split | tuple[Fold]
+    title: str
+    note: str = ""
+
+    @property
+    def separate(self) -> bool:
+        return self.graded is not self.dataset
+
+    @property
+    def has_unseen_classes(self) -> bool:
+        return len(self.graded.classes) > len(self.dataset.classes)
+
+    @property
+    def even_folds(self) -> int | None:
+        return self.folds.even_folds if isinstance(self.folds, Split) else None
+
+    def rounds(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
+        """Each fold with its share of the progress."""
+        count = len(self.folds)
+        for index, fold in enumerate(self.folds):
+            progress.report(index / count)
+            yield fold, progress.part(index / count, (index + 1) / count)
+
+
+def split_exam(dataset: Dataset, validation: Validation, seed: int) -> Exam:
+    dataset.check_trainable()
+    split = split_rows(dataset, validation, seed)
+    return Exam(dataset, dataset, split, split.title, split.note)
+
+
+def separate_exam(dataset: Dataset, table: pd.DataFrame, label: str, name: str) -> Exam:
+    """Train on the whole dataset and grade on the labelled rows of another table."""
+    features = read_features(table, dataset.features.schema)
+    if label not in table or table[label].isna().all():
+        raise InputError(f"“{name}” has no labels in a column “{label}”, so it can give no score.")
+    found, codes = encode_labels(table[label])
+    known = {format_value(value): code for code, value in enumerate(dataset.classes)}
+    unseen = [value for value in found if format_value(value) not in known]
+    known |= {format_value(value): len(known) + at for at, value in enumerate(unseen)}
+    recode = np.array([*(known[format_value(value)] for value in found), NO_LABEL], dtype=np.intp)
+    graded = Dataset(features, np.array([*dataset.classes, *unseen], dtype=object), recode[codes])
+    note = f"Training never saw {quoted_names(unseen)}, so those rows count as wrong."
+    fold = Fold(dataset.labelled, graded.labelled)
+    return Exam(dataset, graded, (fold,), f"the test file “{name}”", note if unseen else "")

@@ -1,0 +1,157 @@
+"""A learner's answers on held-out rows. It sees training rows alone, preprocessing included."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation import metrics
+from svm_desktop.analysis.evaluation.exam import Exam
+from svm_desktop.analysis.fitting import fit_model
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.preprocessing import Preprocessor
+
+Z_95 = 1.96
+
+
+class Classifier(Protocol):
+    @property
+    def preprocessor(self) -> Preprocessor: ...
+    @property
+    def converged(self) -> bool: ...
+    def scores(self, x: Floats, progress: Progress = SILENT) -> Floats:
+        """(rows, classes) of encoded rows, largest for the predicted class."""
+
+
+Learner = Callable[[Dataset, Progress], Classifier]
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """One entry for each time that a row of `exam.graded` was tested, fold after fold.
+
+    `settings` are those of each fold's SVM, which differ where each was tuned.
+    """
+
+    exam: Exam
+    rows: Ints
+    fold: Ints
+    class_scores: Floats
+    converged: bool
+    settings: tuple[Settings, ...] = ()
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.exam.graded.classes
+
+    @cached_property
+    def codes(self) -> Ints:
+        return self.exam.graded.codes[self.rows]
+
+    @cached_property
+    def predicted(self) -> Ints:
+        return self.class_scores.argmax(axis=1)
+
+    @cached_property
+    def row_count(self) -> int:
+        return len(np.unique(self.rows))
+
+    @property
+    def unit_count(self) -> int:
+        """How many groups were tested or, where there are none, how many rows."""
+        return int(self._units.max()) + 1
+
+    @cached_property
+    def _units(self) -> Ints:
+        groups = self.exam.graded.groups
+        return np.unique(self.rows if groups is None else groups[self.rows], return_inverse=True)[1]
+
+    @cached_property
+    def confusion(self) -> Ints:
+        return metrics.confusion(self.codes, self.predicted, len(self.classes))
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Each of SCORES, over all folds together."""
+        scores = metrics.all_scores(self.codes, self.class_scores)
+        return {name: float(value) for name, value in scores.items()}
+
+    @property
+    def accuracy(self) -> float:
+        return float(metrics.accuracy(self.confusion))
+
+    @property
+    def guessing(self) -> float:
+        """The accuracy, on the same rows, of always naming the largest class of training."""
+        return float(np.mean(self.codes == self.exam.dataset.class_sizes.argmax()))
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95 % interval of the accuracy.
+
+        Replicates, and repeats of a row, tend to be right or wrong together. So the size that
+        enters is that of an independent sample with the variance seen between groups.
+        """
+        p = self.accuracy
+        excess = np.bincount(self._units, (self.predicted == self.codes) - p)
+        variance = float(excess @ excess) / len(self.rows) ** 2
+        n = min(p * (1 - p) / variance, self.row_count) if variance > 1e-20 else len(excess)
+        centre = p + Z_95**2 / (2 * n)
+        reach = Z_95 * np.sqrt(p * (1 - p) / n + (Z_95 / (2 * n)) ** 2)
+        low, high = (np.array([-reach, reach]) + centre) / (1 + Z_95**2 / n)
+        return (float(low) if p > 0 else 0.0), (float(high) if p < 1 else 1.0)
+
+    def rows_in_cell(self, true: int, predicted: int) -> Ints:
+        return np.unique(self.rows[(self.codes == true) & (self.predicted == predicted)])
+
+
+def svm_learner(settings: Settings) -> Learner:
+    return lambda dataset, progress: fit_model(dataset, settings, progress=progress)
+
+
+def cross_validate(exam: Exam, learner: Learner, progress: Progress = SILENT) -> HeldOut:
+    rows, scores, settings, converged = [], [], [], True
+    for fold, step in exam.rounds(progress):
+        model = learner(exam.dataset.take(fold.train), step.part(0, 0.9))
+        x = model.preprocessor.transform(exam.graded.features.take(fold.test))
+        rows.append(fold.test)
+        scores.append(widened(model.scores(x, step.part(0.9, 1)), exam, -np.inf))
+        converged &= model.converged
+        if isinstance(model, Model):
+            settings.append(model.settings)
+    folds = np.repeat(np.arange(len(rows)), [len(test) for test in rows])
+    return HeldOut(
+        exam, np.concatenate(rows), folds, np.concatenate(scores), converged, tuple(settings)
+    )
+
+
+def fold_models(
+    held_out: HeldOut, model: Model, progress: Progress
+) -> Iterator[tuple[Model, Dataset, Ints, Progress]]:
+    """Each fold's SVM again, with the rows it learned from and those that grade it.
+
+    They are refitted, as keeping them all could take more memory than the table. A test file
+    grades `model` itself.
+    """
+    exam = held_out.exam
+    for (fold, step), settings in zip(exam.rounds(progress), held_out.settings, strict=True):
+        if exam.separate:
+            yield model, exam.dataset, fold.test, step
+        else:
+            training = exam.dataset.take(fold.train)
+            refitted = fit_model(training, settings, progress=step.part(0, 0.2))
+            yield refitted, training, fold.test, step.part(0.2, 1)
+
+
+def widened(by_class: Floats, exam: Exam, fill: float) -> Floats:
+    """With a column for each class that only the test file has."""
+    lacking = len(exam.graded.classes) - by_class.shape[1]
+    return np.pad(by_class, ((0, 0), (0, lacking)), constant_values=fill) if lacking else by_class

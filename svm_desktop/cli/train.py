@@ -1,0 +1,138 @@
+"""`svm-desktop train`: a model of a table, with an honest score."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.reliability import grade_probabilities
+from svm_desktop.analysis.fitting import stall_message
+from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.search.tuning import search_kernels
+from svm_desktop.cli.arguments import add_settings, refuse_to_replace, settings_from
+from svm_desktop.cli.progress_bar import progress_bar
+from svm_desktop.cli.reading import add_reading, batch_labels, read_file, training_labels
+from svm_desktop.cli.training_summary import Outcome
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.data.reading import Imported, Like
+from svm_desktop.data.roles import suggest_roles
+from svm_desktop.data.splits import CannotSplitError, Validation
+from svm_desktop.project.advice import data_advice, score_advice
+from svm_desktop.project.file import Contents, save_project
+from svm_desktop.project.fit import finished_fit
+from svm_desktop.project.scoring import evaluate, exam_for
+from svm_desktop.project.state import Project, SeparateTest, new_project
+from svm_desktop.project.validation_edits import set_group, set_test
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help="The table to learn from.")
+    add("--label", metavar="COL", help="The column of classes. Default: the likeliest one.")
+    add("--save", type=Path, metavar="PROJECT", help="Save data and model as a .svmproj file.")
+    add("--json", action="store_true", help="Print the results as JSON.")
+    add_settings(parser)
+    add = parser.add_argument_group("scoring and tuning").add_argument
+    add("--group", metavar="COL", help="Keep rows that share this column's value together.")
+    add("--test", type=Path, metavar="FILE", help="Score on this file, not by cross-validation.")
+    add("--folds", type=int, default=Validation.folds, metavar="K", help="Default: %(default)s.")
+    add("--tune", action="store_true", help="Choose C and γ by a grid search.")
+    add("--sample", type=int, metavar="N", help="With --tune: search on about N of the rows.")
+    add("--scheduler", metavar="ADDRESS", help="With --tune: search on this Dask cluster.")
+    add_reading(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not arguments.tune and (arguments.sample is not None or arguments.scheduler):
+        raise InputError("--sample and --scheduler belong to a search; add --tune.")
+    refuse_to_replace(arguments.save, [arguments.data, arguments.test], "the project")
+    with progress_bar("Reading") as progress:
+        imported = read_file(arguments.data, arguments, None, progress)
+    project = _project(imported, arguments)
+    dataset = project.dataset()
+    dataset.check_trainable()
+    if arguments.test is not None:
+        project = set_test(project, _separate_test(project, dataset, arguments))
+        exam_for(project, dataset)  # A test file that cannot grade is refused before the work.
+    searches = _searched(project, dataset, arguments) if arguments.tune else ()
+    if searches:
+        project = replace(project, settings=searches[0].best_settings, tuned=searches[0].plan)
+    with progress_bar("Training") as progress:
+        model = fit_calibrated(dataset, project.settings, progress.part(0, 0.9))
+        fit = finished_fit(project, dataset, model, None, progress.part(0.9, 1))
+    if arguments.save is not None:
+        save_project(arguments.save, Contents(project, model, searches=searches))
+    for note in [*([] if model.converged else [stall_message(model)]), *calibration_notes(model)]:
+        warnings.warn(note, stacklevel=2)
+    outcome = _scored(Outcome(fit, searches[0] if searches else None), arguments.scheduler)
+    if arguments.json:
+        print(json.dumps(outcome.facts(), allow_nan=False))
+    else:
+        print(imported.summary, *outcome.lines(), sep="\n")
+
+
+def _project(imported: Imported, arguments: argparse.Namespace) -> Project:
+    table, path, group = imported.frame, arguments.data, arguments.group
+    for name in (arguments.label, group):
+        if name is not None and name not in table:
+            raise InputError(
+                f"“{path.name}” has no column “{name}”; it has {quoted_names(table.columns)}."
+            )
+    if group is not None and group == arguments.label:
+        raise InputError(f"“{group}” cannot be both the label and the group.")
+    ungrouped = table if group is None else table.drop(columns=group)
+    roles = suggest_roles(ungrouped, arguments.label or imported.label)
+    if roles.label is None:
+        raise InputError(f"No column of “{path.name}” looks like a class; name one with --label.")
+    table = table.assign(**{roles.label: training_labels(table[roles.label], arguments)})
+    project = new_project(table, roles, path.name, path.resolve(), imported.form)
+    settings, validation = settings_from(arguments), Validation(folds=arguments.folds)
+    return set_group(replace(project, settings=settings, validation=validation), group)
+
+
+def _separate_test(
+    project: Project, dataset: Dataset, arguments: argparse.Namespace
+) -> SeparateTest:
+    label = project.roles.label
+    with progress_bar("Reading") as progress:
+        like = Like(project.table, label, project.roles.features)
+        table = read_file(arguments.test, arguments, like, progress).frame
+    if label is not None and label in table:
+        labels = batch_labels(table[label], dataset.classes.tolist(), arguments)
+        table = table.assign(**{label: labels})
+    return SeparateTest(arguments.test.name, table)
+
+
+def _searched(
+    project: Project, dataset: Dataset, arguments: argparse.Namespace
+) -> tuple[SearchResult, ...]:
+    plan = SearchPlan(folds=arguments.folds, sample=arguments.sample)
+    detailed = arguments.save is not None  # The window's heatmap shows training scores too.
+    with progress_bar("Tuning") as progress:
+        return search_kernels(
+            dataset, project.settings, plan, progress, arguments.scheduler, detailed=detailed
+        )
+
+
+def _scored(outcome: Outcome, scheduler: str | None) -> Outcome:
+    fit = outcome.fit
+    try:
+        with progress_bar("Scoring") as progress:
+            evaluation = evaluate(fit, progress, scheduler)
+    except CannotSplitError as error:
+        warnings.warn(f"There is no held-out score. {error}", stacklevel=2)
+        return outcome
+    with progress_bar("Checking for leaks") as progress:
+        advice = (*data_advice(evaluation, progress), *score_advice(evaluation))
+    graded = None
+    if fit.model.calibration is not None:
+        with progress_bar("Scoring the probabilities") as progress:
+            graded = grade_probabilities(evaluation.held_out, fit.model, progress)
+    return replace(outcome, evaluation=evaluation, probabilities=graded, advice=advice)

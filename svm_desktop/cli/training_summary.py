@@ -1,0 +1,144 @@
+"""What `svm-desktop train` prints, for people and for programs."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.metrics import SCORES
+from svm_desktop.analysis.evaluation.reliability import GradedProbabilities
+from svm_desktop.analysis.evaluation.tables import (
+    CLASS_MEASURES,
+    class_table,
+    format_interval,
+    format_measure,
+    format_score,
+)
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
+from svm_desktop.project.advice import Advice
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.scoring import Evaluation
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """`evaluation` is None where the rows are too few to hold any out."""
+
+    fit: Fit
+    search: SearchResult | None = None
+    evaluation: Evaluation | None = None
+    probabilities: GradedProbabilities | None = None
+    advice: tuple[Advice, ...] = ()
+
+    def facts(self) -> dict[str, Any]:
+        """Plain JSON: what is undefined or infinite is null."""
+        project, model = self.fit.project, self.fit.model
+        facts = {
+            "rows": len(model.training_rows),
+            "label": project.roles.label,
+            "classes": model.classes.tolist(),
+            "features": list(project.roles.features),
+            "left_out": self._left_out(),
+            "kernel": project.settings.kernel,
+            **{name: _finite(value) for name, value in self._parameters().items()},
+            "support_vectors": len(model.support),
+            "converged": bool(model.converged),
+            "training_accuracy": self.fit.training_accuracy,
+            "accuracy": None,
+        }
+        if self.evaluation is not None:
+            held_out = self.evaluation.held_out
+            facts |= {name: _finite(value) for name, value in held_out.scores.items()}
+            facts |= {
+                "accuracy_interval": held_out.interval,
+                "guessing_accuracy": held_out.guessing,
+                "scored_by": self.evaluation.method,
+                "scored_rows": held_out.row_count,
+                "confusion": held_out.confusion.tolist(),
+            }
+        if self.search is not None:
+            facts["optimistic_accuracy"] = self.search.best_score
+        if self.probabilities is not None:
+            facts |= {"log_loss": self.probabilities.log_loss, "brier": self.probabilities.brier}
+        return facts | {"advice": [advice.text for advice in self.advice]}
+
+    def lines(self) -> list[str]:
+        pairs = [*self._model_pairs(), *self._score_pairs()]
+        pairs += [("Advice", advice.text) for advice in self.advice]
+        lines = ["", *(f"{name:<19}{text}" for name, text in pairs)]
+        if self.evaluation is not None:
+            lines += ["", *_class_lines(self.evaluation.held_out)]
+        return lines
+
+    def _parameters(self) -> dict[str, float]:
+        settings = self.fit.project.settings
+        values = {name: getattr(settings, name) for name in settings.numbers_in_use}
+        if "gamma" in values:
+            values["gamma"] = self.fit.model.ensemble.kernel.gamma
+        return values
+
+    def _left_out(self) -> dict[str, str]:
+        project = self.fit.project
+        roles = (project.roles.label, project.roles.group)
+        return {name: why for name, why in project.source.left_out.items() if name not in roles}
+
+    def _model_pairs(self) -> list[tuple[str, str]]:
+        project, model = self.fit.project, self.fit.model
+        classes = counted(len(model.classes), "class", "classes")
+        features = f"{len(project.roles.features):,}"
+        if left_out := [f"“{name}” ({why})" for name, why in self._left_out().items()]:
+            features += f"; left out: {', '.join(left_out)}"
+        numbers = [
+            f"{NUMBERS[name].symbol} = {format_number(value)}"
+            for name, value in self._parameters().items()
+        ]
+        state = "converged" if model.converged else "NOT converged"
+        return [
+            ("Label", f"“{project.roles.label}”, {classes}: {quoted_names(model.classes)}"),
+            ("Features", features),
+            ("Model", ", ".join([f"{KERNELS[project.settings.kernel].title} kernel", *numbers])),
+            ("Support vectors", f"{len(model.support):,} of {len(model.training_rows):,}, {state}"),
+        ]
+
+    def _score_pairs(self) -> list[tuple[str, str]]:
+        pairs = [("On training rows", format_percent(self.fit.training_accuracy))]
+        if (search := self.search) is not None:
+            sample = f", on a sample of {counted(search.rows, 'row')}" if search.is_sample else ""
+            pairs.append(
+                ("Winning cell", f"{format_percent(search.best_score)}, optimistic{sample}")
+            )
+        if self.evaluation is None:
+            return pairs
+        held_out = self.evaluation.held_out
+        interval = f"95 % interval {format_interval(held_out)}"
+        pairs += [
+            ("By guessing", format_percent(held_out.guessing)),
+            ("Scored by", self.evaluation.method),
+            ("Held-out accuracy", f"{format_percent(held_out.accuracy)} ({interval})"),
+        ]
+        pairs += [
+            (SCORES[name].title, format_score(name, value))
+            for name, value in held_out.scores.items()
+            if name != "accuracy"
+        ]
+        if (graded := self.probabilities) is not None:
+            pairs += [
+                ("Log loss", f"{graded.log_loss:.3f}"),
+                ("Brier score", f"{graded.brier:.3f}"),
+            ]
+        return pairs
+
+
+def _class_lines(held_out: HeldOut) -> list[str]:
+    table = class_table(held_out)
+    formats = {name: partial(format_measure, name) for name in CLASS_MEASURES}
+    return table.to_string(index=False, formatters=formats, na_rep="–", col_space=12).splitlines()
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None

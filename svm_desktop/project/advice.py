@@ -1,0 +1,239 @@
+"""Advice: one sentence for each fault that could matter, with the edit that mends it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.analysis.advice.giveaway import giveaway_columns
+from svm_desktop.analysis.advice.twins import twin_groups
+from svm_desktop.analysis.evaluation import metrics
+from svm_desktop.analysis.evaluation.exam import split_exam
+from svm_desktop.analysis.evaluation.held_out import Z_95, HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.fitting import stall_message
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
+from svm_desktop.project.edits import set_features, set_settings
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.scoring import Evaluation
+from svm_desktop.project.state import Project
+from svm_desktop.project.validation_edits import add_group_column, set_group, set_validation
+
+_UNEQUAL_RANGES = 10
+_OVERFIT_GAP = 0.1
+_RARE = 1 / 3
+_RECALL_GAP = 0.2
+_FEWEST_FOR_A_RECALL = 5
+_TWIN_SHARE = 0.05
+_TWIN_GAIN = 0.03
+_SAME_GROUPING = 0.8
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`fix` names the remedy: `edit` where there is one, and otherwise a search."""
+
+    kind: str
+    text: str
+    fix: str = ""
+    edit: Callable[[Project], Project] | None = None
+
+
+def all_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Advice]:
+    """Faults of the data come first, since they put the scores themselves in doubt."""
+    found = [*stall_advice(evaluation.fit), *data_advice(evaluation, progress)]
+    return [*found, *score_advice(evaluation)]
+
+
+def stall_advice(fit: Fit) -> list[Advice]:
+    if fit.model.converged:
+        return []
+    return [_stall_remedy(fit, stall_message(fit.model))]
+
+
+def score_advice(evaluation: Evaluation) -> list[Advice]:
+    """What the scores themselves show. It takes no time."""
+    rules = (_unscaled, _stalled_folds, _guessing, _overfitting, _unbalanced, _small_classes)
+    return [advice for rule in rules if (advice := rule(evaluation)) is not None]
+
+
+def data_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Advice]:
+    """Leaks, which may take another cross-validation to confirm."""
+    found = (_giveaway(evaluation.fit, progress), _replicates(evaluation, progress))
+    return [advice for advice in found if advice is not None]
+
+
+def _stall_remedy(fit: Fit, text: str) -> Advice:
+    settings = fit.project.settings
+    if settings.scaling == "none":
+        return Advice("stalled", text, "Standardise", partial(set_settings, scaling="standard"))
+    lower = 1.0 if settings.hard_margin else settings.C / 16
+    return Advice("stalled", text, "Lower C", partial(set_settings, C=lower))
+
+
+def _stalled_folds(evaluation: Evaluation) -> Advice | None:
+    if evaluation.plain.converged or not evaluation.fit.model.converged:
+        return None
+    text = "A fold's fit did not converge, so the held-out score is approximate."
+    return _stall_remedy(evaluation.fit, text)
+
+
+def _unscaled(evaluation: Evaluation) -> Advice | None:
+    model = evaluation.fit.model
+    learned = model.preprocessor
+    ranges = learned.high - learned.low
+    varying = np.append(ranges[ranges > 0], np.ones(len(learned.categories)))
+    if model.settings.scaling != "none" or not model.converged or not len(ranges):
+        return None
+    # The lower quartile, so that a few nearly constant columns raise no alarm.
+    ratio = ranges.max() / np.quantile(varying, 0.25, method="lower")
+    if ratio < _UNEQUAL_RANGES or evaluation.plain.accuracy == 1:
+        return None
+    widest = quoted_names([learned.schema.numeric[ranges.argmax()]])
+    text = (
+        f"The features are unscaled: {widest} spans {format_number(ratio, 2)} times as much as "
+        "some others and drowns them out."
+    )
+    return Advice("unscaled", text, "Standardise", partial(set_settings, scaling="standard"))
+
+
+def _guessing(evaluation: Evaluation) -> Advice | None:
+    held_out = evaluation.held_out
+    if held_out.interval[0] > held_out.guessing or _tells_classes_apart(held_out):
+        return None
+    text = (
+        f"The model is no better than guessing: it gets {format_percent(held_out.accuracy)} of "
+        f"held-out rows right, and the largest class alone {format_percent(held_out.guessing)}."
+    )
+    return Advice("guessing", text, "" if evaluation.as_tuned else "Tune")
+
+
+def _tells_classes_apart(held_out: HeldOut) -> bool:
+    """Whether balanced accuracy clearly beats chance, as it may while accuracy does not."""
+    tested = held_out.confusion.sum(axis=1)
+    sizes = tested[tested > 0] * held_out.unit_count / tested.sum()
+    chance = 1 / len(sizes)
+    error = np.sqrt((chance * (1 - chance) / sizes).sum()) / len(sizes)
+    return bool(held_out.scores["balanced_accuracy"] > chance + Z_95 * error)
+
+
+def _overfitting(evaluation: Evaluation) -> Advice | None:
+    held_out, training = evaluation.held_out, evaluation.fit.training_accuracy
+    clear = training - held_out.accuracy > _OVERFIT_GAP and training > held_out.interval[1]
+    if not clear or evaluation.as_tuned or held_out.exam.has_unseen_classes:
+        return None
+    text = (
+        f"The model overfits: it gets {format_percent(training)} of its training rows right but "
+        f"only {format_percent(held_out.accuracy)} of held-out rows."
+    )
+    return Advice("overfitting", text, "Tune")
+
+
+def _unbalanced(evaluation: Evaluation) -> Advice | None:
+    fit, matrix = evaluation.fit, evaluation.held_out.confusion
+    if fit.project.settings.class_weight is not None or fit.project.settings.hard_margin:
+        return None
+    sizes = fit.dataset.class_sizes
+    recall = np.nan_to_num(metrics.recall(matrix)[: len(sizes)], nan=1.0)
+    rare = (sizes <= _RARE * sizes.max()) & (sizes >= _FEWEST_FOR_A_RECALL)
+    worst = int(np.where(rare, recall, np.inf).argmin())
+    if not rare.any() or recall[worst] > recall[sizes.argmax()] - _RECALL_GAP:
+        return None
+    text = (
+        f"The classes are unbalanced: {quoted_names([fit.dataset.classes[worst]])} has "
+        f"{counted(sizes[worst], 'row')} of {sizes.sum():,}, and the model finds only "
+        f"{format_percent(recall[worst])} of them."
+    )
+    weigh = partial(set_settings, class_weight="balanced")
+    return Advice("unbalanced", text, "Balance the classes", weigh)
+
+
+def _small_classes(evaluation: Evaluation) -> Advice | None:
+    exam = evaluation.plain.exam
+    if not exam.note:
+        return None
+    if exam.even_folds is None:
+        return Advice("small class", exam.note)
+    fewer = partial(set_validation, folds=exam.even_folds)
+    return Advice("small class", exam.note, f"Use {exam.even_folds} folds", fewer)
+
+
+def _giveaway(fit: Fit, progress: Progress) -> Advice | None:
+    names = giveaway_columns(fit.dataset, progress)
+    kept = [name for name in fit.project.roles.features if name not in names]
+    if not names or not kept:
+        return None
+    verb, it = ("gives", "it") if len(names) == 1 else ("each give", "them")
+    text = (
+        f"{quoted_names(names)} {verb} the label away; leave {it} out unless new rows will have "
+        f"{it} before their class is known."
+    )
+    return Advice("giveaway", text, f"Leave {it} out", partial(set_features, features=kept))
+
+
+def _replicates(evaluation: Evaluation, progress: Progress) -> Advice | None:
+    """Raised only where keeping the twins together really lowers the score."""
+    fit, plain = evaluation.fit, evaluation.plain
+    if plain.exam.separate or fit.dataset.groups is not None:
+        return None
+    for column, groups in _likely_groups(fit, progress):
+        twinned = np.count_nonzero(np.bincount(groups)[groups[fit.dataset.labelled]] > 1)
+        if twinned < _TWIN_SHARE * len(fit.dataset.labelled):
+            continue
+        together = _scored_in_groups(fit, groups, progress)
+        if together is None or plain.accuracy <= max(
+            together.interval[1], together.accuracy + _TWIN_GAIN
+        ):
+            continue
+        text = (
+            f"{counted(int(twinned), 'row')} are duplicates or replicates that fall in different "
+            f"folds; kept together they score {format_percent(together.accuracy)}, "
+            f"not {format_percent(plain.accuracy)}."
+        )
+        if column is None:
+            edit = partial(add_group_column, groups=groups)
+            return Advice("replicates", text, "Keep them together", edit)
+        return Advice("replicates", text, f"Group by “{column}”", partial(set_group, group=column))
+    return None
+
+
+def _likely_groups(fit: Fit, progress: Progress) -> Iterator[tuple[str | None, Ints]]:
+    """Ids that repeat, then rows that look alike, under a column's name if one tells the same."""
+    project, table = fit.project, fit.project.table
+    for name, reason in project.source.left_out.items():
+        if reason == "id" and name in table and name != project.roles.label:
+            yield name, _numbered(table[name])
+    twins = twin_groups(fit.dataset, progress)
+    count = twins.max() + 1
+    if count > (1 - _TWIN_SHARE / 2) * len(table):
+        return
+    for name, column in table.items():
+        progress.check()
+        if name != project.roles.label and column.dtype.kind != "f":
+            groups = _numbered(column)
+            pairs = len(pd.unique(groups * count + twins))
+            if min(count, groups.max() + 1) >= _SAME_GROUPING * pairs:
+                yield name, groups
+                return
+    yield None, twins
+
+
+def _numbered(column: pd.Series) -> Ints:
+    return pd.factorize(column, use_na_sentinel=False)[0]
+
+
+def _scored_in_groups(fit: Fit, groups: Ints, progress: Progress) -> HeldOut | None:
+    project = fit.project
+    try:
+        exam = split_exam(
+            replace(fit.dataset, groups=groups), project.validation, project.settings.seed
+        )
+        return cross_validate(exam, svm_learner(project.settings), progress)
+    except SvmError:
+        return None

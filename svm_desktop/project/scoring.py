@@ -1,0 +1,93 @@
+"""A fit's held-out scores, by the validation that its project asks for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.exam import Exam, separate_exam, split_exam
+from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.fitting import fit_model
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.search.tuning import tune
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.state import Project
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`plain` holds the fit's settings fixed. `nested` repeats the search inside each fold."""
+
+    fit: Fit
+    plain: HeldOut
+    nested: HeldOut | None = None
+
+    @property
+    def optimistic(self) -> bool:
+        """Whether the rows that grade `held_out` also chose the settings."""
+        return needs_nesting(self.fit.project) and self.nested is None
+
+    @property
+    def held_out(self) -> HeldOut:
+        """The most honest result so far."""
+        return self.nested if self.nested and self.as_tuned else self.plain
+
+    @property
+    def as_tuned(self) -> bool:
+        """False where the settings were since moved to ones clearly worse than a search finds."""
+        if self.nested is None:
+            return self.fit.project.tuned is not None
+        return self.plain.interval[1] >= self.nested.accuracy
+
+    @property
+    def method(self) -> str:
+        """Completes "scored by …"."""
+        title = self.plain.exam.title
+        return title if self.held_out is self.plain else f"{title}, tuned afresh in each fold"
+
+
+def needs_nesting(project: Project) -> bool:
+    return project.tuned is not None and project.test is None
+
+
+def same_exam(one: Project, other: Project) -> bool:
+    """Whether both hold out the same rows of the same data."""
+    return (
+        one.same_data(other)
+        and one.test is other.test
+        and (one.validation, one.settings.seed) == (other.validation, other.settings.seed)
+    )
+
+
+def exam_for(project: Project, dataset: Dataset) -> Exam:
+    if project.test is None or project.roles.label is None:
+        return split_exam(dataset, project.validation, project.settings.seed)
+    return separate_exam(dataset, project.test.table, project.roles.label, project.test.name)
+
+
+def evaluate(fit: Fit, progress: Progress = SILENT, scheduler: str | None = None) -> Evaluation:
+    """The whole evaluation, nested if the settings were tuned."""
+    if not needs_nesting(fit.project):
+        return evaluate_settings(fit, progress)
+    plain = evaluate_settings(fit, progress.part(0, 0.05))
+    return with_nested(plain, progress.part(0.05, 1), scheduler)
+
+
+def evaluate_settings(fit: Fit, progress: Progress = SILENT) -> Evaluation:
+    exam = exam_for(fit.project, fit.dataset)
+    learner = (lambda *_: fit.model) if exam.separate else svm_learner(fit.project.settings)
+    return Evaluation(fit, cross_validate(exam, learner, progress))
+
+
+def with_nested(
+    evaluation: Evaluation, progress: Progress = SILENT, scheduler: str | None = None
+) -> Evaluation:
+    settings, plan = evaluation.fit.project.settings, evaluation.fit.project.tuned
+    assert plan is not None
+
+    def tuned_model(training: Dataset, step: Progress) -> Model:
+        best = tune(training, settings, plan, step.part(0, 0.95), scheduler)
+        return fit_model(training, best, progress=step.part(0.95, 1))
+
+    return replace(evaluation, nested=cross_validate(evaluation.plain.exam, tuned_model, progress))
