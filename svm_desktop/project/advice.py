@@ -225,7 +225,9 @@ def _likely_groups(fit: Fit, progress: Progress) -> Iterator[tuple[str | None, I
 
 
 def _numbered(column: pd.Series) -> Ints:
-    return pd.factorize(column, use_na_sentinel=False)[0]
+    """As a group column: a row with a gap there is alone."""
+    numbers, named = pd.factorize(column)
+    return np.where(numbers < 0, len(named) - 1 + np.cumsum(numbers < 0), numbers)
 
 
 def _scored_in_groups(fit: Fit, groups: Ints, progress: Progress) -> HeldOut | None:

@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from svm_desktop.analysis.dataset import make_dataset
+from svm_desktop.analysis.evaluation.exam import separate_exam, split_exam
+from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.importance import permutation_importance
+from svm_desktop.analysis.evaluation.reliability import grade_probabilities
+from svm_desktop.analysis.fitting import fit_model
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import Cancelled, Progress
+from svm_desktop.data.splits import Validation
+from tests.tables import noise_table, replicated_table, sample_table
+
+
+def scored(X, y, groups=None, C=1.0, **validation):
+    exam = split_exam(make_dataset(X, y, groups), Validation(**validation), 0)
+    return cross_validate(exam, svm_learner(Settings(C=C)))
+
+
+def model_of(held_out):
+    return fit_model(held_out.exam.dataset, held_out.settings[0])
+
+
+@pytest.mark.parametrize("method", ["kfold", "loo"])
+def test_predictions_are_those_of_a_pipeline_on_the_same_folds(method):
+    X, y = noise_table((25, 20, 15), apart=1.5)
+    found = scored(X, y, method=method)
+    oracle = make_pipeline(StandardScaler(), SVC(break_ties=True))
+    expected = cross_val_predict(oracle, X, y, cv=list(found.exam.folds))
+    assert found.classes[found.predicted].tolist() == expected[found.rows].tolist()
+    assert found.guessing == 25 / 60
+
+
+def test_nothing_about_a_held_out_row_reaches_its_folds_model():
+    X, y = sample_table("penguins")
+
+    def first_folds_model(table):
+        models = []
+
+        def learner(training, progress):
+            models.append(fit_model(training, Settings()))
+            return models[-1]
+
+        found = cross_validate(split_exam(make_dataset(table, y), Validation(), 0), learner)
+        return models[0], found.rows[0]
+
+    clean, row = first_folds_model(X)
+    X.loc[row, ["bill_length_mm", "island"]] = [1e6, "Atlantis"]
+    spoilt, _ = first_folds_model(X)
+    for learned in ("fill", "centre", "factor", "categories"):
+        assert np.all(getattr(spoilt.preprocessor, learned) == getattr(clean.preprocessor, learned))
+    assert spoilt.ensemble.kernel.gamma == clean.ensemble.kernel.gamma
+
+
+def test_replicates_report_chance_only_when_grouped():
+    X, y, samples = replicated_table()
+    assert scored(X, y, C=10).accuracy > 0.95
+    low, high = scored(X, y, samples, C=10).interval
+    assert low < 0.5 < high
+    assert high - low > 0.2  # As wide as for sixty rows, not three hundred.
+
+
+def test_the_interval_is_wilsons_and_repeats_do_not_pass_for_new_rows():
+    X, y = noise_table((50, 50), apart=1.5)
+    once, repeated = scored(X, y), scored(X, y, repeats=4)
+    expected = binomtest(int(once.confusion.trace()), 100).proportion_ci(method="wilson")
+    assert once.interval == pytest.approx(tuple(expected), abs=1e-4)
+    assert np.ptp(repeated.interval) == pytest.approx(np.ptp(once.interval), rel=0.1)
+
+
+def test_a_test_file_may_have_other_columns_gaps_and_strange_labels():
+    X, y = noise_table((30, 30), apart=8)
+    new = X.iloc[[0, 1, 40, 41], ::-1].assign(kind=["a", None, "b", "z"])
+    exam = separate_exam(make_dataset(X, y), new, "kind", "new.csv")
+    found = cross_validate(exam, svm_learner(Settings()))
+    assert found.confusion.tolist() == [[1, 0, 0], [0, 1, 0], [0, 1, 0]]
+    assert found.rows_in_cell(2, 1).tolist() == [3]
+    assert "“z”" in exam.note
+    with pytest.raises(InputError, match="no labels"):
+        separate_exam(make_dataset(X, y), X, "kind", "new.csv")
+
+
+def test_rows_that_fitted_a_sigmoid_do_not_grade_it():
+    X, y = noise_table((40, 40), apart=1)
+    found = scored(X, y)
+    before = grade_probabilities(found, model_of(found)).probabilities
+    # With the first fold's labels swapped, only the folds that learn from it may change.
+    first = found.fold == 0
+    found.exam.dataset.codes[found.rows[first]] ^= 1
+    after = grade_probabilities(found, model_of(found)).probabilities
+    np.testing.assert_allclose(after[first], before[first])
+    assert np.abs(after - before)[~first].mean() > 0.02
+
+
+@pytest.mark.parametrize("method", ["kfold", "loo"])
+def test_importance_names_the_users_own_columns(method):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"colour": random.choice(list("rgb"), 60), "noise": random.normal(size=60)})
+    found = scored(X, np.where(X.colour == "r", "hot", "cold"), method=method)
+    importance = permutation_importance(found, model_of(found))
+    assert importance.names == ("colour", "noise")
+    assert importance.drop == pytest.approx([0.5, 0], abs=0.1)
+
+
+def test_a_band_shows_what_its_columns_hide_from_each_other():
+    X, y = noise_table((40, 40), columns=100)
+    X.iloc[40:, 50:55] += 4
+    found = scored(X, y)
+    bands = permutation_importance(found, model_of(found), banded=True)
+    assert bands.names[bands.drop.argmax()] == "x51 to x55"
+    assert bands.drop.max() > 2 * permutation_importance(found, model_of(found)).drop.max()
+
+
+def test_scoring_can_be_cancelled():
+    exam = split_exam(make_dataset(*noise_table((20, 20))), Validation(), 0)
+    progress = Progress(on_report=lambda fraction, _: fraction > 0.3 and progress.cancel())
+    with pytest.raises(Cancelled):
+        cross_validate(exam, svm_learner(Settings()), progress)

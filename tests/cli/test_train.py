@@ -1,0 +1,141 @@
+import json
+import sys
+
+import numpy as np
+import pytest
+
+import svm_desktop as svm
+from svm_desktop.cli import main
+from svm_desktop.contracts.resources import resource_path
+from svm_desktop.project.file import load_project
+from tests.real_data import real_file
+from tests.tables import noise_table, replicated_table, sample_table
+
+IRIS = resource_path("samples", "iris.csv")
+
+
+@pytest.fixture
+def train(capsys):
+    def run(*words):
+        code = main(["train", *map(str, words), "--json"])
+        output = capsys.readouterr()
+        assert code == 0, output.err
+        return {**json.loads(output.out), "notes": output.err}
+
+    return run
+
+
+def written(path, X, y):
+    X.assign(label=y).to_csv(path, index=False)
+    return path
+
+
+def test_json_has_the_promised_keys_and_a_pipe_gets_no_progress_bar(train):
+    facts = train(IRIS)
+    assert (facts["rows"], facts["label"], facts["converged"]) == (150, "species", True)
+    assert facts["classes"] == ["setosa", "versicolor", "virginica"]
+    assert facts["support_vectors"] == len(svm.fit(*sample_table("iris")).support)
+    assert facts["accuracy"] == np.trace(facts["confusion"]) / 150 < facts["training_accuracy"]
+    assert (facts["advice"], facts["notes"]) == ([], "")
+
+
+def test_the_text_names_the_label_and_a_terminal_gets_a_progress_bar(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert main(["train", str(resource_path("samples", "penguins.csv")), "--probability"]) == 0
+    output = capsys.readouterr()
+    for said in ("“species”, 3 classes", "Held-out accuracy", "By guessing", "Log loss", "recall"):
+        assert said in output.out
+    assert "Training   0 %|" in output.err
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "right", "slack"),
+    [
+        ("svmguide1", "--scaling none --gamma 0.25", 2677, 2),
+        ("svmguide1", "--scaling range --gamma 0.25", 3846, 2),
+        ("svmguide1", "--scaling range --gamma 2 -C 2", 3875, 2),
+        ("svmguide3", f"--scaling none --gamma {1 / 21}", 1, 0),
+        ("svmguide3", f"--scaling range --gamma {1 / 21}", 5, 0),
+        ("svmguide3", "--scaling range --gamma 0,125 -C 128", 36, 0),
+    ],
+)
+def test_the_practical_guides_accuracies(train, name, flags, right, slack):
+    data, test = real_file(f"libsvm/{name}"), real_file(f"libsvm/{name}.t")
+    facts = train(data, "--test", test, *flags.split())
+    assert round(facts["accuracy"] * facts["scored_rows"]) == pytest.approx(right, abs=slack)
+
+
+def head_of(name, folder, lines=1500):
+    path = folder / real_file(name).name
+    path.write_text("".join(real_file(name).read_text().splitlines(keepends=True)[:lines]))
+    return path
+
+
+def test_adults_test_labels_are_named_and_merge_on_request(train, tmp_path):
+    words = (head_of("uci/adult.data", tmp_path), "--test", real_file("uci/adult.test"))
+    apart = train(*words)
+    assert apart["accuracy"] == 0
+    assert "“<=50K.”" in apart["notes"] and "--merge-labels" in apart["notes"]
+    merged = train(*words, "--merge-labels")
+    assert merged["scored_rows"] == 16281
+    assert merged["accuracy"] > 0.83
+
+
+def test_a_test_file_of_another_width(train, tmp_path):
+    facts = train(head_of("libsvm/a9a", tmp_path), "--test", real_file("libsvm/a9a.t"))
+    assert facts["scored_rows"] == 16281
+    assert facts["accuracy"] > 0.82
+
+
+def test_a_group_column_brings_replicates_down_to_chance(train, tmp_path):
+    X, y, samples = replicated_table()
+    path = written(tmp_path / "replicates.csv", X.assign(sample=samples), y)
+    loose, grouped = train(path, "-C", 10), train(path, "-C", 10, "--group", "sample")
+    assert loose["accuracy"] > 0.95
+    assert "replicates" in loose["advice"][0]
+    assert grouped["accuracy"] == pytest.approx(0.5, abs=0.15)
+    assert "sample" not in grouped["features"]
+
+
+def test_tuning_reports_the_nested_score_and_saves_everything(train, tmp_path):
+    X, y = noise_table((30, 30))
+    path = tmp_path / "noise.svmproj"
+    facts = train(written(tmp_path / "noise.csv", X, y), "--tune", "--probability", "--save", path)
+    assert facts["accuracy"] < facts["optimistic_accuracy"]
+    assert "tuned afresh" in facts["scored_by"]
+    saved = load_project(path)
+    assert saved.project.settings.C == saved.searches[0].best_settings.C == facts["C"]
+    assert svm.load_model(path).predict_proba(X).shape == (60, 2)
+
+
+def test_too_few_rows_still_train_but_have_no_score(train, tmp_path):
+    facts = train(written(tmp_path / "few.csv", *noise_table((9, 1), apart=9)), "-C", "inf")
+    assert (facts["rows"], facts["accuracy"], facts["C"]) == (10, None, None)
+    assert "“b” has only one row" in facts["notes"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ("--label colour", "no column “colour”"),
+        ("--group colour", "no column “colour”"),
+        ("--label label --group label", "both"),
+        ("-C -1", "C must be"),
+        ("--folds 1", "folds"),
+        ("--sample 10", "--tune"),
+        ("--test absent.csv", "absent.csv"),
+        ("--test unlabelled.csv", "no labels"),
+        ("--save data.csv", "is an input"),
+        ("--save absent/model.svmproj", "could not be saved"),
+        ("--kernel linear -C inf", "separ"),
+    ],
+)
+def test_an_error_is_one_line(flags, said, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X, y = noise_table((30, 30))
+    X.to_csv("unlabelled.csv", index=False)
+    assert main(["train", str(written(tmp_path / "data.csv", X, y)), *flags.split()]) == 1
+    output = capsys.readouterr()
+    assert output.out == ""
+    assert said in output.err
+    assert len(output.err.splitlines()) == 1

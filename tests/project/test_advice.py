@@ -1,0 +1,150 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.tuning import search
+from svm_desktop.data.roles import suggest_roles
+from svm_desktop.project.advice import all_advice
+from svm_desktop.project.edits import set_settings
+from svm_desktop.project.fit import fit_project
+from svm_desktop.project.scoring import evaluate, evaluate_settings
+from svm_desktop.project.state import new_project
+from tests.real_data import real_file
+from tests.tables import noise_table, replicated_table, sample_table
+
+
+def project_of(X, y, **settings):
+    table = X.assign(label=y)
+    return set_settings(new_project(table, suggest_roles(table, "label"), "table"), **settings)
+
+
+def advice_on(project):
+    return {advice.kind: advice for advice in all_advice(evaluate(fit_project(project)))}
+
+
+def mended(project, kind):
+    fixed = advice_on(project)[kind].edit(project)
+    assert kind not in advice_on(fixed)
+    return fixed
+
+
+@pytest.mark.parametrize("sample", ["iris", "wine", "breast_cancer", "penguins"])
+def test_sound_samples_raise_none(sample):
+    assert advice_on(project_of(*sample_table(sample))) == {}
+
+
+@pytest.mark.parametrize(
+    "project",
+    [
+        project_of(*sample_table("iris"), scaling="none"),
+        project_of(*noise_table((200, 20), apart=8)),
+        project_of(*noise_table((50, 50), columns=2, apart=40)),
+        project_of(*(pd.concat([part] * 2) for part in noise_table((40, 40), apart=8))),
+    ],
+    ids=["like units", "rare but found", "far apart on a plane", "harmless duplicates"],
+)
+def test_a_fault_that_does_not_matter_raises_none(project):
+    assert advice_on(project) == {}
+
+
+def test_passengers_who_merely_look_alike_are_not_replicates():
+    table = pd.read_csv(real_file("titanic/train.csv"))
+    assert advice_on(project_of(table.drop(columns="Survived"), table.Survived)) == {}
+
+
+def test_unscaled_features():
+    project = project_of(*sample_table("wine"), scaling="none")
+    assert "“proline”" in advice_on(project)["unscaled"].text
+    assert mended(project, "unscaled").settings.scaling == "standard"
+
+
+def test_overfitting_offers_a_search():
+    advice = advice_on(project_of(*sample_table("iris"), gamma=50))
+    assert list(advice) == ["overfitting"]
+    assert (advice["overfitting"].fix, advice["overfitting"].edit) == ("Tune", None)
+
+
+def test_no_better_than_guessing():
+    assert "guessing" in advice_on(project_of(*noise_table((60, 60))))
+
+
+def test_weighing_a_rare_class_is_not_mistaken_for_guessing():
+    fixed = mended(project_of(*noise_table((450, 50), apart=1)), "unbalanced")
+    held_out = evaluate(fit_project(fixed)).held_out
+    assert held_out.accuracy < held_out.guessing
+    assert "guessing" not in advice_on(fixed)
+
+
+def test_a_class_too_small_for_the_folds():
+    project = project_of(*noise_table((20, 20, 3), apart=8))
+    assert mended(project, "small class").validation.folds == 3
+
+
+@pytest.mark.parametrize("column", [None, "sample id", "batch"])
+def test_replicates_across_folds_are_grouped_by_one_click(column):
+    X, y, samples = replicated_table()
+    if column is not None:
+        X[column] = samples * 37 % 60
+    fixed = mended(project_of(X, y), "replicates")
+    assert fixed.roles.group == (column or "replicate group")
+    assert (pd.factorize(fixed.table[fixed.roles.group])[0] == samples).all()
+    assert "guessing" in advice_on(fixed)
+
+
+def test_exact_duplicates_across_folds():
+    X, y = (pd.concat([part] * 2) for part in noise_table((50, 50)))
+    assert "200 rows are duplicates" in advice_on(project_of(X, y, C=100))["replicates"].text
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        lambda codes, noise: codes,
+        lambda codes, noise: codes + noise / 100,
+        lambda codes, noise: np.array(list("uvwxyz"))[2 * codes + (noise > 0)],
+    ],
+    ids=["code", "noisy copy", "words"],
+)
+def test_a_column_that_gives_the_label_away(leak):
+    X, y = sample_table("iris")
+    noise = np.random.default_rng(0).normal(size=150)
+    project = project_of(X.assign(shelf=leak(pd.factorize(y)[0], noise)), y)
+    assert mended(project, "giveaway").roles.features == tuple(X.columns)
+
+
+def test_a_fit_that_did_not_converge():
+    fit = fit_project(project_of(*sample_table("iris"), scaling="none"))
+    ensemble = fit.model.ensemble
+    stalled = tuple(replace(machine, status="stalled") for machine in ensemble.machines)
+    fit = replace(fit, model=replace(fit.model, ensemble=replace(ensemble, machines=stalled)))
+    (advice,) = all_advice(evaluate(fit))
+    assert "stalled" in advice.text
+    assert advice.edit(fit.project).settings.scaling == "standard"
+
+
+def tuned(project):
+    result = search(project.dataset(), project.settings, SearchPlan())
+    return replace(project, settings=result.best_settings, tuned=result.plan), result.best_score
+
+
+def test_tuning_on_random_labels_reports_chance():
+    cells, nested = [], []
+    for seed in range(4):
+        project, best_cell = tuned(project_of(*noise_table((25, 25), seed=seed)))
+        fit = fit_project(project)
+        assert evaluate_settings(fit).optimistic
+        cells.append(best_cell)
+        nested.append(evaluate(fit).held_out.accuracy)
+    assert np.mean(nested) == pytest.approx(0.5, abs=0.08)
+    assert np.mean(cells) > np.mean(nested) + 0.05
+
+
+def test_settings_spoilt_after_tuning_do_not_keep_the_searchs_score():
+    project, _ = tuned(project_of(*sample_table("iris")))
+    spoilt = replace(project, settings=replace(project.settings, gamma=1000.0))
+    evaluation = evaluate(fit_project(spoilt))
+    assert evaluation.nested.accuracy > 0.9 > 0.6 > evaluation.held_out.accuracy
+    assert "overfitting" in [advice.kind for advice in all_advice(evaluation)]

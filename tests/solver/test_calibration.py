@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from svm_desktop.solver.calibration import Calibration, fit_sigmoids
+from svm_desktop.solver.multiclass import Scheme
+
+TWO = Scheme("ovo", 2)
+
+
+def sigmoid_of(f, codes):
+    return fit_sigmoids(TWO, f[:, None], codes, np.bincount(codes))
+
+
+def identity(scheme):
+    count = len(scheme.sides)
+    return Calibration(np.ones(count), np.zeros(count), np.zeros(count))
+
+
+@pytest.mark.parametrize(("apart", "unit"), [(1, 1), (30, 1), (1, 1e-6), (1, 1e8)])
+def test_the_sigmoid_is_logistic_regression_on_softened_targets(apart, unit):
+    codes = np.repeat([0, 1], [150, 30])
+    f = np.random.default_rng(0).normal(size=180) + apart * codes
+    targets = np.where(codes, 31 / 32, 1 / 152)
+    oracle = LogisticRegression(C=np.inf, tol=1e-10).fit(
+        np.tile(f, 2)[:, None], np.repeat([1, 0], 180), np.append(targets, 1 - targets)
+    )
+    found = sigmoid_of(f * unit, codes)
+    assert found.slopes[0] * unit == pytest.approx(oracle.coef_[0, 0], rel=1e-3)
+    assert found.offsets[0] == pytest.approx(oracle.intercept_[0], rel=1e-3)
+    assert not (found.flat | found.reversed | found.assumed).any()
+
+
+def test_reversed_and_flat_slopes_are_marked():
+    codes = np.repeat([0, 1], 50)
+    noise = np.tile(np.random.default_rng(0).normal(size=50), 2)
+    assert sigmoid_of(noise - 2 * codes, codes).reversed.all()
+    assert sigmoid_of(noise, codes).flat.all()
+    constant = sigmoid_of(np.full(100, 0.3), codes)
+    assert constant.flat.all()
+    np.testing.assert_allclose(constant.probabilities(TWO, np.array([[9.0]])), 0.5)
+
+
+def test_a_machine_with_one_side_held_out_meets_platts_targets_on_its_margins():
+    found = fit_sigmoids(TWO, -np.ones((20, 1)), np.zeros(20, dtype=int), np.array([20, 1]))
+    assert found.assumed.all()
+    on_margins = found.probabilities(TWO, np.array([[1.0], [-1.0]]))[:, 1]
+    np.testing.assert_allclose(on_margins, [2 / 3, 1 / 22])
+
+
+def test_coupling_recovers_consistent_pairs():
+    scheme, truth = Scheme("ovo", 4), np.array([0.1, 0.2, 0.3, 0.4])
+    values = np.array([[logit(truth[i] / (truth[i] + truth[j])) for i, j in scheme.sides]])
+    np.testing.assert_allclose(identity(scheme).probabilities(scheme, values)[0], truth)
+
+
+def test_coupling_minimises_wu_lin_and_wengs_objective():
+    scheme = Scheme("ovo", 5)
+    values = np.random.default_rng(0).normal(scale=2, size=(1, 10))
+    pairs = list(zip(expit(values[0]), scheme.sides, strict=True))
+    best = minimize(
+        lambda p: sum(((1 - r) * p[i] - r * p[j]) ** 2 for r, (i, j) in pairs),
+        np.full(5, 0.2),
+        constraints={"type": "eq", "fun": lambda p: p.sum() - 1},
+        tol=1e-14,
+    )
+    np.testing.assert_allclose(identity(scheme).probabilities(scheme, values)[0], best.x, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["ovo", "ovr", "thrifty"])
+@pytest.mark.parametrize("classes", [2, 3, 6])
+def test_extreme_values_still_give_probabilities(name, classes):
+    scheme = Scheme(name, classes)
+    values = np.random.default_rng(0).choice([-1e200, 0, 1e200], size=(200, len(scheme.sides)))
+    shares = identity(scheme).probabilities(scheme, values)
+    assert shares.min() >= 0
+    np.testing.assert_allclose(shares.sum(axis=1), 1)

@@ -1,0 +1,31 @@
+"""Small tables for tests, read without the product's own reader."""
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.resources import resource_path
+
+
+def sample_table(name):
+    """The columns and the labels of a bundled sample."""
+    table = pd.read_csv(resource_path("samples", f"{name}.csv"))
+    label = table.columns[0 if name == "penguins" else -1]
+    return table.drop(columns=label), table[label]
+
+
+def noise_table(sizes, columns=5, apart=0.0, seed=0):
+    """Gaussian classes "a", "b", … of these sizes, each moved `apart` along a column of its own."""
+    codes = np.repeat(np.arange(len(sizes)), sizes)
+    numbers = np.random.default_rng(seed).normal(size=(len(codes), columns))
+    numbers[np.arange(len(codes)), codes % columns] += apart
+    table = pd.DataFrame(numbers, columns=[f"x{at + 1}" for at in range(columns)])
+    return table, pd.Series(np.array(list("abcdefgh"))[codes], name="class")
+
+
+def replicated_table():
+    """Sixty samples with meaningless labels, each measured five times, and each row's sample."""
+    table, labels = noise_table((30, 30), columns=10)
+    samples = np.repeat(np.arange(60), 5)
+    noise = np.random.default_rng(1).normal(scale=0.02, size=(300, 10))
+    table, labels = table.iloc[samples] + noise, labels.iloc[samples]
+    return table.reset_index(drop=True), labels.reset_index(drop=True), samples
