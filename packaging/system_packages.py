@@ -67,6 +67,10 @@ TESTS = [
     # LIBSVM, one of the oracles, comes as C++ source.
     program("g++", "g++"),
     _HEADERS,
+    # Other people's readers of what the app exports.
+    program("libsvm-tools", "svm-scale"),
+    program("librsvg2-bin", "rsvg-convert"),
+    program("poppler-utils", "pdftoppm"),
 ]
 
 # PyInstaller reads libraries with objdump, and copies the libpython that comes with the headers.
