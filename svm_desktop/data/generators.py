@@ -9,9 +9,13 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import quoted_names
 
 LABEL = "class"
 CLASS_NAMES = ("A", "B", "C")
+_FEWEST_ROWS, _MOST_ROWS = 10, 200_000
+_MOST_NOISE = 100
 
 
 @dataclass(frozen=True)
@@ -69,10 +73,31 @@ SHAPES = {
 }
 
 
-def generate(shape: str, size: int, noise: float, seed: int) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Recipe:
     """`noise` is the standard deviation added to both features; the shapes span about ±1.5."""
-    random = np.random.default_rng(seed)
-    chosen = SHAPES[shape]
+
+    shape: str
+    size: int
+    noise: float
+    seed: int
+
+    def __post_init__(self) -> None:
+        if self.shape not in SHAPES:
+            raise InputError(f"The shape must be one of {quoted_names(SHAPES)}.")
+        if not _FEWEST_ROWS <= self.size <= _MOST_ROWS or self.size % 1:
+            raise InputError(f"Rows must be a whole number from {_FEWEST_ROWS} to {_MOST_ROWS:,}.")
+        if not 0 <= self.noise <= _MOST_NOISE:
+            raise InputError(f"Noise must be from 0 to {_MOST_NOISE}.")
+        if not 0 <= self.seed < 2**32 or self.seed % 1:
+            raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1:,}.")
+        object.__setattr__(self, "size", int(self.size))
+        object.__setattr__(self, "seed", int(self.seed))
+
+
+def generate(recipe: Recipe) -> pd.DataFrame:
+    random = np.random.default_rng(recipe.seed)
+    chosen, size, noise = SHAPES[recipe.shape], recipe.size, recipe.noise
     codes = np.searchsorted(np.cumsum(chosen.shares), (np.arange(size) + 0.5) / size)
     points = chosen.place(codes, random.random((size, 2))) + random.normal(0, noise, (size, 2))
     order = random.permutation(size)

@@ -16,13 +16,18 @@ from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.wording import parse_number
+from svm_desktop.data.generators import generate
 from svm_desktop.data.labels import encode_labels
 from svm_desktop.project.state import Project, palette_for
 
 
 def set_settings(project: Project, **changes: Any) -> Project:
     settings = replace(project.settings, **changes)
-    return project if settings == project.settings else replace(project, settings=settings)
+    if settings == project.settings:
+        return project
+    # Nudging C after a search is still a choice made with the held-out rows in view.
+    tuned = project.tuned if settings.kernel == project.settings.kernel else None
+    return replace(project, settings=settings, tuned=tuned)
 
 
 def set_label(project: Project, label: str) -> Project:
@@ -41,6 +46,16 @@ def set_label(project: Project, label: str) -> Project:
         settings=replace(project.settings, class_weight=weights, last_class=None),
         tuned=None,
     )
+
+
+def set_group(project: Project, group: str | None) -> Project:
+    """Rows that share a value in this column stay together in every split."""
+    if group == project.roles.group:
+        return project
+    if group is not None and group == project.roles.label:
+        raise InputError(f"“{group}” is the label, so it cannot also group the rows.")
+    features = tuple(name for name in project.roles.features if name != group)
+    return replace(project, roles=replace(project.roles, features=features, group=group))
 
 
 def set_features(project: Project, features: Iterable[str]) -> Project:
@@ -84,6 +99,20 @@ def delete_rows(project: Project, ids: Ints) -> Project:
         return project
     table = project.table[~np.isin(project.ids, ids)]
     return replace(project, table=table, excluded=project.excluded - set(ids.tolist()))
+
+
+def regenerate(project: Project, **changes: Any) -> Project:
+    """Replace a generated table's rows with a fresh draw."""
+    if project.source.recipe is None:
+        return project
+    recipe = replace(project.source.recipe, **changes)
+    table = generate(recipe).set_axis(np.arange(recipe.size) + project.next_id)
+    return replace(
+        _with_table(project, table),
+        source=replace(project.source, recipe=recipe),
+        next_id=project.next_id + recipe.size,
+        excluded=frozenset(),
+    )
 
 
 def set_excluded(project: Project, ids: Ints, excluded: bool) -> Project:

@@ -112,7 +112,8 @@ def shown_machine(model: Model, view: ViewSettings) -> int | None:
         return 0
     if view.machine is not None and view.machine in (labels := machine_labels(model)):
         return labels.index(view.machine)
-    if view.kind == "margin" or ("weights" in view.layers and model.settings.kernel == "linear"):
+    weights = "weights" in view.layers and model.settings.kernel == "linear"
+    if view.kind == "margin" or weights or "slack" in view.layers:
         return int(np.argmax([len(machine.support) for machine in machines]))
     return None
 

@@ -16,6 +16,7 @@ from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.data.generators import Recipe
 from svm_desktop.data.labels import NO_LABEL, encode_labels
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out
@@ -30,6 +31,7 @@ class Source:
     path: Path | None = None
     form: TextForm = field(default_factory=TextForm)
     left_out: dict[str, str] = field(default_factory=dict)
+    recipe: Recipe | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_desktop.analysis.picture.planes import spread_rows, telling_pair
+from svm_desktop.analysis.picture.axes import telling_pair
+from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.project.state import Project
 
@@ -24,7 +25,7 @@ LAYERS = {
 }
 
 _MOST_FEATURES_FOR_A_PAIR = 15
-_ROWS_TO_CHOOSE_AXES = 2000
+_ROWS_TO_CHOOSE_AXES = 1000
 
 
 @dataclass(frozen=True)

@@ -91,34 +91,6 @@ def agreement(
     return float((drawn == predicted[rows]).mean())
 
 
-def telling_pair(numbers: Floats, codes: Ints) -> tuple[int, int]:
-    """The column that parts the classes best, and the one that adds most to it.
-
-    Each pair is judged by Wilks's Λ: its scatter within classes over its total scatter.
-    """
-    rows = spread_rows(len(codes), _ROWS_FOR_AGREEMENT)
-    values, codes = numbers[rows], np.unique(codes[rows], return_inverse=True)[1]
-    with np.errstate(all="ignore"):
-        present = ~np.isnan(values)
-        total = np.nan_to_num(values - np.nansum(values, axis=0) / present.sum(axis=0))
-        members = np.eye(codes.max() + 1)[codes]
-        within = total - (members.T @ total / members.sum(axis=0)[:, None])[codes]
-        first = _least((within**2).sum(axis=0) / (total**2).sum(axis=0))
-        lambdas = _determinants(within, first) / _determinants(total, first)
-    lambdas[first] = np.inf
-    second = _least(lambdas)
-    return first, (first + 1) % len(lambdas) if second == first else second
-
-
 def spread_rows(count: int, most: int) -> Ints:
     """Up to `most` rows, evenly through the table."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
-
-
-def _determinants(centred: Floats, first: int) -> Floats:
-    squares = (centred**2).sum(axis=0)
-    return squares[first] * squares - (centred[:, first] @ centred) ** 2
-
-
-def _least(lambdas: Floats) -> int:
-    return int(np.where(np.isfinite(lambdas) & (lambdas >= 0), lambdas, np.inf).argmin())

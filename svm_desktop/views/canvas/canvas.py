@@ -1,0 +1,236 @@
+"""Keeps the canvas's layers in step with a source of fits and the view settings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
+
+from svm_desktop.analysis.picture.rows import RowResults
+from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.scene import Scene, feature_titles
+from svm_desktop.project.view import ViewSettings
+from svm_desktop.views.canvas.frame import Frame, as_array
+from svm_desktop.views.canvas.framing import axes_of, ranges_around
+from svm_desktop.views.canvas.geometry_layer import GeometryLayer
+from svm_desktop.views.canvas.labels import Veil
+from svm_desktop.views.canvas.legend import ColourBar, Legend, legend_entries
+from svm_desktop.views.canvas.maps import DecisionMap, MapStyle, NoMap
+from svm_desktop.views.canvas.marks import marks_for
+from svm_desktop.views.canvas.row_layer import RowLayer
+from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
+from svm_desktop.views.plots import Plot
+from svm_desktop.views.theme import Appearance
+from svm_desktop.workspace.picturing import Picture
+from svm_desktop.workspace.training import FitSource, Trainer
+from svm_desktop.workspace.workspace import Workspace
+
+_NOTICEABLE_LAG_MS = 400
+
+
+class Canvas(Plot):
+    """`adjust` may alter the workspace's view settings for this canvas alone.
+
+    `changed` follows any change of rows, scene, surface or source. Each of `hover_notes` adds to
+    the readout under the pointer, given the decision values there, of shape (1, machines).
+    """
+
+    changed = Signal()
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        source: FitSource,
+        appearance: Appearance,
+        name: str = "Boundary",
+        adjust: Callable[[ViewSettings], ViewSettings] | None = None,
+    ) -> None:
+        frame = Frame()
+        super().__init__(name, appearance, viewBox=frame)
+        self.frame, self.workspace, self.source = frame, workspace, source
+        self.maps: dict[str, MapStyle] = {
+            "regions": MapStyle(),
+            "decision": DecisionMap(),
+            "none": NoMap(),
+        }
+        self.hover_notes: list[Callable[[Fit, Floats], str]] = []
+        self.picture = Picture(workspace.jobs)
+        self.map_layer, self.line_layer = MapLayer(frame, appearance), LineLayer(frame, appearance)
+        self.geometry_layer = GeometryLayer(frame, appearance)
+        self.veil, self.rows = Veil(frame, appearance), RowLayer(frame, appearance)
+        self.key, self.colour_bar = Legend(appearance), ColourBar(appearance)
+        self._adjust = adjust
+        self._axes: object = None
+        self._framed = False
+        self._lag = QTimer(self, singleShot=True, interval=_NOTICEABLE_LAG_MS)
+        self._lay_out()
+        self._lag.timeout.connect(self._show_state)
+        source.changed.connect(self.refresh)
+        workspace.view_changed.connect(self._follow_view)
+        workspace.selection_changed.connect(self._show_selection)
+        self.picture.scene_changed.connect(self._take_scene)
+        self.picture.drawing_changed.connect(self._take_drawing)
+        frame.sigRangeChanged.connect(self._moved)
+        frame.sigResized.connect(self.redraw_map)
+        appearance.changed.connect(self._take_drawing)
+
+    @property
+    def view(self) -> ViewSettings:
+        return self.workspace.view if self._adjust is None else self._adjust(self.workspace.view)
+
+    @property
+    def shown(self) -> Scene | None:
+        return self.picture.scene
+
+    @property
+    def map_style(self) -> MapStyle:
+        return self.maps.get(self.view.map, self.maps["regions"])
+
+    def results_of(self, fit: Fit) -> RowResults:
+        """A finished fit's rows as this canvas shows them: by the chosen machine, if any."""
+        scene = self.shown
+        same = scene is not None and scene.fit.rows is fit.rows
+        rows = scene.rows if scene is not None and same else fit.rows
+        assert rows is not None
+        return rows
+
+    def set_source(self, source: FitSource) -> None:
+        self.source.changed.disconnect(self.refresh)
+        self.source = source
+        source.changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        view, target = self.view, self.source.target
+        axes = (self.workspace.document, axes_of(view, target))
+        if axes != self._axes:
+            if isinstance(self._axes, tuple) and self._axes[0] is axes[0] and self._adjust is None:
+                self.workspace.remember_ranges(None)
+            self._axes, self._framed = axes, False
+            self.picture.clear()
+        fit = self.source.fit
+        usable = fit is not None and axes_of(view, fit.project) == axes[1]
+        self.picture.follow(fit if usable else None, view)
+        self._show_rows()
+
+    def redraw_map(self) -> None:
+        """Also for a MapStyle whose shading has changed."""
+        columns, rows = round(self.frame.width()), round(self.frame.height())
+        if self.shown is not None and self.isVisible() and min(columns, rows) > 1:
+            grid = Grid(*self.frame.ranges, columns, rows)
+            self.picture.draw(grid, self.map_style.shading(self.shown))
+
+    def frame_rows(self) -> None:
+        if self.rows.marks is not None:
+            self.frame.look_at(ranges_around(self.rows.marks.positions, self.view))
+
+    def point_of(self, position: Floats | tuple[float, float]) -> QPoint:
+        """Where a position in the axes' units is in the viewport."""
+        pixel = self.frame.to_pixels(np.asarray(position, dtype=float))
+        return self.mapFromScene(self.frame.mapToScene(QPointF(*pixel)))
+
+    def pixel_of(self, in_scene: QPointF) -> Floats:
+        return as_array(self.frame.mapFromScene(in_scene))
+
+    def showEvent(self, event: object) -> None:
+        super().showEvent(event)
+        self.redraw_map()
+
+    def _lay_out(self) -> None:
+        layout = self.plotItem.layout
+        layout.removeItem(self.plotItem.titleLabel)
+        layout.setRowMaximumHeight(0, 1000)
+        layout.addItem(self.key, 0, 1)
+        layout.addItem(self.colour_bar, 2, 3)
+        # A fixed width, or the plot would shift whenever the tick labels change.
+        self.getAxis("left").setWidth(self.fontMetrics().height() * 3.9)
+        self.setMinimumSize(220, 180)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def _follow_view(self) -> None:
+        self.refresh()
+        if self._framed and self.view.ranges != self.frame.ranges:
+            self._framed = False
+            self._show_rows()
+
+    def _take_scene(self) -> None:
+        self._show_rows()
+        self.redraw_map()
+
+    def _show_rows(self) -> None:
+        view, target, scene = self.view, self.source.target, self.shown
+        marks = marks_for(target, view, scene)
+        self.rows.show_rows(marks, self.workspace.selection)
+        self.key.show_entries(legend_entries(target, marks, view.layers, scene is not None))
+        planar = view.kind == "features" and view.x is not None
+        self.set_titles(*(feature_titles(view) if planar else scene.titles if scene else ("", "")))
+        self._lock_aspect()
+        if not self._framed and (planar or scene is not None):
+            self._framed = True
+            self.frame.look_at(view.ranges or ranges_around(marks.positions, view))
+            self._moved()
+        self._show_state(patient=True)
+        self.changed.emit()
+
+    def _lock_aspect(self) -> None:
+        plane = None if self.shown is None else self.shown.plane
+        wanted = self.view.equal_axes and plane is not None and plane.scales.all()
+        locked = self.frame.state["aspectLocked"]
+        if wanted and plane is not None:
+            ratio = float(plane.scales[0] / plane.scales[1])
+            # Editing shifts the scaling a little; the axes must not slide under the hand for that.
+            if not locked or not self.workspace.in_gesture or abs(locked / ratio - 1) > 0.2:
+                self.frame.setAspectLocked(True, ratio)
+        elif locked and (self.shown is not None or not self.view.equal_axes):
+            self.frame.setAspectLocked(False)
+
+    def _show_selection(self) -> None:
+        self.rows.show_selection(self.workspace.selection)
+
+    def _moved(self) -> None:
+        if self._framed and self._adjust is None:
+            self.workspace.remember_ranges(self.frame.ranges)
+        self.redraw_map()
+
+    def _take_drawing(self) -> None:
+        drawing, style = self.picture.drawing, self.map_style
+        self.geometry_layer.show_drawing(drawing)
+        if drawing is None:
+            self.map_layer.clear()
+            self.line_layer.clear()
+            self.colour_bar.show_scale(None)
+        else:
+            scene, surface = drawing.scene, drawing.surface
+            style = self.maps.get(scene.view.map, style)
+            colouring = style.colour(scene, surface, self.appearance.theme)
+            self.map_layer.show_map(surface.grid, colouring.pixels)
+            self.line_layer.show_lines(surface, scene.view.layers, style.level_text)
+            self.colour_bar.show_scale(colouring.scale)
+        self._lag.stop()
+        self._show_state(patient=True)
+        self.changed.emit()
+
+    def _show_state(self, patient: bool = False) -> None:
+        """A picture that lags for a moment is left alone; one that stays behind is marked."""
+        source, drawing = self.source, self.picture.drawing
+        trainer = source if isinstance(source, Trainer) else None
+        working = self.picture.busy or (trainer is not None and trainer.busy)
+        behind = drawing is None or not source.describes_target(drawing.scene.fit)
+        if not len(source.target.table):
+            self.veil.show_state(False, "Choose a class, then click or brush to add rows.")
+        elif trainer is not None and trainer.problem is not None and not working:
+            self.veil.show_state(False, str(trainer.problem))
+        elif not behind or not self.isVisible():
+            self.veil.show_state(False, "")
+        elif not working:
+            waits = "Not trained yet" if drawing is None else "Out of date"
+            self.veil.show_state(True, f"{waits}: press Train." if trainer else "")
+        elif not patient:
+            self.veil.show_state(True, "Training…" if drawing is None else "Out of date: training…")
+        elif not self._lag.isActive():
+            if drawing is None:
+                self.veil.show_state(False, "")
+            self._lag.start()

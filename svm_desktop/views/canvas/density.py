@@ -1,0 +1,42 @@
+"""Rows too crowded for markers, drawn as a picture of how many lie where."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+
+DOT_PIXELS = 3
+_NEIGHBOURHOOD_PIXELS = 12
+_MOST_IN_THE_OPEN = 1500
+
+
+def in_the_open(pixels: Floats, size: tuple[float, float]) -> Bools:
+    """Rows with room enough around them to keep their markers."""
+    cells, _ = _cells(pixels, size, _NEIGHBOURHOOD_PIXELS)
+    company = np.bincount(cells)[cells]
+    rows_by_company = np.cumsum(np.bincount(company, minlength=4))[:4]
+    return company < (rows_by_company <= _MOST_IN_THE_OPEN).sum()
+
+
+def density_image(pixels: Floats, colours: Floats, size: tuple[float, float]) -> QImage:
+    """Each dot has its rows' mean colour, and is more opaque the more they are.
+
+    `colours` is (3, rows), from 0 to 255.
+    """
+    cells, (columns, rows) = _cells(pixels, size, DOT_PIXELS)
+    counts = np.bincount(cells, minlength=columns * rows)
+    used = np.flatnonzero(counts)
+    image = np.zeros((columns * rows, 4), dtype=np.uint8)
+    for channel, values in enumerate(colours):
+        image[used, channel] = np.bincount(cells, values)[used] / counts[used]
+    image[used, 3] = 130 + 125 * np.log(counts[used]) / np.log(max(counts.max(), 2))
+    return QImage(image.data, columns, rows, QImage.Format.Format_RGBA8888).copy()
+
+
+def _cells(pixels: Floats, size: tuple[float, float], side: int) -> tuple[Ints, tuple[int, int]]:
+    columns, rows = (int(length // side) + 1 for length in size)
+    across = (pixels[:, 0] / side).astype(np.intp).clip(0, columns - 1)
+    down = (pixels[:, 1] / side).astype(np.intp).clip(0, rows - 1)
+    return down * columns + across, (columns, rows)

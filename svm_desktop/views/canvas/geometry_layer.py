@@ -1,0 +1,119 @@
+"""Slack lines and, for a linear model, w and the margin's width."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from svm_desktop.analysis.picture.geometry import linear_form, nearest_on_margin, unit_step
+from svm_desktop.analysis.picture.rows import class_signs
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.wording import format_number
+from svm_desktop.project.scene import Scene
+from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
+from svm_desktop.views.canvas.labels import draw_label
+from svm_desktop.views.theme import Appearance
+from svm_desktop.workspace.picturing import Drawing
+
+_MOST_SLACK_LINES = 2000
+
+
+def missing_geometry(scene: Scene) -> str:
+    """Why a layer that is switched on shows nothing."""
+    layers = scene.view.layers
+    if "slack" in layers and scene.plane is not None and not scene.exact:
+        return "Slack lines show in the margin view, where f is an axis."
+    if "weights" in layers and scene.fit.model.settings.kernel != "linear":
+        return "Only a linear model has a w to draw."
+    if "weights" in layers and scene.plane is None:
+        return "In this view w points to the right."
+    return ""
+
+
+def draw_arrow(painter: QPainter, start: Floats, end: Floats, colour: QColor) -> None:
+    """Between two pixel positions, with its head at `end`."""
+    length = np.hypot(*(end - start))
+    if length < 1:
+        return
+    along = (end - start) / length * min(9, length)
+    aside = along[::-1] * [0.4, -0.4]
+    painter.setPen(QPen(colour, 1.6))
+    painter.setBrush(colour)
+    painter.drawPolyline(as_polygon(np.array([start, end - along / 2])))
+    painter.setPen(QPen(colour, 0.1))
+    painter.drawPolygon(as_polygon(np.array([end, end - along + aside, end - along - aside])))
+
+
+class GeometryLayer(Layer):
+    def __init__(self, frame: Frame, appearance: Appearance) -> None:
+        super().__init__(frame, appearance, -25)
+        self.slack_lines: Floats = np.empty((0, 2, 2))
+        self._arrows = _Arrows(frame, appearance, -5)
+
+    def show_drawing(self, drawing: Drawing | None) -> None:
+        layers = frozenset() if drawing is None else drawing.scene.view.layers
+        self.slack_lines = (
+            _slack_lines(drawing) if drawing and "slack" in layers else np.empty((0, 2, 2))
+        )
+        self._arrows.shown = drawing.scene if drawing and "weights" in layers else None
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        painter.setPen(QPen(QColor(self.theme.warning), 1))
+        ends = self.frame.to_pixels(self.slack_lines).clip(-1e5, 1e5).reshape(-1, 4)
+        if len(ends):
+            painter.drawLines([QLineF(*line) for line in ends.tolist()])
+
+
+class _Arrows(Layer):
+    shown: Scene | None = None
+
+    def draw(self, painter: QPainter) -> None:
+        scene = self.shown
+        if scene is None or scene.plane is None or scene.machine is None:
+            return
+        model = scene.fit.model
+        if model.settings.kernel != "linear":
+            return
+        slope, offset = linear_form(model, scene.machine, scene.plane)
+        step, norm = (
+            unit_step(slope, scene.plane),
+            model.ensemble.machines[scene.machine].weight_norm,
+        )
+        if step is None or not norm:
+            return
+        size = np.array([self.rect().width(), self.rect().height()])
+        centre = self.frame.to_positions(size / 2)
+        foot = self.frame.to_pixels(centre - (slope @ centre + offset) * step)
+        across = step * self.frame.pixels_per_unit
+        direction = across / np.hypot(*across)
+        tangent = slope[::-1] * [1, -1] * self.frame.pixels_per_unit
+        apart = tangent / np.hypot(*tangent) * size.min() / 5
+        colour = QColor(self.theme.accent)
+        draw_arrow(painter, foot + apart, foot + apart + direction * 70, colour)
+        draw_label(painter, QPointF(*(foot + apart + direction * 84)), "w", self.theme)
+        for side in (-1, 1):
+            draw_arrow(painter, foot - apart, foot - apart + side * across, colour)
+        text = f"2/‖w‖ = {format_number(2 / norm, 3)}"
+        text += "" if scene.exact else ", cut at a slant"
+        draw_label(painter, QPointF(*(foot - apart * 1.45)), text, self.theme)
+
+
+def _slack_lines(drawing: Drawing) -> Floats:
+    """(lines, 2, 2): from each row with slack to its own margin plane."""
+    scene = drawing.scene
+    model, plane, machine = scene.fit.model, scene.plane, scene.machine
+    if scene.rows is None or machine is None or not (plane is None or scene.exact):
+        return np.empty((0, 2, 2))
+    rows = np.flatnonzero(scene.rows.slack > 0)[:_MOST_SLACK_LINES]
+    starts = scene.positions[rows]
+    sides = class_signs(model.ensemble.scheme)[scene.fit.dataset.codes[rows], machine].astype(float)
+    if plane is None:
+        ends = np.column_stack([sides, starts[:, 1]])
+    elif model.settings.kernel == "linear":
+        step = unit_step(linear_form(model, machine, plane)[0], plane)
+        ends = starts + np.outer(sides - scene.rows.f[rows], np.zeros(2) if step is None else step)
+    else:
+        ends = nearest_on_margin(drawing.surface, plane, starts, sides)
+    return np.stack([starts, ends], axis=1)[~np.isnan(ends[:, 0])]

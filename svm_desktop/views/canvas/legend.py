@@ -1,0 +1,128 @@
+"""The keys around the plot: classes and marks above it, a colour bar beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
+
+from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.project.state import Project
+from svm_desktop.views.canvas.maps import Scale
+from svm_desktop.views.canvas.marks import Marks
+from svm_desktop.views.canvas.sprites import Sprite, stamp
+from svm_desktop.views.theme import Appearance
+
+Entry = tuple[Sprite | None, str]
+_MOST_CLASSES = 30
+_MARK_WIDTH = 18
+_GAP = 12
+
+
+def legend_entries(
+    project: Project, marks: Marks, layers: frozenset[str], modelled: bool
+) -> list[Entry]:
+    """Marks are listed while they can appear, so that the plot keeps its size during a drag."""
+    if "legend" not in layers:
+        return []
+    places = np.flatnonzero(np.bincount(marks.colours + 1)[1:]).tolist()
+    entries: list[Entry] = [
+        (Sprite("row", place), format_value(project.palette[place])) for place in places
+    ]
+    if len(entries) > _MOST_CLASSES:
+        entries[_MOST_CLASSES:] = [(None, f"and {len(entries) - _MOST_CLASSES} more")]
+    if marks.hollow.any():
+        entries.append((Sprite("hollow", -1), "not trained on"))
+    if modelled and "support" in layers:
+        entries.append((Sprite("free", radius=3), "free support vector"))
+        entries.append((Sprite("bounded", radius=3), "bounded"))
+    if modelled and "errors" in layers:
+        entries.append((Sprite("wrong", radius=3.5), "misclassified"))
+    return entries
+
+
+class Legend(pg.GraphicsWidget):
+    """It stands outside the plot, where it hides no row."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__()
+        self.entries: Sequence[Entry] = ()
+        self._appearance = appearance
+        self._placed: list[tuple[QPointF, Sprite | None, str]] = []
+        self.setFixedHeight(0)
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        if entries != self.entries:
+            self.entries = entries
+            self._arrange()
+
+    def resizeEvent(self, event: object) -> None:
+        self._arrange()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        theme, metrics = self._appearance.theme, QFontMetricsF(self.font())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self.font())
+        for at, sprite, text in self._placed:
+            if sprite is not None:
+                stamp(painter, sprite, np.array([[at.x() + 7, at.y()]]), theme)
+            painter.setPen(QColor(theme.ink))
+            painter.drawText(at + QPointF(_MARK_WIDTH, metrics.capHeight() / 2), text)
+
+    def _arrange(self) -> None:
+        metrics = QFontMetricsF(self.font())
+        line, x, y = metrics.height() + 2, 0.0, 0.0
+        self._placed = []
+        for sprite, name in self.entries:
+            text = metrics.elidedText(
+                name.replace("\n", " "), Qt.TextElideMode.ElideRight, 14 * line
+            )
+            width = _MARK_WIDTH + metrics.horizontalAdvance(text)
+            if x and x + width > self.width():
+                x, y = 0.0, y + line
+            self._placed.append((QPointF(x, y + line / 2), sprite, text))
+            x += width + _GAP
+        self.setFixedHeight(round(y + line + 3) if self.entries else 0)
+        self.update()
+
+
+class ColourBar(pg.GraphicsWidget):
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__()
+        self.scale_shown: Scale | None = None
+        self._appearance = appearance
+        self.setFixedWidth(0)
+
+    def show_scale(self, scale: Scale | None) -> None:
+        self.scale_shown = scale
+        metrics = QFontMetricsF(self.font())
+        width = 26 + metrics.horizontalAdvance("-0.00") + metrics.height()
+        self.setFixedWidth(0 if scale is None else round(width))
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        scale, theme = self.scale_shown, self._appearance.theme
+        if scale is None:
+            return
+        metrics = QFontMetricsF(self.font())
+        line = metrics.height()
+        bar = QRectF(8, line / 2, 12, self.height() - line)
+        gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+        for at, colour in enumerate(scale.colours):
+            gradient.setColorAt(at / (len(scale.colours) - 1), colour)
+        painter.setFont(self.font())
+        painter.setBrush(gradient)
+        painter.setPen(QColor(theme.rule))
+        painter.drawRect(bar)
+        painter.setPen(QColor(theme.ink))
+        for share in np.linspace(0, 1, 5):
+            text = format_number(scale.low + share * (scale.high - scale.low), 3)
+            y = bar.bottom() - share * bar.height() + metrics.capHeight() / 2
+            painter.drawText(QPointF(bar.right() + 4, y), text)
+        painter.translate(self.width() - line, self.height())
+        painter.rotate(-90)
+        title = metrics.elidedText(scale.title, Qt.TextElideMode.ElideRight, self.height())
+        painter.drawText(QRectF(0, 0, self.height(), line), Qt.AlignmentFlag.AlignCenter, title)

@@ -1,0 +1,92 @@
+"""The marks that are put on rows. The canvas and its legend draw the same ones."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.views.class_styles import class_colour, class_marker
+from svm_desktop.views.theme import Theme, mix
+
+
+class Sprite(NamedTuple):
+    """`kind` is "row", "hollow", "faint", "free", "bounded", "wrong" or "selected"."""
+
+    kind: str
+    place: int = 0
+    radius: float = 4.0
+
+
+def stamp(painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme) -> None:
+    """Draw a sprite at each pixel position: from a picture on screen, as shapes in a document."""
+    if not len(pixels):
+        return
+    if painter.paintEngine().type() != QPaintEngine.Type.Raster:
+        for x, y in pixels.tolist():
+            painter.save()
+            painter.translate(x, y)
+            _draw(painter, sprite, theme)
+            painter.restore()
+        return
+    zoom = round(painter.deviceTransform().m11(), 2)
+    pixmap = _pixmap(sprite, theme, zoom)
+    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+    fragments.resize(len(pixels))
+    rows = fragments.ndarray()
+    rows[:, :2] = np.round(pixels * zoom) / zoom
+    rows[:, 2:] = (0, 0, pixmap.width(), pixmap.height(), 1 / zoom, 1 / zoom, 0, 1)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.drawPixmapFragments(*fragments.drawargs(), pixmap)
+    painter.restore()
+
+
+@lru_cache(maxsize=1024)
+def _pixmap(sprite: Sprite, theme: Theme, zoom: float) -> QPixmap:
+    half = int((sprite.radius * 1.5 + (1 if sprite.kind == "row" else 5)) * zoom) + 1
+    pixmap = QPixmap(2 * half, 2 * half)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(half, half)
+        painter.scale(zoom, zoom)
+        _draw(painter, sprite, theme)
+    return pixmap
+
+
+def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
+    kind, place, radius = sprite
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if kind in ("row", "hollow", "faint"):
+        colour = class_colour(place)
+        colour.setAlphaF(0.25 if kind == "faint" else 1)
+        if kind == "hollow":
+            painter.setPen(QPen(colour, 1.2))
+        else:
+            painter.setPen(QPen(QColor(theme.paper), 0.6 if kind == "row" else 0.1))
+            painter.setBrush(colour)
+        painter.drawPath(class_marker(place, radius))
+    elif kind == "wrong":
+        # The arms stop short of the middle, where the row's own colour must show.
+        painter.setPen(QPen(QColor(theme.danger), 1.9))
+        for x, y in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+            painter.drawLine(QLineF(QPointF(x, y) * radius * 0.95, QPointF(x, y) * radius * 1.6))
+    elif kind == "selected":
+        glow = QColor(theme.accent)
+        glow.setAlphaF(0.3)
+        painter.setBrush(glow)
+        painter.setPen(QPen(QColor(theme.accent), 1.5))
+        painter.drawEllipse(QPointF(), radius * 1.5 + 4, radius * 1.5 + 4)
+    else:
+        pen = QPen(QColor(theme.ink), 1.4)
+        if kind == "bounded":
+            pen = QPen(mix(theme.paper, theme.ink, 0.8), 1.1, c=Qt.PenCapStyle.FlatCap)
+            pen.setDashPattern([2, 1.6])
+        painter.setPen(pen)
+        painter.drawEllipse(QPointF(), radius * 1.5 + 1.2, radius * 1.5 + 1.2)

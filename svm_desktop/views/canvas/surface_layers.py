@@ -1,0 +1,115 @@
+"""The map and the lines of a surface."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from svm_desktop.analysis.picture.contours import Lines
+from svm_desktop.analysis.picture.surface import Grid, Surface
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
+from svm_desktop.views.canvas.labels import draw_label
+from svm_desktop.views.theme import Appearance, mix
+
+_TOLERANCE_PIXELS = 0.15
+_POINTS_PER_STROKE = 24
+_SHORTEST_LABELLED = 90
+
+
+class MapLayer(Layer):
+    def __init__(self, frame: Frame, appearance: Appearance) -> None:
+        super().__init__(frame, appearance, -40)
+        self._shown: tuple[Grid, QImage] | None = None
+
+    def show_map(self, grid: Grid, pixels: np.ndarray) -> None:
+        top_first = np.ascontiguousarray(pixels[::-1], dtype=np.uint32)
+        image = QImage(top_first.data, grid.columns, grid.rows, QImage.Format.Format_RGB32)
+        self._shown = (grid, image.copy())
+        self.update()
+
+    def clear(self) -> None:
+        self._shown = None
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if self._shown is None:
+            return
+        grid, image = self._shown
+        corners = self.frame.to_pixels(np.array([[grid.left, grid.top], [grid.right, grid.bottom]]))
+        if np.abs(corners).max() < 1e5:
+            area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            enlarged = area.width() * painter.transform().m11() > 1.1 * image.width()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, enlarged)
+            painter.drawImage(area, image)
+
+
+class LineLayer(Layer):
+    def __init__(self, frame: Frame, appearance: Appearance) -> None:
+        super().__init__(frame, appearance, -30)
+        self._surface: Surface | None = None
+        self._layers: frozenset[str] = frozenset()
+        self._level_text: Callable[[float], str] = str
+
+    def show_lines(
+        self, surface: Surface, layers: frozenset[str], level_text: Callable[[float], str]
+    ) -> None:
+        self._surface, self._layers, self._level_text = surface, layers, level_text
+        self.update()
+
+    def clear(self) -> None:
+        self._surface = None
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        surface, theme = self._surface, self.theme
+        if surface is None:
+            return
+        soft = mix(theme.paper, theme.ink, 0.7)
+        for level, lines in surface.shade_lines.items():
+            self._stroke(painter, lines, QPen(soft, 0.8))
+            self._label(painter, lines, level)
+        if "margins" in self._layers:
+            dashed = QPen(soft, 1)
+            dashed.setDashPattern([4, 4])
+            self._stroke(painter, surface.margins, dashed)
+        if "boundary" in self._layers:
+            ink = QColor(theme.ink)
+            self._stroke(painter, surface.boundary, QPen(ink, 1 if surface.own_boundary else 1.8))
+            self._stroke(painter, surface.own_boundary, QPen(ink, 1.8))
+
+    def _stroke(self, painter: QPainter, lines: Lines, pen: QPen) -> None:
+        solid = pen.style() == Qt.PenStyle.SolidLine
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap if solid else Qt.PenCapStyle.FlatCap)
+        painter.setPen(pen)
+        for line in lines:
+            pixels = _thinned(self.frame.to_pixels(line))
+            # Qt fills a wide line as one shape, at a cost that grows faster than its length.
+            step = _POINTS_PER_STROKE if solid and pen.widthF() > 1 else len(pixels)
+            for start in range(0, len(pixels) - 1, step):
+                painter.drawPolyline(as_polygon(pixels[start : start + step + 1]))
+
+    def _label(self, painter: QPainter, lines: Lines, level: float) -> None:
+        for line in sorted(lines, key=len)[-2:]:
+            pixels = self.frame.to_pixels(line)
+            if np.ptp(pixels, axis=0).max() > _SHORTEST_LABELLED:
+                # Each level at its own place along the line, so that neighbours do not collide.
+                at = (0.2 + 0.6 * (level % 1)) * (len(pixels) - 1)
+                point = [np.interp(at, np.arange(len(pixels)), axis) for axis in pixels.T]
+                draw_label(painter, QPointF(*point), self._level_text(level), self.theme)
+
+
+def _thinned(pixels: Floats) -> Floats:
+    """Halve the points, again and again, wherever the line is all but straight."""
+    for _ in range(4 if len(pixels) > 8 else 0):
+        before, middle, after = pixels[:-2:2], pixels[1:-1:2], pixels[2::2]
+        chord, offset = after - before, middle - before
+        area = np.abs(chord[:, 0] * offset[:, 1] - chord[:, 1] * offset[:, 0])
+        keep = np.ones(len(pixels), dtype=bool)
+        keep[1:-1:2] = area > _TOLERANCE_PIXELS * np.hypot(*chord.T)
+        pixels = pixels[keep]
+    return pixels

@@ -1,0 +1,133 @@
+"""The strip above the canvas that chooses what it shows, and says how far to trust it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from svm_desktop.project.scene import Scene, machine_labels
+from svm_desktop.project.view import LAYERS, VIEW_KINDS, numeric_features
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.canvas.geometry_layer import missing_geometry
+from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.flow import FlowLayout, captioned
+from svm_desktop.views.widgets.text import describe, plain_label, tooltip
+
+
+class ViewBar(QWidget):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self._canvas, self._workspace = canvas, canvas.workspace
+        self._listed: object = None
+        self.kind = Choice(
+            "View",
+            "Every view draws the real model. The feature plane cuts it along two columns, the "
+            "principal plane where the rows spread most. The margin view puts f across, so that "
+            "each row is on its true side.",
+            VIEW_KINDS.items(),
+            letters=9,
+        )
+        self.across = Choice("Across", "The column on the horizontal axis.", letters=10)
+        self.up = Choice("Up", "The column on the vertical axis.", letters=10)
+        self.machine = Choice("Margins", "Whose margins and support vectors are shown.", letters=9)
+        self.map = Choice("Map", "What the background shows.", letters=9)
+        self.layers = QMenu("&Layers", self)
+        self.note = plain_label(muted=True)
+        self._captioned = {
+            choice: captioned(caption, choice)
+            for choice, caption in ((self.across, "x"), (self.up, "y"))
+        }
+        self._flow = FlowLayout()
+        self._lay_out()
+        self.kind.chosen.connect(lambda kind: self._workspace.set_view(kind=kind))
+        self.across.chosen.connect(partial(self._set_axis, "x", "y"))
+        self.up.chosen.connect(partial(self._set_axis, "y", "x"))
+        self.machine.chosen.connect(lambda sides: self._workspace.set_view(machine=sides))
+        self.map.chosen.connect(lambda name: self._workspace.set_view(map=name))
+        canvas.changed.connect(self._refresh)
+
+    def add_button(self, action: QAction) -> None:
+        button = QToolButton(autoRaise=True)
+        button.setDefaultAction(action)
+        button.setAccessibleName(action.iconText())
+        self._flow.addWidget(button)
+
+    def _lay_out(self) -> None:
+        for name, title in LAYERS.items():
+            action = self.layers.addAction(title)
+            action.setCheckable(True)
+            action.setData(name)
+            action.triggered.connect(partial(self._toggle_layer, name))
+        button = QToolButton(text="Layers ", autoRaise=True)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setMenu(self.layers)
+        describe(button, "Layers", "Choose what is drawn over the map.")
+        for widget in (self.kind, *self._captioned.values(), self.machine, self.map, button):
+            self._flow.addWidget(widget)
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 4, 4, 3)
+        layout.setSpacing(3)
+        layout.addLayout(self._flow)
+        layout.addWidget(self.note)
+
+    def _set_axis(self, axis: str, other: str, column: str) -> None:
+        view, changes = self._workspace.view, {axis: column}
+        if getattr(view, other) == column:
+            changes[other] = getattr(view, axis)
+        self._workspace.set_view(**changes)
+
+    def _toggle_layer(self, name: str, *_: object) -> None:
+        self._workspace.set_view(layers=self._workspace.view.layers ^ {name})
+
+    def _refresh(self) -> None:
+        canvas = self._canvas
+        view, scene, project = canvas.view, canvas.shown, canvas.source.target
+        if self._listed != (self._workspace.document, project.roles):
+            self._listed = (self._workspace.document, project.roles)
+            for choice in self._captioned:
+                choice.set_options((name, name) for name in numeric_features(project))
+        for (choice, holder), column in zip(self._captioned.items(), (view.x, view.y), strict=True):
+            holder.setVisible(view.kind == "features" and column is not None)
+            choice.set_value(column)
+        self.kind.set_value(view.kind)
+        self.map.set_options((name, style.title) for name, style in canvas.maps.items())
+        self.map.set_value(view.map if view.map in canvas.maps else "regions")
+        for action in self.layers.actions():
+            if action.data() in LAYERS:
+                action.setChecked(action.data() in view.layers)
+        self.machine.setVisible(len(project.palette) > 2)
+        self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
+        if scene is not None:
+            self._list_machines(scene)
+        _say(self.note, "" if scene is None else missing_geometry(scene) or _trust_note(scene))
+
+    def _list_machines(self, scene: Scene) -> None:
+        model = scene.fit.model
+        labels = machine_labels(model)
+        names = [(sides, model.machine_name(at)) for at, sides in enumerate(labels)]
+        self.machine.set_options([(None, "All margins"), *names])
+        self.machine.setCurrentIndex(0 if scene.machine is None else scene.machine + 1)
+
+
+def _say(label: QLabel, text: str) -> None:
+    label.setText(label.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, label.width()))
+    label.setToolTip(tooltip(text))
+
+
+def _trust_note(scene: Scene) -> str:
+    if scene.plane is None:
+        return "Every row is on the side where this machine puts it, whatever the dimension."
+    if scene.exact:
+        return "This plane holds every feature, so the picture is exact."
+    if scene.agreement is None:
+        return ""
+    share = f"{min(scene.agreement, 0.99) if scene.agreement < 1 else 1:.0%}".replace("%", " %")
+    note = f"A slice of the real model: {share} of rows lie on their predicted colour."
+    if scene.view.kind == "principal":
+        return note
+    held = scene.view.held_row
+    return f"{note} Others held {'at typical values' if held is None else f'as in row {held + 1}'}."

@@ -1,0 +1,123 @@
+"""The kernel, its formula and only its own parameters."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from svm_desktop.contracts.parameters import CHOICES, KERNELS, NUMBERS, Settings
+from svm_desktop.contracts.wording import format_number
+from svm_desktop.project import edits
+from svm_desktop.views.panels.class_options import ClassOptions
+from svm_desktop.views.panels.parameter_row import ParameterRow
+from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.sections import Section
+from svm_desktop.views.widgets.text import describe, plain_label
+from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.workspace import Workspace
+
+
+class ModelPanel(QWidget):
+    """Features add their own settings to the `extras` layout."""
+
+    def __init__(self, workspace: Workspace, trainer: Trainer) -> None:
+        super().__init__()
+        self._workspace, self._trainer = workspace, trainer
+        self._soft_c = Settings.C
+        kernel = CHOICES["kernel"]
+        self.kernel = Choice(kernel.symbol, kernel.help, kernel.options.items())
+        self.formula = plain_label()
+        self.formula.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.rows = {name: ParameterRow(name, workspace) for name in NUMBERS}
+        self.hard = _check_box("Hard margin", "C = ∞: no row may lie inside the margin.")
+        self.scale = _check_box(
+            "From the data", "γ = 1 / (features × variance): a fair first guess."
+        )
+        self.sigma = plain_label(muted=True)
+        self.sigma.setToolTip("The Gaussian's width, in scaled units: γ = 1 / (2σ²).")
+        self.classes = ClassOptions(workspace)
+        self.advanced = Section("Advanced", self.classes, folded=True, minor=True)
+        self.extras = QVBoxLayout()
+        self.automatic = _check_box(
+            "Train as I edit", "Off: the model waits until you press Train."
+        )
+        self.train = QPushButton("Train")
+        describe(self.train, "Train", "Train on the present data and settings.")
+        self._gamma_row = QWidget()
+        self._lay_out()
+        self.kernel.chosen.connect(self._set_kernel)
+        self.hard.clicked.connect(
+            lambda on: self.rows["C"].change(math.inf if on else self._soft_c)
+        )
+        self.scale.clicked.connect(self._set_scale)
+        self.automatic.clicked.connect(trainer.set_automatic)
+        self.train.clicked.connect(lambda: trainer.train())
+        trainer.changed.connect(self._refresh)
+
+    def _lay_out(self) -> None:
+        indent = self.fontMetrics().height() + 4
+        top, hard, last = QFormLayout(), QHBoxLayout(), QHBoxLayout()
+        top.addRow("Kernel", self.kernel)
+        hard.setContentsMargins(indent, 0, 0, 0)
+        hard.addWidget(self.hard)
+        gamma = QHBoxLayout(self._gamma_row)
+        gamma.setContentsMargins(indent, 0, 0, 0)
+        gamma.addWidget(self.scale, 1)
+        gamma.addWidget(self.sigma)
+        last.addWidget(self.automatic, 1)
+        last.addWidget(self.train)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        layout.addLayout(top)
+        layout.addWidget(self.formula)
+        for name, row in self.rows.items():
+            layout.addWidget(row)
+            if name == "C":
+                layout.addLayout(hard)
+            elif name == "gamma":
+                layout.addWidget(self._gamma_row)
+        layout.addLayout(self.extras)
+        layout.addLayout(last)
+        layout.addWidget(self.advanced)
+
+    def _set_kernel(self, kernel: str) -> None:
+        self._workspace.edit("Change the kernel", partial(edits.set_settings, kernel=kernel))
+
+    def _set_scale(self, on: bool) -> None:
+        row = self.rows["gamma"]
+        row.change("scale" if on else row.field.value or 1.0)
+
+    def _refresh(self) -> None:
+        trainer = self._trainer
+        settings, fit = trainer.target.settings, trainer.fit
+        self.kernel.set_value(settings.kernel)
+        self.formula.setText(f"K(u, v) = {KERNELS[settings.kernel].formula}")
+        gamma = None if settings.gamma == "scale" else settings.gamma
+        if gamma is None and fit is not None and fit.model.settings.gamma == "scale":
+            gamma = fit.model.ensemble.kernel.gamma
+        for name, row in self.rows.items():
+            row.setVisible(name in settings.numbers_in_use)
+            row.show_value(gamma if name == "gamma" else getattr(settings, name))
+        self._gamma_row.setVisible("gamma" in settings.numbers_in_use)
+        gaussian = settings.kernel == "rbf"
+        self.sigma.setText(
+            f"σ = {format_number((2 * gamma) ** -0.5, 3)}" if gaussian and gamma else ""
+        )
+        self.scale.setChecked(settings.gamma == "scale")
+        self.hard.setChecked(settings.hard_margin)
+        if not settings.hard_margin:
+            self._soft_c = settings.C
+        self.automatic.setChecked(trainer.automatic)
+        waiting = trainer.current is None and not trainer.busy and trainer.problem is None
+        self.train.setVisible(waiting or not trainer.automatic)
+        self.train.setEnabled(trainer.current is None and not trainer.busy)
+
+
+def _check_box(text: str, tip: str) -> QCheckBox:
+    box = QCheckBox(text)
+    describe(box, text, tip)
+    return box

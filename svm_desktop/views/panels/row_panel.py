@@ -1,0 +1,74 @@
+"""What the model makes of the selected row."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from svm_desktop.analysis.picture.rows import ROLE_NAMES, RowResults
+from svm_desktop.contracts.wording import counted, format_number, format_value
+from svm_desktop.project.fit import Fit
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.widgets.facts import Fact, FactList
+from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.training import Trainer
+
+
+class RowPanel(QWidget):
+    def __init__(self, canvas: Canvas, trainer: Trainer) -> None:
+        super().__init__()
+        self._canvas, self._trainer = canvas, trainer
+        self.summary = plain_label(muted=True, wrap=True)
+        self.facts = FactList()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.facts)
+        refresh = Throttle(self._refresh, self).ask
+        canvas.changed.connect(refresh)
+        trainer.changed.connect(refresh)
+        canvas.workspace.selection_changed.connect(refresh)
+
+    def _refresh(self) -> None:
+        selection, fit = self._canvas.workspace.selection, self._trainer.current
+        summary, facts = "Click a row on the canvas or in the table.", []
+        if len(selection) and fit is None:
+            if self._trainer.busy and self._canvas.workspace.in_gesture:
+                return
+            summary = f"{counted(len(selection), 'row')} selected."
+        elif len(selection) and fit is not None:
+            rows, at = self._canvas.results_of(fit), fit.project.positions(selection)
+            if len(at) == 1:
+                summary, facts = "", _row_facts(fit, rows, int(at[0]))
+            else:
+                support, wrong = int(rows.is_support[at].sum()), int(rows.wrong[at].sum())
+                summary = (
+                    f"{len(at):,} rows selected: {counted(support, 'support vector')}, "
+                    f"{wrong:,} misclassified."
+                )
+        self.summary.setText(summary)
+        self.summary.setVisible(bool(summary))
+        self.facts.show_facts(facts)
+
+
+def _row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
+    model, project, machine = fit.model, fit.project, int(rows.machine[at])
+    place = project.colours[at]
+    label = "no label" if place < 0 else format_value(project.palette[place])
+    f, norm = rows.f[at], model.ensemble.machines[machine].weight_norm
+    facts = [
+        Fact(f"Row {project.ids[at] + 1}", label),
+        Fact("Predicted", format_value(model.classes[rows.predicted[at]])),
+    ]
+    if len(model.classes) > 2:
+        facts.append(Fact("Machine", model.machine_name(machine), "The figures below are its own."))
+    facts.append(Fact("Role", ROLE_NAMES[rows.role[at]]))
+    facts.append(Fact("f", format_number(f), "0 on the boundary, ±1 on the margin planes."))
+    if not np.isnan(rows.alpha[at]):
+        both = f"{format_number(rows.alpha[at])}, {format_number(rows.slack[at])}"
+        facts.append(Fact("α, ξ", both, "Its weight in the model, and its slack."))
+    if norm:
+        tip = "|f|/‖w‖: from the boundary, in scaled feature space."
+        facts.append(Fact("Distance", format_number(abs(f) / norm), tip))
+    return facts

@@ -1,0 +1,43 @@
+"""The look that every pyqtgraph plot shares."""
+
+from __future__ import annotations
+
+from html import escape
+
+import pyqtgraph as pg
+
+from svm_desktop.views.theme import Appearance, mix
+
+pg.setConfigOptions(antialias=True, imageAxisOrder="row-major", mouseRateLimit=0)
+
+
+class Plot(pg.PlotWidget):
+    """Follows the theme. `name` is what the plot is called in menus and by screen readers."""
+
+    def __init__(self, name: str, appearance: Appearance, **options: object) -> None:
+        super().__init__(enableMenu=False, **options)
+        self.appearance = appearance
+        self.setAccessibleName(name)
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(4, 4, 12, 4)
+        for side in ("left", "bottom"):
+            self.getAxis(side).enableAutoSIPrefix(False)
+            self.getAxis(side).setStyle(tickLength=4, maxTickLevel=1, hideOverlappingLabels=True)
+        appearance.changed.connect(self._follow_theme)
+        self._follow_theme()
+
+    def set_titles(self, across: str, up: str) -> None:
+        """Axis titles, shown as typed."""
+        for side, title in (("bottom", across), ("left", up)):
+            axis = self.getAxis(side)
+            text = escape(title if len(title) <= 80 else f"{title[:79]}…")
+            if axis.labelText != text:
+                axis.setLabel(text)
+                axis.setTextPen(self.appearance.theme.ink)
+
+    def _follow_theme(self) -> None:
+        theme = self.appearance.theme
+        self.setBackground(theme.paper)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(mix(theme.rule, theme.muted, 0.6))
+            self.getAxis(side).setTextPen(theme.ink)

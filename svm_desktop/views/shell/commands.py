@@ -1,0 +1,117 @@
+"""The menus and the toolbar."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QWidget
+
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.text import tooltip
+
+MENUS = ("File", "Edit", "Data", "Model", "View", "Learn", "Help")
+Shortcut = str | QKeySequence.StandardKey | None
+
+
+class Commands(QObject):
+    """Entries stand in ascending `order`, with a separator wherever its hundreds change."""
+
+    def __init__(self, window: QMainWindow, appearance: Appearance) -> None:
+        super().__init__(window)
+        self.menus = {name: window.menuBar().addMenu(f"&{name}") for name in MENUS}
+        self.toolbar = window.addToolBar("Toolbar")
+        self.toolbar.setObjectName("toolbar")
+        self.toolbar.setMovable(False)
+        self.toolbar.setIconSize(QSize(18, 18))
+        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._window = window
+        self._appearance = appearance
+        self._icons: dict[QAction, str] = {}
+        self._orders: dict[QWidget, dict[QAction, float]] = {}
+        appearance.changed.connect(self._paint_icons)
+
+    def add(
+        self,
+        menu: str,
+        order: int,
+        text: str,
+        run: Callable[[], object],
+        tip: str,
+        *,
+        shortcut: Shortcut = None,
+        icon: str | None = None,
+    ) -> QAction:
+        action = self.action(text, run, tip, shortcut=shortcut, icon=icon)
+        self.place(menu, order, action)
+        return action
+
+    def place(self, menu: str, order: int, action: QAction) -> None:
+        self._insert(self.menus[menu], action, order)
+
+    def action(
+        self,
+        text: str,
+        run: Callable[[], object],
+        tip: str,
+        *,
+        shortcut: Shortcut = None,
+        icon: str | None = None,
+    ) -> QAction:
+        """An action for a submenu or a button."""
+        action = QAction(text, self._window)
+        if isinstance(shortcut, str):
+            action.setShortcut(QKeySequence(shortcut))
+        elif shortcut is not None:
+            action.setShortcuts(shortcut)
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(tooltip(f"{tip} ({keys})" if keys else tip))
+        action.setStatusTip(tip)
+        action.triggered.connect(lambda: run())
+        self._set_icon(action, icon)
+        return action
+
+    def submenu(self, menu: str, order: int, text: str, tip: str, icon: str | None = None) -> QMenu:
+        submenu = QMenu(text, self._window)
+        submenu.menuAction().setToolTip(tooltip(tip))
+        self._set_icon(submenu.menuAction(), icon)
+        self.place(menu, order, submenu.menuAction())
+        return submenu
+
+    def add_to_toolbar(self, action: QAction, order: int, *, text: bool = True) -> QWidget:
+        """Pass a menu's `menuAction()` for a button that drops it down."""
+        self._insert(self.toolbar, action, order)
+        button = self.toolbar.widgetForAction(action)
+        if isinstance(button, QToolButton):
+            button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            button.setAccessibleName(action.iconText())
+            if not text:
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        return button
+
+    def _insert(self, holder: QWidget, action: QAction, order: int) -> None:
+        orders = self._orders.setdefault(holder, {})
+        entries: list[tuple[QAction, float]] = [(action, order)]
+        group = order // 100
+        groups = {int(other // 100) for other in orders.values() if other % 1 == 0}
+        if groups and group not in groups:
+            separator = QAction(holder)
+            separator.setSeparator(True)
+            entries.append((separator, max(group, min(groups)) * 100 - 0.5))
+        for entry, at in entries:
+            later = [other for other in holder.actions() if orders.get(other, 0) > at]
+            if later:
+                holder.insertAction(later[0], entry)
+            else:
+                holder.addAction(entry)
+            orders[entry] = at
+
+    def _set_icon(self, action: QAction, icon: str | None) -> None:
+        if icon is not None:
+            self._icons[action] = icon
+            action.setIcon(self._appearance.icon(icon))
+
+    def _paint_icons(self) -> None:
+        for action, name in self._icons.items():
+            action.setIcon(self._appearance.icon(name))

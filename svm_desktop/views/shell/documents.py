@@ -1,0 +1,63 @@
+"""Replacing the open document: who reads which file, who may object, and the recent files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Qt
+
+from svm_desktop.views.shell.window import MainWindow
+from svm_desktop.workspace.workspace import Document, Workspace
+
+_RECENT_KEPT = 10
+ANY_OTHER = "*"
+
+
+class Documents(QObject):
+    """`openers` maps a lower-case suffix, or ANY_OTHER, to a function that opens such a file.
+
+    Each of `guards` is asked before the open work is replaced or closed, and may say no.
+    """
+
+    def __init__(self, window: MainWindow, workspace: Workspace, preferences: QSettings) -> None:
+        super().__init__(window)
+        self.openers: dict[str, Callable[[Path], None]] = {}
+        self.guards: list[Callable[[], bool]] = []
+        self._window, self._workspace, self._preferences = window, workspace, preferences
+        window.may_close = self.may_leave
+        # Queued, so that a question about unsaved work does not hold up the program dropped from.
+        window.file_dropped.connect(self.open_file, Qt.ConnectionType.QueuedConnection)
+        window.closing.connect(workspace.jobs.close)
+        workspace.opened.connect(self._title_after_source)
+
+    @property
+    def recent(self) -> list[Path]:
+        names = self._preferences.value("recent", [], list)
+        return [Path(name) for name in names] if isinstance(names, list) else []
+
+    def may_leave(self) -> bool:
+        return all(guard() for guard in self.guards)
+
+    def open_file(self, path: Path) -> None:
+        self.openers.get(path.suffix.lower(), self.openers[ANY_OTHER])(path)
+
+    def open(self, document: Document, path: Path | None = None) -> bool:
+        """Show a document that is ready, unless a guard objects."""
+        if not self.may_leave():
+            return False
+        self._workspace.open(document)
+        if path is not None:
+            self.remember(path)
+        return True
+
+    def remember(self, path: Path) -> None:
+        names = dict.fromkeys(map(str, [path.absolute(), *self.recent]))
+        self._preferences.setValue("recent", list(names)[:_RECENT_KEPT])
+
+    def set_title(self, name: str) -> None:
+        """The window's `setWindowModified` puts its mark after the name."""
+        self._window.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SVM Desktop")
+
+    def _title_after_source(self) -> None:
+        self.set_title(self._workspace.project.source.name)

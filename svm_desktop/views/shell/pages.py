@@ -1,0 +1,89 @@
+"""The tabs in the middle of the window. All of them share one canvas."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.canvas.view_bar import ViewBar
+from svm_desktop.views.shell.window import MainWindow, stack_in
+from svm_desktop.views.widgets.text import tooltip
+
+PARTS = ("left", "right", "table")
+
+
+@dataclass(frozen=True)
+class Page:
+    """`widget` stands left of the canvas and takes `share` of the width; at 1 the canvas hides.
+
+    `parts` are those of PARTS that stay in view.
+    """
+
+    name: str
+    title: str
+    tip: str
+    order: int
+    widget: QWidget | None = None
+    share: float = 0.5
+    parts: tuple[str, ...] = PARTS
+
+
+class Pages(QObject):
+    """`switched_off` are the parts that the user has hidden on every page."""
+
+    changed = Signal(str)
+
+    def __init__(self, window: MainWindow, canvas: Canvas) -> None:
+        super().__init__(window)
+        self.pages: list[Page] = []
+        self.switched_off: set[str] = set()
+        self.tabs = QTabBar(documentMode=True, expanding=False, drawBase=False)
+        self.tabs.setAccessibleName("Pages")
+        self.view_bar = ViewBar(canvas)
+        self._parts = dict(zip(PARTS, (window.left, window.right, window.below), strict=True))
+        self._stack = QStackedWidget()
+        self._beside = QWidget()
+        stack_in(self._beside, self.view_bar, canvas)
+        self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        self._splitter.addWidget(self._stack)
+        self._splitter.addWidget(self._beside)
+        stack_in(window.centre, self.tabs, self._splitter)
+        self.add(Page("boundary", "Boundary", "The model's boundary and margins.", 0))
+        self.tabs.currentChanged.connect(self._arrange)
+        self._arrange()
+
+    @property
+    def current(self) -> Page:
+        return self.pages[self.tabs.currentIndex()]
+
+    def add(self, page: Page) -> None:
+        at = sum(other.order <= page.order for other in self.pages)
+        self.pages.insert(at, page)
+        self.tabs.insertTab(at, page.title)
+        self.tabs.setTabToolTip(at, tooltip(page.tip))
+
+    def show(self, name: str) -> None:
+        self.tabs.setCurrentIndex([page.name for page in self.pages].index(name))
+
+    def switch_part(self, part: str, on: bool) -> None:
+        self.switched_off = self.switched_off - {part} if on else self.switched_off | {part}
+        self._arrange()
+
+    def _arrange(self) -> None:
+        page = self.current
+        # Only the page in view is in the stack, so that no other sets its smallest size.
+        while (old := self._stack.widget(0)) is not None:
+            self._stack.removeWidget(old)
+        for name, part in self._parts.items():
+            part.setVisible(name in page.parts and name not in self.switched_off)
+        self._stack.setVisible(page.widget is not None)
+        self._beside.setVisible(page.widget is None or page.share < 1)
+        if page.widget is not None:
+            self._stack.addWidget(page.widget)
+            self._splitter.setSizes(
+                [round(share * 10_000) for share in (page.share, 1 - page.share)]
+            )
+        self.changed.emit(page.name)

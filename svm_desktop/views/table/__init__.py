@@ -1,0 +1,1 @@
+"""The table of rows, with what the model makes of each."""

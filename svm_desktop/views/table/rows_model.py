@@ -1,0 +1,171 @@
+"""The project's table and a fit's columns as one Qt model, sorted and filtered by an index."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+
+from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.project import edits
+from svm_desktop.project.state import Project
+from svm_desktop.views.class_styles import class_icon
+from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.text import tooltip
+from svm_desktop.workspace.result_columns import ResultColumn
+from svm_desktop.workspace.workspace import Workspace
+
+_Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_DISPLAY, _EDIT, _ALIGNMENT = (
+    int(_Role.DisplayRole),
+    int(_Role.EditRole),
+    int(_Role.TextAlignmentRole),
+)
+_FOREGROUND, _BACKGROUND = int(_Role.ForegroundRole), int(_Role.BackgroundRole)
+_DECORATION, _TOOLTIP = int(_Role.DecorationRole), int(_Role.ToolTipRole)
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+Column = str | ResultColumn
+
+
+class RowsModel(QAbstractTableModel):
+    """The label comes first, then the fit's columns, then the rest: a wide table hides neither.
+
+    `order` lists the positions in the project's table of the rows in view.
+    """
+
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__()
+        self.project = workspace.project
+        self.columns: list[Column] = []
+        self.order: Ints = np.empty(0, dtype=np.intp)
+        self.selected: Bools = np.empty(0, dtype=bool)
+        self._workspace, self._appearance = workspace, appearance
+        self._wrong: Bools | None = None
+        self._values: dict[int, np.ndarray] = {}
+        self._sorting: tuple[tuple[bool, str], bool] | None = None
+
+    def show_rows(
+        self, project: Project, results: Sequence[ResultColumn], wrong: Bools | None, kept: Bools
+    ) -> bool:
+        """Returns whether the rows or columns changed, rather than only what is in them."""
+        label = project.roles.label
+        others = [name for name in project.table.columns if name != label]
+        columns: list[Column] = [*([] if label is None else [label]), *results, *others]
+        order = self._ordered(project, columns, np.flatnonzero(kept))
+        same_columns = list(map(_key, columns)) == list(map(_key, self.columns))
+        same = same_columns and np.array_equal(project.ids[order], self.project.ids[self.order])
+        if not same:
+            self.beginResetModel()
+        self.project, self.columns, self.order, self._wrong = project, columns, order, wrong
+        self.selected, self._values = self._workspace.selected(project), {}
+        if not same:
+            self.endResetModel()
+        return not same
+
+    def sort_by(self, column: int, descending: bool) -> None:
+        """Takes effect at the next `show_rows`. Column -1 is the file's own order."""
+        self._sorting = None if column < 0 else (_key(self.columns[column]), descending)
+
+    @property
+    def sorted_column(self) -> int:
+        keys = list(map(_key, self.columns))
+        return keys.index(self._sorting[0]) if self._sorting and self._sorting[0] in keys else -1
+
+    def title(self, column: int) -> str:
+        return _key(self.columns[column])[1]
+
+    def values(self, column: int) -> np.ndarray:
+        if column not in self._values:
+            self._values[column] = _values_of(self.project, self.columns[column])
+        return self._values[column]
+
+    def text(self, row: int, column: int) -> str:
+        value = self.values(column)[self.order[row]]
+        if value is None or value != value:
+            return ""
+        rounded = (
+            isinstance(self.columns[column], ResultColumn) and self.values(column).dtype.kind == "f"
+        )
+        return format_number(value) if rounded else format_value(value)
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return len(self.columns)
+
+    def flags(self, index: _Index) -> Qt.ItemFlag:
+        return _EDITABLE if isinstance(self.columns[index.column()], str) else _READ_ONLY
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            wanted = role == _DISPLAY and section < len(self.order)
+            return str(self.project.ids[self.order[section]] + 1) if wanted else None
+        if section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        if role == _DISPLAY:
+            return self.title(section)
+        if role == _TOOLTIP:
+            return tooltip(column if isinstance(column, str) else column.tip)
+        if role == _FOREGROUND and isinstance(column, ResultColumn):
+            return mix(self._appearance.theme.ink, self._appearance.theme.accent, 0.8)
+        return None
+
+    def data(self, index: _Index, role: int = _DISPLAY) -> Any:
+        if role in (_DISPLAY, _EDIT):
+            return self.text(index.row(), index.column())
+        if role == _ALIGNMENT:
+            return _RIGHT if self.values(index.column()).dtype.kind in "iuf" else None
+        if role == _BACKGROUND and self.selected[self.order[index.row()]]:
+            return mix(self._appearance.theme.paper, self._appearance.theme.accent, 0.25)
+        if role == _FOREGROUND:
+            return self._ink(self.order[index.row()], index.column())
+        if role == _DECORATION and not index.column() and self.project.roles.label is not None:
+            return class_icon(int(self.project.colours[self.order[index.row()]]))
+        return None
+
+    def setData(self, index: _Index, value: Any, role: int = _EDIT) -> bool:
+        name, ids = self.title(index.column()), self.project.ids[self.order[[index.row()]]]
+        return self._workspace.edit(f"Edit {name}", partial(_typed_into, ids, name, str(value)))
+
+    def _ink(self, position: int, column: int) -> Any:
+        theme = self._appearance.theme
+        if self.project.is_excluded[position]:
+            return mix(theme.paper, theme.muted, 0.7)
+        wrong = column == 1 and self._wrong is not None and self._wrong[position]
+        return mix(theme.paper, theme.danger, 1) if wrong else None
+
+    def _ordered(self, project: Project, columns: list[Column], rows: Ints) -> Ints:
+        by = next((c for c in columns if self._sorting and _key(c) == self._sorting[0]), None)
+        if by is None or self._sorting is None:
+            return rows
+        values = _values_of(project, by)[rows]
+        if values.dtype.kind not in "iuf":
+            codes = pd.factorize(values, sort=True)[0]
+            values = np.where(codes < 0, np.nan, codes)
+        return rows[
+            np.argsort(-values.astype(float) if self._sorting[1] else values, kind="stable")
+        ]
+
+
+def _key(column: Column) -> tuple[bool, str]:
+    return (True, column) if isinstance(column, str) else (False, column.title)
+
+
+def _values_of(project: Project, column: Column) -> np.ndarray:
+    return np.asarray(project.table[column]) if isinstance(column, str) else column.values
+
+
+def _typed_into(ids: Ints, name: str, text: str, project: Project) -> Project:
+    ids = ids[project.positions(ids) >= 0]
+    return edits.set_cells(project, ids, {name: edits.typed_value(project, name, text)})

@@ -1,0 +1,167 @@
+"""The table with its filter, kept in step with the project and the fit."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QVBoxLayout, QWidget
+
+from svm_desktop.analysis.picture.rows import RowResults
+from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.contracts.wording import counted, format_value
+from svm_desktop.project.state import Project
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.table.rows_model import RowsModel
+from svm_desktop.views.table.rows_view import RowsView
+from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.text import emphasise, plain_label
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.result_columns import ResultColumn, ResultColumns
+from svm_desktop.workspace.training import Trainer
+
+_FILTERS = {
+    "all": "All rows",
+    "support": "Support vectors",
+    "wrong": "Misclassified",
+    "selected": "Selected",
+    "unused": "Not trained on",
+}
+
+
+class TablePanel(QWidget):
+    def __init__(self, canvas: Canvas, trainer: Trainer, columns: ResultColumns) -> None:
+        super().__init__()
+        self._canvas, self._trainer, self._columns = canvas, trainer, columns
+        self._workspace = workspace = canvas.workspace
+        self._shown: object = None
+        self._titles: list[str] = []
+        self._results: list[ResultColumn] = []
+        self.rows = RowsModel(workspace, canvas.appearance)
+        self.view = RowsView(self.rows, workspace)
+        self.filter = Choice("Filter", "Which rows the table lists.", _FILTERS.items(), letters=12)
+        self.count = plain_label(muted=True)
+        self._lay_out()
+        self._soon = Throttle(self._refresh, self, 120)
+        for signal in (trainer.changed, canvas.picture.scene_changed):
+            signal.connect(self._soon.ask)
+        columns.changed.connect(self._rebuild_soon)
+        self.filter.chosen.connect(self._rebuild)
+        self.view.horizontalHeader().sortIndicatorChanged.connect(self._sort)
+        workspace.selection_changed.connect(self._follow_selection)
+        workspace.opened.connect(self._start_afresh)
+
+    def selected_frame(self) -> pd.DataFrame:
+        """The selected rows with every column, as the table orders them; then any it hides."""
+        self._refresh()
+        rows = self.rows
+        listed = rows.order[rows.selected[rows.order]]
+        order = np.concatenate([listed, np.setdiff1d(np.flatnonzero(rows.selected), listed)])
+        frame = pd.DataFrame({at: rows.values(at)[order] for at in range(rows.columnCount())})
+        return frame.set_axis(list(map(rows.title, frame.columns)), axis=1)
+
+    def go_to(self, ids: Ints) -> None:
+        """Select these rows and put the keyboard on the first."""
+        self.filter.set_value("all")
+        self._rebuild()
+        self.view.setFocus()
+        for row in np.flatnonzero(np.isin(self.rows.project.ids[self.rows.order], ids))[:1]:
+            self.view.setCurrentIndex(self.rows.index(int(row), 0))
+        self._workspace.select(ids)
+
+    def _lay_out(self) -> None:
+        title = plain_label("Table")
+        emphasise(title)
+        bar = QHBoxLayout()
+        bar.setContentsMargins(4, 0, 4, 0)
+        bar.setSpacing(8)
+        for widget in (title, self.filter, self.count):
+            bar.addWidget(widget)
+        bar.addStretch()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        layout.addLayout(bar)
+        layout.addWidget(self.view)
+
+    def _start_afresh(self) -> None:
+        self._results, self._titles = [], []
+        self.rows.sort_by(-1, False)
+        self.filter.set_value("all")
+        self.view.reset()
+        self._rebuild()
+        self.view.scrollToTop()
+        self.view.horizontalScrollBar().setValue(0)
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        self.rows.sort_by(column, order == Qt.SortOrder.DescendingOrder)
+        self._rebuild()
+
+    def _follow_selection(self) -> None:
+        if self.filter.value == "selected" and not self.view.hasFocus():
+            self._rebuild()
+
+    def _rebuild_soon(self) -> None:
+        self._shown = None
+        self._soon.ask()
+
+    def _rebuild(self, *_: object) -> None:
+        self._shown = None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        project, fit = self._workspace.project, self._trainer.current
+        if self.view.state() == QAbstractItemView.State.EditingState:
+            self._soon.ask()
+            return
+        results = None if fit is None else self._canvas.results_of(fit)
+        if self._shown == (project, fit, results):
+            return
+        self._shown = (project, fit, results)
+        if fit is not None and results is not None:
+            self._results = self._columns.of(fit, results)
+        else:  # The columns stay, empty, so that the table does not jump while the model trains.
+            blank = np.full(len(project.ids), np.nan)
+            self._results = [ResultColumn(old.title, old.tip, blank) for old in self._results]
+        self._list_filters(project)
+        kept, current = self._kept(project, results), self.view.currentIndex()
+        wrong = None if results is None else results.wrong
+        if self.rows.show_rows(project, self._results, wrong, kept):
+            self._after_reset(current.row(), current.column())
+        self.view.viewport().update()
+        total = counted(len(kept), "row")
+        self.count.setText(total if kept.all() else f"{kept.sum():,} of {total}")
+
+    def _after_reset(self, row: int, column: int) -> None:
+        view, rows = self.view, self.rows
+        titles = list(map(rows.title, range(rows.columnCount())))
+        if titles != self._titles:
+            self._titles = titles
+            view.fit_columns()
+        header = view.horizontalHeader()
+        header.blockSignals(True)
+        header.setSortIndicator(rows.sorted_column, header.sortIndicatorOrder())
+        header.blockSignals(False)
+        view.setAutoScroll(False)
+        selection = view.selectionModel()
+        selection.setCurrentIndex(rows.index(row, column), selection.SelectionFlag.NoUpdate)
+        view.setAutoScroll(True)
+        view.show_selection()
+
+    def _list_filters(self, project: Project) -> None:
+        chosen = self.filter.value
+        classes = [(at, f"Class {format_value(name)}") for at, name in enumerate(project.palette)]
+        self.filter.set_options([*_FILTERS.items(), *classes])
+        self.filter.setCurrentIndex(max(self.filter.index_of(chosen), 0))
+
+    def _kept(self, project: Project, results: RowResults | None) -> Bools:
+        chosen = self.filter.value
+        if chosen in ("support", "wrong"):
+            if results is None:  # Until there is a model again, the same rows stay listed.
+                return np.isin(project.ids, self.rows.project.ids[self.rows.order])
+            return results.is_support if chosen == "support" else results.wrong
+        if chosen == "selected":
+            return self._workspace.selected(project)
+        if chosen == "unused":
+            return project.is_excluded | (project.colours < 0)
+        return np.full(len(project.ids), True) if chosen == "all" else project.colours == chosen

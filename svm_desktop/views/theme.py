@@ -1,0 +1,103 @@
+"""The light and dark looks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import qtawesome
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtWidgets import QApplication, QToolTip
+
+
+@dataclass(frozen=True)
+class Theme:
+    """`paper` is behind plots and fields, `ink` is text and lines, `rule` is for borders."""
+
+    dark: bool
+    window: str
+    paper: str
+    ink: str
+    muted: str
+    rule: str
+    accent: str
+    warning: str
+    danger: str
+
+
+LIGHT = Theme(
+    False, "#f4f5f7", "#ffffff", "#1d232b", "#626b77", "#d3d7de", "#1f6fd0", "#a86400", "#c4132f"
+)
+DARK = Theme(
+    True, "#25282e", "#17191d", "#e8eaed", "#9ba3af", "#41464f", "#4c96f0", "#f0b34c", "#ff6378"
+)
+
+LOOKS = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
+
+
+def mix(base: str | QColor, tint: str | QColor, share: float) -> QColor:
+    """`base` with `share` of `tint` in it."""
+    one, other = QColor(base), QColor(tint)
+    pairs = [(one.red(), other.red()), (one.green(), other.green()), (one.blue(), other.blue())]
+    red, green, blue = (round(a + (b - a) * share) for a, b in pairs)
+    return QColor(red, green, blue)
+
+
+class Appearance(QObject):
+    """Whatever paints itself reads `theme` and listens to `changed`."""
+
+    changed = Signal()
+
+    def __init__(self, look: str = "system") -> None:
+        super().__init__()
+        self.look = look if look in LOOKS else "system"
+        self.theme = LIGHT
+        if QApplication.style().name() != "fusion":
+            QApplication.setStyle("Fusion")
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply()
+
+    def set_look(self, look: str) -> None:
+        self.look = look
+        self._apply()
+
+    def set_plot_theme(self, theme: Theme) -> None:
+        """Repaint plots, but not widgets, in another theme: figures for paper are light."""
+        if theme != self.theme:
+            self.theme = theme
+            self.changed.emit()
+
+    def icon(self, name: str) -> QIcon:
+        """A Material Design icon, by its name in qtawesome's `mdi6` set."""
+        theme = self.theme
+        return qtawesome.icon(f"mdi6.{name}", color=theme.ink, color_disabled=theme.rule)
+
+    def _apply(self) -> None:
+        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = system_dark if self.look == "system" else self.look == "dark"
+        self.theme = DARK if dark else LIGHT
+        palette = _palette(self.theme)
+        QApplication.setPalette(palette)
+        QToolTip.setPalette(palette)
+        self.changed.emit()
+
+
+def _palette(theme: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    button = mix(theme.window, "white", 0.07 if theme.dark else 0.6)
+    palette = QPalette(button, QColor(theme.window))
+    texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    colours: dict[QPalette.ColorRole, str | QColor] = {
+        **dict.fromkeys(texts, theme.ink),
+        **dict.fromkeys((role.Base, role.ToolTipBase), theme.paper),
+        **dict.fromkeys((role.Highlight, role.Accent, role.Link), theme.accent),
+        role.AlternateBase: mix(theme.paper, theme.window, 0.6),
+        role.PlaceholderText: theme.muted,
+        role.HighlightedText: theme.paper,
+        role.Mid: theme.rule,
+    }
+    for name, colour in colours.items():
+        palette.setColor(name, QColor(colour))
+    for name in (*texts, role.PlaceholderText):
+        palette.setColor(QPalette.ColorGroup.Disabled, name, mix(theme.window, theme.ink, 0.38))
+    return palette

@@ -1,0 +1,68 @@
+"""A drop-down list of values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QListView
+
+from svm_desktop.views.widgets.text import describe
+
+_LONGEST_MEASURED = 200
+
+
+class Choice(QComboBox):
+    """`chosen` carries the value, and only when the user picks one."""
+
+    chosen = Signal(object)
+
+    def __init__(
+        self, name: str, tip: str, options: Iterable[tuple[Any, str]] = (), letters: int = 8
+    ) -> None:
+        super().__init__()
+        self._options: list[tuple[Any, str]] = []
+        popup = QListView()
+        popup.setUniformItemSizes(True)
+        self.setView(popup)
+        self.setMaxVisibleItems(20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        describe(self, name, tip)
+        self.set_options(options)
+        self.activated.connect(self._announce)
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def set_options(self, options: Iterable[tuple[Any, str]], icons: Iterable[QIcon] = ()) -> None:
+        """(value, title) pairs, and icons for the first of them."""
+        options = list(options)
+        if options != self._options:
+            self._options = options
+            self.clear()
+            self.addItems([title for _, title in options])
+            for at, icon in enumerate(icons):
+                self.setItemIcon(at, icon)
+
+    def set_value(self, value: Any) -> None:
+        self.setCurrentIndex(self.index_of(value))
+
+    def index_of(self, value: Any) -> int:
+        return next((at for at, (own, _) in enumerate(self._options) if own == value), -1)
+
+    def showPopup(self) -> None:
+        measure = self.fontMetrics().horizontalAdvance
+        widest = max((measure(title) for _, title in self._options[:_LONGEST_MEASURED]), default=0)
+        self.view().setMinimumWidth(min(widest + 36, 500))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a panel must not change what passes under the pointer.
+
+    def _announce(self) -> None:
+        self.chosen.emit(self.value)

@@ -1,0 +1,42 @@
+"""The one field for typing a number: it takes `0,5`, `0.5` and `1e-3` in every locale."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import format_number, parse_number
+from svm_desktop.views.widgets.text import describe
+
+
+class NumberField(QLineEdit):
+    """After `entered` or `refused` it shows the last value given to `set_value`."""
+
+    entered = Signal(float)
+    refused = Signal(object)
+
+    def __init__(self, name: str, tip: str, value: float | None = None) -> None:
+        super().__init__()
+        self.value = value
+        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("3.052e-05") + 12)
+        describe(self, name, tip)
+        self.editingFinished.connect(self._read)
+        self.set_value(value)
+
+    def set_value(self, value: float | None) -> None:
+        """Typing that is under way is left alone."""
+        self.value = value
+        if not self.isModified():
+            self.setText("" if value is None else format_number(value))
+
+    def _read(self) -> None:
+        if not self.isModified():
+            return
+        self.setModified(False)
+        try:
+            self.entered.emit(parse_number(self.text()))
+        except InputError as error:
+            self.refused.emit(error)
+        self.set_value(self.value)

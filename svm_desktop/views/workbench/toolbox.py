@@ -1,0 +1,141 @@
+"""The mouse tools' buttons, and the class that new rows get."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import partial
+from itertools import count
+from string import ascii_uppercase
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QInputDialog, QWidgetAction
+
+from svm_desktop.contracts.wording import format_value
+from svm_desktop.project import edits
+from svm_desktop.project.state import Project
+from svm_desktop.views.canvas import tools
+from svm_desktop.views.canvas.placing import editing_obstacle
+from svm_desktop.views.class_styles import class_icon
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.text import tooltip
+
+_TOOLS = {
+    "Select": (tools.SelectTool, "S", "cursor-default-outline", "Click or box rows; drag them."),
+    "Lasso": (tools.LassoTool, "L", "lasso", "Select rows by drawing around them."),
+    "Pan": (tools.Tool, "P", "hand-back-right-outline", "Drag the view. The wheel zooms."),
+    "Add": (tools.AddTool, "A", "plus-circle-outline", "Click to add a row of the chosen class."),
+    "Brush": (tools.BrushTool, "B", "brush", "Paint many rows of the chosen class."),
+    "Erase": (tools.EraseTool, "E", "eraser", "Rub rows out."),
+}
+_NEW_CLASS = object()
+
+
+class Toolbox(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self._shell, self._workspace = shell, shell.workspace
+        self._chosen: Hashable = None
+        self._obstacle = ""
+        self.actions: dict[str, QAction] = {}
+        self._tips: dict[str, str] = {}
+        self._tools: dict[str, tools.Tool] = {}
+        self._add_tools()
+        self.classes = Choice("Class", "The class of new rows. Keys 1 to 9 choose one.", letters=7)
+        self.classes.chosen.connect(self._choose)
+        holder = QWidgetAction(self)
+        holder.setDefaultWidget(self.classes)
+        shell.commands.add_to_toolbar(holder, 290)
+        for number in range(1, 10):
+            choose = partial(self._choose_place, number - 1)
+            shell.canvas.addAction(shell.commands.action("", choose, "", shortcut=str(number)))
+        shell.commands.add(
+            "Data", 100, "New &class…", self._ask_for_class, "Add a class to draw with."
+        )
+        shell.canvas.changed.connect(self._refresh_tools)
+        self._workspace.project_changed.connect(self._refresh_classes)
+        self._workspace.opened.connect(self._start_afresh)
+
+    @property
+    def chosen_class(self) -> Hashable:
+        palette = self._workspace.project.palette
+        return self._chosen if self._chosen in palette else next(iter(palette), None)
+
+    def use(self, name: str) -> None:
+        self.actions[name].setChecked(True)
+        self._shell.pointer.use(self._tools[name])
+
+    def _add_tools(self) -> None:
+        shell, group = self._shell, QActionGroup(self)
+        menu = shell.commands.submenu("Edit", 400, "&Tool", "What the mouse does on the canvas.")
+        for at, (name, (kind, key, icon, tip)) in enumerate(_TOOLS.items()):
+            action = shell.commands.action(
+                name, partial(self.use, name), tip, shortcut=key, icon=icon
+            )
+            action.setCheckable(True)
+            group.addAction(action)
+            menu.addAction(action)
+            shell.commands.add_to_toolbar(action, 200 + at, text=name not in ("Lasso", "Pan"))
+            self.actions[name], self._tips[name] = action, action.toolTip()
+            self._tools[name] = kind(shell.canvas, shell.pointer.outline, lambda: self.chosen_class)
+
+    def _start_afresh(self) -> None:
+        self._chosen = None
+        self.use("Select" if len(self._workspace.project.table) else "Brush")
+
+    def _refresh_tools(self) -> None:
+        obstacle = editing_obstacle(self._shell.canvas)
+        if obstacle == self._obstacle:
+            return
+        self._obstacle = obstacle
+        for name, tool in self._tools.items():
+            if tool.edits_rows:
+                self.actions[name].setEnabled(not obstacle)
+                self.actions[name].setToolTip(tooltip(obstacle) or self._tips[name])
+        if obstacle and self._shell.pointer.tool.edits_rows:
+            self.use("Select")
+
+    def _refresh_classes(self) -> None:
+        palette = self._workspace.project.palette
+        options = [(label, format_value(label)) for label in palette]
+        self.classes.set_options(
+            [*options, (_NEW_CLASS, "New class…")], [*map(class_icon, range(len(palette)))]
+        )
+        self.classes.set_value(self.chosen_class)
+
+    def _choose(self, label: Hashable) -> None:
+        if label is _NEW_CLASS:
+            self._ask_for_class()
+        else:
+            self._chosen = label
+        self._refresh_classes()
+
+    def _choose_place(self, place: int) -> None:
+        for label in self._workspace.project.palette[place : place + 1]:
+            self._choose(label)
+
+    def _ask_for_class(self) -> None:
+        dialog = QInputDialog(self._shell.window)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("New class")
+        dialog.setLabelText("Name of the new class:")
+        dialog.setTextValue(_unused_name(self._workspace.project))
+        dialog.textValueSelected.connect(self._add_class)
+        dialog.open()
+
+    def _add_class(self, text: str) -> None:
+        def add(project: Project) -> Project:
+            name = project.roles.label
+            self._chosen = None if name is None else edits.typed_value(project, name, text)
+            return project if self._chosen is None else edits.add_class(project, self._chosen)
+
+        self._workspace.edit("Add a class", add)
+        self._refresh_classes()
+
+
+def _unused_name(project: Project) -> str:
+    taken = set(map(format_value, project.palette))
+    lettered = all(isinstance(label, str) for label in project.palette)
+    letters = [letter for letter in ascii_uppercase if lettered and letter not in taken]
+    return letters[0] if letters else next(str(n) for n in count(1) if str(n) not in taken)

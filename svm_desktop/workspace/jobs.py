@@ -1,0 +1,185 @@
+"""Long work off the GUI thread. A job is a plain function of a Progress."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
+
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Cancelled, Progress
+
+Work = Callable[[Progress], Any]
+
+
+class Job(QThread):
+    """`fraction` and `text` are polled, so that work may report as often as it likes."""
+
+    published = Signal(object, object)
+    ended = Signal(object)
+
+    def __init__(self, work: Work, title: str) -> None:
+        super().__init__()
+        self.title = title
+        self.fraction = 0.0
+        self.text = ""
+        self.began = time.monotonic()
+        self.result: Any = None
+        self.error: Exception | None = None
+        self.progress = Progress(self._note, self._publish)
+        self._work = work
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.began
+
+    @property
+    def wanted(self) -> bool:
+        return not self.progress.stop.is_set()
+
+    def run(self) -> None:
+        try:
+            self.result = self._work(self.progress)
+        except Exception as error:
+            self.error = error
+        self.ended.emit(self)
+
+    def release(self) -> None:
+        """A job and its Progress refer to each other; large results must not wait on that cycle."""
+        self.wait()
+        self.result = self.error = None
+        del self._work
+
+    def _note(self, fraction: float, text: str) -> None:
+        self.fraction, self.text = fraction, text or self.text
+
+    def _publish(self, partial: object) -> None:
+        self.published.emit(self, partial)
+
+
+class JobSlot(QObject):
+    """Runs one job at a time. The newest request wins, and a cancelled job is never heard from.
+
+    `failed` carries an SvmError. `stopped` says that the user pressed Cancel.
+    """
+
+    done = Signal(object)
+    partial = Signal(object)
+    failed = Signal(object)
+    stopped = Signal()
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self.running: Job | None = None
+        self._waiting: tuple[Work, str] | None = None
+        self._jobs = jobs
+        self._patience = QTimer(self, singleShot=True)
+        self._patience.timeout.connect(self._interrupt)
+
+    @property
+    def busy(self) -> bool:
+        return self._waiting is not None or (self.running is not None and self.running.wanted)
+
+    def start(self, work: Work, title: str = "", patience: float = 0.0) -> None:
+        """A job with a `title` shows in the status bar, with progress and Cancel.
+
+        The job before it may finish and deliver until it is `patience` seconds old. Without
+        that, a steady drag would cancel every job and show nothing.
+        """
+        if self._jobs.closed:
+            return
+        self._waiting = (work, title)
+        if self.running is None:
+            self._start_waiting()
+        elif self.running.age < patience:
+            self._patience.start(max(0, round((patience - self.running.age) * 1000)))
+        else:
+            self._interrupt()
+
+    def hurry(self) -> bool:
+        """Make way at once for a request that waits, and say whether there is one."""
+        if self._waiting is not None:
+            self._interrupt()
+        return self._waiting is not None
+
+    def cancel(self) -> None:
+        self._waiting = None
+        self._interrupt()
+
+    def stop(self) -> None:
+        """Cancel on the user's word."""
+        if self.busy:
+            self.cancel()
+            self.stopped.emit()
+
+    def _interrupt(self) -> None:
+        self._patience.stop()
+        if self.running is not None:
+            self.running.progress.cancel()
+
+    def _start_waiting(self) -> None:
+        if self._waiting is None or self.running is not None:
+            return
+        job = self.running = Job(*self._waiting)
+        self._waiting = None
+        job.published.connect(self._pass_on)
+        job.ended.connect(self._finish)
+        job.start()
+        self._jobs.started.emit()
+
+    def _pass_on(self, job: Job, partial: object) -> None:
+        if job.wanted:
+            self.partial.emit(partial)
+
+    def _finish(self, job: Job) -> None:
+        result, error = job.result, job.error
+        job.release()
+        self.running = None
+        self._patience.stop()
+        if job.wanted and error is None:
+            self.done.emit(result)
+        elif job.wanted and error is not None and not isinstance(error, Cancelled):
+            self.failed.emit(_as_refusal(error))
+        self._start_waiting()
+
+
+class Jobs(QObject):
+    """Every slot of one window."""
+
+    started = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.closed = False
+
+    def slot(self) -> JobSlot:
+        return JobSlot(self)
+
+    @property
+    def slots(self) -> list[JobSlot]:
+        return list(self.findChildren(JobSlot))
+
+    @property
+    def idle(self) -> bool:
+        return all(slot.running is None for slot in self.slots)
+
+    def close(self) -> None:
+        """A thread that outlives its window aborts the process."""
+        self.closed = True
+        for slot in self.slots:
+            slot.cancel()
+        for slot in self.slots:
+            if slot.running is not None:
+                slot.running.wait()
+
+
+def _as_refusal(error: Exception) -> SvmError:
+    if isinstance(error, SvmError):
+        return error
+    if isinstance(error, MemoryError):
+        return SvmError("There is not enough memory for this; use fewer rows or columns.")
+    sys.excepthook(type(error), error, error.__traceback__)
+    return SvmError("This stopped on an unexpected error; your work is unchanged.")

@@ -1,0 +1,172 @@
+"""Keeps a model trained on the open project."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.project.fit import Fit, finished_fit, fit_project
+from svm_desktop.project.state import Project
+from svm_desktop.solver.training import warm_up
+from svm_desktop.workspace.workspace import Workspace
+
+SLOW_FIT_SECONDS = 4.0
+_PATIENCE_IN_A_DRAG = 0.25
+
+
+class FitSource(QObject):
+    """Rows to draw (`target`) and a model to draw with them (`fit`), which may lag behind."""
+
+    changed = Signal()
+
+    def __init__(self, target: Project, fit: Fit | None = None) -> None:
+        super().__init__()
+        self.target = target
+        self.fit = fit
+
+    @property
+    def current(self) -> Fit | None:
+        """The finished fit of the target, or None."""
+        fit = self.fit
+        return fit if fit and fit.rows is not None and self.describes_target(fit) else None
+
+    def describes_target(self, fit: Fit) -> bool:
+        """Whether a fit, finished or not, is of the target's data and settings."""
+        return _same_problem(fit.project, self.target)
+
+    def show(self, fit: Fit) -> None:
+        self.target, self.fit = fit.project, fit
+        self.changed.emit()
+
+
+class Trainer(FitSource):
+    """The target is the open project or, during a preview, that project with other settings.
+
+    `automatic` is the switch; a slow fit turns it off for the open document.
+    """
+
+    target_changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.project)
+        self.problem: SvmError | None = None
+        self.automatic = True
+        self.too_slow = False
+        self.previewing = False
+        self._workspace = workspace
+        self._finished: Fit | None = None
+        self._slot = workspace.jobs.slot()
+        self._slot.done.connect(self._take)
+        self._slot.partial.connect(self._take_unfinished)
+        self._slot.failed.connect(self._fail)
+        self._slot.stopped.connect(self._abandon)
+        workspace.opened.connect(self._start_afresh)
+        workspace.project_changed.connect(self._follow)
+
+    @property
+    def busy(self) -> bool:
+        return self._slot.busy
+
+    def set_automatic(self, automatic: bool) -> None:
+        self.automatic, self.too_slow = automatic, False
+        if automatic and self.current is None and not self.busy:
+            self.train()
+        self.changed.emit()
+
+    def preview(self, settings: Settings | None) -> None:
+        """Show the model of other settings without editing the project. Any edit ends it."""
+        project = self._workspace.project
+        if settings is not None or self.previewing:
+            self.previewing = settings is not None and settings != project.settings
+            wanted = (
+                replace(project, settings=settings) if settings and self.previewing else project
+            )
+            self._aim_at(wanted, train=True, patience=_PATIENCE_IN_A_DRAG)
+
+    def amend(self, model: Model) -> None:
+        """Swap in the same machines with or without a calibration. A latecomer is ignored."""
+        fit = self.current
+        if fit is not None and fit.model is not model and fit.model.ensemble is model.ensemble:
+            self._take(replace(fit, model=model))
+
+    def train(self, patience: float = 0.0) -> None:
+        target = self.target
+
+        def work(progress: Progress) -> Fit:
+            progress.report(0, "Preparing the solver")
+            warm_up()
+            progress.report(0, "Training")
+            return fit_project(target, self.fit, progress)
+
+        self._slot.start(work, "Training", patience)
+        self.changed.emit()
+
+    def _start_afresh(self) -> None:
+        self._slot.cancel()
+        self.fit = self._finished = self.problem = None
+        self.automatic, self.too_slow = self.automatic or self.too_slow, False
+        self.target, self.previewing = self._workspace.project, False
+        trained = self._workspace.document.trained
+        if trained is None or not _same_problem(trained[0], self.target):
+            self.train()
+            return
+        project, model = self.target, trained[1]
+        self._slot.start(
+            lambda progress: finished_fit(project, project.dataset(), model, None, progress),
+            "Applying the saved model",
+        )
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        self.previewing = False
+        patience = _PATIENCE_IN_A_DRAG if self._workspace.in_gesture else 0.0
+        self._aim_at(self._workspace.project, self.automatic, patience)
+
+    def _aim_at(self, target: Project, train: bool, patience: float) -> None:
+        before, self.target = self.target, target
+        if self._finished is not None and _same_problem(self._finished.project, target):
+            self._slot.cancel()
+            self._take(self._finished)
+        elif _same_problem(before, target):
+            self.changed.emit()
+        elif train:
+            self.train(patience)
+        else:
+            self._slot.cancel()
+            self.problem = None
+            self._abandon()
+        self.target_changed.emit()
+
+    def _take(self, fit: Fit) -> None:
+        if fit.project is not self.target and _same_problem(fit.project, self.target):
+            fit = replace(fit, project=self.target)
+        is_new = self._finished is None or fit.rows is not self._finished.rows
+        self.fit = self._finished = fit
+        self.problem = None
+        if not self.previewing:
+            self._workspace.document.trained = (fit.project, fit.model)
+        if is_new and self.automatic and (fit.seconds or 0) > SLOW_FIT_SECONDS:
+            self.automatic, self.too_slow = False, True
+        self.changed.emit()
+
+    def _take_unfinished(self, fit: Fit) -> None:
+        self.fit, self.problem = fit, None
+        self.changed.emit()
+
+    def _fail(self, problem: SvmError) -> None:
+        self.fit = self._finished = None
+        self.problem = problem
+        self.changed.emit()
+
+    def _abandon(self) -> None:
+        self.fit = self._finished
+        self.changed.emit()
+
+
+def _same_problem(one: Project, other: Project) -> bool:
+    return one.same_data(other) and one.settings.for_machines() == other.settings.for_machines()

@@ -1,0 +1,159 @@
+"""The open document, and the one route by which it changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.project.history import History
+from svm_desktop.project.state import Project
+from svm_desktop.project.view import ViewSettings, first_view, fitted_view
+from svm_desktop.workspace.jobs import Jobs
+
+
+@dataclass(eq=False)
+class Document:
+    """A project with everything that should leave and come back with it.
+
+    `trained` is a model with the project that it belongs to, to show without retraining.
+    `extras` holds features' own state by name, such as search results or the saved path.
+    """
+
+    history: History
+    view: ViewSettings
+    selection: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    trained: tuple[Project, Model] | None = None
+    extras: dict[str, Any] = field(default_factory=dict)
+
+
+def new_document(
+    project: Project, view: ViewSettings | None = None, model: Model | None = None
+) -> Document:
+    view = first_view(project) if view is None else fitted_view(view, project)
+    return Document(History(project), view, trained=None if model is None else (project, model))
+
+
+class Workspace(QObject):
+    """Opening a document emits `opened` and then the three signals of change."""
+
+    opened = Signal()
+    project_changed = Signal()
+    view_changed = Signal()
+    selection_changed = Signal()
+    refused = Signal(object)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.set_aside: Document | None = None
+        self.in_gesture = False
+        self.jobs = Jobs(self)
+
+    @property
+    def project(self) -> Project:
+        return self.document.history.project
+
+    @property
+    def view(self) -> ViewSettings:
+        return self.document.view
+
+    @property
+    def selection(self) -> Ints:
+        """Row ids, ascending."""
+        return self.document.selection
+
+    def selected(self, project: Project) -> Bools:
+        return np.isin(project.ids, self.selection)
+
+    def open(self, document: Document) -> None:
+        """Replace the user's work, including any that is set aside."""
+        self.set_aside = None
+        self._show(document)
+
+    def borrow(self, document: Document) -> None:
+        """Show a document for a while, as a lesson does, keeping the user's work aside."""
+        self.set_aside = self.set_aside or self.document
+        self._show(document)
+
+    def give_back(self) -> None:
+        if self.set_aside is not None:
+            self.open(self.set_aside)
+
+    def edit(
+        self, label: str, change: Callable[[Project], Project], gesture: object = None
+    ) -> bool:
+        """Apply an undoable edit; edits with the same `gesture` undo as one. False if refused."""
+        try:
+            edited = change(self.project)
+        except SvmError as error:
+            self.refused.emit(error)
+            return False
+        if edited is not self.project:
+            before = self.project
+            self.document.history.record(label, edited, gesture)
+            self._after_edit(before, in_gesture=gesture is not None)
+        return True
+
+    def undo(self) -> None:
+        before = self.project
+        self.document.history.undo()
+        self._after_edit(before)
+
+    def redo(self) -> None:
+        before = self.project
+        self.document.history.redo()
+        self._after_edit(before)
+
+    def select(self, ids: Ints) -> None:
+        chosen = self.project.ids[np.isin(self.project.ids, ids)]
+        if not np.array_equal(chosen, self.selection):
+            self.document.selection = chosen
+            self.selection_changed.emit()
+
+    def set_view(self, **changes: Any) -> None:
+        view = replace(self.view, **changes)
+        if "ranges" not in changes and _axes(view) != _axes(self.view):
+            view = replace(view, ranges=None)
+        view = fitted_view(view, self.project)
+        if view != self.view:
+            self.document.view = view
+            self.view_changed.emit()
+
+    def remember_ranges(self, ranges: tuple[float, float, float, float] | None) -> None:
+        """Note where the canvas looks. Nobody else needs to hear of it."""
+        self.document.view = replace(self.view, ranges=ranges)
+
+    def _show(self, document: Document) -> None:
+        self.document, self.in_gesture = document, False
+        for signal in (
+            self.opened,
+            self.project_changed,
+            self.view_changed,
+            self.selection_changed,
+        ):
+            signal.emit()
+
+    def _after_edit(self, before: Project, in_gesture: bool = False) -> None:
+        document, project = self.document, self.project
+        view, selection = document.view, document.selection
+        # All three agree before anyone is told of any.
+        document.view = fitted_view(view, project)
+        if project.table is not before.table:
+            document.selection = selection[np.isin(selection, project.ids)]
+        self.in_gesture = in_gesture
+        self.project_changed.emit()
+        if document.view != view:
+            self.view_changed.emit()
+        if len(document.selection) != len(selection):
+            self.selection_changed.emit()
+
+
+def _axes(view: ViewSettings) -> tuple[object, ...]:
+    return (view.kind, view.x, view.y, view.machine if view.kind == "margin" else None)

@@ -1,0 +1,42 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+
+from svm_desktop.views.assembly import build_shell
+from tests.workflows.driver import Driver
+
+
+@pytest.fixture
+def start_window(qapp, qtbot, tmp_path, monkeypatch):
+    """Opens real windows that share one set of preferences and keep their files in tmp_path."""
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "home" / name))
+    shells = []
+
+    def start():
+        preferences = QSettings(str(tmp_path / "preferences.ini"), QSettings.Format.IniFormat)
+        shells.append(build_shell(preferences))
+        shells[-1].window.show()
+        driver = Driver(shells[-1])
+        driver.settle()
+        return driver
+
+    gc.disable()  # As in the app: a worker must not collect Qt objects.
+    yield start
+    for shell in shells:
+        shell.documents.guards.clear()
+        shell.window.close()
+        assert all(not s.running or s.running.isFinished() for s in shell.workspace.jobs.slots)
+        qapp.processEvents()
+        shell.window.deleteLater()
+    shells.clear()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def app(start_window):
+    """The window as it opens: on the moons, trained."""
+    return start_window()

@@ -1,0 +1,162 @@
+"""Works the real window with mouse and key events."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QWidget
+
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+PATIENCE_SECONDS = 180
+
+
+class Driver:
+    def __init__(self, shell):
+        self.shell = shell
+        self.window, self.canvas = shell.window, shell.canvas
+        self.workspace, self.trainer = shell.workspace, shell.trainer
+
+    @property
+    def project(self):
+        return self.workspace.project
+
+    def pause(self, seconds):
+        """QTest.qWait would keep the interpreter's lock from the workers."""
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            QApplication.processEvents()
+            time.sleep(0.001)
+
+    def wait(self, condition):
+        end = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < end, "the window never got there"
+            self.pause(0.003)
+
+    def settle(self):
+        """Until no job runs and no delayed refresh is due."""
+
+        def calm():
+            timers = self.window.findChildren(QTimer) + self.workspace.findChildren(QTimer)
+            due = any(t.isActive() and t.isSingleShot() and t.interval() <= 1000 for t in timers)
+            return self.workspace.jobs.idle and not due
+
+        self.pause(0.003)
+        self.wait(calm)
+
+    def named(self, name, kind=QWidget, within=None):
+        """The visible control with this accessible name or text."""
+        found = [
+            widget
+            for widget in (within or self.window).findChildren(kind)
+            if widget.isVisible() and name in (widget.accessibleName(), _caption(widget))
+        ]
+        assert found, f"no visible control is called {name}"
+        return found[0]
+
+    def click(self, widget, at=None, button=LEFT, keys=PLAIN):
+        assert widget.isVisible() and widget.isEnabled()
+        if at is None:
+            is_box = widget.inherits("QCheckBox") or widget.inherits("QRadioButton")
+            at = QPoint(7, widget.height() // 2) if is_box else widget.rect().center()
+        QTest.mouseClick(widget, button, keys, at)
+
+    def drag(self, widget, points, button=LEFT, keys=PLAIN, during=None):
+        QTest.mouseMove(widget, points[0])
+        QTest.mousePress(widget, button, keys, points[0])
+        for point in points[1:]:
+            QTest.mouseMove(widget, point)
+            self.pause(0.015)
+            if during:
+                during()
+        QTest.mouseRelease(widget, button, keys, points[-1])
+
+    def click_canvas(self, position, **options):
+        """At a position in the axes' units."""
+        point = self.canvas.point_of(position)
+        QTest.mouseMove(self.canvas.viewport(), point)
+        self.click(self.canvas.viewport(), point, **options)
+
+    def drag_canvas(self, *positions, steps=4, **options):
+        path = [positions[0]]
+        for end in positions[1:]:
+            path += list(np.linspace(path[-1], end, steps + 1)[1:])
+        self.drag(self.canvas.viewport(), [self.canvas.point_of(at) for at in path], **options)
+
+    def keys(self, sequence):
+        """A shortcut such as "Ctrl+Z", to whatever has the keyboard."""
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(sequence))
+
+    def type_into(self, field, text):
+        self.click(field)
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def choose(self, box, title):
+        row = box.findText(title)
+        assert row >= 0, f"{title} is not on offer"
+        self.click(box)
+        view, index = box.view(), box.model().index(row, 0)
+        view.setCurrentIndex(index)
+        QTest.keyClick(view, Qt.Key.Key_Return)
+
+    def menu(self, first, *titles):
+        """Click through the menu bar, or an open QMenu; a title may be the start of an entry's."""
+        menu = first if isinstance(first, QMenu) else self.shell.commands.menus[first]
+        if not menu.isVisible():
+            menu.popup(self.window.mapToGlobal(QPoint(40, 40)))
+        for title in titles:
+            entries = [entry for entry in menu.actions() if _caption(entry).startswith(title)]
+            entry = min(entries, key=lambda entry: len(entry.text()))
+            assert entry.isEnabled(), f"{title} is switched off"
+            QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(entry).center())
+            if title is not titles[-1]:
+                menu = next(m for m in self.window.findChildren(QMenu) if m.menuAction() is entry)
+                self.wait(menu.isVisible)
+
+    def when_dialog(self, kind, answer):
+        """Call `answer(dialog)` once a modal dialog of this kind is up. Ask before opening it."""
+        timer = QTimer(self.window, interval=10)
+
+        def look():
+            dialog = QApplication.activeModalWidget()
+            if isinstance(dialog, kind):
+                timer.stop()
+                # From a timer of its own, so that the answer may itself open a dialog.
+                QTimer.singleShot(0, lambda: answer(dialog))
+
+        timer.timeout.connect(look)
+        timer.start()
+
+    def will_pick_file(self, path):
+        def pick(dialog):
+            field = dialog.findChild(QLineEdit, "fileNameEdit")
+            field.setText(str(path))
+            QTest.keyClick(field, Qt.Key.Key_Return)
+
+        self.when_dialog(QFileDialog, pick)
+
+    def open(self, path):
+        self.will_pick_file(path)
+        self.menu("File", "Open…")
+        self.settle()
+
+    def sample(self, title):
+        self.menu("File", "Samples", title)
+        self.settle()
+
+    def page(self, title):
+        tabs = self.shell.pages.tabs
+        at = [tabs.tabText(at) for at in range(tabs.count())].index(title)
+        self.click(tabs, tabs.tabRect(at).center())
+
+
+def _caption(thing):
+    text = thing.text() if hasattr(thing, "text") and not thing.inherits("QLineEdit") else ""
+    return text.replace("&&", "\0").replace("&", "").replace("\0", "&")
