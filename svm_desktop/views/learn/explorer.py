@@ -1,0 +1,155 @@
+"""The Explore page: a chooser of tools, and the one that is open."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.views.learn.explore_page import ExplorePage
+from svm_desktop.views.learn.tool import Obstacle, Offer, Tool
+from svm_desktop.views.shell.pages import Page
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.text import menu_text
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.workspace import Document
+
+PAGE = "explore"
+_MENU_ORDER = 500
+
+
+class Explorer(QObject):
+    """`tool` is the open tool, or None on any other page.
+
+    `changed` follows a change of tool, of its obstacle or of its facts.
+    """
+
+    changed = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self.tools: dict[str, Tool] = {}
+        self.tool: Tool | None = None
+        self.page = ExplorePage(shell.appearance)
+        self._shell, self._workspace = shell, shell.workspace
+        self._chosen: Tool | None = None
+        # The sample on show, and the document to go back to if that was itself borrowed.
+        self._loan: tuple[Document, Document | None] | None = None
+        self._follow = Throttle(self._update, self, 15)
+        tip = "Tools that show why the model is as it is."
+        self._tab = Page(PAGE, "Explore", tip, 400, self.page)
+        shell.pages.add(self._tab)
+        shell.pages.changed.connect(self._follow_page)
+        self.page.chooser.chosen.connect(self.open)
+        self.page.offer_taken.connect(self._take_offer)
+        self.page.back.clicked.connect(self._end_loan)
+        self._workspace.opened.connect(self._start_afresh)
+        for signal in (
+            shell.trainer.changed,
+            self._workspace.view_changed,
+            self._workspace.selection_changed,
+        ):
+            signal.connect(self._ask)
+
+    def add(self, tool: Tool) -> None:
+        """Tools stand in ascending `order`, from 0 to 99, in the chooser and the Learn menu."""
+        tools = sorted([*self.tools.values(), tool], key=lambda each: each.order)
+        self.tools = {each.name: each for each in tools}
+        self.page.chooser.set_options((each.name, each.title) for each in tools)
+        self._shell.commands.add(
+            "Learn",
+            _MENU_ORDER + tool.order,
+            menu_text(tool.title),
+            partial(self.open, tool.name),
+            tool.tip,
+        )
+        tool.facts_changed.connect(self.changed)
+        self._choose(tools[0])
+
+    def open(self, name: str, parts: tuple[str, ...] | None = None) -> Tool:
+        """Show a tool. `parts` overrides which of the window's columns stay beside it."""
+        self._choose(self.tools[name], parts)
+        self._shell.pages.show(PAGE)
+        return self.tools[name]
+
+    def close(self) -> None:
+        if self.tool is not None:
+            self._shell.pages.show("boundary")
+
+    def _choose(self, tool: Tool, parts: tuple[str, ...] | None = None) -> None:
+        self._chosen = tool
+        parts = tool.parts if parts is None else parts
+        pages = self._shell.pages
+        at = [page.name for page in pages.pages].index(PAGE)
+        pages.pages[at] = replace(self._tab, share=tool.share, parts=parts)
+        pages.switch_part("table", "table" not in pages.switched_off)
+
+    def _follow_page(self, name: str) -> None:
+        wanted = self._chosen if name == PAGE else None
+        if wanted is self.tool:
+            return
+        left, self.tool = self.tool, wanted
+        if left is not None:
+            left.set_active(False)
+        if wanted is None:
+            self._end_loan()
+        else:
+            self.page.show_tool(wanted)
+            self._update()
+        self.changed.emit()
+
+    def _ask(self) -> None:
+        if self.tool is not None:
+            self._follow.ask()
+
+    def _update(self) -> None:
+        tool = self.tool
+        if tool is None:
+            return
+        obstacle = tool.obstacle()
+        tool.set_active(obstacle is None)
+        if tool.active:
+            tool.refresh()
+        obstacle = obstacle or self._lack_of_model()
+        if obstacle != self.page.obstacle:
+            self.page.show_obstacle(obstacle)
+            self.changed.emit()
+
+    def _lack_of_model(self) -> Obstacle | None:
+        trainer = self._shell.trainer
+        if trainer.current is not None or trainer.busy:
+            return None
+        if trainer.problem is not None:
+            return Obstacle(f"There is no model to look into. {trainer.problem}")
+        return Obstacle("The model is not up to date.", (Offer("Train it", trainer.train),))
+
+    def _take_offer(self, offer: Offer) -> None:
+        workspace = self._workspace
+        try:
+            outcome = offer.apply()
+        except SvmError as error:
+            self._shell.notices.problem(error)
+            return
+        if isinstance(outcome, Document):
+            borrowed = None if workspace.set_aside is None else workspace.document
+            self._loan = (outcome, borrowed if self._loan is None else self._loan[1])
+            workspace.borrow(outcome)
+
+    def _end_loan(self) -> None:
+        if self._loan is None:
+            return
+        (_, before), self._loan = self._loan, None
+        if before is None:
+            self._workspace.give_back()
+        else:
+            self._workspace.borrow(before)
+
+    def _start_afresh(self) -> None:
+        if self._loan is not None and self._loan[0] is not self._workspace.document:
+            self._loan = None
+        self.page.show_loan(None if self._loan is None else self._workspace.project.source.name)
+        if self.tool is not None:
+            self.tool.set_active(False)
+            self._follow.ask()

@@ -1,0 +1,40 @@
+"""The ways out that tools offer when they do not apply: a setting, a sample or a subset."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from svm_desktop.data.splits import stratified_sample
+from svm_desktop.project import edits
+from svm_desktop.project.state import Project
+from svm_desktop.views.learn.tool import Offer
+from svm_desktop.workspace.workspace import Document, Workspace, new_document
+
+
+def setting_offer(workspace: Workspace, title: str, **changes: Any) -> Offer:
+    """An ordinary edit of the settings, which Undo takes back."""
+    return Offer(title, lambda: workspace.edit(title, partial(edits.set_settings, **changes)))
+
+
+def sample_offer(title: str, make: Callable[[], Project], **settings: Any) -> Offer:
+    """Another table, shown while the user's work is set aside."""
+    return Offer(title, lambda: new_document(edits.set_settings(make(), **settings)))
+
+
+def subset_offer(workspace: Workspace, size: int) -> Offer:
+    """A random `size` rows of the open table, with each class in its proportion."""
+
+    def subset() -> Document:
+        project = workspace.project
+        rows = stratified_sample(project.dataset(), size, project.settings.seed)
+        source = replace(
+            project.source, name=f"{len(rows):,} rows of {project.source.name}", recipe=None
+        )
+        table = project.table.iloc[sorted(rows)]
+        part = replace(project, table=table, source=source, excluded=frozenset())
+        return new_document(part, workspace.view)
+
+    return Offer(f"Try it on {size:,} of these rows", subset)

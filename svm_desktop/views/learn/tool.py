@@ -1,0 +1,125 @@
+"""What every tool on the Explore page is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.workspace.workspace import Document
+
+FactValue = float | int | bool | str
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button. `apply` either does its job, or returns a Document to show in the user's stead."""
+
+    title: str
+    apply: Callable[[], object] = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a tool does not apply, and the ways out."""
+
+    text: str
+    offers: tuple[Offer, ...] = ()
+
+
+class Tool(QObject):
+    """One way of looking into the model. Making one is cheap: `build` waits until it is opened.
+
+    While the tool is open and has no `obstacle`, it is `active`: `enter` has been called, and
+    `refresh` follows every change of model, view or selection. Opening another document leaves
+    the tool and enters it again.
+
+    `share` is its part of the width beside the canvas; at 1 the canvas hides. `parts` are the
+    window's columns that stay in view. `FACTS` and `OPTIONS` describe, by name, the live figures
+    in `facts` and what `set_option` takes: lessons quote the first and set the second.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    tip: ClassVar[str]
+    order: ClassVar[int]
+    share: ClassVar[float] = 0.34
+    parts: ClassVar[tuple[str, ...]] = ("left",)
+    FACTS: ClassVar[Mapping[str, str]] = {}
+    OPTIONS: ClassVar[Mapping[str, str]] = {}
+
+    facts_changed = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self.shell, self.workspace, self.trainer = shell, shell.workspace, shell.trainer
+        self.active = False
+        self.facts: dict[str, FactValue] = {}
+        self._view_before: tuple[Document, dict[str, Any]] | None = None
+
+    @cached_property
+    def widget(self) -> QWidget:
+        return self.build()
+
+    def build(self) -> QWidget:
+        raise NotImplementedError
+
+    def obstacle(self) -> Obstacle | None:
+        """Asked often, so keep it quick. Judge `trainer.target`: there may be no model yet."""
+        return None
+
+    def enter(self) -> None:
+        """Take over whatever the tool needs of the canvas."""
+
+    def refresh(self) -> None:
+        """`trainer.current` is None while the model is being trained, or cannot be."""
+
+    def leave(self) -> None:
+        """Undo `enter` and cancel jobs. Facts and `override_view` are undone for you."""
+
+    def set_option(self, name: str, value: Any) -> None:
+        """Set one of OPTIONS on the active tool. A value that it cannot take is an InputError."""
+        raise KeyError(name)
+
+    def report(self, facts: Mapping[str, FactValue | None]) -> None:
+        """Update some of FACTS. None withdraws one that is not known now."""
+        merged = {**self.facts, **facts}
+        known = {name: value for name, value in merged.items() if value is not None}
+        if known != self.facts:
+            self.facts = known
+            self.facts_changed.emit()
+
+    def override_view(self, **changes: Any) -> None:
+        """Change view settings until the tool is left."""
+        view = self.workspace.view
+        if self._view_before is None:
+            self._view_before = (self.workspace.document, {"ranges": view.ranges})
+        for name in changes:
+            self._view_before[1].setdefault(name, getattr(view, name))
+        self._view_before[1].update(
+            (name, getattr(view, name))
+            for name in ("kind", "x", "y")  # The ranges make sense only on their own axes.
+            if name not in self._view_before[1]
+        )
+        self.workspace.set_view(**changes)
+
+    def set_active(self, active: bool) -> None:
+        if active == self.active:
+            return
+        self.active = active
+        if active:
+            self.enter()
+            return
+        self.leave()
+        self.report(dict.fromkeys(self.facts))
+        if self._view_before is not None:
+            (document, before), self._view_before = self._view_before, None
+            if document is self.workspace.document:
+                self.workspace.set_view(**before)
+            else:
+                document.view = replace(document.view, **before)
