@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.evaluation.metrics import SCORES, auc, confusion, confusion_scores
+from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.row_flags import Flag, flag_cells
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import format_number, format_percent, format_value
+from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.features import read_features
 from svm_desktop.data.labels import NO_LABEL
 
@@ -61,10 +62,7 @@ class Prediction:
     def score_texts(self) -> dict[str, str]:
         """Each score's title and value, in the same words wherever they are shown."""
         return {
-            SCORES[name].title: format_percent(value)
-            if name.endswith("accuracy")
-            else format_number(value, 3)
-            for name, value in self.scores.items()
+            SCORES[name].title: format_score(name, value) for name, value in self.scores.items()
         }
 
 

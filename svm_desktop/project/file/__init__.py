@@ -15,7 +15,7 @@ from svm_desktop.project.file.contents import Contents
 from svm_desktop.project.file.damage import Damage
 from svm_desktop.project.file.layout import CONTENTS
 
-__all__ = ["SUFFIX", "Contents", "load_model", "load_project", "save_project"]
+__all__ = ["SUFFIX", "Contents", "load_model", "load_project", "save_project", "trained_model"]
 
 SUFFIX = ".svmproj"
 

@@ -16,6 +16,7 @@ from svm_desktop.analysis.search.result import CellScores, SearchResult
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import CHOICES, KERNELS, Settings
 from svm_desktop.data.features import Schema
+from svm_desktop.data.generators import Recipe
 from svm_desktop.data.preprocessing import Categories, Preprocessor
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles
@@ -91,6 +92,7 @@ _PROJECT = record(
         path=optional(converted(TEXT, str, Path)),
         form=record(TextForm, separator=TEXT, decimal=one_of((".", ","))),
         left_out=mapping(TEXT, TEXT),
+        recipe=optional(record(Recipe, shape=TEXT, size=COUNT, noise=FINITE, seed=COUNT)),
     ),
     palette=_LABELS,
     next_id=COUNT,

@@ -13,6 +13,7 @@ import pandas as pd
 from svm_desktop.analysis.calibrating import fit_calibrated
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.search.result import CellScores, SearchResult
+from svm_desktop.data.generators import Recipe
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import sample_table
@@ -38,6 +39,8 @@ def full_contents():
     )
     plan = SearchPlan(folds=2, c_values=(1.0, 4.0), values=(0.25,), refine=False)
     project = replace(project, test=SeparateTest("more.csv", penguins.iloc[::60]), tuned=plan)
+    recipe = Recipe("moons", 200, 0.2, 1)
+    project = replace(project, source=replace(project.source, recipe=recipe))
     cells = CellScores(
         c=np.array([1.0, 4.0]),
         second=np.array([0.25, 0.25]),

@@ -1,0 +1,93 @@
+"""`svm-desktop predict`: a saved project's predictions for the rows of a table."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+from svm_desktop.analysis.prediction import Prediction, predict_rows
+from svm_desktop.analysis.row_flags import Flag
+from svm_desktop.cli.arguments import refuse_to_replace
+from svm_desktop.cli.progress_bar import progress_bar
+from svm_desktop.cli.reading import add_reading, batch_labels, read_file
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.wording import counted
+from svm_desktop.data.reading import Like
+from svm_desktop.data.writing import csv_chunks, write_csv
+from svm_desktop.export.predictions import prediction_table
+from svm_desktop.project.file import load_project, trained_model
+
+_ROWS_NAMED = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT", help="A saved .svmproj file.")
+    parser.add_argument("data", type=Path, metavar="DATA", help="The rows to predict.")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="OUT.csv", help="Write here, not to the screen."
+    )
+    parser.add_argument(
+        "--flags",
+        action="store_true",
+        help="Add a column that gives each row's reasons to doubt its prediction.",
+    )
+    add_reading(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    contents = load_project(arguments.project)
+    project, model = contents.project, trained_model(contents, arguments.project.name)
+    output, label = arguments.output, project.roles.label
+    inputs = [arguments.data, arguments.project, project.source.path]
+    refuse_to_replace(output, inputs, "the predictions")
+    with progress_bar("Predicting") as progress:
+        like = Like(project.table, label, project.roles.features)
+        batch = read_file(arguments.data, arguments, like, progress.part(0, 0.3))
+        labels = None
+        if label in batch.frame:
+            labels = batch_labels(batch.frame[label], model.classes.tolist(), arguments)
+        prediction = predict_rows(model, batch.frame, labels, progress.part(0.3, 0.8))
+        table = prediction_table(prediction, flags=arguments.flags)
+        if output is not None:
+            write_csv(table, output, batch.form, progress.part(0.8, 1))
+    if output is None:
+        _print_table(csv_chunks(table, batch.form))
+    # The standard output is the table's alone, if the table goes there.
+    print(batch.summary, _summary(prediction), sep="\n", file=sys.stdout if output else sys.stderr)
+    if not model.converged:
+        warnings.warn("The saved fit did not converge, so it is approximate.", stacklevel=2)
+    for flag in prediction.flags:
+        warnings.warn(_flag_note(flag), stacklevel=2)
+
+
+def _print_table(chunks: Iterable[str]) -> None:
+    """The same text as a file would get. The reader may stop early, as `head` does."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    try:
+        sys.stdout.writelines(chunks)
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exit flushes again.
+        if not isinstance(error, BrokenPipeError):
+            raise SvmError(f"The predictions could not be written: {error.strerror}.") from error
+
+
+def _summary(prediction: Prediction) -> str:
+    text = f"Predicted {counted(len(prediction.codes), 'row')}."
+    if not prediction.scores:
+        return text
+    scores = ", ".join(f"{title} {value}" for title, value in prediction.score_texts().items())
+    return f"{text} On the {prediction.graded.sum():,} with a label: {scores}."
+
+
+def _flag_note(flag: Flag) -> str:
+    rows = ", ".join(str(row + 1) for row in flag.rows[:_ROWS_NAMED])
+    more = len(flag.rows) - _ROWS_NAMED
+    rest = f" and {more:,} more (--flags marks each)" if more > 0 else ""
+    return f"{'Row' if len(flag.rows) == 1 else 'Rows'} {rows}{rest}: {flag.summary}."
