@@ -3,20 +3,34 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver.embedding import Embedding, embed
+from svm_desktop.solver.kernels import IDENTITY, Kernel
+from svm_desktop.solver.lanes import LANES, padded
 from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver.sums import Terms, checked, gather_terms, kernel_sums, terms_cost
+from svm_desktop.solver.threads import Crew
 
 Status = Literal["converged", "stalled", "running"]
 
 
 @dataclass(frozen=True, eq=False)
 class Machine:
+    """One two-class machine: f(x) = Σ `coef`ᵢ K(xᵢ, x) + `intercept`.
+
+    `support` holds ascending positions among the training rows, `coef` their αy, and `bounded`
+    marks those with α = C. `violation` is by how much the worst pair of rows breaks the
+    optimality conditions. `gap` is (primal − `dual`) / primal. It and `weight_norm`, which is
+    ‖w‖, are None for a kernel with no feature space.
+    """
+
     support: Ints
     coef: Floats
     bounded: Bools
@@ -31,6 +45,11 @@ class Machine:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
+    """One machine for each of `scheme.sides`.
+
+    `support` holds the ascending positions of the rows that any machine uses, `vectors` the rows.
+    """
+
     kernel: Kernel
     scheme: Scheme
     machines: tuple[Machine, ...]
@@ -42,17 +61,46 @@ class Ensemble:
         return all(machine.status == "converged" for machine in self.machines)
 
     def values(self, x: Floats, progress: Progress = SILENT) -> Floats:
-        coef = np.zeros((len(self.support), len(self.machines)))
-        for index, machine in enumerate(self.machines):
-            coef[np.searchsorted(self.support, machine.support), index] = machine.coef
-        out = np.empty((len(x), len(self.machines)))
-        for start in range(0, len(x), 512):
-            progress.report(start / len(x))
-            out[start : start + 512] = (
-                self.kernel.matrix(x[start : start + 512], self.vectors) @ coef
-            )
-        return out + [machine.intercept for machine in self.machines]
+        """(rows, machines). A row gets the same values, to the last bit, alone as in a batch."""
+        embedding, terms = self._expansion
+        out = np.empty((len(self.machines), len(x)))
+        panel_count = padded(len(x)) // LANES
+
+        def evaluate(first: int, last: int) -> None:
+            progress.report(first / panel_count)
+            rows = slice(LANES * first, LANES * last)
+            panels = embedding.panels_of(x[rows])
+            sums = kernel_sums(embedding.points, terms, len(out), panels)
+            np.add(sums[:, : len(x[rows])], self.intercepts[:, None], out=out[:, rows])
+            checked(out[:, rows])
+
+        row_cost = terms_cost(embedding.points, terms) + 30 * (x.shape[1] + len(out))
+        with Crew(current_budget().threads, progress) as crew:
+            crew.split(panel_count, evaluate, len(x) * row_cost)
+        return out.T
 
     def weights(self, machine: int) -> Floats:
-        chosen = self.machines[machine]
-        return chosen.coef @ self.vectors[np.searchsorted(self.support, chosen.support)]
+        """w = Σ αᵢyᵢxᵢ, which is the machine's normal if the kernel is linear."""
+        vectors = self.vectors[self.places[machine]]
+        return np.einsum("i,ij->j", self.machines[machine].coef, vectors)
+
+    @cached_property
+    def intercepts(self) -> Floats:
+        return np.array([machine.intercept for machine in self.machines], dtype=float)
+
+    @cached_property
+    def places(self) -> tuple[Ints, ...]:
+        """For each machine, where its support vectors are in `vectors`."""
+        return tuple(np.searchsorted(self.support, machine.support) for machine in self.machines)
+
+    @cached_property
+    def _expansion(self) -> tuple[Embedding, Terms]:
+        machines = np.arange(len(self.machines))
+        if self.kernel.form.profile == IDENTITY:  # Each machine is one term: K(w, x).
+            normals = np.array([self.weights(machine) for machine in range(len(machines))])
+            terms = gather_terms(machines, machines, np.ones(len(machines)))
+            return embed(self.kernel, normals), terms
+        owners = np.repeat(machines, [len(places) for places in self.places])
+        coef = np.concatenate([machine.coef for machine in self.machines], dtype=float)
+        terms = gather_terms(np.concatenate(self.places), owners, coef)
+        return embed(self.kernel, self.vectors), terms

@@ -1,10 +1,30 @@
-"""Decision values over a plane."""
+"""Decision values over a plane, without one kernel value for each pixel and support vector.
+
+With orthogonal axes the Gaussian is a factor in x times a factor in y times a constant, so a map
+is one matrix product. A linear or polynomial machine is itself a polynomial in x and y.
+"""
+
+from __future__ import annotations
+
+from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver.kernels import EXP2, IDENTITY, POWER, exp2
+from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, spread, store
+from svm_desktop.solver.sums import checked
+from svm_desktop.solver.threads import Crew, single_threaded_blas
+from svm_desktop.solver.tiles import GROUP
+
+_HIGHEST_EXPANSION = 12  # Beyond this degree the expansion's terms cancel too much.
+_ROW_FACTORS = 1_000_000
+_COLUMN_FACTORS = 24_000
 
 
 def plane_values(
@@ -16,5 +36,157 @@ def plane_values(
     ys: Floats,
     progress: Progress = SILENT,
 ) -> Floats:
-    line = origin + np.outer(xs, across)
-    return np.stack([ensemble.values(line + y * up, progress.quiet()).T for y in ys], axis=1)
+    """(machines, len(ys), len(xs)) at origin + x·across + y·up. The two axes are orthogonal."""
+    progress.check()
+    form, xs, ys = ensemble.kernel.form, np.asarray(xs, float), np.asarray(ys, float)
+    degree = 1 if form.profile == IDENTITY else ensemble.kernel.degree
+    with single_threaded_blas(), np.errstate(over="ignore", invalid="ignore"):
+        if form.profile == EXP2 and form.radial:
+            return _gaussian_map(ensemble, origin, across, up, xs, ys, progress)
+        if form.profile in (IDENTITY, POWER) and degree <= _HIGHEST_EXPANSION:
+            return _polynomial_map(ensemble, degree, origin, across, up, xs, ys)
+    maps = np.empty((len(ensemble.machines), len(ys), len(xs)))
+    height = max(1, _ROW_FACTORS // (len(xs) * len(origin)))
+    for top in range(0, len(ys), height):
+        points = origin + xs[:, None] * across + ys[top : top + height, None, None] * up
+        values = ensemble.values(points.reshape(-1, len(origin)), progress.quiet())
+        maps[:, top : top + height] = values.T.reshape(len(maps), -1, len(xs))
+    return maps
+
+
+def _polynomial_map(
+    ensemble: Ensemble,
+    degree: int,
+    origin: Floats,
+    across: Floats,
+    up: Floats,
+    xs: Floats,
+    ys: Floats,
+) -> Floats:
+    """Expands Σ β (a + bx + cy)ᵈ about the middle of the map."""
+    form, powers = ensemble.kernel.form, np.arange(degree + 1)
+    x0, y0 = xs[len(xs) // 2], ys[len(ys) // 2]
+    axes = form.scale * np.stack([origin + x0 * across + y0 * up, across, up])
+    a, b, c = (axes @ ensemble.vectors.T + [[form.shift], [0], [0]])[:, :, None] ** powers
+    ways = [[comb(degree, j) * comb(degree - j, i) for i in powers] for j in powers]
+    rest = np.maximum(degree - powers[:, None] - powers, 0)
+    terms = c[:, :, None] * b[:, None, :] * a[:, rest] * ways  # (vectors, power of y, power of x)
+    tables = np.stack(
+        [
+            np.tensordot(machine.coef, terms[places], 1)
+            for machine, places in zip(ensemble.machines, ensemble.places, strict=True)
+        ]
+    )
+    tables[:, 0, 0] += ensemble.intercepts
+    in_y = (ys - y0)[:, None] ** powers @ tables
+    return checked(in_y @ (xs - x0) ** powers[:, None])
+
+
+class _Bells(NamedTuple):
+    """Machine m is its intercept plus the terms e in `starts[m]:starts[m + 1]`, each of which is
+    `weights[e]` × 2^−(x − `xs[v]`)² × 2^−(y − `ys[v]`)², with v = `vectors[e]`."""
+
+    xs: Floats
+    ys: Floats
+    starts: Ints
+    vectors: Ints
+    weights: Floats
+    intercepts: Floats
+
+
+def _gaussian_map(
+    ensemble: Ensemble,
+    origin: Floats,
+    across: Floats,
+    up: Floats,
+    xs: Floats,
+    ys: Floats,
+    progress: Progress,
+) -> Floats:
+    rate = np.sqrt(ensemble.kernel.form.scale / 2)
+    lengths = np.linalg.norm([across, up], axis=1)
+    units = np.stack([across, up]) / np.where(lengths > 0, lengths, 1.0)[:, None]
+    offsets = ensemble.vectors - origin
+    within = units @ offsets.T
+    offsets -= within.T @ units
+    heights = np.exp2(-(rate**2) * np.einsum("ij,ij->i", offsets, offsets))
+    heights[~(heights > 2.0**-200)] = 0.0  # Subnormal numbers are slow to multiply.
+    vectors = np.concatenate(ensemble.places)
+    coef = np.concatenate([machine.coef for machine in ensemble.machines])
+    starts = np.cumsum([0, *map(len, ensemble.places)])
+    centres = rate * within
+    bells = _Bells(
+        centres[0], centres[1], starts, vectors, coef * heights[vectors], ensemble.intercepts
+    )
+    columns = np.resize(xs * (rate * lengths[0]), padded(len(xs)))
+    groups = -(-len(ys) // GROUP)
+    rows = np.resize(ys * (rate * lengths[1]), groups * GROUP + LANES)
+    maps = np.empty((len(ensemble.machines), groups * GROUP, len(columns)))
+    height = max(1, _ROW_FACTORS // (LANES * len(vectors) + 1))
+    width = min(16, 1 + _COLUMN_FACTORS // (LANES * len(heights) + 1))
+    with Crew(current_budget().threads, progress) as crew:
+        for top in range(0, groups, height):
+            progress.report(top / groups)
+            in_y = aligned(min(height, groups - top), len(vectors), LANES)
+            _row_factors(bells, rows[GROUP * top :], in_y)
+
+            def paint(first: int, last: int, top: int = top, in_y: Floats = in_y) -> None:
+                in_x = aligned(width, len(heights), LANES)
+                _multiply(bells, columns, first, last, in_x, in_y, GROUP * top, maps)
+
+            work = len(columns) * (len(in_y) * len(vectors) + 3 * len(heights))
+            crew.split(len(columns) // LANES, paint, work)
+    return maps[:, : len(ys), : len(xs)]
+
+
+@compiled
+def _row_factors(bells: _Bells, rows: Floats, in_y: Floats) -> None:
+    for group in range(len(in_y)):
+        y = load(rows, GROUP * group)
+        for e in range(len(bells.vectors)):
+            distance = y - bells.ys[bells.vectors[e]]
+            store(in_y, (group, e, 0), exp2(0.0 - distance * distance) * bells.weights[e])
+
+
+@compiled
+def _multiply(
+    bells: _Bells,
+    columns: Floats,
+    first: int,
+    last: int,
+    in_x: Floats,
+    in_y: Floats,
+    top: int,
+    maps: Floats,
+) -> None:
+    for start in range(first, last, len(in_x)):
+        count = min(len(in_x), last - start)
+        for p in range(count):
+            x = load(columns, LANES * (start + p))
+            for v in range(len(bells.xs)):
+                distance = x - item(bells.xs, v)
+                store(in_x, (p, v, 0), exp2(0.0 - distance * distance))
+        for group in range(len(in_y)):
+            for machine in range(len(maps)):
+                for p in range(count):
+                    corner = (machine, top + GROUP * group, LANES * (start + p))
+                    _six_rows(bells, in_x[p], in_y[group], maps, corner)
+
+
+@inner
+def _six_rows(
+    bells: _Bells, in_x: Floats, in_y: Floats, maps: Floats, corner: tuple[int, int, int]
+) -> None:
+    machine, row, column = corner
+    f0 = f1 = f2 = f3 = f4 = f5 = spread(bells.intercepts[machine])
+    for e in range(bells.starts[machine], bells.starts[machine + 1]):
+        x = load(in_x, (item(bells.vectors, e), 0))
+        f0, f1 = f0 + x * item(in_y, (e, 0)), f1 + x * item(in_y, (e, 1))
+        f2, f3 = f2 + x * item(in_y, (e, 2)), f3 + x * item(in_y, (e, 3))
+        f4, f5 = f4 + x * item(in_y, (e, 4)), f5 + x * item(in_y, (e, 5))
+    store(maps, (machine, row, column), f0)
+    store(maps, (machine, row + 1, column), f1)
+    store(maps, (machine, row + 2, column), f2)
+    store(maps, (machine, row + 3, column), f3)
+    store(maps, (machine, row + 4, column), f4)
+    store(maps, (machine, row + 5, column), f5)

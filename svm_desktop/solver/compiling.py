@@ -1,0 +1,93 @@
+"""How the inner loops are compiled, and where the machine code is kept between starts.
+
+Compiled functions run without the GIL and allocate nothing: callers pass in all working memory.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.misc.appdirs import AppDirs
+
+_SOLVER = Path(__file__).parent
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": {"contract"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """Compile a function that only other compiled functions call."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """Compile a function at its first call, or load what an earlier start compiled."""
+    config: Any = numba.config
+    usual, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CodeStore"
+    try:
+        return numba.njit(cache=_writable_folder() is not None, **_OPTIONS)(function)
+    finally:
+        config.CACHE_LOCATOR_CLASSES = usual
+
+
+class CodeStore:
+    """A numba cache locator. Numba's own miss a change to a callee in another file."""
+
+    def __init__(self, source: str) -> None:
+        self._py_file = source
+
+    @classmethod
+    def from_function(cls, function: object, source: str) -> CodeStore:
+        return cls(source)
+
+    def get_cache_path(self) -> str:
+        return str(_writable_folder())
+
+    def ensure_cache_path(self) -> None:
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+
+    def get_source_stamp(self) -> str:
+        return _source_digest()
+
+    def get_disambiguator(self) -> str:
+        return "solver"
+
+
+@cache
+def _writable_folder() -> Path | None:
+    installation = hashlib.sha256(os.fsencode(_SOLVER)).hexdigest()[:16]
+    folders = [Path(AppDirs("svm-desktop", appauthor=False).user_cache_dir) / installation]
+    if not getattr(sys, "frozen", False):
+        folders.insert(0, _SOLVER / "__pycache__")
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        folders.insert(0, Path(chosen) / installation)
+    for folder in folders:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        return folder
+    return None
+
+
+@cache
+def _source_digest() -> str:
+    if getattr(sys, "frozen", False):
+        program = Path(sys.executable).stat()
+        return f"{program.st_size} {program.st_mtime}"
+    sources = (path.read_bytes() for path in sorted(_SOLVER.glob("*.py")))
+    compiled_sources = (text for text in sources if b"numba" in text or b".compiling" in text)
+    return hashlib.sha256(b"".join(compiled_sources)).hexdigest()

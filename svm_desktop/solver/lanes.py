@@ -1,0 +1,193 @@
+"""Eight float64 numbers that compiled code treats as one, in the processor's vector registers.
+
+`+ - * /`, `larger` and `smaller` work lane by lane, and take a plain number on either side.
+LLVM turns them into whatever vector instructions the processor has. `load` and `store` check
+nothing, so every array that they touch is padded to whole lanes.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from svm_desktop.contracts.arrays import Floats
+
+LANES = 8
+TAG_LIMIT = 4096
+"""`tagged` can tell this many positions apart."""
+
+_FLOATS = ir.VectorType(ir.DoubleType(), LANES)
+_BITS = ir.VectorType(ir.IntType(64), LANES)
+
+
+def padded(count: int) -> int:
+    return -(-count // LANES) * LANES
+
+
+def aligned(*shape: int) -> Floats:
+    """An empty array that starts on a cache line, so that no load straddles two."""
+    size = math.prod(shape)
+    memory = np.empty(size + LANES)
+    start = -(memory.ctypes.data // 8) % LANES
+    return memory[start : start + size].reshape(shape)
+
+
+class LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+_lanes = LanesType()
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _FLOATS)
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    if isinstance(value.type, ir.VectorType):
+        return value
+    blank = ir.VectorType(value.type, LANES)(ir.Undefined)
+    first = builder.insert_element(blank, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind, index_kind = signature.args[:2]
+    array = context.make_array(kind)(context, builder, arguments[0])
+    several = isinstance(index_kind, types.BaseTuple)
+    indices = cgutils.unpack_tuple(builder, arguments[1]) if several else [arguments[1]]
+    return cgutils.get_item_pointer(context, builder, kind, array, indices)
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """`array[index]` and the seven numbers after it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        return builder.load(builder.bitcast(address, _FLOATS.as_pointer()), align=8)
+
+    return _lanes(array, index), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments)
+        value = _spread(builder, arguments[2])
+        builder.store(value, builder.bitcast(address, _FLOATS.as_pointer()), align=8)
+
+    return types.void(array, index, value), emit
+
+
+@intrinsic
+def item(typing: Any, array: Any, index: Any) -> Any:
+    """`array[index]`, without the test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments))
+
+    return array.dtype(array, index), emit
+
+
+@intrinsic
+def spread(typing: Any, number: Any) -> Any:
+    """The same number in every lane."""
+    return _lanes(types.float64), lambda context, builder, _, values: _spread(builder, values[0])
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _smaller(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+def _lane_by_lane(function: Any, instruction: Callable[..., Any]) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return instruction(builder, *(_spread(builder, value) for value in arguments))
+
+    def result_type(a: Any, b: Any) -> Any:
+        return _lanes if _lanes in (a, b) else None
+
+    type_callable(function)(lambda context: result_type)
+    for pair in ((_lanes, _lanes), (_lanes, types.float64), (types.float64, _lanes)):
+        lower_builtin(function, *pair)(emit)
+    return function
+
+
+def larger(a: Any, b: Any) -> Any:
+    """Lane by lane, in compiled code only. Where `a` is not a number, `b`."""
+
+
+def smaller(a: Any, b: Any) -> Any:
+    """Lane by lane, in compiled code only. Where `a` is not a number, `b`."""
+
+
+_lane_by_lane(larger, _larger)
+_lane_by_lane(smaller, _smaller)
+_lane_by_lane(operator.add, ir.IRBuilder.fadd)
+_lane_by_lane(operator.sub, ir.IRBuilder.fsub)
+_lane_by_lane(operator.mul, ir.IRBuilder.fmul)
+_lane_by_lane(operator.truediv, ir.IRBuilder.fdiv)
+
+
+def _across_lanes(instruction: Callable[..., Any]) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, width = arguments[0], LANES
+        while width := width // 2:
+            order = ir.VectorType(ir.IntType(32), width)
+            low = builder.shuffle_vector(value, value, order(list(range(width))))
+            high = builder.shuffle_vector(value, value, order(list(range(width, 2 * width))))
+            value = instruction(builder, low, high)
+        return builder.extract_element(value, ir.IntType(32)(0))
+
+    return intrinsic(lambda typing, value: (types.float64(_lanes), emit))
+
+
+total = _across_lanes(ir.IRBuilder.fadd)
+largest = _across_lanes(_larger)
+
+
+@intrinsic
+def tagged(typing: Any, value: Any, position: Any) -> Any:
+    """Each lane with its position in its last bits: a maximum then knows where it came from."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.and_(builder.bitcast(arguments[0], _BITS), _BITS([-TAG_LIMIT] * LANES))
+        tags = builder.or_(_spread(builder, arguments[1]), _BITS(list(range(LANES))))
+        return builder.bitcast(builder.or_(bits, tags), _FLOATS)
+
+    return _lanes(_lanes, types.int64), emit
+
+
+@intrinsic
+def tag_of(typing: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(arguments[0], _BITS.element)
+        return builder.and_(bits, _BITS.element(TAG_LIMIT - 1))
+
+    return types.int64(types.float64), emit
+
+
+@intrinsic
+def as_exponent(typing: Any, value: Any) -> Any:
+    """The float64 whose exponent field is the last 11 bits of `value`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.shl(builder.bitcast(arguments[0], _BITS), _BITS([52] * LANES))
+        return builder.bitcast(bits, _FLOATS)
+
+    return _lanes(_lanes), emit

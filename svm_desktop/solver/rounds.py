@@ -1,0 +1,183 @@
+"""The outer level of the solver: rounds of choosing a block, solving it and updating the gradient.
+
+`advance` does a bounded amount of work and returns, which is all that progress, Cancel and the
+live boundary need.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from svm_desktop.solver import block as b
+from svm_desktop.solver.compiling import compiled, inner
+from svm_desktop.solver.gradient import apply_update, plan_update
+from svm_desktop.solver.lanes import LANES, item
+from svm_desktop.solver.newton import newton_cost, newton_steps
+from svm_desktop.solver.problem import (
+    AT_CEILING,
+    COEF,
+    CONVERGED,
+    GRADIENT,
+    HIGH,
+    LOW,
+    PENDING,
+    RUNNING,
+    STALLED,
+    UPDATE_DUE,
+    WEIGHTS,
+    Bench,
+    Problem,
+    Y,
+)
+from svm_desktop.solver.selection import WHOLE_BLOCK, choose_block, survey
+from svm_desktop.solver.smo import smo_steps
+from svm_desktop.solver.tiles import kernel_rows
+
+_EPSILON = 2.0**-52
+_BLOCK_WORK = 6e7
+_GATHER_FROM = 12  # With fewer features, computing a value again beats fetching it from the cache.
+
+
+@compiled
+def advance(problem: Problem, bench: Bench, until: float, largest_update: float) -> int:
+    """Do rounds until there is a verdict, or the tally's work reaches `until`.
+
+    An update of more work than `largest_update` is left to the caller, as UPDATE_DUE.
+    """
+    state, tally = problem.state, problem.tally[0]
+    while True:
+        plan_update(problem, bench)
+        tally.work += tally.update_work + 20.0 * state.shape[1]
+        if tally.update_work > largest_update:
+            return UPDATE_DUE
+        apply_update(problem, bench, bench.scratch, np.int64(0), len(problem.chosen))
+        survey(state, tally)
+        if tally.violation <= tally.tolerance:
+            if tally.drift * tally.peak * _EPSILON < tally.tolerance / 100:
+                return CONVERGED
+            _rebuild_gradient(problem)
+        elif tally.work >= until:
+            return RUNNING
+        elif _has_stalled(tally, state.shape[1]):
+            return STALLED
+        else:
+            size = _load_block(problem, bench)
+            _solve_block(bench.block, size, tally, state.shape[1] <= WHOLE_BLOCK)
+            if _unload_block(problem, bench.block) >= tally.ceiling:
+                return AT_CEILING
+
+
+@inner
+def _rebuild_gradient(problem: Problem) -> None:
+    """Rounding may have built up, so compute g from nothing before trusting it."""
+    state, tally = problem.state, problem.tally[0]
+    tally.drift = 0.0
+    for i in range(state.shape[1]):
+        state[GRADIENT, i], state[PENDING, i] = state[Y, i], state[COEF, i]
+        tally.drift -= abs(state[COEF, i]) * (1 + 1e-9)  # The update adds this back.
+
+
+@inner
+def _has_stalled(tally: Any, size: int) -> bool:
+    """Whether many rounds have gone by in which neither the violation nor the dual improved."""
+    if tally.rounds == 0:
+        tally.least, tally.best_dual = math.inf, -math.inf
+    tally.rounds += 1
+    tally.idle += 1
+    if tally.violation < 0.9 * tally.least:
+        tally.least, tally.idle = tally.violation, 0
+    if tally.dual - tally.best_dual > 1e-7 * abs(tally.dual):
+        tally.best_dual, tally.idle = tally.dual, 0
+    patience = 30 + size // 50
+    return tally.idle > patience or tally.rounds > 40 * patience or not math.isfinite(tally.dual)
+
+
+@inner
+def _load_block(problem: Problem, bench: Bench) -> int:
+    """Choose the block and copy it in. Returns its size, padded to whole lanes."""
+    state, tally, block = problem.state, problem.tally[0], bench.block
+    if state.shape[1] > WHOLE_BLOCK:
+        tally.size = choose_block(state, tally, block.members, state[WEIGHTS], bench.lists[0])
+        _load_matrix(problem, bench)
+    elif tally.size == 0:
+        tally.size = state.shape[1]
+        for k in range(tally.size):
+            block.members[k] = k
+        _load_matrix(problem, bench)
+    size, own = (tally.size + LANES - 1) & -LANES, block.state
+    for k in range(size):
+        i, real = block.members[k], k < tally.size
+        own[b.COEF, k] = state[COEF, i] * real
+        own[b.LOW, k], own[b.HIGH, k] = state[LOW, i] * real, state[HIGH, i] * real
+        own[b.GRADIENT, k], own[b.DIAGONAL, k] = state[GRADIENT, i], block.matrix[k, k]
+        b.move(own, k, 0.0)
+    return size
+
+
+@inner
+def _load_matrix(problem: Problem, bench: Bench) -> None:
+    """The block's kernel matrix: from the cache where that is quicker, else computed."""
+    tally, cache, z = problem.tally[0], problem.cache, problem.points.z
+    members, matrix, depth = bench.block.members, bench.block.matrix, z.shape[1]
+    size = (tally.size + LANES - 1) & -LANES
+    columns, rows, slots = bench.lists[0], bench.lists[1], bench.lists[2]
+    for k in range(size):
+        i = members[k] = members[min(k, tally.size - 1)]
+        columns[k] = LANES * cache.columns[i // LANES] + i % LANES
+    missing = 0
+    for k in range(size):
+        slot = cache.slot[members[k]]
+        if slot >= 0 and depth > _GATHER_FROM:
+            target = matrix[k]
+            for j in range(size):
+                target[np.uint64(j)] = item(cache.values, (slot, item(columns, j)))
+        else:
+            rows[missing], slots[missing] = problem.rows[members[k]], k
+            missing += 1
+    tally.work += size * (3 * size + missing * depth / 7)
+    for k in range(size if missing else 0):
+        row, lane = problem.rows[members[k]], bench.block_panels[k // LANES, :, k % LANES]
+        for feature in range(depth):
+            lane[np.uint64(feature)] = item(z, (row, feature))
+    chosen = bench.counting[: size // LANES]
+    kernel_rows(
+        problem.points, rows[:missing], bench.block_panels, chosen, matrix, slots, np.int64(0)
+    )
+
+
+@inner
+def _solve_block(block: b.Block, size: int, tally: Any, is_whole: bool) -> None:
+    """SMO until the violation has fallen tenfold; Newton, once SMO has cost as much as it would."""
+    tolerance = max(0.95 * tally.tolerance, 0.0 if is_whole else tally.violation / 10)
+    burst, flat = size // 2 + 16, _EPSILON * tally.peak
+    work = since_newton = 0.0
+    reluctance = 1.0
+    while work < _BLOCK_WORK:
+        steps = smo_steps(block.matrix, block.state, size, tolerance, flat, burst)
+        tally.steps += steps
+        work += steps * (2.5 * size + 150)
+        since_newton += steps * (2.5 * size + 150)
+        if steps < burst:
+            break
+        free = 0
+        for k in range(size):
+            free += b.is_free(block.state, k)
+        if since_newton > reluctance * (newton_cost(free, size) + 2.0 * size * size):
+            steps, spent = newton_steps(block, size, tolerance, _BLOCK_WORK)
+            tally.steps += steps
+            work, since_newton, reluctance = work + spent, 0.0, 1.5 * reluctance
+    tally.work += work
+
+
+@inner
+def _unload_block(problem: Problem, block: b.Block) -> float:
+    """Copy the coefficients back. Returns the largest of them."""
+    state, largest = problem.state, 0.0
+    for k in range(problem.tally[0].size):
+        i, coef = block.members[k], block.state[b.COEF, k]
+        state[PENDING, i], state[COEF, i] = coef - state[COEF, i], coef
+        largest = max(largest, abs(coef))
+    return largest

@@ -1,0 +1,113 @@
+"""Whole kernel matrices, and weighted sums of kernel values such as Σ αᵢyᵢK(xᵢ, x)."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.errors import KernelOverflowError
+from svm_desktop.solver.compiling import compiled
+from svm_desktop.solver.embedding import OVERFLOW, embed
+from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver.lanes import LANES, aligned, item, load, store
+from svm_desktop.solver.threads import Crew
+from svm_desktop.solver.tiles import Points, kernel_rows
+
+_ROWS_AT_ONCE = 24
+_PANELS_AT_ONCE = 16
+_BAND = 96
+_MIRROR_FROM = 24  # With fewer features, computing a value again is as quick as copying it.
+
+
+def value_cost(points: Points) -> float:
+    """The work of one kernel value."""
+    return 3 + points.z.shape[1] / 7
+
+
+def kernel_matrix(kernel: Kernel, a: Floats, b: Floats) -> Floats:
+    embedding = embed(kernel, np.asarray(a, float))
+    panels = embedding.panels_of(b)
+    out, rows = aligned(len(a), LANES * len(panels)), np.arange(len(a))
+    kernel_rows(embedding.points, rows, panels, np.arange(len(panels)), out, rows, 0)
+    return checked(np.ascontiguousarray(out[:, : len(b)]))
+
+
+def checked(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise KernelOverflowError(OVERFLOW)
+    return values
+
+
+def fill_symmetric(points: Points, panels: Floats, chosen: Ints, out: Floats, crew: Crew) -> None:
+    """The kernel matrix among the rows of the `chosen` panels."""
+    rows = (LANES * chosen[:, None] + np.arange(LANES)).ravel()
+    slots = np.arange(len(rows))
+    mirrored = points.z.shape[1] > _MIRROR_FROM
+
+    def fill_band(top: int) -> None:
+        band = slice(top, top + _BAND)
+        left = top if mirrored else 0
+        kernel_rows(points, rows[band], panels, chosen[left // LANES :], out, slots[band], left)
+        if mirrored:
+            _mirror(out, top, min(top + _BAND, len(rows)), len(rows))
+
+    crew.share(range(0, len(rows), _BAND), fill_band, len(rows) ** 2 * value_cost(points) / 2)
+
+
+@compiled
+def _mirror(matrix: Floats, top: int, bottom: int, size: int) -> None:
+    for j in range(bottom, size):
+        row = matrix[j]
+        for i in range(top, bottom):
+            row[np.uint64(i)] = item(matrix, (i, j))
+
+
+class Terms(NamedTuple):
+    """Point `rows[r]` enters sum `sums[e]` with `weights[e]`, for e in `starts[r]:starts[r+1]`."""
+
+    rows: Ints
+    starts: Ints
+    sums: Ints
+    weights: Floats
+
+
+def gather_terms(rows: Ints, sums: Ints, weights: Floats) -> Terms:
+    """Group entries by their point, so that its kernel values are computed once for all sums."""
+    order = np.argsort(rows, kind="stable")
+    counts = np.bincount(rows)
+    used = np.flatnonzero(counts)
+    return Terms(used, np.append(0, np.cumsum(counts[used])), sums[order], weights[order])
+
+
+def terms_cost(points: Points, terms: Terms) -> float:
+    """The work of every sum at one row."""
+    return len(terms.rows) * value_cost(points) + len(terms.sums) / 2
+
+
+def kernel_sums(points: Points, terms: Terms, sum_count: int, panels: Floats) -> Floats:
+    """(sums, 8 × panels): Σ weight × K(point, row) for every row of the panels."""
+    out = aligned(sum_count, LANES * len(panels))
+    out.fill(0.0)
+    scratch = aligned(_ROWS_AT_ONCE, LANES * _PANELS_AT_ONCE)
+    counting = np.arange(max(len(panels), _ROWS_AT_ONCE))
+    _add_terms(points, terms, panels, counting, scratch, out)
+    return out
+
+
+@compiled
+def _add_terms(
+    points: Points, terms: Terms, panels: Floats, counting: Ints, scratch: Floats, out: Floats
+) -> None:
+    for first in range(0, len(panels), _PANELS_AT_ONCE):
+        tile = counting[first : min(first + _PANELS_AT_ONCE, len(panels))]
+        for top in range(0, len(terms.rows), _ROWS_AT_ONCE):
+            rows = terms.rows[top : top + _ROWS_AT_ONCE]
+            kernel_rows(points, rows, panels, tile, scratch, counting, np.int64(0))
+            for r in range(len(rows)):
+                for entry in range(terms.starts[top + r], terms.starts[top + r + 1]):
+                    target, weight = item(terms.sums, entry), item(terms.weights, entry)
+                    for j in range(0, LANES * len(tile), LANES):
+                        at = (target, LANES * first + j)
+                        store(out, at, load(out, at) + load(scratch, (r, j)) * weight)

@@ -1,0 +1,113 @@
+"""The threads of one job, and the process-wide limit on the threads of BLAS."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from svm_desktop.contracts.progress import Cancelled, Progress
+
+Task = TypeVar("Task")
+
+SLICE = 4e7
+"""Work between two looks at Cancel. Work is counted in processor cycles, roughly."""
+
+_WORTH_SHARING = 6e5
+
+
+class Crew:
+    """Keeps up to `threads` threads at work, the caller's among them.
+
+    A task may share out work of its own; it gets whichever threads have run out of tasks.
+    """
+
+    def __init__(self, threads: int, progress: Progress) -> None:
+        self.threads = threads
+        self._progress = progress
+        self._idle = threads - 1
+        self._lock = threading.Lock()
+        self._pool = ThreadPoolExecutor(threads, "solver")
+        self._failures: list[BaseException] = []
+
+    def __enter__(self) -> Crew:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
+
+    def check(self) -> None:
+        """Stop if the job was cancelled or another of its tasks has failed."""
+        self._progress.check()
+        if self._failures:
+            raise Cancelled
+
+    def share(self, tasks: Sequence[Task], do: Callable[[Task], object], work: float) -> None:
+        """Do every task, starting them in order. `work` is their total."""
+        waiting = iter(tasks)
+
+        def work_through() -> None:
+            try:
+                for task in waiting:
+                    self.check()
+                    do(task)
+            except BaseException as failure:
+                self._failures.append(failure)
+            self._hire(-1)
+
+        hired = self._hire(len(tasks) - 1 if work > _WORTH_SHARING else 0)
+        helpers = [self._pool.submit(work_through) for _ in range(hired)]
+        work_through()
+        if helpers:
+            wait(helpers)
+        with self._lock:
+            self._idle -= 1
+        if self._failures:
+            raise self._failures[0]
+
+    def split(self, count: int, do: Callable[[int, int], object], work: float) -> None:
+        """Cover range(count) with calls of `do(start, stop)`, each at most a slice of work."""
+        hands = 1 + max(self._idle, 0) if work > _WORTH_SHARING else 1
+        pieces = min(count, hands * (1 + int(work / (SLICE * hands))))
+        self.share(
+            range(pieces), lambda k: do(count * k // pieces, count * (k + 1) // pieces), work
+        )
+
+    def _hire(self, wanted: int) -> int:
+        """Take up to `wanted` idle threads; a negative number gives threads back."""
+        with self._lock:
+            hired = min(wanted, max(self._idle, 0))
+            self._idle -= hired
+        return hired
+
+
+class _BlasLimit:
+    lock = threading.Lock()
+    users = 0
+    limiter: Any = None
+
+
+@cache
+def _blas_libraries() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Keep BLAS from starting threads beside ours. The last job to leave lifts the limit."""
+    with _BlasLimit.lock:
+        if not _BlasLimit.users:
+            _BlasLimit.limiter = _blas_libraries().limit(limits=1)
+        _BlasLimit.users += 1
+    try:
+        yield
+    finally:
+        with _BlasLimit.lock:
+            _BlasLimit.users -= 1
+            if not _BlasLimit.users:
+                _BlasLimit.limiter.restore_original_limits()
