@@ -9,7 +9,12 @@ import numpy as np
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.planes import Plane, agreement, feature_plane, principal_plane
-from svm_desktop.analysis.picture.rows import RowResults, results_in_machine, support_roles
+from svm_desktop.analysis.picture.rows import (
+    RowResults,
+    results_in_machine,
+    single_machine,
+    support_roles,
+)
 from svm_desktop.analysis.picture.surface import (
     Grid,
     Shading,
@@ -44,6 +49,16 @@ class Scene:
     exact: bool = False
     agreement: float | None = None
 
+    def place(self, x: Floats, progress: Progress = SILENT) -> Floats:
+        """Where other encoded rows lie in this view."""
+        if self.plane is None:
+            machine = single_machine(self.fit.model.ensemble, self.machine or 0)
+            return _margin_positions(self.fit, x, machine.values(x, progress)[:, 0])[0]
+        positions = self.plane.project(x)
+        if self.view.kind == "features" and self.view.y is None:
+            positions[:, 1] = _spread_out(np.arange(len(x)))
+        return positions
+
     def surface(
         self, grid: Grid, shading: Shading | None = None, progress: Progress = SILENT
     ) -> Surface:
@@ -60,7 +75,7 @@ def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Sc
     roles = support_roles(model, len(fit.x), machine) if rows is None else rows.role
     if view.kind == "margin":
         assert rows is not None and machine is not None
-        positions, up = _margin_positions(fit, rows.f)
+        positions, up = _margin_positions(fit, fit.x, rows.f)
         titles = (f"f(x) of {model.machine_name(machine)}", up)
         return Scene(fit, view, machine, None, positions, titles, fit.rows and rows, roles)
     if view.kind == "principal":
@@ -83,7 +98,7 @@ def feature_positions(project: Project, view: ViewSettings) -> Floats:
     positions = np.zeros((len(project.table), 2))
     for axis, name in zip(positions.T, (view.x, view.y), strict=True):
         if name is None:
-            axis[:] = project.ids * 0.6180339887 % 1  # Spread out, each row at a fixed height.
+            axis[:] = _spread_out(project.ids)
             continue
         axis[:] = project.table[name].to_numpy(dtype=float)
         missing = np.isnan(axis)
@@ -141,15 +156,19 @@ def _held_row(fit: Fit, view: ViewSettings) -> Floats:
     return learned.transform(learned.typical_row())[0]
 
 
-def _margin_positions(fit: Fit, f: Floats) -> tuple[Floats, str]:
+def _spread_out(ids: Ints) -> Floats:
+    """Heights from 0 to 1 that look random but stay with each row."""
+    return ids * 0.6180339887 % 1
+
+
+def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:
     """Up goes the first component or, where that mostly repeats the classes, the second."""
-    training = fit.model.training_rows
-    plane, shares = principal_plane(fit.x[training])
-    components, codes = plane.project(fit.x), fit.dataset.codes[training]
-    first = components[training, 0]
+    training = fit.x[fit.model.training_rows]
+    plane, shares = principal_plane(training)
+    first, codes = plane.project(training)[:, 0], fit.dataset.codes[fit.model.training_rows]
     between = (np.bincount(codes, first) ** 2 / np.bincount(codes)).sum()
     up = int(shares[1] > 0 and len(fit.model.classes) == 2 and between > (first @ first) / 2)
-    return np.column_stack([f, components[:, up]]), _component_title(up, shares)
+    return np.column_stack([f, plane.project(x)[:, up]]), _component_title(up, shares)
 
 
 def _component_title(axis: int, shares: Floats) -> str:

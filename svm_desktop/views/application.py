@@ -7,12 +7,15 @@ import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.views.assembly import build_shell
+from svm_desktop.views.shell.window import MainWindow
+from svm_desktop.views.upkeep.layout import Layout
+from svm_desktop.views.upkeep.mishaps import Mishaps
 
 _SWITCH_SECONDS = 0.0005
 _COLLECT_MILLISECONDS = 500
@@ -27,12 +30,28 @@ def run_window(path: Path | None) -> int:
     shell = build_shell(QSettings())
     share_interpreter(application)
     signal.signal(signal.SIGINT, lambda *_: shell.window.close())
-    shell.window.show()
+    shell.feature(Layout).show_window()
+    sys.excepthook = shell.feature(Mishaps).report
+    if sys.platform == "darwin":
+        application.installEventFilter(_OpenedInFinder(shell.window))
     if path is not None:
         shell.documents.open_file(path)
     status = application.exec()
     shell.workspace.jobs.close()
     return status
+
+
+class _OpenedInFinder(QObject):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._window.file_dropped.emit(Path(event.file()))
+        return False
 
 
 def share_interpreter(application: QApplication) -> QTimer:

@@ -85,13 +85,15 @@ class Appearance(QObject):
 def _palette(theme: Theme) -> QPalette:
     role = QPalette.ColorRole
     button = mix(theme.window, "white", 0.07 if theme.dark else 0.6)
+    # Fusion's outlines are dark, so in the dark a check box shows only by being lighter.
+    field = mix(theme.window, "white", 0.06) if theme.dark else QColor(theme.paper)
     palette = QPalette(button, QColor(theme.window))
     texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
     colours: dict[QPalette.ColorRole, str | QColor] = {
         **dict.fromkeys(texts, theme.ink),
-        **dict.fromkeys((role.Base, role.ToolTipBase), theme.paper),
+        **dict.fromkeys((role.Base, role.ToolTipBase), field),
         **dict.fromkeys((role.Highlight, role.Accent, role.Link), theme.accent),
-        role.AlternateBase: mix(theme.paper, theme.window, 0.6),
+        role.AlternateBase: mix(field, theme.window, 0.6),
         role.PlaceholderText: theme.muted,
         role.HighlightedText: theme.paper,
         role.Mid: theme.rule,

@@ -20,11 +20,13 @@ def telling_pair(numbers: Floats, labels: Ints) -> tuple[int, int]:
     explained = (means[codes] ** 2).sum(axis=0)
     candidates = np.argsort(-explained, kind="stable")[:_CANDIDATES].tolist()
 
-    def nearest_mean_hits(pair: tuple[int, int]) -> int:
+    def discriminant_hits(pair: tuple[int, int]) -> int:
         points, centres = values[:, pair], means[:, pair]
         within = points - centres[codes]
-        pulls = np.linalg.solve(within.T @ within + 1e-9 * np.eye(2), centres.T)
-        nearest = (points @ pulls - (centres.T * pulls).sum(axis=0) / 2).argmax(axis=1)
+        spread = (within.T @ within + 1e-9 * np.eye(2)) / len(codes)
+        pulls = np.linalg.solve(spread, centres.T)
+        offsets = np.log(members.sum(axis=0)) - (centres.T * pulls).sum(axis=0) / 2
+        nearest = (points @ pulls + offsets).argmax(axis=1)
         return int((nearest == codes).sum())
 
-    return max(combinations(candidates, 2), key=nearest_mean_hits)
+    return max(combinations(candidates, 2), key=discriminant_hits)

@@ -16,6 +16,8 @@ from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
 from svm_desktop.views.widgets.text import describe, plain_label, tooltip
 
+_ALL_MARGINS = (None, "All margins")
+
 
 class ViewBar(QWidget):
     def __init__(self, canvas: Canvas) -> None:
@@ -28,18 +30,19 @@ class ViewBar(QWidget):
             "principal plane where the rows spread most. The margin view puts f across, so that "
             "each row is on its true side.",
             VIEW_KINDS.items(),
-            letters=9,
         )
-        self.across = Choice("Across", "The column on the horizontal axis.", letters=10)
-        self.up = Choice("Up", "The column on the vertical axis.", letters=10)
-        self.machine = Choice("Margins", "Whose margins and support vectors are shown.", letters=9)
-        self.map = Choice("Map", "What the background shows.", letters=9)
+        self.across = Choice("Across", "The column on the horizontal axis.")
+        self.up = Choice("Up", "The column on the vertical axis.")
+        self.machine = Choice("Margins", "Whose margins and support vectors are shown.")
+        self.map = Choice("Map", "What the background shows.")
         self.layers = QMenu("&Layers", self)
         self.note = plain_label(muted=True)
         self._captioned = {
             choice: captioned(caption, choice)
             for choice, caption in ((self.across, "x"), (self.up, "y"))
         }
+        for choice in (self.kind, self.across, self.up, self.machine, self.map):
+            choice.hug_contents()
         self._flow = FlowLayout()
         self._lay_out()
         self.kind.chosen.connect(lambda kind: self._workspace.set_view(kind=kind))
@@ -101,7 +104,9 @@ class ViewBar(QWidget):
                 action.setChecked(action.data() in view.layers)
         self.machine.setVisible(len(project.palette) > 2)
         self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
-        if scene is not None:
+        if scene is None:
+            self.machine.set_options([_ALL_MARGINS])
+        else:
             self._list_machines(scene)
         _say(self.note, "" if scene is None else missing_geometry(scene) or _trust_note(scene))
 
@@ -109,7 +114,7 @@ class ViewBar(QWidget):
         model = scene.fit.model
         labels = machine_labels(model)
         names = [(sides, model.machine_name(at)) for at, sides in enumerate(labels)]
-        self.machine.set_options([(None, "All margins"), *names])
+        self.machine.set_options([_ALL_MARGINS, *names])
         self.machine.setCurrentIndex(0 if scene.machine is None else scene.machine + 1)
 
 

@@ -65,12 +65,21 @@ class Pages(QObject):
         self.tabs.insertTab(at, page.title)
         self.tabs.setTabToolTip(at, tooltip(page.tip))
 
+    def replace(self, page: Page) -> None:
+        """Give the page of this name another widget, share or parts."""
+        self.pages[self._index(page.name)] = page
+        if self.current is page:
+            self._arrange()
+
     def show(self, name: str) -> None:
-        self.tabs.setCurrentIndex([page.name for page in self.pages].index(name))
+        self.tabs.setCurrentIndex(self._index(name))
 
     def switch_part(self, part: str, on: bool) -> None:
         self.switched_off = self.switched_off - {part} if on else self.switched_off | {part}
         self._arrange()
+
+    def _index(self, name: str) -> int:
+        return [page.name for page in self.pages].index(name)
 
     def _arrange(self) -> None:
         page = self.current

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QListView
 
@@ -24,6 +24,7 @@ class Choice(QComboBox):
     ) -> None:
         super().__init__()
         self._options: list[tuple[Any, str]] = []
+        self._hugs, self._widest = False, 0
         popup = QListView()
         popup.setUniformItemSizes(True)
         self.setView(popup)
@@ -48,6 +49,23 @@ class Choice(QComboBox):
             self.addItems([title for _, title in options])
             for at, icon in enumerate(icons):
                 self.setItemIcon(at, icon)
+            titles = [title for _, title in options[:_LONGEST_MEASURED]]
+            self._widest = max(map(self.fontMetrics().horizontalAdvance, titles), default=0)
+            self.updateGeometry()
+
+    def hug_contents(self) -> None:
+        """Be as wide as the longest title, within reason."""
+        self._hugs = True
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        hint = super().sizeHint()
+        if self._hugs:
+            hint.setWidth(min(self._widest + 32, 10 * self.fontMetrics().height()))
+        return hint
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint() if self._hugs else super().minimumSizeHint()
 
     def set_value(self, value: Any) -> None:
         self.setCurrentIndex(self.index_of(value))
@@ -56,9 +74,7 @@ class Choice(QComboBox):
         return next((at for at, (own, _) in enumerate(self._options) if own == value), -1)
 
     def showPopup(self) -> None:
-        measure = self.fontMetrics().horizontalAdvance
-        widest = max((measure(title) for _, title in self._options[:_LONGEST_MEASURED]), default=0)
-        self.view().setMinimumWidth(min(widest + 36, 500))
+        self.view().setMinimumWidth(min(self._widest + 36, 500))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -1,0 +1,168 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from svm_desktop.views.canvas.row_layer import MOST_MARKERS
+from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.workbench.starting import Starting
+
+
+def lopsided(app, tmp_path, classes):
+    """No symmetry, and units unlike each other, so that a flipped or swapped map shows."""
+    random = np.random.default_rng(3)
+    centres = np.array([[10, 900], [14, 400], [25, 700]])[:classes].repeat(20, axis=0)
+    table = pd.DataFrame(
+        centres + random.normal(size=centres.shape) * [1.5, 70], columns=["u", "v"]
+    )
+    table["kind"] = np.array(["<=50K", "<b>", "c & d"])[:classes].repeat(20)
+    table.to_csv(tmp_path / "lopsided.csv", index=False)
+    app.open(tmp_path / "lopsided.csv")
+
+
+def nearest_class(colour, places):
+    hues = np.array([class_colour(place).hueF() for place in places])
+    return np.abs((hues - colour.hueF() + 0.5) % 1 - 0.5).argmin()
+
+
+def switch_layer(app, title):
+    app.menu(app.shell.pages.view_bar.layers, title)
+    app.settle()
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("kernel", ["Gaussian", "Linear", "Polynomial"])
+def test_pixel_colours_match_predict(app, tmp_path, classes, kernel):
+    lopsided(app, tmp_path, classes)
+    app.choose(app.shell.panels.model.kernel, kernel)
+    switch_layer(app, "Margin planes")
+    fit, frame = app.trainer.current, app.canvas.frame
+    image = app.canvas.viewport().grab().toImage()
+    pixels = np.random.default_rng(0).uniform(0.02, 0.98, (400, 2)) * [
+        frame.width(),
+        frame.height(),
+    ]
+
+    def predicted(shift):
+        return fit.model.predict(
+            pd.DataFrame(frame.to_positions(pixels + shift), columns=["u", "v"])
+        )
+
+    expected = predicted([0, 0])
+    clear = np.all([predicted([x, y]) == expected for x in (-3, 3) for y in (-3, 3)], axis=0)
+    clear &= [not len(app.canvas.rows.near(pixel, 12)) for pixel in pixels]
+    colours = [
+        image.pixelColor(app.canvas.point_of(at)) for at in frame.to_positions(pixels[clear])
+    ]
+    drawn = fit.model.classes[[nearest_class(colour, fit.class_colours) for colour in colours]]
+    assert len(set(drawn)) == classes
+    assert drawn.tolist() == expected[clear].tolist()
+
+
+def test_the_drawn_lines_are_where_f_is_zero_and_plus_or_minus_one(app, tmp_path):
+    lopsided(app, tmp_path, 2)
+    model, surface = app.trainer.current.model, app.canvas.picture.drawing.surface
+    for lines, level in ((surface.boundary, 0), (surface.margins, 1)):
+        f = model.decision_function(pd.DataFrame(np.concatenate(lines), columns=["u", "v"]))
+        assert np.abs(f) == pytest.approx(level, abs=0.01)
+    image, line = app.canvas.viewport().grab().toImage(), max(surface.boundary, key=len)
+    middle = app.canvas.point_of(line[len(line) // 2])
+    around = [image.pixelColor(middle + QPoint(x, y)) for x in (-1, 0, 1) for y in (-1, 0, 1)]
+    assert min(colour.lightness() for colour in around) < 90
+
+
+def test_rows_are_painted_in_their_class_colour_and_names_stay_as_typed(app, tmp_path):
+    lopsided(app, tmp_path, 3)
+    image, marks = app.canvas.viewport().grab().toImage(), app.canvas.rows.marks
+    alone = [len(app.canvas.rows.near(pixel, 14)) == 1 for pixel in app.canvas.rows.pixels]
+    assert sum(alone) > 10
+    for position, place in zip(marks.positions[alone], marks.colours[alone], strict=True):
+        assert image.pixelColor(app.canvas.point_of(position)) == class_colour(place)
+    assert [text for _, text in app.canvas.key.entries][:3] == ["<=50K", "<b>", "c & d"]
+
+
+@pytest.mark.parametrize("kernel", ["Gaussian", "Linear"])
+def test_slack_lines_end_on_the_rows_own_margin_plane(app, kernel):
+    app.choose(app.shell.panels.model.kernel, kernel)
+    switch_layer(app, "Slack lines")
+    fit, lines = app.trainer.current, app.canvas.geometry_layer.slack_lines
+    short = fit.rows.slack > 0
+    assert len(lines) == short.sum() > 10
+    sides = np.where(app.project.table["class"][short] == "B", 1, -1)
+    assert fit.model.decision_function(lines[:, 1]) == pytest.approx(sides, abs=0.01)
+
+
+def test_w_is_drawn_for_a_linear_model_and_explained_away_otherwise(app):
+    def accent_pixels():
+        image, accent = app.canvas.viewport().grab().toImage(), app.shell.appearance.theme.accent
+        return (np.frombuffer(image.constBits(), np.uint32) == QColor(accent).rgb()).sum()
+
+    switch_layer(app, "w and")
+    assert "linear" in app.shell.pages.view_bar.note.toolTip()
+    assert accent_pixels() == 0
+    app.choose(app.shell.panels.model.kernel, "Linear")
+    app.settle()
+    assert accent_pixels() > 30
+
+
+def test_the_margin_view_puts_each_row_at_its_own_f(app):
+    app.sample("Breast cancer")
+    assert "% of rows" in app.shell.pages.view_bar.note.toolTip()
+    app.choose(app.shell.pages.view_bar.kind, "Margin view")
+    app.settle()
+    f = app.trainer.current.model.decision_function(app.project.table)
+    assert app.canvas.rows.marks.positions[:, 0] == pytest.approx(f, abs=1e-4)
+
+
+def test_choosing_a_machine_rings_only_its_support_vectors(app):
+    app.sample("Iris")
+    app.choose(app.shell.pages.view_bar.machine, "virginica vs setosa")
+    app.settle()
+    marks, model = app.canvas.rows.marks, app.trainer.current.model
+    assert np.flatnonzero(marks.free | marks.bounded).tolist() == sorted(
+        model.ensemble.machines[1].support
+    )
+    assert marks.faint.sum() == 50
+
+
+def test_hovering_reads_out_f_and_the_class(app):
+    point = app.canvas.point_of((1.7, 0.9))
+    QTest.mouseMove(app.canvas.viewport(), point - QPoint(3, 3))
+    QTest.mouseMove(app.canvas.viewport(), point)
+    text, model = app.shell.pointer.readout.text, app.trainer.current.model
+    assert f"predicted {model.predict([[1.7, 0.9]])[0]}" in text
+    f = float(text.partition("f = ")[2].split()[0])
+    assert f == pytest.approx(model.decision_function([[1.7, 0.9]])[0], abs=0.03)
+
+
+def test_zoom_pan_and_reset_keep_the_map_under_the_view(app):
+    frame, port = app.canvas.frame, app.canvas.viewport()
+    first, centre = frame.ranges, QPointF(port.rect().center())
+    none, phase = Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
+    turn = (QPoint(), QPoint(0, 240), none, Qt.KeyboardModifier.NoModifier, phase, False)
+    QApplication.sendEvent(port, QWheelEvent(centre, port.mapToGlobal(centre), *turn))
+    zoomed = frame.ranges
+    assert zoomed[1] - zoomed[0] < first[1] - first[0]
+    path = [centre.toPoint() + QPoint(step, 0) for step in (0, 30, 60)]
+    app.drag(port, path, button=Qt.MouseButton.MiddleButton)
+    app.settle()
+    grid = app.canvas.picture.drawing.surface.grid
+    assert frame.ranges[0] < zoomed[0]
+    assert (grid.left, grid.right, grid.bottom, grid.top) == frame.ranges
+    app.keys("Ctrl+0")
+    assert frame.ranges == pytest.approx(first)
+
+
+def test_a_crowd_is_drawn_as_density_and_can_still_be_picked(app):
+    app.click(app.shell.panels.model.automatic)
+    app.type_into(app.shell.feature(Starting).generator.fields["size"], str(10 * MOST_MARKERS))
+    app.settle()
+    image = app.canvas.viewport().grab().toImage()
+    assert nearest_class(image.pixelColor(app.canvas.point_of((-0.5, 0.75))), [0, 1]) == 0
+    assert image.pixelColor(app.canvas.point_of((0.5, -0.75))).saturationF() > 0.5
+    app.click_canvas((0.5, -0.75))
+    (picked,) = app.project.table.loc[app.workspace.selection, ["x", "y"]].to_numpy()
+    assert picked == pytest.approx([0.5, -0.75], abs=0.03)

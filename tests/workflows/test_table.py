@@ -1,0 +1,101 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+
+def column(app, title):
+    rows = app.shell.table.rows
+    return [rows.title(at) for at in range(rows.columnCount())].index(title)
+
+
+def texts(app, title):
+    rows = app.shell.table.rows
+    return [rows.index(row, column(app, title)).data() for row in range(rows.rowCount())]
+
+
+def click_cell(app, row, title, **options):
+    view = app.shell.table.view
+    index = view.model().index(row, column(app, title))
+    view.scrollTo(index)
+    app.click(view.viewport(), view.visualRect(index).center(), **options)
+
+
+def click_header(app, title):
+    header = app.shell.table.view.horizontalHeader()
+    app.click(header.viewport(), QPoint(header.sectionViewportPosition(column(app, title)) + 20, 8))
+
+
+def retype(app, row, title, text):
+    click_cell(app, row, title)
+    QTest.keyClick(app.shell.table.view, Qt.Key.Key_F2)
+    app.type_into(app.shell.table.view.findChild(QLineEdit), text)
+    app.settle()
+
+
+def test_the_columns_are_the_models(app):
+    model, table = app.trainer.current.model, app.project.table
+    f, y = model.decision_function(table), np.where(table["class"] == "B", 1, -1)
+    alpha = np.zeros(len(table))
+    alpha[model.support] = np.abs(model.dual_coef)
+    assert texts(app, "predicted") == model.predict(table).tolist()
+    for title, expected in (("f", f), ("α", alpha), ("ξ", np.maximum(0, 1 - y * f))):
+        assert np.array(texts(app, title), float) == pytest.approx(expected, abs=2e-3)
+    wrong_side = np.array(texts(app, "role")) == "bounded, on the wrong side"
+    assert np.array_equal(wrong_side, y * f < 0)
+
+
+def test_sorting_goes_up_then_down_then_back_to_the_files_order(app):
+    original = texts(app, "f")
+    click_header(app, "f")
+    assert texts(app, "f") == sorted(original, key=float)
+    click_header(app, "f")
+    assert texts(app, "f") == sorted(original, key=float, reverse=True)
+    click_header(app, "f")
+    assert texts(app, "f") == original
+
+
+def test_filters(app):
+    table, fit = app.shell.table, app.trainer.current
+    app.choose(table.filter, "Support vectors")
+    assert table.rows.order.tolist() == sorted(fit.model.support)
+    app.choose(table.filter, "Misclassified")
+    assert 0 < len(table.rows.order) == round(200 * (1 - fit.training_accuracy))
+    assert all(map(str.__ne__, texts(app, "class"), texts(app, "predicted")))
+    app.choose(table.filter, "Class B")
+    assert texts(app, "class") == ["B"] * 100
+
+
+def test_selection_is_shared_with_the_canvas_in_a_sorted_table(app):
+    table, x = app.shell.table, app.project.table["x"]
+    click_header(app, "x")
+    click_cell(app, 0, "f")
+    click_cell(app, 2, "f", keys=Qt.KeyboardModifier.ShiftModifier)
+    assert app.workspace.selection.tolist() == sorted(x.nsmallest(3).index)
+    app.click_canvas(app.project.table.loc[x.idxmax(), ["x", "y"]].to_numpy(float))
+    app.settle()
+    assert [index.row() for index in table.view.selectionModel().selectedRows()] == [199]
+    assert app.shell.panels.row.facts.value_of(f"Row {x.idxmax() + 1}") == "B"
+
+
+def test_editing_a_cell_retrains_and_a_word_in_a_number_column_is_refused(app):
+    retype(app, 0, "x", "1,25")
+    assert app.trainer.current.project.table["x"].iloc[0] == 1.25
+    before = app.project
+    retype(app, 1, "x", "abc")
+    assert app.project is before
+    assert "abc" in app.shell.notices.banner.notice.text
+
+
+def test_copied_rows_paste_into_a_spreadsheet(app):
+    click_cell(app, 1, "f")
+    click_cell(app, 3, "f", keys=Qt.KeyboardModifier.ControlModifier)
+    app.keys("Ctrl+C")
+    app.settle()
+    copied = pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
+    assert copied["x"].tolist() == app.project.table["x"].iloc[[1, 3]].tolist()
+    assert copied["f"].tolist() == pytest.approx(app.trainer.current.rows.f[[1, 3]])
