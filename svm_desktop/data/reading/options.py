@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -47,11 +47,9 @@ class ReadOptions:
     like: Like | None = None
 
     def __post_init__(self) -> None:
-        words: Iterable[str] = self.keep_words
         settled = {
             "separator": (SEPARATORS | {"\\t": "\t"}).get(self.separator or "", self.separator),
             "decimal": DECIMAL_MARKS.get(self.decimal or "", self.decimal),
-            "keep_words": (words,) if isinstance(words, str) else tuple(words),
         }
         for name, value in settled.items():
             object.__setattr__(self, name, value)

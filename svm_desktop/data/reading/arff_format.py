@@ -1,0 +1,178 @@
+"""Weka's ARFF format, dense or sparse. Its header declares each column's type."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import counted
+from svm_desktop.data.reading.layout import unique_names
+from svm_desktop.data.reading.options import NUMBER, TEXT, Imported, ReadOptions, TextForm
+from svm_desktop.data.reading.sizes import refuse_shape
+from svm_desktop.data.reading.spelling import tidy
+from svm_desktop.data.reading.summary import check_types, summary_line
+
+_OPENING = re.compile(rb"(?:\s++|%[^\n]*+)*+@(?:relation|attribute)\s", re.I)
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(.+)", re.I)
+_VALUE = re.compile(rf"""\s*+((?:\d++\s++)?(?:{_QUOTED})|[^,%]*+)\s*+(,|%.*|$)""")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\n"}
+_CELLS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    """`unstated` is the value that a sparse row means by leaving the attribute out."""
+
+    name: str
+    numeric: bool
+    unstated: str
+
+
+def is_arff(text: bytes) -> bool:
+    return bool(_OPENING.match(text))
+
+
+def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> Imported:
+    stream = io.BytesIO(text)
+    stripped = ((number, raw.decode().strip()) for number, raw in enumerate(stream, 1))
+    lines = ((number, line) for number, line in stripped if line and line[0] != "%")
+    attributes = _header(lines)
+    refuse_shape(text.count(b"\n", stream.tell()), len(attributes))
+    names = unique_names([attribute.name for attribute in attributes])
+    check_types(options, names)
+    kinds = [
+        options.types.get(name, NUMBER if attribute.numeric else TEXT)
+        for name, attribute in zip(names, attributes, strict=True)
+    ]
+    numeric = np.array(kinds) == NUMBER
+    number_names = [name for name, kind in zip(names, kinds, strict=True) if kind == NUMBER]
+    unstated = [attribute.unstated for attribute in attributes]
+    numbers, words = [], []
+    while part := list(islice(lines, 1 + _CELLS_AT_ONCE // len(names))):
+        progress.report(stream.tell() / len(text))
+        cells = np.array([_row(line, number, unstated) for number, line in part], dtype=object)
+        numbers.append(_numbers(cells[:, numeric], number_names, [number for number, _ in part]))
+        words.append(cells[:, ~numeric])
+    if not numbers:
+        raise InputError("The ARFF file declares its columns, but no row follows @data.")
+    columns = {True: iter(np.concatenate(numbers).T), False: iter(np.concatenate(words).T)}
+    frame = pd.DataFrame(
+        {
+            name: _finished(next(columns[bool(kind)]), progress)
+            for name, kind in zip(names, numeric, strict=True)
+        }
+    )
+    label = None if numeric[-1] or not attributes[-1].unstated else names[-1]
+    summary = summary_line(frame, ["ARFF format"], gap_words=["?"])
+    return Imported(frame, TextForm(), summary, label=label)
+
+
+def _header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
+    attributes = []
+    for number, line in lines:
+        if line.lower().startswith("@data") and attributes:
+            return attributes
+        if declared := _ATTRIBUTE.fullmatch(line):
+            attributes.append(_attribute(_unquoted(declared[1]), declared[2], number))
+            refuse_shape(1, len(attributes))
+        elif not line.lower().startswith("@relation"):
+            raise InputError(f"Line {number} should declare an @attribute with a name and a type.")
+    raise InputError("The ARFF file ends before its @data line.")
+
+
+def _attribute(name: str, kind: str, line: int) -> _Attribute:
+    if kind.startswith("{"):
+        return _Attribute(name, False, _values(kind[1:].rpartition("}")[0], line)[0])
+    word = re.split(r"[\s%\[(]", kind)[0].lower()
+    if word in ("numeric", "real", "integer"):
+        return _Attribute(name, True, "0")
+    if word in ("string", "date"):
+        return _Attribute(name, False, "")
+    raise InputError(f"Line {line} gives “{name}” the type “{word[:40]}”, which cannot be read.")
+
+
+def _values(text: str, line: int) -> list[str]:
+    """Values between commas, still in their quotes."""
+    if "'" not in text and '"' not in text:
+        return [value.strip() for value in text.partition("%")[0].split(",")]
+    values, position = [], 0
+    while found := _VALUE.match(text, position):
+        value = found[1].strip()
+        if value[:1] in ("'", '"') and not re.fullmatch(_QUOTED, value):
+            break
+        values.append(value)
+        if found[2] != ",":
+            return values
+        position = found.end()
+    raise InputError(f"Line {line} has a quote that is not closed where its value ends.")
+
+
+def _row(text: str, line: int, unstated: list[str]) -> list[str]:
+    if not text.startswith("{"):
+        values = _values(text, line)
+        if len(values) == len(unstated) + 1 and not values[-1]:
+            values.pop()
+        if len(values) != len(unstated):
+            raise InputError(
+                f"Line {line} has {counted(len(values), 'value')}, "
+                f"but the header declares {len(unstated):,}."
+            )
+        return values
+    inner, brace, _ = text[1:].rpartition("}")
+    if not brace:
+        raise InputError(f"Line {line} opens a sparse row and does not close it.")
+    values = unstated.copy()
+    for pair in filter(None, _values(inner, line)):
+        index, *value = pair.split(maxsplit=1)
+        if not (value and index.isdecimal() and len(index) < 10 and int(index) < len(values)):
+            raise InputError(f"Line {line} has “{pair[:40]}”, which is not an index and a value.")
+        values[int(index)] = value[0]
+    return values
+
+
+def _unquoted(value: str) -> str:
+    if value[:1] in ("'", '"'):
+        value = re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), value[1:-1])
+    return tidy(value)
+
+
+def _numbers(cells: np.ndarray, names: list[str], lines: list[int]) -> np.ndarray:
+    gaps = (cells == "?") | (cells == "")
+    try:
+        numbers = np.where(gaps, "nan", cells).astype(np.float64)
+    except ValueError:
+        numbers = np.vectorize(_number, otypes=[float])(np.where(gaps, "nan", cells))
+    if np.isinf(numbers).any():
+        row, at = np.argwhere(np.isinf(numbers))[0]
+        raise InputError(
+            f"Column “{names[at]}” must hold finite numbers, "
+            f"but line {lines[row]} has “{cells[row, at][:40]}”."
+        )
+    return numbers
+
+
+def _number(value: str) -> float:
+    """Infinite where it is no number, since both are refused alike."""
+    try:
+        return float(_unquoted(value))
+    except ValueError:
+        return np.inf
+
+
+def _finished(column: np.ndarray, progress: Progress) -> object:
+    progress.check()
+    if column.dtype != object:
+        whole = ((column % 1 == 0) & (np.abs(column) < 2**53)).all()
+        return column.astype(np.int64) if whole else column
+    codes, values = pd.factorize(column)
+    words = [None if value == "?" else _unquoted(value) or None for value in values]
+    return pd.array(words, dtype="str").take(codes)

@@ -1,0 +1,166 @@
+"""The data cut into blocks of whole rows, each checked to be of the right width.
+
+The parser that turns cells into values pads short rows without a word and keeps no line numbers,
+so the rows are measured here first, on arrays of bytes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import counted
+from svm_desktop.data.reading.layout import Layout
+from svm_desktop.data.reading.source import block_end
+
+_NEWLINE, _QUOTE = ord("\n"), ord('"')
+_BLOCK_BYTES = 2**19  # Small enough that no single call keeps other threads waiting.
+_BYTES_PER_COLUMN = 2**12
+_LARGEST_BLOCK = 2**24
+_SPACED = re.compile(rb'("[^"]*")|[ \t]+')
+
+
+def byte_set(characters: bytes) -> Bools:
+    """A table that says of each byte whether it is one of these."""
+    table = np.zeros(256, dtype=bool)
+    table[list(characters)] = True
+    return table
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """`ends` is (rows, columns): where in `text` the separator or line end after each cell is.
+
+    `lines` has each row's line number, and `done` is the share of the data behind it.
+    """
+
+    text: bytes
+    ends: Ints
+    lines: Ints
+    done: float = 0.0
+    empty_rows: int = 0
+    overlong_lines: list[int] = field(default_factory=list)
+
+
+def blocks_of(text: bytes, layout: Layout) -> Iterator[Block]:
+    usual = min(max(_BLOCK_BYTES, _BYTES_PER_COLUMN * len(layout.names)), _LARGEST_BLOCK)
+    start, line, size = layout.start, layout.line, usual
+    while start < layout.end:
+        end = min(block_end(text, start, size), layout.end)
+        piece = text[start:end]
+        if layout.separator == " ":
+            piece = _single_spaced(piece)
+        ends, open_quote = _cell_ends(piece, layout.separator, line)
+        if open_quote is not None:
+            if end == layout.end or size >= _LARGEST_BLOCK:
+                opening = line + piece.count(b"\n", 0, open_quote)
+                raise InputError(f"A quote opens on line {opening} and is never closed.")
+            # A cell with line breaks spans the cut: end after its row, if that can be told.
+            size = _past_open_cell(text, end, size) - start
+            continue
+        breaks = piece.count(b"\n")
+        done = (end - layout.start) / (layout.end - layout.start)
+        yield replace(_evened(piece, ends, layout, line, breaks), done=done)
+        start, line, size = end, line + breaks, usual
+
+
+def _past_open_cell(text: bytes, end: int, size: int) -> int:
+    closing = text.find(b'"', end)
+    return max(closing, end + size // 16) if closing >= 0 else len(text)
+
+
+def _single_spaced(piece: bytes) -> bytes:
+    if b'"' in piece:
+        piece = _SPACED.sub(lambda found: found[1] or b" ", piece)
+        return piece.replace(b" \n", b"\n").replace(b"\n ", b"\n").removeprefix(b" ")
+    return b"\n".join([b" ".join(line.split()) for line in piece.split(b"\n")])
+
+
+def _cell_ends(piece: bytes, separator: str, line: int) -> tuple[Ints, int | None]:
+    """The separators and line ends outside quotes, and where a quote is left open."""
+    codes = np.frombuffer(piece, np.uint8)
+    is_end = (codes == ord(separator)) | (codes == _NEWLINE)
+    if b'"' not in piece:
+        return np.flatnonzero(is_end), None
+    is_quote = codes == _QUOTE
+    quotes = np.flatnonzero(is_quote)
+    if not _pair_up(codes, quotes, separator):
+        quotes = _real_quotes(piece, separator, line)
+        is_quote = np.zeros(len(codes), dtype=bool)
+        is_quote[quotes] = True
+    inside = np.bitwise_xor.accumulate(is_quote)
+    return np.flatnonzero(is_end & ~inside), int(quotes[-1]) if len(quotes) % 2 else None
+
+
+def _pair_up(codes: np.ndarray, quotes: Ints, separator: str) -> bool:
+    """Whether every quote simply opens or closes a cell, or is doubled inside one."""
+    edge = byte_set(f'{separator}\n"'.encode())
+    before, after = quotes[::2] - 1, quotes[1::2] + 1
+    before -= codes[before] == ord(" ") if separator != " " else 0
+    after += codes[after] == ord(" ") if separator != " " else 0
+    spaced_pair = (codes[before] == _QUOTE) & (before < quotes[::2] - 1)
+    return bool(edge[codes[before]].all() and edge[codes[after]].all() and not spaced_pair.any())
+
+
+def _real_quotes(piece: bytes, separator: str, line: int) -> Ints:
+    """The quotes that enclose cells. One inside a bare cell, as in `5" disk`, is just a sign."""
+    mark = re.escape(separator).encode()
+    quotes = []
+    for cell in re.finditer(rb'(?<![^%s\n]) *+(")(?:[^"]++|"")*+("?) *+' % mark, piece):
+        quotes.append(cell.start(1))
+        if not cell[2]:
+            break
+        quotes.append(cell.start(2))
+        if b"\n" in cell[0] and piece[cell.end()] not in (_NEWLINE, ord(separator)):
+            opening = line + piece.count(b"\n", 0, cell.start(1))
+            raise InputError(f"A quote opens on line {opening} and is never closed.")
+    return np.array(quotes, dtype=np.intp)
+
+
+def _evened(piece: bytes, ends: Ints, layout: Layout, line: int, breaks: int) -> Block:
+    """Drop empty rows, and even out rows that differ only in their trailing separators."""
+    width, separator = len(layout.names), layout.separator.encode()
+    codes = np.frombuffer(piece, np.uint8)
+    last_cells = np.flatnonzero(codes[ends] == _NEWLINE)
+    widths = np.diff(last_cells, prepend=-1)
+    stops = ends[last_cells] + 1
+    starts = np.append(0, stops[:-1])
+    lines = line + np.arange(len(stops))
+    if breaks != len(stops):
+        lines = line + np.searchsorted(np.flatnonzero(codes == _NEWLINE), starts)
+
+    filler = byte_set(separator + b' \t\n"')
+    empty = filler[codes[starts]] & filler[codes[np.maximum(stops - 2, starts)]]
+    if empty.any():
+        empty &= np.logical_and.reduceat(filler[codes], starts)
+    if not empty.any() and (widths == width).all():
+        return Block(piece, ends.reshape(-1, width), lines)
+
+    kept = np.flatnonzero(~empty)
+    rows = [piece[a:b] for a, b in zip(starts[kept].tolist(), stops[kept].tolist(), strict=True)]
+    overlong = []
+    for at in np.flatnonzero(widths[kept] != width).tolist():
+        row = kept[at]
+        own_ends = ends[last_cells[row] - widths[row] + 1 : last_cells[row] + 1] - starts[row]
+        rows[at] = _mended(rows[at], own_ends, layout, lines[row])
+        if widths[row] > width:
+            overlong.append(int(lines[row]))
+    piece = b"".join(rows)
+    ends = _cell_ends(piece, layout.separator, line)[0].reshape(-1, width)
+    return Block(piece, ends, lines[kept], empty_rows=int(empty.sum()), overlong_lines=overlong)
+
+
+def _mended(row: bytes, ends: Ints, layout: Layout, line: int) -> bytes:
+    width, needed, separator = len(layout.names), layout.needed, layout.separator.encode()
+    cells = len(ends)
+    if width > needed and row.rstrip().endswith(separator):
+        cells -= 1  # Where rows end in a separator, this one's does not stand for a cell.
+    if cells < needed or row[ends[needed - 1] :].strip(separator + b' \t\n"'):
+        others = "the header has" if layout.header_line else "the other rows have"
+        raise InputError(f"Line {line} has {counted(cells, 'cell')}, but {others} {needed:,}.")
+    return row[: ends[needed - 1]] + separator * (width - needed) + b"\n"

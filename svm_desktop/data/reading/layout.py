@@ -1,0 +1,205 @@
+"""Where the table lies in a text: its separator, names, first and last row."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.data.reading import separators
+from svm_desktop.data.reading.batches import lent_names
+from svm_desktop.data.reading.header import find_top
+from svm_desktop.data.reading.options import ReadOptions
+from svm_desktop.data.reading.separators import Row
+from svm_desktop.data.reading.spelling import is_number, tidy
+
+_TAIL_LINES = 12
+_TAIL_BYTES = 2**16
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|totale|totaal|sum|summe|somme|suma|gesamt|mean|average|mittelwert"
+    r"|moyenne|median|sd|stdev|std)[:.]?",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data is `text[start:end]` and begins on `line`.
+
+    `names` has one entry for each cell of a row, empty where there is no name. Cells past the
+    first `needed` are trailing separators. `verbatim` columns are text exactly as written.
+    """
+
+    separator: str
+    header_line: int | None
+    names: list[str]
+    needed: int
+    start: int
+    end: int
+    line: int
+    sample: list[Row]
+    verbatim: frozenset[int]
+    skipped: list[str]
+    notes: list[str]
+
+
+def find_layout(text: bytes, options: ReadOptions) -> Layout:
+    hinted, start = separators.separator_hint(text)
+    line = 2 if hinted else 1
+    if isinstance(options.header_line, int):
+        start, line = _line_start(text, options.header_line), options.header_line
+    separator = options.separator or hinted or separators.detect_separator(text, start)
+    rows = separators.sample_rows(text, separator, start, line)
+    if not rows:
+        raise InputError("There is no table here: no line holds cells that can be read.")
+    top = find_top(rows, options)
+    header = None if top.header is None else rows[top.header]
+    if top.data >= len(rows):
+        raise InputError(_no_data_message(text, rows[-1]))
+    first = rows[top.data]
+    end, below = _data_end(text, separator, first, separators.usual_width(rows))
+    sample = [row for row in rows[top.data :] if row.start < end]
+    names, needed = _names(header, sample, options)
+
+    above = (header or first).line - 1 - bool(hinted)
+    skipped = [f"{counted(above, 'line')} above the table"] if above > 0 else []
+    notes = [below] if below else []
+    if top.header is not None and top.data > top.header + 1:
+        notes.append(f"Line {rows[top.data - 1].line} holds units, not values, and was skipped.")
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        notes.append(f"Columns that share the name {quoted_names(repeated)} were numbered.")
+    verbatim = _verbatim(text, separator, header, sample) if header else frozenset()
+    return Layout(
+        separator, header.line if header else None, names, needed, first.start, end, first.line,
+        sample, verbatim, skipped, notes,
+    )  # fmt: skip
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """A column with no name is called after its place, and a repeated name is numbered."""
+    taken, repeats, unique = set(names), Counter[str](), []
+    for position, given in enumerate(names):
+        name = base = given or f"column {position + 1}"
+        repeats[base] += 1
+        if repeats[base] > 1 or not given:
+            name = base if repeats[base] == 1 else f"{base} ({repeats[base]})"
+            while name in taken:
+                repeats[base] += 1
+                name = f"{base} ({repeats[base]})"
+        taken.add(name)
+        unique.append(name)
+    return unique
+
+
+def _no_data_message(text: bytes, last: Row) -> str:
+    if text[last.end : last.end + 2**20].strip(b',;\t| \n"'):
+        return f"The row after line {last.line} has a quote that is never closed, or a huge cell."
+    if text.count(b'"', last.start, last.end) % 2:
+        return f"A quote opens on line {last.line} and is never closed."
+    return f"Line {last.line} names the columns, but no row of data follows."
+
+
+def _line_start(text: bytes, line: int) -> int:
+    ends = islice(re.finditer(b"\n", text), max(line - 2, 0), None)
+    start = 0 if line == 1 else next((found.end() for found in ends), len(text))
+    if start >= len(text):
+        raise InputError(f"The file ends before line {line}, so that cannot be the header.")
+    return start
+
+
+def _names(header: Row | None, sample: list[Row], options: ReadOptions) -> tuple[list[str], int]:
+    width = separators.usual_width(sample)
+    even = [row.cells for row in sample if len(row.cells) == width]
+    used = width
+    while used > 1 and not any(cells[used - 1] for cells in even):
+        used -= 1
+    if header is None:
+        names = lent_names(options.like, even, used) if options.like else []
+        return names + [""] * (width - len(names)), max(used, len(names))
+    names = list(header.cells)
+    if len(names) == used - 1 and _are_row_names([cells[0] for cells in even]):
+        names.insert(0, "")  # R writes no name above its row names.
+    given = len(names)
+    while not names[-1]:
+        names.pop()
+    if used > given or width < len(names):  # The rows that disagree with the header are at fault.
+        width = used = given
+    return names + [""] * (width - len(names)), max(len(names), used)
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    if any(map(is_number, cells)):
+        return len(cells) > 1 and cells == [str(count + 1) for count in range(len(cells))]
+    return len(set(cells)) == len(cells) > 2
+
+
+def _data_end(text: bytes, separator: str, first: Row, width: int) -> tuple[int, str]:
+    """Where the data stops, before any totals and footnotes, and a note on what follows."""
+    window = max(len(text) - _TAIL_BYTES, 0)
+    start = window + len(text[window:].rstrip(b"\n " + separator.encode()))
+    for _ in range(_TAIL_LINES):
+        start = max(text.rfind(b"\n", 0, max(start - 1, 0)) + 1, first.end)
+    if text.count(b'"', start) % 2:  # The tail may begin inside a cell.
+        return len(text), ""
+    tail = list(islice(separators.rows_from(text, separator, start), _TAIL_LINES + 1))
+    cut = None
+    for above, row in reversed(list(zip([None, *tail], tail, strict=False))):
+        apart = row.start != (above.end if above else start)
+        if _is_total(text, row, first) or _is_footnote(row, width, apart):
+            cut = row
+        elif row.filled > 1 or is_number(max(row.cells)):
+            break
+    if cut is None:
+        return len(text), ""
+    line = first.line + text.count(b"\n", first.start, cut.start)
+    opening = next(cell for cell in cut.cells if cell)[:40]
+    rest = "" if cut is tail[-1] else ", like the lines below it"
+    return cut.start, f"Line {line} (“{opening}”) is not a row of data and was skipped{rest}."
+
+
+def _is_total(text: bytes, row: Row, first: Row) -> bool:
+    words = [cell for cell in row.cells if cell and not is_number(cell)]
+    if len(words) != 1 or row.filled == 1 or not _TOTAL.fullmatch(words[0]):
+        return False
+    return text.find(words[0].encode(), first.start, row.start) < 0  # Else it is a category.
+
+
+def _is_footnote(row: Row, width: int, apart: bool) -> bool:
+    """A lone word may be what is left of a row that was cut off, so it takes more than that."""
+    opening = row.cells[0]
+    if len(row.cells) < width and opening.startswith(("# ", "```")):
+        return True
+    if row.filled > 1 or width == 1 or not opening or is_number(opening):
+        return False
+    sentence = ": " in opening or opening.count(" ") > 2
+    return (apart and (len(row.cells) < width or sentence)) or (sentence and len(row.cells) == 1)
+
+
+def _verbatim(text: bytes, separator: str, header: Row, sample: list[Row]) -> frozenset[int]:
+    """Columns whose name and cells are quoted without need, beside others that are not.
+
+    That is how an export from here marks text that would otherwise read as numbers or gaps.
+    """
+    line, body = text[header.start : header.end], text[sample[0].start : sample[-1].end]
+    if not 0 < line.count(b'"') < 2 * header.filled:
+        return frozenset()
+    names, cells = _quoted_cells(line), _quoted_cells(body)
+
+    def marked(at: int) -> bool:
+        column = {row.cells[at] for row in sample if at < len(row.cells)} - {""}
+        return column <= cells and any(
+            separator not in cell or not is_number(cell) for cell in column
+        )
+
+    needless = (
+        at for at, name in enumerate(header.cells) if name in names and separator not in name
+    )
+    return frozenset(filter(marked, needless))
+
+
+def _quoted_cells(text: bytes) -> set[str]:
+    quoted = re.findall(r'"((?:[^"]++|"")*+)"', text.decode(errors="ignore"))
+    return {tidy(cell.replace('""', '"')) for cell in quoted}
