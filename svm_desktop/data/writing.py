@@ -129,7 +129,7 @@ class _Table:
         return cells
 
     def is_ascii(self) -> bool:
-        texts = (column.written for column in self._columns if isinstance(column, _Words))
+        texts = (each.written.tolist() for each in self._columns if isinstance(each, _Words))
         return all("".join(cells).isascii() for cells in (self._names, *texts))
 
     def chunks(self) -> Iterator[str]:

@@ -77,7 +77,7 @@ def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> Imported
 
 
 def _header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
-    attributes = []
+    attributes: list[_Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data") and attributes:
             return attributes

@@ -44,7 +44,7 @@ def read_delimited(
         columns = dict(zip(unique_names([""] * len(columns)), columns.values(), strict=True))
     check_types(options, list(columns))
 
-    sure_points = from_cells or layout.separator in ", |"
+    sure_points = from_cells or layout.separator in ", "
     typist = Typist(options, types, parsed.lines, usual, sure_points, progress.part(0.85, 1))
     typed = typist.type_columns(columns)
     typed.gap_words |= {word.strip() for word in parsed.gap_words} - {""}
@@ -98,7 +98,7 @@ def _plan(
         decimal = None  # The cells contradict the option, which takes the careful reading.
     groups = Counter(mark for each in outlines for mark in _THOUSANDS.findall(each))
     thousands = max(groups.keys() - {decimal}, key=groups.__getitem__, default=None)
-    if from_cells or (decimal is None and not marks and layout.separator in ", |"):
+    if from_cells or (decimal is None and not marks and layout.separator in ", "):
         decimal, thousands = ".", None
     plan = Plan(frozenset(text_columns), decimal, decimal and thousands, options.keep_words)
     return plan, usual

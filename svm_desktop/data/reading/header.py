@@ -108,7 +108,7 @@ class _Columns:
     def novel(self, row: Row) -> int:
         """Cells that no other row has, in columns that hold few different words."""
         return sum(
-            counts[row.cells[at]] <= 1 and 3 * (len(counts) - 1) <= counts.total()
+            counts[row.cells[at]] <= 1 and 3 * max(len(counts) - 1, 1) <= counts.total()
             for at, counts in self.words.items()
             if at < len(row.cells) and row.cells[at]
         )

@@ -57,7 +57,7 @@ def read_libsvm(text: bytes, options: ReadOptions, progress: Progress) -> Import
     parts = list(_parts(text, progress.part(0, 0.9)))
     labels = [label for part in parts for label in part.labels]
     first = min(int(part.indices.min(initial=1)) for part in parts)
-    last = max(int(part.indices.max(initial=1)) for part in parts)
+    last = max(int(part.indices.max(initial=first)) for part in parts)
     names, first, notes = _feature_names(first, last, options.like)
     refuse_shape(len(labels), len(names))
     matrix = np.zeros((len(labels), len(names)))
