@@ -105,8 +105,11 @@ def to_position(name: str, values: np.ndarray | tuple[float, ...] | float) -> np
 
 def from_positions(name: str, positions: np.ndarray | list[float]) -> tuple[float, ...]:
     """Rounded, so that two routes to one cell give the same number and the cell is reused."""
-    places = np.round(positions, 0 if NUMBERS[name].kind == "whole" else 6)
-    return tuple(np.unique(np.exp2(places) if is_logarithmic(name) else places + 0.0).tolist())
+    places = np.round(positions, 0 if NUMBERS[name].kind == "whole" else 12)
+    if not is_logarithmic(name):
+        return tuple(np.unique(places + 0.0).tolist())
+    values = {2**at if at.is_integer() else float(f"{2**at:.9g}") for at in places.tolist()}
+    return tuple(sorted(values))
 
 
 def spaced_values(name: str, low: float, high: float, count: int) -> tuple[float, ...]:
@@ -124,7 +127,8 @@ def spaced_values(name: str, low: float, high: float, count: int) -> tuple[float
     if count < 1:
         raise InputError(f"The range of {symbol} is empty; give it at least one step.")
     _check_size(count, 1)
-    return from_positions(name, np.linspace(*to_position(name, (low, high)), count))
+    first, last = to_position(name, (low, high))
+    return from_positions(name, np.linspace(first, last, count))
 
 
 def _ascending(name: str, values: tuple[float, ...]) -> tuple[float, ...]:

@@ -123,11 +123,9 @@ class SearchResult:
         if np.isnan(scores).all():
             return None
         tied = places[scores >= np.nanmax(scores) - _SAME_SCORE]
-        c, second = self.cells.c[tied], np.abs(self.cells.second[tied])
-        # How steeply f can change: each αᵢ is at most C, and γ sets the kernel's own slope.
-        roughness = {"gamma": np.log2(c * second + 1e-300).round(4), "degree": second}
-        order = (second, c, roughness.get(self.axis or "", c), ~self.cells.converged[tied])
-        return int(tied[np.lexsort(order)[0]])
+        if self.cells.converged[tied].any():
+            tied = tied[self.cells.converged[tied]]
+        return int(tied[_smoothest(self.cells.c[tied], np.abs(self.cells.second[tied]))])
 
     @property
     def best_score(self) -> float:
@@ -167,6 +165,18 @@ class SearchResult:
 
     def settings_at(self, cell: Cell) -> Settings:
         return settings_at(self.settings, self.axis, cell)
+
+
+def _smoothest(c: Floats, second: Floats) -> int:
+    """A cell that no other undercuts in both parameters.
+
+    Along a ridge, where less of one needs more of the other, it is the middle one: the ends are
+    the extremes, with every row a support vector or an all but hard margin.
+    """
+    order = np.lexsort((c, second))
+    lowest_before = np.minimum.accumulate(c[order])[:-1]
+    ridge = order[np.r_[True, c[order][1:] < lowest_before]]
+    return int(ridge[(len(ridge) - 1) // 2])
 
 
 def settings_at(settings: Settings, axis: str | None, cell: Cell) -> Settings:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.evaluation.metrics import SCORES
+from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.analysis.search.plan import Cell
 from svm_desktop.analysis.search.result import SearchResult, mean_of_known
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
-from svm_desktop.contracts.wording import counted, format_number, format_percent
+from svm_desktop.contracts.wording import counted, format_number
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,20 @@ def measured(result: SearchResult, measure: str) -> Floats:
     return training if measure == "training" else training - result.scores
 
 
-def format_score(score: str, value: float) -> str:
-    if np.isnan(value):
-        return "–"
-    return format_percent(value) if score.endswith("accuracy") else f"{value:.3f}"
+def score_with_error(result: SearchResult, index: int) -> str:
+    """A cell's mean held-out score and its standard error over the folds."""
+    score, error = result.plan.score, result.standard_error(index)
+    spread = f"{error * 100:.1f}" if is_share(score) else f"{error:.3f}"
+    return f"{format_score(score, result.scores[index])} ± {spread}"
+
+
+def fold_scores_text(result: SearchResult, index: int) -> str:
+    score = result.plan.score
+    return ", ".join(format_score(score, value).split()[0] for value in result.fold_scores[index])
+
+
+def is_share(score: str) -> bool:
+    return format_score(score, 1.0).endswith("%")
 
 
 def score_name(score: str) -> str:

@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from svm_desktop.analysis.search.walks import Folds, Outcomes, Walk, WalkScores, score_walk
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.solver.threads import single_threaded_blas
 
 T = TypeVar("T")
 
@@ -35,7 +34,7 @@ class ThreadRunner:
         """In the order in which they finish. Closing the iterator stops those under way."""
         ended: queue.SimpleQueue[Future[WalkScores]] = queue.SimpleQueue()
         inner, waiting = Progress(), {}
-        with threadpool_limits(1), ThreadPoolExecutor(self._lanes) as pool:
+        with single_threaded_blas(), ThreadPoolExecutor(self._lanes) as pool:
             try:
                 for walk in walks:
                     future = pool.submit(score_walk, self._folds, walk, self._budget, inner)

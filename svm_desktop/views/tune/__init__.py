@@ -1,5 +1,62 @@
+"""The Tune page, and its entries in the menus and the toolbar."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QObject
+
+from svm_desktop.analysis.search.tables import cell_table
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.writing import write_csv
+from svm_desktop.export.outcome import Written
+from svm_desktop.views.exporting.exporter import Exporter
+from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.tune.page import TunePage
+from svm_desktop.views.tune.ranking import COMPARE_TIP
 
 
 def install(shell: Shell) -> None:
-    pass
+    shell.keep(Tuning(shell))
+
+
+class Tuning(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self.page = page = TunePage(shell)
+        self._shell = shell
+        tip = "Search for the settings that do best on held-out rows."
+        shell.pages.add(Page("tune", "Tune", tip, 100, page, share=0.54, parts=("right",)))
+        commands = shell.commands
+        tune = commands.add("Model", 200, "&Tune", self.tune, tip, shortcut="Ctrl+G", icon="grid")
+        commands.add_to_toolbar(tune, 400)
+        commands.add("Model", 201, "Compare &kernels", self.compare, COMPARE_TIP)
+        page.export.clicked.connect(self.export)
+        page.controls.refused.connect(shell.notices.problem)
+        shell.pages.changed.connect(self._follow_page)
+
+    def tune(self) -> None:
+        self._shell.pages.show("tune")
+        self.page.tune()
+
+    def compare(self) -> None:
+        self._shell.pages.show("tune")
+        self.page.compare()
+
+    def export(self) -> None:
+        exporter, searches = self._shell.feature(Exporter), self.page.searches
+        results, form = searches.results, self._shell.workspace.project.source.form
+        notes = ("The search is out of date: the project has changed since.",) * searches.stale
+        if (path := exporter.destination("CSV table", "search.csv")) is None:
+            return
+
+        def work(progress: Progress) -> Written:
+            write_csv(cell_table(results), path, form, progress)
+            return Written((path,), notes)
+
+        exporter.run(work)
+
+    def _follow_page(self, name: str) -> None:
+        chooser = self.page.chooser
+        if name != "tune" and chooser.in_view and self._shell.trainer.previewing:
+            self._shell.notices.say("The model is unchanged: a cell counts once you press Apply.")
+        chooser.set_in_view(name == "tune")

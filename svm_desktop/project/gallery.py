@@ -1,0 +1,78 @@
+"""Small pictures of the models of a search's cells, from underfitted to overfitted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svm_desktop.analysis.picture.planes import spread_rows
+from svm_desktop.analysis.picture.surface import Grid as Pixels
+from svm_desktop.analysis.picture.surface import Surface
+from svm_desktop.analysis.search.plan import Cell, Grid, cells_of
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.splits import stratified_sample
+from svm_desktop.project.fit import Fit, fit_project
+from svm_desktop.project.scene import build_scene
+from svm_desktop.project.state import Project
+from svm_desktop.project.tuning import cell_settings
+from svm_desktop.project.view import ViewSettings
+
+_COLUMNS, _ROWS, _ALONG_A_CURVE = 5, 4, 12
+_MOST_DOTS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Thumbnail:
+    """`colours` of the dots and `class_colours` of the regions are places in the palette."""
+
+    cell: Cell
+    surface: Surface
+    class_colours: Ints
+    dots: Floats
+    colours: Ints
+
+
+def gallery_grid(result: SearchResult) -> Grid:
+    """A few evenly spaced values from the first grid, which pass through its best cell."""
+    best = result.best_among(result.cells.within(result.grids[:1]))
+    c_values, values = result.grids[0]
+    centre = (c_values[0], values[0]) if best is None else result.cell(best)
+    columns = _COLUMNS if result.axis else _ALONG_A_CURVE
+    return _spread(c_values, centre[0], columns), _spread(values, centre[1], _ROWS)
+
+
+def draw_gallery(
+    project: Project, view: ViewSettings, pixels: Pixels, result: SearchResult, progress: Progress
+) -> None:
+    """Publishes one Thumbnail after another, of the real model on the rows that were searched."""
+    if result.is_sample and result.plan.sample is not None:
+        rows = stratified_sample(project.dataset(), result.plan.sample, project.settings.seed)
+        project = replace(project, table=project.table.iloc[rows])
+    cells = cells_of(gallery_grid(result))
+    fit: Fit | None = None
+    for done, cell in enumerate(cells):
+        progress.report(done / len(cells))
+        target = replace(project, settings=cell_settings(project, result, cell))
+        try:
+            fit = fit_project(target, fit, progress.quiet())
+            scene = build_scene(fit, view, progress.quiet())
+            if scene is None:
+                return
+            surface = scene.surface(pixels, None, progress.quiet())
+        except SvmError:
+            continue  # The heatmap gives this cell's reason; it has no picture.
+        shown = spread_rows(len(scene.positions), _MOST_DOTS)
+        dots, colours = scene.positions[shown], project.colours[shown]
+        progress.publish(Thumbnail(cell, surface, fit.class_colours, dots, colours))
+
+
+def _spread(values: tuple[float, ...], through: float, count: int) -> tuple[float, ...]:
+    step = max(1, len(values) // count)
+    at = values.index(through)
+    lattice = values[at % step :: step]
+    first = int(np.clip(at // step - count // 2, 0, max(len(lattice) - count, 0)))
+    return lattice[first : first + count]

@@ -1,0 +1,61 @@
+"""Searches of a project: whether they still hold, and the edit that applies one of their cells."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from svm_desktop.analysis.search.plan import Cell, SearchPlan
+from svm_desktop.analysis.search.result import SearchResult, fixed_settings, ranked, settings_at
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.project.state import Project
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """At most one result for each kernel. `project` is what was searched; None if that is lost."""
+
+    project: Project | None = None
+    results: tuple[SearchResult, ...] = ()
+
+    def of_kernel(self, kernel: str) -> SearchResult | None:
+        return next((result for result in self.results if result.settings.kernel == kernel), None)
+
+    def outdated_by(self, project: Project, result: SearchResult) -> str:
+        """What has changed since this result was found, or "" if it still holds."""
+        if self.project is None or not self.project.same_data(project):
+            return "the data"
+        if project.validation.folds != result.plan.folds:
+            return "the number of folds"
+        now = replace(project.settings, kernel=result.settings.kernel)
+        same = fixed_settings(now, result.axis) == fixed_settings(result.settings, result.axis)
+        return "" if same else "a setting that the search holds fixed"
+
+    def holding_for(self, project: Project) -> tuple[SearchResult, ...]:
+        return tuple(result for result in self.results if not self.outdated_by(project, result))
+
+    def updated(self, project: Project, found: tuple[SearchResult, ...]) -> Findings:
+        """With new results. Other kernels' stay, if they were scored on the same folds."""
+        kept = [result for result in self.holding_for(project) if result.rows == found[0].rows]
+        by_kernel = {result.settings.kernel: result for result in (*kept, *found)}
+        return Findings(project, tuple(by_kernel.values()))
+
+    def scored_by(self, score: str) -> Findings:
+        results = [replace(found, plan=replace(found.plan, score=score)) for found in self.results]
+        return replace(self, results=tuple(results))
+
+    def plan_behind(self, result: SearchResult) -> SearchPlan:
+        """What a nested score must repeat. Taking the best of several kernels is tuning too."""
+        if len(self.results) == 1 or ranked(self.results)[0] is not result:
+            return result.plan
+        return replace(result.plan, kernels=tuple(found.settings.kernel for found in self.results))
+
+
+def cell_settings(project: Project, result: SearchResult, cell: Cell) -> Settings:
+    """The project's own settings, but for the kernel and what the cell sets."""
+    return settings_at(replace(project.settings, kernel=result.settings.kernel), result.axis, cell)
+
+
+def apply_tuning(project: Project, settings: Settings, plan: SearchPlan) -> Project:
+    if (project.settings, project.tuned) == (settings, plan):
+        return project
+    return replace(project, settings=settings, tuned=plan)

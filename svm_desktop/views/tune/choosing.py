@@ -1,0 +1,123 @@
+"""Which kernel's search is in view and which of its cells the canvas shows."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.search.plan import Cell
+from svm_desktop.analysis.search.result import SearchResult, ranked
+from svm_desktop.analysis.search.tables import cell_name
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.project.tuning import apply_tuning, cell_settings
+from svm_desktop.workspace.search import Searches
+from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.workspace import Workspace
+
+
+class Chooser(QObject):
+    """A picked cell is previewed, but the project changes only on `apply`."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, trainer: Trainer, searches: Searches) -> None:
+        super().__init__(searches)
+        self.workspace, self.searches = workspace, searches
+        self.kernel = self._project_kernel = workspace.project.settings.kernel
+        self.picked: Cell | None = None
+        self.in_view = False
+        self._trainer = trainer
+        searches.changed.connect(self.changed)
+        workspace.opened.connect(self._start_afresh)
+        workspace.project_changed.connect(self._follow_project)
+        trainer.changed.connect(self._follow_model)
+        self._model_cell = self.model_cell
+
+    @property
+    def result(self) -> SearchResult | None:
+        return self.searches.findings.of_kernel(self.kernel)
+
+    @property
+    def index(self) -> int | None:
+        """The picked cell's place in the result."""
+        result = self.result
+        return None if result is None or not self.picked else result.cells.index.get(self.picked)
+
+    @property
+    def offered(self) -> int | None:
+        """The cell that Apply would take: the picked one, or else the best."""
+        result, index = self.result, self.index
+        return result.best if result is not None and index is None else index
+
+    @property
+    def is_applied(self) -> bool:
+        project = self.workspace.project
+        return project.tuned is not None and self._settings_of(self.offered) == project.settings
+
+    @property
+    def model_cell(self) -> Cell | None:
+        """Where the project's own model lies among the cells."""
+        result, settings = self.result, self.workspace.project.settings
+        if result is None or settings.kernel != self.kernel:
+            return None
+        second = getattr(settings, result.axis) if result.axis else 0.0
+        if second == "scale":
+            trained = self.workspace.document.trained
+            if trained is None or trained[0].settings.gamma != "scale":
+                return None
+            second = trained[1].ensemble.kernel.gamma
+        return settings.C, float(second)
+
+    def show_kernel(self, kernel: str) -> None:
+        self.kernel = kernel
+        self.pick(None if self.result is None else self.result.best)
+
+    def show_winner(self) -> None:
+        self.show_kernel(ranked(self.searches.findings.results)[0].settings.kernel)
+
+    def pick(self, index: int | None) -> None:
+        result = self.result
+        self.picked = None if result is None or index is None else result.cell(index)
+        self._preview()
+        self.changed.emit()
+
+    def set_in_view(self, in_view: bool) -> None:
+        """Other pages always show the project's own model."""
+        if in_view != self.in_view:
+            self.in_view = in_view
+            self._preview()
+            self.changed.emit()
+
+    def apply(self) -> None:
+        result, index = self.result, self.offered
+        settings = self._settings_of(index)
+        if result is None or index is None or settings is None:
+            return
+        plan, cell = self.searches.findings.plan_behind(result), result.cell(index)
+        label = f"Apply {cell_name(result.axis, cell)}"
+        self.workspace.edit(label, lambda project: apply_tuning(project, settings, plan))
+        self.pick(index)
+
+    def _settings_of(self, index: int | None) -> Settings | None:
+        result = self.result
+        if result is None or index is None:
+            return None
+        return cell_settings(self.workspace.project, result, result.cell(index))
+
+    def _preview(self) -> None:
+        self._trainer.preview(self._settings_of(self.index) if self.in_view else None)
+
+    def _follow_project(self) -> None:
+        """An edit ends the preview, and a new kernel brings its own search into view."""
+        self.picked = None
+        if (kernel := self.workspace.project.settings.kernel) != self._project_kernel:
+            self.kernel = self._project_kernel = kernel
+        self.changed.emit()
+
+    def _follow_model(self) -> None:
+        if (cell := self.model_cell) != self._model_cell:
+            self._model_cell = cell
+            self.changed.emit()
+
+    def _start_afresh(self) -> None:
+        self.kernel = self._project_kernel = self.workspace.project.settings.kernel
+        self.picked = None

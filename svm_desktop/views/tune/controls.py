@@ -1,0 +1,168 @@
+"""What to search: the kernel, the grid, the score and where the work runs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from svm_desktop.analysis.evaluation.metrics import SCORES
+from svm_desktop.analysis.search.plan import PRESETS, SearchPlan, spaced_values
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.flow import FlowLayout, captioned
+from svm_desktop.views.widgets.number_field import NumberField
+from svm_desktop.views.widgets.text import describe, emphasise, plain_label
+
+_OWN = "own"
+_GRID_TIP = (
+    "Quick: every other power of two, then finer around the best cell.\n"
+    "Full: every power of two from 2⁻¹⁵ to 2¹⁵.\nOwn: the ranges that you type."
+)
+
+
+class RangeRow:
+    """One parameter's range, as three fields."""
+
+    def __init__(self, layout: QGridLayout, row: int, title: str) -> None:
+        self.name = plain_label()
+        self.low = NumberField(f"Lowest {title}", "The smallest value to try.")
+        self.high = NumberField(f"Highest {title}", "The largest value to try.")
+        self.steps = NumberField(f"Steps of {title}", "How many values to try, ends included.")
+        words = [plain_label(word, muted=True) for word in ("from", "to", "in", "steps")]
+        self.fields = (self.low, self.high, self.steps)
+        self._parts = (
+            self.name,
+            words[0],
+            self.low,
+            words[1],
+            self.high,
+            words[2],
+            self.steps,
+            words[3],
+        )
+        self._values: tuple[float, ...] = ()
+        for column, part in enumerate(self._parts):
+            layout.addWidget(part, row, column)
+        for field in self.fields:
+            field.entered.connect(field.set_value)
+
+    def show_values(self, name: str, values: tuple[float, ...]) -> None:
+        self._values = values
+        self.name.setText(NUMBERS[name].symbol)
+        for field, value in zip(self.fields, (values[0], values[-1], len(values)), strict=True):
+            field.set_value(value)
+
+    def set_visible(self, visible: bool) -> None:
+        for part in self._parts:
+            part.setVisible(visible)
+
+    def values(self, name: str) -> tuple[float, ...]:
+        low, high, steps = (field.value or 0 for field in self.fields)
+        if (low, high, steps) == (self._values[0], self._values[-1], len(self._values)):
+            return self._values
+        return spaced_values(name, low, high, round(min(max(steps, 0), 1e9)))
+
+
+class Controls(QWidget):
+    refused = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.run = QPushButton("Tune")
+        emphasise(self.run)
+        kernels = [(name, kernel.title) for name, kernel in KERNELS.items()]
+        scores = [(name, score.title) for name, score in SCORES.items()]
+        score_tip = "\n".join(f"{score.title}: {score.help}" for score in SCORES.values())
+        self.kernel = Choice(
+            "Kernel to tune", "The kernel whose settings are searched.", kernels, 7
+        )
+        self.grid = Choice("Grid", _GRID_TIP, [*PRESETS.items(), (_OWN, "Own ranges")], 7)
+        self.score = Choice("Score", score_tip, scores, 7)
+        self.axis = Choice("Second axis", "The parameter that is searched together with C.", (), 1)
+        self.cluster = QToolButton(text="Cluster")
+        self.cluster.setCheckable(True)
+        describe(self.cluster, "Cluster", "Run the search on a Dask cluster, not on this computer.")
+        self.address = QLineEdit(placeholderText="tcp://host:8786")
+        describe(
+            self.address, "Scheduler address", "Your data is sent to the cluster at this address."
+        )
+        self._axis_part = captioned("C and", self.axis)
+        self._address_part = captioned("Send the data to the scheduler at", self.address)
+        self._ranges = QWidget()
+        ranges = QGridLayout(self._ranges)
+        ranges.setContentsMargins(0, 0, 0, 0)
+        ranges.setVerticalSpacing(3)
+        ranges.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.c_range, self.second_range = (
+            RangeRow(ranges, 0, "C"),
+            RangeRow(ranges, 1, "second parameter"),
+        )
+        self._lay_out()
+        self._ranged_axis = ""
+        self.show_plan(SearchPlan())
+        self.grid.chosen.connect(self._show_preset)
+        self.axis.chosen.connect(self._arrange)
+        self.cluster.toggled.connect(self._arrange)
+        for field in (*self.c_range.fields, *self.second_range.fields):
+            field.refused.connect(self.refused)
+
+    @property
+    def scheduler(self) -> str | None:
+        return (self.address.text().strip() or None) if self.cluster.isChecked() else None
+
+    def plan(self) -> SearchPlan:
+        """Raises InputError for a range that is empty or reversed."""
+        axis = self.axis.value or "gamma"
+        if self.grid.value != _OWN:
+            return SearchPlan().with_preset(self.grid.value, axis)
+        plan = SearchPlan(c_values=self.c_range.values("C"), axis=None)
+        values = self.second_range.values(axis) if self.axis.value else plan.values
+        return replace(plan, axis=axis, values=values)
+
+    def show_plan(self, plan: SearchPlan) -> None:
+        axis = self._ranged_axis = plan.axis or "gamma"
+        presets = {name: plan.with_preset(name) for name in PRESETS}
+        self.grid.set_value(next((name for name, own in presets.items() if own == plan), _OWN))
+        if self.axis.index_of(axis) >= 0:
+            self.axis.set_value(axis)
+        self.c_range.show_values("C", plan.c_values)
+        self.second_range.show_values(axis, plan.values)
+        self._arrange()
+
+    def show_state(self, kernel: str, score: str, busy: bool) -> None:
+        self.kernel.set_value(kernel)
+        self.score.set_value(score)
+        self.axis.set_options((name, NUMBERS[name].symbol) for name in KERNELS[kernel].parameters)
+        self.run.setText("Cancel" if busy else "Tune")
+        tip = "Stop; finished cells are kept." if busy else "Try many settings and find the best."
+        describe(self.run, self.run.text(), tip)
+        self._arrange()
+
+    def _lay_out(self) -> None:
+        bar = QWidget()
+        flow = FlowLayout(bar)
+        for part in (self.run, self.kernel, self._axis_part, self.grid, self.score, self.cluster):
+            flow.addWidget(part)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 4, 8, 4)
+        layout.setSpacing(4)
+        for row in (bar, self._ranges, self._address_part):
+            layout.addWidget(row)
+
+    def _show_preset(self, name: str) -> None:
+        """Own ranges start from the grid that was chosen before."""
+        if name in PRESETS:
+            self.show_plan(self.plan())
+        self._arrange()
+
+    def _arrange(self) -> None:
+        axis = self.axis.value
+        if axis is not None and axis != self._ranged_axis:
+            self._ranged_axis = axis
+            self.second_range.show_values(axis, SearchPlan().with_preset("quick", axis).values)
+        self._axis_part.setVisible(self.axis.count() > 1)
+        self._ranges.setVisible(self.grid.value == _OWN)
+        self.second_range.set_visible(axis is not None)
+        self._address_part.setVisible(self.cluster.isChecked())

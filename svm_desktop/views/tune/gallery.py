@@ -1,0 +1,178 @@
+"""Small pictures of the boundary, laid out like the heatmap. Each is a button."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from svm_desktop.analysis.evaluation.tables import format_score
+from svm_desktop.analysis.picture.surface import Grid as Pixels
+from svm_desktop.analysis.search.plan import Cell, cells_of
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.search.tables import cell_name
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.parameters import NUMBERS
+from svm_desktop.contracts.wording import format_number
+from svm_desktop.project.gallery import Thumbnail, draw_gallery, gallery_grid
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.canvas.frame import as_polygon
+from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.tune.card import Card
+from svm_desktop.views.tune.choosing import Chooser
+from svm_desktop.views.tune.marks import NEAR_BEST
+from svm_desktop.views.tune.shown import cell_lines
+from svm_desktop.views.widgets.text import describe, plain_label
+
+_PIXELS = 128
+_COLUMNS_FOR_A_CURVE = 4
+_SETTLE_MS = 150
+
+
+class Picture(Card):
+    def __init__(self, cell: Cell, appearance: Appearance) -> None:
+        super().__init__(appearance)
+        self.cell = cell
+        self.thumbnail: Thumbnail | None = None
+        self.near_best = False
+        self.setMinimumSize(40, 44)
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        line = painter.fontMetrics().height()
+        caption = QRectF(area.left(), area.bottom() - line - 2, area.width(), line + 2)
+        if self.thumbnail is not None:
+            painter.save()
+            painter.setClipRect(picture := area.adjusted(0, 0, 0, -caption.height()))
+            self._draw_thumbnail(painter, self.thumbnail, picture)
+            painter.restore()
+        if self.near_best:
+            painter.fillRect(caption, mix(self.theme.paper, NEAR_BEST, 0.22))
+        painter.setPen(QColor(self.theme.ink))
+        painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, self.text())
+
+    def _draw_thumbnail(self, painter: QPainter, thumbnail: Thumbnail, area: QRectF) -> None:
+        theme, surface, grid = self.theme, thumbnail.surface, thumbnail.surface.grid
+
+        def to_pixels(positions: Floats) -> Floats:
+            spans = [grid.right - grid.left, grid.bottom - grid.top]
+            shares = (positions - [grid.left, grid.top]) / spans
+            return shares * [area.width(), area.height()] + [area.left(), area.top()]
+
+        places = [*thumbnail.class_colours, -1]
+        tints = np.uint32([mix(theme.paper, class_colour(at), 0.26).rgb() for at in places])
+        pixels = np.ascontiguousarray(tints[surface.classes[::-1]])
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        image = QImage(pixels.data, grid.columns, grid.rows, QImage.Format.Format_RGB32)
+        painter.drawImage(area, image)
+        painter.setPen(Qt.PenStyle.NoPen)
+        dots = to_pixels(thumbnail.dots).clip(-1e5, 1e5).tolist()
+        for (x, y), colour in zip(dots, thumbnail.colours.tolist(), strict=True):
+            painter.setBrush(class_colour(colour))
+            painter.drawEllipse(QPointF(x, y), 1.2, 1.2)
+        painter.setPen(QPen(QColor(theme.ink), 1))
+        for line in surface.boundary:
+            painter.drawPolyline(as_polygon(to_pixels(line)))
+
+
+class Gallery(QWidget):
+    """It draws only while it is in view, through the same window on the data as the canvas."""
+
+    def __init__(self, chooser: Chooser, canvas: Canvas) -> None:
+        super().__init__()
+        self.pictures: dict[Cell, Picture] = {}
+        self._chooser, self._canvas = chooser, canvas
+        self.setAccessibleName("Gallery")
+        self.setProperty("figure", True)
+        self._layout = QGridLayout(self)
+        self._layout.setContentsMargins(8, 6, 8, 4)
+        self._layout.setSpacing(3)
+        self._laid_out: object = None
+        self._drawn: object = None
+        self._slot = chooser.workspace.jobs.slot()
+        self._slot.partial.connect(self._take)
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle.timeout.connect(self._draw)
+        chooser.changed.connect(self._refresh)
+        chooser.workspace.view_changed.connect(self._refresh)
+        canvas.frame.sigRangeChanged.connect(self._refresh)
+
+    def showEvent(self, event: object) -> None:
+        self._refresh()
+
+    def hideEvent(self, event: object) -> None:
+        if self._slot.busy:
+            self._slot.cancel()
+            self._drawn = None
+
+    def _refresh(self) -> None:
+        chooser, result = self._chooser, self._chooser.result
+        if result is None or not self.isVisible():
+            return
+        if (layout := (result.axis, gallery_grid(result))) != self._laid_out:
+            self._laid_out, self._drawn = layout, None
+            self._lay_out(result)
+        stale = bool(chooser.searches.outdated_by(result))
+        for cell, picture in self.pictures.items():
+            index, name = result.cells.index.get(cell), cell_name(result.axis, cell)
+            score = "…" if index is None else format_score(result.plan.score, result.scores[index])
+            picture.setText(score if result.axis else f"{name}: {score}")
+            picture.near_best = index is not None and bool(result.near_best[index])
+            picture.show_chosen(cell == chooser.picked)
+            picture.setEnabled(index is not None and not stale)
+            describe(
+                picture, name, "\n".join([name] if index is None else cell_lines(result, index))
+            )
+        self._settle.start()
+
+    def _lay_out(self, result: SearchResult) -> None:
+        layout = self._layout
+        while (item := layout.takeAt(0)) is not None:
+            if (widget := item.widget()) is not None:
+                widget.hide()
+                widget.deleteLater()
+        c_values, values = grid = gallery_grid(result)
+        columns = len(c_values) if result.axis else _COLUMNS_FOR_A_CURVE
+        self.pictures = {cell: Picture(cell, self._canvas.appearance) for cell in cells_of(grid)}
+        for place, picture in enumerate(self.pictures.values()):
+            row, column = divmod(place, columns)
+            layout.addWidget(picture, len(values) - 1 - row if result.axis else row, column + 1)
+            picture.clicked.connect(self._pick)
+        if result.axis:
+            for column, c in enumerate(c_values, 1):
+                label = plain_label(f"C = {format_number(c, 3)}", muted=True)
+                layout.addWidget(label, len(values), column, Qt.AlignmentFlag.AlignCenter)
+            for row, value in enumerate(reversed(values)):
+                text = f"{NUMBERS[result.axis].symbol} =\n{format_number(value, 2)}"
+                layout.addWidget(plain_label(text, muted=True), row, 0)
+
+    def _draw(self) -> None:
+        chooser, result = self._chooser, self._chooser.result
+        searches, project = chooser.searches, chooser.workspace.project
+        if result is None or not self.isVisible() or searches.busy or searches.outdated_by(result):
+            return
+        view = replace(chooser.workspace.view, ranges=None)
+        pixels = Pixels(*self._canvas.frame.ranges, _PIXELS, _PIXELS)
+        wanted = (searches.findings.project, result.settings, result.rows, view, pixels)
+        if wanted != self._drawn:
+            self._drawn = wanted
+            for picture in self.pictures.values():
+                picture.thumbnail = None
+            self.update()
+            self._slot.start(
+                lambda progress: draw_gallery(project, view, pixels, result, progress),
+                "Drawing the gallery",
+            )
+
+    def _take(self, thumbnail: Thumbnail) -> None:
+        if (picture := self.pictures.get(thumbnail.cell)) is not None:
+            picture.thumbnail = thumbnail
+            picture.update()
+
+    def _pick(self) -> None:
+        picture, result = self.sender(), self._chooser.result
+        if isinstance(picture, Picture) and result is not None:
+            self._chooser.pick(result.cells.index.get(picture.cell))

@@ -1,0 +1,169 @@
+"""The plot of a search, which takes clicks, arrow keys and dragged rectangles."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+
+from svm_desktop.analysis.search.plan import Cell, to_position
+from svm_desktop.analysis.search.refinement import grid_between
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.parameters import NUMBERS
+from svm_desktop.contracts.wording import format_number
+from svm_desktop.views.canvas.frame import Frame, as_array
+from svm_desktop.views.canvas.labels import Veil
+from svm_desktop.views.canvas.legend import ColourBar
+from svm_desktop.views.canvas.sprites import Sprite
+from svm_desktop.views.plots import Plot
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.tune.layers import CellLayer, MarkLayer
+from svm_desktop.views.tune.marks import MARK_NAMES, MarkKey
+from svm_desktop.views.tune.shown import Shown, shown_as
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Down: (0, -1),
+    Qt.Key.Key_Up: (0, 1),
+}
+_SMALLEST_DRAG = 10
+
+
+class _FixedFrame(Frame):
+    def pan(self, pixels: Floats) -> None:
+        """The grid always fills the frame."""
+
+
+class Heatmap(Plot):
+    """`picked` carries a cell's place in the result, and `boxed` a finer grid to score."""
+
+    picked = Signal(object)
+    boxed = Signal(object)
+    confirmed = Signal()
+
+    def __init__(self, appearance: Appearance) -> None:
+        frame = _FixedFrame()
+        super().__init__("Grid search", appearance, viewBox=frame)
+        self.frame = frame
+        self.cells = CellLayer(frame, appearance)
+        self.marks, self.veil = MarkLayer(self.cells, appearance), Veil(frame, appearance)
+        self.key, self.colour_bar = MarkKey(appearance), ColourBar(appearance)
+        layout = self.plotItem.layout
+        layout.removeItem(self.plotItem.titleLabel)
+        layout.setRowMaximumHeight(0, 1000)
+        layout.addItem(self.key, 0, 1, 1, 3)
+        layout.addItem(self.colour_bar, 2, 3)
+        self.getAxis("left").setWidth(self.fontMetrics().height() * 4.6)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleDescription("Arrow keys move from cell to cell, and Enter applies one.")
+        frame.setMouseEnabled(False, False)
+        frame.clicked.connect(self._click)
+        frame.dragged.connect(self._drag)
+        frame.sigResized.connect(self._label_axes)
+        self.scene().sigMouseMoved.connect(self._hover)
+
+    @property
+    def shown(self) -> Shown | None:
+        return self.cells.shown
+
+    def show_result(self, result: SearchResult, measure: str = "held_out") -> None:
+        old = self.shown
+        if old is not None and old.result is result and old.measure == measure:
+            return
+        shown = self.cells.shown = shown_as(result, measure)
+        self.marks.hovered = self.marks.picked = None
+        xs, ys, scale, axis = shown.tiles.xs, shown.tiles.ys, shown.scale, result.axis
+        if axis is None:
+            room = (scale.high - scale.low) / 10 + shown.errors.max(initial=0)
+            ys = np.array([scale.low - room, scale.high + room])
+        self.frame.look_at((xs[0], xs[-1], ys[0], ys[-1]))
+        self.colour_bar.show_scale(scale if axis and len(result.cells) else None)
+        self.set_titles("C", f"{NUMBERS[axis].symbol} ({axis})" if axis else scale.title)
+        self._label_axes()
+        self.show_marks(None, self.marks.model)
+        self.cells.update()
+
+    def show_marks(self, picked: int | None, model: Cell | None) -> None:
+        self.marks.picked, self.marks.model = picked, model
+        if self.shown is not None:
+            cells = self.shown.result.cells
+            failed = np.array(cells.failures, dtype=str) != ""
+            present = {"model": model is not None, "failed": failed.any()}
+            present["stalled"] = (~cells.converged & ~failed).any()
+            kinds = [kind for kind in MARK_NAMES if present.get(kind, True)]
+            self.key.show_entries([(Sprite(kind), MARK_NAMES[kind]) for kind in kinds])
+        self.marks.update()
+
+    def point_of(self, index: int) -> QPoint:
+        """Where a cell is in the viewport."""
+        assert self.shown is not None
+        return self.mapFromScene(self.frame.mapToScene(self.cells.centre_of(self.shown, index)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        shown, key, start = self.shown, Qt.Key(event.key()), self.marks.picked
+        if shown is not None and key in _ARROWS:
+            best = shown.result.best
+            self._set_hovered(None)
+            self.picked.emit(best if start is None else shown.tiles.neighbour(start, *_ARROWS[key]))
+        elif key in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
+            self.confirmed.emit()
+        else:
+            event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._set_hovered(None)
+        super().leaveEvent(event)
+
+    def _cell_at(self, pixel: QPointF) -> int | None:
+        if self.shown is None or not self.frame.rect().contains(pixel):
+            return None
+        x, y = self.frame.to_positions(as_array(pixel))
+        return self.shown.tiles.at(x, y if self.shown.result.axis else 0.0)
+
+    def _hover(self, in_scene: QPointF) -> None:
+        self._set_hovered(self._cell_at(self.frame.mapFromScene(in_scene)))
+
+    def _set_hovered(self, index: int | None) -> None:
+        if index != self.marks.hovered:
+            self.marks.hovered = index
+            self.marks.update()
+
+    def _click(self, event: Any) -> None:
+        index = self._cell_at(event.pos())
+        if event.button() == Qt.MouseButton.LeftButton and index is not None:
+            self.picked.emit(index)
+
+    def _drag(self, event: Any) -> None:
+        box = QRectF(event.buttonDownPos(), event.pos()).normalized() & self.frame.rect()
+        self.marks.dragged = None if event.isFinish() else box
+        self.marks.update()
+        if not event.isFinish() or self.shown is None:
+            return
+        if max(box.width(), box.height()) < _SMALLEST_DRAG:
+            self._click(event)  # A click by an unsteady hand.
+            return
+        corners = np.array([as_array(box.topLeft()), as_array(box.bottomRight())])
+        across, up = self.frame.to_positions(corners).T.tolist()
+        self.boxed.emit(grid_between(self.shown.result.axis, tuple(across), tuple(up)))
+
+    def _label_axes(self) -> None:
+        """At the first grid's own values, leaving out as many as it takes to keep them apart."""
+        if self.shown is None:
+            return
+        result, metrics = self.shown.result, self.fontMetrics()
+        sides = [("bottom", "C", self.frame.width()), ("left", result.axis, self.frame.height())]
+        for (side, name, length), values in zip(sides, result.grids[0], strict=True):
+            if name is None:
+                self.getAxis(side).setTicks(None)
+                continue
+            texts = [format_number(value, 2 if value < 0.1 else 3) for value in values]
+            widest = max(map(metrics.horizontalAdvance, texts)) + 8
+            room = widest if side == "bottom" else metrics.height() + 4
+            stride = int(np.ceil(len(values) * room / max(length, 1)))
+            places = to_position(name, values).tolist()
+            ticks = list(zip(places, texts, strict=True))[stride // 2 :: stride]
+            self.getAxis(side).setTicks([ticks])

@@ -1,0 +1,82 @@
+"""The marks on the heatmap and the curve, and the key that names them."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+
+from svm_desktop.views.canvas.legend import Legend
+from svm_desktop.views.class_styles import class_marker
+
+# The colour scale is the same in both themes, and so are the marks that must read on all of it.
+DARK, LIGHT, NEAR_BEST = QColor("#14171c"), QColor("#ffffff"), QColor("#d81b60")
+_STAR = 5
+_HATCH_GAP = 5
+
+MARK_NAMES = {
+    "best": "best",
+    "model": "current model",
+    "near": "within one standard error",
+    "stalled": "not converged",
+    "failed": "failed",
+}
+
+
+def draw_mark(painter: QPainter, kind: str, at: QPointF) -> None:
+    """One of MARK_NAMES."""
+    painter.save()
+    painter.translate(at)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    swatch = QRectF(-5.5, -5.5, 11, 11)
+    if kind == "best":
+        painter.setPen(QPen(DARK, 1.2))
+        painter.setBrush(LIGHT)
+        painter.drawPath(class_marker(_STAR, 5.2))
+    elif kind == "model":
+        for pen in outlined(2):
+            painter.setPen(pen)
+            painter.drawEllipse(QPointF(), 5, 5)
+    elif kind == "near":
+        painter.setPen(QPen(NEAR_BEST, 2))
+        painter.drawRect(swatch)
+    elif kind == "stalled":
+        painter.fillRect(swatch, QColor("#21918c"))
+        hatch(painter, swatch)
+    else:
+        painter.setPen(QPen(QColor("#8b929c"), 1.5))
+        painter.drawLines([QLineF(-3, -3, 3, 3), QLineF(-3, 3, 3, -3)])
+    painter.restore()
+
+
+def outlined(width: float) -> list[QPen]:
+    """Drawn one after the other, a light line with dark edges."""
+    mitre = Qt.PenJoinStyle.MiterJoin
+    return [QPen(DARK, width + 2, j=mitre), QPen(LIGHT, width, j=mitre)]
+
+
+def hatch(painter: QPainter, box: QRectF) -> None:
+    """Lines rather than a pattern brush, which would not scale into a figure."""
+    left, right, top, bottom = box.left(), box.right(), box.top(), box.bottom()
+    first = np.ceil((left + top) / _HATCH_GAP) * _HATCH_GAP
+    lines = []
+    for total in np.arange(first, right + bottom, _HATCH_GAP):
+        low, high = max(left, total - bottom), min(right, total - top)
+        lines.append(QLineF(low, total - low, high, total - high))
+    for pen in (QPen(QColor(0, 0, 0, 90), 2), QPen(QColor(255, 255, 255, 200), 1)):
+        painter.setPen(pen)
+        painter.drawLines(lines)
+
+
+class MarkKey(Legend):
+    """A legend whose sprites name MARK_NAMES."""
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        drop = QFontMetricsF(self.font()).capHeight() / 2
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self.font())
+        painter.setPen(QColor(self._appearance.theme.ink))
+        for at, sprite, text in self._placed:
+            if sprite is not None:
+                draw_mark(painter, sprite.kind, at + QPointF(7, 0))
+            painter.drawText(at + QPointF(18, drop), text)

@@ -1,0 +1,65 @@
+"""What the Tune page says about a search, each with its one-click remedy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from svm_desktop.analysis.search.cost import Cost
+from svm_desktop.analysis.search.filling import rough_seconds
+from svm_desktop.analysis.search.refinement import edges_at_best
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.parameters import NUMBERS
+from svm_desktop.contracts.wording import counted
+from svm_desktop.views.shell.notices import Notice
+from svm_desktop.workspace.search import Searches
+
+Action = Callable[[], None]
+
+
+def remarks(
+    searches: Searches, result: SearchResult | None, tune: Action, extend: Action
+) -> list[Notice]:
+    if searches.cost is not None:
+        return _offers(searches, searches.cost)
+    if searches.problem is not None:
+        return [Notice(str(searches.problem), "Try again", tune)]
+    if result is None:
+        return []
+    if changed := searches.outdated_by(result):
+        text = f"These scores are out of date: {changed} has changed."
+        return [] if searches.busy else [Notice(text, "Tune again", tune)]
+    notices = [Notice(result.note, warning=False)] if result.note else []
+    if result.is_sample:
+        text = f"Scored on a stratified sample: {result.rows:,} of {result.all_rows:,} rows."
+        notices.append(Notice(text, "Search all rows", lambda: searches.proceed(None), False))
+    return notices if searches.busy else notices + _about_the_cells(result, tune, extend)
+
+
+def _offers(searches: Searches, cost: Cost) -> list[Notice]:
+    whole = (
+        f"The kernel matrix of {cost.rows:,} rows is past the memory budget, so searching them "
+        f"all would take roughly {rough_seconds(cost.seconds)}."
+    )
+    sample = (
+        f"A stratified sample of {cost.sample_rows:,} rows would take roughly "
+        f"{rough_seconds(cost.sample_seconds)}."
+    )
+    return [
+        Notice(whole, "Search all rows", lambda: searches.proceed(None)),
+        Notice(sample, "Search a sample", lambda: searches.proceed(cost.sample_rows), False),
+    ]
+
+
+def _about_the_cells(result: SearchResult, tune: Action, extend: Action) -> list[Notice]:
+    if result.missing:
+        text = f"Stopped with {counted(result.missing, 'cell')} to go; finished cells are kept."
+        return [Notice(text, "Continue", tune, warning=False)]
+    if result.best is None:
+        return [Notice(f"No cell could be scored. {next(filter(None, result.cells.failures), '')}")]
+    if edges := edges_at_best(result):
+        ends = " and ".join(
+            f"the {'largest' if side > 0 else 'smallest'} {NUMBERS[name].symbol}"
+            for name, side in edges
+        )
+        return [Notice(f"The best cell is on the edge, at {ends}.", "Extend the grid", extend)]
+    return []

@@ -1,0 +1,92 @@
+"""A search made ready to draw: one number for each cell, and the scale that it is read on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from svm_desktop.analysis.evaluation.tables import format_score
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.search.tables import (
+    cell_name,
+    fold_scores_text,
+    is_share,
+    measured,
+    score_name,
+    score_with_error,
+)
+from svm_desktop.analysis.search.tiles import Tiles, lay_tiles
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.wording import format_number
+from svm_desktop.views.canvas.maps import Scale
+
+_NARROWEST_CLIPPED = 0.12
+_STEPS = np.outer(10.0 ** np.arange(-3, 8), [1, 2, 3, 4, 5, 6, 8]).ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """`values` and `errors` are in the units of `scale`; only held-out scores have errors."""
+
+    result: SearchResult
+    measure: str
+    tiles: Tiles
+    values: Floats
+    errors: Floats
+    scale: Scale
+
+
+def shown_as(result: SearchResult, measure: str) -> Shown:
+    name = score_name(result.plan.score)
+    titles = {"held_out": f"held-out {name}", "training": f"training {name}"}
+    titles |= {"difference": f"training − held-out {name}", "support": "support vectors"}
+    percent = measure != "support" and is_share(result.plan.score)
+    unit, title = (100, f"{titles[measure]}, %") if percent else (1, titles[measure])
+    values = measured(result, measure) * unit
+    errors = np.array([result.standard_error(at) for at in range(len(values))]) * unit
+    known = values[~np.isnan(values)]
+    low, high = (known.min(), known.max()) if len(known) else (0.0, float(unit))
+    if measure in {"held_out", "training"} and result.axis and len(known):
+        # The choice lies among the good cells, so hopeless ones do not get most of the colours.
+        low = max(low, high - max(2 * (high - np.median(known)), _NARROWEST_CLIPPED * unit))
+    low, high = _rounded(float(low), float(high), 1 if percent or measure == "support" else 0.01)
+    if (known < low - 1e-9).any():
+        title += f" (darkest: {format_number(low)} or less)"
+    scale = Scale(title, low, high, _viridis())
+    return Shown(
+        result, measure, lay_tiles(result), values, errors * (measure == "held_out"), scale
+    )
+
+
+def cell_lines(result: SearchResult, index: int) -> list[str]:
+    """All that is known of one cell, starting with its name."""
+    lines = [cell_name(result.axis, result.cell(index))]
+    if reason := result.cells.failures[index]:
+        return [*lines, reason]
+    training = format_score(result.plan.score, measured(result, "training")[index])
+    lines += [
+        f"Held out: {score_with_error(result, index)}",
+        f"By fold: {fold_scores_text(result, index)}",
+        f"Training: {training}, {result.cells.support[index]:,.0f} support vectors",
+    ]
+    if not result.cells.converged[index]:
+        lines.append("A fit did not converge, so these are approximate.")
+    return lines
+
+
+def _rounded(low: float, high: float, finest: float) -> tuple[float, float]:
+    """Ends that put the colour bar's five labels on round numbers."""
+    top = np.ceil(high / finest - 1e-6) * finest
+    step = _STEPS[max(finest, (top - low) / 4) - 1e-9 <= _STEPS][0]
+    bottom = max(top - 4 * step, 0.0) if low >= 0 else top - 4 * step
+    ceiling = 100 * finest if top <= 100 * finest else np.inf
+    return float(bottom), float(min(bottom + 4 * step, ceiling))
+
+
+@cache
+def _viridis() -> list[QColor]:
+    return pg.colormap.get("viridis").mapToQColor(np.linspace(0, 1, 17))

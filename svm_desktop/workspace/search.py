@@ -1,0 +1,175 @@
+"""Runs the open project's searches in the background, and keeps their results with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.search.cost import Cost, estimate_cost, is_too_large
+from svm_desktop.analysis.search.plan import Grid, SearchPlan
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.search.tuning import search_finer, search_kernels
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.project.state import Project
+from svm_desktop.project.tuning import Findings
+from svm_desktop.solver.training import warm_up
+from svm_desktop.workspace.workspace import Document, Workspace
+
+Results = tuple[SearchResult, ...]
+
+
+def searches_in(document: Document) -> tuple[Results, bool]:
+    """What is saved: the results, and whether they are of other data than the project's."""
+    findings, project = _findings_in(document), document.history.project
+    results = tuple(result for result in findings.results if len(result.cells))
+    return results, bool(results) and not (findings.project and findings.project.same_data(project))
+
+
+def restore_searches(document: Document, results: Results, stale: bool) -> None:
+    """Put saved results into a document that is about to be opened."""
+    document.extras["search"] = Findings(None if stale else document.history.project, results)
+
+
+def _findings_in(document: Document) -> Findings:
+    return document.extras.get("search") or Findings()
+
+
+class Searches(QObject):
+    """`cost` is set while a search too large for its kernel matrix waits for the user's word.
+
+    `finished` follows `changed` when a search has run to its end.
+    """
+
+    changed = Signal()
+    finished = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.scheduler: str | None = None
+        self.problem: SvmError | None = None
+        self.cost: Cost | None = None
+        self.score = SearchPlan.score
+        self.slot = workspace.jobs.slot()
+        self._workspace = workspace
+        self._searched = workspace.project
+        self._held_back = (workspace.project.settings.kernel, SearchPlan())
+        self.slot.partial.connect(self._take)
+        self.slot.done.connect(self._finish)
+        self.slot.failed.connect(self._fail)
+        self.slot.stopped.connect(self.changed)
+        workspace.opened.connect(self._start_afresh)
+        workspace.project_changed.connect(self._follow)
+
+    @staticmethod
+    def of(workspace: Workspace) -> Searches:
+        return workspace.findChild(Searches) or Searches(workspace)
+
+    @property
+    def findings(self) -> Findings:
+        return _findings_in(self._workspace.document)
+
+    @property
+    def results(self) -> Results:
+        """Those with a finished cell, one for each kernel."""
+        return searches_in(self._workspace.document)[0]
+
+    @property
+    def stale(self) -> bool:
+        return any(self.outdated_by(result) for result in self.results)
+
+    @property
+    def busy(self) -> bool:
+        return self.slot.busy
+
+    def outdated_by(self, result: SearchResult) -> str:
+        return self.findings.outdated_by(self._workspace.project, result)
+
+    def set_score(self, score: str) -> None:
+        """Every cell holds every score, so nothing is searched again."""
+        self.score = score
+        self._keep(self.findings)
+
+    def start(self, kernel: str, plan: SearchPlan, *, whatever_the_cost: bool = False) -> None:
+        project, scheduler = self._workspace.project, self.scheduler
+        settings = replace(project.settings, kernel=kernel)
+        plan = replace(plan, score=self.score, folds=project.validation.folds)
+        earlier = self.findings.holding_for(project)
+        if earlier and not whatever_the_cost:
+            # The choice between a sample and all rows was made for these results, and stands.
+            plan, whatever_the_cost = replace(plan, sample=earlier[0].plan.sample), True
+        self._held_back = (kernel, plan)
+
+        def work(progress: Progress) -> Results | Cost:
+            dataset = project.dataset()
+            dataset.check_trainable()
+            if not (whatever_the_cost or scheduler) and is_too_large(dataset, plan):
+                progress.report(0, "Estimating how long the search will take")
+                return estimate_cost(dataset, settings, plan, progress)
+            return search_kernels(
+                dataset, settings, plan, progress, scheduler, earlier=earlier, detailed=True
+            )
+
+        self._run(project, work)
+
+    def proceed(self, sample: int | None) -> None:
+        """Run the last search asked for on a sample of so many rows, or on all of them."""
+        kernel, plan = self._held_back
+        self.start(kernel, replace(plan, sample=sample), whatever_the_cost=True)
+
+    def refine(self, result: SearchResult, grid: Grid) -> None:
+        project, scheduler = self._workspace.project, self.scheduler
+
+        def work(progress: Progress) -> Results:
+            step = progress.part(0, 1, lambda partial: progress.publish((partial,)))
+            return (search_finer(project.dataset(), result, grid, step, scheduler),)
+
+        self._run(project, work)
+
+    def _run(self, project: Project, work: Callable[[Progress], object]) -> None:
+        def prepared(progress: Progress) -> object:
+            progress.report(0, "Preparing the solver")
+            warm_up()
+            return work(progress)
+
+        self._searched, self.problem, self.cost = project, None, None
+        self.slot.start(prepared, "Tuning")
+        self.changed.emit()
+
+    def _take(self, results: Results) -> None:
+        self._keep(self.findings.updated(self._searched, results))
+
+    def _keep(self, findings: Findings) -> None:
+        self._workspace.document.extras["search"] = findings.scored_by(self.score)
+        self.changed.emit()
+
+    def _finish(self, outcome: Results | Cost) -> None:
+        if isinstance(outcome, Cost):
+            self.cost = outcome
+            self.changed.emit()
+        else:
+            self._take(outcome)
+            self.finished.emit()
+
+    def _fail(self, problem: SvmError) -> None:
+        self.problem = problem
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        """An edit that would leave the running search out of date ends it."""
+        project, searched = self._workspace.project, self._searched
+        before = Findings(searched, self.findings.holding_for(searched))
+        if not project.same_data(searched) or before.holding_for(project) != before.results:
+            self.slot.cancel()
+            self.problem = self.cost = None
+        self.changed.emit()
+
+    def _start_afresh(self) -> None:
+        self.slot.cancel()
+        self._searched, self.problem, self.cost = self._workspace.project, None, None
+        if results := self.findings.results:
+            self.score = results[0].plan.score
+            self._held_back = (results[0].settings.kernel, results[0].plan)
+        self.changed.emit()

@@ -1,0 +1,151 @@
+"""Searches on real worker processes, all on the loopback interface."""
+
+import os
+import signal
+import socket
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+import svm_desktop as svm
+from svm_desktop.analysis.search import cluster as clustering
+from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.tables import cell_table
+from svm_desktop.analysis.search.tuning import search, search_kernels
+from svm_desktop.analysis.search.walks import Folds
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import Cancelled, Progress
+from tests.analysis.search.examples import SMALL, ring_dataset, rings
+
+LOOPBACK = "127.0.0.1"
+
+
+def local_cluster(workers):
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        processes=True,
+        host=LOOPBACK,
+        scheduler_port=0,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
+        worker_dashboard_address=None,
+        silence_logs=50,
+    )
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_cluster(2) as cluster, Client(cluster, set_as_default=False) as connected:
+        yield connected
+
+
+@pytest.fixture
+def address(client):
+    client.wait_for_workers(2, timeout=120)
+    return client.scheduler.address
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_the_cluster_gives_the_local_scores(address):
+    grid = {"C": [0.5, 8], "gamma": [0.1, 1, 10]}
+    remote = svm.grid_search(*rings(), **grid, scheduler=address)
+    local = svm.grid_search(*rings(), **grid)
+    np.testing.assert_array_equal(remote.scores, local.scores)
+    assert remote.best == local.best
+
+
+def test_the_data_goes_out_once_and_cells_stream_in(address, monkeypatch):
+    sent, pack = [], Folds.__reduce__
+    monkeypatch.setattr(Folds, "__reduce__", lambda folds: sent.append(1) or pack(folds))
+    search(
+        ring_dataset(), Settings(), replace(SMALL, c_values=(1,), values=(1,)), scheduler=address
+    )
+    for_one_cell, sizes = len(sent), set()
+    sent.clear()
+    progress = Progress(on_partial=lambda results: sizes.add(len(results[0].cells)))
+    search_kernels(ring_dataset(), Settings(), replace(SMALL, refine=True), progress, address)
+    assert len(sent) == for_one_cell
+    assert {0, 3, 6, 9} < sizes
+
+
+def test_cancel_stops_the_workers_too(address, client):
+    def running():
+        return sum(client.run(lambda dask_worker: len(dask_worker.active_keys)).values())
+
+    def cancel_once_running(fraction, text):
+        if text.startswith("Tuning"):
+            watcher.submit(lambda: (wait_until(lambda: running() == 2), progress.cancel()))
+
+    # Labels of pure noise at a large C: each walk would take far longer than the wait below.
+    dataset = ring_dataset(40_000)
+    dataset = replace(dataset, codes=np.random.default_rng(0).permutation(dataset.codes))
+    plan = SearchPlan(c_values=tuple(2.0 ** np.arange(30)), values=(1000,), refine=False)
+    progress = Progress(cancel_once_running)
+    with ThreadPoolExecutor(1) as watcher, pytest.raises(Cancelled):
+        search(dataset, Settings(), plan, progress, address)
+    wait_until(lambda: running() == 0)
+
+
+def test_a_version_mismatch_names_both_versions(address, client, tmp_path):
+    record = tmp_path / "svm_desktop-0.0.1.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text("Name: svm-desktop\nVersion: 0.0.1\n")
+    folder, worker = str(tmp_path), [next(iter(client.nthreads()))]
+    client.run(lambda: sys.path.insert(0, folder), workers=worker)
+    try:
+        with pytest.raises(SvmError, match=r"has svm-desktop 0\.0\.1, but this computer has svm"):
+            svm.grid_search(*rings(), scheduler=address)
+    finally:
+        client.run(lambda: sys.path.remove(folder), workers=worker)
+
+
+def test_a_killed_worker_loses_no_cell(address, client):
+    victims = [next(iter(client.run(os.getpid).values()))]
+
+    def kill_after_the_first_row(results):
+        if len(results[0].cells) and victims:
+            os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    dataset, plan = ring_dataset(400), SearchPlan(refine=False)
+    progress = Progress(on_partial=kill_after_the_first_row)
+    remote = search_kernels(dataset, Settings(), plan, progress, address)
+    assert not victims
+    assert cell_table(remote).equals(cell_table(search_kernels(dataset, Settings(), plan)))
+
+
+def test_a_cluster_without_workers_says_so():
+    with local_cluster(0) as cluster, pytest.raises(SvmError, match="has no workers"):
+        svm.grid_search(*rings(), scheduler=cluster.scheduler_address)
+
+
+def test_an_unreachable_scheduler_gets_one_sentence(monkeypatch):
+    monkeypatch.setattr(clustering, "SECONDS_TO_CONNECT", 0.5)
+    with socket.socket() as held:
+        held.bind((LOOPBACK, 0))  # Ours, and not listening.
+        address = f"tcp://{LOOPBACK}:{held.getsockname()[1]}"
+        with pytest.raises(SvmError, match=f"^No Dask scheduler answered at “{address}”"):
+            svm.grid_search(*rings(), scheduler=address)
+
+
+def test_a_malformed_address_is_refused():
+    with pytest.raises(SvmError, match="is not a scheduler address"):
+        svm.grid_search(*rings(), scheduler=f"tcp://{LOOPBACK}:port")
+
+
+def test_without_dask_the_message_names_the_extra(address, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(SvmError, match=r"svm-desktop\[cluster\]"):
+        svm.grid_search(*rings(), scheduler=address)
