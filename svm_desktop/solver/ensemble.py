@@ -13,9 +13,8 @@ from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.embedding import Embedding, embed
 from svm_desktop.solver.kernels import IDENTITY, Kernel
-from svm_desktop.solver.lanes import LANES, padded
 from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.sums import Terms, checked, gather_terms, kernel_sums, terms_cost
+from svm_desktop.solver.sums import Terms, gather_terms, kernel_sums
 from svm_desktop.solver.threads import Crew
 
 Status = Literal["converged", "stalled", "running"]
@@ -63,21 +62,8 @@ class Ensemble:
     def values(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """(rows, machines). A row gets the same values, to the last bit, alone as in a batch."""
         embedding, terms = self._expansion
-        out = np.empty((len(self.machines), len(x)))
-        panel_count = padded(len(x)) // LANES
-
-        def evaluate(first: int, last: int) -> None:
-            progress.report(first / panel_count)
-            rows = slice(LANES * first, LANES * last)
-            panels = embedding.panels_of(x[rows])
-            sums = kernel_sums(embedding.points, terms, len(out), panels)
-            np.add(sums[:, : len(x[rows])], self.intercepts[:, None], out=out[:, rows])
-            checked(out[:, rows])
-
-        row_cost = terms_cost(embedding.points, terms) + 30 * (x.shape[1] + len(out))
         with Crew(current_budget().threads, progress) as crew:
-            crew.split(panel_count, evaluate, len(x) * row_cost)
-        return out.T
+            return kernel_sums(embedding, terms, self.intercepts, x, crew, progress).T
 
     def weights(self, machine: int) -> Floats:
         """w = Σ αᵢyᵢxᵢ, which is the machine's normal if the kernel is linear."""

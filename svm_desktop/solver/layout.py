@@ -51,9 +51,9 @@ class Order:
     def __init__(self, x: Floats, codes: Ints, class_count: int) -> None:
         with np.errstate(over="ignore", invalid="ignore"):
             keys = np.einsum("ij,j->i", x, 1 + np.sin(np.arange(1.0, 1 + x.shape[1])) / 2)
-        # Multiples of the golden ratio scatter the sorted rows, so any run of them is a fair sample.
+        # Multiples of the golden ratio scatter the sorted rows, so any run is a fair sample.
         scattered = np.argsort(keys)[np.argsort(np.arange(len(x)) * _GOLDEN % 1)]
-        sizes = np.bincount(codes, minlength=class_count)
+        sizes = self.class_sizes = np.bincount(codes, minlength=class_count)
         by_class = np.split(scattered[np.argsort(codes[scattered], kind="stable")], sizes.cumsum())
         self.ranks = np.argsort(np.argsort([keys[rows].sum() for rows in by_class[:-1]]))
         ranked = np.argsort(self.ranks)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from svm_desktop.solver import block as b
-from svm_desktop.solver.compiling import compiled, inner
+from svm_desktop.solver.compiling import inner
 from svm_desktop.solver.gradient import apply_update, plan_update
 from svm_desktop.solver.lanes import LANES, item
 from svm_desktop.solver.newton import newton_cost, newton_steps
@@ -41,7 +41,7 @@ _BLOCK_WORK = 6e7
 _GATHER_FROM = 12  # With fewer features, computing a value again beats fetching it from the cache.
 
 
-@compiled
+@inner
 def advance(problem: Problem, bench: Bench, until: float, largest_update: float) -> int:
     """Do rounds until there is a verdict, or the tally's work reaches `until`.
 

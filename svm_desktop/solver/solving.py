@@ -25,7 +25,7 @@ from svm_desktop.solver.problem import (
     empty_cache,
     new_scratch,
 )
-from svm_desktop.solver.rounds import advance
+from svm_desktop.solver.stairs import NO_STAIRS, Stairs, ascend, climb
 from svm_desktop.solver.threads import SLICE, Crew
 
 Watcher = Callable[[Callable[[], Floats]], None]
@@ -41,7 +41,7 @@ def solve(problem: Problem, desk: Desk, crew: Crew, watch: Watcher) -> int:
     """Returns CONVERGED, STALLED or AT_CEILING, with the gradient up to date."""
     tally = problem.tally[0]
     size = len(problem.rows)
-    shrinks = size >= SHRINK_FROM and not (problem.cache.slot >= 0).all()
+    shrinks = _shrinks(problem)
     while True:
         stint = min(SLICE, 500.0 * size) if shrinks else SLICE
         verdict = _advance(problem, desk, crew, tally["work"] + stint)
@@ -58,14 +58,30 @@ def solve(problem: Problem, desk: Desk, crew: Crew, watch: Watcher) -> int:
             return verdict
 
 
-def _advance(problem: Problem, desk: Desk, crew: Crew, until: float) -> int:
+def solve_stairs(problem: Problem, stairs: Stairs, desk: Desk, crew: Crew) -> None:
+    """Fill in every step of `stairs`. `problem` is set up for the first."""
+    if _shrinks(problem):
+        while climb(problem, stairs, solve(problem, desk, crew, lambda current: None)):
+            pass
+    else:
+        while _advance(problem, desk, crew, problem.tally[0]["work"] + SLICE, stairs) == RUNNING:
+            pass
+
+
+def _shrinks(problem: Problem) -> bool:
+    return len(problem.rows) >= SHRINK_FROM and not (problem.cache.slot >= 0).all()
+
+
+def _advance(
+    problem: Problem, desk: Desk, crew: Crew, until: float, stairs: Stairs = NO_STAIRS
+) -> int:
     largest_update = _SHARED_UPDATE if crew.threads > 1 else SLICE
 
     def update(first: int, last: int) -> None:
         apply_update(problem, desk.bench, new_scratch(), first, last)
 
     crew.check()
-    while (verdict := advance(problem, desk.bench, until, largest_update)) == UPDATE_DUE:
+    while (verdict := ascend(problem, desk.bench, stairs, until, largest_update)) == UPDATE_DUE:
         crew.split(len(problem.chosen), update, problem.tally[0]["update_work"])
     return verdict
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import KernelOverflowError
+from svm_desktop.contracts.progress import Progress
 from svm_desktop.solver.compiling import compiled
-from svm_desktop.solver.embedding import OVERFLOW, embed
+from svm_desktop.solver.embedding import OVERFLOW, Embedding, embed
 from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.lanes import LANES, aligned, item, load, store
+from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, store
 from svm_desktop.solver.threads import Crew
 from svm_desktop.solver.tiles import Points, kernel_rows
 
@@ -75,33 +76,49 @@ class Terms(NamedTuple):
 
 def gather_terms(rows: Ints, sums: Ints, weights: Floats) -> Terms:
     """Group entries by their point, so that its kernel values are computed once for all sums."""
-    order = np.argsort(rows, kind="stable")
     counts = np.bincount(rows)
+    order = np.argsort(rows.astype(np.min_scalar_type(len(counts))), kind="stable")
     used = np.flatnonzero(counts)
     return Terms(used, np.append(0, np.cumsum(counts[used])), sums[order], weights[order])
 
 
-def terms_cost(points: Points, terms: Terms) -> float:
-    """The work of every sum at one row."""
-    return len(terms.rows) * value_cost(points) + len(terms.sums) / 2
+def kernel_sums(
+    embedding: Embedding, terms: Terms, offsets: Floats, x: Floats, crew: Crew, progress: Progress
+) -> Floats:
+    """(sums, rows): each sum's offset + Σ weight × K(point, row), for every row of `x`."""
+    points, panel_count = embedding.points, padded(len(x)) // LANES
+    out = aligned(len(offsets), LANES * panel_count)
 
+    def evaluate(first: int, last: int) -> None:
+        progress.report(first / panel_count)
+        panels = embedding.panels_of(x[LANES * first : LANES * last])
+        scratch = aligned(_ROWS_AT_ONCE, LANES * _PANELS_AT_ONCE)
+        counting = np.arange(max(len(panels), _ROWS_AT_ONCE))
+        _add_terms(points, terms, offsets, panels, counting, scratch, out, LANES * first)
+        checked(out[:, LANES * first : min(LANES * last, len(x))])
 
-def kernel_sums(points: Points, terms: Terms, sum_count: int, panels: Floats) -> Floats:
-    """(sums, 8 × panels): Σ weight × K(point, row) for every row of the panels."""
-    out = aligned(sum_count, LANES * len(panels))
-    out.fill(0.0)
-    scratch = aligned(_ROWS_AT_ONCE, LANES * _PANELS_AT_ONCE)
-    counting = np.arange(max(len(panels), _ROWS_AT_ONCE))
-    _add_terms(points, terms, panels, counting, scratch, out)
-    return out
+    row_cost = len(terms.rows) * value_cost(points) + len(terms.sums) / 2
+    crew.split(panel_count, evaluate, len(x) * (row_cost + 20 * x.shape[1] + 5 * len(out)))
+    return out[:, : len(x)]
 
 
 @compiled
 def _add_terms(
-    points: Points, terms: Terms, panels: Floats, counting: Ints, scratch: Floats, out: Floats
+    points: Points,
+    terms: Terms,
+    offsets: Floats,
+    panels: Floats,
+    counting: Ints,
+    scratch: Floats,
+    out: Floats,
+    column: int,
 ) -> None:
     for first in range(0, len(panels), _PANELS_AT_ONCE):
         tile = counting[first : min(first + _PANELS_AT_ONCE, len(panels))]
+        start = column + LANES * first
+        for target in range(len(out)):
+            for j in range(0, LANES * len(tile), LANES):
+                store(out, (target, start + j), offsets[target])
         for top in range(0, len(terms.rows), _ROWS_AT_ONCE):
             rows = terms.rows[top : top + _ROWS_AT_ONCE]
             kernel_rows(points, rows, panels, tile, scratch, counting, np.int64(0))
@@ -109,5 +126,5 @@ def _add_terms(
                 for entry in range(terms.starts[top + r], terms.starts[top + r + 1]):
                     target, weight = item(terms.sums, entry), item(terms.weights, entry)
                     for j in range(0, LANES * len(tile), LANES):
-                        at = (target, LANES * first + j)
+                        at = (target, start + j)
                         store(out, at, load(out, at) + load(scratch, (r, j)) * weight)

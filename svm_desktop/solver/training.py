@@ -26,6 +26,7 @@ from svm_desktop.solver.warm import WarmStart, seed
 
 __all__ = ["OverlapError", "WarmStart", "train", "warm_up"]
 
+TOLERANCE = 1e-3
 SNAPSHOT_SECONDS = 0.1
 _NO_ROWS = np.empty(0, dtype=np.intp)
 _NOT_STARTED = Machine(_NO_ROWS, np.empty(0), _NO_ROWS > 0, 0.0, "running", 2.0, 0, 0.0, None, None)
@@ -50,7 +51,7 @@ def train(
     penalties: Floats,
     *,
     start: WarmStart | None = None,
-    tolerance: float = 1e-3,
+    tolerance: float = TOLERANCE,
     progress: Progress = SILENT,
 ) -> Ensemble:
     """Fit `x` (rows, features) to the class `codes`. `penalties` holds one C for each class.
@@ -64,7 +65,7 @@ def train(
     if start is not None and not start.suits(kernel, scheme):
         start = None
     layout = Layout(x, Order(x, codes, scheme.class_count), kernel)
-    sizes = machine_sizes(np.bincount(codes, minlength=scheme.class_count), scheme)
+    sizes = machine_sizes(layout.order.class_sizes, scheme)
     board = _Board(x, kernel, scheme, sizes, tolerance, progress)
     shared = _worth_one_matrix(layout, sizes, start is not None, budget.memory)
     memory = 0 if shared else budget.memory // min(budget.threads, len(sizes))
@@ -165,7 +166,7 @@ class _Board:
 
 def warm_up() -> None:
     """Compile every inner loop, or load it from an earlier start."""
-    x, codes = np.eye(2, 128), np.arange(2)
-    ensemble = train(x, codes, Kernel("rbf"), Scheme("ovo", 2), np.ones(2))
-    ensemble.values(x)
+    x, codes, weights = np.eye(2, 128), np.arange(2), np.ones(2)
+    ensemble = train(x, codes, Kernel("rbf"), Scheme("ovo", 2), weights)
     plane_values(ensemble, x[0], x[0], x[1], np.zeros(1), np.zeros(1))
+    ensemble.values(x)
