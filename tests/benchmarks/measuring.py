@@ -1,0 +1,93 @@
+"""Timing, peak memory and the printed report, for every benchmark."""
+
+import gc
+import re
+import statistics
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+MIB = 2**20
+
+
+class Timing(NamedTuple):
+    """`peak` is the process's highest memory use in bytes, `extra` the part that the work added."""
+
+    seconds: float
+    result: Any
+    peak: float
+    extra: float
+
+
+def timed(work, repeats=3, patience=1.0):
+    """The best of `repeats` calls of `work()`. Repeats stop once `patience` seconds are spent."""
+    gc.collect()
+    _reset_peak()
+    before, times = _memory("VmRSS"), []
+    while len(times) < repeats and sum(times) < patience:
+        result = None  # The last result must not add to this call's memory.
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    peak = _memory("VmHWM")
+    return Timing(min(times), result, peak, peak - before)
+
+
+def _reset_peak():
+    if (control := Path("/proc/self/clear_refs")).exists():
+        control.write_text("5")
+
+
+def _memory(field):
+    """In bytes; NaN outside Linux."""
+    status = Path("/proc/self/status")
+    found = re.search(rf"{field}:\s*(\d+)", status.read_text()) if status.exists() else None
+    return 1024 * int(found[1]) if found else float("nan")
+
+
+def duration(seconds):
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def ratio(value):
+    return f"{value:,.0f}×" if value >= 20 else f"{value:.1f}×"
+
+
+def size(byte_count):
+    return f"{byte_count / MIB:,.0f} MiB"
+
+
+geometric_mean = statistics.geometric_mean
+
+
+class Report:
+    """Prints Markdown as results arrive. With `quick`, slow peer runs are left out, by name."""
+
+    def __init__(self, quick=False):
+        self.quick = quick
+        self.missed = 0
+
+    def table(self, *headings):
+        print()
+        self.row(*headings)
+        self.row(*["---"] * len(headings))
+
+    def row(self, *cells):
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+    def note(self, text):
+        print(f"\n{text}", flush=True)
+
+    def wants_slow(self, what):
+        """Whether to make a slow peer run. If not, the report says what was left out."""
+        if self.quick:
+            print(f"Left out by --quick: {what}", flush=True)
+        return not self.quick
+
+    def target(self, what, value, *, at_least=None, at_most=None, unit="×"):
+        """One figure against its goal. A miss makes the command fail."""
+        met = value >= at_least if at_most is None else value <= at_most
+        goal = f"at least {at_least:g}" if at_most is None else f"at most {at_most:g}"
+        self.missed += not met
+        verdict = "met" if met else "MISSED"
+        print(f"- {verdict}: {what}: {value:,.4g}{unit} ({goal}{unit})", flush=True)
