@@ -1,5 +1,69 @@
+"""The Export menu: figures, the report, tables, and the model for other tools."""
+
+from functools import partial
+
+from svm_desktop.views.exporting import models
+from svm_desktop.views.exporting.exporter import Exporter
+from svm_desktop.views.exporting.figures import Figures
+from svm_desktop.views.exporting.report import Reporter
+from svm_desktop.views.exporting.tables import export_table
 from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    pass
+    exporter = shell.keep(Exporter(shell))
+    figures, reporter = shell.keep(Figures(exporter)), shell.keep(Reporter(exporter))
+    action = shell.commands.action
+    results = [
+        action(
+            "&Report…",
+            reporter.export,
+            "One web page with the data, the model, its scores, figures and a methods paragraph.",
+            icon="file-document-outline",
+        ),
+        action(
+            "&Figure…",
+            figures.export,
+            "A plot in view as PNG, PDF or SVG, at the size that a paper needs.",
+            shortcut="Ctrl+E",
+            icon="image-outline",
+        ),
+        action(
+            "&Copy figure",
+            figures.copy,
+            "Put the plot under the pointer, or else the largest, on the clipboard.",
+            shortcut="Ctrl+Shift+C",
+            icon="content-copy",
+        ),
+        action(
+            "&Table as CSV…",
+            partial(export_table, exporter),
+            "Predictions, data, support vectors, held-out predictions or scores.",
+            shortcut="Ctrl+Shift+E",
+            icon="table",
+        ),
+    ]
+    for_other_tools = [
+        action(
+            "&ONNX model…",
+            partial(models.export_onnx, exporter),
+            "The model with its preprocessing, for any ONNX runtime.",
+        ),
+        action(
+            "&LIBSVM model…",
+            partial(models.export_libsvm, exporter),
+            "A model and a range file for svm-predict and svm-scale.",
+        ),
+        action(
+            "&scikit-learn script…",
+            partial(models.export_script, exporter),
+            "A Python script that repeats this analysis, with its data.",
+        ),
+    ]
+    tip = "Hand over a report, a figure, a table or the model."
+    menu = shell.commands.submenu("File", 400, "&Export", tip, icon="export-variant")
+    menu.setToolTipsVisible(True)
+    menu.addActions(results)
+    menu.addSeparator()
+    menu.addActions(for_other_tools)
+    shell.commands.add_to_toolbar(menu.menuAction(), 420)

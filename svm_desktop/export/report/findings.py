@@ -1,0 +1,56 @@
+"""Everything that a report says, gathered in one value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from svm_desktop.analysis.evaluation.reliability import GradedProbabilities, grade_probabilities
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.project.advice import all_advice, stall_advice
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.scoring import Evaluation, evaluate
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Where there is no `evaluation`, `unscored` says why. `searches` are of the fit's data."""
+
+    fit: Fit
+    advice: tuple[str, ...]
+    searches: tuple[SearchResult, ...] = ()
+    evaluation: Evaluation | None = None
+    probabilities: GradedProbabilities | None = None
+    unscored: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A finished image. `wide` ones take a line of their own; the others stand in pairs."""
+
+    title: str
+    caption: str
+    png: bytes
+    wide: bool = True
+
+
+def gather(
+    fit: Fit,
+    searches: tuple[SearchResult, ...] = (),
+    known: Evaluation | None = None,
+    progress: Progress = SILENT,
+) -> Findings:
+    """`known` saves the scoring, if the window has already finished it for this fit."""
+    searches = tuple(result for result in searches if result.best is not None)
+    progress.report(0, "Scoring for the report")
+    try:
+        evaluation = known or evaluate(fit, progress.part(0, 0.6))
+    except SvmError as error:
+        stalled = tuple(advice.text for advice in stall_advice(fit))
+        return Findings(fit, stalled, searches, unscored=str(error))
+    advice = tuple(advice.text for advice in all_advice(evaluation, progress.part(0.6, 0.7)))
+    graded = None
+    if fit.model.calibration is not None:
+        graded = grade_probabilities(evaluation.held_out, fit.model, progress.part(0.7, 1))
+    return Findings(fit, advice, searches, evaluation, graded)

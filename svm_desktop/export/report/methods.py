@@ -1,0 +1,176 @@
+"""The methods paragraph: what was done, in sentences that can go into a paper as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+
+import numpy as np
+
+from svm_desktop.analysis.evaluation.tables import format_interval, format_score
+from svm_desktop.analysis.fitting import TOLERANCE, class_weights
+from svm_desktop.analysis.search.result import ranked
+from svm_desktop.analysis.search.tables import describe, kernel_name, score_name
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
+from svm_desktop.export.report.findings import Findings
+from svm_desktop.project.fit import Fit
+
+_SCALINGS = {
+    "standard": "standardised to mean 0 and standard deviation 1",
+    "range": "scaled to the range −1 to 1",
+    "none": "left unscaled",
+}
+
+
+def program() -> str:
+    return f"SVM Desktop {version('svm-desktop')}"
+
+
+def methods_paragraph(findings: Findings) -> str:
+    fit = findings.fit
+    parts = (_data(fit), preprocessing(fit), _model(fit), _tuning(findings), _scores(findings))
+    return " ".join(sentence for part in parts for sentence in part)
+
+
+def _data(fit: Fit) -> Iterator[str]:
+    project, model = fit.project, fit.model
+    features = counted(len(project.roles.features), "feature")
+    yield (
+        f"A support vector classifier was trained with {program()} to predict "
+        f"“{project.roles.label}” ({len(model.classes)} classes) from {features} of "
+        f"{len(model.training_rows):,} observations."
+    )
+    excluded = int(project.is_excluded.sum())
+    unlabelled = len(project.table) - len(model.training_rows) - excluded
+    if unlabelled:
+        yield f"{counted(unlabelled, 'observation')} without a label {_was(unlabelled)} left out."
+    if excluded:
+        yield f"{counted(excluded, 'observation')} {_was(excluded)} excluded by the analyst."
+
+
+def preprocessing(fit: Fit) -> Iterator[str]:
+    features = fit.dataset.features.take(fit.model.training_rows)
+    schema = features.schema
+    if gaps := int(features.missing_counts().sum()):
+        fills = ["median"] * bool(np.isnan(features.numbers).any())
+        fills += ["commonest category"] * any((text.codes < 0).any() for text in features.texts)
+        yield (
+            f"Missing values ({counted(gaps, 'cell')}) were filled with the feature's "
+            f"{' or '.join(fills)}."
+        )
+    if schema.numeric:
+        yield f"Numeric features were {_SCALINGS[fit.model.settings.scaling]}."
+    if schema.text:
+        count = len(schema.text)
+        yield (
+            f"The {counted(count, 'categorical feature')} {_was(count)} one-hot encoded "
+            "and not scaled."
+        )
+
+
+def _model(fit: Fit) -> Iterator[str]:
+    model, settings = fit.model, fit.model.settings
+    kernel = KERNELS[settings.kernel]
+    title = kernel.title if settings.kernel == "rbf" else kernel.title.lower()
+    values = [
+        f"{NUMBERS[name].symbol} = {format_number(getattr(model.ensemble.kernel, name))}"
+        for name in kernel.parameters
+    ]
+    values.append("a hard margin" if settings.hard_margin else f"C = {format_number(settings.C)}")
+    yield f"The model used the {title} kernel K(u, v) = {kernel.formula}, with {_listed(values)}."
+    if settings.gamma == "scale" and "gamma" in kernel.parameters:
+        yield "The value of γ was 1 / (number of encoded features × their variance)."
+    if settings.class_weight is not None and not settings.hard_margin:
+        yield f"C was weighted by class, {weighting(fit)}."
+    if len(model.classes) > 2:
+        yield f"Classes were separated {multiclass_form(fit)}."
+    vectors = counted(len(model.support), "support vector")
+    if model.converged:
+        yield (
+            "Training by sequential minimal optimisation converged to a tolerance of "
+            f"{TOLERANCE:g} with {vectors}."
+        )
+    else:
+        yield f"Training did not converge, so the model, with {vectors}, is approximate."
+    if model.calibration is not None:
+        rows = "five-fold cross-validated" if settings.calibration == "kfold" else "held-out"
+        coupled = len(model.classes) > 2 and settings.multiclass == "ovo"
+        combined = ", with pairwise coupling" if coupled else ""
+        yield f"Probabilities came from Platt scaling of {rows} decision values{combined}."
+
+
+def weighting(fit: Fit) -> str:
+    if not isinstance(fit.model.settings.class_weight, Mapping):
+        return "in inverse proportion to class size"
+    weights = zip(fit.model.classes, class_weights(fit.model.settings, fit.dataset), strict=True)
+    return _listed([f"{format_number(by)} for “{format_value(name)}”" for name, by in weights])
+
+
+def multiclass_form(fit: Fit) -> str:
+    scheme = fit.model.ensemble.scheme
+    machines = f"by {len(scheme.sides)} two-class machines"
+    if scheme.name == "ovo":
+        return f"one against one {machines}, with tied votes going to the largest summed f"
+    if scheme.name == "ovr":
+        return f"one against the rest {machines}, of which the largest f decides"
+    last = format_value(fit.model.classes[-1 if scheme.last is None else scheme.last])
+    return f"one against the rest {machines}, with “{last}” taking whatever none of them claims"
+
+
+def _tuning(findings: Findings) -> Iterator[str]:
+    settings, plan = findings.fit.model.settings, findings.fit.project.tuned
+    if plan is None:
+        return
+    own = [result for result in findings.searches if result.settings.kernel == settings.kernel]
+    if not own:
+        yield (
+            f"The parameters came from a grid search for the best {score_name(plan.score)} in "
+            f"{plan.folds}-fold cross-validation."
+        )
+        return
+    yield describe(own[0])
+    best = own[0].best_settings
+    if any(getattr(best, name) != getattr(settings, name) for name in settings.numbers_in_use):
+        yield "The values used are not those of the best cell."
+    if others := [kernel_name(other) for other in ranked(findings.searches) if other is not own[0]]:
+        noun = "kernel was" if len(others) == 1 else "kernels were"
+        yield f"The {_listed(others)} {noun} tuned on the same folds for comparison."
+
+
+def _scores(findings: Findings) -> Iterator[str]:
+    evaluation, project = findings.evaluation, findings.fit.project
+    if evaluation is None:
+        yield "Performance on held-out data was not estimated."
+        return
+    held_out = evaluation.held_out
+    if held_out.exam.separate:
+        rows = counted(held_out.row_count, "observation")
+        yield f"Performance was measured on the {rows} of {evaluation.method}."
+    else:
+        stratified = "" if project.validation.method == "loo" else "stratified by class, "
+        grouped = f"groups from “{project.roles.group}”, " if project.roles.group else ""
+        yield (
+            f"Performance was estimated by {evaluation.method} ({stratified}{grouped}seed "
+            f"{project.settings.seed}), with all preprocessing learned from training rows alone."
+        )
+    if held_out.exam.note:
+        yield held_out.exam.note
+    scores = {name: format_score(name, value) for name, value in held_out.scores.items()}
+    yield (
+        f"Held-out accuracy was {scores['accuracy']} (95 % Wilson interval "
+        f"{format_interval(held_out)}) and balanced accuracy {scores['balanced_accuracy']}; always "
+        f"guessing the largest class gave an accuracy of {format_percent(held_out.guessing)}."
+    )
+    if not held_out.converged:
+        yield "Not every fit behind these scores converged, so they are approximate."
+    if (graded := findings.probabilities) is not None:
+        yield f"Held-out log loss was {graded.log_loss:.3f} and the Brier score {graded.brier:.3f}."
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _was(count: int) -> str:
+    return "was" if count == 1 else "were"

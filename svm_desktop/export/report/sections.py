@@ -1,0 +1,192 @@
+"""The report's tables, as rows of finished text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.metrics import SCORES
+from svm_desktop.analysis.evaluation.tables import (
+    CLASS_MEASURES,
+    class_table,
+    format_interval,
+    format_score,
+    format_share,
+)
+from svm_desktop.analysis.search.result import ranked
+from svm_desktop.analysis.search.tables import cell_name
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
+from svm_desktop.export.report.findings import Findings
+from svm_desktop.export.report.methods import multiclass_form, weighting
+from svm_desktop.project.fit import Fit
+
+Facts = list[tuple[str, str]]
+_MOST_ROWS = 2000
+_MOST_WORDS = 8
+_MOST_CONFUSED = 30
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `words` columns hold text; the others hold numbers, and align to the right."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    words: int = 1
+
+
+def headline(findings: Findings) -> list[tuple[str, str, str]]:
+    """Each figure with what it is and a remark."""
+    fit = findings.fit
+    rows = counted(len(fit.model.training_rows), "row")
+    training = (format_percent(fit.training_accuracy), "training accuracy", f"on {rows}")
+    vectors = (f"{len(fit.model.support):,}", "support vectors", f"of {rows}")
+    if findings.evaluation is None:
+        return [training, vectors]
+    held_out = findings.evaluation.held_out
+    interval = f"95 % interval {format_interval(held_out)}"
+    return [
+        (format_percent(held_out.accuracy), "held-out accuracy", interval),
+        training,
+        (format_percent(held_out.guessing), "by guessing", "always the largest class"),
+        vectors,
+    ]
+
+
+def data_facts(fit: Fit) -> Facts:
+    project, trained = fit.project, len(fit.model.training_rows)
+    excluded = int(project.is_excluded.sum())
+    counts = [(trained, "trained on"), (excluded, "excluded")]
+    counts.append((len(project.table) - trained - excluded, "without a label"))
+    facts = [
+        ("Source", project.source.path.name if project.source.path else project.source.name),
+        ("Rows", ", ".join(f"{count:,} {kind}" for count, kind in counts if count)),
+        ("Label", str(project.roles.label)),
+    ]
+    if project.roles.group is not None:
+        facts.append(("Groups", project.roles.group))
+    if project.test is not None:
+        facts.append(("Test file", project.test.name))
+    return facts
+
+
+def data_tables(fit: Fit) -> list[Table]:
+    model, project, sizes = fit.model, fit.project, fit.dataset.class_sizes
+    vectors = np.bincount(fit.dataset.codes[model.support], minlength=len(sizes))
+    classes = [
+        [format_value(label), f"{size:,}", format_percent(size / sizes.sum()), f"{count:,}"]
+        for label, size, count in zip(model.classes, sizes, vectors, strict=True)
+    ]
+    used = {*project.roles.features, project.roles.label, project.roles.group}
+    unused = [name for name in project.table.columns if name not in used]
+    reasons = [[name, project.source.left_out.get(name, "by choice")] for name in unused]
+    return [
+        Table("Classes", ["Class", "Rows", "Share", "Support vectors"], classes),
+        _shortened(Table("Columns left out", ["Column", "Reason"], reasons, words=2)),
+    ]
+
+
+def feature_tables(fit: Fit) -> list[Table]:
+    learned, features = fit.model.preprocessor, fit.dataset.features.take(fit.model.training_rows)
+    gaps, scaled = np.isnan(features.numbers).sum(axis=0), fit.model.settings.scaling != "none"
+    divisor = np.divide(1, learned.factor, out=np.full(len(gaps), np.inf), where=learned.factor > 0)
+    measures = {"Least": learned.low, "Median": learned.fill, "Greatest": learned.high}
+    measures |= {"Subtracted": learned.centre, "Divided by": divisor} if scaled else {}
+    numeric = [
+        [name, f"{gaps[at]:,}", *(format_number(values[at]) for values in measures.values())]
+        for at, name in enumerate(learned.schema.numeric)
+    ]
+    text = []
+    for name, kept, cells in zip(
+        learned.schema.text, learned.categories, features.texts, strict=True
+    ):
+        more = len(kept.words) - _MOST_WORDS
+        words = ", ".join(kept.words[:_MOST_WORDS]) + (f" and {more:,} more" if more > 0 else "")
+        commonest = kept.words[kept.commonest] if kept.words else ""
+        text.append([name, words, commonest, f"{(cells.codes < 0).sum():,}"])
+    return [
+        _shortened(Table("Numeric features", ["Feature", "Missing", *measures], numeric)),
+        _shortened(
+            Table("Text features", ["Feature", "Categories", "Commonest", "Missing"], text, 3)
+        ),
+    ]
+
+
+def model_facts(fit: Fit) -> Facts:
+    model, settings = fit.model, fit.model.settings
+    kernel = KERNELS[settings.kernel]
+    facts = [
+        ("Kernel", f"{kernel.title}, {kernel.formula}"),
+        ("C", "∞ (hard margin)" if settings.hard_margin else format_number(settings.C)),
+    ]
+    for name in kernel.parameters:
+        facts.append((NUMBERS[name].symbol, format_number(getattr(model.ensemble.kernel, name))))
+    if settings.class_weight is not None:
+        facts.append(("Class weights", weighting(fit)))
+    if len(model.classes) > 2:
+        facts.append(("Classes", multiclass_form(fit)))
+    return [*facts, ("Training", "converged" if model.converged else "did not converge")]
+
+
+def model_tables(findings: Findings) -> list[Table]:
+    model = findings.fit.model
+    machines = []
+    for at, machine in enumerate(model.ensemble.machines):
+        bounded = int(machine.bounded.sum())
+        margin = format_number(2 / machine.weight_norm) if machine.weight_norm else "–"
+        counts = [f"{len(machine.support) - bounded:,}", f"{bounded:,}"]
+        machines.append([model.machine_name(at), *counts, format_number(machine.intercept), margin])
+    searches = [
+        [
+            KERNELS[result.settings.kernel].title,
+            cell_name(result.axis, result.cell(result.best or 0)),
+            SCORES[result.plan.score].title,
+            format_score(result.plan.score, result.best_score),
+            f"{len(result.cells):,}",
+        ]
+        for result in ranked(findings.searches)
+    ]
+    machine_header = ["Machine", "Free vectors", "Bounded vectors", "b", "Margin width"]
+    search_header = ["Kernel", "Best cell", "Score", "Best (optimistic)", "Cells"]
+    return [
+        _shortened(Table("Machines", machine_header, machines)),
+        Table("Grid search", search_header, searches, words=3),
+    ]
+
+
+def score_facts(findings: Findings, held_out: HeldOut) -> Facts:
+    facts = [(SCORES[name].title, format_score(name, of)) for name, of in held_out.scores.items()]
+    if (graded := findings.probabilities) is not None:
+        facts += [("Log loss", f"{graded.log_loss:.3f}"), ("Brier score", f"{graded.brier:.3f}")]
+    return facts
+
+
+def class_scores(held_out: HeldOut) -> Table:
+    classes = [
+        [line["class"], f"{line['rows']:,}", *(format_share(line[name]) for name in CLASS_MEASURES)]
+        for line in class_table(held_out).to_dict("records")
+    ]
+    return Table("By class", ["Class", "Rows", *map(str.capitalize, CLASS_MEASURES)], classes)
+
+
+def confusion_rows(held_out: HeldOut) -> list[tuple[str, list[tuple[int, float]]]]:
+    """Each true class with its counts and their shares. Too many classes to read give none."""
+    matrix = held_out.confusion
+    if len(matrix) > _MOST_CONFUSED:
+        return []
+    shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
+    return [
+        (format_value(label), list(zip(counts.tolist(), parts.tolist(), strict=True)))
+        for label, counts, parts in zip(held_out.classes, matrix, shares, strict=True)
+    ]
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= _MOST_ROWS:
+        return table
+    caption = f"{table.caption}: the first {_MOST_ROWS:,} of {len(table.rows):,}"
+    return Table(caption, table.header, table.rows[:_MOST_ROWS], table.words)

@@ -1,0 +1,117 @@
+"""Finding the plots in a window, and recording one as it would look on paper."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import pyqtgraph as pg
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QPainter, QRegion
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
+
+from svm_desktop.views.exporting.drawing import Drawing, printable
+from svm_desktop.views.exporting.paper import MM_PER_INCH, Paper
+from svm_desktop.views.exporting.recorder import Recorder
+from svm_desktop.views.theme import LIGHT, Appearance
+
+_LEAST_ROOM = QSizeF(320, 240)
+_MOST_ROOM = 3000
+_SETTLING_ROUNDS = 3
+
+
+def plots_in(window: QWidget) -> list[QWidget]:
+    """Those in view, the largest first: pyqtgraph views, and widgets with the property "figure"."""
+    found = [
+        widget
+        for widget in window.findChildren(QWidget)
+        if (isinstance(widget, pg.GraphicsView) or widget.property("figure"))
+        and widget.isVisible()
+        and widget.isEnabled()  # A plot is disabled while it has nothing current to show.
+    ]
+    return sorted(found, key=lambda plot: -plot.width() * plot.height())
+
+
+def plot_name(plot: QWidget) -> str:
+    return printable(plot.accessibleName()) or "Plot"
+
+
+def room_for(plot: QWidget, paper: Paper) -> QSize:
+    """The size at which to lay a plot out, so that on paper its text has the size asked for."""
+    font_pixels = plot.fontInfo().pixelSize()
+    room = paper.millimetres * (72 / MM_PER_INCH * font_pixels / paper.text)
+    room *= max(1.0, _LEAST_ROOM.width() / room.width(), _LEAST_ROOM.height() / room.height())
+    return (room * min(1.0, _MOST_ROOM / max(room.width(), room.height()))).toSize()
+
+
+def capture(plot: QWidget, paper: Paper, appearance: Appearance) -> Drawing:
+    """The plot is put back before the screen is painted again, so nobody sees it change."""
+    under_pointer = plot.viewport() if isinstance(plot, QGraphicsView) else plot
+    QCoreApplication.sendEvent(under_pointer, QEvent(QEvent.Type.Leave))  # Ends any hover readout.
+    with _light(appearance), _resized(plot, room_for(plot, paper)):
+        recorder = Recorder(plot.size())
+        with QPainter(recorder) as painter:
+            painter.setFont(plot.font())
+            if isinstance(plot, QGraphicsView):
+                _paint_scene(plot, painter)
+            else:
+                plot.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        return Drawing(plot_name(plot), QSizeF(plot.size()), recorder.runs)
+
+
+@contextmanager
+def _light(appearance: Appearance) -> Iterator[None]:
+    theme = appearance.theme
+    appearance.set_plot_theme(LIGHT)
+    try:
+        yield
+    finally:
+        appearance.set_plot_theme(theme)
+
+
+@contextmanager
+def _resized(plot: QWidget, room: QSize) -> Iterator[None]:
+    before = plot.size()
+    boxes = [item for item in _items(plot) if isinstance(item, pg.ViewBox) and item.isVisible()]
+    locked = [(box, box.size()) for box in boxes if box.state["aspectLocked"]]
+    try:
+        _lay_out(plot, room)
+        # With equal axes, a frame of another shape would show other ranges.
+        for box, shape in locked[:1] * _SETTLING_ROUNDS:
+            fitted = shape.scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
+            _lay_out(plot, plot.size() - (box.size() - fitted).toSize())
+        yield
+    finally:
+        _lay_out(plot, before)
+
+
+def _lay_out(plot: QWidget, size: QSize) -> None:
+    """An axis learns the width of its labels only by being painted, and then asks for a layout."""
+    scratch = Recorder(size)
+    for _ in range(_SETTLING_ROUNDS):
+        plot.resize(size)
+        for item in _items(plot):
+            if isinstance(item, pg.AxisItem) and item.isVisible():
+                with QPainter(scratch) as painter:
+                    item.generateDrawSpecs(painter)
+            if isinstance(item, pg.GraphicsWidget):
+                QCoreApplication.sendPostedEvents(item, QEvent.Type.LayoutRequest)
+
+
+def _items(plot: QWidget) -> list[QGraphicsItem]:
+    return plot.scene().items() if isinstance(plot, QGraphicsView) else []
+
+
+def _paint_scene(view: QGraphicsView, painter: QPainter) -> None:
+    with ExitStack() as restore:
+        for item in _items(view):
+            # Both would paint a picture of the item, at the screen's resolution.
+            restore.callback(item.setCacheMode, item.cacheMode())
+            item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+            if isinstance(item, pg.GraphicsItem):
+                item.setExportMode(True, {"antialias": True})
+                restore.callback(item.setExportMode, False)
+        scene, area = view.scene(), view.viewport().rect()
+        if isinstance(scene, pg.GraphicsScene):
+            scene.prepareForPaint()
+        scene.render(painter, QRectF(area), QRectF(view.mapToScene(0, 0), QSizeF(area.size())))

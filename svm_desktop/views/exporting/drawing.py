@@ -1,0 +1,100 @@
+"""A picture as a list of plain strokes, which any thread can paint again at any size.
+
+Everything is in page coordinates with ordinary pens. A plot's own transforms and hairline pens are
+what other viewers draw as black bands, and what stays thin in an enlarged PNG.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QImage, QPainter, QPainterPath, QPen, QTransform
+
+from svm_desktop.contracts.progress import SILENT, Progress
+
+FONT_PIXELS = 64
+"""Text is set this large and scaled down, so that no hinting distorts its spacing."""
+
+
+def printable(text: str) -> str:
+    """A control character would make an SVG file unreadable."""
+    return re.sub("[\x00-\x1f\ufffe\uffff]", " ", text)
+
+
+@dataclass(frozen=True)
+class Shape:
+    path: QPainterPath
+    pen: QPen
+    brush: QBrush
+
+    def paint(self, painter: QPainter) -> None:
+        painter.setPen(self.pen)
+        painter.setBrush(self.brush)
+        painter.drawPath(self.path)
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+    font: QFont
+    colour: QColor
+    placement: QTransform
+
+    def paint(self, painter: QPainter) -> None:
+        page = painter.transform()
+        painter.setPen(self.colour)
+        painter.setFont(self.font)
+        painter.setTransform(self.placement, True)
+        painter.drawText(QPointF(), self.text)
+        painter.setTransform(page)
+
+
+@dataclass(frozen=True)
+class Bitmap:
+    image: QImage
+    placement: QTransform
+
+    def paint(self, painter: QPainter) -> None:
+        page = painter.transform()
+        painter.setTransform(self.placement, True)
+        painter.drawImage(QRectF(self.image.rect()), self.image)
+        painter.setTransform(page)
+
+
+Stroke = Shape | Words | Bitmap
+
+
+@dataclass(frozen=True)
+class Run:
+    """Strokes in a row that share a clip and an opacity."""
+
+    clip: QPainterPath
+    opacity: float
+    strokes: list[Stroke]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    title: str
+    size: QSizeF
+    runs: list[Run]
+
+    def paint(self, painter: QPainter, page: QSizeF, progress: Progress = SILENT) -> None:
+        """On white, as large as fits and centred."""
+        scale = min(page.width() / self.size.width(), page.height() / self.size.height())
+        spare = (page - self.size * scale) / 2
+        hints = QPainter.RenderHint
+        painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
+        painter.fillRect(QRectF(QPointF(), page), Qt.GlobalColor.white)
+        painter.translate(spare.width(), spare.height())
+        painter.scale(scale, scale)
+        done, count = 0, sum(len(run.strokes) for run in self.runs)
+        for run in self.runs:
+            painter.setClipPath(run.clip)
+            painter.setOpacity(run.opacity)
+            for stroke in run.strokes:
+                progress.report(done / count)
+                stroke.paint(painter)
+                done += 1

@@ -1,0 +1,184 @@
+"""Choosing a plot, its size on paper and its format, beside a preview of the result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QPixmap
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QWidget,
+)
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.exporting.captions import caption
+from svm_desktop.views.exporting.capture import capture, plot_name
+from svm_desktop.views.exporting.drawing import Drawing
+from svm_desktop.views.exporting.paper import MM_PER_INCH, Paper, painted
+from svm_desktop.views.exporting.table_dialog import export_buttons
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.number_field import NumberField
+from svm_desktop.views.widgets.text import describe, plain_label
+
+CLIPBOARD = "clipboard"
+FORMAT_TITLES = {"png": "PNG image", "pdf": "PDF, for print", "svg": "SVG, for editing"}
+_PRESETS = {
+    (170.0, 115.0, 8.0): "Page width",
+    (85.0, 75.0, 7.0): "One column",
+    (254.0, 143.0, 14.0): "Slide",
+}
+_FIELDS = {
+    "width": ("Width", "The figure's width.", ""),
+    "height": ("Height", "The figure's height.", ""),
+    "text": ("Text size", "The size of the labels on paper. Marks and lines go with it.", "pt"),
+    "dpi": ("Resolution", "Dots per inch of a PNG or a copy. Journals ask for 300 or more.", "dpi"),
+}
+_SIDES = ("width", "height")
+
+
+class FigureDialog(QDialog):
+    """Once accepted, `drawing` goes on `paper` in the format `form`, or to the CLIPBOARD."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        plots: Sequence[QWidget],
+        paper: Paper,
+        form: str,
+        appearance: Appearance,
+    ) -> None:
+        super().__init__(parent, windowTitle="Export a figure")
+        self.paper, self.form = paper, form
+        self._appearance = appearance
+        self._plot = Choice("Plot", "Any plot in view.", [(p, plot_name(p)) for p in plots], 16)
+        self._format = Choice(
+            "Format", "PDF and SVG stay sharp at any size.", FORMAT_TITLES.items()
+        )
+        self._preset = Choice("Size", "Usual sizes.", [*_PRESETS.items(), (None, "Your own")])
+        units = [(unit, unit) for unit in ("mm", "inches", "pixels")]
+        self._unit = Choice("Unit", "The unit of the width and the height.", units, letters=4)
+        self._fields = {name: NumberField(title, tip) for name, (title, tip, _) in _FIELDS.items()}
+        self._note = plain_label(wrap=True)
+        self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self._caption = plain_label(muted=True, wrap=True)
+        self._lay_out()
+        self._format.set_value(form)
+        self._plot.chosen.connect(self._redraw)
+        self._format.chosen.connect(self._take_format)
+        self._preset.chosen.connect(self._take_preset)
+        self._unit.chosen.connect(self._show_paper)
+        for name, field in self._fields.items():
+            field.entered.connect(partial(self._take_number, name))
+            field.refused.connect(self._refuse)
+        self._redraw()
+
+    def accept(self) -> None:
+        try:
+            if self.form in ("png", CLIPBOARD):
+                self.paper.check_pixels()
+        except InputError as error:
+            self.form = self._format.value
+            self._refuse(error)
+        else:
+            super().accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In a field, Return shows the new number's effect and does not yet export."""
+        is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (is_return and isinstance(self.focusWidget(), NumberField)):
+            super().keyPressEvent(event)
+
+    def _lay_out(self) -> None:
+        line = self.fontMetrics().height()
+        self._preview.setFixedSize(38 * line, 26 * line)
+        self._preview.setAccessibleName("Preview")
+        self._caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        describe(self._caption, "Caption", "Words for the figure's caption; select them to copy.")
+        form = QFormLayout()
+        for title, box in (
+            ("&Plot", self._plot),
+            ("&Format", self._format),
+            ("&Size", self._preset),
+        ):
+            form.addRow(title, box)
+        for name, (title, _, unit) in _FIELDS.items():
+            row = QHBoxLayout()
+            row.addWidget(self._fields[name])
+            row.addWidget(self._unit if name == "width" else plain_label(unit), 1)
+            form.addRow(title, row)
+        form.addRow(self._note)
+        buttons = export_buttons(self)
+        copy = buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
+        describe(copy, "Copy", "Put the figure on the clipboard as an image.")
+        copy.clicked.connect(self._copy)
+        layout = QGridLayout(self)
+        layout.setHorizontalSpacing(line)
+        layout.addLayout(form, 0, 0, 2, 1)
+        layout.addWidget(self._preview, 0, 1)
+        layout.addWidget(self._caption, 1, 1)
+        layout.addWidget(buttons, 2, 0, 1, 2)
+
+    @property
+    def _mm_per_unit(self) -> float:
+        per_inch = {"mm": MM_PER_INCH, "inches": 1.0, "pixels": self.paper.dpi}
+        return MM_PER_INCH / per_inch[self._unit.value]
+
+    def _take_format(self, form: str) -> None:
+        self.form = form
+        self._show_paper()
+
+    def _take_preset(self, size: tuple[float, float, float] | None) -> None:
+        if size is not None:
+            self.paper = Paper(*size, self.paper.dpi)
+            self._redraw()
+
+    def _take_number(self, name: str, value: float) -> None:
+        changes = {name: value * self._mm_per_unit if name in _SIDES else value}
+        if name == "dpi" and self._unit.value == "pixels" and value > 0:
+            changes |= {side: getattr(self.paper, side) * self.paper.dpi / value for side in _SIDES}
+        try:
+            self.paper = replace(self.paper, **changes)
+        except InputError as error:
+            self._refuse(error)
+        else:
+            self._redraw()
+
+    def _refuse(self, error: InputError) -> None:
+        self._note.setText(str(error))
+
+    def _copy(self) -> None:
+        self.form = CLIPBOARD
+        self.accept()
+
+    def _redraw(self) -> None:
+        plot = self._plot.value
+        self.drawing: Drawing = capture(plot, self.paper, self._appearance)
+        self._caption.setText(
+            caption(plot.shown) if isinstance(plot, Canvas) and plot.shown else ""
+        )
+        density = self.devicePixelRatioF()
+        room = self._preview.size().toSizeF() * density
+        size = self.paper.millimetres.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        preview = QPixmap.fromImage(painted(self.drawing, size.toSize()))
+        preview.setDevicePixelRatio(density)
+        self._preview.setPixmap(preview)
+        self._show_paper()
+
+    def _show_paper(self) -> None:
+        paper = self.paper
+        for name, field in self._fields.items():
+            field.set_value(getattr(paper, name) / (self._mm_per_unit if name in _SIDES else 1))
+        size = (paper.width, paper.height, paper.text)
+        self._preset.set_value(size if size in _PRESETS else None)
+        pixels = f"{paper.pixels.width():,} × {paper.pixels.height():,} pixels."
+        self._note.setText(pixels if self.form == "png" else "Lines, marks and text stay sharp.")

@@ -1,0 +1,188 @@
+"""A paint device that notes what is painted on it, as the strokes of a Drawing."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QBrush,
+    QFont,
+    QGradient,
+    QImage,
+    QLinearGradient,
+    QPaintDevice,
+    QPaintEngine,
+    QPaintEngineState,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QTextItem,
+    QTransform,
+)
+
+from svm_desktop.views.exporting.drawing import (
+    FONT_PIXELS,
+    Bitmap,
+    Run,
+    Shape,
+    Stroke,
+    Words,
+    printable,
+)
+
+_CRISP_DOTS_PER_UNIT = 3
+_MOST_DOTS = 4000
+_Dirty = QPaintEngine.DirtyFlag
+
+
+class Recorder(QPaintDevice):
+    def __init__(self, size: QSize) -> None:
+        super().__init__()
+        self._measures = QImage(size, QImage.Format.Format_Mono)  # It has the screen's resolution.
+        self._engine = _Engine(QRectF(self._measures.rect()), self._measures.logicalDpiY())
+
+    @property
+    def runs(self) -> list[Run]:
+        return self._engine.runs
+
+    def paintEngine(self) -> QPaintEngine:
+        return self._engine
+
+    def metric(self, metric: QPaintDevice.PaintDeviceMetric) -> int:
+        return self._measures.metric(metric)
+
+
+class _Engine(QPaintEngine):
+    """Qt turns lines, rectangles and ellipses into the paths and polygons that arrive here."""
+
+    def __init__(self, page: QRectF, dots_per_inch: int) -> None:
+        super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
+        self.runs: list[Run] = []
+        self._dots_per_point = dots_per_inch / 72
+        self._page = QPainterPath()
+        self._page.addRect(page)
+        self._clip = self._page
+
+    def begin(self, device: QPaintDevice) -> bool:
+        return True
+
+    def end(self) -> bool:
+        return True
+
+    def type(self) -> QPaintEngine.Type:
+        return QPaintEngine.Type.User
+
+    def updateState(self, state: QPaintEngineState) -> None:
+        changes = state.state()
+        if _Dirty.DirtyClipPath in changes:
+            outline = state.clipPath()
+        elif _Dirty.DirtyClipRegion in changes:
+            outline = QPainterPath()
+            outline.addRegion(state.clipRegion())
+        else:
+            return
+        operation = state.clipOperation()
+        if operation != Qt.ClipOperation.IntersectClip:
+            self._clip = self._page
+        if operation != Qt.ClipOperation.NoClip:
+            self._clip = self._clip.intersected(state.transform().map(outline))
+
+    def drawPath(self, path: QPainterPath) -> None:
+        self._add_shape(path, self.painter().brush())
+
+    def drawPolygon(self, points: Any, mode: QPaintEngine.PolygonDrawMode) -> None:  # type: ignore[override]
+        path = QPainterPath()
+        path.addPolygon(QPolygonF([QPointF(point) for point in points]))
+        if mode == QPaintEngine.PolygonDrawMode.PolylineMode:
+            self._add_shape(path, QBrush())
+            return
+        if mode == QPaintEngine.PolygonDrawMode.WindingMode:
+            path.setFillRule(Qt.FillRule.WindingFill)
+        path.closeSubpath()
+        self.drawPath(path)
+
+    def drawTextItem(self, at: QPointF, item: QTextItem) -> None:  # type: ignore[override]
+        painter, font = self.painter(), QFont(item.font())
+        pixels = max(font.pixelSize(), font.pointSizeF() * self._dots_per_point)
+        font.setPixelSize(FONT_PIXELS)
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        shrink = pixels / FONT_PIXELS
+        placement = QTransform(shrink, 0, 0, shrink, at.x(), at.y()) * painter.combinedTransform()
+        if text := printable(item.text()).rstrip():
+            self._add(Words(text, font, painter.pen().color(), placement))
+
+    def drawPixmap(self, target: QRectF, pixmap: QPixmap, source: QRectF) -> None:  # type: ignore[override]
+        self.drawImage(target, pixmap.toImage(), source)
+
+    def drawImage(self, target: QRectF, image: QImage, source: QRectF, *_: object) -> None:  # type: ignore[override]
+        if source.isEmpty() or target.isNull():
+            return
+        painter = self.painter()
+        placement = (
+            QTransform.fromTranslate(-source.x(), -source.y())
+            * QTransform.fromScale(
+                target.width() / source.width(), target.height() / source.height()
+            )
+            * QTransform.fromTranslate(target.x(), target.y())
+            * painter.combinedTransform()
+        )
+        seen = placement.inverted()[0].mapRect(self._current_clip().boundingRect())
+        part = seen.intersected(source).toAlignedRect().intersected(image.rect())
+        if not part.isEmpty():
+            smooth = painter.testRenderHint(painter.RenderHint.SmoothPixmapTransform)
+            self._add(_bitmap(image, part, placement, smooth))
+
+    def _add_shape(self, path: QPainterPath, brush: QBrush) -> None:
+        painter = self.painter()
+        to_page, pen = painter.combinedTransform(), QPen(painter.pen())
+        if pen.isCosmetic():
+            pen.setWidthF(pen.widthF() or 1)
+            pen.setCosmetic(False)
+        else:
+            pen.setWidthF(pen.widthF() * math.sqrt(abs(to_page.determinant())))
+        placed, reach = to_page.map(path), pen.widthF()
+        extent = placed.controlPointRect().adjusted(-reach, -reach, reach, reach)
+        if extent.intersects(self._current_clip().boundingRect()):
+            self._add(Shape(placed, pen, _placed_brush(brush, to_page)))
+
+    def _current_clip(self) -> QPainterPath:
+        return self._clip if self.painter().hasClipping() else self._page
+
+    def _add(self, stroke: Stroke) -> None:
+        clip, opacity = self._current_clip(), self.painter().opacity()
+        if clip.isEmpty():
+            return
+        if not self.runs or (self.runs[-1].clip, self.runs[-1].opacity) != (clip, opacity):
+            self.runs.append(Run(clip, opacity, []))
+        self.runs[-1].strokes.append(stroke)
+
+
+def _placed_brush(brush: QBrush, to_page: QTransform) -> QBrush:
+    gradient = brush.gradient()
+    logical = QGradient.CoordinateMode.LogicalMode
+    if not isinstance(gradient, QLinearGradient) or gradient.coordinateMode() != logical:
+        return QBrush(brush)
+    placed = QLinearGradient(to_page.map(gradient.start()), to_page.map(gradient.finalStop()))
+    placed.setStops(gradient.stops())
+    return QBrush(placed)
+
+
+def _bitmap(image: QImage, part: QRect, placement: QTransform, smooth: bool) -> Bitmap:
+    """Viewers blur what they enlarge, so cells that are meant to be crisp are enlarged here."""
+    image = image.copy(part)
+    image.setDevicePixelRatio(1)
+    placement = QTransform.fromTranslate(part.x(), part.y()) * placement
+    if smooth:
+        return Bitmap(image, placement)
+    cell = placement.mapRect(QRectF(0, 0, 1, 1))
+    across, down = (
+        max(1, min(math.ceil(side * _CRISP_DOTS_PER_UNIT), _MOST_DOTS // count))
+        if side > 1.5
+        else 1
+        for side, count in ((cell.width(), part.width()), (cell.height(), part.height()))
+    )
+    enlarged = image.scaled(part.width() * across, part.height() * down)
+    return Bitmap(enlarged, QTransform.fromScale(1 / across, 1 / down) * placement)

@@ -1,0 +1,97 @@
+"""The report's figures, drawn off screen by the window's own plots, whichever page is in view."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from svm_desktop.analysis.search.result import ranked
+from svm_desktop.analysis.search.tables import describe
+from svm_desktop.export.report.findings import Findings
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.scene import Scene
+from svm_desktop.project.view import VIEW_KINDS, ViewSettings
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.exporting.captions import caption
+from svm_desktop.views.exporting.capture import capture, room_for
+from svm_desktop.views.exporting.drawing import Drawing
+from svm_desktop.views.exporting.paper import Paper
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.tune.heatmap import Heatmap
+from svm_desktop.workspace.training import FitSource
+from svm_desktop.workspace.workspace import Workspace, new_document
+
+_WIDE = Paper(180, 112, text=8, dpi=240)
+_FAITHFUL = 0.9  # A slice that misplaces more of the rows does not come first.
+_HALF = Paper(88, 80, text=8, dpi=240)
+
+
+@dataclass(frozen=True)
+class Sketch:
+    title: str
+    caption: str
+    drawing: Drawing
+    paper: Paper
+
+    @property
+    def wide(self) -> bool:
+        return self.paper is _WIDE
+
+
+Steps = Generator[Sketch | None, None, None]
+"""None means that a picture is still being computed: ask again. Closing it stops the work."""
+
+
+def sketches(shell: Shell, findings: Findings, view: ViewSettings) -> Steps:
+    yield from _views(shell, findings.fit, view)
+    for result in ranked(findings.searches)[:1]:
+        heatmap = Heatmap(shell.appearance)
+        with _off_screen(heatmap, _WIDE):
+            heatmap.show_result(result)
+            words = f"{describe(result)} The best cell's own score is optimistic."
+            yield Sketch("Grid search", words, capture(heatmap, _WIDE, shell.appearance), _WIDE)
+
+
+def _views(shell: Shell, fit: Fit, view: ViewSettings) -> Steps:
+    """The view that the user has chosen and, where that is only a slice, the margin view."""
+    shown = replace(view, layers=view.layers | {"legend"})
+    scene, chosen = yield from _canvas(shell, fit, shown)
+    if scene is None or scene.agreement is None:
+        yield chosen
+    else:
+        margins = ViewSettings("margin", machine=view.machine)
+        _, exact = yield from _canvas(shell, fit, margins)
+        yield from (chosen, exact) if scene.agreement >= _FAITHFUL else (exact, chosen)
+
+
+def _canvas(
+    shell: Shell, fit: Fit, view: ViewSettings
+) -> Generator[None, None, tuple[Scene | None, Sketch | None]]:
+    workspace = Workspace(new_document(fit.project, view))  # Apart from the user's selection.
+    canvas = Canvas(workspace, FitSource(fit.project, fit), shell.appearance)
+    canvas.maps = shell.canvas.maps
+    with _off_screen(canvas, _WIDE), closing(workspace.jobs):
+        canvas.refresh()
+        while canvas.picture.busy:
+            yield None
+        if (scene := canvas.shown) is None:
+            return None, None
+        drawing = capture(canvas, _WIDE, shell.appearance)
+        return scene, Sketch(VIEW_KINDS[view.kind], caption(scene), drawing, _WIDE)
+
+
+@contextmanager
+def _off_screen(plot: QWidget, paper: Paper) -> Iterator[None]:
+    plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    plot.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+    plot.resize(room_for(plot, paper))
+    plot.show()
+    try:
+        yield
+    finally:
+        plot.hide()
+        plot.deleteLater()

@@ -1,0 +1,239 @@
+import csv
+import shutil
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import onnxruntime
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QToolButton,
+)
+
+import svm_desktop as svm
+from svm_desktop.contracts.resources import resource_path
+from svm_desktop.project.edits import set_settings
+from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.exporting import report
+from svm_desktop.views.exporting.exporter import Exporter
+from svm_desktop.views.exporting.figure_dialog import FigureDialog
+from svm_desktop.views.exporting.table_dialog import TableDialog
+from tests.export.pages import Page
+from tests.rough_disks import full_disk
+from tests.views.exporting.viewers import pixels_of, run, share_that_differs, viewed
+
+
+def answer(app, kind, button, numbers=None, **choices):
+    def fill(dialog):
+        try:
+            for name, title in choices.items():
+                app.choose(app.named(name, QComboBox, dialog), title)
+            for name, text in (numbers or {}).items():
+                field = next(
+                    f for f in dialog.findChildren(QLineEdit) if f.accessibleName() == name
+                )
+                app.type_into(field, text)
+            app.click(app.named(button, QAbstractButton, dialog))
+        except BaseException:
+            dialog.reject()
+            raise
+
+    app.when_dialog(kind, fill)
+
+
+def export(app, entry, path):
+    app.will_pick_file(path)
+    app.menu("File", "Export", entry)
+    app.settle()
+    return path
+
+
+def export_table(app, path, **choices):
+    answer(app, TableDialog, "Export…", **choices)
+    return export(app, "Table", path)
+
+
+def change(app, **settings):
+    app.workspace.edit("Change", lambda project: set_settings(project, **settings))
+
+
+def banner(app):
+    return app.shell.notices.banner.notice.text
+
+
+@pytest.fixture
+def iris(app, tmp_path):
+    app.open(shutil.copy(resource_path("samples", "iris.csv"), tmp_path))
+    return app
+
+
+def test_predictions_come_out_as_the_file_came_in_with_text_kept_as_text(app, tmp_path):
+    lines = [f"-{at},5;{at % 3};{'=1+1' if at < 6 else '<=50K'}" for at in range(12)]
+    (tmp_path / "in.csv").write_text("\n".join(["f;predicted;class", *lines]))
+    app.open(tmp_path / "in.csv")
+    path = export_table(app, tmp_path / "out.csv")
+    header, *rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines(), delimiter=";")
+    assert header == ["f", "predicted", "class", "predicted 2", "f 2", "α", "ξ", "role"]
+    assert rows[1][0] == "-1,5"
+    assert not any(cell.startswith("=") for row in rows for cell in row)
+    back, model = svm.read_table(path), app.trainer.current.model
+    assert back.iloc[:, :3].equals(app.project.table)
+    assert back["predicted 2"].tolist() == model.predict(app.project.table).tolist()
+    np.testing.assert_allclose(back["f 2"], model.decision_function(app.project.table))
+    np.testing.assert_allclose(back["α"][model.support], np.abs(model.dual_coef))
+
+
+def test_the_selected_rows_alone_with_probabilities_just_switched_on(app, tmp_path):
+    left, right, bottom, top = app.canvas.frame.ranges
+    app.drag_canvas((0.98 * left, 0.98 * top), ((left + right) / 2, 0.98 * bottom))
+    count = len(app.workspace.selection)
+    assert 0 < count < len(app.project.table)
+    change(app, probability=True)
+    back = svm.read_table(export_table(app, tmp_path / "a.csv", Rows=f"The {count} selected rows"))
+    np.testing.assert_allclose(back["x"], app.project.table["x"][app.workspace.selection])
+    np.testing.assert_allclose(back.filter(like="P(").sum(axis=1), 1)
+
+
+def test_each_kind_of_table(iris, tmp_path):
+    kinds = ("Data", "Support vectors", "Held-out predictions", "Scores")
+    data, support, held_out, scores = (
+        pd.read_csv(export_table(iris, tmp_path / f"{kind}.csv", Table=kind)) for kind in kinds
+    )
+    assert data.equals(pd.read_csv(tmp_path / "iris.csv"))
+    assert (support["row"] - 1).tolist() == iris.trainer.current.model.support.tolist()
+    assert scores["value"][0] == pytest.approx((held_out["correct"] == "yes").mean())
+
+
+def test_the_source_is_not_overwritten_unasked_even_by_a_file_written_alongside(app, tmp_path):
+    source = tmp_path / "iris.rows"
+    shutil.copy(resource_path("samples", "iris.csv"), source)
+    app.open(source)
+    before, asked = source.read_bytes(), []
+
+    def press_return(box):
+        asked.append(box.text())
+        QTest.keyClick(box, Qt.Key.Key_Return)
+
+    app.when_dialog(QMessageBox, press_return)
+    assert not export(app, "LIBSVM", tmp_path / "iris.model").exists()
+    assert "the file that this data came from" in asked[0]
+    assert source.read_bytes() == before
+    answer(app, QMessageBox, "Replace")
+    assert export(app, "LIBSVM", tmp_path / "iris.model").exists()
+    assert "Where votes tie" in banner(app)
+
+
+def test_the_model_for_other_tools(iris, tmp_path):
+    change(iris, multiclass="ovr")
+    iris.settle()
+    session = onnxruntime.InferenceSession(export(iris, "ONNX", tmp_path / "a.onnx"))
+    labels = session.run(["label"], {"numbers": iris.project.table.iloc[:, :4].to_numpy()})[0]
+    assert labels.tolist() == iris.trainer.current.model.predict(iris.project.table).tolist()
+    assert "AgainstTheRest" in export(iris, "scikit-learn", tmp_path / "a.py").read_text("utf-8")
+    iris.menu("File", "Export", "LIBSVM")
+    assert "cannot hold the setting “One against the rest”" in banner(iris)
+
+
+def test_a_model_that_is_out_of_date_is_not_exported(app, tmp_path):
+    app.trainer.set_automatic(False)
+    change(app, C=64)
+    app.menu("File", "Export", "ONNX")
+    assert "out of date" in banner(app)
+    assert list(pd.read_csv(export_table(app, tmp_path / "a.csv"))) == list(app.project.table)
+
+
+def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
+    app.shell.appearance.set_look("dark")
+    ranges, size = app.canvas.frame.ranges, {"Width": "1600", "Height": "1000"}
+    answer(app, FigureDialog, "Export…", size, Unit="pixels")
+    png = viewed(export(app, "Figure", tmp_path / "a.png"), 1600, 1000)
+    assert png.shape == (1000, 1600, 3)
+    assert (png[0] == 255).all() and png.mean() > 200
+    for place in (0, 1):
+        assert (png == class_colour(place).getRgb()[:3]).all(axis=2).sum() > 5000
+    assert app.canvas.frame.ranges == ranges and app.shell.appearance.theme.dark
+    app.keys("Ctrl+Shift+C")
+    app.settle()
+    assert share_that_differs(pixels_of(QGuiApplication.clipboard().image()), png) == 0
+    QGuiApplication.clipboard().clear()
+    for title, name in (("PDF, for print", "a.pdf"), ("SVG, for editing", "a.svg")):
+        answer(app, FigureDialog, "Export…", Format=title)
+        other = viewed(export(app, "Figure", tmp_path / name), 1600, 1000)
+        assert share_that_differs(other, png) < 0.01
+    assert b"free support vector" in run("pdftotext", tmp_path / "a.pdf", "-")
+
+
+def test_a_size_past_the_limit_is_refused_in_the_dialog(app):
+    said = []
+
+    def try_sizes(dialog):
+        fields = {field.accessibleName(): field for field in dialog.findChildren(QLineEdit)}
+        for name, text in (("Width", "0"), ("Resolution", "2400")):
+            app.type_into(fields[name], text)
+            if name == "Resolution":
+                app.click(app.named("Copy", QAbstractButton, dialog))
+            said.extend(label.text() for label in dialog.findChildren(QLabel) if dialog.isVisible())
+        dialog.reject()
+
+    app.when_dialog(FigureDialog, try_sizes)
+    app.keys("Ctrl+E")
+    assert "The width must be from 10 to 2,000 mm." in said
+    assert any("past the limit of 100 million" in text for text in said)
+
+
+def test_a_report_from_the_toolbar(iris, tmp_path):
+    button = iris.named("Export", QToolButton)
+    menu = button.defaultAction().menu()
+    iris.will_pick_file(tmp_path / "report.html")
+    QTimer.singleShot(0, lambda: iris.menu(menu, "Report"))
+    iris.click(button)
+    iris.settle()
+    page = Page(tmp_path / "report.html")
+    assert "from 4 features of 150 observations" in page.text
+    assert {"Feature plane", "Margin view"} <= page.images.keys()
+    for title in ("Feature plane", "Margin view"):
+        pixels = pixels_of(QImage.fromData(page.images[title]))
+        assert (pixels == 255).all(axis=2).mean() < 0.5  # The map had arrived.
+
+
+def test_a_long_export_leaves_the_window_alive_and_can_be_cancelled(app, tmp_path, monkeypatch):
+    def endless(fit, searches, known, progress):
+        while True:
+            progress.report(0.5)
+            threading.Event().wait(0.005)
+
+    monkeypatch.setattr(report, "gather", endless)
+    app.will_pick_file(tmp_path / "report.html")
+    app.menu("File", "Export", "Report")
+    change(app, C=8)
+    app.wait(lambda: app.trainer.current is not None)
+    cancel = next(
+        b for b in app.window.statusBar().findChildren(QAbstractButton) if "Cancel" in b.text()
+    )
+    app.wait(cancel.isVisible)
+    answer(app, QMessageBox, "Cancel")
+    assert not app.shell.feature(Exporter).may_stop()
+    app.click(cancel)
+    app.settle()
+    assert not list(tmp_path.glob("*report*"))
+
+
+def test_a_full_disk_gets_one_sentence(app, tmp_path):
+    with full_disk(100):
+        export(app, "ONNX", tmp_path / "a.onnx")
+    assert "“a.onnx” could not be saved" in banner(app)
+
+
+def test_the_window_starts_without_the_libraries_of_exports():
+    code = "import sys, svm_desktop.views.assembly; print({'onnx', 'jinja2'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
