@@ -9,7 +9,8 @@ import numpy as np
 from scipy.special import log_softmax
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import Classifier, Learner
+from svm_desktop.analysis.evaluation.exam import Exam
+from svm_desktop.analysis.evaluation.held_out import Classifier, HeldOut, Learner, cross_validate
 from svm_desktop.analysis.fitting import class_weights
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
@@ -133,6 +134,18 @@ BASELINES = {
         fit_generative,
     ),
 }
+
+
+def score_baselines(
+    exam: Exam, settings: Settings, progress: Progress = SILENT
+) -> dict[str, HeldOut]:
+    share = 1 / len(BASELINES)
+    return {
+        name: cross_validate(
+            exam, baseline.learner(settings), progress.part(at * share, (at + 1) * share)
+        )
+        for at, (name, baseline) in enumerate(BASELINES.items())
+    }
 
 
 def _standardised(dataset: Dataset) -> tuple[Preprocessor, Floats, Ints]:

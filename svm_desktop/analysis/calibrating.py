@@ -12,7 +12,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.contracts.wording import format_value, quoted_names
 from svm_desktop.data.splits import CannotSplitError, Validation, split_rows
 from svm_desktop.solver.calibration import fit_sigmoids
 
@@ -62,6 +62,15 @@ def with_sigmoids(
     scheme, sizes = model.ensemble.scheme, dataset.class_sizes
     sigmoids = fit_sigmoids(scheme, held_out.values, held_out.codes, sizes, progress)
     return replace(model, calibration=replace(sigmoids, note=held_out.note))
+
+
+def likelier_notes(model: Model, predicted: Ints, probabilities: Floats) -> np.ndarray:
+    """For each row, "" or words that name a class likelier than the predicted one."""
+    texts = np.array(
+        [*(f"{format_value(label)} is likelier" for label in model.classes), ""], object
+    )
+    own = probabilities[np.arange(len(predicted)), predicted]
+    return texts[np.where(probabilities.max(axis=1) > own, probabilities.argmax(axis=1), -1)]
 
 
 def calibration_notes(model: Model) -> list[str]:

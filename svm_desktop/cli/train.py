@@ -25,11 +25,12 @@ from svm_desktop.data.reading import Imported, Like
 from svm_desktop.data.roles import suggest_roles
 from svm_desktop.data.splits import CannotSplitError, Validation
 from svm_desktop.project.advice import data_advice, score_advice
+from svm_desktop.project.edits import set_group
 from svm_desktop.project.file import Contents, save_project
 from svm_desktop.project.fit import finished_fit
 from svm_desktop.project.scoring import evaluate, exam_for
 from svm_desktop.project.state import Project, SeparateTest, new_project
-from svm_desktop.project.validation_edits import set_group, set_test
+from svm_desktop.project.validation_edits import set_test
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -52,8 +52,9 @@ class Number:
     special: float | str | None = None
 
     def checked(self, name: str, value: object) -> float | str:
-        if isinstance(value, str | numbers.Real) and value == self.special:
-            return self.special
+        special = self.special
+        if special is not None and isinstance(value, str | numbers.Real) and value == special:
+            return special
         if isinstance(value, numbers.Real) and self._allows(float(value)):
             return int(float(value)) if self.kind == "whole" else float(value)
         raise InputError(f"{name} must be {self._wanted()}, not {value!r}.")
@@ -178,8 +179,10 @@ class Settings:
 
 
 def _checked_weights(weights: Any) -> ClassWeight:
-    if weights is None or (isinstance(weights, str) and weights == "balanced"):
-        return weights
+    if weights is None:
+        return None
+    if isinstance(weights, str) and weights == "balanced":
+        return "balanced"
     if not isinstance(weights, Mapping):
         raise InputError(
             f"class_weight must be None, “balanced” or a weight for each class, not {weights!r}."

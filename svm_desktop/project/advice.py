@@ -19,15 +19,16 @@ from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
-from svm_desktop.project.edits import set_features, set_settings
+from svm_desktop.data.lookalikes import describe_lookalikes, match_lookalikes
+from svm_desktop.project.edits import set_features, set_group, set_settings
 from svm_desktop.project.fit import Fit
 from svm_desktop.project.scoring import Evaluation
 from svm_desktop.project.state import Project
-from svm_desktop.project.validation_edits import add_group_column, set_group, set_validation
+from svm_desktop.project.validation_edits import add_group_column, merge_test_labels, set_validation
 
 _UNEQUAL_RANGES = 10
 _OVERFIT_GAP = 0.1
-_RARE = 1 / 3
+RARE = 1 / 3
 _RECALL_GAP = 0.2
 _FEWEST_FOR_A_RECALL = 5
 _TWIN_SHARE = 0.05
@@ -59,6 +60,8 @@ def stall_advice(fit: Fit) -> list[Advice]:
 
 def score_advice(evaluation: Evaluation) -> list[Advice]:
     """What the scores themselves show. It takes no time."""
+    if evaluation.plain.exam.has_unseen_classes:
+        return [_unseen_labels(evaluation)]  # Those rows spoil the scores that the rules read.
     rules = (_unscaled, _stalled_folds, _guessing, _overfitting, _unbalanced, _small_classes)
     return [advice for rule in rules if (advice := rule(evaluation)) is not None]
 
@@ -82,6 +85,15 @@ def _stalled_folds(evaluation: Evaluation) -> Advice | None:
         return None
     text = "A fold's fit did not converge, so the held-out score is approximate."
     return _stall_remedy(evaluation.fit, text)
+
+
+def _unseen_labels(evaluation: Evaluation) -> Advice:
+    exam = evaluation.plain.exam
+    merges = match_lookalikes(pd.Series(exam.graded.classes), exam.dataset.classes.tolist())
+    if not merges:
+        return Advice("unseen labels", exam.note)
+    text = f"In the test file, {describe_lookalikes(merges)}"
+    return Advice("unseen labels", text, "Merge them", partial(merge_test_labels, merges=merges))
 
 
 def _unscaled(evaluation: Evaluation) -> Advice | None:
@@ -126,7 +138,7 @@ def _tells_classes_apart(held_out: HeldOut) -> bool:
 def _overfitting(evaluation: Evaluation) -> Advice | None:
     held_out, training = evaluation.held_out, evaluation.fit.training_accuracy
     clear = training - held_out.accuracy > _OVERFIT_GAP and training > held_out.interval[1]
-    if not clear or evaluation.as_tuned or held_out.exam.has_unseen_classes:
+    if not clear or evaluation.as_tuned:
         return None
     text = (
         f"The model overfits: it gets {format_percent(training)} of its training rows right but "
@@ -141,7 +153,7 @@ def _unbalanced(evaluation: Evaluation) -> Advice | None:
         return None
     sizes = fit.dataset.class_sizes
     recall = np.nan_to_num(metrics.recall(matrix)[: len(sizes)], nan=1.0)
-    rare = (sizes <= _RARE * sizes.max()) & (sizes >= _FEWEST_FOR_A_RECALL)
+    rare = (sizes <= RARE * sizes.max()) & (sizes >= _FEWEST_FOR_A_RECALL)
     worst = int(np.where(rare, recall, np.inf).argmin())
     if not rare.any() or recall[worst] > recall[sizes.argmax()] - _RECALL_GAP:
         return None
@@ -156,7 +168,7 @@ def _unbalanced(evaluation: Evaluation) -> Advice | None:
 
 def _small_classes(evaluation: Evaluation) -> Advice | None:
     exam = evaluation.plain.exam
-    if not exam.note:
+    if exam.separate or not exam.note:
         return None
     if exam.even_folds is None:
         return Advice("small class", exam.note)

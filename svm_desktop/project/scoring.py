@@ -10,7 +10,9 @@ from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, sv
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.search.tuning import tune
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.splits import CannotSplitError
 from svm_desktop.project.fit import Fit
 from svm_desktop.project.state import Project
 
@@ -51,15 +53,6 @@ def needs_nesting(project: Project) -> bool:
     return project.tuned is not None and project.test is None
 
 
-def same_exam(one: Project, other: Project) -> bool:
-    """Whether both hold out the same rows of the same data."""
-    return (
-        one.same_data(other)
-        and one.test is other.test
-        and (one.validation, one.settings.seed) == (other.validation, other.settings.seed)
-    )
-
-
 def exam_for(project: Project, dataset: Dataset) -> Exam:
     if project.test is None or project.roles.label is None:
         return split_exam(dataset, project.validation, project.settings.seed)
@@ -69,25 +62,30 @@ def exam_for(project: Project, dataset: Dataset) -> Exam:
 def evaluate(fit: Fit, progress: Progress = SILENT, scheduler: str | None = None) -> Evaluation:
     """The whole evaluation, nested if the settings were tuned."""
     if not needs_nesting(fit.project):
-        return evaluate_settings(fit, progress)
-    plain = evaluate_settings(fit, progress.part(0, 0.05))
-    return with_nested(plain, progress.part(0.05, 1), scheduler)
+        return Evaluation(fit, score_settings(fit, progress))
+    plain = score_settings(fit, progress.part(0, 0.05))
+    nested = score_nested(fit.project, plain.exam, progress.part(0.05, 1), scheduler)
+    return Evaluation(fit, plain, nested)
 
 
-def evaluate_settings(fit: Fit, progress: Progress = SILENT) -> Evaluation:
+def score_settings(fit: Fit, progress: Progress = SILENT) -> HeldOut:
     exam = exam_for(fit.project, fit.dataset)
     learner = (lambda *_: fit.model) if exam.separate else svm_learner(fit.project.settings)
-    return Evaluation(fit, cross_validate(exam, learner, progress))
+    return cross_validate(exam, learner, progress)
 
 
-def with_nested(
-    evaluation: Evaluation, progress: Progress = SILENT, scheduler: str | None = None
-) -> Evaluation:
-    settings, plan = evaluation.fit.project.settings, evaluation.fit.project.tuned
+def score_nested(
+    project: Project, exam: Exam, progress: Progress = SILENT, scheduler: str | None = None
+) -> HeldOut:
+    settings, plan = project.settings, project.tuned
     assert plan is not None
 
     def tuned_model(training: Dataset, step: Progress) -> Model:
-        best = tune(training, settings, plan, step.part(0, 0.95), scheduler)
+        try:
+            best = tune(training, settings, plan, step.part(0, 0.95), scheduler)
+        except CannotSplitError:
+            # Too few rows are left to search on. The tuned values would bring the test rows in.
+            best = replace(settings, C=Settings.C, gamma=Settings.gamma)
         return fit_model(training, best, progress=step.part(0.95, 1))
 
-    return replace(evaluation, nested=cross_validate(evaluation.plain.exam, tuned_model, progress))
+    return cross_validate(exam, tuned_model, progress)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from svm_desktop.contracts.arrays import Ints
+from svm_desktop.data.lookalikes import merge_labels
+from svm_desktop.project.edits import set_group
 from svm_desktop.project.state import Project, SeparateTest
 
 
@@ -21,13 +24,12 @@ def set_test(project: Project, test: SeparateTest) -> Project:
     return replace(project, test=test)
 
 
-def set_group(project: Project, group: str | None) -> Project:
-    """The group column is no feature: it would name each sample to the model."""
-    roles = project.roles
-    if group == roles.group:
+def merge_test_labels(project: Project, merges: Mapping[str, str]) -> Project:
+    test, label = project.test, project.roles.label
+    if test is None or label is None:
         return project
-    features = tuple(name for name in roles.features if name != group)
-    return replace(project, roles=replace(roles, group=group, features=features))
+    table = test.table.assign(**{label: merge_labels(test.table[label], merges)})
+    return set_test(project, replace(test, table=table))
 
 
 def add_group_column(project: Project, groups: Ints) -> Project:

@@ -17,7 +17,7 @@ from svm_desktop.solver.multiclass import Scheme
 
 SUREST = 1e-7  # No machine is taken to be surer than this, which keeps the coupling solvable.
 _NEWTON_STEPS = 100
-_ENTRIES_AT_ONCE = 500_000
+_ENTRIES_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,15 +127,31 @@ def _coupled(scheme: Scheme, claims: Floats, progress: Progress) -> Floats:
     count = scheme.class_count
     positive, negative = np.array(scheme.sides).T
     diagonal = np.arange(count)
-    shares = np.empty((len(claims), count))
+    shares = np.empty((count, len(claims)))
     size = max(1, _ENTRIES_AT_ONCE // count**2)
     for start in range(0, len(claims), size):
         progress.check()
-        part = claims[start : start + size]
-        r = np.zeros((len(part), count, count))
-        r[:, positive, negative], r[:, negative, positive] = part, 1 - part
-        q = 1 - r * r.transpose(0, 2, 1)
-        q[:, diagonal, diagonal] += np.einsum("nji,nji->ni", r, r)
-        shares[start : start + size] = np.linalg.solve(q, np.ones((len(q), count, 1)))[..., 0]
+        part = claims[start : start + size].T
+        r = np.zeros((count, count, part.shape[1]))
+        r[positive, negative], r[negative, positive] = part, 1 - part
+        q = 1 - r * r.transpose(1, 0, 2)
+        q[diagonal, diagonal] += np.einsum("jin,jin->in", r, r)
+        shares[:, start : start + size] = _solved_for_ones(q)
     np.maximum(shares, 0.0, out=shares)
-    return shares / shares.sum(axis=1, keepdims=True)
+    return (shares / shares.sum(axis=0)).T
+
+
+def _solved_for_ones(q: Floats) -> Floats:
+    """Q⁻¹1 for each positive definite q[:, :, row], by elimination on all rows at once.
+
+    A map has one small system for each pixel, and LAPACK would spend its time on the calls.
+    """
+    p = np.ones(q.shape[1:])
+    for i in range(len(q)):
+        factors = q[i + 1 :, i] / q[i, i]
+        q[i + 1 :, i + 1 :] -= factors[:, None] * q[i, i + 1 :]
+        p[i + 1 :] -= factors * p[i]
+    for i in reversed(range(len(q))):
+        p[i] /= q[i, i]
+        p[:i] -= q[:i, i] * p[i]
+    return p

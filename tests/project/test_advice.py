@@ -10,7 +10,7 @@ from svm_desktop.data.roles import suggest_roles
 from svm_desktop.project.advice import all_advice
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.fit import fit_project
-from svm_desktop.project.scoring import evaluate, evaluate_settings
+from svm_desktop.project.scoring import Evaluation, evaluate, score_settings
 from svm_desktop.project.state import new_project
 from tests.real_data import real_file
 from tests.tables import noise_table, replicated_table, sample_table
@@ -135,7 +135,7 @@ def test_tuning_on_random_labels_reports_chance():
     for seed in range(4):
         project, best_cell = tuned(project_of(*noise_table((25, 25), seed=seed)))
         fit = fit_project(project)
-        assert evaluate_settings(fit).optimistic
+        assert Evaluation(fit, score_settings(fit)).optimistic
         cells.append(best_cell)
         nested.append(evaluate(fit).held_out.accuracy)
     assert np.mean(nested) == pytest.approx(0.5, abs=0.08)

@@ -38,13 +38,15 @@ Learner = Callable[[Dataset, Progress], Classifier]
 class HeldOut:
     """One entry for each time that a row of `exam.graded` was tested, fold after fold.
 
-    `settings` are those of each fold's SVM, which differ where each was tuned.
+    `scores` holds each of SCORES, over all folds together. `settings` are those of each fold's
+    SVM, which differ where each was tuned.
     """
 
     exam: Exam
     rows: Ints
     fold: Ints
     class_scores: Floats
+    scores: dict[str, float]
     converged: bool
     settings: tuple[Settings, ...] = ()
 
@@ -78,15 +80,9 @@ class HeldOut:
     def confusion(self) -> Ints:
         return metrics.confusion(self.codes, self.predicted, len(self.classes))
 
-    @cached_property
-    def scores(self) -> dict[str, float]:
-        """Each of SCORES, over all folds together."""
-        scores = metrics.all_scores(self.codes, self.class_scores)
-        return {name: float(value) for name, value in scores.items()}
-
     @property
     def accuracy(self) -> float:
-        return float(metrics.accuracy(self.confusion))
+        return self.scores["accuracy"]
 
     @property
     def guessing(self) -> float:
@@ -128,9 +124,10 @@ def cross_validate(exam: Exam, learner: Learner, progress: Progress = SILENT) ->
         if isinstance(model, Model):
             settings.append(model.settings)
     folds = np.repeat(np.arange(len(rows)), [len(test) for test in rows])
-    return HeldOut(
-        exam, np.concatenate(rows), folds, np.concatenate(scores), converged, tuple(settings)
-    )
+    tested, class_scores = np.concatenate(rows), np.concatenate(scores)
+    overall = metrics.all_scores(exam.graded.codes[tested], class_scores)
+    summary = {name: float(value) for name, value in overall.items()}
+    return HeldOut(exam, tested, folds, class_scores, summary, converged, tuple(settings))
 
 
 def fold_models(

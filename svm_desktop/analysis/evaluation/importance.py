@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +18,7 @@ from svm_desktop.data.preprocessing import Preprocessor
 SHUFFLES = 5
 _MOST_ROWS = 1500
 _FEWEST_PER_CLASS = 20
-_BANDS = 20
+BANDS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +31,18 @@ class Importance:
     row_count: int
 
 
+def is_spectrum(columns: Sequence[str]) -> bool:
+    """Many columns, all named by numbers: neighbours then repeat each other."""
+    return len(columns) > 2 * BANDS and all(re.fullmatch(r"[\d.,]+", name) for name in columns)
+
+
 def permutation_importance(
     held_out: HeldOut, model: Model, banded: bool = False, progress: Progress = SILENT
 ) -> Importance:
     """`banded` shuffles runs of neighbouring columns together, as suits a spectrum."""
     graded = held_out.exam.graded
     columns = graded.features.schema.columns
-    count = min(_BANDS, len(columns)) if banded else len(columns)
+    count = min(BANDS, len(columns)) if banded else len(columns)
     bands = [[columns[at] for at in run] for run in np.array_split(range(len(columns)), count)]
     random = np.random.default_rng(model.settings.seed)
     chosen = _chosen_entries(held_out, random)

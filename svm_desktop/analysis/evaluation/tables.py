@@ -48,3 +48,11 @@ def format_measure(name: str, value: float) -> str:
 def format_interval(held_out: HeldOut) -> str:
     low, high = held_out.interval
     return f"{format_percent(low).split()[0]} to {format_percent(high)}"
+
+
+def guessing_scores(held_out: HeldOut) -> dict[str, float]:
+    """Each of SCORES for always naming the largest class."""
+    matrix = np.zeros_like(held_out.confusion)
+    matrix[:, held_out.exam.dataset.class_sizes.argmax()] = held_out.confusion.sum(axis=1)
+    scores = {name: float(value) for name, value in metrics.confusion_scores(matrix).items()}
+    return {**scores, "auc": np.nan if np.isnan(held_out.scores["auc"]) else 0.5}

@@ -1,5 +1,24 @@
+"""Held-out scores, advice and probabilities."""
+
+from svm_desktop.views.evaluate.advice import AdviceList
+from svm_desktop.views.evaluate.headline import Headline
+from svm_desktop.views.evaluate.page import EvaluatePage
+from svm_desktop.views.evaluate.probability_switch import ProbabilitySwitch
+from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.workspace.probabilities import Probabilities
+from svm_desktop.workspace.score_details import ScoreDetails
+from svm_desktop.workspace.scores import Scores
 
 
 def install(shell: Shell) -> None:
-    pass
+    workspace = shell.workspace
+    scores = shell.keep(Scores(workspace, shell.trainer))
+    probabilities = shell.keep(Probabilities(workspace, shell.trainer))
+    shell.keep(ScoreDetails(workspace, scores))
+    shell.keep(AdviceList(shell, scores))
+    shell.keep(ProbabilitySwitch(shell, probabilities))
+    shell.panels.result.headline.addWidget(shell.keep(Headline(scores)))
+    page = shell.keep(EvaluatePage(shell))
+    tip = "How the model does on rows that it did not learn from."
+    shell.pages.add(Page("evaluate", "Evaluate", tip, 200, page, share=1))

@@ -1,0 +1,42 @@
+"""Puts the advice on the current fit in the Advice section, with buttons that mend."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from svm_desktop.analysis.calibrating import calibration_notes
+from svm_desktop.project.advice import Advice
+from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.scores import Scores
+
+
+class AdviceList(QObject):
+    """The Tune page sets `tune`, which starts a search."""
+
+    def __init__(self, shell: Shell, scores: Scores) -> None:
+        super().__init__(shell.window)
+        self.tune: Callable[[], object] | None = None
+        self._shell, self._scores = shell, scores
+        scores.changed.connect(Throttle(self._refresh, self).ask)
+
+    def _refresh(self) -> None:
+        trainer = self._shell.trainer
+        fit, notices = trainer.current, []
+        # A fix would edit the project, which a previewed model is not of.
+        if fit is not None and not trainer.previewing:
+            notices = [self._notice(advice) for advice in self._scores.advice]
+            said = {notice.text for notice in notices}
+            notes = [note for note in calibration_notes(fit.model) if note not in said]
+            notices += [Notice(note, warning=False) for note in notes]
+        self._shell.notices.advise("scores", notices)
+
+    def _notice(self, advice: Advice) -> Notice:
+        if advice.edit is None:
+            return Notice(advice.text, advice.fix if self.tune else "", self.tune)
+        mend = partial(self._shell.workspace.edit, advice.fix, advice.edit)
+        return Notice(advice.text, advice.fix, mend)

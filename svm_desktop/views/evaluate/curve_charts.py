@@ -1,0 +1,91 @@
+"""ROC and precision-recall curves on held-out rows, of one class or of all."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import NamedTuple
+
+from svm_desktop.analysis.evaluation import metrics
+from svm_desktop.analysis.evaluation.curves import Curves
+from svm_desktop.contracts.wording import format_value
+from svm_desktop.project.scoring import Evaluation
+from svm_desktop.views.canvas.sprites import Sprite
+from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.evaluate.chart import Chart
+from svm_desktop.views.theme import Appearance
+
+_MOST_IN_A_LEGEND = 6
+
+
+class _Drawn(NamedTuple):
+    """The last three say where the model's own boundary puts the class."""
+
+    name: str
+    place: int
+    curves: Curves
+    false_alarms: float
+    recall: float
+    precision: float
+
+
+class RocChart(Chart):
+    def __init__(self, appearance: Appearance) -> None:
+        tip = "What is found against the false alarms, as the threshold moves. Top left is best."
+        super().__init__("ROC curve", tip, appearance)
+        self.set_titles("false alarms (1 − specificity)", "recall")
+
+    def show_curves(
+        self, evaluation: Evaluation, curves: list[Curves | None], code: int | None = None
+    ) -> None:
+        self.show_drawing(partial(_draw_roc, self, _drawn(evaluation, curves, code)))
+
+
+class PrecisionChart(Chart):
+    def __init__(self, appearance: Appearance) -> None:
+        tip = "How pure the finds stay as more are found. It tells more than ROC of a rare class."
+        super().__init__("Precision-recall curve", tip, appearance)
+        self.set_titles("recall", "precision")
+
+    def show_curves(
+        self, evaluation: Evaluation, curves: list[Curves | None], code: int | None = None
+    ) -> None:
+        self.show_drawing(partial(_draw_precision, self, _drawn(evaluation, curves, code)))
+
+
+def _drawn(evaluation: Evaluation, curves: list[Curves | None], chosen: int | None) -> list[_Drawn]:
+    classes, matrix = evaluation.held_out.classes, evaluation.held_out.confusion
+    places = evaluation.fit.project.colours_of(classes).tolist()
+    points = (1 - metrics.specificity(matrix), metrics.recall(matrix), metrics.precision(matrix))
+    return [
+        _Drawn(format_value(classes[code]), places[code], own, *point)
+        for code, (own, *point) in enumerate(zip(curves, *points, strict=True))
+        if own is not None and chosen in (None, code)
+    ]
+
+
+def _draw_roc(chart: Chart, drawn: list[_Drawn]) -> None:
+    chart.add_guide([0, 1], [0, 1])
+    for one in drawn:
+        chart.add_line(one.curves.false_alarms, one.curves.recall, class_colour(one.place))
+        chart.add_rows([one.false_alarms], [one.recall], one.place, 11)
+    _finish(chart, drawn, "AUC", [one.curves.auc for one in drawn])
+
+
+def _draw_precision(chart: Chart, drawn: list[_Drawn]) -> None:
+    for one in drawn:
+        chart.add_guide([0, 1], [one.curves.share] * 2, class_colour(one.place))
+        chart.add_line(one.curves.recall, one.curves.precision, class_colour(one.place))
+        chart.add_rows([one.recall], [one.precision], one.place, 11)
+    _finish(chart, drawn, "average precision", [one.curves.average_precision for one in drawn])
+
+
+def _finish(chart: Chart, drawn: list[_Drawn], measure: str, areas: list[float]) -> None:
+    chart.look_at((0, 1), (0, 1))
+    if len(drawn) > _MOST_IN_A_LEGEND:
+        chart.key.show_entries([(None, f"mean {measure} {sum(areas) / len(areas):.3f}")])
+        return
+    entries = [
+        (Sprite("row", one.place), f"{one.name[:22]} {area:.3f}")
+        for one, area in zip(drawn, areas, strict=True)
+    ]
+    chart.key.show_entries([(None, f"{measure}:"), *entries])

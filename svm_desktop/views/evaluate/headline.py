@@ -1,0 +1,117 @@
+"""The held-out score at the top of the Result panel."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from svm_desktop.analysis.evaluation import metrics
+from svm_desktop.analysis.evaluation.tables import format_interval, format_share
+from svm_desktop.contracts.wording import counted, format_percent, format_value
+from svm_desktop.project.advice import RARE
+from svm_desktop.project.scoring import Evaluation
+from svm_desktop.views.widgets.facts import Fact, FactList
+from svm_desktop.views.widgets.text import describe, emphasise, plain_label, tooltip
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.scores import Scores
+
+_LONGEST_NAME = 9
+
+
+class Headline(QWidget):
+    """While a new score is on its way, the old one stays, greyed."""
+
+    def __init__(self, scores: Scores) -> None:
+        super().__init__()
+        self._scores = scores
+        self.score, self.kind = plain_label(), plain_label()
+        self.detail = plain_label(muted=True, wrap=True)
+        self.facts = FactList()
+        self.resume = QPushButton("Score now")
+        describe(self.resume, "Score now", "Take up the scoring that was cancelled.")
+        self.score.setAccessibleName("Held-out accuracy")
+        emphasise(self.score, 1.8)
+        top = QHBoxLayout()
+        top.setSpacing(6)
+        self.kind.setContentsMargins(0, 0, 0, 3)
+        top.addWidget(self.score)
+        top.addWidget(self.kind, 1, Qt.AlignmentFlag.AlignBottom)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addLayout(top)
+        layout.addWidget(self.detail)
+        layout.addWidget(self.resume, 0, Qt.AlignmentFlag.AlignLeft)
+        layout.addWidget(self.facts)
+        self.resume.clicked.connect(self._resume)
+        scores.changed.connect(Throttle(self._refresh, self, 30).ask)
+        self._refresh()
+
+    def _resume(self) -> None:
+        (self._scores.plain if self._scores.plain.stopped else self._scores.nested).retry()
+
+    def _refresh(self) -> None:
+        scores = self._scores
+        evaluation = scores.latest
+        for widget in (self.score, self.kind, self.facts):
+            widget.setEnabled(scores.current is not None)
+        self.resume.setVisible(scores.plain.stopped or scores.nested.stopped)
+        self.detail.setText(self._detail())
+        self.detail.setVisible(bool(self.detail.text()))
+        self.score.setText(format_percent(evaluation.held_out.accuracy) if evaluation else "–")
+        self.kind.setText(self._kind(evaluation) if evaluation else "held out")
+        self.facts.show_facts(_facts(evaluation) if evaluation else [])
+        self.setToolTip(tooltip(_explanation(evaluation) if evaluation else ""))
+
+    def _kind(self, evaluation: Evaluation) -> str:
+        if evaluation.held_out.exam.separate:
+            return "on the test file"
+        if evaluation.optimistic or self._scores.trainer.previewing:
+            return "optimistic"
+        return "held out, nested" if evaluation.held_out is evaluation.nested else "held out"
+
+    def _detail(self) -> str:
+        scores = self._scores
+        evaluation, trainer = scores.current, scores.trainer
+        if scores.plain.problem is not None:
+            return str(scores.plain.problem)
+        if scores.plain.stopped:
+            return "Scoring was cancelled."
+        if evaluation is None:
+            return "Scoring…" if trainer.current or trainer.busy else ""
+        if trainer.previewing:
+            return "Of the cell in preview."
+        if not evaluation.optimistic:
+            return f"95 % interval {format_interval(evaluation.held_out)}"
+        if scores.nested.problem is not None:
+            return f"There is no nested score. {scores.nested.problem}"
+        fate = "was cancelled." if scores.nested.stopped else "follows…"
+        return f"These rows chose the settings; the honest score {fate}"
+
+
+def _explanation(evaluation: Evaluation) -> str:
+    held_out = evaluation.held_out
+    return (
+        f"The accuracy on {counted(held_out.row_count, 'row')} that the model did not learn from, "
+        f"by {evaluation.method}. New rows of the same kind should score within the interval."
+    )
+
+
+def _facts(evaluation: Evaluation) -> list[Fact]:
+    held_out, facts = evaluation.held_out, []
+    sizes = evaluation.fit.dataset.class_sizes
+    if sizes.min() <= RARE * sizes.max():
+        name = format_value(held_out.classes[sizes.argmin()])
+        short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+        recall = metrics.recall(held_out.confusion)[sizes.argmin()]
+        balanced = metrics.SCORES["balanced_accuracy"]
+        tip = f"The share of held-out rows of the rarest class, “{name}”, that the model finds."
+        facts += [
+            Fact(balanced.title, format_share(held_out.scores["balanced_accuracy"]), balanced.help),
+            Fact(f"Recall of {short}", format_share(recall), tip),
+        ]
+    if held_out is evaluation.nested:
+        tip = "The tuned settings' own score. The same rows chose them, so it flatters."
+        facts.append(Fact("Tuned, optimistic", format_percent(evaluation.plain.accuracy), tip))
+    tip = "Always naming the largest class: the score to beat."
+    return [*facts, Fact("By guessing", format_percent(held_out.guessing), tip)]

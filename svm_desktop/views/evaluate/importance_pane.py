@@ -1,0 +1,86 @@
+"""Which of the user's columns the model leans on."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
+
+from svm_desktop.analysis.evaluation.importance import BANDS, SHUFFLES, Importance
+from svm_desktop.contracts.wording import counted
+from svm_desktop.project.scoring import Evaluation
+from svm_desktop.views.evaluate.chart import Chart
+from svm_desktop.views.evaluate.pane import Pane
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.theme import mix
+from svm_desktop.views.widgets.text import describe, plain_label
+from svm_desktop.workspace.score_details import ScoreDetails
+from svm_desktop.workspace.scores import Scores
+
+
+class ImportancePane(Pane):
+    def __init__(self, shell: Shell) -> None:
+        self._source = shell.feature(ScoreDetails)
+        super().__init__(shell.feature(Scores), [self._source.importance])
+        self.chart = Chart(
+            "Permutation importance",
+            f"The mean and standard deviation of {SHUFFLES} shuffles of each column.",
+            shell.appearance,
+        )
+        self.chart.set_titles("balanced accuracy lost when shuffled, in points", "")
+        self.chart.getAxis("left").setStyle(hideOverlappingLabels=False, tickLength=0)
+        self.note = plain_label(muted=True, wrap=True)
+        self.banded = QCheckBox("Shuffle neighbours together")
+        describe(
+            self.banded,
+            "Shuffle neighbours together",
+            f"Take the columns in {BANDS} runs. In a spectrum, no single column is missed.",
+        )
+        top, layout = QHBoxLayout(), QVBoxLayout(self.body)
+        top.addWidget(self.note, 1)
+        top.addWidget(self.banded)
+        layout.setContentsMargins(4, 4, 4, 4)
+        layout.addLayout(top)
+        layout.addWidget(self.chart, 1)
+        self.banded.clicked.connect(self._source.set_banded)
+
+    def present(self, evaluation: Evaluation) -> None:
+        importance = self._source.importance.value
+        assert importance is not None
+        wide = len(evaluation.fit.project.roles.features) > BANDS
+        banded = wide and self._source.banded
+        self.banded.setVisible(wide)
+        self.banded.setChecked(banded)
+        count = len(importance.names)
+        order = np.arange(count) if banded else np.argsort(-importance.drop, kind="stable")[:BANDS]
+        lead = f"The top {len(order)} of {count:,} columns, on" if len(order) < count else "On"
+        self.note.setText(
+            f"{lead} {counted(importance.row_count, 'held-out row')}. "
+            "Columns that repeat each other hide each other's worth."
+        )
+        self.chart.show_drawing(partial(_draw, self.chart, importance, order))
+
+
+def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:
+    theme, metrics = chart.appearance.theme, chart.fontMetrics()
+    drop, spread = 100 * importance.drop[order], 100 * importance.spread[order]
+    down = -np.arange(len(order), dtype=float)
+    fill = mix(theme.paper, theme.accent, 0.7)
+    chart.addItem(
+        pg.BarGraphItem(x0=0, x1=drop, y=down, height=0.7, brush=fill, pen=pg.mkPen(None))
+    )
+    chart.addItem(pg.ErrorBarItem(x=drop, y=down, width=2 * spread, pen=pg.mkPen(theme.ink)))
+    names = [
+        metrics.elidedText(
+            importance.names[at], Qt.TextElideMode.ElideMiddle, 14 * metrics.height()
+        )
+        for at in order
+    ]
+    axis = chart.getAxis("left")
+    axis.setTicks([list(zip(down.tolist(), names, strict=True))])
+    axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 14)
+    across = (min((drop - spread).min(), 0.0), max((drop + spread).max(), 1.0))
+    chart.look_at(across, (min(down[-1], -5) - 0.5, 0.5))

@@ -1,0 +1,51 @@
+"""The Evaluate page: how rows are held out, and four looks at the result."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+
+from svm_desktop.contracts.wording import counted
+from svm_desktop.views.evaluate.calibration_pane import CalibrationPane
+from svm_desktop.views.evaluate.curves_pane import CurvesPane
+from svm_desktop.views.evaluate.importance_pane import ImportancePane
+from svm_desktop.views.evaluate.scores_pane import ScoresPane
+from svm_desktop.views.evaluate.validation_bar import ValidationBar
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.text import plain_label, tooltip
+from svm_desktop.workspace.scores import Scores
+
+
+class EvaluatePage(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._scores = shell.feature(Scores)
+        self.validation = ValidationBar(shell)
+        self.method = plain_label(muted=True, wrap=True)
+        self.scores, self.curves = ScoresPane(shell), CurvesPane(shell)
+        self.calibration, self.importance = CalibrationPane(shell), ImportancePane(shell)
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Looks at the held-out rows")
+        for pane, title, tip in (
+            (self.scores, "Scores", "The confusion matrix, each class's scores, and baselines."),
+            (self.curves, "Curves", "ROC and precision-recall curves."),
+            (self.calibration, "Calibration", "Whether the probabilities can be trusted."),
+            (self.importance, "Importance", "Which columns the model leans on."),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 4, 4, 3)
+        layout.setSpacing(3)
+        layout.addWidget(self.validation)
+        layout.addWidget(self.method)
+        layout.addWidget(self.tabs, 1)
+        tip = "Grade the model on labelled rows from a file of their own."
+        shell.commands.add("Data", 400, "Score on a &Test File…", self.validation.ask_for_test, tip)
+        self._scores.changed.connect(self._describe)
+
+    def _describe(self) -> None:
+        evaluation = self._scores.current
+        text = " "
+        if evaluation is not None:
+            text = f"{counted(evaluation.held_out.row_count, 'row')} scored by {evaluation.method}."
+            text += " Optimistic: the same rows chose the settings." * evaluation.optimistic
+        self.method.setText(text)

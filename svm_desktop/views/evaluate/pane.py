@@ -1,0 +1,133 @@
+"""A part of the Evaluate page, covered while it has nothing current to show."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+
+from svm_desktop.project.scoring import Evaluation
+from svm_desktop.views.widgets.text import describe, plain_label
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.scores import Scores
+
+
+class Obstacle(NamedTuple):
+    """Why there is nothing to show and, where the user can help it, a button that does."""
+
+    text: str
+    fix: str = ""
+    apply: Callable[[], object] | None = None
+
+
+def obstacle_of(derived: Derived[Any]) -> Obstacle | None:
+    if derived.value is not None:
+        return None
+    if derived.problem is not None:
+        return Obstacle(str(derived.problem))
+    if derived.stopped:
+        return Obstacle(f"{derived.title} was cancelled.", "Start again", derived.retry)
+    return Obstacle(f"{derived.title}…")
+
+
+class Cover(QWidget):
+    """Old results show through it faintly, so that a drag does not make the page flash."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.opaque = True
+        self._obstacle = Obstacle("")
+        self.message = plain_label(wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.button = QPushButton()
+        self.button.clicked.connect(self._fix)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(60, 0, 60, 0)
+        layout.addStretch()
+        layout.addWidget(self.message)
+        layout.addWidget(self.button, 0, Qt.AlignmentFlag.AlignCenter)
+        layout.addStretch()
+
+    def show_obstacle(self, obstacle: Obstacle, opaque: bool) -> None:
+        self._obstacle, self.opaque = obstacle, opaque
+        self.message.setText(obstacle.text)
+        self.button.setText(obstacle.fix)
+        describe(self.button, obstacle.fix, obstacle.text)
+        self.button.setVisible(bool(obstacle.fix))
+        self.show()
+        self.raise_()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colour = self.palette().window().color()
+        colour.setAlphaF(1 if self.opaque else 0.8)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour)
+
+    def _fix(self) -> None:
+        if self._obstacle.apply is not None:
+            self._obstacle.apply()
+
+
+class Pane(QWidget):
+    """Its `details` are worked out only while it is in view. It lays itself out in `body`."""
+
+    def __init__(self, scores: Scores, details: Sequence[Derived[Any]]) -> None:
+        super().__init__()
+        self.scores = scores
+        self.body = QWidget()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.body)
+        self.cover = Cover(self)
+        self._details = details
+        self._presented = False
+        self.refresh_soon = Throttle(self.refresh, self, 30).ask
+        for source in (scores, *details):
+            source.changed.connect(self.refresh_soon)
+
+    def obstacle(self) -> Obstacle | None:
+        return next(filter(None, map(obstacle_of, self._details)), None)
+
+    def present(self, evaluation: Evaluation) -> None:
+        """Called only when there is no obstacle."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        evaluation, trainer = self.scores.current, self.scores.trainer
+        self._presented &= self.scores.latest is not None
+        if not self.isVisible():
+            return
+        if evaluation is not None:
+            obstacle = self.obstacle()
+        elif trainer.current is not None:
+            obstacle = obstacle_of(self.scores.plain)
+        elif trainer.busy:
+            obstacle = Obstacle("Training…")
+        elif trainer.problem is not None:
+            obstacle = Obstacle(str(trainer.problem))
+        else:
+            obstacle = Obstacle("There is no model of these settings yet.", "Train", trainer.train)
+        self.body.setEnabled(obstacle is None or (self._presented and not obstacle.fix))
+        if obstacle is not None:
+            self.cover.show_obstacle(obstacle, not self._presented or bool(obstacle.fix))
+        elif evaluation is not None:
+            self.present(evaluation)
+            self._presented = True
+            self.cover.hide()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        for detail in self._details:
+            detail.set_active(True)
+        self._presented = False
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        for detail in self._details:
+            detail.set_active(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.cover.setGeometry(self.rect())

@@ -1,0 +1,93 @@
+"""Turns probabilities on and off, and shows them on the map, under the pointer and in the table."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QCheckBox
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.wording import format_value
+from svm_desktop.project import edits
+from svm_desktop.project.fit import Fit
+from svm_desktop.views.evaluate.probability_maps import ProbabilityMap
+from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.text import describe
+from svm_desktop.workspace.probabilities import Probabilities
+
+_MAP = "probability"
+
+
+class ProbabilitySwitch(QObject):
+    """The switch and the map go together: choosing the map turns probabilities on."""
+
+    def __init__(self, shell: Shell, probabilities: Probabilities) -> None:
+        super().__init__(shell.window)
+        self._shell, self._workspace, self._probabilities = shell, shell.workspace, probabilities
+        self.box = QCheckBox("Probabilities")
+        describe(
+            self.box,
+            "Probabilities",
+            "Say how likely each class is, calibrated on held-out rows. No prediction changes.",
+        )
+        shell.panels.model.extras.addWidget(self.box)
+        shell.canvas.maps[_MAP] = ProbabilityMap(probabilities)
+        shell.canvas.hover_notes.append(partial(_hover_note, probabilities))
+        shell.columns.providers.append(probabilities.columns)
+        self.box.clicked.connect(self.switch)
+        self._workspace.project_changed.connect(self._follow_project)
+        self._workspace.view_changed.connect(self._follow_view)
+        probabilities.changed.connect(self._show_state)
+
+    def switch(self, on: bool) -> None:
+        label = f"Turn probabilities {'on' if on else 'off'}"
+        self._workspace.edit(label, partial(edits.set_settings, probability=on))
+        if on and self._workspace.view.map == "regions":
+            self._workspace.set_view(map=_MAP)
+
+    def _follow_view(self) -> None:
+        if self._workspace.view.map == _MAP and not self._workspace.project.settings.probability:
+            self.switch(True)
+
+    def _follow_project(self) -> None:
+        project, maps = self._workspace.project, self._shell.canvas.maps
+        on = project.settings.probability
+        self.box.setChecked(on)
+        labels = project.palette if on and len(project.palette) > 2 else ()
+        own = {f"{_MAP} of {format_value(label)}": label for label in labels}
+        for name in [name for name in maps if name.startswith(f"{_MAP} of ")]:
+            del maps[name]
+        maps.update({name: ProbabilityMap(self._probabilities, own[name]) for name in own})
+        shown = self._workspace.view.map
+        if shown.startswith(_MAP) and not (on and shown in maps):
+            self._workspace.set_view(map=_MAP if on else "regions")
+
+    def _show_state(self) -> None:
+        calibrated, notices = self._probabilities.calibrated, []
+        if calibrated.problem is not None:
+            notices.append(Notice(f"There are no probabilities. {calibrated.problem}"))
+        elif calibrated.stopped:
+            text = "Calibration was cancelled, so there are no probabilities yet."
+            notices.append(Notice(text, "Calibrate", calibrated.retry, warning=False))
+        self._shell.notices.advise("probabilities", notices)
+        if calibrated.value is not None:
+            self._shell.columns.changed.emit()
+
+
+def _hover_note(probabilities: Probabilities, fit: Fit, values: Floats) -> str:
+    """The predicted class's probability, and that of any class that is likelier."""
+    model = fit.model
+    if model.calibration is None or not probabilities.wanted:
+        return ""
+    scheme = model.ensemble.scheme
+    shares = model.calibration.probabilities(scheme, values)[0]
+    predicted, likeliest = scheme.classify(values)[0], np.argmax(shares)
+    note = f"P = {min(shares[predicted], 0.999):.3f}"
+    if shares[likeliest] > shares[predicted]:
+        note += (
+            f", but {format_value(model.classes[likeliest])} is likelier ({shares[likeliest]:.3f})"
+        )
+    return note

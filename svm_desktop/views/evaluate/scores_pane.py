@@ -1,0 +1,122 @@
+"""The confusion matrix, the scores of each class, and the baselines on the same folds."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+
+from svm_desktop.analysis.baselines import BASELINES
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.metrics import SCORES
+from svm_desktop.analysis.evaluation.tables import (
+    CLASS_MEASURES,
+    class_table,
+    format_interval,
+    format_measure,
+    format_score,
+    guessing_scores,
+)
+from svm_desktop.project.scoring import Evaluation
+from svm_desktop.views.class_styles import class_icon
+from svm_desktop.views.evaluate.confusion import ConfusionMatrix
+from svm_desktop.views.evaluate.figure_table import FigureTable
+from svm_desktop.views.evaluate.pane import Obstacle, Pane, obstacle_of
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.workspace.score_details import ScoreDetails
+from svm_desktop.workspace.scores import Scores
+
+
+class ScoresPane(Pane):
+    def __init__(self, shell: Shell) -> None:
+        self._baselines = shell.feature(ScoreDetails).baselines
+        super().__init__(shell.feature(Scores), [self._baselines])
+        self._workspace = shell.workspace
+        self.matrix = ConfusionMatrix(shell.appearance)
+        self.hint = plain_label(muted=True, wrap=True)
+        self.classes = FigureTable(
+            "Scores by class",
+            "How each class fares on held-out rows.",
+            {"class": "", "rows": "How many of its rows were tested.", **CLASS_MEASURES},
+        )
+        titles = {score.title.split()[0]: score.help for score in SCORES.values()}
+        self.models = FigureTable(
+            "Baselines", "Simpler classifiers, on the same folds.", {"same folds": "", **titles}
+        )
+        self.models.setFixedHeight(self.models.height_for(len(BASELINES) + 2))
+        self._lay_out()
+        self.matrix.picked.connect(self._select)
+        self._workspace.selection_changed.connect(self._unmark)
+
+    def _lay_out(self) -> None:
+        left, right, layout = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self.body)
+        left.addWidget(self.matrix, 1)
+        left.addWidget(self.hint)
+        right.addWidget(self.classes, 1)
+        right.addWidget(self.models)
+        layout.setContentsMargins(4, 4, 4, 4)
+        layout.addLayout(left, 9)
+        layout.addLayout(right, 11)
+
+    def obstacle(self) -> Obstacle | None:
+        return None  # The baselines fill in their own rows when they come.
+
+    def present(self, evaluation: Evaluation) -> None:
+        held_out = evaluation.held_out
+        self._show_models(evaluation)
+        if held_out.confusion is self.matrix.cells.matrix:
+            return
+        table = class_table(held_out)
+        names = table["class"].tolist()
+        rows = [
+            [name, f"{size:,}", *map(format_measure, CLASS_MEASURES, values)]
+            for name, size, *values in table.itertuples(index=False)
+        ]
+        places = evaluation.fit.project.colours_of(held_out.classes).tolist()
+        self.classes.show_rows(rows, names, [class_icon(place) for place in places])
+        self.matrix.show_matrix(names, held_out.confusion)
+        self._unmark()
+
+    def _show_models(self, evaluation: Evaluation) -> None:
+        held_out, scored = evaluation.held_out, self._baselines.value or {}
+        own = "This SVM, optimistic" if evaluation.optimistic else "This SVM"
+        rows, tips = [_row(own, held_out.scores)], [_uncertainty(held_out)]
+        waiting = obstacle_of(self._baselines)
+        for name, baseline in BASELINES.items():
+            if waiting is None:
+                stalled = "" if scored[name].converged else " (not converged)"
+                rows.append(_row(baseline.title + stalled, scored[name].scores))
+                tips.append(f"{baseline.help}\n{_uncertainty(scored[name])}")
+            else:
+                rows.append(_row(baseline.title, dict.fromkeys(SCORES, np.nan)))
+                tips.append(f"{baseline.help}\n{waiting.text}")
+        rows.append(_row("Guessing", guessing_scores(held_out)))
+        self.models.show_rows(rows, [*tips, "Always naming the largest class."])
+
+    def _select(self, true: int, predicted: int) -> None:
+        evaluation = self.scores.current
+        if evaluation is None or evaluation.held_out.confusion is not self.matrix.cells.matrix:
+            return
+        if not evaluation.held_out.exam.separate:
+            rows = evaluation.held_out.rows_in_cell(true, predicted)
+            self._workspace.select(evaluation.fit.project.ids[rows])
+        self.matrix.mark((true, predicted))
+        self.hint.setText(self.matrix.sentence((true, predicted)))
+
+    def _unmark(self) -> None:
+        evaluation = self.scores.latest
+        self.matrix.mark(None)
+        if evaluation is not None and evaluation.held_out.exam.separate:
+            self.hint.setText("These are the test file's rows; Predict lists them.")
+        elif evaluation and len(evaluation.held_out.rows) > evaluation.held_out.row_count:
+            self.hint.setText("Summed over the repeats. Click a cell for its rows.")
+        else:
+            self.hint.setText("Click a cell to select its rows.")
+
+
+def _row(title: str, scores: dict[str, float]) -> list[str]:
+    return [title, *(format_score(name, scores[name]) for name in SCORES)]
+
+
+def _uncertainty(held_out: HeldOut) -> str:
+    return f"95 % interval of the accuracy: {format_interval(held_out)}."

@@ -1,0 +1,114 @@
+"""The strip that chooses which rows are held out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.data.reading import Imported, Like, ReadOptions, import_table
+from svm_desktop.data.splits import METHODS
+from svm_desktop.project.edits import set_settings
+from svm_desktop.project.state import Project, SeparateTest
+from svm_desktop.project.validation_edits import set_test, set_validation
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.flow import FlowLayout, captioned
+from svm_desktop.views.widgets.number_field import NumberField
+from svm_desktop.views.widgets.text import describe
+
+_TEST = "test"
+_FIELDS = {
+    "folds": ("Folds", "The rows are dealt into this many parts, and each is held out in turn."),
+    "repeats": ("Repeats", "Deal the rows afresh this many times, for a steadier score."),
+    "share": ("% held out", "The share of each class that is set aside for the test."),
+    "seed": ("Seed", "Decides how the rows are dealt. The same seed gives the same folds."),
+}
+_IN_USE = {"kfold": ("folds", "repeats", "seed"), "holdout": ("share", "seed")}
+
+
+class ValidationBar(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell, self._workspace = shell, shell.workspace
+        self.method = Choice(
+            "Score by",
+            "Which rows grade the model. Filling, encoding and scaling are learned without them.",
+            [*METHODS.items(), (_TEST, "Test file…")],
+            letters=12,
+        )
+        self.fields = {name: NumberField(*texts) for name, texts in _FIELDS.items()}
+        self.other_file = QPushButton("Another file…")
+        describe(self.other_file, "Another file", "Score on a different test file.")
+        self._holders = {}
+        self._name = ""
+        self._slot = self._workspace.jobs.slot()
+        self._slot.done.connect(self._take_test)
+        self._slot.failed.connect(shell.notices.problem)
+        layout = FlowLayout(self)
+        layout.addWidget(captioned("Score by", self.method))
+        for name, field in self.fields.items():
+            field.setFixedWidth(field.fontMetrics().horizontalAdvance("0000") + 12)
+            field.entered.connect(partial(self._set_number, name))
+            field.refused.connect(self._workspace.refused)
+            self._holders[name] = captioned(field.accessibleName(), field)
+            layout.addWidget(self._holders[name])
+        layout.addWidget(self.other_file)
+        self.method.chosen.connect(self._set_method)
+        self.other_file.clicked.connect(self.ask_for_test)
+        self._workspace.project_changed.connect(self._refresh)
+
+    def ask_for_test(self) -> None:
+        project = self._workspace.project
+        if path := self._shell.dialogs.to_open("Score on a test file", ["All files (*)"]):
+            like = Like(project.table, project.roles.label, project.roles.features)
+            self._name = path.name
+            self._slot.start(partial(import_table, path, ReadOptions(like=like)), "Reading")
+
+    def _take_test(self, imported: Imported) -> None:
+        name = self._name
+        label = self._workspace.project.roles.label
+        if label not in imported.frame:
+            text = f"“{name}” has no column “{label}”, so it can give no score; Predict takes it."
+            self._workspace.refused.emit(InputError(text))
+            return
+        self._edit(partial(set_test, test=SeparateTest(name, imported.frame)))
+        self._shell.notices.say(" ".join([imported.summary, *imported.notes]))
+        self._shell.pages.show("evaluate")
+
+    def _set_method(self, method: str) -> None:
+        if method == _TEST:
+            self._refresh()
+            self.ask_for_test()
+        else:
+            self._edit(partial(set_validation, method=method))
+
+    def _set_number(self, name: str, value: float) -> None:
+        number = int(value) if value.is_integer() else value
+        if name == "seed":
+            self._edit(partial(set_settings, seed=number))
+        else:
+            self._edit(
+                partial(set_validation, **{name: value / 100 if name == "share" else number})
+            )
+
+    def _edit(self, change: Callable[[Project], Project]) -> None:
+        self._workspace.edit("Change the scoring", change)
+
+    def _refresh(self) -> None:
+        project = self._workspace.project
+        validation = project.validation
+        method = validation.method if project.test is None else _TEST
+        self.method.set_value(method)
+        self.other_file.setVisible(method == _TEST)
+        values = (
+            validation.folds,
+            validation.repeats,
+            validation.share * 100,
+            project.settings.seed,
+        )
+        for (name, field), value in zip(self.fields.items(), values, strict=True):
+            field.set_value(value)
+            self._holders[name].setVisible(name in _IN_USE.get(method, ()))

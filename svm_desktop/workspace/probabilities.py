@@ -1,0 +1,118 @@
+"""Gives the trained model its probabilities, a moment after each fit, while they are asked for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.calibrating import (
+    HeldOutValues,
+    held_out_values,
+    likelier_notes,
+    with_sigmoids,
+)
+from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.export.predictions import probability_columns
+from svm_desktop.project.fit import Fit
+from svm_desktop.solver.calibration import Calibration
+from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.result_columns import ResultColumn
+from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.workspace import Workspace
+
+_NOTE_TIP = (
+    "Says where another class is likelier than the predicted one. The prediction follows the "
+    "boundary, and P = ½ need not lie on it."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrated:
+    """`shares` and `notes` cover each row of the table. A saved model comes with no `values`."""
+
+    model: Model
+    values: HeldOutValues | None
+    shares: Floats
+    notes: np.ndarray
+
+
+class Probabilities(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, trainer: Trainer) -> None:
+        super().__init__(workspace)
+        self.calibrated: Derived[Calibrated] = Derived(workspace, "Calibrating probabilities")
+        self.sigmoids: Derived[tuple[Model, HeldOutValues]] = Derived(
+            workspace, "Finding held-out decision values", active=False
+        )
+        self._trainer = trainer
+        trainer.changed.connect(self._follow)
+        self.calibrated.changed.connect(self._hand_over)
+
+    @property
+    def wanted(self) -> bool:
+        return self._trainer.target.settings.probability
+
+    def nearest(self, model: Model) -> Calibration | None:
+        """The model's calibration or, while that is being fitted, the last one of its kind."""
+        if not self.wanted:
+            return None
+        last = self.calibrated.latest
+        alike = last is not None and last.model.ensemble.scheme == model.ensemble.scheme
+        return model.calibration or (last.model.calibration if last and alike else None)
+
+    def columns(self, fit: Fit) -> list[ResultColumn]:
+        """Empty cells while the calibration is under way, so that the table keeps its shape."""
+        if not self.wanted:
+            return []
+        known = self.calibrated.latest
+        if known is not None and known.model.calibration is fit.model.calibration:
+            shares, notes = known.shares, known.notes
+        else:
+            shares = np.broadcast_to(np.nan, (len(fit.x), len(fit.model.classes)))
+            notes = np.full(len(fit.x), "", dtype=object)
+        named = probability_columns(fit.model.classes, shares).items()
+        tip = "The calibrated probability that the row is of this class."
+        columns = [ResultColumn(name, tip, values) for name, values in named]
+        return [*columns, ResultColumn("note", _NOTE_TIP, notes)]
+
+    def _follow(self) -> None:
+        fit, settings = self._trainer.current, self._trainer.target.settings
+        if fit is not None and fit.model.settings != settings:
+            # This comes back here, with a model that no longer has the old calibration.
+            self._trainer.amend(replace(fit.model, settings=settings, calibration=None))
+        elif fit is None or not settings.probability:
+            self.calibrated.rest()
+        else:
+            key = (fit.model.ensemble, settings.calibration)
+            self.calibrated.want(key, partial(_calibrated, fit))
+            if fit.model.calibration is None and self.calibrated.value is not None:
+                self._hand_over()
+
+    def _hand_over(self) -> None:
+        done, fit = self.calibrated.value, self._trainer.current
+        if done is None or fit is None or not self.wanted:
+            self.sigmoids.rest()
+        else:
+            self.sigmoids.want(done, partial(_with_values, done, fit))
+            self._trainer.amend(done.model)
+        self.changed.emit()
+
+
+def _calibrated(fit: Fit, progress: Progress) -> Calibrated:
+    assert fit.rows is not None
+    model, values = fit.model, None
+    if model.calibration is None:
+        values = held_out_values(model, fit.dataset, progress.part(0, 0.9))
+        model = with_sigmoids(model, fit.dataset, values, progress)
+    shares = model.probabilities(fit.x, progress.part(0.9, 1))
+    return Calibrated(model, values, shares, likelier_notes(model, fit.rows.predicted, shares))
+
+
+def _with_values(done: Calibrated, fit: Fit, progress: Progress) -> tuple[Model, HeldOutValues]:
+    return done.model, done.values or held_out_values(done.model, fit.dataset, progress)

@@ -1,0 +1,84 @@
+"""Keeps the held-out score and the advice in step with the trained model."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.search.result import fixed_settings
+from svm_desktop.project.advice import Advice, data_advice, score_advice, stall_advice
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.scoring import Evaluation, needs_nesting, score_nested, score_settings
+from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.search import Searches
+from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.workspace import Workspace
+
+
+class Scores(QObject):
+    """`current` is the evaluation of the trainer's current fit, or None; `latest` may be older."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, trainer: Trainer) -> None:
+        super().__init__(workspace)
+        self.trainer = trainer
+        self.current: Evaluation | None = None
+        self.latest: Evaluation | None = None
+        self.plain: Derived[HeldOut] = Derived(workspace, "Scoring on held-out rows")
+        self.nested: Derived[HeldOut] = Derived(workspace, "Scoring the search on held-out rows")
+        self.leaks: Derived[list[Advice]] = Derived(workspace, "Checking for leaks")
+        self._following = False
+        self._searches = Searches.of(workspace)
+        self._searches.changed.connect(self._follow)
+        workspace.opened.connect(self._follow)
+        trainer.changed.connect(self._follow)
+        for part in (self.plain, self.nested, self.leaks):
+            part.changed.connect(self._follow)
+
+    @property
+    def advice(self) -> list[Advice]:
+        """All that is known so far of the current fit."""
+        fit, evaluation = self.trainer.current, self.current
+        if fit is None:
+            return []
+        found = [*stall_advice(fit), *(self.leaks.value or [])]
+        return found if evaluation is None else [*found, *score_advice(evaluation)]
+
+    def _follow(self) -> None:
+        if self._following:  # Each part tells of the change that is being made to it.
+            return
+        self._following = True
+        try:
+            self.current = self._evaluation_of(self.trainer.current)
+        finally:
+            self._following = False
+        usable = self.plain.latest is not None and self.trainer.problem is None
+        self.latest = self.current or (self.latest if usable else None)
+        self.changed.emit()
+
+    def _evaluation_of(self, fit: Fit | None) -> Evaluation | None:
+        if fit is None:
+            self.plain.rest()
+        else:
+            key = (fit.model.ensemble, fit.project.validation, fit.project.test)
+            self.plain.want(key, partial(score_settings, fit))
+        plain = self.plain.value
+        if fit is None or plain is None:
+            self.nested.rest()
+            self.leaks.rest()
+            return None
+        project = fit.project
+        self.leaks.want(plain, partial(data_advice, Evaluation(fit, plain)))
+        if project.tuned and needs_nesting(project) and not self.trainer.previewing:
+            # The search overwrites C and its second parameter, so moving those changes nothing.
+            fixed = fixed_settings(project.settings, project.tuned.axis)
+            search = (fit.dataset, project.validation, project.tuned, fixed)
+            work = partial(score_nested, project, plain.exam, scheduler=self._searches.scheduler)
+            self.nested.set_active(not self._searches.busy)
+            self.nested.want(search, work)
+        else:
+            self.nested.rest()
+        return Evaluation(fit, plain, self.nested.value)
