@@ -48,7 +48,7 @@ def import_table(
     progress.report(0, f"Reading {name}")
     raw = file_bytes(Path(path))
     if is_workbook(raw):
-        return read_workbook(raw, name, options, progress)
+        return replace(read_workbook(raw, name, options, progress), given=options)
     encoding = options.encoding or detect_encoding(raw, name)
     text = plain_text(raw, encoding, progress.part(0, 0.1))
     del raw  # A large file should not be held twice.
@@ -66,10 +66,12 @@ def _read_text(text: bytes, subject: str, options: ReadOptions, progress: Progre
     if text.isspace():
         raise InputError(f"{subject} is empty.")
     if options.separator is None and is_arff(text):
-        return read_arff(text, options, progress)
-    if options.separator is None and is_libsvm(text):
-        return read_libsvm(text, options, progress)
-    return read_delimited(text, options, progress)
+        imported = read_arff(text, options, progress)
+    elif options.separator is None and is_libsvm(text):
+        imported = read_libsvm(text, options, progress)
+    else:
+        imported = read_delimited(text, options, progress)
+    return replace(imported, given=options)
 
 
 def read_table(

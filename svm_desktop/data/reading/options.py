@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -87,9 +88,9 @@ class TextForm:
 class Imported:
     """`summary` is one line on what was read; `notes` point out what a user should check.
 
-    `label` is the label column where the format names one. `found` holds what was detected or
-    given, and None for an option that the format lacks. `emptied` lists the words that were
-    taken as missing in text columns.
+    `label` is the label column where the format names one. `given` holds the options that were
+    passed; `found` adds what was detected, and has None for an option that the format lacks.
+    `emptied` lists the words that were taken as missing in text columns.
     """
 
     frame: pd.DataFrame
@@ -97,8 +98,8 @@ class Imported:
     summary: str
     notes: tuple[str, ...] = ()
     label: str | None = None
+    given: ReadOptions = field(default_factory=ReadOptions)
     found: ReadOptions = field(default_factory=ReadOptions)
-    sheets: tuple[str, ...] = ()
     emptied: tuple[str, ...] = ()
 
 
@@ -111,3 +112,8 @@ class AmbiguousTableError(InputError):
     def __init__(self, message: str, readings: Mapping[str, ReadOptions]) -> None:
         super().__init__(message)
         self.readings = readings
+
+
+def without_option_names(message: object) -> str:
+    """A message for the window, where the names of options and flags mean nothing."""
+    return re.sub(r" \(option \w+, --[\w-]+\)", "", str(message))

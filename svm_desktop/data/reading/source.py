@@ -57,7 +57,7 @@ def plain_text(raw: bytes, encoding: str, progress: Progress) -> bytes:
             progress.report(source.buffer.tell() / len(raw))
     except UnicodeError:
         raise InputError(
-            f"The file is not {encoding} text; choose its encoding (option encoding)."
+            f"The file is not {encoding} text; choose its encoding (option encoding, --encoding)."
         ) from None
     if not piece.endswith("\n"):
         plain.write(b"\n")

@@ -41,12 +41,7 @@ def is_workbook(raw: bytes) -> bool:
 
 def read_workbook(raw: bytes, name: str, options: ReadOptions, progress: Progress) -> Imported:
     with _refusing_damage(name):
-        if raw.startswith(_ZIP):
-            _check_archive(raw, name, progress.part(0, 0.2))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-        sheets.sort(key=lambda each: each.visible != SheetVisibleEnum.Visible)
-        titles = [each.name for each in sheets]
+        book, titles = _opened(raw, name, progress.part(0, 0.2))
         sheet = _chosen_sheet(book, titles, options.sheet, progress)
         text = _spelled_out(sheet, progress.part(0.4, 0.8))
     imported = read_delimited(text, options, progress.part(0.8, 1), from_cells=True)
@@ -56,7 +51,22 @@ def read_workbook(raw: bytes, name: str, options: ReadOptions, progress: Progres
             f" This is the sheet “{sheet.name}”; the workbook also has {quoted_names(others)}."
         )
     found = replace(imported.found, sheet=sheet.name, encoding=None)
-    return replace(imported, summary=summary, found=found, sheets=tuple(titles))
+    return replace(imported, summary=summary, found=found)
+
+
+def sheet_titles(raw: bytes, name: str, progress: Progress) -> tuple[str, ...]:
+    with _refusing_damage(name):
+        return tuple(_opened(raw, name, progress)[1])
+
+
+def _opened(raw: bytes, name: str, progress: Progress) -> tuple[CalamineWorkbook, list[str]]:
+    """The workbook and the titles of its sheets, hidden ones last."""
+    if raw.startswith(_ZIP):
+        _check_archive(raw, name, progress)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda each: each.visible != SheetVisibleEnum.Visible)
+    return book, [each.name for each in sheets]
 
 
 @contextmanager

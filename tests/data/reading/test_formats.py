@@ -95,7 +95,7 @@ def test_an_archive_that_unpacks_to_gigabytes_is_refused_unread(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as archive:
         archive.writestr("xl/workbook.xml", "")
         archive.filelist[0].file_size = 3 * 2**30
-    with pytest.raises(InputError, match="Unpacked, “a.xlsx” takes 3,072 MiB"):
+    with pytest.raises(InputError, match=r"Unpacked, “a\.xlsx” takes 3,072 MiB"):
         import_table(tmp_path / "a.xlsx")
 
 

@@ -1,0 +1,191 @@
+"""The import preview: a table as it will be read, and both readings where there are two."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import pandas as pd
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QGridLayout,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QProgressBar,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from svm_desktop.contracts.errors import InputError, SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.reading import DETECT, AmbiguousTableError, Imported, ReadOptions
+from svm_desktop.data.reading.options import without_option_names
+from svm_desktop.data.reading.origin import Glance, Origin
+from svm_desktop.views.importing.controls import Controls
+from svm_desktop.views.importing.first_rows import FirstRows
+from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
+from svm_desktop.workspace.jobs import JobSlot
+
+_NOTES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """`imported` is None where this reading fails, or raises a further question."""
+
+    title: str
+    options: ReadOptions
+    imported: Imported | None
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    glance: Glance = field(default_factory=Glance)
+    imported: Imported | None = None
+    problem: str = ""
+    readings: tuple[_Reading, ...] = ()
+
+
+def _outcome(origin: Origin, options: ReadOptions, progress: Progress) -> _Outcome:
+    glance = origin.glance(options, progress)
+    try:
+        return _Outcome(glance, origin.read(options, progress))
+    except AmbiguousTableError as doubt:
+        readings = (_reading(origin, *each, progress) for each in doubt.readings.items())
+        question = f"{str(doubt).rpartition('; ')[0]}. Which is right?"
+        return _Outcome(glance, problem=question, readings=tuple(readings))
+    except InputError as error:
+        return _Outcome(glance, problem=without_option_names(error))
+
+
+def _reading(origin: Origin, title: str, options: ReadOptions, progress: Progress) -> _Reading:
+    try:
+        return _Reading(title, options, origin.read(options, progress))
+    except InputError:
+        return _Reading(title, options, None)
+
+
+class Preview(QDialog):
+    """It reads the whole table after each change, so what it shows is what `chosen` carries."""
+
+    chosen = Signal(object)
+
+    def __init__(self, parent: QWidget, slot: JobSlot) -> None:
+        super().__init__(parent)
+        self._origin, self._options, self._outcome = Origin(), DETECT, _Outcome()
+        self._slot = slot
+        slot.done.connect(self._show)
+        slot.failed.connect(self._show_failure)
+
+        self._controls = Controls()
+        self._controls.edited.connect(self._read)
+        self._lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self._lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self._lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self._lines.setMaximumHeight(9 * self.fontMetrics().height())
+        describe(self._lines, "First lines", "The first lines as they are written, with numbers.")
+        self._problem, self._summary = plain_label(wrap=True), plain_label(wrap=True)
+        emphasise(self._problem)
+        self._tables = [FirstRows("First rows"), FirstRows("First rows of the other reading")]
+        self._answers = [QPushButton(autoDefault=False), QPushButton(autoDefault=False)]
+        for at, (table, answer) in enumerate(zip(self._tables, self._answers, strict=True)):
+            table.retyped.connect(self._retype)
+            answer.clicked.connect(partial(self._answer, at))
+        self._busy = QProgressBar(maximum=0, textVisible=False, accessibleName="Reading")
+        self._busy.setFixedSize(140, 12)
+        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._import = self._buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        describe(self._import, "Import", "Take the table as it is shown here.")
+        self._buttons.accepted.connect(self._take_shown)
+        self._buttons.rejected.connect(self.reject)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        top, tables, bottom = QHBoxLayout(), QGridLayout(), QHBoxLayout()
+        top.addWidget(self._controls)
+        top.addWidget(self._lines, 1)
+        top.addStretch()
+        for at, (table, answer) in enumerate(zip(self._tables, self._answers, strict=True)):
+            tables.addWidget(answer, 0, at)
+            tables.addWidget(table, 1, at)
+        bottom.addWidget(self._busy)
+        bottom.addWidget(self._buttons, 1)
+        page = QVBoxLayout(self)
+        page.addLayout(top)
+        page.addWidget(self._problem)
+        page.addLayout(tables, 1)
+        page.addWidget(self._summary)
+        page.addLayout(bottom)
+        self.resize(940, 580)
+
+    def open_on(self, origin: Origin, options: ReadOptions) -> None:
+        self._origin, self._options = origin, options
+        self.setWindowTitle(f"Import {origin.name}")
+        self._show(_Outcome())
+        self._read(options)
+        self.open()
+
+    def done(self, result: int) -> None:
+        self._slot.cancel()
+        self._outcome = _Outcome()  # It may hold a large table.
+        super().done(result)
+
+    def _read(self, options: ReadOptions) -> None:
+        self._options = options
+        self._set_busy(True)
+        self._slot.start(partial(_outcome, self._origin, options))
+
+    def _set_busy(self, busy: bool) -> None:
+        self._busy.setVisible(busy)
+        self._import.setEnabled(not busy and self._outcome.imported is not None)
+        self._import.setDefault(True)
+        for answer in self._answers:
+            answer.setEnabled(not busy)
+
+    def _show_failure(self, error: SvmError) -> None:
+        self._show(_Outcome(problem=str(error)))
+
+    def _show(self, outcome: _Outcome) -> None:
+        self._outcome, imported = outcome, outcome.imported
+        self._set_busy(False)
+        pasted = self._origin.path is None
+        self._controls.show_options(self._options, outcome.glance, imported, pasted)
+        numbered = (f"{number:>3}  {line}" for number, line in enumerate(outcome.glance.lines, 1))
+        self._lines.setPlainText("\n".join(numbered))
+        self._lines.setVisible(not outcome.glance.sheets)
+        self._problem.setText(outcome.problem)
+        self._problem.setVisible(bool(outcome.problem))
+        said = [imported.summary, *imported.notes[:_NOTES_SHOWN]] if imported else []
+        self._summary.setText("\n".join(map(without_option_names, said)))
+
+        shown = [reading.imported for reading in outcome.readings] or [imported, None]
+        for table, each in zip(self._tables, shown, strict=True):
+            table.show_rows(each.frame if each else pd.DataFrame())
+        self._tables[1].setVisible(bool(outcome.readings))
+        for answer in self._answers:
+            answer.setVisible(bool(outcome.readings))
+        for answer, reading in zip(self._answers, outcome.readings, strict=False):
+            answer.setText(menu_text(reading.title))
+            describe(answer, reading.title, "Import the table as it is shown below this button.")
+
+    def _retype(self, name: str, kind: str) -> None:
+        self._read(replace(self._options, types={**self._options.types, name: kind}))
+
+    def _answer(self, at: int, _checked: bool = False) -> None:
+        reading = self._outcome.readings[at]
+        if reading.imported is None:
+            self._read(reading.options)
+        else:
+            self._take(reading.imported)
+
+    def _take_shown(self) -> None:
+        if self._outcome.imported is not None:
+            self._take(self._outcome.imported)
+
+    def _take(self, imported: Imported) -> None:
+        self.accept()
+        self.chosen.emit(imported)

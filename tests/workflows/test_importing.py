@@ -1,0 +1,169 @@
+"""Opening, pasting and previewing tables, by mouse and keys."""
+
+import time
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QPushButton, QTableView
+
+from svm_desktop.data.reading import origin
+from svm_desktop.views.importing.preview import Preview
+from tests.real_data import real_file
+
+
+def rows(pattern, kinds=("a", "b")):
+    return "".join(pattern.format(n=n + 1, kind=kinds[n % len(kinds)]) for n in range(9))
+
+
+@pytest.fixture
+def open_text(app, tmp_path):
+    def open_text(text, encoding="utf-8"):
+        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+        app.open(tmp_path / "table.csv")
+
+    return open_text
+
+
+def press(app, name):
+    app.click(app.named(name, QPushButton))
+    app.settle()
+
+
+def pick(app, name, title):
+    app.choose(app.named(name, QComboBox), title)
+    app.settle()
+
+
+def first_cell(app, name="First rows"):
+    return app.named(name, QTableView).model().index(1, 0).data()
+
+
+def advice(app):
+    return " ".join(card.notice.text for card in app.shell.notices.advice)
+
+
+def test_a_file_as_saved_opens_with_no_question_and_a_line_on_what_was_read(app):
+    app.open(real_file("as-saved/german-excel.csv"))
+    pd.testing.assert_frame_equal(app.project.table, pd.read_csv(real_file("as-saved/clean.csv")))
+    assert "40 rows and 8 columns (separated by semicolons" in app.shell.notices.status.news.text()
+    assert app.trainer.current is not None
+
+
+def test_an_ambiguous_file_shows_both_readings_and_waits(app, open_text):
+    before = app.project
+    open_text("x;kind\n" + rows("{n},234;{kind}\n"))
+    assert (first_cell(app), first_cell(app, "First rows of the other reading")) == (
+        "1234",
+        "1.234",
+    )
+    assert not app.named("Import", QPushButton).isEnabled()
+    assert app.project is before
+    press(app, "Decimal comma: 1,234 is 1.234")
+    assert app.project.table["x"].iloc[0] == 1.234
+
+
+def test_escape_leaves_the_open_work(app, open_text):
+    before = app.project
+    open_text("x;kind\n" + rows("{n},234;{kind}\n"))
+    QTest.keyClick(app.window.findChild(Preview), Qt.Key.Key_Escape)
+    app.settle()
+    assert not app.window.findChild(Preview).isVisible()
+    assert app.project is before
+
+
+def test_a_refusal_keeps_the_work_and_leads_to_the_options(app, open_text):
+    before = app.project
+    open_text("x:kind\n" + rows("{n},5,0:{kind}\n").replace(",0", "", 8))
+    assert "Line 10 has 3 cells" in app.shell.notices.banner.notice.text
+    assert app.project is before
+    press(app, "Import options…")
+    pick(app, "Separator", "colon")
+    press(app, "Import")
+    assert app.project.table.iloc[0].to_dict() == {"x": 1.5, "kind": "a"}
+
+
+def test_the_preview_overrides_encoding_header_and_types(app, open_text):
+    open_text("код,x,kind\nid,size,class\n" + rows("{n}0,{n}.5,{kind}\n"), "cp1251")
+    app.menu("File", "Import options…")
+    app.settle()
+    pick(app, "Encoding", "Cyrillic")
+    pick(app, "Header", "line 1")
+    table = app.named("First rows", QTableView)
+    app.click(table.viewport(), table.visualRect(table.model().index(0, 0)).center())
+    app.settle()
+    press(app, "Import")
+    assert app.project.table.iloc[0].to_dict() == {"код": "10", "x": 1.5, "kind": "a"}
+
+
+def test_a_sheet_is_chosen_in_the_preview(app, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for title in ("May", "June"):
+            table = pd.DataFrame({title: [1.5, 2.5, 3.5, 4.5], "kind": list("abab")})
+            table.to_excel(book, sheet_name=title, index=False)
+    app.open(tmp_path / "book.xlsx")
+    assert "also has “June”" in app.shell.notices.status.news.text()
+    app.menu("File", "Import options…")
+    app.settle()
+    pick(app, "Sheet", "June")
+    press(app, "Import")
+    assert app.project.roles.features == ("June",)
+
+
+def test_a_class_called_na_is_kept_with_one_click_and_let_go_in_the_preview(app, open_text):
+    open_text("x,class\n" + rows("{n}.5,{kind}\n", ("EU", "NA", "AS")))
+    press(app, "Keep “NA”")
+    assert app.project.palette == ("AS", "EU", "NA")
+    app.menu("File", "Import options…")
+    app.settle()
+    app.click(app.named("Keep “NA” as a value"))
+    app.settle()
+    press(app, "Import")
+    assert app.project.palette == ("AS", "EU")
+
+
+def test_a_stray_word_is_pointed_out_by_line(app, open_text):
+    open_text("x,kind\n" + rows("{n}.5,{kind}\n") + "<b>,a\n")
+    assert "line 11 has “<b>”" in advice(app)
+
+
+def test_lookalike_labels_merge_on_request_and_undo(app, open_text):
+    open_text("x,class\n" + rows("{n}.5,{kind}\n", ("yes", "no")) + "0.5,Yes\n")
+    assert app.project.palette == ("Yes", "no", "yes")
+    press(app, "Merge them")
+    assert app.project.palette == ("no", "yes")
+    assert app.project.table["class"].iloc[-1] == "yes"
+    assert "final dot" not in advice(app)
+    app.keys("Ctrl+Z")
+    app.settle()
+    assert "“Yes” differs from “yes”" in advice(app)
+
+
+def test_copied_cells_open_as_a_table(app):
+    QGuiApplication.clipboard().setText("")
+    app.menu("File", "Paste as new table")
+    assert "holds no table" in app.shell.notices.banner.notice.text
+    QGuiApplication.clipboard().setText("x\tkind\r\n" + rows("{n},5\t{kind}\r\n"))
+    app.keys("Ctrl+Shift+V")
+    app.settle()
+    assert app.project.table["x"].iloc[-1] == 9.5
+    assert app.window.windowTitle().startswith("Pasted table")
+
+
+def test_a_slow_read_shows_progress_and_is_cancelled(app, tmp_path, monkeypatch):
+    def slow_disk(path, options, progress):
+        while True:
+            progress.report(0.5)
+            time.sleep(0.01)
+
+    monkeypatch.setattr(origin, "import_table", slow_disk)
+    before, status = app.project, app.shell.notices.status
+    (tmp_path / "big.csv").touch()
+    app.will_pick_file(tmp_path / "big.csv")
+    app.menu("File", "Open…")
+    app.wait(lambda: status.cancel.isVisible() and status.progress.value() == 500)
+    app.click(status.cancel)
+    app.settle()
+    assert app.project is before
