@@ -172,4 +172,4 @@ def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:
 
 
 def _component_title(axis: int, shares: Floats) -> str:
-    return f"principal component {axis + 1} ({shares[axis] * 100:.0f} % of variance)"
+    return f"principal component {axis + 1} ({shares[axis] * 100:.0f} %)"

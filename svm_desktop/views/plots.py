@@ -5,6 +5,7 @@ from __future__ import annotations
 from html import escape
 
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 
 from svm_desktop.views.theme import Appearance, mix
 
@@ -17,6 +18,8 @@ class Plot(pg.PlotWidget):
     def __init__(self, name: str, appearance: Appearance, **options: object) -> None:
         super().__init__(enableMenu=False, **options)
         self.appearance = appearance
+        self._titles: dict[str, str] = {}
+        self.plotItem.geometryChanged.connect(self._fit_titles)
         self.setAccessibleName(name)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(4, 4, 12, 4)
@@ -27,10 +30,15 @@ class Plot(pg.PlotWidget):
         self._follow_theme()
 
     def set_titles(self, across: str, up: str) -> None:
-        """Axis titles, shown as typed."""
-        for side, title in (("bottom", across), ("left", up)):
-            axis = self.getAxis(side)
-            text = escape(title if len(title) <= 80 else f"{title[:79]}…")
+        """Axis titles, shown as typed and shortened in the middle where they do not fit."""
+        self._titles = {"bottom": across, "left": up}
+        self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        room = {"bottom": self.plotItem.width() - 60, "left": self.plotItem.height() - 20}
+        for side, title in self._titles.items():
+            axis, width = self.getAxis(side), max(round(room[side]), 100)
+            text = escape(self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, width))
             if axis.labelText != text:
                 axis.setLabel(text)
                 axis.setTextPen(self.appearance.theme.ink)

@@ -15,7 +15,8 @@ from svm_desktop.project.scene import Scene, build_scene
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.workspace.jobs import Jobs
 
-_QUICK_SECONDS = 0.025
+_QUICK_SECONDS = 0.008
+_PAUSE_SECONDS = 0.04
 _SHARP_SECONDS = 4.0
 _FIRST_STEP = 10.0
 _COARSEST_STEP = 24.0
@@ -85,6 +86,7 @@ class Picture(QObject):
             if quick.final:
                 return quick
             progress.publish(quick)
+            progress.stop.wait(_PAUSE_SECONDS)  # In a drag, the next frame makes this one moot.
             sharp = max(1.0, math.sqrt(quick.seconds_per_cell * cells / _SHARP_SECONDS))
             return _drawn(scene, grid.coarser(min(sharp, step)), shading, True, progress)
 

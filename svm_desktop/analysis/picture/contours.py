@@ -5,33 +5,49 @@ from __future__ import annotations
 import numpy as np
 from contourpy import contour_generator
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import Progress
 
 Lines = tuple[Floats, ...]
 """Each (points, 2), as (column, row) of the grid."""
 
-
-def level_lines(field: np.ndarray, levels: tuple[float, ...]) -> list[Lines]:
-    """The lines at each level. NaN leaves a hole."""
-    tracer = contour_generator(z=field, line_type="Separate", corner_mask=False)
-    return [tuple(map(np.asarray, tracer.lines(level))) for level in levels]
+_FEWEST_TRACED = 120
+_WIDEST_STEP = 3
 
 
-def class_borders(classes: np.ndarray, clearance: np.ndarray, progress: Progress) -> Lines:
-    """Where the class changes. `clearance` falls to 0 there and places the line between cells."""
-    lines: list[Floats] = []
-    for code in np.flatnonzero(np.bincount(classes.ravel()))[:-1]:
-        progress.check()
-        inside = classes == code
-        rows, columns = _padded_span(inside.any(axis=1)), _padded_span(inside.any(axis=0))
-        field = clearance[rows, columns] + 1e-12
-        field[~inside[rows, columns]] *= -1
-        field[classes[rows, columns] < code] = np.nan  # Those borders are drawn already.
-        lines += [
-            line + np.array([columns.start, rows.start]) for line in level_lines(field, (0.0,))[0]
-        ]
-    return tuple(lines)
+class Tracer:
+    """Lines are interpolated between cells, so on a fine grid every third cell is plenty."""
+
+    def __init__(self, rows: int, columns: int) -> None:
+        step = min(max(min(rows, columns) // _FEWEST_TRACED, 1), _WIDEST_STEP)
+        self._rows, self._columns = (
+            np.append(np.arange(0, count - 1, step), count - 1) for count in (rows, columns)
+        )
+
+    def level_lines(self, field: np.ndarray, levels: tuple[float, ...]) -> list[Lines]:
+        return _traced(self._columns, self._rows, self._sampled(field), levels)
+
+    def class_borders(self, classes: np.ndarray, clearance: Floats, progress: Progress) -> Lines:
+        """Where the class changes. `clearance` falls to 0 there, which places the line."""
+        classes, clearance = self._sampled(classes), self._sampled(clearance) + 1e-12
+        lines: list[Floats] = []
+        for code in np.flatnonzero(np.bincount(classes.ravel()))[:-1]:
+            progress.check()
+            inside = classes == code
+            box = rows, columns = _padded_span(inside.any(axis=1)), _padded_span(inside.any(axis=0))
+            field = np.where(inside[box], clearance[box], -clearance[box])
+            field[classes[box] < code] = np.nan  # Those borders are drawn already.
+            lines += _traced(self._columns[columns], self._rows[rows], field, (0.0,))[0]
+        return tuple(lines)
+
+    def _sampled(self, field: np.ndarray) -> np.ndarray:
+        return field.take(self._rows, axis=0).take(self._columns, axis=1)
+
+
+def _traced(columns: Ints, rows: Ints, field: np.ndarray, levels: tuple[float, ...]) -> list[Lines]:
+    """NaN leaves a hole."""
+    generator = contour_generator(columns, rows, field, line_type="Separate", corner_mask=False)
+    return [tuple(map(np.asarray, generator.lines(level))) for level in levels]
 
 
 def _padded_span(present: np.ndarray) -> slice:

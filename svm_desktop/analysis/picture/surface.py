@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from svm_desktop.analysis.picture.contours import Lines, class_borders, level_lines
+from svm_desktop.analysis.picture.contours import Lines, Tracer
 from svm_desktop.analysis.picture.planes import Plane
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.ensemble import Ensemble
 from svm_desktop.solver.multiclass import Scheme
 from svm_desktop.solver.plane import plane_values
 
 _VALUES_PER_BAND = 2_000_000
-_HUGE = 1e30  # Fits float32, in which maps are kept.
 
 
 @dataclass(frozen=True)
@@ -77,6 +76,10 @@ class Surface:
     shade: np.ndarray | None = None
     shade_lines: Mapping[float, Lines] = field(default_factory=dict)
 
+    @property
+    def in_margin(self) -> Bools:
+        return (self.f < 1) & (self.f > -1)
+
 
 def plane_surface(
     ensemble: Ensemble,
@@ -89,45 +92,39 @@ def plane_surface(
     scheme = ensemble.scheme
     two_classes = scheme.class_count == 2
     machine = 0 if two_classes else machine
-    classes = np.empty((grid.rows, grid.columns), dtype=np.int16)
-    f, clearance, shade = np.empty((3, grid.rows, grid.columns), dtype=np.float32)
     xs, ys = grid.xs - plane.anchor[0], grid.ys - plane.anchor[1]
     height = max(1, _VALUES_PER_BAND // (grid.columns * len(ensemble.machines)))
+    bands = []
     for start in range(0, grid.rows, height):
         progress.report(start / grid.rows)
-        band = slice(start, start + height)
+        band = ys[start : start + height]
         maps = plane_values(
-            ensemble, plane.origin, plane.across, plane.up, xs, ys[band], progress.quiet()
+            ensemble, plane.origin, plane.across, plane.up, xs, band, progress.quiet()
         )
-        values = maps.reshape(len(maps), -1).T
-        winners = scheme.classify(values)
-        _put(classes[band], winners)
-        if not two_classes:
-            lead = scheme.lead(values, winners)
-            _put(clearance[band], _clearance(scheme, values, lead))
-        _put(f[band], np.maximum(lead, 0) if machine is None else values[:, machine])
-        if shading is not None:
-            _put(shade[band], shading.measure(values, winners))
+        bands.append(_measured(scheme, maps.reshape(len(maps), -1).T, machine, shading))
+    layers = {
+        name: (np.concatenate([band[name] for band in bands]) if bands[1:] else first).reshape(
+            grid.rows, -1
+        )
+        for name, first in bands[0].items()
+    }
+    classes, f, shade = layers["classes"], layers["f"], layers.get("shade")
 
     def placed(*groups: Lines) -> Lines:
         return tuple(grid.place(line) for lines in groups for line in lines)
 
     progress.check()
-    levels = level_lines(f, (1.0,) if machine is None else (0.0, -1.0, 1.0))
+    tracer = Tracer(grid.rows, grid.columns)
+    levels = tracer.level_lines(f, (1.0,) if machine is None else (0.0, -1.0, 1.0))
     own = () if machine is None else placed(levels.pop(0))
-    boundary = own if two_classes else placed(class_borders(classes, clearance, progress))
-    marked = () if shading is None else shading.levels
-    shade_lines = map(placed, level_lines(shade, marked)) if marked else ()
-    return Surface(
-        grid,
-        classes,
-        f,
-        boundary,
-        placed(*levels),
-        () if two_classes else own,
-        None if shading is None else shade,
-        dict(zip(marked, shade_lines, strict=True)),
-    )
+    shade_lines = {}
+    if shade is not None and shading is not None and shading.levels:
+        traced = tracer.level_lines(shade, shading.levels)
+        shade_lines = dict(zip(shading.levels, map(placed, traced), strict=True))
+    if two_classes:
+        return Surface(grid, classes, f, own, placed(*levels), (), shade, shade_lines)
+    borders = placed(tracer.class_borders(classes, layers["clearance"], progress))
+    return Surface(grid, classes, f, borders, placed(*levels), own, shade, shade_lines)
 
 
 def margin_surface(
@@ -152,15 +149,28 @@ def margin_surface(
         shade = filled(row, np.float32)
         for level in shading.levels:
             shade_lines[level] = upright(*grid.xs[1:][np.diff(row > level)])
-    classes, f = filled(winners, np.int16), filled(grid.xs.clip(-_HUGE, _HUGE), np.float32)
+    classes, f = filled(winners, np.int16), filled(grid.xs, np.float64)
     return Surface(grid, classes, f, upright(0), upright(-1, 1), (), shade, shade_lines)
 
 
-def _put(band: np.ndarray, cells: np.ndarray) -> None:
-    if band.dtype.kind == "f":
-        np.clip(cells.reshape(band.shape), -_HUGE, _HUGE, out=band, casting="unsafe")
+def _measured(
+    scheme: Scheme, values: Floats, machine: int | None, shading: Shading | None
+) -> dict[str, np.ndarray]:
+    """What is kept of some cells' decision values, which are too many to keep for a whole map."""
+    if scheme.class_count == 2:
+        winners = (values[:, 0] > 0).astype(np.int16)
+        kept = {"classes": winners, "f": values[:, 0]}
     else:
-        band[:] = cells.reshape(band.shape)
+        winners = scheme.classify(values)
+        lead = scheme.lead(values, winners)
+        kept = {
+            "classes": winners.astype(np.int16),
+            "f": np.maximum(lead, 0) if machine is None else values[:, machine].copy(),
+            "clearance": _clearance(scheme, values, lead),
+        }
+    if shading is not None:
+        kept["shade"] = np.array(shading.measure(values, winners.astype(np.intp)), dtype=np.float32)
+    return kept
 
 
 def _clearance(scheme: Scheme, values: Floats, lead: Floats) -> Floats:

@@ -59,7 +59,7 @@ class MapStyle:
         table = np.array([[a.rgb(), b.rgb()] for a, b in zip(pale, band, strict=True)], np.uint32)
         cells = surface.classes * 2
         if "margins" in scene.view.layers:
-            cells += np.abs(surface.f) < 1
+            cells += surface.in_margin
         return Colouring(table.ravel().take(cells))
 
     def level_text(self, level: float) -> str:
@@ -94,4 +94,4 @@ class NoMap(MapStyle):
         table = np.uint32(
             [QColor(theme.paper).rgb(), mix(theme.paper, theme.ink, 0.075 * banded).rgb()]
         )
-        return Colouring(table.take((np.abs(surface.f) < 1).view(np.uint8)))
+        return Colouring(table.take(surface.in_margin.view(np.uint8)))

@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.decomposition import PCA
+
+from svm_desktop.analysis.picture.planes import principal_plane
+from svm_desktop.analysis.picture.rows import Role
+from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.data.roles import ColumnRoles
+from svm_desktop.project import edits
+from svm_desktop.project.fit import fit_project
+from svm_desktop.project.scene import build_scene
+from svm_desktop.project.starters import generated_project, sample_project
+from svm_desktop.project.state import new_project
+from svm_desktop.project.view import VIEW_KINDS, first_view
+from svm_desktop.views.canvas.framing import ranges_around
+
+
+def scene_of(project, **view):
+    return build_scene(fit_project(project), replace(first_view(project), **view))
+
+
+def surface_of(scene):
+    return scene.surface(Grid(*ranges_around(scene.positions, scene.view), 41, 29))
+
+
+@pytest.mark.parametrize("shape", [(60, 5), (8, 40)])
+def test_principal_components_are_scikit_learns(shape):
+    x = np.random.default_rng(0).normal(size=shape) * np.arange(1, shape[1] + 1) + 50
+    (plane, shares), oracle = principal_plane(x), PCA(2).fit(x)
+    assert np.abs(plane.project(x)) == pytest.approx(np.abs(oracle.transform(x)))
+    assert shares == pytest.approx(oracle.explained_variance_ratio_)
+
+
+@pytest.mark.parametrize("multiclass", ["ovo", "ovr", "thrifty"])
+def test_a_slice_is_the_real_model_with_the_other_features_held(multiclass):
+    project = edits.set_settings(sample_project("penguins"), multiclass=multiclass)
+    scene = scene_of(project, kind="features", held_row=300)
+    surface, view = surface_of(scene), scene.view
+    xs, ys = np.meshgrid(surface.grid.xs, surface.grid.ys)
+    rows = project.table.loc[[300] * xs.size].assign(**{view.x: xs.ravel(), view.y: ys.ravel()})
+    model = scene.fit.model
+    assert model.classes[surface.classes.ravel()].tolist() == model.predict(rows).tolist()
+
+
+def test_agreement_is_the_share_of_rows_on_their_predicted_colour():
+    project = sample_project("wine")
+    scene = scene_of(project, kind="features")
+    table, model = project.table[list(project.roles.features)], scene.fit.model
+    others = table.columns.drop([scene.view.x, scene.view.y])
+    sliced = table.assign(**table[others].median())
+    assert not scene.exact
+    assert scene.agreement == (model.predict(sliced) == model.predict(table)).mean() < 1
+    assert scene_of(generated_project("xor")).exact
+
+
+@pytest.mark.parametrize("kind", VIEW_KINDS)
+def test_new_rows_are_placed_as_the_training_rows_are(kind):
+    scene = scene_of(sample_project("iris"), kind=kind)
+    assert scene.place(scene.fit.x[::7]) == pytest.approx(scene.positions[::7])
+
+
+def test_with_many_classes_a_row_is_a_support_vector_if_any_machine_has_it():
+    fit = fit_project(edits.set_excluded(sample_project("wine"), np.arange(5), True))
+    assert np.flatnonzero(fit.rows.is_support).tolist() == sorted(fit.model.support)
+    assert (fit.rows.role[:5] == Role.UNUSED).all()
+    assert np.abs(fit.rows.f[fit.rows.role == Role.FREE]) == pytest.approx(1, abs=2e-3)
+
+
+def test_a_warm_start_after_edits_ends_where_a_cold_one_does():
+    project = generated_project("blobs", 90, noise=0.6)
+    before = fit_project(project)
+    edited = edits.delete_rows(project, before.model.support[:6])
+    edited = edits.relabel(edited, before.model.support[6:9], "A")
+    edited = edits.add_rows(edited, 2, {"x": [0, 1], "y": [0, 1], "class": "C"})
+    edited = edits.set_settings(edited, C=0.3)
+    warm, cold = fit_project(edited, before), fit_project(edited)
+    assert warm.model.ensemble.values(cold.x) == pytest.approx(
+        cold.model.ensemble.values(cold.x), abs=5e-3
+    )
+
+
+@pytest.mark.parametrize("kind", VIEW_KINDS)
+@pytest.mark.parametrize("second", [None, 7.0, np.nan])
+def test_one_useful_feature_can_be_drawn(kind, second):
+    table = pd.DataFrame({"t": 1.7e9 + np.arange(20.0), "kind": ["a"] * 9 + ["b"] * 11})
+    table = table if second is None else table.assign(other=second)
+    roles = ColumnRoles("kind", tuple(table.columns.drop("kind")))
+    surface = surface_of(scene_of(new_project(table, roles, "one"), kind=kind))
+    through_the_rows = surface.classes[len(surface.classes) // 2]
+    assert sorted(through_the_rows[[2, -3]]) == [0, 1]

@@ -1,0 +1,80 @@
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from svm_desktop.contracts.budget import MIB, current_budget, set_budget
+from svm_desktop.contracts.resources import resource_path
+from svm_desktop.views.theme import DARK
+from svm_desktop.views.upkeep.budget_dialog import BudgetDialog
+from svm_desktop.views.upkeep.help_menu import HelpMenu
+from svm_desktop.views.upkeep.mishaps import Mishaps
+
+
+def test_layout_and_look_are_remembered_and_the_layout_can_be_reset(start_window):
+    first = start_window()
+    first.menu("View", "Table")
+    first.menu("View", "Appearance", "Dark")
+    first.window.close()
+    second = start_window()
+    assert not second.shell.table.isVisible()
+    assert second.canvas.viewport().grab().toImage().pixelColor(1, 1) == QColor(DARK.paper)
+    second.menu("View", "Reset layout")
+    assert second.shell.table.isVisible()
+
+
+def test_a_dropped_file_opens_and_is_then_among_the_recent_ones(app):
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(resource_path("samples", "iris.csv"))])
+    rest = (
+        Qt.DropAction.CopyAction,
+        dropped,
+        Qt.MouseButton.LeftButton,
+        Qt.KeyboardModifier.NoModifier,
+    )
+    QApplication.sendEvent(app.window, QDragEnterEvent(QPointF(9, 9), *rest))
+    QApplication.sendEvent(app.window, QDropEvent(QPointF(9, 9), *rest))
+    app.wait(lambda: "iris.csv" in app.window.windowTitle())
+    app.sample("Moons")
+    app.menu("File", "Open recent", "iris.csv")
+    app.settle()
+    assert len(app.project.table) == 150
+
+
+@pytest.fixture
+def budget_put_back():
+    before = current_budget()
+    yield
+    set_budget(before)
+
+
+def test_threads_and_memory_are_settings(app, budget_put_back):
+    app.menu("Edit", "Threads and memory")
+    dialog = app.window.findChild(BudgetDialog)
+    app.choose(dialog.threads, "1")
+    app.choose(dialog.memory, "128 MiB")
+    app.click(app.named("OK", QPushButton, dialog))
+    assert (current_budget().threads, current_budget().memory) == (1, 128 * MIB)
+
+
+def test_an_unexpected_error_keeps_the_work_and_is_logged(app, monkeypatch):
+    mishaps, before = app.shell.feature(Mishaps), app.project
+    monkeypatch.setattr(sys, "excepthook", mishaps.report)
+    app.shell.commands.add("Help", 999, "Faulty", lambda: 1 / 0, "")
+    app.menu("Help", "Faulty")
+    app.settle()
+    app.click(app.shell.notices.banner.button)
+    assert "ZeroDivisionError" in QApplication.clipboard().text()
+    assert QApplication.clipboard().text() in mishaps.log.read_text()
+    assert app.project is before
+
+
+def test_help_opens_the_manual_and_follows_a_link(app):
+    app.keys("F1")
+    pages = app.shell.feature(HelpMenu).manual.pages
+    link = pages.document().find("First model")
+    link.setPosition(link.position() - 3)
+    app.click(pages.viewport(), pages.cursorRect(link).center())
+    assert pages.toPlainText().startswith("Your first model")

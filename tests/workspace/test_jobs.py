@@ -1,0 +1,89 @@
+import threading
+import time
+
+import pytest
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.workspace.jobs import Jobs
+
+
+@pytest.fixture
+def jobs(qapp):
+    jobs = Jobs()
+    yield jobs
+    jobs.close()
+
+
+def heard_from(slot):
+    heard = []
+    for name in ("done", "partial", "failed"):
+        getattr(slot, name).connect(lambda value, name=name: heard.append((name, value)))
+    return heard
+
+
+def until_cancelled(progress):
+    while True:
+        progress.check()
+        time.sleep(0.001)
+
+
+def test_work_runs_off_the_gui_thread(jobs, qtbot):
+    slot = jobs.slot()
+    heard = heard_from(slot)
+    slot.start(lambda _: threading.get_ident())
+    qtbot.waitUntil(lambda: jobs.idle)
+    assert heard[0][1] != threading.get_ident()
+
+
+def test_the_newest_request_wins_and_those_between_never_run(jobs, qtbot):
+    slot, ran = jobs.slot(), []
+    heard = heard_from(slot)
+    slot.start(until_cancelled)
+    slot.start(lambda _: ran.append("between"))
+    slot.start(lambda _: "newest")
+    qtbot.waitUntil(lambda: jobs.idle)
+    assert (heard, ran) == ([("done", "newest")], [])
+
+
+def test_answers_already_on_their_way_are_dropped_by_cancel(jobs, qtbot):
+    slot = jobs.slot()
+    heard = heard_from(slot)
+    slot.start(lambda progress: progress.publish("part"))
+    slot.running.wait()
+    slot.cancel()
+    qtbot.waitUntil(lambda: jobs.idle)
+    assert heard == []
+
+
+def test_with_patience_the_running_job_still_delivers(jobs, qtbot):
+    slot, go = jobs.slot(), threading.Event()
+    heard = heard_from(slot)
+    slot.start(lambda _: go.wait())
+    slot.start(lambda _: "next", patience=600)
+    go.set()
+    qtbot.waitUntil(lambda: jobs.idle)
+    assert heard == [("done", True), ("done", "next")]
+
+
+def test_patience_runs_out(jobs, qtbot):
+    slot = jobs.slot()
+    heard = heard_from(slot)
+    slot.start(until_cancelled)
+    slot.start(lambda _: "next", patience=0.2)
+    qtbot.waitUntil(lambda: jobs.idle, timeout=60_000)
+    assert heard == [("done", "next")]
+
+
+def test_a_refusal_is_passed_on_and_a_fault_also_reaches_the_exception_hook(jobs, qtbot):
+    def refuse(_):
+        raise InputError("No.")
+
+    slot = jobs.slot()
+    heard = heard_from(slot)
+    with qtbot.captureExceptions() as hooked:
+        for work in (refuse, lambda _: 1 / 0):
+            slot.start(work)
+            qtbot.waitUntil(lambda: jobs.idle)
+    assert str(heard[0][1]) == "No."
+    assert "unexpected" in str(heard[1][1])
+    assert [kind for kind, _, _ in hooked] == [ZeroDivisionError]
