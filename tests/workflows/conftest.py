@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from svm_desktop.views.assembly import build_shell
+from svm_desktop.views.saving.project_files import ProjectFiles
 from tests.workflows.driver import Driver
 
 
@@ -38,5 +39,7 @@ def start_window(qapp, qtbot, tmp_path, monkeypatch):
 
 @pytest.fixture
 def app(start_window):
-    """The window as it opens: on the moons, trained."""
-    return start_window()
+    """The window as it opens: on the moons, trained. It never asks about unsaved work."""
+    app = start_window()
+    app.shell.documents.guards.remove(app.shell.feature(ProjectFiles).may_leave)
+    return app

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
+from svm_desktop.analysis.calibrating import calibrate
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -48,8 +50,12 @@ def load_model(project_path: str | os.PathLike[str]) -> Model:
 
 
 def trained_model(contents: Contents, name: str) -> Model:
-    if contents.model is None:
+    """The window calibrates after it trains, and a save may have come between the two."""
+    model, settings = contents.model, contents.project.settings
+    if model is None:
         raise InputError(
             f"“{name}” holds no trained model; open it in the window, train and save again."
         )
-    return contents.model
+    if settings.probability and model.calibration is None:
+        return calibrate(replace(model, settings=settings), contents.project.dataset())
+    return model
