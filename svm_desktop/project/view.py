@@ -24,8 +24,7 @@ LAYERS = {
     "legend": "Legend",
 }
 
-_MOST_FEATURES_FOR_A_PAIR = 15
-_LEAST_AGREEMENT = 0.8
+_MOST_FEATURES_FOR_A_PAIR = 5
 _ROWS_TO_CHOOSE_AXES = 1000
 
 
@@ -55,10 +54,9 @@ def numeric_features(project: Project) -> list[str]:
 
 
 def first_view(project: Project) -> ViewSettings:
-    """A pair of the user's own columns, unless a slice along them would mislead."""
-    numeric, features = numeric_features(project), len(project.roles.features)
-    few = min(2, features) <= len(numeric) <= _MOST_FEATURES_FOR_A_PAIR
-    pair_will_do = few and _telling_columns(project, numeric)[1] >= _LEAST_AGREEMENT
+    """Two columns say little about many, so wider tables start on the principal plane."""
+    count, features = len(numeric_features(project)), len(project.roles.features)
+    pair_will_do = min(2, features) <= count <= _MOST_FEATURES_FOR_A_PAIR
     return fitted_view(ViewSettings("features" if pair_will_do else "principal"), project)
 
 
@@ -71,7 +69,7 @@ def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
         view = replace(view, machine=None)
     kept = list(dict.fromkeys(name for name in (view.x, view.y) if name in numeric))
     if len(kept) < min(2, len(numeric)):
-        kept += [name for name in _telling_columns(project, numeric)[0] if name not in kept]
+        kept += [name for name in _telling_columns(project, numeric) if name not in kept]
     x, y = [*kept, None, None][:2]
     if (x, y) != (view.x, view.y):
         view = replace(view, x=x, y=y, ranges=None if view.kind == "features" else view.ranges)
@@ -80,11 +78,10 @@ def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
     return view
 
 
-def _telling_columns(project: Project, numeric: list[str]) -> tuple[list[str], float]:
+def _telling_columns(project: Project, numeric: list[str]) -> list[str]:
     labelled = np.flatnonzero(project.colours != NO_LABEL)
     if len(numeric) <= 2 or not len(labelled):
-        return numeric[:2], 1.0
+        return numeric[:2]
     rows = labelled[spread_rows(len(labelled), _ROWS_TO_CHOOSE_AXES)]
     numbers = project.table.iloc[rows][numeric].to_numpy(dtype=float)
-    pair, agreement = telling_pair(numbers, project.colours[rows])
-    return [numeric[column] for column in pair], agreement
+    return [numeric[column] for column in telling_pair(numbers, project.colours[rows])]

@@ -9,8 +9,8 @@ from svm_desktop.contracts.arrays import Floats, Ints
 _CANDIDATES = 6
 
 
-def telling_pair(numbers: Floats, labels: Ints) -> tuple[tuple[int, int], float]:
-    """The pair whose slice most often agrees with the whole, and how often it does.
+def telling_pair(numbers: Floats, labels: Ints) -> tuple[int, int]:
+    """The pair whose slice classifies the most rows rightly.
 
     The nearest class mean stands in for the model. In a slice, other columns are at their mean.
     """
@@ -21,13 +21,10 @@ def telling_pair(numbers: Floats, labels: Ints) -> tuple[tuple[int, int], float]
         values = np.nan_to_num(centred / np.sqrt(np.nansum(centred**2, axis=0)), posinf=0, neginf=0)
     means = members.T @ values / members.sum(axis=0)[:, None]
     offsets = (means**2).sum(axis=1) / 2
-    nearest = (values @ means.T - offsets).argmax(axis=1)
     explained = (means[codes] ** 2).sum(axis=0)
     candidates = np.argsort(-explained, kind="stable")[:_CANDIDATES].tolist()
-    agreements = {
-        pair: float(
-            ((values[:, pair] @ means[:, pair].T - offsets).argmax(axis=1) == nearest).mean()
-        )
-        for pair in combinations(sorted(candidates), 2)
-    }
-    return max(agreements.items(), key=lambda item: item[1])
+
+    def hits(pair: tuple[int, int]) -> int:
+        return int(((values[:, pair] @ means[:, pair].T - offsets).argmax(axis=1) == codes).sum())
+
+    return max(combinations(sorted(candidates), 2), key=hits)

@@ -38,7 +38,7 @@ class Tracer:
             field = np.where(inside[box], clearance[box], -clearance[box])
             field[classes[box] < code] = np.nan  # Those borders are drawn already.
             lines += _traced(self._columns[columns], self._rows[rows], field, (0.0,))[0]
-        return tuple(lines)
+        return tuple(map(_smoothed, lines))
 
     def _sampled(self, field: np.ndarray) -> np.ndarray:
         return field.take(self._rows, axis=0).take(self._columns, axis=1)
@@ -48,6 +48,13 @@ def _traced(columns: Ints, rows: Ints, field: np.ndarray, levels: tuple[float, .
     """NaN leaves a hole."""
     generator = contour_generator(columns, rows, field, line_type="Separate", corner_mask=False)
     return [tuple(map(np.asarray, generator.lines(level))) for level in levels]
+
+
+def _smoothed(line: Floats) -> Floats:
+    """Where votes tie, no clearance falls to 0, and the line comes out as a staircase."""
+    for _ in range(2):
+        line = np.concatenate([line[:1], (line[:-2] + 2 * line[1:-1] + line[2:]) / 4, line[-1:]])
+    return line
 
 
 def _padded_span(present: np.ndarray) -> slice:

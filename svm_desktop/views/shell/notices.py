@@ -37,7 +37,7 @@ class NoticeCard(QWidget):
         self.box.setSpacing(4)
         label = plain_label(notice.text, wrap=True)
         label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.box.addWidget(label, 1)
+        self.box.addWidget(label, int(urgent))
         self.button = QPushButton(menu_text(notice.fix), self)
         self.button.setVisible(bool(notice.fix))
         self.button.clicked.connect(self._fix)

@@ -18,7 +18,7 @@ _ROWS_MEASURED = 12
 
 class RowsView(QTableView):
     def __init__(self, rows: RowsModel, workspace: Workspace) -> None:
-        super().__init__(wordWrap=False, showGrid=False, alternatingRowColors=True)
+        super().__init__(wordWrap=False, alternatingRowColors=True)
         self.rows, self._workspace = rows, workspace
         self._passing_on = False
         self.setModel(rows)

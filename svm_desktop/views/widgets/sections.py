@@ -50,7 +50,7 @@ class SideColumn(QScrollArea):
         self._layout = QVBoxLayout(inside)
         self._layout.setContentsMargins(8, 4, 8, 4)
         self._layout.setSpacing(8)
-        self._layout.addStretch()
+        self._layout.addStretch(1)
         self.setWidget(inside)
 
     def add(self, title: str, body: QWidget, order: int) -> Section:
