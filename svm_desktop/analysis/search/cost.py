@@ -10,13 +10,14 @@ import numpy as np
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.search.result import settings_at
-from svm_desktop.analysis.search.threads import ThreadRunner, kernel_bytes
+from svm_desktop.analysis.search.threads import ThreadRunner
 from svm_desktop.analysis.search.tuning import folds_for, share_of_first_grid
 from svm_desktop.analysis.search.walks import Walk
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 
+_BYTES_PER_VALUE = 8
 _PILOT_ROWS = (1000, 3000)
 _PILOT_WALKS = 4
 _SAMPLE_ROWS = 4000
@@ -35,16 +36,16 @@ class Cost:
 
 
 def is_too_large(dataset: Dataset, plan: SearchPlan) -> bool:
-    """Whether a fold's kernel matrix is past the memory budget, so that its rows are recomputed."""
+    """Whether a fold's kernel matrix is past the memory budget."""
     rows = min(len(dataset.labelled), plan.sample or len(dataset.codes))
-    return kernel_bytes(rows - rows // plan.folds) > current_budget().memory
+    return _BYTES_PER_VALUE * (rows - rows // plan.folds) ** 2 > current_budget().memory
 
 
 def estimate_cost(
     dataset: Dataset, settings: Settings, plan: SearchPlan, progress: Progress = SILENT
 ) -> Cost:
     rows = len(dataset.labelled)
-    fitting = int(np.sqrt(current_budget().memory / kernel_bytes(1)))
+    fitting = int(np.sqrt(current_budget().memory / _BYTES_PER_VALUE))
     sample = min(_SAMPLE_ROWS, fitting // 100 * 100)
     small, large = sizes = [min(size, rows) for size in _PILOT_ROWS]
     steps = progress.part(0, 0.2), progress.part(0.2, 1)

@@ -11,7 +11,7 @@ from svm_desktop.analysis.search.plan import Cell, Grid, SearchPlan, from_positi
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.parameters import NUMBERS
 
-_STEPS_IN_A_RECTANGLE = 6
+_STEPS_IN_A_RECTANGLE = 5
 _STEPS_PAST_AN_EDGE = 3
 _FINEST_STEP = 2.0**-6
 _FURTHEST_POSITION = 60
@@ -64,10 +64,11 @@ def edges_at_best(result: SearchResult) -> list[Edge]:
     for name, values, best in axes:
         if name is None or len(values) < 2:
             continue
-        position = to_position(name, best)
-        if best <= values[0] and position > _lowest_position(name):
+        at, known = to_position(name, best), to_position(name, values)
+        # A finer cell counts if it lies on the outermost cell of the first grid.
+        if at <= known[:2].mean() and known[0] > _lowest_position(name):
             edges.append(Edge(name, -1))
-        elif best >= values[-1] and position < _FURTHEST_POSITION:
+        elif at >= known[-2:].mean() and known[-1] < _FURTHEST_POSITION:
             edges.append(Edge(name, 1))
     return edges
 

@@ -151,7 +151,16 @@ def score_walk(folds: Folds, walk: Walk, budget: Budget, progress: Progress) -> 
 def _path(fold: EncodedFold, walk: Walk, budget: Budget, progress: Progress) -> Iterator[PathPoint]:
     kernel = kernel_for(walk.settings, fold.x)
     return walk_path(
-        fold.x, fold.codes, fold.x_test, kernel, fold.scheme, fold.weights, walk.c_values, progress
+        fold.x,
+        fold.codes,
+        fold.x_test,
+        kernel,
+        fold.scheme,
+        fold.weights,
+        walk.c_values,
+        progress,
+        budget=budget,
+        with_training=walk.detailed,
     )
 
 
@@ -178,8 +187,7 @@ def _record(
         return np.column_stack([found[name] for name in walk.scores])[source]
 
     scores.held_out[places] = graded([point.test_values for point in new], fold.test_codes)
-    if walk.detailed:
-        values = [point.train_values for point in new]
+    if values := [point.train_values for point in new if point.train_values is not None]:
         scores.training[places] = graded(values, fold.present[fold.codes])
 
 

@@ -8,6 +8,7 @@ from svm_desktop.analysis.search.tables import cell_table
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import Written
+from svm_desktop.views.evaluate.advice import AdviceList
 from svm_desktop.views.exporting.exporter import Exporter
 from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
@@ -25,11 +26,12 @@ class Tuning(QObject):
         self.page = page = TunePage(shell)
         self._shell = shell
         tip = "Search for the settings that do best on held-out rows."
-        shell.pages.add(Page("tune", "Tune", tip, 100, page, share=0.54, parts=("right",)))
+        shell.pages.add(Page("tune", "Tune", tip, 100, page, share=0.55, parts=("right",)))
         commands = shell.commands
         tune = commands.add("Model", 200, "&Tune", self.tune, tip, shortcut="Ctrl+G", icon="grid")
         commands.add_to_toolbar(tune, 400)
         commands.add("Model", 201, "Compare &kernels", self.compare, COMPARE_TIP)
+        shell.feature(AdviceList).tune = self.tune
         page.export.clicked.connect(self.export)
         page.controls.refused.connect(shell.notices.problem)
         shell.pages.changed.connect(self._follow_page)

@@ -35,8 +35,11 @@ class Card(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1 if self.isEnabled() else 0.4)
-            painter.fillRect(area, QColor(theme.paper))
-            self.draw(painter, area)
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.setPen(QPen(QColor(theme.accent if lit else theme.rule), 1 + 2 * self.chosen))
-            painter.drawRoundedRect(area, 2, 2)
+            painter.setBrush(QColor(theme.paper))
+            painter.setPen(QColor(theme.rule))
+            painter.drawRect(area)
+            self.draw(painter, area.adjusted(0.5, 0.5, -0.5, -0.5))
+            if lit:
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.setPen(QPen(QColor(theme.accent), 3 if self.chosen else 2))
+                painter.drawRect(area)

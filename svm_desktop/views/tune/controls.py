@@ -88,6 +88,9 @@ class Controls(QWidget):
         describe(
             self.address, "Scheduler address", "Your data is sent to the cluster at this address."
         )
+        line = self.fontMetrics().height()
+        self.run.setFixedWidth(round(3.8 * line))
+        self.axis.setFixedWidth(round(2.4 * line))
         self._axis_part = captioned("C and", self.axis)
         self._address_part = captioned("Send the data to the scheduler at", self.address)
         self._ranges = QWidget()

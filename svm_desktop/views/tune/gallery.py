@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.analysis.picture.surface import Grid as Pixels
@@ -16,7 +16,6 @@ from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.tables import cell_name
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import NUMBERS
-from svm_desktop.contracts.wording import format_number
 from svm_desktop.project.gallery import Thumbnail, draw_gallery, gallery_grid
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import as_polygon
@@ -25,7 +24,7 @@ from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.tune.card import Card
 from svm_desktop.views.tune.choosing import Chooser
 from svm_desktop.views.tune.marks import NEAR_BEST
-from svm_desktop.views.tune.shown import cell_lines
+from svm_desktop.views.tune.shown import cell_lines, short_number
 from svm_desktop.views.widgets.text import describe, plain_label
 
 _PIXELS = 128
@@ -50,7 +49,9 @@ class Picture(Card):
             self._draw_thumbnail(painter, self.thumbnail, picture)
             painter.restore()
         if self.near_best:
-            painter.fillRect(caption, mix(self.theme.paper, NEAR_BEST, 0.22))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(QPen(NEAR_BEST, 2))
+            painter.drawRect(area)
         painter.setPen(QColor(self.theme.ink))
         painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, self.text())
 
@@ -87,9 +88,13 @@ class Gallery(QWidget):
         self._chooser, self._canvas = chooser, canvas
         self.setAccessibleName("Gallery")
         self.setProperty("figure", True)
-        self._layout = QGridLayout(self)
-        self._layout.setContentsMargins(8, 6, 8, 4)
+        self._hint, self._layout = plain_label(muted=True, wrap=True), QGridLayout()
         self._layout.setSpacing(3)
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(8, 4, 8, 2)
+        whole.setSpacing(3)
+        whole.addWidget(self._hint)
+        whole.addLayout(self._layout, 1)
         self._laid_out: object = None
         self._drawn: object = None
         self._slot = chooser.workspace.jobs.slot()
@@ -135,6 +140,10 @@ class Gallery(QWidget):
                 widget.hide()
                 widget.deleteLater()
         c_values, values = grid = gallery_grid(result)
+        course = (
+            "Lower left underfits, upper right overfits" if result.axis else "C rises as you read"
+        )
+        self._hint.setText(f"{course}. Outlined: within one standard error of the best.")
         columns = len(c_values) if result.axis else _COLUMNS_FOR_A_CURVE
         self.pictures = {cell: Picture(cell, self._canvas.appearance) for cell in cells_of(grid)}
         for place, picture in enumerate(self.pictures.values()):
@@ -143,10 +152,10 @@ class Gallery(QWidget):
             picture.clicked.connect(self._pick)
         if result.axis:
             for column, c in enumerate(c_values, 1):
-                label = plain_label(f"C = {format_number(c, 3)}", muted=True)
+                label = plain_label(f"C = {short_number(c)}", muted=True)
                 layout.addWidget(label, len(values), column, Qt.AlignmentFlag.AlignCenter)
             for row, value in enumerate(reversed(values)):
-                text = f"{NUMBERS[result.axis].symbol} =\n{format_number(value, 2)}"
+                text = f"{NUMBERS[result.axis].symbol} =\n{short_number(value)}"
                 layout.addWidget(plain_label(text, muted=True), row, 0)
 
     def _draw(self) -> None:

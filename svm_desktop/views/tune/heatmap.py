@@ -13,7 +13,6 @@ from svm_desktop.analysis.search.refinement import grid_between
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import NUMBERS
-from svm_desktop.contracts.wording import format_number
 from svm_desktop.views.canvas.frame import Frame, as_array
 from svm_desktop.views.canvas.labels import Veil
 from svm_desktop.views.canvas.legend import ColourBar
@@ -22,7 +21,7 @@ from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.layers import CellLayer, MarkLayer
 from svm_desktop.views.tune.marks import MARK_NAMES, MarkKey
-from svm_desktop.views.tune.shown import Shown, shown_as
+from svm_desktop.views.tune.shown import Shown, short_number, shown_as
 
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -78,8 +77,7 @@ class Heatmap(Plot):
         self.marks.hovered = self.marks.picked = None
         xs, ys, scale, axis = shown.tiles.xs, shown.tiles.ys, shown.scale, result.axis
         if axis is None:
-            room = (scale.high - scale.low) / 10 + shown.errors.max(initial=0)
-            ys = np.array([scale.low - room, scale.high + room])
+            ys = np.array(shown.reach)
         self.frame.look_at((xs[0], xs[-1], ys[0], ys[-1]))
         self.colour_bar.show_scale(scale if axis and len(result.cells) else None)
         self.set_titles("C", f"{NUMBERS[axis].symbol} ({axis})" if axis else scale.title)
@@ -160,7 +158,7 @@ class Heatmap(Plot):
             if name is None:
                 self.getAxis(side).setTicks(None)
                 continue
-            texts = [format_number(value, 2 if value < 0.1 else 3) for value in values]
+            texts = [short_number(value) for value in values]
             widest = max(map(metrics.horizontalAdvance, texts)) + 8
             room = widest if side == "bottom" else metrics.height() + 4
             stride = int(np.ceil(len(values) * room / max(length, 1)))

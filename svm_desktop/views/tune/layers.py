@@ -28,7 +28,7 @@ class CellLayer(Layer):
     def centre_of(self, shown: Shown, index: int) -> QPointF:
         x, y = cell_position(shown.result.axis, shown.result.cell(index))
         if shown.result.axis is None:
-            y = np.nan_to_num(shown.values[index], nan=shown.scale.low)
+            y = np.nan_to_num(shown.values[index], nan=np.mean(shown.reach))
         return QPointF(*self.frame.to_pixels(np.array([x, y])))
 
     def box_of(self, shown: Shown, index: int) -> QRectF:
@@ -88,6 +88,8 @@ class CellLayer(Layer):
     def _draw_curve(self, painter: QPainter, shown: Shown) -> None:
         theme, result = self.theme, shown.result
         order = [at for at in np.argsort(result.cells.c) if not np.isnan(shown.values[at])]
+        if not order:
+            return
         x, y, error = np.log2(result.cells.c[order]), shown.values[order], shown.errors[order]
         band = np.column_stack([np.r_[x, x[::-1]], np.r_[y + error, (y - error)[::-1]]])
         painter.setPen(Qt.PenStyle.NoPen)

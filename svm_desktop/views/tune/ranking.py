@@ -125,10 +125,11 @@ def _verdict(results: list[SearchResult]) -> str:
     first = results[0]
     bar = first.best_score - first.standard_error(first.best or 0) - 1e-9
     close = [kernel_name(result) for result in results[1:] if result.best_score >= bar]
-    lead = "by more than one standard error"
+    lead = "leads by more than one standard error"
     if close:
-        lead = f"but within one standard error of it: {', '.join(close)}"
+        others = " and ".join(filter(None, [", ".join(close[:-1]), close[-1]]))
+        lead = f"leads, but {others} {'is' if len(close) == 1 else 'are'} within one standard error"
     return (
-        f"The {kernel_name(first)} kernel leads{',' * bool(close)} {lead}. "
+        f"The {kernel_name(first)} kernel {lead}. "
         "Dots are folds; the bar is the mean ± one standard error."
     )

@@ -39,6 +39,15 @@ class Shown:
     errors: Floats
     scale: Scale
 
+    @property
+    def reach(self) -> tuple[float, float]:
+        """What a curve's upright axis must span."""
+        ends = np.r_[self.values - self.errors, self.values + self.errors]
+        known = ends[~np.isnan(ends)]
+        low, high = (known.min(), known.max()) if len(known) else (self.scale.low, self.scale.high)
+        room = max(high - low, (self.scale.high - self.scale.low) / 2) / 8
+        return low - room, high + room
+
 
 def shown_as(result: SearchResult, measure: str) -> Shown:
     name = score_name(result.plan.score)
@@ -76,6 +85,11 @@ def cell_lines(result: SearchResult, index: int) -> list[str]:
     if not result.cells.converged[index]:
         lines.append("A fit did not converge, so these are approximate.")
     return lines
+
+
+def short_number(value: float) -> str:
+    """For labels along an axis."""
+    return format_number(value, 2 if abs(value) < 0.1 else 3)
 
 
 def _rounded(low: float, high: float, finest: float) -> tuple[float, float]:

@@ -106,13 +106,14 @@ def test_the_linear_kernel_ignores_gamma():
 
 
 def test_replicates_score_chance_only_when_grouped():
-    random = np.random.default_rng(1)
-    groups = np.repeat(np.arange(60), 5)
-    x = random.normal(size=(60, 8))[groups] + random.normal(0, 0.01, (300, 8))
-    y = random.permutation(np.arange(60) % 2)[groups]
-    grid = {"C": [1, 100], "gamma": [0.1, 1]}
-    assert svm.grid_search(x, y, **grid).scores.max() > 0.95
-    assert svm.grid_search(x, y, groups=groups, **grid).scores.max() < 0.68
+    random, groups = np.random.default_rng(1), np.repeat(np.arange(60), 5)
+    grouped = []
+    for _ in range(10):  # One draw of sixty labels can be far from chance.
+        x = random.normal(size=(60, 8))[groups] + random.normal(0, 0.01, (300, 8))
+        y = random.permutation(np.arange(60) % 2)[groups]
+        assert svm.grid_search(x, y, C=100, gamma=1).scores[0, 0] > 0.95
+        grouped.append(svm.grid_search(x, y, C=100, gamma=1, groups=groups).scores[0, 0])
+    assert np.mean(grouped) == pytest.approx(0.5, abs=0.07)
 
 
 def test_rows_without_a_label_are_left_out_of_given_folds():

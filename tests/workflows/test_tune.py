@@ -1,0 +1,291 @@
+"""The Tune page, by mouse and keys."""
+
+import socket
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton, QToolButton
+
+from svm_desktop.analysis.search import cluster, threads
+from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.contracts import budget
+from svm_desktop.contracts.budget import MIB, Budget
+from svm_desktop.contracts.wording import format_percent
+from svm_desktop.views.tune import Tuning
+from tests.analysis.search.examples import rings
+
+
+@pytest.fixture
+def page(app):
+    app.page("Tune")
+    return app.shell.feature(Tuning).page
+
+
+@pytest.fixture
+def tuned(app, page):
+    """The page after one press of the toolbar's Tune button."""
+    app.page("Boundary")
+    app.click(app.named("Tune", QToolButton))
+    app.settle()
+    return page
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Lets two rows of cells through, then holds the search until it is opened or cancelled."""
+    opened, score_walk, lock = threading.Event(), threads.score_walk, threading.Lock()
+    opened.walks = []
+
+    def held(folds, walk, allowance, progress):
+        with lock:
+            opened.walks.append(walk)
+            early = len(opened.walks) <= 10
+        while not early and not opened.wait(0.005):
+            progress.check()
+        return score_walk(folds, walk, allowance, progress)
+
+    monkeypatch.setattr(threads, "score_walk", held)
+    return opened
+
+
+def point_of(page, c, second=0.0):
+    return page.heatmap.point_of(page.chooser.result.cells.index[c, second])
+
+
+def click_cell(app, page, c, second=0.0):
+    app.click(page.heatmap.viewport(), point_of(page, c, second))
+    app.settle()
+
+
+def click_tab(app, page, title):
+    at = [page.tabs.tabText(at) for at in range(page.tabs.count())].index(title)
+    app.click(page.tabs, page.tabs.tabRect(at).center())
+    app.settle()
+
+
+def drawn(app):
+    """The kernel, C and γ of the model on the canvas."""
+    settings = app.canvas.picture.drawing.scene.fit.model.settings
+    return settings.kernel, settings.C, settings.gamma
+
+
+def said(page):
+    return " ".join(card.notice.text for card in page.notices)
+
+
+def type_ranges(app, page, c, gamma):
+    app.choose(page.controls.grid, "Own ranges")
+    for row, texts in ((page.controls.c_range, c), (page.controls.second_range, gamma)):
+        for field, text in zip(row.fields, texts, strict=True):
+            app.type_into(field, text)
+
+
+def press(app, text):
+    app.click(app.named(text, QPushButton))
+    app.settle()
+
+
+def test_tune_click_apply_and_undo(app, tuned):
+    before, result = app.project, tuned.chooser.result
+    assert tuned.isVisible() and app.canvas.isVisible()
+    assert drawn(app) == ("rbf", *result.cell(result.best))
+    assert "optimistic" in tuned.footer.detail.text()
+    click_cell(app, tuned, 2048, 8)
+    assert drawn(app) == ("rbf", 2048, 8)
+    assert app.project is before
+    press(app, "Apply")
+    assert (app.project.settings.C, app.project.settings.gamma) == (2048, 8)
+    assert app.project.tuned == SearchPlan()
+    assert tuned.heatmap.marks.model == (2048, 8)
+    assert not tuned.footer.apply.isEnabled() and "out of date" not in said(tuned)
+    app.keys("Ctrl+Z")
+    app.settle()
+    assert app.project is before
+    assert drawn(app) == ("rbf", 1, "scale")
+
+
+def test_arrow_keys_walk_the_cells_and_enter_applies(app, tuned):
+    click_cell(app, tuned, 2048, 2**-13)
+    for key in (Qt.Key.Key_Left, Qt.Key.Key_Up):
+        QTest.keyClick(tuned.heatmap, key)
+    app.settle()
+    assert drawn(app) == ("rbf", 512, 2**-11)
+    QTest.keyClick(tuned.heatmap, Qt.Key.Key_Return)
+    assert (app.project.settings.C, app.project.settings.gamma) == (512, 2**-11)
+
+
+def test_other_pages_show_the_projects_own_model(app, tuned):
+    app.page("Boundary")
+    app.settle()
+    assert drawn(app) == ("rbf", 1, "scale")
+    assert "Apply" in app.shell.notices.status.news.text()
+
+
+def test_hover_and_colours_tell_each_cells_own_numbers(app, tuned):
+    result, viewport = tuned.chooser.result, tuned.heatmap.viewport()
+
+    def brightness(*cell):
+        image = viewport.grab().toImage()
+        return QColor(image.pixel(point_of(tuned, *cell) * image.devicePixelRatio())).green()
+
+    overfitted, underfitted = (8192, 8), (2**-5, 2**-13)
+    assert brightness(*overfitted) > brightness(*underfitted) + 80
+    app.choose(tuned.measure, "Support vectors")
+    assert brightness(*overfitted) < brightness(*underfitted) - 80
+    assert tuned.heatmap.colour_bar.scale_shown.title == "support vectors"
+    QTest.mouseMove(viewport, point_of(tuned, *overfitted))
+    folds = result.fold_scores[result.cells.index[overfitted]]
+    assert ", ".join(f"{100 * score:.1f}" for score in folds) in tuned.heatmap.marks.card_text
+    app.choose(tuned.controls.score, "AUC")
+    assert not tuned.searches.busy
+    best = result.cells.held_out["auc"].mean(axis=1).max()
+    assert tuned.footer.detail.text().startswith(f"{best:.3f}")
+
+
+def test_cancel_keeps_finished_cells_and_continue_reuses_them(app, page, gate):
+    app.click(page.controls.run)
+    app.wait(lambda: page.heatmap.shown and len(page.heatmap.shown.result.cells) == 22)
+    assert page.footer.progress.isVisible()
+    app.click(app.named("Cancel", QPushButton))
+    app.settle()
+    assert "88 cells to go" in said(page)
+    assert page.footer.title.text().startswith("Best so far")
+    finished = {(walk.settings.gamma, c) for walk in gate.walks[:10] for c in walk.c_values}
+    gate.walks.clear()
+    gate.set()
+    press(app, "Continue")
+    assert page.chooser.result.missing == 0
+    assert not finished & {(walk.settings.gamma, c) for walk in gate.walks for c in walk.c_values}
+
+
+def test_a_change_of_data_stops_the_search_and_marks_it_until_undone(app, page, gate):
+    app.click(page.controls.run)
+    app.wait(lambda: page.searches.results)
+    app.click(app.named("Add", QToolButton))
+    app.click_canvas((0.0, 0.0))
+    app.settle()
+    assert "out of date: the data has changed" in said(page)
+    assert page.heatmap.veil.faded
+    app.keys("Ctrl+Z")
+    app.settle()
+    assert "out of date" not in said(page) and not page.heatmap.veil.faded
+
+
+def test_opening_other_data_leaves_nothing_of_the_search(app, page, gate):
+    app.click(page.controls.run)
+    app.wait(lambda: page.searches.results)
+    app.sample("Iris")
+    app.page("Tune")
+    assert page.invitation.isVisible() and not page.searches.results and not page.notices
+
+
+def test_dragging_a_box_refines_there(app, tuned):
+    corners = [point_of(tuned, 512, 2**-13), point_of(tuned, 8192, 2**-9)]
+    before = set(tuned.chooser.result.cells.index)
+    app.drag(tuned.heatmap.viewport(), [corners[0], (corners[0] + corners[1]) / 2, corners[1]])
+    app.settle()
+    added = np.log2(list(set(tuned.chooser.result.cells.index) - before))
+    assert len(added) > 20
+    assert (added.min(axis=0).tolist(), added.max(axis=0).tolist()) == ([9, -13], [13, -9])
+
+
+def test_own_ranges_are_checked_and_a_best_cell_on_the_edge_extends_them(app, page):
+    type_ranges(app, page, ("8", "0,5", "3"), ("0.125", "0.5", "3"))
+    press(app, "Tune")
+    assert "range of C is reversed" in app.shell.notices.banner.notice.text
+    app.shell.notices.dismiss()
+    type_ranges(app, page, ("0,25", "1", "3"), ("0.5", "0.5", "1"))
+    press(app, "Tune")
+    assert page.chooser.result.grids[0] == ((0.25, 0.5, 1), (0.5,))
+    assert "on the edge, at the largest C" in said(page)
+    press(app, "Extend the grid")
+    assert page.chooser.result.grids[0][0] == (0.25, 0.5, 1, 2, 4, 8)
+    assert page.controls.c_range.high.text() == "8"
+
+
+def test_linear_gets_a_curve_and_polynomial_a_choice_of_axis(app, page):
+    app.choose(page.controls.kernel, "Linear")
+    press(app, "Tune")
+    assert page.tabs.tabText(0) == "Curve" and not page.controls.axis.isVisible()
+    click_cell(app, page, 8192)
+    assert drawn(app)[:2] == ("linear", 8192)
+    app.choose(page.controls.kernel, "Polynomial")
+    app.choose(page.controls.axis, "d")
+    press(app, "Tune")
+    click_cell(app, page, 2**-5, 1)
+    press(app, "Apply")
+    assert (app.project.settings.kernel, app.project.settings.degree) == ("poly", 1)
+
+
+def test_the_gallery_shows_real_models_and_each_is_clickable(app, tuned):
+    click_tab(app, tuned, "Gallery")
+    pictures = tuned.gallery.pictures
+    assert len(pictures) == 20 and all(picture.thumbnail for picture in pictures.values())
+    cell = max(pictures)
+    assert pictures[cell].x() > pictures[min(pictures)].x()
+    assert pictures[cell].y() < pictures[min(pictures)].y()
+    app.click(pictures[cell])
+    app.settle()
+    assert drawn(app) == ("rbf", *cell)
+    surface = pictures[cell].thumbnail.surface
+    x, y = np.meshgrid(surface.grid.xs, surface.grid.ys)
+    model = app.trainer.current.model
+    predicted = model.predict(np.column_stack([x.ravel(), y.ravel()]))
+    assert (model.classes[surface.classes.ravel()] == predicted).mean() > 0.995
+
+
+def test_compare_kernels_ranks_them_and_exports_every_cell(app, page, tmp_path):
+    click_tab(app, page, "Kernels")
+    press(app, "Compare kernels")
+    cards = page.ranking.cards
+    scores = [card.result.best_score for card in cards]
+    assert scores == pytest.approx(sorted(scores, reverse=True))
+    assert {card.accessibleName() for card in cards[:2]} == {"Gaussian", "Polynomial"}
+    assert format_percent(scores[0]) in page.footer.detail.text()
+    app.will_pick_file(tmp_path / "search.csv")
+    app.click(page.export)
+    app.settle()
+    table = pd.read_csv(tmp_path / "search.csv")
+    assert len(table) == sum(len(card.result.cells) for card in cards)
+    assert sorted(table[table["best"]]["held-out accuracy"]) == pytest.approx(sorted(scores))
+    app.click(cards[3])
+    app.settle()
+    assert drawn(app)[0] == cards[3].result.settings.kernel
+    app.click(cards[0])
+    app.click(page.footer.apply)
+    assert len(app.project.tuned.kernels) == 4  # So the nested score repeats the comparison.
+
+
+def test_a_large_search_says_its_cost_and_offers_a_sample(app, page, tmp_path, monkeypatch):
+    x, y = rings(4000)
+    pd.DataFrame(x, columns=["u", "v"]).assign(kind=y).to_csv(tmp_path / "rings.csv", index=False)
+    app.open(tmp_path / "rings.csv")
+    monkeypatch.setattr(budget, "_current", Budget(2, 64 * MIB))
+    app.page("Tune")
+    type_ranges(app, page, ("1", "1", "1"), ("1", "1", "1"))
+    press(app, "Tune")
+    assert "4,000 rows is past the memory budget" in said(page) and not page.searches.results
+    press(app, "Search a sample")
+    assert "stratified sample: 2,800 of 4,000 rows" in said(page)
+    assert "on a sample" in page.footer.detail.text()
+    press(app, "Search all rows")
+    assert page.chooser.result.rows == 4000 and "sample" not in said(page)
+
+
+def test_an_unreachable_scheduler_is_named_on_the_page(app, page, monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))  # Ours, and not listening.
+        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
+        app.click(page.controls.cluster)
+        app.type_into(page.controls.address, address)
+        press(app, "Tune")
+        assert f"No Dask scheduler answered at “{address}”" in said(page)
+        app.click(page.controls.cluster)
+        press(app, "Try again")
+    assert page.chooser.result.best_score > 0.9
