@@ -16,6 +16,7 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.preprocessing import Preprocessor, learn_preprocessor
+from svm_desktop.solver.threads import single_threaded_blas
 
 SHRINKAGE = 0.01
 """How far each covariance is drawn to the identity, so that a class of few rows still has one."""
@@ -67,6 +68,7 @@ class Generative:
         return log_softmax(joint, axis=1)
 
 
+@single_threaded_blas()
 def fit_logistic(dataset: Dataset, weights: Floats, progress: Progress = SILENT) -> Logistic:
     """Minimise ½‖W‖² + Σ weight × −log P(true class). With two classes, one has W = 0."""
     from scipy.optimize import minimize  # Slow to load, and only this needs it.
@@ -74,7 +76,7 @@ def fit_logistic(dataset: Dataset, weights: Floats, progress: Progress = SILENT)
     learned, x, codes = _standardised(dataset)
     count = len(dataset.classes)
     fixed = int(count == 2)
-    row_weights, truth = weights[codes], np.eye(count)[codes]
+    row_weights, truth = weights[codes], np.eye(count).take(codes, axis=1)
 
     def unpacked(free: Floats) -> Floats:
         return np.pad(free.reshape(-1, count - fixed), ((0, 0), (fixed, 0)))
@@ -83,10 +85,10 @@ def fit_logistic(dataset: Dataset, weights: Floats, progress: Progress = SILENT)
         progress.check()
         whole = unpacked(free)
         w, b = whole[:-1], whole[-1]
-        logs = log_softmax(x @ w + b, axis=1)
-        loss = (w * w).sum() / 2 - row_weights @ logs[np.arange(len(x)), codes]
-        errors = (np.exp(logs) - truth) * row_weights[:, None]
-        gradient = np.vstack([x.T @ errors + w, errors.sum(axis=0)])[:, fixed:]
+        logs = log_softmax(w.T @ x.T + b[:, None], axis=0)  # Classes first: far quicker to sum.
+        loss = (w * w).sum() / 2 - row_weights @ logs[codes, np.arange(len(x))]
+        errors = (np.exp(logs) - truth) * row_weights
+        gradient = np.vstack([(errors @ x).T + w, errors.sum(axis=1)])[:, fixed:]
         return loss / row_weights.sum(), gradient.ravel() / row_weights.sum()
 
     start = np.zeros((x.shape[1] + 1) * (count - fixed))
@@ -96,6 +98,7 @@ def fit_logistic(dataset: Dataset, weights: Floats, progress: Progress = SILENT)
     return Logistic(learned, whole[:-1], whole[-1], bool(found.success))
 
 
+@single_threaded_blas()
 def fit_generative(dataset: Dataset, weights: Floats, progress: Progress = SILENT) -> Generative:
     """One Gaussian per class, each with a covariance of its own."""
     learned, x, codes = _standardised(dataset)
@@ -136,6 +139,7 @@ BASELINES = {
 }
 
 
+@single_threaded_blas()
 def score_baselines(
     exam: Exam, settings: Settings, progress: Progress = SILENT
 ) -> dict[str, HeldOut]:

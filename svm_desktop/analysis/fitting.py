@@ -64,12 +64,9 @@ def refit_on(model: Model, dataset: Dataset, rows: Ints, progress: Progress = SI
     """Train on `rows` alone, which hold every class, starting from the model of all `dataset`."""
     place = np.full(len(dataset.codes), -1, dtype=np.intp)
     place[rows] = np.arange(len(rows))
-    # A fit that stalls stays near its start, which would carry the other rows' labels along.
-    start = WarmStart(model.ensemble, place[model.training_rows]) if model.converged else None
-    part = fit_model(dataset.take(rows), model.settings, start=start, progress=progress)
-    if start is None or part.converged:
-        return part
-    return fit_model(dataset.take(rows), model.settings, progress=progress)
+    # The start leaves no trace of the other rows: the solver converges, or begins again from zero.
+    start = WarmStart(model.ensemble, place[model.training_rows])
+    return fit_model(dataset.take(rows), model.settings, start=start, progress=progress)
 
 
 def kernel_for(settings: Settings, x: Floats) -> Kernel:

@@ -14,6 +14,7 @@ from scipy.special import expit
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver.threads import single_threaded_blas
 
 SUREST = 1e-7  # No machine is taken to be surer than this, which keeps the coupling solvable.
 _NEWTON_STEPS = 100
@@ -61,6 +62,7 @@ class Calibration:
         return shares / shares.sum(axis=1, keepdims=True)
 
 
+@single_threaded_blas()
 def fit_sigmoids(
     scheme: Scheme, values: Floats, codes: Ints, class_sizes: Ints, progress: Progress = SILENT
 ) -> Calibration:

@@ -11,6 +11,7 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.preprocessing import learn_preprocessor
+from svm_desktop.solver.threads import single_threaded_blas
 
 _MOST_REPLICATES = 12
 _PROBED_ROWS = 200
@@ -19,6 +20,7 @@ _FEWEST_SAMPLES = 10
 _DISTANCES_AT_ONCE = 1_000_000
 
 
+@single_threaded_blas()
 def twin_groups(dataset: Dataset, progress: Progress = SILENT) -> Ints:
     """A number for each row, shared by labelled rows that are copies or replicates."""
     rows = dataset.labelled

@@ -42,7 +42,9 @@ class ReliabilityChart(Chart):
         super().__init__("Reliability diagram", tip, appearance)
         self.set_titles("stated probability", "how often it came true")
 
-    def show_graded(self, fit: Fit, graded: GradedProbabilities, code: int | None = None) -> None:
+    def show_graded(
+        self, fit: Fit, graded: GradedProbabilities | None, code: int | None = None
+    ) -> None:
         """Of one class or, with None, of each row's likeliest."""
         place = -1 if code is None else int(fit.class_colours[code])
         name = "the likeliest class" if code is None else format_value(fit.model.classes[code])
@@ -80,14 +82,18 @@ def _draw_sigmoid(
     chart.key.show_entries(entries)
 
 
-def _draw_bins(chart: Chart, graded: GradedProbabilities, code: int | None, place: int) -> None:
-    bins = graded.reliability(code)
+def _draw_bins(
+    chart: Chart, graded: GradedProbabilities | None, code: int | None, place: int
+) -> None:
     chart.add_guide([0, 1], [0, 1])
+    chart.look_at((-0.03, 1.03), (0, 1.08))
+    if graded is None:
+        return
+    bins = graded.reliability(code)
     chart.add_line(bins.stated, bins.observed, class_colour(place), 1.5)
     chart.add_rows(bins.stated, bins.observed, place, 9)
     for stated, observed, count in zip(bins.stated, bins.observed, bins.counts, strict=True):
         chart.add_text(f"{count:,}", stated, observed, (0.5, 1.1))
-    chart.look_at((-0.03, 1.03), (0, 1.08))
 
 
 def _line_text(model: Model, machine: int) -> str:

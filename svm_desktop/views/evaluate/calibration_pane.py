@@ -38,6 +38,7 @@ class CalibrationPane(Pane):
         self.choice = ClassChoice("Class", "Whose probabilities to check.", "The likeliest")
         self.sigmoid = SigmoidChart(shell.appearance)
         self.reliability = ReliabilityChart(shell.appearance)
+        self.hint = plain_label(muted=True, wrap=True)
         self.line, self.grades = FactList(), FactList()
         self._lay_out()
         self.source.chosen.connect(self._set_source)
@@ -50,10 +51,10 @@ class CalibrationPane(Pane):
         controls.addWidget(captioned(self.source.accessibleName(), self.source))
         controls.addWidget(self.machine, 1)
         controls.addStretch()
-        hint = plain_label("The numbers count held-out rows.", muted=True, wrap=True)
         layout.setContentsMargins(4, 4, 4, 4)
+        layout.setHorizontalSpacing(24)
         layout.addLayout(controls, 0, 0)
-        layout.addLayout(self.choice.in_row(hint), 0, 1)
+        layout.addLayout(self.choice.in_row(self.hint), 0, 1)
         for column, parts in enumerate(
             [(self.sigmoid, self.line), (self.reliability, self.grades)]
         ):
@@ -64,7 +65,13 @@ class CalibrationPane(Pane):
 
     def obstacle(self) -> Obstacle | None:
         if self._probabilities.wanted:
-            return obstacle_of(self._probabilities.calibrated) or super().obstacle()
+            # The sigmoid does not wait for its grades, which take five times as long.
+            given_up = self._graded.stopped or self._graded.problem is not None
+            return (
+                obstacle_of(self._probabilities.calibrated)
+                or obstacle_of(self._probabilities.sigmoids)
+                or (obstacle_of(self._graded) if given_up else None)
+            )
         return Obstacle(
             "Probabilities say how sure each prediction is. They change no predicted class.",
             "Turn probabilities on",
@@ -73,7 +80,7 @@ class CalibrationPane(Pane):
 
     def present(self, evaluation: Evaluation) -> None:
         sigmoids, graded = self._probabilities.sigmoids.value, self._graded.value
-        assert sigmoids is not None and graded is not None
+        assert sigmoids is not None
         (model, values), places = sigmoids, evaluation.fit.class_colours
         count = len(model.ensemble.machines)
         self.source.set_value(model.settings.calibration)
@@ -83,7 +90,8 @@ class CalibrationPane(Pane):
         self.sigmoid.show_sigmoid(model, values, machine, places)
         self.reliability.show_graded(evaluation.fit, graded, code)
         self.line.show_facts(_sigmoid_facts(model, machine))
-        self.grades.show_facts(_grades(graded))
+        self.grades.show_facts(_grades(graded) if graded else [])
+        self.hint.setText("Numbers count rows." if graded else "Being scored…")
 
     def _set_source(self, source: str) -> None:
         change = partial(edits.set_settings, calibration=source)

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project.scoring import Evaluation
 from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.flow import captioned
 
 
-class ClassChoice(Choice):
-    """Of two classes it starts on the rarer, which is usually the one sought; of more, on all."""
+def sought_class(dataset: Dataset) -> int | None:
+    """Of two classes the rarer, which is usually the one looked for; of more, None for all."""
+    sizes = dataset.class_sizes
+    return int(sizes[1] <= sizes[0]) if len(sizes) == 2 else None
 
+
+class ClassChoice(Choice):
     def __init__(self, name: str, tip: str, all_title: str) -> None:
         super().__init__(name, tip, letters=12)
         self._all_title = all_title
@@ -23,9 +28,9 @@ class ClassChoice(Choice):
         dataset = evaluation.fit.dataset
         names = [format_value(label) for label in dataset.classes]
         if names != self._names:
-            self._names, sizes = names, dataset.class_sizes
+            self._names = names
             self.set_options([(None, self._all_title), *enumerate(names)])
-            self.set_value(int(sizes[1] <= sizes[0]) if len(names) == 2 else None)
+            self.set_value(sought_class(dataset))
         return self.value
 
     def in_row(self, rest: QWidget) -> QHBoxLayout:

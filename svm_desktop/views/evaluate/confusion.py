@@ -153,7 +153,8 @@ class ConfusionMatrix(Plot):
 
     def sentence(self, cell: Cell) -> str:
         true, predicted = (self.cells.names[code] for code in cell)
-        return f"{counted(int(self.cells.matrix[cell]), 'row')} of “{true}” predicted as “{predicted}”."
+        rows = counted(int(self.cells.matrix[cell]), "row")
+        return f"{rows} of “{true}” predicted as “{predicted}”."
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step, marked = _STEPS.get(Qt.Key(event.key())), self.cells.marked

@@ -24,8 +24,10 @@ class FigureTable(QTableWidget):
             item.setTextAlignment(_alignment(at))
             self.setHorizontalHeaderItem(at, item)
         header = self.horizontalHeader()
-        header.setMinimumSectionSize(self.fontMetrics().height() * 2)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        measure = self.fontMetrics().horizontalAdvance
+        for at, title in enumerate(columns):
+            header.resizeSection(at, max(measure(title), measure("100.0 %")) + 11)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setSectionsClickable(False)
         self.verticalHeader().hide()
@@ -41,9 +43,7 @@ class FigureTable(QTableWidget):
         self, rows: Sequence[Sequence[str]], tips: Sequence[str], icons: Sequence[QIcon] = ()
     ) -> None:
         self.rows = rows
-        self.setRowCount(0)
         self.setRowCount(len(rows))
-        self.model().blockSignals(True)  # Or every cell would resize every column.
         for row, texts in enumerate(rows):
             for column, text in enumerate(texts):
                 item = QTableWidgetItem(text)
@@ -52,9 +52,6 @@ class FigureTable(QTableWidget):
                     item.setToolTip(tooltip(tips[row]))
                     item.setIcon(icons[row] if icons else QIcon())
                 self.setItem(row, column, item)
-        self.model().blockSignals(False)
-        self.horizontalHeader().resizeSections()
-        self.viewport().update()
 
     def height_for(self, rows: int) -> int:
         rest = self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth()

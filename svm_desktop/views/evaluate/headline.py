@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.evaluation import metrics
-from svm_desktop.analysis.evaluation.tables import format_interval, format_share
+from svm_desktop.analysis.evaluation.tables import format_interval, format_share, guessing_scores
 from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.project.advice import RARE
 from svm_desktop.project.scoring import Evaluation
@@ -106,8 +106,10 @@ def _facts(evaluation: Evaluation) -> list[Fact]:
         recall = metrics.recall(held_out.confusion)[sizes.argmin()]
         balanced = metrics.SCORES["balanced_accuracy"]
         tip = f"The share of held-out rows of the rarest class, “{name}”, that the model finds."
+        chance = format_percent(guessing_scores(held_out)["balanced_accuracy"])
+        fair = f"{balanced.help} Here it tells more than accuracy. Guessing gives {chance}."
         facts += [
-            Fact(balanced.title, format_share(held_out.scores["balanced_accuracy"]), balanced.help),
+            Fact(balanced.title, format_share(held_out.scores["balanced_accuracy"]), fair),
             Fact(f"Recall of {short}", format_share(recall), tip),
         ]
     if held_out is evaluation.nested:

@@ -39,7 +39,7 @@ class EvaluatePage(QWidget):
         layout.addWidget(self.method)
         layout.addWidget(self.tabs, 1)
         tip = "Grade the model on labelled rows from a file of their own."
-        shell.commands.add("Data", 400, "Score on a &Test File…", self.validation.ask_for_test, tip)
+        shell.commands.add("Data", 400, "Score on a &test file…", self.validation.ask_for_test, tip)
         self._scores.changed.connect(self._describe)
 
     def _describe(self) -> None:

@@ -55,8 +55,8 @@ class ScoresPane(Pane):
         right.addWidget(self.classes, 1)
         right.addWidget(self.models)
         layout.setContentsMargins(4, 4, 4, 4)
-        layout.addLayout(left, 9)
-        layout.addLayout(right, 11)
+        layout.addLayout(left, 2)
+        layout.addLayout(right, 3)
 
     def obstacle(self) -> Obstacle | None:
         return None  # The baselines fill in their own rows when they come.

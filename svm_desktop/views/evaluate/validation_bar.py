@@ -8,11 +8,12 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.data.reading import Imported, Like, ReadOptions, import_table
+from svm_desktop.data.reading import Imported, Like
 from svm_desktop.data.splits import METHODS
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.state import Project, SeparateTest
 from svm_desktop.project.validation_edits import set_test, set_validation
+from svm_desktop.views.importing.asking import read_file
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
@@ -43,10 +44,6 @@ class ValidationBar(QWidget):
         self.other_file = QPushButton("Another file…")
         describe(self.other_file, "Another file", "Score on a different test file.")
         self._holders = {}
-        self._name = ""
-        self._slot = self._workspace.jobs.slot()
-        self._slot.done.connect(self._take_test)
-        self._slot.failed.connect(shell.notices.problem)
         layout = FlowLayout(self)
         layout.addWidget(captioned("Score by", self.method))
         for name, field in self.fields.items():
@@ -64,11 +61,9 @@ class ValidationBar(QWidget):
         project = self._workspace.project
         if path := self._shell.dialogs.to_open("Score on a test file", ["All files (*)"]):
             like = Like(project.table, project.roles.label, project.roles.features)
-            self._name = path.name
-            self._slot.start(partial(import_table, path, ReadOptions(like=like)), "Reading")
+            read_file(self._shell, path, partial(self._take_test, path.name), like)
 
-    def _take_test(self, imported: Imported) -> None:
-        name = self._name
+    def _take_test(self, name: str, imported: Imported) -> None:
         label = self._workspace.project.roles.label
         if label not in imported.frame:
             text = f"“{name}” has no column “{label}”, so it can give no score; Predict takes it."
