@@ -1,8 +1,14 @@
 """The Learn menu: the tools of the Explore page."""
 
+from svm_desktop.views.learn.explain.tool import ExplainTool
 from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.views.learn.margin.tool import MarginTool
+from svm_desktop.views.learn.playback.tool import PlaybackTool
+from svm_desktop.views.learn.support.tool import SupportTool
 from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    shell.keep(Explorer(shell))
+    explorer = shell.keep(Explorer(shell))
+    for tool in (MarginTool, SupportTool, ExplainTool, PlaybackTool):
+        explorer.add(tool(shell))

@@ -66,6 +66,7 @@ class Explorer(QObject):
             tool.tip,
         )
         tool.facts_changed.connect(self.changed)
+        tool.obstacle_changed.connect(self._ask)
         self._choose(tools[0])
 
     def open(self, name: str, parts: tuple[str, ...] | None = None) -> Tool:
@@ -81,10 +82,7 @@ class Explorer(QObject):
     def _choose(self, tool: Tool, parts: tuple[str, ...] | None = None) -> None:
         self._chosen = tool
         parts = tool.parts if parts is None else parts
-        pages = self._shell.pages
-        at = [page.name for page in pages.pages].index(PAGE)
-        pages.pages[at] = replace(self._tab, share=tool.share, parts=parts)
-        pages.switch_part("table", "table" not in pages.switched_off)
+        self._shell.pages.replace(replace(self._tab, share=tool.share, parts=parts))
 
     def _follow_page(self, name: str) -> None:
         wanted = self._chosen if name == PAGE else None

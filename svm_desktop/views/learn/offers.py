@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,8 @@ from typing import Any
 
 from svm_desktop.data.splits import stratified_sample
 from svm_desktop.project import edits
-from svm_desktop.project.state import Project
+from svm_desktop.project.starters import generated_project
+from svm_desktop.project.state import Project, new_project
 from svm_desktop.views.learn.tool import Offer
 from svm_desktop.workspace.workspace import Document, Workspace, new_document
 
@@ -22,6 +24,17 @@ def setting_offer(workspace: Workspace, title: str, **changes: Any) -> Offer:
 def sample_offer(title: str, make: Callable[[], Project], **settings: Any) -> Offer:
     """Another table, shown while the user's work is set aside."""
     return Offer(title, lambda: new_document(edits.set_settings(make(), **settings)))
+
+
+def two_clouds() -> Project:
+    """Two classes that a line can part."""
+    blobs = generated_project("blobs", size=60, noise=0.12)
+    pair = edits.delete_rows(blobs, blobs.ids[blobs.colours == 2])
+    return new_project(pair.table, pair.roles, "Two clouds")
+
+
+def two_clouds_offer() -> Offer:
+    return sample_offer("Try it on two clouds", two_clouds, kernel="linear", C=math.inf)
 
 
 def subset_offer(workspace: Workspace, size: int) -> Offer:

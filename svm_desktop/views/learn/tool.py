@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from svm_desktop.project.scene import machine_labels, shown_machine
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.workspace.workspace import Document
 
@@ -54,6 +55,7 @@ class Tool(QObject):
     OPTIONS: ClassVar[Mapping[str, str]] = {}
 
     facts_changed = Signal()
+    obstacle_changed = Signal()  # For a cause other than the model, the view or the selection.
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
@@ -107,6 +109,13 @@ class Tool(QObject):
             if name not in self._view_before[1]
         )
         self.workspace.set_view(**changes)
+
+    def hold_one_machine(self) -> None:
+        """With several classes and no machine chosen, choose the one with the hardest task."""
+        fit, view = self.trainer.current, self.workspace.view
+        if fit is not None and shown_machine(fit.model, view) is None:
+            hardest = shown_machine(fit.model, replace(view, kind="margin")) or 0
+            self.override_view(machine=machine_labels(fit.model)[hardest])
 
     def set_active(self, active: bool) -> None:
         if active == self.active:

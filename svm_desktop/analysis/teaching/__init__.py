@@ -1,0 +1,1 @@
+"""The mathematics behind the tools that explain a model."""

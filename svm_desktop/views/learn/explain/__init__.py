@@ -1,0 +1,1 @@
+"""Explain a prediction: the terms of f, each linked to its support vector."""

@@ -1,0 +1,41 @@
+"""Lines from the explained place to the support vectors with the largest terms."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.views.canvas.frame import Layer, as_polygon
+from svm_desktop.views.class_styles import class_colour
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Positions are in the axes' units. `strengths` run up to 1; `places` are in the palette."""
+
+    start: Floats
+    ends: Floats
+    strengths: Floats
+    places: Ints
+
+
+class LinkLayer(Layer):
+    links: Links | None = None
+
+    def draw(self, painter: QPainter) -> None:
+        links = self.links
+        if links is None:
+            return
+        start, ends = self.frame.to_pixels(links.start), self.frame.to_pixels(links.ends)
+        for end, strength, place in zip(ends, links.strengths, links.places, strict=True):
+            colour = class_colour(int(place))
+            colour.setAlphaF(0.35 + 0.5 * strength)
+            painter.setPen(QPen(colour, 0.5 + 3.5 * strength, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPolyline(as_polygon(np.array([start, end])))
+        painter.setPen(QPen(QColor(self.theme.ink), 2))
+        painter.setBrush(QColor(self.theme.paper))
+        painter.drawEllipse(QPointF(*start), 7, 7)

@@ -1,0 +1,207 @@
+"""Chooses what to explain: what is under the pointer, or else what was last clicked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from svm_desktop.analysis.teaching.explanation import (
+    Explanation,
+    InterceptVotes,
+    explain,
+    intercept_votes,
+)
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.project.scene import Scene
+from svm_desktop.views.canvas.frame import as_array
+from svm_desktop.views.canvas.framing import axes_of
+from svm_desktop.views.learn.controls import as_place
+from svm_desktop.views.learn.explain.overlay import LinkLayer, Links
+from svm_desktop.views.learn.explain.panel import ExplainPanel
+from svm_desktop.views.learn.spotlight import Spotlight
+from svm_desktop.views.learn.tool import Tool
+
+_MOST_LINKS = 20
+_PATIENCE = 0.5
+
+Subject = int | tuple[float, float]
+"""A row by its position in the table, or a place in the axes' units."""
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    scene: Scene
+    subject: Subject
+    explanation: Explanation
+    votes: InterceptVotes
+
+
+class ExplainTool(Tool):
+    name = "explain"
+    title = "Explain a prediction"
+    tip = "See f at a row or any place as a sum of one term for each support vector."
+    order = 30
+    FACTS: ClassVar = {
+        "f": "The decision value at the row or place explained.",
+        "b": "The constant term of f.",
+        "terms": "The number of terms in the sum.",
+        "largest_term": "The term that is largest in size.",
+        "free_vectors": "The support vectors that b is the mean over.",
+        "predicted": "The predicted class.",
+        "inside_margin": "Whether |f| < 1.",
+        "row": "The number of the row explained; 0 for a place that is no row.",
+        "clicks": "How often the canvas has been clicked.",
+    }
+    OPTIONS: ClassVar = {"place": "The place to explain, as [x, y] in the axes' units."}
+
+    def build(self) -> QWidget:
+        canvas = self.shell.canvas
+        self.panel = ExplainPanel(self.shell.appearance)
+        self.link_layer = LinkLayer(canvas.frame, canvas.appearance, -15)
+        self.spotlight = Spotlight(canvas.frame, canvas.appearance, 5)
+        self._slot = self.workspace.jobs.slot()
+        self._slot.done.connect(self._take)
+        self._slot.failed.connect(self._refuse)
+        for table in (self.panel.terms, self.panel.votes):
+            table.pointed.connect(self._light)
+            table.chosen.connect(lambda row_id: self.workspace.select(np.array([row_id])))
+        self.shell.pointer.moved.connect(self._hover)
+        canvas.frame.clicked.connect(self._click)
+        canvas.picture.scene_changed.connect(self.refresh)
+        self.workspace.view_changed.connect(self._follow_axes)
+        return self.panel.widget
+
+    def enter(self) -> None:
+        self.answer: Answer | None = None
+        self._asked: tuple[Scene, Subject] | None = None
+        self._pointer: Floats | None = None
+        self._kept: tuple[float, float] | None = None
+        self._axes, self._clicks = self._current_axes(), 0
+
+    def refresh(self) -> None:
+        if not self.active:
+            return
+        scene = self.shell.canvas.shown
+        if scene is None or scene.fit.rows is None:
+            self._clear()
+        elif (scene, subject := self._subject(scene)) != self._asked:
+            self._asked = (scene, subject)
+            self._ask(scene, subject)
+
+    def leave(self) -> None:
+        self._clear()
+
+    def set_option(self, name: str, value: Any) -> None:
+        self._kept = as_place(name, value)
+        self.workspace.select(np.empty(0, dtype=np.intp))
+        self.refresh()
+
+    def _subject(self, scene: Scene) -> Subject:
+        """A place in the margin view is no row of features, so there only rows are explained."""
+        canvas, project = self.shell.canvas, scene.fit.project
+        if self._pointer is not None:
+            row = canvas.rows.row_at(canvas.frame.to_pixels(self._pointer))
+            if row is not None and project.table is canvas.source.target.table:
+                return row
+            if scene.plane is not None:
+                return float(self._pointer[0]), float(self._pointer[1])
+        selected = project.positions(self.workspace.selection[:1])
+        if len(selected) and selected[0] >= 0:
+            return int(selected[0])
+        if self._kept is not None and scene.plane is not None:
+            return self._kept
+        assert scene.fit.rows is not None
+        return int(np.abs(scene.fit.rows.f).argmin())
+
+    def _ask(self, scene: Scene, subject: Subject) -> None:
+        fit, last = scene.fit, self.answer
+        if isinstance(subject, int):
+            point = fit.x[subject]
+        else:
+            assert scene.plane is not None
+            point = scene.plane.encode(np.array(subject))
+
+        def work(progress: Progress) -> Answer:
+            told = explain(fit.model, point, scene.machine)
+            if last and last.scene.fit is fit and last.explanation.machine == told.machine:
+                return Answer(scene, subject, told, last.votes)
+            votes = intercept_votes(fit.model, fit.x, told.machine, progress)
+            return Answer(scene, subject, told, votes)
+
+        self._slot.start(work, "", _PATIENCE)
+
+    def _take(self, answer: Answer) -> None:
+        scene, subject, told = answer.scene, answer.subject, answer.explanation
+        fit, before, self.answer = scene.fit, self.answer, answer
+        if isinstance(subject, int):
+            number, start = int(fit.project.ids[subject]) + 1, scene.positions[subject]
+        else:
+            number, start = 0, np.array(subject)
+        place = ", ".join(format_number(value, 3) for value in start)
+        self.panel.show_explanation(fit, f"Row {number}" if number else f"({place})", told)
+        if before is None or before.votes is not answer.votes:
+            self.panel.show_votes(fit, answer.votes, told.intercept)
+        rows, sizes = told.rows[:_MOST_LINKS], np.abs(told.terms[:_MOST_LINKS])
+        strengths = sizes / (sizes[0] or 1)
+        self.link_layer.links = Links(
+            start, scene.positions[rows], strengths, fit.project.colours[rows]
+        )
+        self.link_layer.update()
+        self.spotlight.light()
+        self.report(
+            {
+                "f": told.f,
+                "b": told.intercept,
+                "terms": len(told.rows),
+                "largest_term": float(told.terms[0]),
+                "free_vectors": len(answer.votes.rows),
+                "predicted": format_value(fit.model.classes[told.predicted]),
+                "inside_margin": told.inside_margin,
+                "row": number,
+                "clicks": self._clicks,
+            }
+        )
+
+    def _refuse(self, problem: SvmError) -> None:
+        self.panel.verdict.say("f cannot be computed here", str(problem), warning=True)
+
+    def _clear(self) -> None:
+        self._slot.cancel()
+        self.answer = self._asked = self.link_layer.links = None
+        self.link_layer.update()
+        self.spotlight.light()
+        self.panel.show_nothing()
+
+    def _light(self, row_id: int | None) -> None:
+        if self.answer is None or row_id is None:
+            self.spotlight.light()
+            return
+        scene = self.answer.scene
+        row = scene.fit.project.positions(np.array([row_id]))[0]
+        self.spotlight.light((scene.positions[row], f"row {row_id + 1}"))
+
+    def _hover(self, position: Floats | None) -> None:
+        if self.active:
+            self._pointer = position
+            self.refresh()
+
+    def _click(self, event: Any) -> None:
+        if self.active and event.button() == Qt.MouseButton.LeftButton:
+            x, y = self.shell.canvas.frame.to_positions(as_array(event.pos())).tolist()
+            self._kept, self._asked = (x, y), None
+            self._clicks += 1
+            self.refresh()
+
+    def _current_axes(self) -> tuple[object, ...]:
+        return axes_of(self.workspace.view, self.workspace.project)
+
+    def _follow_axes(self) -> None:
+        if self.active and self._axes != self._current_axes():
+            self._axes, self._kept = self._current_axes(), None

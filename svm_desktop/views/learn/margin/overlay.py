@@ -1,0 +1,150 @@
+"""What the margin tool draws on the canvas: the user's line, its handles, and distances."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon
+from svm_desktop.views.canvas.geometry_layer import draw_arrow
+from svm_desktop.views.canvas.labels import draw_label
+from svm_desktop.views.canvas.sprites import Sprite, stamp
+from svm_desktop.views.learn.spotlight import rival_colour
+
+_GRIP_PIXELS = 13
+_FAR_PIXELS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """In the axes' units: two points of the line, and the move from it to a margin plane."""
+
+    ends: Floats
+    half_width: Floats | None
+    wrong: Floats
+    touching: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """A labelled length. `kind` is "distance", "slack" or "origin"."""
+
+    kind: str
+    start: Floats
+    end: Floats
+    text: str
+
+
+class BandLayer(Layer):
+    band: Band | None = None
+
+    def draw(self, painter: QPainter) -> None:
+        band, colour = self.band, rival_colour(self.theme)
+        if band is None:
+            return
+        one, other = self.frame.to_pixels(band.ends)
+        along = (other - one) / np.hypot(*(other - one))
+        middle = one + along * ((as_array(self.rect().center()) - one) @ along)
+        line = middle + np.outer([-_FAR_PIXELS, _FAR_PIXELS], along)
+        if band.half_width is not None:
+            aside = band.half_width * self.frame.pixels_per_unit
+            aside = aside * min(1, _FAR_PIXELS / max(np.hypot(*aside), 1))
+            tint = QColor(colour)
+            tint.setAlphaF(0.13)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(tint)
+            painter.drawPolygon(as_polygon(np.vstack([line + aside, line[::-1] - aside])))
+            painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
+            painter.drawPolyline(as_polygon(line + aside))
+            painter.drawPolyline(as_polygon(line - aside))
+        painter.setPen(QPen(colour, 2.4))
+        painter.drawPolyline(as_polygon(line))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for x, y in self.frame.to_pixels(band.touching[:100]).tolist():
+            painter.drawEllipse(QPointF(x, y), 10, 10)
+        stamp(painter, Sprite("wrong"), self.frame.to_pixels(band.wrong[:2000]), self.theme)
+
+
+class RulerLayer(Layer):
+    rulers: tuple[Ruler, ...] = ()
+
+    def draw(self, painter: QPainter) -> None:
+        theme = self.theme
+        colours = {"distance": theme.accent, "slack": theme.warning, "origin": theme.ink}
+        for ruler in self.rulers:
+            start, end = self.frame.to_pixels(np.array([ruler.start, ruler.end]))
+            length = np.hypot(*(end - start))
+            along = (end - start) / length if length > 0 else np.array([0.0, 1.0])
+            aside = along[::-1] * [1, -1]
+            # A row's distance and its slack lie on one line, so each takes a side of it.
+            aside = aside * np.copysign(1, aside[0]) * (-1 if ruler.kind == "slack" else 1)
+            shift = aside * (4 if ruler.kind == "slack" else 0)
+            draw_arrow(painter, start + shift, end + shift, QColor(colours[ruler.kind]))
+            if ruler.kind == "origin":
+                painter.setPen(QPen(QColor(theme.ink), 1.6))
+                for arm in np.eye(2) * 7:
+                    painter.drawPolyline(as_polygon(np.array([start - arm, start + arm])))
+            self._label(painter, ruler.text, (start + end) / 2, aside)
+
+    def _label(self, painter: QPainter, text: str, beside: Floats, aside: Floats) -> None:
+        metrics = painter.fontMetrics()
+        half = np.array([metrics.horizontalAdvance(text), metrics.height()]) / 2 + 3
+        centre = beside + aside * (np.abs(aside) @ half + 8)
+        size = as_array(self.rect().bottomRight())
+        draw_label(painter, QPointF(*np.clip(centre, half, size - half)), text, self.theme)
+
+
+class Handle(pg.GraphicsObject):
+    """It takes the drag whichever mouse tool is chosen. `moved` carries a position."""
+
+    moved = Signal(object)
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas.frame)
+        self._canvas = canvas
+        self._position: Floats | None = None
+        self.setZValue(15)
+        self.setCursor(Qt.CursorShape.SizeAllCursor)
+        self.setToolTip("Drag to move your line.")
+        canvas.frame.sigRangeChanged.connect(self._follow_frame)
+        canvas.frame.sigResized.connect(self._follow_frame)
+        self.hide()
+
+    def place(self, position: Floats | None) -> None:
+        self._position = position
+        self.setVisible(position is not None)
+        self._follow_frame()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(-_GRIP_PIXELS, -_GRIP_PIXELS, 2 * _GRIP_PIXELS, 2 * _GRIP_PIXELS)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        theme = self._canvas.appearance.theme
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(rival_colour(theme), 2.4))
+        painter.setBrush(QColor(theme.paper))
+        painter.drawEllipse(QPointF(), 8, 8)
+        painter.setBrush(rival_colour(theme))
+        painter.drawEllipse(QPointF(), 2, 2)
+
+    def hoverEvent(self, event: Any) -> None:
+        if not event.isExit():
+            event.acceptDrags(Qt.MouseButton.LeftButton)
+
+    def mouseDragEvent(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            event.accept()
+            frame = self._canvas.frame
+            pixel = self._canvas.pixel_of(event.scenePos())
+            self.moved.emit(frame.to_positions(pixel.clip(0, [frame.width(), frame.height()])))
+
+    def _follow_frame(self) -> None:
+        if self._position is not None:
+            self.setPos(QPointF(*self._canvas.frame.to_pixels(self._position)))

@@ -1,0 +1,1 @@
+"""Playback: textbook SMO step by step, and its race against gradient descent."""

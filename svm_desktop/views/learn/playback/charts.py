@@ -1,0 +1,213 @@
+"""The three pictures of a step: the pair in its box, every α, and the objectives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.solver.textbook import Step
+from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
+from svm_desktop.views.canvas.geometry_layer import draw_arrow
+from svm_desktop.views.canvas.labels import draw_label
+from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.learn.spotlight import HIGHLIGHTER, rival_colour
+from svm_desktop.views.plots import Plot
+from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.text import tooltip
+
+_MOST_CURVE_POINTS = 1500
+
+
+class _StillFrame(Frame):
+    def pan(self, pixels: Floats) -> None:
+        pass
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        event.ignore()
+
+
+class _Drawn(Layer):
+    def __init__(
+        self, frame: Frame, appearance: Appearance, draw: Callable[[QPainter], None]
+    ) -> None:
+        super().__init__(frame, appearance, 0)
+        self._draw = draw
+
+    def draw(self, painter: QPainter) -> None:
+        self._draw(painter)
+
+
+class Chart(Plot):
+    """Fixed axes around a picture that a subclass draws. `picked` carries an x clicked at."""
+
+    picked = Signal(float)
+
+    def __init__(self, name: str, tip: str, appearance: Appearance) -> None:
+        frame = _StillFrame()
+        super().__init__(name, appearance, viewBox=frame)
+        self.frame, self.layer = frame, _Drawn(frame, appearance, self.draw)
+        self.setToolTip(tooltip(tip))
+        self.setMinimumSize(150, 110)
+        self.plotItem.layout.setContentsMargins(2, 8, 8, 2)
+        self.getAxis("left").setWidth(self.fontMetrics().height() * 3.2)
+        for signal in (frame.clicked, frame.dragged):
+            signal.connect(self._pick)
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def sizeHint(self) -> Any:
+        return self.minimumSize()
+
+    def _pick(self, event: Any) -> None:
+        self.picked.emit(self.frame.to_positions(as_array(event.pos()))[0])
+
+
+class BoxChart(Chart):
+    def __init__(self, appearance: Appearance) -> None:
+        tip = (
+            "The two multipliers must stay in the box 0 ≤ α ≤ C, and on the line where Σ αy = 0. "
+            "The arrow is their move. A hollow dot is the best point of the line, outside the box."
+        )
+        super().__init__("The pair in its box", tip, appearance)
+        self.step: Step | None = None
+        self.set_titles("αᵢ", "αⱼ")
+
+    def show_step(self, step: Step | None) -> None:
+        self.step = step
+        if step is not None:
+            # With a large C the whole box would leave the move too small to see.
+            reach = max(*step.before, *step.after)
+            side = max(step.box) if max(step.box) <= 6 * reach else 1.5 * reach
+            self.frame.look_at((-0.18 * side, 1.22 * side, -0.18 * side, 1.22 * side))
+        self.layer.update()
+
+    def draw(self, painter: QPainter) -> None:
+        step, theme, frame = self.step, self.appearance.theme, self.frame
+        if step is None:
+            area = frame.rect()
+            draw_label(painter, area.center(), "No pair has moved yet.", theme, area.width() - 8)
+            return
+        far = 3 * frame.ranges[1]
+        origin, corner = frame.to_pixels(np.array([(0, 0), np.minimum(step.box, far)]))
+        painter.setPen(QPen(QColor(theme.muted), 1))
+        painter.setBrush(mix(theme.paper, theme.ink, 0.06))
+        painter.drawRect(QRectF(QPointF(*origin), QPointF(*corner)))
+        before = np.array(step.before)
+        way = np.sign(np.array(step.unclipped) - before)
+        painter.setPen(QPen(QColor(theme.muted), 1, Qt.PenStyle.DashLine))
+        painter.drawPolyline(as_polygon(frame.to_pixels(before + np.outer([-far, far], way))))
+        lengths = np.minimum(np.abs(np.array(step.segment) - before)[:, 0], far) * [-1, 1]
+        painter.setPen(QPen(QColor(HIGHLIGHTER), 6, c=Qt.PenCapStyle.FlatCap))
+        painter.drawPolyline(as_polygon(frame.to_pixels(before + np.outer(lengths, way))))
+        start, end, best = frame.to_pixels(np.array([step.before, step.after, step.unclipped]))
+        painter.setPen(QPen(QColor(theme.ink), 1.2))
+        painter.setBrush(QColor(theme.paper))
+        if was_clipped(step):
+            painter.drawEllipse(QPointF(*best.clip(-1e5, 1e5)), 3.5, 3.5)
+        painter.setBrush(QColor(theme.ink))
+        painter.drawEllipse(QPointF(*start), 2.5, 2.5)
+        draw_arrow(painter, start, end, QColor(theme.ink))
+
+
+class AlphaChart(Chart):
+    def __init__(self, appearance: Appearance) -> None:
+        tip = "One bar for each row that SMO picks; the rest stay at 0. Click one to select it."
+        super().__init__("Multipliers", tip, appearance)
+        self.alpha: Floats = np.empty(0)
+        self.lit: Ints = np.empty(0, dtype=np.intp)
+        self._places = self.lit
+        self._limits = self.alpha
+        self.getAxis("bottom").setTicks([[]])
+        self.getAxis("bottom").setStyle(showValues=False)
+
+    def show_rows(self, places: Ints, limits: Floats, highest: float) -> None:
+        self._places, self._limits = places, limits
+        self.set_titles(f"the {len(places):,} rows that are ever picked", "α")
+        self.frame.look_at((-0.5, len(places) - 0.5, 0, 1.15 * highest))
+
+    def show_alpha(self, alpha: Floats, lit: Ints) -> None:
+        self.alpha, self.lit = alpha, lit
+        self.layer.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if not len(self.alpha):
+            return
+        theme, area = self.appearance.theme, self.frame.rect()
+        slot, bars = area.width() / len(self.alpha), np.arange(len(self.alpha))
+        width, lit_width = slot * (0.8 if slot > 3 else 1), max(slot, 5)
+        tops = self.frame.to_pixels(np.column_stack([bars, self.alpha]))
+        for x, _ in tops[self.lit]:
+            lit = QRectF(x - lit_width / 2, 0, lit_width, area.height())
+            painter.fillRect(lit, mix(theme.paper, HIGHLIGHTER, 0.55))
+        for (x, y), place in zip(tops.tolist(), self._places.tolist(), strict=True):
+            painter.fillRect(
+                QRectF(x - width / 2, y, width, area.height() - y), class_colour(place)
+            )
+        if self._limits.min() <= self.frame.ranges[3]:
+            ceiling = self.frame.to_pixels(np.column_stack([bars, self._limits]))
+            painter.setPen(QPen(QColor(theme.muted), 1, Qt.PenStyle.DashLine))
+            painter.drawPolyline(as_polygon(ceiling))
+            draw_label(painter, QPointF(10, ceiling[0, 1]), "C", theme)
+
+
+class ObjectiveChart(Chart):
+    """`curves` maps "primal", "dual" and "descent" to their values after 0, 1, 2… steps."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        tip = (
+            "The dual only rises and the primal stays above it; where they meet is the optimum. "
+            "Click or drag to go to a step."
+        )
+        super().__init__("Objectives", tip, appearance)
+        self.curves: dict[str, Floats] = {}
+        self._position = 0
+        self.set_titles("step", "objective")
+
+    def show_curves(self, curves: dict[str, Floats]) -> None:
+        self.curves = curves
+        if curves:
+            length = max(map(len, curves.values())) - 1
+            self.frame.look_at((0, length * 1.02, 0, 3 * curves["dual"][-1]))
+        self.layer.update()
+
+    def show_position(self, position: int) -> None:
+        self._position = position
+        self.layer.update()
+
+    def draw(self, painter: QPainter) -> None:
+        theme, area = self.appearance.theme, self.frame.rect()
+        colours = {
+            "primal": QColor(theme.danger),
+            "dual": QColor(theme.accent),
+            "descent": rival_colour(theme),
+        }
+        for name, values in self.curves.items():
+            now = min(self._position, len(values) - 1)
+            pixels = self.frame.to_pixels(np.column_stack([np.arange(len(values)), values]))
+            pixels[:, 1] = pixels[:, 1].clip(-20, None)
+            stride = len(values) // _MOST_CURVE_POINTS | 1  # Odd, so a zigzag keeps both sides.
+            painter.setPen(QPen(mix(theme.paper, colours[name], 0.22), 1))
+            painter.drawPolyline(as_polygon(pixels[now::stride]))
+            painter.setPen(QPen(colours[name], 1.8 if now < 200 else 1))
+            painter.drawPolyline(as_polygon(np.vstack([pixels[:now:stride], pixels[now]])))
+            painter.setBrush(colours[name])
+            painter.drawEllipse(QPointF(pixels[now, 0], max(pixels[now, 1], 0)), 3, 3)
+        metrics = painter.fontMetrics()
+        for line, name in enumerate(self.curves, 1):
+            left = area.width() - metrics.horizontalAdvance(name) - 4
+            top = (line - 1) * metrics.height()
+            painter.fillRect(
+                QRectF(left - 2, top, area.width(), metrics.height()), QColor(theme.paper)
+            )
+            painter.setPen(colours[name])
+            painter.drawText(QPointF(left, top + metrics.ascent()), name)
+
+
+def was_clipped(step: Step) -> bool:
+    return not np.allclose(step.after, step.unclipped, rtol=1e-9, atol=0)

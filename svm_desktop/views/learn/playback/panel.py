@@ -1,0 +1,108 @@
+"""Shows one step of a recording in words and charts."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout
+
+from svm_desktop.analysis.teaching.playback import Recording
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.wording import format_number
+from svm_desktop.project.state import Project
+from svm_desktop.views.learn.controls import Verdict, stacked
+from svm_desktop.views.learn.playback.charts import (
+    AlphaChart,
+    BoxChart,
+    ObjectiveChart,
+    was_clipped,
+)
+from svm_desktop.views.learn.playback.race import Race
+from svm_desktop.views.learn.playback.transport import Transport
+from svm_desktop.views.shell.shell import Shell
+
+
+class PlaybackPanel:
+    """`bar_ids` are the ids of the rows that have a bar, from left to right."""
+
+    def __init__(self, shell: Shell) -> None:
+        appearance = shell.appearance
+        self.transport, self.race = Transport(appearance), Race(shell)
+        self.verdict = Verdict(appearance)
+        # Two lines at all times, or the charts would jump during play.
+        self.verdict.detail.setMinimumHeight(2 * self.verdict.fontMetrics().lineSpacing())
+        self.box, self.bars = BoxChart(appearance), AlphaChart(appearance)
+        self.objectives = ObjectiveChart(appearance)
+        self.bar_ids: Ints = np.empty(0, dtype=np.intp)
+        self._bar_rows = self._ids = self.bar_ids
+        upper = QHBoxLayout()
+        upper.addWidget(self.box, 4)
+        upper.addWidget(self.objectives, 5)
+        charts = stacked(upper, self.bars, growing=self.bars)
+        charts.layout().setStretch(0, 2)  # type: ignore[union-attr]
+        self.widget = stacked(self.transport, self.verdict, charts, self.race, growing=charts)
+
+    def show_nothing(self, headline: str, detail: str = "") -> None:
+        self.verdict.say(headline, detail)
+        self.transport.setEnabled(False)
+        self.box.show_step(None)
+        self.bar_ids = self.bar_ids[:0]
+        self.bars.show_alpha(np.empty(0), self.bar_ids)
+        self.objectives.show_curves({})
+
+    def show_recording(self, recording: Recording, project: Project) -> None:
+        problem = recording.problem
+        picked, first_picks = np.unique(recording.pairs, return_index=True)
+        self._bar_rows = picked[np.lexsort([first_picks, problem.y[picked]])]
+        self._ids = project.ids[problem.rows]
+        self.bar_ids = self._ids[self._bar_rows]
+        self.bars.show_rows(
+            project.colours[problem.rows[self._bar_rows]],
+            problem.limits[self._bar_rows],
+            float(recording.moved_to.max()),
+        )
+        self.transport.setEnabled(True)
+
+    def show_curves(self, recording: Recording) -> None:
+        curves = {"primal": recording.primal, "dual": recording.dual}
+        if np.isnan(recording.primal[0]):
+            del curves["primal"]
+        if self.race.run is not None:
+            curves["descent"] = self.race.run.primal
+        self.objectives.show_curves(curves)
+        self.transport.set_length(max(map(len, curves.values())) - 1)
+
+    def show_step(self, recording: Recording, done: int) -> None:
+        step = recording.steps[done - 1] if done else None
+        lit = np.flatnonzero(np.isin(self._bar_rows, step.pair if step else []))
+        self.box.show_step(step)
+        self.bars.show_alpha(recording.alpha_at(done)[self._bar_rows], lit)
+        self.objectives.show_position(self.transport.position)
+        self.race.show_position(self.transport.position)
+        at_end = done == len(recording.steps)
+        self.verdict.say(
+            f"Step {done:,} of {len(recording.steps):,}{_gap(recording, done)}",
+            self._story(recording, done),
+            warning=at_end and not recording.converged,
+        )
+
+    def _story(self, recording: Recording, done: int) -> str:
+        if not done:
+            return "Every α is 0, so f is 0 everywhere. Press Play, or take one step."
+        objectives = f"dual {format_number(recording.dual[done])}"
+        if np.isfinite(recording.primal[done]):
+            objectives += f", primal {format_number(recording.primal[done])}"
+        step = recording.steps[done - 1]
+        if step.converged:
+            return f"Converged: no pair can gain any more. This is the model: {objectives}."
+        if done == len(recording.steps):
+            return "Not converged: the recording stops here. Lower C, or scale the features."
+        one, other = self._ids[list(step.pair)] + 1
+        how = "until the box stops them" if was_clipped(step) else "to the best point of their line"
+        return f"Rows {one} and {other} move {how}: {objectives}."
+
+
+def _gap(recording: Recording, done: int) -> str:
+    if not done or not np.isfinite(recording.primal[done]):
+        return ""
+    gap = 100 * recording.gap_at(done)
+    return f" · gap {gap:.{1 if gap >= 1 else 3}f} %"

@@ -1,0 +1,256 @@
+"""Records SMO on the machine in view, and puts each step's model on the canvas."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from svm_desktop.analysis.teaching.playback import MOST_ROWS, Recording, record
+from svm_desktop.analysis.teaching.problem import machine_problem
+from svm_desktop.contracts.errors import InputError, SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.project.fit import Fit, finished_fit
+from svm_desktop.project.scene import shown_machine
+from svm_desktop.views.learn.controls import as_flag, as_number
+from svm_desktop.views.learn.offers import subset_offer
+from svm_desktop.views.learn.playback.panel import PlaybackPanel
+from svm_desktop.views.learn.playback.race import DescentLine
+from svm_desktop.views.learn.playback.transport import SPEEDS
+from svm_desktop.views.learn.spotlight import Spotlight
+from svm_desktop.views.learn.tool import Obstacle, Offer, Tool
+from svm_desktop.workspace.training import FitSource
+
+_SUBSET_ROWS = 200
+_QUIET_MS = 250
+_PATIENCE = 1.0
+
+
+class PlaybackTool(Tool):
+    name = "playback"
+    title = "Playback"
+    tip = "Watch training find the multipliers, one pair at a time, and race gradient descent."
+    order = 40
+    share = 0.47
+    FACTS: ClassVar = {
+        "step": "The steps of SMO played so far.",
+        "steps": "The steps of SMO in all.",
+        "playing": "Whether it is playing.",
+        "finished": "Whether SMO is at its last step.",
+        "dual": "The dual objective at this step.",
+        "primal": "The primal objective at this step.",
+        "gap": "Primal minus dual, over the primal, at this step.",
+        "support_vectors": "The rows with α > 0 at this step.",
+        "racing": "Whether gradient descent is racing.",
+        "rate": "Its learning rate.",
+        "passes": "Its passes in all.",
+        "descent_primal": "Its primal objective at this step.",
+        "descent_finished": "Whether it is at its last pass.",
+        "descent_outcome": "How it ends: arrived, slow, bouncing or diverged.",
+        "diverged": "Whether it ends by diverging.",
+    }
+    OPTIONS: ClassVar = {
+        "step": "The step to go to.",
+        "speed": "Steps a second: 1, 3, 10, 30, 100 or 1000.",
+        "race": "Whether gradient descent races.",
+        "rate": "Its learning rate.",
+        "passes": "Its number of passes.",
+    }
+
+    def build(self) -> QWidget:
+        canvas = self.shell.canvas
+        self.recording: Recording | None = None
+        self._subject: tuple[Fit, int] | None = None
+        self._source: FitSource | None = None
+        self._failure: SvmError | None = None
+        self.panel = PlaybackPanel(self.shell)
+        self.transport, self.race = self.panel.transport, self.panel.race
+        self.spotlight = Spotlight(canvas.frame, canvas.appearance, 5)
+        self.descent_line = DescentLine(canvas.frame, canvas.appearance, -15)
+        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
+        self._recorder, self._rebuilder = self.workspace.jobs.slot(), self.workspace.jobs.slot()
+        self._quiet.timeout.connect(self._record)
+        self._recorder.done.connect(self._take_recording)
+        self._recorder.failed.connect(self._fail)
+        self._recorder.stopped.connect(lambda: self._fail(SvmError("The recording was cancelled.")))
+        self._rebuilder.done.connect(self._take_fit)
+        self.transport.moved.connect(self._show_step)
+        self.transport.started.connect(self._report)
+        self.race.changed.connect(self._show_curves)
+        self.panel.objectives.picked.connect(self.transport.go_to)
+        self.panel.bars.picked.connect(self._select_bar)
+        self.trainer.target_changed.connect(self._follow_edit)
+        self.trainer.target_changed.connect(self._retry)
+        canvas.picture.scene_changed.connect(self._mark_canvas)
+        return self.panel.widget
+
+    def obstacle(self) -> Obstacle | None:
+        project = self.trainer.target
+        rows = int(((project.colours >= 0) & ~project.is_excluded).sum())
+        if rows > MOST_ROWS:
+            return Obstacle(
+                f"Playback follows textbook SMO, two rows a step, on up to {MOST_ROWS:,} rows. "
+                f"This model is trained on {rows:,}.",
+                (subset_offer(self.workspace, _SUBSET_ROWS),),
+            )
+        if self._failure is not None:
+            return Obstacle(str(self._failure), (Offer("Record again", self._retry),))
+        return None
+
+    def enter(self) -> None:
+        self._wanted_step = 0.0
+        self.panel.show_nothing("Recording…")
+        self.race.reset()
+
+    def refresh(self) -> None:
+        self.hold_one_machine()
+        fit = self.trainer.current
+        if fit is None:
+            return
+        machine = shown_machine(fit.model, self.workspace.view) or 0
+        if self._subject is None or (self._subject[0].rows, self._subject[1]) != (
+            fit.rows,
+            machine,
+        ):
+            self._drop_recording()
+            self._subject = (fit, machine)
+            self._quiet.start(_QUIET_MS if self.workspace.in_gesture else 0)
+
+    def leave(self) -> None:
+        self._drop_recording()
+
+    def set_option(self, name: str, value: Any) -> None:
+        if name == "race":
+            self.race.switch.setChecked(as_flag(name, value))
+        elif name == "rate":
+            self.race.set_rate(as_number(name, value))
+        elif name == "passes":
+            self.race.set_passes(as_number(name, value))
+        elif name == "step":
+            self._wanted_step = as_number(name, value)
+            self.transport.go_to(self._wanted_step)
+        elif value in SPEEDS:
+            self.transport.speed.set_value(value)
+        else:
+            raise InputError(f"“speed” must be one of {', '.join(map(str, SPEEDS))}.")
+
+    @property
+    def _done(self) -> int:
+        """In a race, the timeline may go on after SMO's last step."""
+        return min(self.transport.position, len(self.recording.steps)) if self.recording else 0
+
+    def _follow_edit(self) -> None:
+        if self._subject is not None and not self.trainer.describes_target(self._subject[0]):
+            self._drop_recording()
+
+    def _drop_recording(self) -> None:
+        if self.recording is not None:
+            # Someone who edits at the end wants to see the new end.
+            self._wanted_step = np.inf if self._done == len(self.recording.steps) else 0
+        self.recording = self._subject = None
+        self._quiet.stop()
+        self._recorder.cancel()
+        self._rebuilder.cancel()
+        self.transport.play(False)
+        self.race.against(None)
+        self.panel.show_nothing("Recording…")
+        self.report(dict.fromkeys(self.FACTS))
+        self._mark_canvas()
+        if self._source is not None:
+            self._source = None
+            self.shell.canvas.set_source(self.trainer)
+
+    def _record(self) -> None:
+        assert self._subject is not None
+        fit, machine = self._subject
+
+        def work(progress: Progress) -> Recording:
+            problem = machine_problem(fit.model, fit.dataset, fit.x, machine)
+            return record(problem, fit.model.ensemble.kernel, progress)
+
+        self._recorder.start(work, "Recording SMO")
+
+    def _fail(self, problem: SvmError) -> None:
+        self._failure = problem
+        self.obstacle_changed.emit()
+
+    def _retry(self) -> None:
+        self._failure = None
+        self.obstacle_changed.emit()
+
+    def _take_recording(self, recording: Recording) -> None:
+        assert self._subject is not None
+        self.panel.show_recording(recording, self._subject[0].project)
+        self.panel.show_curves(recording)
+        self.transport.go_to(self._wanted_step)
+        self.recording = recording
+        self.race.against(recording)
+        self._show_step()
+
+    def _show_curves(self) -> None:
+        if self.recording is not None:
+            self.panel.show_curves(self.recording)
+            self._show_step()
+
+    def _show_step(self) -> None:
+        recording, done = self.recording, self._done
+        if recording is None or self._subject is None:
+            return
+        fit, machine = self._subject
+
+        def work(progress: Progress) -> Fit:
+            model = recording.model_at(done, fit.model, fit.x, machine)
+            return finished_fit(fit.project, fit.dataset, model, None, progress)
+
+        self._rebuilder.start(work, "", _PATIENCE)
+        self.panel.show_step(recording, done)
+        self._mark_canvas()
+        self._report()
+
+    def _take_fit(self, fit: Fit) -> None:
+        if self._source is None:
+            self._source = FitSource(fit.project, fit)
+            self.shell.canvas.set_source(self._source)
+        else:
+            self._source.show(fit)
+
+    def _mark_canvas(self) -> None:
+        recording, scene, run = self.recording, self.shell.canvas.shown, self.race.run
+        weights = None if run is None else run.weights[min(self.transport.position, run.passes)]
+        self.descent_line.show_weights(scene, weights)
+        if recording is None or scene is None or not 0 < self.transport.position <= self._done:
+            self.spotlight.light()
+        elif len(scene.positions) == len(self.trainer.target.ids):
+            i, j = scene.positions[recording.problem.rows[recording.pairs[self._done - 1]]]
+            self.spotlight.light((i, "i"), (j, "j"))
+
+    def _select_bar(self, across: float) -> None:
+        self.workspace.select(self.panel.bar_ids[max(round(across), 0) :][:1])
+
+    def _report(self) -> None:
+        recording, done, run = self.recording, self._done, self.race.run
+        if recording is None:
+            return
+        has_primal = not np.isnan(recording.primal[done])
+        passes = 0 if run is None else min(self.transport.position, run.passes)
+        self.report(
+            {
+                "step": done,
+                "steps": len(recording.steps),
+                "playing": self.transport.playing,
+                "finished": done == len(recording.steps),
+                "dual": float(recording.dual[done]),
+                "primal": float(recording.primal[done]) if has_primal else None,
+                "gap": recording.gap_at(done) if has_primal else None,
+                "support_vectors": int(np.count_nonzero(self.panel.bars.alpha)),
+                "racing": run is not None,
+                "rate": run and run.rate,
+                "passes": run and run.passes,
+                "descent_primal": run and float(run.primal[passes]),
+                "descent_finished": run and passes == run.passes,
+                "descent_outcome": self.race.outcome,
+                "diverged": self.race.outcome == "diverged",
+            }
+        )

@@ -1,0 +1,1 @@
+"""Only support vectors matter: retraining without the other rows."""

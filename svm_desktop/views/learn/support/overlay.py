@@ -1,0 +1,50 @@
+"""The boundary of the model of all rows, as a glow under whatever the canvas now draws."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPen
+
+from svm_desktop.project.fit import Fit
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.canvas.frame import Layer, as_polygon
+from svm_desktop.views.learn.spotlight import HIGHLIGHTER
+from svm_desktop.views.theme import mix
+from svm_desktop.workspace.picturing import Picture
+
+_PIXELS_PER_CELL = 4  # The glow is wide, so a coarse surface will do.
+_POINTS_PER_STROKE = 24
+
+
+class FormerBoundary(Layer):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas.frame, canvas.appearance, -35)
+        self.picture = Picture(canvas.workspace.jobs)
+        self._canvas = canvas
+        self._fit: Fit | None = None
+        canvas.picture.drawing_changed.connect(self._follow_canvas)
+        self.picture.scene_changed.connect(self._trace)
+        self.picture.drawing_changed.connect(self._repaint)
+
+    def show_fit(self, fit: Fit | None) -> None:
+        self._fit = fit
+        self._follow_canvas()
+
+    def draw(self, painter: QPainter) -> None:
+        if self.picture.drawing is None:
+            return
+        glow = mix(self.theme.paper, HIGHLIGHTER, 0.5 if self.theme.dark else 0.9)
+        painter.setPen(QPen(glow, 9, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+        for line in self.picture.drawing.surface.boundary:
+            pixels = self.frame.to_pixels(line)
+            for start in range(0, len(pixels) - 1, _POINTS_PER_STROKE):
+                painter.drawPolyline(as_polygon(pixels[start : start + _POINTS_PER_STROKE + 1]))
+
+    def _follow_canvas(self) -> None:
+        self.picture.follow(self._fit, self._canvas.view)
+        self._trace()
+
+    def _trace(self) -> None:
+        drawing = self._canvas.picture.drawing
+        if drawing is not None and drawing.final:
+            self.picture.draw(drawing.surface.grid.coarser(_PIXELS_PER_CELL), None)

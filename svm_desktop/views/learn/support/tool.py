@@ -1,0 +1,222 @@
+"""Swaps the canvas between the model of all rows and the model of its support vectors."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.teaching.support_only import (
+    Retraining,
+    machines_without_free,
+    retrain_on_support,
+)
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import counted, format_number
+from svm_desktop.project.fit import Fit, finished_fit
+from svm_desktop.project.scene import shown_machine
+from svm_desktop.views.learn.comparison_table import ComparisonTable
+from svm_desktop.views.learn.controls import Verdict, as_flag, push_button, stacked
+from svm_desktop.views.learn.support.overlay import FormerBoundary
+from svm_desktop.views.learn.tool import Tool
+from svm_desktop.views.widgets.facts import Fact, FactList
+from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.workspace.training import FitSource
+
+_ROWS = {
+    "Trained on": "The number of rows that training saw.",
+    "Support vectors": "Rows with α > 0.",
+    "Margin 2/‖w‖": "In scaled feature space. With several classes, of the machine chosen above "
+    "the canvas.",
+    "b": "The constant term of f. With several classes, of the machine chosen above the canvas.",
+}
+_FROZEN = "Scaling, γ and class weights keep the values that they had with every row."
+
+
+class SupportTool(Tool):
+    name = "support"
+    title = "Only support vectors matter"
+    tip = "Hide every other row, retrain, and see that the boundary stays."
+    order = 20
+    share = 0.3
+    FACTS: ClassVar = {
+        "hidden": "Whether the other rows are hidden and the model is retrained.",
+        "hidden_rows": "The training rows that were left out.",
+        "kept_rows": "The rows that were trained on again.",
+        "stayed": "Whether f stayed the same, to the solver's precision.",
+        "f_change": "The largest change of f at any training row.",
+        "b_change": "The largest change of b.",
+        "changed_predictions": "The training rows whose predicted class changed.",
+    }
+    OPTIONS: ClassVar = {"hidden": "Whether to hide the other rows and retrain."}
+
+    def build(self) -> QWidget:
+        self.retraining: Retraining | None = None
+        self._wanted = False
+        self._original: Fit | None = None
+        self.former = FormerBoundary(self.shell.canvas)
+        self.verdict = Verdict(self.shell.appearance)
+        self.table = ComparisonTable(("All rows", "Retrained"), _ROWS)
+        self.changes = FactList()
+        tip = "Train from scratch on the support vectors alone. Your data is not changed."
+        self._hide = push_button("Hide the rest and retrain", tip, lambda: self._want(True))
+        tip = "Go back to the model of all the rows."
+        self._show = push_button("Show all rows again", tip, lambda: self._want(False))
+        self._slot = self.workspace.jobs.slot()
+        self._slot.done.connect(self._take)
+        self._slot.failed.connect(self.shell.notices.problem)
+        for signal in (self._slot.failed, self._slot.stopped):
+            signal.connect(self._give_up)
+        self.trainer.target_changed.connect(self._follow_edit)
+        self.shell.canvas.changed.connect(self._hide_rows)
+        intro = "A row with α = 0 adds nothing to f. If so, training can do without it."
+        return stacked(
+            plain_label(intro, wrap=True),
+            self._hide,
+            self._show,
+            self.table,
+            self.changes,
+            self.verdict,
+            plain_label(_FROZEN, muted=True, wrap=True),
+        )
+
+    def refresh(self) -> None:
+        fit = self.trainer.current
+        if self._wanted and fit is not None and self._original is None:
+            self._retrain(fit)
+        had_focus = self._hide.hasFocus() or self._show.hasFocus()
+        self._hide.setVisible(not self._wanted)
+        self._show.setVisible(self._wanted)
+        if had_focus:
+            (self._show if self._wanted else self._hide).setFocus()
+        if fit is not None:
+            self._describe(fit.model, self.retraining)
+
+    def leave(self) -> None:
+        self._show_all()
+
+    def set_option(self, name: str, value: Any) -> None:
+        self._want(as_flag(name, value))
+
+    def _want(self, hidden: bool) -> None:
+        if hidden:
+            self._wanted = True
+        else:
+            self._show_all()
+        self.refresh()
+
+    def _give_up(self) -> None:
+        self._want(False)
+
+    def _follow_edit(self) -> None:
+        if self._original is not None and not self.trainer.describes_target(self._original):
+            self._want(False)
+
+    def _retrain(self, fit: Fit) -> None:
+        def work(progress: Progress) -> tuple[Retraining, Fit]:
+            result = retrain_on_support(fit.model, fit.dataset, fit.x, progress.part(0, 0.9))
+            last = progress.part(0.9, 1)
+            return result, finished_fit(fit.project, fit.dataset, result.model, None, last)
+
+        self._original = fit
+        self._slot.start(work, "Training on the support vectors")
+
+    def _take(self, outcome: tuple[Retraining, Fit]) -> None:
+        self.retraining, fit = outcome
+        self.former.show_fit(self._original)
+        self.shell.canvas.set_source(FitSource(fit.project, fit))
+        self.refresh()
+
+    def _show_all(self) -> None:
+        self._slot.cancel()
+        shown, self.retraining = self.retraining, None
+        self._wanted, self._original = False, None
+        if shown is not None:
+            self.former.show_fit(None)
+            self.shell.canvas.set_source(self.trainer)
+
+    def _hide_rows(self) -> None:
+        layer = self.shell.canvas.rows
+        if self.retraining is not None and layer.marks is not None:
+            kept, positions = self.retraining.kept, np.full_like(layer.marks.positions, np.nan)
+            positions[kept] = layer.marks.positions[kept]
+            layer.show_rows(replace(layer.marks, positions=positions), self.workspace.selection)
+
+    def _describe(self, model: Model, result: Retraining | None) -> None:
+        machine, rows = shown_machine(model, self.workspace.view), len(model.training_rows)
+        self.table.show_column(0, _column(model, rows, machine))
+        self.table.show_column(1, result and _column(result.model, len(result.kept), machine))
+        if result is None:
+            self.changes.show_facts([])
+            self.verdict.say(*_forecast(model))
+            self.report({**dict.fromkeys(self.FACTS), "hidden": False})
+            return
+        b_change = float(np.abs(result.model.intercept - model.intercept).max())
+        tip = "Over every training row, the hidden ones included."
+        self.changes.show_facts(
+            [
+                Fact("Largest change of f", format_number(result.f_change, 2), tip),
+                Fact("Predictions changed", f"{result.changed_predictions:,} of {rows:,}", tip),
+            ]
+        )
+        self.verdict.say(*_finding(model, result, b_change), warning=not result.stayed)
+        self.report(
+            {
+                "hidden": True,
+                "hidden_rows": rows - len(result.kept),
+                "kept_rows": len(result.kept),
+                "stayed": result.stayed,
+                "f_change": result.f_change,
+                "b_change": b_change,
+                "changed_predictions": result.changed_predictions,
+            }
+        )
+
+
+def _column(model: Model, rows: int, machine: int | None) -> list[str]:
+    machines = model.ensemble.machines
+    support = np.unique(np.concatenate([each.support for each in machines]))
+    if machine is None:
+        return [f"{rows:,}", f"{len(support):,}", "–", "–"]
+    norm = machines[machine].weight_norm
+    margin = "–" if norm is None else format_number(2 / norm if norm else np.inf, 3)
+    return [f"{rows:,}", f"{len(support):,}", margin, format_number(machines[machine].intercept, 3)]
+
+
+def _forecast(model: Model) -> tuple[str, str]:
+    others = len(model.training_rows) - len(model.support)
+    if not others:
+        return "Every row is a support vector", "There is nothing to hide. A larger C leaves fewer."
+    headline = f"{counted(others, 'row has', 'rows have')} α = 0"
+    return headline, _why_b_is_loose(model) or "Will the boundary move without them?"
+
+
+def _finding(model: Model, result: Retraining, b_change: float) -> tuple[str, str]:
+    loose, glow = _why_b_is_loose(model), "The yellow glow is where it was with every row."
+    if result.stayed:
+        rest = "What change there is comes from the solver's tolerance."
+        return "The boundary stayed", f"{glow} {loose or rest}"
+    if result.only_b_moved and loose:
+        return f"Only b moved, by {format_number(b_change, 2)}", f"{loose} {glow}"
+    if not (model.converged and result.model.converged):
+        reason = "A fit stalled before it converged, so its support vectors are not the true ones."
+    elif not model.ensemble.kernel.has_feature_space:
+        reason = "This kernel has no feature space, so training can end in more than one place."
+    else:
+        reason = "The optimum is so flat here that two fits within the solver's tolerance differ."
+    return "The boundary moved", f"{reason} {glow}"
+
+
+def _why_b_is_loose(model: Model) -> str:
+    machines = machines_without_free(model)
+    if not machines:
+        return ""
+    where = f" in {model.machine_name(machines[0])}" if len(model.classes) > 2 else ""
+    return (
+        f"No support vector is free{where}, so none lies on a margin plane to fix b. Training "
+        "takes the middle of a range that the rows with α = 0 help to limit. Without them w is "
+        "the same, but b can move."
+    )
