@@ -37,7 +37,7 @@ def support_table(
     """With each support vector's row number, and its αy in each machine."""
     model = fit.model
     rows = model.support
-    columns = {"row": fit.project.ids[rows] + 1}
+    columns: dict[str, np.ndarray] = {"row": fit.project.ids[rows] + 1}
     columns |= {title: values[rows] for title, values in results.items()}
     if len(model.classes) == 2:
         columns["αy"] = model.dual_coef

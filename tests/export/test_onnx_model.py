@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -7,6 +9,7 @@ import pandas as pd
 import pytest
 
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.resources import resource_path
 from svm_desktop.data.samples import sample_table
 from svm_desktop.export import onnx_model
 from svm_desktop.export.outcome import CannotHoldError
@@ -69,6 +72,17 @@ def test_values_far_from_the_origin_lose_no_precision(tmp_path):
     model = fit_of(table, Settings(scaling="none", gamma=0.2)).model
     scores = run(model, table, tmp_path)["scores"][:, 1]
     np.testing.assert_allclose(scores, model.decision_function(table), atol=1e-6)
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    table = sample_table("penguins")
+    model = fit_of(table[[*table.columns[1:], "species"]]).model
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(resource_path("samples", "penguins.csv"), tmp_path)
+    onnx_model.write_onnx(model, tmp_path / "penguins_model.onnx")
+    manual = (Path(__file__).parents[2] / "docs" / "exporting.md").read_text(encoding="utf-8")
+    exec(manual.split("```py\n")[1].split("```")[0], names := {})
+    assert names["labels"].tolist() == model.predict(table).tolist()
 
 
 def test_a_model_too_large_for_the_format_is_refused(tmp_path, monkeypatch):

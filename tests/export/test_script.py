@@ -41,8 +41,8 @@ def assert_same_classes(theirs, model, table):
     """Both solvers stop at a tolerance, which may move a row that lies on a boundary."""
     x = model.encode(table)
     scores = np.sort(model.scores(x), axis=1)
-    clear = np.abs(model.ensemble.values(x)).min(axis=1) > 0.01
-    clear &= scores[:, -1] - scores[:, -2] > 0.01
+    clear = np.abs(model.ensemble.values(x)).min(axis=1) > 0.005
+    clear &= scores[:, -1] - scores[:, -2] > 0.005
     assert clear.mean() > 0.8
     assert theirs[clear].tolist() == model.predict(table)[clear].tolist()
 

@@ -25,9 +25,13 @@ from svm_desktop.contracts.resources import resource_path
 from svm_desktop.project.edits import set_settings
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.exporting import report
+from svm_desktop.views.exporting.capture import capture
+from svm_desktop.views.exporting.drawing import Words
 from svm_desktop.views.exporting.exporter import Exporter
 from svm_desktop.views.exporting.figure_dialog import FigureDialog
+from svm_desktop.views.exporting.paper import Paper
 from svm_desktop.views.exporting.table_dialog import TableDialog
+from svm_desktop.workspace.scores import Scores
 from tests.export.pages import Page
 from tests.rough_disks import full_disk
 from tests.views.exporting.viewers import pixels_of, run, share_that_differs, viewed
@@ -173,6 +177,18 @@ def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
     assert b"free support vector" in run("pdftotext", tmp_path / "a.pdf", "-")
 
 
+def test_the_readout_under_the_pointer_stays_out_of_a_figure(app):
+    def words():
+        runs = capture(app.canvas, Paper(), app.shell.appearance).runs
+        return [mark.text for run in runs for mark in run.strokes if isinstance(mark, Words)]
+
+    plain = words()
+    app.settle()
+    QTest.mouseMove(app.canvas.viewport(), app.canvas.point_of((0.5, 0.25)))
+    app.wait(lambda: app.shell.pointer.readout.text)
+    assert words() == plain
+
+
 def test_a_size_past_the_limit_is_refused_in_the_dialog(app):
     said = []
 
@@ -204,6 +220,23 @@ def test_a_report_from_the_toolbar(iris, tmp_path):
     for title in ("Feature plane", "Margin view"):
         pixels = pixels_of(QImage.fromData(page.images[title]))
         assert (pixels == 255).all(axis=2).mean() < 0.5  # The map had arrived.
+
+
+def test_a_tuned_model_reports_its_nested_score_and_every_figure_from_any_page(iris, tmp_path):
+    iris.click(iris.named("Tune", QToolButton))
+    iris.settle()
+    iris.menu("File", "Export", "Report")
+    assert "only a preview" in banner(iris)
+    iris.click(iris.named("Apply", QAbstractButton))
+    change(iris, probability=True)
+    iris.page("Evaluate")
+    iris.wait(lambda: iris.trainer.current is not None)
+    page = Page(export(iris, "Report", tmp_path / "report.html"))
+    assert len(page.images) == 6
+    assert {"Grid search", "ROC curve", "Reliability diagram"} <= page.images.keys()
+    nested = iris.shell.feature(Scores).current.nested
+    assert f"Held-out accuracy was {nested.accuracy * 100:.1f} %" in page.text
+    assert "tuned afresh in each fold" in page.text
 
 
 def test_a_long_export_leaves_the_window_alive_and_can_be_cancelled(app, tmp_path, monkeypatch):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from svm_desktop.analysis.evaluation.curves import Curves, class_curves
 from svm_desktop.analysis.evaluation.reliability import GradedProbabilities, grade_probabilities
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.errors import SvmError
@@ -22,6 +23,7 @@ class Findings:
     searches: tuple[SearchResult, ...] = ()
     evaluation: Evaluation | None = None
     probabilities: GradedProbabilities | None = None
+    curves: list[Curves | None] = field(default_factory=list)
     unscored: str = ""
 
 
@@ -53,4 +55,4 @@ def gather(
     graded = None
     if fit.model.calibration is not None:
         graded = grade_probabilities(evaluation.held_out, fit.model, progress.part(0.7, 1))
-    return Findings(fit, advice, searches, evaluation, graded)
+    return Findings(fit, advice, searches, evaluation, graded, class_curves(evaluation.held_out))

@@ -150,11 +150,12 @@ def model_tables(findings: Findings) -> list[Table]:
         ]
         for result in ranked(findings.searches)
     ]
+    applied = "" if findings.fit.project.tuned else ", not applied to this model"
     machine_header = ["Machine", "Free vectors", "Bounded vectors", "b", "Margin width"]
     search_header = ["Kernel", "Best cell", "Score", "Best (optimistic)", "Cells"]
     return [
         _shortened(Table("Machines", machine_header, machines)),
-        Table("Grid search", search_header, searches, words=3),
+        Table(f"Grid search{applied}", search_header, searches, words=3),
     ]
 
 

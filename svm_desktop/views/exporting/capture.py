@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 import pyqtgraph as pg
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QPainter, QRegion
+from PySide6.QtGui import QPainter, QPalette, QRegion
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from svm_desktop.views.exporting.drawing import Drawing, printable
@@ -46,8 +46,8 @@ def room_for(plot: QWidget, paper: Paper) -> QSize:
 
 def capture(plot: QWidget, paper: Paper, appearance: Appearance) -> Drawing:
     """The plot is put back before the screen is painted again, so nobody sees it change."""
-    under_pointer = plot.viewport() if isinstance(plot, QGraphicsView) else plot
-    QCoreApplication.sendEvent(under_pointer, QEvent(QEvent.Type.Leave))  # Ends any hover readout.
+    for widget in (plot, *plot.findChildren(QWidget)):  # No hover readout belongs in a figure.
+        QCoreApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
     with _light(appearance), _resized(plot, room_for(plot, paper)):
         recorder = Recorder(plot.size())
         with QPainter(recorder) as painter:
@@ -55,7 +55,7 @@ def capture(plot: QWidget, paper: Paper, appearance: Appearance) -> Drawing:
             if isinstance(plot, QGraphicsView):
                 _paint_scene(plot, painter)
             else:
-                plot.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+                _paint_widget(plot, painter)
         return Drawing(plot_name(plot), QSizeF(plot.size()), recorder.runs)
 
 
@@ -100,6 +100,18 @@ def _lay_out(plot: QWidget, size: QSize) -> None:
 
 def _items(plot: QWidget) -> list[QGraphicsItem]:
     return plot.scene().items() if isinstance(plot, QGraphicsView) else []
+
+
+def _paint_widget(widget: QWidget, painter: QPainter) -> None:
+    own = widget.palette() if widget.testAttribute(Qt.WidgetAttribute.WA_SetPalette) else QPalette()
+    light = QPalette()
+    light.setColor(QPalette.ColorRole.WindowText, LIGHT.ink)
+    light.setColor(QPalette.ColorRole.PlaceholderText, LIGHT.muted)
+    widget.setPalette(light)  # For any labels in it.
+    try:
+        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+    finally:
+        widget.setPalette(own)
 
 
 def _paint_scene(view: QGraphicsView, painter: QPainter) -> None:

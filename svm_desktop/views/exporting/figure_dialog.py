@@ -57,7 +57,8 @@ class FigureDialog(QDialog):
         form: str,
         appearance: Appearance,
     ) -> None:
-        super().__init__(parent, windowTitle="Export a figure")
+        super().__init__(parent)
+        self.setWindowTitle("Export a figure")
         self.paper, self.form = paper, form
         self._appearance = appearance
         self._plot = Choice("Plot", "Any plot in view.", [(p, plot_name(p)) for p in plots], 16)
@@ -100,11 +101,13 @@ class FigureDialog(QDialog):
 
     def _lay_out(self) -> None:
         line = self.fontMetrics().height()
-        self._preview.setFixedSize(38 * line, 26 * line)
+        self._preview.setFixedSize(37 * line, 25 * line)
         self._preview.setAccessibleName("Preview")
         self._caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         describe(self._caption, "Caption", "Words for the figure's caption; select them to copy.")
+        self._caption.setMinimumHeight(3 * line + 4)
         form = QFormLayout()
+        form.setSpacing(line // 2)
         for title, box in (
             ("&Plot", self._plot),
             ("&Format", self._format),

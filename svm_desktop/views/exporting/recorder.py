@@ -93,7 +93,7 @@ class _Engine(QPaintEngine):
     def drawPath(self, path: QPainterPath) -> None:
         self._add_shape(path, self.painter().brush())
 
-    def drawPolygon(self, points: Any, mode: QPaintEngine.PolygonDrawMode) -> None:  # type: ignore[override]
+    def drawPolygon(self, points: Any, mode: QPaintEngine.PolygonDrawMode) -> None:
         path = QPainterPath()
         path.addPolygon(QPolygonF([QPointF(point) for point in points]))
         if mode == QPaintEngine.PolygonDrawMode.PolylineMode:
@@ -110,7 +110,7 @@ class _Engine(QPaintEngine):
         font.setPixelSize(FONT_PIXELS)
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         shrink = pixels / FONT_PIXELS
-        placement = QTransform(shrink, 0, 0, shrink, at.x(), at.y()) * painter.combinedTransform()
+        placement = QTransform(shrink, 0, 0, shrink, at.x(), at.y()) * painter.deviceTransform()
         if text := printable(item.text()).rstrip():
             self._add(Words(text, font, painter.pen().color(), placement))
 
@@ -127,7 +127,7 @@ class _Engine(QPaintEngine):
                 target.width() / source.width(), target.height() / source.height()
             )
             * QTransform.fromTranslate(target.x(), target.y())
-            * painter.combinedTransform()
+            * painter.deviceTransform()
         )
         seen = placement.inverted()[0].mapRect(self._current_clip().boundingRect())
         part = seen.intersected(source).toAlignedRect().intersected(image.rect())
@@ -137,7 +137,7 @@ class _Engine(QPaintEngine):
 
     def _add_shape(self, path: QPainterPath, brush: QBrush) -> None:
         painter = self.painter()
-        to_page, pen = painter.combinedTransform(), QPen(painter.pen())
+        to_page, pen = painter.deviceTransform(), QPen(painter.pen())
         if pen.isCosmetic():
             pen.setWidthF(pen.widthF() or 1)
             pen.setCosmetic(False)

@@ -9,25 +9,34 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from svm_desktop.analysis.search.result import ranked
+from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tables import describe
 from svm_desktop.export.report.findings import Findings
 from svm_desktop.project.fit import Fit
 from svm_desktop.project.scene import Scene
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
 from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.evaluate.calibration_charts import ReliabilityChart
+from svm_desktop.views.evaluate.class_choice import sought_class
+from svm_desktop.views.evaluate.curve_charts import PrecisionChart, RocChart
 from svm_desktop.views.exporting.captions import caption
 from svm_desktop.views.exporting.capture import capture, room_for
 from svm_desktop.views.exporting.drawing import Drawing
 from svm_desktop.views.exporting.paper import Paper
+from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.heatmap import Heatmap
 from svm_desktop.workspace.training import FitSource
 from svm_desktop.workspace.workspace import Workspace, new_document
 
 _WIDE = Paper(180, 112, text=8, dpi=240)
 _FAITHFUL = 0.9  # A slice that misplaces more of the rows does not come first.
-_HALF = Paper(88, 80, text=8, dpi=240)
+_HALF = Paper(88, 80, text=7, dpi=240)
+_CURVES: dict[type[RocChart | PrecisionChart], str] = {
+    RocChart: "Held-out rows found against false alarms; the dashed line is guessing.",
+    PrecisionChart: "How pure the finds stay as more held-out rows are found.",
+}
 
 
 @dataclass(frozen=True)
@@ -48,12 +57,38 @@ Steps = Generator[Sketch | None, None, None]
 
 def sketches(shell: Shell, findings: Findings, view: ViewSettings) -> Steps:
     yield from _views(shell, findings.fit, view)
+    appearance, evaluation = shell.appearance, findings.evaluation
     for result in ranked(findings.searches)[:1]:
-        heatmap = Heatmap(shell.appearance)
-        with _off_screen(heatmap, _WIDE):
-            heatmap.show_result(result)
-            words = f"{describe(result)} The best cell's own score is optimistic."
-            yield Sketch("Grid search", words, capture(heatmap, _WIDE, shell.appearance), _WIDE)
+        yield _heatmap(appearance, findings.fit, result)
+    if evaluation is None:
+        return
+    code = sought_class(findings.fit.dataset)
+    for kind, words in _CURVES.items() if any(findings.curves) else ():
+        chart = kind(appearance)
+        chart.show_curves(evaluation, findings.curves, code)
+        yield _sketch(chart, f"{words} A marker is the model as it predicts.", _HALF)
+    if findings.probabilities is not None:
+        diagram = ReliabilityChart(appearance)
+        diagram.show_graded(findings.fit, findings.probabilities, code)
+        words = "On the diagonal, stated probabilities come true. The numbers count held-out rows."
+        yield _sketch(diagram, words, _HALF)
+
+
+def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> Sketch:
+    heatmap, kernel = Heatmap(appearance), fit.model.ensemble.kernel
+    heatmap.show_result(result)
+    if kernel.name == result.settings.kernel and not fit.model.settings.hard_margin:
+        second = getattr(kernel, result.axis) if result.axis else 0.0
+        heatmap.show_marks(None, (fit.model.settings.C, second))
+    unused = "" if fit.project.tuned else " The search was not applied to this report's model."
+    words = f"{describe(result)} The best cell's score is optimistic.{unused}"
+    return _sketch(heatmap, words, _WIDE)
+
+
+def _sketch(plot: Plot, words: str, paper: Paper) -> Sketch:
+    with _off_screen(plot, paper):
+        drawing = capture(plot, paper, plot.appearance)
+    return Sketch(drawing.title, words, drawing, paper)
 
 
 def _views(shell: Shell, fit: Fit, view: ViewSettings) -> Steps:

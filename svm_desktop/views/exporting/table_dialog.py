@@ -8,7 +8,7 @@ from svm_desktop.contracts.wording import counted
 from svm_desktop.data.reading import TextForm
 from svm_desktop.project.state import Project
 from svm_desktop.views.widgets.choice import Choice
-from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.views.widgets.text import describe, plain_label
 
 TABLES = {
     "predictions": (
@@ -36,7 +36,8 @@ class TableDialog(QDialog):
     """`no_model` says why only the data is on offer, if so."""
 
     def __init__(self, parent: QWidget, project: Project, selected: int, no_model: str) -> None:
-        super().__init__(parent, windowTitle="Export a table")
+        super().__init__(parent)
+        self.setWindowTitle("Export a table")
         self._has_test_file, self._selected, self._no_model = bool(project.test), selected, no_model
         kinds = [(name, TABLES[name][0]) for name in (["data"] if no_model else TABLES)]
         own = project.source.form
@@ -72,8 +73,10 @@ class TableDialog(QDialog):
 
 
 def export_buttons(dialog: QDialog) -> QDialogButtonBox:
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-    buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
+    export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+    describe(export, "Export…", "Choose where to save it.")
+    export.setDefault(True)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return buttons

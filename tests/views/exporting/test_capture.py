@@ -5,7 +5,7 @@ import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.views.exporting.capture import capture, plots_in
@@ -127,6 +127,18 @@ def test_a_widget_that_paints_itself_can_be_a_figure(appearance, qtbot):
     assert plots_in(window) == [painted]
     pixels = pixels_of(as_image(capture(painted, PAPER, appearance), PAPER))
     assert pixels[:, 5:490].max() < 60 and pixels[:, 510:].min() == 255
+
+
+def test_a_figure_of_several_widgets_keeps_each_in_its_place_with_dark_text(appearance, qtbot):
+    panel = QWidget()
+    qtbot.addWidget(panel)
+    layout = QVBoxLayout(panel)
+    layout.addStretch()
+    layout.addWidget(label := QLabel("MMMMMMMM"))
+    panel.show()
+    dark = where(pixels_of(as_image(capture(panel, PAPER, appearance), PAPER)), (29, 35, 43))
+    assert len(dark) > 100 and dark[:, 0].min() > 700
+    assert label.palette().windowText().color() == QColor(DARK.ink)
 
 
 def test_sizes_past_the_limits_and_a_failed_save_are_refused(plot, appearance, tmp_path):
