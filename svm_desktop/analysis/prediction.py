@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.calibrating import likelier_notes
 from svm_desktop.analysis.evaluation.metrics import SCORES, auc, confusion, confusion_scores
 from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.analysis.model import Model
@@ -103,11 +104,9 @@ def _apply(
 
 
 def _flag_likelier(model: Model, codes: Ints, probabilities: Floats) -> list[Flag]:
-    rows = np.flatnonzero(probabilities.max(axis=1) > probabilities[np.arange(len(codes)), codes])
-    texts = np.array([f"{format_value(label)} is likelier" for label in model.classes], object)
-    title = "another class is likelier than the predicted one"
-    flag = Flag(title, rows, texts[probabilities[rows].argmax(axis=1)], title)
-    return [flag] if len(rows) else []
+    texts = likelier_notes(model, codes, probabilities)
+    rows, title = np.flatnonzero(texts != ""), "another class is likelier than the predicted one"
+    return [Flag(title, rows, texts[rows], title)] if len(rows) else []
 
 
 def _true_codes(model: Model, labels: pd.Series) -> Ints:

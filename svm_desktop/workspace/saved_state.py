@@ -38,7 +38,7 @@ def mark_of(path: Path) -> FileMark:
 
 @dataclass(frozen=True)
 class SavedState:
-    """`contents` is what could be had again: as saved, or as first opened. None after a recovery."""
+    """`contents` is the work as last saved or as first opened; None for recovered work."""
 
     contents: Contents | None
     file: FileMark | None = None

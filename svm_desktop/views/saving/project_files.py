@@ -82,7 +82,7 @@ class ProjectFiles(QObject):
         if not has_unsaved_work(document):
             return True
         question = f"Save your work on “{name_of(document)}”?"
-        detail = "What you changed is lost if you do not."
+        detail = "Otherwise your changes are lost."
         answer = ask(self._shell.window, question, detail, safe="&Save", risky="&Don't save")
         if answer != "&Save":
             return answer is not None

@@ -1,0 +1,84 @@
+"""New rows on the canvas, each in the colour of its predicted class."""
+
+from __future__ import annotations
+
+import numpy as np
+from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.prediction import Prediction
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.project.scene import Scene
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.canvas.marks import Marks
+from svm_desktop.views.canvas.row_layer import RowLayer
+
+_TRAINING_ROWS_OPACITY = 0.1
+
+
+class Overlay(QObject):
+    """The training rows fade while it shows. `picked` carries a place in the batch."""
+
+    picked = Signal(int)
+    changed = Signal()
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.layer = RowLayer(canvas.frame, canvas.appearance)
+        self._canvas = canvas
+        self._prediction: Prediction | None = None
+        self._asked: tuple[Prediction | None, Scene | None] = (None, None)
+        self._selection: Ints = np.empty(0, dtype=np.intp)
+        self._slot = canvas.workspace.jobs.slot()
+        self._slot.done.connect(self._show)
+        canvas.picture.scene_changed.connect(self._follow)
+        canvas.frame.clicked.connect(self._pick)
+        canvas.frame.sigRangeChanged.connect(self.changed)
+
+    @property
+    def out_of_view(self) -> int:
+        pixels, frame = self.layer.pixels, self._canvas.frame
+        return int(((pixels < 0) | (pixels > [frame.width(), frame.height()])).any(axis=1).sum())
+
+    def show_prediction(self, prediction: Prediction | None) -> None:
+        self._prediction = prediction
+        self._follow()
+
+    def select(self, places: Ints) -> None:
+        self._selection = places
+        self.layer.show_selection(places)
+
+    def _follow(self) -> None:
+        prediction, scene = self._prediction, self._canvas.shown
+        if prediction is None and self._asked[0] is None:
+            return
+        if self._asked == (prediction, scene):
+            return
+        self._asked = (prediction, scene)
+        self._slot.cancel()
+        self._show(None)
+        if prediction and scene and scene.fit.model.ensemble is prediction.model.ensemble:
+            self._slot.start(lambda progress: _marks(prediction, scene, progress))
+
+    def _show(self, marks: Marks | None) -> None:
+        self.layer.marks = marks
+        self.layer.show_selection(self._selection)
+        self.layer.update()
+        self._canvas.rows.setOpacity(_TRAINING_ROWS_OPACITY if self._prediction else 1)
+        self.changed.emit()
+
+    def _pick(self, event: MouseClickEvent) -> None:
+        place = self.layer.row_at(self._canvas.pixel_of(event.scenePos()))
+        if place is not None:
+            self.picked.emit(place)
+
+
+def _marks(prediction: Prediction, scene: Scene, progress: Progress) -> Marks:
+    count = len(prediction.codes)
+    none = np.zeros(count, dtype=bool)
+    positions, colours = scene.place(prediction.x, progress), scene.fit.class_colours
+    wrong = prediction.wrong & ("errors" in scene.view.layers)
+    return Marks(
+        np.arange(count), positions, colours[prediction.codes], none, none, none, none, wrong
+    )

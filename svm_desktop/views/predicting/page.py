@@ -1,0 +1,99 @@
+"""The Predict page's layout: where rows come from, and what is shown of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+
+from svm_desktop.views.predicting.results import Results
+from svm_desktop.views.predicting.row_form import RowForm
+from svm_desktop.views.shell.notices import Notice, NoticeCard
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.text import plain_label
+
+_Key = QKeySequence.StandardKey
+_OWN_KEYS = (_Key.Paste, _Key.Copy, _Key.SelectAll, _Key.Delete)
+
+
+class PredictPage(QWidget):
+    """Here the clipboard's keys and a dropped file mean new rows, not the training table."""
+
+    paste_asked = Signal()
+    file_dropped = Signal(object)
+
+    def __init__(self, sources: Sequence[QAction], export: QAction, appearance: Appearance) -> None:
+        super().__init__()
+        self.message = plain_label(wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(40)
+        self.results, self.form = Results(appearance), RowForm()
+        self.caption = plain_label(muted=True, wrap=True)
+        self.cards: list[NoticeCard] = []
+        self._appearance = appearance
+        self._stack, self._notices = QStackedWidget(), QVBoxLayout()
+        self._notices.setSpacing(3)
+        for widget in (self.message, self.results, self.form):
+            self._stack.addWidget(widget)
+        bar = QHBoxLayout()
+        for action in sources:
+            bar.addWidget(_button(action))
+        bar.addStretch()
+        bar.addWidget(_button(export))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 4, 4, 4)
+        layout.addLayout(bar)
+        layout.addLayout(self._notices)
+        layout.addWidget(self._stack, 1)
+        layout.addWidget(self.caption)
+        self.setAcceptDrops(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def event(self, event: QEvent) -> bool:
+        claims = isinstance(event, QKeyEvent) and any(map(event.matches, _OWN_KEYS))
+        if claims and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(_Key.Paste):
+            self.paste_asked.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()[:1]))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.file_dropped.emit(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def show_part(self, part: QWidget) -> None:
+        self._stack.setCurrentWidget(part)
+
+    def show_message(self, text: str) -> None:
+        self.message.setText(text)
+        self.show_part(self.message)
+
+    def show_notices(self, notices: list[Notice]) -> None:
+        if [card.notice for card in self.cards] == notices:
+            return
+        for card in self.cards:
+            card.hide()
+            card.deleteLater()
+        self.cards = [NoticeCard(notice, self._appearance) for notice in notices]
+        for card in self.cards:
+            card.box.setDirection(card.box.Direction.LeftToRight)
+            card.box.setStretch(0, 1)
+            self._notices.addWidget(card)
+
+
+def _button(action: QAction) -> QToolButton:
+    button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.setDefaultAction(action)
+    button.setAccessibleName(action.text())
+    return button

@@ -1,0 +1,199 @@
+"""The Predict commands, and keeping their page and the canvas in step with the predictions."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction
+
+from svm_desktop.analysis.prediction import Prediction
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.data.reading import Imported, Like
+from svm_desktop.data.reading.options import without_option_names
+from svm_desktop.views.importing.asking import read_clipboard, read_file
+from svm_desktop.views.predicting.handing_over import HandingOver
+from svm_desktop.views.predicting.notes import batch_notices, model_notices
+from svm_desktop.views.predicting.overlay import Overlay
+from svm_desktop.views.predicting.page import PredictPage
+from svm_desktop.views.shell.pages import Page
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.predicting import Batch, Predictor
+
+_NAME = "predict"
+_HINT = (
+    "Give the model new rows: open or drop a file, paste rows from a spreadsheet, or type one."
+    "\n\nColumns are matched by name. Rows that have a label are also scored."
+)
+
+
+class Predicting(QObject):
+    """The rows last opened or pasted stay with their document. Off its page, nothing runs."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self._shell = shell
+        self.predictor = Predictor(shell.workspace, shell.trainer)
+        self.overlay = Overlay(shell.canvas)
+        self._handing_over = HandingOver(shell, self.predictor)
+        self._listed: Prediction | None = None
+        self._typing_problem: SvmError | None = None
+        self._soon = Throttle(self._refresh, self, 30)
+        self.page = page = PredictPage(self._add_commands(), self.export, shell.appearance)
+        tip = "The model's classes for new rows."
+        shell.pages.add(Page(_NAME, "Predict", tip, 300, page, 0.53, parts=()))
+        page.paste_asked.connect(self._paste)
+        page.file_dropped.connect(self._read, Qt.ConnectionType.QueuedConnection)
+        page.form.edited.connect(self._predict)
+        page.results.selection_changed.connect(self._show_selection)
+        page.results.grid.copy_asked.connect(self._copy)
+        self.overlay.picked.connect(self._pick)
+        self.overlay.changed.connect(self._caption)
+        self.predictor.changed.connect(self._soon.ask)
+        shell.pages.changed.connect(self._predict)
+        shell.trainer.changed.connect(self._follow_model)
+        shell.workspace.opened.connect(self._start_afresh)
+
+    @property
+    def _active(self) -> bool:
+        return self._shell.pages.current.name == _NAME
+
+    def _add_commands(self) -> list[QAction]:
+        commands = self._shell.commands
+        tip = "Give the model new rows: a file, pasted rows or one typed row."
+        icon = "crosshairs-question"
+        commands.add_to_toolbar(
+            commands.add("File", 300, "Pre&dict…", self._show, tip, shortcut="Ctrl+D", icon=icon),
+            410,
+        )
+        tip = "Predict every row of a table."
+        opening = commands.action(
+            "Open a file…", self._choose_file, tip, icon="folder-open-outline"
+        )
+        tip = "Predict rows copied from a spreadsheet."
+        pasting = commands.action("Paste rows", self._paste, tip, icon="content-paste")
+        tip = "Predict one row from values that you type."
+        self.typing = commands.action("Type a row", self._switch_form, tip, icon="form-textbox")
+        self.typing.setCheckable(True)
+        tip = "Save the new rows with their predictions."
+        self.export = commands.action("Export CSV…", self._handing_over.export, tip, icon="export")
+        return [opening, pasting, self.typing]
+
+    def _show(self) -> None:
+        self._shell.pages.show(_NAME)
+        self.page.setFocus()
+
+    def _switch_form(self) -> None:
+        self._predict()
+        if self.typing.isChecked():
+            self.page.show_part(self.page.form)
+            next(iter(self.page.form.fields.values()), self.page).setFocus()
+
+    def _like(self) -> Like:
+        project = self._shell.workspace.project
+        return Like(project.table, project.roles.label, project.roles.features)
+
+    def _choose_file(self) -> None:
+        if path := self._shell.dialogs.to_open("Rows to predict", ["All files (*)"]):
+            self._read(path)
+
+    def _read(self, path: Path) -> None:
+        read_file(self._shell, path, partial(self._take, path), self._like())
+
+    def _paste(self) -> None:
+        read_clipboard(self._shell, partial(self._take, None), self._like())
+
+    def _take(self, path: Path | None, imported: Imported) -> None:
+        name = path.name if path else "Pasted rows"
+        notes = tuple(map(without_option_names, imported.notes))
+        batch = Batch(name, imported.frame, imported.form, path, notes)
+        self._shell.workspace.document.extras[_NAME] = batch
+        self._shell.notices.dismiss()
+        self._shell.notices.say(imported.summary)
+        self.typing.setChecked(False)
+        self._predict()
+
+    def _start_afresh(self) -> None:
+        self.typing.setChecked(False)
+        self.page.form.clear()
+        self._predict()
+
+    def _follow_model(self) -> None:
+        if self._active and self.typing.isChecked():
+            self._predict()
+        elif self._active:
+            self._soon.ask()
+
+    def _predict(self, *_: object) -> None:
+        batch, self._typing_problem = None, None
+        if self._active and self.typing.isChecked():
+            try:
+                batch = self._typed_batch()
+            except SvmError as problem:
+                self._typing_problem = problem
+        elif self._active:
+            batch = self._shell.workspace.document.extras.get(_NAME)
+        self.predictor.predict(batch)
+        if batch is None or not self.typing.isChecked():
+            self._refresh()
+
+    def _typed_batch(self) -> Batch | None:
+        fit, form = self._shell.trainer.current, self.page.form
+        if fit is None:
+            return None
+        form.ask_for(fit.model.preprocessor)
+        return Batch("Typed row", form.row(fit.model.preprocessor.schema), fit.project.source.form)
+
+    def _refresh(self) -> None:
+        predictor, page = self.predictor, self.page
+        batch, fit, prediction = predictor.batch, predictor.fit, predictor.prediction
+        self.overlay.show_prediction(prediction)
+        self.export.setEnabled(prediction is not None)
+        notices = model_notices(self._shell) if self._active else []
+        page.show_notices(notices + (batch_notices(predictor, batch) if batch else []))
+        if self.typing.isChecked():
+            page.show_part(page.form)
+            if prediction is None or fit is None:
+                page.form.show_text("No prediction", self._why_none())
+            else:
+                page.form.show_answer(prediction, fit.project.roles.label)
+        elif batch is None or fit is None or prediction is None:
+            page.show_message(self._why_none())
+        else:
+            if prediction is not self._listed:
+                self._listed = prediction
+                page.results.show_prediction(batch.name, prediction, fit)
+            page.show_part(page.results)
+        self._show_selection()
+
+    def _why_none(self) -> str:
+        trainer = self._shell.trainer
+        if trainer.problem is not None:
+            return f"There is no model to predict with. {trainer.problem}"
+        if problem := self._typing_problem or self.predictor.problem:
+            return str(problem)
+        if self.predictor.batch is None and not self.typing.isChecked():
+            return _HINT
+        return "Waiting for the model…" if trainer.current is None else "Predicting…"
+
+    def _show_selection(self) -> None:
+        typed = self.typing.isChecked()
+        self.overlay.select(np.arange(1) if typed else self.page.results.selection)
+
+    def _pick(self, place: int) -> None:
+        if not self.typing.isChecked():
+            self.page.results.go_to(place)
+
+    def _copy(self) -> None:
+        self._handing_over.copy(self.page.results.selected_frame())
+
+    def _caption(self) -> None:
+        text = ""
+        if self.overlay.layer.marks is not None:
+            text = "The canvas marks new rows by predicted class, and fades the training rows."
+            if hidden := self.overlay.out_of_view:
+                text += f" Outside the picture: {hidden:,}."
+        self.page.caption.setText(text)

@@ -1,0 +1,142 @@
+"""A field for each feature, and the model's answer to what is typed."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QLineEdit,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from svm_desktop.analysis.prediction import Prediction
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import format_number, format_percent, format_value, parse_number
+from svm_desktop.data.features import Schema
+from svm_desktop.data.preprocessing import Categories, Preprocessor
+from svm_desktop.views.widgets.text import describe, emphasise, plain_label, tooltip
+
+MOST_FIELDS = 300
+_LIKELIEST_LISTED = 4
+
+
+class RowForm(QWidget):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fields: dict[str, QLineEdit] = {}
+        self.answer, self.details = plain_label(wrap=True), plain_label(wrap=True)
+        self._learned: Preprocessor | None = None
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setAccessibleName("The row's values")
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        emphasise(self.answer, 1.5)
+        # A fixed height, so that the fields stay under the hand while the answer changes.
+        self.details.setFixedHeight(5 * self.fontMetrics().lineSpacing())
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.answer, self.details, self._scroll):
+            layout.addWidget(widget)
+        layout.setStretchFactor(self._scroll, 1)
+
+    def ask_for(self, learned: Preprocessor) -> None:
+        """Make the fields that this model needs. What was typed stays, by column."""
+        if learned is self._learned:
+            return
+        typed = {name: field.text() for name, field in self.fields.items()}
+        self._learned, self.fields = learned, {}
+        body = QWidget()
+        form = QFormLayout(body)
+        form.setVerticalSpacing(3)
+        controls = _controls(learned) if len(learned.schema.columns) <= MOST_FIELDS else {}
+        for name, (control, field) in controls.items():
+            caption = plain_label(
+                self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 220)
+            )
+            caption.setToolTip(tooltip(name))
+            form.addRow(caption, control)
+            field.setText(typed.get(name, ""))
+            field.textChanged.connect(self.edited)
+            self.fields[name] = field
+        self._scroll.setWidget(body)
+
+    def clear(self) -> None:
+        self._learned, self.fields = None, {}
+        self._scroll.setWidget(QWidget())
+
+    def row(self, schema: Schema) -> pd.DataFrame:
+        if len(schema.columns) > MOST_FIELDS:
+            raise InputError(f"{len(schema.columns):,} values are too many to type; paste the row.")
+        texts = {name: field.text().strip() for name, field in self.fields.items()}
+        words = set(schema.text)
+        return pd.DataFrame(
+            {
+                name: pd.Series([text or None], dtype="str")
+                if name in words
+                else [_number(name, text)]
+                for name, text in texts.items()
+            }
+        )
+
+    def show_answer(self, prediction: Prediction, label: str | None) -> None:
+        lines = []
+        if prediction.probabilities is not None:
+            shares, classes = prediction.probabilities[0], prediction.model.classes
+            likeliest = np.argsort(-shares, kind="stable")[:_LIKELIEST_LISTED]
+            named = [
+                f"{format_value(classes[at])} {format_percent(shares[at])}" for at in likeliest
+            ]
+            lines.append(" · ".join(named))
+        if prediction.lead[0] < 1:
+            lines.append("Inside the margin: a close call.")
+        lines += [f"{flag.texts[0][0].upper()}{flag.texts[0][1:]}." for flag in prediction.flags]
+        self.show_text(f"Predicted {label}: {format_value(prediction.labels[0])}", "\n".join(lines))
+
+    def show_text(self, answer: str, details: str) -> None:
+        self.answer.setText(answer)
+        self.details.setText(details)
+        self.details.setToolTip(tooltip(details))
+
+
+def _controls(learned: Preprocessor) -> dict[str, tuple[QWidget, QLineEdit]]:
+    schema = learned.schema
+    controls = {
+        name: _word_control(name, categories)
+        for name, categories in zip(schema.text, learned.categories, strict=True)
+    }
+    for name, *numbers in zip(schema.numeric, learned.fill, learned.low, learned.high, strict=True):
+        median, low, high = map(format_number, numbers)
+        field = QLineEdit(placeholderText=f"{median} if left empty; training saw {low} to {high}")
+        describe(field, name, f"The row's {name}. Left empty, it counts as the training median.")
+        controls[name] = (field, field)
+    return {name: controls[name] for name in schema.columns}
+
+
+def _word_control(name: str, categories: Categories) -> tuple[QWidget, QLineEdit]:
+    box, field = QComboBox(), QLineEdit()
+    box.setLineEdit(field)
+    box.setCompleter(None)  # type: ignore[arg-type]  # It would finish `A` as `AB`, unasked.
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.addItems(categories.words)
+    box.setCurrentIndex(-1)
+    if categories.words:
+        field.setPlaceholderText(f"{categories.words[categories.commonest]} if left empty")
+    describe(box, name, f"The row's {name}. Left empty, it counts as the commonest in training.")
+    return box, field
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        return parse_number(text) if text else math.nan
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
