@@ -51,8 +51,7 @@ analysis = Analysis(
     [str(PACKAGE / "__main__.py")],
     pathex=[str(CLONE)],
     datas=[(str(source), str(folder)) for source, folder in own_files()],
-    # pandas finds its workbook reader by name.
-    hiddenimports=[*own_modules(), "python_calamine"],
+    hiddenimports=list(own_modules()),
     hookspath=[str(HERE / "hooks")],
     excludes=[
         *("PySide6.QtNetwork", "pyqtgraph.examples", "pyqtgraph.opengl"),
