@@ -17,7 +17,7 @@ from svm_desktop.views.shell.window import MainWindow
 from svm_desktop.views.upkeep.layout import Layout
 from svm_desktop.views.upkeep.mishaps import Mishaps
 
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0001
 _COLLECT_MILLISECONDS = 500
 
 

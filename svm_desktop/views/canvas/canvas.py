@@ -64,6 +64,7 @@ class Canvas(Plot):
         self.key, self.colour_bar = Legend(appearance), ColourBar(appearance)
         self._adjust = adjust
         self._axes: object = None
+        self._marked: object = None
         self._framed = False
         self._lag = QTimer(self, singleShot=True, interval=_NOTICEABLE_LAG_MS)
         self._lay_out()
@@ -162,9 +163,12 @@ class Canvas(Plot):
 
     def _show_rows(self) -> None:
         view, target, scene = self.view, self.source.target, self.shown
-        marks = marks_for(target, view, scene)
-        self.rows.show_rows(marks, self.workspace.selection)
-        self.key.show_entries(legend_entries(target, marks, view.layers, scene is not None))
+        marks = self.rows.marks
+        if marks is None or self._marked != (target, scene, self._axes, view.layers):
+            self._marked = (target, scene, self._axes, view.layers)
+            marks = marks_for(target, view, scene)
+            self.rows.show_rows(marks, self.workspace.selection)
+            self.key.show_entries(legend_entries(target, marks, view.layers, scene is not None))
         planar = view.kind == "features" and view.x is not None
         self.set_titles(*(feature_titles(view) if planar else scene.titles if scene else ("", "")))
         self._lock_aspect()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.views.class_styles import class_colour
 
 DOT_PIXELS = 3
 _NEIGHBOURHOOD_PIXELS = 12
@@ -20,23 +21,27 @@ def in_the_open(pixels: Floats, size: tuple[float, float]) -> Bools:
     return company < (rows_by_company <= _MOST_IN_THE_OPEN).sum()
 
 
-def density_image(pixels: Floats, colours: Floats, size: tuple[float, float]) -> QImage:
+def density_image(
+    pixels: Floats, places: Ints, selected: Bools, ink: str, size: tuple[float, float]
+) -> QImage:
     """Each dot has its rows' mean colour, and is more opaque the more they are.
 
-    `colours` is (3, rows), from 0 to 255.
+    `places` are the rows' places in the palette; selected rows count as `ink` instead.
     """
+    tones = [QColor(ink), *map(class_colour, range(-1, places.max(initial=0) + 1))]
+    channels = np.array([[tone.red(), tone.green(), tone.blue()] for tone in tones], float).T
+    tone_of_row = np.where(selected, 0, places + 2)
     cells, (columns, rows) = _cells(pixels, size, DOT_PIXELS)
     counts = np.bincount(cells, minlength=columns * rows)
     used = np.flatnonzero(counts)
     image = np.zeros((columns * rows, 4), dtype=np.uint8)
-    for channel, values in enumerate(colours):
-        image[used, channel] = np.bincount(cells, values)[used] / counts[used]
+    for channel, values in enumerate(channels):
+        image[used, channel] = np.bincount(cells, values.take(tone_of_row))[used] / counts[used]
     image[used, 3] = 130 + 125 * np.log(counts[used]) / np.log(max(counts.max(), 2))
     return QImage(image.data, columns, rows, QImage.Format.Format_RGBA8888).copy()
 
 
 def _cells(pixels: Floats, size: tuple[float, float], side: int) -> tuple[Ints, tuple[int, int]]:
     columns, rows = (int(length // side) + 1 for length in size)
-    across = (pixels[:, 0] / side).astype(np.intp).clip(0, columns - 1)
-    down = (pixels[:, 1] / side).astype(np.intp).clip(0, rows - 1)
+    across, down = (pixels.T / side).astype(np.intp)
     return down * columns + across, (columns, rows)

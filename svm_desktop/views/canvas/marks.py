@@ -30,19 +30,24 @@ class Marks:
 def marks_for(project: Project, view: ViewSettings, scene: Scene | None) -> Marks:
     """Rows follow an edit at once; what the model says of them follows with the scene."""
     count = len(project.ids)
-    roles, wrong = np.full(count, Role.OUTSIDE), np.zeros(count, dtype=bool)
-    positions = np.full((count, 2), np.nan)
-    if scene is not None:
-        drawn = scene.fit.project
-        same_rows = drawn.table is project.table
-        places = np.arange(count) if same_rows else drawn.positions(project.ids)
-        known = places >= 0
-        roles[known] = scene.roles[places[known]]
-        positions[known] = scene.positions[places[known]]
-        if scene.rows is not None and "errors" in view.layers:
-            wrong[known] = scene.rows.wrong[places[known]]
-    if view.kind == "features" and view.x is not None:
+    drawn = None if scene is None else scene.fit.project
+    same_rows = drawn is not None and drawn.table is project.table
+    places = None if drawn is None or same_rows else drawn.positions(project.ids)
+
+    def by_row(values: np.ndarray | None, default: object) -> np.ndarray:
+        filler = np.array([default])
+        if values is None:
+            return filler.repeat(count, axis=0)
+        # A row that the scene lacks has place -1, which is where the filler goes.
+        return values if places is None else np.concatenate([values, filler])[places]
+
+    roles = by_row(None if scene is None else scene.roles, Role.OUTSIDE)
+    graded = scene.rows if scene is not None and "errors" in view.layers else None
+    wrong = by_row(None if graded is None else graded.wrong, False)
+    if view.kind == "features" and view.x is not None and not same_rows:
         positions = feature_positions(project, view)
+    else:
+        positions = by_row(None if scene is None else scene.positions, (np.nan, np.nan))
     hollow = project.is_excluded | (project.colours < 0)
     faint = (roles == Role.UNUSED) & ~hollow
     ringed = ~hollow & ("support" in view.layers)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
+from svm_desktop.analysis.model import Model
 from svm_desktop.project.scene import Scene, machine_labels
 from svm_desktop.project.view import LAYERS, VIEW_KINDS, numeric_features
 from svm_desktop.views.canvas.canvas import Canvas
@@ -24,6 +25,7 @@ class ViewBar(QWidget):
         super().__init__()
         self._canvas, self._workspace = canvas, canvas.workspace
         self._listed: object = None
+        self._machines_listed: object = ()
         self.kind = Choice(
             "View",
             "Every view draws the real model. The feature plane cuts it along two columns, the "
@@ -104,18 +106,22 @@ class ViewBar(QWidget):
                 action.setChecked(action.data() in view.layers)
         self.machine.setVisible(len(project.palette) > 2)
         self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
-        if scene is None:
-            self.machine.set_options([_ALL_MARGINS])
-        else:
-            self._list_machines(scene)
+        self._list_machines(scene)
         _say(self.note, "" if scene is None else missing_geometry(scene) or _trust_note(scene))
 
-    def _list_machines(self, scene: Scene) -> None:
-        model = scene.fit.model
-        labels = machine_labels(model)
-        names = [(sides, model.machine_name(at)) for at, sides in enumerate(labels)]
-        self.machine.set_options([_ALL_MARGINS, *names])
-        self.machine.setCurrentIndex(0 if scene.machine is None else scene.machine + 1)
+    def _list_machines(self, scene: Scene | None) -> None:
+        model = None if scene is None else scene.fit.model
+        listing = None if model is None else (model.classes.tolist(), model.ensemble.scheme)
+        if listing != self._machines_listed:
+            self._machines_listed = listing
+            names = [] if model is None else _machine_titles(model)
+            self.machine.set_options([_ALL_MARGINS, *names])
+        chosen = None if scene is None else scene.machine
+        self.machine.setCurrentIndex(0 if chosen is None else chosen + 1)
+
+
+def _machine_titles(model: Model) -> list[tuple[object, str]]:
+    return [(sides, model.machine_name(at)) for at, sides in enumerate(machine_labels(model))]
 
 
 def _say(label: QLabel, text: str) -> None:
