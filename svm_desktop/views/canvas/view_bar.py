@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.project.scene import Scene, machine_labels
@@ -15,7 +14,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
 from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
-from svm_desktop.views.widgets.text import describe, plain_label, tooltip
+from svm_desktop.views.widgets.text import OneLine, describe
 
 _ALL_MARGINS = (None, "All margins")
 
@@ -38,14 +37,14 @@ class ViewBar(QWidget):
         self.machine = Choice("Margins", "Whose margins and support vectors are shown.")
         self.map = Choice("Map", "What the background shows.")
         self.layers = QMenu("&Layers", self)
-        self.note = plain_label(muted=True)
+        self.note = OneLine(muted=True)
         self._captioned = {
             choice: captioned(caption, choice)
             for choice, caption in ((self.across, "x"), (self.up, "y"))
         }
         for choice in (self.kind, self.across, self.up, self.machine, self.map):
             choice.hug_contents()
-        self._flow = FlowLayout()
+        self._flow, self._foot = FlowLayout(), QHBoxLayout()
         self._lay_out()
         self.kind.chosen.connect(lambda kind: self._workspace.set_view(kind=kind))
         self.across.chosen.connect(partial(self._set_axis, "x", "y"))
@@ -58,7 +57,7 @@ class ViewBar(QWidget):
         button = QToolButton(autoRaise=True)
         button.setDefaultAction(action)
         button.setAccessibleName(action.iconText())
-        self._flow.addWidget(button)
+        self._foot.addWidget(button)
 
     def _lay_out(self) -> None:
         for name, title in LAYERS.items():
@@ -70,14 +69,15 @@ class ViewBar(QWidget):
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setMenu(self.layers)
         describe(button, "Layers", "Choose what is drawn over the map.")
-        for widget in (self.kind, *self._captioned.values(), self.machine, self.map, button):
+        for widget in (self.kind, *self._captioned.values(), self.machine, self.map):
             self._flow.addWidget(widget)
-        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._foot.addWidget(self.note, 1)
+        self._foot.addWidget(button)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 4, 4, 3)
-        layout.setSpacing(3)
+        layout.setContentsMargins(4, 4, 0, 0)
+        layout.setSpacing(0)
         layout.addLayout(self._flow)
-        layout.addWidget(self.note)
+        layout.addLayout(self._foot)
 
     def _set_axis(self, axis: str, other: str, column: str) -> None:
         view, changes = self._workspace.view, {axis: column}
@@ -107,7 +107,7 @@ class ViewBar(QWidget):
         self.machine.setVisible(len(project.palette) > 2)
         self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
         self._list_machines(scene)
-        _say(self.note, "" if scene is None else missing_geometry(scene) or _trust_note(scene))
+        self.note.say("" if scene is None else missing_geometry(scene) or _trust_note(scene))
 
     def _list_machines(self, scene: Scene | None) -> None:
         model = None if scene is None else scene.fit.model
@@ -124,11 +124,6 @@ def _machine_titles(model: Model) -> list[tuple[object, str]]:
     return [(sides, model.machine_name(at)) for at, sides in enumerate(machine_labels(model))]
 
 
-def _say(label: QLabel, text: str) -> None:
-    label.setText(label.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, label.width()))
-    label.setToolTip(tooltip(text))
-
-
 def _trust_note(scene: Scene) -> str:
     if scene.plane is None:
         return "Every row is on the side where this machine puts it, whatever the dimension."
@@ -137,8 +132,8 @@ def _trust_note(scene: Scene) -> str:
     if scene.agreement is None:
         return ""
     share = f"{min(scene.agreement, 0.99) if scene.agreement < 1 else 1:.0%}".replace("%", " %")
-    note = f"A slice of the real model: {share} of rows lie on their predicted colour."
+    note = f"A slice of the model: {share} of rows lie on their predicted colour."
     if scene.view.kind == "principal":
         return note
     held = scene.view.held_row
-    return f"{note} Others held {'at typical values' if held is None else f'as in row {held + 1}'}."
+    return f"{note} Other features {'are typical' if held is None else f'as in row {held + 1}'}."

@@ -130,7 +130,7 @@ class Notices(QObject):
         if self.banner is not None:
             width = min(self._centre.width() - 40, 720)
             height = max(self.banner.heightForWidth(width), self.banner.minimumSizeHint().height())
-            top = self._centre.fontMetrics().height() * 4
+            top = self._centre.fontMetrics().height() * 3
             self.banner.setGeometry((self._centre.width() - width) // 2, top, width, height)
 
     def _forget(self) -> None:

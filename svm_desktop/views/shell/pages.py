@@ -1,4 +1,4 @@
-"""The tabs in the middle of the window. All of them share one canvas."""
+"""The tabs of the window. All of them share one canvas."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Pages(QObject):
         super().__init__(window)
         self.pages: list[Page] = []
         self.switched_off: set[str] = set()
-        self.tabs = QTabBar(documentMode=True, expanding=False, drawBase=False)
+        self.tabs = QTabBar(documentMode=True, expanding=False)
         self.tabs.setAccessibleName("Pages")
         self.view_bar = ViewBar(canvas)
         self._parts = dict(zip(PARTS, (window.left, window.right, window.below), strict=True))
@@ -50,7 +50,9 @@ class Pages(QObject):
         self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         self._splitter.addWidget(self._stack)
         self._splitter.addWidget(self._beside)
-        stack_in(window.centre, self.tabs, self._splitter)
+        stack_in(window.centre, self._splitter)
+        # Across the whole window, so that the tabs stay put when a page hides a side column.
+        stack_in(window.centralWidget(), self.tabs, window.columns)
         self.add(Page("boundary", "Boundary", "The model's boundary and margins.", 0))
         self.tabs.currentChanged.connect(self._arrange)
         self._arrange()

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
-from svm_desktop.views.widgets.text import describe, plain_label, tooltip
+from svm_desktop.views.widgets.text import OneLine, describe, plain_label
 from svm_desktop.workspace.jobs import Job, Jobs, JobSlot
 
 _NOTICEABLE_SECONDS = 0.3
@@ -14,8 +14,7 @@ _NOTICEABLE_SECONDS = 0.3
 class StatusLine(QObject):
     def __init__(self, bar: QStatusBar, jobs: Jobs) -> None:
         super().__init__(bar)
-        self.news, self.activity = plain_label(), plain_label(muted=True)
-        self.news.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.news, self.activity = OneLine(), plain_label(muted=True)
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setFixedSize(140, 12)
         self.progress.setAccessibleName("Progress")
@@ -38,8 +37,7 @@ class StatusLine(QObject):
         jobs.started.connect(self._wake)
 
     def say(self, text: str) -> None:
-        self.news.setText(text)
-        self.news.setToolTip(tooltip(text))
+        self.news.say(text)
 
     def show_state(self, text: str) -> None:
         """How the last fit ended."""

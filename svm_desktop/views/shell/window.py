@@ -28,7 +28,7 @@ class MainWindow(QMainWindow):
         self.columns = _splitter(Qt.Orientation.Horizontal, self.left, self.rows, self.right)
         self.rows.setStretchFactor(0, 1)
         self.columns.setStretchFactor(1, 1)
-        self.setCentralWidget(self.columns)
+        self.setCentralWidget(QWidget())
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.resize(1280, 720)
