@@ -58,6 +58,7 @@ class Trainer(FitSource):
         self.automatic = True
         self.too_slow = False
         self.previewing = False
+        self.prepared = False
         self._workspace = workspace
         self._finished: Fit | None = None
         self._slot = workspace.jobs.slot()
@@ -98,13 +99,19 @@ class Trainer(FitSource):
         target = self.target
 
         def work(progress: Progress) -> Fit:
-            progress.report(0, "Preparing the solver")
-            warm_up()
-            progress.report(0, "Training")
+            self._prepare(progress)
             return fit_project(target, self.fit, progress)
 
         self._slot.start(work, "Training", patience)
         self.changed.emit()
+
+    def _prepare(self, progress: Progress) -> None:
+        """Apart from the fit, whose time is shown and decides whether training stays automatic."""
+        if not self.prepared:
+            progress.report(0, "Preparing the solver")
+            warm_up()
+            self.prepared = True
+            progress.report(0, "Training")
 
     def _start_afresh(self) -> None:
         self._slot.cancel()

@@ -21,11 +21,12 @@ from svm_desktop.views.canvas.legend import ColourBar, Legend, legend_entries
 from svm_desktop.views.canvas.maps import DecisionMap, MapStyle, NoMap
 from svm_desktop.views.canvas.marks import marks_for
 from svm_desktop.views.canvas.row_layer import RowLayer
+from svm_desktop.views.canvas.states import picture_state
 from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.workspace.picturing import Picture
-from svm_desktop.workspace.training import FitSource, Trainer
+from svm_desktop.workspace.training import FitSource
 from svm_desktop.workspace.workspace import Workspace
 
 _NOTICEABLE_LAG_MS = 400
@@ -139,6 +140,7 @@ class Canvas(Plot):
     def showEvent(self, event: object) -> None:
         super().showEvent(event)
         self.redraw_map()
+        self._show_state(patient=True)
 
     def _lay_out(self) -> None:
         layout = self.plotItem.layout
@@ -160,6 +162,7 @@ class Canvas(Plot):
     def _take_scene(self) -> None:
         self._show_rows()
         self.redraw_map()
+        self._show_state(patient=True)
 
     def _show_rows(self) -> None:
         view, target, scene = self.view, self.source.target, self.shown
@@ -219,22 +222,10 @@ class Canvas(Plot):
 
     def _show_state(self, patient: bool = False) -> None:
         """A picture that lags for a moment is left alone; one that stays behind is marked."""
-        source, drawing = self.source, self.picture.drawing
-        trainer = source if isinstance(source, Trainer) else None
-        working = self.picture.busy or (trainer is not None and trainer.busy)
-        behind = drawing is None or not source.describes_target(drawing.scene.fit)
-        if not len(source.target.table):
-            self.veil.show_state(False, "Choose a class, then click or brush to add rows.")
-        elif trainer is not None and trainer.problem is not None and not working:
-            self.veil.show_state(False, str(trainer.problem))
-        elif not behind or not self.isVisible():
+        state = picture_state(self.source, self.picture)
+        if not (state.passing and patient):
+            self.veil.show_state(state.faded, state.text)
+        elif self.picture.drawing is None and not self._lag.isActive():
             self.veil.show_state(False, "")
-        elif not working:
-            waits = "Not trained yet" if drawing is None else "Out of date"
-            self.veil.show_state(True, f"{waits}: press Train." if trainer else "")
-        elif not patient:
-            self.veil.show_state(True, "Training…" if drawing is None else "Out of date: training…")
-        elif not self._lag.isActive():
-            if drawing is None:
-                self.veil.show_state(False, "")
+        if state.passing and not self._lag.isActive():
             self._lag.start()

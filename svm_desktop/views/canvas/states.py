@@ -1,0 +1,37 @@
+"""What the canvas must say for its picture not to mislead."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from svm_desktop.workspace.picturing import Picture
+from svm_desktop.workspace.training import FitSource, Trainer
+
+
+class State(NamedTuple):
+    """A `passing` state ends by itself, often too soon to be worth showing."""
+
+    text: str = ""
+    faded: bool = False
+    passing: bool = False
+
+
+def picture_state(source: FitSource, picture: Picture) -> State:
+    trainer, drawing = source if isinstance(source, Trainer) else None, picture.drawing
+    training = trainer is not None and trainer.busy
+    if not len(source.target.table):
+        return State("Choose a class, then click or brush to add rows.")
+    if trainer is not None and trainer.problem is not None and not training:
+        return State(str(trainer.problem))
+    if drawing is not None and source.describes_target(drawing.scene.fit):
+        return State()
+    if trainer is not None and training and not trainer.prepared:
+        return State("Preparing the solver. Only the first start takes long.", passing=True)
+    if training or picture.busy:
+        doing = "training…" if training else "drawing…"
+        text = doing.capitalize() if drawing is None else f"Out of date: {doing}"
+        return State(text, faded=True, passing=True)
+    if source.current is not None:
+        return State()  # Its map is about to be asked for, or the canvas is out of sight.
+    waits = "Not trained yet" if drawing is None else "Out of date"
+    return State("" if trainer is None else f"{waits}: press Train.", faded=True)
