@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.exam import Exam
@@ -77,25 +77,39 @@ def fit_logistic(dataset: Dataset, weights: Floats, progress: Progress = SILENT)
     count = len(dataset.classes)
     fixed = int(count == 2)
     row_weights, truth = weights[codes], np.eye(count).take(codes, axis=1)
+    design = np.vstack([x.T, np.ones(len(x))])
+    penalised = np.append(np.ones(x.shape[1]), 0.0)  # The intercepts are free.
+    shares: dict[bytes, Floats] = {}
 
     def unpacked(free: Floats) -> Floats:
-        return np.pad(free.reshape(-1, count - fixed), ((0, 0), (fixed, 0)))
+        """(classes, columns + 1)."""
+        return np.append(np.zeros(fixed * len(design)), free).reshape(count, -1)
+
+    def carried_back(by_row: Floats, w: Floats) -> Floats:
+        return ((by_row * row_weights) @ design.T + w * penalised)[fixed:].ravel()
 
     def objective(free: Floats) -> tuple[float, Floats]:
-        progress.check()
-        whole = unpacked(free)
-        w, b = whole[:-1], whole[-1]
-        logs = log_softmax(w.T @ x.T + b[:, None], axis=0)  # Classes first: far quicker to sum.
-        loss = (w * w).sum() / 2 - row_weights @ logs[codes, np.arange(len(x))]
-        errors = (np.exp(logs) - truth) * row_weights
-        gradient = np.vstack([(errors @ x).T + w, errors.sum(axis=1)])[:, fixed:]
-        return loss / row_weights.sum(), gradient.ravel() / row_weights.sum()
+        w = unpacked(free)
+        logs = log_softmax(w @ design, axis=0)
+        loss = (w * w * penalised).sum() / 2 - row_weights @ (logs * truth).sum(axis=0)
+        return loss, carried_back(np.exp(logs) - truth, w)
 
-    start = np.zeros((x.shape[1] + 1) * (count - fixed))
-    limits = {"maxiter": 1000, "gtol": 1e-5, "ftol": 1e-12}
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=limits)
-    whole = unpacked(found.x)
-    return Logistic(learned, whole[:-1], whole[-1], bool(found.success))
+    def curvature(free: Floats, direction: Floats) -> Floats:
+        progress.check()
+        if (key := free.tobytes()) not in shares:
+            shares.clear()
+            shares[key] = softmax(unpacked(free) @ design, axis=0)
+        p, v = shares[key], unpacked(direction)
+        moves = p * (v @ design)
+        return carried_back(moves - p * moves.sum(axis=0), v)
+
+    start = np.zeros((count - fixed) * len(design))
+    limits = {"maxiter": 200, "gtol": 1e-5 * row_weights.sum()}
+    found = minimize(
+        objective, start, jac=True, hessp=curvature, method="trust-ncg", options=limits
+    )
+    w = unpacked(found.x).T
+    return Logistic(learned, w[:-1], w[-1], bool(found.success))
 
 
 @single_threaded_blas()

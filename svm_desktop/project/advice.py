@@ -13,7 +13,7 @@ from svm_desktop.analysis.advice.giveaway import giveaway_columns
 from svm_desktop.analysis.advice.twins import twin_groups
 from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.exam import split_exam
-from svm_desktop.analysis.evaluation.held_out import Z_95, HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
 from svm_desktop.analysis.fitting import stall_message
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import SvmError
@@ -132,7 +132,7 @@ def _tells_classes_apart(held_out: HeldOut) -> bool:
     sizes = tested[tested > 0] * held_out.unit_count / tested.sum()
     chance = 1 / len(sizes)
     error = np.sqrt((chance * (1 - chance) / sizes).sum()) / len(sizes)
-    return bool(held_out.scores["balanced_accuracy"] > chance + Z_95 * error)
+    return bool(held_out.scores["balanced_accuracy"] > chance + metrics.Z_95 * error)
 
 
 def _overfitting(evaluation: Evaluation) -> Advice | None:

@@ -19,8 +19,6 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.preprocessing import Preprocessor
 
-Z_95 = 1.96
-
 
 class Classifier(Protocol):
     @property
@@ -100,10 +98,8 @@ class HeldOut:
         excess = np.bincount(self._units, (self.predicted == self.codes) - p)
         variance = float(excess @ excess) / len(self.rows) ** 2
         n = min(p * (1 - p) / variance, self.row_count) if variance > 1e-20 else len(excess)
-        centre = p + Z_95**2 / (2 * n)
-        reach = Z_95 * np.sqrt(p * (1 - p) / n + (Z_95 / (2 * n)) ** 2)
-        low, high = (np.array([-reach, reach]) + centre) / (1 + Z_95**2 / n)
-        return (float(low) if p > 0 else 0.0), (float(high) if p < 1 else 1.0)
+        low, high = metrics.wilson_interval(p, n)
+        return float(low), float(high)
 
     def rows_in_cell(self, true: int, predicted: int) -> Ints:
         return np.unique(self.rows[(self.codes == true) & (self.predicted == predicted)])

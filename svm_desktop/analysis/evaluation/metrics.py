@@ -12,6 +12,8 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
 
+Z_95 = 1.96
+
 
 @dataclass(frozen=True)
 class Score:
@@ -98,6 +100,14 @@ def class_auc(positive: np.ndarray, score: Floats) -> Floats:
     count = int(positive.sum())
     wins = (ranks * positive[order]).sum(axis=-1) - count * (count - 1) / 2
     return _ratio(wins, np.asarray(count * (len(positive) - count)))
+
+
+def wilson_interval(share: Floats | float, size: Floats | Ints | float) -> tuple[Floats, Floats]:
+    """The 95 % interval of a share that was seen in so many independent rows."""
+    centre, scale = share + Z_95**2 / (2 * size), 1 + Z_95**2 / size
+    reach = Z_95 * np.sqrt(share * (1 - share) / size + (Z_95 / (2 * size)) ** 2)
+    low, high = (centre - reach) / scale, (centre + reach) / scale
+    return np.where(share > 0, low, 0.0), np.where(share < 1, high, 1.0)
 
 
 def _ranks(ordered: Floats) -> Floats:

@@ -37,7 +37,9 @@ def format_share(share: float) -> str:
 
 def format_score(name: str, value: float) -> str:
     """One of SCORES. Only the accuracies are shares of rows."""
-    return format_share(value) if name.endswith("accuracy") or np.isnan(value) else f"{value:.3f}"
+    if name.endswith("accuracy") or np.isnan(value):
+        return format_share(value)
+    return f"{min(value, 0.999) if value < 1 - 1e-12 else value:.3f}"  # 1.000 means perfect.
 
 
 def format_measure(name: str, value: float) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from svm_desktop.analysis.calibrating import HeldOutValues
+from svm_desktop.analysis.evaluation.metrics import wilson_interval
 from svm_desktop.analysis.evaluation.reliability import GradedProbabilities
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.planes import spread_rows
@@ -36,8 +37,8 @@ class SigmoidChart(Chart):
 class ReliabilityChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
-            "On the diagonal, a stated 70 % comes true 70 % of the time. The numbers count rows; "
-            "none of them fitted the sigmoid that it grades."
+            "On the diagonal, a stated 70 % comes true 70 % of the time. Bars are 95 % intervals "
+            "and numbers count rows, none of which fitted the sigmoid that it grades."
         )
         super().__init__("Reliability diagram", tip, appearance)
         self.set_titles("stated probability", "how often it came true")
@@ -90,10 +91,12 @@ def _draw_bins(
     if graded is None:
         return
     bins = graded.reliability(code)
-    chart.add_line(bins.stated, bins.observed, class_colour(place), 1.5)
+    lows, tops = wilson_interval(bins.observed, bins.counts)
+    for stated, *ends in zip(bins.stated, lows, tops, strict=True):
+        chart.add_line([stated, stated], ends, class_colour(place), 1)
     chart.add_rows(bins.stated, bins.observed, place, 9)
-    for stated, observed, count in zip(bins.stated, bins.observed, bins.counts, strict=True):
-        chart.add_text(f"{count:,}", stated, observed, (0.5, 1.1))
+    for stated, top, count in zip(bins.stated, tops, bins.counts, strict=True):
+        chart.add_text(f"{count:,}", stated, top, (0.5, 0.9))
 
 
 def _line_text(model: Model, machine: int) -> str:

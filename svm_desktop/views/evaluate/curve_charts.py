@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.curves import Curves
+from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project.scoring import Evaluation
 from svm_desktop.views.canvas.sprites import Sprite
@@ -82,10 +83,11 @@ def _draw_precision(chart: Chart, drawn: list[_Drawn]) -> None:
 def _finish(chart: Chart, drawn: list[_Drawn], measure: str, areas: list[float]) -> None:
     chart.look_at((0, 1), (0, 1))
     if len(drawn) > _MOST_IN_A_LEGEND:
-        chart.key.show_entries([(None, f"mean {measure} {sum(areas) / len(areas):.3f}")])
+        mean = format_score("auc", sum(areas) / len(areas))
+        chart.key.show_entries([(None, f"mean {measure} {mean}")])
         return
     entries = [
-        (Sprite("row", one.place), f"{one.name[:22]} {area:.3f}")
+        (Sprite("row", one.place), f"{format_score('auc', area)} {one.name}")
         for one, area in zip(drawn, areas, strict=True)
     ]
     chart.key.show_entries([(None, f"{measure}:"), *entries])

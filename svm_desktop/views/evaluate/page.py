@@ -23,7 +23,8 @@ class EvaluatePage(QWidget):
         self.method = plain_label(muted=True, wrap=True)
         self.scores, self.curves = ScoresPane(shell), CurvesPane(shell)
         self.calibration, self.importance = CalibrationPane(shell), ImportancePane(shell)
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setExpanding(False)
         self.tabs.tabBar().setAccessibleName("Looks at the held-out rows")
         for pane, title, tip in (
             (self.scores, "Scores", "The confusion matrix, each class's scores, and baselines."),

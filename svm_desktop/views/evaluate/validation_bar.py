@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.reading import Imported, Like
+from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.splits import METHODS
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.state import Project, SeparateTest
@@ -70,7 +71,9 @@ class ValidationBar(QWidget):
             self._workspace.refused.emit(InputError(text))
             return
         self._edit(partial(set_test, test=SeparateTest(name, imported.frame)))
-        self._shell.notices.say(" ".join([imported.summary, *imported.notes]))
+        self._shell.notices.say(
+            " ".join([imported.summary, *map(without_option_names, imported.notes)])
+        )
         self._shell.pages.show("evaluate")
 
     def _set_method(self, method: str) -> None:

@@ -1,0 +1,228 @@
+"""The headline, the advice and the Evaluate page, by mouse and keys."""
+
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from svm_desktop.contracts.wording import format_percent
+from svm_desktop.data.splits import k_fold
+from svm_desktop.views.evaluate.headline import Headline
+from svm_desktop.views.evaluate.page import EvaluatePage
+from svm_desktop.workspace import scores as scoring
+from svm_desktop.workspace.scores import Scores
+from tests.tables import noise_table, replicated_table
+
+
+@pytest.fixture
+def headline(app):
+    return app.shell.feature(Headline)
+
+
+@pytest.fixture
+def page(app):
+    app.page("Evaluate")
+    app.settle()
+    return app.shell.feature(EvaluatePage)
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Holds the scoring until it is opened or cancelled."""
+    opened, score = threading.Event(), scoring.score_settings
+
+    def held(fit, progress):
+        while not opened.wait(0.005):
+            progress.check()
+        return score(fit, progress)
+
+    monkeypatch.setattr(scoring, "score_settings", held)
+    return opened
+
+
+def oracle(app, classifier):
+    """The true labels, and scikit-learn's held-out predictions on the window's folds."""
+    project = app.project
+    X, y = project.table[list(project.roles.features)], project.table[project.roles.label]
+    folds = list(k_fold(project.dataset(), project.validation.folds, project.settings.seed))
+    pipeline = make_pipeline(StandardScaler(), classifier)
+    return y.to_numpy(), cross_val_predict(pipeline, X, y, cv=folds)
+
+
+def accuracy_text(app, classifier):
+    return format_percent(np.mean(np.equal(*oracle(app, classifier))))
+
+
+def type_gamma(app, text):
+    app.type_into(app.shell.panels.model.rows["gamma"].field, text)
+
+
+def advice(app):
+    return " ".join(card.notice.text for card in app.shell.notices.advice)
+
+
+def press(app, text):
+    app.click(app.named(text, QPushButton))
+    app.settle()
+
+
+def look_at(app, page, title):
+    bar = page.tabs.tabBar()
+    at = [bar.tabText(at) for at in range(bar.count())].index(title)
+    app.click(bar, bar.tabRect(at).center())
+    app.settle()
+
+
+def click_cell(app, matrix, cell):
+    centre = matrix.cells.mapToScene(matrix.cells.box(cell).center())
+    QTest.mouseMove(matrix.viewport(), matrix.mapFromScene(centre))
+    app.click(matrix.viewport(), matrix.mapFromScene(centre))
+
+
+def test_the_headline_follows_edits_and_undo(app, headline):
+    assert headline.score.text() == accuracy_text(app, SVC())
+    assert headline.facts.value_of("By guessing") == format_percent(0.5)
+    assert headline.detail.text().startswith("95 % interval")
+    type_gamma(app, "500")
+    app.settle()
+    assert headline.score.text() == accuracy_text(app, SVC(gamma=500))
+    assert "overfits" in advice(app)
+    app.menu("Edit", "Undo")
+    app.settle()
+    assert (headline.score.text(), advice(app)) == (accuracy_text(app, SVC()), "")
+
+
+def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
+    app, headline, page, gate
+):
+    type_gamma(app, "500")
+    app.wait(app.shell.notices.status.cancel.isVisible)
+    assert app.trainer.current is not None  # The canvas did not wait.
+    assert not headline.score.isEnabled()
+    assert page.scores.cover.isVisible()
+    app.click(app.shell.notices.status.cancel)
+    app.settle()
+    assert "cancelled" in headline.detail.text()
+    gate.set()
+    press(app, "Score now")
+    assert headline.score.isEnabled()
+    assert headline.score.text() == accuracy_text(app, SVC(gamma=500))
+    assert not page.scores.cover.isVisible()
+
+
+def test_another_file_never_shows_the_last_ones_score(app, headline, gate):
+    app.menu("File", "Samples", "Iris")
+    app.wait(app.shell.notices.status.cancel.isVisible)
+    assert headline.score.text() == "–"
+
+
+def test_the_advices_tune_button_ends_in_a_nested_score(app, headline):
+    type_gamma(app, "500")
+    app.settle()
+    app.click(app.named("Tune", QPushButton, app.window.right))
+    app.settle()
+    press(app, "Apply")
+    evaluation = app.shell.feature(Scores).current
+    assert headline.kind.text() == "held out, nested"
+    assert headline.score.text() == format_percent(evaluation.nested.accuracy)
+    assert headline.facts.value_of("Tuned, optimistic") == format_percent(evaluation.plain.accuracy)
+    assert advice(app) == ""
+
+
+def test_cells_of_the_confusion_matrix_select_their_rows(app, page):
+    truth, predicted = oracle(app, SVC())
+    matrix = page.scores.matrix
+    assert matrix.cells.matrix.tolist() == confusion_matrix(truth, predicted).tolist()
+    click_cell(app, matrix, (0, 1))
+    missed = np.flatnonzero((truth == "A") & (predicted == "B"))
+    assert app.workspace.selection.tolist() == missed.tolist() != []
+    QTest.keyClick(matrix, Qt.Key.Key_Down)
+    found = np.flatnonzero((truth == "B") & (predicted == "B"))
+    assert app.workspace.selection.tolist() == found.tolist()
+    assert page.scores.classes.item(1, 3).text() == format_percent(len(found) / 100)
+
+
+def test_baselines_meet_the_same_folds_as_those_change(app, page, headline):
+    app.type_into(page.validation.fields["folds"], "3")
+    app.type_into(page.validation.fields["seed"], "7")
+    app.settle()
+    assert page.method.text() == "200 rows scored by 3-fold cross-validation."
+    assert headline.score.text() == accuracy_text(app, SVC())
+    assert page.scores.models.item(1, 1).text() == accuracy_text(app, LogisticRegression())
+
+
+def test_other_ways_to_hold_rows_out_and_a_refusal(app, page):
+    app.type_into(page.validation.fields["folds"], "1")
+    assert "from 2 to 100" in app.shell.notices.banner.notice.text
+    app.choose(page.validation.method, "Hold-out")
+    app.type_into(page.validation.fields["share"], "30")
+    app.settle()
+    assert page.method.text() == "60 rows scored by a 30 % hold-out."
+    app.choose(page.validation.method, "Leave one out")
+    app.settle()
+    assert page.method.text() == "200 rows scored by leaving one row out."
+
+
+def test_a_test_file_whose_labels_end_in_a_dot(app, page, headline, tmp_path):
+    rows = app.project.table[::4]
+    rows.assign(**{"class": rows["class"] + "."}).to_csv(tmp_path / "test.csv", index=False)
+    app.will_pick_file(tmp_path / "test.csv")
+    app.choose(page.validation.method, "Test file…")
+    app.wait(lambda: app.project.test is not None)
+    app.settle()
+    assert (headline.score.text(), headline.kind.text()) == (format_percent(0), "on the test file")
+    press(app, "Merge them")
+    right = app.trainer.current.model.predict(rows) == rows["class"]
+    assert headline.score.text() == format_percent(right.mean())
+    click_cell(app, page.scores.matrix, (0, 0))
+    assert not len(app.workspace.selection)
+
+
+def test_replicates_are_grouped_by_one_click(app, headline, tmp_path):
+    X, y, samples = replicated_table()
+    X.assign(**{"sample id": samples, "class": y}).to_csv(tmp_path / "twins.csv", index=False)
+    app.open(tmp_path / "twins.csv")
+    press(app, "Group by “sample id”")
+    assert app.shell.panels.data.group.value == "sample id"
+    assert "no better than guessing" in advice(app)
+
+
+def test_a_rare_class_is_found_weighed_and_read_off(app, headline, tmp_path):
+    X, y = noise_table((450, 50), apart=1.2)
+    X.assign(label=y.replace("b", "<b>")).to_csv(tmp_path / "rare.csv", index=False)
+    app.open(tmp_path / "rare.csv")
+    assert "“<b>” has 50 rows of 500" in advice(app)
+    press(app, "Balance the classes")
+    truth, predicted = oracle(app, SVC(class_weight="balanced"))
+    recall = np.mean(predicted[truth == "<b>"] == "<b>")
+    assert headline.facts.value_of("Recall of <b>") == format_percent(recall)
+
+
+def test_curves_and_importance_are_drawn_when_looked_at(app, page):
+    app.sample("Iris")
+    assert advice(app) == ""
+    look_at(app, page, "Curves")
+    app.choose(page.curves.choice, "versicolor")
+    app.settle()
+    assert [text for _, text in page.curves.roc.key.entries][1].endswith(" versicolor")
+    look_at(app, page, "Importance")
+    (ticks,) = page.importance.chart.getAxis("left")._tickLevels
+    assert [name.startswith("petal") for _, name in ticks] == [True, True, False, False]
+
+
+def test_too_few_rows_say_why_there_is_no_score(app, page, headline, tmp_path):
+    X, y = noise_table((9, 1), apart=9)
+    X.assign(label=y).to_csv(tmp_path / "few.csv", index=False)
+    app.open(tmp_path / "few.csv")
+    assert app.trainer.current is not None
+    assert "“b” has only one row" in headline.detail.text()
+    assert page.scores.cover.message.text() == headline.detail.text()
