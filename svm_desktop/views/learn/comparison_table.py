@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from svm_desktop.views.widgets.text import emphasise, plain_label, tooltip
@@ -22,7 +23,10 @@ class ComparisonTable(QWidget):
         grid.setContentsMargins(0, 4, 0, 4)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(0, 1)
-        grid.addWidget(QFrame(frameShape=QFrame.Shape.HLine, enabled=False), 1, 0, 1, 3)
+        grid.setHorizontalSpacing(10)
+        rule = QFrame(frameShape=QFrame.Shape.HLine)
+        rule.setForegroundRole(QPalette.ColorRole.Mid)
+        grid.addWidget(rule, 1, 0, 1, 3)
         for column, title in enumerate(titles, 1):
             heading = plain_label(title)
             emphasise(heading)

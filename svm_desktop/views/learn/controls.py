@@ -89,7 +89,7 @@ def stacked(*parts: QWidget | QLayout, growing: QWidget | None = None) -> QWidge
         else:
             layout.addWidget(part, int(part is growing))
     if growing is None:
-        layout.addStretch()
+        layout.addStretch(1)
     return panel
 
 

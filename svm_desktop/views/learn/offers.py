@@ -28,9 +28,10 @@ def sample_offer(title: str, make: Callable[[], Project], **settings: Any) -> Of
 
 def two_clouds() -> Project:
     """Two classes that a line can part."""
-    blobs = generated_project("blobs", size=60, noise=0.12)
-    pair = edits.delete_rows(blobs, blobs.ids[blobs.colours == 2])
-    return new_project(pair.table, pair.roles, "Two clouds")
+    blobs = generated_project("blobs", size=90, noise=0.12)
+    pair = edits.delete_rows(blobs, blobs.ids[blobs.colours == 1])
+    pair = edits.relabel(pair, pair.ids[pair.colours == 2], pair.palette[1])
+    return edits.set_settings(new_project(pair.table, pair.roles, "Two clouds"), scaling="none")
 
 
 def two_clouds_offer() -> Offer:

@@ -82,7 +82,7 @@ class Tool(QObject):
         """`trainer.current` is None while the model is being trained, or cannot be."""
 
     def leave(self) -> None:
-        """Undo `enter` and cancel jobs. Facts and `override_view` are undone for you."""
+        """Undo `enter` and cancel jobs. Facts, view and canvas source are restored for you."""
 
     def set_option(self, name: str, value: Any) -> None:
         """Set one of OPTIONS on the active tool. A value that it cannot take is an InputError."""
@@ -124,11 +124,17 @@ class Tool(QObject):
         if active:
             self.enter()
             return
+        canvas = self.shell.canvas
+        if canvas.source is not self.trainer:
+            canvas.picture.clear()  # Or the next tool would take this one's picture for the model.
+            canvas.set_source(self.trainer)
         self.leave()
         self.report(dict.fromkeys(self.facts))
         if self._view_before is not None:
             (document, before), self._view_before = self._view_before, None
             if document is self.workspace.document:
                 self.workspace.set_view(**before)
+                # Again, since the canvas moves its axes as it stops holding them equal.
+                self.workspace.set_view(ranges=before["ranges"])
             else:
                 document.view = replace(document.view, **before)

@@ -12,6 +12,8 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.views.canvas.frame import Layer, as_polygon
 from svm_desktop.views.class_styles import class_colour
 
+_RING_PIXELS = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Links:
@@ -32,10 +34,14 @@ class LinkLayer(Layer):
             return
         start, ends = self.frame.to_pixels(links.start), self.frame.to_pixels(links.ends)
         for end, strength, place in zip(ends, links.strengths, links.places, strict=True):
-            colour = class_colour(int(place))
-            colour.setAlphaF(0.35 + 0.5 * strength)
-            painter.setPen(QPen(colour, 0.5 + 3.5 * strength, c=Qt.PenCapStyle.RoundCap))
-            painter.drawPolyline(as_polygon(np.array([start, end])))
-        painter.setPen(QPen(QColor(self.theme.ink), 2))
-        painter.setBrush(QColor(self.theme.paper))
-        painter.drawEllipse(QPointF(*start), 7, 7)
+            length = np.hypot(*(end - start))
+            if length > 2 * _RING_PIXELS:  # Each line stops short, so that its rows stay in view.
+                gap = (end - start) / length * _RING_PIXELS
+                colour = class_colour(int(place))
+                colour.setAlphaF(0.35 + 0.5 * strength)
+                painter.setPen(QPen(colour, 0.5 + 3.5 * strength, c=Qt.PenCapStyle.FlatCap))
+                painter.drawPolyline(as_polygon(np.array([start + gap, end - gap])))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for tone, width in ((self.theme.paper, 7), (self.theme.ink, 3)):
+            painter.setPen(QPen(QColor(tone), width))
+            painter.drawEllipse(QPointF(*start), _RING_PIXELS + 2, _RING_PIXELS + 2)

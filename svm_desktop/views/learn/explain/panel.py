@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QTabWidget
 
 from svm_desktop.analysis.teaching.explanation import Explanation, InterceptVotes
-from svm_desktop.contracts.wording import counted, format_number, format_value
+from svm_desktop.contracts.wording import counted, format_value
 from svm_desktop.project.fit import Fit
 from svm_desktop.views.learn.controls import Verdict, stacked
 from svm_desktop.views.learn.explain.term_table import TermTable, signed
@@ -65,9 +65,9 @@ class ExplainPanel:
             name = "the rest" if code is None else format_value(model.classes[code])
             short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
             tip = f"Σ αyK over the {counted(int(own.sum()), 'support vector')} of {name}."
-            facts.append(Fact(f"Terms of {short}", signed(terms[own].sum(), 4), tip))
-        facts.append(Fact("b", signed(told.intercept, 4), "The same at every place."))
-        facts.append(Fact("f = Σ αyK + b", signed(told.f, 4), "The sum of the three lines above."))
+            facts.append(Fact(f"Terms of {short}", signed(terms[own].sum()), tip))
+        facts.append(Fact("b", signed(told.intercept), "The same at every place."))
+        facts.append(Fact("f = Σ αyK + b", signed(told.f), "The sum of the three lines above."))
         self.sums.show_facts(facts)
         project = fit.project
         self.terms.show_terms(
@@ -83,18 +83,18 @@ class ExplainPanel:
         if count:
             self.about_b.setText(
                 "A free support vector lies where f = y, so each one gives b = y − Σ αyK. "
-                f"The mean over {counted(count, 'such row')} is {signed(votes.values.mean(), 4)}."
+                f"The mean over {counted(count, 'such row')} is {signed(votes.values.mean())}."
             )
         else:
             self.about_b.setText(
                 "No support vector is free, so none lies on a margin plane to fix b. Every b in a "
-                f"range is optimal, and {format_number(intercept)} is the middle of that range."
+                f"range is optimal, and {signed(intercept)} is the middle of that range."
             )
 
 
 def _standing(fit: Fit, told: Explanation) -> str:
     if told.inside_margin:
-        text = "Inside the margin (|f| < 1): less sure, but it keeps its class."
+        text = "Inside the margin: less sure, but it keeps its class."
     else:
         text = "On a margin plane: |f| = 1." if told.on_margin else "Outside the margin: |f| > 1."
     if len(fit.model.classes) > 2:

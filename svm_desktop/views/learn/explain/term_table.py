@@ -18,7 +18,6 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.wording import format_number
 from svm_desktop.views.class_styles import class_colour, class_icon
 from svm_desktop.views.widgets.text import describe, tooltip
 
@@ -27,8 +26,11 @@ _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 
 
-def signed(value: float, digits: int = 3) -> str:
-    return f"{'−' if value < 0 else '+'}{format_number(abs(value), digits)}"
+def signed(value: float) -> str:
+    """With a fixed number of decimals wherever that reads well, so that columns add up."""
+    size = abs(value)
+    digits = f"{size:.3f}" if size == 0 or 1e-3 <= size < 1e5 else f"{size:.1e}"
+    return f"{'−' if value < 0 else '+'}{digits}"
 
 
 class _Terms(QAbstractTableModel):

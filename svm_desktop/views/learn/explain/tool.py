@@ -64,7 +64,7 @@ class ExplainTool(Tool):
     def build(self) -> QWidget:
         canvas = self.shell.canvas
         self.panel = ExplainPanel(self.shell.appearance)
-        self.link_layer = LinkLayer(canvas.frame, canvas.appearance, -15)
+        self.link_layer = LinkLayer(canvas.frame, canvas.appearance, -5)
         self.spotlight = Spotlight(canvas.frame, canvas.appearance, 5)
         self._slot = self.workspace.jobs.slot()
         self._slot.done.connect(self._take)

@@ -66,7 +66,9 @@ class BandLayer(Layer):
             painter.drawPolyline(as_polygon(line - aside))
         painter.setPen(QPen(colour, 2.4))
         painter.drawPolyline(as_polygon(line))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+        colour.setAlphaF(0.45)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
         for x, y in self.frame.to_pixels(band.touching[:100]).tolist():
             painter.drawEllipse(QPointF(x, y), 10, 10)
         stamp(painter, Sprite("wrong"), self.frame.to_pixels(band.wrong[:2000]), self.theme)

@@ -70,15 +70,17 @@ class MarginPanel(QObject):
         tip = "Put your line back across the middle of the view."
         nudges.addWidget(push_button("Start again", tip, self.restarted.emit))
         self.widget = stacked(
-            plain_label("Drag the two violet handles. Can your line beat the model's?", wrap=True),
+            plain_label(
+                "Drag the violet line by its two handles. Crosses mark its errors.", wrap=True
+            ),
             self.table,
             nudges,
             self.own,
             self.optimal,
             self.origin,
+            self.verdict,
             self.lengths,
             self.hint,
-            self.verdict,
         )
 
     def show_scores(self, own: LineScore, optimal: LineScore, hard_margin: bool) -> None:
@@ -142,5 +144,5 @@ def _verdict(own: LineScore, optimal: LineScore, hard_margin: bool) -> tuple[str
         )
     return (
         f"{math.floor(100 * own.margin / optimal.margin)} % of the widest margin",
-        "Your line parts the classes. Its margin stops at the circled row: move away from that.",
+        "Your line parts the classes. Its margin stops at the row lit in violet; move away.",
     )

@@ -20,11 +20,12 @@ from svm_desktop.views.learn.controls import as_flag, as_place
 from svm_desktop.views.learn.margin.overlay import Band, BandLayer, Handle, RulerLayer
 from svm_desktop.views.learn.margin.panel import MarginPanel
 from svm_desktop.views.learn.margin.rulers import Measures, measure
-from svm_desktop.views.learn.offers import setting_offer, two_clouds_offer
+from svm_desktop.views.learn.offers import setting_offer, subset_offer, two_clouds_offer
 from svm_desktop.views.learn.tool import Obstacle, Offer, Tool
 from svm_desktop.workspace.workspace import Document, new_document
 
 _ANSWER_LAYERS = frozenset({"boundary", "margins", "support", "weights", "slack"})
+_MOST_ROWS = 100_000
 _TURN = np.radians(1)
 _SHIFT_PIXELS = 2
 _CLOSEST_HANDLES_PIXELS = 4
@@ -87,10 +88,14 @@ class MarginTool(Tool):
             text = "Only a linear model has a straight boundary to set your own line against."
             linear = setting_offer(self.workspace, "Use the linear kernel", kernel="linear")
             return Obstacle(text, (linear, two_clouds_offer()))
+        if len(project.ids) > _MOST_ROWS:
+            text = f"Your line is scored as you drag it, on up to {_MOST_ROWS:,} rows."
+            return Obstacle(text, (subset_offer(self.workspace, 1000),))
         return None
 
     def enter(self) -> None:
-        self.ends, self._moves, self._axes = None, 0, None
+        self.ends, self._moves = None, 0
+        self._axes: tuple[str | None, ...] | None = None
         self._layers, self._map = self.workspace.view.layers, self.workspace.view.map
         self._framed = False
         self.override_view(kind="features", equal_axes=True)
@@ -121,9 +126,9 @@ class MarginTool(Tool):
     def _two_columns(self) -> Document:
         view = self.workspace.view
         project = edits.set_features(self.workspace.project, map(str, (view.x, view.y)))
-        return new_document(
-            edits.set_settings(project, kernel="linear"), replace(view, ranges=None)
-        )
+        source = replace(project.source, name=f"Two columns of {project.source.name}")
+        project = edits.set_settings(replace(project, source=source), kernel="linear")
+        return new_document(project, replace(view, ranges=None))
 
     def _switch(self) -> None:
         """The crosses mark the errors of the user's line while there is one."""

@@ -17,7 +17,7 @@ from svm_desktop.views.canvas.labels import draw_label
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.learn.spotlight import HIGHLIGHTER, rival_colour
 from svm_desktop.views.plots import Plot
-from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.theme import Appearance, Theme, mix
 from svm_desktop.views.widgets.text import tooltip
 
 _MOST_CURVE_POINTS = 1500
@@ -76,7 +76,8 @@ class BoxChart(Chart):
         )
         super().__init__("The pair in its box", tip, appearance)
         self.step: Step | None = None
-        self.set_titles("αᵢ", "αⱼ")
+        self.set_titles("α of row i", "α of row j")
+        self.frame.setAspectLocked(True)
 
     def show_step(self, step: Step | None) -> None:
         self.step = step
@@ -103,7 +104,7 @@ class BoxChart(Chart):
         painter.setPen(QPen(QColor(theme.muted), 1, Qt.PenStyle.DashLine))
         painter.drawPolyline(as_polygon(frame.to_pixels(before + np.outer([-far, far], way))))
         lengths = np.minimum(np.abs(np.array(step.segment) - before)[:, 0], far) * [-1, 1]
-        painter.setPen(QPen(QColor(HIGHLIGHTER), 6, c=Qt.PenCapStyle.FlatCap))
+        painter.setPen(QPen(_highlight(theme), 7, c=Qt.PenCapStyle.FlatCap))
         painter.drawPolyline(as_polygon(frame.to_pixels(before + np.outer(lengths, way))))
         start, end, best = frame.to_pixels(np.array([step.before, step.after, step.unclipped]))
         painter.setPen(QPen(QColor(theme.ink), 1.2))
@@ -128,8 +129,8 @@ class AlphaChart(Chart):
 
     def show_rows(self, places: Ints, limits: Floats, highest: float) -> None:
         self._places, self._limits = places, limits
-        self.set_titles(f"the {len(places):,} rows that are ever picked", "α")
-        self.frame.look_at((-0.5, len(places) - 0.5, 0, 1.15 * highest))
+        self.set_titles(f"the {len(places):,} rows ever picked", "α, up to C")
+        self.frame.look_at((-0.5, len(places) - 0.5, 0, 1.25 * highest))
 
     def show_alpha(self, alpha: Floats, lit: Ints) -> None:
         self.alpha, self.lit = alpha, lit
@@ -144,7 +145,7 @@ class AlphaChart(Chart):
         tops = self.frame.to_pixels(np.column_stack([bars, self.alpha]))
         for x, _ in tops[self.lit]:
             lit = QRectF(x - lit_width / 2, 0, lit_width, area.height())
-            painter.fillRect(lit, mix(theme.paper, HIGHLIGHTER, 0.55))
+            painter.fillRect(lit, _highlight(theme))
         for (x, y), place in zip(tops.tolist(), self._places.tolist(), strict=True):
             painter.fillRect(
                 QRectF(x - width / 2, y, width, area.height() - y), class_colour(place)
@@ -153,7 +154,11 @@ class AlphaChart(Chart):
             ceiling = self.frame.to_pixels(np.column_stack([bars, self._limits]))
             painter.setPen(QPen(QColor(theme.muted), 1, Qt.PenStyle.DashLine))
             painter.drawPolyline(as_polygon(ceiling))
-            draw_label(painter, QPointF(10, ceiling[0, 1]), "C", theme)
+        painter.setPen(QPen(QColor(theme.ink), 1))
+        for bar, name in zip(self.lit.tolist(), "ij", strict=False):
+            x, y = tops[bar]
+            painter.drawRect(QRectF(x - width / 2, y, width, area.height() - y))
+            draw_label(painter, QPointF(min(max(x, 5), area.width() - 5), 9), name, theme)
 
 
 class ObjectiveChart(Chart):
@@ -169,11 +174,22 @@ class ObjectiveChart(Chart):
         self._position = 0
         self.set_titles("step", "objective")
 
-    def show_curves(self, curves: dict[str, Floats]) -> None:
+    def show_curves(self, curves: dict[str, Floats], logarithmic: bool = False) -> None:
         self.curves = curves
         if curves:
-            length = max(map(len, curves.values())) - 1
-            self.frame.look_at((0, length * 1.02, 0, 3 * curves["dual"][-1]))
+            length, optimum = max(map(len, curves.values())) - 1, curves["dual"][-1]
+            # The primal can start thousands of times higher, which would flatten all the rest.
+            start = max(values[0] for values in curves.values())
+            span = (0, np.clip(1.2 * start, 1.5 * optimum, 6 * optimum))
+            if logarithmic:
+                highest = max(values.max() for values in curves.values())
+                span = tuple(np.log10([optimum / 10, min(3 * highest, 1e12 * optimum)]))
+                self.curves = {
+                    name: np.log10(np.maximum(values, optimum / 10))
+                    for name, values in curves.items()
+                }
+            self.getAxis("left").setLogMode(logarithmic)
+            self.frame.look_at((-0.01 * length, 1.02 * length, *span))
         self.layer.update()
 
     def show_position(self, position: int) -> None:
@@ -198,15 +214,18 @@ class ObjectiveChart(Chart):
             painter.drawPolyline(as_polygon(np.vstack([pixels[:now:stride], pixels[now]])))
             painter.setBrush(colours[name])
             painter.drawEllipse(QPointF(pixels[now, 0], max(pixels[now, 1], 0)), 3, 3)
-        metrics = painter.fontMetrics()
-        for line, name in enumerate(self.curves, 1):
-            left = area.width() - metrics.horizontalAdvance(name) - 4
-            top = (line - 1) * metrics.height()
-            painter.fillRect(
-                QRectF(left - 2, top, area.width(), metrics.height()), QColor(theme.paper)
-            )
+        metrics, right = painter.fontMetrics(), area.width() - 12
+        for name in reversed(self.curves):
+            width = metrics.horizontalAdvance(name) + 12
+            right -= width
+            box = QRectF(right, 4, width, metrics.height())
+            painter.fillRect(box, QColor(theme.paper))
             painter.setPen(colours[name])
-            painter.drawText(QPointF(left, top + metrics.ascent()), name)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
+
+
+def _highlight(theme: Theme) -> QColor:
+    return mix(theme.paper, HIGHLIGHTER, 0.3 if theme.dark else 0.5)
 
 
 def was_clipped(step: Step) -> bool:

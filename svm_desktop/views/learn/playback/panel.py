@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from svm_desktop.analysis.teaching.playback import Recording
 from svm_desktop.contracts.arrays import Ints
@@ -34,11 +34,14 @@ class PlaybackPanel:
         self.objectives = ObjectiveChart(appearance)
         self.bar_ids: Ints = np.empty(0, dtype=np.intp)
         self._bar_rows = self._ids = self.bar_ids
-        upper = QHBoxLayout()
-        upper.addWidget(self.box, 4)
-        upper.addWidget(self.objectives, 5)
-        charts = stacked(upper, self.bars, growing=self.bars)
-        charts.layout().setStretch(0, 2)  # type: ignore[union-attr]
+        charts = QWidget()
+        grid = QGridLayout(charts)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(self.box, 0, 0)
+        grid.addWidget(self.bars, 0, 1)
+        grid.addWidget(self.objectives, 1, 0, 1, 2)
+        grid.setColumnStretch(0, 4)
+        grid.setColumnStretch(1, 5)
         self.widget = stacked(self.transport, self.verdict, charts, self.race, growing=charts)
 
     def show_nothing(self, headline: str, detail: str = "") -> None:
@@ -68,12 +71,13 @@ class PlaybackPanel:
             del curves["primal"]
         if self.race.run is not None:
             curves["descent"] = self.race.run.primal
-        self.objectives.show_curves(curves)
+        runs_away = self.race.outcome in ("diverged", "bouncing")
+        self.objectives.show_curves(curves, logarithmic=runs_away)
         self.transport.set_length(max(map(len, curves.values())) - 1)
 
     def show_step(self, recording: Recording, done: int) -> None:
         step = recording.steps[done - 1] if done else None
-        lit = np.flatnonzero(np.isin(self._bar_rows, step.pair if step else []))
+        lit = np.nonzero(np.reshape(step.pair if step else (), (-1, 1)) == self._bar_rows)[1]
         self.box.show_step(step)
         self.bars.show_alpha(recording.alpha_at(done)[self._bar_rows], lit)
         self.objectives.show_position(self.transport.position)

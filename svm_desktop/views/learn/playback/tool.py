@@ -33,7 +33,7 @@ class PlaybackTool(Tool):
     title = "Playback"
     tip = "Watch training find the multipliers, one pair at a time, and race gradient descent."
     order = 40
-    share = 0.47
+    share = 0.48
     FACTS: ClassVar = {
         "step": "The steps of SMO played so far.",
         "steps": "The steps of SMO in all.",
@@ -103,6 +103,8 @@ class PlaybackTool(Tool):
         self._wanted_step = 0.0
         self.panel.show_nothing("Recording…")
         self.race.reset()
+        # Early on half the rows are wrong, and their crosses would hide the chosen pair.
+        self.override_view(layers=self.workspace.view.layers - {"errors"})
 
     def refresh(self) -> None:
         self.hold_one_machine()
@@ -246,10 +248,10 @@ class PlaybackTool(Tool):
                 "gap": recording.gap_at(done) if has_primal else None,
                 "support_vectors": int(np.count_nonzero(self.panel.bars.alpha)),
                 "racing": run is not None,
-                "rate": run and run.rate,
-                "passes": run and run.passes,
-                "descent_primal": run and float(run.primal[passes]),
-                "descent_finished": run and passes == run.passes,
+                "rate": run.rate if run else None,
+                "passes": run.passes if run else None,
+                "descent_primal": float(run.primal[passes]) if run else None,
+                "descent_finished": passes == run.passes if run else None,
                 "descent_outcome": self.race.outcome,
                 "diverged": self.race.outcome == "diverged",
             }

@@ -72,7 +72,7 @@ class SupportTool(Tool):
             signal.connect(self._give_up)
         self.trainer.target_changed.connect(self._follow_edit)
         self.shell.canvas.changed.connect(self._hide_rows)
-        intro = "A row with α = 0 adds nothing to f. If so, training can do without it."
+        intro = "A row with α = 0 adds nothing to f, so training should not miss it."
         return stacked(
             plain_label(intro, wrap=True),
             self._hide,
@@ -148,7 +148,9 @@ class SupportTool(Tool):
     def _describe(self, model: Model, result: Retraining | None) -> None:
         machine, rows = shown_machine(model, self.workspace.view), len(model.training_rows)
         self.table.show_column(0, _column(model, rows, machine))
-        self.table.show_column(1, result and _column(result.model, len(result.kept), machine))
+        self.table.show_column(
+            1, _column(result.model, len(result.kept), machine) if result else None
+        )
         if result is None:
             self.changes.show_facts([])
             self.verdict.say(*_forecast(model))
