@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,16 +14,7 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
 from svm_desktop.data.splits import CannotSplitError, Validation, split_rows
-from svm_desktop.solver.calibration import fit_sigmoids
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOutValues:
-    """Decision values (rows, machines), each from a machine that did not train on the row."""
-
-    codes: Ints
-    values: Floats
-    note: str
+from svm_desktop.solver.calibration import HeldOutValues, fit_sigmoids
 
 
 def fit_calibrated(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
@@ -40,28 +31,25 @@ def calibrate(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Mo
 
 
 def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT) -> HeldOutValues:
-    settings = model.settings
+    settings, scheme = model.settings, model.ensemble.scheme
     try:
         split = split_rows(dataset, Validation(settings.calibration), settings.seed)
     except CannotSplitError as error:
-        nothing = np.empty((0, len(model.ensemble.machines)))
-        return HeldOutValues(dataset.codes[:0], nothing, str(error))
-    codes, values, count = [], [], len(split)
+        return HeldOutValues(scheme, str(error))
+    found, count = HeldOutValues(scheme, split.note), len(split)
     for index, (train, test) in enumerate(split):
         progress.report(index / count, "Calibrating probabilities")
         part = refit_on(model, dataset, train, progress.quiet())
         x = part.preprocessor.transform(dataset.features.take(test))
-        values.append(part.ensemble.values(x, progress.quiet()))
-        codes.append(dataset.codes[test])
-    return HeldOutValues(np.concatenate(codes), np.concatenate(values), split.note)
+        for rows in part.batches(len(x)):
+            found.add(dataset.codes[test[rows]], part.ensemble.values(x[rows], progress.quiet()))
+    return found
 
 
 def with_sigmoids(
     model: Model, dataset: Dataset, held_out: HeldOutValues, progress: Progress = SILENT
 ) -> Model:
-    scheme, sizes = model.ensemble.scheme, dataset.class_sizes
-    sigmoids = fit_sigmoids(scheme, held_out.values, held_out.codes, sizes, progress)
-    return replace(model, calibration=replace(sigmoids, note=held_out.note))
+    return replace(model, calibration=fit_sigmoids(held_out, dataset.class_sizes, progress))
 
 
 def likelier_notes(model: Model, predicted: Ints, probabilities: Floats) -> np.ndarray:

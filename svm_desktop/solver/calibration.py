@@ -62,17 +62,48 @@ class Calibration:
         return shares / shares.sum(axis=1, keepdims=True)
 
 
+class HeldOutValues:
+    """Decision values of rows, from machines that did not train on them.
+
+    A row counts only in the machines of its own class, which of many classes is a small share.
+    `note` says how the folds adapted to small classes.
+    """
+
+    def __init__(self, scheme: Scheme, note: str = "") -> None:
+        self.scheme, self.note = scheme, note
+        positive, negative = np.array(scheme.sides, dtype=float).T  # NaN stands for the rest.
+        self._machines = [
+            np.flatnonzero((positive == code) | (negative == code) | np.isnan(negative))
+            for code in range(scheme.class_count)
+        ]
+        self._values = [[np.empty((0, len(own)))] for own in self._machines]
+
+    def add(self, codes: Ints, values: Floats) -> None:
+        """`values` is (rows, machines)."""
+        for code in np.unique(codes):
+            self._values[code].append(values[np.ix_(codes == code, self._machines[code])])
+
+    def sides(self, machine: int) -> tuple[Floats, Floats]:
+        """The values of the machine's positive rows, and those of its negative rows."""
+        positive, negative = self.scheme.sides[machine]
+        rest = set(range(self.scheme.class_count)) - {positive} if negative is None else {negative}
+        return self._gathered({positive}, machine), self._gathered(rest, machine)
+
+    def _gathered(self, codes: set[int], machine: int) -> Floats:
+        places = {code: np.searchsorted(self._machines[code], machine) for code in sorted(codes)}
+        return np.concatenate(
+            [part[:, place] for code, place in places.items() for part in self._values[code]]
+        )
+
+
 @single_threaded_blas()
 def fit_sigmoids(
-    scheme: Scheme, values: Floats, codes: Ints, class_sizes: Ints, progress: Progress = SILENT
+    held_out: HeldOutValues, class_sizes: Ints, progress: Progress = SILENT
 ) -> Calibration:
-    """`values` (rows, machines) must come from machines that did not train on these rows."""
-    members = [np.flatnonzero(codes == code) for code in range(scheme.class_count)]
     sigmoids = []
-    for machine, (positive, negative) in enumerate(scheme.sides):
+    for machine, (positive, negative) in enumerate(held_out.scheme.sides):
         progress.check()
-        others = np.flatnonzero(codes != positive) if negative is None else members[negative]
-        above, below = values[members[positive], machine], values[others, machine]
+        above, below = held_out.sides(machine)
         if len(above) and len(below):
             sigmoids.append(_fit_sigmoid(above, below))
         else:
@@ -80,7 +111,7 @@ def fit_sigmoids(
             opposed = rest if negative is None else class_sizes[negative]
             sigmoids.append(_assumed_sigmoid(class_sizes[positive], opposed))
     slopes, offsets, errors = np.array(sigmoids).T.copy()
-    return Calibration(slopes, offsets, errors)
+    return Calibration(slopes, offsets, errors, held_out.note)
 
 
 def _assumed_sigmoid(positives: int, negatives: int) -> tuple[float, float, float]:

@@ -9,7 +9,6 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.calibrating import (
-    HeldOutValues,
     held_out_values,
     likelier_notes,
     with_sigmoids,
@@ -19,7 +18,7 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.predictions import probability_columns
 from svm_desktop.project.fit import Fit
-from svm_desktop.solver.calibration import Calibration
+from svm_desktop.solver.calibration import Calibration, HeldOutValues
 from svm_desktop.workspace.derived import Derived
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.training import Trainer

@@ -39,7 +39,8 @@ def test_sigmoids_see_only_values_of_machines_that_did_not_train_on_the_row():
     expected = cross_val_predict(oracle, X, y, cv=folds, method="decision_function")
     found = held_out_values(fit_model(dataset, Settings(C=50)), dataset)
     order = np.concatenate([fold.test for fold in folds])
-    np.testing.assert_allclose(found.values[:, 0], expected[order], atol=2e-2)
+    for side, label in zip(found.sides(0), "ba", strict=True):
+        np.testing.assert_allclose(side, expected[order][y[order] == label], atol=2e-2)
 
 
 @pytest.mark.parametrize("calibration", ["kfold", "holdout"])

@@ -126,7 +126,7 @@ def test_a_fit_that_did_not_converge():
 
 
 def tuned(project):
-    result = search(project.dataset(), project.settings, SearchPlan())
+    result = search(project.dataset(), project.settings, SearchPlan(refine=False))
     return replace(project, settings=result.best_settings, tuned=result.plan), result.best_score
 
 

@@ -4,14 +4,16 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from svm_desktop.solver.calibration import Calibration, fit_sigmoids
+from svm_desktop.solver.calibration import Calibration, HeldOutValues, fit_sigmoids
 from svm_desktop.solver.multiclass import Scheme
 
 TWO = Scheme("ovo", 2)
 
 
-def sigmoid_of(f, codes):
-    return fit_sigmoids(TWO, f[:, None], codes, np.bincount(codes))
+def sigmoid_of(f, codes, class_sizes=None):
+    held_out = HeldOutValues(TWO)
+    held_out.add(codes, f[:, None])
+    return fit_sigmoids(held_out, np.array(class_sizes or np.bincount(codes)))
 
 
 def identity(scheme):
@@ -44,10 +46,24 @@ def test_reversed_and_flat_slopes_are_marked():
 
 
 def test_a_machine_with_one_side_held_out_meets_platts_targets_on_its_margins():
-    found = fit_sigmoids(TWO, -np.ones((20, 1)), np.zeros(20, dtype=int), np.array([20, 1]))
+    found = sigmoid_of(-np.ones(20), np.zeros(20, dtype=int), [20, 1])
     assert found.assumed.all()
     on_margins = found.probabilities(TWO, np.array([[1.0], [-1.0]]))[:, 1]
     np.testing.assert_allclose(on_margins, [2 / 3, 1 / 22])
+
+
+@pytest.mark.parametrize("name", ["ovo", "ovr", "thrifty"])
+def test_each_machine_gets_the_rows_of_its_own_sides(name):
+    scheme, codes = Scheme(name, 4, 1), np.arange(12) % 4
+    values = np.random.default_rng(0).normal(size=(12, len(scheme.sides)))
+    held_out = HeldOutValues(scheme)
+    for batch in (slice(5), slice(5, 12)):
+        held_out.add(codes[batch], values[batch])
+    for machine, (positive, negative) in enumerate(scheme.sides):
+        above, below = held_out.sides(machine)
+        opposed = codes != positive if negative is None else codes == negative
+        assert sorted(above) == sorted(values[codes == positive, machine])
+        assert sorted(below) == sorted(values[opposed, machine])
 
 
 def test_coupling_recovers_consistent_pairs():

@@ -7,15 +7,14 @@ from functools import partial
 import numpy as np
 from scipy.special import expit
 
-from svm_desktop.analysis.calibrating import HeldOutValues
 from svm_desktop.analysis.evaluation.metrics import wilson_interval
 from svm_desktop.analysis.evaluation.reliability import GradedProbabilities
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.planes import spread_rows
-from svm_desktop.analysis.picture.rows import class_signs
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.project.fit import Fit
+from svm_desktop.solver.calibration import HeldOutValues
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.evaluate.chart import Chart
@@ -59,15 +58,13 @@ def _draw_sigmoid(
     assert model.calibration is not None
     scheme = model.ensemble.scheme
     positive, negative = scheme.sides[machine]
-    signs = class_signs(scheme)[held_out.codes, machine]
-    f = held_out.values[:, machine]
+    above, below = held_out.sides(machine)
     # A few far rows must not squeeze the part where the sigmoid rises.
-    low, high = np.quantile(np.append(f[signs != 0], 0), [0.005, 0.995])
+    low, high = np.quantile(np.concatenate([above, below, [0]]), [0.005, 0.995])
     low, high = min(low, -1.2), max(high, 1.2)
     entries = []
-    for sign, code, base in ((1, positive, 1.02), (-1, negative, -0.02 - _STRIP)):
+    for side, code, base in ((above, positive, 1.02), (below, negative, -0.02 - _STRIP)):
         place = -1 if code is None else int(places[code])
-        side = f[signs == sign]
         dots = side[spread_rows(len(side), _MOST_DOTS)]
         chart.add_rows(dots, base + _STRIP * np.random.default_rng(0).random(len(dots)), place, 4)
         name = "the rest" if code is None else format_value(model.classes[code])

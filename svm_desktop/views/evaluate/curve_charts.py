@@ -87,7 +87,7 @@ def _finish(chart: Chart, drawn: list[_Drawn], measure: str, areas: list[float])
         chart.key.show_entries([(None, f"mean {measure} {mean}")])
         return
     entries = [
-        (Sprite("row", one.place), f"{format_score('auc', area)} {one.name}")
+        (Sprite("row", one.place), f"{format_score('auc', area)} for {one.name}")
         for one, area in zip(drawn, areas, strict=True)
     ]
     chart.key.show_entries([(None, f"{measure}:"), *entries])
