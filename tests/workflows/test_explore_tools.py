@@ -80,7 +80,10 @@ def test_each_tool_follows_another_and_survives_a_new_document(app):
         app.choose(app.named("Tool", QComboBox), title)
         app.settle()
         tool, first = app.shell.feature(Explorer).tool, app.workspace.document
-        show(app, generated_project("xor", size=40), kernel="linear")
+        press(app, *[RETRAIN] * (title == SUPPORT))
+        table = pd.DataFrame({f"{title} x": [0.0, 1, 2], title: [1.0, 0, 2], "class": list("ABB")})
+        roles = ColumnRoles("class", tuple(table.columns[:2]))
+        show(app, new_project(table, roles, title), kernel="linear")
         assert tool.title == title and tool.facts
         assert not first.view.equal_axes and "errors" in first.view.layers
         assert app.canvas.shown.fit.project is app.project

@@ -126,8 +126,9 @@ class Tool(QObject):
             return
         canvas = self.shell.canvas
         if canvas.source is not self.trainer:
-            canvas.picture.clear()  # Or the next tool would take this one's picture for the model.
             canvas.set_source(self.trainer)
+            canvas.picture.clear()  # Or the next tool would take this one's picture for the model.
+            canvas.refresh()
         self.leave()
         self.report(dict.fromkeys(self.facts))
         if self._view_before is not None:

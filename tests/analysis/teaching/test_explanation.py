@@ -32,11 +32,13 @@ def test_each_term_belongs_to_its_row():
 
 
 def test_with_several_classes_the_winners_closest_contest_is_explained():
-    fit = fitted("iris", kernel="linear")
-    row = int(np.flatnonzero(fit.dataset.codes == 2)[0])
-    assert fit.model.machine_name(explain(fit.model, fit.x[row]).machine) == (
-        "virginica vs versicolor"
-    )
+    fit = fitted("iris")
+    ensemble = fit.model.ensemble
+    leads = ensemble.scheme.lead(ensemble.values(fit.x), fit.rows.predicted)
+    for row in range(0, len(fit.x), 7):
+        told = explain(fit.model, fit.x[row])
+        assert told.predicted in ensemble.scheme.sides[told.machine]
+        assert abs(told.f) == pytest.approx(leads[row])
 
 
 def test_a_row_inside_the_margin_is_marked_and_keeps_its_class():

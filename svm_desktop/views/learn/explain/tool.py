@@ -149,7 +149,7 @@ class ExplainTool(Tool):
         if before is None or before.votes is not answer.votes:
             self.panel.show_votes(fit, answer.votes, told.intercept)
         rows, sizes = told.rows[:_MOST_LINKS], np.abs(told.terms[:_MOST_LINKS])
-        strengths = sizes / (sizes[0] or 1)
+        strengths = sizes / (sizes.max(initial=0) or 1)
         self.link_layer.links = Links(
             start, scene.positions[rows], strengths, fit.project.colours[rows]
         )
@@ -160,7 +160,7 @@ class ExplainTool(Tool):
                 "f": told.f,
                 "b": told.intercept,
                 "terms": len(told.rows),
-                "largest_term": float(told.terms[0]),
+                "largest_term": float(told.terms[0]) if len(rows) else None,
                 "free_vectors": len(answer.votes.rows),
                 "predicted": format_value(fit.model.classes[told.predicted]),
                 "inside_margin": told.inside_margin,

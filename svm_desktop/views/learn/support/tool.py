@@ -140,7 +140,7 @@ class SupportTool(Tool):
 
     def _hide_rows(self) -> None:
         layer = self.shell.canvas.rows
-        if self.retraining is not None and layer.marks is not None:
+        if self.active and self.retraining is not None and layer.marks is not None:
             kept, positions = self.retraining.kept, np.full_like(layer.marks.positions, np.nan)
             positions[kept] = layer.marks.positions[kept]
             layer.show_rows(replace(layer.marks, positions=positions), self.workspace.selection)
