@@ -97,9 +97,10 @@ class Searches(QObject):
         settings = replace(project.settings, kernel=kernel)
         plan = replace(plan, score=self.score, folds=project.validation.folds)
         earlier = self.findings.holding_for(project)
-        if earlier and not whatever_the_cost:
-            # The choice between a sample and all rows was made for these results, and stands.
-            plan, whatever_the_cost = replace(plan, sample=earlier[0].plan.sample), True
+        settled = [result for result in earlier if result.is_sample or not result.missing]
+        if settled and not whatever_the_cost:
+            # The choice of rows stands, unless it was for all of them and ended in Cancel.
+            plan, whatever_the_cost = replace(plan, sample=settled[0].plan.sample), True
         self._held_back = (kernel, plan)
 
         def work(progress: Progress) -> Results | Cost:
@@ -139,7 +140,10 @@ class Searches(QObject):
         self.changed.emit()
 
     def _take(self, results: Results) -> None:
-        self._keep(self.findings.updated(self._searched, results))
+        """Earlier scores stay until there is a new one, so that an early Cancel loses nothing."""
+        earlier = self.findings.of_kernel(results[0].settings.kernel)
+        if earlier is None or any(len(result.cells) for result in results):
+            self._keep(self.findings.updated(self._searched, results))
 
     def _keep(self, findings: Findings) -> None:
         self._workspace.document.extras["search"] = findings.scored_by(self.score)
@@ -169,6 +173,7 @@ class Searches(QObject):
     def _start_afresh(self) -> None:
         self.slot.cancel()
         self._searched, self.problem, self.cost = self._workspace.project, None, None
+        self.scheduler = None
         if results := self.findings.results:
             self.score = results[0].plan.score
             self._held_back = (results[0].settings.kernel, results[0].plan)

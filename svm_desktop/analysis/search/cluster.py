@@ -5,10 +5,12 @@ from __future__ import annotations
 import queue
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import version
+from sysconfig import get_python_version
 from typing import Any
 
 from svm_desktop.analysis.search.threads import as_they_end
@@ -104,21 +106,25 @@ def _connect(address: str) -> Any:
 
 
 def _check_versions(client: Any) -> None:
-    """Asked through the standard library, which even a worker without this app can answer."""
+    """Asked through the standard library, which even a machine without this app can answer."""
     if not client.nthreads():
         raise ClusterError("The cluster has no workers; start at least one and try again.")
-    for package in _MUST_MATCH:
-        answers = client.run(version, package, on_error="return")
+    questions: list[tuple[str, Callable[[], str]]] = [
+        ("Python", get_python_version),
+        *((name, partial(version, name)) for name in _MUST_MATCH),
+    ]
+    for name, ask in questions:
+        answers = client.run(ask, on_error="return")
         found = {f"The worker at {address}": answer for address, answer in answers.items()}
         try:
-            found["The scheduler"] = client.run_on_scheduler(version, package)
+            found["The scheduler"] = client.run_on_scheduler(ask)
         except ImportError as error:
             found["The scheduler"] = error
         for machine, theirs in found.items():
-            if theirs != (ours := version(package)):
-                has = f"{package} {theirs}" if isinstance(theirs, str) else f"no {package}"
+            if theirs != (ours := ask()):
+                has = f"{name} {theirs}" if isinstance(theirs, str) else f"no {name}"
                 raise ClusterError(
-                    f"{machine} has {has}, but this computer has {package} {ours}; "
+                    f"{machine} has {has}, but this computer has {name} {ours}; "
                     "install the same version on both."
                 )
 

@@ -98,7 +98,7 @@ class SearchResult:
     def is_sample(self) -> bool:
         return self.rows < self.all_rows
 
-    @property
+    @cached_property
     def missing(self) -> int:
         """How many cells of the grids have not finished."""
         return len({cell for grid in self.grids for cell in cells_of(grid)} - {*self.cells.index})
@@ -139,17 +139,19 @@ class SearchResult:
             raise InputError(f"No cell of the search has a score. {reason[0].upper()}{reason[1:]}")
         return self.settings_at(self.cell(self.best))
 
-    def standard_error(self, index: int) -> float:
-        folds = self.fold_scores[index]
-        known = folds[~np.isnan(folds)]
-        return float(known.std(ddof=1) / np.sqrt(len(known))) if len(known) > 1 else 0.0
+    @cached_property
+    def standard_errors(self) -> Floats:
+        """Of each cell's mean over its folds; 0 where fewer than two have a score."""
+        counts = (~np.isnan(self.fold_scores)).sum(axis=1)
+        squares = np.nansum((self.fold_scores - self.scores[:, None]) ** 2, axis=1)
+        return np.sqrt(squares / np.maximum(counts * (counts - 1), 1))
 
     @cached_property
     def near_best(self) -> Bools:
         """The cells within one standard error of the best."""
         if self.best is None:
             return np.zeros(len(self.cells), dtype=bool)
-        return self.scores >= self.best_score - self.standard_error(self.best) - _SAME_SCORE
+        return self.scores >= self.best_score - self.standard_errors[self.best] - _SAME_SCORE
 
     def shares_cells_with(self, other: SearchResult) -> bool:
         """Whether, on one dataset, a cell of one would score the same in the other."""

@@ -45,7 +45,7 @@ def measured(result: SearchResult, measure: str) -> Floats:
 
 def score_with_error(result: SearchResult, index: int) -> str:
     """A cell's mean held-out score and its standard error over the folds."""
-    score, error = result.plan.score, result.standard_error(index)
+    score, error = result.plan.score, result.standard_errors[index]
     spread = f"{error * 100:.1f}" if is_share(score) else f"{error:.3f}"
     return f"{format_score(score, result.scores[index])} ± {spread}"
 

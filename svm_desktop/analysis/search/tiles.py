@@ -75,7 +75,7 @@ def lay_tiles(result: SearchResult) -> Tiles:
     areas = [np.diff(across).min() * np.diff(up).min() for across, up in borders]
     for at in np.argsort(np.negative(areas), kind="stable"):
         across, up = borders[at]
-        columns, rows = xs.searchsorted(across).tolist(), ys.searchsorted(up).tolist()
+        columns, rows = np.flatnonzero(np.isin(xs, across)), np.flatnonzero(np.isin(ys, up))
         for place, cell in enumerate(cells_of(result.grids[at])):
             if (index := result.cells.index.get(cell)) is not None:
                 row, column = divmod(place, len(across) - 1)

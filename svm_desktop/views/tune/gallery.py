@@ -64,7 +64,9 @@ class Picture(Card):
             return shares * [area.width(), area.height()] + [area.left(), area.top()]
 
         places = [*thumbnail.class_colours, -1]
-        tints = np.uint32([mix(theme.paper, class_colour(at), 0.26).rgb() for at in places])
+        tints = np.array(
+            [mix(theme.paper, class_colour(at), 0.26).rgb() for at in places], np.uint32
+        )
         pixels = np.ascontiguousarray(tints[surface.classes[::-1]])
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         image = QImage(pixels.data, grid.columns, grid.rows, QImage.Format.Format_RGB32)

@@ -74,7 +74,8 @@ class Heatmap(Plot):
         if old is not None and old.result is result and old.measure == measure:
             return
         shown = self.cells.shown = shown_as(result, measure)
-        self.marks.hovered = self.marks.picked = None
+        if old is not None and self.marks.hovered is not None:
+            self.marks.hovered = result.cells.index.get(old.result.cell(self.marks.hovered))
         xs, ys, scale, axis = shown.tiles.xs, shown.tiles.ys, shown.scale, result.axis
         if axis is None:
             ys = np.array(shown.reach)

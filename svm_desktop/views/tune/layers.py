@@ -28,7 +28,7 @@ class CellLayer(Layer):
     def centre_of(self, shown: Shown, index: int) -> QPointF:
         x, y = cell_position(shown.result.axis, shown.result.cell(index))
         if shown.result.axis is None:
-            y = np.nan_to_num(shown.values[index], nan=np.mean(shown.reach))
+            y = sum(shown.reach) / 2 if np.isnan(shown.values[index]) else shown.values[index]
         return QPointF(*self.frame.to_pixels(np.array([x, y])))
 
     def box_of(self, shown: Shown, index: int) -> QRectF:
@@ -47,7 +47,7 @@ class CellLayer(Layer):
             self._draw_curve(painter, shown)
         else:
             self._draw_tiles(painter, shown)
-        for index in np.flatnonzero(np.isnan(shown.values)):
+        for index in np.flatnonzero(np.isnan(shown.values)).tolist():
             draw_mark(painter, "failed", self.centre_of(shown, index))
 
     def _draw_tiles(self, painter: QPainter, shown: Shown) -> None:
@@ -57,8 +57,8 @@ class CellLayer(Layer):
             blank if np.isnan(value) else QColor(int(rgb))
             for value, rgb in zip(shown.values, shown.scale.paint(shown.values), strict=True)
         ]
-        xs = self.frame.to_pixels(np.column_stack([tiles.xs, tiles.xs]))[:, 0].round()
-        ys = self.frame.to_pixels(np.column_stack([tiles.ys, tiles.ys]))[:, 1].round()
+        xs = self.frame.to_pixels(np.column_stack([tiles.xs, tiles.xs]))[:, 0].round().tolist()
+        ys = self.frame.to_pixels(np.column_stack([tiles.ys, tiles.ys]))[:, 1].round().tolist()
         painter.fillRect(self.rect(), blank)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # Or pieces show seams.
         stalled = []

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from svm_desktop.analysis.search.plan import Grid, SearchPlan
+from svm_desktop.analysis.search.plan import Cell, Grid, SearchPlan
 from svm_desktop.analysis.search.refinement import edges_at_best, extended
 from svm_desktop.analysis.search.tables import MEASURES
 from svm_desktop.contracts.errors import SvmError
@@ -54,7 +54,8 @@ class TunePage(QWidget):
         tip = "\n".join(f"{measure.title}: {measure.help}" for measure in MEASURES.values())
         titles = [(name, measure.title) for name, measure in MEASURES.items()]
         self.measure = Choice("Colour by", tip, titles, 12)
-        self.export = QToolButton(text="CSV…")
+        self.export = QToolButton()
+        self.export.setText("CSV…")
         describe(self.export, "Export the search", "Save every cell's scores as a CSV file.")
         self.heatmap = Heatmap(shell.appearance)
         self.gallery = Gallery(chooser, shell.canvas)
@@ -65,6 +66,7 @@ class TunePage(QWidget):
         self._appearance = shell.appearance
         self._views, self._notice_box = QStackedWidget(), QVBoxLayout()
         self._comparing = False
+        self._picked_before: Cell | None = None
         self._lay_out()
         self._connect()
         shell.workspace.opened.connect(self._show_own_plan)
@@ -132,6 +134,7 @@ class TunePage(QWidget):
         for signal in (chooser.changed, self.tabs.currentChanged, self.measure.chosen):
             signal.connect(self.refresh)
         controls.run.clicked.connect(self._run_or_cancel)
+        controls.cluster.clicked.connect(self._forget_cluster)
         controls.kernel.chosen.connect(chooser.show_kernel)
         controls.score.chosen.connect(self._score_by)
         self.ranking.compare.clicked.connect(self.compare)
@@ -141,10 +144,14 @@ class TunePage(QWidget):
         self.searches.finished.connect(self._show_best)
 
     def _start(self, plan: SearchPlan) -> None:
-        self._comparing = bool(plan.kernels)
+        self._comparing, self._picked_before = bool(plan.kernels), None
         self.searches.scheduler = self.controls.scheduler
         self.chooser.pick(None)
         self.searches.start(self.chooser.kernel, plan)
+
+    def _forget_cluster(self) -> None:
+        """Data goes to a cluster only after Tune is pressed with its address in view."""
+        self.searches.scheduler = None
 
     def _again(self) -> None:
         self.tune(compare=self._comparing)
@@ -158,7 +165,8 @@ class TunePage(QWidget):
     def _refine(self, grid: Grid) -> None:
         result, searches = self.chooser.result, self.searches
         if result is not None and not searches.busy and not searches.outdated_by(result):
-            self._comparing, searches.scheduler = False, self.controls.scheduler
+            self._comparing, self._picked_before = False, self.chooser.picked
+            searches.scheduler = self.controls.scheduler
             searches.refine(result, grid)
 
     def _score_by(self, score: str) -> None:
@@ -169,7 +177,7 @@ class TunePage(QWidget):
         """A cell that was picked while the heatmap filled stays picked."""
         if self._comparing:
             self.chooser.show_winner()
-        elif self.chooser.index is None:
+        elif self.chooser.picked in {None, self._picked_before}:
             self.chooser.show_kernel(self.chooser.kernel)
         if self.heatmap.isVisible() and self.controls.run.hasFocus():
             self.heatmap.setFocus()

@@ -56,7 +56,7 @@ class KernelCard(Card):
         def at(score: float) -> QPointF:
             return QPointF(np.interp(score, self.span, (area.left(), area.right())), y)
 
-        mean, error = result.best_score, result.standard_error(best)
+        mean, error = result.best_score, result.standard_errors[best]
         painter.setPen(QPen(QColor(theme.rule), 1))
         painter.drawLine(QLineF(area.left(), y, area.right(), y))
         painter.setPen(QPen(mix(theme.paper, theme.accent, 0.4), 8, c=Qt.PenCapStyle.FlatCap))
@@ -97,7 +97,9 @@ class Ranking(QWidget):
         searches = self._chooser.searches
         results = ranked(searches.findings.results)
         scored = [result for result in results if result.best is not None]
-        folds = np.concatenate([result.fold_scores[result.best] for result in scored] or [[0, 1]])
+        folds = np.concatenate(
+            [result.fold_scores[result.best] for result in scored] or [np.arange(2.0)]
+        )
         span = (np.nanmin(folds) - 0.005, np.nanmax(folds) + 0.005)
         for card in self.cards[len(results) :]:
             card.hide()
@@ -123,7 +125,7 @@ def _verdict(results: list[SearchResult]) -> str:
     if len(results) < 2:
         return "Tune every kernel on the same folds to see which suits this data."
     first = results[0]
-    bar = first.best_score - first.standard_error(first.best or 0) - 1e-9
+    bar = first.best_score - first.standard_errors[first.best] - 1e-9
     close = [kernel_name(result) for result in results[1:] if result.best_score >= bar]
     lead = "leads by more than one standard error"
     if close:

@@ -56,7 +56,7 @@ def shown_as(result: SearchResult, measure: str) -> Shown:
     percent = measure != "support" and is_share(result.plan.score)
     unit, title = (100, f"{titles[measure]}, %") if percent else (1, titles[measure])
     values = measured(result, measure) * unit
-    errors = np.array([result.standard_error(at) for at in range(len(values))]) * unit
+    errors = result.standard_errors * unit
     known = values[~np.isnan(values)]
     low, high = (known.min(), known.max()) if len(known) else (0.0, float(unit))
     if measure in {"held_out", "training"} and result.axis and len(known):

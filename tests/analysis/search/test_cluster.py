@@ -149,3 +149,19 @@ def test_without_dask_the_message_names_the_extra(address, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(SvmError, match=r"svm-desktop\[cluster\]"):
         svm.grid_search(*rings(), scheduler=address)
+
+
+def test_a_lost_scheduler_is_named_and_leaves_the_finished_cells():
+    seen = []
+
+    def close_after_the_first_row(results):
+        seen.append(len(results[0].cells))
+        if seen[-1]:
+            cluster.close()
+
+    with local_cluster(1) as cluster, pytest.raises(SvmError, match="scheduler was lost"):
+        progress = Progress(on_partial=close_after_the_first_row)
+        search_kernels(
+            ring_dataset(2000), Settings(), SearchPlan(), progress, cluster.scheduler_address
+        )
+    assert 0 < seen[-1] < 110

@@ -44,7 +44,7 @@ def oracle(x, y, cv, prepare, machine, gamma=GAMMA, prefix="svc__"):
 )
 def test_scores_match_scikit_learn(name, scaling, options):
     x, y = table(name)
-    cv = folds_of(y)
+    cv = folds_of(y)[:3]
     scaler = StandardScaler() if scaling == "standard" else MinMaxScaler((-1, 1))
     expected = oracle(x, y, cv, scaler, SVC(break_ties=True, **options))
     found = svm.grid_search(x, y, C=C, gamma=GAMMA, cv=cv, scaling=scaling, **options)

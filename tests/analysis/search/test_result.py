@@ -77,7 +77,7 @@ def test_of_kernels_that_tie_the_simpler_leads():
 def test_one_standard_error_is_that_of_the_best_cell():
     scores = {(4, 1): [0.8, 1.0], (1, 1): [0.81, 0.81], (16, 1): [0.6, 0.98]}
     result = result_with(PLAN, lambda *cell: scores.get(cell, [0.5, 0.5]))
-    assert result.standard_error(result.best) == pytest.approx(0.1)
+    assert result.standard_errors[result.best] == pytest.approx(0.1)
     table = cell_table([result])
     near = table[table["within one standard error"]]
     assert near[["C", "gamma", "best"]].to_numpy().tolist() == [[1, 1, False], [4, 1, True]]
