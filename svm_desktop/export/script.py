@@ -123,6 +123,11 @@ def _notes(fit: Fit, splits: dict[str, Split]) -> list[str]:
     if not model.ensemble.kernel.has_feature_space:
         title = KERNELS[settings.kernel].title.lower()
         notes.append(f"This {title} kernel can have several optima; scikit-learn may find another.")
+    if any(machine.bounded.all() for machine in model.ensemble.machines):
+        notes.append(
+            "A machine has no free support vector, so a range of b is equally good; "
+            "scikit-learn may take another value from it."
+        )
     if "tuning" in splits:
         notes.append(
             "The script's search covers the first grid of the chosen kernel, without refinement "

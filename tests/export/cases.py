@@ -57,7 +57,7 @@ def every_setting(forms=tuple(CHOICES["multiclass"].options), **fixed):
     for (k, kernel), (f, form) in product(enumerate(KERNELS), enumerate([None, *forms])):
         settings = Settings(
             kernel,
-            C=2.0,
+            C=64.0 if kernel == "sigmoid" else 2.0,  # Enough for free vectors, which fix b.
             gamma={"sigmoid": 0.01, "poly": 0.1}.get(kernel, "scale"),
             degree=2 + f % 2,
             coef0=-0.5 if kernel == "sigmoid" else 0.5,

@@ -114,6 +114,13 @@ def test_a_column_that_training_left_empty_counts_for_nothing(tmp_path, capsys):
     assert_same_classes(theirs, fit.model, table)
 
 
+def test_optima_that_are_not_unique_are_pointed_out(tmp_path):
+    fit = fit_of(sample_table("iris"), Settings("sigmoid", C=1e-3))
+    kernel, intercept = write_script(fit, tmp_path / "analysis.py").notes
+    assert "several optima" in kernel
+    assert "no free support vector" in intercept
+
+
 def test_a_hard_margin_on_too_few_rows_to_hold_any_out(tmp_path, capsys):
     fit = fit_of(sample_table("iris").iloc[[0, 50]], replace(Settings("linear"), C=np.inf))
     assert output(load(fit, tmp_path), capsys) == "Training accuracy: 1.0000\n"

@@ -25,11 +25,11 @@ from svm_desktop.contracts.resources import resource_path
 from svm_desktop.project.edits import set_settings
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.exporting import report
-from svm_desktop.views.exporting.capture import capture
+from svm_desktop.views.exporting.capture import capture, plots_in
 from svm_desktop.views.exporting.drawing import Words
 from svm_desktop.views.exporting.exporter import Exporter
 from svm_desktop.views.exporting.figure_dialog import FigureDialog
-from svm_desktop.views.exporting.paper import Paper
+from svm_desktop.views.exporting.paper import FORMATS, Paper, write_figure
 from svm_desktop.views.exporting.table_dialog import TableDialog
 from svm_desktop.workspace.scores import Scores
 from tests.export.pages import Page
@@ -237,6 +237,23 @@ def test_a_tuned_model_reports_its_nested_score_and_every_figure_from_any_page(i
     nested = iris.shell.feature(Scores).current.nested
     assert f"Held-out accuracy was {nested.accuracy * 100:.1f} %" in page.text
     assert "tuned afresh in each fold" in page.text
+
+
+def test_every_plot_of_every_page_exports_on_white_and_alike_in_each_format(iris, tmp_path):
+    iris.shell.appearance.set_look("dark")
+    iris.click(iris.named("Tune", QToolButton))
+    paper, seen = Paper(127, 101.6, dpi=120), {}
+    for title in ("Tune", "Evaluate"):
+        iris.page(title)
+        iris.settle()
+        for plot in plots_in(iris.window):
+            seen[plot.accessibleName()] = capture(plot, paper, iris.shell.appearance)
+    assert {"Boundary", "Grid search", "Confusion matrix"} <= seen.keys()
+    for drawing in seen.values():
+        files = [write_figure(drawing, paper, form, tmp_path / f"a.{form}") for form in FORMATS]
+        png, *others = (viewed(written.paths[0], 600, 480) for written in files)
+        assert (png[:, 0] == 255).mean() > 0.9 and png.min() < 100
+        assert max(share_that_differs(png, other) for other in others) < 0.01
 
 
 def test_a_long_export_leaves_the_window_alive_and_can_be_cancelled(app, tmp_path, monkeypatch):

@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import QObject
 
 from svm_desktop.analysis.calibrating import calibrate
 from svm_desktop.contracts.progress import Progress
@@ -17,6 +16,7 @@ from svm_desktop.export.outcome import Written
 from svm_desktop.project.fit import Fit
 from svm_desktop.views.shell.notices import Notice
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.question import ask
 from svm_desktop.workspace.jobs import JobSlot
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]+')
@@ -73,7 +73,7 @@ class Exporter(QObject):
             question = f"This export also writes {quoted_names(others)}. Replace what is there?"
         else:
             return path
-        return path if self._agrees(question, "Replace") else None
+        return path if ask(self.shell.window, question, risky="Replace") else None
 
     def run(self, work: Callable[[Progress], Written]) -> None:
         slot = next((slot for slot in self._spare if slot.running is None), None)
@@ -103,21 +103,11 @@ class Exporter(QObject):
     def may_stop(self) -> bool:
         if not any(slot.busy for slot in self._slots):
             return True
-        if not self._agrees("An export is still being written. Stop it?", "Stop"):
+        if not ask(self.shell.window, "An export is still being written. Stop it?", risky="Stop"):
             return False
         for slot in self._slots:
             slot.stop()
         return True
-
-    def _agrees(self, question: str, verb: str) -> bool:
-        cancel = QMessageBox.StandardButton.Cancel
-        box = QMessageBox(QMessageBox.Icon.Warning, "Export", question, cancel, self.shell.window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        agree = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
-        box.setDefaultButton(cancel)
-        box.exec()
-        box.deleteLater()
-        return box.clickedButton() is agree
 
 
 def with_probabilities(fit: Fit, progress: Progress) -> Fit:
