@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from svm_desktop.analysis.picture.rows import ROLE_NAMES, RowResults
-from svm_desktop.contracts.wording import counted, format_number, format_value
+from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
 from svm_desktop.project.fit import Fit
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.widgets.facts import Fact, FactList
@@ -61,6 +61,9 @@ def _row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
         Fact(f"Row {project.ids[at] + 1}", label),
         Fact("Predicted", format_value(model.classes[rows.predicted[at]])),
     ]
+    if model.calibration is not None:
+        share = model.probabilities(fit.x[[at]])[0, rows.predicted[at]]
+        facts.append(Fact("Probability", format_percent(share), "Of the predicted class."))
     if len(model.classes) > 2:
         facts.append(Fact("Machine", model.machine_name(machine), "The figures below are its own."))
     facts.append(Fact("Role", ROLE_NAMES[rows.role[at]]))
