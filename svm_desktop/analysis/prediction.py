@@ -122,5 +122,7 @@ def _grade(truth: Ints, codes: Ints, class_scores: Floats) -> dict[str, float]:
     if not rows.any():
         return {}
     matrix = confusion(truth[rows], codes[rows], class_scores.shape[1] + 1)
-    scores = {**confusion_scores(matrix), "auc": auc(truth[rows], class_scores[rows])}
+    scores = confusion_scores(matrix)
+    if not matrix[-1].any():  # The AUC would overlook a class that the model cannot rank.
+        scores["auc"] = auc(truth[rows], class_scores[rows])
     return {name: float(value) for name, value in scores.items() if not np.isnan(value)}

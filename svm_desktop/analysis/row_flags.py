@@ -56,7 +56,7 @@ def _flag(title: str, cells: Bools, columns: Sequence[str], details: Sequence[st
     firsts = rows[np.unique(patterns, return_index=True)[1]]
     texts = [f"{title}: {_listed(np.flatnonzero(cells[row]), details)}" for row in firsts]
     where = quoted_names(columns[place] for place in np.flatnonzero(cells.any(axis=0)))
-    return Flag(title, rows, np.array(texts, object)[patterns], f"{title} in {where}")
+    return Flag(title, rows, np.array(texts, object)[patterns], f"{title} ({where})")
 
 
 def _listed(places: Ints, details: Sequence[str]) -> str:

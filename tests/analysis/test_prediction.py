@@ -105,6 +105,7 @@ def test_an_unseen_label_is_wrong_and_a_missing_one_is_not_graded(model, penguin
     prediction = predict_rows(model, penguins.head(4), pd.Series(["Adelie", "Emu", None, "Adelie"]))
     assert prediction.wrong.tolist() == [False, True, False, False]
     assert prediction.scores["accuracy"] == pytest.approx(2 / 3)
+    assert "auc" not in prediction.scores
 
 
 def test_rows_of_one_class_have_no_auc(model, penguins):

@@ -55,7 +55,7 @@ def test_doubtful_rows_are_named_and_can_be_flagged(project, batch, tmp_path, ca
     batch.to_csv(tmp_path / "new.csv", index=False)
     assert run("predict", project, tmp_path / "new.csv", "--flags") == 0
     printed = capsys.readouterr()
-    assert "Row 3: unseen category in “island”." in printed.err
+    assert "Row 3: unseen category (“island”)." in printed.err
     flags = pd.read_csv(io.StringIO(printed.out))["flags"].dropna()
     assert flags.to_dict() == {2: "unseen category: island"}
 

@@ -111,7 +111,7 @@ def test_new_rows_are_drawn_in_their_predicted_class_and_can_be_picked(app, feat
     assert feature.page.results.selection.tolist() == [1]
     app.page("Boundary")
     app.settle()
-    assert feature.overlay.layer.marks is None and app.canvas.rows.opacity() == 1
+    assert not len(feature.overlay.layer.pixels) and app.canvas.rows.opacity() == 1
     assert len(app.project.table) == 200 and not app.window.isWindowModified()
 
 
@@ -157,7 +157,9 @@ def test_the_keys_work_on_the_new_rows(app, feature, birds):
 
 
 def test_one_typed_row(app, feature, birds):
+    paste(app, birds)
     press(app, "Add probabilities")
+    app.workspace.set_view(kind="features")
     press(app, "Type a row")
     form, row = feature.page.form, birds.iloc[-1]
     for name, field in form.fields.items():
@@ -166,7 +168,9 @@ def test_one_typed_row(app, feature, birds):
     model = app.trainer.current.model
     assert form.answer.text() == f"Predicted species: {row['species']}"
     assert f"{model.predict_proba(birds.tail(1)).max() * 100:.1f}" in form.details.text()
-    assert len(feature.overlay.layer.marks.ids) == 1
+    point = app.canvas.point_of((row[app.workspace.view.x], row[app.workspace.view.y]))
+    colour = class_colour(app.project.palette.index(row["species"]))
+    assert app.canvas.viewport().grab().toImage().pixelColor(point) == colour
     app.type_into(form.fields["body_mass_g"], "40000")
     app.settle()
     assert "Far outside the training range: body_mass_g" in form.details.text()

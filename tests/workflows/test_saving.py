@@ -154,8 +154,8 @@ def test_work_that_a_lesson_set_aside_is_asked_about(app, path):
 
 
 def test_a_save_in_mid_training_gets_its_model_afterwards(app, path, monkeypatch):
-    go_on = threading.Event()
-    monkeypatch.setattr(training, "warm_up", go_on.wait)
+    go_on, fit_project = threading.Event(), training.fit_project
+    monkeypatch.setattr(training, "fit_project", lambda *work: go_on.wait() and fit_project(*work))
     try:
         app.type_into(app.named("C", QLineEdit), "4")
         app.will_pick_file(path)

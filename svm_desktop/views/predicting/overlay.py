@@ -15,6 +15,8 @@ from svm_desktop.views.canvas.marks import Marks
 from svm_desktop.views.canvas.row_layer import RowLayer
 
 _TRAINING_ROWS_OPACITY = 0.1
+_NO_ROWS = np.empty(0, dtype=np.intp)
+_NO_MARKS = Marks(_NO_ROWS, np.empty((0, 2)), _NO_ROWS, *[_NO_ROWS.astype(bool)] * 5)
 
 
 class Overlay(QObject):
@@ -29,7 +31,7 @@ class Overlay(QObject):
         self._canvas = canvas
         self._prediction: Prediction | None = None
         self._asked: tuple[Prediction | None, Scene | None] = (None, None)
-        self._selection: Ints = np.empty(0, dtype=np.intp)
+        self._selection: Ints = _NO_ROWS
         self._slot = canvas.workspace.jobs.slot()
         self._slot.done.connect(self._show)
         canvas.picture.scene_changed.connect(self._follow)
@@ -57,14 +59,12 @@ class Overlay(QObject):
             return
         self._asked = (prediction, scene)
         self._slot.cancel()
-        self._show(None)
+        self._show(_NO_MARKS)
         if prediction and scene and scene.fit.model.ensemble is prediction.model.ensemble:
             self._slot.start(lambda progress: _marks(prediction, scene, progress))
 
-    def _show(self, marks: Marks | None) -> None:
-        self.layer.marks = marks
-        self.layer.show_selection(self._selection)
-        self.layer.update()
+    def _show(self, marks: Marks) -> None:
+        self.layer.show_rows(marks, self._selection)
         self._canvas.rows.setOpacity(_TRAINING_ROWS_OPACITY if self._prediction else 1)
         self.changed.emit()
 

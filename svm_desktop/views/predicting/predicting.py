@@ -192,7 +192,7 @@ class Predicting(QObject):
 
     def _caption(self) -> None:
         text = ""
-        if self.overlay.layer.marks is not None:
+        if len(self.overlay.layer.pixels):
             text = "The canvas marks new rows by predicted class, and fades the training rows."
             if hidden := self.overlay.out_of_view:
                 text += f" Outside the picture: {hidden:,}."

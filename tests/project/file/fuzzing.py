@@ -17,7 +17,7 @@ from svm_desktop.analysis.picture.surface import Grid
 from svm_desktop.analysis.prediction import predict_rows
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.project.file import load_project, save_project
-from svm_desktop.project.fit import finished_fit
+from svm_desktop.project.fit import finished_fit, fit_project
 from svm_desktop.project.scene import build_scene
 from svm_desktop.project.view import first_view, fitted_view
 from tests.project.file.examples import full_contents, pack, unpack
@@ -77,6 +77,7 @@ def use(contents, path):
             predict_rows(contents.model, project.table, project.table[project.roles.label])
             if scene := build_scene(fit, view):
                 scene.surface(Grid(*(view.ranges or (0, 1, 0, 1)), 8, 6))
+            fit_project(project, fit)  # The first edit starts from the saved solution.
 
 
 def fuzz(rounds, seed):

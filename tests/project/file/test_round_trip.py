@@ -1,6 +1,7 @@
 import contextlib
 import zipfile
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import svm_desktop as svm
 from svm_desktop.analysis.calibrating import fit_calibrated
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import CHOICES, KERNELS, Settings
-from svm_desktop.data.roles import ColumnRoles
+from svm_desktop.data.roles import ColumnRoles, suggest_roles
 from svm_desktop.data.samples import sample_table
 from svm_desktop.project import edits
 from svm_desktop.project.file import Contents, archive, load_project, save_project
@@ -68,12 +69,40 @@ def projects(draw):
 
 @given(projects())
 def test_any_project_survives_save_and_load(tmp_path_factory, project):
+    assert_survives(project, tmp_path_factory.getbasetemp())
+
+
+def assert_survives(project, folder):
     contents = Contents(project, view=first_view(project))
     with contextlib.suppress(SvmError):  # Work that cannot be trained must be saved too.
         contents = replace(contents, model=fit_calibrated(project.dataset(), project.settings))
-    path = tmp_path_factory.getbasetemp() / "any.svmproj"
+    path = folder / "any.svmproj"
     save_project(path, contents)
     assert_same(load_project(path), contents)
+
+
+IDS = st.lists(st.integers(0, 5), min_size=1, max_size=3, unique=True).map(np.array)
+COLUMNS = st.sampled_from(["species", "island", "sex", "year", "body_mass_g"])
+EDITS = st.one_of(
+    st.builds(partial, st.just(edits.set_label), label=COLUMNS),
+    st.builds(partial, st.just(edits.set_group), group=st.none() | COLUMNS),
+    st.builds(partial, st.just(edits.set_features), features=st.lists(COLUMNS)),
+    st.builds(partial, st.just(edits.add_rows), count=st.integers(1, 2), values=st.just({})),
+    st.builds(partial, st.just(edits.relabel), ids=IDS, label=st.none()),
+    st.builds(
+        partial, st.just(edits.set_cells), ids=IDS, values=st.just({"year": 0.5, "sex": "?"})
+    ),
+    st.builds(partial, st.just(edits.set_excluded), ids=IDS, excluded=st.booleans()),
+)
+
+
+@given(st.lists(EDITS, min_size=1, max_size=5))
+def test_edited_work_survives(tmp_path_factory, changes):
+    table = sample_table("penguins").iloc[::15]
+    project = new_project(table, suggest_roles(table), "birds")
+    for change in changes:
+        project = change(project)
+    assert_survives(project, tmp_path_factory.getbasetemp())
 
 
 def test_every_optional_part_survives(saved):
@@ -119,6 +148,13 @@ def test_a_loaded_model_predicts_the_same(tmp_path):
     np.testing.assert_array_equal(loaded.predict(rows), model.predict(rows), strict=True)
     np.testing.assert_array_equal(loaded.decision_function(rows), model.decision_function(rows))
     np.testing.assert_array_equal(loaded.predict_proba(rows), model.predict_proba(rows))
+
+
+def test_a_model_saved_before_its_calibration_still_gives_probabilities(tmp_path):
+    whole = full_contents()
+    early = replace(whole, model=replace(whole.model, calibration=None))
+    save_project(tmp_path / "early.svmproj", early)
+    assert_same(svm.load_model(tmp_path / "early.svmproj"), whole.model)
 
 
 def test_load_model_says_when_there_is_none(tmp_path):

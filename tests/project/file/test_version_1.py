@@ -1,0 +1,81 @@
+"""version-1.svmproj, made from the penguins sample, is kept for good. Never save over it."""
+
+import hashlib
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import svm_desktop as svm
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.data.samples import sample_table
+from svm_desktop.project.file import load_project, save_project
+from tests.project.file.examples import assert_same, unpack
+
+PATH = Path(__file__).with_name("version-1.svmproj")
+
+
+def test_the_file_is_the_one_that_version_1_wrote():
+    assert hashlib.sha256(PATH.read_bytes()).hexdigest().startswith("724046a1919240e3")
+
+
+def test_it_opens_whole():
+    contents, penguins = load_project(PATH), sample_table("penguins")
+    project, (search,) = contents.project, contents.searches
+    pd.testing.assert_frame_equal(project.table, penguins.drop(range(5, 344, 10)))
+    pd.testing.assert_frame_equal(project.test.table, penguins[5::10].reset_index(drop=True))
+    assert (project.roles.label, len(project.roles.features)) == ("species", 7)
+    assert (project.excluded, project.next_id) == ({0, 200}, 344)
+    assert project.settings == Settings(
+        C=4, gamma=0.125, class_weight={"Chinstrap": 2}, probability=True, seed=3
+    )
+    assert project.tuned.c_values == (1, 4, 16) and not contents.searches_stale
+    assert search.cell(search.best) == (1, 0.125) and round(search.best_score, 6) == 0.993443
+    view = contents.view
+    assert (view.y, view.held_row, view.map) == ("flipper_length_mm", 7, "probability")
+    assert (view.machine, view.ranges) == (("Gentoo", "Adelie"), (30, 62, 165, 235))
+
+
+def test_it_predicts_as_it_did_when_it_was_saved():
+    model, rows = svm.load_model(PATH), sample_table("penguins").loc[[1, 3, 160, 300]]
+    assert len(model.support) == 41 and model.converged
+    assert model.predict(rows).tolist() == ["Adelie", "Adelie", "Gentoo", "Chinstrap"]
+    then = [
+        [0.993013, 0.002036, 0.004951],
+        [0.944450, 0.031314, 0.024236],
+        [0.012551, 0.006529, 0.980920],
+        [0.005771, 0.987721, 0.006508],
+    ]
+    np.testing.assert_allclose(model.predict_proba(rows), then, atol=1e-6)
+
+
+def test_saving_it_again_loses_nothing(tmp_path):
+    save_project(tmp_path / "again.svmproj", load_project(PATH))
+    assert_same(load_project(tmp_path / "again.svmproj"), load_project(PATH))
+
+
+def test_the_manual_is_enough_to_predict_without_the_app():
+    document, block = unpack(PATH)
+    model, rows = document["model"], sample_table("penguins").dropna()
+    learned, ensemble = model["preprocessor"], model["ensemble"]
+
+    def array(entry):
+        kind = np.dtype(entry["type"]).newbyteorder("<")
+        return np.frombuffer(block, kind, np.prod(entry["shape"]), entry["at"]).reshape(
+            entry["shape"]
+        )
+
+    text = learned["schema"]["text"]
+    numeric = [name for name in learned["schema"]["columns"] if name not in text]
+    parts = [(rows[numeric] - array(learned["centre"])) * array(learned["factor"])]
+    for name, category in zip(text, learned["categories"], strict=True):
+        parts += [rows[name] == word for word in category["words"]]
+    squares = ((np.column_stack(parts)[:, None] - array(ensemble["vectors"])) ** 2).sum(axis=2)
+    kernel, votes = np.exp(-ensemble["kernel"]["gamma"] * squares), np.zeros((len(rows), 3))
+    for (low, high), machine in zip(combinations(range(3), 2), ensemble["machines"], strict=True):
+        own = np.searchsorted(array(ensemble["support"]), array(machine["support"]))
+        f = kernel[:, own] @ array(machine["coef"]) + machine["intercept"]
+        votes[np.arange(len(rows)), np.where(f > 0, high, low)] += 1
+    unaided = np.array(model["classes"])[votes.argmax(axis=1)]
+    assert unaided.tolist() == svm.load_model(PATH).predict(rows).tolist()
