@@ -136,6 +136,8 @@ def test_dragging_the_line_onto_the_optimum_finds_the_widest_margin(app):
     press(app, *["Move up"] * 5)
     assert tool.facts["own_margin"] < best
     assert tool.panel.verdict.headline.text().endswith("of the widest margin")
+    press(app, "Brush")
+    app.click_canvas(tool.ends[0])
     assert app.project is project
 
 
@@ -285,6 +287,23 @@ def test_the_race_arrives_diverges_and_refuses_nonsense(app):
     app.type_into(app.named("Passes"), "500")
     press(app, "Good rate")
     assert (tool.facts["passes"], tool.facts["descent_outcome"]) == (500, "arrived")
+
+
+def test_a_cancelled_recording_can_be_taken_up_again(app):
+    tool = use(app, PLAYBACK)
+    jobs = app.workspace.jobs
+
+    def cancel():
+        for slot in jobs.slots:
+            if slot.running and slot.running.title == "Recording SMO":
+                slot.stop()
+
+    jobs.started.connect(cancel)
+    change(app, C=4.0)
+    jobs.started.disconnect(cancel)
+    assert "cancelled" in obstacle(app) and app.canvas.source is app.trainer
+    press(app, "Record again")
+    assert tool.facts["steps"] > 0
 
 
 def test_playback_of_many_rows_offers_a_subset(app):

@@ -16,7 +16,7 @@ from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.textbook import Step, smo_steps
 
 MOST_ROWS = 1000
-MOST_STEPS = 20_000
+MOST_STEPS = 10_000
 _DROPPED = np.empty(0)
 
 

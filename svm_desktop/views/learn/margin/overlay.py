@@ -140,6 +140,9 @@ class Handle(pg.GraphicsObject):
         if not event.isExit():
             event.acceptDrags(Qt.MouseButton.LeftButton)
 
+    def mouseClickEvent(self, event: Any) -> None:
+        event.accept()  # Or the brush would put rows under a handle that was only tapped.
+
     def mouseDragEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             event.accept()

@@ -42,7 +42,7 @@ class _Drawn(Layer):
         self._draw(painter)
 
 
-class Chart(Plot):
+class _DrawnChart(Plot):
     """Fixed axes around a picture that a subclass draws. `picked` carries an x clicked at."""
 
     picked = Signal(float)
@@ -68,7 +68,7 @@ class Chart(Plot):
         self.picked.emit(self.frame.to_positions(as_array(event.pos()))[0])
 
 
-class BoxChart(Chart):
+class BoxChart(_DrawnChart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
             "The two multipliers must stay in the box 0 ≤ α ≤ C, and on the line where Σ αy = 0. "
@@ -116,7 +116,7 @@ class BoxChart(Chart):
         draw_arrow(painter, start, end, QColor(theme.ink))
 
 
-class AlphaChart(Chart):
+class AlphaChart(_DrawnChart):
     def __init__(self, appearance: Appearance) -> None:
         tip = "One bar for each row that SMO picks; the rest stay at 0. Click one to select it."
         super().__init__("Multipliers", tip, appearance)
@@ -161,7 +161,7 @@ class AlphaChart(Chart):
             draw_label(painter, QPointF(min(max(x, 5), area.width() - 5), 9), name, theme)
 
 
-class ObjectiveChart(Chart):
+class ObjectiveChart(_DrawnChart):
     """`curves` maps "primal", "dual" and "descent" to their values after 0, 1, 2… steps."""
 
     def __init__(self, appearance: Appearance) -> None:
@@ -173,6 +173,7 @@ class ObjectiveChart(Chart):
         self.curves: dict[str, Floats] = {}
         self._position = 0
         self.set_titles("step", "objective")
+        self.getAxis("left").setWidth(self.fontMetrics().height() * 4.3)
 
     def show_curves(self, curves: dict[str, Floats], logarithmic: bool = False) -> None:
         self.curves = curves

@@ -76,6 +76,7 @@ class Race(QWidget):
         self.run: Descent | None = None
         self._shell = shell
         self._recording: Recording | None = None
+        self._optimum = 0.0
         self._rate: float | None = None
         self._passes = _FIRST_PASSES
         self._way_out: Offer | None = None
@@ -100,12 +101,11 @@ class Race(QWidget):
 
     @property
     def outcome(self) -> Outcome | None:
-        if self.run is None or self._recording is None:
-            return None
-        return self.run.outcome(float(self._recording.dual[-1]))
+        return None if self.run is None else self.run.outcome(self._optimum)
 
-    def against(self, recording: Recording | None) -> None:
-        self._recording = recording
+    def against(self, recording: Recording | None, optimum: float = 0.0) -> None:
+        """`optimum` is the trained model's objective, which a recording may stop short of."""
+        self._recording, self._optimum = recording, optimum
         self._start()
 
     def set_rate(self, rate: float | None) -> None:

@@ -184,11 +184,12 @@ class PlaybackTool(Tool):
 
     def _take_recording(self, recording: Recording) -> None:
         assert self._subject is not None
-        self.panel.show_recording(recording, self._subject[0].project)
+        fit, machine = self._subject
+        self.panel.show_recording(recording, fit.project)
         self.panel.show_curves(recording)
         self.transport.go_to(self._wanted_step)
         self.recording = recording
-        self.race.against(recording)
+        self.race.against(recording, fit.model.ensemble.machines[machine].dual)
         self._show_step()
 
     def _show_curves(self) -> None:
