@@ -12,7 +12,7 @@ from svm_desktop.project.edits import set_group
 from svm_desktop.project.state import Project, SeparateTest
 
 
-def set_validation(project: Project, **changes: Any) -> Project:
+def set_validation(project: Project, /, **changes: Any) -> Project:
     """Choosing how to split the table puts a test file away."""
     validation = replace(project.validation, **changes)
     if validation == project.validation and project.test is None:

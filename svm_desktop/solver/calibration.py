@@ -133,10 +133,12 @@ def _fit_sigmoid(above: Floats, below: Floats) -> tuple[float, float, float]:
 
     def loss(line: Floats) -> float:
         odds = line @ design
-        return float((np.logaddexp(0, odds) - targets * odds).sum())
+        softplus = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
+        return float(softplus.sum() - targets @ odds)
 
-    line = np.array([0.0, prior])
-    least = loss(line)
+    # A sound machine ends near A = 3, B = 0; starting there saves half the steps.
+    starts = (np.array([0.0, prior]), 3 * np.array([spread, centre]))
+    least, line = min(((loss(start), start) for start in starts), key=lambda pair: pair[0])
     for _ in range(_NEWTON_STEPS):
         p = expit(line @ design)
         gradient = design @ (p - targets)

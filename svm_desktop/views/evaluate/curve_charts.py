@@ -67,7 +67,9 @@ def _drawn(evaluation: Evaluation, curves: list[Curves | None], chosen: int | No
 def _draw_roc(chart: Chart, drawn: list[_Drawn]) -> None:
     chart.add_guide([0, 1], [0, 1])
     for one in drawn:
-        chart.add_line(one.curves.false_alarms, one.curves.recall, class_colour(one.place))
+        chart.add_line(
+            one.curves.false_alarms, one.curves.recall, class_colour(one.place), _width(drawn)
+        )
         chart.add_rows([one.false_alarms], [one.recall], one.place, 11)
     _finish(chart, drawn, "AUC", [one.curves.auc for one in drawn])
 
@@ -75,9 +77,17 @@ def _draw_roc(chart: Chart, drawn: list[_Drawn]) -> None:
 def _draw_precision(chart: Chart, drawn: list[_Drawn]) -> None:
     for one in drawn:
         chart.add_guide([0, 1], [one.curves.share] * 2, class_colour(one.place))
-        chart.add_line(one.curves.recall, one.curves.precision, class_colour(one.place))
-        chart.add_rows([one.recall], [one.precision], one.place, 11)
+        chart.add_line(
+            one.curves.recall, one.curves.precision, class_colour(one.place), _width(drawn)
+        )
+        if one.precision >= 0:  # NaN for a class that is never predicted.
+            chart.add_rows([one.recall], [one.precision], one.place, 11)
     _finish(chart, drawn, "average precision", [one.curves.average_precision for one in drawn])
+
+
+def _width(drawn: list[_Drawn]) -> float:
+    """Wide lines are slow to paint, and many of them hide each other."""
+    return 2 if len(drawn) <= _MOST_IN_A_LEGEND else 1
 
 
 def _finish(chart: Chart, drawn: list[_Drawn], measure: str, areas: list[float]) -> None:

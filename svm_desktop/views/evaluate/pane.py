@@ -86,8 +86,9 @@ class Pane(QWidget):
         self._details = details
         self._presented = False
         self.refresh_soon = Throttle(self.refresh, self, 30).ask
-        for source in (scores, *details):
-            source.changed.connect(self.refresh_soon)
+        scores.changed.connect(self.refresh_soon)
+        for detail in details:
+            detail.changed.connect(self.refresh_soon)
 
     def obstacle(self) -> Obstacle | None:
         return next(filter(None, map(obstacle_of, self._details)), None)
