@@ -227,7 +227,7 @@ class PlaybackTool(Tool):
             self.spotlight.light()
         elif len(scene.positions) == len(self.trainer.target.ids):
             i, j = scene.positions[recording.problem.rows[recording.pairs[self._done - 1]]]
-            self.spotlight.light((i, "i"), (j, "j"))
+            self.spotlight.light((i, "row i"), (j, "row j"))
 
     def _select_bar(self, across: float) -> None:
         self.workspace.select(self.panel.bar_ids[max(round(across), 0) :][:1])
