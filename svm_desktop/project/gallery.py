@@ -23,6 +23,7 @@ from svm_desktop.project.view import ViewSettings
 
 _COLUMNS, _ROWS, _ALONG_A_CURVE = 5, 4, 12
 _MOST_DOTS = 200
+_WIDEST_RATIO = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,8 @@ def draw_gallery(
 
 def _spread(values: tuple[float, ...], through: float, count: int) -> tuple[float, ...]:
     step = max(1, len(values) // count)
+    while step > 1 and values[0] > 0 and values[step] > values[0] * _WIDEST_RATIO:
+        step -= 1  # Further apart, most pictures would be of one colour.
     at = values.index(through)
     lattice = values[at % step :: step]
     first = int(np.clip(at // step - count // 2, 0, max(len(lattice) - count, 0)))

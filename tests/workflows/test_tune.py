@@ -2,11 +2,12 @@
 
 import socket
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton, QToolButton
@@ -16,8 +17,10 @@ from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.contracts import budget
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.contracts.wording import format_percent
+from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune import Tuning
-from tests.analysis.search.examples import rings
+from svm_desktop.views.tune.heatmap import Heatmap
+from tests.analysis.search.examples import SMALL, result_with, rings
 
 
 @pytest.fixture
@@ -145,6 +148,35 @@ def test_hover_and_colours_tell_each_cells_own_numbers(app, tuned):
     assert not tuned.searches.busy
     best = result.cells.held_out["auc"].mean(axis=1).max()
     assert tuned.footer.detail.text().startswith(f"{best:.3f}")
+
+
+def test_cells_that_did_not_converge_look_different(qtbot):
+    result = result_with(SMALL, lambda c, gamma: [0.9 if c < 1 else 0.8] * 2)
+    stalled, plain = result.cells.index[64, 1], result.cells.index[4, 1]
+    converged = np.arange(9) != stalled
+    heatmap = Heatmap(Appearance("light"))
+    qtbot.addWidget(heatmap)
+    heatmap.resize(500, 400)
+    heatmap.show_result(replace(result, cells=replace(result.cells, converged=converged)))
+    heatmap.show()
+    qtbot.waitExposed(heatmap)
+    image = heatmap.viewport().grab().toImage()
+
+    def colours(index):
+        return {image.pixel(heatmap.point_of(index) + QPoint(x, 0)) for x in range(-10, 10)}
+
+    assert len(colours(plain)) == 1 < len(colours(stalled))
+    assert "not converged" in [text for _, text in heatmap.key.entries]
+
+
+def test_one_failing_cell_shows_its_reason_and_cannot_be_applied(app, page):
+    app.choose(page.controls.kernel, "Polynomial")
+    type_ranges(app, page, ("1", "1", "1"), ("0.1", "1e200", "2"))
+    press(app, "Tune")
+    assert page.chooser.result.best_score > 0.8
+    click_cell(app, page, 1, 1e200)
+    assert "overflows" in page.footer.detail.text()
+    assert not page.footer.apply.isEnabled()
 
 
 def test_cancel_keeps_finished_cells_and_continue_reuses_them(app, page, gate):

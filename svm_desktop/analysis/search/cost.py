@@ -21,8 +21,7 @@ _BYTES_PER_VALUE = 8
 _PILOT_ROWS = (1000, 3000)
 _PILOT_WALKS = 4
 _SAMPLE_ROWS = 4000
-# Kernel values grow as the square of the rows, and the solver's steps add less than a power more.
-_GROWTH = (1.7, 2.4)
+_LEAST_GROWING = 0.3
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,14 @@ def estimate_cost(
         _whole_search_seconds(dataset, settings, replace(plan, sample=size), step)
         for size, step in zip(sizes, steps, strict=True)
     )
-    growth = float(np.clip(np.log(slow / quick) / np.log(large / small + 1e-9), *_GROWTH))
-    return Cost(rows, slow * (rows / large) ** growth, sample, slow * (sample / large) ** growth)
+    # A fixed part, which is large with many machines, and a part that grows with the kernel matrix.
+    growing = (slow - quick) / max(1 - (small / large) ** 2, _LEAST_GROWING)
+    growing = min(max(growing, _LEAST_GROWING * slow), slow)
+
+    def seconds(count: int) -> float:
+        return slow - growing + growing * (count / large) ** 2
+
+    return Cost(rows, seconds(rows), sample, seconds(sample))
 
 
 def _whole_search_seconds(

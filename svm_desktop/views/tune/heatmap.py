@@ -56,7 +56,6 @@ class Heatmap(Plot):
         layout.setRowMaximumHeight(0, 1000)
         layout.addItem(self.key, 0, 1, 1, 3)
         layout.addItem(self.colour_bar, 2, 3)
-        self.getAxis("left").setWidth(self.fontMetrics().height() * 4.6)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleDescription("Arrow keys move from cell to cell, and Enter applies one.")
         frame.setMouseEnabled(False, False)
@@ -84,7 +83,9 @@ class Heatmap(Plot):
         self.set_titles("C", f"{NUMBERS[axis].symbol} ({axis})" if axis else scale.title)
         self._label_axes()
         self.show_marks(None, self.marks.model)
-        self.cells.update()
+        # At once, or the colour bar is first painted outside its own area and leaves a ghost.
+        self.plotItem.layout.activate()
+        self.viewport().update()
 
     def show_marks(self, picked: int | None, model: Cell | None) -> None:
         self.marks.picked, self.marks.model = picked, model
@@ -158,9 +159,12 @@ class Heatmap(Plot):
         for (side, name, length), values in zip(sides, result.grids[0], strict=True):
             if name is None:
                 self.getAxis(side).setTicks(None)
+                self.getAxis(side).setWidth(3.8 * metrics.height())
                 continue
             texts = [short_number(value) for value in values]
             widest = max(map(metrics.horizontalAdvance, texts)) + 8
+            if side == "left":
+                self.getAxis(side).setWidth(widest + 1.5 * metrics.height())
             room = widest if side == "bottom" else metrics.height() + 4
             stride = int(np.ceil(len(values) * room / max(length, 1)))
             places = to_position(name, values).tolist()

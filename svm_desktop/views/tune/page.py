@@ -96,6 +96,7 @@ class TunePage(QWidget):
         view = (self.heatmap, self.gallery, self.ranking)[self.tabs.currentIndex()]
         empty = result is None and view is not self.ranking
         self._views.setCurrentWidget(self.invitation if empty else view)
+        self.invitation.setText("" if searches.busy or searches.cost else _INVITATION)
         self.measure.setVisible(view is self.heatmap and not empty)
         self.tabs.setTabText(0, "Heatmap" if KERNELS[chooser.kernel].parameters else "Curve")
         if result is not None:
@@ -197,5 +198,6 @@ class TunePage(QWidget):
         self.notices = [NoticeCard(notice, self._appearance) for notice in notices]
         for card in self.notices:
             card.box.setDirection(QHBoxLayout.Direction.LeftToRight)
+            card.box.setStretch(0, 1)
             card.box.setContentsMargins(11, 3, 8, 3)
             self._notice_box.addWidget(card)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from svm_desktop.analysis.search.cluster import ClusterError
 from svm_desktop.analysis.search.cost import Cost
 from svm_desktop.analysis.search.filling import rough_seconds
 from svm_desktop.analysis.search.refinement import edges_at_best
@@ -22,7 +23,8 @@ def remarks(
     if searches.cost is not None:
         return _offers(searches, searches.cost)
     if searches.problem is not None:
-        return [Notice(str(searches.problem), "Try again", tune)]
+        may_pass = isinstance(searches.problem, ClusterError)
+        return [Notice(str(searches.problem), "Try again" * may_pass, tune)]
     if result is None:
         return []
     if changed := searches.outdated_by(result):

@@ -24,7 +24,7 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.views.canvas.maps import Scale
 
-_NARROWEST_CLIPPED = 0.12
+_NARROWEST_CLIPPED = (0.07, 0.11)
 _STEPS = np.outer(10.0 ** np.arange(-3, 8), [1, 2, 3, 4, 5, 6, 8]).ravel()
 
 
@@ -61,7 +61,9 @@ def shown_as(result: SearchResult, measure: str) -> Shown:
     low, high = (known.min(), known.max()) if len(known) else (0.0, float(unit))
     if measure in {"held_out", "training"} and result.axis and len(known):
         # The choice lies among the good cells, so hopeless ones do not get most of the colours.
-        low = max(low, high - max(2 * (high - np.median(known)), _NARROWEST_CLIPPED * unit))
+        good = np.median(known[known >= (low + high) / 2])
+        narrowest = np.clip(4 * (unit - high), *np.multiply(_NARROWEST_CLIPPED, unit))
+        low = max(low, high - max(3 * (high - good), 3 * errors[np.nanargmax(values)], narrowest))
     low, high = _rounded(float(low), float(high), 1 if percent or measure == "support" else 0.01)
     if (known < low - 1e-9).any():
         title += f" (darkest: {format_number(low)} or less)"
