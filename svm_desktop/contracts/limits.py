@@ -12,5 +12,5 @@ MAX_ENCODED_WIDTH = 100_000
 MAX_CELLS = 250_000_000
 """Rows × columns of a table, and rows × encoded width of a model's matrix: 2 GB of float64."""
 
-MAX_SHEET_CELLS = 50_000_000
+MAX_SHEET_CELLS = 25_000_000
 """Of a workbook's sheet, from A1 to its farthest cell. Each takes 32 bytes, even when empty."""

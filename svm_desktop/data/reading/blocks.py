@@ -19,7 +19,7 @@ from svm_desktop.data.reading.layout import Layout
 from svm_desktop.data.reading.source import block_end
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
-_BLOCK_BYTES = 2**19  # Small enough that no single call keeps other threads waiting.
+_BLOCK_BYTES = 2**21  # Small enough that no single call keeps other threads waiting.
 _BYTES_PER_COLUMN = 2**12
 _LARGEST_BLOCK = 2**24
 _SPACED = re.compile(rb'("[^"]*")|[ \t]+')
@@ -63,7 +63,7 @@ def blocks_of(text: bytes, layout: Layout) -> Iterator[Block]:
             # A cell with line breaks spans the cut: end after its row, if that can be told.
             size = _past_open_cell(text, end, size) - start
             continue
-        breaks = piece.count(b"\n")
+        breaks = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == _NEWLINE))
         done = (end - layout.start) / (layout.end - layout.start)
         yield replace(_evened(piece, ends, layout, line, breaks), done=done)
         start, line, size = end, line + breaks, usual
@@ -87,24 +87,27 @@ def _cell_ends(piece: bytes, separator: str, line: int) -> tuple[Ints, int | Non
     is_end = (codes == ord(separator)) | (codes == _NEWLINE)
     if b'"' not in piece:
         return np.flatnonzero(is_end), None
-    is_quote = codes == _QUOTE
-    quotes = np.flatnonzero(is_quote)
-    if not _pair_up(codes, quotes, separator):
-        quotes = _real_quotes(piece, separator, line)
-        is_quote = np.zeros(len(codes), dtype=bool)
-        is_quote[quotes] = True
-    inside = np.bitwise_xor.accumulate(is_quote)
-    return np.flatnonzero(is_end & ~inside), int(quotes[-1]) if len(quotes) % 2 else None
+    places = np.flatnonzero(is_end | (codes == _QUOTE))
+    is_quote = codes[places] == _QUOTE
+    quotes = places[is_quote]
+    if _pair_up(codes, quotes, separator):
+        ends = places[~(is_quote | np.bitwise_xor.accumulate(is_quote))]
+    else:
+        quotes, ends = _real_quotes(piece, separator, line), places[~is_quote]
+        ends = ends[np.searchsorted(quotes, ends) % 2 == 0]
+    return ends, int(quotes[-1]) if len(quotes) % 2 else None
 
 
 def _pair_up(codes: np.ndarray, quotes: Ints, separator: str) -> bool:
     """Whether every quote simply opens or closes a cell, or is doubled inside one."""
-    edge = byte_set(f'{separator}\n"'.encode())
-    before, after = quotes[::2] - 1, quotes[1::2] + 1
-    before -= codes[before] == ord(" ") if separator != " " else 0
-    after += codes[after] == ord(" ") if separator != " " else 0
-    spaced_pair = (codes[before] == _QUOTE) & (before < quotes[::2] - 1)
-    return bool(edge[codes[before]].all() and edge[codes[after]].all() and not spaced_pair.any())
+    for sides, outwards in ((quotes[::2] - 1, -1), (quotes[1::2] + 1, 1)):
+        beside = codes[sides]
+        odd = sides[(beside != ord(separator)) & (beside != _NEWLINE) & (beside != _QUOTE)]
+        if not (codes[odd] == ord(" ")).all():
+            return False
+        if not byte_set(f"{separator}\n".encode())[codes[odd + outwards]].all():
+            return False
+    return True
 
 
 def _real_quotes(piece: bytes, separator: str, line: int) -> Ints:
@@ -134,10 +137,7 @@ def _evened(piece: bytes, ends: Ints, layout: Layout, line: int, breaks: int) ->
     if breaks != len(stops):
         lines = line + np.searchsorted(np.flatnonzero(codes == _NEWLINE), starts)
 
-    filler = byte_set(separator + b' \t\n"')
-    empty = filler[codes[starts]] & filler[codes[np.maximum(stops - 2, starts)]]
-    if empty.any():
-        empty &= np.logical_and.reduceat(filler[codes], starts)
+    empty = _empty_rows(piece, starts, stops, separator + b' \t\n"')
     if not empty.any() and (widths == width).all():
         return Block(piece, ends.reshape(-1, width), lines)
 
@@ -153,6 +153,17 @@ def _evened(piece: bytes, ends: Ints, layout: Layout, line: int, breaks: int) ->
     piece = b"".join(rows)
     ends = _cell_ends(piece, layout.separator, line)[0].reshape(-1, width)
     return Block(piece, ends, lines[kept], empty_rows=int(empty.sum()), overlong_lines=overlong)
+
+
+def _empty_rows(piece: bytes, starts: Ints, stops: Ints, filler: bytes) -> Bools:
+    codes, is_filler = np.frombuffer(piece, np.uint8), byte_set(filler)
+    empty = np.ones(len(starts), dtype=bool)
+    for probe in (starts, starts + 1, stops - 3):  # A few bytes rule out nearly every row.
+        empty &= is_filler[codes[np.clip(probe, starts, stops - 1)]]
+    unsure = np.flatnonzero(empty & (stops - starts > 1))
+    spans = zip(starts[unsure].tolist(), stops[unsure].tolist(), strict=True)
+    empty[unsure] = [not piece[start:stop].strip(filler) for start, stop in spans]
+    return empty
 
 
 def _mended(row: bytes, ends: Ints, layout: Layout, line: int) -> bytes:

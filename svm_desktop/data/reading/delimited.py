@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.data.reading import spelling
@@ -36,8 +35,6 @@ def read_delimited(
     types = _settled_types(names, layout, options)
     plan, usual = _plan(layout, names, types, options, from_cells)
     parsed = parse_columns(text, layout, plan, progress.part(0, 0.85))
-    if not len(parsed.lines):
-        raise InputError("There is no table here: no row holds any data.")
     columns = _used_columns(layout, names, parsed)
     dropped = sum(name not in columns for name in names[: layout.needed])
     if layout.header_line is None and not any(layout.names):
@@ -83,15 +80,17 @@ def _plan(
     rows = [row.cells for row in layout.sample if len(row.cells) == width]
     rows = rows[: max(_SAMPLE_CELLS // width, 2)]
     text_columns = {at for at, name in enumerate(names) if types.get(name, NUMBER) != NUMBER}
-    marks, outlines = set(), set()
+    marks, outlines, gaps = set(), set(), set()
     for at, cells in enumerate(zip(*rows, strict=True)):
-        seen = set(spelling.outlines([cell for cell in cells if not spelling.is_number_gap(cell)]))
+        blanks = set(filter(spelling.is_number_gap, set(cells)))
+        seen = set(spelling.outlines(list(set(cells) - blanks)))
         shapes = [spelling.outline_shape(outline) for outline in seen]
         if not all(shape.marks and not shape.unit for shape in shapes):
             text_columns.add(at)
         elif at not in text_columns:
             marks |= {shape.decides for shape in shapes} - {""}
             outlines |= seen
+            gaps |= blanks - {"", *options.keep_words}
     usual = min(marks) if len(marks) == 1 and not from_cells else None
     decimal = options.decimal or usual
     if usual and usual != decimal:
@@ -100,7 +99,9 @@ def _plan(
     thousands = max(groups.keys() - {decimal}, key=groups.__getitem__, default=None)
     if from_cells or (decimal is None and not marks and layout.separator in ", "):
         decimal, thousands = ".", None
-    plan = Plan(frozenset(text_columns), decimal, decimal and thousands, options.keep_words)
+    plan = Plan(
+        frozenset(text_columns), decimal, decimal and thousands, options.keep_words, frozenset(gaps)
+    )
     return plan, usual
 
 

@@ -190,9 +190,9 @@ def _verbatim(text: bytes, separator: str, header: Row, sample: list[Row]) -> fr
 
     def marked(at: int) -> bool:
         column = {row.cells[at] for row in sample if at < len(row.cells)} - {""}
-        return column <= cells and any(
-            separator not in cell or not is_number(cell) for cell in column
-        )
+        # Some programs quote any name with a space, and a decimal comma may need quotes too.
+        explained = " " in header.cells[at] and all(separator in cell for cell in column)
+        return bool(column) and column <= cells and not explained
 
     needless = (
         at for at, name in enumerate(header.cells) if name in names and separator not in name

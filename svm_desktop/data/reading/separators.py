@@ -50,12 +50,19 @@ def rows_from(text: bytes, separator: str, start: int = 0, line: int = 1) -> Ite
     if separator == " ":
         lines = (each.replace("\t", " ").strip(" \n") + "\n" for each in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    first = line
+    first, content = line, re.compile(rb"[^%s \t\n]" % re.escape(separator).encode())
     with suppress(csv.Error):
         for cells in reader:
             if any(cell.strip() for cell in cells[: MAX_COLUMNS + 1]):
                 refuse_shape(1, len(cells) - (not cells[-1]))
                 yield Row(line, start, stream.tell(), [tidy(cell) for cell in cells])
+            else:  # A spreadsheet may save a million empty rows.
+                here = stream.tell()
+                found = content.search(text, here)
+                stream.seek(
+                    max(here, text.rfind(b"\n", here, found.start() if found else len(text)) + 1)
+                )
+                first += text.count(b"\n", here, stream.tell())
             start, line = stream.tell(), first + reader.line_num
 
 

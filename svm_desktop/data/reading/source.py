@@ -5,16 +5,18 @@ from __future__ import annotations
 import codecs
 import io
 import locale
+from collections.abc import Iterator
 from pathlib import Path
 
 import chardet
+import numpy as np
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_FILE_BYTES
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.reading.sizes import refuse_bytes
 
-_PIECE = 2**20
+_PIECE = 2**18
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 
 
@@ -34,8 +36,14 @@ def file_bytes(path: Path) -> bytes:
 def detect_encoding(raw: bytes, name: str) -> str:
     system = codecs.lookup(locale.getencoding()).name
     legacy = system if system.startswith("cp") else "cp1252"
+    # Plain ASCII tells nothing, and the detector would keep other threads waiting over it.
+    starts = range(0, len(raw), _PIECE)
+    start = next((at for at in starts if not raw[at : at + _PIECE].isascii()), 0)
     found = chardet.detect(
-        raw, max_bytes=len(raw) + 1, include_encodings=[*_UNICODE, legacy], compat_names=False
+        raw[start : start + 3 * _PIECE],
+        max_bytes=2 * _PIECE,
+        include_encodings=[*_UNICODE, legacy],
+        compat_names=False,
     )
     if found["encoding"] is None:
         raise InputError(
@@ -47,21 +55,39 @@ def detect_encoding(raw: bytes, name: str) -> str:
 
 def plain_text(raw: bytes, encoding: str, progress: Progress) -> bytes:
     """UTF-8 in which every line ends in a line feed, without byte-order marks or NULs."""
-    source = io.TextIOWrapper(io.BytesIO(raw), encoding)
     plain = io.BytesIO()
-    piece = ""
+    same = 0  # Most files need no change, and are then not copied.
     try:
-        while more := source.read(_PIECE):
-            piece = more.replace("\0", "").replace("\ufeff", "")
-            plain.write(piece.encode())
-            progress.report(source.buffer.tell() / len(raw))
+        for piece in _plain_pieces(raw, encoding, progress):
+            if not plain.tell() and raw.startswith(piece, same):
+                same += len(piece)
+            else:
+                plain.writelines([piece] if plain.tell() else [memoryview(raw)[:same], piece])
     except UnicodeError:
         raise InputError(
             f"The file is not {encoding} text; choose its encoding (option encoding, --encoding)."
         ) from None
-    if not piece.endswith("\n"):
-        plain.write(b"\n")
-    return plain.getvalue()
+    text = plain.getvalue() or raw[:same]
+    return text if text.endswith(b"\n") else text + b"\n"
+
+
+def _plain_pieces(raw: bytes, encoding: str, progress: Progress) -> Iterator[bytes]:
+    decoder, after_return = codecs.getincrementaldecoder(encoding)(), False
+    for start in range(0, len(raw), _PIECE):
+        progress.report(start / len(raw))
+        text = decoder.decode(raw[start : start + _PIECE], final=start + _PIECE >= len(raw))
+        piece = text.replace("\ufeff", "").encode()
+        piece = piece.replace(b"\0", b"") if b"\0" in piece else piece
+        piece = piece.removeprefix(b"\n") if after_return else piece
+        after_return = piece.endswith(b"\r")
+        yield _line_feeds(piece) if b"\r" in piece else piece
+
+
+def _line_feeds(piece: bytes) -> bytes:
+    codes = np.frombuffer(piece, np.uint8)
+    if ((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any():
+        return piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return piece.replace(b"\r", b"") + b"\n" * piece.endswith(b"\r")  # Several times faster.
 
 
 def block_end(text: bytes, start: int, size: int) -> int:

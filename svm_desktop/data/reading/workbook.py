@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-import csv
-import datetime
 import io
-import re
+import json
+import subprocess
+import sys
+import time
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_SHEET_CELLS
@@ -30,134 +22,117 @@ from svm_desktop.data.reading.options import Imported, ReadOptions
 from svm_desktop.data.reading.sizes import refuse_bytes, refuse_shape
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_COLUMN = re.compile(rb"""\sr=["']([A-Za-z]+)\d""")
-_ROW = re.compile(rb"""\sr=["'][A-Za-z]*(\d{1,18})""")
-_PIECE = 2**18
+# What a sound workbook may take, as a floor and a share for each unpacked byte.
+_MEMORY, _MEMORY_PER_BYTE = 2**30, 8
+_SECONDS, _SECONDS_PER_BYTE = 20, 1e-6
+_USUAL_SECONDS_PER_BYTE = 1e-8
+
+
+@dataclass
+class _Sheet:
+    """What the sheet process has sent so far."""
+
+    locked: bool = False
+    titles: list[str] = field(default_factory=list)
+    sheet: str | None = None
+    rows: int = 0
+    columns: int = 0
+    rows_done: int = 0
+    text: io.BytesIO = field(default_factory=io.BytesIO)
 
 
 def is_workbook(raw: bytes) -> bool:
     return raw.startswith((_ZIP, _COMPOUND_FILE))
 
 
+def sheet_titles(raw: bytes, name: str, progress: Progress) -> tuple[str, ...]:
+    return tuple(_spelled_out(raw, name, {"sheet": None, "rows": False}, progress).titles)
+
+
 def read_workbook(raw: bytes, name: str, options: ReadOptions, progress: Progress) -> Imported:
-    with _refusing_damage(name):
-        book, titles = _opened(raw, name, progress.part(0, 0.2))
-        sheet = _chosen_sheet(book, titles, options.sheet, progress)
-        text = _spelled_out(sheet, progress.part(0.4, 0.8))
-    imported = read_delimited(text, options, progress.part(0.8, 1), from_cells=True)
+    wanted = options.sheet
+    sent = _spelled_out(raw, name, {"sheet": wanted, "rows": True}, progress.part(0, 0.85))
+    if wanted is not None and wanted not in sent.titles:
+        raise InputError(f"There is no sheet “{wanted}”; “{name}” has {quoted_names(sent.titles)}.")
+    if sent.sheet is None:
+        raise InputError(f"The sheet “{wanted}” is empty." if wanted else "Every sheet is empty.")
+    imported = read_delimited(
+        sent.text.getvalue(), options, progress.part(0.85, 1), from_cells=True
+    )
     summary = imported.summary
-    if others := [title for title in titles if title != sheet.name]:
-        summary += (
-            f" This is the sheet “{sheet.name}”; the workbook also has {quoted_names(others)}."
-        )
-    found = replace(imported.found, sheet=sheet.name, encoding=None)
+    if others := quoted_names(title for title in sent.titles if title != sent.sheet):
+        summary += f" This is the sheet “{sent.sheet}”; the workbook also has {others}."
+    found = replace(imported.found, sheet=sent.sheet, encoding=None)
     return replace(imported, summary=summary, found=found)
 
 
-def sheet_titles(raw: bytes, name: str, progress: Progress) -> tuple[str, ...]:
-    with _refusing_damage(name):
-        return tuple(_opened(raw, name, progress)[1])
+def _damaged(name: str) -> InputError:
+    return InputError(
+        f"“{name}” could not be read as a workbook: it is damaged, "
+        f"or a sheet reaches past the limit of {MAX_SHEET_CELLS:,} cells."
+    )
 
 
-def _opened(raw: bytes, name: str, progress: Progress) -> tuple[CalamineWorkbook, list[str]]:
-    """The workbook and the titles of its sheets, hidden ones last."""
-    if raw.startswith(_ZIP):
-        _check_archive(raw, name, progress)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    sheets.sort(key=lambda each: each.visible != SheetVisibleEnum.Visible)
-    return book, [each.name for each in sheets]
-
-
-@contextmanager
-def _refusing_damage(name: str) -> Iterator[None]:
-    damaged = InputError(f"“{name}” is damaged, or is not an xlsx, xls or ods workbook.")
+def _unpacked_size(raw: bytes, name: str) -> int:
+    if not raw.startswith(_ZIP):
+        return len(raw)
     try:
-        yield
-    except InputError:
-        raise
-    except PasswordError:
-        raise InputError(f"“{name}” is locked with a password; save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError) as error:
-        raise damaged from error
-    except (ValueError, RuntimeError, OverflowError) as error:  # Bad names, methods and dates.
-        raise damaged from error
-    except BaseException as error:
-        if type(error).__name__ == "PanicException":  # Rust's, which cannot be imported.
-            raise damaged from None
-        raise
+        archive = zipfile.ZipFile(io.BytesIO(raw))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError) as error:
+        raise _damaged(name) from error
+    size = sum(member.file_size for member in archive.infolist())
+    refuse_bytes(size, f"Unpacked, “{name}”")
+    if not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}.intersection(archive.namelist()):
+        raise InputError(f"“{name}” is an archive, not a workbook; unpack it first.")
+    return size
 
 
-def _check_archive(raw: bytes, name: str, progress: Progress) -> None:
-    """The library unpacks without limit and fills a sheet's whole range, so measure first."""
-    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-        members = archive.infolist()
-        total = sum(member.file_size for member in members)
-        refuse_bytes(total, f"Unpacked, “{name}”")
-        if not {"xl/workbook.xml", "content.xml"}.intersection(archive.namelist()):
-            raise InputError(
-                f"“{name}” is an archive, not an xlsx or ods workbook; unpack it first."
-            )
-        done = 0
-        for member in members:
-            rows, columns, overlap = 0, 0, b""
-            # Reading to the end also proves the stated size, through the checksum.
-            with archive.open(member) as file:
-                while piece := file.read(_PIECE):
-                    done += len(piece)
-                    progress.report(done / total)
-                    if "sheet" in member.filename.lower():
-                        rows = max([rows, *map(int, set(_ROW.findall(overlap + piece)))])
-                        letters = set(_COLUMN.findall(overlap + piece))
-                        columns = max([columns, *map(_column_number, letters)])
-                        overlap = piece[-32:]
-            refuse_shape(rows if columns else 0, columns, MAX_SHEET_CELLS)
+def _command() -> list[str]:
+    if getattr(sys, "frozen", False):  # A bundle has no Python to run a file with.
+        return [sys.executable, "--sheet-process"]
+    return [sys.executable, "-P", str(Path(__file__).with_name("sheet_process.py"))]
 
 
-def _column_number(letters: bytes) -> int:
-    return sum(26**power * (code - 64) for power, code in enumerate(letters.upper()[:9][::-1]))
+def _spelled_out(raw: bytes, name: str, request: dict[str, object], progress: Progress) -> _Sheet:
+    size, sent, began = _unpacked_size(raw, name), _Sheet(), time.monotonic()
+    request = request | {"memory": _MEMORY + _MEMORY_PER_BYTE * size}
+    process = subprocess.Popen(
+        _command(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    with ThreadPoolExecutor(1) as pool:
+        talk = pool.submit(_talk, process, json.dumps(request).encode() + b"\n", raw, sent)
+        try:
+            while not wait([talk], timeout=0.02).done:
+                spent = time.monotonic() - began
+                # The library is silent while it parses, so that half is an estimate.
+                parsed = 1 if sent.rows else spent / (spent + size * _USUAL_SECONDS_PER_BYTE)
+                progress.report((parsed + sent.rows_done / max(sent.rows, 1)) / 2)
+                if not sent.rows and spent > _SECONDS + _SECONDS_PER_BYTE * size:
+                    raise _damaged(name)
+        finally:
+            process.kill()
+    talk.result()
+    if sent.locked:
+        raise InputError(f"“{name}” is locked with a password; save a copy without one.")
+    if process.returncode:
+        raise _damaged(name)
+    return sent
 
 
-def _chosen_sheet(
-    book: CalamineWorkbook, titles: list[str], wanted: str | None, progress: Progress
-) -> CalamineSheet:
-    """The sheet that was asked for, or else the first that holds a table rather than notes."""
-    if wanted is not None and wanted not in titles:
-        raise InputError(f"There is no sheet “{wanted}”; the workbook has {quoted_names(titles)}.")
-    filled = None
-    for title in titles if wanted is None else [wanted]:
-        progress.check()
-        sheet = book.get_sheet_by_name(title)
-        if sheet.height > 1 and sheet.width > 1:
-            return sheet
-        filled = filled or (sheet if sheet.height else None)
-    if filled is None:
-        raise InputError(f"The sheet “{wanted}” is empty." if wanted else "Every sheet is empty.")
-    return filled
-
-
-def _spelled_out(sheet: CalamineSheet, progress: Progress) -> bytes:
-    """One line for each row of the sheet, so that line numbers are row numbers."""
-    refuse_shape(sheet.height, sheet.width, MAX_SHEET_CELLS)
-    spelled = io.BytesIO()
-    text = io.TextIOWrapper(spelled, "utf-8", errors="replace", newline="")
-    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    stride = 1 + 10_000 // sheet.width
-    for done, row in enumerate(sheet.iter_rows()):
-        if done % stride == 0:
-            progress.report(done / (sheet.total_height + 1))
-        writer.writerow(map(_cell_text, row))
-    text.flush()
-    return spelled.getvalue()
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if isinstance(value, str):
-        return value.replace("\r\n", "\r").replace("\n", "\r").replace("\0", "")
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return str(value)
+def _talk(process: subprocess.Popen[bytes], request: bytes, raw: bytes, sent: _Sheet) -> None:
+    assert process.stdin is not None and process.stdout is not None
+    with process:
+        # If the process ends early, its exit code says so.
+        with suppress(OSError), process.stdin:
+            process.stdin.writelines([request, raw])
+        if (line := process.stdout.readline()).endswith(b"\n"):
+            vars(sent).update(json.loads(line))
+        refuse_shape(sent.rows, sent.columns, MAX_SHEET_CELLS)
+        while piece := process.stdout.read(2**18):
+            sent.text.write(piece)
+            sent.rows_done += piece.count(b"\n")
+            refuse_bytes(sent.text.tell(), "The sheet's text")

@@ -7,31 +7,14 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-import xlwt
 from scipy.io import arff
 from sklearn.datasets import load_svmlight_file
 
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.data.reading import AmbiguousTableError, ReadOptions, import_table, import_text
+from tests.data.reading.saved_files import ARFF, save_workbook
 from tests.real_data import real_file
-
-
-def save_workbook(path, sheets):
-    if path.suffix == ".xls":
-        book = xlwt.Workbook()
-        for title, rows in sheets.items():
-            sheet = book.add_sheet(title)
-            for at, row in enumerate(rows):
-                for place, value in enumerate(row):
-                    sheet.write(at, place, value)
-        book.save(path)
-        return path
-    with pd.ExcelWriter(path) as book:
-        for title, rows in sheets.items():
-            pd.DataFrame(rows, dtype=object).to_excel(
-                book, sheet_name=title, header=False, index=False
-            )
-    return path
 
 
 @pytest.fixture(params=["xlsx", "xls", "ods"])
@@ -91,6 +74,28 @@ def test_a_cell_in_the_far_corner_is_refused_before_the_sheet_is_filled(tmp_path
         import_table(tmp_path / "a.xlsx")
 
 
+def test_cancel_ends_the_reading_of_a_workbook(workbook):
+    progress = Progress(lambda done, _: progress.cancel() if done else None)
+    with pytest.raises(Cancelled):
+        import_table(workbook, progress=progress)
+
+
+def test_cells_that_repeat_into_the_billions_are_refused(tmp_path):
+    sound = save_workbook(tmp_path / "sound.ods", {"A": [[1]]})
+    with zipfile.ZipFile(sound) as old, zipfile.ZipFile(tmp_path / "a.ods", "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            for tag, count in (
+                (b"row", b'rows-repeated="6000"'),
+                (b"cell", b'columns-repeated="16000"'),
+            ):
+                opening = b"<table:table-" + tag
+                content = content.replace(opening, opening + b" table:number-" + count)
+            new.writestr(name, content)
+    with pytest.raises(InputError, match="past the limit"):
+        import_table(tmp_path / "a.ods")
+
+
 def test_an_archive_that_unpacks_to_gigabytes_is_refused_unread(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as archive:
         archive.writestr("xl/workbook.xml", "")
@@ -134,16 +139,6 @@ def test_arff_files_read_as_in_scipy(name):
             assert frame[column].fillna("?").tolist() == [cell.decode() for cell in theirs]
         else:
             np.testing.assert_array_equal(frame[column], theirs)
-
-
-ARFF = """% birds
-@RELATION birds
-@ATTRIBUTE\t'wing length'\tINTEGER
-@attribute seen date "yyyy-MM-dd"
-@attribute note string
-@attribute kind {NA, 'Adélie, old', 1}
-@data
-"""
 
 
 def test_arff_keeps_declared_words_and_reads_sparse_rows():

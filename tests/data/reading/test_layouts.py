@@ -152,11 +152,11 @@ def test_bad_input_names_its_cause(text, message):
         read(text)
 
 
-def test_lines_are_counted_across_blocks_and_line_breaks_in_cells():
-    rows = ['1.5,"two\nlines",x\n'] * 60_000
+def test_lines_are_counted_across_blocks_and_line_breaks_in_cells(small_blocks):
+    rows = ['1.5,"two\nlines",x\n'] * 600
     assert set(read("a,b,c\n" + "".join(rows)).frame["b"]) == {"two\nlines"}
-    rows[50_000] = "1.5,x\n"
-    with pytest.raises(InputError, match="Line 100002 has 2 cells"):
+    rows[500] = "1.5,x\n"
+    with pytest.raises(InputError, match="Line 1002 has 2 cells"):
         read("a,b,c\n" + "".join(rows))
 
 

@@ -8,7 +8,9 @@ from svm_desktop.data.reading import AmbiguousTableError, ReadOptions, import_te
 
 NAN = float("nan")
 # Enough rows that the odd cell lies past the sample and past the first block.
-FAR = 70_000
+FAR = 700
+
+pytestmark = pytest.mark.usefixtures("small_blocks")
 
 
 def column(*cells, separator=";", **options):

@@ -1,0 +1,88 @@
+"""The program that spells out one sheet of a workbook as CSV, in a process of its own.
+
+The workbook library cannot be interrupted, and on a damaged file it may loop or abort. Here that
+costs no work. This file imports nothing of the package, so that it starts at once.
+
+Standard input is a line of JSON with the request, then the workbook. Standard output is a line of
+JSON with what was found, then one line for each row of the sheet.
+"""
+
+from __future__ import annotations
+
+import csv
+import datetime
+import io
+import json
+import sys
+from contextlib import suppress
+
+import python_calamine as calamine
+
+
+def main() -> None:
+    with (
+        open(0, "rb") as source,
+        open(1, "w", encoding="utf-8", errors="replace", newline="") as output,
+    ):
+        request = json.loads(source.readline())
+        _cap_memory(request["memory"])
+        try:
+            book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.read()))
+        except calamine.PasswordError:
+            print(json.dumps({"locked": True}), file=output)
+            return
+        titles = _titles(book)
+        wanted = [title for title in titles if request["sheet"] in (None, title)]
+        sheet = _first_table(book, wanted) if request["rows"] else None
+        found = {"titles": titles, "sheet": None, "rows": 0, "columns": 0}
+        if sheet is not None:
+            found |= {"sheet": sheet.name, "rows": sheet.total_height + 1, "columns": sheet.width}
+        print(json.dumps(found), file=output, flush=True)
+        writer = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        writer.writerows(map(_cell_text, row) for row in (sheet.iter_rows() if sheet else ()))
+
+
+def _cap_memory(size: int) -> None:
+    if sys.platform == "linux":  # Other systems ignore such a cap, or lack it.
+        import resource
+
+        with suppress(ValueError):  # A lower cap is in force already.
+            resource.setrlimit(resource.RLIMIT_AS, (size, size))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _titles(book: calamine.CalamineWorkbook) -> list[str]:
+    """Of the sheets that hold cells, hidden ones last."""
+    sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda each: each.visible != calamine.SheetVisibleEnum.Visible)
+    return [each.name for each in sheets]
+
+
+def _first_table(
+    book: calamine.CalamineWorkbook, titles: list[str]
+) -> calamine.CalamineSheet | None:
+    """The first sheet that holds a table rather than notes or, failing that, anything."""
+    filled = None
+    for sheet in map(book.get_sheet_by_name, titles):
+        if sheet.height > 1 and sheet.width > 1:
+            return sheet
+        filled = filled or (sheet if sheet.height else None)
+    return filled
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, str):  # Line breaks are disguised, so that line numbers are row numbers.
+        return (
+            value.replace("\r\n", "\r").replace("\n", "\r").replace("\0", "").replace("\ufeff", "")
+        )
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+if __name__ == "__main__":
+    main()

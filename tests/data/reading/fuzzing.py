@@ -1,0 +1,128 @@
+"""Feeds the readers damaged files under a cap on memory and time.
+
+    python -m tests.data.reading.fuzzing FIRST_SEED COUNT
+
+Each input must end in a table or an InputError. Anything else is printed with its seed.
+"""
+
+import faulthandler
+import io
+import random
+import resource
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.data.reading import Like, ReadOptions, import_table
+from svm_desktop.data.roles import suggest_roles
+from tests.data.reading.saved_files import ARFF, any_table, as_saved, save_workbook
+
+MEMORY_BYTES = 4 * 2**30
+CPU_SECONDS = 10
+HANG_SECONDS = 120
+PIECES = [*(bytes([code]) for code in b"\"',;\t|\n\r :.-+e0{}%#@\\\0\xff"), b"\xef\xbb\xbf"]
+PIECES += [b"NA", b"inf", b"1e999", b"2000000000", b"9" * 400, b"1,234", b"sep=", b"Total", b'""']
+PIECES += [" ²٣１\u00a0\u2028".encode()]
+TABLE = pd.DataFrame({"x": [1.5, 2.5], "y": ["a", "b"], "kind": [0, 1]})
+OPTIONS = [{}] * 8 + [{"separator": mark} for mark in " ,;.0"]
+OPTIONS += [{"decimal": ","}, {"header_line": 2}, {"header_line": "none"}, {"encoding": "cp1252"}]
+OPTIONS += [{"like": Like(TABLE, "kind", ("x", "y"))}] * 2 + [{"types": {"kind": "number"}}]
+OPTIONS += [{"keep_words": ("NA",)}]
+
+
+def damaged(content, chance):
+    content = bytearray(content)
+    for _ in range(chance.choice([1, 1, 2, 5, 20])):
+        at, span = chance.randint(0, len(content)), chance.choice([0, 1, 1, 4, 40])
+        kind = chance.random()
+        if kind < 0.6:
+            content[at : at + span] = chance.choice(PIECES) * chance.choice([1, 1, 1, 2, 3000])
+        elif kind < 0.75:
+            content[at : at + span] = chance.randbytes(len(content[at : at + span]))
+        elif kind < 0.85:
+            content[at:at] = content[at : at + span] * chance.choice([1, 500])
+        elif kind < 0.95:
+            del content[at : at + span]
+        else:
+            del content[at:]
+    return bytes(content)
+
+
+def damaged_inside(archive, chance):
+    """A sound archive around a damaged sheet, which gets past the checksums."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(packed, "w") as new:
+        for name in old.namelist():
+            hit = "sheet" in name or name == "content.xml" or chance.random() < 0.1
+            new.writestr(name, damaged(old.read(name), chance) if hit else old.read(name))
+    return packed.getvalue()
+
+
+def overwritten(content, chance):
+    """Other bytes in the same places, so that a binary file's records stay aligned."""
+    content = bytearray(content)
+    for _ in range(chance.choice([1, 3, 10])):
+        content[chance.randrange(len(content))] = chance.choice(
+            [0, 127, 255, chance.randrange(256)]
+        )
+    return bytes(content)
+
+
+def any_input(chance, workbooks):
+    kind = chance.random()
+    if kind < 0.5:
+        return damaged(as_saved(any_table(chance).head(12), chance)[0], chance)
+    if kind < 0.6:
+        return b"".join(chance.choices([*PIECES, b"1", b"a", b"\n"], k=chance.randint(1, 30)))
+    if kind < 0.78:
+        return damaged(b"+1 1:0.5 3:-1e-3 # a\n-1 2:7\n-1 1:1 2:2 3:3\n", chance)
+    if kind < 0.95:
+        return damaged(f"{ARFF}1,?,'a b',NA\n{{0 2, 3 1}}\n".encode(), chance)
+    book = chance.choice(workbooks)
+    return damaged_inside(book, chance) if book.startswith(b"PK") else overwritten(book, chance)
+
+
+def read_and_check(path, options):
+    try:
+        frame = import_table(path, options).frame
+    except InputError as error:
+        assert str(error).endswith("."), error
+        return
+    assert len(frame) and frame.columns.is_unique
+    assert set(map(str, frame.dtypes)) <= {"int64", "float64", "str"}
+    suggest_roles(frame)
+
+
+def main(first, count):
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    warnings.simplefilter("error")
+    faults = 0
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "input")
+        sheets = {"A": [["x", "kind"], [1.5, "a"], [2, "b"]]}
+        kinds = [".xlsx", ".ods", ".xls"]
+        workbooks = [save_workbook(path.with_suffix(kind), sheets).read_bytes() for kind in kinds]
+        for seed in range(first, first + count):
+            chance = random.Random(seed)
+            path.write_bytes(any_input(chance, workbooks))
+            print(f"seed {seed}", file=sys.stderr)  # The last one names a crash or a hang.
+            faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+            began = time.process_time()
+            try:
+                read_and_check(path, ReadOptions(**chance.choice(OPTIONS)))
+                assert time.process_time() - began < CPU_SECONDS, "too slow"
+            except Exception:
+                faults += 1
+                print(f"seed {seed}: {traceback.format_exc(-2)}")
+    return int(faults > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -1,0 +1,18 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
+def test_damaged_files_end_in_a_table_or_a_clear_error():
+    run = subprocess.run(
+        [sys.executable, "-m", "tests.data.reading.fuzzing", "0", "400"],
+        cwd=Path(__file__).parents[3],
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # Each thread reserves address space.
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr[-2000:]
