@@ -14,6 +14,7 @@ from svm_desktop.analysis.advice.twins import twin_groups
 from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.exam import split_exam
 from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.tables import guessing_scores
 from svm_desktop.analysis.fitting import stall_message
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import SvmError
@@ -44,6 +45,7 @@ class Advice:
     text: str
     fix: str = ""
     edit: Callable[[Project], Project] | None = None
+    warning: bool = True
 
 
 def all_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Advice]:
@@ -117,13 +119,29 @@ def _unscaled(evaluation: Evaluation) -> Advice | None:
 
 def _guessing(evaluation: Evaluation) -> Advice | None:
     held_out = evaluation.held_out
-    if held_out.interval[0] > held_out.guessing or _tells_classes_apart(held_out):
+    if held_out.interval[0] > held_out.guessing:
         return None
+    if _tells_classes_apart(held_out):
+        return _traded_accuracy(evaluation)
     text = (
         f"The model is no better than guessing: it gets {format_percent(held_out.accuracy)} of "
         f"held-out rows right, and the largest class alone {format_percent(held_out.guessing)}."
     )
     return Advice("guessing", text, "" if evaluation.as_tuned else "Tune")
+
+
+def _traded_accuracy(evaluation: Evaluation) -> Advice | None:
+    held_out = evaluation.held_out
+    if evaluation.fit.project.settings.class_weight is None:
+        return None
+    own, chance = (
+        each["balanced_accuracy"] for each in (held_out.scores, guessing_scores(held_out))
+    )
+    text = (
+        "Weights give up accuracy to find the rare class, so judge and tune by balanced accuracy: "
+        f"{format_percent(own)}, against {format_percent(chance)} by guessing."
+    )
+    return Advice("weighted", text, warning=False)
 
 
 def _tells_classes_apart(held_out: HeldOut) -> bool:

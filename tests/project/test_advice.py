@@ -75,7 +75,9 @@ def test_weighing_a_rare_class_is_not_mistaken_for_guessing():
     fixed = mended(project_of(*noise_table((450, 50), apart=1)), "unbalanced")
     held_out = evaluate(fit_project(fixed)).held_out
     assert held_out.accuracy < held_out.guessing
-    assert "guessing" not in advice_on(fixed)
+    advice = advice_on(fixed)
+    assert "guessing" not in advice
+    assert "balanced accuracy" in advice["weighted"].text
 
 
 def test_a_class_too_small_for_the_folds():

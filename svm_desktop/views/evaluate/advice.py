@@ -37,6 +37,6 @@ class AdviceList(QObject):
 
     def _notice(self, advice: Advice) -> Notice:
         if advice.edit is None:
-            return Notice(advice.text, advice.fix if self.tune else "", self.tune)
+            return Notice(advice.text, advice.fix if self.tune else "", self.tune, advice.warning)
         mend = partial(self._shell.workspace.edit, advice.fix, advice.edit)
         return Notice(advice.text, advice.fix, mend)

@@ -38,7 +38,7 @@ class Chart(Plot):
         self._redraw()
 
     def look_at(self, across: tuple[float, float], up: tuple[float, float]) -> None:
-        self.plotItem.setRange(xRange=across, yRange=up, padding=0.03)
+        self.plotItem.setRange(xRange=across, yRange=up, padding=0.045)
 
     def add_line(self, x: Line, y: Line, colour: QColor | str, width: float = 2) -> None:
         self.addItem(pg.PlotCurveItem(x=list(x), y=list(y), pen=pg.mkPen(colour, width=width)))

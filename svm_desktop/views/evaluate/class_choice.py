@@ -35,6 +35,7 @@ class ClassChoice(Choice):
 
     def in_row(self, rest: QWidget) -> QHBoxLayout:
         row = QHBoxLayout()
+        row.setSpacing(8)
         row.addWidget(captioned(self.accessibleName(), self))
         row.addWidget(rest, 1)
         return row

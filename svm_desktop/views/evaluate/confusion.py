@@ -154,7 +154,7 @@ class ConfusionMatrix(Plot):
     def sentence(self, cell: Cell) -> str:
         true, predicted = (self.cells.names[code] for code in cell)
         rows = counted(int(self.cells.matrix[cell]), "row")
-        return f"{rows} of “{true}” predicted as “{predicted}”."
+        return f"{rows} of “{true}” predicted as “{predicted}” when held out."
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step, marked = _STEPS.get(Qt.Key(event.key())), self.cells.marked
