@@ -10,11 +10,13 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.fitting import fit_model, refit_on
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
-from svm_desktop.data.splits import CannotSplitError, Validation, split_rows
+from svm_desktop.data.splits import CannotSplitError, Fold, Validation, split_rows
 from svm_desktop.solver.calibration import HeldOutValues, fit_sigmoids
+from svm_desktop.solver.threads import Crew
 
 
 def fit_calibrated(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
@@ -36,13 +38,29 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
         split = split_rows(dataset, Validation(settings.calibration), settings.seed)
     except CannotSplitError as error:
         return HeldOutValues(scheme, str(error))
-    found, count = HeldOutValues(scheme, split.note), len(split)
-    for index, (train, test) in enumerate(split):
-        progress.report(index / count, "Calibrating probabilities")
-        part = refit_on(model, dataset, train, progress.quiet())
-        x = part.preprocessor.transform(dataset.features.take(test))
-        for rows in part.batches(len(x)):
-            found.add(dataset.codes[test[rows]], part.ensemble.values(x[rows], progress.quiet()))
+    folds, budget = list(split), current_budget()
+    parts: dict[int, HeldOutValues] = {}
+
+    def hold_out(index: int) -> None:
+        progress.report(len(parts) / len(folds), "Calibrating probabilities")
+        parts[index] = _fold_values(model, dataset, folds[index], progress.quiet())
+
+    # A small fit cannot keep every core busy, so folds run side by side while memory allows.
+    room = budget.memory // (8 * len(folds[0].train) ** 2)
+    with Crew(max(1, min(budget.threads, room)), progress) as crew:
+        crew.share(range(len(folds)), hold_out, work=len(split.rows) ** 2)
+    found = HeldOutValues(scheme, split.note)
+    for index in range(len(folds)):
+        found.extend(parts[index])
+    return found
+
+
+def _fold_values(model: Model, dataset: Dataset, fold: Fold, progress: Progress) -> HeldOutValues:
+    part = refit_on(model, dataset, fold.train, progress)
+    x = part.preprocessor.transform(dataset.features.take(fold.test))
+    found = HeldOutValues(part.ensemble.scheme)
+    for rows in part.batches(len(x)):
+        found.add(dataset.codes[fold.test[rows]], part.ensemble.values(x[rows], progress))
     return found
 
 

@@ -83,6 +83,10 @@ class HeldOutValues:
         for code in np.unique(codes):
             self._values[code].append(values[np.ix_(codes == code, self._machines[code])])
 
+    def extend(self, other: HeldOutValues) -> None:
+        for own, more in zip(self._values, other._values, strict=True):
+            own.append(np.concatenate(more))
+
     def sides(self, machine: int) -> tuple[Floats, Floats]:
         """The values of the machine's positive rows, and those of its negative rows."""
         positive, negative = self.scheme.sides[machine]
