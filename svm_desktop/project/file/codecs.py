@@ -171,12 +171,14 @@ LABEL = _plain(
 
 
 def _array(kind: type, types: Collection[str], dimensions: int, finite: bool = False) -> Codec:
-    def read(node: Any, arrays: ArrayReader) -> np.ndarray:
-        array: np.ndarray = arrays.take(node, types, dimensions).astype(kind)
+    def checked(array: np.ndarray) -> np.ndarray:
         require(not finite or np.isfinite(array).all(), "an array holds a value that is not finite")
         return array
 
-    return Codec(lambda value, arrays: arrays.add(np.asarray(value, kind)), read)
+    return Codec(
+        lambda value, arrays: arrays.add(checked(np.asarray(value, kind))),
+        lambda node, arrays: checked(arrays.take(node, types, dimensions).astype(kind)),
+    )
 
 
 def floats(dimensions: int = 1, *, finite: bool = True) -> Codec:
