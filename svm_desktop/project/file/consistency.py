@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sized
 
 import numpy as np
 
@@ -122,7 +123,7 @@ def _check_view(view: ViewSettings) -> None:
 
 def _check_search(search: SearchResult) -> None:
     cells = search.cells
-    columns = [cells.second, cells.support, cells.converged, cells.failures]
+    columns: list[Sized] = [cells.second, cells.support, cells.converged, cells.failures]
     columns += [*cells.held_out.values(), *cells.training.values()]
     require(all(len(column) == len(cells) for column in columns), "the cells differ in number")
     if not len(cells):
