@@ -55,7 +55,7 @@ def _flag(title: str, cells: Bools, columns: Sequence[str], details: Sequence[st
     patterns, _ = pd.factorize(np.array(list(map(bytes, np.packbits(cells[rows], axis=1))), object))
     firsts = rows[np.unique(patterns, return_index=True)[1]]
     texts = [f"{title}: {_listed(np.flatnonzero(cells[row]), details)}" for row in firsts]
-    where = quoted_names(columns[place] for place in np.flatnonzero(cells.any(axis=0)))
+    where = quoted_names(columns[place] for place in np.flatnonzero(cells.any(axis=0)).tolist())
     return Flag(title, rows, np.array(texts, object)[patterns], f"{title} ({where})")
 
 

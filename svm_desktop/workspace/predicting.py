@@ -61,7 +61,7 @@ class Predictor(QObject):
         """None lets it rest."""
         self.batch, self.prediction, self.problem = batch, None, None
         fit = self.fit = self._trainer.current
-        self._model = fit and fit.model
+        self._model = None if fit is None else fit.model
         self._slot.cancel()
         if batch is not None and fit is not None:
 
