@@ -8,7 +8,7 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import inner
-from svm_desktop.solver.lanes import LANES, aligned
+from svm_desktop.solver.lanes import aligned
 
 BARRED = 1e300
 _ROUNDING = 2e-14
@@ -28,13 +28,12 @@ class Block(NamedTuple):
     face: Ints
 
 
-def empty_block(capacity: int) -> Block:
-    stride = capacity + LANES  # Rows a power of two apart would compete for the same cache lines.
-    members, face = np.empty((2, capacity), dtype=np.intp)
-    matrix, factor = aligned(2, capacity, stride)
-    state = aligned(SPARE + 6, stride)
+def block_in(squares: Floats) -> Block:
+    """`squares` is (2, capacity, capacity + 8): room for the matrix and the factor."""
+    members, face = np.empty((2, squares.shape[1]), dtype=np.intp)
+    state = aligned(SPARE + 6, squares.shape[2])
     state.fill(0.0)
-    return Block(members, matrix, state, factor, face)
+    return Block(members, squares[0], state, squares[1], face)
 
 
 @inner

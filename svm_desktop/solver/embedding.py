@@ -7,14 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import KernelOverflowError
+from svm_desktop.solver.compiling import compiled
 from svm_desktop.solver.kernels import IDENTITY, POWER, Kernel
-from svm_desktop.solver.lanes import LANES, aligned, padded
+from svm_desktop.solver.lanes import LANES, aligned, item, padded
 from svm_desktop.solver.tiles import Points
 
 OVERFLOW = "The kernel overflows on these values: scale the features, or lower γ or the degree."
 _LARGEST = 1e250  # Leaves room to add values up and multiply them by α.
+_CENTRE_SAMPLE = 256
 _CANCELS = 1e6  # With ‖z‖² beyond this, z·z′ + h + h′ has lost six of its sixteen digits.
 
 
@@ -29,19 +31,23 @@ class Embedding:
 
     def panels_of(self, x: Floats) -> Floats:
         """Other rows, ready to be held against `points`."""
-        return as_panels(_coordinates(self.kernel, x, self.centre))
+        z = _coordinates(self.kernel, x, np.arange(len(x)), self.centre)
+        return as_panels(z, np.arange(len(z)))
 
 
-def embed(kernel: Kernel, x: Floats, *, centre_linear: bool = False) -> Embedding:
-    """A radial kernel is always centred, which changes nothing but its rounding.
+def embed(
+    kernel: Kernel, x: Floats, rows: Ints | None = None, *, centre_linear: bool = False
+) -> Embedding:
+    """Some `rows` of x, or all. A radial kernel is centred, which changes only its rounding.
 
     Centring a linear kernel changes its values, but of a trained machine only b.
     """
-    form = kernel.form
-    centred = len(x) and (form.radial or (centre_linear and form.profile == IDENTITY))
+    form, rows = kernel.form, np.arange(len(x)) if rows is None else rows
+    centred = len(rows) and (form.radial or (centre_linear and form.profile == IDENTITY))
     with np.errstate(over="ignore", invalid="ignore"):
-        centre = x.mean(axis=0) if centred else np.zeros(x.shape[1])
-        z = _coordinates(kernel, x, centre)
+        sample = rows[:: 1 + len(rows) // _CENTRE_SAMPLE]
+        centre = x[sample].mean(axis=0, dtype=float) if centred else np.zeros(x.shape[1])
+        z = _coordinates(kernel, x, rows, centre)
         squares = -2 * z[:, -1] if form.radial else np.einsum("ij,ij->i", z[:, :-1], z[:, :-1])
         reach = squares.max(initial=0.0) + abs(form.shift)
         peak = {IDENTITY: reach, POWER: reach**kernel.degree}.get(form.profile, 1.0)
@@ -51,27 +57,39 @@ def embed(kernel: Kernel, x: Floats, *, centre_linear: bool = False) -> Embeddin
     return Embedding(kernel, centre, points, max(float(peak), 1e-100))
 
 
-def as_panels(z: Floats) -> Floats:
-    """(panels, features + 1, 8): eight rows side by side. The last is filled up with zeros."""
-    whole, rest = divmod(len(z), LANES)
-    panels = aligned(padded(len(z)) // LANES, z.shape[1], LANES)
-    panels[:whole] = z[: whole * LANES].reshape(whole, LANES, z.shape[1]).transpose(0, 2, 1)
-    if rest:
-        panels[whole] = 0.0
-        panels[whole, :, :rest] = z[-rest:].T
+def as_panels(z: Floats, rows: Ints) -> Floats:
+    """(panels, features + 1, 8): `rows` of z, eight side by side."""
+    panels = aligned(padded(len(rows)) // LANES, z.shape[1], LANES)
+    pack(z, rows, panels)
     return panels
 
 
-def _coordinates(kernel: Kernel, x: Floats, centre: Floats) -> Floats:
-    form = kernel.form
-    z = np.empty((len(x), x.shape[1] + 1))
-    features = z[:, :-1]
-    with np.errstate(over="ignore", invalid="ignore"):
-        np.subtract(x, centre, out=features)
-        if form.scale != 1:
-            features *= math.sqrt(form.scale)
-        if form.radial:
-            z[:, -1] = -0.5 * np.einsum("ij,ij->i", features, features)
-        else:
-            z[:, -1] = form.shift / 2
+@compiled
+def pack(z: Floats, rows: Ints, panels: Floats) -> None:
+    """A last panel that is short repeats the last row."""
+    for r in range((len(rows) + LANES - 1) & -LANES):
+        row, lane = rows[min(r, len(rows) - 1)], panels[r // LANES, :, r % LANES]
+        for k in range(z.shape[1]):
+            lane[np.uint64(k)] = item(z, (row, k))
+
+
+def _coordinates(kernel: Kernel, x: Floats, rows: Ints, centre: Floats) -> Floats:
+    form, z = kernel.form, np.empty((len(rows), x.shape[1] + 1))
+    table = np.ascontiguousarray(x, dtype=float).view()
+    table.flags.writeable = False  # Numba would compile again for each kind of array.
+    _shift_and_scale(table, rows, centre, math.sqrt(form.scale), z)
+    if not form.radial:
+        z[:, -1] = form.shift / 2
     return z
+
+
+@compiled
+def _shift_and_scale(x: Floats, rows: Ints, centre: Floats, scale: float, z: Floats) -> None:
+    """Fill z, with h = −‖z‖² / 2."""
+    for r in range(len(rows)):
+        row, target, square = rows[r], z[r], 0.0
+        for k in range(len(centre)):
+            value = (item(x, (row, k)) - item(centre, k)) * scale
+            target[np.uint64(k)] = value
+            square += value * value
+        target[len(centre)] = -square / 2

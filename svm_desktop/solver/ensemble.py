@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
-from svm_desktop.contracts.budget import current_budget
+from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.embedding import Embedding, embed
 from svm_desktop.solver.kernels import IDENTITY, Kernel
@@ -59,10 +59,12 @@ class Ensemble:
     def converged(self) -> bool:
         return all(machine.status == "converged" for machine in self.machines)
 
-    def values(self, x: Floats, progress: Progress = SILENT) -> Floats:
+    def values(
+        self, x: Floats, progress: Progress = SILENT, *, budget: Budget | None = None
+    ) -> Floats:
         """(rows, machines). A row gets the same values, to the last bit, alone as in a batch."""
         embedding, terms = self._expansion
-        with Crew(current_budget().threads, progress) as crew:
+        with Crew((budget or current_budget()).threads, progress) as crew:
             return kernel_sums(embedding, terms, self.intercepts, x, crew, progress).T
 
     def weights(self, machine: int) -> Floats:

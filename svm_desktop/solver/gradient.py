@@ -29,8 +29,6 @@ from svm_desktop.solver.tiles import TILE, add_rows, kernel_rows
 _SOURCES, _FRESH_ROWS, _FRESH_SLOTS = range(3)  # Kept slots fill _SOURCES from the front, and
 # passing rows from the back; WEIGHTS is laid out in the same way.
 _RUN = 256
-_COSTLY_DEPTH = 32
-_SHORT_ROW = 2048
 
 
 @inner
@@ -39,7 +37,8 @@ def plan_update(problem: Problem, bench: Bench) -> None:
     state, tally, slots, z = problem.state, problem.tally[0], problem.cache.slot, problem.points.z
     size, depth, lists = state.shape[1], z.shape[1], bench.lists
     kept = fresh = passing = 0
-    keep_bounded, room = depth >= _COSTLY_DEPTH or size <= _SHORT_ROW, True
+    # A bounded row seldom moves again, so it is kept only in a cache with room to spare.
+    keep_bounded, room = 3 * len(problem.cache.owner) >= size, True
     for i in range(size):
         change = item(state, (PENDING, i))
         if change == 0:

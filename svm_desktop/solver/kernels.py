@@ -11,6 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from numpy.polynomial import Chebyshev, Polynomial
+
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.solver.compiling import inner
 from svm_desktop.solver.lanes import LANES, as_exponent, larger, load, smaller, spread, store
@@ -83,19 +85,21 @@ def apply_profile(profile: int, degree: int, out: Floats, row: int, start: int, 
 _FLOOR = -200.0
 _AT_FLOOR = 2.0**_FLOOR
 _ROUNDER = 1.5 * 2.0**52 + 1023
-_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(13))
+# (2ʳ − 1) / r for |r| ≤ ½: its Taylor series, economised to ten terms.
+_TAYLOR = Polynomial([math.log(2) ** n / math.factorial(n) for n in range(1, 17)])
+_SERIES = tuple(_TAYLOR.convert([-0.5, 0.5], Chebyshev).truncate(10).convert(kind=Polynomial).coef)
 
 
 @inner
 def exp2(t: Any) -> Any:
-    """2 to the power min(t, 0), to the last bit or two; 0 from `_FLOOR` down."""
+    """2 to the power min(t, 0), to fifteen digits; 0 from `_FLOOR` down."""
     t = smaller(larger(t, _FLOOR), 0.0)
     whole = t + _ROUNDER  # The sum's last bits are the nearest whole number, biased as an exponent.
     r = t - (whole - _ROUNDER)
     s, c = r * r, _SERIES
-    even = c[2] + s * (c[4] + s * (c[6] + s * (c[8] + s * (c[10] + s * c[12]))))
-    odd = c[1] + s * (c[3] + s * (c[5] + s * (c[7] + s * (c[9] + s * c[11]))))
-    return (1.0 + r * (odd + r * even)) * as_exponent(whole) - _AT_FLOOR
+    even = c[0] + s * (c[2] + s * (c[4] + s * (c[6] + s * c[8])))
+    odd = c[1] + s * (c[3] + s * (c[5] + s * (c[7] + s * c[9])))
+    return (1.0 + r * (even + r * odd)) * as_exponent(whole) - _AT_FLOOR
 
 
 @inner

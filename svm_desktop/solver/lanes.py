@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from llvmlite import ir
@@ -18,7 +18,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
+
+Count = TypeVar("Count", int, Ints)
 
 LANES = 8
 TAG_LIMIT = 4096
@@ -28,7 +30,7 @@ _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
 _BITS = ir.VectorType(ir.IntType(64), LANES)
 
 
-def padded(count: int) -> int:
+def padded(count: Count) -> Count:
     return -(-count // LANES) * LANES
 
 

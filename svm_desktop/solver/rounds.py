@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from svm_desktop.solver import block as b
-from svm_desktop.solver.compiling import inner
+from svm_desktop.solver.compiling import compiled, inner
+from svm_desktop.solver.embedding import pack
 from svm_desktop.solver.gradient import apply_update, plan_update
 from svm_desktop.solver.lanes import LANES, item
 from svm_desktop.solver.newton import newton_cost, newton_steps
@@ -38,10 +39,11 @@ from svm_desktop.solver.tiles import kernel_rows
 
 _EPSILON = 2.0**-52
 _BLOCK_WORK = 6e7
+_OVERSHOOT = 1.4  # Over-relaxation shortens a zigzag. A block that is solved at once has none.
 _GATHER_FROM = 12  # With fewer features, computing a value again beats fetching it from the cache.
 
 
-@inner
+@compiled
 def advance(problem: Problem, bench: Bench, until: float, largest_update: float) -> int:
     """Do rounds until there is a verdict, or the tally's work reaches `until`.
 
@@ -55,6 +57,8 @@ def advance(problem: Problem, bench: Bench, until: float, largest_update: float)
             return UPDATE_DUE
         apply_update(problem, bench, bench.scratch, np.int64(0), len(problem.chosen))
         survey(state, tally)
+        if tally.largest >= tally.ceiling:
+            return AT_CEILING
         if tally.violation <= tally.tolerance:
             if tally.drift * tally.peak * _EPSILON < tally.tolerance / 100:
                 return CONVERGED
@@ -66,8 +70,7 @@ def advance(problem: Problem, bench: Bench, until: float, largest_update: float)
         else:
             size = _load_block(problem, bench)
             _solve_block(bench.block, size, tally, state.shape[1] <= WHOLE_BLOCK)
-            if _unload_block(problem, bench.block) >= tally.ceiling:
-                return AT_CEILING
+            _unload_block(problem, bench.block)
 
 
 @inner
@@ -138,10 +141,10 @@ def _load_matrix(problem: Problem, bench: Bench) -> None:
             rows[missing], slots[missing] = problem.rows[members[k]], k
             missing += 1
     tally.work += size * (3 * size + missing * depth / 7)
-    for k in range(size if missing else 0):
-        row, lane = problem.rows[members[k]], bench.block_panels[k // LANES, :, k % LANES]
-        for feature in range(depth):
-            lane[np.uint64(feature)] = item(z, (row, feature))
+    if missing:
+        for k in range(size):
+            columns[k] = problem.rows[members[k]]
+        pack(z, columns[:size], bench.block_panels)
     chosen = bench.counting[: size // LANES]
     kernel_rows(
         problem.points, rows[:missing], bench.block_panels, chosen, matrix, slots, np.int64(0)
@@ -156,7 +159,9 @@ def _solve_block(block: b.Block, size: int, tally: Any, is_whole: bool) -> None:
     work = since_newton = 0.0
     reluctance = 1.0
     while work < _BLOCK_WORK:
-        steps = smo_steps(block.matrix, block.state, size, tolerance, flat, burst)
+        steps = smo_steps(
+            block.matrix, block.state, size, tolerance, flat, burst, _OVERSHOOT if work else 1.0
+        )
         tally.steps += steps
         work += steps * (2.5 * size + 150)
         since_newton += steps * (2.5 * size + 150)
@@ -173,11 +178,8 @@ def _solve_block(block: b.Block, size: int, tally: Any, is_whole: bool) -> None:
 
 
 @inner
-def _unload_block(problem: Problem, block: b.Block) -> float:
-    """Copy the coefficients back. Returns the largest of them."""
-    state, largest = problem.state, 0.0
+def _unload_block(problem: Problem, block: b.Block) -> None:
+    state = problem.state
     for k in range(problem.tally[0].size):
         i, coef = block.members[k], block.state[b.COEF, k]
         state[PENDING, i], state[COEF, i] = coef - state[COEF, i], coef
-        largest = max(largest, abs(coef))
-    return largest

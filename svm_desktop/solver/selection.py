@@ -15,22 +15,24 @@ from svm_desktop.solver.problem import COEF, GRADIENT, HIGH, LOW, PICKED, Y
 WHOLE_BLOCK = 192
 """A problem with no more rows than this is its own block."""
 
+_MOST_FREE = 512
 _OUT, _CHOSEN, _NEW = 0.0, 1.0, 2.0
 
 
 @inner
 def survey(state: Floats, tally: Any) -> None:
-    """Note the violation, the dual objective and the number of free rows."""
-    top, bottom, dual, free = -math.inf, math.inf, 0.0, 0
+    """Note the violation, the dual objective, the largest α and the number of free rows."""
+    top, bottom, dual, largest, free = -math.inf, math.inf, 0.0, 0.0, 0
     for i in range(state.shape[1]):
         coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
         rises, falls = coef < item(state, (HIGH, i)), coef > item(state, (LOW, i))
         top = max(top, g if rises else -math.inf)
         bottom = min(bottom, g if falls else math.inf)
         dual += coef * (item(state, (Y, i)) + g)
+        largest = max(largest, abs(coef))
         free += rises & falls
     tally.top, tally.bottom, tally.violation = top, bottom, top - bottom
-    tally.dual, tally.free = dual / 2, free
+    tally.dual, tally.free, tally.largest = dual / 2, free, largest
 
 
 @inner
@@ -40,10 +42,8 @@ def choose_block(state: Floats, tally: Any, members: Ints, keys: Floats, heap: I
     Where the free rows are too many, those that were new in the last block stand for them.
     """
     size, picked = state.shape[1], state[PICKED]
-    each_side = min(max(size // 24, 32), 128, len(members) // 4)
-    all_free = tally.free <= min(len(members) - 2 * each_side, FREE_LIMIT)
-    if not all_free:
-        each_side = min(128, len(members) // 4)
+    each_side = min(max(size // 48, 24), 128, len(members) // 4)
+    all_free = tally.free <= min(len(members) - 2 * each_side, _MOST_FREE)
     for i in range(size):
         free = item(state, (LOW, i)) < item(state, (COEF, i)) < item(state, (HIGH, i))
         picked[i] = _CHOSEN if free and (all_free or picked[i] == _NEW) else _OUT
@@ -55,9 +55,6 @@ def choose_block(state: Floats, tally: Any, members: Ints, keys: Floats, heap: I
             members[count] = i
             count += 1
     return count
-
-
-FREE_LIMIT = 512
 
 
 @inner

@@ -38,11 +38,18 @@ from svm_desktop.solver.lanes import (
 
 @inner
 def smo_steps(
-    matrix: Floats, state: Floats, size: int, tolerance: float, flat: float, limit: int
+    matrix: Floats,
+    state: Floats,
+    size: int,
+    tolerance: float,
+    flat: float,
+    limit: int,
+    overshoot: float,
 ) -> int:
     """Step until the violation is within `tolerance`, at most `limit` times; return how often.
 
-    Curvature below `flat` is rounding, or a kernel with no feature space.
+    Curvature below `flat` is rounding, or a kernel with no feature space. Steps go `overshoot`
+    times as far as is best for their pair; anything below 2 still gains.
     """
     i = j = size - size  # Not the literal 0, for which numba would compile every callee again.
     step = 0.0
@@ -56,7 +63,7 @@ def smo_steps(
             return steps
         curvature = max(state[DIAGONAL, i] + state[DIAGONAL, j] - 2 * matrix[i, j], flat)
         room = min(state[HIGH, i] - state[COEF, i], state[COEF, j] - state[LOW, j])
-        step = min((state[GRADIENT, i] - state[GRADIENT, j]) / curvature, room)
+        step = min(overshoot * (state[GRADIENT, i] - state[GRADIENT, j]) / curvature, room)
         move(state, i, step)
         move(state, j, -step)
     _shift_gradient(matrix, state, size, i, j, step)

@@ -13,7 +13,7 @@ from svm_desktop.solver.compiling import compiled
 from svm_desktop.solver.embedding import OVERFLOW, Embedding, embed
 from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, store
-from svm_desktop.solver.threads import Crew
+from svm_desktop.solver.threads import SLICE, Crew
 from svm_desktop.solver.tiles import Points, kernel_rows
 
 _ROWS_AT_ONCE = 24
@@ -41,20 +41,21 @@ def checked(values: Floats) -> Floats:
     return values
 
 
-def fill_symmetric(points: Points, panels: Floats, chosen: Ints, out: Floats, crew: Crew) -> None:
-    """The kernel matrix among the rows of the `chosen` panels."""
-    rows = (LANES * chosen[:, None] + np.arange(LANES)).ravel()
-    slots = np.arange(len(rows))
+def fill_symmetric(points: Points, panels: Floats, out: Floats, crew: Crew) -> None:
+    """The kernel matrix among all the points, whose `panels` these are."""
+    rows, chosen = np.arange(len(points.z)), np.arange(len(panels))
     mirrored = points.z.shape[1] > _MIRROR_FROM
 
-    def fill_band(top: int) -> None:
-        band = slice(top, top + _BAND)
-        left = top if mirrored else 0
-        kernel_rows(points, rows[band], panels, chosen[left // LANES :], out, slots[band], left)
-        if mirrored:
-            _mirror(out, top, min(top + _BAND, len(rows)), len(rows))
+    height = _BAND if len(rows) * value_cost(points) * _BAND < 2 * SLICE else _BAND // 4
 
-    crew.share(range(0, len(rows), _BAND), fill_band, len(rows) ** 2 * value_cost(points) / 2)
+    def fill_band(top: int) -> None:
+        band = slice(top, top + height)
+        left = top if mirrored else 0
+        kernel_rows(points, rows[band], panels, chosen[left // LANES :], out, rows[band], left)
+        if mirrored:
+            _mirror(out, top, min(top + height, len(rows)), len(rows))
+
+    crew.share(range(0, len(rows), height), fill_band, len(rows) ** 2 * value_cost(points) / 2)
 
 
 @compiled

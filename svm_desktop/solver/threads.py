@@ -40,6 +40,11 @@ class Crew:
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown()
+        self._failures.clear()  # Their tracebacks would keep the job's memory alive.
+
+    @property
+    def has_idle(self) -> bool:
+        return self._idle > 0
 
     def check(self) -> None:
         """Stop if the job was cancelled or another of its tasks has failed."""

@@ -3,17 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.solver.ensemble import Ensemble, Machine
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.solver.compiling import compiled, inner
+from svm_desktop.solver.ensemble import Ensemble
 from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.layout import Cut, Order
+from svm_desktop.solver.layout import Layout
 from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.problem import COEF, HIGH, LOW, PENDING, Y
+from svm_desktop.solver.problem import COEF, GRADIENT, HIGH, LOW, PENDING, Y
 
 _GAMMA_RATIO = 4.5
+
+
+class Seeds(NamedTuple):
+    """Machine m starts with `coef` at `rows` of the layout, over `starts[m]:starts[m + 1]`."""
+
+    starts: Ints
+    rows: Ints
+    coef: Floats
+    bounded: Bools
+
+
+def no_seeds(machine_count: int) -> Seeds:
+    starts = np.zeros(machine_count + 1, dtype=np.intp)
+    return Seeds(starts, starts[:0], np.empty(0), np.empty(0, dtype=bool))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,39 +44,77 @@ class WarmStart:
 
     def suits(self, kernel: Kernel, scheme: Scheme) -> bool:
         """Whether the old coefficients are likely to be nearer the optimum than zeros."""
-        old, new = self.ensemble.kernel.form, kernel.form
+        old = self.ensemble.kernel
         return (
             self.ensemble.scheme.sides == scheme.sides
-            and (self.ensemble.kernel.name, self.ensemble.kernel.degree)
-            == (kernel.name, kernel.degree)
-            and 1 / _GAMMA_RATIO < old.scale / new.scale < _GAMMA_RATIO
+            and (old.name, old.degree) == (kernel.name, kernel.degree)
+            and 1 / _GAMMA_RATIO < old.form.scale / kernel.form.scale < _GAMMA_RATIO
+        )
+
+    def seeds(self, layout: Layout) -> Seeds:
+        order, machines = layout.order, self.ensemble.machines
+        places = np.full(layout.size + 1, -1)  # Rows that are gone read the last entry.
+        places[order.source[order.real]] = np.flatnonzero(order.real)
+        counts = [len(machine.support) for machine in machines]
+        return Seeds(
+            np.cumsum([0, *counts]),
+            places[self.rows[np.concatenate([machine.support for machine in machines])]],
+            np.concatenate([machine.coef for machine in machines])
+            * np.repeat(layout.signs, counts),
+            np.concatenate([machine.bounded for machine in machines]),
         )
 
 
-def seed(state: Floats, order: Order, cut: Cut, old: Machine, rows: Ints) -> None:
-    """Put the old coefficients into a new problem's `state`, made feasible."""
-    by_row = np.zeros(len(order.source) + 1)  # Rows that are gone land in the last entry.
-    by_row[rows[old.support]] = cut.sign * old.coef
-    y, limits = state[Y], state[HIGH] - state[LOW]
-    alpha = np.maximum(y * by_row[order.source[cut.rows]], 0.0)  # 0 if the label has changed.
-    if old.bounded.any():
-        by_row[rows[old.support[~old.bounded]]] = 0.0
-        at_c = (y * by_row[order.source[cut.rows]] > 0) & (limits > 0)
-        ratio = np.median(limits[at_c] / alpha[at_c]) if at_c.any() else 1.0
-        if ratio < 1 or (old.bounded.mean() > 0.5 and ratio < 100):
-            alpha = np.where(at_c, limits, alpha * ratio)
-    alpha = np.minimum(alpha, limits)
-    _balance(alpha, y, limits)
-    state[COEF] = state[PENDING] = y * alpha
+@inner
+def follows_c(bounded: int, support: int, stretch: float) -> bool:
+    """Whether to scale a solution along with C, which is best while many rows are at C."""
+    return stretch < 1 or (bounded > 0.3 * support and stretch < 100)
 
 
-def _balance(alpha: Floats, y: Floats, limits: Floats) -> None:
-    """Restore Σαy = 0 by taking from the heavier class, from its free rows first."""
-    excess = (alpha * y).sum()
-    if abs(excess) <= 1e-14 * alpha.sum():
-        return
-    heavy = np.flatnonzero((alpha > 0) & (y * excess > 0))
-    heavy = heavy[np.argsort(-(alpha[heavy] / limits[heavy]), kind="stable")]
-    wanted = alpha[y * excess < 0].sum()
-    before = np.cumsum(alpha[heavy]) - alpha[heavy]
-    alpha[heavy] = np.clip(wanted - before, 0.0, alpha[heavy])
+@inner
+def plant(seeds: Seeds, machine: int, spans: Ints, state: Floats) -> None:
+    """Put a machine's old coefficients into its new problem, but for rows that changed side."""
+    first, last = seeds.starts[machine], seeds.starts[machine + 1]
+    bounded, stretch = 0, 1.0
+    for e in range(first, last):
+        i = _place(seeds, e, spans, state)
+        if i >= 0 and seeds.bounded[e]:
+            bounded, stretch = bounded + 1, (state[HIGH, i] - state[LOW, i]) / abs(seeds.coef[e])
+    follows = follows_c(bounded, last - first, stretch)
+    for e in range(first, last):
+        i = _place(seeds, e, spans, state)
+        if i >= 0:
+            limit = state[HIGH, i] - state[LOW, i]
+            alpha = min(abs(seeds.coef[e]) * (stretch if follows else 1.0), limit)
+            state[COEF, i] = state[Y, i] * (limit if follows and seeds.bounded[e] else alpha)
+    restart(state)
+
+
+@inner
+def _place(seeds: Seeds, e: int, spans: Ints, state: Floats) -> int:
+    row, i = seeds.rows[e], -1
+    if spans[0] <= row < spans[1]:
+        i = row - spans[0]
+    elif spans[2] <= row < spans[3]:
+        i = row - spans[2] + spans[1] - spans[0]
+    return i if i >= 0 and seeds.coef[e] * state[Y, i] > 0 else -1
+
+
+@compiled
+def restart(state: Floats) -> None:
+    """Go on from coefficients that were put in from outside, and that lie within the box.
+
+    Σβ = 0 is restored by taking from the heavier class, from its free rows first.
+    """
+    excess = size = 0.0
+    for i in range(state.shape[1]):
+        excess, size = excess + state[COEF, i], size + abs(state[COEF, i])
+    for bounded_too in range(2):
+        for i in range(state.shape[1]):
+            coef = state[COEF, i]
+            wanted = coef * excess > 0 and abs(excess) > 1e-14 * size
+            if wanted and (bounded_too or state[LOW, i] < coef < state[HIGH, i]):
+                taken = coef if abs(coef) < abs(excess) + 1e-14 * size else excess
+                state[COEF, i], excess = coef - taken, excess - taken
+    for i in range(state.shape[1]):
+        state[GRADIENT, i], state[PENDING, i] = state[Y, i], state[COEF, i]
