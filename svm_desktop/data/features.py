@@ -111,7 +111,11 @@ def _missing_message(missing: list[str], wanted: Sequence[str], offered: Sequenc
             f"but these rows have {quoted_names(strangers)}."
         )
     noun = "column" if len(missing) == 1 else "columns"
-    return f"The model needs the {noun} {quoted_names(missing)}, which these rows lack."
+    # “T” and “t” may be different quantities, so a near match is named but never taken.
+    folded = {name.casefold() for name in missing}
+    near = [name for name in offered if name.casefold() in folded]
+    hint = f"; {quoted_names(near)} is not spelt the same" if near else ""
+    return f"The model needs the {noun} {quoted_names(missing)}, which these rows lack{hint}."
 
 
 def _name_value(name: str) -> float | str:

@@ -40,6 +40,7 @@ class Pages(QObject):
         super().__init__(window)
         self.pages: list[Page] = []
         self.switched_off: set[str] = set()
+        self._withheld: set[str] = set()
         self.tabs = QTabBar(documentMode=True, expanding=False)
         self.tabs.setAccessibleName("Pages")
         self.view_bar = ViewBar(canvas)
@@ -76,7 +77,13 @@ class Pages(QObject):
     def show(self, name: str) -> None:
         self.tabs.setCurrentIndex(self._index(name))
 
+    def withhold(self, parts: set[str]) -> None:
+        """Hide parts on every page for a while, unless the user switches them on."""
+        self._withheld = set(parts)
+        self._arrange()
+
     def switch_part(self, part: str, on: bool) -> None:
+        self._withheld.discard(part)
         self.switched_off = self.switched_off - {part} if on else self.switched_off | {part}
         self._arrange()
 
@@ -89,7 +96,7 @@ class Pages(QObject):
         while (old := self._stack.widget(0)) is not None:
             self._stack.removeWidget(old)
         for name, part in self._parts.items():
-            part.setVisible(name in page.parts and name not in self.switched_off)
+            part.setVisible(name in page.parts and name not in self.switched_off | self._withheld)
         self._stack.setVisible(page.widget is not None)
         self._beside.setVisible(page.widget is None or page.share < 1)
         if page.widget is not None:

@@ -16,7 +16,8 @@ class Grid(QTableView):
     """Rows are selected whole. The header shows a sort order, which the owner carries out."""
 
     def __init__(self, name: str, model: QAbstractTableModel) -> None:
-        super().__init__(wordWrap=False, alternatingRowColors=True)
+        super().__init__(wordWrap=False)
+        self.setAlternatingRowColors(True)
         self.setModel(model)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
