@@ -19,7 +19,7 @@ from svm_desktop.data.reading.layout import Layout
 from svm_desktop.data.reading.source import block_end
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
-_BLOCK_BYTES = 2**21  # Small enough that no single call keeps other threads waiting.
+_BLOCK_BYTES = 2**22  # Small enough that no single call keeps other threads waiting.
 _BYTES_PER_COLUMN = 2**12
 _LARGEST_BLOCK = 2**24
 _SPACED = re.compile(rb'("[^"]*")|[ \t]+')
@@ -42,9 +42,10 @@ class Block:
     text: bytes
     ends: Ints
     lines: Ints
-    done: float = 0.0
     empty_rows: int = 0
+    repeated_headers: int = 0
     overlong_lines: list[int] = field(default_factory=list)
+    done: float = 0.0
 
 
 def blocks_of(text: bytes, layout: Layout) -> Iterator[Block]:
@@ -63,10 +64,10 @@ def blocks_of(text: bytes, layout: Layout) -> Iterator[Block]:
             # A cell with line breaks spans the cut: end after its row, if that can be told.
             size = _past_open_cell(text, end, size) - start
             continue
-        breaks = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == _NEWLINE))
         done = (end - layout.start) / (layout.end - layout.start)
-        yield replace(_evened(piece, ends, layout, line, breaks), done=done)
-        start, line, size = end, line + breaks, usual
+        block, line = _evened(piece, ends, layout, line)
+        yield replace(block, done=done)
+        start, size = end, usual
 
 
 def _past_open_cell(text: bytes, end: int, size: int) -> int:
@@ -85,8 +86,9 @@ def _cell_ends(piece: bytes, separator: str, line: int) -> tuple[Ints, int | Non
     """The separators and line ends outside quotes, and where a quote is left open."""
     codes = np.frombuffer(piece, np.uint8)
     is_end = (codes == ord(separator)) | (codes == _NEWLINE)
-    if b'"' not in piece:
-        return np.flatnonzero(is_end), None
+    ends = np.flatnonzero(is_end)
+    if b'"' not in piece or _hide_nothing(codes, ends):
+        return ends, None
     places = np.flatnonzero(is_end | (codes == _QUOTE))
     is_quote = codes[places] == _QUOTE
     quotes = places[is_quote]
@@ -96,6 +98,13 @@ def _cell_ends(piece: bytes, separator: str, line: int) -> tuple[Ints, int | Non
         quotes, ends = _real_quotes(piece, separator, line), places[~is_quote]
         ends = ends[np.searchsorted(quotes, ends) % 2 == 0]
     return ends, int(quotes[-1]) if len(quotes) % 2 else None
+
+
+def _hide_nothing(codes: np.ndarray, ends: Ints) -> bool:
+    """Whether all quotes stand at both ends of these cells, so that none encloses a separator."""
+    opened = np.append(codes[0], codes[1:][ends[:-1]]) == _QUOTE
+    quoted = opened & (codes[ends - 1] == _QUOTE) & (np.diff(ends, prepend=-1) > 2)
+    return bool(2 * np.count_nonzero(quoted) == np.count_nonzero(codes == _QUOTE))
 
 
 def _pair_up(codes: np.ndarray, quotes: Ints, separator: str) -> bool:
@@ -125,23 +134,28 @@ def _real_quotes(piece: bytes, separator: str, line: int) -> Ints:
     return np.array(quotes, dtype=np.intp)
 
 
-def _evened(piece: bytes, ends: Ints, layout: Layout, line: int, breaks: int) -> Block:
-    """Drop empty rows, and even out rows that differ only in their trailing separators."""
+def _evened(piece: bytes, ends: Ints, layout: Layout, line: int) -> tuple[Block, int]:
+    """Drop empty rows and repeated headers, and even out trailing separators.
+
+    The number is that of the line after the block.
+    """
     width, separator = len(layout.names), layout.separator.encode()
     codes = np.frombuffer(piece, np.uint8)
     last_cells = np.flatnonzero(codes[ends] == _NEWLINE)
     widths = np.diff(last_cells, prepend=-1)
     stops = ends[last_cells] + 1
     starts = np.append(0, stops[:-1])
-    lines = line + np.arange(len(stops))
-    if breaks != len(stops):
-        lines = line + np.searchsorted(np.flatnonzero(codes == _NEWLINE), starts)
+    lines, after = line + np.arange(len(stops)), line + len(stops)
+    if b'"' in piece and np.count_nonzero(codes == _NEWLINE) != len(stops):
+        breaks = np.flatnonzero(codes == _NEWLINE)
+        lines, after = line + np.searchsorted(breaks, starts), line + len(breaks)
 
     empty = _empty_rows(piece, starts, stops, separator + b' \t\n"')
-    if not empty.any() and (widths == width).all():
-        return Block(piece, ends.reshape(-1, width), lines)
+    repeats = _rows_equal_to(layout.header_text, piece, starts, stops)
+    if not empty.any() and not repeats and (widths == width).all():
+        return Block(piece, ends.reshape(-1, width), lines), after
 
-    kept = np.flatnonzero(~empty)
+    kept = np.setdiff1d(np.flatnonzero(~empty), repeats, assume_unique=True)
     rows = [piece[a:b] for a, b in zip(starts[kept].tolist(), stops[kept].tolist(), strict=True)]
     overlong = []
     for at in np.flatnonzero(widths[kept] != width).tolist():
@@ -152,7 +166,8 @@ def _evened(piece: bytes, ends: Ints, layout: Layout, line: int, breaks: int) ->
             overlong.append(int(lines[row]))
     piece = b"".join(rows)
     ends = _cell_ends(piece, layout.separator, line)[0].reshape(-1, width)
-    return Block(piece, ends, lines[kept], empty_rows=int(empty.sum()), overlong_lines=overlong)
+    block = Block(piece, ends, lines[kept], int(empty.sum()), len(repeats), overlong)
+    return block, after
 
 
 def _empty_rows(piece: bytes, starts: Ints, stops: Ints, filler: bytes) -> Bools:
@@ -164,6 +179,14 @@ def _empty_rows(piece: bytes, starts: Ints, stops: Ints, filler: bytes) -> Bools
     spans = zip(starts[unsure].tolist(), stops[unsure].tolist(), strict=True)
     empty[unsure] = [not piece[start:stop].strip(filler) for start, stop in spans]
     return empty
+
+
+def _rows_equal_to(header: bytes, piece: bytes, starts: Ints, stops: Ints) -> list[int]:
+    """Files that were joined end to end repeat their header."""
+    alike = np.flatnonzero(stops - starts == len(header))
+    for probe in {0, len(header) // 2} if header else ():
+        alike = alike[np.frombuffer(piece, np.uint8)[starts[alike] + probe] == header[probe]]
+    return [row for row in alike.tolist() if piece.startswith(header, starts[row])]
 
 
 def _mended(row: bytes, ends: Ints, layout: Layout, line: int) -> bytes:

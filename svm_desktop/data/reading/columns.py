@@ -16,6 +16,7 @@ from svm_desktop.data.reading.spelling import Shape
 _SLICE = 20_000  # Values handled between two looks at Cancel.
 _FEW_VALUES = 10  # A column with no more may hold classes or scores; one with more, measurements.
 _EXACT_DIGITS = 15
+_SURE_UNITS = ("", "%", "‰", "$", "€", "£", "¥")
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +111,9 @@ class Numbers:
         if whole and any(shape.zero_led or shape.digits > _EXACT_DIGITS for shape in shapes):
             return False
         measured = not whole or self.is_number.sum() > _FEW_VALUES
-        if not measured and (self.unit or set(keep_words).intersection(self.gap_words())):
+        if not measured and (
+            self.unit not in _SURE_UNITS or set(keep_words).intersection(self.gap_words())
+        ):
             return False
         if whole and self.unit.isalpha() and not self._unit_stands_apart():
             return False  # Seats such as 12A.

@@ -47,9 +47,9 @@ def read_delimited(
     typed.gap_words |= {word.strip() for word in parsed.gap_words} - {""}
     frame = pd.DataFrame(typed.columns, copy=len(names) > _NARROW)
 
-    skipped = list(layout.skipped)
-    skipped += [counted(parsed.empty_rows, "empty row")] if parsed.empty_rows else []
-    skipped += [counted(dropped, "empty column")] if dropped else []
+    counts = {"empty row": parsed.empty_rows, "empty column": dropped}
+    counts["repeated header"] = parsed.repeated_headers
+    skipped = layout.skipped + [counted(count, noun) for noun, count in counts.items() if count]
     details = [] if from_cells else _spelling_details(layout.separator, typed.decimal)
     details += [] if layout.header_line else ["no header"]
     summary = summary_line(frame, details, skipped, sorted(typed.gap_words | set(typed.emptied)))

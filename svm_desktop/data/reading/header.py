@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.reading.options import AmbiguousTableError, ReadOptions
 from svm_desktop.data.reading.separators import Row, usual_width
-from svm_desktop.data.reading.spelling import is_infinite, is_number, is_number_gap, shape_of
+from svm_desktop.data.reading.spelling import (
+    is_infinite,
+    is_number,
+    is_number_gap,
+    plain_numbers,
+    shape_of,
+)
 
 _JUDGED_COLUMNS = 40  # From each end of a wide table.
+_JUDGED_ROWS = 60
+_FAR = 20  # Times a column's own range.
 _AXIS_LENGTH = 5  # Fewer numbers may well be in order by chance.
 _UNIT = re.compile(r"[(\[].*[)\]]|:?-{3,}:?")
 
@@ -68,6 +77,8 @@ class _Columns:
         even = [row for row in rows if len(row.cells) == self.width]
         later = even[len(even) // 2 :]
         self.filled = sorted(row.filled for row in later)[len(later) // 2]
+        # A header that joined files repeat must not look like a value that recurs.
+        different = [row.cells for row in even if row is even[0] or row.cells != even[0].cells]
         places = range(self.width)
         self.numeric: list[int] = []
         self.words: dict[int, Counter[str]] = {}
@@ -76,7 +87,7 @@ class _Columns:
             if 2 * sum(map(_value_like, cells)) > len(cells):
                 self.numeric.append(at)
             elif cells:
-                self.words[at] = Counter(row.cells[at] for row in even if row.cells[at])
+                self.words[at] = Counter(cells[at] for cells in different if cells[at])
 
     def first_full(self) -> int:
         """The first row that is not a title."""
@@ -170,6 +181,8 @@ def _heads_the_rest(columns: _Columns, options: ReadOptions) -> bool:
     numbers, words = columns.tally(row)
     if not numbers or (_is_axis(row) and not (rest and all(map(_is_axis, rest[:3])))):
         return True
+    if numbers > 1 and _stands_apart(row, rest, columns.numeric):
+        return True
     signs = words + columns.novel(row)
     if not signs:
         return False
@@ -193,15 +206,31 @@ def _holds_training_words(row: Row, options: ReadOptions) -> bool:
     return any(table[name].isin(row.cells).any() for name in texts[:_JUDGED_COLUMNS])
 
 
+def _values(cells: Iterable[str]) -> list[float]:
+    shaped = ((cell, shape_of(cell)) for cell in cells if is_number(cell))
+    return [float(plain_numbers([cell], shape, shape.marks[0])[0]) for cell, shape in shaped]
+
+
+def _stands_apart(row: Row, rest: list[Row], places: list[int]) -> bool:
+    """Whether each of the row's numbers is far from all below it, as a year above counts is."""
+    even = [each.cells for each in rest[:_JUDGED_ROWS] if len(each.cells) == len(row.cells)]
+    for at in places:
+        for value in _values(row.cells[at : at + 1]):
+            below = _values(cells[at] for cells in even)
+            if len(set(below)) < 2 or len(below) < 3:
+                return False
+            reach = _FAR * (max(below) - min(below))
+            if min(below) - reach <= value <= max(below) + reach:
+                return False
+    return len(set(row.cells)) == len(row.cells)
+
+
 def _is_axis(row: Row) -> bool:
     """Wavelengths, years or 0, 1, 2: numbers in order, as names of columns are."""
-    cells = [cell.replace(",", ".") for cell in row.cells if is_number(cell)]
-    try:
-        steps = [after - before for before, after in pairwise(map(float, cells))]
-    except ValueError:
-        return False
-    if len(cells) < _AXIS_LENGTH:
-        return len(cells) > 2 and cells == [str(count) for count in range(len(row.cells))]
+    values = _values(row.cells)
+    steps = [after - before for before, after in pairwise(values)]
+    if len(values) < _AXIS_LENGTH:
+        return len(values) > 2 and values == list(range(len(row.cells)))
     even = max(map(abs, steps)) <= 1.5 * min(map(abs, steps))
     ordered = min(steps) > 0 or max(steps) < 0
-    return ordered and (even or len(cells) >= 2 * _AXIS_LENGTH)
+    return ordered and (even or len(values) >= 2 * _AXIS_LENGTH)

@@ -35,6 +35,7 @@ class Layout:
 
     separator: str
     header_line: int | None
+    header_text: bytes
     names: list[str]
     needed: int
     start: int
@@ -62,6 +63,7 @@ def find_layout(text: bytes, options: ReadOptions) -> Layout:
     first = rows[top.data]
     end, below = _data_end(text, separator, first, separators.usual_width(rows))
     sample = [row for row in rows[top.data :] if row.start < end]
+    sample = [row for row in sample if header is None or row.cells != header.cells] or sample
     names, needed = _names(header, sample, options)
 
     above = (header or first).line - 1 - bool(hinted)
@@ -73,9 +75,19 @@ def find_layout(text: bytes, options: ReadOptions) -> Layout:
         notes.append(f"Columns that share the name {quoted_names(repeated)} were numbered.")
     verbatim = _verbatim(text, separator, header, sample) if header else frozenset()
     return Layout(
-        separator, header.line if header else None, names, needed, first.start, end, first.line,
-        sample, verbatim, skipped, notes,
-    )  # fmt: skip
+        separator,
+        header.line if header else None,
+        text[header.start : header.end] if header else b"",
+        names,
+        needed,
+        first.start,
+        end,
+        first.line,
+        sample,
+        verbatim,
+        skipped,
+        notes,
+    )
 
 
 def unique_names(names: list[str]) -> list[str]:
@@ -170,7 +182,7 @@ def _is_total(text: bytes, row: Row, first: Row) -> bool:
 def _is_footnote(row: Row, width: int, apart: bool) -> bool:
     """A lone word may be what is left of a row that was cut off, so it takes more than that."""
     opening = row.cells[0]
-    if len(row.cells) < width and opening.startswith(("# ", "```")):
+    if len(row.cells) < width and opening.startswith(("# ", "```", "\x1a")):
         return True
     if row.filled > 1 or width == 1 or not opening or is_number(opening):
         return False

@@ -4,36 +4,32 @@ from __future__ import annotations
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.contracts.arrays import Ints
 from svm_desktop.data.reading.blocks import Block, byte_set
+
+_LONGEST_PADDING = 256
 
 
 def _columns_at(block: Block, positions: Ints) -> Ints:
     return np.searchsorted(block.ends.ravel(), positions) % block.ends.shape[1]
 
 
-def _opens_number(separator: str) -> Bools:
-    return byte_set(f'{separator}\n\t" +-'.encode())
-
-
-def doubted_columns(
-    block: Block, separator: str, decimal: str | None, thousands: str | None
-) -> set[int]:
+def doubted_columns(block: Block, separator: str, decimal: str | None) -> set[int]:
     """Columns in which the parser would lose a leading zero or guess a decimal mark."""
     codes = np.frombuffer(block.text, np.uint8)
-    digit = (codes - ord("0")) < 10
-    # A zero before a digit, where a number may begin. The text ends in a line feed, so
-    # looking before its start finds one too.
-    leads = (codes[:-1] == ord("0")) & digit[1:]
-    leads[1:] &= ~digit[:-2]
-    zeros = np.flatnonzero(leads)
-    zeros = zeros[_opens_number(separator)[codes[zeros - 1]]]
-    inside = byte_set(b"+-")[codes[zeros - 1]] & byte_set(b"eE")[codes[zeros - 2]]
-    if thousands == " " or separator == ",":  # Such a zero may follow a mark in the number.
-        marked = byte_set(b" ,")[codes[zeros - 1]] & digit[zeros - 2]
-        ends = block.ends.ravel()
-        inside |= marked & (ends[np.searchsorted(ends, zeros - 1)] != zeros - 1)
-    doubts = zeros[~inside]
+    ends = block.ends.ravel()
+    starts = np.append(0, ends[:-1] + 1)
+    first = codes[starts]
+    precedes = byte_set(b' \t"+-'.replace(separator.encode(), b""))
+    moving = np.flatnonzero(precedes[first])
+    for _ in range(_LONGEST_PADDING):  # Past padding, quote and sign, to each cell's first digit.
+        if not len(moving):
+            break
+        starts[moving] += 1
+        first[moving] = reached = codes[starts[moving]]
+        moving = moving[precedes[reached]]
+    zeros = starts[first == ord("0")]
+    doubts = zeros[codes.take(zeros + 1, mode="clip") - ord("0") < 10]
     if decimal is None:
         doubts = np.append(doubts, np.flatnonzero(codes == ord(".")))
     return set(np.unique(_columns_at(block, doubts)).tolist())
@@ -52,7 +48,7 @@ def ungrouped(block: Block, separator: str, thousands: str, as_text: frozenset[i
     digit = (codes - ord("0")) < 10
     valid = digit[at - 1] & digit[at + 1] & digit[at + 2] & digit[at + 3] & ~digit[at + 4]
     lead = at - 1 - digit[at - 2] - (digit[at - 2] & digit[at - 3])
-    opener = _opens_number(separator)[codes[lead - 1]] & ~is_mark[lead - 1]
+    opener = byte_set(f'{separator}\n\t" +-'.encode())[codes[lead - 1]] & ~is_mark[lead - 1]
     if separator == "," != thousands:  # A comma before the digits may be a decimal mark.
         opener &= (codes[lead - 1] != ord(separator)) | np.isin(lead - 1, block.ends)
     valid &= (opener & (codes[lead] != ord("0"))) | (is_mark[lead - 1] & (lead == at - 3))

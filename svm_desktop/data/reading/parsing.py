@@ -46,6 +46,7 @@ class Parsed:
     columns: list[np.ndarray] = field(default_factory=list)
     lines: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
     empty_rows: int = 0
+    repeated_headers: int = 0
     overlong_lines: list[int] = field(default_factory=list)
     gap_words: frozenset[str] = frozenset()
 
@@ -72,6 +73,7 @@ def parse_columns(text: bytes, layout: Layout, plan: Plan, progress: Progress) -
 
     for block, part in _side_by_side(parse, blocks_of(text, layout), progress.part(0, 0.85)):
         parsed.empty_rows += block.empty_rows
+        parsed.repeated_headers += block.repeated_headers
         parsed.overlong_lines += block.overlong_lines
         if part is None:
             continue
@@ -162,9 +164,7 @@ def _read(text: bytes, layout: Layout, **how: object) -> list[np.ndarray]:
 
 
 def _parse_block(block: Block, layout: Layout, plan: Plan) -> _Part:
-    as_text = plan.text_columns | doubted_columns(
-        block, layout.separator, plan.decimal, plan.thousands
-    )
+    as_text = plan.text_columns | doubted_columns(block, layout.separator, plan.decimal)
     text = block.text
     if plan.thousands:
         text = ungrouped(block, layout.separator, plan.thousands, as_text)

@@ -34,7 +34,7 @@ def main() -> None:
         titles = _titles(book)
         wanted = [title for title in titles if request["sheet"] in (None, title)]
         sheet = _first_table(book, wanted) if request["rows"] else None
-        found = {"titles": titles, "sheet": None, "rows": 0, "columns": 0}
+        found: dict[str, object] = {"titles": titles, "sheet": None, "rows": 0, "columns": 0}
         if sheet is not None:
             found |= {"sheet": sheet.name, "rows": sheet.total_height + 1, "columns": sheet.width}
         print(json.dumps(found), file=output, flush=True)

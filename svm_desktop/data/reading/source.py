@@ -50,7 +50,7 @@ def detect_encoding(raw: bytes, name: str) -> str:
             f"“{name}” is a binary file, not a table; "
             "open a CSV, TSV, xlsx, xls, ods, LIBSVM or ARFF file."
         )
-    return found["encoding"]
+    return found["encoding"].removesuffix("-sig")  # A byte-order mark is dropped anyway.
 
 
 def plain_text(raw: bytes, encoding: str, progress: Progress) -> bytes:
@@ -75,8 +75,10 @@ def _plain_pieces(raw: bytes, encoding: str, progress: Progress) -> Iterator[byt
     decoder, after_return = codecs.getincrementaldecoder(encoding)(), False
     for start in range(0, len(raw), _PIECE):
         progress.report(start / len(raw))
-        text = decoder.decode(raw[start : start + _PIECE], final=start + _PIECE >= len(raw))
-        piece = text.replace("\ufeff", "").encode()
+        piece = raw[start : start + _PIECE]
+        text = decoder.decode(piece, final=start + _PIECE >= len(raw))
+        piece = piece if encoding == "utf-8" else text.encode()
+        piece = piece.replace(codecs.BOM_UTF8, b"") if "\ufeff" in text else piece
         piece = piece.replace(b"\0", b"") if b"\0" in piece else piece
         piece = piece.removeprefix(b"\n") if after_return else piece
         after_return = piece.endswith(b"\r")

@@ -95,7 +95,8 @@ class Preview(QDialog):
         for at, (table, answer) in enumerate(zip(self._tables, self._answers, strict=True)):
             table.retyped.connect(self._retype)
             answer.clicked.connect(partial(self._answer, at))
-        self._busy = QProgressBar(maximum=0, textVisible=False, accessibleName="Reading")
+        self._busy = QProgressBar(maximum=0, textVisible=False)
+        self._busy.setAccessibleName("Reading")
         self._busy.setFixedSize(140, 12)
         self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._import = self._buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -114,7 +115,7 @@ class Preview(QDialog):
             tables.addWidget(table, 1, at)
         bottom.addWidget(self._busy)
         bottom.addWidget(self._buttons, 1)
-        page = QVBoxLayout(self)
+        page = self._page = QVBoxLayout(self)
         page.addLayout(top)
         page.addWidget(self._problem)
         page.addLayout(tables, 1)
@@ -166,11 +167,20 @@ class Preview(QDialog):
         for table, each in zip(self._tables, shown, strict=True):
             table.show_rows(each.frame if each else pd.DataFrame())
         self._tables[1].setVisible(bool(outcome.readings))
+        if shown[0] and shown[1]:
+            self._scroll_to_difference(shown[0].frame, shown[1].frame)
         for answer in self._answers:
             answer.setVisible(bool(outcome.readings))
         for answer, reading in zip(self._answers, outcome.readings, strict=False):
-            answer.setText(menu_text(reading.title))
+            answer.setText(menu_text(f"Import this one  ·  {reading.title}"))
             describe(answer, reading.title, "Import the table as it is shown below this button.")
+
+    def _scroll_to_difference(self, one: pd.DataFrame, other: pd.DataFrame) -> None:
+        places = range(min(one.shape[1], other.shape[1]))
+        at = next((at for at in places if not one.iloc[:, at].equals(other.iloc[:, at])), 0)
+        self._page.activate()  # The tables have just changed their width.
+        for table in self._tables:
+            table.scrollTo(table.model().index(0, at))
 
     def _retype(self, name: str, kind: str) -> None:
         self._read(replace(self._options, types={**self._options.types, name: kind}))

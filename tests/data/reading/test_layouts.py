@@ -36,6 +36,7 @@ SAME = {
     "groups above": "sizes,,other\n" + TEXT,
     "units": HEADER + "mm,g,\n" + BODY,
     "units in brackets": HEADER + "[mm],[g],[-]\n" + BODY,
+    "joined files": HEADER + BODY.replace("b\n", "b\n" + HEADER, 1),
     "total": TEXT + "Total,110,\n",
     "footnote": TEXT + "\nSource: field notes\n",
     "trailing separators": TEXT.replace("\n", ",,\n"),
@@ -81,12 +82,15 @@ def test_numbers_in_order_name_the_columns(names):
     assert list(cells(f"{names}\n3,1,4,1,5\n9,2,6,5,3\n")) == names.split(",")
 
 
+def test_numbers_far_from_their_columns_name_them():
+    assert list(cells("2019,2020,kind\n" + BODY)) == ["2019", "2020", "kind"]
+
+
 def test_a_first_row_that_could_be_either_is_asked_about():
     with pytest.raises(AmbiguousTableError, match="header_line") as raised:
-        read("450,630,kind\n" + BODY * 3)
+        read("3,20,kind\n" + BODY * 3)
     shapes = [
-        import_text("450,630,kind\n" + BODY * 3, o).frame.shape
-        for o in raised.value.readings.values()
+        import_text("3,20,kind\n" + BODY * 3, o).frame.shape for o in raised.value.readings.values()
     ]
     assert shapes == [(12, 3), (13, 3)]
 

@@ -100,6 +100,7 @@ def test_a_stray_word_in_the_first_row_is_no_header():
 
 def test_a_unit_is_dropped_with_a_note():
     assert column("1.5 mm", "2 mm") == ([1.5, 2], ("Column “x” was read without its unit “mm”.",))
+    assert column("12%", "15%")[0] == [12, 15]
     assert column('"$1,200.50"', "$0.5")[0] == [1200.5, 0.5]
 
 
