@@ -175,10 +175,10 @@ def _unbalanced(evaluation: Evaluation) -> Advice | None:
     worst = int(np.where(rare, recall, np.inf).argmin())
     if not rare.any() or recall[worst] > recall[sizes.argmax()] - _RECALL_GAP:
         return None
+    found = f"only {format_percent(recall[worst])}" if recall[worst] else "none"
     text = (
         f"The classes are unbalanced: {quoted_names([fit.dataset.classes[worst]])} has "
-        f"{counted(sizes[worst], 'row')} of {sizes.sum():,}, and the model finds only "
-        f"{format_percent(recall[worst])} of them."
+        f"{counted(sizes[worst], 'row')} of {sizes.sum():,}, and the model finds {found} of them."
     )
     weigh = partial(set_settings, class_weight="balanced")
     return Advice("unbalanced", text, "Balance the classes", weigh)

@@ -130,7 +130,8 @@ def _fit_sigmoid(above: Floats, below: Floats) -> tuple[float, float, float]:
     targets = np.repeat([(counts[0] + 1) / (counts[0] + 2), 1 / (counts[1] + 2)], counts)
     prior = float(np.log(targets.sum() / (1 - targets).sum()))
     f = np.concatenate([above, below])
-    centre, spread = float(f.mean()), float(f.std())
+    unit = max(float(np.abs(f).max()), 1.0)  # Squares of a wild kernel's values would overflow.
+    centre, spread = unit * float((f / unit).mean()), unit * float((f / unit).std())
     if spread <= 1e-9 * max(abs(centre), 1e-9):
         return 0.0, prior, 0.0
     design = np.stack([(f - centre) / spread, np.ones(len(f))])
@@ -141,7 +142,7 @@ def _fit_sigmoid(above: Floats, below: Floats) -> tuple[float, float, float]:
         return float(softplus.sum() - targets @ odds)
 
     # A sound machine ends near A = 3, B = 0; starting there saves half the steps.
-    starts = (np.array([0.0, prior]), 3 * np.array([spread, centre]))
+    starts = (np.array([0.0, prior]), 3 * np.clip([spread, centre], -10, 10))
     least, line = min(((loss(start), start) for start in starts), key=lambda pair: pair[0])
     for _ in range(_NEWTON_STEPS):
         p = expit(line @ design)

@@ -11,8 +11,8 @@ from svm_desktop.analysis.evaluation.curves import Curves, class_curves
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.importance import (
     Importance,
-    is_spectrum,
     permutation_importance,
+    suits_bands,
 )
 from svm_desktop.analysis.evaluation.reliability import GradedProbabilities, grade_probabilities
 from svm_desktop.workspace.derived import Derived
@@ -40,7 +40,7 @@ class ScoreDetails(QObject):
         self._follow()
 
     def _start_afresh(self) -> None:
-        self.set_banded(is_spectrum(self._workspace.project.roles.features))
+        self.set_banded(suits_bands(self._workspace.project.roles.features))
 
     def _follow(self) -> None:
         evaluation = self._scores.current

@@ -21,7 +21,7 @@ def identity(scheme):
     return Calibration(np.ones(count), np.zeros(count), np.zeros(count))
 
 
-@pytest.mark.parametrize(("apart", "unit"), [(1, 1), (30, 1), (1, 1e-6), (1, 1e8)])
+@pytest.mark.parametrize(("apart", "unit"), [(1, 1), (30, 1), (1, 1e-6), (1, 1e300)])
 def test_the_sigmoid_is_logistic_regression_on_softened_targets(apart, unit):
     codes = np.repeat([0, 1], [150, 30])
     f = np.random.default_rng(0).normal(size=180) + apart * codes

@@ -82,6 +82,11 @@ def look_at(app, page, title):
     app.settle()
 
 
+def bar_names(page):
+    (ticks,) = page.importance.chart.getAxis("left")._tickLevels
+    return [name for _, name in ticks]
+
+
 def click_cell(app, matrix, cell):
     centre = matrix.cells.mapToScene(matrix.cells.box(cell).center())
     QTest.mouseMove(matrix.viewport(), matrix.mapFromScene(centre))
@@ -108,7 +113,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     app.wait(app.shell.notices.status.cancel.isVisible)
     assert app.trainer.current is not None  # The canvas did not wait.
     assert not headline.score.isEnabled()
-    assert page.scores.cover.isVisible()
+    assert page.scores.cover.isVisible() and not page.scores.matrix.isEnabled()
     app.click(app.shell.notices.status.cancel)
     app.settle()
     assert "cancelled" in headline.detail.text()
@@ -215,8 +220,19 @@ def test_curves_and_importance_are_drawn_when_looked_at(app, page):
     app.settle()
     assert [text for _, text in page.curves.roc.key.entries][1].endswith(" versicolor")
     look_at(app, page, "Importance")
-    (ticks,) = page.importance.chart.getAxis("left")._tickLevels
-    assert [name.startswith("petal") for _, name in ticks] == [True, True, False, False]
+    assert [name.startswith("petal") for name in bar_names(page)] == [True, True, False, False]
+
+
+def test_a_spectrum_starts_in_bands_and_can_be_taken_column_by_column(app, page, tmp_path):
+    X, y = noise_table((20, 20), columns=60)
+    X.iloc[20:, 30:33] += 6
+    X.set_axis(range(1000, 1060), axis=1).assign(label=y).to_csv(tmp_path / "ir.csv", index=False)
+    app.open(tmp_path / "ir.csv")
+    look_at(app, page, "Importance")
+    assert "1030 to 1032" in bar_names(page)
+    app.click(page.importance.banded)
+    app.settle()
+    assert bar_names(page)[0] in ("1030", "1031", "1032")
 
 
 def test_too_few_rows_say_why_there_is_no_score(app, page, headline, tmp_path):

@@ -10,7 +10,8 @@ from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.metrics import evidence
 from svm_desktop.contracts.arrays import Bools, Floats
 
-_MOST_POINTS = 600
+_MOST_POINTS = 1500
+_FEWEST_POINTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +30,14 @@ class Curves:
 
 
 def class_curves(held_out: HeldOut) -> list[Curves | None]:
+    points = max(_MOST_POINTS // len(held_out.classes), _FEWEST_POINTS)
     return [
-        curves(held_out.codes == code, evidence(held_out.class_scores, code))
+        curves(held_out.codes == code, evidence(held_out.class_scores, code), points)
         for code in range(len(held_out.classes))
     ]
 
 
-def curves(positive: Bools, score: Floats) -> Curves | None:
+def curves(positive: Bools, score: Floats, points: int = _MOST_POINTS) -> Curves | None:
     """None unless there are rows of both kinds."""
     if positive.all() or not positive.any():
         return None
@@ -49,5 +51,5 @@ def curves(positive: Bools, score: Floats) -> Curves | None:
     precision = np.append(precision[0], precision)
     # Even steps along the ROC curve, so that a rare class's steep start keeps its detail.
     walked = recall + false_alarms
-    kept = np.unique(np.searchsorted(walked, np.linspace(0, 2, _MOST_POINTS)))
+    kept = np.unique(np.searchsorted(walked, np.linspace(0, 2, points)))
     return Curves(false_alarms[kept], recall[kept], precision[kept], *areas, float(positive.mean()))

@@ -31,9 +31,10 @@ class Importance:
     row_count: int
 
 
-def is_spectrum(columns: Sequence[str]) -> bool:
-    """Many columns, all named by numbers: neighbours then repeat each other."""
-    return len(columns) > 2 * BANDS and all(re.fullmatch(r"[\d.,]+", name) for name in columns)
+def suits_bands(columns: Sequence[str]) -> bool:
+    """A spectrum, whose columns are named by numbers, or too many columns for one to be missed."""
+    numbered = all(re.fullmatch(r"[\d.,]+", name) for name in columns)
+    return len(columns) > (2 if numbered else 10) * BANDS
 
 
 def permutation_importance(

@@ -76,7 +76,8 @@ class Cells(Layer):
         name = min(widest, area.width() / 4)
         left = line + name + 6
         side = min((area.width() - left - 2) / count, _LARGEST_CELL)
-        turned = min(side, (area.height() - 2 * line) / count) < min(name, 3 * line)
+        flat_side = min(side, (area.height() - 2 * line) / count)
+        turned = name > line and flat_side < min(name, 3 * line)
         top = line + (name + 6 if turned else line)
         side = max(min(side, (area.height() - top - 2) / count), 0.5)
         spare = QPointF(area.width() - left - side * count, area.height() - top - side * count)
@@ -122,8 +123,8 @@ class Cells(Layer):
             if turned:
                 _draw_upright(painter, top, middle | Qt.AlignmentFlag.AlignLeft, short)
             else:
-                short = metrics.elidedText(name, Qt.TextElideMode.ElideRight, side - 2)
-                painter.drawText(top, _CENTRE, short)
+                short = metrics.elidedText(name, Qt.TextElideMode.ElideRight, max(side - 2, line))
+                painter.drawText(top, _CENTRE | Qt.TextFlag.TextDontClip, short)
 
 
 class ConfusionMatrix(Plot):

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 
 from svm_desktop.analysis.evaluation.importance import BANDS, SHUFFLES, Importance
 from svm_desktop.contracts.wording import counted
@@ -39,22 +39,25 @@ class ImportancePane(Pane):
             "Shuffle neighbours together",
             f"Take the columns in {BANDS} runs. In a spectrum, no single column is missed.",
         )
-        top, layout = QHBoxLayout(), QVBoxLayout(self.body)
-        top.addWidget(self.note, 1)
-        top.addWidget(self.banded)
+        self.uncovered.setContentsMargins(4, 4, 4, 0)
+        self.uncovered.addWidget(self.note, 1)
+        self.uncovered.addWidget(self.banded)
+        layout = QVBoxLayout(self.body)
         layout.setContentsMargins(4, 4, 4, 4)
-        layout.addLayout(top)
         layout.addWidget(self.chart, 1)
         self.banded.clicked.connect(self._source.set_banded)
+
+    def refresh(self) -> None:
+        wide = len(self.scores.trainer.target.roles.features) > BANDS
+        self.banded.setVisible(wide)
+        self.banded.setChecked(wide and self._source.banded)
+        self.note.setText(" ")
+        super().refresh()
 
     def present(self, evaluation: Evaluation) -> None:
         importance = self._source.importance.value
         assert importance is not None
-        wide = len(evaluation.fit.project.roles.features) > BANDS
-        banded = wide and self._source.banded
-        self.banded.setVisible(wide)
-        self.banded.setChecked(banded)
-        count = len(importance.names)
+        count, banded = len(importance.names), self.banded.isChecked()
         order = np.arange(count) if banded else np.argsort(-importance.drop, kind="stable")[:BANDS]
         lead = f"The top {len(order)} of {count:,} columns, on" if len(order) < count else "On"
         self.note.setText(

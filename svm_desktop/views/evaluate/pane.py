@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from svm_desktop.project.scoring import Evaluation
+from svm_desktop.views.plots import Plot
 from svm_desktop.views.widgets.text import describe, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.derived import Derived
@@ -73,16 +74,24 @@ class Cover(QWidget):
 
 
 class Pane(QWidget):
-    """Its `details` are worked out only while it is in view. It lays itself out in `body`."""
+    """Its `details` are worked out only while it is in view.
+
+    It lays itself out in `body`; a control that must stay within reach goes in `uncovered`.
+    """
 
     def __init__(self, scores: Scores, details: Sequence[Derived[Any]]) -> None:
         super().__init__()
         self.scores = scores
         self.body = QWidget()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.body)
         self.cover = Cover(self)
+        self.uncovered = QHBoxLayout()
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(self.uncovered, 0, 0)
+        layout.addWidget(self.body, 1, 0)
+        layout.addWidget(self.cover, 1, 0)
+        layout.setRowStretch(1, 1)
         self._details = details
         self._presented = False
         self.refresh_soon = Throttle(self.refresh, self, 30).ask
@@ -113,6 +122,8 @@ class Pane(QWidget):
         else:
             obstacle = Obstacle("There is no model of these settings yet.", "Train", trainer.train)
         self.body.setEnabled(obstacle is None or (self._presented and not obstacle.fix))
+        for plot in self.body.findChildren(Plot):
+            plot.setEnabled(obstacle is None)  # An old picture must not be exported.
         if obstacle is not None:
             self.cover.show_obstacle(obstacle, not self._presented or bool(obstacle.fix))
         elif evaluation is not None:
@@ -129,6 +140,3 @@ class Pane(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         for detail in self._details:
             detail.set_active(False)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.cover.setGeometry(self.rect())
