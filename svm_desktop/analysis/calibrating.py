@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.fitting import fit_model, refit_on
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.budget import current_budget
+from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
@@ -41,26 +42,34 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
     folds, budget = list(split), current_budget()
     parts: dict[int, HeldOutValues] = {}
 
-    def hold_out(index: int) -> None:
+    def hold_out(allowance: Budget, index: int) -> None:
         progress.report(len(parts) / len(folds), "Calibrating probabilities")
-        parts[index] = _fold_values(model, dataset, folds[index], progress.quiet())
+        parts[index] = _fold_values(model, dataset, folds[index], allowance, progress.quiet())
 
     # A small fit cannot keep every core busy, so folds run side by side while memory allows.
-    room = budget.memory // (8 * len(folds[0].train) ** 2)
-    with Crew(max(1, min(budget.threads, room)), progress) as crew:
-        crew.share(range(len(folds)), hold_out, work=len(split.rows) ** 2)
+    room = budget.memory // max(8 * len(folds[0].train) ** 2, SMALLEST_MEMORY)
+    hands = max(1, min(budget.threads, len(folds), room))
+    together = len(folds) - len(folds) % hands
+    share = Budget(budget.threads // hands, budget.memory // hands)
+    with Crew(hands, progress) as crew:
+        crew.share(range(together), partial(hold_out, share), work=len(split.rows) ** 2)
+    for index in range(together, len(folds)):
+        hold_out(budget, index)
     found = HeldOutValues(scheme, split.note)
     for index in range(len(folds)):
         found.extend(parts[index])
     return found
 
 
-def _fold_values(model: Model, dataset: Dataset, fold: Fold, progress: Progress) -> HeldOutValues:
-    part = refit_on(model, dataset, fold.train, progress)
+def _fold_values(
+    model: Model, dataset: Dataset, fold: Fold, budget: Budget, progress: Progress
+) -> HeldOutValues:
+    part = refit_on(model, dataset, fold.train, budget, progress)
     x = part.preprocessor.transform(dataset.features.take(fold.test))
     found = HeldOutValues(part.ensemble.scheme)
     for rows in part.batches(len(x)):
-        found.add(dataset.codes[fold.test[rows]], part.ensemble.values(x[rows], progress))
+        values = part.ensemble.values(x[rows], progress, budget=budget)
+        found.add(dataset.codes[fold.test[rows]], values)
     return found
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.errors import InputError, KernelOverflowError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -29,6 +30,7 @@ def fit_model(
     start: WarmStart | None = None,
     preprocessor: Preprocessor | None = None,
     tolerance: float = TOLERANCE,
+    budget: Budget | None = None,
     progress: Progress = SILENT,
 ) -> Model:
     """Train on the labelled rows, publishing unfinished models on the way.
@@ -55,18 +57,23 @@ def fit_model(
         settings.C * class_weights(settings, dataset),
         start=start,
         tolerance=tolerance,
+        budget=budget,
         progress=progress.part(0, 1, publish if progress.wants_partials else None),
     )
     return as_model(ensemble)
 
 
-def refit_on(model: Model, dataset: Dataset, rows: Ints, progress: Progress = SILENT) -> Model:
+def refit_on(
+    model: Model, dataset: Dataset, rows: Ints, budget: Budget, progress: Progress = SILENT
+) -> Model:
     """Train on `rows` alone, which hold every class, starting from the model of all `dataset`."""
     place = np.full(len(dataset.codes), -1, dtype=np.intp)
     place[rows] = np.arange(len(rows))
     # The start leaves no trace of the other rows: the solver converges, or begins again from zero.
     start = WarmStart(model.ensemble, place[model.training_rows])
-    return fit_model(dataset.take(rows), model.settings, start=start, progress=progress)
+    return fit_model(
+        dataset.take(rows), model.settings, start=start, budget=budget, progress=progress
+    )
 
 
 def kernel_for(settings: Settings, x: Floats) -> Kernel:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,9 +16,9 @@ _FORMAT = "{desc} {percentage:3.0f} %|{bar}| {elapsed}"
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """The bar goes to the standard error and is wiped when the block ends."""
-    with tqdm(
-        desc=title, total=1, bar_format=_FORMAT, disable=None, leave=False, miniters=0
-    ) as bar:
+    size = shutil.get_terminal_size()  # tqdm itself draws nothing on a terminal of unknown size.
+    look = {"bar_format": _FORMAT, "ncols": min(size.columns - 1, 100), "nrows": size.lines}
+    with tqdm(desc=title, total=1, disable=None, leave=False, miniters=0, **look) as bar:
 
         def show(fraction: float, _: str) -> None:
             bar.update(max(fraction - bar.n, 0))
