@@ -41,7 +41,7 @@ def read_delimited(
         columns = dict(zip(unique_names([""] * len(columns)), columns.values(), strict=True))
     check_types(options, list(columns))
 
-    sure_points = from_cells or layout.separator in ", "
+    sure_points = not from_cells and layout.separator in ", "
     typist = Typist(options, types, parsed.lines, usual, sure_points, progress.part(0.85, 1))
     typed = typist.type_columns(columns)
     typed.gap_words |= {word.strip() for word in parsed.gap_words} - {""}
@@ -85,7 +85,8 @@ def _plan(
         blanks = set(filter(spelling.is_number_gap, set(cells)))
         seen = set(spelling.outlines(list(set(cells) - blanks)))
         shapes = [spelling.outline_shape(outline) for outline in seen]
-        if not all(shape.marks and not shape.unit for shape in shapes):
+        typed_by_hand = from_cells and any(shape.ambiguous for shape in shapes)
+        if typed_by_hand or not all(shape.marks and not shape.unit for shape in shapes):
             text_columns.add(at)
         elif at not in text_columns:
             marks |= {shape.decides for shape in shapes} - {""}

@@ -15,6 +15,7 @@ import io
 import json
 import sys
 from contextlib import suppress
+from functools import partial
 
 import python_calamine as calamine
 
@@ -39,7 +40,8 @@ def main() -> None:
             found |= {"sheet": sheet.name, "rows": sheet.total_height + 1, "columns": sheet.width}
         print(json.dumps(found), file=output, flush=True)
         writer = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        writer.writerows(map(_cell_text, row) for row in (sheet.iter_rows() if sheet else ()))
+        spell = partial(_cell_text, request["real_mark"])
+        writer.writerows(map(spell, row) for row in (sheet.iter_rows() if sheet else ()))
 
 
 def _cap_memory(size: int) -> None:
@@ -70,9 +72,10 @@ def _first_table(
     return filled
 
 
-def _cell_text(value: object) -> str:
+def _cell_text(real_mark: str, value: object) -> str:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        text = repr(value).removesuffix(".0")
+        return text + real_mark if text[-4:-3] == "." else text
     if isinstance(value, str):  # Line breaks are disguised, so that line numbers are row numbers.
         return (
             value.replace("\r\n", "\r").replace("\n", "\r").replace("\0", "").replace("\ufeff", "")

@@ -17,7 +17,7 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.reading.sizes import refuse_bytes
 
 _PIECE = 2**18
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 
 
 def file_bytes(path: Path) -> bytes:
@@ -50,7 +50,7 @@ def detect_encoding(raw: bytes, name: str) -> str:
             f"“{name}” is a binary file, not a table; "
             "open a CSV, TSV, xlsx, xls, ods, LIBSVM or ARFF file."
         )
-    return found["encoding"].removesuffix("-sig")  # A byte-order mark is dropped anyway.
+    return "utf-8" if found["encoding"] in ("ascii", "utf-8-sig") else found["encoding"]
 
 
 def plain_text(raw: bytes, encoding: str, progress: Progress) -> bytes:

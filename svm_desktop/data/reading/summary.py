@@ -21,7 +21,7 @@ def summary_line(
     line += f" ({', '.join(details)})" if details else ""
     line += f"; skipped {', '.join(skipped)}" if skipped else ""
     if missing := int(frame.isna().to_numpy().sum()):
-        words = f" ({quoted_names(gap_words)})" if gap_words else ""
+        words = f" (such as {quoted_names(gap_words)})" if gap_words else ""
         line += f"; {counted(missing, 'missing cell')}{words}, which in features "
         line += f"{'is' if missing == 1 else 'are'} filled from the training rows"
     return line + "."

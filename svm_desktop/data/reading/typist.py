@@ -36,7 +36,7 @@ class Typed:
 class Typist:
     """`types` holds what is settled. `usual` is the mark that the first rows prove, if any.
 
-    `sure_points` says that 1.234 needs no question, as in a comma-separated file or a workbook.
+    `sure_points` says that 1.234 needs no question, as in a comma-separated file.
     """
 
     options: ReadOptions

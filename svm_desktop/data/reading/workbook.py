@@ -13,15 +13,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import pandas as pd
+
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_SHEET_CELLS
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.reading.delimited import read_delimited
+from svm_desktop.data.reading.layout import unique_names
 from svm_desktop.data.reading.options import Imported, ReadOptions
 from svm_desktop.data.reading.sizes import refuse_bytes, refuse_shape
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# Follows a real 1.234 without changing its value, to tell it from a typed one that may be 1234.
+_REAL_MARK = "0e+000"
 # What a sound workbook may take, as a floor and a share for each unpacked byte.
 _MEMORY, _MEMORY_PER_BYTE = 2**30, 8
 _SECONDS, _SECONDS_PER_BYTE = 20, 1e-6
@@ -63,7 +68,15 @@ def read_workbook(raw: bytes, name: str, options: ReadOptions, progress: Progres
     if others := quoted_names(title for title in sent.titles if title != sent.sheet):
         summary += f" This is the sheet “{sent.sheet}”; the workbook also has {others}."
     found = replace(imported.found, sheet=sent.sheet, encoding=None)
-    return replace(imported, summary=summary, found=found)
+    return replace(imported, frame=_unmarked(imported.frame), summary=summary, found=found)
+
+
+def _unmarked(frame: pd.DataFrame) -> pd.DataFrame:
+    """Names and text cells that were real numbers, spelled as they were."""
+    for name in frame.select_dtypes("str"):
+        frame[name] = frame[name].str.removesuffix(_REAL_MARK)
+    names = [name.removesuffix(_REAL_MARK) for name in frame.columns]
+    return frame.set_axis(unique_names(names), axis=1)
 
 
 def _damaged(name: str) -> InputError:
@@ -95,7 +108,7 @@ def _command() -> list[str]:
 
 def _spelled_out(raw: bytes, name: str, request: dict[str, object], progress: Progress) -> _Sheet:
     size, sent, began = _unpacked_size(raw, name), _Sheet(), time.monotonic()
-    request = request | {"memory": _MEMORY + _MEMORY_PER_BYTE * size}
+    request = request | {"memory": _MEMORY + _MEMORY_PER_BYTE * size, "real_mark": _REAL_MARK}
     process = subprocess.Popen(
         _command(),
         stdin=subprocess.PIPE,

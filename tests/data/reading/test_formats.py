@@ -66,6 +66,14 @@ def test_dates_stay_text_and_the_decimal_option_spares_real_numbers(tmp_path):
     assert frame.iloc[0].tolist() == ["2024-03-01", 1.234, 1.234]
 
 
+def test_a_typed_number_follows_the_typed_mark_and_a_real_one_does_not(tmp_path):
+    rows = [["a", "b", "c", 400.125], ["39,1", "3.750", 1.234, "x"], ["40,2", "3.800", 2.5, 1.125]]
+    rows += [["41,3", "3.900", 3.5, "y"]]
+    frame = import_table(save_workbook(tmp_path / "a.xlsx", {"A": rows})).frame
+    assert frame.iloc[0].tolist() == [39.1, 3750, 1.234, "x"]
+    assert frame["400.125"].tolist() == ["x", "1.125", "y"]
+
+
 def test_a_cell_in_the_far_corner_is_refused_before_the_sheet_is_filled(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = 1

@@ -126,8 +126,8 @@ def test_a_class_called_total_keeps_its_last_row():
 def test_the_summary_says_what_was_read_skipped_and_filled():
     assert read("Birds\nx;;y\n1,5;;a\n\nNA;;b\n").summary == (
         "Read 2 rows and 2 columns (separated by semicolons, decimal commas); skipped 1 line "
-        "above the table, 1 empty row, 1 empty column; 1 missing cell (“NA”), which in features "
-        "is filled from the training rows."
+        "above the table, 1 empty row, 1 empty column; 1 missing cell (such as “NA”), "
+        "which in features is filled from the training rows."
     )
 
 
