@@ -1,7 +1,8 @@
-"""The Learn menu: the tools of the Explore page."""
+"""The Learn menu: the lessons, and the tools of the Explore page."""
 
 from svm_desktop.views.learn.explain.tool import ExplainTool
 from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.views.learn.lessons.menu import add_lessons
 from svm_desktop.views.learn.margin.tool import MarginTool
 from svm_desktop.views.learn.playback.tool import PlaybackTool
 from svm_desktop.views.learn.support.tool import SupportTool
@@ -12,3 +13,4 @@ def install(shell: Shell) -> None:
     explorer = shell.keep(Explorer(shell))
     for tool in (MarginTool, SupportTool, ExplainTool, PlaybackTool):
         explorer.add(tool(shell))
+    add_lessons(shell)

@@ -1,0 +1,149 @@
+"""The live figures that a lesson can quote and test. None stands for one that is not known now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.picture.rows import Role
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.lesson.language import Value
+from svm_desktop.project.scoring import Evaluation
+from svm_desktop.project.state import Project
+from svm_desktop.solver.calibration import HeldOutValues, fit_sigmoids
+
+_ROLES = {
+    Role.OUTSIDE: "outside",
+    Role.FREE: "free",
+    Role.INSIDE: "inside",
+    Role.WRONG_SIDE: "wrong_side",
+}
+FIGURES = (
+    *("rows", "features", "changed_rows", "kernel", "C", "gamma", "degree", "coef0"),
+    *("scaling", "multiclass", "probability", "no_solution", "tuned", "previewing"),
+    *("classes", "machines", "support_vectors", "errors", "training", *_ROLES.values()),
+    *("margin", "b", "w1", "w2", "total_slack", "alpha_sum"),
+    *("row", "row_role", "row_alpha", "row_slack", "row_f", "row_probability"),
+    *("held_out", "guessing", "nested", "logistic", "generative"),
+    *("cells", "grids", "best_C", "best_gamma", "best_score"),
+    *("sigmoid_A", "sigmoid_B", "p_at_margin", "naive_p_at_margin"),
+)
+Found = Iterator[tuple[str, Value | None]]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """What the window knows now. `project` is the one on show; `start` is as the step began."""
+
+    start: Project
+    project: Project
+    selection: Ints
+    fit: Fit | None = None
+    evaluation: Evaluation | None = None
+    baselines: Mapping[str, HeldOut] | None = None
+    search: SearchResult | None = None
+    no_solution: bool = False
+    previewing: bool = False
+
+    def figures(self) -> dict[str, Value]:
+        found = [*self._of_project(), *self._of_scores(), *self._of_search()]
+        if self.fit is not None:
+            found += [*_of_model(self.fit), *_of_machine(self.fit), *_of_sigmoid(self.fit)]
+            found += _of_row(self.fit, self.selection)
+        return {name: value for name, value in found if value is not None}
+
+    def _of_project(self) -> Found:
+        project, settings = self.project, self.project.settings
+        yield "rows", len(project.table)
+        yield "features", len(project.roles.features)
+        yield "changed_rows", _changed_rows(self.start, project)
+        for name in ("kernel", "C", "degree", "coef0", "scaling", "multiclass", "probability"):
+            yield name, getattr(settings, name)
+        yield "gamma", None if settings.gamma == "scale" else settings.gamma
+        yield "no_solution", self.no_solution
+        yield "tuned", project.tuned is not None
+        yield "previewing", self.previewing
+
+    def _of_scores(self) -> Found:
+        if (evaluation := self.evaluation) is not None:
+            yield "held_out", float(evaluation.plain.accuracy)
+            yield "guessing", float(evaluation.plain.guessing)
+            yield "nested", evaluation.nested and float(evaluation.nested.accuracy)
+        for name, held_out in (self.baselines or {}).items():
+            yield name, float(held_out.accuracy)
+
+    def _of_search(self) -> Found:
+        if (search := self.search) is not None and search.best is not None:
+            c, second = search.cell(search.best)
+            yield "cells", len(search.cells)
+            yield "grids", len(search.grids)
+            yield "best_C", c
+            yield "best_gamma", second if search.axis == "gamma" else None
+            yield "best_score", search.best_score
+
+
+def _changed_rows(start: Project, project: Project) -> int:
+    if start.table is project.table:
+        return 0
+    before, now = start.table.align(project.table)
+    return int((before.ne(now) & (before.notna() | now.notna())).any(axis=1).sum())
+
+
+def _of_model(fit: Fit) -> Found:
+    assert fit.rows is not None
+    yield "classes", len(fit.model.classes)
+    yield "machines", len(fit.model.ensemble.machines)
+    yield "gamma", float(fit.model.ensemble.kernel.gamma)
+    yield "support_vectors", len(fit.model.support)
+    yield "errors", int(fit.rows.wrong.sum())
+    yield "training", fit.training_accuracy
+    for role, name in _ROLES.items():
+        yield name, int((fit.rows.role == role).sum())
+
+
+def _of_machine(fit: Fit) -> Found:
+    assert fit.rows is not None
+    ensemble = fit.model.ensemble
+    if len(ensemble.machines) == 1:
+        machine = ensemble.machines[0]
+        yield "margin", float(2 / machine.weight_norm) if machine.weight_norm else None
+        yield "b", float(machine.intercept)
+        yield "total_slack", float(np.nansum(fit.rows.slack))
+        yield "alpha_sum", float(machine.coef[machine.coef > 0].sum())
+        if fit.model.settings.kernel == "linear":
+            yield from zip(("w1", "w2"), ensemble.weights(0).tolist(), strict=False)
+
+
+def _of_sigmoid(fit: Fit) -> Found:
+    assert fit.rows is not None
+    model, honest = fit.model, fit.model.calibration
+    if honest is None or len(model.ensemble.machines) > 1:
+        return
+    # The mistake that a lesson may want to show: a sigmoid fitted to the training rows' own f.
+    own, rows = HeldOutValues(model.ensemble.scheme), model.training_rows
+    own.add(fit.dataset.codes[rows], fit.rows.f[rows, None])
+    naive = fit_sigmoids(own, fit.dataset.class_sizes)
+    yield "sigmoid_A", float(honest.slopes[0])
+    yield "sigmoid_B", float(honest.offsets[0])
+    yield "p_at_margin", float(expit(honest.slopes[0] + honest.offsets[0]))
+    yield "naive_p_at_margin", float(expit(naive.slopes[0] + naive.offsets[0]))
+
+
+def _of_row(fit: Fit, selection: Ints) -> Found:
+    rows = fit.rows
+    if rows is None or len(selection) != 1 or (at := int(fit.project.positions(selection)[0])) < 0:
+        return
+    yield "row", int(selection[0]) + 1
+    yield "row_f", float(rows.f[at])
+    if rows.role[at] != Role.UNUSED:
+        yield "row_role", _ROLES[Role(rows.role[at])]
+        yield "row_alpha", float(rows.alpha[at])
+        yield "row_slack", float(rows.slack[at])
+    if fit.model.calibration is not None:
+        yield "row_probability", float(fit.model.probabilities(fit.x[[at]])[0, rows.predicted[at]])

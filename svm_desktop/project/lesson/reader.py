@@ -1,0 +1,148 @@
+"""Reads a lesson, and checks all of it that can be checked before it is played."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from svm_desktop.contracts.parameters import NUMBERS
+from svm_desktop.contracts.resources import resource_path
+from svm_desktop.project.lesson.figures import FIGURES
+from svm_desktop.project.lesson.language import Condition, parse_condition, quoted_figures
+from svm_desktop.project.lesson.scenery import read_data, with_model, with_view
+from svm_desktop.project.lesson.source import Table, load_table, unknown
+from svm_desktop.project.state import Project
+from svm_desktop.project.view import ViewSettings, first_view
+
+SUFFIX = ".toml"
+CONTROLS = ("kernel", "scaling", "multiclass", *NUMBERS, "probability")
+PAGES = ("boundary", "tune", "evaluate", "calibration")
+_PANELS = ("left", "right", "table")
+_MOUSE_TOOLS = ("Select", "Add", "Brush", "Erase")
+_SCENE = ("data", "model", "view")
+_STAGE = ("keep", "show", "options", "controls", "panels", "mouse")
+_MOST_STEPS, _MOST_CONDITIONS = 40, 10
+_LONGEST_TITLE, _LONGEST_TEXT = 80, 3000
+
+
+class Teaches(Protocol):
+    """What the reader needs to know of a tool."""
+
+    @property
+    def FACTS(self) -> Collection[str]: ...
+    @property
+    def OPTIONS(self) -> Collection[str]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Scenery:
+    """Steps that `keep` the scene share this very object."""
+
+    project: Project
+    view: ViewSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """`show` is one of PAGES or a tool's name. `figures` are all that the step names."""
+
+    title: str
+    text: str
+    task: str
+    until: tuple[Condition, ...]
+    then: str
+    figures: frozenset[str]
+    scenery: Scenery
+    show: str
+    options: Table
+    controls: tuple[str, ...]
+    panels: tuple[str, ...]
+    mouse: str
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    path: Path
+    title: str
+    steps: tuple[Step, ...]
+
+
+def bundled_lessons() -> list[Path]:
+    return sorted(resource_path("lessons").glob(f"*{SUFFIX}"))
+
+
+def read_heading(path: Path) -> tuple[str, str]:
+    """The title and the summary, with no scene built."""
+    return _heading(load_table(path))
+
+
+def read_lesson(path: Path, tools: Mapping[str, Teaches]) -> Lesson:
+    top = load_table(path)
+    title, _ = _heading(top)
+    steps: list[Step] = []
+    for table in top.tables("step", _MOST_STEPS):
+        table.allow("title", "text", "task", "until", "then", *_SCENE, *_STAGE)
+        scenery = _scenery(table, steps[-1].scenery if steps else None, title)
+        steps.append(_step(table, scenery, tools))
+    return Lesson(path, title, tuple(steps))
+
+
+def _heading(top: Table) -> tuple[str, str]:
+    top.allow("title", "summary", "step")
+    return top.text("title", _LONGEST_TITLE), top.text("summary", 300, "")
+
+
+def _scenery(step: Table, before: Scenery | None, title: str) -> Scenery:
+    if step.get("keep", bool, False):
+        if before is None or any(key in step.values for key in _SCENE):
+            message = "“keep” goes on with the step before, so it takes no data, model or view."
+            raise step.error("keep", message)
+        return before
+    if "data" in step.values:
+        project = read_data(step.table("data"))
+        project = replace(project, source=replace(project.source, name=title))
+        before = Scenery(project, first_view(project))
+    elif before is None:
+        raise step.error("data", "The first step needs “data”.")
+    project = with_model(before.project, step.table("model"))
+    return Scenery(project, with_view(before.view, step.table("view"), project))
+
+
+def _step(step: Table, scenery: Scenery, tools: Mapping[str, Teaches]) -> Step:
+    show = step.choice("show", (*PAGES, *tools), PAGES[0])
+    facts, options = (tools[show].FACTS, tools[show].OPTIONS) if show in tools else ((), ())
+    live = [*FIGURES, *(f"tool.{name}" for name in facts)]
+    known = [*live, *(f"start.{name}" for name in live)]
+    words = {
+        "text": step.text("text", _LONGEST_TEXT),
+        "task": step.text("task", _LONGEST_TEXT, ""),
+        "then": step.text("then", _LONGEST_TEXT, ""),
+    }
+    named = [(key, *found) for key, text in words.items() for found in quoted_figures(text)]
+    until = []
+    for text in step.texts("until"):
+        with step.blaming("until", text):
+            until.append(parse_condition(text))
+        named += [("until", text, name) for name in (until[-1].figure, until[-1].other) if name]
+    for key, written, name in named:
+        if name not in known:
+            raise step.error(key, unknown(name, "a figure of this step", known), written)
+    if bool(words["task"]) != bool(until) or len(until) > _MOST_CONDITIONS:
+        message = f"A “task” goes with from 1 to {_MOST_CONDITIONS} conditions in “until”."
+        raise step.error("until" if until else "task", message)
+    if words["then"] and not until:
+        raise step.error("then", "“then” is shown once a “task” is done, and this step has none.")
+    return Step(
+        title=step.text("title", _LONGEST_TITLE),
+        **words,
+        until=tuple(until),
+        figures=frozenset(name for _, _, name in named),
+        scenery=scenery,
+        show=show,
+        options=step.table("options").allow(*options),
+        controls=step.texts("controls", CONTROLS),
+        panels=step.texts("panels", _PANELS),
+        mouse=step.choice("mouse", _MOUSE_TOOLS, _MOUSE_TOOLS[0]),
+    )

@@ -1,0 +1,1 @@
+"""Lessons: their entries in the Learn menu, the player and its side panel."""

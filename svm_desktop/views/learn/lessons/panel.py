@@ -1,0 +1,185 @@
+"""The lesson's side panel: the explanation, the task with its controls, and what it showed."""
+
+from __future__ import annotations
+
+from html import escape
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from svm_desktop.project.lesson.language import Figures, format_figure, to_html
+from svm_desktop.project.lesson.reader import Lesson, Step
+from svm_desktop.views.learn.controls import IconButton, push_button, stacked
+from svm_desktop.views.learn.lessons.knobs import Knobs
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.text import OneLine, describe, emphasise, plain_label
+
+_WIDTH_IN_LINES, _NARROWEST_IN_LINES = 22, 16
+_DONE = "#2e9e55"
+
+
+class Prose(QLabel):
+    """A lesson's words. A figure that is not known now keeps its last value, greyed."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.setSizePolicy(plain_label(wrap=True).sizePolicy())
+        self._appearance = appearance
+        self.set_words("")
+        appearance.changed.connect(self._write)
+
+    def set_words(self, words: str) -> None:
+        self._words = words
+        self._last: Figures = {}
+        self.quote({})
+
+    def quote(self, figures: Figures) -> None:
+        self._now, self._last = figures, {**self._last, **figures}
+        self._write()
+
+    def _write(self) -> None:
+        theme = self._appearance.theme
+
+        def figure(name: str, style: str) -> str:
+            text = escape(format_figure(self._last[name], style)) if name in self._last else "…"
+            return (
+                f'<b style="color: {theme.accent if name in self._now else theme.muted}">{text}</b>'
+            )
+
+        tint = mix(theme.window, theme.ink, 0.07).name()
+        self.setText(to_html(self._words, figure, tint) if self._words else "")
+
+
+class TaskCard(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.done = False
+        self.state, self.knobs = plain_label(), Knobs(shell)
+        self.task, self.then = Prose(shell.appearance), Prose(shell.appearance)
+        self._appearance = shell.appearance
+        emphasise(self.state)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 6, 8, 6)
+        layout.setSpacing(3)
+        for part in (self.state, self.task, self.knobs, self.then):
+            layout.addWidget(part)
+
+    def show_step(self, step: Step) -> None:
+        self.setVisible(bool(step.task or step.controls))
+        self.task.set_words(step.task)
+        self.then.set_words(step.then)
+        self.knobs.offer(step.controls)
+        self.set_done(False)
+
+    def set_done(self, done: bool) -> None:
+        self.done = done
+        self.state.setText("✓ Done" if done else "Your turn")
+        self.then.setVisible(done)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = self._appearance.theme
+        tone = _DONE if self.done else theme.warning
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), mix(theme.paper, tone, 0.1))
+            painter.fillRect(0, 0, 3, self.height(), tone)
+
+
+class LessonPanel(QDockWidget):
+    """`turned` carries -1 for the step before and 1 for the next."""
+
+    turned = Signal(int)
+    restarted = Signal()
+    left = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__("Lesson", shell.window)
+        self.name, self.title = OneLine(muted=True), plain_label(wrap=True)
+        self.text, self.card = Prose(shell.appearance), TaskCard(shell)
+        self.place = plain_label(muted=True)
+        emphasise(self.title, 1.2)
+        tip = "End the lesson and return to your own work, just as you left it."
+        self.leave = push_button("Leave", tip, self.left.emit)
+        self.back = push_button("Back", "Go to the step before.", lambda: self.turned.emit(-1))
+        self.next = push_button("Next", "", lambda: self.turned.emit(1))
+        tip = "Put this step's rows and settings back as they were."
+        self.again = IconButton(
+            shell.appearance, "restart", "Start again", tip, self.restarted.emit
+        )
+        self.body = QScrollArea(widgetResizable=True)
+        self._is_last = False
+        self._reveal = QTimer(self, singleShot=True, interval=30)  # Once the layout has grown.
+        self._reveal.timeout.connect(self._scroll_to_the_end)
+        self._lay_out()
+        line = self.fontMetrics().height()
+        self.setMinimumWidth(_NARROWEST_IN_LINES * line)
+        shell.window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
+        shell.window.resizeDocks([self], [_WIDTH_IN_LINES * line], Qt.Orientation.Horizontal)
+
+    def show_step(self, lesson: Lesson, at: int, is_followed: bool) -> None:
+        """`is_followed` says whether another lesson comes after this one."""
+        step = lesson.steps[at]
+        self._is_last, self._is_followed = step is lesson.steps[-1], is_followed
+        self.name.say(lesson.title)
+        self.title.setText(step.title)
+        self.place.setText(f"Step {at + 1} of {len(lesson.steps)}")
+        self.text.set_words(step.text)
+        self.card.show_step(step)
+        self.back.setEnabled(at > 0)
+        self.body.verticalScrollBar().setValue(0)
+        self._reveal.stop()
+        self._name_next(ready=not step.task)
+        self.show()
+
+    def show_figures(self, figures: Figures, holds: bool) -> None:
+        """What a task showed keeps the figures of the last moment at which it was fulfilled."""
+        self.text.quote(figures)
+        self.card.task.quote(figures)
+        self.card.then.quote(figures if holds else {})
+        if holds and not self.card.done:
+            self.card.set_done(True)
+            self._name_next(ready=True)
+            self._reveal.start()
+
+    def _name_next(self, ready: bool) -> None:
+        name, tip = "Next", "Go to the next step."
+        if self._is_last and self._is_followed:
+            name, tip = "Next lesson", "Start the next lesson."
+        elif self._is_last:
+            name, tip = "Finish", "Return to your own work."
+        elif not ready:
+            name, tip = "Skip", "Go on without doing the task."
+        self.next.setText(name)
+        self.next.setDefault(ready)
+        describe(self.next, name, tip)
+
+    def _scroll_to_the_end(self) -> None:
+        bar = self.body.verticalScrollBar()
+        bar.setValue(min(bar.maximum(), self.card.y()))
+
+    def _lay_out(self) -> None:
+        self.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        self.setTitleBarWidget(QWidget())
+        self.body.setAccessibleName("The lesson's text")
+        self.body.setFrameShape(QFrame.Shape.NoFrame)
+        self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.body.setWidget(stacked(self.title, self.text, self.card))
+        top, bottom = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.name, 1)
+        top.addWidget(self.leave)
+        bottom.addWidget(self.place, 1)
+        for button in (self.again, self.back, self.next):
+            bottom.addWidget(button)
+        whole = stacked(top, self.body, bottom, growing=self.body)
+        whole.setContentsMargins(6, 3, 6, 3)
+        self.setWidget(whole)

@@ -1,0 +1,204 @@
+"""Plays a lesson: sets each step's scene, feeds its figures, and gives the user's work back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from svm_desktop.analysis.baselines import BASELINES
+from svm_desktop.contracts.errors import InputError, NotSeparableError
+from svm_desktop.project.lesson.figures import Moment
+from svm_desktop.project.lesson.language import Value
+from svm_desktop.project.lesson.reader import Lesson, Step, bundled_lessons, read_lesson
+from svm_desktop.views.evaluate.page import EvaluatePage
+from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.views.learn.lessons.panel import LessonPanel
+from svm_desktop.views.learn.tool import Tool
+from svm_desktop.views.shell.pages import PARTS
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.views.workbench.toolbox import Toolbox
+from svm_desktop.workspace.score_details import ScoreDetails
+from svm_desktop.workspace.scores import Scores
+from svm_desktop.workspace.search import Searches
+from svm_desktop.workspace.workspace import Document, new_document
+
+
+@dataclass(frozen=True)
+class _Before:
+    """What a lesson changes in the window, apart from the document."""
+
+    page: str
+    tool: Tool | None
+    evaluate_tab: int
+    automatic: bool
+
+
+class Player(QObject):
+    """`lesson` is None between lessons. `figures` are those of the step at `at`, as last shown."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self.lesson: Lesson | None = None
+        self.at = 0
+        self.figures: dict[str, Value] = {}
+        self._shell, self._workspace, self._trainer = shell, shell.workspace, shell.trainer
+        self._explorer, self._scores = shell.feature(Explorer), shell.feature(Scores)
+        self._searches = Searches.of(shell.workspace)
+        self._baselines = shell.feature(ScoreDetails).baselines
+        self._evaluate = shell.feature(EvaluatePage)
+        self._document: Document | None = None
+        self._follow = Throttle(self._update, self, 40)
+        self._workspace.opened.connect(self._follow_document)
+        for signal in (
+            self._trainer.changed,
+            self._workspace.selection_changed,
+            self._explorer.changed,
+            self._scores.changed,
+            self._searches.changed,
+            self._baselines.changed,
+        ):
+            signal.connect(self._ask)
+
+    @cached_property
+    def panel(self) -> LessonPanel:
+        panel = LessonPanel(self._shell)
+        panel.turned.connect(self._turn)
+        panel.restarted.connect(lambda: self._go_to(self.at, afresh=True))
+        panel.left.connect(self.leave)
+        return panel
+
+    @property
+    def step(self) -> Step:
+        assert self.lesson is not None
+        return self.lesson.steps[self.at]
+
+    def open(self, path: Path) -> None:
+        try:
+            lesson = read_lesson(path, self._explorer.tools)
+        except InputError as error:
+            self._shell.notices.problem(error)
+            return
+        # The same file again, as its author tries a change: stay at the step.
+        is_same = self.lesson is not None and self.lesson.path == path
+        at = min(self.at, len(lesson.steps) - 1) if is_same else 0
+        if self.lesson is None:
+            self._before = _Before(
+                self._shell.pages.current.name,
+                self._explorer.tool,
+                self._evaluate.tabs.currentIndex(),
+                self._trainer.automatic,
+            )
+        self.lesson, self.at = lesson, at
+        self._go_to(at, afresh=True)
+        self.panel.next.setFocus()
+
+    def leave(self) -> None:
+        self._explorer.close()
+        self._workspace.give_back()  # Which comes round to _follow_document.
+        if self._before.tool is not None:
+            self._explorer.open(self._before.tool.name)
+        self._shell.pages.show(self._before.page)
+
+    def _follow_document(self) -> None:
+        """Opening a file ends a lesson, as leaving does. A tool's sample does not."""
+        if self.lesson is None or self._workspace.set_aside is not None:
+            return
+        self.lesson = self._document = None
+        self.panel.hide()
+        self._evaluate.tabs.setCurrentIndex(self._before.evaluate_tab)
+        self._shell.pages.withhold(set())
+        self._baselines.set_active(self._evaluate.scores.isVisible())
+        self._trainer.set_automatic(self._before.automatic)
+
+    @property
+    def _following(self) -> Path | None:
+        return self.lesson and dict(pairwise(bundled_lessons())).get(self.lesson.path)
+
+    def _turn(self, by: int) -> None:
+        assert self.lesson is not None
+        if self.at + by < len(self.lesson.steps):
+            self._go_to(self.at + by, afresh=by < 0)
+        elif self._following is not None:
+            self.open(self._following)
+        else:
+            self.leave()
+
+    def _go_to(self, at: int, afresh: bool) -> None:
+        assert self.lesson is not None
+        shell, before, self.at = self._shell, self.step, at
+        step = self.step
+        self.panel.show_step(self.lesson, at, self._following is not None)
+        shell.pages.withhold(set(PARTS) - set(step.panels))
+        is_shown = self._workspace.document is self._document
+        if afresh or not is_shown or step.scenery is not before.scenery:
+            self._explorer.close()
+            self._document = new_document(step.scenery.project, step.scenery.view)
+            self._workspace.borrow(self._document)
+            self._trainer.set_automatic(True)
+        if step.show in self._explorer.tools:
+            self._explorer.open(step.show, step.panels)
+        else:
+            tab = (
+                self._evaluate.calibration if step.show == "calibration" else self._evaluate.scores
+            )
+            self._evaluate.tabs.setCurrentWidget(tab)
+            shell.pages.show("evaluate" if step.show == "calibration" else step.show)
+        shell.feature(Toolbox).use(step.mouse)
+        self._start, self._options_are_set = self._workspace.project, False
+        self.figures = {}
+        self._update()
+
+    def _ask(self) -> None:
+        if self.lesson is not None:
+            self._follow.ask()
+
+    def _update(self) -> None:
+        if self.lesson is None:
+            return
+        step, first = self.step, {n: v for n, v in self.figures.items() if n.startswith("start.")}
+        if step.figures & set(BASELINES):
+            self._baselines.set_active(True)
+        live = self._measure() if self._workspace.document is self._document else {}
+        if self._trainer.target is self._start:
+            first = {f"start.{name}": value for name, value in live.items()} | first
+        self.figures = first | live
+        holds = bool(step.until) and all(each.holds(self.figures) for each in step.until)
+        self.panel.show_figures(self.figures, holds)
+
+    def _measure(self) -> dict[str, Value]:
+        trainer, searches = self._trainer, self._searches
+        search = searches.findings.of_kernel(trainer.target.settings.kernel)
+        is_whole = search is not None and not (searches.busy or searches.outdated_by(search))
+        moment = Moment(
+            self._start,
+            trainer.target,
+            self._workspace.selection,
+            trainer.current,
+            self._scores.current,
+            self._baselines.value,
+            search if is_whole else None,
+            isinstance(trainer.problem, NotSeparableError) and not trainer.busy,
+            trainer.previewing,
+        )
+        return moment.figures() | self._tool_figures()
+
+    def _tool_figures(self) -> dict[str, Value]:
+        tool, options = self._explorer.tool, self.step.options
+        if tool is None or tool.name != self.step.show or not tool.active:
+            return {}
+        if not self._options_are_set:
+            self._options_are_set = True
+            try:
+                for name, value in options.values.items():
+                    with options.blaming(name):
+                        tool.set_option(name, value)
+            except InputError as error:
+                self._shell.notices.problem(error)
+            self._follow.ask()
+            return {}
+        return {f"tool.{name}": value for name, value in tool.facts.items()}
