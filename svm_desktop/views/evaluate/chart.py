@@ -56,6 +56,9 @@ class Chart(Plot):
             pg.ScatterPlotItem(x=x, y=y, symbol=marker, size=size, brush=brush, pen=outline)
         )
 
+    def add_dots(self, x: Line, y: Line, colour: QColor | str, size: int) -> None:
+        self.addItem(pg.ScatterPlotItem(x=x, y=y, size=size, brush=QColor(colour), pen=None))
+
     def add_text(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> None:
         item = pg.TextItem(text, color=self.appearance.theme.ink, anchor=anchor)
         item.setPos(x, y)

@@ -1,8 +1,12 @@
 """The Learn menu: the lessons, and the tools of the Explore page."""
 
+from svm_desktop.views.learn.classes.tool import ClassesTool
+from svm_desktop.views.learn.compare.tool import CompareTool
 from svm_desktop.views.learn.explain.tool import ExplainTool
 from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.views.learn.kernel.tool import KernelTool
 from svm_desktop.views.learn.lessons.menu import add_lessons
+from svm_desktop.views.learn.lift.tool import LiftTool
 from svm_desktop.views.learn.margin.tool import MarginTool
 from svm_desktop.views.learn.playback.tool import PlaybackTool
 from svm_desktop.views.learn.support.tool import SupportTool
@@ -11,6 +15,15 @@ from svm_desktop.views.shell.shell import Shell
 
 def install(shell: Shell) -> None:
     explorer = shell.keep(Explorer(shell))
-    for tool in (MarginTool, SupportTool, ExplainTool, PlaybackTool):
+    for tool in (
+        MarginTool,
+        SupportTool,
+        ExplainTool,
+        PlaybackTool,
+        LiftTool,
+        KernelTool,
+        ClassesTool,
+        CompareTool,
+    ):
         explorer.add(tool(shell))
     add_lessons(shell)

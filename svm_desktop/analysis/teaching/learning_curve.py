@@ -1,0 +1,80 @@
+"""Training and held-out accuracy against the number of rows that a learner is given."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.exam import Exam
+from svm_desktop.analysis.evaluation.held_out import Classifier, Learner
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.progress import SILENT, Progress
+
+_SIZES = 7
+_FEWEST_PER_CLASS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    """One entry for each size, pooled over the folds. `rows` is the mean size."""
+
+    rows: Floats
+    training: Floats
+    held_out: Floats
+    converged: bool
+
+
+def learning_curve(
+    exam: Exam, learner: Learner, seed: int, progress: Progress = SILENT
+) -> LearningCurve:
+    """Each size adds rows to the one before, up to all of a fold's training rows.
+
+    The rows depend on the exam and the seed alone, so every learner is given the same ones.
+    """
+    dataset, random = exam.dataset, np.random.default_rng(seed)
+    fewest = min(_FEWEST_PER_CLASS * len(dataset.classes) / len(dataset.labelled), 0.5)
+    shares = np.geomspace(fewest, 1, _SIZES)
+    edges = np.append(0, np.cumsum(shares)) / shares.sum()
+    taught, learned, tested, passed = np.zeros((4, _SIZES))
+    folds, converged = np.zeros(_SIZES), True
+    for fold, step in exam.rounds(progress):
+        order = _dealt(fold.train, dataset.codes[fold.train], random)
+        for at, share in enumerate(shares):
+            step.report(edges[at])
+            rows = np.sort(order[: max(round(share * len(order)), len(dataset.classes))])
+            part = dataset.take(rows)
+            try:
+                part.check_trainable()
+            except InputError:
+                continue  # So few rows may all be alike.
+            model = learner(part, step.part(edges[at], edges[at + 1]))
+            converged &= model.converged
+            folds[at] += 1
+            taught[at] += len(rows)
+            tested[at] += len(fold.test)
+            learned[at] += are_right(model, dataset, rows, step.quiet()).sum()
+            passed[at] += are_right(model, exam.graded, fold.test, step.quiet()).sum()
+    kept = folds == folds.max(initial=1)
+    return LearningCurve(
+        taught[kept] / folds[kept],
+        learned[kept] / taught[kept],
+        passed[kept] / tested[kept],
+        converged,
+    )
+
+
+def are_right(model: Classifier, dataset: Dataset, rows: Ints, progress: Progress) -> Bools:
+    x = model.preprocessor.transform(dataset.features.take(rows))
+    return model.scores(x, progress).argmax(axis=1) == dataset.codes[rows]
+
+
+def _dealt(rows: Ints, codes: Ints, random: np.random.Generator) -> Ints:
+    """A random order that starts with one row of each class and keeps their proportions."""
+    turn = np.empty(len(rows))
+    for code in np.unique(codes):
+        members = np.flatnonzero(codes == code)
+        turn[members] = random.permutation(len(members)) / len(members)
+    return rows[np.argsort(turn, kind="stable")]

@@ -1,0 +1,55 @@
+"""Any classifier drawn on another model's plane, so that the same place is the same row."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from svm_desktop.analysis.evaluation.held_out import Classifier
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.picture.contours import Tracer
+from svm_desktop.analysis.picture.planes import Plane
+from svm_desktop.analysis.picture.surface import Grid, Surface, plane_surface
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.preprocessing import Preprocessor
+
+_CELL_PIXELS = 2
+_VALUES_AT_ONCE = 2_000_000
+
+
+def carried_over(plane: Plane, source: Preprocessor, target: Preprocessor) -> Plane:
+    """The same rows as `target` encodes them; a column that `source` lacks is held typical.
+
+    Another scaling can shear a principal plane, so these axes need not be orthogonal.
+    """
+    points = plane.origin + np.stack([0 * plane.across, plane.across, plane.up])
+    numeric = len(source.fill)
+    factor = np.where(source.factor == 0, 1.0, source.factor)
+    points[:, :numeric] = points[:, :numeric] / factor + source.centre
+    by_name = dict(zip(source.encoded_names, points.T, strict=True))
+    moved = np.tile(target.transform(target.typical_row()), (3, 1))
+    for column, name in enumerate(target.encoded_names):
+        if name in by_name:
+            moved[:, column] = by_name[name]
+            if column < len(target.fill):
+                moved[:, column] = (by_name[name] - target.centre[column]) * target.factor[column]
+    return Plane(moved[0], moved[1] - moved[0], moved[2] - moved[0], plane.anchor)
+
+
+def rival_surface(
+    model: Classifier, plane: Plane, grid: Grid, progress: Progress = SILENT
+) -> Surface:
+    """`plane` is in the model's own encoding. Only an SVM on orthogonal axes gets margins."""
+    if isinstance(model, Model) and abs(plane.across @ plane.up) <= 1e-9 * plane.scales.prod():
+        return plane_surface(model.ensemble, plane, grid, None, None, progress)
+    grid = grid.coarser(_CELL_PIXELS)
+    positions = np.stack(np.meshgrid(grid.xs, grid.ys), axis=-1).reshape(-1, 2)
+    winners, leads = [], []
+    for part in np.array_split(positions, len(positions) * len(plane.up) // _VALUES_AT_ONCE + 1):
+        progress.check()
+        scores = model.scores(plane.encode(part), progress)
+        second, best = np.partition(scores, -2, axis=1)[:, -2:].T
+        winners.append(scores.argmax(axis=1))
+        leads.append(best - second)
+    classes, lead = (np.concatenate(parts).reshape(grid.rows, -1) for parts in (winners, leads))
+    borders = Tracer(grid.rows, grid.columns).class_borders(classes, lead, progress)
+    return Surface(grid, classes, np.full(lead.shape, np.inf), tuple(map(grid.place, borders)), ())

@@ -1,0 +1,111 @@
+"""Models to hold against one another, each trained on a project's rows and scored on its folds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from svm_desktop.analysis.baselines import BASELINES
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.held_out import (
+    Classifier,
+    HeldOut,
+    Learner,
+    cross_validate,
+    svm_learner,
+)
+from svm_desktop.analysis.teaching.learning_curve import LearningCurve, are_right, learning_curve
+from svm_desktop.contracts.arrays import Bools
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS, Settings
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import counted, format_number, quoted_names
+from svm_desktop.data.splits import Validation
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.scoring import exam_for
+from svm_desktop.project.state import Project
+
+_MOST_FOLDS_FOR_A_CURVE = 10
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What makes a model, apart from the rows: an SVM, or the `baseline` of that name.
+
+    Rows are no part of it, since two models can share folds only if they share rows.
+    """
+
+    settings: Settings
+    features: tuple[str, ...]
+    tuned: bool = False
+    baseline: str | None = None
+
+    @property
+    def learner(self) -> Learner:
+        if self.baseline is None:
+            return svm_learner(self.settings)
+        return BASELINES[self.baseline].learner(self.settings)
+
+    def summary(self, other: Entry | None = None) -> str:
+        """The kernel and its numbers, after whatever else sets it apart from `other`."""
+        settings, parts = self.settings, []
+        if other is not None and other.features != self.features:
+            parts.append(counted(len(self.features), "feature"))
+        for name in ("scaling", "multiclass", "last_class", "class_weight"):
+            if other is not None and getattr(other.settings, name) != getattr(settings, name):
+                parts.append(f"{name.replace('_', ' ')} {getattr(settings, name)}")
+        parts.append(KERNELS[settings.kernel].title)
+        for name in settings.numbers_in_use:
+            value = getattr(settings, name)
+            if not isinstance(value, str):
+                parts.append(f"{NUMBERS[name].symbol} = {format_number(value, 3)}")
+        return ", ".join(parts)
+
+
+def entry_of(project: Project, baseline: str | None = None) -> Entry:
+    features = project.roles.features
+    if baseline is not None:
+        weighted = Settings(class_weight=project.settings.class_weight)
+        return Entry(weighted, features, baseline=baseline)
+    return Entry(project.settings.for_machines(), features, project.tuned is not None)
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    """`model` is trained on all the rows, and `wrong` marks those that it misclassifies."""
+
+    model: Classifier
+    wrong: Bools
+    training_accuracy: float
+    held_out: HeldOut
+
+
+def contend(entry: Entry, fit: Fit, progress: Progress = SILENT) -> Contender:
+    project, dataset = _with_features(entry, fit)
+    exam = exam_for(project, dataset)
+    is_fit = entry == entry_of(fit.project)
+    model = fit.model if is_fit else entry.learner(dataset, progress.part(0, 0.2))
+    wrong = dataset.codes >= 0
+    wrong[wrong] = ~are_right(model, dataset, dataset.labelled, progress.quiet())
+    learner = (lambda *_: model) if exam.separate else entry.learner
+    held_out = cross_validate(exam, learner, progress.part(0.2, 1))
+    return Contender(model, wrong, 1 - float(wrong.sum()) / len(dataset.labelled), held_out)
+
+
+def curve_of(entry: Entry, fit: Fit, progress: Progress = SILENT) -> LearningCurve:
+    """On the project's own folds or, where those are very many, on five."""
+    project, dataset = _with_features(entry, fit)
+    exam = exam_for(project, dataset)
+    if len(exam.folds) > _MOST_FOLDS_FOR_A_CURVE:
+        exam = exam_for(replace(project, validation=Validation()), dataset)
+    return learning_curve(exam, entry.learner, project.settings.seed, progress)
+
+
+def _with_features(entry: Entry, fit: Fit) -> tuple[Project, Dataset]:
+    project, roles = fit.project, fit.project.roles
+    if entry.features == roles.features:
+        return project, fit.dataset
+    usable = set(project.table.columns) - {roles.label, roles.group}
+    if gone := [name for name in entry.features if name not in usable]:
+        raise InputError(f"This model needs {quoted_names(gone)} as a feature; pin another.")
+    project = replace(project, roles=replace(roles, features=entry.features))
+    return project, project.dataset()

@@ -1,0 +1,108 @@
+"""The maps of the Many classes tool: one for each scheme, and one for each machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QLineF
+from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import QRadioButton
+
+from svm_desktop.analysis.picture.rows import single_machine, support_roles
+from svm_desktop.analysis.picture.surface import Grid, Shading, Surface, plane_surface
+from svm_desktop.analysis.teaching.ambiguity import CONTESTED, UNCLAIMED, ambiguity, hatching
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import format_percent
+from svm_desktop.project.fit import Fit
+from svm_desktop.project.scene import Scene
+from svm_desktop.views.canvas.frame import Layer
+from svm_desktop.views.learn.linked_maps import Card, Subject
+from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.text import OneLine, describe, emphasise
+
+_HATCH_PIXELS = 7
+_CAUSES = {
+    "ovo": "the votes tie",
+    "ovr": "{unclaimed} unclaimed, {contested} contested",
+    "thrifty": "several machines claim it",
+}
+
+
+class Hatch(Layer):
+    strokes: Floats = np.empty((0, 2, 2))
+
+    def draw(self, painter: QPainter) -> None:
+        painter.setPen(QPen(mix(self.theme.paper, self.theme.ink, 0.62), 1))
+        ends = self.frame.to_pixels(self.strokes).clip(-1e5, 1e5).reshape(-1, 4)
+        painter.drawLines([QLineF(*line) for line in ends.tolist()])
+
+
+class SchemeCard(Card):
+    """`shares` are the contested and the unclaimed share of the view, once it is drawn."""
+
+    def __init__(self, appearance: Appearance, scheme: str, use: Callable[[], object]) -> None:
+        super().__init__(appearance)
+        self.scheme = scheme
+        self.shares: tuple[float, float] | None = None
+        self.hatch = Hatch(self.map.frame, appearance, -35)
+        self.share, self.cause, self.score = OneLine(), OneLine(muted=True), OneLine()
+        self.use = QRadioButton("Use this one")
+        self.use.setAutoExclusive(False)
+        self.use.clicked.connect(lambda: use())
+        emphasise(self.share, 1.1)
+        for part in (self.share, self.cause, self.score, self.use):
+            self.column.addWidget(part)
+        self.map.drawn.connect(self._show_ambiguity)
+
+    def name(self, title: str, subtitle: str) -> None:
+        super().name(title, subtitle)
+        describe(self.use, f"Use {title}", "Make this the model that is scored, saved and used.")
+
+    def _show_ambiguity(self) -> None:
+        surface = self.map.surface
+        if surface is None or surface.shade is None:
+            self.shares, self.hatch.strokes = None, Hatch.strokes
+            self.share.say("")
+            self.cause.say("")
+        else:
+            contested, unclaimed = (
+                float((surface.shade == kind).mean()) for kind in (CONTESTED, UNCLAIMED)
+            )
+            self.shares = contested, unclaimed
+            self.hatch.strokes = surface.grid.place(hatching(surface.shade > 0, _HATCH_PIXELS))
+            self.share.say(f"{format_percent(contested + unclaimed)} of the view is ambiguous")
+            cause = _CAUSES[self.scheme].format(
+                contested=format_percent(contested), unclaimed=format_percent(unclaimed)
+            )
+            self.cause.say(f"Hatched: {cause}")
+        self.hatch.update()
+
+
+def scheme_subject(shown: Scene, fit: Fit) -> Subject:
+    """`fit` differs from the shown one in its scheme alone, so it lies on the same plane."""
+    assert fit.rows is not None
+    view = replace(shown.view, layers=frozenset({"boundary", "errors", "legend"}))
+    roles = fit.rows.role
+    scene = replace(shown, fit=fit, view=view, machine=None, rows=fit.rows, roles=roles)
+    shading = Shading(lambda values, _: ambiguity(fit.model.ensemble.scheme, values))
+    return Subject((shown, fit), scene, lambda grid, step: scene.surface(grid, shading, step))
+
+
+def machine_subject(shown: Scene, fit: Fit, machine: int) -> Subject:
+    """The machine's own two sides; "the rest" is grey."""
+    view = replace(shown.view, layers=frozenset({"boundary", "margins", "support", "legend"}))
+    roles = support_roles(fit.model, len(fit.x), machine)
+    scene = replace(shown, fit=fit, view=view, machine=machine, rows=None, roles=roles)
+    ensemble = fit.model.ensemble
+    positive, negative = ensemble.scheme.sides[machine]
+
+    def draw(grid: Grid, progress: Progress) -> Surface:
+        assert shown.plane is not None
+        own = plane_surface(single_machine(ensemble, machine), shown.plane, grid, 0, None, progress)
+        sides = np.array([-1 if negative is None else negative, positive])
+        return replace(own, classes=sides[own.classes])
+
+    return Subject((shown, fit, machine), scene, draw)

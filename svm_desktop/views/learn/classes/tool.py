@@ -1,0 +1,225 @@
+"""Trains the model under all three schemes, and shows them side by side or machine by machine."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.contracts.parameters import CHOICES
+from svm_desktop.contracts.wording import counted, format_percent, format_value
+from svm_desktop.project import edits
+from svm_desktop.project.fit import Fit, fit_project
+from svm_desktop.project.scene import Scene
+from svm_desktop.project.scoring import score_settings
+from svm_desktop.project.starters import generated_project
+from svm_desktop.views.learn.classes.cards import SchemeCard, machine_subject, scheme_subject
+from svm_desktop.views.learn.controls import stacked
+from svm_desktop.views.learn.linked_maps import (
+    Card,
+    LinkedMaps,
+    slice_note,
+    waiting_text,
+)
+from svm_desktop.views.learn.offers import sample_offer, subset_offer
+from svm_desktop.views.learn.part_tabs import PartTabs
+from svm_desktop.views.learn.plane_tool import PlaneTool
+from svm_desktop.views.learn.tool import FactValue, Obstacle
+from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.workspace.derived import Derived
+
+SCHEMES = CHOICES["multiclass"].options
+_PARTS = {
+    "schemes": ("Side by side", "The three ways to combine two-class machines."),
+    "machines": ("Each machine", "Every two-class machine of the model on its own."),
+}
+_SCHEME_FACTS = {
+    "machines": "The number of machines",
+    "ambiguous": "The ambiguous share of the view, from 0 to 1,",
+    "accuracy": "The held-out accuracy",
+}
+_NOTES = {
+    "schemes": "Even a hatched place gets a class: the largest f decides, or on a tied vote the "
+    "largest sum of f.",
+    "machines": "Each machine knows only its own two sides. Faint rows took no part in it.",
+}
+_PER_PAGE = 6
+_MOST_ROWS, _SUBSET_ROWS = 20_000, 2000
+
+
+class ClassesTool(PlaneTool):
+    name = "classes"
+    title = "Many classes"
+    tip = "See each two-class machine, and where the three ways of combining them are ambiguous."
+    order = 70
+    share = 1.0
+    FACTS: ClassVar = {
+        "part": "“schemes” or “machines”.",
+        "classes": "The number of classes.",
+        "scheme": "The scheme in use: “ovo”, “ovr” or “thrifty”.",
+        "last_class": "The class that has no machine in the M − 1 form.",
+        "ovr_unclaimed": "The share of the view that no machine of one against the rest claims.",
+        "ovr_contested": "The share of the view that several of them claim.",
+        **{
+            f"{scheme}_{fact}": f"{text} of “{title}”."
+            for scheme, title in SCHEMES.items()
+            for fact, text in _SCHEME_FACTS.items()
+        },
+    }
+    OPTIONS: ClassVar = {"part": "“schemes” for all three side by side, or “machines”."}
+
+    def build(self) -> QWidget:
+        workspace, appearance = self.workspace, self.shell.appearance
+        self.cards = {
+            name: SchemeCard(appearance, name, partial(self._set, "multiclass", name))
+            for name in SCHEMES
+        }
+        self.schemes = LinkedMaps(workspace, list(self.cards.values()))
+        self.machines = LinkedMaps(workspace, [Card(appearance) for _ in range(_PER_PAGE)])
+        self._fits = {name: Derived[Fit](workspace, "Training") for name in SCHEMES}
+        self._scores = {name: Derived[HeldOut](workspace, "Scoring") for name in SCHEMES}
+        self.tabs, self.note = PartTabs(_PARTS), plain_label(muted=True, wrap=True)
+        self.scheme = Choice("Scheme", CHOICES["multiclass"].help, SCHEMES.items(), letters=16)
+        self.page = Choice("Machines shown", "Six machines fit on the page at a time.", letters=10)
+        self.last = Choice("Last class", "In the M − 1 form it gets whatever no machine claims.")
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.schemes)
+        self._stack.addWidget(self.machines)
+        self.scheme.chosen.connect(partial(self._set, "multiclass"))
+        self.last.chosen.connect(partial(self._set, "last_class"))
+        for signal in (
+            self.tabs.currentChanged,
+            self.page.chosen,
+            *(card.map.drawn for card in self.cards.values()),
+            *(each.changed for each in (*self._fits.values(), *self._scores.values())),
+        ):
+            signal.connect(self.ask_refresh)
+        bar = QHBoxLayout()
+        bar.addWidget(self.tabs, 1)
+        for part in (self.scheme, self.page, plain_label("Last class of M − 1"), self.last):
+            bar.addWidget(part)
+        return stacked(bar, self._stack, self.note, growing=self._stack)
+
+    def obstacle(self) -> Obstacle | None:
+        rows, fit = len(self.trainer.target.table), self.trainer.fit
+        classes = len(self.trainer.target.palette if fit is None else fit.model.classes)
+        if classes < 3:
+            blobs = partial(generated_project, "blobs", 150)
+            return Obstacle(
+                "Two classes need only one machine, so there is nothing to combine. Add rows of "
+                "a third class, or try a sample.",
+                (sample_offer("Try it on three classes", blobs, kernel="linear"),),
+            )
+        if rows > _MOST_ROWS:
+            return Obstacle(
+                f"Training three ways takes too long on {rows:,} rows; the limit is "
+                f"{_MOST_ROWS:,}.",
+                (subset_offer(self.workspace, _SUBSET_ROWS),),
+            )
+        return None
+
+    def enter(self) -> None:
+        self.tabs.choose("schemes")
+
+    def refresh(self) -> None:
+        part, shown = self.tabs.part, self.current_plane()
+        self._stack.setCurrentIndex(self.tabs.currentIndex())
+        self.scheme.setVisible(part == "machines")
+        self.page.setVisible(part == "machines" and self.page.count() > 1)
+        scheme = self.trainer.target.settings.multiclass
+        self.scheme.set_value(scheme)
+        self.report({"part": part, "scheme": scheme})
+        for name, card in self.cards.items():
+            card.use.setChecked(name == scheme)
+            self._show_scheme(card, shown)
+        if shown is None:
+            return
+        model = shown.fit.model
+        labels = [(label, format_value(label)) for label in model.classes.tolist()]
+        self.last.set_options(labels)
+        self.last.set_value(model.settings.last_class)
+        if self.last.currentIndex() < 0:
+            self.last.setCurrentIndex(len(labels) - 1)
+        self.note.setText(f"{_NOTES[part]} {slice_note(shown)}")
+        self.report({"classes": len(labels), "last_class": self.last.currentText()})
+        if part == "machines":
+            self._show_machines(shown)
+
+    def leave(self) -> None:
+        for derived in (*self._fits.values(), *self._scores.values()):
+            derived.forget()
+        self.schemes.clear()
+        self.machines.clear()
+
+    def set_option(self, name: str, value: Any) -> None:
+        self.tabs.choose(value)
+        self.refresh()
+
+    def _set(self, name: str, value: object) -> None:
+        change = partial(edits.set_settings, **{name: value})
+        self.workspace.edit("Change how classes combine", change)
+        self.refresh()
+
+    def _fit_of(self, scheme: str, shown: Scene | None) -> Fit | None:
+        derived = self._fits[scheme]
+        if shown is None:
+            derived.rest()
+            return None
+        current = shown.fit
+        last = current.project.settings.last_class if scheme == "thrifty" else None
+        settings = replace(current.project.settings, multiclass=scheme, last_class=last)
+        project = replace(current.project, settings=settings)
+        derived.want((current.dataset, settings), partial(fit_project, project, current))
+        return derived.value
+
+    def _show_scheme(self, card: SchemeCard, shown: Scene | None) -> None:
+        name, scores = card.scheme, self._scores[card.scheme]
+        fit = self._fit_of(name, shown)
+        facts: dict[str, FactValue | None] = dict.fromkeys(_SCHEME_FACTS)
+        if name == "ovr":
+            facts |= {"contested": None, "unclaimed": None}
+        if fit is None or shown is None:
+            scores.rest()
+            card.name(SCHEMES[name], card.subtitle.text())
+            card.score.say("")
+            self.schemes.show_waiting(card, waiting_text(self._fits[name]))
+        else:
+            project = shown.fit.project
+            graded = replace(fit, project=replace(project, settings=fit.project.settings))
+            scores.want((fit, project.validation, project.test), partial(score_settings, graded))
+            facts["machines"] = count = len(fit.model.ensemble.machines)
+            stalled = "" if fit.model.converged else ", not converged"
+            card.name(SCHEMES[name], counted(count, "machine") + stalled)
+            subject = scheme_subject(shown, fit)
+            self.schemes.show_subject(card, subject)
+            if scores.value is not None:
+                facts["accuracy"] = scores.value.accuracy
+                tuned = ", optimistic" if project.tuned and project.test is None else ""
+                card.score.say(f"{format_percent(scores.value.accuracy)} held out{tuned}")
+            else:
+                card.score.say(waiting_text(scores))
+            if card.shares and card.map.drawn_for and card.map.drawn_for[0] == subject:
+                facts["ambiguous"] = sum(card.shares)
+                if name == "ovr":
+                    facts["contested"], facts["unclaimed"] = card.shares
+        self.report({f"{name}_{fact}": value for fact, value in facts.items()})
+
+    def _show_machines(self, shown: Scene) -> None:
+        model = shown.fit.model
+        count = len(model.ensemble.machines)
+        self.page.set_options(
+            (start, f"{start + 1}–{min(start + _PER_PAGE, count)} of {count}")
+            for start in range(0, count, _PER_PAGE)
+        )
+        self.page.setVisible(count > _PER_PAGE)
+        machines = range(self.page.value, min(self.page.value + _PER_PAGE, count))
+        cards = self.machines.cards[: len(machines)]
+        self.machines.arrange(cards, 2 if count in (2, 4) else 3)
+        for card, machine in zip(cards, machines, strict=True):
+            vectors = len(model.ensemble.machines[machine].support)
+            card.name(model.machine_name(machine), counted(vectors, "support vector"))
+            self.machines.show_subject(card, machine_subject(shown, shown.fit, machine))

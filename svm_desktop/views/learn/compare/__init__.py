@@ -1,0 +1,1 @@
+"""Compare: the current model beside a pinned one and two baselines."""

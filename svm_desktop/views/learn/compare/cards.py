@@ -1,0 +1,80 @@
+"""One model's map and scores, and the sentence that weighs the models against each other."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.special import bdtr
+
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.picture.rows import Role, support_roles
+from svm_desktop.analysis.teaching.rival_surface import carried_over, rival_surface
+from svm_desktop.contracts.wording import counted, format_percent
+from svm_desktop.project.contenders import Contender
+from svm_desktop.project.scene import Scene
+from svm_desktop.views.learn.compare.charts import SHORT_NAMES
+from svm_desktop.views.learn.linked_maps import Card, Subject
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.text import OneLine, emphasise
+
+
+class ModelCard(Card):
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__(appearance)
+        self.held_out, self.training = OneLine(), OneLine(muted=True)
+        emphasise(self.held_out, 1.15)
+        self.column.addWidget(self.held_out)
+        self.column.addWidget(self.training)
+
+    def show_scores(self, contender: Contender | None, optimistic: bool) -> None:
+        if contender is None:
+            self.held_out.say("–")
+            self.training.say("")
+            return
+        score = format_percent(contender.held_out.accuracy)
+        self.held_out.say(f"{score} {'(optimistic)' if optimistic else 'held out'}")
+        converged = contender.model.converged and contender.held_out.converged
+        training = f"{format_percent(contender.training_accuracy)} on training"
+        self.training.say(training if converged else f"Not converged; {training}")
+
+
+def contender_subject(shown: Scene, contender: Contender) -> Subject:
+    model, fit = contender.model, shown.fit
+    assert shown.plane is not None and fit.rows is not None
+    roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)
+    if isinstance(model, Model):
+        roles = support_roles(model, len(fit.x), None)
+    scene = replace(shown, rows=replace(fit.rows, wrong=contender.wrong), roles=roles)
+    plane = carried_over(shown.plane, fit.model.preprocessor, model.preprocessor)
+    return Subject((shown, contender), scene, partial(rival_surface, model, plane))
+
+
+def standing(scores: Mapping[str, HeldOut]) -> str:
+    """The best two, by a sign test on the rows that only one of them gets right."""
+    exam = next(iter(scores.values())).exam
+    method = f"All are scored by {exam.title}, on the same rows."
+    if len(scores) == 1:
+        return f"Scored by {exam.title}. Pin this model, then change a setting."
+    first, second = sorted(scores, key=lambda name: -scores[name].accuracy)[:2]
+    lead = _right_by_unit(scores[first]) - _right_by_unit(scores[second])
+    names = SHORT_NAMES[first], SHORT_NAMES[second]
+    if scores[first].accuracy == scores[second].accuracy:
+        return f"{names[0]} and {names[1]} are level. {method}"
+    wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
+    sure = wins > losses and 2 * bdtr(losses, wins + losses, 0.5) < 0.05
+    unit = "row" if exam.graded.groups is None else "group"
+    return (
+        f"{names[0]} beats {names[1]} on {counted(wins, unit)} and loses on {losses:,}: "
+        f"{'more than' if sure else 'no more than'} chance would explain. {method}"
+    )
+
+
+def _right_by_unit(held_out: HeldOut) -> np.ndarray:
+    """Replicates, and repeats of a row, are no independent evidence, so each counts once."""
+    groups = held_out.exam.graded.groups
+    units = held_out.rows if groups is None else groups[held_out.rows]
+    return np.bincount(units, held_out.predicted == held_out.codes)

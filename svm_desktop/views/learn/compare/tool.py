@@ -1,0 +1,198 @@
+"""Keeps each model's map, scores and learning curve in step with the rows and the settings."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, ClassVar
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from svm_desktop.analysis.baselines import BASELINES
+from svm_desktop.analysis.teaching.learning_curve import LearningCurve
+from svm_desktop.project.contenders import Contender, Entry, contend, curve_of, entry_of
+from svm_desktop.project.scene import Scene
+from svm_desktop.views.learn.compare.cards import ModelCard, contender_subject, standing
+from svm_desktop.views.learn.compare.charts import SHORT_NAMES, CurveChart, FoldChart
+from svm_desktop.views.learn.controls import as_flag, check_box, push_button, stacked
+from svm_desktop.views.learn.linked_maps import LinkedMaps, slice_note, waiting_text
+from svm_desktop.views.learn.offers import subset_offer
+from svm_desktop.views.learn.plane_tool import PlaneTool
+from svm_desktop.views.learn.tool import Obstacle
+from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.workspace.derived import Derived
+
+_PIN = "pinned model"
+_TITLES = {"current": "Current SVM", "pinned": "Pinned SVM"} | {
+    name: baseline.title for name, baseline in BASELINES.items()
+}
+_BASELINE_KINDS = {"logistic": "straight, regularised", "generative": "generative"}
+_MODEL_FACTS = {
+    "accuracy": "The held-out accuracy",
+    "training": "The accuracy on the training rows",
+    "few": "The held-out accuracy, at the start of the learning curve,",
+}
+_MOST_ROWS, _SUBSET_ROWS = 20_000, 2000
+_CHART_LINES = 12
+
+
+class CompareTool(PlaneTool):
+    name = "compare"
+    title = "Compare"
+    tip = "See the model beside a pinned one and two simpler classifiers, on the same folds."
+    order = 80
+    share = 1.0
+    FACTS: ClassVar = {
+        "pinned": "Whether a model is pinned.",
+        "logistic": "Whether logistic regression is shown.",
+        "generative": "Whether the Gaussian per class is shown.",
+        "best": "“current”, “pinned”, “logistic” or “generative”: the best held out.",
+        "few_rows": "The number of rows at the start of the learning curve.",
+        **{
+            f"{name}_{fact}": f"{text} of “{title}”."
+            for name, title in _TITLES.items()
+            for fact, text in _MODEL_FACTS.items()
+        },
+    }
+    OPTIONS: ClassVar = {
+        "pinned": "True pins the model as it is now; false unpins.",
+        "logistic": "Whether to show logistic regression.",
+        "generative": "Whether to show the Gaussian per class.",
+    }
+
+    def build(self) -> QWidget:
+        workspace, appearance = self.workspace, self.shell.appearance
+        self.cards = {name: ModelCard(appearance) for name in SHORT_NAMES}
+        self.maps = LinkedMaps(workspace, list(self.cards.values()))
+        self.folds, self.curves = FoldChart(appearance), CurveChart(appearance)
+        self.note = plain_label(wrap=True)
+        self._results = {name: Derived[Contender](workspace, "Comparing") for name in self.cards}
+        self._curves = {
+            name: Derived[LearningCurve](workspace, "Drawing the learning curve")
+            for name in self.cards
+        }
+        for derived in (*self._results.values(), *self._curves.values()):
+            derived.changed.connect(self.ask_refresh)
+        self.pin = push_button(
+            "Pin this model",
+            "Keep these settings and features beside whatever you try next.",
+            partial(self.set_option, "pinned", True),
+        )
+        self.unpin = push_button(
+            "Unpin", "Drop the pinned model.", partial(self.set_option, "pinned", False)
+        )
+        self.boxes = {
+            name: check_box(baseline.title, baseline.help, True, self.ask_refresh)
+            for name, baseline in BASELINES.items()
+        }
+        bar, charts = QHBoxLayout(), QHBoxLayout()
+        bar.addWidget(self.pin)
+        bar.addWidget(self.unpin)
+        bar.addStretch(1)
+        for box in self.boxes.values():
+            bar.addWidget(box)
+        for chart, share in ((self.folds, 4), (self.curves, 5)):
+            chart.setFixedHeight(chart.fontMetrics().height() * _CHART_LINES)
+            charts.addWidget(chart, share)
+        return stacked(bar, self.maps, charts, self.note, growing=self.maps)
+
+    def obstacle(self) -> Obstacle | None:
+        rows = len(self.trainer.target.table)
+        if rows <= _MOST_ROWS:
+            return None
+        return Obstacle(
+            f"Comparing trains each model some forty times, which takes too long on {rows:,} "
+            f"rows; the limit is {_MOST_ROWS:,}.",
+            (subset_offer(self.workspace, _SUBSET_ROWS),),
+        )
+
+    def enter(self) -> None:
+        self._charted: list[object] = [None, None]
+
+    def refresh(self) -> None:
+        shown, entries = self.current_plane(), self._entries()
+        self.unpin.setEnabled("pinned" in entries)
+        self.maps.arrange([self.cards[name] for name in entries], len(entries))
+        for name in self.cards:
+            self._follow(name, entries.get(name), shown)
+        for name in entries:
+            self._show_card(name, entries, shown)
+        scores = {name: each.value.held_out for name, each in self._results.items() if each.value}
+        curves = {name: each.value for name, each in self._curves.items() if each.value}
+        curves = {name: curve for name, curve in curves.items() if len(curve.rows)}
+        if scores != self._charted[0]:
+            self.folds.show_scores(scores)
+        if curves != self._charted[1]:
+            self.curves.show_curves(curves)
+        self._charted = [scores, curves]
+        complete = all(self._results[name].value or self._results[name].problem for name in entries)
+        best = max(scores, key=lambda name: scores[name].accuracy) if scores and complete else None
+        if shown is not None and complete:
+            stalled = any(not curve.converged for curve in curves.values())
+            notes = [
+                standing(scores) if scores else "",
+                slice_note(shown),
+                "A fit on the learning curve did not converge." if stalled else "",
+            ]
+            self.note.setText(" ".join(filter(None, notes)))
+        else:
+            self.note.setText("Working…")
+        few_rows = round(curves["current"].rows[0]) if "current" in curves else None
+        self.report({name: name in entries for name in self.OPTIONS})
+        self.report({"best": best, "few_rows": few_rows})
+
+    def leave(self) -> None:
+        for derived in (*self._results.values(), *self._curves.values()):
+            derived.forget()
+        self.maps.clear()
+
+    def set_option(self, name: str, value: Any) -> None:
+        wanted = as_flag(name, value)
+        if name == "pinned":
+            self.workspace.document.extras[_PIN] = entry_of(self.trainer.target) if wanted else None
+        else:
+            self.boxes[name].setChecked(wanted)
+        self.refresh()
+
+    def _entries(self) -> dict[str, Entry]:
+        project, pinned = self.trainer.target, self.workspace.document.extras.get(_PIN)
+        ticked = [name for name, box in self.boxes.items() if box.isChecked()]
+        return {
+            "current": entry_of(project),
+            **({} if pinned is None else {"pinned": pinned}),
+            **{name: entry_of(project, name) for name in ticked},
+        }
+
+    def _follow(self, name: str, entry: Entry | None, shown: Scene | None) -> None:
+        """While only the settings change, the other models stay as they are."""
+        result, curve = self._results[name], self._curves[name]
+        project, last = self.trainer.target, self.trainer.fit
+        same_rows = last is not None and last.project.same_data(project)
+        if entry is not None and shown is not None:
+            fit = shown.fit
+            key = (entry, fit.dataset, project.validation, project.test, project.settings.seed)
+            result.want(key, partial(contend, entry, fit))
+            if result.value is None:
+                curve.rest()
+            else:
+                curve.want(key, partial(curve_of, entry, fit))
+        elif entry is None or name == "current" or not same_rows or result.value is None:
+            result.rest()
+            curve.rest()
+        found, drawn = result.value, curve.value
+        self.report(
+            {
+                f"{name}_accuracy": None if found is None else found.held_out.accuracy,
+                f"{name}_training": None if found is None else found.training_accuracy,
+                f"{name}_few": float(drawn.held_out[0]) if drawn and len(drawn.rows) else None,
+            }
+        )
+
+    def _show_card(self, name: str, entries: dict[str, Entry], shown: Scene | None) -> None:
+        card, entry, result = self.cards[name], entries[name], self._results[name]
+        other = entries.get("pinned" if name == "current" else "current")
+        card.name(_TITLES[name], _BASELINE_KINDS.get(name) or entry.summary(other))
+        card.show_scores(result.value, entry.tuned and self.trainer.target.test is None)
+        if result.value is None:
+            self.maps.show_waiting(card, waiting_text(result))
+        elif shown is not None:
+            self.maps.show_subject(card, contender_subject(shown, result.value))

@@ -1,0 +1,1 @@
+"""Kernel trick: dot products of features that are never built."""

@@ -1,0 +1,184 @@
+"""The two points u and v, and the parts that compute with them: two routes, and the series."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QWidget
+
+from svm_desktop.analysis.teaching.kernel_trick import (
+    MOST_TERMS,
+    SIX_NAMES,
+    Series,
+    gaussian_series,
+    six_features,
+)
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.parameters import Number
+from svm_desktop.contracts.wording import counted, format_number
+from svm_desktop.views.evaluate.chart import Chart
+from svm_desktop.views.learn.controls import Verdict, push_button, stacked
+from svm_desktop.views.learn.tool import FactValue
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.number_field import NumberField
+from svm_desktop.views.widgets.slider import ParameterSlider
+from svm_desktop.views.widgets.text import describe, emphasise, plain_label
+
+EXAMPLE = ((5.0, -2.0), (3.0, -1.0))
+TERMS = Number("Terms", "How many terms of the series to add up.", (1, MOST_TERMS), "whole")
+FARTHEST = 1e9
+_FEWEST_CHARTED = 8
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def _number(value: float, digits: int = 4) -> str:
+    return format_number(value, digits).replace("-", "−")
+
+
+class PointFields(QWidget):
+    """`points` is (2, 2): u above v. `changed` follows whatever the user does to them."""
+
+    changed = Signal()
+    refused = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.points: Floats = np.array(EXAMPLE)
+        self.note = plain_label(muted=True, wrap=True)
+        self._fields: dict[tuple[int, int], NumberField] = {}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 2, 0, 2)
+        for point, name in enumerate("uv"):
+            label = plain_label(name)
+            emphasise(label, 1.1)
+            grid.addWidget(label, point, 0)
+            for axis, index in enumerate("₁₂"):
+                field = NumberField(name + index, f"Type a coordinate of {name}.")
+                field.entered.connect(partial(self._type, point, axis))
+                field.refused.connect(self.refused)
+                grid.addWidget(field, point, axis + 1)
+                self._fields[point, axis] = field
+        tip = "Use the points (5, −2) and (3, −1), which are easy to check by hand."
+        grid.addWidget(push_button("Worked example", tip, self._use_example), 0, 3)
+        grid.addWidget(self.note, 2, 0, 1, 5)
+        grid.setColumnStretch(4, 1)
+
+    def place(self, point: int, coordinates: Any) -> None:
+        if not np.abs(coordinates).max() <= FARTHEST:
+            raise InputError(f"A coordinate must lie within ±{FARTHEST:,.0f}.")
+        self.points[point] = coordinates
+        for place, field in self._fields.items():
+            field.set_value(float(self.points[place]))
+
+    def _type(self, point: int, axis: int, value: float) -> None:
+        self.place(point, np.where(np.arange(2) == axis, value, self.points[point]))
+        self.changed.emit()
+
+    def _use_example(self) -> None:
+        for point, coordinates in enumerate(EXAMPLE):
+            self.place(point, coordinates)
+        self.changed.emit()
+
+
+class Routes:
+    """φ(u)·φ(v) worked out feature by feature, beside (u·v + 1)²."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        self.explicit, self.kernel = Verdict(appearance), Verdict(appearance)
+        self._cells: list[list[QLabel]] = [[plain_label() for _ in range(3)] for _ in SIX_NAMES]
+        table = QGridLayout()
+        table.setContentsMargins(10, 6, 10, 6)
+        table.setVerticalSpacing(7)
+        for column, title in enumerate(("feature", "φ(u)", "φ(v)", "product")):
+            heading = plain_label(title)
+            emphasise(heading)
+            table.addWidget(heading, 0, column, _RIGHT if column else Qt.AlignmentFlag.AlignLeft)
+            table.setColumnStretch(column, 1)
+        for row, (name, cells) in enumerate(zip(SIX_NAMES, self._cells, strict=True), 1):
+            table.addWidget(plain_label(name), row, 0)
+            for column, cell in enumerate(cells, 1):
+                table.addWidget(cell, row, column, _RIGHT)
+        for card in (self.explicit, self.kernel):
+            emphasise(card.headline, 1.25)
+        self.widget = stacked(table, self.explicit, self.kernel)
+
+    def show(self, points: Floats) -> dict[str, FactValue | None]:
+        (u, v), (mapped_u, mapped_v) = points, six_features(points)
+        columns = np.column_stack([mapped_u, mapped_v, mapped_u * mapped_v])
+        for cells, values in zip(self._cells, columns, strict=True):
+            for cell, value in zip(cells, values, strict=True):
+                cell.setText(_number(value))
+        dot, explicit = float(u @ v), float(mapped_u @ mapped_v)
+        kernel = (dot + 1) ** 2
+        if abs(explicit) < 1e-14 * np.abs(columns[:, 2]).max():
+            explicit = 0.0  # What is left of terms that cancel is rounding.
+        self.explicit.say(
+            f"φ(u)·φ(v) = {_number(explicit, 6)}",
+            "The long way: build six features of each point, and add up their products.",
+        )
+        self.kernel.say(
+            f"(u·v + 1)² = {_number(kernel, 6)}",
+            f"The kernel's way: u·v = {_number(dot, 6)}; add 1 and square. No feature is built.",
+        )
+        return {"dot": dot, "explicit": explicit, "kernel": kernel}
+
+
+class SeriesPart:
+    """The Gaussian's partial sums. Its γ is its own, so that the model need not be Gaussian."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        self.gamma_field = NumberField("γ of the series", "The Gaussian's γ, for this series.")
+        self.slider = ParameterSlider(TERMS)
+        describe(self.slider, TERMS.symbol, TERMS.help)
+        tip = "The sum of the first terms; the dashed line is the kernel's value."
+        self.chart, self.verdict = Chart("Gaussian series", tip, appearance), Verdict(appearance)
+        self.chart.set_titles("terms added", "sum so far")
+        bar = QHBoxLayout()
+        for part in (plain_label("γ"), self.gamma_field, plain_label("Terms"), self.slider):
+            bar.addWidget(part)
+        self.widget = stacked(bar, self.chart, self.verdict, growing=self.chart)
+
+    def show(self, points: Floats, gamma: float, terms: int) -> dict[str, FactValue | None]:
+        series = gaussian_series(points[0], points[1], gamma)
+        needed, total = series.needed, float(series.sums[terms - 1])
+        charted = min(max((needed or MOST_TERMS) + 3, terms, _FEWEST_CHARTED), MOST_TERMS)
+        self.gamma_field.set_value(gamma)
+        self.slider.blockSignals(True)
+        self.slider.setMaximum(charted)
+        self.slider.show_value(terms)
+        self.slider.blockSignals(False)
+        self.chart.show_drawing(partial(self._draw, series, terms, charted))
+        reach = (
+            f"It takes {counted(needed, 'term')} to settle."
+            if needed
+            else f"Even {MOST_TERMS} terms do not settle it; lower γ or move the points inwards."
+        )
+        self.verdict.say(
+            f"{counted(terms, 'term')}: {_number(total)}. The kernel: {_number(series.value)}",
+            "exp(−γ‖u − v‖²) = exp(−γ‖u‖² − γ‖v‖²) Σ (2γ u·v)ᵏ/k!. Term k holds every feature of "
+            f"degree k, and the kernel holds them all. {reach}",
+        )
+        return {
+            "terms": terms,
+            "series_sum": total,
+            "gaussian": series.value,
+            "terms_needed": needed,
+        }
+
+    def _draw(self, series: Series, terms: int, charted: int) -> None:
+        chart, theme = self.chart, self.chart.appearance.theme
+        counts, sums = np.arange(1.0, charted + 1), series.sums[:charted]
+        chart.add_guide([0, charted + 1], [series.value] * 2, theme.ink)
+        chart.add_line(counts, sums, theme.rule, 1.5)
+        chart.add_line(counts[:terms], sums[:terms], theme.accent)
+        size = 9 if charted < 40 else 4
+        chart.add_dots(counts[terms:], sums[terms:], theme.rule, size)
+        chart.add_dots(counts[:terms], sums[:terms], theme.accent, size)
+        chart.add_text("the kernel's value", charted, series.value, (1, 1.1))
+        low, high = min(sums.min(), 0), max(sums.max(), series.value, 1e-12)
+        chart.getAxis("bottom").setTickSpacing(levels=[(max(charted // 8, 1), 0)])
+        chart.look_at((1, charted), (low, high + (high - low) * 0.1))

@@ -1,0 +1,242 @@
+"""Keeps the five parts in step with the points, the chosen row and the model."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from svm_desktop.analysis.teaching.kernel_trick import (
+    plane_coordinates,
+    plane_position,
+    sorted_matrix,
+)
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.errors import InputError, SvmError
+from svm_desktop.contracts.parameters import Number
+from svm_desktop.project.scene import Scene
+from svm_desktop.views.canvas.frame import as_array
+from svm_desktop.views.learn.controls import as_number, as_place, stacked
+from svm_desktop.views.learn.kernel.growth import SIZES, Growth
+from svm_desktop.views.learn.kernel.likeness import AroundRow, KernelMap, MatrixPart
+from svm_desktop.views.learn.kernel.points import FARTHEST, TERMS, PointFields, Routes, SeriesPart
+from svm_desktop.views.learn.part_tabs import PartTabs
+from svm_desktop.views.learn.plane_tool import PlaneTool
+from svm_desktop.views.learn.spotlight import Spotlight
+
+_PARTS = {
+    "routes": ("Two routes", "The same number from six features, and from the kernel."),
+    "growth": ("Cost", "How the number of features grows, while the kernel's cost does not."),
+    "series": ("Series", "The Gaussian kernel as a sum of every degree."),
+    "map": ("Map", "The model's kernel around one row."),
+    "matrix": ("Matrix", "The model's kernel for every pair of rows."),
+}
+_WITH_POINTS = ("routes", "series")
+_NUMBERS = {**SIZES, "terms": TERMS, "gamma": Number("γ", "", (0, 1), "positive")}
+_FIRST_PLACES = np.array([[0.72, 0.75], [0.85, 0.5]])
+_MAP = "kernel"
+_PATIENCE = 0.3
+
+
+class KernelTool(PlaneTool):
+    name = "kernel"
+    title = "Kernel trick"
+    tip = "See a kernel give the dot product of features that it never builds."
+    order = 60
+    share = 0.46
+    FACTS: ClassVar = {
+        "part": "“routes”, “growth”, “series”, “map” or “matrix”.",
+        "picks": "How often u or v has been picked or typed.",
+        "u1": "The first coordinate of u.",
+        "u2": "The second coordinate of u.",
+        "v1": "The first coordinate of v.",
+        "v2": "The second coordinate of v.",
+        "dot": "u·v.",
+        "explicit": "φ(u)·φ(v), from the six features.",
+        "kernel": "(u·v + 1)².",
+        "features": "N on the Cost part.",
+        "degree": "d on the Cost part.",
+        "explicit_features": "The features of that N and d, the constant included.",
+        "terms": "How many terms of the series are added up.",
+        "series_sum": "Their sum.",
+        "gaussian": "The Gaussian kernel of u and v.",
+        "terms_needed": "The terms that it takes to stay within 1 % of that.",
+        "row": "On the Map part, the number of the row at its centre.",
+        "near_share": "On a Gaussian's Map, the share of other rows with K above ½.",
+        "within": "On the Matrix part, the mean K between rows of one class.",
+        "between": "On the Matrix part, the mean K between rows of different classes.",
+    }
+    OPTIONS: ClassVar = {
+        "part": "“routes”, “growth”, “series”, “map” or “matrix”.",
+        "u": "The first point, as [x, y] in the units that the kernel sees.",
+        "v": "The second point.",
+        "features": "N on the Cost part.",
+        "degree": "d on the Cost part.",
+        "terms": "How many terms of the series to add up.",
+        "gamma": "The series' γ; without it, the model's.",
+    }
+
+    def build(self) -> QWidget:
+        appearance, canvas = self.shell.appearance, self.shell.canvas
+        self.tabs, self.fields = PartTabs(_PARTS), PointFields()
+        self.routes, self.growth = Routes(appearance), Growth(appearance)
+        self.series, self.around = SeriesPart(appearance), AroundRow(appearance)
+        self.matrix, self.map = MatrixPart(appearance), KernelMap()
+        self.spotlight = Spotlight(canvas.frame, canvas.appearance, 5)
+        self._stack = QStackedWidget()
+        for part in (self.routes, self.growth, self.series, self.around, self.matrix):
+            self._stack.addWidget(part.widget)
+        self._slot = self.workspace.jobs.slot()
+        self._slot.done.connect(self._take_matrix)
+        self._slot.failed.connect(self._refuse_matrix)
+        self.tabs.currentChanged.connect(self.ask_refresh)
+        self.fields.changed.connect(self._count_pick)
+        self.matrix.plot.picked.connect(self.workspace.select)
+        for name, slider in {**self.growth.sliders, "terms": self.series.slider}.items():
+            slider.moved.connect(lambda value, _, name=name: self.set_option(name, value))
+        self.series.gamma_field.entered.connect(partial(self.set_option, "gamma"))
+        for source in (self.fields, self.series.gamma_field):
+            source.refused.connect(self.workspace.refused)
+        canvas.frame.clicked.connect(self._click)
+        canvas.frame.sigRangeChanged.connect(self.ask_refresh)
+        return stacked(self.tabs, self.fields, self._stack, growing=self._stack)
+
+    def enter(self) -> None:
+        features = min(len(self.trainer.target.roles.features), 1000) or 1
+        self._numbers: dict[str, float] = {"features": features, "degree": 2, "terms": 2}
+        self._placed, self._picks, self._next = False, 0, 0
+        self._shown: dict[str, object] = {}
+        self._plain_view: dict[str, Any] | None = None
+        self.shell.canvas.maps[_MAP] = self.map
+        self.tabs.choose("routes")
+
+    def refresh(self) -> None:
+        part, scene = self.tabs.part, self.current_plane()
+        self._stack.setCurrentIndex(self.tabs.currentIndex())
+        self.fields.setVisible(part in _WITH_POINTS)
+        self._colour_canvas(part == "map")
+        self.spotlight.light()
+        if scene is not None:
+            if not self._placed:
+                self._place_points(scene)
+            if part in _WITH_POINTS:
+                self._light_points(scene)
+            elif part == "map":
+                self._show_map(scene)
+            elif part == "matrix" and self._is_new("matrix", scene.fit):
+                fit = scene.fit
+                inputs = (fit.model.ensemble.kernel, fit.x, fit.dataset.codes)
+                self._slot.start(lambda _: (fit, sorted_matrix(*inputs)), "", _PATIENCE)
+        self._show_arithmetic()
+        self.report({"part": part, "picks": self._picks})
+
+    def leave(self) -> None:
+        self._slot.cancel()
+        self._shown, self.matrix.plot.shown = {}, None
+        self.spotlight.light()
+        del self.shell.canvas.maps[_MAP]
+        self.shell.canvas.changed.emit()
+
+    def set_option(self, name: str, value: Any) -> None:
+        if name == "part":
+            self.tabs.choose(value)
+        elif name in ("u", "v"):
+            self.fields.place("uv".index(name), as_place(name, value))
+            self._placed = True
+        else:
+            checked = _NUMBERS[name].checked(f"“{name}”", as_number(name, value))
+            if name != "gamma" and value > (most := _NUMBERS[name].slider[1]):
+                raise InputError(f"“{name}” must be at most {most:,}, not {value!r}.")
+            self._numbers[name] = float(checked)
+        self.refresh()
+
+    def _is_new(self, part: str, inputs: object) -> bool:
+        new = self._shown.get(part) != inputs
+        self._shown[part] = inputs
+        return new
+
+    def _show_arithmetic(self) -> None:
+        points, numbers, fit = self.fields.points, self._numbers, self.trainer.fit
+        gamma = numbers.get("gamma") or (1.0 if fit is None else fit.model.ensemble.kernel.gamma)
+        sizes, terms = (int(numbers["features"]), int(numbers["degree"])), int(numbers["terms"])
+        if self._is_new("routes", points.tolist()):
+            self.report(dict(zip(("u1", "u2", "v1", "v2"), points.ravel().tolist(), strict=True)))
+            self.report(self.routes.show(points))
+        if self._is_new("growth", sizes):
+            self.report(self.growth.show(*sizes))
+        if self._is_new("series", (points.tolist(), gamma, terms)):
+            self.report(self.series.show(points, gamma, terms))
+
+    def _colour_canvas(self, by_kernel: bool) -> None:
+        view = self.workspace.view
+        if by_kernel and self._plain_view is None:
+            self._plain_view = {"map": view.map, "layers": view.layers}
+            self.override_view(map=_MAP, layers=view.layers & {"legend"})
+        elif not by_kernel and self._plain_view is not None:
+            plain, self._plain_view = self._plain_view, None
+            self.override_view(**plain)
+
+    def _show_map(self, scene: Scene) -> None:
+        fit = scene.fit
+        selected = fit.project.positions(self.workspace.selection[:1])
+        at = int(
+            selected[0] if len(selected) else np.linalg.norm(fit.x - fit.x.mean(0), axis=1).argmin()
+        )
+        row = int(fit.project.ids[at])
+        self.spotlight.light((scene.positions[at], f"row {row + 1}"))
+        if self._is_new("map", (fit, row)):
+            self.map.row = row
+            self.shell.canvas.redraw_map()
+            self.report(self.around.show(fit, at))
+
+    def _take_matrix(self, found: Any) -> None:
+        self.report(self.matrix.show(*found))
+
+    def _refuse_matrix(self, problem: SvmError) -> None:
+        self.matrix.verdict.say("There is no matrix to show", str(problem), warning=True)
+
+    def _place_points(self, scene: Scene) -> None:
+        low, high = scene.positions.min(axis=0), scene.positions.max(axis=0)
+        for point, position in enumerate(low + _FIRST_PLACES * (high - low)):
+            self._put(point, scene, position, decimals=1)
+
+    def _put(self, point: int, scene: Scene, position: Floats, decimals: int) -> None:
+        """Rounded, so that the arithmetic can be followed."""
+        assert scene.plane is not None
+        coordinates = plane_coordinates(scene.plane, position)
+        size = np.abs(coordinates).max()
+        digits = decimals - min(int(np.log10(size or 1)), 0)
+        self.fields.place(point, coordinates.round(digits).clip(-FARTHEST, FARTHEST))
+        self._placed = True
+
+    def _light_points(self, scene: Scene) -> None:
+        assert scene.plane is not None
+        left, right, bottom, top = self.shell.canvas.frame.ranges
+        positions = plane_position(scene.plane, self.fields.points)
+        inside = ((positions >= [left, bottom]) & (positions <= [right, top])).all(axis=1)
+        self.spotlight.light(*((positions[at], "uv"[at]) for at in np.flatnonzero(inside)))
+        unscaled = scene.fit.model.settings.scaling == "none" and scene.view.kind == "features"
+        self.fields.note.setText(
+            f"Type, or click the canvas to place {'uv'[self._next]}."
+            + ("" if unscaled else " These are scaled values, as the kernel sees them.")
+            + ("" if inside.all() else " A point lies outside the view.")
+        )
+
+    def _click(self, event: Any) -> None:
+        wanted = self.active and self.tabs.part in _WITH_POINTS
+        if wanted and event.button() == Qt.MouseButton.LeftButton:
+            canvas, pixel = self.shell.canvas, as_array(event.pos())
+            scene, row = canvas.shown, canvas.rows.row_at(pixel)
+            if scene is not None and scene.plane is not None:
+                pixel = pixel if row is None else canvas.rows.pixels[row]
+                self._put(self._next, scene, canvas.frame.to_positions(pixel), decimals=2)
+                self._next = 1 - self._next
+                self._count_pick()
+
+    def _count_pick(self) -> None:
+        self._placed = True
+        self._picks += 1
+        self.refresh()

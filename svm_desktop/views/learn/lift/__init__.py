@@ -1,0 +1,1 @@
+"""Feature space: the rows lifted into three dimensions, where a flat plane cuts them."""

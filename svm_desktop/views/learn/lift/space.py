@@ -1,0 +1,164 @@
+"""The lifted rows and the planes that cut them, in a parallel projection painted by QPainter."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from svm_desktop.analysis.teaching.lift import UPRIGHT, Cut, circle, rising
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.views.canvas.frame import Layer, as_polygon
+from svm_desktop.views.canvas.labels import draw_label
+from svm_desktop.views.canvas.marks import Marks
+from svm_desktop.views.canvas.sprites import Sprite, stamp
+from svm_desktop.views.theme import mix
+
+_LEVELS = (-1.0, 0.0, 1.0)
+_LIFTED_AXES = ("x₁²", "x₂²", "√2 x₁x₂")
+_MIDDLE = np.array([0, 0, 0.5])
+_PLANES_APPEAR = 0.85
+_EDGE_ON_DEGREES = 3
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Degrees around the upright axis, and above the floor."""
+
+    turn: float = 24.0
+    tilt: float = 16.0
+
+    @property
+    def axes(self) -> Floats:
+        """Three rows: to the right, upwards and towards the eye."""
+        turn, tilt = math.radians(self.turn), math.radians(self.tilt)
+        right = np.array([math.cos(turn), math.sin(turn), 0])
+        eye = np.array([right[1] * math.cos(tilt), -right[0] * math.cos(tilt), math.sin(tilt)])
+        return np.stack([right, np.cross(eye, right), eye])
+
+    def moved(self, turn: float, tilt: float) -> Camera:
+        return Camera((self.turn + turn) % 360, min(max(self.tilt + tilt, -90), 90))
+
+    def along(self, normal: Floats) -> Camera:
+        """Tilted until a plane is seen as a line."""
+        level = Camera(self.turn, 0).axes[2] @ normal
+        tilt = math.degrees(math.atan2(-level, normal[2]))
+        return Camera(self.turn, (tilt + 90) % 180 - 90)
+
+    def sees_edge(self, normal: Floats) -> bool:
+        most = math.sin(math.radians(_EDGE_ON_DEGREES)) * np.linalg.norm(normal)
+        return bool(abs(self.axes[2] @ normal) < most)
+
+
+@dataclass(frozen=True, eq=False)
+class Lifted:
+    """`rows` are those of `marks` that are drawn, and `x` their encoded values."""
+
+    marks: Marks
+    rows: Ints
+    x: Floats
+    cut: Cut
+    reach: float
+
+    @property
+    def normal(self) -> Floats:
+        return self.cut.normal(self.reach)
+
+
+class SpaceLayer(Layer):
+    lifted: Lifted | None = None
+    selected: Bools = np.empty(0, dtype=bool)
+    camera = Camera()
+    rise = 1.0
+    planes = True
+
+    def pixels(self, points: Floats) -> Floats:
+        return self.frame.to_pixels((points - _MIDDLE * self.rise) @ self.camera.axes[:2].T)
+
+    def row_pixels(self, lifted: Lifted) -> Floats:
+        return self.pixels(rising(lifted.x, lifted.reach, self.rise))
+
+    def draw(self, painter: QPainter) -> None:
+        lifted = self.lifted
+        if lifted is None:
+            return
+        self._draw_sheet(painter)
+        # The planes are parallel, so painting the slabs between them from the back is exact.
+        slabs = np.searchsorted(_LEVELS, lifted.cut.values(lifted.x) * 1.002)
+        from_below = self.camera.axes[2] @ lifted.normal > 0
+        pixels = self.row_pixels(lifted)
+        for slab in range(4) if from_below else reversed(range(4)):
+            self._draw_rows(painter, lifted, pixels, slabs == slab)
+            nearer = slab if from_below else slab - 1
+            if self.planes and 0 <= nearer < len(_LEVELS):
+                self._draw_plane(painter, lifted, _LEVELS[nearer])
+        self._draw_names(painter, lifted)
+
+    def _arrows(self) -> list[tuple[Floats, str]]:
+        if self.rise < 0.5:
+            return [(np.array([1.2, 0, 0]), "x₁"), (np.array([0, 1.2, 0]), "x₂")]
+        return list(zip(UPRIGHT * [[1.6], [1.6], [1.25]], _LIFTED_AXES, strict=True))
+
+    def _draw_sheet(self, painter: QPainter) -> None:
+        """Circles and spokes of the original plane, which bend with it."""
+        theme = self.theme
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(mix(theme.paper, theme.ink, 0.14), 0.8))
+        rings = np.sqrt([0.25, 0.5, 0.75, 1])[:, None, None] * circle(120)
+        spokes = circle(24)[:-1, None] * np.linspace(0, 1, 8)[:, None]
+        for line in (*rings, *spokes):
+            painter.drawPolyline(as_polygon(self.pixels(rising(line, 1.0, self.rise))))
+        painter.setPen(QPen(QColor(theme.muted), 1.2))
+        for tip, _ in self._arrows():
+            painter.drawPolyline(as_polygon(self.pixels(np.stack([0 * tip, tip]))))
+
+    def _draw_rows(self, painter: QPainter, lifted: Lifted, pixels: Floats, slab: Bools) -> None:
+        marks, rows = lifted.marks, lifted.rows
+        radius = 4.0 if len(rows) <= 500 else 2.5
+
+        def put(kind: str, chosen: Bools, place: int = 0) -> None:
+            stamp(painter, Sprite(kind, place, radius), pixels[slab & chosen], self.theme)
+
+        put("selected", self.selected)
+        faint, hollow, places = marks.faint[rows], marks.hollow[rows], marks.colours[rows]
+        for kind, chosen in (("faint", faint), ("hollow", hollow), ("row", ~faint & ~hollow)):
+            for place in np.unique(places[slab & chosen]).tolist():
+                put(kind, chosen & (places == place), place)
+        for kind in ("bounded", "free", "wrong"):
+            put(kind, getattr(marks, kind)[rows])
+
+    def _draw_plane(self, painter: QPainter, lifted: Lifted, level: float) -> None:
+        theme = self.theme
+        pen = QPen(mix(theme.paper, theme.ink, 0.7), 1) if level else QPen(QColor(theme.ink), 1.8)
+        if level:
+            pen.setDashPattern([4, 4])
+        presence = (self.rise - _PLANES_APPEAR) / (1 - _PLANES_APPEAR)
+        if presence > 0:
+            glass, edge = QColor(theme.muted), QPen(pen)
+            glass.setAlphaF(presence * (0.07 if level else 0.22))
+            edge.setWidthF(1)
+            edge.setColor(mix(theme.paper, theme.ink, presence * (0.4 if level else 0.75)))
+            painter.setPen(edge)
+            painter.setBrush(glass)
+            painter.drawPolygon(as_polygon(self.pixels(lifted.cut.outline(level, lifted.reach))))
+        painter.setPen(pen)
+        for piece in lifted.cut.curve(level, lifted.reach):
+            painter.drawPolyline(as_polygon(self.pixels(rising(piece, lifted.reach, self.rise))))
+
+    def _draw_names(self, painter: QPainter, lifted: Lifted) -> None:
+        for tip, name in self._arrows():
+            draw_label(painter, QPointF(*self.pixels(tip * 1.06)), name, self.theme)
+        if not self.planes or self.rise < 1:
+            return
+        taken: list[Floats] = []
+        for level, name in ((0.0, "f = 0"), (1.0, "f = +1"), (-1.0, "f = −1")):
+            corners = self.pixels(lifted.cut.outline(level, lifted.reach))
+            if len(corners):
+                at = corners[corners[:, 0].argmax()]
+                at[0] = min(at[0] + 24, self.rect().width() - 24)
+                if all(abs(at - other)[1] > painter.fontMetrics().height() for other in taken):
+                    draw_label(painter, QPointF(*at), name, self.theme)
+                    taken.append(at)

@@ -1,0 +1,207 @@
+"""Lifts the rows of the shown model, and keeps the 3-D view in step with the canvas."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QVariantAnimation
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from svm_desktop.analysis.picture.planes import spread_rows
+from svm_desktop.analysis.teaching.lift import cut_of
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.parameters import Number
+from svm_desktop.contracts.wording import counted, format_number, quoted_names
+from svm_desktop.project import edits
+from svm_desktop.project.scene import Scene
+from svm_desktop.project.starters import generated_project
+from svm_desktop.project.state import Project
+from svm_desktop.project.view import numeric_features
+from svm_desktop.views.canvas.marks import marks_for
+from svm_desktop.views.learn.controls import (
+    Verdict,
+    as_flag,
+    as_number,
+    check_box,
+    push_button,
+    stacked,
+)
+from svm_desktop.views.learn.lift.space import Camera, Lifted
+from svm_desktop.views.learn.lift.view import SpaceView
+from svm_desktop.views.learn.offers import sample_offer, setting_offer
+from svm_desktop.views.learn.tool import Obstacle, Tool
+from svm_desktop.views.widgets.slider import ParameterSlider
+from svm_desktop.views.widgets.text import describe
+
+_SQUARE: dict[str, Any] = {"kernel": "poly", "degree": 2, "gamma": 1.0, "coef0": 0.0}
+_PERCENT = Number("Rise", "From the flat picture, left, to feature space.", (0, 100), "whole")
+_MOST_DRAWN = 2000
+_RISE_MILLISECONDS = 2200
+
+
+class LiftTool(Tool):
+    name = "lift"
+    title = "Feature space"
+    tip = "Lift two features into three dimensions, where a flat plane cuts a ring from its centre."
+    order = 50
+    share = 0.58
+    FACTS: ClassVar = {
+        "rise": "How far the rows have risen: 0 is flat, 1 is feature space.",
+        "turned": "The degrees through which the view has been turned by hand.",
+        "edge_on": "Whether the risen plane is seen from its edge, as a line.",
+        "w1": "The plane's weight of x₁².",
+        "w2": "The plane's weight of x₂².",
+        "w3": "The plane's weight of √2 x₁x₂.",
+        "b": "The plane's constant term.",
+        "errors": "The training rows on the wrong side of the plane.",
+    }
+    OPTIONS: ClassVar = {
+        "rise": "From 0, flat, to 1, feature space.",
+        "planes": "Whether the plane and its margins show.",
+        "turn": "The view's angle around the upright axis, in degrees.",
+        "tilt": "The view's angle above the floor, in degrees.",
+    }
+
+    def build(self) -> QWidget:
+        self.view, self.verdict = SpaceView(self.shell.appearance), Verdict(self.shell.appearance)
+        self.layer = self.view.layer
+        self.slider = ParameterSlider(_PERCENT)
+        describe(self.slider, _PERCENT.symbol, _PERCENT.help)
+        self.planes = check_box("Plane", "Show the model's plane and margins.", True, self._show)
+        self.motion = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self.motion.setDuration(_RISE_MILLISECONDS)
+        self.motion.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self.motion.valueChanged.connect(self._set_rise)
+        self.slider.moved.connect(lambda percent, _: self.set_option("rise", percent / 100))
+        self.view.turned.connect(self._count_turn)
+        self.view.picked.connect(self.workspace.select)
+        self.shell.canvas.picture.scene_changed.connect(self.refresh)
+        bar = QHBoxLayout()
+        bar.addWidget(push_button("Lift", "Watch the rows rise from the plane.", self.motion.start))
+        bar.addWidget(self.slider, 1)
+        bar.addWidget(self.planes)
+        bar.addWidget(push_button("Edge on", "Look along the plane.", self._look_along))
+        return stacked(bar, self.view, self.verdict, growing=self.view)
+
+    def obstacle(self) -> Obstacle | None:
+        project, view = self.trainer.target, self.workspace.view
+        features, settings = project.roles.features, project.settings
+        rings = partial(generated_project, "circles", noise=0.09)
+        offers = [sample_offer("Try it on a ring", rings, **_SQUARE)]
+        if len(features) != 2 or len(numeric_features(project)) != 2:
+            if view.x is not None and view.y is not None:
+                pair = partial(self._two_columns, view.x, view.y)
+                title = f"Try it on {quoted_names([view.x, view.y])} alone"
+                offers.insert(0, sample_offer(title, pair, **_SQUARE, scaling="standard", C=1.0))
+            return Obstacle(
+                "Only two numeric features lift into three dimensions, which can be drawn. This "
+                f"model has {counted(len(features), 'feature')}, "
+                f"{len(numeric_features(project)):,} of them numeric.",
+                tuple(offers),
+            )
+        if (settings.kernel, settings.degree, settings.coef0) != ("poly", 2, 0):
+            return Obstacle(
+                "The feature space that can be drawn is that of the polynomial kernel with d = 2 "
+                "and r = 0. This model has another kernel.",
+                (setting_offer(self.workspace, "Use that kernel", **_SQUARE), *offers),
+            )
+        return None
+
+    def enter(self) -> None:
+        self._scene: Scene | None = None
+        self._turned = 0.0
+        self.layer.lifted = None
+        self.view.reset()
+        self.planes.setChecked(True)
+        self._set_rise(1.0)
+
+    def refresh(self) -> None:
+        if not self.active:
+            return
+        self.hold_one_machine()
+        scene = self.shell.canvas.shown
+        if scene is not None and scene is not self._scene and self._can_lift(scene):
+            self._scene = scene
+            self._lift(scene)
+        if (lifted := self.layer.lifted) is not None:
+            self.layer.selected = np.isin(lifted.marks.ids[lifted.rows], self.workspace.selection)
+        self._show()
+
+    def leave(self) -> None:
+        self.motion.stop()
+        self._scene = self.layer.lifted = None
+
+    def set_option(self, name: str, value: Any) -> None:
+        if name == "planes":
+            self.planes.setChecked(as_flag(name, value))
+        elif name == "rise":
+            if not 0 <= as_number(name, value) <= 1:
+                raise InputError(f"“rise” must be from 0 to 1, not {value!r}.")
+            self.motion.stop()
+            self._set_rise(float(value))
+        else:
+            angles = {name: as_number(name, value)}
+            self._look(replace(self.layer.camera, **angles).moved(0, 0))
+
+    def _two_columns(self, *names: str) -> Project:
+        project = edits.set_features(self.workspace.project, names)
+        source = replace(project.source, name=f"two columns of {project.source.name}")
+        return replace(project, source=source)
+
+    def _can_lift(self, scene: Scene) -> bool:
+        """The canvas may still show the model from before the kernel was changed."""
+        kernel = scene.fit.model.ensemble.kernel
+        square = (kernel.name, kernel.degree, kernel.coef0) == ("poly", 2, 0)
+        return square and scene.machine is not None and scene.fit.x.shape[1] == 2
+
+    def _lift(self, scene: Scene) -> None:
+        fit, machine = scene.fit, scene.machine or 0
+        cut, rows = cut_of(fit.model.ensemble, machine), spread_rows(len(fit.x), _MOST_DRAWN)
+        marks = marks_for(fit.project, scene.view, scene)
+        reach = float(np.hypot(*fit.x[rows].T).max()) * 1.02 or 1.0
+        self.layer.lifted = Lifted(marks, rows, fit.x[rows], cut, reach)
+        positive, negative = fit.model.ensemble.scheme.sides[machine]
+        codes = fit.dataset.codes
+        taught = codes >= 0 if negative is None else np.isin(codes, (positive, negative))
+        errors = int(((cut.values(fit.x) > 0) != (codes == positive))[taught].sum())
+        terms = zip([*cut.w, cut.b], (" x₁²", " x₂²", " √2 x₁x₂", ""), strict=True)
+        formula = " + ".join(f"{format_number(weight, 3)}{name}" for weight, name in terms)
+        scaled = "" if fit.model.settings.scaling == "none" else ", centred and scaled"
+        first, second = fit.model.preprocessor.schema.numeric
+        drawn = f" {len(rows):,} of the rows are drawn." if len(rows) < len(fit.x) else ""
+        self.verdict.say(
+            f"f = {formula}".replace("+ -", "− ").replace("= -", "= −"),
+            f"The curve on the canvas is a flat plane here, with {counted(errors, 'row')} on its "
+            f"wrong side. x₁ and x₂ are “{first}” and “{second}”{scaled}. Drag to turn.{drawn}",
+        )
+        weights = dict(zip(("w1", "w2", "w3"), cut.w.tolist(), strict=True))
+        self.report({**weights, "b": float(cut.b), "errors": errors})
+
+    def _set_rise(self, rise: float) -> None:
+        self.layer.rise = rise
+        self.slider.show_value(rise * 100)
+        self._show()
+
+    def _count_turn(self, degrees: float) -> None:
+        self._turned += degrees
+        self._show()
+
+    def _look_along(self) -> None:
+        if self.layer.lifted is not None:
+            self.set_option("rise", 1.0)
+            self._look(self.layer.camera.along(self.layer.lifted.normal))
+
+    def _look(self, camera: Camera) -> None:
+        self.layer.camera = camera
+        self._show()
+
+    def _show(self) -> None:
+        layer = self.layer
+        layer.planes = self.planes.isChecked()
+        layer.update()
+        risen = layer.lifted if layer.rise == 1 else None
+        edge_on = risen is not None and layer.camera.sees_edge(risen.normal)
+        self.report({"rise": layer.rise, "turned": self._turned, "edge_on": edge_on})

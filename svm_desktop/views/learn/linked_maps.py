@@ -1,0 +1,238 @@
+"""Several models side by side on one plane. Zooming or panning one moves them all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+
+from svm_desktop.analysis.picture.surface import Grid, Surface
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.project.scene import Scene
+from svm_desktop.views.canvas.frame import Frame, as_array
+from svm_desktop.views.canvas.framing import axes_of, ranges_around
+from svm_desktop.views.canvas.labels import Veil
+from svm_desktop.views.canvas.legend import Legend, legend_entries
+from svm_desktop.views.canvas.maps import MapStyle
+from svm_desktop.views.canvas.marks import marks_for
+from svm_desktop.views.canvas.row_layer import RowLayer
+from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
+from svm_desktop.views.plots import Plot
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.text import OneLine, emphasise
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.workspace import Workspace
+
+_MOST_IN_A_KEY = 6
+_PATIENCE = 0.3
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What one map shows. `scene` places and marks the rows. Equal keys draw the same."""
+
+    key: object
+    scene: Scene = field(compare=False)
+    draw: Callable[[Grid, Progress], Surface] = field(compare=False)
+
+
+def waiting_text(derived: Derived[Any]) -> str:
+    """Why a result is not there."""
+    if derived.problem is not None:
+        return str(derived.problem)
+    return "Cancelled. Open the tool again to go on." if derived.stopped else "Working…"
+
+
+def slice_note(scene: Scene) -> str:
+    if scene.exact:
+        return ""
+    return "The maps are one flat slice of many features, so a row may lie on another's colour."
+
+
+class SmallMap(Plot):
+    """`drawn` follows a change of `surface`."""
+
+    drawn = Signal()
+
+    def __init__(self, appearance: Appearance) -> None:
+        frame = Frame()
+        super().__init__("Map", appearance, viewBox=frame)
+        self.frame = frame
+        self.subject: Subject | None = None
+        self.surface: Surface | None = None
+        self.drawn_for: tuple[Subject, Grid] | None = None
+        self.veil, self.rows = Veil(frame, appearance), RowLayer(frame, appearance)
+        self.key = Legend(appearance)
+        self._map, self._lines = MapLayer(frame, appearance), LineLayer(frame, appearance)
+        layout = self.plotItem.layout
+        layout.setContentsMargins(2, 2, 8, 0)
+        layout.removeItem(self.plotItem.titleLabel)
+        layout.setRowMaximumHeight(0, 1000)
+        layout.addItem(self.key, 0, 1)
+        self.getAxis("left").setWidth(self.fontMetrics().height() * 3.2)
+        self.setMinimumSize(140, 140)
+        appearance.changed.connect(self._colour)
+
+    @property
+    def grid(self) -> Grid:
+        size = (max(round(side), 4) for side in (self.frame.width(), self.frame.height()))
+        return Grid(*self.frame.ranges, *size)
+
+    def show_surface(self, surface: Surface | None, made_for: tuple[Subject, Grid] | None) -> None:
+        self.surface, self.drawn_for = surface, made_for
+        self._colour()
+        self.drawn.emit()
+
+    def _colour(self) -> None:
+        if self.surface is None or self.drawn_for is None:
+            self._map.clear()
+            self._lines.clear()
+            return
+        scene, style = self.drawn_for[0].scene, MapStyle()
+        pixels = style.colour(scene, self.surface, self.appearance.theme).pixels
+        self._map.show_map(self.surface.grid, pixels)
+        self._lines.show_lines(self.surface, scene.view.layers, style.level_text)
+
+
+class Card(QWidget):
+    """A map under a title and a subtitle. Its owner may add to `column`."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__()
+        self.title, self.subtitle = OneLine(), OneLine(muted=True)
+        self.map = SmallMap(appearance)
+        emphasise(self.title, 1.05)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(2)
+        self.column.addWidget(self.title)
+        self.column.addWidget(self.subtitle)
+        self.column.addWidget(self.map, 1)
+
+    def name(self, title: str, subtitle: str) -> None:
+        self.title.say(title)
+        self.subtitle.say(subtitle)
+        self.map.setAccessibleName(title)
+
+
+class LinkedMaps(QWidget):
+    def __init__(self, workspace: Workspace, cards: Sequence[Card]) -> None:
+        super().__init__()
+        self.cards, self.shown = list(cards), list(cards)
+        self._workspace = workspace
+        self._axes: object = None
+        self._columns = 0
+        self._linking = False
+        self._slot = workspace.jobs.slot()
+        self._slot.done.connect(self._take)
+        self._redraw = Throttle(self._draw, self, 30)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(8)
+        for card in cards:
+            frame = card.map.frame
+            frame.sigRangeChanged.connect(self._link)
+            frame.sigResized.connect(self._ask)
+            frame.clicked.connect(partial(self._pick, card.map))
+            frame.dragged.connect(partial(_pan, frame))
+        workspace.selection_changed.connect(self._show_selection)
+        self.arrange(cards, len(cards))
+
+    def arrange(self, shown: Sequence[Card], columns: int) -> None:
+        if (list(shown), columns) == (self.shown, self._columns):
+            return
+        self.shown, self._columns = list(shown), columns
+        for card in self.cards:
+            self._grid.removeWidget(card)
+        for at, card in enumerate(shown):
+            self._grid.addWidget(card, *divmod(at, columns))
+        for at, card in enumerate(self.cards):
+            self._grid.setColumnStretch(at, int(at < columns))
+            if card.parent() is self:
+                card.setVisible(card in shown)
+        self._ask()
+
+    def show_subject(self, card: Card, subject: Subject) -> None:
+        view = card.map
+        view.veil.show_state(False, "")
+        if subject == view.subject:
+            return
+        view.subject, scene = subject, subject.scene
+        project = scene.fit.project
+        marks = marks_for(project, scene.view, scene)
+        view.rows.show_rows(marks, self._workspace.selection)
+        entries = legend_entries(project, marks, scene.view.layers, False)
+        view.key.show_entries(entries if len(entries) <= _MOST_IN_A_KEY else [])
+        view.set_titles(*scene.titles)
+        if (axes := axes_of(scene.view, project)) != self._axes:
+            self._axes = axes
+            view.frame.look_at(ranges_around(marks.positions, scene.view))
+            self._link(view.frame)
+        self._ask()
+
+    def show_waiting(self, card: Card, text: str) -> None:
+        """The last picture stays, faded."""
+        card.map.veil.show_state(True, text)
+
+    def clear(self) -> None:
+        self._slot.cancel()
+        self._axes = None
+        for card in self.cards:
+            card.map.subject = card.map.rows.marks = None
+            card.map.show_surface(None, None)
+
+    def _link(self, moved: Frame, *_: object) -> None:
+        if not self._linking:
+            self._linking = True
+            for card in self.cards:
+                if card.map.frame is not moved:
+                    card.map.frame.look_at(moved.ranges)
+            self._linking = False
+            self._ask()
+
+    def _ask(self) -> None:
+        self._redraw.ask()
+
+    def _draw(self) -> None:
+        due = [
+            (view, view.subject, view.grid)
+            for view in (card.map for card in self.shown)
+            if view.subject is not None and view.drawn_for != (view.subject, view.grid)
+        ]
+
+        def work(progress: Progress) -> list[tuple[SmallMap, Subject, Grid, Surface | None]]:
+            return [(*each, _surface(each[1], each[2], progress)) for each in due]
+
+        if due:
+            self._slot.start(work, "Drawing the maps", _PATIENCE)
+
+    def _take(self, drawn: list[tuple[SmallMap, Subject, Grid, Surface | None]]) -> None:
+        for view, subject, grid, surface in drawn:
+            if subject == view.subject:
+                view.show_surface(surface, (subject, grid))
+
+    def _pick(self, view: SmallMap, event: Any) -> None:
+        row = view.rows.row_at(as_array(event.pos()))
+        self._workspace.select(view.rows.ids(np.array([] if row is None else [row], np.intp)))
+
+    def _show_selection(self) -> None:
+        for card in self.cards:
+            card.map.rows.show_selection(self._workspace.selection)
+
+
+def _pan(frame: Frame, event: Any) -> None:
+    frame.pan(as_array(event.pos() - event.lastPos()))
+
+
+def _surface(subject: Subject, grid: Grid, progress: Progress) -> Surface | None:
+    try:
+        return subject.draw(grid, progress.quiet())
+    except SvmError:
+        return None  # Far from the rows, a polynomial kernel can overflow.
