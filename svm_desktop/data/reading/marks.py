@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.data.reading.blocks import Block, byte_set
 
 _LONGEST_PADDING = 256
+_TILE = 2**17  # Stays in the cache.
+_REACH = 4  # A group of digits and what borders it.
 
 
 def _columns_at(block: Block, positions: Ints) -> Ints:
@@ -35,24 +37,42 @@ def doubted_columns(block: Block, separator: str, decimal: str | None) -> set[in
     return set(np.unique(_columns_at(block, doubts)).tolist())
 
 
-def ungrouped(block: Block, separator: str, thousands: str, as_text: frozenset[int]) -> bytes:
+def ungrouped(block: Block, thousands: str, as_text: frozenset[int]) -> bytes:
     """The text without the thousands marks that stand where they should in number columns.
 
     Any other mark stays, so that `1.2.3` fails as a number rather than turning into 123.
     """
-    mark = ord(thousands)
-    codes = np.frombuffer(block.text + b"\n" * 4, np.uint8)
-    is_mark = codes == mark
-    is_mark[block.ends.ravel()] = False
-    at = np.flatnonzero(is_mark)
-    digit = (codes - ord("0")) < 10
-    valid = digit[at - 1] & digit[at + 1] & digit[at + 2] & digit[at + 3] & ~digit[at + 4]
-    lead = at - 1 - digit[at - 2] - (digit[at - 2] & digit[at - 3])
-    opener = byte_set(f'{separator}\n\t" +-'.encode())[codes[lead - 1]] & ~is_mark[lead - 1]
-    if separator == "," != thousands:  # A comma before the digits may be a decimal mark.
-        opener &= (codes[lead - 1] != ord(separator)) | np.isin(lead - 1, block.ends)
-    valid &= (opener & (codes[lead] != ord("0"))) | (is_mark[lead - 1] & (lead == at - 3))
-    at = at[valid]
+    ends, edge = block.ends.ravel(), b"\n" * _REACH
+    text = bytearray().join([edge, block.text, edge])
+    codes = np.frombuffer(text, np.uint8)
+    judged = codes.copy()  # In this copy every cell ends in a line feed.
+    judged[_REACH:][ends] = ord("\n")
+    for start in range(0, len(block.text), _TILE):
+        tile = slice(start, start + _TILE + 2 * _REACH)
+        codes[tile][_REACH:-_REACH] *= ~_are_grouping(judged[tile], thousands)
     if as_text:
-        at = at[~np.isin(_columns_at(block, at), list(as_text))]
-    return np.delete(codes[:-4], at).tobytes()
+        cells = np.arange(len(ends)).reshape(block.ends.shape)[:, sorted(as_text)].ravel()
+        starts = np.where(cells > 0, ends[cells - 1] + 1, 0)
+        lengths = ends[cells] - starts
+        # The place of every byte in these cells, which get their marks back.
+        places = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+        places += np.arange(len(places)) + _REACH
+        codes[places] = judged[places]
+    return bytes(text[_REACH:-_REACH]).translate(None, b"\0")  # The text has no NUL of its own.
+
+
+def _are_grouping(codes: np.ndarray, thousands: str) -> Bools:
+    """Whether each byte, but for those at the edges, is a mark between groups of digits."""
+
+    def at(flags: Bools, offset: int) -> Bools:
+        return flags[_REACH + offset : len(codes) - _REACH + offset]
+
+    mark, digit = codes == ord(thousands), (codes - ord("0")) < 10
+    opener, leading = codes == ord("\n"), digit & (codes != ord("0"))
+    for character in set(' \t"+-') - {thousands}:
+        opener |= codes == ord(character)
+    # Before the mark stands a first group of one to three digits, or a full one after a mark.
+    three = (at(leading, -3) & at(opener, -4)) | (at(digit, -3) & at(mark, -4))
+    two = (at(leading, -2) & at(opener, -3)) | (at(digit, -2) & three)
+    before = (at(leading, -1) & at(opener, -2)) | (at(digit, -1) & two)
+    return at(mark, 0) & before & at(digit, 1) & at(digit, 2) & at(digit, 3) & ~at(digit, 4)

@@ -167,7 +167,7 @@ def _parse_block(block: Block, layout: Layout, plan: Plan) -> _Part:
     as_text = plan.text_columns | doubted_columns(block, layout.separator, plan.decimal)
     text = block.text
     if plan.thousands:
-        text = ungrouped(block, layout.separator, plan.thousands, as_text)
+        text = ungrouped(block, plan.thousands, as_text)
     numeric = [at for at in range(len(layout.names)) if at not in as_text]
 
     def read(gap_words: frozenset[str]) -> list[np.ndarray]:

@@ -85,7 +85,7 @@ def save_workbook(path, sheets):
         return path
     with pd.ExcelWriter(path, engine="odf" if path.suffix == ".ods" else "openpyxl") as book:
         for title, rows in sheets.items():
-            pd.DataFrame(rows, dtype=object).to_excel(
+            pd.DataFrame(map(dict, map(enumerate, rows)), dtype=object).to_excel(
                 book, sheet_name=title, header=False, index=False
             )
     return path
