@@ -15,7 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from numba.misc.appdirs import AppDirs
+
+from svm_desktop.contracts.arrays import Floats
 
 _SOLVER = Path(__file__).parent
 _OPTIONS: dict[str, Any] = {
@@ -40,6 +43,13 @@ def compiled(function: Callable[..., Any]) -> Any:
         return numba.njit(cache=_writable_folder() is not None, **_OPTIONS)(function)
     finally:
         config.CACHE_LOCATOR_CLASSES = usual
+
+
+def as_input(values: Floats) -> Floats:
+    """A contiguous, read-only float64 view: numba would compile again for every other kind."""
+    view = np.ascontiguousarray(values, dtype=float).view()
+    view.flags.writeable = False
+    return view
 
 
 class CodeStore:

@@ -9,7 +9,7 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import KernelOverflowError
-from svm_desktop.solver.compiling import compiled
+from svm_desktop.solver.compiling import as_input, compiled
 from svm_desktop.solver.kernels import IDENTITY, POWER, Kernel
 from svm_desktop.solver.lanes import LANES, aligned, item, padded
 from svm_desktop.solver.tiles import Points
@@ -75,9 +75,7 @@ def pack(z: Floats, rows: Ints, panels: Floats) -> None:
 
 def _coordinates(kernel: Kernel, x: Floats, rows: Ints, centre: Floats) -> Floats:
     form, z = kernel.form, np.empty((len(rows), x.shape[1] + 1))
-    table = np.ascontiguousarray(x, dtype=float).view()
-    table.flags.writeable = False  # Numba would compile again for each kind of array.
-    _shift_and_scale(table, rows, centre, math.sqrt(form.scale), z)
+    _shift_and_scale(as_input(x), rows, centre, math.sqrt(form.scale), z)
     if not form.radial:
         z[:, -1] = form.shift / 2
     return z

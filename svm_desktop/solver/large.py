@@ -17,7 +17,7 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.embedding import as_panels
 from svm_desktop.solver.gradient import apply_update
 from svm_desktop.solver.kernels import IDENTITY
-from svm_desktop.solver.lanes import LANES, aligned, padded
+from svm_desktop.solver.lanes import aligned, padded
 from svm_desktop.solver.memory import Desk, Memory
 from svm_desktop.solver.primal import rounded_hinge_alpha, suits_primal
 from svm_desktop.solver.problem import (
@@ -40,27 +40,27 @@ from svm_desktop.solver.warm import restart
 Watcher = Callable[[Callable[[], Floats]], None]
 """Called between slices of work, with a function that gives the state as it stands."""
 
-SHARED_UPDATE = 1.5e6
-SMALL = 5000
-SMALL_LINEAR = 2000
-SAMPLE_FROM = 8000
-SAMPLE_STRIDE = 5
-SAMPLE_TOLERANCE = 0.3
-MARGIN = 0.25
-FRACTION = 0.5
-EARN = 8
+_SHARED_UPDATE = 1.5e6
+_SMALL = 5000
+_SMALL_LINEAR = 2000
+_SAMPLE_FROM = 8000
+_SAMPLE_STRIDE = 5
+_SAMPLE_TOLERANCE = 0.3
+_MARGIN = 0.25
+_FRACTION = 0.5
+_EARN = 8
 
 
 def small_limit(memory: Memory) -> int:
     """The most rows of a problem that is better solved in one piece."""
     if memory.matrix is not None:
         return sys.maxsize
-    return SMALL_LINEAR if memory.layout.is_linear else SMALL
+    return _SMALL_LINEAR if memory.layout.is_linear else _SMALL
 
 
 def largest_update(crew: Crew) -> float:
     """The most work of an update that is not worth splitting."""
-    return SHARED_UPDATE if crew.has_idle else SLICE
+    return _SHARED_UPDATE if crew.has_idle else SLICE
 
 
 def update_on_threads(problem: Problem, desk: Desk, crew: Crew) -> None:
@@ -93,12 +93,12 @@ class LargeSolver:
                 rows = z if size == len(z) else z[problem.rows]
                 state[COEF] = state[Y] * rounded_hinge_alpha(rows, state[Y], limits, self.crew)
                 restart(state)
-        elif is_cold and size >= SAMPLE_FROM:
-            self._solve_part(problem, np.arange(0, size, SAMPLE_STRIDE), watch, is_sample=True)
+        elif is_cold and size >= _SAMPLE_FROM:
+            self._solve_part(problem, np.arange(0, size, _SAMPLE_STRIDE), watch, is_sample=True)
 
     def _solve(self, problem: Problem, watch: Watcher) -> int:
         tally, size = problem.tally[0], len(problem.rows)
-        small = SMALL_LINEAR if problem.points.profile == IDENTITY else SMALL
+        small = _SMALL_LINEAR if problem.points.profile == IDENTITY else _SMALL
         begun, stint = tally["work"], 0.0
         while True:
             problem = self._with_earned_cache(problem, tally["work"] - begun)
@@ -107,7 +107,7 @@ class LargeSolver:
             if verdict != RUNNING:
                 return verdict
             watch(problem.state.copy)
-            if size > small and len(rows := _rows_in_play(problem)) < FRACTION * size:
+            if size > small and len(rows := _rows_in_play(problem)) < _FRACTION * size:
                 self._solve_part(problem, rows, watch)
                 stint = 0.0
 
@@ -122,7 +122,7 @@ class LargeSolver:
         """The problem with a cache for all its free rows, once `work` dwarfs the cost of that."""
         size, held, free = len(problem.rows), len(problem.cache.owner), problem.tally[0]["free"]
         wanted = min(size, 2 * free, self.desk.room // size)
-        if free < held or wanted <= held or work < EARN * wanted * size:
+        if free < held or wanted <= held or work < _EARN * wanted * size:
             return problem
         self.desk.grow(wanted * size)
         _forget_rows(problem)
@@ -143,7 +143,7 @@ class LargeSolver:
             watch(lambda: merged(state()))
 
         if is_sample:
-            part.tally["tolerance"] = SAMPLE_TOLERANCE
+            part.tally["tolerance"] = _SAMPLE_TOLERANCE
             self._head_start(part, watch_part)
         self._solve(part, watch_part)
         _forget_rows(problem)  # The part has used the cache's memory.
@@ -180,5 +180,5 @@ def _rows_in_play(problem: Problem) -> Ints:
     rises, falls = coef < state[HIGH], coef > state[LOW]
     level = g[rises & falls].mean() if tally["free"] else (tally["top"] + tally["bottom"]) / 2
     level = min(max(level, tally["bottom"]), tally["top"])
-    reach = MARGIN * min(tally["violation"], 4.0) + 0.05
+    reach = _MARGIN * min(tally["violation"], 4.0) + 0.05
     return np.flatnonzero((rises & (g > level - reach)) | (falls & (g < level + reach)))

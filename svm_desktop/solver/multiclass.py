@@ -9,6 +9,10 @@ from itertools import combinations
 import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.solver.compiling import as_input, compiled
+from svm_desktop.solver.lanes import item
+
+_ROWS_AT_ONCE = 256
 
 Sides = tuple[int, int | None]
 """A machine's positive class and its negative class, or None for all the rest."""
@@ -38,9 +42,9 @@ class Scheme:
         if self.class_count == 2:
             return np.stack([-by_machine[0], by_machine[0]]).T
         if self._pairwise:
-            votes, sums = self._tally(by_machine)
-            # Squeezed into (−⅓, ⅓), the sums order equal votes and never overturn one.
-            return (votes + sums / (3 * (np.abs(sums) + 1))).T
+            scores = np.empty((self.class_count, len(values)))
+            _count_votes(as_input(by_machine), scores, np.empty((2, len(scores), _ROWS_AT_ONCE)))
+            return scores.T
         if self._unclaimed is None:
             return values
         return np.insert(by_machine, self._unclaimed, 0.0, axis=0).T
@@ -48,19 +52,22 @@ class Scheme:
     def classify(self, values: Floats) -> Ints:
         if self.class_count == 2:
             return (values[:, 0] > 0).astype(np.intp)
-        return self.scores(values).argmax(axis=1)
+        winners = np.empty(len(values), dtype=np.intp)
+        _find_winners(as_input(self.scores(values).T), winners)
+        return winners
 
     def lead(self, values: Floats, winners: Ints) -> Floats:
         """How firmly each row belongs to its class in `winners`: 1 on that class's margin plane."""
         if self.class_count == 2:
             return np.abs(values[:, 0])
-        leads = np.full((self.class_count, len(values)), np.inf)
-        for f, (positive, negative) in zip(values.T, self.sides, strict=True):
-            np.minimum(leads[positive], f, out=leads[positive])
-            loser = self._unclaimed if negative is None else negative
-            if loser is not None:
-                np.minimum(leads[loser], -f, out=leads[loser])
-        return leads[winners, np.arange(len(values))]
+        signs = np.zeros((len(self.sides), self.class_count))
+        for own, (positive, negative) in zip(signs, self.sides, strict=True):
+            own[positive] = 1
+            if (loser := self._unclaimed if negative is None else negative) is not None:
+                own[loser] = -1
+        leads = np.full(len(values), np.inf)
+        _least_margins(as_input(values.T), signs, np.array(winners, dtype=np.intp), leads)
+        return leads
 
     @property
     def _pairwise(self) -> bool:
@@ -72,12 +79,45 @@ class Scheme:
             return None
         return self.class_count - 1 if self.last is None else self.last
 
-    def _tally(self, by_machine: Floats) -> tuple[Floats, Floats]:
-        votes = np.zeros((self.class_count, by_machine.shape[1]))
-        sums = np.zeros_like(votes)
-        for f, (positive, negative) in zip(by_machine, self.sides, strict=True):
-            votes[positive] += f > 0
-            votes[negative] += f < 0
-            sums[positive] += f
-            sums[negative] -= f
-        return votes, sums
+
+@compiled
+def _count_votes(by_machine: Floats, scores: Floats, tallies: Floats) -> None:
+    """Votes plus summed decision values. Squeezed into (−⅓, ⅓), the sums only order equal votes."""
+    votes, sums = tallies[0], tallies[1]
+    for start in range(0, scores.shape[1], _ROWS_AT_ONCE):
+        count, machine = min(_ROWS_AT_ONCE, scores.shape[1] - start), 0
+        for code in range(len(scores)):
+            for i in range(count):
+                votes[code, i] = sums[code, i] = 0.0
+        for low in range(len(scores)):
+            for high in range(low + 1, len(scores)):
+                f = by_machine[machine, start:]
+                machine += 1
+                for i in range(count):
+                    votes[high, i] += f[i] > 0
+                    sums[high, i] += f[i]
+                for i in range(count):
+                    votes[low, i] += f[i] < 0
+                    sums[low, i] -= f[i]
+        for code in range(len(scores)):
+            out = scores[code, start:]
+            for i in range(count):
+                out[i] = votes[code, i] + sums[code, i] / (3 * (abs(sums[code, i]) + 1))
+
+
+@compiled
+def _find_winners(by_class: Floats, winners: Ints) -> None:
+    for i in range(len(winners)):
+        best = 0
+        for code in range(1, len(by_class)):
+            best = code if item(by_class, (code, i)) > item(by_class, (best, i)) else best
+        winners[i] = best
+
+
+@compiled
+def _least_margins(by_machine: Floats, signs: Floats, winners: Ints, leads: Floats) -> None:
+    for machine in range(len(by_machine)):
+        f, own = by_machine[machine], signs[machine]
+        for i in range(len(leads)):
+            sign = item(own, winners[i])
+            leads[i] = min(leads[i], sign * f[i] if sign != 0 else np.inf)

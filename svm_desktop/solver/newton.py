@@ -78,7 +78,7 @@ def newton_steps(block: Block, size: int, tolerance: float, budget: float) -> tu
         length = _step(block, size, count)
         steps += 1
         work += _step_cost(count, size)
-        fruitless = 0 if length > 0 else fruitless + 1
+        fruitless = 0 if length > 0 or unseen < size else fruitless + 1
         before, count = count, _release_bounded(block, count)
         settled = count == before or count < 2 or unseen < size
     return steps, work

@@ -11,65 +11,92 @@ from __future__ import annotations
 import numpy as np
 from scipy.optimize import brentq
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.solver.threads import Crew, single_threaded_blas
 
-WIDTHS = (1.0, 0.25, 0.06, 0.015, 0.004)
+_WIDTHS = (4.0, 1.0, 0.25, 0.06, 0.015, 0.004)
 _STEPS_PER_WIDTH = 25
-HESSIAN_WORK = 1e8
+_SETTLED = 0.3  # A step that moves no row by more than this part of the width is not taken.
+_ROWS_AT_ONCE = 1024
 
 
 def suits_primal(rows: int, features: int) -> bool:
-    return features <= 600 and rows >= max(2000, 8 * features)
+    return features <= 600 and rows >= 8 * features
 
 
 def rounded_hinge_alpha(z: Floats, y: Floats, limits: Floats, crew: Crew) -> Floats:
     """Nearly optimal α. `z` holds the rows; its last column is 0, and stands for b."""
-    w, slack = np.zeros(z.shape[1]), np.ones(len(y))
+    primal = _Primal(z, y, limits, crew)
     with single_threaded_blas(), np.errstate(all="ignore"):
-        for width in WIDTHS:
-            share = _minimise(z, y, limits, width, w, slack, crew)
-    return np.nan_to_num(share) * limits
+        for width in _WIDTHS:
+            primal.minimise(width)
+    return np.nan_to_num(primal.share) * limits
 
 
-def _minimise(
-    z: Floats, y: Floats, limits: Floats, width: float, w: Floats, slack: Floats, crew: Crew
-) -> Floats:
-    """Move `w`, and `slack` = 1 − y·f with it, to the optimum for one width. Returns α / C."""
-    ridge = np.append(np.ones(len(w) - 1), 0.0)  # b is not penalised.
-    share, pull = np.zeros(len(y)), np.zeros(len(w))
-    for _ in range(_STEPS_PER_WIDTH):
-        crew.check()
-        old, share = share, np.clip(slack / width + 0.5, 0.0, 1.0)
-        changed = np.flatnonzero(share != old)
-        rows = changed if len(changed) < len(y) // 4 else slice(None)
-        change = ((share - old) * limits * y)[rows]
-        pull += change @ z[rows]
-        pull[-1] += change.sum()
-        gradient = ridge * w - pull
+class _Primal:
+    """`slack` is 1 − y·f and `share` is α / C. Rows on the rounded corner are `curved`.
 
-        curved = np.flatnonzero((share > 0) & (share < 1))
-        stride = 1 + int(len(curved) * len(w) ** 2 / HESSIAN_WORK)
-        sample = curved[::stride]
-        scaled = z[sample]
-        scaled[:, -1] = 1.0
-        scaled *= np.sqrt(limits[sample] * stride / width)[:, None]
-        hessian = scaled.T @ scaled
-        hessian[np.diag_indices(len(w))] += np.maximum(ridge, 1e-9) + 1e-13 * hessian.diagonal()
-        direction = np.linalg.solve(hessian, -gradient)
+    `pull` = Σ αyz and `bend` = Σ Czzᵀ over the curved rows are updated from the rows that change.
+    """
 
-        rate = y * (z @ direction + direction[-1])
-        if not np.abs(rate).max() > STOP * width:
-            break
-        length = _line_search(
-            slack, rate, limits, width, direction @ gradient, direction**2 @ ridge
-        )
-        w += length * direction
-        slack -= length * rate
-    return share
+    def __init__(self, z: Floats, y: Floats, limits: Floats, crew: Crew) -> None:
+        self.z, self.y, self.limits, self.crew = z, y, limits, crew
+        rows, depth = z.shape
+        self.w, self.pull, self.bend = np.zeros(depth), np.zeros(depth), np.zeros((depth, depth))
+        self.slack, self.share, self.curved = np.ones(rows), np.zeros(rows), np.zeros(rows, bool)
+        self.ridge = np.append(np.ones(depth - 1), 0.0)  # b is not penalised.
 
+    def minimise(self, width: float) -> None:
+        if self.curved.any():
+            # Most curved rows stay so as the corner narrows: first step as if they all did.
+            self._set_share(np.where(self.curved, self.slack / width + 0.5, self.share))
+            self._move(*self._newton_direction(width))
+        for _ in range(_STEPS_PER_WIDTH):
+            self._set_share(np.clip(self.slack / width + 0.5, 0.0, 1.0))
+            self._set_curved((self.share > 0) & (self.share < 1))
+            direction, rate = self._newton_direction(width)
+            if not np.abs(rate).max() > _SETTLED * width:
+                return
+            slope, curvature = direction @ self._gradient(), direction**2 @ self.ridge
+            length = _line_search(self.slack, rate, self.limits, width, slope, curvature)
+            self._move(length * direction, length * rate)
 
-STOP = 0.3
+    def _gradient(self) -> Floats:
+        return self.ridge * self.w - self.pull
+
+    def _move(self, direction: Floats, rate: Floats) -> None:
+        self.w += direction
+        self.slack -= rate
+
+    def _newton_direction(self, width: float) -> tuple[Floats, Floats]:
+        """The step in w and b, and what it adds to each y·f."""
+        self.crew.check()
+        hessian = self.bend / width
+        steadying = 1e-12 * np.abs(hessian.diagonal())
+        steadying[-1] += 0.01 * self.limits.max() / width  # With no curved row, nothing holds b.
+        direction = np.linalg.solve(hessian + np.diag(self.ridge + steadying), -self._gradient())
+        return direction, self.y * (self.z @ direction + direction[-1])
+
+    def _set_share(self, share: Floats) -> None:
+        change, self.share = (share - self.share) * self.limits * self.y, share
+        changed = np.flatnonzero(change)
+        rows = changed if len(changed) < len(change) // 4 else slice(None)
+        self.pull += change[rows] @ self.z[rows]
+        self.pull[-1] += change.sum()
+
+    def _set_curved(self, curved: Bools) -> None:
+        if np.count_nonzero(curved != self.curved) > np.count_nonzero(curved):
+            self.bend, self.curved = np.zeros_like(self.bend), np.zeros_like(curved)
+        for sign, marked in ((1, curved & ~self.curved), (-1, self.curved & ~curved)):
+            rows = np.flatnonzero(marked)
+            for start in range(0, len(rows), _ROWS_AT_ONCE):
+                self.crew.check()
+                some = rows[start : start + _ROWS_AT_ONCE]
+                scaled = self.z[some]
+                scaled[:, -1] = 1.0
+                scaled *= np.sqrt(self.limits[some])[:, None]
+                self.bend += sign * (scaled.T @ scaled)
+        self.curved = curved
 
 
 def _line_search(

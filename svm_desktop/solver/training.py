@@ -69,7 +69,14 @@ def train(
     if len(machines):
         run_course(layout, course, machines, board, shared, budget, progress)
     if np.isinf(penalties).any() and AT_CEILING in board.verdicts:
-        raise OverlapError(scheme.sides[int((board.verdicts == AT_CEILING).argmax())])
+        varying = x[:, np.ptp(x, axis=0) > 0]
+        spreads = varying.std(axis=0)
+        if not layout.is_linear or not (spreads < spreads.max(initial=0.0) / 10).any():
+            raise OverlapError(scheme.sides[int((board.verdicts == AT_CEILING).argmax())])
+        # Units do not decide whether a plane separates the classes. If this finds one, the fit
+        # above only ran out of digits, and is returned as stalled.
+        even = varying / spreads
+        train(even, codes, kernel, scheme, penalties, progress=progress.quiet(), budget=budget)
     return board.ensemble()
 
 
@@ -80,7 +87,8 @@ def _needs_most_values(layout: Layout) -> bool:
 
 def warm_up() -> None:
     """Compile every inner loop, or load it from an earlier start."""
-    x, codes = np.eye(2, 128), np.arange(2)
-    ensemble = train(x, codes, Kernel("rbf"), Scheme("ovo", 2), np.ones(2))
+    x, scheme = np.eye(3, 128), Scheme("ovo", 3)
+    ensemble = train(x, np.arange(3), Kernel("rbf"), scheme, np.ones(3))
     plane_values(ensemble, x[0], x[0], x[1], np.zeros(1), np.zeros(1))
-    ensemble.values(x)
+    values = ensemble.values(x)
+    scheme.lead(values, scheme.classify(values))
