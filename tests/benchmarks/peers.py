@@ -1,0 +1,66 @@
+"""Our fit and the other programs' fits, all allowed every core."""
+
+import time
+import warnings
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.svm import SVC
+
+import svm_desktop as svm
+from tests.benchmarks.measuring import duration, ratio, size, timed
+
+
+def ours(x, codes, **options):
+    time.sleep(0.15)  # A peer's idle threads spin for a while.
+    return timed(lambda: svm.fit(x, codes, scaling="none", **options), repeats=5, patience=2.0)
+
+
+def svc(x, codes, **options):
+    model = SVC(cache_size=768, **options)  # As much as our own budget.
+    return timed(lambda: model.fit(x, codes))
+
+
+def intelex(x, codes, **options):
+    """The faster of float32 and float64, or None where the package is not installed."""
+    try:
+        from sklearnex.svm import SVC as IntelSVC
+    except ImportError:
+        return None
+
+    def fit(table):
+        return timed(lambda: IntelSVC(cache_size=768, **options).fit(table, codes))
+
+    with warnings.catch_warnings(action="ignore"):
+        return min(fit(x.astype(np.float32)), fit(x), key=lambda timing: timing.seconds)
+
+
+def forest(x, codes):
+    return timed(lambda: RandomForestClassifier(100, n_jobs=-1, random_state=0).fit(x, codes))
+
+
+def probes(x, count=1000):
+    """Rows to compare predictions on: near the training rows, but none of them."""
+    random = np.random.default_rng(0)
+    first, second = random.integers(len(x), size=(2, count))
+    return 0.9 * x[first] + 0.1 * x[second]
+
+
+def agreement(model, other, rows):
+    return float(np.mean(model.predict(rows) == other.predict(rows)))
+
+
+def own_cell(own):
+    return f"{duration(own.seconds)}, {size(own.extra)}"
+
+
+def peer_cell(peer, own, rows):
+    """Time, its ratio to ours, memory added, and the share of `rows` that get our class."""
+    if peer is None:
+        return "not run"
+    same = agreement(own.result, peer.result, rows)
+    speed = ratio(peer.seconds / own.seconds)
+    return f"{duration(peer.seconds)} ({speed}), {size(peer.extra)}, {100 * same:.1f} %"
+
+
+CELL_LEGEND = "A peer's cell: time (× ours), memory added, predictions that equal ours."

@@ -1,0 +1,55 @@
+"""Predicting 100,000 rows, and a fit with probabilities."""
+
+import numpy as np
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.svm import SVC
+
+from tests.benchmarks import peers, sets
+from tests.benchmarks.measuring import duration, ratio, timed
+
+ROWS = 100_000
+
+
+def run(report):
+    names = ["spam", "satellite"]
+    names += ["letter"] * report.wants_slow("SVC's predictions and probabilities on letter")
+    data = {name: sets.standardised(name) for name in names}
+    report.note(f"Predicting {ROWS:,} rows; C = 10, γ = 1/features.")
+    report.table("set", "ours", "SVC", "intelex")
+    predicting = min(compare_predictions(report, name, *data[name]) for name in names)
+    report.note("A fit with probabilities, against CalibratedClassifierCV(SVC(), ensemble=False).")
+    report.table("set", "ours", "peer", "mean difference in the likeliest class's probability")
+    calibrating = min(compare_calibration(report, name, *data[name]) for name in names)
+    print()
+    report.target("predicting, least ratio to SVC", predicting, at_least=20)
+    report.target("probabilities, least ratio", calibrating, at_least=10)
+
+
+def compare_predictions(report, name, x, codes):
+    options, rows = {"C": 10.0, "gamma": 1 / x.shape[1]}, peers.probes(x, ROWS)
+    model = peers.ours(x, codes, **options).result
+    own = timed(lambda: model.predict(rows), patience=3)
+
+    def against(fit):
+        if fit is None:
+            return None, "not run"
+        table = rows.astype(fit.result.support_vectors_.dtype)
+        peer = timed(lambda: fit.result.predict(table))
+        speed, same = peer.seconds / own.seconds, np.mean(peer.result == own.result)
+        return speed, f"{duration(peer.seconds)} ({ratio(speed)}), {100 * same:.1f} %"
+
+    speed, cell = against(peers.svc(x, codes, **options))
+    report.row(name, peers.own_cell(own), cell, against(peers.intelex(x, codes, **options))[1])
+    return speed
+
+
+def compare_calibration(report, name, x, codes):
+    options, rows = {"C": 10.0, "gamma": 1 / x.shape[1]}, peers.probes(x)
+    own = peers.ours(x, codes, probability=True, **options)
+    calibrated = CalibratedClassifierCV(SVC(**options), ensemble=False)
+    peer = timed(lambda: calibrated.fit(x, codes))
+    apart = own.result.predict_proba(rows).max(axis=1) - calibrated.predict_proba(rows).max(axis=1)
+    speed = peer.seconds / own.seconds
+    cell = f"{duration(peer.seconds)} ({ratio(speed)})"
+    report.row(name, peers.own_cell(own), cell, f"{np.abs(apart).mean():.3f}")
+    return speed

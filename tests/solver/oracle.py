@@ -1,0 +1,66 @@
+"""The mathematics of the solver, written again with plain numpy, and problems to try it on."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver.training import train
+
+
+def kernel_values(kernel, a, b):
+    if kernel.name == "rbf":
+        return np.exp(-kernel.gamma * cdist(a, b, "sqeuclidean"))
+    if kernel.name == "linear":
+        return a @ b.T
+    inner = kernel.gamma * (a @ b.T) + kernel.coef0
+    return inner**kernel.degree if kernel.name == "poly" else np.tanh(inner)
+
+
+def decision_values(ensemble, x, rows):
+    """f of every machine at `rows`, from the training rows `x`."""
+    return np.column_stack(
+        [
+            kernel_values(ensemble.kernel, rows, x[machine.support]) @ machine.coef
+            + machine.intercept
+            for machine in ensemble.machines
+        ]
+    )
+
+
+def fit(x, codes, kernel, c=1.0, scheme="ovo", **options):
+    count = int(codes.max()) + 1
+    return train(x, codes, kernel, Scheme(scheme, count), np.full(count, 1.0) * c, **options)
+
+
+def assert_optimal(ensemble, x, codes, c, tolerance=1e-3):
+    """Feasibility, the optimality conditions and, given a feature space, a gap under 0.5 %."""
+    assert ensemble.converged
+    penalties = np.full(ensemble.scheme.class_count, 1.0) * c
+    values = decision_values(ensemble, x, x)
+    for machine, sides, f in zip(ensemble.machines, ensemble.scheme.sides, values.T, strict=True):
+        own = np.isin(codes, sides) | (sides[1] is None)
+        coef = np.zeros(len(x))
+        coef[machine.support] = machine.coef
+        assert not coef[~own].any()
+        y, limits = np.where(codes == sides[0], 1.0, -1.0)[own], penalties[codes][own]
+        coef, f = coef[own], f[own]
+        alpha, slack = y * coef, 1 - y * f
+        assert (alpha >= 0).all()
+        assert (alpha <= limits).all()
+        assert abs(coef.sum()) <= 1e-9 * alpha.sum()
+        assert np.array_equal(machine.bounded, (alpha == limits)[alpha > 0])
+        assert slack[alpha < limits].max(initial=0) <= 1.5 * tolerance
+        assert slack[alpha > 0].min(initial=0) >= -1.5 * tolerance
+        if ensemble.kernel.has_feature_space:
+            square, charged = coef @ (f - machine.intercept), slack > 2e-3
+            primal = square / 2 + limits[charged] @ (slack[charged] - 2e-3)
+            assert primal - (alpha.sum() - square / 2) <= 0.005 * primal
+
+
+def blobs(rows, features=2, classes=2, distance=2.0, seed=0):
+    """Round clouds of unit spread whose centres lie about `distance` apart."""
+    random = np.random.default_rng(seed)
+    codes = random.permutation(np.arange(rows) % classes)
+    centres = random.normal(size=(classes, features))
+    centres *= distance / np.linalg.norm(centres[0] - centres[1])
+    return centres[codes] + random.normal(size=(rows, features)), codes
