@@ -135,25 +135,28 @@ def _fit_sigmoid(above: Floats, below: Floats) -> tuple[float, float, float]:
     if spread <= 1e-9 * max(abs(centre), 1e-9):
         return 0.0, prior, 0.0
     design = np.stack([(f - centre) / spread, np.ones(len(f))])
+    products, wanted = np.vstack([design[0] ** 2, design]), design @ targets
 
-    def loss(line: Floats) -> float:
+    def tried(line: Floats) -> tuple[float, Floats, Floats]:
+        """The loss, the line, and each row's log(1 − P)."""
         odds = line @ design
-        softplus = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
-        return float(softplus.sum() - targets @ odds)
+        logs = np.minimum(-odds, 0) - np.log1p(np.exp(-np.abs(odds)))
+        return float(-logs.sum() - line @ wanted), line, logs
 
     # A sound machine ends near A = 3, B = 0; starting there saves half the steps.
     starts = (np.array([0.0, prior]), 3 * np.clip([spread, centre], -10, 10))
-    least, line = min(((loss(start), start) for start in starts), key=lambda pair: pair[0])
+    least, line, logs = min(map(tried, starts), key=lambda attempt: attempt[0])
     for _ in range(_NEWTON_STEPS):
-        p = expit(line @ design)
-        gradient = design @ (p - targets)
-        covariance = np.linalg.inv((design * (p * (1 - p))) @ design.T + 1e-12 * np.eye(2))
+        against = np.exp(logs)
+        gradient = design @ (1 - against) - wanted
+        aa, ab, bb = (products @ (against - against**2) + [1e-12, 0, 1e-12]).tolist()
+        covariance = np.array([[bb, -ab], [-ab, aa]]) / max(aa * bb - ab * ab, 1e-24)
         step = covariance @ gradient
-        if step @ gradient < 1e-10 * len(f):
+        if step @ gradient < 1e-6:  # Within a thousandth of a standard error.
             break
-        while (tried := loss(line - step)) > least:
+        while (attempt := tried(line - step))[0] > least:
             step /= 2
-        line, least = line - step, tried
+        least, line, logs = attempt
     slope = line[0] / spread
     return slope, line[1] - slope * centre, np.sqrt(covariance[0, 0]) / spread
 

@@ -93,3 +93,20 @@ def test_extreme_values_still_give_probabilities(name, classes):
     shares = identity(scheme).probabilities(scheme, values)
     assert shares.min() >= 0
     np.testing.assert_allclose(shares.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("wild", [-1e6, 1e6])
+@pytest.mark.parametrize("rare", [2, 200])
+def test_one_wild_value_does_not_keep_the_fit_from_its_optimum(wild, rare):
+    codes = np.repeat([0, 1], [2000, rare])
+    f = np.random.default_rng(0).normal(size=len(codes)) + 3 * codes
+    f[0] = wild
+    targets = np.where(codes, (rare + 1) / (rare + 2), 1 / 2002)
+
+    def loss(line):
+        odds = line[0] * f + line[1]
+        return (np.logaddexp(0, odds) - targets * odds).sum()
+
+    found = sigmoid_of(f, codes)
+    line = [found.slopes[0], found.offsets[0]]
+    assert loss(line) <= minimize(loss, line, method="Nelder-Mead").fun + 1e-3
