@@ -16,7 +16,7 @@ from svm_desktop.analysis.evaluation.held_out import (
 from svm_desktop.analysis.teaching.learning_curve import LearningCurve, are_right, learning_curve
 from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.parameters import KERNELS, NUMBERS, Settings
+from svm_desktop.contracts.parameters import CHOICES, KERNELS, NUMBERS, Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_number, quoted_names
 from svm_desktop.data.splits import Validation
@@ -50,14 +50,21 @@ class Entry:
         settings, parts = self.settings, []
         if other is not None and other.features != self.features:
             parts.append(counted(len(self.features), "feature"))
-        for name in ("scaling", "multiclass", "last_class", "class_weight"):
+        last = settings.last_class
+        apart = {
+            "scaling": "unscaled" if settings.scaling == "none" else f"{settings.scaling} scaling",
+            "multiclass": CHOICES["multiclass"].options[settings.multiclass],
+            "last_class": f"last class {'by name' if last is None else last}",
+            "class_weight": "weighted" if settings.class_weight else "unweighted",
+        }
+        for name, text in apart.items():
             if other is not None and getattr(other.settings, name) != getattr(settings, name):
-                parts.append(f"{name.replace('_', ' ')} {getattr(settings, name)}")
+                parts.append(text)
         parts.append(KERNELS[settings.kernel].title)
         for name in settings.numbers_in_use:
             value = getattr(settings, name)
-            if not isinstance(value, str):
-                parts.append(f"{NUMBERS[name].symbol} = {format_number(value, 3)}")
+            told = "from the data" if isinstance(value, str) else f"= {format_number(value, 3)}"
+            parts.append(f"{NUMBERS[name].symbol} {told}")
         return ", ".join(parts)
 
 

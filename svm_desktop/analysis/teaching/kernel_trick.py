@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import gammaln, xlogy
 
-from svm_desktop.analysis.picture.planes import Plane, spread_rows
+from svm_desktop.analysis.picture.planes import Plane, principal_plane, spread_rows
 from svm_desktop.analysis.picture.surface import Grid
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.ensemble import Ensemble
@@ -42,8 +42,9 @@ class Series:
 
     @property
     def needed(self) -> int | None:
-        """How many terms it takes to stay within 1 % of the value, or 1e-9 of a tiny one."""
-        far = np.flatnonzero(np.abs(self.sums - self.value) > max(0.01 * self.value, 1e-9))
+        """How many terms it takes to stay within 1 % of the value, as far as rounding allows."""
+        allowed = max(0.01 * self.value, 1e-12 * np.abs(self.sums).max())
+        far = np.flatnonzero(np.abs(self.sums - self.value) > allowed)
         count = int(far.max(initial=-1)) + 2
         return count if count <= len(self.sums) else None
 
@@ -94,11 +95,16 @@ class SortedMatrix:
 
 
 def sorted_matrix(kernel: Kernel, x: Floats, codes: Ints) -> SortedMatrix:
-    """Of a large table, an even sample in which every class is present."""
+    """Of a large table, an even sample in which every class is present.
+
+    Within a class, rows follow the first principal component, so that neighbours stand together.
+    """
     labelled = np.flatnonzero(codes >= 0)
     ordered = labelled[np.argsort(codes[labelled], kind="stable")]
     firsts = np.unique(codes[ordered], return_index=True)[1]
     rows = ordered[np.union1d(spread_rows(len(ordered), _MATRIX_ROWS), firsts)]
+    along = principal_plane(x[rows])[0].project(x[rows])[:, 0]
+    rows = rows[np.lexsort((along, codes[rows]))]
     return SortedMatrix(rows, codes[rows], kernel.matrix(x[rows], x[rows]))
 
 

@@ -48,9 +48,9 @@ class Cut:
         return self.w @ UPRIGHT * reach**2 / _ROOT_2
 
     def outline(self, level: float, reach: float) -> Floats:
-        """The corners, in order, of the plane f = `level` within the box around the risen rows."""
+        """The corners, in order, of the plane f = `level` within a box around the cone."""
         normal = self.normal(reach)
-        corners = np.array(list(product((-1.0, 1.0), (-1.0, 1.0), (0.0, 1.0))))
+        corners = np.array(list(product((-0.85, 0.85), (-0.85, 0.85), (0.0, 1.0))))
         above = corners @ normal + self.b - level
         crossings = [
             corners[i] + (corners[j] - corners[i]) * above[i] / (above[i] - above[j])

@@ -7,9 +7,18 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 
@@ -90,6 +99,9 @@ def stacked(*parts: QWidget | QLayout, growing: QWidget | None = None) -> QWidge
             layout.addWidget(part, int(part is growing))
     if growing is None:
         layout.addStretch(1)
+    for plot in panel.findChildren(Plot):
+        # Or the page would scroll to give it the 480 pixels that pyqtgraph asks for.
+        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     return panel
 
 

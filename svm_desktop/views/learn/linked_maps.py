@@ -53,7 +53,7 @@ def waiting_text(derived: Derived[Any]) -> str:
 def slice_note(scene: Scene) -> str:
     if scene.exact:
         return ""
-    return "The maps are one flat slice of many features, so a row may lie on another's colour."
+    return "The maps show the Boundary page's slice of many features, which can misplace a row."
 
 
 class SmallMap(Plot):
@@ -102,7 +102,7 @@ class SmallMap(Plot):
 
 
 class Card(QWidget):
-    """A map under a title and a subtitle. Its owner may add to `column`."""
+    """A map under a title and a subtitle. Its owner may add to `header` and `column`."""
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
@@ -112,8 +112,12 @@ class Card(QWidget):
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(2)
-        self.column.addWidget(self.title)
-        self.column.addWidget(self.subtitle)
+        self.header = QGridLayout()
+        self.header.setContentsMargins(2, 0, 2, 0)
+        self.header.addWidget(self.title, 0, 0)
+        self.header.addWidget(self.subtitle, 1, 0)
+        self.header.setColumnStretch(0, 1)
+        self.column.addLayout(self.header)
         self.column.addWidget(self.map, 1)
 
     def name(self, title: str, subtitle: str) -> None:
@@ -155,6 +159,7 @@ class LinkedMaps(QWidget):
             self._grid.addWidget(card, *divmod(at, columns))
         for at, card in enumerate(self.cards):
             self._grid.setColumnStretch(at, int(at < columns))
+            self._grid.setRowStretch(at, int(at * columns < len(shown)))
             if card.parent() is self:
                 card.setVisible(card in shown)
         self._ask()

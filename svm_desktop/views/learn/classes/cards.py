@@ -10,7 +10,7 @@ from PySide6.QtCore import QLineF
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QRadioButton
 
-from svm_desktop.analysis.picture.rows import single_machine, support_roles
+from svm_desktop.analysis.picture.rows import Role, class_signs, single_machine, support_roles
 from svm_desktop.analysis.picture.surface import Grid, Shading, Surface, plane_surface
 from svm_desktop.analysis.teaching.ambiguity import CONTESTED, UNCLAIMED, ambiguity, hatching
 from svm_desktop.contracts.arrays import Floats
@@ -81,6 +81,16 @@ class SchemeCard(Card):
         self.hatch.update()
 
 
+class MachineCard(Card):
+    """Its heading takes one line, since these stand in two rows."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__(appearance)
+        self.header.addWidget(self.subtitle, 0, 1)
+        self.header.setColumnStretch(0, 3)
+        self.header.setColumnStretch(1, 2)
+
+
 def scheme_subject(shown: Scene, fit: Fit) -> Subject:
     """`fit` differs from the shown one in its scheme alone, so it lies on the same plane."""
     assert fit.rows is not None
@@ -95,9 +105,10 @@ def machine_subject(shown: Scene, fit: Fit, machine: int) -> Subject:
     """The machine's own two sides; "the rest" is grey."""
     view = replace(shown.view, layers=frozenset({"boundary", "margins", "support", "legend"}))
     roles = support_roles(fit.model, len(fit.x), machine)
-    scene = replace(shown, fit=fit, view=view, machine=machine, rows=None, roles=roles)
     ensemble = fit.model.ensemble
     positive, negative = ensemble.scheme.sides[machine]
+    roles[class_signs(ensemble.scheme)[fit.dataset.codes, machine] == 0] = Role.UNUSED
+    scene = replace(shown, fit=fit, view=view, machine=machine, rows=None, roles=roles)
 
     def draw(grid: Grid, progress: Progress) -> Surface:
         assert shown.plane is not None

@@ -16,10 +16,14 @@ from svm_desktop.project.fit import Fit, fit_project
 from svm_desktop.project.scene import Scene
 from svm_desktop.project.scoring import score_settings
 from svm_desktop.project.starters import generated_project
-from svm_desktop.views.learn.classes.cards import SchemeCard, machine_subject, scheme_subject
+from svm_desktop.views.learn.classes.cards import (
+    MachineCard,
+    SchemeCard,
+    machine_subject,
+    scheme_subject,
+)
 from svm_desktop.views.learn.controls import stacked
 from svm_desktop.views.learn.linked_maps import (
-    Card,
     LinkedMaps,
     slice_note,
     waiting_text,
@@ -45,7 +49,7 @@ _SCHEME_FACTS = {
 _NOTES = {
     "schemes": "Even a hatched place gets a class: the largest f decides, or on a tied vote the "
     "largest sum of f.",
-    "machines": "Each machine knows only its own two sides. Faint rows took no part in it.",
+    "machines": "Faint rows took no part in a machine; grey is the side of the rest.",
 }
 _PER_PAGE = 6
 _MOST_ROWS, _SUBSET_ROWS = 20_000, 2000
@@ -79,7 +83,7 @@ class ClassesTool(PlaneTool):
             for name in SCHEMES
         }
         self.schemes = LinkedMaps(workspace, list(self.cards.values()))
-        self.machines = LinkedMaps(workspace, [Card(appearance) for _ in range(_PER_PAGE)])
+        self.machines = LinkedMaps(workspace, [MachineCard(appearance) for _ in range(_PER_PAGE)])
         self._fits = {name: Derived[Fit](workspace, "Training") for name in SCHEMES}
         self._scores = {name: Derived[HeldOut](workspace, "Scoring") for name in SCHEMES}
         self.tabs, self.note = PartTabs(_PARTS), plain_label(muted=True, wrap=True)
@@ -137,6 +141,8 @@ class ClassesTool(PlaneTool):
             card.use.setChecked(name == scheme)
             self._show_scheme(card, shown)
         if shown is None:
+            for machine in self.machines.shown:
+                self.machines.show_waiting(machine, "Working…")
             return
         model = shown.fit.model
         labels = [(label, format_value(label)) for label in model.classes.tolist()]
@@ -182,6 +188,7 @@ class ClassesTool(PlaneTool):
         facts: dict[str, FactValue | None] = dict.fromkeys(_SCHEME_FACTS)
         if name == "ovr":
             facts |= {"contested": None, "unclaimed": None}
+        card.share.setEnabled(fit is not None)
         if fit is None or shown is None:
             scores.rest()
             card.name(SCHEMES[name], card.subtitle.text())
@@ -218,7 +225,11 @@ class ClassesTool(PlaneTool):
         self.page.setVisible(count > _PER_PAGE)
         machines = range(self.page.value, min(self.page.value + _PER_PAGE, count))
         cards = self.machines.cards[: len(machines)]
-        self.machines.arrange(cards, 2 if count in (2, 4) else 3)
+        whole = self.machines.cards[count : count + 1]  # Where there is room for it.
+        self.machines.arrange(cards + whole, 2 if count == 3 else 3)
+        for card in whole:
+            card.name("Together", SCHEMES[model.settings.multiclass])
+            self.machines.show_subject(card, scheme_subject(shown, shown.fit))
         for card, machine in zip(cards, machines, strict=True):
             vectors = len(model.ensemble.machines[machine].support)
             card.name(model.machine_name(machine), counted(vectors, "support vector"))

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 from scipy.special import bdtr
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.rows import Role, support_roles
+from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.analysis.teaching.rival_surface import carried_over, rival_surface
 from svm_desktop.contracts.wording import counted, format_percent
 from svm_desktop.project.contenders import Contender
@@ -19,35 +19,33 @@ from svm_desktop.project.scene import Scene
 from svm_desktop.views.learn.compare.charts import SHORT_NAMES
 from svm_desktop.views.learn.linked_maps import Card, Subject
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.text import OneLine, emphasise
+from svm_desktop.views.widgets.text import emphasise, plain_label
 
 
 class ModelCard(Card):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__(appearance)
-        self.held_out, self.training = OneLine(), OneLine(muted=True)
-        emphasise(self.held_out, 1.15)
-        self.column.addWidget(self.held_out)
-        self.column.addWidget(self.training)
+        self.held_out, self.training = plain_label(), plain_label(muted=True)
+        emphasise(self.held_out, 1.05)
+        for row, label in enumerate((self.held_out, self.training)):
+            self.header.addWidget(label, row, 1, Qt.AlignmentFlag.AlignRight)
 
     def show_scores(self, contender: Contender | None, optimistic: bool) -> None:
         if contender is None:
-            self.held_out.say("–")
-            self.training.say("")
+            self.held_out.setText("–")
+            self.training.setText("")
             return
         score = format_percent(contender.held_out.accuracy)
-        self.held_out.say(f"{score} {'(optimistic)' if optimistic else 'held out'}")
+        self.held_out.setText(f"{score} {'(optimistic)' if optimistic else 'held out'}")
         converged = contender.model.converged and contender.held_out.converged
         training = f"{format_percent(contender.training_accuracy)} on training"
-        self.training.say(training if converged else f"Not converged; {training}")
+        self.training.setText(training if converged else "not converged")
 
 
 def contender_subject(shown: Scene, contender: Contender) -> Subject:
     model, fit = contender.model, shown.fit
     assert shown.plane is not None and fit.rows is not None
-    roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)
-    if isinstance(model, Model):
-        roles = support_roles(model, len(fit.x), None)
+    roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
     scene = replace(shown, rows=replace(fit.rows, wrong=contender.wrong), roles=roles)
     plane = carried_over(shown.plane, fit.model.preprocessor, model.preprocessor)
     return Subject((shown, contender), scene, partial(rival_surface, model, plane))

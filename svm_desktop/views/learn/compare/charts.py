@@ -41,7 +41,7 @@ class FoldChart(Chart):
             "line follows one fold from model to model."
         )
         super().__init__("Scores on the same folds", tip, appearance)
-        self.set_titles("held-out accuracy (%); thin lines are folds", "")
+        self.set_titles("% held out (thin lines: folds)", "")
 
     def show_scores(self, scores: Mapping[str, HeldOut]) -> None:
         self.show_drawing(partial(self._draw_scores, scores))
@@ -78,7 +78,7 @@ class CurveChart(Chart):
             "solid line is overfitting; a solid line that still rises wants more rows."
         )
         super().__init__("Learning curve", tip, appearance)
-        self.set_titles("training rows; solid is held out, dashed is training", "accuracy (%)")
+        self.set_titles("rows (solid: held out, dashed: training)", "accuracy (%)")
 
     def show_curves(self, curves: Mapping[str, LearningCurve]) -> None:
         self.show_drawing(partial(self._draw_curves, curves))
@@ -99,7 +99,7 @@ class CurveChart(Chart):
         lows = [min(*curve.held_out, *curve.training) for curve in curves.values()]
         low, high = _percent_span(lows)
         start, end = np.log([rows.min(), rows.max()])
-        self.look_at((start, end + (end - start) * 0.24), (low, high))
+        self.look_at((start, end + (end - start) * 0.36), (low, high))
         self._name_ends(curves, end, low, high)
 
     def _name_ends(

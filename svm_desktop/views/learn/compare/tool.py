@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
 from svm_desktop.analysis.baselines import BASELINES
 from svm_desktop.analysis.teaching.learning_curve import LearningCurve
@@ -32,7 +32,6 @@ _MODEL_FACTS = {
     "few": "The held-out accuracy, at the start of the learning curve,",
 }
 _MOST_ROWS, _SUBSET_ROWS = 20_000, 2000
-_CHART_LINES = 12
 
 
 class CompareTool(PlaneTool):
@@ -74,7 +73,8 @@ class CompareTool(PlaneTool):
             derived.changed.connect(self.ask_refresh)
         self.pin = push_button(
             "Pin this model",
-            "Keep these settings and features beside whatever you try next.",
+            "Keep these settings and features beside whatever you try next. If you edit rows, "
+            "both models learn from the edited ones, so that their scores stay comparable.",
             partial(self.set_option, "pinned", True),
         )
         self.unpin = push_button(
@@ -84,16 +84,20 @@ class CompareTool(PlaneTool):
             name: check_box(baseline.title, baseline.help, True, self.ask_refresh)
             for name, baseline in BASELINES.items()
         }
-        bar, charts = QHBoxLayout(), QHBoxLayout()
+        bar = QHBoxLayout()
         bar.addWidget(self.pin)
         bar.addWidget(self.unpin)
         bar.addStretch(1)
         for box in self.boxes.values():
             bar.addWidget(box)
-        for chart, share in ((self.folds, 4), (self.curves, 5)):
-            chart.setFixedHeight(chart.fontMetrics().height() * _CHART_LINES)
-            charts.addWidget(chart, share)
-        return stacked(bar, self.maps, charts, self.note, growing=self.maps)
+        body = QWidget()
+        self._body, self._charts = QHBoxLayout(body), QHBoxLayout()
+        self._body.setContentsMargins(0, 0, 0, 0)
+        self._body.addWidget(self.maps)
+        self._body.addLayout(self._charts)
+        for chart in (self.folds, self.curves):
+            self._charts.addWidget(chart, 1)
+        return stacked(bar, body, self.note, growing=body)
 
     def obstacle(self) -> Obstacle | None:
         rows = len(self.trainer.target.table)
@@ -111,7 +115,7 @@ class CompareTool(PlaneTool):
     def refresh(self) -> None:
         shown, entries = self.current_plane(), self._entries()
         self.unpin.setEnabled("pinned" in entries)
-        self.maps.arrange([self.cards[name] for name in entries], len(entries))
+        self._arrange([self.cards[name] for name in entries])
         for name in self.cards:
             self._follow(name, entries.get(name), shown)
         for name in entries:
@@ -128,8 +132,10 @@ class CompareTool(PlaneTool):
         best = max(scores, key=lambda name: scores[name].accuracy) if scores and complete else None
         if shown is not None and complete:
             stalled = any(not curve.converged for curve in curves.values())
+            tuned = any(map(self._is_optimistic, entries.values()))
             notes = [
                 standing(scores) if scores else "",
+                "Tuning saw these rows, which flatters its model." if tuned else "",
                 slice_note(shown),
                 "A fit on the learning curve did not converge." if stalled else "",
             ]
@@ -162,6 +168,19 @@ class CompareTool(PlaneTool):
             **{name: entry_of(project, name) for name in ticked},
         }
 
+    def _is_optimistic(self, entry: Entry) -> bool:
+        return entry.tuned and self.trainer.target.test is None
+
+    def _arrange(self, cards: list[ModelCard]) -> None:
+        """Up to three maps stand above the charts; four make a square beside them."""
+        across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
+        square = len(cards) == len(self.cards)
+        self.maps.arrange(cards, 2 if square else len(cards))
+        self._body.setDirection(across if square else down)
+        self._charts.setDirection(down if square else across)
+        self._body.setStretch(0, 13 if square else 11)
+        self._body.setStretch(1, 7)
+
     def _follow(self, name: str, entry: Entry | None, shown: Scene | None) -> None:
         """While only the settings change, the other models stay as they are."""
         result, curve = self._results[name], self._curves[name]
@@ -191,7 +210,7 @@ class CompareTool(PlaneTool):
         card, entry, result = self.cards[name], entries[name], self._results[name]
         other = entries.get("pinned" if name == "current" else "current")
         card.name(_TITLES[name], _BASELINE_KINDS.get(name) or entry.summary(other))
-        card.show_scores(result.value, entry.tuned and self.trainer.target.test is None)
+        card.show_scores(result.value, self._is_optimistic(entry))
         if result.value is None:
             self.maps.show_waiting(card, waiting_text(result))
         elif shown is not None:

@@ -15,6 +15,7 @@ from svm_desktop.views.evaluate.chart import Chart
 from svm_desktop.views.learn.controls import Verdict, stacked
 from svm_desktop.views.learn.tool import FactValue
 from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.slider import ParameterSlider
 from svm_desktop.views.widgets.text import describe, plain_label
 
@@ -38,30 +39,27 @@ class Growth:
         self.chart.set_titles("features N", "products for one K(u, v)")
         self.chart.getAxis("bottom").setTicks([[(at, _power(at)) for at in range(4)]])
         self.sliders = {name: ParameterSlider(number) for name, number in SIZES.items()}
-        self._labels = {name: plain_label() for name in SIZES}
+        self.fields = {name: NumberField(each.symbol, each.help) for name, each in SIZES.items()}
         grid = QGridLayout()
-        grid.setColumnMinimumWidth(
-            0, self.chart.fontMetrics().horizontalAdvance("Features N = 10000")
-        )
         for row, (name, number) in enumerate(SIZES.items()):
             describe(self.sliders[name], number.symbol, number.help)
-            grid.addWidget(self._labels[name], row, 0)
-            grid.addWidget(self.sliders[name], row, 1)
+            parts = (plain_label(number.symbol), self.sliders[name], self.fields[name])
+            for column, part in enumerate(parts):
+                grid.addWidget(part, row, column)
         self.widget = stacked(grid, self.chart, self.verdict, growing=self.chart)
 
     def show(self, features: int, degree: int) -> dict[str, FactValue | None]:
         for name, value in (("features", features), ("degree", degree)):
-            self._labels[name].setText(f"{SIZES[name].symbol} = {value}")
+            self.fields[name].set_value(value)
             self.sliders[name].show_value(value)
         count = explicit_features(features, degree)
         size = len(str(count)) - 1
         told = f"{count:,}" if size < 12 else f"{count / 10**size:.1f} × {_power(size)}"
         self.chart.show_drawing(partial(self._draw, features, degree))
         self.verdict.say(
-            f"{told} features, or {counted(features, 'product')}",
+            f"{told} features in φ; {counted(features, 'product')} in the kernel",
             f"φ holds the constant 1 and every product of up to {degree} of the {features} "
-            f"features. (u·v + 1){str(degree).translate(_RAISED)} gives the same number from one "
-            "dot product, whatever the degree.",
+            f"features. The kernel gives the same φ(u)·φ(v) from one u·v, whatever the degree.",
         )
         return {"features": features, "degree": degree, "explicit_features": count}
 
@@ -85,4 +83,4 @@ class Growth:
         chart.add_dots([here], [count], theme.accent, 10)
         top = math.log10(explicit_features(1000, max(degree, *_FOR_SCALE))) * 1.06
         chart.getAxis("left").setTicks([[(at, _power(at)) for at in range(0, 25, 3)]])
-        chart.look_at((0, 3), (0, top))
+        chart.look_at((0, 3.1), (0, top))

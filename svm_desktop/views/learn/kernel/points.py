@@ -75,8 +75,12 @@ class PointFields(QWidget):
             field.set_value(float(self.points[place]))
 
     def _type(self, point: int, axis: int, value: float) -> None:
-        self.place(point, np.where(np.arange(2) == axis, value, self.points[point]))
-        self.changed.emit()
+        try:
+            self.place(point, np.where(np.arange(2) == axis, value, self.points[point]))
+        except InputError as error:
+            self.refused.emit(error)
+        else:
+            self.changed.emit()
 
     def _use_example(self) -> None:
         for point, coordinates in enumerate(EXAMPLE):

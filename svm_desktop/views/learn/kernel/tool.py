@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from svm_desktop.analysis.teaching.kernel_trick import (
+    SortedMatrix,
     plane_coordinates,
     plane_position,
     sorted_matrix,
@@ -17,6 +18,7 @@ from svm_desktop.analysis.teaching.kernel_trick import (
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.parameters import Number
+from svm_desktop.project.fit import Fit
 from svm_desktop.project.scene import Scene
 from svm_desktop.views.canvas.frame import as_array
 from svm_desktop.views.learn.controls import as_number, as_place, stacked
@@ -35,8 +37,9 @@ _PARTS = {
     "matrix": ("Matrix", "The model's kernel for every pair of rows."),
 }
 _WITH_POINTS = ("routes", "series")
+_MODEL_FACTS = {"map": ("row", "near_share"), "matrix": ("within", "between")}
 _NUMBERS = {**SIZES, "terms": TERMS, "gamma": Number("γ", "", (0, 1), "positive")}
-_FIRST_PLACES = np.array([[0.72, 0.75], [0.85, 0.5]])
+_FIRST_PLACES = np.array([[0.72, 0.75], [0.88, 0.62]])
 _MAP = "kernel"
 _PATIENCE = 0.3
 
@@ -97,9 +100,10 @@ class KernelTool(PlaneTool):
         self.matrix.plot.picked.connect(self.workspace.select)
         for name, slider in {**self.growth.sliders, "terms": self.series.slider}.items():
             slider.moved.connect(lambda value, _, name=name: self.set_option(name, value))
-        self.series.gamma_field.entered.connect(partial(self.set_option, "gamma"))
-        for source in (self.fields, self.series.gamma_field):
-            source.refused.connect(self.workspace.refused)
+        for name, field in {**self.growth.fields, "gamma": self.series.gamma_field}.items():
+            field.entered.connect(partial(self._type, name))
+            field.refused.connect(self.workspace.refused)
+        self.fields.refused.connect(self.workspace.refused)
         canvas.frame.clicked.connect(self._click)
         canvas.frame.sigRangeChanged.connect(self.ask_refresh)
         return stacked(self.tabs, self.fields, self._stack, growing=self._stack)
@@ -110,7 +114,6 @@ class KernelTool(PlaneTool):
         self._placed, self._picks, self._next = False, 0, 0
         self._shown: dict[str, object] = {}
         self._plain_view: dict[str, Any] | None = None
-        self.shell.canvas.maps[_MAP] = self.map
         self.tabs.choose("routes")
 
     def refresh(self) -> None:
@@ -119,6 +122,9 @@ class KernelTool(PlaneTool):
         self.fields.setVisible(part in _WITH_POINTS)
         self._colour_canvas(part == "map")
         self.spotlight.light()
+        for other, facts in _MODEL_FACTS.items():
+            if other != part and self._shown.pop(other, None):
+                self.report(dict.fromkeys(facts))
         if scene is not None:
             if not self._placed:
                 self._place_points(scene)
@@ -137,8 +143,7 @@ class KernelTool(PlaneTool):
         self._slot.cancel()
         self._shown, self.matrix.plot.shown = {}, None
         self.spotlight.light()
-        del self.shell.canvas.maps[_MAP]
-        self.shell.canvas.changed.emit()
+        self.shell.canvas.maps.pop(_MAP, None)
 
     def set_option(self, name: str, value: Any) -> None:
         if name == "part":
@@ -152,6 +157,12 @@ class KernelTool(PlaneTool):
                 raise InputError(f"“{name}” must be at most {most:,}, not {value!r}.")
             self._numbers[name] = float(checked)
         self.refresh()
+
+    def _type(self, name: str, value: float) -> None:
+        try:
+            self.set_option(name, value)
+        except InputError as error:
+            self.workspace.refused.emit(error)
 
     def _is_new(self, part: str, inputs: object) -> bool:
         new = self._shown.get(part) != inputs
@@ -174,17 +185,22 @@ class KernelTool(PlaneTool):
         view = self.workspace.view
         if by_kernel and self._plain_view is None:
             self._plain_view = {"map": view.map, "layers": view.layers}
+            self.shell.canvas.maps[_MAP] = self.map
             self.override_view(map=_MAP, layers=view.layers & {"legend"})
         elif not by_kernel and self._plain_view is not None:
             plain, self._plain_view = self._plain_view, None
+            del self.shell.canvas.maps[_MAP]
             self.override_view(**plain)
 
     def _show_map(self, scene: Scene) -> None:
         fit = scene.fit
         selected = fit.project.positions(self.workspace.selection[:1])
-        at = int(
-            selected[0] if len(selected) else np.linalg.norm(fit.x - fit.x.mean(0), axis=1).argmin()
-        )
+        if len(selected):
+            at = int(selected[0])
+        else:
+            assert scene.plane is not None
+            offsets = scene.positions - np.median(scene.positions, axis=0)
+            at = int(np.abs(offsets).dot(scene.plane.scales).argmin())
         row = int(fit.project.ids[at])
         self.spotlight.light((scene.positions[at], f"row {row + 1}"))
         if self._is_new("map", (fit, row)):
@@ -192,8 +208,9 @@ class KernelTool(PlaneTool):
             self.shell.canvas.redraw_map()
             self.report(self.around.show(fit, at))
 
-    def _take_matrix(self, found: Any) -> None:
-        self.report(self.matrix.show(*found))
+    def _take_matrix(self, found: tuple[Fit, SortedMatrix]) -> None:
+        if self.tabs.part == "matrix":
+            self.report(self.matrix.show(*found))
 
     def _refuse_matrix(self, problem: SvmError) -> None:
         self.matrix.verdict.say("There is no matrix to show", str(problem), warning=True)

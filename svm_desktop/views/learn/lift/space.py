@@ -28,8 +28,8 @@ _EDGE_ON_DEGREES = 3
 class Camera:
     """Degrees around the upright axis, and above the floor."""
 
-    turn: float = 24.0
-    tilt: float = 16.0
+    turn: float = 200.0
+    tilt: float = 15.0
 
     @property
     def axes(self) -> Floats:
@@ -100,7 +100,7 @@ class SpaceLayer(Layer):
     def _arrows(self) -> list[tuple[Floats, str]]:
         if self.rise < 0.5:
             return [(np.array([1.2, 0, 0]), "x₁"), (np.array([0, 1.2, 0]), "x₂")]
-        return list(zip(UPRIGHT * [[1.6], [1.6], [1.25]], _LIFTED_AXES, strict=True))
+        return list(zip(UPRIGHT * [[1.6], [1.6], [1.15]], _LIFTED_AXES, strict=True))
 
     def _draw_sheet(self, painter: QPainter) -> None:
         """Circles and spokes of the original plane, which bend with it."""
@@ -138,7 +138,7 @@ class SpaceLayer(Layer):
         presence = (self.rise - _PLANES_APPEAR) / (1 - _PLANES_APPEAR)
         if presence > 0:
             glass, edge = QColor(theme.muted), QPen(pen)
-            glass.setAlphaF(presence * (0.07 if level else 0.22))
+            glass.setAlphaF(presence * (0.05 if level else 0.18))
             edge.setWidthF(1)
             edge.setColor(mix(theme.paper, theme.ink, presence * (0.4 if level else 0.75)))
             painter.setPen(edge)

@@ -14,7 +14,7 @@ from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.analysis.teaching.lift import cut_of
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Number
-from svm_desktop.contracts.wording import counted, format_number, quoted_names
+from svm_desktop.contracts.wording import counted, format_number
 from svm_desktop.project import edits
 from svm_desktop.project.scene import Scene
 from svm_desktop.project.starters import generated_project
@@ -36,9 +36,16 @@ from svm_desktop.views.learn.tool import Obstacle, Tool
 from svm_desktop.views.widgets.slider import ParameterSlider
 from svm_desktop.views.widgets.text import describe
 
-_SQUARE: dict[str, Any] = {"kernel": "poly", "degree": 2, "gamma": 1.0, "coef0": 0.0}
+_SQUARE: dict[str, Any] = {
+    "kernel": "poly",
+    "degree": 2,
+    "gamma": 1.0,
+    "coef0": 0.0,
+    "scaling": "standard",
+}
 _PERCENT = Number("Rise", "From the flat picture, left, to feature space.", (0, 100), "whole")
 _MOST_DRAWN = 2000
+_MANY_ERRORS = 0.15
 _RISE_MILLISECONDS = 2200
 
 
@@ -94,8 +101,8 @@ class LiftTool(Tool):
         if len(features) != 2 or len(numeric_features(project)) != 2:
             if view.x is not None and view.y is not None:
                 pair = partial(self._two_columns, view.x, view.y)
-                title = f"Try it on {quoted_names([view.x, view.y])} alone"
-                offers.insert(0, sample_offer(title, pair, **_SQUARE, scaling="standard", C=1.0))
+                title = "Try it on the two plotted columns"
+                offers.insert(0, sample_offer(title, pair, **_SQUARE, C=1.0))
             return Obstacle(
                 "Only two numeric features lift into three dimensions, which can be drawn. This "
                 f"model has {counted(len(features), 'feature')}, "
@@ -106,7 +113,10 @@ class LiftTool(Tool):
             return Obstacle(
                 "The feature space that can be drawn is that of the polynomial kernel with d = 2 "
                 "and r = 0. This model has another kernel.",
-                (setting_offer(self.workspace, "Use that kernel", **_SQUARE), *offers),
+                (
+                    setting_offer(self.workspace, "Use that kernel, on centred data", **_SQUARE),
+                    *offers,
+                ),
             )
         return None
 
@@ -115,6 +125,7 @@ class LiftTool(Tool):
         self._turned = 0.0
         self.layer.lifted = None
         self.view.reset()
+        self.override_view(equal_axes=True)
         self.planes.setChecked(True)
         self._set_rise(1.0)
 
@@ -172,10 +183,13 @@ class LiftTool(Tool):
         scaled = "" if fit.model.settings.scaling == "none" else ", centred and scaled"
         first, second = fit.model.preprocessor.schema.numeric
         drawn = f" {len(rows):,} of the rows are drawn." if len(rows) < len(fit.x) else ""
+        folded = " x and −x lift to one place, so this suits rings around the origin."
+        hint = folded if errors > _MANY_ERRORS * taught.sum() else ""
         self.verdict.say(
             f"f = {formula}".replace("+ -", "− ").replace("= -", "= −"),
             f"The curve on the canvas is a flat plane here, with {counted(errors, 'row')} on its "
-            f"wrong side. x₁ and x₂ are “{first}” and “{second}”{scaled}. Drag to turn.{drawn}",
+            f"wrong side. x₁ and x₂ are “{first}” and “{second}”{scaled}. Drag to turn."
+            f"{hint}{drawn}",
         )
         weights = dict(zip(("w1", "w2", "w3"), cut.w.tolist(), strict=True))
         self.report({**weights, "b": float(cut.b), "errors": errors})

@@ -54,7 +54,7 @@ class SpaceView(Plot):
             super().keyPressEvent(event)
 
     def _fit(self) -> None:
-        self.frame.look_at((-1.45, 1.55, -1.0, 1.0))
+        self.frame.look_at((-1.22, 1.36, -0.9, 0.9))
 
     def _drag(self, event: Any) -> None:
         across, down = as_array(event.pos() - event.lastPos()) * _DEGREES_PER_PIXEL

@@ -1,0 +1,35 @@
+import numpy as np
+
+from svm_desktop.analysis.teaching.ambiguity import (
+    CLEAR,
+    CONTESTED,
+    UNCLAIMED,
+    ambiguity,
+    hatching,
+)
+from svm_desktop.solver.multiclass import Scheme
+
+
+def test_a_circle_of_votes_is_ambiguous():
+    # The machines are B vs A, C vs A and C vs B.
+    values = np.array([[9, -1, 1], [-1, 50, -1], [1, 1, 1], [-1, -1, 1]], dtype=float)
+    assert ambiguity(Scheme("ovo", 3), values).tolist() == [CONTESTED, CONTESTED, CLEAR, CLEAR]
+
+
+def test_against_the_rest_none_or_several_may_claim():
+    values = np.array([[-1, -2, -3], [1, -1, -1], [1, 2, -1]], dtype=float)
+    assert ambiguity(Scheme("ovr", 3), values).tolist() == [UNCLAIMED, CLEAR, CONTESTED]
+    assert ambiguity(Scheme("thrifty", 3), values[:, :2]).tolist() == [CLEAR, CLEAR, CONTESTED]
+
+
+def test_hatching_covers_the_mask_and_nothing_else():
+    mask = np.zeros((60, 90), dtype=bool)
+    mask[10:30, 50:90] = mask[40:60, 0:20] = True
+    strokes = hatching(mask, 5)
+    covered = np.zeros_like(mask)
+    for (column, row), (_, end) in (strokes + 0.5).astype(int):
+        along = np.arange(end - row)
+        covered[row + along, column + along] = True
+    assert not (covered & ~mask).any()
+    assert covered.sum() == mask.sum() / 5
+    assert not len(hatching(mask & False, 5))

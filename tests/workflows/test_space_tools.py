@@ -1,0 +1,285 @@
+"""Feature space, Kernel trick, Many classes and Compare, by mouse and keys."""
+
+import math
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QScrollArea, QSlider
+
+import svm_desktop as svm
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.project import edits
+from svm_desktop.project.starters import generated_project, sample_project
+from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.views.learn.part_tabs import PartTabs
+from svm_desktop.workspace.scores import Scores
+from tests.workflows.test_explore_tools import change, obstacle, picture, press, show, use
+
+TITLES = ["Feature space", "Kernel trick", "Many classes", "Compare"]
+LIFT, KERNEL, CLASSES, COMPARE = TITLES
+SQUARE = {"kernel": "poly", "degree": 2, "gamma": 1.0, "coef0": 0.0}
+
+
+def tab(app, title):
+    tabs = app.named("Part", PartTabs)
+    at = [tabs.tabText(at) for at in range(tabs.count())].index(title)
+    app.click(tabs, tabs.tabRect(at).center())
+    app.settle()
+
+
+def point(plot, pixel):
+    return plot.mapFromScene(plot.frame.mapToScene(QPointF(*pixel)))
+
+
+def type_in(app, name, text):
+    app.type_into(app.named(name, QLineEdit), text)
+    app.settle()
+
+
+@pytest.mark.parametrize("title", TITLES)
+def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, title):
+    app.window.resize(1280, 720)
+    show(app, generated_project("blobs", 90), **SQUARE)
+    app.workspace.set_view(kind="margin")
+    app.settle()
+    project, view, before, maps = app.project, app.workspace.view, picture(app), {*app.canvas.maps}
+    explorer = app.shell.feature(Explorer)
+    tool = explorer.open(use(app, title).name, parts=())
+    app.window.resize(960, 720)
+    parts = {KERNEL: ["Cost", "Series", "Matrix", "Map"], CLASSES: ["Each machine"]}
+    for part in [None, *parts.get(title, [])]:
+        if part:
+            tab(app, part)
+        app.settle()
+        assert tool.facts and set(tool.facts) <= set(tool.FACTS)
+        assert app.window.width() == 960
+        assert not explorer.page.findChild(QScrollArea).verticalScrollBar().maximum()
+        for kind in (QAbstractButton, QComboBox, QLineEdit, QSlider):
+            for control in tool.widget.findChildren(kind):
+                assert not control.isVisible() or (control.accessibleName() and control.toolTip())
+    for name in tool.OPTIONS:
+        with pytest.raises(InputError, match=name):
+            tool.set_option(name, "nonsense")
+    app.window.resize(1280, 720)
+    app.page("Boundary")
+    app.settle()
+    assert (app.project, app.workspace.view, {*app.canvas.maps}) == (project, view, maps)
+    assert picture(app) == before and not tool.facts
+
+
+@pytest.mark.parametrize("title", [KERNEL, CLASSES, COMPARE])
+def test_a_tool_follows_to_a_table_of_other_columns(app, title):
+    show(app, generated_project("blobs", 60))
+    tool = use(app, title)
+    if title == KERNEL:
+        tab(app, "Map")
+    facts = dict(tool.facts)
+    show(app, sample_project("penguins"))
+    assert obstacle(app) is None and tool.facts != facts
+    assert app.workspace.view.map == "regions"
+
+
+def test_a_ring_rises_and_the_trained_plane_cuts_it(app):
+    tool = use(app, LIFT)
+    assert "polynomial kernel with d = 2" in obstacle(app)
+    moons = app.project
+    press(app, "Try it on a ring")
+    fit, layer, facts = app.trainer.current, tool.layer, tool.facts
+    one, two = fit.x.T
+    f = facts["w1"] * one**2 + facts["w2"] * two**2 + facts["w3"] * math.sqrt(2) * one * two
+    assert f + facts["b"] == pytest.approx(fit.rows.f)
+    assert facts["errors"] == 0 and not facts["edge_on"]
+    press(app, "Lift")
+    app.wait(lambda: tool.facts["rise"] == 1)
+    viewport, before = tool.view.viewport(), tool.view.grab().toImage()
+    app.drag(viewport, [QPoint(60 + 25 * step, 60 + 4 * step) for step in range(6)])
+    assert tool.facts["turned"] > 30 and tool.view.grab().toImage() != before
+    camera = layer.camera
+    QTest.keyClick(tool.view, Qt.Key.Key_Left)
+    assert layer.camera != camera
+    press(app, "Edge on")
+    pixels = layer.row_pixels(layer.lifted)
+    design = np.column_stack([pixels, np.ones(len(pixels))])
+    on_screen = design @ np.linalg.lstsq(design, fit.rows.f)[0]
+    assert tool.facts["edge_on"] and on_screen == pytest.approx(fit.rows.f, abs=1e-6)
+    highest = int(pixels[:, 1].argmin())
+    QTest.mouseMove(viewport, point(tool.view, pixels[highest]))
+    app.click(viewport, point(tool.view, pixels[highest]))
+    app.settle()
+    assert app.workspace.selection.tolist() == [highest] and layer.selected.sum() == 1
+    press(app, "Back to my data")
+    assert app.project is moons
+    press(app, "Use that kernel, on centred data")
+    assert obstacle(app) is None and "x and −x" in tool.verdict.detail.text()
+
+
+def test_thirty_features_cannot_be_lifted_but_two_of_them_can(app):
+    show(app, sample_project("breast_cancer"))
+    project, tool = app.project, use(app, LIFT)
+    assert "30 features" in obstacle(app)
+    press(app, "Try it on the two plotted columns")
+    assert tool.layer.lifted.x.shape == (569, 2)
+    app.page("Boundary")
+    assert app.project is project
+
+
+def test_typed_and_picked_points_give_one_number_by_both_routes(app):
+    tool = use(app, KERNEL)
+    for name, text in {"u₁": "5", "u₂": "-2", "v₁": "3,0", "v₂": "-1"}.items():
+        type_in(app, name, text)
+    assert tool.routes.explicit.headline.text() == "φ(u)·φ(v) = 324"
+    assert tool.routes.kernel.headline.text() == "(u·v + 1)² = 324"
+    for text, reason in (("five", "not a number"), ("inf", "must lie within")):
+        refusals = []
+        app.workspace.refused.connect(refusals.append)
+        type_in(app, "u₁", text)
+        assert reason in str(refusals[0]) and tool.facts["kernel"] == 324
+    for row in (3, 8):
+        app.click_canvas(app.canvas.shown.positions[row])
+        app.settle()
+    assert tool.fields.points == pytest.approx(app.trainer.current.x[[3, 8]], abs=0.006)
+    assert tool.facts["explicit"] == pytest.approx(tool.facts["kernel"])
+    press(app, "Worked example")
+    assert tool.facts["explicit"] == pytest.approx(324)
+
+
+def test_features_grow_and_the_series_closes_in(app):
+    tool = use(app, KERNEL)
+    tab(app, "Cost")
+    type_in(app, "Features N", "30")
+    assert tool.facts["explicit_features"] == 2 * 30 + 30 * 29 // 2 + 1
+    for text in ("2.5", "11", "0"):
+        type_in(app, "Degree d", text)
+        assert tool.facts["degree"] == 2
+    tab(app, "Series")
+    type_in(app, "γ of the series", "1")
+    u, v = tool.fields.points
+    gaps = []
+    for _ in range(8):
+        QTest.keyClick(app.named("Terms", QSlider), Qt.Key.Key_Right)
+        gaps.append(math.exp(-(u - v) @ (u - v)) - tool.facts["series_sum"])
+    assert (np.diff(gaps) < 0).all() and 0 < gaps[-1] < 0.01
+
+
+def test_the_map_follows_the_row_and_the_matrix_selects_rows(app):
+    tool = use(app, KERNEL)
+    tab(app, "Map")
+    positions = app.canvas.shown.positions
+    left, right = positions[:, 0].argmin(), positions[:, 0].argmax()
+
+    def tint(row):
+        spot = app.canvas.point_of(positions[row]) + QPoint(0, 22)
+        return picture(app).pixelColor(spot * app.canvas.devicePixelRatio()).hsvSaturation()
+
+    for near, far in ((left, right), (right, left)):
+        app.click_canvas(positions[near])
+        app.settle()
+        assert tool.facts["row"] == near + 1 and tint(near) > tint(far) + 30
+    share = tool.facts["near_share"]
+    change(app, gamma=20.0)
+    assert tool.facts["near_share"] < share
+    tab(app, "Matrix")
+    assert tool.facts["within"] > tool.facts["between"] and app.workspace.view.map == "regions"
+    plot = tool.matrix.plot
+    corner = point(plot, plot.frame.to_pixels(np.array([0.9, 0.9])))
+    QTest.mouseMove(plot.viewport(), corner)
+    app.click(plot.viewport(), corner)
+    assert sorted(app.project.table.loc[app.workspace.selection, "class"]) == ["A", "B"]
+
+
+def test_ambiguous_shares_are_those_of_the_view(app):
+    tool = use(app, CLASSES)
+    assert "only one machine" in obstacle(app)
+    press(app, "Try it on three classes")
+    assert [tool.facts[f"{name}_machines"] for name in tool.cards] == [3, 3, 2]
+    table, card = app.project.table, tool.cards["ovr"]
+    rest = svm.fit(table[["x", "y"]].to_numpy(), table["class"], kernel="linear", multiclass="ovr")
+    for _ in range(2):
+        left, right, bottom, top = card.map.frame.ranges
+        places = np.random.default_rng(0).uniform([left, bottom], [right, top], (20_000, 2))
+        claims = (rest.decision_function(places) > 0).sum(axis=1)
+        assert tool.facts["ovr_unclaimed"] == pytest.approx((claims == 0).mean(), abs=0.015)
+        assert tool.facts["ovr_ambiguous"] == pytest.approx((claims != 1).mean(), abs=0.015)
+        middles = card.hatch.strokes.mean(axis=1)
+        assert ((rest.decision_function(middles) > 0).sum(axis=1) != 1).mean() > 0.95
+        app.drag(card.map.viewport(), [QPoint(90 + 30 * step, 90) for step in range(4)])
+        app.settle()
+        assert card.map.frame.ranges[0] < left
+        assert len({each.map.frame.ranges for each in tool.cards.values()}) == 1
+    tab(app, "Each machine")
+    titles = [card.title.text() for card in tool.machines.shown]
+    assert titles == ["B vs A", "C vs A", "C vs B", "Together"]
+    third = tool.machines.shown[2].map
+    assert set(np.unique(third.surface.classes)) == {1, 2}
+    assert np.array_equal(third.rows.marks.faint, table["class"] == "A")
+
+
+def test_the_form_of_m_minus_1_machines_trains_saves_and_predicts(app, tmp_path):
+    show(app, generated_project("blobs", 90), kernel="linear")
+    tool = use(app, CLASSES)
+    app.choose(app.named("Last class", QComboBox, tool.widget), "A")
+    press(app, "Use M − 1 against the rest")
+    assert (tool.facts["scheme"], tool.facts["last_class"]) == ("thrifty", "A")
+    app.will_pick_file(tmp_path / "thrifty.svmproj")
+    app.menu("File", "Save")
+    app.settle()
+    model, table = svm.load_model(tmp_path / "thrifty.svmproj"), app.project.table
+    assert [model.machine_name(at) for at in range(2)] == ["B vs the rest", "C vs the rest"]
+    places = table[["x", "y"]] * 3 - 1
+    f = np.column_stack(
+        [
+            svm.fit(table[["x", "y"]], table["class"] == name, kernel="linear").decision_function(
+                places
+            )
+            for name in "BC"
+        ]
+    )
+    expected = np.where(f.max(axis=1) < 0, "A", np.array(["B", "C"])[f.argmax(axis=1)])
+    assert model.predict(places).tolist() == expected.tolist() and len(set(expected)) == 3
+
+
+def test_a_scheme_with_no_solution_says_so_beside_the_others(app):
+    project = generated_project("blobs", 60, noise=0.05)
+    in_a_row = {"x": project.colours * 2 + project.table["y"].to_numpy() / 5}
+    project = edits.set_features(edits.set_cells(project, project.ids, in_a_row), ["x"])
+    show(app, project, kernel="linear", C=math.inf)
+    tool = use(app, CLASSES)
+    assert tool.facts["ovo_machines"] == 3 and "ovr_machines" not in tool.facts
+    assert "not separable" in tool.cards["ovr"].map.veil.caption.text
+
+
+def test_a_pinned_model_stays_while_the_current_one_moves(app):
+    tool = use(app, COMPARE)
+    first = app.shell.feature(Scores).current.held_out.accuracy
+    assert tool.facts["current_accuracy"] == first > tool.facts["logistic_accuracy"]
+    press(app, "Pin this model")
+    change(app, gamma=3000.0)
+    facts = tool.facts
+    assert (facts["pinned_accuracy"], facts["best"]) == (first, "pinned")
+    assert facts["current_accuracy"] < 0.8 and facts["current_training"] == 1
+    assert all(card.map.surface.boundary for card in tool.cards.values())
+    assert len({card.map.frame.ranges for card in tool.cards.values()}) == 1
+
+    def bend(name):
+        line = np.concatenate(tool.cards[name].map.surface.boundary)
+        return np.linalg.svd(line - line.mean(axis=0), compute_uv=False)[1]
+
+    assert bend("generative") > 20 * bend("logistic")
+    press(app, "Logistic regression", "Gaussian per class")
+    assert "Pinned beats Current" in tool.note.text() and ": more than chance" in tool.note.text()
+    assert "logistic_accuracy" not in tool.facts and "pinned_few" in tool.facts
+    app.page("Boundary")
+    assert use(app, COMPARE).facts["pinned_accuracy"] == first
+    press(app, "Unpin")
+    assert [card.title.text() for card in tool.maps.shown] == ["Current SVM"]
+
+
+@pytest.mark.parametrize("title", [CLASSES, COMPARE])
+def test_a_large_table_is_offered_a_subset(app, title):
+    show(app, generated_project("blobs", 20_001, noise=0.05), kernel="linear")
+    tool = use(app, title)
+    assert "20,001 rows" in obstacle(app)
+    press(app, "Try it on 2,000 of these rows")
+    assert obstacle(app) is None and any(name.endswith("accuracy") for name in tool.facts)
