@@ -34,6 +34,13 @@ class Plot(pg.PlotWidget):
         self._titles = {"bottom": across, "left": up}
         self._fit_titles()
 
+    def put_above(self, key: pg.GraphicsWidget) -> None:
+        """A legend in the place of the plot's title."""
+        layout = self.plotItem.layout
+        layout.removeItem(self.plotItem.titleLabel)
+        layout.setRowMaximumHeight(0, 1000)
+        layout.addItem(key, 0, 1)
+
     def _fit_titles(self) -> None:
         room = {"bottom": self.plotItem.width() - 60, "left": self.plotItem.height() - 20}
         for side, title in self._titles.items():
@@ -42,6 +49,7 @@ class Plot(pg.PlotWidget):
             if axis.labelText != text:
                 axis.setLabel(text)
                 axis.setTextPen(self.appearance.theme.ink)
+                axis.resizeEvent()  # Only this centres a title, and it is not called for new text.
 
     def _follow_theme(self) -> None:
         theme = self.appearance.theme

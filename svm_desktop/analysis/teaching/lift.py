@@ -29,7 +29,8 @@ def rising(x: Floats, reach: float, rise: float) -> Floats:
     A row at distance `reach` from the origin starts at radius 1, and ends at radius and height 1.
     """
     unit = x / reach
-    flat = np.concatenate([unit, np.zeros_like(unit[..., :1])], axis=-1)
+    # Turned half round, as is the first view: so the floor then looks like the canvas.
+    flat = np.concatenate([-unit, np.zeros_like(unit[..., :1])], axis=-1)
     return (1 - rise) * flat + rise * _ROOT_2 * lifted(unit) @ UPRIGHT
 
 

@@ -71,13 +71,10 @@ class SmallMap(Plot):
         self.veil, self.rows = Veil(frame, appearance), RowLayer(frame, appearance)
         self.key = Legend(appearance)
         self._map, self._lines = MapLayer(frame, appearance), LineLayer(frame, appearance)
-        layout = self.plotItem.layout
-        layout.setContentsMargins(2, 2, 8, 0)
-        layout.removeItem(self.plotItem.titleLabel)
-        layout.setRowMaximumHeight(0, 1000)
-        layout.addItem(self.key, 0, 1)
+        self.plotItem.layout.setContentsMargins(2, 2, 8, 0)
+        self.put_above(self.key)
         self.getAxis("left").setWidth(self.fontMetrics().height() * 3.2)
-        self.setMinimumSize(140, 140)
+        self.setMinimumSize(130, 130)
         appearance.changed.connect(self._colour)
 
     @property
@@ -147,7 +144,7 @@ class LinkedMaps(QWidget):
             frame.clicked.connect(partial(self._pick, card.map))
             frame.dragged.connect(partial(_pan, frame))
         workspace.selection_changed.connect(self._show_selection)
-        self.arrange(cards, len(cards))
+        self.arrange(cards, min(len(cards), 3))
 
     def arrange(self, shown: Sequence[Card], columns: int) -> None:
         if (list(shown), columns) == (self.shown, self._columns):

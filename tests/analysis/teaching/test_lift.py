@@ -52,5 +52,5 @@ def test_what_is_drawn_lies_on_its_level(shape, level):
 def test_the_picture_is_a_rotation_and_starts_flat():
     assert np.allclose(UPRIGHT @ UPRIGHT.T, np.eye(3))
     assert np.linalg.det(UPRIGHT) ** 2 == pytest.approx(1)
-    assert rising(np.array([3.0, 4.0]), 5, 0) == pytest.approx([0.6, 0.8, 0])
+    assert rising(np.array([3.0, 4.0]), 5, 0) == pytest.approx([-0.6, -0.8, 0])
     assert rising(np.array([3.0, 4.0]), 5, 1)[2] == pytest.approx(1)

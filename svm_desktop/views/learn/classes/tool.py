@@ -86,6 +86,7 @@ class ClassesTool(PlaneTool):
         self.machines = LinkedMaps(workspace, [MachineCard(appearance) for _ in range(_PER_PAGE)])
         self._fits = {name: Derived[Fit](workspace, "Training") for name in SCHEMES}
         self._scores = {name: Derived[HeldOut](workspace, "Scoring") for name in SCHEMES}
+        self._derived: list[Derived[Any]] = [*self._fits.values(), *self._scores.values()]
         self.tabs, self.note = PartTabs(_PARTS), plain_label(muted=True, wrap=True)
         self.scheme = Choice("Scheme", CHOICES["multiclass"].help, SCHEMES.items(), letters=16)
         self.page = Choice("Machines shown", "Six machines fit on the page at a time.", letters=10)
@@ -99,7 +100,7 @@ class ClassesTool(PlaneTool):
             self.tabs.currentChanged,
             self.page.chosen,
             *(card.map.drawn for card in self.cards.values()),
-            *(each.changed for each in (*self._fits.values(), *self._scores.values())),
+            *(each.changed for each in self._derived),
         ):
             signal.connect(self.ask_refresh)
         bar = QHBoxLayout()
@@ -156,7 +157,7 @@ class ClassesTool(PlaneTool):
             self._show_machines(shown)
 
     def leave(self) -> None:
-        for derived in (*self._fits.values(), *self._scores.values()):
+        for derived in self._derived:
             derived.forget()
         self.schemes.clear()
         self.machines.clear()
@@ -165,7 +166,7 @@ class ClassesTool(PlaneTool):
         self.tabs.choose(value)
         self.refresh()
 
-    def _set(self, name: str, value: object) -> None:
+    def _set(self, name: str, value: Any) -> None:
         change = partial(edits.set_settings, **{name: value})
         self.workspace.edit("Change how classes combine", change)
         self.refresh()

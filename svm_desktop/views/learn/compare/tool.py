@@ -69,7 +69,8 @@ class CompareTool(PlaneTool):
             name: Derived[LearningCurve](workspace, "Drawing the learning curve")
             for name in self.cards
         }
-        for derived in (*self._results.values(), *self._curves.values()):
+        self._derived: list[Derived[Any]] = [*self._results.values(), *self._curves.values()]
+        for derived in self._derived:
             derived.changed.connect(self.ask_refresh)
         self.pin = push_button(
             "Pin this model",
@@ -147,7 +148,7 @@ class CompareTool(PlaneTool):
         self.report({"best": best, "few_rows": few_rows})
 
     def leave(self) -> None:
-        for derived in (*self._results.values(), *self._curves.values()):
+        for derived in self._derived:
             derived.forget()
         self.maps.clear()
 

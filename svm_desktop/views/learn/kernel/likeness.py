@@ -77,7 +77,7 @@ class AroundRow:
         near = float((values[rows != at] > 0.5).mean()) if kernel.form.radial else None
         half = format_number(np.sqrt(np.log(2) / kernel.gamma), 3)
         reading = (
-            "It depends on dot products, so on direction from the origin and not on distance."
+            "It follows the dot product with the row, not the distance from it."
             if near is None
             else f"It is 1 at the row and ½ at distance {half}; a larger γ narrows it."
         )
@@ -123,11 +123,8 @@ class MatrixPlot(Plot):
         self.frame, self.key, self.bar = frame, Legend(appearance), ColourBar(appearance)
         self.shown: tuple[Fit, SortedMatrix] | None = None
         self._cells, self._blocks = MapLayer(frame, appearance), _Blocks(frame, appearance, 0)
-        layout = self.plotItem.layout
-        layout.removeItem(self.plotItem.titleLabel)
-        layout.setRowMaximumHeight(0, 1000)
-        layout.addItem(self.key, 0, 1)
-        layout.addItem(self.bar, 2, 3)
+        self.put_above(self.key)
+        self.plotItem.layout.addItem(self.bar, 2, 3)
         for side in ("left", "bottom"):
             self.hideAxis(side)
         frame.setAspectLocked(True)

@@ -99,7 +99,7 @@ class SpaceLayer(Layer):
 
     def _arrows(self) -> list[tuple[Floats, str]]:
         if self.rise < 0.5:
-            return [(np.array([1.2, 0, 0]), "x₁"), (np.array([0, 1.2, 0]), "x₂")]
+            return [(np.array([-1.2, 0, 0]), "x₁"), (np.array([0, -1.2, 0]), "x₂")]
         return list(zip(UPRIGHT * [[1.6], [1.6], [1.15]], _LIFTED_AXES, strict=True))
 
     def _draw_sheet(self, painter: QPainter) -> None:

@@ -178,7 +178,7 @@ class LiftTool(Tool):
         codes = fit.dataset.codes
         taught = codes >= 0 if negative is None else np.isin(codes, (positive, negative))
         errors = int(((cut.values(fit.x) > 0) != (codes == positive))[taught].sum())
-        terms = zip([*cut.w, cut.b], (" x₁²", " x₂²", " √2 x₁x₂", ""), strict=True)
+        terms = zip([*cut.w, cut.b], (" x₁²", " x₂²", " · √2 x₁x₂", ""), strict=True)
         formula = " + ".join(f"{format_number(weight, 3)}{name}" for weight, name in terms)
         scaled = "" if fit.model.settings.scaling == "none" else ", centred and scaled"
         first, second = fit.model.preprocessor.schema.numeric
