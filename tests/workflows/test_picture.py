@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from svm_desktop.views.canvas.maps import Scale
 from svm_desktop.views.canvas.row_layer import MOST_MARKERS
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.workbench.starting import Starting
@@ -166,3 +167,28 @@ def test_a_crowd_is_drawn_as_density_and_can_still_be_picked(app):
     app.click_canvas((0.5, -0.75))
     (picked,) = app.project.table.loc[app.workspace.selection, ["x", "y"]].to_numpy()
     assert picked == pytest.approx([0.5, -0.75], abs=0.03)
+
+
+def test_in_a_heap_of_errors_the_classes_still_show(app, tmp_path):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(1500, 2)), columns=["u", "v"])
+    table.iloc[:2] = [[-25, -25], [25, 25]]
+    table.assign(kind=random.choice(["a", "b"], len(table))).to_csv(
+        tmp_path / "heap.csv", index=False
+    )
+    app.open(tmp_path / "heap.csv")
+    image, centre = app.canvas.viewport().grab().toImage(), app.canvas.point_of((0, 0))
+    colours = [
+        image.pixelColor(centre + QPoint(x, y)) for x in range(-10, 10) for y in range(-5, 5)
+    ]
+    assert app.trainer.current.rows.wrong.mean() > 0.3
+    assert sum(colour in (class_colour(0), class_colour(1)) for colour in colours) > 20
+    assert QColor(app.canvas.appearance.theme.danger) not in colours
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "ticks"),
+    [(1 / 3, 1, [0.4, 0.6, 0.8, 1]), (-1.3, 1.3, [-1, -0.5, 0, 0.5, 1]), (5, 5, [])],
+)
+def test_a_colour_bar_is_marked_at_round_values(low, high, ticks):
+    assert Scale("", low, high, []).ticks == pytest.approx(ticks)

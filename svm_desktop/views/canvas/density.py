@@ -11,6 +11,7 @@ from svm_desktop.views.class_styles import class_colour
 DOT_PIXELS = 3
 _NEIGHBOURHOOD_PIXELS = 12
 _MOST_IN_THE_OPEN = 1500
+_HEAP = 6
 
 
 def in_the_open(pixels: Floats, size: tuple[float, float]) -> Bools:
@@ -19,6 +20,14 @@ def in_the_open(pixels: Floats, size: tuple[float, float]) -> Bools:
     company = np.bincount(cells)[cells]
     rows_by_company = np.cumsum(np.bincount(company, minlength=4))[:4]
     return company < (rows_by_company <= _MOST_IN_THE_OPEN).sum()
+
+
+def heaped(pixels: Floats, size: tuple[float, float], reach: float) -> Bools:
+    """Marks with so many others within about `reach` that together they would hide their rows."""
+    cells, (columns, rows) = _cells(pixels, size, max(round(reach / 1.5), 1))
+    counts = np.pad(np.bincount(cells, minlength=columns * rows).reshape(rows, columns), 1)
+    across = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
+    return (across[:-2] + across[1:-1] + across[2:]).ravel()[cells] >= _HEAP
 
 
 def density_image(

@@ -99,7 +99,8 @@ class ColourBar(pg.GraphicsWidget):
     def show_scale(self, scale: Scale | None) -> None:
         self.scale_shown = scale
         metrics = QFontMetricsF(self.font())
-        width = 26 + metrics.horizontalAdvance("-0.00") + metrics.height()
+        texts = ["-0.00", *(format_number(tick, 3) for tick in (scale.ticks if scale else ()))]
+        width = 28 + max(map(metrics.horizontalAdvance, texts)) + metrics.height()
         self.setFixedWidth(0 if scale is None else round(width))
         self.update()
 
@@ -118,8 +119,8 @@ class ColourBar(pg.GraphicsWidget):
         painter.setPen(QColor(theme.rule))
         painter.drawRect(bar)
         painter.setPen(QColor(theme.ink))
-        for share in np.linspace(0, 1, 5):
-            text = format_number(scale.low + share * (scale.high - scale.low), 3)
+        for tick in scale.ticks:
+            text, share = format_number(tick, 3), (tick - scale.low) / (scale.high - scale.low)
             y = bar.bottom() - share * bar.height() + metrics.capHeight() / 2
             painter.drawText(QPointF(bar.right() + 4, y), text)
         painter.translate(self.width() - line, self.height())

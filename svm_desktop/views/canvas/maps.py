@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -25,6 +26,17 @@ class Scale:
     low: float
     high: float
     colours: Sequence[QColor]
+
+    @property
+    def ticks(self) -> list[float]:
+        """A few round values on the scale."""
+        least = (self.high - self.low) / 6
+        if not 1e-300 < least < math.inf:
+            return []
+        power = 10.0 ** math.floor(math.log10(least))
+        step = next(power * times for times in (1, 2, 5, 10) if power * times >= least * 0.999)
+        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+        return [step * times for times in range(first, last + 1)]
 
     def paint(self, values: np.ndarray) -> np.ndarray:
         stops = np.array([colour.getRgb()[:3] for colour in self.colours])  # type: ignore[index]

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter
 
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
-from svm_desktop.views.canvas.density import DOT_PIXELS, density_image, in_the_open
+from svm_desktop.views.canvas.density import DOT_PIXELS, density_image, heaped, in_the_open
 from svm_desktop.views.canvas.frame import Frame, Layer
 from svm_desktop.views.canvas.marks import Marks
 from svm_desktop.views.canvas.sprites import Sprite, stamp
@@ -18,6 +18,7 @@ from svm_desktop.views.theme import Appearance
 MOST_MARKERS = 5000
 _MOST_HALOS_IN_A_CROWD = 500
 _REACH_PIXELS = 8
+_RINGS = ("bounded", "free", "wrong")
 
 
 class _Spread(NamedTuple):
@@ -85,9 +86,15 @@ class RowLayer(Layer):
             painter.drawImage(QRectF(QPointF(), QSizeF(density.size()) * DOT_PIXELS), density)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-        def put(kind: str, rows: Ints, place: int = 0) -> None:
-            stamp(painter, Sprite(kind, place, radius), pixels[rows], self.theme)
+        def put(kind: str, rows: Ints, place: int = 0, pale: bool = False) -> None:
+            stamp(painter, Sprite(kind, place, radius, pale), pixels[rows], self.theme)
 
+        # In a heap, rings and crosses go pale and under the rows, or no class would show.
+        ringed = shown[(marks.bounded | marks.free | marks.wrong)[shown]]
+        size = self.rect().width(), self.rect().height()
+        under = heaped(pixels[ringed], size, 3 * radius)
+        for kind in _RINGS:
+            put(kind, ringed[under & getattr(marks, kind)[ringed]], pale=True)
         put("selected", shown[self._selected[shown]])
         plain = ~marks.faint & ~marks.hollow
         for kind, chosen in (("faint", marks.faint), ("hollow", marks.hollow), ("row", plain)):
@@ -96,8 +103,8 @@ class RowLayer(Layer):
             present, counts = np.unique(places, return_counts=True)
             for place in present[np.argsort(-counts)].tolist():  # Rare classes end up on top.
                 put(kind, rows[places == place], place)
-        for kind in ("bounded", "free", "wrong"):
-            put(kind, shown[getattr(marks, kind)[shown]])
+        for kind in _RINGS:
+            put(kind, ringed[~under & getattr(marks, kind)[ringed]])
         if self._selection is not None and 0 < len(self._selection) <= _MOST_HALOS_IN_A_CROWD:
             put("selected", crowd[self._selected[crowd]])
 

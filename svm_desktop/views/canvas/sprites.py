@@ -21,6 +21,7 @@ class Sprite(NamedTuple):
     kind: str
     place: int = 0
     radius: float = 4.0
+    pale: bool = False
 
 
 def stamp(painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme) -> None:
@@ -61,7 +62,8 @@ def _pixmap(sprite: Sprite, theme: Theme, zoom: float) -> QPixmap:
 
 
 def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
-    kind, place, radius = sprite
+    kind, place, radius, pale = sprite
+    strength = 0.5 if pale else 1
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if kind in ("row", "hollow", "faint"):
         colour = class_colour(place)
@@ -74,7 +76,7 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
         painter.drawPath(class_marker(place, radius))
     elif kind == "wrong":
         # The arms stop short of the middle, where the row's own colour must show.
-        painter.setPen(QPen(QColor(theme.danger), 1.9))
+        painter.setPen(QPen(mix(theme.paper, theme.danger, strength), 1.9))
         for x, y in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
             painter.drawLine(QLineF(QPointF(x, y) * radius * 0.95, QPointF(x, y) * radius * 1.6))
     elif kind == "selected":
@@ -84,9 +86,9 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
         painter.setPen(QPen(QColor(theme.accent), 1.5))
         painter.drawEllipse(QPointF(), radius * 1.5 + 4, radius * 1.5 + 4)
     else:
-        pen = QPen(QColor(theme.ink), 1.4)
+        pen = QPen(mix(theme.paper, theme.ink, strength), 1.4)
         if kind == "bounded":
-            pen = QPen(mix(theme.paper, theme.ink, 0.8), 1.1, c=Qt.PenCapStyle.FlatCap)
+            pen = QPen(mix(theme.paper, theme.ink, 0.8 * strength), 1.1, c=Qt.PenCapStyle.FlatCap)
             pen.setDashPattern([2, 1.6])
         painter.setPen(pen)
         painter.drawEllipse(QPointF(), radius * 1.5 + 1.2, radius * 1.5 + 1.2)

@@ -16,6 +16,7 @@ from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
 from svm_desktop.views.widgets.text import OneLine, describe
 
+_MISLEADING = 0.8
 _ALL_MARGINS = (None, "All margins")
 
 
@@ -134,6 +135,6 @@ def _trust_note(scene: Scene) -> str:
     share = f"{min(scene.agreement, 0.99) if scene.agreement < 1 else 1:.0%}".replace("%", " %")
     note = f"A slice of the model: {share} of rows lie on their predicted colour."
     if scene.view.kind == "principal":
-        return note
+        return f"{note} Try the margin view." if scene.agreement < _MISLEADING else note
     held = scene.view.held_row
     return f"{note} Other features {'are typical' if held is None else f'as in row {held + 1}'}."
