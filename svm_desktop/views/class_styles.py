@@ -57,12 +57,19 @@ def class_marker(place: int, radius: float = 1.0) -> QPainterPath:
 
 @cache
 def class_icon(place: int) -> QIcon:
+    icon = QIcon(_marker_picture(place, QPen(Qt.PenStyle.NoPen)))
+    # Outlined, or a blue marker would vanish on a selected row.
+    icon.addPixmap(_marker_picture(place, QPen(QColor("white"), 4)), QIcon.Mode.Selected)
+    return icon
+
+
+def _marker_picture(place: int, outline: QPen) -> QPixmap:
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(24, 24)
-        painter.setPen(QPen(Qt.PenStyle.NoPen))
+        painter.setPen(outline)
         painter.setBrush(class_colour(place))
         painter.drawPath(class_marker(place, 14))
-    return QIcon(pixmap)
+    return pixmap

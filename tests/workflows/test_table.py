@@ -99,3 +99,21 @@ def test_copied_rows_paste_into_a_spreadsheet(app):
     copied = pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
     assert copied["x"].tolist() == app.project.table["x"].iloc[[1, 3]].tolist()
     assert copied["f"].tolist() == pytest.approx(app.trainer.current.rows.f[[1, 3]])
+
+
+def test_rows_selected_elsewhere_come_to_the_top_and_one_click_lists_them(app):
+    table = app.shell.table
+    app.workspace.select(np.array([120, 150, 180]))
+    assert table.view.rowAt(2) == 120
+    app.click(app.named("List the 3 selected"))
+    assert table.rows.order.tolist() == [120, 150, 180]
+    assert not table.only_selected.isVisible()
+
+
+def test_news_of_what_was_done_goes_with_the_next_edit(app):
+    click_cell(app, 1, "f")
+    app.keys("Ctrl+C")
+    app.settle()
+    assert app.shell.notices.status.news.text() == "Copied 1 row."
+    retype(app, 0, "x", "1")
+    assert not app.shell.notices.status.news.text()

@@ -45,7 +45,7 @@ class RowPanel(QWidget):
                 support, wrong = int(rows.is_support[at].sum()), int(rows.wrong[at].sum())
                 summary = (
                     f"{len(at):,} rows selected: {counted(support, 'support vector')}, "
-                    f"{wrong:,} misclassified."
+                    f"{wrong:,} misclassified by the model trained on all rows."
                 )
         self.summary.setText(summary)
         self.summary.setVisible(bool(summary))

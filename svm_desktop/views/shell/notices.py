@@ -75,14 +75,14 @@ class Notices(QObject):
         self._centre.installEventFilter(self)
         workspace.refused.connect(self.problem)
         workspace.opened.connect(self._forget)
-        workspace.project_changed.connect(self.dismiss)
+        workspace.project_changed.connect(self._move_on)
 
     @property
     def advice(self) -> list[NoticeCard]:
         return [card for cards in self._cards.values() for card in cards]
 
     def say(self, text: str) -> None:
-        """News for the status bar, which stays until the next."""
+        """News for the status bar, which stays until the next or until the project changes."""
         self.status.say(text)
 
     def problem(self, problem: Notice | Exception | str) -> None:
@@ -133,7 +133,10 @@ class Notices(QObject):
             top = self._centre.fontMetrics().height() * 3
             self.banner.setGeometry((self._centre.width() - width) // 2, top, width, height)
 
-    def _forget(self) -> None:
+    def _move_on(self) -> None:
+        self.dismiss()
         self.say("")
+
+    def _forget(self) -> None:
         for source in self._cards:
             self.advise(source, [])

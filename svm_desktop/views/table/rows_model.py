@@ -125,7 +125,9 @@ class RowsModel(QAbstractTableModel):
         if role in (_DISPLAY, _EDIT):
             return self.text(index.row(), index.column())
         if role == _ALIGNMENT:
-            return _RIGHT if self.values(index.column()).dtype.kind in "iuf" else None
+            is_label = not index.column() and self.project.roles.label is not None
+            is_number = self.values(index.column()).dtype.kind in "iuf" and not is_label
+            return _RIGHT if is_number else None
         if role == _BACKGROUND and self.selected[self.order[index.row()]]:
             return mix(self._appearance.theme.paper, self._appearance.theme.accent, 0.25)
         if role == _FOREGROUND:

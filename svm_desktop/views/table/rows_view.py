@@ -65,4 +65,7 @@ class RowsView(Grid):
         self.show_selection()
         chosen = np.flatnonzero(rows.selected[rows.order])
         if len(chosen):
-            self.scrollTo(rows.index(int(chosen[0]), max(self.columnAt(40), 0)))
+            # The first of several goes to the top, where the others can follow it into view.
+            hints = QAbstractItemView.ScrollHint
+            hint = hints.PositionAtTop if len(chosen) > 1 else hints.EnsureVisible
+            self.scrollTo(rows.index(int(chosen[0]), max(self.columnAt(40), 0)), hint)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.picture.rows import RowResults
 from svm_desktop.contracts.arrays import Bools, Ints
@@ -15,7 +15,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.table.rows_model import RowsModel
 from svm_desktop.views.table.rows_view import RowsView
 from svm_desktop.views.widgets.choice import Choice
-from svm_desktop.views.widgets.text import emphasise, plain_label
+from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.result_columns import ResultColumn, ResultColumns
 from svm_desktop.workspace.training import Trainer
@@ -41,7 +41,11 @@ class TablePanel(QWidget):
         self.view = RowsView(self.rows, workspace)
         self.filter = Choice("Filter", "Which rows the table lists.", _FILTERS.items(), letters=12)
         self.count = plain_label(muted=True)
+        self.only_selected = QToolButton()
+        describe(self.only_selected, "List the selected rows", "List only the selected rows.")
+        self.only_selected.clicked.connect(self._list_selected)
         self._lay_out()
+        self.only_selected.hide()
         self._soon = Throttle(self._refresh, self, 120)
         for signal in (trainer.changed, canvas.picture.scene_changed):
             signal.connect(self._soon.ask)
@@ -75,7 +79,7 @@ class TablePanel(QWidget):
         bar = QHBoxLayout()
         bar.setContentsMargins(4, 0, 4, 0)
         bar.setSpacing(8)
-        for widget in (title, self.filter, self.count):
+        for widget in (title, self.filter, self.count, self.only_selected):
             bar.addWidget(widget)
         bar.addStretch()
         layout = QVBoxLayout(self)
@@ -98,8 +102,19 @@ class TablePanel(QWidget):
         self._rebuild()
 
     def _follow_selection(self) -> None:
+        self._offer_selected()
         if self.filter.value == "selected" and not self.view.hasFocus():
             self._rebuild()
+
+    def _offer_selected(self) -> None:
+        """The table is a few rows tall, so most of a selection is out of sight."""
+        count = len(self._workspace.selection)
+        self.only_selected.setText(f"List the {count:,} selected")
+        self.only_selected.setVisible(count > 1 and self.filter.value != "selected")
+
+    def _list_selected(self) -> None:
+        self.filter.set_value("selected")
+        self._rebuild()
 
     def _rebuild_soon(self) -> None:
         self._shown = None
@@ -108,6 +123,7 @@ class TablePanel(QWidget):
     def _rebuild(self, *_: object) -> None:
         self._shown = None
         self._refresh()
+        self._offer_selected()
 
     def _refresh(self) -> None:
         project, fit = self._workspace.project, self._trainer.current
