@@ -69,6 +69,7 @@ def test_classes_drawn_on_a_blank_canvas_train_and_can_be_erased(app):
     app.drag_canvas((15, 20), (15, 80))
     app.settle()
     assert "only one class" in app.canvas.veil.caption.text
+    assert "Choose another" in app.canvas.veil.caption.text
     app.choose(app.shell.feature(Toolbox).classes, "B")
     app.drag_canvas((85, 20), (85, 80))
     use(app, "Add")

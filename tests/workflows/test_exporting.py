@@ -8,8 +8,8 @@ import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -207,13 +207,17 @@ def test_a_size_past_the_limit_is_refused_in_the_dialog(app):
     assert any("past the limit of 100 million" in text for text in said)
 
 
-def test_a_report_from_the_toolbar(iris, tmp_path):
+def test_a_report_from_the_toolbar(iris, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
     button = iris.named("Export", QToolButton)
     menu = button.defaultAction().menu()
     iris.will_pick_file(tmp_path / "report.html")
     QTimer.singleShot(0, lambda: iris.menu(menu, "Report"))
     iris.click(button)
     iris.settle()
+    iris.click(iris.named("Open it"))
+    assert opened == [QUrl.fromLocalFile(tmp_path / "report.html")]
     page = Page(tmp_path / "report.html")
     assert "from 4 features of 150 observations" in page.text
     assert {"Feature plane", "Margin view"} <= page.images.keys()

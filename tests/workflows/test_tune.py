@@ -126,7 +126,13 @@ def test_other_pages_show_the_projects_own_model(app, tuned):
     app.page("Boundary")
     app.settle()
     assert drawn(app) == ("rbf", 1, "scale")
-    assert "Apply" in app.shell.notices.status.news.text()
+    app.click(app.named("Apply them"))
+    app.settle()
+    assert (app.project.settings.C, app.project.settings.gamma) == tuned.chooser.result.cell(
+        tuned.chooser.result.best
+    )
+    assert app.project.tuned is not None
+    assert not [card for card in app.shell.notices.advice if card.notice.fix == "Apply them"]
 
 
 def test_hover_and_colours_tell_each_cells_own_numbers(app, tuned):

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from svm_desktop.workspace.picturing import Picture
 from svm_desktop.workspace.training import FitSource, Trainer
+
+_NEXT_CLASS = " Choose another in the toolbar, and add its rows."
 
 
 class State(NamedTuple):
@@ -22,7 +26,9 @@ def picture_state(source: FitSource, picture: Picture) -> State:
     if not len(source.target.table):
         return State("Choose a class, then click or brush to add rows.")
     if trainer is not None and trainer.problem is not None and not training:
-        return State(str(trainer.problem))
+        one_class = len(np.setdiff1d(source.target.colours, [-1])) == 1
+        drawn = one_class and source.target.source.path is None
+        return State(f"{trainer.problem}{_NEXT_CLASS if drawn else ''}")
     if drawing is not None and source.describes_target(drawing.scene.fit):
         return State()
     if trainer is not None and training and not trainer.prepared:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QDesktopServices
 
 from svm_desktop.analysis.calibrating import calibrate
 from svm_desktop.contracts.progress import Progress
@@ -96,6 +98,9 @@ class Exporter(QObject):
         if written.notes:
             lines = [f"Exported {names}.", *(f"• {note}" for note in written.notes)]
             notices.problem(Notice("\n".join(lines), warning=False))
+        elif written.paths[0].suffix == ".html":
+            show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(written.paths[0]))
+            notices.problem(Notice(f"Exported {names}.", "Open it", show, warning=False))
 
     def _say_cancelled(self) -> None:
         self.shell.notices.say("The export was cancelled.")

@@ -166,9 +166,11 @@ class FigureDialog(QDialog):
     def _redraw(self) -> None:
         plot = self._plot.value
         self.drawing: Drawing = capture(plot, self.paper, self._appearance)
-        self._caption.setText(
-            caption(plot.shown) if isinstance(plot, Canvas) and plot.shown else ""
-        )
+        words = ""
+        if isinstance(plot, Canvas) and plot.shown:
+            halos = " Selected rows have a halo." if len(plot.workspace.selection) else ""
+            words = caption(plot.shown).rstrip() + halos
+        self._caption.setText(words)
         density = self.devicePixelRatioF()
         room = self._preview.size().toSizeF() * density
         size = self.paper.millimetres.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)

@@ -47,7 +47,7 @@ class Reporter(QObject):
             self._shell.notices.problem("A report is being written; wait for it, or press Cancel.")
             return
         fit = self._exporter.fit()
-        if fit is None or not (path := self._exporter.destination("Web page", "report.html")):
+        if fit is None or not (path := self._exporter.destination("Report", "report.html")):
             return
         known, searches = known_evaluation(self._shell, fit), known_searches(self._shell)
         view = self._shell.workspace.view

@@ -10,6 +10,7 @@ from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import Written
 from svm_desktop.views.evaluate.advice import AdviceList
 from svm_desktop.views.exporting.exporter import Exporter
+from svm_desktop.views.shell.notices import Notice
 from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.tune.page import TunePage
@@ -35,6 +36,7 @@ class Tuning(QObject):
         page.export.clicked.connect(self.export)
         page.controls.refused.connect(shell.notices.problem)
         shell.pages.changed.connect(self._follow_page)
+        shell.workspace.project_changed.connect(self._drop_reminder)
 
     def tune(self) -> None:
         self._shell.pages.show("tune")
@@ -59,6 +61,12 @@ class Tuning(QObject):
 
     def _follow_page(self, name: str) -> None:
         chooser = self.page.chooser
-        if name != "tune" and chooser.in_view and self._shell.trainer.previewing:
-            self._shell.notices.say("The model is unchanged: a cell counts once you press Apply.")
+        if name == "tune":
+            self._drop_reminder()
+        elif chooser.in_view and self._shell.trainer.previewing:
+            text = "The settings that you saw on the Tune page are not applied yet."
+            self._shell.notices.advise("tune", [Notice(text, "Apply them", chooser.apply, False)])
         chooser.set_in_view(name == "tune")
+
+    def _drop_reminder(self) -> None:
+        self._shell.notices.advise("tune", [])

@@ -40,7 +40,7 @@ class KernelCard(Card):
             painter.drawText(second, _LEFT, "No cell could be scored." * bool(len(result.cells)))
         else:
             painter.drawText(second, _LEFT, cell_name(result.axis, result.cell(best)))
-            vectors = f"{result.cells.support[best]:,.0f} support vectors"
+            vectors = f"{result.cells.support[best]:,.0f} support vectors a fold"
             painter.drawText(second, _RIGHT, f"{vectors}, {format_seconds(result.seconds)}")
             self._draw_folds(painter, result, best, second.translated(0, 1.8 * line))
         font = painter.font()
