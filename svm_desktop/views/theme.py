@@ -79,13 +79,27 @@ class Appearance(QObject):
         palette = _palette(self.theme)
         QApplication.setPalette(palette)
         QToolTip.setPalette(palette)
+        if dark:
+            _lighten_small_controls(palette, self.theme)
         self.changed.emit()
+
+
+def _lighten_small_controls(palette: QPalette, theme: Theme) -> None:
+    """Fusion outlines a box in a darker Window, and fills a scroll bar's handle with Button."""
+    outline, handle = QPalette.ColorRole.Window, QPalette.ColorRole.Button
+    for kind in ("QCheckBox", "QRadioButton", "QListView", "QScrollBar"):
+        own = QPalette(palette)
+        if kind == "QScrollBar":
+            own.setColor(handle, mix(theme.window, theme.muted, 0.4))
+        else:
+            own.setColor(outline, mix(theme.window, theme.muted, 0.85))
+        QApplication.setPalette(own, kind)
 
 
 def _palette(theme: Theme) -> QPalette:
     role = QPalette.ColorRole
     button = mix(theme.window, "white", 0.07 if theme.dark else 0.6)
-    # Fusion's outlines are dark, so in the dark a check box shows only by being lighter.
+    # Fusion's outlines are dark, so in the dark a field shows only by being lighter.
     field = mix(theme.window, "white", 0.06) if theme.dark else QColor(theme.paper)
     palette = QPalette(button, QColor(theme.window))
     texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
