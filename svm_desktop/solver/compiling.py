@@ -32,7 +32,7 @@ _OPTIONS: dict[str, Any] = {
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that only other compiled functions call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(**(_OPTIONS | {"no_cpython_wrapper": True}))(function)
 
 
 def compiled(function: Callable[..., Any]) -> Any:

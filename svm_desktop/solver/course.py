@@ -17,6 +17,8 @@ from svm_desktop.solver.layout import Layout
 from svm_desktop.solver.log import Log, has_room, write
 from svm_desktop.solver.problem import (
     AT_CEILING,
+    BASE,
+    BASE_GRADIENT,
     COEF,
     CONVERGED,
     FINISHED,
@@ -35,7 +37,7 @@ from svm_desktop.solver.problem import (
     current_problem,
 )
 from svm_desktop.solver.rounds import advance
-from svm_desktop.solver.warm import Seeds, follows_c, no_seeds, plant
+from svm_desktop.solver.warm import Seeds, balance, follows_c, no_seeds, plant
 
 # Rounding in the gradient is about 10⁻¹⁶ × α × K. A hard margin whose α × K passes the first
 # bound has classes closer than a millionth of their extent: they overlap, as far as can be told.
@@ -43,11 +45,23 @@ _HARD_CEILING = 1e12
 _SOFT_CEILING = 1e22
 
 
+class Folds(NamedTuple):
+    """Row p is held out on stair `stair_of[p]`, if that is above 0, and its f is then noted.
+
+    Machine m's, times `signs[m]`, goes to `values[p, columns[m, r]]` for a row of its r-th run.
+    """
+
+    stair_of: Ints
+    columns: Ints
+    signs: Floats
+    values: Floats
+
+
 class Course(NamedTuple):
     """On stair s, the limit of row p is `c_values[s]` × `weights[p]`, or `ceilings[s]` if less.
 
     `spans`, `positives` and `codes` are the layout's. `own_values` is (stairs, rows) and receives
-    f at the rows of a lone machine, or has no stairs.
+    f at the rows of a lone machine, or has no stairs. With `folds`, the stairs are folds at one C.
     """
 
     spans: Ints
@@ -60,6 +74,7 @@ class Course(NamedTuple):
     peak: float
     seeds: Seeds
     own_values: Floats
+    folds: Folds
 
 
 def new_course(layout: Layout, class_weights: Floats, c_values: Floats, tolerance: float) -> Course:
@@ -76,6 +91,7 @@ def new_course(layout: Layout, class_weights: Floats, c_values: Floats, toleranc
         peak,
         no_seeds(len(layout.spans)),
         np.empty((0, 0)),
+        Folds(order.codes[:0], layout.spans[:0], np.empty(0), np.empty((0, 0))),
     )
 
 
@@ -110,7 +126,10 @@ def work_through(
             if verdict in (RUNNING, UPDATE_DUE):
                 return verdict
         write(log, problem.state, problem.rows, stock.tally, batch[tally.begun - 1], verdict)
-        _step_up(course, problem, log)
+        if len(course.folds.stair_of):
+            _next_fold(course, problem, log)
+        else:
+            _step_up(course, problem, log)
         verdict = RUNNING
     return RUNNING
 
@@ -165,3 +184,29 @@ def _step_up(course: Course, problem: Problem, log: Log) -> None:
         state[GRADIENT, i] = y - stretch * (y - state[GRADIENT, i])  # Scaling β scales Kβ.
         state[LOW, i], state[HIGH, i] = min(y * limit, 0.0), max(y * limit, 0.0)
     tally.drift, tally.rounds = tally.drift * stretch, 0
+
+
+@inner
+def _next_fold(course: Course, problem: Problem, log: Log) -> None:
+    """Note the held-out values, then start the next fold from the solution for all rows."""
+    state, tally, head = problem.state, problem.tally[0], log.heads[log.used[0] - 1]
+    folds, machine, first_run_end = course.folds, head.machine, course.spans[head.machine, 1]
+    for i in range(tally.rows):
+        row, y = problem.rows[i], state[Y, i]
+        if tally.stair == 0:
+            state[BASE, i], state[BASE_GRADIENT, i] = state[COEF, i], state[GRADIENT, i]
+        elif folds.stair_of[row] == tally.stair:
+            column = folds.columns[machine, int(row >= first_run_end)]
+            folds.values[row, column] = folds.signs[machine] * (
+                y - state[GRADIENT, i] + head.intercept
+            )
+        limit = 0.0 if folds.stair_of[row] == tally.stair + 1 else _limit(course, row, tally.stair)
+        state[LOW, i], state[HIGH, i] = min(y * limit, 0.0), max(y * limit, 0.0)
+        state[COEF, i] = state[BASE, i] if limit else 0.0
+    balance(state)
+    for i in range(tally.rows):
+        state[GRADIENT, i] = state[BASE_GRADIENT, i]
+        state[PENDING, i] = state[COEF, i] - state[BASE, i]
+    tally.stair, tally.rounds = tally.stair + 1, 0
+    if tally.stair == len(course.c_values):
+        tally.rows = 0

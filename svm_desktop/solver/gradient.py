@@ -7,12 +7,10 @@ change in w, and no kernel row is computed at all.
 
 from __future__ import annotations
 
-import numpy as np
-
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.kernels import IDENTITY
-from svm_desktop.solver.lanes import LANES, item, load, spread, store
+from svm_desktop.solver.lanes import LANES, item, load, plain, spread, store
 from svm_desktop.solver.problem import (
     COEF,
     GRADIENT,
@@ -113,7 +111,7 @@ def apply_update(problem: Problem, bench: Bench, scratch: Floats, first: int, la
                 change = change + load(problem.panels, (panel, k, 0)) * item(bench.normal, k)
             store(gradient, LANES * p, load(gradient, LANES * p) + change)
         return
-    size, zero = len(gradient), np.int64(0)
+    size, zero = len(gradient), plain(0)
     for start in range(first, last, TILE):
         stop = min(start + TILE, last)
         chosen = problem.chosen[start:stop]

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from svm_desktop.contracts.arrays import Floats, Ints
 
@@ -25,6 +25,8 @@ Count = TypeVar("Count", int, Ints)
 LANES = 8
 TAG_LIMIT = 4096
 """`tagged` can tell this many positions apart."""
+
+intrinsic: Callable[..., Any] = extending.intrinsic
 
 _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
 _BITS = ir.VectorType(ir.IntType(64), LANES)
@@ -101,6 +103,12 @@ def item(typing: Any, array: Any, index: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments))
 
     return array.dtype(array, index), emit
+
+
+@intrinsic
+def plain(typing: Any, constant: Any) -> Any:
+    """A whole number as a plain integer. Numba compiles a callee again for each literal."""
+    return types.int64(types.int64), lambda context, builder, _, values: values[0]
 
 
 @intrinsic

@@ -40,15 +40,11 @@ from svm_desktop.solver.warm import restart
 Watcher = Callable[[Callable[[], Floats]], None]
 """Called between slices of work, with a function that gives the state as it stands."""
 
-_SHARED_UPDATE = 1.5e6
-_SMALL = 5000
-_SMALL_LINEAR = 2000
-_SAMPLE_FROM = 8000
-_SAMPLE_STRIDE = 5
-_SAMPLE_TOLERANCE = 0.3
-_MARGIN = 0.25
-_FRACTION = 0.5
-_EARN = 8
+_SHARED_UPDATE = 1.5e6  # Less work than this is over before another thread has woken.
+_SMALL, _SMALL_LINEAR = 5000, 2000  # Up to so many rows, shrinking loses more than it saves.
+_SAMPLE_FROM, _SAMPLE_STRIDE, _SAMPLE_TOLERANCE = 8000, 5, 0.3
+_REACH = 0.25  # A row is in play within this share of the violation from the margin.
+_WORK_PER_FRESH_VALUE = 8
 
 
 def small_limit(memory: Memory) -> int:
@@ -107,7 +103,7 @@ class LargeSolver:
             if verdict != RUNNING:
                 return verdict
             watch(problem.state.copy)
-            if size > small and len(rows := _rows_in_play(problem)) < _FRACTION * size:
+            if size > small and len(rows := _rows_in_play(problem)) < size / 2:
                 self._solve_part(problem, rows, watch)
                 stint = 0.0
 
@@ -122,7 +118,7 @@ class LargeSolver:
         """The problem with a cache for all its free rows, once `work` dwarfs the cost of that."""
         size, held, free = len(problem.rows), len(problem.cache.owner), problem.tally[0]["free"]
         wanted = min(size, 2 * free, self.desk.room // size)
-        if free < held or wanted <= held or work < _EARN * wanted * size:
+        if free < held or wanted <= held or work < _WORK_PER_FRESH_VALUE * wanted * size:
             return problem
         self.desk.grow(wanted * size)
         _forget_rows(problem)
@@ -180,5 +176,5 @@ def _rows_in_play(problem: Problem) -> Ints:
     rises, falls = coef < state[HIGH], coef > state[LOW]
     level = g[rises & falls].mean() if tally["free"] else (tally["top"] + tally["bottom"]) / 2
     level = min(max(level, tally["bottom"]), tally["top"])
-    reach = _MARGIN * min(tally["violation"], 4.0) + 0.05
+    reach = _REACH * min(tally["violation"], 4.0) + 0.05
     return np.flatnonzero((rises & (g > level - reach)) | (falls & (g < level + reach)))

@@ -16,6 +16,7 @@ from svm_desktop.solver.kernels import IDENTITY, Kernel
 from svm_desktop.solver.lanes import padded
 from svm_desktop.solver.multiclass import Scheme
 
+_COSTLY_DEPTH = 100
 _GOLDEN = (5**0.5 - 1) / 2
 
 MATRIX_SHARE = 0.8
@@ -39,6 +40,12 @@ class Order:
         self.codes = codes[self.source]
         ends = np.cumsum(padded(sizes)[ranked])[self.ranks]
         self._spans = np.column_stack([ends - padded(sizes), ends])
+
+    def restore(self, by_position: Floats) -> Floats:
+        """The same values along the first axis, in the order of x and without filler."""
+        by_row = np.empty((np.count_nonzero(self.real), *by_position.shape[1:]))
+        by_row[self.source[self.real]] = by_position[self.real]
+        return by_row
 
     def machines(self, scheme: Scheme) -> tuple[Ints, Ints, Floats]:
         """Each machine's two runs of positions (machines, 4), its class with y = +1, and a sign.
@@ -73,3 +80,8 @@ class Layout:
         """Whether every kernel value fits. A linear kernel needs none unless it is very wide."""
         needed = not self.is_linear or self.depth > self.sizes.max()
         return needed and 8 * self.size**2 <= MATRIX_SHARE * budget.memory
+
+    def gains_from_matrix(self, budget: Budget) -> bool:
+        """Whether, at one C, computing every value once beats computing rows as they are needed."""
+        overlap = (self.sizes**2).sum() / self.size**2
+        return self.can_share_matrix(budget) and (self.depth > _COSTLY_DEPTH or overlap > 5)

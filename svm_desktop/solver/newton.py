@@ -10,8 +10,6 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from svm_desktop.solver import cholesky
 from svm_desktop.solver.block import (
     COEF,
@@ -27,7 +25,7 @@ from svm_desktop.solver.block import (
     move,
 )
 from svm_desktop.solver.compiling import inner
-from svm_desktop.solver.lanes import LANES, item, load, store
+from svm_desktop.solver.lanes import LANES, item, load, plain, store
 from svm_desktop.solver.tiles import add_rows
 
 _ON_FACE, _ONES, _RIGHT, _SOLVED, _DIRECTION, _EFFECT = range(SPARE, SPARE + 6)
@@ -54,7 +52,7 @@ def newton_steps(block: Block, size: int, tolerance: float, budget: float) -> tu
     for i in range(size):
         state[_ON_FACE, i] = 0.0
         lift += abs(state[DIAGONAL, i]) / size
-    count = steps = fruitless = unseen = np.int64(0)
+    count = steps = fruitless = unseen = plain(0)
     work, settled = 0.0, True
     while work < budget and fruitless < _FRUITLESS_STEPS:
         if settled:
@@ -150,7 +148,7 @@ def _step(block: Block, size: int, count: int) -> float:
     slope = _aim(block, count)
     for j in range(0, size, LANES):
         store(effect, j, 0.0)
-    add_rows(block.matrix, face, direction, np.int64(0), effect, np.int64(0), size)
+    add_rows(block.matrix, face, direction, plain(0), effect, plain(0), size)
     curvature, length = 0.0, math.inf
     for k in range(count):
         i, d = face[k], direction[k]

@@ -94,7 +94,8 @@ def walk_path(
             on_test = models.values(x_test, crew)
             on_training = models.values(x, crew) if with_training and not from_gradient else None
         if from_gradient:
-            on_training = _in_table_order(layout, course.own_values[first : first + len(on_test)])
+            own_values = layout.signs * course.own_values[first : first + len(on_test)]
+            on_training = layout.order.restore(own_values.T).T[:, :, None]
         for s, values in enumerate(on_test):
             own = None if on_training is None else on_training[s]
             point = PathPoint(own, values, int(models.support[s]), bool(models.converged[s]))
@@ -135,10 +136,3 @@ def _expansion(
     normals = csr_array((coef, (sums, rows)), shape=(count, layout.size)) @ layout.points.z
     points, each = layout.points._replace(z=np.ascontiguousarray(normals)), np.arange(count)
     return replace(layout.embedding, points=points), gather_terms(each, each, np.ones(count))
-
-
-def _in_table_order(layout: Layout, own_values: Floats) -> Floats:
-    real = layout.order.real
-    values = np.empty((len(own_values), np.count_nonzero(real), 1))
-    values[:, layout.order.source[real], 0] = layout.signs[0] * own_values[:, real]
-    return values

@@ -57,7 +57,7 @@ class _Primal:
             direction, rate = self._newton_direction(width)
             if not np.abs(rate).max() > _SETTLED * width:
                 return
-            slope, curvature = direction @ self._gradient(), direction**2 @ self.ridge
+            slope, curvature = float(direction @ self._gradient()), float(direction**2 @ self.ridge)
             length = _line_search(self.slack, rate, self.limits, width, slope, curvature)
             self._move(length * direction, length * rate)
 
@@ -109,7 +109,8 @@ def _line_search(
     start, speed, share, pull = start[moving], speed[moving], share[moving], (limits * rate)[moving]
 
     def slope_at(length: float) -> float:
-        return slope + length * curvature + pull @ (share - np.clip(start - length * speed, 0, 1))
+        eased = share - np.clip(start - length * speed, 0.0, 1.0)
+        return slope + length * curvature + float(pull @ eased)
 
     if not slope < 0 < slope_at(1.0):
         return 1.0

@@ -12,10 +12,11 @@ from svm_desktop.solver.compiling import inner
 from svm_desktop.solver.lanes import LANES, aligned
 from svm_desktop.solver.tiles import TILE, Points
 
-STATE_ROWS = 8
-COEF, GRADIENT, LOW, HIGH, Y, PENDING, WEIGHTS, PICKED = range(STATE_ROWS)
+STATE_ROWS = 10
+COEF, GRADIENT, LOW, HIGH, Y, PENDING, WEIGHTS, PICKED, BASE, BASE_GRADIENT = range(STATE_ROWS)
 """The rows of `Problem.state`. PENDING is the change in COEF that GRADIENT does not yet show.
-WEIGHTS belongs to the gradient's update and PICKED to the choice of a block."""
+WEIGHTS belongs to the gradient's update and PICKED to the choice of a block. BASE is the solution
+that folds start from."""
 
 RUNNING, CONVERGED, STALLED, AT_CEILING, UPDATE_DUE, HANDED_OVER, FINISHED = range(7)
 

@@ -15,7 +15,7 @@ from svm_desktop.solver import block as b
 from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.embedding import pack
 from svm_desktop.solver.gradient import apply_update, plan_update
-from svm_desktop.solver.lanes import LANES, item
+from svm_desktop.solver.lanes import LANES, item, plain
 from svm_desktop.solver.newton import newton_cost, newton_steps
 from svm_desktop.solver.problem import (
     AT_CEILING,
@@ -55,7 +55,7 @@ def advance(problem: Problem, bench: Bench, until: float, largest_update: float)
         tally.work += tally.update_work + 20.0 * state.shape[1]
         if tally.update_work > largest_update:
             return UPDATE_DUE
-        apply_update(problem, bench, bench.scratch, np.int64(0), len(problem.chosen))
+        apply_update(problem, bench, bench.scratch, plain(0), len(problem.chosen))
         survey(state, tally)
         if tally.largest >= tally.ceiling:
             return AT_CEILING
@@ -146,9 +146,7 @@ def _load_matrix(problem: Problem, bench: Bench) -> None:
             columns[k] = problem.rows[members[k]]
         pack(z, columns[:size], bench.block_panels)
     chosen = bench.counting[: size // LANES]
-    kernel_rows(
-        problem.points, rows[:missing], bench.block_panels, chosen, matrix, slots, np.int64(0)
-    )
+    kernel_rows(problem.points, rows[:missing], bench.block_panels, chosen, matrix, slots, plain(0))
 
 
 @inner
@@ -167,7 +165,7 @@ def _solve_block(block: b.Block, size: int, tally: Any, is_whole: bool) -> None:
         since_newton += steps * (2.5 * size + 150)
         if steps < burst:
             break
-        free = 0
+        free = plain(0)
         for k in range(size):
             free += b.is_free(block.state, k)
         if since_newton > reluctance * (newton_cost(free, size) + 2.0 * size * size):

@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import numpy as np
-
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import inner
-from svm_desktop.solver.lanes import item
+from svm_desktop.solver.lanes import item, plain
 from svm_desktop.solver.problem import COEF, GRADIENT, HIGH, LOW, PICKED, Y
 
 WHOLE_BLOCK = 192
@@ -47,8 +45,8 @@ def choose_block(state: Floats, tally: Any, members: Ints, keys: Floats, heap: I
     for i in range(size):
         free = item(state, (LOW, i)) < item(state, (COEF, i)) < item(state, (HIGH, i))
         picked[i] = _CHOSEN if free and (all_free or picked[i] == _NEW) else _OUT
-    _pick_worst(state, np.int64(HIGH), 1.0, tally.bottom, keys[:each_side], heap)
-    _pick_worst(state, np.int64(LOW), -1.0, -tally.top, keys[:each_side], heap)
+    _pick_worst(state, plain(HIGH), 1.0, tally.bottom, keys[:each_side], heap)
+    _pick_worst(state, plain(LOW), -1.0, -tally.top, keys[:each_side], heap)
     count = 0
     for i in range(size):
         if item(picked, i) != _OUT and count < len(members):

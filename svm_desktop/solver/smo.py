@@ -29,6 +29,7 @@ from svm_desktop.solver.lanes import (
     larger,
     largest,
     load,
+    plain,
     spread,
     store,
     tag_of,
@@ -51,7 +52,7 @@ def smo_steps(
     Curvature below `flat` is rounding, or a kernel with no feature space. Steps go `overshoot`
     times as far as is best for their pair; anything below 2 still gains.
     """
-    i = j = size - size  # Not the literal 0, for which numba would compile every callee again.
+    i = j = plain(0)
     step = 0.0
     for steps in range(limit):
         top = _shift_gradient(matrix, state, size, i, j, step)

@@ -12,7 +12,7 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.solver.compiling import compiled
 from svm_desktop.solver.embedding import OVERFLOW, Embedding, embed
 from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, store
+from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, plain, store
 from svm_desktop.solver.threads import SLICE, Crew
 from svm_desktop.solver.tiles import Points, kernel_rows
 
@@ -122,7 +122,7 @@ def _add_terms(
                 store(out, (target, start + j), offsets[target])
         for top in range(0, len(terms.rows), _ROWS_AT_ONCE):
             rows = terms.rows[top : top + _ROWS_AT_ONCE]
-            kernel_rows(points, rows, panels, tile, scratch, counting, np.int64(0))
+            kernel_rows(points, rows, panels, tile, scratch, counting, plain(0))
             for r in range(len(rows)):
                 for entry in range(terms.starts[top + r], terms.starts[top + r + 1]):
                     target, weight = item(terms.sums, entry), item(terms.weights, entry)

@@ -22,7 +22,6 @@ from svm_desktop.solver.warm import WarmStart
 __all__ = ["TOLERANCE", "OverlapError", "WarmStart", "train", "warm_up"]
 
 TOLERANCE = 1e-3
-_COSTLY_DEPTH = 100
 
 
 class OverlapError(NotSeparableError):
@@ -59,7 +58,7 @@ def train(
     course = new_course(layout, penalties, np.ones(1), tolerance)
     board = Board(x, layout, scheme, course.weights, progress)
     machines = np.arange(len(layout.sizes))
-    shared = layout.can_share_matrix(budget) and _needs_most_values(layout)
+    shared = layout.gains_from_matrix(budget)
     if start is not None and start.suits(kernel, scheme):
         seeded = course._replace(seeds=start.seeds(layout))
         run_course(layout, seeded, machines, board, shared, budget, progress)
@@ -78,11 +77,6 @@ def train(
         even = varying / spreads
         train(even, codes, kernel, scheme, penalties, progress=progress.quiet(), budget=budget)
     return board.ensemble()
-
-
-def _needs_most_values(layout: Layout) -> bool:
-    """Whether computing every kernel value once beats computing rows as they are needed."""
-    return layout.depth > _COSTLY_DEPTH or (layout.sizes**2).sum() > 5 * layout.size**2
 
 
 def warm_up() -> None:

@@ -102,10 +102,15 @@ def _place(seeds: Seeds, e: int, spans: Ints, state: Floats) -> int:
 
 @compiled
 def restart(state: Floats) -> None:
-    """Go on from coefficients that were put in from outside, and that lie within the box.
+    """Go on from coefficients that were put in from outside, and that lie within the box."""
+    balance(state)
+    for i in range(state.shape[1]):
+        state[GRADIENT, i], state[PENDING, i] = state[Y, i], state[COEF, i]
 
-    Σβ = 0 is restored by taking from the heavier class, from its free rows first.
-    """
+
+@inner
+def balance(state: Floats) -> None:
+    """Restore Σβ = 0 by taking from the heavier class, from its free rows first."""
     excess = size = 0.0
     for i in range(state.shape[1]):
         excess, size = excess + state[COEF, i], size + abs(state[COEF, i])
@@ -116,5 +121,3 @@ def restart(state: Floats) -> None:
             if wanted and (bounded_too or state[LOW, i] < coef < state[HIGH, i]):
                 taken = coef if abs(coef) < abs(excess) + 1e-14 * size else excess
                 state[COEF, i], excess = coef - taken, excess - taken
-    for i in range(state.shape[1]):
-        state[GRADIENT, i], state[PENDING, i] = state[Y, i], state[COEF, i]
