@@ -47,6 +47,7 @@ def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, ti
     project, view, before, maps = app.project, app.workspace.view, picture(app), {*app.canvas.maps}
     explorer = app.shell.feature(Explorer)
     tool = explorer.open(use(app, title).name, parts=())
+    app.settle()
     app.window.resize(960, 720)
     parts = {KERNEL: ["Cost", "Series", "Matrix", "Map"], CLASSES: ["Each machine"]}
     for part in [None, *parts.get(title, [])]:
@@ -113,6 +114,16 @@ def test_a_ring_rises_and_the_trained_plane_cuts_it(app):
     assert app.project is moons
     press(app, "Use that kernel, on centred data")
     assert obstacle(app) is None and "x and −x" in tool.verdict.detail.text()
+
+
+def test_a_margin_wider_than_the_picture_leaves_the_rows_drawn(app):
+    show(app, generated_project("circles"), C=1e-4, **SQUARE)
+    tool = use(app, LIFT)
+    lifted = tool.layer.lifted
+    assert min(len(lifted.cut.outline(level, lifted.reach)) for level in (-1, 1)) == 0
+    with_planes = tool.view.grab().toImage()
+    press(app, "Plane")
+    assert tool.view.grab().toImage() != with_planes
 
 
 def test_thirty_features_cannot_be_lifted_but_two_of_them_can(app):

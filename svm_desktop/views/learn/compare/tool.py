@@ -98,6 +98,7 @@ class CompareTool(PlaneTool):
         self._body.addLayout(self._charts)
         for chart in (self.folds, self.curves):
             self._charts.addWidget(chart, 1)
+        self._arrange([self.cards["current"]])
         return stacked(bar, body, self.note, growing=body)
 
     def obstacle(self) -> Obstacle | None:
@@ -129,7 +130,8 @@ class CompareTool(PlaneTool):
         if curves != self._charted[1]:
             self.curves.show_curves(curves)
         self._charted = [scores, curves]
-        complete = all(self._results[name].value or self._results[name].problem for name in entries)
+        results = [self._results[name] for name in entries]
+        complete = all(each.value or each.problem or each.stopped for each in results)
         best = max(scores, key=lambda name: scores[name].accuracy) if scores and complete else None
         if shown is not None and complete:
             stalled = any(not curve.converged for curve in curves.values())

@@ -136,14 +136,15 @@ class SpaceLayer(Layer):
         if level:
             pen.setDashPattern([4, 4])
         presence = (self.rise - _PLANES_APPEAR) / (1 - _PLANES_APPEAR)
-        if presence > 0:
+        corners = lifted.cut.outline(level, lifted.reach)
+        if presence > 0 and len(corners):  # A wide margin can pass the rows by altogether.
             glass, edge = QColor(theme.muted), QPen(pen)
             glass.setAlphaF(presence * (0.05 if level else 0.18))
             edge.setWidthF(1)
             edge.setColor(mix(theme.paper, theme.ink, presence * (0.4 if level else 0.75)))
             painter.setPen(edge)
             painter.setBrush(glass)
-            painter.drawPolygon(as_polygon(self.pixels(lifted.cut.outline(level, lifted.reach))))
+            painter.drawPolygon(as_polygon(self.pixels(corners)))
         painter.setPen(pen)
         for piece in lifted.cut.curve(level, lifted.reach):
             painter.drawPolyline(as_polygon(self.pixels(rising(piece, lifted.reach, self.rise))))
