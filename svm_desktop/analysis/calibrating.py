@@ -8,16 +8,19 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.fitting import fit_model, refit_on
+from svm_desktop.analysis.fitting import class_weights, fit_model, refit_on
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
-from svm_desktop.data.splits import CannotSplitError, Fold, Validation, split_rows
+from svm_desktop.data.splits import CannotSplitError, Fold, Split, Validation, split_rows
 from svm_desktop.solver.calibration import HeldOutValues, fit_sigmoids
+from svm_desktop.solver.folds import own_held_out_values
 from svm_desktop.solver.threads import Crew
+
+_DOING = "Calibrating probabilities"
 
 
 def fit_calibrated(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
@@ -39,11 +42,44 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
         split = split_rows(dataset, Validation(settings.calibration), settings.seed)
     except CannotSplitError as error:
         return HeldOutValues(scheme, str(error))
+    return _values_in_one_pass(model, dataset, split, progress) or _values_fold_by_fold(
+        model, dataset, split, progress
+    )
+
+
+def _values_in_one_pass(
+    model: Model, dataset: Dataset, split: Split, progress: Progress
+) -> HeldOutValues | None:
+    """Only where the folds have no filling, encoding, scaling, γ or weights to learn."""
+    settings, features = model.settings, dataset.features.take(split.rows)
+    learns_gamma = settings.gamma == "scale" and "gamma" in settings.numbers_in_use
+    if settings.scaling != "none" or settings.class_weight == "balanced" or learns_gamma:
+        return None
+    if features.texts or features.missing_counts().any():
+        return None
+    x, codes, folds = (
+        model.preprocessor.transform(features),
+        dataset.codes[split.rows],
+        split.places[0],
+    )
+    penalties = settings.C * class_weights(settings, dataset)
+    progress.report(0, _DOING)
+    values = own_held_out_values(model.ensemble, x, codes, penalties, folds, progress)
+    if values is None:
+        return None
+    found = HeldOutValues(model.ensemble.scheme, split.note)
+    found.add_own(codes[folds >= 0], values[folds >= 0])
+    return found
+
+
+def _values_fold_by_fold(
+    model: Model, dataset: Dataset, split: Split, progress: Progress
+) -> HeldOutValues:
     folds, budget = list(split), current_budget()
     parts: dict[int, HeldOutValues] = {}
 
     def hold_out(allowance: Budget, index: int) -> None:
-        progress.report(len(parts) / len(folds), "Calibrating probabilities")
+        progress.report(len(parts) / len(folds), _DOING)
         parts[index] = _fold_values(model, dataset, folds[index], allowance, progress.quiet())
 
     # A small fit cannot keep every core busy, so folds run side by side while memory allows.
@@ -55,7 +91,7 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
         crew.share(range(together), partial(hold_out, share), work=len(split.rows) ** 2)
     for index in range(together, len(folds)):
         hold_out(budget, index)
-    found = HeldOutValues(scheme, split.note)
+    found = HeldOutValues(model.ensemble.scheme, split.note)
     for index in range(len(folds)):
         found.extend(parts[index])
     return found

@@ -83,6 +83,11 @@ class HeldOutValues:
         for code in np.unique(codes):
             self._values[code].append(values[np.ix_(codes == code, self._machines[code])])
 
+    def add_own(self, codes: Ints, values: Floats) -> None:
+        """`values` is (rows, the machines of the row's class)."""
+        for code in np.unique(codes):
+            self._values[code].append(values[codes == code])
+
     def extend(self, other: HeldOutValues) -> None:
         for own, more in zip(self._values, other._values, strict=True):
             own.append(np.concatenate(more))

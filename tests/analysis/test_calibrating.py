@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import svm_desktop as svm
+from svm_desktop.analysis import calibrating
 from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated, held_out_values
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.fitting import fit_model
@@ -41,6 +42,24 @@ def test_sigmoids_see_only_values_of_machines_that_did_not_train_on_the_row():
     order = np.concatenate([fold.test for fold in folds])
     for side, label in zip(found.sides(0), "ba", strict=True):
         np.testing.assert_allclose(side, expected[order][y[order] == label], atol=2e-2)
+
+
+@pytest.mark.parametrize("multiclass", ["ovo", "ovr", "thrifty"])
+@pytest.mark.parametrize("calibration", ["kfold", "holdout"])
+def test_folds_solved_in_one_pass_give_the_values_of_separate_fits(
+    multiclass, calibration, monkeypatch
+):
+    dataset = make_dataset(*noise_table((40, 30, 20, 1), apart=1))
+    settings = Settings(gamma=0.3, scaling="none", multiclass=multiclass, calibration=calibration)
+    model = fit_model(dataset, settings)
+    with monkeypatch.context() as patch:
+        patch.delattr(calibrating, "refit_on")
+        together = held_out_values(model, dataset)
+    monkeypatch.setattr(calibrating, "own_held_out_values", lambda *_: None)
+    separate = held_out_values(model, dataset)
+    for machine in range(len(model.ensemble.machines)):
+        for ours, theirs in zip(together.sides(machine), separate.sides(machine), strict=True):
+            np.testing.assert_allclose(np.sort(ours), np.sort(theirs), atol=1e-2)
 
 
 @pytest.mark.parametrize("calibration", ["kfold", "holdout"])

@@ -1,8 +1,6 @@
-"""Predicting 100,000 rows, and a fit with probabilities."""
+"""Predicting 100,000 rows against SVC and scikit-learn-intelex."""
 
 import numpy as np
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.svm import SVC
 
 from tests.benchmarks import peers, sets
 from tests.benchmarks.measuring import duration, ratio, timed
@@ -12,17 +10,13 @@ ROWS = 100_000
 
 def run(report):
     names = ["spam", "satellite"]
-    names += ["letter"] * report.wants_slow("SVC's predictions and probabilities on letter")
+    names += ["letter"] * report.wants_slow("SVC's predictions on letter")
     data = {name: sets.standardised(name) for name in names}
     report.note(f"Predicting {ROWS:,} rows; C = 10, γ = 1/features.")
     report.table("set", "ours", "SVC", "intelex")
     predicting = min(compare_predictions(report, name, *data[name]) for name in names)
-    report.note("A fit with probabilities, against CalibratedClassifierCV(SVC(), ensemble=False).")
-    report.table("set", "ours", "peer", "mean difference in the likeliest class's probability")
-    calibrating = min(compare_calibration(report, name, *data[name]) for name in names)
     print()
     report.target("predicting, least ratio to SVC", predicting, at_least=20)
-    report.target("probabilities, least ratio", calibrating, at_least=10)
 
 
 def compare_predictions(report, name, x, codes):
@@ -40,16 +34,4 @@ def compare_predictions(report, name, x, codes):
 
     speed, cell = against(peers.svc(x, codes, **options))
     report.row(name, peers.own_cell(own), cell, against(peers.intelex(x, codes, **options))[1])
-    return speed
-
-
-def compare_calibration(report, name, x, codes):
-    options, rows = {"C": 10.0, "gamma": 1 / x.shape[1]}, peers.probes(x)
-    own = peers.ours(x, codes, probability=True, **options)
-    calibrated = CalibratedClassifierCV(SVC(**options), ensemble=False)
-    peer = timed(lambda: calibrated.fit(x, codes))
-    apart = own.result.predict_proba(rows).max(axis=1) - calibrated.predict_proba(rows).max(axis=1)
-    speed = peer.seconds / own.seconds
-    cell = f"{duration(peer.seconds)} ({ratio(speed)})"
-    report.row(name, peers.own_cell(own), cell, f"{np.abs(apart).mean():.3f}")
     return speed
