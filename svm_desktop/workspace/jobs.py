@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, QTimer, Signal
+from PySide6.QtCore import QMetaMethod, QObject, QThread, QTimer, Signal
 
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Cancelled, Progress
@@ -142,14 +142,16 @@ class JobSlot(QObject):
         if job.wanted and error is None:
             self.done.emit(result)
         elif job.wanted and error is not None and not isinstance(error, Cancelled):
-            self.failed.emit(_as_refusal(error))
+            is_heard = self.isSignalConnected(QMetaMethod.fromSignal(self.failed))
+            (self.failed if is_heard else self._jobs.failed).emit(_as_refusal(error))
         self._start_waiting()
 
 
 class Jobs(QObject):
-    """Every slot of one window."""
+    """Every slot of one window. `failed` speaks for those whose own signal nobody hears."""
 
     started = Signal()
+    failed = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

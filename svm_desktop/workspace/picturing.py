@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.picture.surface import Grid, Shading, Surface
+from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.project.fit import Fit
 from svm_desktop.project.scene import Scene, build_scene
@@ -35,6 +36,8 @@ class Drawing:
 
 
 class Picture(QObject):
+    """`problem` says why there is no drawing: far from the rows, a kernel can overflow."""
+
     scene_changed = Signal()
     drawing_changed = Signal()
 
@@ -42,14 +45,15 @@ class Picture(QObject):
         super().__init__()
         self.scene: Scene | None = None
         self.drawing: Drawing | None = None
+        self.problem: SvmError | None = None
         self._asked: tuple[Fit, ViewSettings] | None = None
         self._scenes, self._surfaces = jobs.slot(), jobs.slot()
         self._first_pass_due = False
         self._scenes.done.connect(self._take_scene)
         self._surfaces.partial.connect(self._take_drawing)
         self._surfaces.done.connect(self._take_drawing)
-        for slot in (self._scenes, self._surfaces):
-            slot.failed.connect(self._blank)
+        self._scenes.failed.connect(self._lose_scene)
+        self._surfaces.failed.connect(self._lose_drawing)
 
     @property
     def busy(self) -> bool:
@@ -64,7 +68,7 @@ class Picture(QObject):
             self._scenes.start(lambda progress: build_scene(fit, view, progress), "", _PATIENCE)
 
     def clear(self) -> None:
-        self._asked = None
+        self._asked = self.problem = None
         self._scenes.cancel()
         self._blank()
 
@@ -102,8 +106,16 @@ class Picture(QObject):
             self.scene_changed.emit()
 
     def _take_drawing(self, drawing: Drawing) -> None:
-        self.drawing = drawing
+        self.drawing, self.problem = drawing, None
         self._first_pass_due = self._surfaces.hurry()
+        self.drawing_changed.emit()
+
+    def _lose_scene(self, problem: SvmError) -> None:
+        self._blank()
+        self._lose_drawing(problem)
+
+    def _lose_drawing(self, problem: SvmError) -> None:
+        self.drawing, self.problem = None, problem
         self.drawing_changed.emit()
 
     def _blank(self) -> None:

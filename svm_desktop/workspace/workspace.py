@@ -55,6 +55,7 @@ class Workspace(QObject):
         self.set_aside: Document | None = None
         self.in_gesture = False
         self.jobs = Jobs(self)
+        self.jobs.failed.connect(self.refused)
 
     @property
     def project(self) -> Project:

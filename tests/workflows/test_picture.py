@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from svm_desktop.project import edits
 from svm_desktop.views.canvas.maps import Scale
 from svm_desktop.views.canvas.row_layer import MOST_MARKERS
 from svm_desktop.views.class_styles import class_colour
@@ -192,3 +193,15 @@ def test_in_a_heap_of_errors_the_classes_still_show(app, tmp_path):
 )
 def test_a_colour_bar_is_marked_at_round_values(low, high, ticks):
     assert Scale("", low, high, []).ticks == pytest.approx(ticks)
+
+
+def test_a_view_that_overflows_says_so_and_the_picture_comes_back(app):
+    app.workspace.edit("Set", lambda project: edits.set_settings(project, kernel="poly", degree=10))
+    app.settle()
+    app.canvas.frame.look_at((-1e40, 1e40, -1e40, 1e40))
+    app.settle()
+    assert app.canvas.picture.drawing is None
+    assert "cannot be drawn" in app.canvas.veil.caption.text
+    app.keys("Ctrl+0")
+    app.settle()
+    assert app.canvas.picture.drawing.surface.boundary and not app.canvas.veil.caption.text

@@ -95,6 +95,9 @@ def test_lookalike_labels_merge_on_request(app, feature, birds):
     paste(app, birds.assign(species=birds["species"] + "."))
     assert feature.predictor.prediction.scores["accuracy"] == 0
     press(app, "Merge them")
+    app.page("Boundary")
+    app.page("Predict")
+    app.settle()
     assert feature.predictor.prediction.scores["accuracy"] == 1
     assert listed(feature, "species")[0] == "Adelie."
 

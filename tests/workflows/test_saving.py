@@ -6,12 +6,16 @@ import threading
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QMessageBox, QProgressDialog, QPushButton
 
 import svm_desktop as svm
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.project import edits
 from svm_desktop.project.file import load_project
+from svm_desktop.views.importing import opening
+from svm_desktop.views.saving import project_files
 from svm_desktop.views.saving.recovering import Recovering
 from svm_desktop.workspace import saving, training
 from svm_desktop.workspace.search import Searches
@@ -291,3 +295,58 @@ def test_work_is_offered_back_after_a_kill(app, start_window, path, qapp):
     assert recovery_files(later) and saved_c(path) == 1
     save(later)
     assert saved_c(path) == 32 and not recovery_files(later)
+
+
+def test_a_number_still_being_typed_is_saved(app, path):
+    save(app, path)
+    app.keys("Ctrl+0")
+    field = app.shell.panels.model.rows["C"].field
+    app.click(field)
+    field.selectAll()
+    QTest.keyClicks(field, "77")
+    app.keys("Ctrl+S")
+    app.settle()
+    assert saved_c(path) == 77 and field.hasFocus()
+
+
+def test_a_cell_still_being_typed_is_asked_about_on_closing(app):
+    app.keys("Ctrl+0")  # Any key makes the window the active one.
+    table = app.shell.table.view
+    table.setFocus()
+    table.setCurrentIndex(table.rows.index(0, table.rows.columnCount() - 1))
+    QTest.keyClick(table, Qt.Key.Key_Return)
+    QTest.keyClicks(table.findChild(QLineEdit), "77")
+    will_answer(app, "Cancel")
+    assert not app.window.close()
+    assert app.project.table.iloc[0][app.project.roles.features[-1]] == 77
+    assert app.window.focusWidget() is table
+
+
+@pytest.mark.parametrize("project_first", [True, False])
+def test_of_two_files_being_read_the_later_one_opens(app, path, monkeypatch, project_first):
+    save(app, path)
+    gates = {path: threading.Event(), resource_path("samples", "iris.csv"): threading.Event()}
+    waiting = threading.Event()
+
+    def hold(module, name, gate):
+        read = getattr(module, name)
+
+        def held(*arguments):
+            waiting.set()
+            gate.wait(60)
+            return read(*arguments)
+
+        monkeypatch.setattr(module, name, held)
+
+    hold(project_files, "read_document", gates[path])
+    hold(opening, "_prepared", list(gates.values())[1])
+    first, later = gates if project_first else reversed(gates)
+    for file in (first, later):
+        waiting.clear()
+        app.shell.documents.open_file(file)
+        app.wait(waiting.is_set)
+    gates[first].set()
+    app.wait(lambda: sum(slot.running is not None for slot in app.workspace.jobs.slots) == 1)
+    gates[later].set()
+    app.settle()
+    assert app.window.windowTitle().startswith(later.name)

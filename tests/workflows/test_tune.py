@@ -18,7 +18,7 @@ from svm_desktop.contracts import budget
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.contracts.wording import format_percent
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.tune import Tuning
+from svm_desktop.views.tune import Tuning, gallery
 from svm_desktop.views.tune.heatmap import Heatmap
 from tests.analysis.search.examples import SMALL, result_with, rings
 
@@ -275,6 +275,18 @@ def test_the_gallery_shows_real_models_and_each_is_clickable(app, tuned):
     model = app.trainer.current.model
     predicted = model.predict(np.column_stack([x.ravel(), y.ravel()]))
     assert (model.classes[surface.classes.ravel()] == predicted).mean() > 0.995
+
+
+def test_a_cancelled_gallery_is_drawn_when_it_is_next_opened(app, tuned, monkeypatch):
+    with monkeypatch.context() as stalled:
+        stalled.setattr(gallery, "draw_gallery", lambda *arguments: arguments[-1].stop.wait(60))
+        app.click(tuned.tabs, tuned.tabs.tabRect(1).center())
+        status = app.shell.notices.status
+        app.wait(lambda: status.cancel.isVisible() and "gallery" in status.activity.text())
+        app.click(status.cancel)
+    click_tab(app, tuned, "Heatmap")
+    click_tab(app, tuned, "Gallery")
+    assert all(picture.thumbnail for picture in tuned.gallery.pictures.values())
 
 
 def test_compare_kernels_ranks_them_and_exports_every_cell(app, page, tmp_path):

@@ -87,3 +87,16 @@ def test_a_refusal_is_passed_on_and_a_fault_also_reaches_the_exception_hook(jobs
     assert str(heard[0][1]) == "No."
     assert "unexpected" in str(heard[1][1])
     assert [kind for kind, _, _ in hooked] == [ZeroDivisionError]
+
+
+def test_a_failure_that_nobody_listens_for_is_not_lost(jobs, qtbot):
+    def refuse(_):
+        raise InputError("No.")
+
+    unheard, listened_to = [], jobs.slot()
+    jobs.failed.connect(unheard.append)
+    heard = heard_from(listened_to)
+    for slot in (listened_to, jobs.slot()):
+        slot.start(refuse)
+    qtbot.waitUntil(lambda: jobs.idle)
+    assert (len(heard), list(map(str, unheard))) == (1, ["No."])

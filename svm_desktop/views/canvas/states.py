@@ -37,6 +37,8 @@ def picture_state(source: FitSource, picture: Picture) -> State:
         doing = "training…" if training else "drawing…"
         text = doing.capitalize() if drawing is None else f"Out of date: {doing}"
         return State(text, faded=True, passing=True)
+    if picture.problem is not None:
+        return State(f"This view cannot be drawn. {picture.problem}")
     if source.current is not None:
         return State()  # Its map is about to be asked for, or the canvas is out of sight.
     waits = "Not trained yet" if drawing is None else "Out of date"

@@ -54,6 +54,7 @@ class Asking(QObject):
         self._slot.done.connect(self._deliver)
         self._slot.failed.connect(self._explain)
         shell.workspace.opened.connect(self._forget)
+        shell.documents.file_wanted.connect(self._forget)
 
     def read(self, origin: Origin, options: ReadOptions, then: Then) -> None:
         self._forget()

@@ -42,6 +42,7 @@ class Opening(QObject):
         self._slot.done.connect(self._offer)
         self._slot.failed.connect(shell.notices.problem)
         shell.workspace.opened.connect(self._slot.cancel)
+        shell.documents.file_wanted.connect(self._slot.cancel)
         shell.documents.openers[ANY_OTHER] = self.open
         add = partial(shell.commands.add, "File")
         action = add(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from svm_desktop.analysis.calibrating import calibration_notes
@@ -34,7 +35,7 @@ def model_notices(shell: Shell) -> list[Notice]:
     return notices
 
 
-def batch_notices(predictor: Predictor, batch: Batch) -> list[Notice]:
+def batch_notices(predictor: Predictor, batch: Batch, use: Callable[[Batch], None]) -> list[Notice]:
     notices = [Notice(note) for note in batch.notes[:_READING_NOTES_SHOWN]]
     fit, prediction = predictor.fit, predictor.prediction
     if fit is None or prediction is None or not prediction.scores:
@@ -47,7 +48,7 @@ def batch_notices(predictor: Predictor, batch: Batch) -> list[Notice]:
         labels = batch.table[fit.project.roles.label][strangers].drop_duplicates()
         text = f"Training never saw {quoted_names(labels)}, so those rows count as wrong."
         if merges := lookalikes.match_lookalikes(labels, classes):
-            merge = partial(predictor.predict, batch.merged(merges))
+            merge = partial(use, batch.merged(merges))
             text = f"{lookalikes.describe_lookalikes(merges)} Those rows count as wrong."
             notices.append(Notice(text, "Merge them", merge))
         else:

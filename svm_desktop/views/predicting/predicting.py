@@ -109,10 +109,12 @@ class Predicting(QObject):
     def _take(self, path: Path | None, imported: Imported) -> None:
         name = path.name if path else "Pasted rows"
         notes = tuple(map(without_option_names, imported.notes))
-        batch = Batch(name, imported.frame, imported.form, path, notes)
-        self._shell.workspace.document.extras[_NAME] = batch
         self._shell.notices.dismiss()
         self._shell.notices.say(imported.summary)
+        self._use(Batch(name, imported.frame, imported.form, path, notes))
+
+    def _use(self, batch: Batch) -> None:
+        self._shell.workspace.document.extras[_NAME] = batch
         self.typing.setChecked(False)
         self._predict()
 
@@ -153,7 +155,7 @@ class Predicting(QObject):
         self.overlay.show_prediction(prediction)
         self.export.setEnabled(prediction is not None)
         notices = model_notices(self._shell) if self._active else []
-        page.show_notices(notices + (batch_notices(predictor, batch) if batch else []))
+        page.show_notices(notices + (batch_notices(predictor, batch, self._use) if batch else []))
         if self.typing.isChecked():
             page.show_part(page.form)
             if prediction is None or fit is None:

@@ -43,6 +43,7 @@ class ProjectFiles(QObject):
         shell.trainer.changed.connect(self.changed)
         Searches.of(shell.workspace).changed.connect(self.changed)
         self.changed.connect(self._mark_title)
+        shell.documents.file_wanted.connect(self._reader.cancel)
         shell.documents.openers[SUFFIX] = self.open
         shell.documents.guards.append(self.may_leave)
         self._add_commands()

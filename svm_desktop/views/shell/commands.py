@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
+from svm_desktop.views.shell.window import MainWindow
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import tooltip
 
@@ -18,7 +19,7 @@ Shortcut = str | QKeySequence.StandardKey | None
 class Commands(QObject):
     """Entries stand in ascending `order`, with a separator wherever its hundreds change."""
 
-    def __init__(self, window: QMainWindow, appearance: Appearance) -> None:
+    def __init__(self, window: MainWindow, appearance: Appearance) -> None:
         super().__init__(window)
         self.menus = {name: window.menuBar().addMenu(f"&{name}") for name in MENUS}
         self.toolbar = window.addToolBar("Toolbar")
@@ -68,6 +69,7 @@ class Commands(QObject):
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(tooltip(f"{tip} ({keys})" if keys else tip))
         action.setStatusTip(tip)
+        action.triggered.connect(self._window.finish_typing)
         action.triggered.connect(lambda: run())
         self._set_icon(action, icon)
         return action

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
 
 from svm_desktop.views.shell.window import MainWindow
 from svm_desktop.workspace.workspace import Document, Workspace
@@ -18,7 +18,10 @@ class Documents(QObject):
     """`openers` maps a lower-case suffix, or ANY_OTHER, to a function that opens such a file.
 
     Each of `guards` is asked before the open work is replaced or closed, and may say no.
+    On `file_wanted`, whoever is still reading an earlier file gives it up.
     """
+
+    file_wanted = Signal()
 
     def __init__(self, window: MainWindow, workspace: Workspace, preferences: QSettings) -> None:
         super().__init__(window)
@@ -37,9 +40,11 @@ class Documents(QObject):
         return [Path(name) for name in names] if isinstance(names, list) else []
 
     def may_leave(self) -> bool:
+        self._window.finish_typing()
         return all(guard() for guard in self.guards)
 
     def open_file(self, path: Path) -> None:
+        self.file_wanted.emit()
         self.openers.get(path.suffix.lower(), self.openers[ANY_OTHER])(path)
 
     def open(self, document: Document, path: Path | None = None) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from svm_desktop.views.widgets.sections import SideColumn
 
@@ -39,6 +39,14 @@ class MainWindow(QMainWindow):
         left, right, below = 16 * line, 16 * line, 9 * line
         self.columns.setSizes([left, self.width() - left - right, right])
         self.rows.setSizes([self.height() - below - 6 * line, below])
+
+    def finish_typing(self) -> None:
+        """A field hands over its value on losing the keyboard, which no command takes from it."""
+        field = self.focusWidget()
+        if isinstance(field, QLineEdit) and field.isModified():
+            holder = field.parentWidget() or self
+            field.clearFocus()
+            (field if field.isVisible() else holder).setFocus()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.may_close())

@@ -111,7 +111,7 @@ class Gallery(QWidget):
         self._refresh()
 
     def hideEvent(self, event: object) -> None:
-        if self._slot.busy:
+        if any(picture.thumbnail is None for picture in self.pictures.values()):
             self._slot.cancel()
             self._drawn = None
 
