@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
-from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Ints
@@ -16,7 +15,7 @@ from svm_desktop.project.fit import Fit
 from svm_desktop.project.lesson.language import Value
 from svm_desktop.project.scoring import Evaluation
 from svm_desktop.project.state import Project
-from svm_desktop.solver.calibration import HeldOutValues, fit_sigmoids
+from svm_desktop.solver.calibration import Calibration, HeldOutValues, fit_sigmoids
 
 _ROLES = {
     Role.OUTSIDE: "outside",
@@ -30,9 +29,9 @@ FIGURES = (
     *("classes", "machines", "support_vectors", "errors", "training", *_ROLES.values()),
     *("margin", "b", "w1", "w2", "total_slack", "alpha_sum"),
     *("row", "row_role", "row_alpha", "row_slack", "row_f", "row_probability"),
-    *("held_out", "guessing", "nested", "logistic", "generative"),
-    *("cells", "grids", "best_C", "best_gamma", "best_score"),
-    *("sigmoid_A", "sigmoid_B", "p_at_margin", "naive_p_at_margin"),
+    *("held_out", "guessing", "nested"),
+    *("cells", "best_C", "best_gamma", "best_score"),
+    *("sigmoid_A", "sigmoid_B", "p_at_margin", "sureness", "naive_sureness"),
 )
 Found = Iterator[tuple[str, Value | None]]
 
@@ -46,7 +45,7 @@ class Moment:
     selection: Ints
     fit: Fit | None = None
     evaluation: Evaluation | None = None
-    baselines: Mapping[str, HeldOut] | None = None
+    held_out_values: HeldOutValues | None = None
     search: SearchResult | None = None
     no_solution: bool = False
     previewing: bool = False
@@ -54,7 +53,8 @@ class Moment:
     def figures(self) -> dict[str, Value]:
         found = [*self._of_project(), *self._of_scores(), *self._of_search()]
         if self.fit is not None:
-            found += [*_of_model(self.fit), *_of_machine(self.fit), *_of_sigmoid(self.fit)]
+            found += [*_of_model(self.fit), *_of_machine(self.fit)]
+            found += _of_sigmoid(self.fit, self.held_out_values)
             found += _of_row(self.fit, self.selection)
         return {name: value for name, value in found if value is not None}
 
@@ -75,14 +75,11 @@ class Moment:
             yield "held_out", float(evaluation.plain.accuracy)
             yield "guessing", float(evaluation.plain.guessing)
             yield "nested", evaluation.nested and float(evaluation.nested.accuracy)
-        for name, held_out in (self.baselines or {}).items():
-            yield name, float(held_out.accuracy)
 
     def _of_search(self) -> Found:
         if (search := self.search) is not None and search.best is not None:
             c, second = search.cell(search.best)
             yield "cells", len(search.cells)
-            yield "grids", len(search.grids)
             yield "best_C", c
             yield "best_gamma", second if search.axis == "gamma" else None
             yield "best_score", search.best_score
@@ -120,19 +117,25 @@ def _of_machine(fit: Fit) -> Found:
             yield from zip(("w1", "w2"), ensemble.weights(0).tolist(), strict=False)
 
 
-def _of_sigmoid(fit: Fit) -> Found:
+def _of_sigmoid(fit: Fit, held_out: HeldOutValues | None) -> Found:
     assert fit.rows is not None
     model, honest = fit.model, fit.model.calibration
-    if honest is None or len(model.ensemble.machines) > 1:
+    if honest is None or held_out is None or len(model.ensemble.machines) > 1:
         return
-    # The mistake that a lesson may want to show: a sigmoid fitted to the training rows' own f.
-    own, rows = HeldOutValues(model.ensemble.scheme), model.training_rows
-    own.add(fit.dataset.codes[rows], fit.rows.f[rows, None])
-    naive = fit_sigmoids(own, fit.dataset.class_sizes)
     yield "sigmoid_A", float(honest.slopes[0])
     yield "sigmoid_B", float(honest.offsets[0])
     yield "p_at_margin", float(expit(honest.slopes[0] + honest.offsets[0]))
-    yield "naive_p_at_margin", float(expit(naive.slopes[0] + naive.offsets[0]))
+    yield "sureness", _sureness(honest, held_out)
+    # The mistake that a lesson may want to show: a sigmoid fitted to the training rows' own f.
+    own, rows = HeldOutValues(model.ensemble.scheme), model.training_rows
+    own.add(fit.dataset.codes[rows], fit.rows.f[rows, None])
+    yield "naive_sureness", _sureness(fit_sigmoids(own, fit.dataset.class_sizes), own)
+
+
+def _sureness(sigmoid: Calibration, values: HeldOutValues) -> float | None:
+    """The mean probability of the likelier class."""
+    odds = sigmoid.slopes[0] * np.concatenate(values.sides(0)) + sigmoid.offsets[0]
+    return float(expit(np.abs(odds)).mean()) if len(odds) else None
 
 
 def _of_row(fit: Fit, selection: Ints) -> Found:

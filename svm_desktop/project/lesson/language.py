@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from html import escape
 from typing import Any
+from unicodedata import normalize
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_number, format_percent, parse_number
@@ -26,6 +27,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
     ">": operator.gt,
 }
+_LOWERED = "ᵢⱼₖ₀-₉"
 _STYLES = ("", ":%", ":1", ":2", ":3", ":4", ":5", ":6")
 
 
@@ -88,7 +90,7 @@ def to_html(text: str, figure: Callable[[str, str], str], tint: str) -> str:
         if all(line.startswith("$ ") for line in lines):
             formulas = "<br>".join(_raised_and_lowered(line[2:]) for line in lines)
             blocks.append(
-                f'<table width="100%" cellpadding="5" bgcolor="{tint}" style="margin-bottom: 7px">'
+                f'<table width="100%" cellpadding="5" bgcolor="{tint}" style="margin: 6px 0 8px 0">'
                 f'<tr><td align="center"><big>{formulas}</big></td></tr></table>'
             )
         elif lines[0].startswith("- "):
@@ -96,8 +98,11 @@ def to_html(text: str, figure: Callable[[str, str], str], tint: str) -> str:
             style = "-qt-list-indent: 0; margin: 0 0 7px 16px"
             blocks.append(f'<ul style="{style}">{items}</ul>')
         else:
-            blocks.append(f'<p style="margin: 0 0 7px 0">{" ".join(lines)}</p>')
+            words = re.sub(" ([=+−]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", " ".join(lines))
+            blocks.append(f'<p style="margin: 0 0 7px 0">{words}</p>')
     marked = "".join(re.sub(r"\*\*([^*<]+)\*\*", r"<b>\1</b>", block) for block in blocks)
+    # Fonts draw their own ᵢ and ₁ too small to read.
+    marked = re.sub(f"[{_LOWERED}]+", lambda at: f"<sub>{normalize('NFKC', at[0])}</sub>", marked)
     return _QUOTED_FIGURE.sub(lambda found: figure(found[1], found[2]), marked)
 
 

@@ -46,14 +46,13 @@ class Scenery:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """`show` is one of PAGES or a tool's name. `figures` are all that the step names."""
+    """`show` is one of PAGES or a tool's name."""
 
     title: str
     text: str
     task: str
     until: tuple[Condition, ...]
     then: str
-    figures: frozenset[str]
     scenery: Scenery
     show: str
     options: Table
@@ -138,7 +137,6 @@ def _step(step: Table, scenery: Scenery, tools: Mapping[str, Teaches]) -> Step:
         title=step.text("title", _LONGEST_TITLE),
         **words,
         until=tuple(until),
-        figures=frozenset(name for _, _, name in named),
         scenery=scenery,
         show=show,
         options=step.table("options").allow(*options),

@@ -11,16 +11,17 @@ import pandas as pd
 
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import CHOICES, NUMBERS
-from svm_desktop.data.generators import LABEL, SHAPES
+from svm_desktop.data.generators import LABEL, SHAPES, Recipe, generate
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import SAMPLES
 from svm_desktop.project import edits
 from svm_desktop.project.lesson.source import Table, is_number
-from svm_desktop.project.starters import generated_project, sample_project
+from svm_desktop.project.starters import sample_project
 from svm_desktop.project.state import Project, new_project
 from svm_desktop.project.view import LAYERS, VIEW_KINDS, ViewSettings, numeric_features
 
-MOST_ROWS = 2000
+_AXES = ("x₁", "x₂")
+_MOST_ROWS = 2000
 _MOST_GROUPS = 20
 _MAPS = ("regions", "decision", "probability", "none")
 
@@ -31,24 +32,27 @@ def read_data(data: Table) -> Project:
         features = data.texts("features", project.roles.features)
         return edits.set_features(project, features) if features else project
     seed = data.whole("seed", 0, 2**32 - 1, 0)
-    if "shape" in data.values:
-        shape = data.allow("shape", "rows", "noise", "seed").choice("shape", SHAPES)
-        rows, noise = (
-            data.whole("rows", 10, MOST_ROWS, 200),
-            data.number("noise", SHAPES[shape].noise),
-        )
-        with data.blaming("noise"):
-            return generated_project(shape, rows, noise, seed)
+    table = _shape(data, seed) if "shape" in data.values else _groups(data, seed)
+    return new_project(table.set_axis([*_AXES, LABEL], axis=1), ColumnRoles(LABEL, _AXES), "")
+
+
+def _shape(data: Table, seed: int) -> pd.DataFrame:
+    shape = data.allow("shape", "rows", "noise", "seed").choice("shape", SHAPES)
+    rows = data.whole("rows", 10, _MOST_ROWS, 200)
+    noise = data.number("noise", SHAPES[shape].noise)
+    with data.blaming("noise"):
+        return generate(Recipe(shape, rows, noise, seed))
+
+
+def _groups(data: Table, seed: int) -> pd.DataFrame:
     if "groups" not in data.allow("sample", "shape", "groups", "seed").values:
         raise data.error("", "“data” needs a “sample”, a “shape” or “groups”.")
     chance, groups = np.random.default_rng(seed), data.tables("groups", _MOST_GROUPS)
     points = [_points(group, chance) for group in groups]
     labels = np.repeat([group.text("class", 40) for group in groups], list(map(len, points)))
-    if len(labels) > MOST_ROWS or len(set(labels)) < 2:
-        raise data.error("groups", f"A scene needs two classes, and at most {MOST_ROWS:,} rows.")
-    table = pd.DataFrame(np.vstack(points), columns=["x₁", "x₂"])
-    table[LABEL] = pd.Series(labels, dtype="str")
-    return new_project(table, ColumnRoles(LABEL, ("x₁", "x₂")), "Lesson")
+    if len(labels) > _MOST_ROWS or len(set(labels)) < 2:
+        raise data.error("groups", f"A scene needs two classes, and at most {_MOST_ROWS:,} rows.")
+    return pd.DataFrame(np.vstack(points)).assign(label=pd.Series(labels, dtype="str"))
 
 
 def _points(group: Table, chance: np.random.Generator) -> Floats:
@@ -59,7 +63,7 @@ def _points(group: Table, chance: np.random.Generator) -> Floats:
             raise group.error("points", "“points” must be like [[0, 1], [2.5, -1]].")
         return np.array(points, dtype=float)
     group.allow("class", "points", "rows", "centre", "spread")
-    offsets = chance.standard_normal((group.whole("rows", 1, MOST_ROWS), 2))
+    offsets = chance.standard_normal((group.whole("rows", 1, _MOST_ROWS), 2))
     return (group.numbers("centre", 2) + offsets * group.numbers("spread", 2)).round(3)
 
 

@@ -34,7 +34,7 @@ class Source:
     """tomllib keeps no positions, so the line of each header and assignment is found here."""
 
     def __init__(self, name: str, text: str) -> None:
-        self.name, self._lines = name, text.split("\n")
+        self.name, self._text = name, text
         self._starts: dict[Keys, int] = {}
         self._last = 1
         self._scan(_STRING_OR_COMMENT.sub(_blanked, text))
@@ -57,12 +57,17 @@ class Source:
         known = keys
         while known and known not in self._starts:
             known = known[:-1]
-        line = self._starts.get(known, 1)
-        words = [rf"\b{re.escape(key)}\b" for key in keys[len(known) :] if isinstance(key, str)]
-        for sought in map(re.compile, [*words, pattern]):
-            later = enumerate(self._lines[line - 1 :], line)
-            line = next((number for number, text in later if sought.search(text)), line)
-        return line
+        at = sum(len(line) + 1 for line in self._text.split("\n")[: self._starts.get(known, 1) - 1])
+        # Inside an inline table or list, follow the keys through the text.
+        trail = [
+            rf"\b{re.escape(key)}\b"
+            if isinstance(key, str)
+            else rf"(?<=\{{)(?:[^{{]*+\{{){{{key}}}"
+            for key in keys[len(known) :]
+        ]
+        for sought in map(re.compile, [*trail, pattern]):
+            at = found.end() if (found := sought.search(self._text, at)) else at
+        return self._text.count("\n", 0, at) + 1
 
     def _scan(self, blanked: str) -> None:
         table: Keys = ()

@@ -25,6 +25,7 @@ from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.text import OneLine, describe, emphasise, plain_label
 
 _WIDTH_IN_LINES, _NARROWEST_IN_LINES = 22, 16
+_TYPE_SCALE = 1.1
 _DONE = "#2e9e55"
 
 
@@ -35,6 +36,9 @@ class Prose(QLabel):
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.setSizePolicy(plain_label(wrap=True).sizePolicy())
         self._appearance = appearance
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * _TYPE_SCALE)
+        self.setFont(font)
         self.set_words("")
         appearance.changed.connect(self._write)
 
@@ -64,14 +68,17 @@ class TaskCard(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.done = False
-        self.state, self.knobs = plain_label(), Knobs(shell)
+        self.knobs, self._tick = Knobs(shell), plain_label("✓ Done")
+        heading = plain_label("Your turn")
         self.task, self.then = Prose(shell.appearance), Prose(shell.appearance)
         self._appearance = shell.appearance
-        emphasise(self.state)
+        emphasise(heading)
+        emphasise(self._tick)
+        self._tick.setContentsMargins(0, 6, 0, 0)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 6, 8, 6)
-        layout.setSpacing(3)
-        for part in (self.state, self.task, self.knobs, self.then):
+        layout.setSpacing(5)
+        for part in (heading, self.task, self.knobs, self._tick, self.then):
             layout.addWidget(part)
 
     def show_step(self, step: Step) -> None:
@@ -83,7 +90,7 @@ class TaskCard(QWidget):
 
     def set_done(self, done: bool) -> None:
         self.done = done
-        self.state.setText("✓ Done" if done else "Your turn")
+        self._tick.setVisible(done)
         self.then.setVisible(done)
         self.update()
 
@@ -105,16 +112,16 @@ class LessonPanel(QDockWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__("Lesson", shell.window)
         self.name, self.title = OneLine(muted=True), plain_label(wrap=True)
-        self.text, self.card = Prose(shell.appearance), TaskCard(shell)
+        self.words, self.card = Prose(shell.appearance), TaskCard(shell)
         self.place = plain_label(muted=True)
-        emphasise(self.title, 1.2)
+        emphasise(self.title, 1.25)
         tip = "End the lesson and return to your own work, just as you left it."
         self.leave = push_button("Leave", tip, self.left.emit)
         self.back = push_button("Back", "Go to the step before.", lambda: self.turned.emit(-1))
         self.next = push_button("Next", "", lambda: self.turned.emit(1))
         tip = "Put this step's rows and settings back as they were."
         self.again = IconButton(
-            shell.appearance, "restart", "Start again", tip, self.restarted.emit
+            shell.appearance, "restart", "Restart step", tip, self.restarted.emit
         )
         self.body = QScrollArea(widgetResizable=True)
         self._is_last = False
@@ -125,6 +132,7 @@ class LessonPanel(QDockWidget):
         self.setMinimumWidth(_NARROWEST_IN_LINES * line)
         shell.window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
         shell.window.resizeDocks([self], [_WIDTH_IN_LINES * line], Qt.Orientation.Horizontal)
+        self.hide()
 
     def show_step(self, lesson: Lesson, at: int, is_followed: bool) -> None:
         """`is_followed` says whether another lesson comes after this one."""
@@ -133,7 +141,7 @@ class LessonPanel(QDockWidget):
         self.name.say(lesson.title)
         self.title.setText(step.title)
         self.place.setText(f"Step {at + 1} of {len(lesson.steps)}")
-        self.text.set_words(step.text)
+        self.words.set_words(step.text)
         self.card.show_step(step)
         self.back.setEnabled(at > 0)
         self.body.verticalScrollBar().setValue(0)
@@ -143,7 +151,7 @@ class LessonPanel(QDockWidget):
 
     def show_figures(self, figures: Figures, holds: bool) -> None:
         """What a task showed keeps the figures of the last moment at which it was fulfilled."""
-        self.text.quote(figures)
+        self.words.quote(figures)
         self.card.task.quote(figures)
         self.card.then.quote(figures if holds else {})
         if holds and not self.card.done:
@@ -173,13 +181,14 @@ class LessonPanel(QDockWidget):
         self.body.setAccessibleName("The lesson's text")
         self.body.setFrameShape(QFrame.Shape.NoFrame)
         self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.body.setWidget(stacked(self.title, self.text, self.card))
+        self.body.setWidget(stacked(self.title, self.words, self.card))
         top, bottom = QHBoxLayout(), QHBoxLayout()
         top.addWidget(self.name, 1)
         top.addWidget(self.leave)
         bottom.addWidget(self.place, 1)
         for button in (self.again, self.back, self.next):
             bottom.addWidget(button)
+        self.words.setContentsMargins(0, 0, 0, 4)
         whole = stacked(top, self.body, bottom, growing=self.body)
         whole.setContentsMargins(6, 3, 6, 3)
         self.setWidget(whole)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from svm_desktop.analysis.baselines import BASELINES
 from svm_desktop.contracts.errors import InputError, NotSeparableError
 from svm_desktop.project.lesson.figures import Moment
 from svm_desktop.project.lesson.language import Value
@@ -22,7 +21,7 @@ from svm_desktop.views.shell.pages import PARTS
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.views.workbench.toolbox import Toolbox
-from svm_desktop.workspace.score_details import ScoreDetails
+from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import Document, new_document
@@ -49,7 +48,7 @@ class Player(QObject):
         self._shell, self._workspace, self._trainer = shell, shell.workspace, shell.trainer
         self._explorer, self._scores = shell.feature(Explorer), shell.feature(Scores)
         self._searches = Searches.of(shell.workspace)
-        self._baselines = shell.feature(ScoreDetails).baselines
+        self._calibrated = shell.feature(Probabilities).calibrated
         self._evaluate = shell.feature(EvaluatePage)
         self._document: Document | None = None
         self._follow = Throttle(self._update, self, 40)
@@ -60,7 +59,7 @@ class Player(QObject):
             self._explorer.changed,
             self._scores.changed,
             self._searches.changed,
-            self._baselines.changed,
+            self._calibrated.changed,
         ):
             signal.connect(self._ask)
 
@@ -91,8 +90,9 @@ class Player(QObject):
                 self._shell.pages.current.name,
                 self._explorer.tool,
                 self._evaluate.tabs.currentIndex(),
-                self._trainer.automatic,
+                self._trainer.automatic or self._trainer.too_slow,
             )
+            self._explorer.close()  # First, since it gives back any sample that it has borrowed.
         self.lesson, self.at = lesson, at
         self._go_to(at, afresh=True)
         self.panel.next.setFocus()
@@ -112,7 +112,6 @@ class Player(QObject):
         self.panel.hide()
         self._evaluate.tabs.setCurrentIndex(self._before.evaluate_tab)
         self._shell.pages.withhold(set())
-        self._baselines.set_active(self._evaluate.scores.isVisible())
         self._trainer.set_automatic(self._before.automatic)
 
     @property
@@ -122,7 +121,7 @@ class Player(QObject):
     def _turn(self, by: int) -> None:
         assert self.lesson is not None
         if self.at + by < len(self.lesson.steps):
-            self._go_to(self.at + by, afresh=by < 0)
+            self._go_to(self.at + by, afresh=False)
         elif self._following is not None:
             self.open(self._following)
         else:
@@ -141,7 +140,7 @@ class Player(QObject):
             self._workspace.borrow(self._document)
             self._trainer.set_automatic(True)
         if step.show in self._explorer.tools:
-            self._explorer.open(step.show, step.panels)
+            self._explorer.open(step.show, step.panels or None)
         else:
             tab = (
                 self._evaluate.calibration if step.show == "calibration" else self._evaluate.scores
@@ -161,10 +160,8 @@ class Player(QObject):
         if self.lesson is None:
             return
         step, first = self.step, {n: v for n, v in self.figures.items() if n.startswith("start.")}
-        if step.figures & set(BASELINES):
-            self._baselines.set_active(True)
         live = self._measure() if self._workspace.document is self._document else {}
-        if self._trainer.target is self._start:
+        if self._workspace.project is self._start:
             first = {f"start.{name}": value for name, value in live.items()} | first
         self.figures = first | live
         holds = bool(step.until) and all(each.holds(self.figures) for each in step.until)
@@ -174,13 +171,14 @@ class Player(QObject):
         trainer, searches = self._trainer, self._searches
         search = searches.findings.of_kernel(trainer.target.settings.kernel)
         is_whole = search is not None and not (searches.busy or searches.outdated_by(search))
+        calibrated = self._calibrated.value
         moment = Moment(
             self._start,
             trainer.target,
             self._workspace.selection,
             trainer.current,
             self._scores.current,
-            self._baselines.value,
+            None if calibrated is None else calibrated.values,
             search if is_whole else None,
             isinstance(trainer.problem, NotSeparableError) and not trainer.busy,
             trainer.previewing,

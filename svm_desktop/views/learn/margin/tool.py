@@ -99,6 +99,8 @@ class MarginTool(Tool):
         self._layers, self._map = self.workspace.view.layers, self.workspace.view.map
         self._framed = False
         self.override_view(kind="features", equal_axes=True)
+        for box in (self.panel.own, self.panel.optimal):  # A lesson may have hidden one.
+            box.setChecked(True)
         self._switch()
 
     def refresh(self) -> None:

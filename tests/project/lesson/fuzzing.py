@@ -1,0 +1,88 @@
+"""Spoils the lessons at random: python -m tests.project.lesson.fuzzing ROUNDS [SEED].
+
+Each file must be refused with a line, or give scenes and words that can be used.
+"""
+
+import contextlib
+import random
+import re
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.project.lesson.language import to_html
+from svm_desktop.project.lesson.reader import bundled_lessons
+from tests.project.file.fuzzing import cap_memory
+from tests.project.lesson.examples import LESSON, read
+
+SECONDS_ALLOWED = 3
+VALUES = [
+    *("0", "-1", "1", "2", "1e308", "1e-320", "inf", "nan", "9" * 30, "0x" + "f" * 5000, "true"),
+    *('""', '"A"', '"x₁"', '"\\u0000"', '"scale"', "[]", "[[]]", "[{}]", "{}", "{a = 1}", "[1, 2]"),
+    *('["A", "B", "C"]', "1979-05-27", "07:32:00"),
+]
+SCRAPS = [*"\"'\\[]{}=.,#\n\r\0 a1$_^", '"""', "'''", '\\"', "**", "{a", "a.", "\n ", "- ", "\n$ "]
+LINES = [
+    *("keep = true", "view.machine = 0", "view.x = 0", "view.kind = 0", "model.last_class = 0"),
+    *("data.sample = 'iris'", "data.features = 0", "data = 0", "panels = 0", "[[step]]"),
+]
+VALUE = re.compile(r'(?<== )[^,\n}]+|\[[^][]*\]|\{[^{}]*\}|-?\b\d[\d.]*|"[^"\n]*"')
+
+
+def spoiled(text, dice):
+    at, lines = dice.randrange(len(text) + 1), text.split("\n")
+    line = dice.randrange(len(lines))
+    match dice.randrange(7):
+        case 0 | 1 if found := list(VALUE.finditer(text)):
+            start, end = dice.choice(found).span()
+            return text[:start] + dice.choice(VALUES) + text[end:]
+        case 2:
+            return text[:at] + dice.choice(SCRAPS) * dice.choice([1, 1, 900, 30_000]) + text[at:]
+        case 3:
+            lines.insert(line, dice.choice(LINES).replace("0", dice.choice(VALUES)))
+        case 4:
+            lines.insert(line, dice.choice(lines))
+        case 5:
+            del lines[line]
+        case _:
+            return text[:at]
+    return "\n".join(lines)
+
+
+def use(lesson):
+    for step in lesson.steps:
+        to_html(f"{step.text}\n\n{step.task}\n\n{step.then}", lambda *_: "1", "#eeeeee")
+        with contextlib.suppress(InputError):
+            step.scenery.project.dataset()
+
+
+def fuzz(rounds, seed):
+    originals = [LESSON, *(path.read_text(encoding="utf-8") for path in bundled_lessons())]
+    outcomes = Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(rounds):
+            dice = random.Random(f"{seed} {number}")
+            text = dice.choice(originals)
+            for _ in range(dice.choice([1, 1, 2, 3])):
+                text = spoiled(text, dice)
+            start = time.process_time()
+            try:
+                use(read(Path(folder), text))
+                outcomes["opened"] += 1
+            except InputError as error:
+                named = re.match(r"“mine.toml”(?:, line (\d+): | is larger)", str(error))
+                assert named and int(named[1] or 1) <= text.count("\n") + 1, error
+                assert len(str(error)) < 400
+                outcomes["refused"] += 1
+            assert time.process_time() - start < SECONDS_ALLOWED, f"round {number} ran away"
+    return outcomes
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux":
+        cap_memory()
+    counts = fuzz(int(sys.argv[1]), sys.argv[2:])
+    print(counts["refused"], "refused,", counts["opened"], "opened")
