@@ -75,9 +75,14 @@ class Trainer(FitSource):
 
     def set_automatic(self, automatic: bool) -> None:
         self.automatic, self.too_slow = automatic, False
-        if automatic and self.current is None and not self.busy:
-            self.train()
+        if automatic:
+            self.catch_up()
         self.changed.emit()
+
+    def catch_up(self) -> None:
+        """Train, unless the model is current or on its way."""
+        if self.current is None and not self.busy:
+            self.train()
 
     def preview(self, settings: Settings | None) -> None:
         """Show the model of other settings without editing the project. Any edit ends it."""

@@ -206,6 +206,8 @@ def test_a_rare_class_is_found_weighed_and_read_off(app, headline, tmp_path):
     X.assign(label=y.replace("b", "<b>")).to_csv(tmp_path / "rare.csv", index=False)
     app.open(tmp_path / "rare.csv")
     assert "“<b>” has 50 rows of 500" in advice(app)
+    app.click(app.named("Train as I edit"))  # Off: a fix trains all the same.
+    assert not app.trainer.automatic
     press(app, "Balance the classes")
     truth, predicted = oracle(app, SVC(class_weight="balanced"))
     recall = np.mean(predicted[truth == "<b>"] == "<b>")

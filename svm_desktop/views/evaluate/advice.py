@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 
 from svm_desktop.analysis.calibrating import calibration_notes
 from svm_desktop.project.advice import Advice
+from svm_desktop.project.state import Project
 from svm_desktop.views.shell.notices import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.throttle import Throttle
@@ -38,5 +39,9 @@ class AdviceList(QObject):
     def _notice(self, advice: Advice) -> Notice:
         if advice.edit is None:
             return Notice(advice.text, advice.fix if self.tune else "", self.tune, advice.warning)
-        mend = partial(self._shell.workspace.edit, advice.fix, advice.edit)
-        return Notice(advice.text, advice.fix, mend)
+        return Notice(advice.text, advice.fix, partial(self._mend, advice.fix, advice.edit))
+
+    def _mend(self, label: str, edit: Callable[[Project], Project]) -> None:
+        """A fix asks for the mended model, even where edits wait for Train."""
+        self._shell.workspace.edit(label, edit)
+        self._shell.trainer.catch_up()

@@ -99,4 +99,4 @@ def _draw_bins(
 def _line_text(model: Model, machine: int) -> str:
     assert model.calibration is not None
     slope, offset = model.calibration.slopes[machine], model.calibration.offsets[machine]
-    return f"A = {format_number(slope, 3)}\nB = {format_number(offset, 3)}"
+    return f"A = {format_number(slope, 3)} (slope)\nB = {format_number(offset, 3)} (offset)"

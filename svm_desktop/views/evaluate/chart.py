@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.legend import Legend
@@ -16,6 +16,19 @@ from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import tooltip
 
 Line = Sequence[float] | Floats
+
+
+class Curve(pg.PlotCurveItem):
+    """pyqtgraph's pens count device pixels, so on a dense screen its lines come out thin."""
+
+    def paint(self, painter: QPainter, *rest: object) -> None:
+        pen = self.opts["pen"]
+        self.opts["pen"] = wider = QPen(pen)
+        wider.setWidthF(pen.widthF() * painter.device().devicePixelRatioF())
+        try:
+            super().paint(painter, *rest)
+        finally:
+            self.opts["pen"] = pen
 
 
 class Chart(Plot):
@@ -41,11 +54,11 @@ class Chart(Plot):
         self.plotItem.setRange(xRange=across, yRange=up, padding=0.045)
 
     def add_line(self, x: Line, y: Line, colour: QColor | str, width: float = 2) -> None:
-        self.addItem(pg.PlotCurveItem(x=list(x), y=list(y), pen=pg.mkPen(colour, width=width)))
+        self.addItem(Curve(x=list(x), y=list(y), pen=pg.mkPen(colour, width=width)))
 
     def add_guide(self, x: Line, y: Line, colour: QColor | str | None = None) -> None:
         pen = pg.mkPen(colour or self.appearance.theme.muted, style=Qt.PenStyle.DashLine)
-        self.addItem(pg.PlotCurveItem(x=list(x), y=list(y), pen=pen))
+        self.addItem(Curve(x=list(x), y=list(y), pen=pen))
 
     def add_rows(self, x: Line, y: Line, place: int, size: int) -> None:
         """Markers in the colour and shape of the class at this place in the palette."""

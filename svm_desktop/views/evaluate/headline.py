@@ -78,7 +78,7 @@ class Headline(QWidget):
         if scores.plain.stopped:
             return "Scoring was cancelled."
         if evaluation is None:
-            return "Scoring…" if trainer.current or trainer.busy else ""
+            return "Scoring…" if trainer.current or (trainer.busy and scores.latest) else ""
         if trainer.previewing:
             return "Of the cell in preview."
         if not evaluation.optimistic:
@@ -116,4 +116,4 @@ def _facts(evaluation: Evaluation) -> list[Fact]:
         tip = "The tuned settings' own score. The same rows chose them, so it flatters."
         facts.append(Fact("Tuned, optimistic", format_percent(evaluation.plain.accuracy), tip))
     tip = "Always naming the largest class: the score to beat."
-    return [*facts, Fact("By guessing", format_percent(held_out.guessing), tip)]
+    return [Fact("By guessing", format_percent(held_out.guessing), tip), *facts]

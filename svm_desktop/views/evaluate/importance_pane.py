@@ -32,6 +32,8 @@ class ImportancePane(Pane):
         )
         self.chart.set_titles("balanced accuracy lost when shuffled, in points", "")
         self.chart.getAxis("left").setStyle(hideOverlappingLabels=False, tickLength=0)
+        self.chart.getViewBox().sigResized.connect(self._fit_names)
+        self._bars = 1
         self.note = plain_label(muted=True, wrap=True)
         self.banded = QCheckBox("Shuffle neighbours together")
         describe(
@@ -64,7 +66,16 @@ class ImportancePane(Pane):
             f"{lead} {counted(importance.row_count, 'held-out row')}. "
             "Columns that repeat each other hide each other's worth."
         )
+        self._bars = len(order)
         self.chart.show_drawing(partial(_draw, self.chart, importance, order))
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        """Smaller type where the bars are closer than a line, or the names would overlap."""
+        font, pitch = self.chart.font(), self.chart.getViewBox().height() / (1.1 * self._bars)
+        size = self.chart.fontInfo().pixelSize()
+        font.setPixelSize(round(np.clip(0.85 * pitch, 0.7 * size, size)))
+        self.chart.getAxis("left").setTickFont(font)
 
 
 def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:

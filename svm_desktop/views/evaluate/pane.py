@@ -117,6 +117,8 @@ class Pane(QWidget):
             obstacle = obstacle_of(self.scores.plain)
         elif trainer.busy:
             obstacle = Obstacle("Training…")
+        elif not len(trainer.target.table):
+            obstacle = Obstacle("There are no rows yet. Draw some on the Boundary page.")
         elif trainer.problem is not None:
             obstacle = Obstacle(str(trainer.problem))
         else:

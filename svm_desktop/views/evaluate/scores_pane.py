@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from svm_desktop.analysis.baselines import BASELINES
@@ -88,7 +87,8 @@ class ScoresPane(Pane):
                 rows.append(_row(baseline.title + stalled, scored[name].scores))
                 tips.append(f"{baseline.help}\n{_uncertainty(scored[name])}")
             else:
-                rows.append(_row(baseline.title, dict.fromkeys(SCORES, np.nan)))
+                ended = self._baselines.stopped or self._baselines.problem is not None
+                rows.append([baseline.title, *["–" if ended else "…"] * len(SCORES)])
                 tips.append(f"{baseline.help}\n{waiting.text}")
         rows.append(_row("Guessing", guessing_scores(held_out)))
         self.models.show_rows(rows, [*tips, "Always naming the largest class."])

@@ -16,6 +16,7 @@ from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.grid import LONGEST_TEXT
 from svm_desktop.views.widgets.text import tooltip
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.workspace import Workspace
@@ -117,6 +118,11 @@ class RowsModel(QAbstractTableModel):
             return self.title(section)
         if role == _TOOLTIP:
             return tooltip(column if isinstance(column, str) else column.tip)
+        if role == LONGEST_TEXT and isinstance(column, ResultColumn):
+            numbers = column.values.dtype.kind == "f"
+            return (
+                "0.0001234" if numbers else max(map(str, column.values[:500]), key=len, default="")
+            )
         if role == _FOREGROUND and isinstance(column, ResultColumn):
             return mix(self._appearance.theme.ink, self._appearance.theme.accent, 0.8)
         return None

@@ -96,8 +96,7 @@ class Chooser(QObject):
         label = f"Apply {cell_name(result.axis, cell)}"
         self.workspace.edit(label, lambda project: apply_tuning(project, settings, plan))
         self.pick(index)
-        if self._trainer.current is None and not self._trainer.busy:
-            self._trainer.train()  # Even where edits wait for Train: this one asks for a model.
+        self._trainer.catch_up()  # Even where edits wait for Train: this one asks for a model.
 
     def _settings_of(self, index: int | None) -> Settings | None:
         result = self.result

@@ -8,6 +8,9 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from svm_desktop.contracts.arrays import Bools
 
+LONGEST_TEXT = int(Qt.ItemDataRole.UserRole)
+"""The header role by which a model may ask room for a text that its cells can come to hold."""
+
 _COLUMNS_MEASURED = 60
 _ROWS_MEASURED = 12
 
@@ -50,6 +53,7 @@ class Grid(QTableView):
         sample = np.linspace(0, count - 1, min(count, _ROWS_MEASURED)).astype(int).tolist()
         for column in range(min(model.columnCount(), _COLUMNS_MEASURED)):
             texts = [model.headerData(column, Qt.Orientation.Horizontal), "-0.0000"]
+            texts.append(model.headerData(column, Qt.Orientation.Horizontal, LONGEST_TEXT) or "")
             texts += [model.index(row, column).data() for row in sample]
             width = max(measure(text[:30]) for text in texts) + (22 if column else 40)
             self.setColumnWidth(column, width)
