@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -94,10 +94,10 @@ class Numbers:
         ]
         self.marks = {shape.decides for shape in self._shapes.values()} - {""}
 
-    def first_ambiguous(self) -> int | None:
-        """The first row that holds a value like 1,234."""
-        kinds = [kind for kind, shape in self._shapes.items() if shape.ambiguous]
-        return int(self.cells.rows_of(np.isin(self._kinds, kinds))[0]) if kinds else None
+    def rows_where(self, holds: Callable[[Shape], bool]) -> Ints:
+        """The rows that hold a number of such a shape."""
+        kinds = [kind for kind, shape in self._shapes.items() if holds(shape)]
+        return self.cells.rows_of(np.isin(self._kinds, kinds))
 
     def gap_words(self) -> list[str]:
         return [word for word in self.cells.values[~self.is_number & ~self.is_stray] if word]

@@ -86,7 +86,13 @@ def _plan(
         seen = set(spelling.outlines(list(set(cells) - blanks)))
         shapes = [spelling.outline_shape(outline) for outline in seen]
         typed_by_hand = from_cells and any(shape.ambiguous for shape in shapes)
-        if typed_by_hand or not all(shape.marks and not shape.unit for shape in shapes):
+        # Words such as "none" and "unknown" mark gaps only among numbers.
+        only_words = not shapes and not all(map(spelling.is_gap, blanks))
+        if (
+            typed_by_hand
+            or only_words
+            or not all(shape.marks and not shape.unit for shape in shapes)
+        ):
             text_columns.add(at)
         elif at not in text_columns:
             marks |= {shape.decides for shape in shapes} - {""}

@@ -169,7 +169,13 @@ class _Columns:
             return True
         numbers, words = self.tally(row)
         alone = row.filled == words and self.words
-        return not numbers and not self.familiar(row) and bool(words > 1 or alone)
+        # A row of results such as "<LOD" has no numbers either, but it has a class.
+        has_class = any(
+            counts[cell] > 1 and not is_number_gap(cell)
+            for at, counts in self.words.items()
+            for cell in row.cells[at : at + 1]
+        )
+        return not numbers and not has_class and bool(words > 1 or alone)
 
 
 def _heads_the_rest(columns: _Columns, options: ReadOptions) -> bool:

@@ -26,7 +26,8 @@ _GROUP_MARKS = " '’\u00a0\u202f\u2009"
 _ZERO = "\x01"  # Stands for a zero that leads a number, which a 9 must not hide.
 _TO_SHAPE = str.maketrans("012345678", "999999999")
 _AFFIXED = re.compile(
-    r"(?P<before>[$€£¥]?\s?)(?P<number>[+-]?[\x019.,](?:[9.,\s'’]{0,400}9)?\.?(?:[eE][+-]?[\x019]9*)?)"
+    r"(?P<minus>-(?=[$€£¥]\s?[\x019.,]))?(?P<before>[$€£¥]?\s?)"
+    r"(?P<number>[+-]?[\x019.,](?:[9.,\s'’]{0,400}9)?\.?(?:[eE][+-]?[\x019]9*)?)"
     r"(?P<after>\s?(?:[%‰€£$¥]|(?:°|[^\W\d_])[^\d\s\x01]{0,7})|)"
 )
 
@@ -49,7 +50,7 @@ class Shape:
     """What cells have in common that differ only in their digits.
 
     `marks` holds each decimal mark under which they are numbers, and is empty for a word.
-    The number itself is `cell[start:end]`; the rest is its `unit`.
+    The number itself is `cell[start:end]`; the rest is its `unit`, and any `minus` before that.
     """
 
     marks: str = ""
@@ -60,6 +61,7 @@ class Shape:
     unit: str = ""
     start: int = 0
     end: int = 0
+    minus: str = ""
 
     @property
     def ambiguous(self) -> bool:
@@ -98,6 +100,7 @@ def outline_shape(outline: str) -> Shape:
         unit=(parts["before"] + parts["after"]).strip(),
         start=parts.start("number"),
         end=parts.end("number"),
+        minus=parts["minus"] or "",
     )
 
 
@@ -112,7 +115,9 @@ def is_number(cell: str) -> bool:
 
 def plain_numbers(cells: list[str], shape: Shape, decimal: str) -> list[str]:
     """Cells of one shape as Python spells numbers."""
-    joined = "\0".join([cell[shape.start : shape.end] for cell in cells] if shape.unit else cells)
+    if shape.unit:
+        cells = [shape.minus + cell[shape.start : shape.end] for cell in cells]
+    joined = "\0".join(cells)
     if not joined.isascii():
         joined = joined.translate(_WIDE)
     for mark in _GROUP_MARKS + ("," if decimal == "." else "."):

@@ -18,6 +18,7 @@ from svm_desktop.data.reading.options import NUMBER, AmbiguousTableError, ReadOp
 
 VERBATIM = "verbatim"
 _LINES_NAMED = 3
+_RARE = 0.05
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -71,25 +72,28 @@ class Typist:
             numbers = Numbers(cells, self.progress)
             if kind == NUMBER:
                 return numbers
-            if not numbers.is_number.any() and not numbers.is_stray.any() and not self._kept(cells):
-                return numbers  # Nothing but gaps.
+            if all(map(spelling.is_gap, cells.values)) and not self._kept(cells):
+                return numbers
             # A batch's other columns only pass through, so they lose no word.
             passes = self.options.like and (numbers.is_stray.any() or numbers.unit)
             if numbers.are_meant(self.options.keep_words) and not passes:
                 return numbers
-            if (
-                not passes
-                and numbers.marks
-                and numbers.is_number.sum() > numbers.is_stray.sum() > 0
-            ):
-                typed.notes.append(
-                    f"Column “{name}” has numbers but was read as text: {self._strays(numbers)}."
-                )
+            if not passes and (cause := self._why_text(numbers)):
+                typed.notes.append(f"Column “{name}” has numbers but was read as text: {cause}.")
         gaps = [] if kind == VERBATIM else self._gaps(name, cells)
         for word in gaps:
             typed.emptied.setdefault(word, []).append(name)
         typed.columns[name] = cells.as_text(gaps)
         return None
+
+    def _why_text(self, numbers: Numbers) -> str:
+        """What kept a column from being read as numbers, where that may be a slip."""
+        if numbers.marks and numbers.is_number.sum() > numbers.is_stray.sum() > 0:
+            return self._strays(numbers)
+        padded = numbers.rows_where(lambda shape: shape.zero_led)
+        if 0 < len(padded) <= _RARE * len(self.lines) and not numbers.is_stray.any():
+            return f"{self._quoted(numbers.cells, padded[0])}, with a leading zero"
+        return ""
 
     def _kept(self, cells: Cells) -> bool:
         return any(value in self.options.keep_words for value in cells.values)
@@ -119,7 +123,10 @@ class Typist:
                 f"Column “{name}” holds numbers, but {self._strays(numbers)}; {which} as missing."
             )
         if numbers.unit:
-            typed.notes.append(f"Column “{name}” was read without its unit “{numbers.unit}”.")
+            note = f"Column “{name}” was read without its unit “{numbers.unit}”"
+            if len(bare := numbers.rows_where(lambda shape: not shape.unit)):
+                note += f"; {self._quoted(cells, bare[0])}, so check that this is in the same unit"
+            typed.notes.append(f"{note}.")
         if len(numbers.marks) > 1:
             typed.notes.append(f"Column “{name}” has both decimal points and decimal commas.")
         elif typed.decimal and numbers.marks - {typed.decimal}:
@@ -130,25 +137,27 @@ class Typist:
     def _strays(self, numbers: Numbers) -> str:
         cells = numbers.cells
         rows = cells.rows_of(numbers.is_stray)
-        named = [
-            f"line {self.lines[row]} has “{cells.values[cells.codes[row]][:40]}”"
-            for row in rows[:_LINES_NAMED]
-        ]
+        named = [self._quoted(cells, row) for row in rows[:_LINES_NAMED]]
         if len(rows) > _LINES_NAMED:
             named.append(f"and words are on {counted(len(rows) - _LINES_NAMED, 'more line')}")
         return ", ".join(named)
 
+    def _quoted(self, cells: Cells, row: int) -> str:
+        return f"line {self.lines[row]} has “{cells.values[cells.codes[row]][:40]}”"
+
     def _mark(self, name: str, numbers: Numbers, typed: Typed) -> str:
-        row = numbers.first_ambiguous()
-        if row is None:
+        ambiguous = numbers.rows_where(lambda shape: shape.ambiguous)
+        if not len(ambiguous):
             return "."
         if len(numbers.marks) == 1:
             return min(numbers.marks)
         written = numbers.cells.values[numbers.is_number]
-        if self.sure_points and not self.options.decimal and not any("," in w for w in written):
+        unopposed = not self.options.decimal and typed.decimal != ","
+        if self.sure_points and unopposed and not any("," in cell for cell in written):
             return "."
         if self.options.decimal or (typed.decimal and not numbers.marks):
             return typed.decimal or "."
+        row = ambiguous[0]
         cell = numbers.cells.values[numbers.cells.codes[row]]
         shape = spelling.shape_of(cell)
         meanings = {

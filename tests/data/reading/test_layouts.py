@@ -204,3 +204,15 @@ def test_an_encoding_can_be_given_and_a_wrong_one_is_named(tmp_path):
 def test_a_wrong_option_is_refused(options):
     with pytest.raises(InputError):
         read(TEXT, **options)
+
+
+def test_a_first_row_of_results_below_the_detection_limit_is_no_row_of_units():
+    rows = "".join(f"s{row},{row}.5,{row}.25,{'ab'[row % 2]}\n" for row in range(1, 30))
+    assert cells(f"id,lead,zinc,kind\ns0,<LOD,<LOD,a\n{rows}")["id"][:2] == ["s0", "s1"]
+    assert cells(f"id,lead,zinc,kind\n,mg/l,mg/l,\n{rows}")["id"][:2] == ["s1", "s2"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_file_is_read(tmp_path, encoding):
+    (tmp_path / "a.csv").write_bytes(f"{HEADER}{BODY * 30_000}5.5,9,Adélie".encode(encoding))
+    assert svm.read_table(tmp_path / "a.csv")["kind"].iloc[-1] == "Adélie"

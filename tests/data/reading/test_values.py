@@ -155,3 +155,31 @@ def test_read_table_warns_of_what_it_changed(tmp_path):
     (tmp_path / "a.csv").write_text("x,y\n1,a\n2,b\noops,a\n4,b\n")
     with pytest.warns(UserWarning, match="line 4 has “oops”"):
         svm.read_table(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("odd", ["7.000", "oops"])
+def test_decimal_commas_beside_it_settle_a_grouped_number_between_commas(odd):
+    rows = "".join(f'"{row},5",{row}.250,a\n' for row in range(1, 30))
+    frame = import_text(f'x,mass,kind\n{rows}"1,5",{odd},b\n').frame
+    assert frame["mass"].tolist()[:2] == [1250, 2250]
+
+
+def test_a_minus_may_stand_before_a_currency_sign():
+    assert column("$1,200.50", "-$0.25", "$-3.10", "-$2,000.00")[0] == [1200.5, -0.25, -3.1, -2000]
+
+
+def test_a_cell_without_its_columns_unit_is_pointed_out():
+    assert "line 4 has “0.3”" in column("12.5%", "40%", "0.3", "7%")[1][0]
+    assert "line" not in column("12.5%", "40%", "7%")[1][0]
+
+
+@pytest.mark.parametrize("words", [["none", "unknown"], ["ND", "nil"]])
+def test_words_that_mark_gaps_among_numbers_are_categories_on_their_own(words):
+    assert column(*words * 5) == (words * 5, ())
+    assert column(*words, 1.5, 2.5)[0] == pytest.approx([NAN, NAN, 1.5, 2.5], nan_ok=True)
+
+
+def test_one_leading_zero_that_turns_numbers_into_text_is_pointed_out():
+    values, notes = column(*range(10, 50), "07")
+    assert values[-2:] == ["49", "07"] and "line 42 has “07”" in notes[0]
+    assert column(*(f"{number:03}" for number in range(40)))[1] == ()
