@@ -10,7 +10,9 @@ import pandas as pd
 
 from svm_desktop.contracts.limits import MAX_CLASSES
 
+ID, MANY_VALUES = "id", "many values"
 _SAMPLE_ROWS = 5000
+_MANY_UNITS = 20  # More than a design has treatments.
 _FEW_ROWS = 8  # Below this, values are distinct by chance.
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
@@ -23,7 +25,7 @@ _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d
 _DATE = re.compile(rf"(?:[a-z]{{3,10}},? )?(?:{_DAY})(?:(?:t|,? +){_TIME})?|{_TIME}", re.I)
 
 _ID_WORDS = {"id", "uid", "uuid", "identifier", "rowid", "sampleid", "barcode", "accession"}
-_COUNTER_WORDS = {"", "index", "idx", "row", "no", "nr", "num", "number", "sample", "case", "obs"}
+_COUNTER_WORDS = {"index", "idx", "row", "no", "nr", "num", "number", "sample", "case", "obs"}
 _COUNTER_WORDS |= {"record", "subject", "patient", "participant", "specimen", "serial", "unnamed"}
 _COUNTER_WORDS |= {"code", "key", "observation", "instance", "customer"}
 _LABEL_WORDS = {"class", "classes", "label", "labels", "target", "outcome", "diagnosis", "species"}
@@ -50,7 +52,7 @@ def suggest_roles(frame: pd.DataFrame, label: str | None = None) -> ColumnRoles:
 
 
 def reasons_to_leave_out(frame: pd.DataFrame) -> dict[str, str]:
-    """Columns that would mislead a model: "id", "free text", "date", "constant" or "empty"."""
+    """Columns that would mislead a model: each with a word or two that say why."""
     reasons = {
         name: _number_reason(str(name), column.to_numpy(np.float64, na_value=np.nan))
         if _is_number(column)
@@ -73,12 +75,17 @@ def _named_as_id(name: str) -> bool:
     return bool(words) and (words[0] in _ID_WORDS or words[-1] in _ID_WORDS)
 
 
+def _named_as_counter(name: str) -> bool:
+    words = set(_words(name))
+    return bool(words) and words <= _COUNTER_WORDS
+
+
 def _number_reason(name: str, values: np.ndarray) -> str | None:
     """A number is an id only on the word of its name: a dose or a day may count 1, 2, 3 too."""
     if len(values) == 0 or (np.isnan(values[0]) and np.isnan(values).all()):
         return "empty"
     words = set(_words(name))
-    counts_rows = (words <= _COUNTER_WORDS and bool(words)) or name in ("#", "column 1")
+    counts_rows = _named_as_counter(name) or name in ("#", "column 1")
     if not (counts_rows or _named_as_id(name) or "date" in words):
         return None
     values = values[~np.isnan(values)]
@@ -87,11 +94,11 @@ def _number_reason(name: str, values: np.ndarray) -> str | None:
     if "date" in words:
         return "date" if ((values > 19000100) & (values < 21001232)).all() else None
     if name == "column 1":  # The unnamed row numbers that R and pandas write.
-        return "id" if len(values) > 2 and values[0] <= 1 and (np.diff(values) == 1).all() else None
+        return ID if len(values) > 2 and values[0] <= 1 and (np.diff(values) == 1).all() else None
     distinct = len(pd.unique(values))
     if distinct == len(values) > 2:
-        return "id"
-    return "id" if distinct > 20 or (distinct > 5 and _named_as_id(name)) else None
+        return ID
+    return ID if distinct > _MANY_UNITS or (distinct > 5 and _named_as_id(name)) else None
 
 
 def _text_reason(name: str, column: pd.Series) -> str | None:
@@ -105,11 +112,14 @@ def _text_reason(name: str, column: pd.Series) -> str | None:
     if sum(bool(_DATE.fullmatch(value)) for value in common) >= 0.9 * len(common):
         return "date"
     rows = len(sample)
-    names_rows = _named_as_id(name) and len(counts) > min(rows / 2, 20)
+    named = _named_as_id(name) and len(counts) > min(rows / 2, _MANY_UNITS)
+    names_rows = named or (_named_as_counter(name) and len(counts) > _MANY_UNITS)
     mostly_distinct = len(counts) > (rows / 2 if rows >= 30 else max(0.9 * rows, _FEW_ROWS - 1))
     wordy = np.mean([value.count(" ") for value in common])
     if names_rows or mostly_distinct or len(counts) > 4 * MAX_CLASSES:
-        return "free text" if wordy >= 1 else "id"
+        if wordy >= 1:
+            return "free text"
+        return ID if names_rows or len(counts) > 0.9 * rows else MANY_VALUES
     remark = wordy >= 3 and column.isna().mean() > 0.5
     return "free text" if remark else None
 

@@ -21,6 +21,7 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
 from svm_desktop.data.lookalikes import describe_lookalikes, match_lookalikes
+from svm_desktop.data.roles import ID, MANY_VALUES
 from svm_desktop.project.edits import set_features, set_group, set_settings
 from svm_desktop.project.fit import Fit
 from svm_desktop.project.scoring import Evaluation
@@ -237,7 +238,7 @@ def _likely_groups(fit: Fit, progress: Progress) -> Iterator[tuple[str | None, I
     """Ids that repeat, then rows that look alike, under a column's name if one tells the same."""
     project, table = fit.project, fit.project.table
     for name, reason in project.source.left_out.items():
-        if reason == "id" and name in table and name != project.roles.label:
+        if reason in (ID, MANY_VALUES) and name in table and name != project.roles.label:
             yield name, _numbered(table[name])
     twins = twin_groups(fit.dataset, progress)
     count = twins.max() + 1

@@ -39,3 +39,15 @@ def test_dates_start_left_out(pattern):
 def test_a_dose_that_counts_up_is_no_id():
     table = pd.DataFrame({"id": range(30), "dose": range(30), "kind": ["a", "b"] * 15})
     assert suggest_roles(table).features == ("dose",)
+
+
+def test_only_a_column_that_names_rows_or_samples_is_called_an_id():
+    table = pd.DataFrame(
+        {
+            "tag": [f"t{row}" for row in range(200)],
+            "sample": [f"S{row // 5}" for row in range(200)],
+            "cabin": [f"C{row % 140}" for row in range(200)],
+            "site": [f"S{row // 5}" for row in range(200)],
+        }
+    )
+    assert reasons_to_leave_out(table) == {"tag": "id", "sample": "id", "cabin": "many values"}
