@@ -32,7 +32,8 @@ _OPTIONS: dict[str, Any] = {
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that only other compiled functions call."""
-    return numba.njit(**(_OPTIONS | {"no_cpython_wrapper": True}))(function)
+    options: dict[str, Any] = {"no_cpython_wrapper": True, **_OPTIONS}
+    return numba.njit(**options)(function)
 
 
 def compiled(function: Callable[..., Any]) -> Any:
