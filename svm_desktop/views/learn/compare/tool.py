@@ -113,6 +113,8 @@ class CompareTool(PlaneTool):
 
     def enter(self) -> None:
         self._charted: list[object] = [None, None]
+        for box in self.boxes.values():
+            box.setChecked(True)
 
     def refresh(self) -> None:
         shown, entries = self.current_plane(), self._entries()

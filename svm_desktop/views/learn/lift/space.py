@@ -151,7 +151,10 @@ class SpaceLayer(Layer):
 
     def _draw_names(self, painter: QPainter, lifted: Lifted) -> None:
         for tip, name in self._arrows():
-            draw_label(painter, QPointF(*self.pixels(tip * 1.06)), name, self.theme)
+            inset = np.array([painter.fontMetrics().horizontalAdvance(name) / 2 + 4, 12])
+            size = np.array([self.rect().width(), self.rect().height()])
+            at = self.pixels(tip * 1.06).clip(inset, size - inset)
+            draw_label(painter, QPointF(*at), name, self.theme)
         if not self.planes or self.rise < 1:
             return
         taken: list[Floats] = []

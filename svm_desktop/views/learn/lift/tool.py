@@ -20,6 +20,7 @@ from svm_desktop.project.scene import Scene
 from svm_desktop.project.starters import generated_project
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import numeric_features
+from svm_desktop.views.canvas.legend import legend_entries
 from svm_desktop.views.canvas.marks import marks_for
 from svm_desktop.views.learn.controls import (
     Verdict,
@@ -112,7 +113,7 @@ class LiftTool(Tool):
         if (settings.kernel, settings.degree, settings.coef0) != ("poly", 2, 0):
             return Obstacle(
                 "The feature space that can be drawn is that of the polynomial kernel with d = 2 "
-                "and r = 0. This model has another kernel.",
+                "and r = 0; this model's is another.",
                 (
                     setting_offer(self.workspace, "Use that kernel, on centred data", **_SQUARE),
                     *offers,
@@ -174,6 +175,7 @@ class LiftTool(Tool):
         marks = marks_for(fit.project, scene.view, scene)
         reach = float(np.hypot(*fit.x[rows].T).max()) * 1.02 or 1.0
         self.layer.lifted = Lifted(marks, rows, fit.x[rows], cut, reach)
+        self.view.key.show_entries(legend_entries(fit.project, marks, scene.view.layers, False))
         positive, negative = fit.model.ensemble.scheme.sides[machine]
         codes = fit.dataset.codes
         taught = codes >= 0 if negative is None else np.isin(codes, (positive, negative))
@@ -182,14 +184,15 @@ class LiftTool(Tool):
         formula = " + ".join(f"{format_number(weight, 3)}{name}" for weight, name in terms)
         scaled = "" if fit.model.settings.scaling == "none" else ", centred and scaled"
         first, second = fit.model.preprocessor.schema.numeric
+        named = f" x₁ and x₂ are “{first}” and “{second}”{scaled}."
+        named = "" if (first, second, scaled) == ("x₁", "x₂", "") else named
         drawn = f" {len(rows):,} of the rows are drawn." if len(rows) < len(fit.x) else ""
         folded = " x and −x lift to one place, so this suits rings around the origin."
         hint = folded if errors > _MANY_ERRORS * taught.sum() else ""
         self.verdict.say(
             f"f = {formula}".replace("+ -", "− ").replace("= -", "= −"),
             f"The curve on the canvas is a flat plane here, with {counted(errors, 'row')} on its "
-            f"wrong side. x₁ and x₂ are “{first}” and “{second}”{scaled}. Drag to turn."
-            f"{hint}{drawn}",
+            f"wrong side.{named} Drag to turn.{hint}{drawn}",
         )
         weights = dict(zip(("w1", "w2", "w3"), cut.w.tolist(), strict=True))
         self.report({**weights, "b": float(cut.b), "errors": errors})

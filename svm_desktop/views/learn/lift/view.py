@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from svm_desktop.views.canvas.frame import Frame, as_array
+from svm_desktop.views.canvas.legend import Legend
 from svm_desktop.views.learn.lift.space import Camera, SpaceLayer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
@@ -33,6 +34,8 @@ class SpaceView(Plot):
         frame = Frame()
         super().__init__("Feature space", appearance, viewBox=frame)
         self.frame, self.layer = frame, SpaceLayer(frame, appearance, 0)
+        self.key = Legend(appearance)
+        self.put_above(self.key)
         for side in ("left", "bottom"):
             self.hideAxis(side)
         frame.setAspectLocked(True)
