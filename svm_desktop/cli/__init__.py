@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -21,6 +22,8 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows would have no γ.
     try:
         if words and words[0] in COMMANDS:
             _run_command(words[0], words[1:])
@@ -28,6 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _open_window(words)
     except SvmError as error:
         _say("error", error)
+        return 1
+    except MemoryError:
+        _say("error", "There is not enough free memory; use fewer rows or columns.")
         return 1
     except KeyboardInterrupt:
         _say("error", "Interrupted.")

@@ -18,6 +18,11 @@ class KernelChoice:
     formula: str
     parameters: tuple[str, ...]
 
+    @property
+    def adjective(self) -> str:
+        """The title within a sentence."""
+        return self.title if self.title == "Gaussian" else self.title.lower()
+
 
 KERNELS = {
     "linear": KernelChoice("Linear", "u·v", ()),
@@ -158,8 +163,8 @@ class Settings:
                 value = getattr(Settings, name)  # Unused by this kernel, so ignored.
             object.__setattr__(self, name, value)
         object.__setattr__(self, "class_weight", _checked_weights(self.class_weight))
-        if not isinstance(self.seed, numbers.Integral) or self.seed < 0:
-            raise InputError(f"seed must be a whole number from 0 up, not {self.seed!r}.")
+        if not isinstance(self.seed, numbers.Integral) or not 0 <= int(self.seed) < 2**64:
+            raise InputError(f"seed must be a whole number from 0 to 2⁶⁴ − 1, not {self.seed!r}.")
         if self.probability not in (True, False):
             raise InputError(f"probability must be True or False, not {self.probability!r}.")
         object.__setattr__(self, "seed", int(self.seed))

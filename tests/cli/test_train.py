@@ -1,3 +1,4 @@
+import io
 import json
 import sys
 
@@ -139,3 +140,16 @@ def test_an_error_is_one_line(flags, said, capsys, tmp_path, monkeypatch):
     assert output.out == ""
     assert said in output.err
     assert len(output.err.splitlines()) == 1
+
+
+def test_a_pipe_in_a_legacy_code_page_gets_the_results_as_utf_8(monkeypatch):
+    pipe = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", pipe)
+    assert main(["train", str(IRIS)]) == 0
+    assert "γ = 0.25" in pipe.buffer.getvalue().decode()
+
+
+@pytest.mark.parametrize("flags", [["--seed", str(2**64)], ["--tune", "--sample", "-5"]])
+def test_a_value_that_a_project_cannot_hold_is_refused_before_saving(flags, tmp_path, capsys):
+    assert main(["train", str(IRIS), *flags, "--save", str(tmp_path / "a.svmproj")]) == 1
+    assert "must be" in capsys.readouterr().err and not list(tmp_path.iterdir())

@@ -69,6 +69,8 @@ class SearchPlan:
             raise InputError(f"The score must be one of {quoted_names(SCORES)}.")
         if self.axis == "C" or self.axis not in {*NUMBERS, None}:
             raise InputError(f"The second axis must be gamma, degree or coef0, not {self.axis!r}.")
+        if self.sample is not None and not 0 < self.sample < 2**62:
+            raise InputError(f"The sample must be a number of rows above 0, not {self.sample}.")
         _check_size(len(self.c_values), len(self.values) if self.axis else 1)
         object.__setattr__(self, "c_values", _ascending("C", self.c_values))
         object.__setattr__(self, "values", _ascending(self.axis or "gamma", self.values))
