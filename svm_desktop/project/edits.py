@@ -18,6 +18,7 @@ from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.wording import parse_number
 from svm_desktop.data.generators import generate
 from svm_desktop.data.labels import encode_labels
+from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project.state import Project, palette_for
 
 
@@ -107,8 +108,13 @@ def regenerate(project: Project, **changes: Any) -> Project:
         return project
     recipe = replace(project.source.recipe, **changes)
     table = generate(recipe).set_axis(np.arange(recipe.size) + project.next_id)
+    # A column added since, to group replicates, is gone with the rows.
+    roles = project.roles
+    features = tuple(name for name in roles.features if name in table)
+    label = roles.label if roles.label in table else None
+    roles = ColumnRoles(label, features, roles.group if roles.group in table else None)
     return replace(
-        _with_table(project, table),
+        _with_table(replace(project, roles=roles), table),
         source=replace(project.source, recipe=recipe),
         next_id=project.next_id + recipe.size,
         excluded=frozenset(),

@@ -85,7 +85,8 @@ def score_nested(
             best = tune(training, settings, plan, step.part(0, 0.95), scheduler)
         except CannotSplitError:
             # Too few rows are left to search on. The tuned values would bring the test rows in.
-            best = replace(settings, C=Settings.C, gamma=Settings.gamma)
+            searched = {"C", "gamma", plan.axis or "C"}
+            best = replace(settings, **{name: getattr(Settings, name) for name in searched})
         return fit_model(training, best, progress=step.part(0.95, 1))
 
     return cross_validate(exam, tuned_model, progress)

@@ -6,6 +6,7 @@ from svm_desktop.data.generators import SHAPES
 from svm_desktop.project import edits
 from svm_desktop.project.history import History
 from svm_desktop.project.starters import generated_project, sample_project
+from svm_desktop.project.validation_edits import add_group_column
 from svm_desktop.project.view import ViewSettings, first_view, fitted_view
 
 
@@ -89,3 +90,9 @@ def test_a_view_lets_go_of_what_the_project_has_lost(penguins):
     assert (fitted.held_row, fitted.machine) == (None, None)
     assert "year" not in (fitted.x, fitted.y)
     assert fitted_view(view, edits.set_features(penguins, ["island"])).kind == "principal"
+
+
+def test_a_fresh_draw_forgets_the_group_column_of_the_old_rows():
+    grouped = add_group_column(generated_project("moons", 20), np.arange(20) // 2)
+    assert grouped.dataset().groups.max() == 9
+    assert edits.regenerate(grouped, seed=1).dataset().groups is None
