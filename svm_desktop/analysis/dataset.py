@@ -65,18 +65,18 @@ def make_dataset(table: Any, labels: Any, groups: Any = None) -> Dataset:
     classes, codes = encode_labels(labels)
     if len(codes) != len(features):
         raise InputError(f"X has {len(features):,} rows, but y has {len(codes):,} labels.")
-    numbered = None if groups is None else _number_groups(groups, len(codes))
-    return Dataset(features, classes, codes, numbered)
-
-
-def _number_groups(groups: Any, row_count: int) -> Ints:
+    if groups is None:
+        return Dataset(features, classes, codes)
     names = np.asarray(groups, dtype=object)
-    if names.shape != (row_count,):
-        raise InputError(f"groups must name one group for each of the {row_count:,} rows.")
+    if names.shape != codes.shape:
+        raise InputError(f"groups must name one group for each of the {len(codes):,} rows.")
+    return Dataset(features, classes, codes, number_groups(names))
+
+
+def number_groups(names: pd.Series | np.ndarray) -> Ints:
+    """From 0. A row that names no group is a sample of its own."""
     numbers, found = pd.factorize(names)
-    alone = numbers < 0  # A row that names no group is a sample of its own.
-    numbers[alone] = len(found) + np.arange(alone.sum())
-    return numbers
+    return np.where(numbers < 0, len(found) - 1 + np.cumsum(numbers < 0), numbers)
 
 
 def _closed_up(

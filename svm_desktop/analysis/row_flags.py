@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.contracts.arrays import Bools, Ints
-from svm_desktop.contracts.wording import format_number, quoted_names
+from svm_desktop.contracts.wording import format_number, quoted_names, shortlist
 from svm_desktop.data.features import Features
 from svm_desktop.data.preprocessing import Preprocessor
 
@@ -54,12 +54,7 @@ def _flag(title: str, cells: Bools, columns: Sequence[str], details: Sequence[st
     # Rows that are flagged in the same columns share one text.
     patterns, _ = pd.factorize(np.array(list(map(bytes, np.packbits(cells[rows], axis=1))), object))
     firsts = rows[np.unique(patterns, return_index=True)[1]]
-    texts = [f"{title}: {_listed(np.flatnonzero(cells[row]), details)}" for row in firsts]
+    flagged = ([details[at] for at in np.flatnonzero(cells[row]).tolist()] for row in firsts)
+    texts = [f"{title}: {shortlist(names, _COLUMNS_NAMED)}" for names in flagged]
     where = quoted_names(columns[place] for place in np.flatnonzero(cells.any(axis=0)).tolist())
     return Flag(title, rows, np.array(texts, object)[patterns], f"{title} ({where})")
-
-
-def _listed(places: Ints, details: Sequence[str]) -> str:
-    named = ", ".join(details[place] for place in places[:_COLUMNS_NAMED])
-    more = len(places) - _COLUMNS_NAMED
-    return f"{named} and {more:,} more" if more > 0 else named

@@ -16,7 +16,7 @@ from svm_desktop.cli.arguments import refuse_to_replace
 from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import add_reading, batch_labels, read_file
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.contracts.wording import counted
+from svm_desktop.contracts.wording import counted, system_reason
 from svm_desktop.data.reading import Like
 from svm_desktop.data.writing import csv_chunks, write_csv
 from svm_desktop.export.predictions import prediction_table
@@ -68,14 +68,15 @@ def run(arguments: argparse.Namespace) -> None:
 def _print_table(chunks: Iterable[str]) -> None:
     """The same text as a file would get. The reader may stop early, as `head` does."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+        sys.stdout.reconfigure(newline="")
     try:
         sys.stdout.writelines(chunks)
         sys.stdout.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exit flushes again.
         if not isinstance(error, BrokenPipeError):
-            raise SvmError(f"The predictions could not be written: {error.strerror}.") from error
+            message = f"The predictions could not be written: {system_reason(error)}."
+            raise SvmError(message) from error
 
 
 def _summary(prediction: Prediction) -> str:

@@ -12,7 +12,6 @@ from typing import Literal
 import pandas as pd
 
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data import lookalikes
 from svm_desktop.data.reading import Imported, Like, ReadOptions, import_table
 from svm_desktop.data.reading.options import NUMBER, SEPARATORS, TEXT
@@ -84,7 +83,7 @@ def batch_labels(
     if arguments.merge_labels:
         labels, merges = lookalikes.merge_labels(labels, merges), {}
     if unseen := lookalikes.unseen_labels(labels, classes):
-        message = f"Training never saw {quoted_names(unseen)}, so those rows count as wrong."
+        message = lookalikes.describe_unseen(unseen)
         if merges:
             message += f" {lookalikes.describe_lookalikes(merges)} --merge-labels joins them."
         warnings.warn(message, stacklevel=2)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.wording import system_reason
 
 
 @contextmanager
@@ -24,10 +25,8 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             with _replacing(target) as file:
                 yield file
     except OSError as error:
-        reason = (error.strerror or str(error)).rstrip(".")
-        raise SvmError(
-            f"“{Path(path).name}” could not be saved: {reason[:1].lower()}{reason[1:]}."
-        ) from error
+        message = f"“{Path(path).name}” could not be saved: {system_reason(error)}."
+        raise SvmError(message) from error
 
 
 @contextmanager

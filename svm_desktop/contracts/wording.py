@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from svm_desktop.contracts.errors import InputError
 
@@ -50,9 +50,23 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def listed(items: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def shortlist(items: Sequence[str], most: int = _NAMES_LISTED) -> str:
+    """The first few, and how many more there are."""
+    more = len(items) - most
+    return listed([*items[:most], f"{more:,} more"] if more > 0 else items)
+
+
 def quoted_names(names: Iterable[object]) -> str:
     """A list short enough for a sentence."""
-    quoted = [f"“{format_value(name)}”" for name in names]
-    if len(quoted) > _NAMES_LISTED:
-        return f"{', '.join(quoted[:_NAMES_LISTED])} and {len(quoted) - _NAMES_LISTED:,} more"
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return shortlist([f"“{format_value(name)}”" for name in names])
+
+
+def system_reason(error: OSError) -> str:
+    """Completes "could not be opened: …"."""
+    reason = (error.strerror or str(error)).rstrip(".")
+    return reason[:1].lower() + reason[1:]

@@ -41,6 +41,10 @@ def unseen_labels(labels: pd.Series, classes: Iterable[Hashable]) -> list[Hashab
     return [label for label in labels.dropna().unique().tolist() if label not in known]
 
 
+def describe_unseen(labels: Iterable[Hashable]) -> str:
+    return f"Training never saw {quoted_names(labels)}, so those rows count as wrong."
+
+
 def describe_lookalikes(merges: Mapping[str, str]) -> str:
     verb = "differs" if len(merges) == 1 else "differ"
     return (

@@ -121,7 +121,7 @@ def _notes(fit: Fit, splits: dict[str, Split]) -> list[str]:
     model, settings = fit.model, fit.project.settings
     notes = convergence_notes(model)
     if not model.ensemble.kernel.has_feature_space:
-        title = KERNELS[settings.kernel].title.lower()
+        title = KERNELS[settings.kernel].adjective
         notes.append(f"This {title} kernel can have several optima; scikit-learn may find another.")
     if any(machine.bounded.all() for machine in model.ensemble.machines):
         notes.append(

@@ -11,6 +11,7 @@ import pandas as pd
 
 from svm_desktop.analysis.advice.giveaway import giveaway_columns
 from svm_desktop.analysis.advice.twins import twin_groups
+from svm_desktop.analysis.dataset import number_groups
 from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.exam import split_exam
 from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
@@ -239,7 +240,7 @@ def _likely_groups(fit: Fit, progress: Progress) -> Iterator[tuple[str | None, I
     project, table = fit.project, fit.project.table
     for name, reason in project.source.left_out.items():
         if reason in (ID, MANY_VALUES) and name in table and name != project.roles.label:
-            yield name, _numbered(table[name])
+            yield name, number_groups(table[name])
     twins = twin_groups(fit.dataset, progress)
     count = twins.max() + 1
     if count > (1 - _TWIN_SHARE / 2) * len(table):
@@ -247,18 +248,12 @@ def _likely_groups(fit: Fit, progress: Progress) -> Iterator[tuple[str | None, I
     for name, column in table.items():
         progress.check()
         if name != project.roles.label and column.dtype.kind != "f":
-            groups = _numbered(column)
+            groups = number_groups(column)
             pairs = len(pd.unique(groups * count + twins))
             if min(count, groups.max() + 1) >= _SAME_GROUPING * pairs:
                 yield name, groups
                 return
     yield None, twins
-
-
-def _numbered(column: pd.Series) -> Ints:
-    """As a group column: a row with a gap there is alone."""
-    numbers, named = pd.factorize(column)
-    return np.where(numbers < 0, len(named) - 1 + np.cumsum(numbers < 0), numbers)
 
 
 def _scored_in_groups(fit: Fit, groups: Ints, progress: Progress) -> HeldOut | None:

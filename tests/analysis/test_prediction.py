@@ -62,7 +62,7 @@ def test_each_row_gets_its_own_flags(model, penguins):
             2: "far outside the training range: bill_length_mm (32.1 to 59.6)",
             5: "far outside the training range: body_mass_g (2700 to 6300)",
         },
-        {4: "empty cell filled in: bill_depth_mm, island"},
+        {4: "empty cell filled in: bill_depth_mm and island"},
     ]
     texts = predict_rows(model, rows).flag_texts
     assert texts[0] == "" and texts[5].startswith("unseen category: island; far outside")

@@ -11,9 +11,10 @@ import pandas as pd
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import format_value, quoted_names
+from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.features import read_features
 from svm_desktop.data.labels import NO_LABEL, encode_labels
+from svm_desktop.data.lookalikes import describe_unseen
 from svm_desktop.data.splits import Fold, Split, Validation, split_rows
 
 
@@ -68,6 +69,6 @@ def separate_exam(dataset: Dataset, table: pd.DataFrame, label: str, name: str) 
     known |= {format_value(value): len(known) + at for at, value in enumerate(unseen)}
     recode = np.array([*(known[format_value(value)] for value in found), NO_LABEL], dtype=np.intp)
     graded = Dataset(features, np.array([*dataset.classes, *unseen], dtype=object), recode[codes])
-    note = f"Training never saw {quoted_names(unseen)}, so those rows count as wrong."
+    note = describe_unseen(unseen) if unseen else ""
     fold = Fold(dataset.labelled, graded.labelled)
-    return Exam(dataset, graded, (fold,), f"the test file “{name}”", note if unseen else "")
+    return Exam(dataset, graded, (fold,), f"the test file “{name}”", note)

@@ -85,8 +85,7 @@ def describe(result: SearchResult) -> str:
 
 
 def kernel_name(result: SearchResult) -> str:
-    title = KERNELS[result.settings.kernel].title
-    return title if result.settings.kernel == "rbf" else title.lower()
+    return KERNELS[result.settings.kernel].adjective
 
 
 def cell_table(results: Sequence[SearchResult]) -> pd.DataFrame:

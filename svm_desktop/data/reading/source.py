@@ -12,6 +12,7 @@ import chardet
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_FILE_BYTES
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import system_reason
 from svm_desktop.data.reading.sizes import refuse_bytes
 
 _PIECE = 2**18
@@ -25,8 +26,7 @@ def file_bytes(path: Path) -> bytes:
             # A pipe has no size, so it is cut off just past the limit.
             raw = file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        reason = (error.strerror or str(error)).lower()
-        raise InputError(f"“{path.name}” could not be opened: {reason}.") from error
+        raise InputError(f"“{path.name}” could not be opened: {system_reason(error)}.") from error
     refuse_bytes(len(raw), f"“{path.name}”")
     return raw
 

@@ -12,7 +12,13 @@ from svm_desktop.analysis.fitting import TOLERANCE, class_weights
 from svm_desktop.analysis.search.result import ranked
 from svm_desktop.analysis.search.tables import describe, kernel_name, score_name
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
-from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
+from svm_desktop.contracts.wording import (
+    counted,
+    format_number,
+    format_percent,
+    format_value,
+    listed,
+)
 from svm_desktop.export.report.findings import Findings
 from svm_desktop.project.fit import Fit
 
@@ -72,13 +78,15 @@ def preprocessing(fit: Fit) -> Iterator[str]:
 def _model(fit: Fit) -> Iterator[str]:
     model, settings = fit.model, fit.model.settings
     kernel = KERNELS[settings.kernel]
-    title = kernel.title if settings.kernel == "rbf" else kernel.title.lower()
     values = [
         f"{NUMBERS[name].symbol} = {format_number(getattr(model.ensemble.kernel, name))}"
         for name in kernel.parameters
     ]
     values.append("a hard margin" if settings.hard_margin else f"C = {format_number(settings.C)}")
-    yield f"The model used the {title} kernel K(u, v) = {kernel.formula}, with {_listed(values)}."
+    yield (
+        f"The model used the {kernel.adjective} kernel K(u, v) = {kernel.formula}, "
+        f"with {listed(values)}."
+    )
     if settings.gamma == "scale" and "gamma" in kernel.parameters:
         yield "The value of γ was 1 / (number of encoded features × their variance)."
     if settings.class_weight is not None and not settings.hard_margin:
@@ -104,7 +112,7 @@ def weighting(fit: Fit) -> str:
     if not isinstance(fit.model.settings.class_weight, Mapping):
         return "in inverse proportion to class size"
     weights = zip(fit.model.classes, class_weights(fit.model.settings, fit.dataset), strict=True)
-    return _listed([f"{format_number(by)} for “{format_value(name)}”" for name, by in weights])
+    return listed([f"{format_number(by)} for “{format_value(name)}”" for name, by in weights])
 
 
 def multiclass_form(fit: Fit) -> str:
@@ -135,7 +143,7 @@ def _tuning(findings: Findings) -> Iterator[str]:
         yield "The values used are not those of the best cell."
     if others := [kernel_name(other) for other in ranked(findings.searches) if other is not own[0]]:
         noun = "kernel was" if len(others) == 1 else "kernels were"
-        yield f"The {_listed(others)} {noun} tuned on the same folds for comparison."
+        yield f"The {listed(others)} {noun} tuned on the same folds for comparison."
 
 
 def _scores(findings: Findings) -> Iterator[str]:
@@ -166,10 +174,6 @@ def _scores(findings: Findings) -> Iterator[str]:
         yield "Not every fit behind these scores converged, so they are approximate."
     if (graded := findings.probabilities) is not None:
         yield f"Held-out log loss was {graded.log_loss:.3f} and the Brier score {graded.brier:.3f}."
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _was(count: int) -> str:

@@ -12,13 +12,19 @@ from svm_desktop.analysis.evaluation.tables import (
     CLASS_MEASURES,
     class_table,
     format_interval,
+    format_measure,
     format_score,
-    format_share,
 )
 from svm_desktop.analysis.search.result import ranked
 from svm_desktop.analysis.search.tables import cell_name
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
-from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
+from svm_desktop.contracts.wording import (
+    counted,
+    format_number,
+    format_percent,
+    format_value,
+    shortlist,
+)
 from svm_desktop.export.report.findings import Findings
 from svm_desktop.export.report.methods import multiclass_form, weighting
 from svm_desktop.project.fit import Fit
@@ -104,8 +110,7 @@ def feature_tables(fit: Fit) -> list[Table]:
     for name, kept, cells in zip(
         learned.schema.text, learned.categories, features.texts, strict=True
     ):
-        more = len(kept.words) - _MOST_WORDS
-        words = ", ".join(kept.words[:_MOST_WORDS]) + (f" and {more:,} more" if more > 0 else "")
+        words = shortlist(kept.words, _MOST_WORDS)
         commonest = kept.words[kept.commonest] if kept.words else ""
         text.append([name, words, commonest, f"{(cells.codes < 0).sum():,}"])
     return [
@@ -168,7 +173,11 @@ def score_facts(findings: Findings, held_out: HeldOut) -> Facts:
 
 def class_scores(held_out: HeldOut) -> Table:
     classes = [
-        [line["class"], f"{line['rows']:,}", *(format_share(line[name]) for name in CLASS_MEASURES)]
+        [
+            line["class"],
+            f"{line['rows']:,}",
+            *(format_measure(name, line[name]) for name in CLASS_MEASURES),
+        ]
         for line in class_table(held_out).to_dict("records")
     ]
     return Table("By class", ["Class", "Rows", *map(str.capitalize, CLASS_MEASURES)], classes)

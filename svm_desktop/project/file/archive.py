@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import system_reason
 from svm_desktop.project.file.arrays import CHUNK_BYTES, ArrayWriter
 from svm_desktop.project.file.damage import Damage, require
 
@@ -60,8 +61,7 @@ def read_archive(path: Path, progress: Progress) -> tuple[dict[str, Any], bytear
         with path.open("rb") as file:
             return _read_members(file, path, progress)
     except OSError as error:
-        reason = (error.strerror or "it is unreadable").lower()
-        raise InputError(f"“{path.name}” could not be opened: {reason}.") from error
+        raise InputError(f"“{path.name}” could not be opened: {system_reason(error)}.") from error
 
 
 def _read_members(
