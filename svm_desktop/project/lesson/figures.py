@@ -74,7 +74,7 @@ class Moment:
         if (evaluation := self.evaluation) is not None:
             yield "held_out", float(evaluation.plain.accuracy)
             yield "guessing", float(evaluation.plain.guessing)
-            yield "nested", evaluation.nested and float(evaluation.nested.accuracy)
+            yield "nested", float(evaluation.nested.accuracy) if evaluation.nested else None
 
     def _of_search(self) -> Found:
         if (search := self.search) is not None and search.best is not None:

@@ -47,8 +47,8 @@ class Knobs(QWidget):
         return box
 
     def _choose(self, name: str, value: str) -> None:
-        change = partial(edits.set_settings, **{name: value})
-        self._shell.workspace.edit(f"Change the {CHOICES[name].symbol.lower()}", change)
+        label = f"Change the {CHOICES[name].symbol.lower()}"
+        self._shell.workspace.edit(label, lambda old: edits.set_settings(old, **{name: value}))
 
     def _refresh(self) -> None:
         settings, fit = self._shell.trainer.target.settings, self._shell.trainer.fit

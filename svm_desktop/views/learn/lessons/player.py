@@ -116,7 +116,7 @@ class Player(QObject):
 
     @property
     def _following(self) -> Path | None:
-        return self.lesson and dict(pairwise(bundled_lessons())).get(self.lesson.path)
+        return dict(pairwise(bundled_lessons())).get(self.lesson.path) if self.lesson else None
 
     def _turn(self, by: int) -> None:
         assert self.lesson is not None
