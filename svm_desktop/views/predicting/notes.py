@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 
 from svm_desktop.analysis.calibrating import calibration_notes
-from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data import lookalikes
 from svm_desktop.project import edits
 from svm_desktop.views.shell.notices import Notice
@@ -46,7 +45,7 @@ def batch_notices(predictor: Predictor, batch: Batch, use: Callable[[Batch], Non
     strangers = prediction.truth == len(classes)
     if strangers.any():
         labels = batch.table[fit.project.roles.label][strangers].drop_duplicates()
-        text = f"Training never saw {quoted_names(labels)}, so those rows count as wrong."
+        text = lookalikes.describe_unseen(labels)
         if merges := lookalikes.match_lookalikes(labels, classes):
             merge = partial(use, batch.merged(merges))
             text = f"{lookalikes.describe_lookalikes(merges)} Those rows count as wrong."

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tables import cell_name, kernel_name, score_with_error
 from svm_desktop.contracts.parameters import KERNELS
-from svm_desktop.contracts.wording import format_seconds
+from svm_desktop.contracts.wording import format_seconds, listed
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.tune.card import Card
 from svm_desktop.views.tune.choosing import Chooser
@@ -129,7 +129,7 @@ def _verdict(results: list[SearchResult]) -> str:
     close = [kernel_name(result) for result in results[1:] if result.best_score >= bar]
     lead = "leads by more than one standard error"
     if close:
-        others = " and ".join(filter(None, [", ".join(close[:-1]), close[-1]]))
+        others = listed(close)
         lead = f"leads, but {others} {'is' if len(close) == 1 else 'are'} within one standard error"
     return (
         f"The {kernel_name(first)} kernel {lead}. "
