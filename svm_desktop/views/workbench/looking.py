@@ -95,5 +95,5 @@ class Looking(QObject):
         self._equal.setChecked(view.equal_axes)
         self._equal.setEnabled(view.kind != "margin")
         holding = view.held_row is not None
-        self._held.setChecked(holding and (len(selection) != 1 or selection[0] == view.held_row))
+        self._held.setChecked(holding and (len(selection) != 1 or view.held_row in selection))
         self._held.setEnabled(view.kind == "features" and (holding or len(selection) == 1))
