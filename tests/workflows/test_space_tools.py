@@ -283,7 +283,8 @@ def test_a_pinned_model_stays_while_the_current_one_moves(app):
     assert "logistic_accuracy" not in tool.facts and "pinned_few" in tool.facts
     app.page("Boundary")
     assert use(app, COMPARE).facts["pinned_accuracy"] == first
-    press(app, "Unpin")
+    assert tool.facts["logistic"] and tool.facts["generative"]
+    press(app, "Unpin", "Logistic regression", "Gaussian per class")
     assert [card.title.text() for card in tool.maps.shown] == ["Current SVM"]
 
 
