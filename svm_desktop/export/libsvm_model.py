@@ -31,6 +31,8 @@ def libsvm_paths(path: Path) -> tuple[Path, ...]:
 
 
 def check_libsvm_holds(model: Model) -> None:
+    if model.settings.kernel not in _KERNEL_TYPES:
+        raise CannotHoldError(f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”.")
     form = model.ensemble.scheme.name
     if form != "ovo" and len(model.classes) > 2:
         raise CannotHoldError(

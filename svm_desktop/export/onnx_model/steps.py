@@ -11,6 +11,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import class_signs
 from svm_desktop.data.preprocessing import UNSEEN, Preprocessor
 from svm_desktop.export.onnx_model.graph import Graph
+from svm_desktop.export.outcome import CannotHoldError
 from svm_desktop.solver.calibration import SUREST, Calibration
 from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.multiclass import Scheme
@@ -52,6 +53,8 @@ def decision_values(graph: Graph, model: Model, x: str) -> str:
 
 
 def _kernel_values(graph: Graph, kernel: Kernel, vectors: np.ndarray, x: str) -> str:
+    if kernel.name not in ("rbf", "poly", "sigmoid"):
+        raise CannotHoldError(f"The ONNX export cannot hold the kernel “{kernel.name}”.")
     if kernel.name == "rbf":
         centre = vectors.mean(axis=0)  # Far from the origin, the expanded square would cancel.
         u, v = graph("Sub", x, centre), vectors - centre

@@ -1,0 +1,95 @@
+"""Remakes the manual's pictures from the real window: python -m tests.manual.screenshots"""
+
+import os
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QToolButton
+
+from svm_desktop.contracts.resources import resource_path
+from tests.workflows.standalone import open_window
+
+
+def workbench(app):
+    app.sample("Moons")
+    app.type_into(app.shell.panels.model.rows["C"].field, "8")
+    app.settle()
+    app.click_canvas(app.canvas.rows.marks.positions[app.canvas.rows.marks.free][0])
+
+
+def margin_view(app):
+    app.sample("Breast cancer")
+    app.choose(app.shell.pages.view_bar.kind, "Margin view")
+
+
+def tuning(app):
+    app.sample("Spirals")
+    app.click(app.named("Tune", QToolButton))
+
+
+def scores(app):
+    app.sample("Penguins")
+    app.page("Evaluate")
+
+
+def probabilities(app):
+    app.sample("Blobs")
+    app.click(app.named("Probabilities", QCheckBox))
+    app.settle()
+    app.choose(app.shell.pages.view_bar.map, "Probability")
+
+
+def predicting(app):
+    app.sample("Iris")
+    app.page("Predict")
+    QApplication.clipboard().setText(
+        "\t".join(app.project.roles.features)
+        + "\n5.0\t3.4\t1.6\t0.3\n6.0\t2.8\t4.4\t1.3\n6.2\t2.9\t4.9\t1.7\n7.1\t\t6.0\t2.2"
+    )
+    app.click(app.named("Paste rows", QToolButton))
+
+
+def playback(app):
+    app.sample("Moons")
+    app.menu("Learn", "Playback")
+    app.settle()
+    for _ in range(25):
+        app.click(app.named("Step forward", QAbstractButton))
+
+
+def lesson(app):
+    app.menu("Learn", "5. ")
+    app.settle()
+    app.click(app.named("Lift", QAbstractButton))
+    app.pause(4)
+
+
+PICTURES = (
+    workbench,
+    margin_view,
+    tuning,
+    scores,
+    probabilities,
+    predicting,
+    playback,
+    lesson,
+)
+
+
+def main():
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    for scene in PICTURES:
+        with open_window() as (app, _):
+            app.shell.appearance.set_look("light")
+            scene(app)
+            app.settle()
+            app.shell.pointer.readout.point_at(None)
+            app.window.statusBar().clearMessage()
+            path = resource_path("screenshots", f"{scene.__name__.replace('_', '-')}.png")
+            assert (
+                app.window.grab().toImage().convertedTo(QImage.Format.Format_RGB888).save(str(path))
+            )
+            print(path.name)
+
+
+if __name__ == "__main__":
+    main()
