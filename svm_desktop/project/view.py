@@ -26,6 +26,7 @@ LAYERS = {
 
 _MOST_FEATURES_FOR_A_PAIR = 5
 _ROWS_TO_CHOOSE_AXES = 1000
+_MOST_STRIPES = 8
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,19 @@ def numeric_features(project: Project) -> list[str]:
 
 
 def first_view(project: Project) -> ViewSettings:
-    """Two columns say little about many, so wider tables start on the principal plane."""
+    """The principal plane where two columns would say little: of many, or with rows in stripes."""
     count, features = len(numeric_features(project)), len(project.roles.features)
     pair_will_do = min(2, features) <= count <= _MOST_FEATURES_FOR_A_PAIR
-    return fitted_view(ViewSettings("features" if pair_will_do else "principal"), project)
+    view = fitted_view(ViewSettings("features" if pair_will_do else "principal"), project)
+    if features > 2 and view.kind == "features" and _in_stripes(project, view):
+        return replace(view, kind="principal")
+    return view
+
+
+def _in_stripes(project: Project, view: ViewSettings) -> bool:
+    rows = spread_rows(len(project.ids), _ROWS_TO_CHOOSE_AXES)
+    fewest = min(project.table[name].iloc[rows].nunique() for name in (view.x, view.y))
+    return bool(fewest <= min(_MOST_STRIPES, len(rows) / 10))
 
 
 def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:

@@ -205,3 +205,14 @@ def test_a_view_that_overflows_says_so_and_the_picture_comes_back(app):
     app.keys("Ctrl+0")
     app.settle()
     assert app.canvas.picture.drawing.surface.boundary and not app.canvas.veil.caption.text
+
+
+@pytest.mark.parametrize(("levels", "kind"), [(3, "principal"), (50, "features")])
+def test_a_table_does_not_open_on_a_few_stripes(app, tmp_path, levels, kind):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(200, 2)), columns=["u", "v"])
+    table["floor"] = random.integers(levels, size=200)
+    table["kind"] = np.where(table["floor"] >= levels / 2, "high", "low")
+    table.to_csv(tmp_path / "floors.csv", index=False)
+    app.open(tmp_path / "floors.csv")
+    assert (app.project.roles.label, app.workspace.view.kind) == ("kind", kind)

@@ -78,3 +78,12 @@ def test_help_opens_the_manual_and_follows_a_link(app):
     link.setPosition(link.position() - 3)
     app.click(pages.viewport(), pages.cursorRect(link).center())
     assert pages.toPlainText().startswith("Your first model")
+
+
+def test_the_keyboard_turns_the_pages_both_ways(app):
+    pages = app.shell.pages
+    app.keys("Ctrl+Tab")
+    assert pages.current.name == "tune"
+    app.menu("View", "Previous page")
+    app.menu("View", "Previous page")
+    assert pages.current is pages.pages[-1]

@@ -77,6 +77,9 @@ class Pages(QObject):
     def show(self, name: str) -> None:
         self.tabs.setCurrentIndex(self._index(name))
 
+    def turn(self, step: int) -> None:
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + step) % len(self.pages))
+
     def withhold(self, parts: set[str]) -> None:
         """Hide parts on every page for a while, unless the user switches them on."""
         self._withheld = set(parts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence
 
 from svm_desktop.views.shell.shell import Shell
 
@@ -14,6 +14,10 @@ _PARTS = {
     "right": ("Res&ults", "F10"),
     "table": ("&Table", "Ctrl+T"),
 }
+_TURNS = (
+    ("&Next page", 1, QKeySequence.StandardKey.NextChild),
+    ("Pre&vious page", -1, QKeySequence.StandardKey.PreviousChild),
+)
 _ROOMY = (1440, 860)
 
 
@@ -31,6 +35,9 @@ class Layout(QObject):
             action.setCheckable(True)
             self._switches[part] = action
             self._switch(part, bool(self._preferences.value(f"layout/{part}", True, bool)))
+        for order, (title, step, key) in enumerate(_TURNS, 800):
+            turn, tip = partial(shell.pages.turn, step), "Go to the neighbouring tab."
+            shell.commands.add("View", order, title, turn, tip, shortcut=key)
         tip = "Put the panels back as they were at first, and forget the last folder."
         shell.commands.add("View", 710, "Reset la&yout", self._reset, tip)
         self._window.closing.connect(self._remember)
