@@ -34,12 +34,15 @@ class Plot(pg.PlotWidget):
         self._titles = {"bottom": across, "left": up}
         self._fit_titles()
 
-    def put_above(self, key: pg.GraphicsWidget) -> None:
+    def put_above(self, key: pg.GraphicsWidget, columns: int = 1) -> None:
         """A legend in the place of the plot's title."""
         layout = self.plotItem.layout
         layout.removeItem(self.plotItem.titleLabel)
         layout.setRowMaximumHeight(0, 1000)
-        layout.addItem(key, 0, 1)
+        layout.addItem(key, 0, 1, 1, columns)
+
+    def put_beside(self, colour_bar: pg.GraphicsWidget) -> None:
+        self.plotItem.layout.addItem(colour_bar, 2, 3)
 
     def _fit_titles(self) -> None:
         room = {"bottom": self.plotItem.width() - 60, "left": self.plotItem.height() - 20}

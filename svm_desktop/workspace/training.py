@@ -30,6 +30,10 @@ class FitSource(QObject):
         self.fit = fit
 
     @property
+    def busy(self) -> bool:
+        return False
+
+    @property
     def current(self) -> Fit | None:
         """The finished fit of the target, or None."""
         fit = self.fit

@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtCore import QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -26,10 +26,10 @@ from svm_desktop.project.edits import set_settings
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.exporting import report
 from svm_desktop.views.exporting.capture import capture, plots_in
-from svm_desktop.views.exporting.drawing import Words
+from svm_desktop.views.exporting.drawing import Copies, Words
 from svm_desktop.views.exporting.exporter import Exporter
 from svm_desktop.views.exporting.figure_dialog import FigureDialog
-from svm_desktop.views.exporting.paper import FORMATS, Paper, write_figure
+from svm_desktop.views.exporting.paper import FORMATS, Paper, painted, write_figure
 from svm_desktop.views.exporting.table_dialog import TableDialog
 from svm_desktop.workspace.scores import Scores
 from tests.export.pages import Page
@@ -187,6 +187,29 @@ def test_the_readout_under_the_pointer_stays_out_of_a_figure(app):
     QTest.mouseMove(app.canvas.viewport(), app.canvas.point_of((0.5, 0.25)))
     app.wait(lambda: app.shell.pointer.readout.text)
     assert words() == plain
+
+
+def test_a_marker_is_recorded_once_for_all_its_rows(app):
+    runs = capture(app.canvas, Paper(), app.shell.appearance).runs
+    copies = [mark for run in runs for mark in run.strokes if isinstance(mark, Copies)]
+    counts = [len(mark.shifts) for mark in copies]
+    assert all(size in counts for size in np.bincount(app.project.colours))
+
+
+def test_recording_a_figure_leaves_the_sharp_picture_alone(app):
+    drawing = app.canvas.picture.drawing
+    capture(app.canvas, Paper(85, 75), app.shell.appearance)
+    app.settle()
+    assert app.canvas.picture.drawing is drawing
+
+
+def test_a_figure_begun_in_mid_training_is_of_the_finished_model(app):
+    appearance, size = app.shell.appearance, QSize(340, 230)
+    change(app, C=512)
+    dialog = FigureDialog(app.window, [app.canvas], Paper(), "png", appearance)
+    dialog.open()
+    app.settle()
+    assert painted(dialog.drawing, size) == painted(capture(app.canvas, Paper(), appearance), size)
 
 
 def test_a_size_past_the_limit_is_refused_in_the_dialog(app):

@@ -25,6 +25,7 @@ from svm_desktop.views.canvas.states import picture_state
 from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.picturing import Picture
 from svm_desktop.workspace.training import FitSource
 from svm_desktop.workspace.workspace import Workspace
@@ -67,6 +68,9 @@ class Canvas(Plot):
         self._axes: object = None
         self._marked: object = None
         self._framed = False
+        self._grid_drawn: Grid | None = None
+        # Not at once: recording a figure resizes the frame and puts it back.
+        self._reframed = Throttle(self._redraw_if_reframed, self, 0)
         self._lag = QTimer(self, singleShot=True, interval=_NOTICEABLE_LAG_MS)
         self._lay_out()
         self._lag.timeout.connect(self._show_state)
@@ -76,7 +80,7 @@ class Canvas(Plot):
         self.picture.scene_changed.connect(self._take_scene)
         self.picture.drawing_changed.connect(self._take_drawing)
         frame.sigRangeChanged.connect(self._moved)
-        frame.sigResized.connect(self.redraw_map)
+        frame.sigResized.connect(self._reframed.ask)
         appearance.changed.connect(self._take_drawing)
 
     @property
@@ -120,9 +124,9 @@ class Canvas(Plot):
 
     def redraw_map(self) -> None:
         """Also for a MapStyle whose shading has changed."""
-        columns, rows = round(self.frame.width()), round(self.frame.height())
-        if self.shown is not None and self.isVisible() and min(columns, rows) > 1:
-            grid = Grid(*self.frame.ranges, columns, rows)
+        grid = self.frame.grid
+        if self.shown is not None and self.isVisible() and min(grid.columns, grid.rows) > 1:
+            self._grid_drawn = grid
             self.picture.draw(grid, self.map_style.shading(self.shown))
 
     def frame_rows(self) -> None:
@@ -143,11 +147,8 @@ class Canvas(Plot):
         self._show_state(patient=True)
 
     def _lay_out(self) -> None:
-        layout = self.plotItem.layout
-        layout.removeItem(self.plotItem.titleLabel)
-        layout.setRowMaximumHeight(0, 1000)
-        layout.addItem(self.key, 0, 1)
-        layout.addItem(self.colour_bar, 2, 3)
+        self.put_above(self.key)
+        self.put_beside(self.colour_bar)
         # A fixed width, or the plot would shift whenever the tick labels change.
         self.getAxis("left").setWidth(self.fontMetrics().height() * 3.9)
         self.setMinimumSize(220, 180)
@@ -200,7 +201,11 @@ class Canvas(Plot):
     def _moved(self) -> None:
         if self._framed and self._adjust is None:
             self.workspace.remember_ranges(self.frame.ranges)
-        self.redraw_map()
+        self._reframed.ask()
+
+    def _redraw_if_reframed(self) -> None:
+        if self.frame.grid != self._grid_drawn:
+            self.redraw_map()
 
     def _take_drawing(self) -> None:
         drawing, style = self.picture.drawing, self.map_style

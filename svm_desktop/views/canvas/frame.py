@@ -9,10 +9,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QPolygonF
 
+from svm_desktop.analysis.picture.surface import Grid
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.theme import Appearance, Theme
 
 Ranges = tuple[float, float, float, float]
+FARTHEST = 1e303
+_ZOOM_PER_NOTCH = 0.74
+_FINEST_SHARE = 1e-13
 
 
 class Frame(pg.ViewBox):
@@ -29,6 +33,11 @@ class Frame(pg.ViewBox):
     def ranges(self) -> Ranges:
         (left, right), (bottom, top) = self.viewRange()
         return float(left), float(right), float(bottom), float(top)
+
+    @property
+    def grid(self) -> Grid:
+        """A cell for each pixel."""
+        return Grid(*self.ranges, round(self.width()), round(self.height()))
 
     @property
     def pixels_per_unit(self) -> Floats:
@@ -51,6 +60,20 @@ class Frame(pg.ViewBox):
     def pan(self, pixels: Floats) -> None:
         self.translateBy(t=(-pixels / self.pixels_per_unit).tolist())
 
+    def zoom(self, factors: Floats | float, pixel: Floats | None = None) -> None:
+        """About a pixel, or the middle. It stops where floats could not tell the pixels apart."""
+        ends = np.reshape(self.ranges, (2, 2)).T
+        centre = ends.mean(axis=0) if pixel is None else self.to_positions(pixel)
+        low, high = ends = (centre + (ends - centre) * factors).clip(-FARTHEST, FARTHEST)
+        if (high - low > np.maximum(np.abs(centre) * _FINEST_SHARE, 1 / FARTHEST)).all():
+            self.look_at(tuple(ends.T.ravel().tolist()))
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        """Over an axis, along that one alone."""
+        event.accept()
+        notches = np.clip(event.delta() / 120, -10, 10) * (1 if axis is None else np.eye(2)[axis])
+        self.zoom(_ZOOM_PER_NOTCH**notches, as_array(self.mapFromScene(event.scenePos())))
+
     def mouseClickEvent(self, event: Any) -> None:
         event.accept()
         self.clicked.emit(event)
@@ -62,6 +85,16 @@ class Frame(pg.ViewBox):
         else:
             shift = as_array(event.pos() - event.lastPos())
             self.pan(shift if axis is None else shift * np.eye(2)[axis])
+
+
+class StillFrame(Frame):
+    """Its picture always fills it, so it neither pans nor zooms."""
+
+    def pan(self, pixels: Floats) -> None:
+        pass
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        event.ignore()
 
 
 class Layer(pg.GraphicsWidget):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
@@ -24,16 +25,21 @@ class Sprite(NamedTuple):
     pale: bool = False
 
 
+class _Repeater(Protocol):
+    """The engine that records a figure."""
+
+    def repeating(self, places: Floats) -> AbstractContextManager[None]: ...
+
+
 def stamp(painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme) -> None:
     """Draw a sprite at each pixel position: from a picture on screen, as shapes in a document."""
     if not len(pixels):
         return
     if painter.paintEngine().type() != QPaintEngine.Type.Raster:
-        for x, y in pixels.tolist():
-            painter.save()
-            painter.translate(x, y)
+        painter.save()
+        with cast(_Repeater, painter.paintEngine()).repeating(pixels):
             _draw(painter, sprite, theme)
-            painter.restore()
+        painter.restore()
         return
     zoom = round(painter.deviceTransform().m11(), 2)
     pixmap = _pixmap(sprite, theme, zoom)

@@ -22,7 +22,7 @@ class State(NamedTuple):
 
 def picture_state(source: FitSource, picture: Picture) -> State:
     trainer, drawing = source if isinstance(source, Trainer) else None, picture.drawing
-    training = trainer is not None and trainer.busy
+    training = source.busy
     if not len(source.target.table):
         return State("Choose a class, then click or brush to add rows.")
     if trainer is not None and trainer.problem is not None and not training:

@@ -36,6 +36,21 @@ class Shape:
 
 
 @dataclass(frozen=True)
+class Copies:
+    """One marker's shapes, at each of many shifts."""
+
+    shapes: list[Shape]
+    shifts: list[list[float]]
+
+    def paint(self, painter: QPainter) -> None:
+        for across, down in self.shifts:
+            for shape in self.shapes:
+                painter.setPen(shape.pen)
+                painter.setBrush(shape.brush)
+                painter.drawPath(shape.path.translated(across, down))
+
+
+@dataclass(frozen=True)
 class Words:
     text: str
     font: QFont
@@ -63,7 +78,7 @@ class Bitmap:
         painter.setTransform(page)
 
 
-Stroke = Shape | Words | Bitmap
+Stroke = Shape | Copies | Words | Bitmap
 
 
 @dataclass(frozen=True)

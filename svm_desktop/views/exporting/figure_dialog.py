@@ -60,7 +60,7 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
         self.paper, self.form = paper, form
-        self._appearance = appearance
+        self._appearance, self._unfinished = appearance, False
         self._plot = Choice("Plot", "Any plot in view.", [(p, plot_name(p)) for p in plots], 16)
         self._format = Choice(
             "Format", "PDF and SVG stay sharp at any size.", FORMAT_TITLES.items()
@@ -81,6 +81,9 @@ class FigureDialog(QDialog):
         for name, field in self._fields.items():
             field.entered.connect(partial(self._take_number, name))
             field.refused.connect(self._refuse)
+        for plot in plots:
+            if isinstance(plot, Canvas):
+                plot.picture.drawing_changed.connect(self._sharpen)
         self._redraw()
 
     def accept(self) -> None:
@@ -163,9 +166,15 @@ class FigureDialog(QDialog):
         self.form = CLIPBOARD
         self.accept()
 
+    def _sharpen(self) -> None:
+        """The dialog may have opened on a model still training, or on its coarse first picture."""
+        if self._unfinished and self.isVisible():
+            self._redraw()
+
     def _redraw(self) -> None:
         plot = self._plot.value
         self.drawing: Drawing = capture(plot, self.paper, self._appearance)
+        self._unfinished = isinstance(plot, Canvas) and (plot.picture.busy or plot.source.busy)
         words = ""
         if isinstance(plot, Canvas) and plot.shown:
             halos = " Selected rows have a halo." if len(plot.workspace.selection) else ""

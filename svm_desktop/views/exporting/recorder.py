@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
@@ -23,9 +25,11 @@ from PySide6.QtGui import (
     QTransform,
 )
 
+from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.exporting.drawing import (
     FONT_PIXELS,
     Bitmap,
+    Copies,
     Run,
     Shape,
     Stroke,
@@ -35,6 +39,7 @@ from svm_desktop.views.exporting.drawing import (
 
 _CRISP_DOTS_PER_UNIT = 3
 _MOST_DOTS = 4000
+_MARKER_REACH = 20
 _Dirty = QPaintEngine.DirtyFlag
 
 
@@ -65,6 +70,21 @@ class _Engine(QPaintEngine):
         self._page = QPainterPath()
         self._page.addRect(page)
         self._clip = self._page
+        self._marker: list[Shape] | None = None
+
+    @contextmanager
+    def repeating(self, places: Floats) -> Iterator[None]:
+        """Shapes painted about the origin are noted once, for all of these places."""
+        shapes = self._marker = []
+        try:
+            yield
+        finally:
+            self._marker = None
+        to_page = self.painter().deviceTransform()
+        shifts = places @ [[to_page.m11(), to_page.m12()], [to_page.m21(), to_page.m22()]]
+        clip = self._current_clip().boundingRect().translated(-to_page.dx(), -to_page.dy())
+        beyond = abs(shifts - clip.center().toTuple()) - [clip.width() / 2, clip.height() / 2]
+        self._add(Copies(shapes, shifts[(beyond < _MARKER_REACH).all(axis=1)].tolist()))
 
     def begin(self, device: QPaintDevice) -> bool:
         return True
@@ -145,8 +165,11 @@ class _Engine(QPaintEngine):
             pen.setWidthF(pen.widthF() * math.sqrt(abs(to_page.determinant())))
         placed, reach = to_page.map(path), pen.widthF()
         extent = placed.controlPointRect().adjusted(-reach, -reach, reach, reach)
-        if extent.intersects(self._current_clip().boundingRect()):
-            self._add(Shape(placed, pen, _placed_brush(brush, to_page)))
+        shape = Shape(placed, pen, _placed_brush(brush, to_page))
+        if self._marker is not None:
+            self._marker.append(shape)
+        elif extent.intersects(self._current_clip().boundingRect()):
+            self._add(shape)
 
     def _current_clip(self) -> QPainterPath:
         return self._clip if self.painter().hasClipping() else self._page

@@ -11,9 +11,8 @@ from PySide6.QtGui import QKeyEvent
 from svm_desktop.analysis.search.plan import Cell, to_position
 from svm_desktop.analysis.search.refinement import grid_between
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import NUMBERS
-from svm_desktop.views.canvas.frame import Frame, as_array
+from svm_desktop.views.canvas.frame import StillFrame, as_array
 from svm_desktop.views.canvas.labels import Veil
 from svm_desktop.views.canvas.legend import ColourBar
 from svm_desktop.views.canvas.sprites import Sprite
@@ -32,11 +31,6 @@ _ARROWS = {
 _SMALLEST_DRAG = 10
 
 
-class _FixedFrame(Frame):
-    def pan(self, pixels: Floats) -> None:
-        """The grid always fills the frame."""
-
-
 class Heatmap(Plot):
     """`picked` carries a cell's place in the result, and `boxed` a finer grid to score."""
 
@@ -45,20 +39,16 @@ class Heatmap(Plot):
     confirmed = Signal()
 
     def __init__(self, appearance: Appearance) -> None:
-        frame = _FixedFrame()
+        frame = StillFrame()
         super().__init__("Grid search", appearance, viewBox=frame)
         self.frame = frame
         self.cells = CellLayer(frame, appearance)
         self.marks, self.veil = MarkLayer(self.cells, appearance), Veil(frame, appearance)
         self.key, self.colour_bar = MarkKey(appearance), ColourBar(appearance)
-        layout = self.plotItem.layout
-        layout.removeItem(self.plotItem.titleLabel)
-        layout.setRowMaximumHeight(0, 1000)
-        layout.addItem(self.key, 0, 1, 1, 3)
-        layout.addItem(self.colour_bar, 2, 3)
+        self.put_above(self.key, columns=3)
+        self.put_beside(self.colour_bar)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleDescription("Arrow keys move from cell to cell, and Enter applies one.")
-        frame.setMouseEnabled(False, False)
         frame.clicked.connect(self._click)
         frame.dragged.connect(self._drag)
         frame.sigResized.connect(self._label_axes)

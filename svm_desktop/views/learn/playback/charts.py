@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.textbook import Step
-from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
+from svm_desktop.views.canvas.frame import Frame, Layer, StillFrame, as_array, as_polygon
 from svm_desktop.views.canvas.geometry_layer import draw_arrow
 from svm_desktop.views.canvas.labels import draw_label
 from svm_desktop.views.class_styles import class_colour
@@ -21,14 +21,6 @@ from svm_desktop.views.theme import Appearance, Theme, mix
 from svm_desktop.views.widgets.text import tooltip
 
 _MOST_CURVE_POINTS = 1500
-
-
-class _StillFrame(Frame):
-    def pan(self, pixels: Floats) -> None:
-        pass
-
-    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
-        event.ignore()
 
 
 class _Drawn(Layer):
@@ -48,7 +40,7 @@ class _DrawnChart(Plot):
     picked = Signal(float)
 
     def __init__(self, name: str, tip: str, appearance: Appearance) -> None:
-        frame = _StillFrame()
+        frame = StillFrame()
         super().__init__(name, appearance, viewBox=frame)
         self.frame, self.layer = frame, _Drawn(frame, appearance, self.draw)
         self.setToolTip(tooltip(tip))
