@@ -8,19 +8,21 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.fitting import class_weights, fit_model, refit_on
+from svm_desktop.analysis.fitting import TOLERANCE, class_weights, fit_model, refit_on
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
-from svm_desktop.data.splits import CannotSplitError, Fold, Split, Validation, split_rows
+from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
 from svm_desktop.solver.calibration import HeldOutValues, fit_sigmoids
 from svm_desktop.solver.folds import own_held_out_values
 from svm_desktop.solver.threads import Crew
 
 _DOING = "Calibrating probabilities"
+_STALLED = "A fit behind the probabilities did not converge, so they are approximate."
+_SAFE_SPREAD = 30 * TOLERANCE
 
 
 def fit_calibrated(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
@@ -42,9 +44,14 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
         split = split_rows(dataset, Validation(settings.calibration), settings.seed)
     except CannotSplitError as error:
         return HeldOutValues(scheme, str(error))
-    return _values_in_one_pass(model, dataset, split, progress) or _values_fold_by_fold(
-        model, dataset, split, progress
-    )
+    # Starting from the model of all rows is quick, and safe only where the folds then forget it:
+    # their problem must have one optimum, and their values must dwarf the solver's tolerance.
+    if model.ensemble.kernel.has_feature_space:
+        found = _values_in_one_pass(model, dataset, split, progress)
+        found = found or _values_fold_by_fold(model, dataset, split, progress, warm=True)
+        if found.least_spread(progress) > _SAFE_SPREAD:
+            return found
+    return _values_fold_by_fold(model, dataset, split, progress, warm=False)
 
 
 def _values_in_one_pass(
@@ -73,14 +80,21 @@ def _values_in_one_pass(
 
 
 def _values_fold_by_fold(
-    model: Model, dataset: Dataset, split: Split, progress: Progress
+    model: Model, dataset: Dataset, split: Split, progress: Progress, *, warm: bool
 ) -> HeldOutValues:
     folds, budget = list(split), current_budget()
     parts: dict[int, HeldOutValues] = {}
+    stalled = []
 
     def hold_out(allowance: Budget, index: int) -> None:
         progress.report(len(parts) / len(folds), _DOING)
-        parts[index] = _fold_values(model, dataset, folds[index], allowance, progress.quiet())
+        (train, test), step = folds[index], progress.quiet()
+        if warm:
+            part = refit_on(model, dataset, train, allowance, step)
+        else:
+            part = fit_model(dataset.take(train), model.settings, budget=allowance, progress=step)
+        stalled.append(not part.converged)
+        parts[index] = _test_values(part, dataset, test, allowance, step)
 
     # A small fit cannot keep every core busy, so folds run side by side while memory allows.
     room = budget.memory // max(8 * len(folds[0].train) ** 2, SMALLEST_MEMORY)
@@ -91,21 +105,21 @@ def _values_fold_by_fold(
         crew.share(range(together), partial(hold_out, share), work=len(split.rows) ** 2)
     for index in range(together, len(folds)):
         hold_out(budget, index)
-    found = HeldOutValues(model.ensemble.scheme, split.note)
+    note = f"{split.note} {_STALLED}".lstrip() if any(stalled) else split.note
+    found = HeldOutValues(model.ensemble.scheme, note)
     for index in range(len(folds)):
         found.extend(parts[index])
     return found
 
 
-def _fold_values(
-    model: Model, dataset: Dataset, fold: Fold, budget: Budget, progress: Progress
+def _test_values(
+    part: Model, dataset: Dataset, test: Ints, budget: Budget, progress: Progress
 ) -> HeldOutValues:
-    part = refit_on(model, dataset, fold.train, budget, progress)
-    x = part.preprocessor.transform(dataset.features.take(fold.test))
+    x = part.preprocessor.transform(dataset.features.take(test))
     found = HeldOutValues(part.ensemble.scheme)
     for rows in part.batches(len(x)):
         values = part.ensemble.values(x[rows], progress, budget=budget)
-        found.add(dataset.codes[fold.test[rows]], values)
+        found.add(dataset.codes[test[rows]], values)
     return found
 
 

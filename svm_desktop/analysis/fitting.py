@@ -66,10 +66,12 @@ def fit_model(
 def refit_on(
     model: Model, dataset: Dataset, rows: Ints, budget: Budget, progress: Progress = SILENT
 ) -> Model:
-    """Train on `rows` alone, which hold every class, starting from the model of all `dataset`."""
+    """Train on `rows` alone, which hold every class, starting from the model of all `dataset`.
+
+    The other rows leave a trace, up to the solver's tolerance where there is one optimum.
+    """
     place = np.full(len(dataset.codes), -1, dtype=np.intp)
     place[rows] = np.arange(len(rows))
-    # The start leaves no trace of the other rows: the solver converges, or begins again from zero.
     start = WarmStart(model.ensemble, place[model.training_rows])
     return fit_model(
         dataset.take(rows), model.settings, start=start, budget=budget, progress=progress

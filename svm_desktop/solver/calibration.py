@@ -98,6 +98,16 @@ class HeldOutValues:
         rest = set(range(self.scheme.class_count)) - {positive} if negative is None else {negative}
         return self._gathered({positive}, machine), self._gathered(rest, machine)
 
+    def least_spread(self, progress: Progress = SILENT) -> float:
+        """The standard deviation of the machine whose values vary least."""
+        least = np.inf
+        for machine in range(len(self.scheme.sides)):
+            progress.check()
+            if len(values := np.concatenate(self.sides(machine))):
+                unit, scaled = _within_one(values)
+                least = min(least, unit * float(scaled.std()))
+        return least
+
     def _gathered(self, codes: set[int], machine: int) -> Floats:
         places = {code: np.searchsorted(self._machines[code], machine) for code in sorted(codes)}
         return np.concatenate(
@@ -129,17 +139,23 @@ def _assumed_sigmoid(positives: int, negatives: int) -> tuple[float, float, floa
     return (high - low) / 2, (high + low) / 2, np.nan
 
 
+def _within_one(values: Floats) -> tuple[float, Floats]:
+    """A unit, and the values in it. Sums and squares of a wild kernel's own would overflow."""
+    finite = np.nan_to_num(values)
+    unit = max(float(np.abs(finite).max()), 1.0)
+    return unit, finite / unit
+
+
 def _fit_sigmoid(above: Floats, below: Floats) -> tuple[float, float, float]:
     """Logistic regression on one standardised variable, by Newton's method with step halving."""
     counts = [len(above), len(below)]
     targets = np.repeat([(counts[0] + 1) / (counts[0] + 2), 1 / (counts[1] + 2)], counts)
     prior = float(np.log(targets.sum() / (1 - targets).sum()))
-    f = np.concatenate([above, below])
-    unit = max(float(np.abs(f).max()), 1.0)  # Squares of a wild kernel's values would overflow.
-    centre, spread = unit * float((f / unit).mean()), unit * float((f / unit).std())
+    unit, scaled = _within_one(np.concatenate([above, below]))
+    centre, spread = unit * float(scaled.mean()), unit * float(scaled.std())
     if spread <= 1e-9 * max(abs(centre), 1e-9):
         return 0.0, prior, 0.0
-    design = np.stack([(f - centre) / spread, np.ones(len(f))])
+    design = np.stack([(scaled - scaled.mean()) / scaled.std(), np.ones(len(scaled))])
     products, wanted = np.vstack([design[0] ** 2, design]), design @ targets
 
     def tried(line: Floats) -> tuple[float, Floats, Floats]:

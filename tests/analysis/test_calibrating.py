@@ -100,3 +100,31 @@ def test_a_reversed_slope_is_put_into_words():
     assert calibration_notes(model) == [
         "The sigmoid of “b vs a” is reversed: held-out rows tend to fall on the wrong side."
     ]
+
+
+@pytest.mark.parametrize("scaling", ["standard", "none"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"C": 2.0**-15, "gamma": 0.1},
+        {"gamma": 2.0**-15},
+        {"kernel": "sigmoid", "C": 100, "gamma": 1, "coef0": 0},
+    ],
+)
+def test_a_rows_value_owes_nothing_to_the_model_that_saw_it(options, scaling):
+    dataset, settings = make_dataset(*noise_table((140, 60))), Settings(scaling=scaling, **options)
+    expected = []
+    for train, test in k_fold(dataset, 5, 0):
+        part = fit_model(dataset.take(train), settings)
+        expected += part.scores(part.preprocessor.transform(dataset.features.take(test))).tolist()
+    expected = np.sort(np.array(expected)[:, 1])
+    found = np.concatenate(held_out_values(fit_model(dataset, settings), dataset).sides(0))
+    np.testing.assert_allclose(np.sort(found), expected, rtol=0, atol=0.01 * expected.std())
+
+
+def test_a_fold_that_stalls_is_owned_up_to(monkeypatch):
+    dataset = make_dataset(*noise_table((30, 30), apart=3))
+    model = fit_model(dataset, Settings())
+    assert calibration_notes(calibrating.calibrate(model, dataset)) == []
+    monkeypatch.setattr(type(model), "converged", False)
+    assert "did not converge" in calibration_notes(calibrating.calibrate(model, dataset))[0]

@@ -110,3 +110,10 @@ def test_one_wild_value_does_not_keep_the_fit_from_its_optimum(wild, rare):
     found = sigmoid_of(f, codes)
     line = [found.slopes[0], found.offsets[0]]
     assert loss(line) <= minimize(loss, line, method="Nelder-Mead").fun + 1e-3
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("far", [1.7e308, np.inf])
+def test_values_at_the_edge_of_floating_point_give_a_rising_sigmoid(far):
+    found = sigmoid_of(np.repeat([-far, far], [30, 10]), np.repeat([0, 1], [30, 10]))
+    assert 0 < found.slopes[0] < 1e-300 and np.isfinite(found.offsets[0])
