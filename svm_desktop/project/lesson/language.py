@@ -18,6 +18,10 @@ Figures = Mapping[str, Value]
 
 _NAME = r"[A-Za-z][A-Za-z0-9_.]*+"
 _QUOTED_FIGURE = re.compile(rf"\{{({_NAME})([^{{}}\s]*+)\}}")
+_BLOCK = re.compile(
+    r"(?P<formulas>(?:\$ .*\n)+)|(?P<list>- .*\n(?:(?!\$ ).+\n)*)|(?:(?![-$] ).+\n)+"
+)
+_SCRIPT = re.compile(r"\{[^{}]*+\}|([_^])([^\W_]+)")  # A figure's name keeps its underscores.
 _COMPARISON = re.compile(rf"({_NAME})\s*+(<=|>=|==|!=|<|>)\s*+(.+)")
 _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -84,31 +88,31 @@ def format_figure(value: Value, style: str) -> str:
 
 def to_html(text: str, figure: Callable[[str, str], str], tint: str) -> str:
     """All markup is ours: the text is escaped first. `figure(name, style)` gives a figure's."""
-    blocks = []
-    for paragraph in re.split(r"\n\s*\n", text.strip()):
-        lines = [escape(line.strip()) for line in paragraph.splitlines()]
-        if all(line.startswith("$ ") for line in lines):
-            formulas = "<br>".join(_raised_and_lowered(line[2:]) for line in lines)
-            blocks.append(
-                f'<table width="100%" cellpadding="5" bgcolor="{tint}" style="margin: 6px 0 8px 0">'
-                f'<tr><td align="center"><big>{formulas}</big></td></tr></table>'
-            )
-        elif lines[0].startswith("- "):
-            items = "".join(f"<li>{line[2:]}" if line[:2] == "- " else f" {line}" for line in lines)
-            style = "-qt-list-indent: 0; margin: 0 0 7px 16px"
-            blocks.append(f'<ul style="{style}">{items}</ul>')
-        else:
-            words = re.sub(" ([=+−]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", " ".join(lines))
-            blocks.append(f'<p style="margin: 0 0 7px 0">{words}</p>')
-    marked = "".join(re.sub(r"\*\*([^*<]+)\*\*", r"<b>\1</b>", block) for block in blocks)
+    plain = "\n".join(line.strip() for line in escape(text).splitlines()) + "\n"
+    marked = "".join(_block(found, tint) for found in _BLOCK.finditer(plain))
+    marked = re.sub(r"\*\*([^*<]+)\*\*", r"<b>\1</b>", marked)
     # Fonts draw their own ᵢ and ₁ too small to read.
     marked = re.sub(f"[{_LOWERED}]+", lambda at: f"<sub>{normalize('NFKC', at[0])}</sub>", marked)
     return _QUOTED_FIGURE.sub(lambda found: figure(found[1], found[2]), marked)
 
 
-def _raised_and_lowered(formula: str) -> str:
-    def mark(found: re.Match[str]) -> str:
-        tag = "sup" if found[1] == "^" else "sub"
-        return f"<{tag}>{found[2]}</{tag}>" if found[1] else found[0]
+def _block(found: re.Match[str], tint: str) -> str:
+    lines = found[0].splitlines()
+    if found.lastgroup == "formulas":
+        formulas = "<br>".join(_SCRIPT.sub(_raised_or_lowered, line[2:]) for line in lines)
+        return (
+            f'<table width="100%" cellpadding="5" bgcolor="{tint}" style="margin: 6px 0 8px 0">'
+            f'<tr><td align="center"><big>{formulas}</big></td></tr></table>'
+        )
+    if found.lastgroup == "list":
+        item = '<li style="margin-bottom: 3px">'
+        items = "".join(item + line[2:] if line[:2] == "- " else f" {line}" for line in lines)
+        block = f'<ul style="-qt-list-indent: 0; margin: 0 0 7px 16px">{items}</ul>'
+    else:
+        block = f'<p style="margin: 0 0 7px 0">{" ".join(lines)}</p>'
+    return re.sub(" ([=+−≥≤]) ", r"&nbsp;\1&nbsp;", block)  # No line breaks inside “α = 0”.
 
-    return re.sub(rf"{_QUOTED_FIGURE.pattern.replace('(', '(?:')}|([_^])([^\W_]+)", mark, formula)
+
+def _raised_or_lowered(found: re.Match[str]) -> str:
+    tag = "sup" if found[1] == "^" else "sub"
+    return f"<{tag}>{found[2]}</{tag}>" if found[1] else found[0]

@@ -126,7 +126,7 @@ def test_only_our_own_markup_reaches_the_screen():
         def handle_data(self, data):
             words.append(data)
 
-    text = '<img src="a.png"> **x** &amp; {-1, 1}\n\n$ a_i^2 < {a_b}\n\n- <a href="b">\n  c\n- αᵢ'
+    text = '<img src="a.png"> **x** &amp; {-1, 1}\n$ a_i^2 < {a_b}\n- <a href="b">\n  c\n- αᵢ'
     Collector().feed(to_html(text, lambda name, _: name.upper(), "#eeeeee"))
     assert " ".join(tags) == "p b table tr td big sub sup ul li li sub"
     assert "".join(words) == '<img src="a.png"> x &amp; {-1, 1}ai2 < A_B<a href="b"> cαi'
