@@ -101,6 +101,16 @@ def test_copied_rows_paste_into_a_spreadsheet(app):
     assert copied["f"].tolist() == pytest.approx(app.trainer.current.rows.f[[1, 3]])
 
 
+def test_rows_are_copied_with_the_decimal_mark_that_they_came_in(app, tmp_path):
+    app.project.table.to_csv(tmp_path / "commas.csv", sep=";", decimal=",", index=False)
+    app.open(tmp_path / "commas.csv")
+    click_cell(app, 1, "f")
+    app.keys("Ctrl+C")
+    app.settle()
+    copied = pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t", decimal=",")
+    assert copied["x"].tolist() == [app.project.table["x"].iloc[1]]
+
+
 def test_rows_selected_elsewhere_come_to_the_top_and_one_click_lists_them(app):
     table = app.shell.table
     app.workspace.select(np.array([120, 150, 180]))

@@ -78,7 +78,7 @@ def drawn(app):
 
 
 def said(page):
-    return " ".join(card.notice.text for card in page.notices)
+    return " ".join(card.notice.text for card in page.notices.cards)
 
 
 def type_ranges(app, page, c, gamma):
@@ -219,7 +219,7 @@ def test_opening_other_data_leaves_nothing_of_the_search(app, page, gate):
     app.wait(lambda: page.searches.results)
     app.sample("Iris")
     app.page("Tune")
-    assert page.invitation.isVisible() and not page.searches.results and not page.notices
+    assert page.invitation.isVisible() and not page.searches.results and not page.notices.cards
 
 
 def test_dragging_a_box_refines_there(app, tuned):

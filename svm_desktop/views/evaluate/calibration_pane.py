@@ -14,8 +14,9 @@ from svm_desktop.project import edits
 from svm_desktop.project.scoring import Evaluation
 from svm_desktop.views.evaluate.calibration_charts import ReliabilityChart, SigmoidChart
 from svm_desktop.views.evaluate.class_choice import ClassChoice
-from svm_desktop.views.evaluate.pane import Obstacle, Pane, obstacle_of
+from svm_desktop.views.evaluate.pane import Pane, obstacle_of
 from svm_desktop.views.evaluate.probability_switch import ProbabilitySwitch
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.facts import Fact, FactList
@@ -63,7 +64,7 @@ class CalibrationPane(Pane):
             layout.setColumnStretch(column, 1)
         layout.setRowStretch(1, 1)
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Notice | None:
         if self._probabilities.wanted:
             # The sigmoid does not wait for its grades, which take five times as long.
             given_up = self._graded.stopped or self._graded.problem is not None
@@ -72,7 +73,7 @@ class CalibrationPane(Pane):
                 or obstacle_of(self._probabilities.sigmoids)
                 or (obstacle_of(self._graded) if given_up else None)
             )
-        return Obstacle(
+        return Notice(
             "Probabilities say how sure each prediction is. They change no predicted class.",
             "Turn probabilities on",
             partial(self._shell.feature(ProbabilitySwitch).switch, True),

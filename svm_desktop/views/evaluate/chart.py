@@ -36,10 +36,7 @@ class Chart(Plot):
         super().__init__(name, appearance)
         self.key = Legend(appearance)
         self._draw: Callable[[], None] = lambda: None
-        layout = self.plotItem.layout
-        layout.removeItem(self.plotItem.titleLabel)
-        layout.setRowMaximumHeight(0, 1000)
-        layout.addItem(self.key, 0, 1)
+        self.put_above(self.key)
         self.plotItem.setMouseEnabled(False, False)
         self.setToolTip(tooltip(tip))
         self.setMinimumSize(160, 140)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QGridLayout
 from svm_desktop.project.scoring import Evaluation
 from svm_desktop.views.evaluate.class_choice import ClassChoice
 from svm_desktop.views.evaluate.curve_charts import PrecisionChart, RocChart
-from svm_desktop.views.evaluate.pane import Obstacle, Pane
+from svm_desktop.views.evaluate.pane import Pane
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.score_details import ScoreDetails
@@ -29,9 +30,9 @@ class CurvesPane(Pane):
         layout.setRowStretch(1, 1)
         self.choice.chosen.connect(self.refresh_soon)
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Notice | None:
         if self._curves.value is not None and not any(self._curves.value):
-            return Obstacle("Curves need held-out rows of at least two classes.")
+            return Notice("Curves need held-out rows of at least two classes.")
         return super().obstacle()
 
     def present(self, evaluation: Evaluation) -> None:

@@ -11,7 +11,7 @@ from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.project.advice import RARE
 from svm_desktop.project.scoring import Evaluation
 from svm_desktop.views.widgets.facts import Fact, FactList
-from svm_desktop.views.widgets.text import describe, emphasise, plain_label, tooltip
+from svm_desktop.views.widgets.text import describe, emphasise, plain_label, shortened, tooltip
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.scores import Scores
 
@@ -102,7 +102,6 @@ def _facts(evaluation: Evaluation) -> list[Fact]:
     sizes = evaluation.fit.dataset.class_sizes
     if sizes.min() <= RARE * sizes.max():
         name = format_value(held_out.classes[sizes.argmin()])
-        short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
         recall = metrics.recall(held_out.confusion)[sizes.argmin()]
         balanced = metrics.SCORES["balanced_accuracy"]
         tip = f"The share of held-out rows of the rarest class, “{name}”, that the model finds."
@@ -110,7 +109,7 @@ def _facts(evaluation: Evaluation) -> list[Fact]:
         fair = f"{balanced.help} Here it tells more than accuracy. Guessing gives {chance}."
         facts += [
             Fact(balanced.title, format_share(held_out.scores["balanced_accuracy"]), fair),
-            Fact(f"Recall of {short}", format_share(recall), tip),
+            Fact(f"Recall of {shortened(name, _LONGEST_NAME)}", format_share(recall), tip),
         ]
     if held_out is evaluation.nested:
         tip = "The tuned settings' own score. The same rows chose them, so it flatters."

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
@@ -11,28 +11,21 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 
 from svm_desktop.project.scoring import Evaluation
 from svm_desktop.views.plots import Plot
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.widgets.text import describe, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.derived import Derived
 from svm_desktop.workspace.scores import Scores
 
 
-class Obstacle(NamedTuple):
-    """Why there is nothing to show and, where the user can help it, a button that does."""
-
-    text: str
-    fix: str = ""
-    apply: Callable[[], object] | None = None
-
-
-def obstacle_of(derived: Derived[Any]) -> Obstacle | None:
+def obstacle_of(derived: Derived[Any]) -> Notice | None:
     if derived.value is not None:
         return None
     if derived.problem is not None:
-        return Obstacle(str(derived.problem))
+        return Notice(str(derived.problem))
     if derived.stopped:
-        return Obstacle(f"{derived.title} was cancelled.", "Start again", derived.retry)
-    return Obstacle(f"{derived.title}…")
+        return Notice(f"{derived.title} was cancelled.", "Start again", derived.retry)
+    return Notice(f"{derived.title}…")
 
 
 class Cover(QWidget):
@@ -41,7 +34,7 @@ class Cover(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.opaque = True
-        self._obstacle = Obstacle("")
+        self._obstacle = Notice("")
         self.message = plain_label(wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.button = QPushButton()
@@ -53,7 +46,7 @@ class Cover(QWidget):
         layout.addWidget(self.button, 0, Qt.AlignmentFlag.AlignCenter)
         layout.addStretch()
 
-    def show_obstacle(self, obstacle: Obstacle, opaque: bool) -> None:
+    def show_obstacle(self, obstacle: Notice, opaque: bool) -> None:
         self._obstacle, self.opaque = obstacle, opaque
         self.message.setText(obstacle.text)
         self.button.setText(obstacle.fix)
@@ -99,7 +92,7 @@ class Pane(QWidget):
         for detail in details:
             detail.changed.connect(self.refresh_soon)
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Notice | None:
         return next(filter(None, map(obstacle_of, self._details)), None)
 
     def present(self, evaluation: Evaluation) -> None:
@@ -116,13 +109,13 @@ class Pane(QWidget):
         elif trainer.current is not None:
             obstacle = obstacle_of(self.scores.plain)
         elif trainer.busy:
-            obstacle = Obstacle("Training…")
+            obstacle = Notice("Training…")
         elif not len(trainer.target.table):
-            obstacle = Obstacle("There are no rows yet. Draw some on the Boundary page.")
+            obstacle = Notice("There are no rows yet. Draw some on the Boundary page.")
         elif trainer.problem is not None:
-            obstacle = Obstacle(str(trainer.problem))
+            obstacle = Notice(str(trainer.problem))
         else:
-            obstacle = Obstacle("There is no model of these settings yet.", "Train", trainer.train)
+            obstacle = Notice("There is no model of these settings yet.", "Train", trainer.train)
         self.body.setEnabled(obstacle is None or (self._presented and not obstacle.fix))
         for plot in self.body.findChildren(Plot):
             plot.setEnabled(obstacle is None)  # An old picture must not be exported.

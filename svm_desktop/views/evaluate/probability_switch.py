@@ -13,7 +13,7 @@ from svm_desktop.contracts.wording import format_value
 from svm_desktop.project import edits
 from svm_desktop.project.fit import Fit
 from svm_desktop.views.evaluate.probability_maps import ProbabilityMap
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.text import describe
 from svm_desktop.workspace.probabilities import Probabilities

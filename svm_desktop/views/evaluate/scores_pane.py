@@ -19,7 +19,8 @@ from svm_desktop.project.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.evaluate.confusion import ConfusionMatrix
 from svm_desktop.views.evaluate.figure_table import FigureTable
-from svm_desktop.views.evaluate.pane import Obstacle, Pane, obstacle_of
+from svm_desktop.views.evaluate.pane import Pane, obstacle_of
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.score_details import ScoreDetails
@@ -57,7 +58,7 @@ class ScoresPane(Pane):
         layout.addLayout(left, 2)
         layout.addLayout(right, 3)
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Notice | None:
         return None  # The baselines fill in their own rows when they come.
 
     def present(self, evaluation: Evaluation) -> None:

@@ -8,13 +8,13 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.data.reading import Imported, Like
+from svm_desktop.data.reading import Imported
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.splits import METHODS
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.state import Project, SeparateTest
 from svm_desktop.project.validation_edits import set_test, set_validation
-from svm_desktop.views.importing.asking import read_file
+from svm_desktop.views.importing.asking import read_batch
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
@@ -59,10 +59,8 @@ class ValidationBar(QWidget):
         self._workspace.project_changed.connect(self._refresh)
 
     def ask_for_test(self) -> None:
-        project = self._workspace.project
         if path := self._shell.dialogs.to_open("Score on a test file", ["All files (*)"]):
-            like = Like(project.table, project.roles.label, project.roles.features)
-            read_file(self._shell, path, partial(self._take_test, path.name), like)
+            read_batch(self._shell, path, partial(self._take_test, path.name))
 
     def _take_test(self, name: str, imported: Imported) -> None:
         label = self._workspace.project.roles.label

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,12 +15,11 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.export.outcome import Written
 from svm_desktop.project.fit import Fit
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.question import ask
 from svm_desktop.workspace.jobs import JobSlot
 
-_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]+')
 _LONGEST_STEM = 60
 
 
@@ -59,18 +57,20 @@ class Exporter(QObject):
         kind: str,
         ending: str,
         all_files: Callable[[Path], Sequence[Path]] = lambda path: (path,),
+        also_from: Path | None = None,
     ) -> Path | None:
         """`ending` follows the data's name in the suggested file name: "report.html"."""
         source = self.shell.workspace.project.source
         stem = (source.path.stem if source.path else source.name)[:_LONGEST_STEM]
-        name = _NOT_IN_FILE_NAMES.sub("", f"{stem} {ending}").replace(" ", "_")
+        name = f"{stem} {ending}".replace(" ", "_")
         kinds = [f"{kind} (*{Path(ending).suffix})"]
         path = self.shell.dialogs.to_save(f"Export: {kind}", kinds, name)
         if path is None:
             return None
         taken = [file for file in all_files(path) if file.exists()]
-        if source.path and source.path.exists() and any(map(source.path.samefile, taken)):
-            question = f"“{source.path.name}” is the file that this data came from. Replace it?"
+        read = [file for file in (source.path, also_from) if file and file.exists()]
+        if origins := [file for file in read if any(map(file.samefile, taken))]:
+            question = f"“{origins[0].name}” is the file that this data came from. Replace it?"
         elif others := [file.name for file in taken if file != path]:
             question = f"This export also writes {quoted_names(others)}. Replace what is there?"
         else:

@@ -14,21 +14,27 @@ from svm_desktop.data.reading import AmbiguousTableError, Imported, Like, ReadOp
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.reading.origin import Origin
 from svm_desktop.views.importing.preview import Preview
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 
 Then = Callable[[Imported], object]
 OPTIONS = "Import options…"
 
 
-def read_file(shell: Shell, path: Path, then: Then, like: Like | None = None) -> None:
-    """Call `then` with the table, unless reading fails or is cancelled."""
-    shell.feature(Asking).read(Origin(path), ReadOptions(like=like), then)
+def read_batch(shell: Shell, path: Path, then: Then) -> None:
+    """Call `then` with rows read like the open table's, unless that fails or is cancelled."""
+    _read_like_open_table(shell, Origin(path), then)
 
 
-def read_clipboard(shell: Shell, then: Then, like: Like | None = None) -> None:
+def paste_batch(shell: Shell, then: Then) -> None:
     if origin := pasted(shell):
-        shell.feature(Asking).read(origin, ReadOptions(like=like), then)
+        _read_like_open_table(shell, origin, then)
+
+
+def _read_like_open_table(shell: Shell, origin: Origin, then: Then) -> None:
+    project = shell.workspace.project
+    like = Like(project.table, project.roles.label, project.roles.features)
+    shell.feature(Asking).read(origin, ReadOptions(like=like), then)
 
 
 def pasted(shell: Shell) -> Origin | None:

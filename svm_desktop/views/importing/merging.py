@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject
 from svm_desktop.data.lookalikes import describe_lookalikes, find_lookalikes
 from svm_desktop.project.edits import relabel
 from svm_desktop.project.state import Project
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 
 

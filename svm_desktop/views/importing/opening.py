@@ -18,7 +18,7 @@ from svm_desktop.data.roles import suggest_roles
 from svm_desktop.project.state import new_project
 from svm_desktop.views.importing.asking import OPTIONS, Asking, pasted
 from svm_desktop.views.shell.documents import ANY_OTHER
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.workspace.workspace import Document, new_document
 

@@ -8,7 +8,7 @@ from functools import partial
 from svm_desktop.analysis.calibrating import calibration_notes
 from svm_desktop.data import lookalikes
 from svm_desktop.project import edits
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.workspace.predicting import Batch, Predictor
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QToolButton, QVBoxLay
 
 from svm_desktop.views.predicting.results import Results
 from svm_desktop.views.predicting.row_form import RowForm
-from svm_desktop.views.shell.notices import Notice, NoticeCard
+from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import plain_label
 
@@ -32,10 +32,8 @@ class PredictPage(QWidget):
         self.message.setMargin(40)
         self.results, self.form = Results(appearance), RowForm()
         self.caption = plain_label(muted=True, wrap=True)
-        self.cards: list[NoticeCard] = []
-        self._appearance = appearance
-        self._stack, self._notices = QStackedWidget(), QVBoxLayout()
-        self._notices.setSpacing(3)
+        self.notices = NoticeList(appearance, wide=True)
+        self._stack = QStackedWidget()
         for widget in (self.message, self.results, self.form):
             self._stack.addWidget(widget)
         bar = QHBoxLayout()
@@ -46,7 +44,7 @@ class PredictPage(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 4, 4, 4)
         layout.addLayout(bar)
-        layout.addLayout(self._notices)
+        layout.addWidget(self.notices)
         layout.addWidget(self._stack, 1)
         layout.addWidget(self.caption)
         self.setAcceptDrops(True)
@@ -78,18 +76,6 @@ class PredictPage(QWidget):
     def show_message(self, text: str) -> None:
         self.message.setText(text)
         self.show_part(self.message)
-
-    def show_notices(self, notices: list[Notice]) -> None:
-        if [card.notice for card in self.cards] == notices:
-            return
-        for card in self.cards:
-            card.hide()
-            card.deleteLater()
-        self.cards = [NoticeCard(notice, self._appearance) for notice in notices]
-        for card in self.cards:
-            card.box.setDirection(card.box.Direction.LeftToRight)
-            card.box.setStretch(0, 1)
-            self._notices.addWidget(card)
 
 
 def _button(action: QAction) -> QToolButton:

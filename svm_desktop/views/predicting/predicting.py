@@ -11,10 +11,10 @@ from PySide6.QtGui import QAction
 
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.data.reading import Imported, Like
+from svm_desktop.data.reading import Imported
 from svm_desktop.data.reading.options import without_option_names
-from svm_desktop.views.importing.asking import read_clipboard, read_file
-from svm_desktop.views.predicting.handing_over import HandingOver
+from svm_desktop.views.importing.asking import paste_batch, read_batch
+from svm_desktop.views.predicting.handing_over import export_predictions
 from svm_desktop.views.predicting.notes import batch_notices, model_notices
 from svm_desktop.views.predicting.overlay import Overlay
 from svm_desktop.views.predicting.page import PredictPage
@@ -38,7 +38,6 @@ class Predicting(QObject):
         self._shell = shell
         self.predictor = Predictor(shell.workspace, shell.trainer)
         self.overlay = Overlay(shell.canvas)
-        self._handing_over = HandingOver(shell, self.predictor)
         self._listed: Prediction | None = None
         self._typing_problem: SvmError | None = None
         self._soon = Throttle(self._refresh, self, 30)
@@ -79,7 +78,8 @@ class Predicting(QObject):
         self.typing = commands.action("Type a row", self._switch_form, tip, icon="form-textbox")
         self.typing.setCheckable(True)
         tip = "Save the new rows with their predictions."
-        self.export = commands.action("Export CSV…", self._handing_over.export, tip, icon="export")
+        export = partial(export_predictions, self._shell, self.predictor)
+        self.export = commands.action("Export CSV…", export, tip, icon="export")
         return [opening, pasting, self.typing]
 
     def _show(self) -> None:
@@ -92,19 +92,15 @@ class Predicting(QObject):
             self.page.show_part(self.page.form)
             next(iter(self.page.form.fields.values()), self.page).setFocus()
 
-    def _like(self) -> Like:
-        project = self._shell.workspace.project
-        return Like(project.table, project.roles.label, project.roles.features)
-
     def _choose_file(self) -> None:
         if path := self._shell.dialogs.to_open("Rows to predict", ["All files (*)"]):
             self._read(path)
 
     def _read(self, path: Path) -> None:
-        read_file(self._shell, path, partial(self._take, path), self._like())
+        read_batch(self._shell, path, partial(self._take, path))
 
     def _paste(self) -> None:
-        read_clipboard(self._shell, partial(self._take, None), self._like())
+        paste_batch(self._shell, partial(self._take, None))
 
     def _take(self, path: Path | None, imported: Imported) -> None:
         name = path.name if path else "Pasted rows"
@@ -155,7 +151,9 @@ class Predicting(QObject):
         self.overlay.show_prediction(prediction)
         self.export.setEnabled(prediction is not None)
         notices = model_notices(self._shell) if self._active else []
-        page.show_notices(notices + (batch_notices(predictor, batch, self._use) if batch else []))
+        page.notices.show_notices(
+            notices + (batch_notices(predictor, batch, self._use) if batch else [])
+        )
         if self.typing.isChecked():
             page.show_part(page.form)
             if prediction is None or fit is None:
@@ -190,7 +188,9 @@ class Predicting(QObject):
             self.page.results.go_to(place)
 
     def _copy(self) -> None:
-        self._handing_over.copy(self.page.results.selected_frame())
+        rows, batch = self.page.results.selected_frame(), self.predictor.batch
+        if len(rows) and batch is not None:
+            self._shell.copier.copy(rows, batch.form.decimal)
 
     def _caption(self) -> None:
         text = ""

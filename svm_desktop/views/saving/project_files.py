@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 from pathlib import Path
 
@@ -12,15 +11,13 @@ from PySide6.QtGui import QKeySequence
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.project.file import SUFFIX
 from svm_desktop.views.saving.waiting import wait_for_save
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.question import ask
 from svm_desktop.workspace.saved_state import has_unsaved_work, name_of, read_document, saved_state
 from svm_desktop.workspace.saving import Saved, Saver
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import Document
-
-_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]+')
 
 
 class ProjectFiles(QObject):
@@ -108,7 +105,7 @@ class ProjectFiles(QObject):
     def _choose_path(self, document: Document, ending: str = "") -> Path | None:
         source, file = document.history.project.source, saved_state(document).file
         known = file.path if file else source.path
-        stem = _NOT_IN_FILE_NAMES.sub(" ", known.stem if known else source.name)
+        stem = known.stem if known else source.name
         kinds = [f"SVM Desktop project (*{SUFFIX})"]
         path = self._shell.dialogs.to_save("Save project", kinds, f"{stem}{ending}{SUFFIX}")
         if path is None or path.suffix.lower() == SUFFIX:

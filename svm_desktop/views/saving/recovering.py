@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QStandardPaths, QTimer
 
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.question import ask
 from svm_desktop.workspace.recovery import Recovery, RecoveryCopy, abandoned_copies

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
+
+_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]+')
 
 
 class FileDialogs:
@@ -31,7 +34,7 @@ class FileDialogs:
                 chosen.partition("*.")[2].split(")")[0].split(" ")[0]
             )
         )
-        dialog.selectFile(name)
+        dialog.selectFile(_NOT_IN_FILE_NAMES.sub("", name))
         return self._answer(dialog)
 
     def _dialog(self, title: str, filters: Sequence[str]) -> QFileDialog:

@@ -10,6 +10,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.pointer import Pointer
 from svm_desktop.views.panels import Panels
 from svm_desktop.views.shell.commands import Commands
+from svm_desktop.views.shell.copying import Copier
 from svm_desktop.views.shell.documents import Documents
 from svm_desktop.views.shell.file_dialogs import FileDialogs
 from svm_desktop.views.shell.notices import Notices
@@ -40,6 +41,7 @@ class Shell:
         stack_in(self.window.below, self.table)
         self.commands = Commands(self.window, self.appearance)
         self.notices = Notices(self.window, self.workspace, self.appearance)
+        self.copier = Copier(self.workspace.jobs, self.notices)
         self.dialogs = FileDialogs(self.window, preferences)
         self.documents = Documents(self.window, self.workspace, preferences)
         self._features: list[object] = []

@@ -19,7 +19,7 @@ from svm_desktop.analysis.search.refinement import edges_at_best, extended
 from svm_desktop.analysis.search.tables import MEASURES
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import KERNELS
-from svm_desktop.views.shell.notices import Notice, NoticeCard
+from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.tune.choosing import Chooser
 from svm_desktop.views.tune.controls import Controls
@@ -62,9 +62,8 @@ class TunePage(QWidget):
         self.ranking = Ranking(chooser, shell.appearance)
         self.invitation = plain_label(_INVITATION, muted=True, wrap=True)
         self.footer = Footer(chooser)
-        self.notices: list[NoticeCard] = []
-        self._appearance = shell.appearance
-        self._views, self._notice_box = QStackedWidget(), QVBoxLayout()
+        self.notices = NoticeList(shell.appearance, wide=True)
+        self._views = QStackedWidget()
         self._comparing = False
         self._picked_before: Cell | None = None
         self._lay_out()
@@ -105,7 +104,7 @@ class TunePage(QWidget):
             stale = bool(searches.outdated_by(result))
             self.heatmap.veil.show_state(stale, "Out of date" * stale)
         self.footer.refresh()
-        self._show_notices(remarks(searches, result, self._again, self.extend))
+        self.notices.show_notices(remarks(searches, result, self._again, self.extend))
 
     def _lay_out(self) -> None:
         for at, (title, tip) in enumerate(_TABS.items()):
@@ -127,7 +126,7 @@ class TunePage(QWidget):
         layout.addWidget(self.controls)
         layout.addLayout(bar)
         layout.addWidget(self._views, 1)
-        layout.addLayout(self._notice_box)
+        layout.addWidget(self.notices)
         layout.addWidget(self.footer)
 
     def _connect(self) -> None:
@@ -188,16 +187,3 @@ class TunePage(QWidget):
         self._comparing, result = False, self.chooser.result
         self.refresh()
         self.controls.show_plan(SearchPlan() if result is None else result.plan)
-
-    def _show_notices(self, notices: list[Notice]) -> None:
-        if notices == [card.notice for card in self.notices]:
-            return
-        for card in self.notices:
-            card.hide()
-            card.deleteLater()
-        self.notices = [NoticeCard(notice, self._appearance) for notice in notices]
-        for card in self.notices:
-            card.box.setDirection(QHBoxLayout.Direction.LeftToRight)
-            card.box.setStretch(0, 1)
-            card.box.setContentsMargins(11, 3, 8, 3)
-            self._notice_box.addWidget(card)

@@ -11,7 +11,7 @@ from svm_desktop.analysis.search.refinement import edges_at_best
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.contracts.wording import counted
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.workspace.search import Searches
 
 Action = Callable[[], None]

@@ -61,3 +61,7 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
 def menu_text(text: str) -> str:
     """For menus, buttons, check boxes and tabs."""
     return text.replace("&", "&&").replace("\t", " ").replace("\n", " ")
+
+
+def shortened(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"

@@ -8,10 +8,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QMenu
 
 from svm_desktop.contracts.wording import counted, format_value
-from svm_desktop.data.writing import clipboard_text
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.views.class_styles import class_icon
@@ -27,8 +26,6 @@ class Editing(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
         self._shell, self._workspace = shell, shell.workspace
-        self._copier = shell.workspace.jobs.slot()
-        self._copier.done.connect(self._copied)
         self._add_history()
         self._add_row_commands()
         self.row_menu = QMenu(shell.window)
@@ -118,12 +115,8 @@ class Editing(QObject):
         self._relabel.addAction("No label").triggered.connect(partial(self._relabel_as, None))
 
     def _copy(self) -> None:
-        frame = self._shell.table.selected_frame()
-        self._copier.start(lambda _: (len(frame), clipboard_text(frame)), "Copying")
-
-    def _copied(self, answer: tuple[int, str]) -> None:
-        QApplication.clipboard().setText(answer[1])
-        self._shell.notices.say(f"Copied {counted(answer[0], 'row')}.")
+        decimal = self._workspace.project.source.form.decimal
+        self._shell.copier.copy(self._shell.table.selected_frame(), decimal)
 
     def _pop_up_in_table(self, at: QPoint) -> None:
         self.row_menu.popup(self._shell.table.view.viewport().mapToGlobal(at))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from svm_desktop.contracts.errors import KernelOverflowError, NotSeparableError, SvmError
 from svm_desktop.contracts.wording import format_seconds
 from svm_desktop.project import edits
-from svm_desktop.views.shell.notices import Notice
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 
 _FINITE_C = 100.0

@@ -12,7 +12,7 @@ from svm_desktop.views.learn.controls import Verdict, stacked
 from svm_desktop.views.learn.explain.term_table import TermTable, signed
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.facts import Fact, FactList
-from svm_desktop.views.widgets.text import describe, plain_label
+from svm_desktop.views.widgets.text import describe, plain_label, shortened
 
 _TERM_HEADINGS = (
     ("αy", "The support vector's weight, with the sign of its class."),
@@ -63,9 +63,10 @@ class ExplainPanel:
         sides = model.ensemble.scheme.sides[told.machine]
         for code, own in zip(sides, (told.coef > 0, told.coef < 0), strict=True):
             name = "the rest" if code is None else format_value(model.classes[code])
-            short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
             tip = f"Σ αyK over the {counted(int(own.sum()), 'support vector')} of {name}."
-            facts.append(Fact(f"Terms of {short}", signed(terms[own].sum()), tip))
+            facts.append(
+                Fact(f"Terms of {shortened(name, _LONGEST_NAME)}", signed(terms[own].sum()), tip)
+            )
         facts.append(Fact("b", signed(told.intercept), "The same at every place."))
         facts.append(Fact("f = Σ αyK + b", signed(told.f), "The sum of the three lines above."))
         self.sums.show_facts(facts)

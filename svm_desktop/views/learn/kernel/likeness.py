@@ -124,7 +124,7 @@ class MatrixPlot(Plot):
         self.shown: tuple[Fit, SortedMatrix] | None = None
         self._cells, self._blocks = MapLayer(frame, appearance), _Blocks(frame, appearance, 0)
         self.put_above(self.key)
-        self.plotItem.layout.addItem(self.bar, 2, 3)
+        self.put_beside(self.bar)
         for side in ("left", "bottom"):
             self.hideAxis(side)
         frame.setAspectLocked(True)
