@@ -88,7 +88,9 @@ def read_features(table: Any, schema: Schema | None = None) -> Features:
 def match_columns(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
     """Where each wanted column is. Names that are numbers match by value: 1000.0 is 1000."""
     exact = {name: position for position, name in enumerate(offered)}
-    by_value = {_name_value(name): position for position, name in enumerate(offered)}
+    # A value tells nothing where two names share it, as “1.1” and “1.10” do.
+    sharing = Counter(map(_name_value, wanted)) | Counter(map(_name_value, exact))
+    by_value = {value: at for name, at in exact.items() if sharing[value := _name_value(name)] == 1}
     positions = [exact.get(name, by_value.get(_name_value(name), -1)) for name in wanted]
     missing = [name for name, position in zip(wanted, positions, strict=True) if position < 0]
     if missing:
@@ -123,7 +125,7 @@ def _name_value(name: str) -> float | str:
         value = float(name.replace(",", "."))
     except ValueError:
         return name
-    return value if np.isfinite(value) else name
+    return value if np.isfinite(value) and "_" not in name else name
 
 
 def _refuse_repeats(names: list[str]) -> None:
@@ -136,7 +138,8 @@ def _as_frame(table: Any) -> pd.DataFrame:
         return table
     if hasattr(table, "toarray"):
         table = table.toarray()
-    array = np.array(table, dtype=object) if isinstance(table, list | tuple) else np.asarray(table)
+    # Not asarray, which would drop a mask and show the values under it.
+    array = np.asanyarray(table, dtype=object if isinstance(table, list | tuple) else None)
     if array.ndim != 2:
         raise InputError(
             f"X must be a table of equally long rows, but its shape is {array.shape}; "

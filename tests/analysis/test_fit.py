@@ -134,3 +134,19 @@ def test_bad_input_is_a_value_error_that_names_the_cause(X, y, options, said):
 def test_probabilities_must_be_asked_for():
     with pytest.raises(ValueError, match="probability=True"):
         svm.fit(LINE, list("aabb")).predict_proba(LINE)
+
+
+@pytest.mark.parametrize(
+    ("trained", "offered"),
+    [(["1.1", "1.10"], ["1.1", "z"]), (["1_1", "z"], ["11", "z"]), (["1", "z"], ["1.0", "1.00"])],
+)
+def test_a_name_matches_by_value_only_where_that_is_beyond_doubt(trained, offered):
+    rows = [[0, 1], [1, 0], [2, 1], [3, 0]]
+    model = svm.fit(pd.DataFrame(rows, columns=trained), list("aabb"))
+    with pytest.raises(ValueError, match="needs"):
+        model.predict(pd.DataFrame(rows, columns=offered).assign(z=0))
+
+
+def test_a_masked_cell_is_a_missing_one():
+    X = np.ma.masked_equal([[0.0], [1.0], [-999.0], [3.0]], -999)
+    assert svm.fit(X, list("aabb")).preprocessor.low.tolist() == [0]

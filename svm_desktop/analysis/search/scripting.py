@@ -121,10 +121,13 @@ def _checked_folds(cv: Any, dataset: Dataset) -> list[Fold]:
         ) from error
     if not pairs:
         raise InputError("cv holds no folds.")
-    return [
+    folds = [
         Fold(*(_labelled_rows(rows, dataset, f"Fold {number} of cv") for rows in pair))
         for number, pair in enumerate(pairs, 1)
     ]
+    if any(np.isin(test, train).any() for train, test in folds):
+        warnings.warn("A fold of cv tests rows that it trains on, so scores flatter.", stacklevel=3)
+    return folds
 
 
 def _labelled_rows(rows: np.ndarray, dataset: Dataset, name: str) -> Ints:

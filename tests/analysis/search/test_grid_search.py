@@ -175,3 +175,9 @@ def test_a_hard_margin_without_a_solution_fails_alone():
 def test_bad_input_names_its_cause(options, cause):
     with pytest.raises(ValueError, match=cause):
         svm.grid_search(*rings(), **{"C": [1], "gamma": [1], **options})
+
+
+def test_given_folds_that_test_their_own_training_rows_are_pointed_out():
+    rows = np.arange(20)
+    with pytest.warns(UserWarning, match="tests rows that it trains on"):
+        svm.grid_search(rows[:, None], rows % 2, C=[1], gamma=[1], cv=[(rows, rows[:5])])
