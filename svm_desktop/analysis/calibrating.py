@@ -22,7 +22,7 @@ from svm_desktop.solver.threads import Crew
 
 _DOING = "Calibrating probabilities"
 _STALLED = "A fit behind the probabilities did not converge, so they are approximate."
-_SAFE_SPREAD = 30 * TOLERANCE
+_SAFE_SPREAD = 10 * TOLERANCE
 
 
 def fit_calibrated(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
