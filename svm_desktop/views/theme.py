@@ -93,7 +93,7 @@ def _lighten_small_controls(palette: QPalette, theme: Theme) -> None:
             own.setColor(handle, mix(theme.window, theme.muted, 0.4))
         else:
             own.setColor(outline, mix(theme.window, theme.muted, 0.85))
-        QApplication.setPalette(own, kind)
+        QApplication.setPalette(own, kind)  # type: ignore[arg-type]
 
 
 def _palette(theme: Theme) -> QPalette:

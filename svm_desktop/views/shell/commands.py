@@ -88,7 +88,7 @@ class Commands(QObject):
         if isinstance(button, QToolButton):
             button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             button.setAccessibleName(action.iconText())
-            if (menu := action.menu()) is not None:
+            if isinstance(menu := action.menu(), QMenu):
                 # A dialog opened from the menu takes the pointer away, and Qt never notices.
                 under_mouse = Qt.WidgetAttribute.WA_UnderMouse
                 menu.aboutToHide.connect(lambda: button.setAttribute(under_mouse, False))

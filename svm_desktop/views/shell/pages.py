@@ -85,6 +85,10 @@ class Pages(QObject):
         self._withheld = set(parts)
         self._arrange()
 
+    def allows(self, part: str) -> bool:
+        """Whether a part shows on the pages that have it."""
+        return part not in self.switched_off | self._withheld
+
     def switch_part(self, part: str, on: bool) -> None:
         self._withheld.discard(part)
         self.switched_off = self.switched_off - {part} if on else self.switched_off | {part}
@@ -99,7 +103,7 @@ class Pages(QObject):
         while (old := self._stack.widget(0)) is not None:
             self._stack.removeWidget(old)
         for name, part in self._parts.items():
-            part.setVisible(name in page.parts and name not in self.switched_off | self._withheld)
+            part.setVisible(name in page.parts and self.allows(name))
         self._stack.setVisible(page.widget is not None)
         self._beside.setVisible(page.widget is None or page.share < 1)
         if page.widget is not None:

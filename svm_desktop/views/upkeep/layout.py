@@ -34,10 +34,13 @@ class Layout(QObject):
             )
             action.setCheckable(True)
             self._switches[part] = action
-            self._switch(part, bool(self._preferences.value(f"layout/{part}", True, bool)))
-        for order, (title, step, key) in enumerate(_TURNS, 800):
+            shown = bool(self._preferences.value(f"layout/{part}", True, bool))
+            shell.pages.switch_part(part, shown)
+        shell.pages.changed.connect(self._tick)
+        self._tick()
+        for order, (title, step, keys) in enumerate(_TURNS, 800):
             turn, tip = partial(shell.pages.turn, step), "Go to the neighbouring tab."
-            shell.commands.add("View", order, title, turn, tip, shortcut=key)
+            shell.commands.add("View", order, title, turn, tip, shortcut=keys)
         tip = "Put the panels back as they were at first, and forget the last folder."
         shell.commands.add("View", 710, "Reset la&yout", self._reset, tip)
         self._window.closing.connect(self._remember)
@@ -61,23 +64,23 @@ class Layout(QObject):
         return saved if isinstance(saved, QByteArray) else QByteArray()
 
     def _toggle(self, part: str) -> None:
-        self._switch(part, self._switches[part].isChecked())
+        self._shell.pages.switch_part(part, self._switches[part].isChecked())
 
-    def _switch(self, part: str, on: bool) -> None:
-        self._switches[part].setChecked(on)
-        self._shell.pages.switch_part(part, on)
+    def _tick(self) -> None:
+        for part, action in self._switches.items():
+            action.setChecked(self._shell.pages.allows(part))
 
     def _reset(self) -> None:
         for key in ("layout", "folder"):
             self._preferences.remove(key)
         for part in _PARTS:
-            self._switch(part, True)
+            self._shell.pages.switch_part(part, True)
         self._window.reset_layout()
 
     def _remember(self) -> None:
         self._preferences.setValue("layout/window", self._window.saveGeometry())
-        for part, action in self._switches.items():
-            self._preferences.setValue(f"layout/{part}", action.isChecked())
+        for part in _PARTS:
+            self._preferences.setValue(f"layout/{part}", part not in self._shell.pages.switched_off)
         for key, splitter in self._splitters.items():
             # A hidden part has no size to remember.
             if not any(splitter.widget(at).isHidden() for at in range(splitter.count())):  # type: ignore[union-attr]

@@ -53,7 +53,7 @@ class Grid(QTableView):
         sample = np.linspace(0, count - 1, min(count, _ROWS_MEASURED)).astype(int).tolist()
         for column in range(min(model.columnCount(), _COLUMNS_MEASURED)):
             texts = [model.headerData(column, Qt.Orientation.Horizontal), "-0.0000"]
-            texts.append(model.headerData(column, Qt.Orientation.Horizontal, LONGEST_TEXT) or "")
             texts += [model.index(row, column).data() for row in sample]
             width = max(measure(text[:30]) for text in texts) + (22 if column else 40)
-            self.setColumnWidth(column, width)
+            longest = model.headerData(column, Qt.Orientation.Horizontal, LONGEST_TEXT) or ""
+            self.setColumnWidth(column, max(width, measure(longest[:30]) + 10))
