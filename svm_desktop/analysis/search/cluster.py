@@ -86,8 +86,20 @@ def _connect(address: str) -> Any:
             "Searching on a cluster needs Dask: install this app with its extra, "
             "svm-desktop[cluster]."
         ) from error
+
+    class TidyClient(Client):
+        """Dask leaves a client that failed to the garbage collector, where closing can deadlock."""
+
+        def start(self, **options: Any) -> None:
+            try:
+                super().start(**options)
+            except BaseException:
+                self.close()
+                self._loop_runner.stop()
+                raise
+
     try:
-        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+        client = TidyClient(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except ValueError as error:
         raise InputError(
             f"“{address}” is not a scheduler address; give one like tcp://host:8786."

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -131,7 +132,17 @@ def test_a_cluster_without_workers_says_so():
         svm.grid_search(*rings(), scheduler=cluster.scheduler_address)
 
 
-def test_an_unreachable_scheduler_gets_one_sentence(monkeypatch):
+@pytest.fixture
+def no_loop_left():
+    def loops():
+        return {thread for thread in threading.enumerate() if thread.name == "IO loop"}
+
+    before = loops()
+    yield
+    assert loops() <= before
+
+
+def test_an_unreachable_scheduler_gets_one_sentence(monkeypatch, no_loop_left):
     monkeypatch.setattr(clustering, "SECONDS_TO_CONNECT", 0.5)
     with socket.socket() as held:
         held.bind((LOOPBACK, 0))  # Ours, and not listening.
@@ -140,7 +151,7 @@ def test_an_unreachable_scheduler_gets_one_sentence(monkeypatch):
             svm.grid_search(*rings(), scheduler=address)
 
 
-def test_a_malformed_address_is_refused():
+def test_a_malformed_address_is_refused(no_loop_left):
     with pytest.raises(SvmError, match="is not a scheduler address"):
         svm.grid_search(*rings(), scheduler=f"tcp://{LOOPBACK}:port")
 
