@@ -17,6 +17,7 @@ PACKAGE = CLONE / "svm_desktop"
 WORK = Path(workpath)
 ICON = CLONE / "resources" / "icons" / "svm-desktop.svg"
 PROJECT = metadata.distribution("svm-desktop")
+LINUX = sys.platform == "linux"
 
 
 def own_modules():
@@ -53,6 +54,7 @@ analysis = Analysis(
     datas=[(str(source), str(folder)) for source, folder in own_files()],
     hiddenimports=list(own_modules()),
     hookspath=[str(HERE / "hooks")],
+    runtime_hooks=[str(HERE / "hooks" / "restore_library_path.py")] if LINUX else [],
     excludes=[
         *("PySide6.QtNetwork", "pyqtgraph.examples", "pyqtgraph.opengl"),
         *("_sqlite3", "curses", "pip", "readline", "setuptools", "tkinter"),
@@ -102,6 +104,6 @@ if sys.platform == "darwin":
 else:
     folder = Path(COLLECT(*programs, analysis.binaries, analysis.datas, name="svm-desktop").name)
     shutil.copytree(notices, folder / "licences")
-    if sys.platform == "linux":
+    if LINUX:
         shutil.copytree(HERE / "linux", folder / "menu")
         shutil.copy(ICON, folder / "menu")
