@@ -4,7 +4,8 @@ import sys
 if sys.argv[1:] == ["--sheet-process"]:
     from svm_desktop.data.reading.sheet_process import main as read_sheet
 
-    raise SystemExit(read_sheet())
+    read_sheet()
+    raise SystemExit
 
 from svm_desktop.cli import main
 

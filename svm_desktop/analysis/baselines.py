@@ -46,7 +46,7 @@ class Gaussian:
 
     def log_density(self, x: Floats) -> Floats:
         """Up to a constant that all classes share."""
-        offsets = x - self.mean
+        offsets = (x - self.mean).clip(-1e100, 1e100)  # A wild row's square must not overflow.
         along = (offsets @ self.axes.T) ** 2 @ (1 / self.variances - 1 / SHRINKAGE)
         squares = along + np.einsum("ij,ij->i", offsets, offsets) / SHRINKAGE
         return -(squares + np.log(self.variances / SHRINKAGE).sum()) / 2

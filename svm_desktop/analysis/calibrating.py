@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.fitting import TOLERANCE, class_weights, fit_model, refit_on
+from svm_desktop.analysis.fitting import class_weights, fit_model, refit_on
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
@@ -19,6 +19,7 @@ from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_r
 from svm_desktop.solver.calibration import HeldOutValues, fit_sigmoids
 from svm_desktop.solver.folds import own_held_out_values
 from svm_desktop.solver.threads import Crew
+from svm_desktop.solver.training import TOLERANCE
 
 _DOING = "Calibrating probabilities"
 _STALLED = "A fit behind the probabilities did not converge, so they are approximate."

@@ -18,9 +18,7 @@ from svm_desktop.data.preprocessing import Preprocessor, learn_preprocessor
 from svm_desktop.solver.ensemble import Ensemble
 from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.training import WarmStart, train
-
-TOLERANCE = 1e-3
+from svm_desktop.solver.training import TOLERANCE, WarmStart, train
 
 
 def fit_model(

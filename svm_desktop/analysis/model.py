@@ -52,8 +52,8 @@ class Model:
         """αᵢyᵢ for each of `support`. With more than two classes, one row per machine."""
         machines = self.ensemble.machines
         coef = np.zeros((len(machines), len(self.ensemble.support)))
-        for row, machine in zip(coef, machines, strict=True):
-            row[np.searchsorted(self.ensemble.support, machine.support)] = machine.coef
+        for row, machine, places in zip(coef, machines, self.ensemble.places, strict=True):
+            row[places] = machine.coef
         return coef[0] if len(self.classes) == 2 else coef
 
     @property

@@ -91,8 +91,9 @@ def _model_lines(model: Model, codes: Ints, labels: Ints, progress: Progress) ->
     yield f"nr_sv {_spaced(np.bincount(codes, minlength=count)[::-1])}"
     yield "SV"
     against = np.zeros((len(codes), count))  # Each vector's αy against each other class.
-    for machine, (positive, negative) in zip(ensemble.machines, sides, strict=True):
-        at = np.searchsorted(ensemble.support, machine.support)
+    for machine, at, (positive, negative) in zip(
+        ensemble.machines, ensemble.places, sides, strict=True
+    ):
         against[at, np.where(codes[at] == positive, negative or 0, positive)] = machine.coef
     for done, vector in enumerate(np.argsort(-codes, kind="stable")):
         progress.report(done / len(codes))

@@ -15,6 +15,7 @@ import pandas as pd
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
+from svm_desktop.contracts.parameters import ClassWeight
 from svm_desktop.contracts.wording import parse_number
 from svm_desktop.data.generators import generate
 from svm_desktop.data.labels import encode_labels
@@ -22,7 +23,7 @@ from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project.state import Project, palette_for
 
 
-def set_settings(project: Project, **changes: Any) -> Project:
+def set_settings(project: Project, /, **changes: Any) -> Project:
     settings = replace(project.settings, **changes)
     if settings == project.settings:
         return project
@@ -39,7 +40,7 @@ def set_label(project: Project, label: str) -> Project:
     encode_labels(project.table[label])  # Refuses a column that cannot hold classes.
     features = tuple(name for name in roles.features if name != label)
     group = None if roles.group == label else roles.group
-    weights = "balanced" if project.settings.class_weight == "balanced" else None
+    weights: ClassWeight = "balanced" if project.settings.class_weight == "balanced" else None
     return replace(
         project,
         roles=replace(roles, label=label, features=features, group=group),
@@ -102,7 +103,7 @@ def delete_rows(project: Project, ids: Ints) -> Project:
     return replace(project, table=table, excluded=project.excluded - set(ids.tolist()))
 
 
-def regenerate(project: Project, **changes: Any) -> Project:
+def regenerate(project: Project, /, **changes: Any) -> Project:
     """Replace a generated table's rows with a fresh draw."""
     if project.source.recipe is None:
         return project

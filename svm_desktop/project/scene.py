@@ -158,7 +158,7 @@ def _held_row(fit: Fit, view: ViewSettings) -> Floats:
 
 def _spread_out(ids: Ints) -> Floats:
     """Heights from 0 to 1 that look random but stay with each row."""
-    return ids * 0.6180339887 % 1
+    return ids.astype(float) * 0.6180339887 % 1
 
 
 def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:

@@ -24,6 +24,7 @@ from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.training import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
+NOTE = "note"
 _NOTE_TIP = (
     "Says where another class is likelier than the predicted one. The prediction follows the "
     "boundary, and P = ½ need not lie on it."
@@ -78,7 +79,7 @@ class Probabilities(QObject):
         named = probability_columns(fit.model.classes, shares).items()
         tip = "The calibrated probability that the row is of this class."
         columns = [ResultColumn(name, tip, values) for name, values in named]
-        return [*columns, ResultColumn("note", _NOTE_TIP, notes)]
+        return [*columns, ResultColumn(NOTE, _NOTE_TIP, notes)]
 
     def _follow(self) -> None:
         fit, settings = self._trainer.current, self._trainer.target.settings

@@ -71,7 +71,8 @@ def name_of(document: Document) -> str:
 
 def contents_of(document: Document) -> Contents:
     project = document.history.project
-    return Contents(project, _model_of(document, project), document.view, *searches_in(document))
+    model = _model_of(document, project)
+    return Contents(project, model, document.own_view, *searches_in(document))
 
 
 def _model_of(document: Document, project: Project) -> Model | None:

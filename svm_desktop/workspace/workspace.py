@@ -23,6 +23,7 @@ class Document:
     """A project with everything that should leave and come back with it.
 
     `trained` is a model with the project that it belongs to, to show without retraining.
+    `view_before` holds the user's own values of the view settings that a tool has taken over.
     `extras` holds features' own state by name, such as search results or the saved path.
     """
 
@@ -30,7 +31,12 @@ class Document:
     view: ViewSettings
     selection: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     trained: tuple[Project, Model] | None = None
+    view_before: dict[str, Any] = field(default_factory=dict)
     extras: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def own_view(self) -> ViewSettings:
+        return fitted_view(replace(self.view, **self.view_before), self.history.project)
 
 
 def new_document(

@@ -16,8 +16,9 @@ def ours(x, codes, **options):
     return timed(lambda: svm.fit(x, codes, scaling="none", **options), repeats=5, patience=2.0)
 
 
-def svc(x, codes, **options):
-    model = SVC(cache_size=768, **options)  # As much as our own budget.
+def svc(x, codes, break_ties=True, **options):
+    """With as much cache as our own budget, and our rule for a tie of votes."""
+    model = SVC(cache_size=768, break_ties=break_ties, **options)
     return timed(lambda: model.fit(x, codes))
 
 

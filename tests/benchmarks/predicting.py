@@ -32,6 +32,6 @@ def compare_predictions(report, name, x, codes):
         speed, same = peer.seconds / own.seconds, np.mean(peer.result == own.result)
         return speed, f"{duration(peer.seconds)} ({ratio(speed)}), {100 * same:.1f} %"
 
-    speed, cell = against(peers.svc(x, codes, **options))
+    speed, cell = against(peers.svc(x, codes, break_ties=False, **options))
     report.row(name, peers.own_cell(own), cell, against(peers.intelex(x, codes, **options))[1])
     return speed

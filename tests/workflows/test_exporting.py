@@ -31,6 +31,7 @@ from svm_desktop.views.exporting.exporter import Exporter
 from svm_desktop.views.exporting.figure_dialog import FigureDialog
 from svm_desktop.views.exporting.paper import FORMATS, Paper, painted, write_figure
 from svm_desktop.views.exporting.table_dialog import TableDialog
+from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import Scores
 from tests.export.pages import Page
 from tests.rough_disks import full_disk
@@ -106,6 +107,15 @@ def test_the_selected_rows_alone_with_probabilities_just_switched_on(app, tmp_pa
     back = svm.read_table(export_table(app, tmp_path / "a.csv", Rows=f"The {count} selected rows"))
     np.testing.assert_allclose(back["x"], app.project.table["x"][app.workspace.selection])
     np.testing.assert_allclose(back.filter(like="P(").sum(axis=1), 1)
+
+
+def test_rows_exported_ahead_of_the_calibration_still_name_a_likelier_class(app, tmp_path):
+    app.shell.feature(Probabilities).calibrated.set_active(False)
+    change(app, probability=True, C=0.1, class_weight={app.project.palette[0]: 20})
+    app.settle()
+    back = pd.read_csv(export_table(app, tmp_path / "a.csv"))
+    differs = back.filter(like="P(").idxmax(axis=1) != "P(" + back["predicted"].astype(str) + ")"
+    assert differs.any() and back["note"].notna().equals(differs)
 
 
 def test_each_kind_of_table(iris, tmp_path):

@@ -24,7 +24,7 @@ def linear_form(model: Model, machine: int, plane: Plane) -> tuple[Floats, float
 
 def unit_step(slope: Floats, plane: Plane) -> Floats | None:
     """The shortest move that raises a linear f by 1, or None if f is flat on this plane."""
-    direction = slope / np.where(plane.scales > 0, plane.scales**2, np.inf)
+    direction = slope / plane.units / plane.units
     rise = direction @ slope
     return direction / rise if rise > 0 else None
 

@@ -32,16 +32,25 @@ class Plane:
     @property
     def scales(self) -> Floats:
         """The encoded length of one unit along each axis."""
-        return np.linalg.norm([self.across, self.up], axis=1)
+        return np.hypot.reduce([self.across, self.up], axis=1, initial=0.0)
+
+    @property
+    def units(self) -> Floats:
+        """`scales`, with 1 for an absent axis. Never square them: a column may be near 1e±300."""
+        return np.where(self.scales > 0, self.scales, 1.0)
+
+    @property
+    def directions(self) -> Floats:
+        """(2, width): `across` and `up` at length 1."""
+        return np.stack([self.across, self.up]) / self.units[:, None]
 
     def encode(self, positions: Floats) -> Floats:
         return self.origin + (positions - self.anchor) @ np.stack([self.across, self.up])
 
     def project(self, x: Floats) -> Floats:
         """(rows, 2): the position nearest to each encoded row."""
-        squares = np.where(self.scales > 0, self.scales**2, 1.0)
-        axes = np.stack([self.across, self.up], axis=1) / squares
-        return x @ axes - self.origin @ axes + self.anchor
+        axes = self.directions.T
+        return (x @ axes - self.origin @ axes) / self.units + self.anchor
 
     def holds(self, x: Floats) -> bool:
         """Whether these rows lie in the plane, so that the picture leaves nothing out."""

@@ -92,15 +92,14 @@ def plane_surface(
     scheme = ensemble.scheme
     two_classes = scheme.class_count == 2
     machine = 0 if two_classes else machine
-    xs, ys = grid.xs - plane.anchor[0], grid.ys - plane.anchor[1]
+    (across, up), units = plane.directions, plane.units
+    xs, ys = (grid.xs - plane.anchor[0]) * units[0], (grid.ys - plane.anchor[1]) * units[1]
     height = max(1, _VALUES_PER_BAND // (grid.columns * len(ensemble.machines)))
     bands = []
     for start in range(0, grid.rows, height):
         progress.report(start / grid.rows)
         band = ys[start : start + height]
-        maps = plane_values(
-            ensemble, plane.origin, plane.across, plane.up, xs, band, progress.quiet()
-        )
+        maps = plane_values(ensemble, plane.origin, across, up, xs, band, progress.quiet())
         bands.append(_measured(scheme, maps.reshape(len(maps), -1).T, machine, shading))
     layers = {
         name: (np.concatenate([band[name] for band in bands]) if bands[1:] else first).reshape(
@@ -157,6 +156,8 @@ def _measured(
     scheme: Scheme, values: Floats, machine: int | None, shading: Shading | None
 ) -> dict[str, np.ndarray]:
     """What is kept of some cells' decision values, which are too many to keep for a whole map."""
+    winners: np.ndarray
+    kept: dict[str, np.ndarray]
     if scheme.class_count == 2:
         winners = (values[:, 0] > 0).astype(np.int16)
         kept = {"classes": winners, "f": values[:, 0]}

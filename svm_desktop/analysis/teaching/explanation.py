@@ -67,7 +67,7 @@ def explain(model: Model, point: Floats, machine: int | None = None) -> Explanat
         signs = class_signs(ensemble.scheme)[predicted]
         machine = int(np.where(signs == 0, np.inf, signs * values[0]).argmin())
     chosen = ensemble.machines[machine]
-    vectors = ensemble.vectors[np.searchsorted(ensemble.support, chosen.support)]
+    vectors = ensemble.vectors[ensemble.places[machine]]
     kernel_values = ensemble.kernel.matrix(vectors, point[None])[:, 0]
     order = np.argsort(-np.abs(chosen.coef * kernel_values), kind="stable")
     rows = model.training_rows[chosen.support[order]]

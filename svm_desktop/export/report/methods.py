@@ -8,7 +8,7 @@ from importlib.metadata import version
 import numpy as np
 
 from svm_desktop.analysis.evaluation.tables import format_interval, format_score
-from svm_desktop.analysis.fitting import TOLERANCE, class_weights
+from svm_desktop.analysis.fitting import class_weights
 from svm_desktop.analysis.search.result import ranked
 from svm_desktop.analysis.search.tables import describe, kernel_name, score_name
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
@@ -21,6 +21,7 @@ from svm_desktop.contracts.wording import (
 )
 from svm_desktop.export.report.findings import Findings
 from svm_desktop.project.fit import Fit
+from svm_desktop.solver.training import TOLERANCE
 
 _SCALINGS = {
     "standard": "standardised to mean 0 and standard deviation 1",
@@ -102,7 +103,8 @@ def _model(fit: Fit) -> Iterator[str]:
     else:
         yield f"Training did not converge, so the model, with {vectors}, is approximate."
     if model.calibration is not None:
-        rows = "five-fold cross-validated" if settings.calibration == "kfold" else "held-out"
+        folds = "" if model.calibration.note else "five-fold "  # Small classes may have had fewer.
+        rows = f"{folds}cross-validated" if settings.calibration == "kfold" else "held-out"
         coupled = len(model.classes) > 2 and settings.multiclass == "ovo"
         combined = ", with pairwise coupling" if coupled else ""
         yield f"Probabilities came from Platt scaling of {rows} decision values{combined}."

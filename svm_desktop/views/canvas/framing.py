@@ -7,7 +7,7 @@ import numpy as np
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
-from svm_desktop.views.canvas.frame import Ranges
+from svm_desktop.views.canvas.frame import FARTHEST, Ranges
 
 _EMPTY_PLANE = (0.0, 100.0, 0.0, 100.0)
 _PADDING = 0.07
@@ -22,7 +22,7 @@ def axes_of(view: ViewSettings, project: Project) -> tuple[object, ...]:
 
 
 def ranges_around(positions: Floats, view: ViewSettings) -> Ranges:
-    placed = positions[np.isfinite(positions).all(axis=1)].clip(-1e150, 1e150)
+    placed = positions[np.isfinite(positions).all(axis=1)].clip(-FARTHEST, FARTHEST)
     if not len(placed):
         return _EMPTY_PLANE
     low, high = placed.min(axis=0), placed.max(axis=0)

@@ -42,7 +42,7 @@ class Scale:
         stops = np.array([colour.getRgb()[:3] for colour in self.colours])  # type: ignore[index]
         at = np.linspace(0, len(stops) - 1, _SHADES)
         ramp = np.column_stack([np.interp(at, np.arange(len(stops)), part) for part in stops.T])
-        table = (ramp.round().astype(np.uint32) @ np.uint32([1 << 16, 1 << 8, 1])) | 0xFF000000
+        table = (ramp.round() @ [1 << 16, 1 << 8, 1]).astype(np.uint32) | 0xFF000000
         shades = (values - self.low) * ((_SHADES - 1) / (self.high - self.low)) + 0.5
         return table[np.nan_to_num(shades).clip(0, _SHADES - 1).astype(np.uint8)]
 
@@ -103,7 +103,6 @@ class NoMap(MapStyle):
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
         banded = "margins" in scene.view.layers
-        table = np.uint32(
-            [QColor(theme.paper).rgb(), mix(theme.paper, theme.ink, 0.075 * banded).rgb()]
-        )
+        band = mix(theme.paper, theme.ink, 0.075 * banded)
+        table = np.array([QColor(theme.paper).rgb(), band.rgb()], dtype=np.uint32)
         return Colouring(table.take(surface.in_margin.view(np.uint8)))

@@ -40,7 +40,7 @@ class Pointer(QObject):
         canvas.frame.dragged.connect(self._drag)
         canvas.scene().sigMouseMoved.connect(self._hover)
         canvas.installEventFilter(self)
-        canvas.workspace.opened.connect(self._let_go)
+        canvas.workspace.project_changed.connect(self._follow_project)
         canvas.workspace.view_changed.connect(self._let_go)
 
     def use(self, tool: Tool) -> None:
@@ -78,6 +78,11 @@ class Pointer(QObject):
         if self._dragging is not None and event.isFinish():
             self._dragging.release()
             self._dragging = None
+
+    def _follow_project(self) -> None:
+        """Undo, or any other edit, ends a drag: going on would write over it."""
+        if not self._canvas.workspace.in_gesture:
+            self._let_go()
 
     def _let_go(self) -> None:
         self._dragging = None

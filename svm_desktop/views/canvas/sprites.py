@@ -50,7 +50,7 @@ def stamp(painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme) -> No
     rows[:, 2:] = (0, 0, pixmap.width(), pixmap.height(), 1 / zoom, 1 / zoom, 0, 1)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.drawPixmapFragments(*fragments.drawargs(), pixmap)
+    painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-arg]
     painter.restore()
 
 

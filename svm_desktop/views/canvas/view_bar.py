@@ -14,7 +14,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
 from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
-from svm_desktop.views.widgets.text import OneLine, describe
+from svm_desktop.views.widgets.text import OneLine, describe, text_button
 
 _MISLEADING = 0.8
 _ALL_MARGINS = (None, "All margins")
@@ -66,7 +66,7 @@ class ViewBar(QWidget):
             action.setCheckable(True)
             action.setData(name)
             action.triggered.connect(partial(self._toggle_layer, name))
-        button = QToolButton(text="Layers ", autoRaise=True)
+        button = text_button("Layers ", flat=True)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setMenu(self.layers)
         describe(button, "Layers", "Choose what is drawn over the map.")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from svm_desktop.analysis.calibrating import likelier_notes
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.writing import write_csv
@@ -18,6 +19,7 @@ from svm_desktop.views.exporting.exporter import Exporter, with_probabilities
 from svm_desktop.views.exporting.known import known_evaluation
 from svm_desktop.views.exporting.table_dialog import TABLES, TableDialog
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.workspace.probabilities import NOTE
 
 MakeTable = Callable[[Progress], pd.DataFrame]
 
@@ -60,6 +62,7 @@ def _of_the_model(shell: Shell, fit: Fit, kind: str, ids: Ints | None) -> MakeTa
         if model.calibration is not None:
             shares = model.probabilities(fit.x, progress.part(0.8, 1))
             columns.update(probability_columns(model.classes, shares))
+            columns[NOTE] = likelier_notes(model, rows.predicted, shares)
         table = tables.support_table if kind == "support" else tables.results_table
         return table(fit, columns, ids)
 

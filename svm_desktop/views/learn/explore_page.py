@@ -54,7 +54,7 @@ class ExplorePage(QWidget):
 
     def show_loan(self, name: str | None) -> None:
         self._loan.setVisible(name is not None)
-        self._loan_note.setText(f"Showing “{name}”; your work is set aside.")
+        self._loan_note.setText(f"Your work is set aside; edits to “{name}” are not kept.")
 
     def _lay_out(self) -> None:
         loan = QHBoxLayout(self._loan)

@@ -62,7 +62,7 @@ class Tool(QObject):
         self.shell, self.workspace, self.trainer = shell, shell.workspace, shell.trainer
         self.active = False
         self.facts: dict[str, FactValue] = {}
-        self._view_before: tuple[Document, dict[str, Any]] | None = None
+        self._overridden: Document | None = None
 
     @cached_property
     def widget(self) -> QWidget:
@@ -98,16 +98,10 @@ class Tool(QObject):
 
     def override_view(self, **changes: Any) -> None:
         """Change view settings until the tool is left."""
-        view = self.workspace.view
-        if self._view_before is None:
-            self._view_before = (self.workspace.document, {"ranges": view.ranges})
-        for name in changes:
-            self._view_before[1].setdefault(name, getattr(view, name))
-        self._view_before[1].update(
-            (name, getattr(view, name))
-            for name in ("kind", "x", "y")  # The ranges make sense only on their own axes.
-            if name not in self._view_before[1]
-        )
+        document = self._overridden = self.workspace.document
+        # The ranges make sense only on their own axes.
+        for name in (*changes, "ranges", "kind", "x", "y"):
+            document.view_before.setdefault(name, getattr(document.view, name))
         self.workspace.set_view(**changes)
 
     def hold_one_machine(self) -> None:
@@ -131,11 +125,12 @@ class Tool(QObject):
             canvas.refresh()
         self.leave()
         self.report(dict.fromkeys(self.facts))
-        if self._view_before is not None:
-            (document, before), self._view_before = self._view_before, None
+        document, self._overridden = self._overridden, None
+        if document is not None:
+            own, before, document.view_before = document.own_view, document.view_before, {}
             if document is self.workspace.document:
                 self.workspace.set_view(**before)
                 # Again, since the canvas moves its axes as it stops holding them equal.
                 self.workspace.set_view(ranges=before["ranges"])
             else:
-                document.view = replace(document.view, **before)
+                document.view = own

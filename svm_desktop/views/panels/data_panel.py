@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QListView,
-    QToolButton,
     QWidget,
 )
 
@@ -20,7 +19,7 @@ from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import counted
 from svm_desktop.project import edits
 from svm_desktop.views.widgets.choice import Choice
-from svm_desktop.views.widgets.text import describe, plain_label, tooltip
+from svm_desktop.views.widgets.text import describe, plain_label, text_button, tooltip
 from svm_desktop.workspace.workspace import Workspace
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -119,7 +118,7 @@ class DataPanel(QWidget):
             ("All", "Use every column as a feature.", True),
             ("None", "Untick every column, so as to pick a few.", False),
         ):
-            button = QToolButton(text=text, autoRaise=True)
+            button = text_button(text, flat=True)
             describe(button, f"{text} of the features", tip)
             button.clicked.connect(partial(self._use_all, wanted))
             row.addWidget(button)

@@ -53,7 +53,7 @@ class Pages(QObject):
         self._splitter.addWidget(self._beside)
         stack_in(window.centre, self._splitter)
         # Across the whole window, so that the tabs stay put when a page hides a side column.
-        stack_in(window.centralWidget(), self.tabs, window.columns)
+        stack_in(window.body, self.tabs, window.columns)
         self.add(Page("boundary", "Boundary", "The model's boundary and margins.", 0))
         self.tabs.currentChanged.connect(self._arrange)
         self._arrange()

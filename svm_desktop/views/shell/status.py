@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from svm_desktop.views.widgets.text import OneLine, describe, plain_label
+from svm_desktop.views.widgets.text import OneLine, describe, plain_label, text_button
 from svm_desktop.workspace.jobs import Job, Jobs, JobSlot
 
 _NOTICEABLE_SECONDS = 0.3
@@ -18,7 +18,7 @@ class StatusLine(QObject):
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setFixedSize(140, 12)
         self.progress.setAccessibleName("Progress")
-        self.cancel = QToolButton(text="Cancel")
+        self.cancel = text_button("Cancel")
         describe(self.cancel, "Cancel", "Stop the work that is named beside this button.")
         self.cancel.clicked.connect(self.stop)
         bar.setSizeGripEnabled(False)

@@ -29,7 +29,7 @@ class Tuning(QObject):
         tip = "Search for the settings that do best on held-out rows."
         shell.pages.add(Page("tune", "Tune", tip, 100, page, share=0.55, parts=("right",)))
         commands = shell.commands
-        tune = commands.add("Model", 200, "&Tune", self.tune, tip, shortcut="Ctrl+G", icon="grid")
+        tune = commands.add("Model", 200, "T&une", self.tune, tip, shortcut="Ctrl+G", icon="grid")
         commands.add_to_toolbar(tune, 400)
         commands.add("Model", 201, "Compare &kernels", self.compare, COMPARE_TIP)
         shell.feature(AdviceList).tune = self.tune

@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QKeySequence, QTextDocument
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QTextBrowser, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QTextBrowser, QVBoxLayout, QWidget
 
 from svm_desktop.contracts.resources import manual_folder, resource_path
-from svm_desktop.views.widgets.text import describe
+from svm_desktop.views.widgets.text import describe, text_button
 
 CONTENTS = "README.md"
 _PICTURE_WIDTH = 760
@@ -36,7 +36,7 @@ class Manual(QDialog):
         self.pages.setAccessibleName("Manual")
         self.pages.document().setDocumentMargin(18)
         self.pages.sourceChanged.connect(self._space_out)
-        back, contents = QToolButton(text="Back"), QToolButton(text="Contents")
+        back, contents = text_button("Back"), text_button("Contents")
         back.setShortcut(QKeySequence(QKeySequence.StandardKey.Back))
         describe(back, "Back", "The page before this one.")
         describe(contents, "Contents", "The list of pages.")

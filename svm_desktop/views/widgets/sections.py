@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from svm_desktop.views.widgets.text import describe, emphasise
+from svm_desktop.views.widgets.text import describe, emphasise, text_button
 
 
 class Section(QWidget):
@@ -14,7 +14,7 @@ class Section(QWidget):
     ) -> None:
         super().__init__()
         self.body = body
-        self.heading = QToolButton(autoRaise=True, text=title)
+        self.heading = text_button(title, flat=True)
         self.heading.setObjectName("heading")
         self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

@@ -56,7 +56,7 @@ class Looking(QObject):
         for order, (text, factor, shortcut) in enumerate(
             [("Zoom &in", 1 / _ZOOM, key.ZoomIn), ("Zoom &out", _ZOOM, key.ZoomOut)], 300
         ):
-            zoom = partial(canvas.frame.scaleBy, (factor, factor))
+            zoom = partial(canvas.frame.zoom, factor)
             commands.add("View", order, text, zoom, "The wheel zooms too.", shortcut=shortcut)
         reset = commands.add(
             "View",

@@ -146,7 +146,8 @@ class CompareTool(PlaneTool):
             ]
             self.note.setText(" ".join(filter(None, notes)))
         else:
-            self.note.setText("Working…")
+            stopped = [each for each in self._results.values() if each.stopped]
+            self.note.setText(waiting_text(stopped[0]) if stopped else "Working…")
         few_rows = round(curves["current"].rows[0]) if "current" in curves else None
         self.report({name: name in entries for name in self.OPTIONS})
         self.report({"best": best, "few_rows": few_rows})

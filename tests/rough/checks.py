@@ -1,0 +1,134 @@
+"""What must hold after any action, once the screen has caught up, and once all work has ended."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Cancelled, Progress
+from svm_desktop.contracts.wording import format_percent
+from svm_desktop.project.fit import fit_project
+from svm_desktop.project.scoring import score_settings
+from svm_desktop.views.evaluate.headline import Headline
+from svm_desktop.views.predicting.predicting import Predicting
+from svm_desktop.workspace.result_columns import ResultColumn
+from svm_desktop.workspace.scores import Scores
+from svm_desktop.workspace.search import Searches
+
+_ORACLE_SECONDS = 1.0
+
+
+def check_at_once(shell):
+    """Whatever is held to be current is of the rows and settings as they are now."""
+    workspace, trainer = shell.workspace, shell.trainer
+    project, fit = workspace.project, trainer.current
+    assert Searches.of(workspace).scheduler is None, "a cluster was named"
+    assert trainer.target.same_data(project), "the trainer aims at other rows"
+    assert trainer.previewing or trainer.target.settings == project.settings, "at other settings"
+    assert np.isin(workspace.selection, project.ids).all(), "a row that is gone is selected"
+    assert (np.diff(project.ids) > 0).all(), "row ids do not ascend"
+    if fit is not None:
+        assert fit.project.table is project.table, "the current fit is of other rows"
+        assert fit.model.settings.for_machines() == trainer.target.settings.for_machines()
+    evaluation = shell.feature(Scores).current
+    assert evaluation is None or evaluation.fit is fit, "the score is of another fit"
+    predictor = shell.feature(Predicting).predictor
+    if predictor.prediction is not None:
+        assert fit is not None and predictor.fit.model is fit.model, "predictions are stale"
+
+
+def check_screen(shell):
+    """Jobs may still run, but whatever is out of date is blank or says so."""
+    trainer, canvas, fit = shell.trainer, shell.canvas, shell.trainer.current
+    assert np.array_equal(canvas.rows.marks.ids, canvas.source.target.ids), "the canvas's rows"
+    drawing = canvas.picture.drawing
+    if canvas.isVisible() and drawing and not canvas.source.describes_target(drawing.scene.fit):
+        assert canvas.veil.faded or canvas.veil.caption.text, "a stale picture is not marked"
+    headline, evaluation = shell.window.findChild(Headline), shell.feature(Scores).current
+    if evaluation is None:
+        assert not headline.score.isEnabled(), "a stale score is not greyed"
+    else:
+        assert headline.score.text() == format_percent(evaluation.held_out.accuracy)
+    facts = shell.panels.result.facts
+    if fit is not None:
+        assert facts.value_of("Training accuracy") == format_percent(fit.training_accuracy)
+    elif not (trainer.busy and shell.workspace.in_gesture):
+        assert not facts.isEnabled(), "stale facts are not greyed"
+    if not is_typing_in_table(shell):
+        _check_table(shell, fit)
+
+
+def is_typing_in_table(shell):
+    """The table holds still meanwhile."""
+    return shell.table.view.state() == shell.table.view.State.EditingState
+
+
+def _check_table(shell, fit):
+    rows = shell.table.rows
+    assert rows.project.table is shell.workspace.project.table, "the table lists other rows"
+    results = {each.title: each.values for each in rows.columns if isinstance(each, ResultColumn)}
+    if fit is None:
+        assert all(np.isnan(values).all() for values in results.values()), "stale results listed"
+    else:
+        assert list(results["predicted"]) == list(fit.model.classes[fit.rows.predicted])
+    selected = rows.project.ids[rows.selected]
+    assert np.array_equal(selected, shell.workspace.selection), "the table's selection differs"
+
+
+def check_at_rest(shell, cancelled):
+    """Canvas, table and scores are of one model, and a fresh start gives the same.
+
+    `cancelled` says that the user has stopped some job, so that results may be lacking.
+    Returns whether there was a fresh fit to compare with.
+    """
+    trainer, fit = shell.trainer, shell.trainer.current
+    scores = shell.feature(Scores)
+    if fit is None:
+        excused = trainer.problem or cancelled or not trainer.automatic
+        assert excused, "there is no model, and no reason"
+        return False
+    assert scores.current or scores.plain.problem or scores.plain.stopped, "no score, no reason"
+    _check_canvas(shell.canvas)
+    deadline = time.monotonic() + _ORACLE_SECONDS
+    progress = Progress(lambda *_: time.monotonic() > deadline and progress.cancel())
+    try:
+        fresh = fit_project(replace(trainer.target), None, progress)
+        _compare_fits(fit, fresh)
+        if scores.current is not None and not scores.current.plain.exam.separate:
+            again = score_settings(fresh, progress)
+            assert np.array_equal(again.rows, scores.current.plain.rows), "other rows are held out"
+            if again.converged and scores.current.plain.converged:
+                assert again.accuracy == scores.current.plain.accuracy, "a fresh score differs"
+    except (Cancelled, SvmError):  # At the edge of what is solvable, the start may decide.
+        return False
+    return True
+
+
+def _check_canvas(canvas):
+    fit, scene, drawing = canvas.source.current, canvas.shown, canvas.picture.drawing
+    if fit is None or not canvas.isVisible():
+        return
+    if scene is None or drawing is None:
+        assert canvas.veil.caption.text, "the canvas shows no model and does not say why"
+        return
+    assert scene.fit.rows is fit.rows, "the canvas's rows are of another fit"
+    assert replace(scene.view, ranges=None) == replace(canvas.view, ranges=None), "another view"
+    assert drawing.scene is scene and drawing.final, "the map is of another scene"
+    grid = drawing.surface.grid
+    assert (grid.left, grid.right, grid.bottom, grid.top) == canvas.frame.ranges, "the map is off"
+    assert not canvas.veil.faded, "a current picture is faded"
+
+
+def _compare_fits(fit, fresh):
+    assert np.array_equal(fit.x, fresh.x), "a fresh fit encodes the rows otherwise"
+    assert np.array_equal(fit.dataset.codes, fresh.dataset.codes), "a fresh fit has other labels"
+    settings = fit.model.settings
+    convex = settings.kernel in ("linear", "rbf") or (
+        settings.kernel == "poly" and settings.coef0 >= 0
+    )
+    if convex and fit.model.converged and fresh.model.converged:
+        rows = fit.x[fit.model.training_rows]
+        ours, theirs = (each.model.ensemble.values(rows) for each in (fit, fresh))
+        slack = 0.1 * np.maximum(np.abs(theirs).max(axis=0), 1)
+        assert (np.abs(ours - theirs) <= slack).all(), "a fresh fit has other decision values"

@@ -1,0 +1,86 @@
+"""Small files to open: ordinary ones, awkward ones and broken ones."""
+
+import numpy as np
+import pandas as pd
+
+MARKUP = ("<=50K", "<b>bold</b>", "R&D &amp;", "=1+1", "<img src=x>", "{0} %s $x$ [*]", "名前 é")
+
+
+def clouds(rows=36, columns=2, classes=2):
+    codes = np.arange(rows) % classes
+    numbers = np.random.default_rng(rows).normal(size=(rows, columns)) + codes[:, None] % 5 * 1.5
+    table = pd.DataFrame(numbers.round(3), columns=[f"x{at + 1}" for at in range(columns)])
+    return table.assign(label=[f"class {code}" for code in codes])
+
+
+def _mixed():
+    table = clouds(48, 3, 3)
+    table.loc[::7, "x2"] = np.nan
+    table.loc[::11, "label"] = None
+    return table.assign(
+        site=["north", "south", None, "east"] * 12, batch=np.arange(48) // 4, flat=1, empty=np.nan
+    )
+
+
+def _markup():
+    table = clouds(36, 3, 3)
+    table["label"] = [MARKUP[row % 3] for row in range(36)]
+    table.insert(3, "kind", [MARKUP[row % 7] for row in range(36)])
+    return table.set_axis([*MARKUP[1:3], "long " * 60 + "name", *MARKUP[4:6]], axis=1)
+
+
+def _scaled(factor, shift=0.0):
+    table = clouds()
+    return table.assign(x1=table.x1 * factor + shift, x2=table.x2 * factor)
+
+
+TABLES = {
+    "two": clouds,
+    "three": lambda: clouds(45, 4, 3),
+    "one feature": lambda: clouds(20, 1),
+    "two rows": lambda: clouds(2),
+    "lonely class": lambda: clouds(21).assign(label=[*"ab" * 10, "c"]),
+    "numbered": lambda: clouds(30).assign(label=[-1, 1, 2] * 10),
+    "true or false": lambda: clouds(30).assign(label=[True, False] * 15),
+    "words only": lambda: pd.DataFrame({"a": [*"xyz"] * 8, "b": [*"pq"] * 12, "c": [*"mmno"] * 6}),
+    "twins": lambda: pd.concat([clouds(6)] * 4).assign(label=[*"aabb"] * 6),
+    "named like results": lambda: clouds(30, 3).set_axis(["f", "α", "role", "predicted"], axis=1),
+    "mixed": _mixed,
+    "R&D markup": _markup,
+    "huge values": lambda: _scaled(1e300),
+    "large values": lambda: _scaled(1e90),
+    "tiny values": lambda: _scaled(1e-300),
+    "far from zero": lambda: _scaled(1, 1e15),
+    "one class": lambda: clouds(10, classes=1),
+    "many classes": lambda: clouds(48, 2, 12),
+    "wide": lambda: clouds(12, 150),
+}
+
+# Too slow to meet at random; each has a test of its own.
+LARGE_TABLES = {
+    "thousands of columns": lambda: clouds(12, 3000),
+    "256 classes": lambda: clouds(512, 2, 256),
+}
+
+_BROKEN = {
+    "empty.csv": b"",
+    "header only.csv": b"a,b,label\n",
+    "ragged.csv": b"a,b,label\n1,2,x\n3,y\n4,5,6,7,x\n",
+    "ambiguous.csv": b"a;b;label\n1,234;2,500;x\n3,456;4,100;y\n5,000;1,200;x\n",
+    "noise.csv": bytes(range(256)) * 3,
+    "sparse.libsvm": b"1 1:0.5 3:1\n-1 2:1\n1 1:1\n-1 2:2 3:-1\n",
+    "cut short.svmproj": b"PK\x03\x04" + bytes(40),
+    "not a workbook.xlsx": b"PK\x03\x04 nothing",
+}
+
+
+def write_table(folder, name):
+    path = folder / f"{name}.csv"
+    (TABLES | LARGE_TABLES)[name]().to_csv(path, index=False)
+    return path
+
+
+def write_files(folder):
+    for name, content in _BROKEN.items():
+        (folder / name).write_bytes(content)
+    return [*(write_table(folder, name) for name in TABLES), *(folder / name for name in _BROKEN)]

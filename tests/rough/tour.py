@@ -1,0 +1,84 @@
+"""Brings every page, tab, tool and dialog into view, one after another."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabBar
+
+from svm_desktop.views.learn.explorer import PAGE, Explorer
+from svm_desktop.views.widgets.sections import Section
+from tests.rough.controls import controls_in, entries_of, menus_in, title_of
+
+
+def unfold(app):
+    for section in app.window.findChildren(Section):
+        section.set_folded(False)
+
+
+def pages(app):
+    """Yields the name of each page, and of each tab on it, while that is shown."""
+    for page in list(app.shell.pages.pages):
+        if page.name != PAGE:
+            app.shell.pages.show(page.name)
+            yield from _tabs(app, page.title)
+
+
+def tools(app, taking_offers=True):
+    """Likewise. A tool that does not apply is shown so, and then after its first offer."""
+    explorer = app.shell.feature(Explorer)
+    for name, tool in explorer.tools.items():
+        explorer.open(name)
+        app.settle()
+        for _ in range(2 if taking_offers else 0):
+            if explorer.page.obstacle is not None:
+                yield f"{tool.title}, not applying"
+                offer = explorer.page.obstacle.offers[0].title
+                app.click(app.named(offer, QPushButton))
+                app.settle()
+        yield from _tabs(app, tool.title)
+        explorer.close()
+
+
+def _tabs(app, title):
+    app.settle()
+    page = app.shell.pages.current.widget
+    bars = [bar for bar in page.findChildren(QTabBar) if bar.isVisible()] if page else []
+    if not bars:
+        yield title
+    for bar in bars:
+        for at in range(bar.count()):
+            bar.setCurrentIndex(at)
+            app.settle()
+            yield f"{title}, {bar.tabText(at)}"
+        bar.setCurrentIndex(0)
+
+
+def visit_dialogs(app, look):
+    """Calls `look(dialog)` on each of our own that a command opens, and then closes it."""
+    waiting = QTimer(interval=20)
+    seen = []
+
+    def visit():
+        shown = [w for w in QApplication.topLevelWidgets() if isinstance(w, QDialog)]
+        for dialog in filter(QDialog.isVisible, shown):
+            waiting.stop()
+            try:
+                if not isinstance(dialog, QFileDialog):
+                    app.wait(lambda: app.workspace.jobs.idle)
+                    seen.append(dialog.windowTitle())
+                    look(dialog)
+            finally:
+                dialog.close()
+
+    waiting.timeout.connect(visit)
+    for path, menu in menus_in(app.window).items():
+        for entry in entries_of(menu):
+            if title_of(entry).endswith("…") or path == ("Help",):
+                waiting.start()
+                entry.trigger()
+                app.wait(lambda: app.workspace.jobs.idle)
+                visit()
+    waiting.stop()
+    return seen
+
+
+def fields_in(window, kind):
+    return [control for control in controls_in(window) if isinstance(control, kind)]
