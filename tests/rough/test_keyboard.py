@@ -15,11 +15,12 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
+from svm_desktop.views.evaluate.chart import Chart
 from tests.rough import tour
 from tests.rough.controls import controls_in, menus_in, name_of
 from tests.rough.files import write_table
 
-_MOST_STOPS_IN_ONE = 2
+_MOST_STOPS_IN_ONE = 30  # Tab goes through the links of a page one by one.
 
 
 def spoken_name(widget):
@@ -44,6 +45,8 @@ def tab_stops(app, window):
 
 def has_another_way(control, stops, in_menus):
     """A command's button has its menu entry; arrows move within a table or a group of buttons."""
+    if isinstance(control, Chart):  # There is nothing to work in one.
+        return True
     if isinstance(control, QHeaderView) or control.inherits("QTableCornerButton"):
         return control.parentWidget() in stops
     if isinstance(control, QToolButton) and control.defaultAction() in in_menus:

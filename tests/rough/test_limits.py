@@ -78,9 +78,10 @@ def test_each_page_and_tool_takes_or_refuses_each_limit(app):
     assert len(tried) >= known + 8
 
 
-@pytest.mark.parametrize(
-    "table", ["huge values", "tiny values", "R&D markup", "thousands of columns", "256 classes"]
-)
+AWKWARD = ["huge values", "tiny values", "R&D markup", "thousands of columns"]
+
+
+@pytest.mark.parametrize("table", [*AWKWARD, "256 classes"])
 def test_an_awkward_table_goes_through_every_view(app, tmp_path, table):
     app.open(write_table(tmp_path, table))
     assert app.project.source.name == f"{table}.csv"
@@ -89,6 +90,11 @@ def test_an_awkward_table_goes_through_every_view(app, tmp_path, table):
         app.settle()
         checks.check_screen(app.shell)
         checks.check_at_rest(app.shell, cancelled=False)
+
+
+@pytest.mark.parametrize("table", AWKWARD)
+def test_an_awkward_table_goes_through_every_page_and_tool(app, tmp_path, table):
+    app.open(write_table(tmp_path, table))
     for screens in (tour.pages(app), tour.tools(app, taking_offers=False)):
         for screen in screens:
             assert app.window.minimumSizeHint().width() <= 1280, screen

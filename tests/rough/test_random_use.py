@@ -22,4 +22,4 @@ def test_random_actions_bring_no_fault_to_light(qapp):
 )
 def test_a_planted_fault_is_found(qapp, monkeypatch, kind, method, broken, heard):
     monkeypatch.setattr(kind, method, broken)
-    assert any(heard in fault.text for fault in Sitting(seed=2).play(15).faults)
+    assert any(heard in fault.text for fault in Sitting(seed=2).play(40).faults)

@@ -58,7 +58,7 @@ def visit_dialogs(app, look):
 
     def visit():
         shown = [w for w in QApplication.topLevelWidgets() if isinstance(w, QDialog)]
-        for dialog in filter(QDialog.isVisible, shown):
+        for dialog in list(filter(QDialog.isVisible, shown)):
             waiting.stop()
             try:
                 if not isinstance(dialog, QFileDialog):

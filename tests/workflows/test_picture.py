@@ -108,9 +108,6 @@ def test_w_is_drawn_for_a_linear_model_and_explained_away_otherwise(app):
     app.choose(app.shell.panels.model.kernel, "Linear")
     app.settle()
     assert accent_pixels() > 30
-    app.sample("Blobs")
-    switch_layer(app, "Slack")
-    assert "one machine" in app.shell.pages.view_bar.note.toolTip()
 
 
 def test_the_margin_view_puts_each_row_at_its_own_f(app):

@@ -59,11 +59,11 @@ def gaussian_series(u: Floats, v: Floats, gamma: float) -> Series:
 
 def plane_coordinates(plane: Plane, position: Floats) -> Floats:
     """A position in the axes' units as the two numbers that the kernel sees along those axes."""
-    return _unit_axes(plane) @ plane.encode(position)
+    return plane.directions @ plane.encode(position)
 
 
 def plane_position(plane: Plane, coordinates: Floats) -> Floats:
-    return plane.project(coordinates @ _unit_axes(plane))
+    return plane.project(coordinates @ plane.directions)
 
 
 def kernel_map(ensemble: Ensemble, row: Floats, plane: Plane, grid: Grid) -> Floats:
@@ -106,8 +106,3 @@ def sorted_matrix(kernel: Kernel, x: Floats, codes: Ints) -> SortedMatrix:
     along = principal_plane(x[rows])[0].project(x[rows])[:, 0]
     rows = rows[np.lexsort((along, codes[rows]))]
     return SortedMatrix(rows, codes[rows], kernel.matrix(x[rows], x[rows]))
-
-
-def _unit_axes(plane: Plane) -> Floats:
-    scales = np.where(plane.scales > 0, plane.scales, 1.0)
-    return np.stack([plane.across, plane.up]) / scales[:, None]

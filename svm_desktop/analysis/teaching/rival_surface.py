@@ -39,7 +39,7 @@ def rival_surface(
     model: Classifier, plane: Plane, grid: Grid, progress: Progress = SILENT
 ) -> Surface:
     """`plane` is in the model's own encoding. Only an SVM on orthogonal axes gets margins."""
-    if isinstance(model, Model) and abs(plane.across @ plane.up) <= 1e-9 * plane.scales.prod():
+    if isinstance(model, Model) and abs(np.dot(*plane.directions)) <= 1e-9:
         return plane_surface(model.ensemble, plane, grid, None, None, progress)
     grid = grid.coarser(_CELL_PIXELS)
     positions = np.stack(np.meshgrid(grid.xs, grid.ys), axis=-1).reshape(-1, 2)

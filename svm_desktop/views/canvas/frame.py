@@ -12,9 +12,11 @@ from PySide6.QtGui import QPainter, QPolygonF
 from svm_desktop.analysis.picture.surface import Grid
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.theme import Appearance, Theme
+from svm_desktop.views.widgets.paint_guard import guarded
 
 Ranges = tuple[float, float, float, float]
 FARTHEST = 1e303
+_FARTHEST_PIXEL = 1e100  # A wild row is far off the screen, but distances to it stay finite.
 _ZOOM_PER_NOTCH = 0.74
 _FINEST_SHARE = 1e-13
 
@@ -51,7 +53,9 @@ class Frame(pg.ViewBox):
 
     def to_pixels(self, positions: Floats) -> Floats:
         left, _, _, top = self.ranges
-        return (positions - [left, top]) * self.pixels_per_unit
+        with np.errstate(over="ignore"):
+            pixels = (positions - [left, top]) * self.pixels_per_unit
+        return pixels.clip(-_FARTHEST_PIXEL, _FARTHEST_PIXEL, out=pixels)
 
     def to_positions(self, pixels: Floats) -> Floats:
         left, _, _, top = self.ranges
@@ -121,13 +125,10 @@ class Layer(pg.GraphicsWidget):
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
 
+    @guarded
     def paint(self, painter: QPainter, *_: object) -> None:
-        painter.save()
-        try:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.draw(painter)
-        finally:
-            painter.restore()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.draw(painter)
 
     def _cover_frame(self) -> None:
         self.setGeometry(self.frame.rect())

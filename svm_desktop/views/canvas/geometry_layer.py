@@ -26,8 +26,6 @@ def missing_geometry(scene: Scene) -> str:
         return "Slack lines show in the margin view, where f is an axis."
     if "weights" in layers and scene.fit.model.settings.kernel != "linear":
         return "Only a linear model has a w to draw."
-    if layers & {"slack", "weights"} and scene.machine is None:
-        return "Slack lines and w belong to one machine: choose it in place of “All margins”."
     if "weights" in layers and scene.plane is None:
         return "In this view w points to the right."
     return ""

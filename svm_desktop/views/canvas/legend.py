@@ -15,6 +15,7 @@ from svm_desktop.views.canvas.maps import Scale
 from svm_desktop.views.canvas.marks import Marks
 from svm_desktop.views.canvas.sprites import Sprite, stamp
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.paint_guard import guarded
 
 Entry = tuple[Sprite | None, str]
 _MOST_CLASSES = 30
@@ -62,6 +63,7 @@ class Legend(pg.GraphicsWidget):
     def resizeEvent(self, event: object) -> None:
         self._arrange()
 
+    @guarded
     def paint(self, painter: QPainter, *_: object) -> None:
         theme, metrics = self._appearance.theme, QFontMetricsF(self.font())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -104,6 +106,7 @@ class ColourBar(pg.GraphicsWidget):
         self.setFixedWidth(0 if scale is None else round(width))
         self.update()
 
+    @guarded
     def paint(self, painter: QPainter, *_: object) -> None:
         scale, theme = self.scale_shown, self._appearance.theme
         if scale is None:

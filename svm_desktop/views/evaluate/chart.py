@@ -13,6 +13,7 @@ from svm_desktop.views.canvas.legend import Legend
 from svm_desktop.views.class_styles import class_colour, class_marker
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.paint_guard import guarded
 from svm_desktop.views.widgets.text import tooltip
 
 Line = Sequence[float] | Floats
@@ -21,6 +22,7 @@ Line = Sequence[float] | Floats
 class Curve(pg.PlotCurveItem):
     """pyqtgraph's pens count device pixels, so on a dense screen its lines come out thin."""
 
+    @guarded
     def paint(self, painter: QPainter, *rest: object) -> None:
         pen = self.opts["pen"]
         self.opts["pen"] = wider = QPen(pen)

@@ -73,7 +73,7 @@ class TableDialog(QDialog):
 
 
 def export_buttons(dialog: QDialog) -> QDialogButtonBox:
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
     export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
     describe(export, "Export…", "Choose where to save it.")
     export.setDefault(True)

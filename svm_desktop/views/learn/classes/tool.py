@@ -52,6 +52,7 @@ _NOTES = {
     "machines": "Faint rows took no part in a machine; grey is the side of the rest.",
 }
 _PER_PAGE = 6
+_MOST_CLASSES = 40
 _MOST_ROWS, _SUBSET_ROWS = 20_000, 2000
 
 
@@ -112,12 +113,19 @@ class ClassesTool(PlaneTool):
     def obstacle(self) -> Obstacle | None:
         rows, fit = len(self.trainer.target.table), self.trainer.fit
         classes = len(self.trainer.target.palette if fit is None else fit.model.classes)
+        blobs = partial(generated_project, "blobs", 150)
+        sample = sample_offer("Try it on three classes", blobs, kernel="linear")
         if classes < 3:
-            blobs = partial(generated_project, "blobs", 150)
             return Obstacle(
                 "Two classes need only one machine, so there is nothing to combine. Add rows of "
                 "a third class, or try a sample.",
-                (sample_offer("Try it on three classes", blobs, kernel="linear"),),
+                (sample,),
+            )
+        if classes > _MOST_CLASSES:
+            return Obstacle(
+                f"{classes} classes make {classes * (classes - 1) // 2:,} pairs, too many to "
+                f"map side by side; the limit is {_MOST_CLASSES} classes.",
+                (sample,),
             )
         if rows > _MOST_ROWS:
             return Obstacle(

@@ -17,6 +17,7 @@ from svm_desktop.views.canvas.geometry_layer import draw_arrow
 from svm_desktop.views.canvas.labels import draw_label
 from svm_desktop.views.canvas.sprites import Sprite, stamp
 from svm_desktop.views.learn.spotlight import rival_colour
+from svm_desktop.views.widgets.paint_guard import guarded
 
 _GRIP_PIXELS = 13
 _FAR_PIXELS = 5000
@@ -127,6 +128,7 @@ class Handle(pg.GraphicsObject):
     def boundingRect(self) -> QRectF:
         return QRectF(-_GRIP_PIXELS, -_GRIP_PIXELS, 2 * _GRIP_PIXELS, 2 * _GRIP_PIXELS)
 
+    @guarded
     def paint(self, painter: QPainter, *_: object) -> None:
         theme = self._canvas.appearance.theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
