@@ -168,6 +168,6 @@ def score_baselines(
 
 def _standardised(dataset: Dataset) -> tuple[Preprocessor, Floats, Ints]:
     dataset.check_trainable()
-    features = dataset.features.take(dataset.labelled)
+    features = dataset.labelled_features
     learned = learn_preprocessor(features, "standard")
     return learned, learned.transform(features), dataset.codes[dataset.labelled]

@@ -32,6 +32,11 @@ class Dataset:
         return np.flatnonzero(self.codes != NO_LABEL)
 
     @property
+    def labelled_features(self) -> Features:
+        rows = self.labelled
+        return self.features if len(rows) == len(self.codes) else self.features.take(rows)
+
+    @property
     def class_sizes(self) -> Ints:
         return np.bincount(self.codes[self.labelled], minlength=len(self.classes))
 
@@ -56,7 +61,7 @@ class Dataset:
             )
         if not self.features.schema.columns:
             raise InputError("There is no usable feature: no column is in use besides the label.")
-        if not _varies(self.features.take(self.labelled)):
+        if not _varies(self.labelled_features):
             raise InputError("There is no usable feature: every column is constant or empty.")
 
 
@@ -89,6 +94,7 @@ def _closed_up(
 
 
 def _varies(features: Features) -> bool:
-    if (np.fmax.reduce(features.numbers) > np.fmin.reduce(features.numbers)).any():
-        return True
+    for numbers in (features.numbers[:2], features.numbers):  # Two rows nearly always settle it.
+        if (np.fmax.reduce(numbers) > np.fmin.reduce(numbers)).any():
+            return True
     return any(len(np.unique(text.codes[text.codes >= 0])) > 1 for text in features.texts)

@@ -36,8 +36,7 @@ def fit_model(
     A given `preprocessor` is held fixed rather than learned.
     """
     dataset.check_trainable()
-    rows = dataset.labelled
-    features = dataset.features.take(rows)
+    rows, features = dataset.labelled, dataset.labelled_features
     learned = preprocessor or learn_preprocessor(features, settings.scaling)
     x = learned.transform(features)
 

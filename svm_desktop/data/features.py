@@ -66,7 +66,7 @@ def read_features(table: Any, schema: Schema | None = None) -> Features:
     """Take every column of an array or DataFrame or, given a schema, just the ones it names."""
     frame = _as_frame(table)
     named = isinstance(table, pd.DataFrame)
-    names = [format_value(name) for name in frame.columns]
+    names = [format_value(name) for name in frame.columns.tolist()]
     if schema is None:
         _refuse_repeats(names)
         schema = Schema(tuple(names), _text_columns(frame, names, named), named)
@@ -145,7 +145,7 @@ def _as_frame(table: Any) -> pd.DataFrame:
             f"X must be a table of equally long rows, but its shape is {array.shape}; "
             "pass one row as [row]."
         )
-    return pd.DataFrame(array, copy=False).rename(columns=lambda position: f"x{position + 1}")
+    return pd.DataFrame(array, columns=[f"x{k + 1}" for k in range(array.shape[1])], copy=False)
 
 
 def _text_columns(frame: pd.DataFrame, names: list[str], named: bool) -> tuple[str, ...]:

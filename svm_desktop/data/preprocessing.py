@@ -88,11 +88,8 @@ class Preprocessor:
 
 def learn_preprocessor(training: Features, scaling: str) -> Preprocessor:
     numbers = training.numbers
-    empty = np.isnan(numbers).all(axis=0)
-    fill = _medians(np.where(empty, 0.0, numbers) if empty.any() else numbers)
-    filled = _filled(numbers, fill)
-    low, high = filled.min(axis=0), filled.max(axis=0)
-    centre, spread = _centre_and_spread(filled, low, high, scaling)
+    empty, low, fill, high = _order_statistics(numbers)
+    centre, spread = _centre_and_spread(numbers, fill, low, high, scaling)
     factor = 1 / np.where((high > low) & (spread > np.finfo(float).tiny), spread, 1.0)
     factor[empty] = 0.0  # Training knows nothing of this column, so new values must not count.
     categories = tuple(_learn_categories(text) for text in training.texts)
@@ -101,11 +98,16 @@ def learn_preprocessor(training: Features, scaling: str) -> Preprocessor:
     return learned
 
 
-def _medians(numbers: Floats) -> Floats:
-    ordered = np.sort(numbers, axis=0)  # NaN sorts last.
-    present = (~np.isnan(numbers)).sum(axis=0)
-    columns = np.arange(numbers.shape[1])
-    return ordered[(present - 1) // 2, columns] / 2 + ordered[present // 2, columns] / 2
+def _order_statistics(numbers: Floats) -> tuple[Bools, Floats, Floats, Floats]:
+    """Whether each column is empty, and its least, median and largest value: 0 if it is."""
+    ordered = numbers.T.copy()
+    ordered.sort()  # NaN sorts last.
+    columns, present = np.arange(len(ordered)), np.full(len(ordered), len(numbers))
+    gaps = np.isnan(ordered[:, -1])
+    present[gaps] -= np.isnan(ordered[gaps]).sum(axis=1)
+    places = [0 * present, (present - 1) // 2, present // 2, present - 1]
+    low, below, above, high = np.nan_to_num(ordered[columns, places])
+    return present == 0, low, np.clip(below / 2 + above / 2, low, high), high
 
 
 def _filled(numbers: Floats, fill: Floats) -> Floats:
@@ -114,7 +116,7 @@ def _filled(numbers: Floats, fill: Floats) -> Floats:
 
 
 def _centre_and_spread(
-    filled: Floats, low: Floats, high: Floats, scaling: str
+    numbers: Floats, fill: Floats, low: Floats, high: Floats, scaling: str
 ) -> tuple[Floats, Floats]:
     if scaling == "none":
         return np.zeros_like(low), np.ones_like(low)
@@ -123,7 +125,7 @@ def _centre_and_spread(
         return middle, half_range
     # Work within [-1, 1], where squares neither overflow nor vanish.
     unit = np.where(half_range > 0, half_range, 1.0)
-    within = (filled - middle) / unit
+    within = (_filled(numbers, fill) - middle) / unit
     return middle + within.mean(axis=0) * unit, within.std(axis=0) * unit
 
 

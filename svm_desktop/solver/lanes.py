@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
@@ -25,6 +25,9 @@ Count = TypeVar("Count", int, Ints)
 LANES = 8
 TAG_LIMIT = 4096
 """`tagged` can tell this many positions apart."""
+
+ROOMY_REGISTERS = bool(binding.get_host_cpu_features().get("avx512f"))
+"""Whether the processor holds 32 sets of lanes at once, rather than eight."""
 
 intrinsic: Callable[..., Any] = extending.intrinsic
 
@@ -45,25 +48,26 @@ def aligned(*shape: int) -> Floats:
 
 
 class LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    def __init__(self, width: int) -> None:
+        super().__init__(name=f"Lanes{width}")
+        self.width = width
 
 
-_lanes = LanesType()
+_lanes, _four_abreast = LanesType(LANES), LanesType(4 * LANES)
 
 
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _FLOATS)
+        super().__init__(manager, kind, ir.VectorType(ir.DoubleType(), kind.width))
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def _spread(builder: Any, value: Any, width: int = LANES) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
-    blank = ir.VectorType(value.type, LANES)(ir.Undefined)
+    blank = ir.VectorType(value.type, width)(ir.Undefined)
     first = builder.insert_element(blank, value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), LANES)(None))
+    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), width)(None))
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -90,7 +94,7 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments)
         value = _spread(builder, arguments[2])
-        builder.store(value, builder.bitcast(address, _FLOATS.as_pointer()), align=8)
+        builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
 
     return types.void(array, index, value), emit
 
@@ -117,6 +121,21 @@ def spread(typing: Any, number: Any) -> Any:
     return _lanes(types.float64), lambda context, builder, _, values: _spread(builder, values[0])
 
 
+@intrinsic
+def abreast(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """Four sets of lanes as one, for arithmetic and `store`."""
+
+    def emit(context: Any, builder: Any, signature: Any, parts: Any) -> Any:
+        def joined(left: Any, right: Any) -> Any:
+            width = 2 * left.type.count
+            order = ir.VectorType(ir.IntType(32), width)(list(range(width)))
+            return builder.shuffle_vector(left, right, order)
+
+        return joined(joined(*parts[:2]), joined(*parts[2:]))
+
+    return _four_abreast(_lanes, _lanes, _lanes, _lanes), emit
+
+
 def _larger(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
@@ -127,13 +146,14 @@ def _smaller(builder: Any, a: Any, b: Any) -> Any:
 
 def _lane_by_lane(function: Any, instruction: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return instruction(builder, *(_spread(builder, value) for value in arguments))
+        width = signature.return_type.width
+        return instruction(builder, *(_spread(builder, value, width) for value in arguments))
 
     def result_type(a: Any, b: Any) -> Any:
-        return _lanes if _lanes in (a, b) else None
+        return next((kind for kind in (a, b) if isinstance(kind, LanesType)), None)
 
     type_callable(function)(lambda context: result_type)
-    for pair in ((_lanes, _lanes), (_lanes, types.float64), (types.float64, _lanes)):
+    for pair in ((LanesType, LanesType), (LanesType, types.float64), (types.float64, LanesType)):
         lower_builtin(function, *pair)(emit)
     return function
 

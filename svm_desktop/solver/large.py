@@ -142,7 +142,8 @@ class LargeSolver:
             part.tally["tolerance"] = _SAMPLE_TOLERANCE
             self._head_start(part, watch_part)
         self._solve(part, watch_part)
-        _forget_rows(problem)  # The part has used the cache's memory.
+        _forget_rows(problem)  # The part has used the cache's memory, and the block.
+        problem.tally["size"] = 0
         coef = part.state[COEF, : len(rows)]
         problem.state[PENDING, rows] = coef - problem.state[COEF, rows]
         problem.state[COEF, rows] = coef

@@ -9,38 +9,31 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import numpy as np
-
 from svm_desktop.solver import block as b
 from svm_desktop.solver.compiling import compiled, inner
-from svm_desktop.solver.embedding import pack
 from svm_desktop.solver.gradient import apply_update, plan_update
-from svm_desktop.solver.lanes import LANES, item, plain
+from svm_desktop.solver.lanes import plain
+from svm_desktop.solver.loading import load_block, unload_block
 from svm_desktop.solver.newton import newton_cost, newton_steps
 from svm_desktop.solver.problem import (
     AT_CEILING,
     COEF,
     CONVERGED,
     GRADIENT,
-    HIGH,
-    LOW,
     PENDING,
     RUNNING,
     STALLED,
     UPDATE_DUE,
-    WEIGHTS,
     Bench,
     Problem,
     Y,
 )
-from svm_desktop.solver.selection import WHOLE_BLOCK, choose_block, survey
+from svm_desktop.solver.selection import WHOLE_BLOCK, survey
 from svm_desktop.solver.smo import smo_steps
-from svm_desktop.solver.tiles import kernel_rows
 
 _EPSILON = 2.0**-52
 _BLOCK_WORK = 6e7
 _OVERSHOOT = 1.4  # Over-relaxation shortens a zigzag. A block that is solved at once has none.
-_GATHER_FROM = 12  # With fewer features, computing a value again beats fetching it from the cache.
 
 
 @compiled
@@ -68,9 +61,9 @@ def advance(problem: Problem, bench: Bench, until: float, largest_update: float)
         elif _has_stalled(tally, state.shape[1]):
             return STALLED
         else:
-            size = _load_block(problem, bench)
+            size = load_block(problem, bench)
             _solve_block(bench.block, size, tally, state.shape[1] <= WHOLE_BLOCK)
-            _unload_block(problem, bench.block)
+            unload_block(problem, bench.block)
 
 
 @inner
@@ -99,57 +92,6 @@ def _has_stalled(tally: Any, size: int) -> bool:
 
 
 @inner
-def _load_block(problem: Problem, bench: Bench) -> int:
-    """Choose the block and copy it in. Returns its size, padded to whole lanes."""
-    state, tally, block = problem.state, problem.tally[0], bench.block
-    if state.shape[1] > WHOLE_BLOCK:
-        tally.size = choose_block(state, tally, block.members, state[WEIGHTS], bench.lists[0])
-        _load_matrix(problem, bench)
-    elif tally.size == 0:
-        tally.size = state.shape[1]
-        for k in range(tally.size):
-            block.members[k] = k
-        _load_matrix(problem, bench)
-    size, own = (tally.size + LANES - 1) & -LANES, block.state
-    for k in range(size):
-        i, real = block.members[k], k < tally.size
-        own[b.COEF, k] = state[COEF, i] * real
-        own[b.LOW, k], own[b.HIGH, k] = state[LOW, i] * real, state[HIGH, i] * real
-        own[b.GRADIENT, k], own[b.DIAGONAL, k] = state[GRADIENT, i], block.matrix[k, k]
-        b.move(own, k, 0.0)
-    return size
-
-
-@inner
-def _load_matrix(problem: Problem, bench: Bench) -> None:
-    """The block's kernel matrix: from the cache where that is quicker, else computed."""
-    tally, cache, z = problem.tally[0], problem.cache, problem.points.z
-    members, matrix, depth = bench.block.members, bench.block.matrix, z.shape[1]
-    size = (tally.size + LANES - 1) & -LANES
-    columns, rows, slots = bench.lists[0], bench.lists[1], bench.lists[2]
-    for k in range(size):
-        i = members[k] = members[min(k, tally.size - 1)]
-        columns[k] = LANES * cache.columns[i // LANES] + i % LANES
-    missing = 0
-    for k in range(size):
-        slot = cache.slot[members[k]]
-        if slot >= 0 and depth > _GATHER_FROM:
-            target = matrix[k]
-            for j in range(size):
-                target[np.uint64(j)] = item(cache.values, (slot, item(columns, j)))
-        else:
-            rows[missing], slots[missing] = problem.rows[members[k]], k
-            missing += 1
-    tally.work += size * (3 * size + missing * depth / 7)
-    if missing:
-        for k in range(size):
-            columns[k] = problem.rows[members[k]]
-        pack(z, columns[:size], bench.block_panels)
-    chosen = bench.counting[: size // LANES]
-    kernel_rows(problem.points, rows[:missing], bench.block_panels, chosen, matrix, slots, plain(0))
-
-
-@inner
 def _solve_block(block: b.Block, size: int, tally: Any, is_whole: bool) -> None:
     """SMO until the violation has fallen tenfold; Newton, once SMO has cost as much as it would."""
     tolerance = max(0.95 * tally.tolerance, 0.0 if is_whole else tally.violation / 10)
@@ -173,11 +115,3 @@ def _solve_block(block: b.Block, size: int, tally: Any, is_whole: bool) -> None:
             tally.steps += steps
             work, since_newton, reluctance = work + spent, 0.0, 1.5 * reluctance
     tally.work += work
-
-
-@inner
-def _unload_block(problem: Problem, block: b.Block) -> None:
-    state = problem.state
-    for k in range(problem.tally[0].size):
-        i, coef = block.members[k], block.state[b.COEF, k]
-        state[PENDING, i], state[COEF, i] = coef - state[COEF, i], coef

@@ -8,7 +8,7 @@ from typing import Any
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import inner
 from svm_desktop.solver.lanes import item, plain
-from svm_desktop.solver.problem import COEF, GRADIENT, HIGH, LOW, PICKED, Y
+from svm_desktop.solver.problem import COEF, GRADIENT, HIGH, LOW, PICKED, WEIGHTS, Y
 
 WHOLE_BLOCK = 192
 """A problem with no more rows than this is its own block."""
@@ -34,23 +34,24 @@ def survey(state: Floats, tally: Any) -> None:
 
 
 @inner
-def choose_block(state: Floats, tally: Any, members: Ints, keys: Floats, heap: Ints) -> int:
-    """The free rows and the worst violators on each side. Returns how many `members` there are.
+def choose_block(state: Floats, tally: Any, capacity: int, chosen: Ints) -> int:
+    """The free rows and the worst violators on each side. Returns how many are `chosen`.
 
     Where the free rows are too many, those that were new in the last block stand for them.
     """
     size, picked = state.shape[1], state[PICKED]
-    each_side = min(max(size // 48, 24), 128, len(members) // 4)
-    all_free = tally.free <= min(len(members) - 2 * each_side, _MOST_FREE)
+    each_side = min(max(size // 48, 24), 128, capacity // 4)
+    all_free = tally.free <= min(capacity - 2 * each_side, _MOST_FREE)
     for i in range(size):
         free = item(state, (LOW, i)) < item(state, (COEF, i)) < item(state, (HIGH, i))
         picked[i] = _CHOSEN if free and (all_free or picked[i] == _NEW) else _OUT
-    _pick_worst(state, plain(HIGH), 1.0, tally.bottom, keys[:each_side], heap)
-    _pick_worst(state, plain(LOW), -1.0, -tally.top, keys[:each_side], heap)
+    keys = state[WEIGHTS][:each_side]
+    _pick_worst(state, plain(HIGH), 1.0, tally.bottom, keys, chosen)
+    _pick_worst(state, plain(LOW), -1.0, -tally.top, keys, chosen)
     count = 0
     for i in range(size):
-        if item(picked, i) != _OUT and count < len(members):
-            members[count] = i
+        if item(picked, i) != _OUT and count < capacity:
+            chosen[count] = i
             count += 1
     return count
 
