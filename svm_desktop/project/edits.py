@@ -76,6 +76,8 @@ def set_cells(project: Project, ids: Ints, values: Mapping[str, Any]) -> Project
         table[name] = _with_values(table[name], positions, value)
     if all(table[name].equals(project.table[name]) for name in values):
         return project
+    if project.roles.label not in values:
+        return replace(project, table=table)
     return _with_table(project, table)
 
 

@@ -83,7 +83,8 @@ class Project:
 
     def positions(self, ids: Ints) -> Ints:
         """Where these rows are in the table; -1 for one that is gone."""
-        return self.table.index.get_indexer(ids)
+        places = np.searchsorted(self.ids, ids)
+        return np.where(np.append(self.ids, -1)[places] == ids, places, -1)
 
     def same_data(self, other: Project) -> bool:
         """Whether both would give the same dataset."""

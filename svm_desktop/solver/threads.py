@@ -18,7 +18,7 @@ Task = TypeVar("Task")
 SLICE = 4e7
 """Work between two looks at Cancel. Work is counted in processor cycles, roughly."""
 
-_WORTH_SHARING = 6e5
+_WORTH_SHARING, _WORTH_STARTING = 6e5, 5e6  # Waking a thread costs less than starting one.
 
 
 class Crew:
@@ -31,6 +31,7 @@ class Crew:
         self.threads = threads
         self._progress = progress
         self._idle = threads - 1
+        self._least_shared = _WORTH_STARTING
         self._lock = threading.Lock()
         self._pool = ThreadPoolExecutor(threads, "solver")
         self._failures: list[BaseException] = []
@@ -65,7 +66,9 @@ class Crew:
                 self._failures.append(failure)
             self._hire(-1)
 
-        hired = self._hire(len(tasks) - 1 if work > _WORTH_SHARING else 0)
+        hired = self._hire(len(tasks) - 1 if work > self._least_shared else 0)
+        # Many small pieces of work add up to a reason to start threads.
+        self._least_shared = max(self._least_shared - work / 2, _WORTH_SHARING)
         helpers = [self._pool.submit(work_through) for _ in range(hired)]
         work_through()
         if helpers:
@@ -77,7 +80,7 @@ class Crew:
 
     def split(self, count: int, do: Callable[[int, int], object], work: float) -> None:
         """Cover range(count) with calls of `do(start, stop)`, each at most a slice of work."""
-        hands = 1 + max(self._idle, 0) if work > _WORTH_SHARING else 1
+        hands = 1 + max(self._idle, 0) if work > self._least_shared else 1
         pieces = min(count, hands * (1 + int(work / (SLICE * hands))))
         self.share(
             range(pieces), lambda k: do(count * k // pieces, count * (k + 1) // pieces), work

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Cancelled, Progress
 
 Work = Callable[[Progress], Any]
+
+_NICENESS = 8  # With every core at work, the GUI thread still gets one at once.
 
 
 class Job(QThread):
@@ -41,6 +44,8 @@ class Job(QThread):
         return not self.progress.stop.is_set()
 
     def run(self) -> None:
+        if sys.platform == "linux":  # Here Qt's priorities do nothing, and niceness is by thread.
+            os.nice(_NICENESS)
         try:
             self.result = self._work(self.progress)
         except Exception as error:
@@ -127,7 +132,7 @@ class JobSlot(QObject):
         self._waiting = None
         job.published.connect(self._pass_on)
         job.ended.connect(self._finish)
-        job.start()
+        job.start(QThread.Priority.LowPriority)
         self._jobs.started.emit()
 
     def _pass_on(self, job: Job, partial: object) -> None:

@@ -141,7 +141,7 @@ def _evened(piece: bytes, ends: Ints, layout: Layout, line: int) -> tuple[Block,
     """
     width, separator = len(layout.names), layout.separator.encode()
     codes = np.frombuffer(piece, np.uint8)
-    last_cells = np.flatnonzero(codes[ends] == _NEWLINE)
+    last_cells = np.flatnonzero(codes.take(ends) == _NEWLINE)
     widths = np.diff(last_cells, prepend=-1)
     stops = ends[last_cells] + 1
     starts = np.append(0, stops[:-1])

@@ -21,16 +21,16 @@ def doubted_columns(block: Block, separator: str, decimal: str | None) -> set[in
     codes = np.frombuffer(block.text, np.uint8)
     ends = block.ends.ravel()
     starts = np.append(0, ends[:-1] + 1)
-    first = codes[starts]
+    first = codes.take(starts)  # Twice as fast as indexing.
     precedes = byte_set(b' \t"+-'.replace(separator.encode(), b""))
-    moving = np.flatnonzero(precedes[first])
+    moving = np.flatnonzero(precedes.take(first))
     for _ in range(_LONGEST_PADDING):  # Past padding, quote and sign, to each cell's first digit.
         if not len(moving):
             break
-        starts[moving] += 1
-        first[moving] = reached = codes[starts[moving]]
-        moving = moving[precedes[reached]]
-    zeros = starts[first == ord("0")]
+        starts[moving] = onward = starts.take(moving) + 1
+        first[moving] = reached = codes.take(onward)
+        moving = moving.compress(precedes.take(reached))
+    zeros = starts.compress(first == ord("0"))
     doubts = zeros[codes.take(zeros + 1, mode="clip") - ord("0") < 10]
     if decimal is None:
         doubts = np.append(doubts, np.flatnonzero(codes == ord(".")))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import pandas as pd
 from PySide6.QtCore import QObject
@@ -32,11 +33,16 @@ class Merging(QObject):
 
 
 def _lookalikes(project: Project) -> dict[str, str]:
-    # The palette holds every class, and is far shorter than the column.
     label = project.roles.label
-    if label is None or not find_lookalikes(pd.Series(project.palette, dtype=object)):
+    if label is None or not _has_lookalikes(project.palette):
         return {}
     return find_lookalikes(project.table[label])
+
+
+@lru_cache(maxsize=1)
+def _has_lookalikes(palette: tuple[Hashable, ...]) -> bool:
+    """The palette holds every class, is far shorter than the column, and outlasts a drag."""
+    return bool(find_lookalikes(pd.Series(palette, dtype=object)))
 
 
 def _merged(project: Project, merges: dict[str, str]) -> Project:
