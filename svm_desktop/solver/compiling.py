@@ -21,6 +21,7 @@ from numba.misc.appdirs import AppDirs
 from svm_desktop.contracts.arrays import Floats
 
 _SOLVER = Path(__file__).parent
+_CONFIG: Any = numba.config
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "fastmath": {"contract"},
@@ -38,12 +39,11 @@ def inner(function: Callable[..., Any]) -> Any:
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile a function at its first call, or load what an earlier start compiled."""
-    config: Any = numba.config
-    usual, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CodeStore"
+    usual, _CONFIG.CACHE_LOCATOR_CLASSES = _CONFIG.CACHE_LOCATOR_CLASSES, f"{__name__}.CodeStore"
     try:
         return numba.njit(cache=_writable_folder() is not None, **_OPTIONS)(function)
     finally:
-        config.CACHE_LOCATOR_CLASSES = usual
+        _CONFIG.CACHE_LOCATOR_CLASSES = usual
 
 
 def as_input(values: Floats) -> Floats:
@@ -73,7 +73,7 @@ class CodeStore:
         return _source_digest()
 
     def get_disambiguator(self) -> str:
-        return "solver"
+        return "checked" if _CONFIG.BOUNDSCHECK else "solver"
 
 
 @cache

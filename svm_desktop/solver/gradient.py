@@ -76,8 +76,8 @@ def _claim_slot(problem: Problem, i: int) -> bool:
     """Give row i the next slot that is empty, or whose row rests at a bound."""
     state, cache, tally = problem.state, problem.cache, problem.tally[0]
     for _ in range(len(cache.owner)):
-        slot = tally.hand
-        tally.hand = slot + 1 if slot + 1 < len(cache.owner) else 0
+        slot = tally.hand if tally.hand < len(cache.owner) else 0  # Caches differ in size.
+        tally.hand = slot + 1
         old = cache.owner[slot]
         if old >= 0:
             if state[PENDING, old] != 0 or state[LOW, old] < state[COEF, old] < state[HIGH, old]:

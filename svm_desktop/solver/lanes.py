@@ -1,8 +1,8 @@
 """Eight float64 numbers that compiled code treats as one, in the processor's vector registers.
 
 `+ - * /`, `larger` and `smaller` work lane by lane, and take a plain number on either side.
-LLVM turns them into whatever vector instructions the processor has. `load` and `store` check
-nothing, so every array that they touch is padded to whole lanes.
+LLVM turns them into whatever vector instructions the processor has. Every array that `load`
+and `store` touch is padded to whole lanes; they check that only under NUMBA_BOUNDSCHECK=1.
 """
 
 from __future__ import annotations
@@ -70,11 +70,15 @@ def _spread(builder: Any, value: Any, width: int = LANES) -> Any:
     return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), width)(None))
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, width: int) -> Any:
     kind, index_kind = signature.args[:2]
     array = context.make_array(kind)(context, builder, arguments[0])
     several = isinstance(index_kind, types.BaseTuple)
     indices = cgutils.unpack_tuple(builder, arguments[1]) if several else [arguments[1]]
+    if context.enable_boundscheck:
+        last = [*indices[:-1], builder.add(indices[-1], indices[-1].type(width - 1))]
+        for ends in (indices, last):
+            cgutils.get_item_pointer(context, builder, kind, array, ends, boundscheck=True)
     return cgutils.get_item_pointer(context, builder, kind, array, indices)
 
 
@@ -83,7 +87,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     """`array[index]` and the seven numbers after it."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments)
+        address = _address(context, builder, signature, arguments, LANES)
         return builder.load(builder.bitcast(address, _FLOATS.as_pointer()), align=8)
 
     return _lanes(array, index), emit
@@ -92,8 +96,8 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments)
         value = _spread(builder, arguments[2])
+        address = _address(context, builder, signature, arguments, value.type.count)
         builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
 
     return types.void(array, index, value), emit
@@ -104,7 +108,7 @@ def item(typing: Any, array: Any, index: Any) -> Any:
     """`array[index]`, without the test for a negative index."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments))
+        return builder.load(_address(context, builder, signature, arguments, 1))
 
     return array.dtype(array, index), emit
 

@@ -158,7 +158,7 @@ class LargeSolver:
         state[[COEF, LOW, HIGH], len(rows) :] = 0.0
         tally = problem.tally.copy()
         # A part never rebuilds its gradient, to which the held rows contribute. The whole does.
-        tally["rounds"], tally["hand"], tally["size"], tally["drift"] = 0, 0, 0, -math.inf
+        tally["rounds"], tally["size"], tally["drift"] = 0, 0, -math.inf
         places = problem.rows[filled]
         panels, cache = as_panels(problem.points.z, places), self.desk.new_cache(size)
         return Problem(problem.points, panels, cache.columns, places, state, tally, cache)
@@ -167,7 +167,6 @@ class LargeSolver:
 def _forget_rows(problem: Problem) -> None:
     problem.cache.slot.fill(-1)
     problem.cache.owner.fill(-1)
-    problem.tally["hand"] = 0
 
 
 def _rows_in_play(problem: Problem) -> Ints:

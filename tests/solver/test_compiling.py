@@ -38,6 +38,26 @@ def test_after_warm_up_a_later_start_compiles_nothing(pytestconfig):
     assert int(output) == 0
 
 
+def test_no_test_of_the_solver_reaches_outside_an_array(pytestconfig):
+    checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1"}
+    command = [sys.executable, "-m", "pytest", "-xq", "tests/solver", f"--ignore={__file__}"]
+    subprocess.check_call(command, cwd=pytestconfig.rootpath, env=checked)
+
+
+def test_bounds_checks_cover_the_last_of_the_lanes():
+    script = """
+import numba, numpy as np
+from svm_desktop.solver.lanes import load, total
+add = numba.njit(lambda values, start: total(load(values, start)))
+print(add(np.ones(16), 8), flush=True)
+add(np.ones(16), 9)
+"""
+    checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1"}
+    ended = subprocess.run([sys.executable, "-c", script], env=checked, capture_output=True)
+    assert float(ended.stdout) == 8
+    assert b"IndexError" in ended.stderr
+
+
 def test_code_is_kept_in_the_first_folder_that_can_be_written_or_nowhere(tmp_path, monkeypatch):
     blocked, home = tmp_path / "a file", tmp_path / "home"
     blocked.touch()

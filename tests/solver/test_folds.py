@@ -27,6 +27,14 @@ def test_each_value_is_that_of_a_machine_which_never_saw_the_rows_fold(shape, ke
             assert np.quantile(abs(found[rows] - model.values(x[rows])[:, own]), 0.98) < 0.02
 
 
+def test_a_fold_starts_soundly_after_one_whose_cache_has_grown():
+    x, codes = blobs(7000, 12, 2, 1.0)
+    kernel, penalties, folds = Kernel("rbf", 0.3), np.full(2, 5.0), np.arange(len(x)) % 5
+    found = own_held_out_values(fit(x, codes, kernel, penalties), x, codes, penalties, folds)
+    last = fit(x[folds < 4], codes[folds < 4], kernel, penalties)
+    assert found[folds == 4] == pytest.approx(last.values(x[folds == 4]), abs=0.02)
+
+
 def test_folds_that_stall_give_no_values():
     x, codes = blobs(100)
     model = fit(x * 1e9, codes, Kernel("linear"))
