@@ -21,6 +21,7 @@ from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import scores as scoring
 from svm_desktop.workspace.scores import Scores
 from tests.tables import noise_table, replicated_table
+from tests.workflows.moves import look_at
 
 
 @pytest.fixture
@@ -72,13 +73,6 @@ def advice(app):
 
 def press(app, text):
     app.click(app.named(text, QPushButton))
-    app.settle()
-
-
-def look_at(app, page, title):
-    bar = page.tabs.tabBar()
-    at = [bar.tabText(at) for at in range(bar.count())].index(title)
-    app.click(bar, bar.tabRect(at).center())
     app.settle()
 
 

@@ -8,47 +8,15 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.roles import ColumnRoles
-from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project
 from svm_desktop.project.state import new_project
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.workspace.workspace import new_document
+from tests.workflows.moves import change, obstacle, picture, press, show, use
 
 TITLES = ["Why this margin", "Only support vectors matter", "Explain a prediction", "Playback"]
 MARGIN, SUPPORT, EXPLAIN, PLAYBACK = TITLES
 RETRAIN = "Hide the rest and retrain"
-
-
-def use(app, title):
-    app.menu("Learn", title)
-    app.settle()
-    return app.shell.feature(Explorer).tool
-
-
-def press(app, *names):
-    for name in names:
-        app.click(app.named(name, QAbstractButton))
-        app.settle()
-
-
-def show(app, project, **settings):
-    app.workspace.open(new_document(edits.set_settings(project, **settings)))
-    app.settle()
-
-
-def change(app, **settings):
-    app.workspace.edit("Settings", lambda project: edits.set_settings(project, **settings))
-    app.settle()
-
-
-def obstacle(app):
-    found = app.shell.feature(Explorer).page.obstacle
-    return found and found.text
-
-
-def picture(app):
-    app.shell.pointer.readout.point_at(None)
-    return app.canvas.viewport().grab().toImage()
 
 
 @pytest.mark.parametrize("title", TITLES)

@@ -13,7 +13,6 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
-    QComboBox,
     QLabel,
     QLineEdit,
     QMessageBox,
@@ -30,42 +29,12 @@ from svm_desktop.views.exporting.drawing import Copies, Words
 from svm_desktop.views.exporting.exporter import Exporter
 from svm_desktop.views.exporting.figure_dialog import FigureDialog
 from svm_desktop.views.exporting.paper import FORMATS, Paper, painted, write_figure
-from svm_desktop.views.exporting.table_dialog import TableDialog
 from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import Scores
 from tests.export.pages import Page
 from tests.rough_disks import full_disk
 from tests.views.exporting.viewers import pixels_of, run, share_that_differs, viewed
-
-
-def answer(app, kind, button, numbers=None, **choices):
-    def fill(dialog):
-        try:
-            for name, title in choices.items():
-                app.choose(app.named(name, QComboBox, dialog), title)
-            for name, text in (numbers or {}).items():
-                field = next(
-                    f for f in dialog.findChildren(QLineEdit) if f.accessibleName() == name
-                )
-                app.type_into(field, text)
-            app.click(app.named(button, QAbstractButton, dialog))
-        except BaseException:
-            dialog.reject()
-            raise
-
-    app.when_dialog(kind, fill)
-
-
-def export(app, entry, path):
-    app.will_pick_file(path)
-    app.menu("File", "Export", entry)
-    app.settle()
-    return path
-
-
-def export_table(app, path, **choices):
-    answer(app, TableDialog, "Export…", **choices)
-    return export(app, "Table", path)
+from tests.workflows.moves import answer, export, export_table
 
 
 def change(app, **settings):

@@ -140,6 +140,21 @@ def test_hovering_reads_out_f_and_the_class(app):
     assert f == pytest.approx(model.decision_function([[1.7, 0.9]])[0], abs=0.03)
 
 
+def test_the_readout_follows_a_fit_that_ends_under_a_resting_pointer(app):
+    def read_after(**settings):
+        app.workspace.edit("Settings", lambda project: edits.set_settings(project, **settings))
+        point = app.canvas.point_of((1.7, 0.9))
+        QTest.mouseMove(app.canvas.viewport(), point - QPoint(3, 3))
+        QTest.mouseMove(app.canvas.viewport(), point)
+        app.settle()
+        return app.shell.pointer.readout.text
+
+    f = float(read_after(C=0.01).partition("f = ")[2].split()[0])
+    (expected,) = app.trainer.current.model.decision_function([[1.7, 0.9]])
+    assert f == pytest.approx(expected, abs=0.03)
+    assert read_after(kernel="linear", C=np.inf) == ""
+
+
 def test_zoom_pan_and_reset_keep_the_map_under_the_view(app):
     frame, port = app.canvas.frame, app.canvas.viewport()
     first, centre = frame.ranges, QPointF(port.rect().center())

@@ -13,8 +13,7 @@ from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import probabilities
 from svm_desktop.workspace.score_details import ScoreDetails
 from tests.tables import noise_table
-from tests.workflows.test_evaluate import look_at
-from tests.workflows.test_exporting import export_table
+from tests.workflows.moves import export_table, look_at
 
 
 def switch(app):

@@ -15,7 +15,7 @@ from svm_desktop.project.starters import generated_project, sample_project
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.part_tabs import PartTabs
 from svm_desktop.workspace.scores import Scores
-from tests.workflows.test_explore_tools import change, obstacle, picture, press, show, use
+from tests.workflows.moves import change, obstacle, picture, press, show, use
 
 TITLES = ["Feature space", "Kernel trick", "Many classes", "Compare"]
 LIFT, KERNEL, CLASSES, COMPARE = TITLES

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.project.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
@@ -22,10 +23,14 @@ class Readout(Layer):
         self.text = ""
         self._canvas = canvas
         self._pixel: Floats | None = None
+        canvas.changed.connect(self._follow_model)
 
     def point_at(self, pixel: Floats | None) -> None:
         self._pixel = pixel
-        text = "" if pixel is None else self._describe(pixel)
+        try:
+            text = "" if pixel is None else self._describe(pixel)
+        except SvmError:
+            text = ""  # Far from the rows, a polynomial kernel can overflow.
         if text != self.text:
             self.text = text
             self.update()
@@ -36,6 +41,9 @@ class Readout(Layer):
             low = self._pixel[1] < area.height() - 4 * line
             centre = QPointF(area.center().x(), area.height() - 1.3 * line if low else 1.3 * line)
             draw_label(painter, centre, self.text, self.theme, area.width() - 20, pad=6)
+
+    def _follow_model(self) -> None:
+        self.point_at(self._pixel)
 
     def _describe(self, pixel: Floats) -> str:
         canvas, scene = self._canvas, self._canvas.shown

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
-from svm_desktop.contracts.errors import SvmError
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import as_array
 from svm_desktop.views.canvas.hover import Readout
@@ -94,10 +93,7 @@ class Pointer(QObject):
         self._point_at(self._canvas.pixel_of(in_scene) if inside else None)
 
     def _point_at(self, pixel: np.ndarray | None) -> None:
-        try:
-            self.readout.point_at(pixel if self._dragging is None else None)
-        except SvmError:
-            self.readout.point_at(None)  # Far from the rows, a polynomial kernel can overflow.
+        self.readout.point_at(pixel if self._dragging is None else None)
         if self.tool.reach or self.outline.circle is not None:
             reach = self.tool.reach
             self.outline.circle = (pixel, reach) if pixel is not None and reach else None

@@ -1,0 +1,77 @@
+"""Short runs of clicks and edits that several workflows share."""
+
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit
+
+from svm_desktop.project import edits
+from svm_desktop.views.exporting.table_dialog import TableDialog
+from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.workspace.workspace import new_document
+
+
+def use(app, title):
+    app.menu("Learn", title)
+    app.settle()
+    return app.shell.feature(Explorer).tool
+
+
+def press(app, *names):
+    for name in names:
+        app.click(app.named(name, QAbstractButton))
+        app.settle()
+
+
+def show(app, project, **settings):
+    app.workspace.open(new_document(edits.set_settings(project, **settings)))
+    app.settle()
+
+
+def change(app, **settings):
+    app.workspace.edit("Settings", lambda project: edits.set_settings(project, **settings))
+    app.settle()
+
+
+def obstacle(app):
+    found = app.shell.feature(Explorer).page.obstacle
+    return found and found.text
+
+
+def picture(app):
+    app.shell.pointer.readout.point_at(None)
+    return app.canvas.viewport().grab().toImage()
+
+
+def look_at(app, page, title):
+    bar = page.tabs.tabBar()
+    at = [bar.tabText(at) for at in range(bar.count())].index(title)
+    app.click(bar, bar.tabRect(at).center())
+    app.settle()
+
+
+def answer(app, kind, button, numbers=None, **choices):
+    def fill(dialog):
+        try:
+            for name, title in choices.items():
+                app.choose(app.named(name, QComboBox, dialog), title)
+            for name, text in (numbers or {}).items():
+                field = next(
+                    f for f in dialog.findChildren(QLineEdit) if f.accessibleName() == name
+                )
+                app.type_into(field, text)
+            app.click(app.named(button, QAbstractButton, dialog))
+        except BaseException:
+            dialog.reject()
+            raise
+
+    app.when_dialog(kind, fill)
+
+
+def export(app, entry, path):
+    app.will_pick_file(path)
+    app.menu("File", "Export", entry)
+    app.settle()
+    return path
+
+
+def export_table(app, path, **choices):
+    answer(app, TableDialog, "Export…", **choices)
+    return export(app, "Table", path)
