@@ -10,11 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPixmap
 from PySide6.QtWidgets import (
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QGridLayout,
     QHBoxLayout,
     QLabel,
+    QPushButton,
     QWidget,
 )
 
@@ -123,8 +123,7 @@ class FigureDialog(QDialog):
             row.addWidget(self._unit if name == "width" else plain_label(unit), 1)
             form.addRow(title, row)
         form.addRow(self._note)
-        buttons = export_buttons(self)
-        copy = buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
+        copy = QPushButton("Copy")
         describe(copy, "Copy", "Put the figure on the clipboard as an image.")
         copy.clicked.connect(self._copy)
         layout = QGridLayout(self)
@@ -132,7 +131,7 @@ class FigureDialog(QDialog):
         layout.addLayout(form, 0, 0, 2, 1)
         layout.addWidget(self._preview, 0, 1)
         layout.addWidget(self._caption, 1, 1)
-        layout.addWidget(buttons, 2, 0, 1, 2)
+        layout.addWidget(export_buttons(self, copy), 2, 0, 1, 2)
 
     @property
     def _mm_per_unit(self) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QPushButton, QWidget
 
 from svm_desktop.contracts.wording import counted
 from svm_desktop.data.reading import TextForm
@@ -72,8 +72,11 @@ class TableDialog(QDialog):
             self.rows.set_value(False)
 
 
-def export_buttons(dialog: QDialog) -> QDialogButtonBox:
+def export_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    # These come first: one that is added after the default is set drops Cancel from the Tab order.
+    for other in others:
+        buttons.addButton(other, QDialogButtonBox.ButtonRole.ActionRole)
     export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
     describe(export, "Export…", "Choose where to save it.")
     export.setDefault(True)
