@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
+    QDialogButtonBox,
     QHeaderView,
     QLabel,
     QMenu,
@@ -115,6 +116,22 @@ def test_dialogs(app, tmp_path):
 
     assert len(tour.visit_dialogs(app, look)) >= 6
     assert found == []
+
+
+def test_return_never_stands_for_cancel(app, tmp_path):
+    app.open(write_table(tmp_path, "three"))
+    roles = {}
+
+    def look(dialog):
+        app.pause(0.05)
+        for box in dialog.findChildren(QDialogButtonBox):
+            roles[dialog.windowTitle()] = [
+                box.buttonRole(b) for b in box.buttons() if b.isDefault()
+            ]
+
+    tour.visit_dialogs(app, look)
+    assert {"Export a figure", "Export a table"} <= set(roles)
+    assert roles == {title: [QDialogButtonBox.ButtonRole.AcceptRole] for title in roles}
 
 
 def test_no_letter_stands_for_two_entries_of_a_menu(app):

@@ -73,7 +73,8 @@ class TableDialog(QDialog):
 
 
 def export_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    # Qt forgets a default button that is chosen before it belongs to the dialog.
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
     # These come first: one that is added after the default is set drops Cancel from the Tab order.
     for other in others:
         buttons.addButton(other, QDialogButtonBox.ButtonRole.ActionRole)
