@@ -3,7 +3,8 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
@@ -127,3 +128,22 @@ def test_news_of_what_was_done_goes_with_the_next_edit(app):
     assert app.shell.notices.status.news.text() == "Copied 1 row."
     retype(app, 0, "x", "1")
     assert not app.shell.notices.status.news.text()
+
+
+@pytest.mark.parametrize("entered", [False, True])
+def test_a_cell_in_the_typing_is_not_written_into_a_file_that_opens(app, qtlog, entered):
+    opening, as_saved = app.workspace.document, app.project
+    app.sample("Circles")
+    click_cell(app, 0, "x")
+    QTest.keyClick(app.shell.table.view, Qt.Key.Key_F2)
+    field = app.shell.table.view.findChild(QLineEdit)
+    QTest.keyClicks(field, "77")
+    if entered:  # Qt takes the text only at the next turn of its loop.
+        app.shell.table.view.itemDelegate().eventFilter(
+            field,
+            QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier),
+        )
+    app.workspace.open(opening)
+    app.settle()
+    assert app.project is as_saved
+    assert [record.message for record in qtlog.records if "editor" in record.message] == []

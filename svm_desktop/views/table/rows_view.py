@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView
+from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from svm_desktop.views.table.rows_model import RowsModel
 from svm_desktop.views.widgets.grid import Grid
@@ -48,6 +48,11 @@ class RowsView(Grid):
                 self.edit(index)
         else:
             super().keyPressEvent(event)
+
+    def commitData(self, editor: QWidget) -> None:
+        # Qt commits a moment after Return, by when another file may have replaced this one.
+        if self.state() == QAbstractItemView.State.EditingState:
+            super().commitData(editor)
 
     def _pass_on(self) -> None:
         if self._passing_on:
