@@ -20,8 +20,8 @@ from svm_desktop.data.reading.sizes import refuse_shape
 from svm_desktop.data.reading.spelling import tidy
 from svm_desktop.data.reading.summary import check_types, summary_line
 
-_OPENING = re.compile(rb"(?:\s++|%[^\n]*+)*+@(?:relation|attribute)\s", re.I)
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_OPENING = re.compile(rb"(?>\s++|%[^\n]*+)*+@(?:relation|attribute)\s", re.I)
+_QUOTED = r"""'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(.+)", re.I)
 _VALUE = re.compile(rf"""\s*+((?:\d++\s++)?(?:{_QUOTED})|[^,%]*+)\s*+(,|%.*|$)""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\n"}

@@ -123,7 +123,7 @@ def _real_quotes(piece: bytes, separator: str, line: int) -> Ints:
     """The quotes that enclose cells. One inside a bare cell, as in `5" disk`, is just a sign."""
     mark = re.escape(separator).encode()
     quotes = []
-    for cell in re.finditer(rb'(?<![^%s\n]) *+(")(?:[^"]++|"")*+("?) *+' % mark, piece):
+    for cell in re.finditer(rb'(?<![^%s\n]) *+(")(?>[^"]++|"")*+("?) *+' % mark, piece):
         quotes.append(cell.start(1))
         if not cell[2]:
             break

@@ -213,5 +213,5 @@ def _verbatim(text: bytes, separator: str, header: Row, sample: list[Row]) -> fr
 
 
 def _quoted_cells(text: bytes) -> set[str]:
-    quoted = re.findall(r'"((?:[^"]++|"")*+)"', text.decode(errors="ignore"))
+    quoted = re.findall(r'"((?>[^"]++|"")*+)"', text.decode(errors="ignore"))
     return {tidy(cell.replace('""', '"')) for cell in quoted}

@@ -22,10 +22,10 @@ from svm_desktop.data.reading.summary import check_types, summary_line
 
 LABEL = "label"
 _BLOCK_BYTES = 2**17
-_NUMBER = rb"[+-]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:e[+-]?+\d++)?+|nan|inf)"
+_NUMBER = rb"[+-]?+(?:(?:\d++\.?+\d*+|\.\d++)(?>e[+-]?+\d++)?+|nan|inf)"
 _PAIR = re.compile(rb"\d++:" + _NUMBER, re.I)
 _LINE = re.compile(
-    rb"\s*+([^\s:,;#]++(?![^\s#]))?+\s*+(?:qid:\d++\s*+)?+((?:%s(?![^\s#])\s*+)*+)(?:#.*)?+"
+    rb"\s*+(?>([^\s:,;#]++(?![^\s#])))?+\s*+(?>qid:\d++\s*+)?+((?>%s(?![^\s#])\s*+)*+)(?>#.*)?+"
     % _PAIR.pattern,
     re.I,
 )
