@@ -87,6 +87,8 @@ def test_the_keyboard_turns_the_pages_both_ways(app):
     app.menu("View", "Previous page")
     app.menu("View", "Previous page")
     assert pages.current is pages.pages[-1]
+    app.keys("Ctrl+Shift+Tab")
+    assert pages.current is pages.pages[-2]
 
 
 def test_a_part_that_a_lesson_withholds_comes_back_with_one_key_and_next_time(start_window):

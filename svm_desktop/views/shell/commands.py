@@ -65,7 +65,9 @@ class Commands(QObject):
         if isinstance(shortcut, str):
             action.setShortcut(QKeySequence(shortcut))
         elif shortcut is not None:
-            action.setShortcuts(shortcut)
+            # Qt lists Shift+Tab as "Shift+Backtab", which no key press matches.
+            listed = QKeySequence.listToString(QKeySequence.keyBindings(shortcut))
+            action.setShortcuts(QKeySequence.listFromString(listed.replace("Backtab", "Tab")))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(tooltip(f"{tip} ({keys})" if keys else tip))
         action.setStatusTip(tip)
