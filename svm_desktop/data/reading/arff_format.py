@@ -1,4 +1,7 @@
-"""Weka's ARFF format, dense or sparse. Its header declares each column's type."""
+"""Weka's ARFF format, dense or sparse. Its header declares each column's type.
+
+scipy's reader is not used: it takes neither string attributes nor sparse rows.
+"""
 
 from __future__ import annotations
 
