@@ -152,9 +152,11 @@ class Driver:
         self.settle()
 
     def page(self, title):
-        tabs = self.shell.pages.tabs
-        at = [tabs.tabText(at) for at in range(tabs.count())].index(title)
-        self.click(tabs, tabs.tabRect(at).center())
+        self.click_tab(self.shell.pages.tabs, title)
+
+    def click_tab(self, bar, title):
+        at = [bar.tabText(at) for at in range(bar.count())].index(title)
+        self.click(bar, bar.tabRect(at).center())
 
 
 def _caption(thing):

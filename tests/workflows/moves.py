@@ -1,6 +1,6 @@
 """Short runs of clicks and edits that several workflows share."""
 
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPushButton
 
 from svm_desktop.project import edits
 from svm_desktop.views.exporting.table_dialog import TableDialog
@@ -18,6 +18,12 @@ def press(app, *names):
     for name in names:
         app.click(app.named(name, QAbstractButton))
         app.settle()
+
+
+def push(app, name):
+    """Like `press`, but never the toolbar's button of the same name."""
+    app.click(app.named(name, QPushButton))
+    app.settle()
 
 
 def show(app, project, **settings):
@@ -41,9 +47,7 @@ def picture(app):
 
 
 def look_at(app, page, title):
-    bar = page.tabs.tabBar()
-    at = [bar.tabText(at) for at in range(bar.count())].index(title)
-    app.click(bar, bar.tabRect(at).center())
+    app.click_tab(page.tabs.tabBar(), title)
     app.settle()
 
 

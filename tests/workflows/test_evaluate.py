@@ -21,7 +21,7 @@ from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import scores as scoring
 from svm_desktop.workspace.scores import Scores
 from tests.tables import noise_table, replicated_table
-from tests.workflows.moves import look_at
+from tests.workflows.moves import look_at, push
 
 
 @pytest.fixture
@@ -71,11 +71,6 @@ def advice(app):
     return " ".join(card.notice.text for card in app.shell.notices.advice)
 
 
-def press(app, text):
-    app.click(app.named(text, QPushButton))
-    app.settle()
-
-
 def bar_names(page):
     (ticks,) = page.importance.chart.getAxis("left")._tickLevels
     return [name for _, name in ticks]
@@ -112,7 +107,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     app.settle()
     assert "cancelled" in headline.detail.text()
     gate.set()
-    press(app, "Score now")
+    push(app, "Score now")
     assert headline.score.isEnabled()
     assert headline.score.text() == accuracy_text(app, SVC(gamma=500))
     assert not page.scores.cover.isVisible()
@@ -129,7 +124,7 @@ def test_the_advices_tune_button_ends_in_a_nested_score(app, headline):
     app.settle()
     app.click(app.named("Tune", QPushButton, app.window.right))
     app.settle()
-    press(app, "Apply")
+    push(app, "Apply")
     evaluation = app.shell.feature(Scores).current
     assert headline.kind.text() == "held out, nested"
     assert headline.score.text() == format_percent(evaluation.nested.accuracy)
@@ -179,7 +174,7 @@ def test_a_test_file_whose_labels_end_in_a_dot(app, page, headline, tmp_path):
     app.wait(lambda: app.project.test is not None)
     app.settle()
     assert (headline.score.text(), headline.kind.text()) == (format_percent(0), "on the test file")
-    press(app, "Merge them")
+    push(app, "Merge them")
     right = app.trainer.current.model.predict(rows) == rows["class"]
     assert headline.score.text() == format_percent(right.mean())
     click_cell(app, page.scores.matrix, (0, 0))
@@ -190,7 +185,7 @@ def test_replicates_are_grouped_by_one_click(app, headline, tmp_path):
     X, y, samples = replicated_table()
     X.assign(**{"sample id": samples, "class": y}).to_csv(tmp_path / "twins.csv", index=False)
     app.open(tmp_path / "twins.csv")
-    press(app, "Group by “sample id”")
+    push(app, "Group by “sample id”")
     assert app.shell.panels.data.group.value == "sample id"
     assert "no better than guessing" in advice(app)
 
@@ -202,7 +197,7 @@ def test_a_rare_class_is_found_weighed_and_read_off(app, headline, tmp_path):
     assert "“<b>” has 50 rows of 500" in advice(app)
     app.click(app.named("Train as I edit"))  # Off: a fix trains all the same.
     assert not app.trainer.automatic
-    press(app, "Balance the classes")
+    push(app, "Balance the classes")
     truth, predicted = oracle(app, SVC(class_weight="balanced"))
     recall = np.mean(predicted[truth == "<b>"] == "<b>")
     assert headline.facts.value_of("Recall of <b>") == format_percent(recall)

@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from svm_desktop.data.samples import sample_table
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.predicting.predicting import Predicting
 from tests.real_data import real_file
+from tests.workflows.moves import press
 
 
 @pytest.fixture
@@ -24,11 +25,6 @@ def birds(app):
     app.sample("Penguins")
     press(app, "Predict")
     return sample_table("penguins").dropna().iloc[::20].reset_index(drop=True)
-
-
-def press(app, name):
-    app.click(app.named(name, QAbstractButton))
-    app.settle()
 
 
 def predict_file(app, path):

@@ -23,9 +23,7 @@ SQUARE = {"kernel": "poly", "degree": 2, "gamma": 1.0, "coef0": 0.0}
 
 
 def tab(app, title):
-    tabs = app.named("Part", PartTabs)
-    at = [tabs.tabText(at) for at in range(tabs.count())].index(title)
-    app.click(tabs, tabs.tabRect(at).center())
+    app.click_tab(app.named("Part", PartTabs), title)
     app.settle()
 
 
