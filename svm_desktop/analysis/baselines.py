@@ -9,14 +9,14 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.exam import Exam
 from svm_desktop.analysis.evaluation.held_out import Classifier, HeldOut, Learner, cross_validate
+from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.analysis.fitting import class_weights
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.preprocessing import Preprocessor, learn_preprocessor
-from svm_desktop.solver.threads import single_threaded_blas
+from svm_desktop.solver import single_threaded_blas
 
 SHRINKAGE = 0.01
 """How far each covariance is drawn to the identity, so that a class of few rows still has one."""
@@ -155,12 +155,12 @@ BASELINES = {
 
 @single_threaded_blas()
 def score_baselines(
-    exam: Exam, settings: Settings, progress: Progress = SILENT
+    plan: EvaluationPlan, settings: Settings, progress: Progress = SILENT
 ) -> dict[str, HeldOut]:
     share = 1 / len(BASELINES)
     return {
         name: cross_validate(
-            exam, baseline.learner(settings), progress.part(at * share, (at + 1) * share)
+            plan, baseline.learner(settings), progress.part(at * share, (at + 1) * share)
         )
         for at, (name, baseline) in enumerate(BASELINES.items())
     }

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.fitting import class_weights, fit_model, refit_on
+from svm_desktop.analysis.fitting import fit_model, formulation_for, refit_on
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
@@ -16,10 +16,13 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
-from svm_desktop.solver.calibration import HeldOutValues, fit_sigmoids
-from svm_desktop.solver.folds import own_held_out_values
-from svm_desktop.solver.threads import Crew
-from svm_desktop.solver.training import TOLERANCE
+from svm_desktop.solver import (
+    TOLERANCE,
+    HeldOutValues,
+    WorkerPool,
+    fit_sigmoids,
+    own_held_out_values,
+)
 
 _DOING = "Calibrating probabilities"
 _STALLED = "A fit behind the probabilities did not converge, so they are approximate."
@@ -40,14 +43,14 @@ def calibrate(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Mo
 
 
 def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT) -> HeldOutValues:
-    settings, scheme = model.settings, model.ensemble.scheme
+    settings, strategy = model.settings, model.strategy
     try:
         split = split_rows(dataset, Validation(settings.calibration), settings.seed)
     except CannotSplitError as error:
-        return HeldOutValues(scheme, str(error))
+        return HeldOutValues(strategy, str(error))
     # Starting from the model of all rows is quick, and safe only where the folds then forget it:
     # their problem must have one optimum, and their values must dwarf the solver's tolerance.
-    if model.ensemble.kernel.has_feature_space:
+    if model.expansions.kernel.has_feature_space:
         found = _values_in_one_pass(model, dataset, split, progress)
         found = found or _values_fold_by_fold(model, dataset, split, progress, warm=True)
         if found.least_spread(progress) > _SAFE_SPREAD:
@@ -70,12 +73,12 @@ def _values_in_one_pass(
         dataset.codes[split.rows],
         split.places[0],
     )
-    penalties = settings.C * class_weights(settings, dataset)
+    formulation = formulation_for(settings, dataset)
     progress.report(0, _DOING)
-    values = own_held_out_values(model.ensemble, x, codes, penalties, folds, progress)
+    values = own_held_out_values(model.expansions, x, formulation, settings.C, folds, progress)
     if values is None:
         return None
-    found = HeldOutValues(model.ensemble.scheme, split.note)
+    found = HeldOutValues(model.strategy, split.note)
     found.add_own(codes[folds >= 0], values[folds >= 0])
     return found
 
@@ -102,12 +105,12 @@ def _values_fold_by_fold(
     hands = max(1, min(budget.threads, len(folds), room))
     together = len(folds) - len(folds) % hands
     share = Budget(budget.threads // hands, budget.memory // hands)
-    with Crew(hands, progress) as crew:
+    with WorkerPool(hands, progress) as crew:
         crew.share(range(together), partial(hold_out, share), work=len(split.rows) ** 2)
     for index in range(together, len(folds)):
         hold_out(budget, index)
     note = f"{split.note} {_STALLED}".lstrip() if any(stalled) else split.note
-    found = HeldOutValues(model.ensemble.scheme, note)
+    found = HeldOutValues(model.strategy, note)
     for index in range(len(folds)):
         found.extend(parts[index])
     return found
@@ -117,9 +120,9 @@ def _test_values(
     part: Model, dataset: Dataset, test: Ints, budget: Budget, progress: Progress
 ) -> HeldOutValues:
     x = part.preprocessor.transform(dataset.features.take(test))
-    found = HeldOutValues(part.ensemble.scheme)
+    found = HeldOutValues(part.strategy)
     for rows in part.batches(len(x)):
-        values = part.ensemble.values(x[rows], progress, budget=budget)
+        values = part.expansions.values(x[rows], progress, budget=budget)
         found.add(dataset.codes[test[rows]], values)
     return found
 

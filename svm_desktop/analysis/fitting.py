@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.model import Model, strategy_for
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.errors import InputError, KernelOverflowError
@@ -15,10 +15,15 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
 from svm_desktop.data.preprocessing import Preprocessor, learn_preprocessor
-from svm_desktop.solver.ensemble import Ensemble
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.training import TOLERANCE, WarmStart, train
+from svm_desktop.solver import (
+    TOLERANCE,
+    Formulation,
+    Kernel,
+    KernelExpansions,
+    WarmStart,
+    c_svc,
+    train,
+)
 
 
 def fit_model(
@@ -40,24 +45,23 @@ def fit_model(
     learned = preprocessor or learn_preprocessor(features, settings.scaling)
     x = learned.transform(features)
 
-    def as_model(ensemble: Ensemble) -> Model:
-        return Model(settings, dataset.classes, learned, ensemble, rows)
+    def as_model(expansions: KernelExpansions) -> Model:
+        return Model(settings, dataset.classes, learned, expansions, rows)
 
-    def publish(ensemble: Ensemble) -> None:
-        progress.publish(as_model(ensemble))
+    def publish(expansions: KernelExpansions) -> None:
+        progress.publish(as_model(expansions))
 
-    ensemble = train(
+    expansions = train(
         x,
-        dataset.codes[rows],
+        formulation_for(settings, dataset),
         kernel_for(settings, x),
-        scheme_for(settings, dataset),
-        settings.C * class_weights(settings, dataset),
+        settings.C,
         start=start,
         tolerance=tolerance,
         budget=budget,
         progress=progress.part(0, 1, publish if progress.wants_partials else None),
     )
-    return as_model(ensemble)
+    return as_model(expansions)
 
 
 def refit_on(
@@ -69,7 +73,7 @@ def refit_on(
     """
     place = np.full(len(dataset.codes), -1, dtype=np.intp)
     place[rows] = np.arange(len(rows))
-    start = WarmStart(model.ensemble, place[model.training_rows])
+    start = WarmStart(model.expansions, place[model.training_rows])
     return fit_model(
         dataset.take(rows), model.settings, start=start, budget=budget, progress=progress
     )
@@ -87,10 +91,9 @@ def kernel_for(settings: Settings, x: Floats) -> Kernel:
     return Kernel(settings.kernel, gamma, settings.degree, settings.coef0)
 
 
-def scheme_for(settings: Settings, dataset: Dataset) -> Scheme:
-    codes = {format_value(label): code for code, label in enumerate(dataset.classes)}
-    last = None if settings.last_class is None else codes.get(format_value(settings.last_class))
-    return Scheme(settings.multiclass, len(dataset.classes), last)
+def formulation_for(settings: Settings, dataset: Dataset) -> Formulation:
+    strategy = strategy_for(settings, dataset.classes)
+    return c_svc(dataset.codes[dataset.labelled], strategy, class_weights(settings, dataset))
 
 
 def class_weights(settings: Settings, dataset: Dataset) -> Floats:

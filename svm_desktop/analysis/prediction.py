@@ -89,17 +89,17 @@ def _apply(
     model: Model, x: Floats, progress: Progress
 ) -> tuple[Ints, Floats, Floats, Floats | None]:
     """Everything that follows from the decision values, which are the costly part, in one pass."""
-    scheme, calibration = model.ensemble.scheme, model.calibration
+    strategy, calibration = model.strategy, model.calibration
     codes, lead = np.empty(len(x), dtype=np.intp), np.empty(len(x))
     scores = np.empty((len(x), len(model.classes)))
     shares = None if calibration is None else np.empty_like(scores)
     for rows in model.batches(len(x)):
         step = progress.part(rows.start / len(x), rows.stop / len(x))
-        values = model.ensemble.values(x[rows], step)
-        codes[rows], scores[rows] = scheme.classify(values), scheme.scores(values)
-        lead[rows] = scheme.lead(values, codes[rows])
+        values = model.expansions.values(x[rows], step)
+        codes[rows], scores[rows] = strategy.classify(values), strategy.scores(values)
+        lead[rows] = strategy.lead(values, codes[rows])
         if calibration is not None and shares is not None:
-            shares[rows] = calibration.probabilities(scheme, values, progress.quiet())
+            shares[rows] = calibration.probabilities(strategy, values, progress.quiet())
     return codes, lead, scores, shares
 
 

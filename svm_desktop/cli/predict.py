@@ -17,7 +17,7 @@ from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import add_reading, batch_labels, read_file
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.wording import counted, system_reason
-from svm_desktop.data.reading import Like
+from svm_desktop.data.reading import TrainingSchema
 from svm_desktop.data.writing import csv_chunks, write_csv
 from svm_desktop.export.predictions import prediction_table
 from svm_desktop.project.file import load_project, trained_model
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     inputs = [arguments.data, arguments.project, project.source.path]
     refuse_to_replace(output, inputs, "the predictions")
     with progress_bar("Predicting") as progress:
-        like = Like(project.table, label, project.roles.features)
+        like = TrainingSchema(project.table, label, project.roles.features)
         batch = read_file(arguments.data, arguments, like, progress.part(0, 0.3))
         labels = None
         if label in batch.frame:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data import lookalikes
-from svm_desktop.data.reading import Imported, Like, ReadOptions, import_table
+from svm_desktop.data.reading import Imported, ReadOptions, TrainingSchema, import_table
 from svm_desktop.data.reading.options import NUMBER, SEPARATORS, TEXT
 
 
@@ -53,7 +53,7 @@ def options_from(arguments: argparse.Namespace) -> ReadOptions:
 def read_file(
     path: str | os.PathLike[str],
     arguments: argparse.Namespace,
-    like: Like | None = None,
+    like: TrainingSchema | None = None,
     progress: Progress = SILENT,
 ) -> Imported:
     """Read as the flags say. What should be checked is raised as warnings."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.reliability import grade_probabilities
+from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
 from svm_desktop.analysis.fitting import stall_message
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.search.result import SearchResult
@@ -21,16 +21,16 @@ from svm_desktop.cli.reading import add_reading, batch_labels, read_file, traini
 from svm_desktop.cli.training_summary import Outcome
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import quoted_names
-from svm_desktop.data.reading import Imported, Like
+from svm_desktop.data.reading import Imported, TrainingSchema
 from svm_desktop.data.roles import suggest_roles
 from svm_desktop.data.splits import CannotSplitError, Validation
-from svm_desktop.project.advice import data_advice, score_advice
 from svm_desktop.project.edits import set_group
 from svm_desktop.project.file import Contents, save_project
-from svm_desktop.project.fit import finished_fit
-from svm_desktop.project.scoring import evaluate, exam_for
 from svm_desktop.project.state import Project, SeparateTest, new_project
 from svm_desktop.project.validation_edits import set_test
+from svm_desktop.results.advice import data_advice, score_advice
+from svm_desktop.results.fit import finished_fit
+from svm_desktop.results.scoring import evaluate, evaluation_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +61,9 @@ def run(arguments: argparse.Namespace) -> None:
     dataset.check_trainable()
     if arguments.test is not None:
         project = set_test(project, _separate_test(project, dataset, arguments))
-        exam_for(project, dataset)  # A test file that cannot grade is refused before the work.
+        evaluation_plan(
+            project, dataset
+        )  # A test file that cannot grade is refused before the work.
     searches = _searched(project, dataset, arguments) if arguments.tune else ()
     if searches:
         project = replace(project, settings=searches[0].best_settings, tuned=searches[0].plan)
@@ -103,7 +105,7 @@ def _separate_test(
 ) -> SeparateTest:
     label = project.roles.label
     with progress_bar("Reading") as progress:
-        like = Like(project.table, label, project.roles.features)
+        like = TrainingSchema(project.table, label, project.roles.features)
         table = read_file(arguments.test, arguments, like, progress).frame
     if label is not None and label in table:
         labels = batch_labels(table[label], dataset.classes.tolist(), arguments)
@@ -135,5 +137,5 @@ def _scored(outcome: Outcome, scheduler: str | None) -> Outcome:
     graded = None
     if fit.model.calibration is not None:
         with progress_bar("Scoring the probabilities") as progress:
-            graded = grade_probabilities(evaluation.held_out, fit.model, progress)
+            graded = held_out_probabilities(evaluation.held_out, fit.model, progress)
     return replace(outcome, evaluation=evaluation, probabilities=graded, advice=advice)

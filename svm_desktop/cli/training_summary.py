@@ -9,7 +9,7 @@ from typing import Any
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.metrics import SCORES
-from svm_desktop.analysis.evaluation.reliability import GradedProbabilities
+from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
 from svm_desktop.analysis.evaluation.tables import (
     CLASS_MEASURES,
     class_table,
@@ -20,9 +20,9 @@ from svm_desktop.analysis.evaluation.tables import (
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
-from svm_desktop.project.advice import Advice
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.advice import Advice
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import Evaluation
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Outcome:
     fit: Fit
     search: SearchResult | None = None
     evaluation: Evaluation | None = None
-    probabilities: GradedProbabilities | None = None
+    probabilities: HeldOutProbabilities | None = None
     advice: tuple[Advice, ...] = ()
 
     def facts(self) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class Outcome:
         settings = self.fit.project.settings
         values = {name: getattr(settings, name) for name in settings.numbers_in_use}
         if "gamma" in values:
-            values["gamma"] = self.fit.model.ensemble.kernel.gamma
+            values["gamma"] = self.fit.model.expansions.kernel.gamma
         return values
 
     def _left_out(self) -> dict[str, str]:

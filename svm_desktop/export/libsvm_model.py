@@ -33,7 +33,7 @@ def libsvm_paths(path: Path) -> tuple[Path, ...]:
 def check_libsvm_holds(model: Model) -> None:
     if model.settings.kernel not in _KERNEL_TYPES:
         raise CannotHoldError(f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”.")
-    form = model.ensemble.scheme.name
+    form = model.strategy.name
     if form != "ovo" and len(model.classes) > 2:
         raise CannotHoldError(
             f"A LIBSVM model cannot hold the setting “{CHOICES['multiclass'].options[form]}”; "
@@ -74,13 +74,13 @@ def _label_numbers(model: Model) -> Ints:
 
 def _model_lines(model: Model, codes: Ints, labels: Ints, progress: Progress) -> Iterator[str]:
     """Classes are listed last to first: LIBSVM's decision values then have the sign of ours."""
-    ensemble, count = model.ensemble, len(labels)
-    sides = ensemble.scheme.sides
+    expansions, count = model.expansions, len(labels)
+    sides = model.strategy.sides
     order = sorted(range(len(sides)), key=lambda machine: sides[machine], reverse=True)
     yield "svm_type c_svc"
-    yield f"kernel_type {_KERNEL_TYPES[ensemble.kernel.name]}"
-    for name in KERNELS[ensemble.kernel.name].parameters:
-        yield f"{name} {format_value(getattr(ensemble.kernel, name))}"
+    yield f"kernel_type {_KERNEL_TYPES[expansions.kernel.name]}"
+    for name in KERNELS[expansions.kernel.name].parameters:
+        yield f"{name} {format_value(getattr(expansions.kernel, name))}"
     yield f"nr_class {count}"
     yield f"total_sv {len(codes)}"
     yield f"rho {_spaced(-np.atleast_1d(model.intercept)[order])}"
@@ -92,13 +92,13 @@ def _model_lines(model: Model, codes: Ints, labels: Ints, progress: Progress) ->
     yield "SV"
     against = np.zeros((len(codes), count))  # Each vector's αy against each other class.
     for machine, at, (positive, negative) in zip(
-        ensemble.machines, ensemble.places, sides, strict=True
+        expansions.machines, expansions.places, sides, strict=True
     ):
         against[at, np.where(codes[at] == positive, negative or 0, positive)] = machine.coef
     for done, vector in enumerate(np.argsort(-codes, kind="stable")):
         progress.report(done / len(codes))
         coef = np.delete(against[vector], codes[vector])[::-1]
-        yield f"{_spaced(coef)} {_sparse(ensemble.vectors[vector])}"
+        yield f"{_spaced(coef)} {_sparse(expansions.vectors[vector])}"
 
 
 def _range_lines(learned: Preprocessor) -> Iterator[str]:

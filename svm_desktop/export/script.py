@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.exam import separate_exam
+from svm_desktop.analysis.evaluation.plan import plan_test_file
 from svm_desktop.analysis.fitting import class_weights
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import KERNELS
@@ -20,7 +20,7 @@ from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
 from svm_desktop.export.outcome import Written, convergence_notes
 from svm_desktop.export.templating import render, write_text
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 
 _LINE = 96
 
@@ -34,8 +34,8 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> Written:
     project, paths, splits = fit.project, script_paths(path), _splits(fit)
     data: dict[str, Any] = {"training": _rows(fit.dataset, progress.part(0, 0.5))}
     if project.test is not None and project.roles.label is not None:
-        exam = separate_exam(fit.dataset, project.test.table, project.roles.label, "test")
-        data["test"] = _rows(exam.graded, progress.part(0.5, 0.6))
+        plan = plan_test_file(fit.dataset, project.test.table, project.roles.label, "test")
+        data["test"] = _rows(plan.graded, progress.part(0.5, 0.6))
     data["folds"] = {purpose: split.places.tolist() for purpose, split in splits.items()}
     notes = _notes(fit, splits)
     script = render(
@@ -59,20 +59,20 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> Written:
 
 def _model_description(fit: Fit) -> dict[str, Any]:
     model, settings = fit.model, fit.model.settings
-    learned, scheme = model.preprocessor, model.ensemble.scheme
+    learned, strategy = model.preprocessor, model.strategy
     names = [format_value(label) for label in model.classes]
     parameters = {name: getattr(settings, name) for name in ("kernel", *settings.numbers_in_use)}
     # A column that is empty in training counts for nothing, except in the width behind "scale".
     numeric = [name for name, on in zip(learned.schema.numeric, learned.factor, strict=True) if on]
     text = [n for n, c in zip(learned.schema.text, learned.categories, strict=True) if c.words]
     if len(numeric) < len(learned.fill) and "gamma" in parameters:
-        parameters["gamma"] = model.ensemble.kernel.gamma
+        parameters["gamma"] = model.expansions.kernel.gamma
     if isinstance(settings.class_weight, Mapping):
         weights = class_weights(settings, fit.dataset).tolist()
         parameters["class_weight"] = dict(zip(names, weights, strict=True))
     elif settings.class_weight is not None:
         parameters["class_weight"] = settings.class_weight
-    form = scheme.name if len(names) > 2 else "ovo"
+    form = strategy.name if len(names) > 2 else "ovo"
     if form == "ovo" and len(names) > 2:
         parameters["break_ties"] = True
     return {
@@ -81,7 +81,9 @@ def _model_description(fit: Fit) -> dict[str, Any]:
         "scaling": settings.scaling if numeric else "none",
         "parameters": parameters,
         "form": form,
-        "last": names[-1 if scheme.last is None else scheme.last] if form == "thrifty" else None,
+        "last": names[-1 if strategy.last is None else strategy.last]
+        if form == "thrifty"
+        else None,
     }
 
 
@@ -120,10 +122,10 @@ def _notes(fit: Fit, splits: dict[str, Split]) -> list[str]:
     """These go into the script's docstring, so they quote no text of the user's."""
     model, settings = fit.model, fit.project.settings
     notes = convergence_notes(model)
-    if not model.ensemble.kernel.has_feature_space:
+    if not model.expansions.kernel.has_feature_space:
         title = KERNELS[settings.kernel].adjective
         notes.append(f"This {title} kernel can have several optima; scikit-learn may find another.")
-    if any(machine.bounded.all() for machine in model.ensemble.machines):
+    if any(machine.bounded.all() for machine in model.expansions.machines):
         notes.append(
             "A machine has no free support vector, so a range of b is equally good; "
             "scikit-learn may take another value from it."

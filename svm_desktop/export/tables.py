@@ -12,9 +12,9 @@ from svm_desktop.analysis.evaluation.tables import CLASS_MEASURES, class_table
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.export.predictions import with_columns
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scoring import Evaluation
 from svm_desktop.project.state import Project
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import Evaluation
 
 _MOST_MACHINE_COLUMNS = 500
 
@@ -41,7 +41,7 @@ def support_table(
     columns |= {title: values[rows] for title, values in results.items()}
     if len(model.classes) == 2:
         columns["αy"] = model.dual_coef
-    elif len(model.ensemble.machines) <= _MOST_MACHINE_COLUMNS:
+    elif len(model.expansions.machines) <= _MOST_MACHINE_COLUMNS:
         columns |= {f"αy {model.machine_name(at)}": coef for at, coef in enumerate(model.dual_coef)}
     return _chosen(with_columns(fit.project.table.iloc[rows], columns), ids, "a support vector")
 

@@ -1,1 +1,43 @@
-"""Arrays in, arrays out: kernels, SMO, many classes and calibration."""
+"""Arrays in, arrays out: kernels, SMO, many classes and calibration.
+
+Other packages import these names alone.
+"""
+
+from svm_desktop.solver.calibration import MIN_PROBABILITY, Calibration, HeldOutValues, fit_sigmoids
+from svm_desktop.solver.expansions import KernelExpansions, Machine
+from svm_desktop.solver.folds import own_held_out_values
+from svm_desktop.solver.formulations import Formulation, c_svc
+from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver.multiclass import MulticlassStrategy
+from svm_desktop.solver.path import PathPoint, matrix_fits, solve_path
+from svm_desktop.solver.plane import plane_values
+from svm_desktop.solver.textbook import SmoStep, smo_steps
+from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
+from svm_desktop.solver.training import TOLERANCE, train, warm_up
+from svm_desktop.solver.warm import WarmStart
+
+__all__ = [
+    "MIN_PROBABILITY",
+    "TOLERANCE",
+    "Calibration",
+    "Formulation",
+    "HeldOutValues",
+    "Kernel",
+    "KernelExpansions",
+    "Machine",
+    "MulticlassStrategy",
+    "PathPoint",
+    "SmoStep",
+    "WarmStart",
+    "WorkerPool",
+    "c_svc",
+    "fit_sigmoids",
+    "matrix_fits",
+    "own_held_out_values",
+    "plane_values",
+    "single_threaded_blas",
+    "smo_steps",
+    "solve_path",
+    "train",
+    "warm_up",
+]

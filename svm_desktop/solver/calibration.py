@@ -13,10 +13,12 @@ from scipy.special import expit
 
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver.multiclass import MulticlassStrategy
 from svm_desktop.solver.threads import single_threaded_blas
 
-SUREST = 1e-7  # No machine is taken to be surer than this, which keeps the coupling solvable.
+MIN_PROBABILITY = (
+    1e-7  # No machine is taken to be surer than this, which keeps the coupling solvable.
+)
 _NEWTON_STEPS = 100
 _ENTRIES_AT_ONCE = 100_000
 
@@ -47,18 +49,20 @@ class Calibration:
     def reversed(self) -> Bools:
         return (self.slopes < 0) & ~self.flat
 
-    def probabilities(self, scheme: Scheme, values: Floats, progress: Progress = SILENT) -> Floats:
+    def probabilities(
+        self, strategy: MulticlassStrategy, values: Floats, progress: Progress = SILENT
+    ) -> Floats:
         """(rows, classes) from decision values (rows, machines). Each row sums to 1."""
         odds = values * self.slopes + self.offsets
-        if scheme.class_count == 2:
+        if strategy.class_count == 2:
             return expit(np.stack([-odds[:, 0], odds[:, 0]])).T
-        claims = expit(odds).clip(SUREST, 1 - SUREST)
-        if scheme.name == "ovo":
-            return _coupled(scheme, claims, progress)
-        shares = np.empty((len(values), scheme.class_count))
+        claims = expit(odds).clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY)
+        if strategy.name == "ovo":
+            return _coupled(strategy, claims, progress)
+        shares = np.empty((len(values), strategy.class_count))
         # The class that has no machine gets the chance that none of them claims the row.
         shares[:] = (1 - claims).prod(axis=1, keepdims=True)
-        shares[:, [positive for positive, _ in scheme.sides]] = claims
+        shares[:, [positive for positive, _ in strategy.sides]] = claims
         return shares / shares.sum(axis=1, keepdims=True)
 
 
@@ -69,12 +73,12 @@ class HeldOutValues:
     `note` says how the folds adapted to small classes.
     """
 
-    def __init__(self, scheme: Scheme, note: str = "") -> None:
-        self.scheme, self.note = scheme, note
-        positive, negative = np.array(scheme.sides, dtype=float).T  # NaN stands for the rest.
+    def __init__(self, strategy: MulticlassStrategy, note: str = "") -> None:
+        self.strategy, self.note = strategy, note
+        positive, negative = np.array(strategy.sides, dtype=float).T  # NaN stands for the rest.
         self._machines = [
             np.flatnonzero((positive == code) | (negative == code) | np.isnan(negative))
-            for code in range(scheme.class_count)
+            for code in range(strategy.class_count)
         ]
         self._values = [[np.empty((0, len(own)))] for own in self._machines]
 
@@ -94,14 +98,16 @@ class HeldOutValues:
 
     def sides(self, machine: int) -> tuple[Floats, Floats]:
         """The values of the machine's positive rows, and those of its negative rows."""
-        positive, negative = self.scheme.sides[machine]
-        rest = set(range(self.scheme.class_count)) - {positive} if negative is None else {negative}
+        positive, negative = self.strategy.sides[machine]
+        rest = (
+            set(range(self.strategy.class_count)) - {positive} if negative is None else {negative}
+        )
         return self._gathered({positive}, machine), self._gathered(rest, machine)
 
     def least_spread(self, progress: Progress = SILENT) -> float:
         """The standard deviation of the machine whose values vary least."""
         least = np.inf
-        for machine in range(len(self.scheme.sides)):
+        for machine in range(len(self.strategy.sides)):
             progress.check()
             if len(values := np.concatenate(self.sides(machine))):
                 unit, scaled = _within_one(values)
@@ -120,7 +126,7 @@ def fit_sigmoids(
     held_out: HeldOutValues, class_sizes: Ints, progress: Progress = SILENT
 ) -> Calibration:
     sigmoids = []
-    for machine, (positive, negative) in enumerate(held_out.scheme.sides):
+    for machine, (positive, negative) in enumerate(held_out.strategy.sides):
         progress.check()
         above, below = held_out.sides(machine)
         if len(above) and len(below):
@@ -182,14 +188,14 @@ def _fit_sigmoid(above: Floats, below: Floats) -> tuple[float, float, float]:
     return slope, line[1] - slope * centre, np.sqrt(covariance[0, 0]) / spread
 
 
-def _coupled(scheme: Scheme, claims: Floats, progress: Progress) -> Floats:
+def _coupled(strategy: MulticlassStrategy, claims: Floats, progress: Progress) -> Floats:
     """The p that minimises ΣΣ (rⱼᵢpᵢ − rᵢⱼpⱼ)² with Σp = 1, where rᵢⱼ = P(i | i or j).
 
     That is pᵀQp with Qᵢᵢ = Σ rⱼᵢ² and Qᵢⱼ = −rᵢⱼrⱼᵢ. Adding 1 to every entry of Q moves no optimum
     and makes it positive definite, so p is (Q + 1)⁻¹1, normalised.
     """
-    count = scheme.class_count
-    positive, negative = np.array(scheme.sides).T
+    count = strategy.class_count
+    positive, negative = np.array(strategy.sides).T
     diagonal = np.arange(count)
     shares = np.empty((count, len(claims)))
     size = max(1, _ENTRIES_AT_ONCE // count**2)

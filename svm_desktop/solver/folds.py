@@ -13,7 +13,8 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.course import Folds, new_course
-from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver.expansions import KernelExpansions
+from svm_desktop.solver.formulations import Formulation
 from svm_desktop.solver.layout import Layout
 from svm_desktop.solver.log import Solutions
 from svm_desktop.solver.problem import CONVERGED
@@ -34,29 +35,30 @@ class _Counter(Listener):
 
 
 def own_held_out_values(
-    ensemble: Ensemble,
+    expansions: KernelExpansions,
     x: Floats,
-    codes: Ints,
-    penalties: Floats,
+    formulation: Formulation,
+    C: float,
     fold_of: Ints,
     progress: Progress = SILENT,
 ) -> Floats | None:
     """(rows, machines of the row's class, in order), each trained without the row's fold.
 
-    `ensemble` was trained on all of `x`. Rows of fold −1 are never held out, and get NaN.
+    `expansions` was trained on all of `x`. Rows of fold −1 are never held out, and get NaN.
     None if a fold did not converge, since it may then keep a trace of the rows it started with.
     """
-    layout = Layout(np.ascontiguousarray(x, float), codes, ensemble.kernel, ensemble.scheme)
+    codes, strategy = formulation.codes, formulation.strategy
+    layout = Layout(np.ascontiguousarray(x, float), codes, expansions.kernel, strategy)
     order, machines = layout.order, np.arange(len(layout.sizes))
     first, second = layout.positives, order.codes[layout.spans[:, 2]]
-    if ensemble.scheme.sides[0][1] is None:
+    if strategy.sides[0][1] is None:
         columns = np.column_stack([machines, machines])
     else:  # A class meets the others in their order, and skips itself.
         columns = np.column_stack([second - (second > first), first - (first > second)])
     values = np.full((layout.size, columns.max() + 1), np.nan)
     stairs = np.ones(int(fold_of.max()) + 2)
-    course = new_course(layout, np.asarray(penalties, float), stairs, TOLERANCE)._replace(
-        seeds=WarmStart(ensemble, np.arange(len(x))).seeds(layout),
+    course = new_course(layout, C * formulation.class_weights, stairs, TOLERANCE)._replace(
+        seeds=WarmStart(expansions, np.arange(len(x))).seeds(layout),
         folds=Folds(
             np.where(fold_of < 0, -1, fold_of + 1)[order.source], columns, layout.signs, values
         ),

@@ -34,7 +34,7 @@ from svm_desktop.solver.problem import (
     new_scratch,
 )
 from svm_desktop.solver.rounds import advance
-from svm_desktop.solver.threads import SLICE, Crew
+from svm_desktop.solver.threads import SLICE, WorkerPool
 from svm_desktop.solver.warm import restart
 
 Watcher = Callable[[Callable[[], Floats]], None]
@@ -54,12 +54,12 @@ def small_limit(memory: Memory) -> int:
     return _SMALL_LINEAR if memory.layout.is_linear else _SMALL
 
 
-def largest_update(crew: Crew) -> float:
+def largest_update(crew: WorkerPool) -> float:
     """The most work of an update that is not worth splitting."""
     return _SHARED_UPDATE if crew.has_idle else SLICE
 
 
-def update_on_threads(problem: Problem, desk: Desk, crew: Crew) -> None:
+def update_on_threads(problem: Problem, desk: Desk, crew: WorkerPool) -> None:
     def update(first: int, last: int) -> None:
         apply_update(problem, desk.bench, new_scratch(), first, last)
 
@@ -69,7 +69,7 @@ def update_on_threads(problem: Problem, desk: Desk, crew: Crew) -> None:
 @dataclass(frozen=True)
 class LargeSolver:
     desk: Desk
-    crew: Crew
+    crew: WorkerPool
 
     def solve_machine(self, watch: Watcher) -> int:
         """The verdict on the desk's problem, whose gradient is left up to date."""

@@ -14,7 +14,7 @@ from svm_desktop.contracts.budget import Budget
 from svm_desktop.solver.embedding import as_panels, embed
 from svm_desktop.solver.kernels import IDENTITY, Kernel
 from svm_desktop.solver.lanes import padded
-from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver.multiclass import MulticlassStrategy
 
 _COSTLY_DEPTH = 100
 _GOLDEN = (5**0.5 - 1) / 2
@@ -47,16 +47,16 @@ class Order:
         by_row[self.source[self.real]] = by_position[self.real]
         return by_row
 
-    def machines(self, scheme: Scheme) -> tuple[Ints, Ints, Floats]:
+    def machines(self, strategy: MulticlassStrategy) -> tuple[Ints, Ints, Floats]:
         """Each machine's two runs of positions (machines, 4), its class with y = +1, and a sign.
 
         A pair is solved with its earlier class positive; the sign turns that into the machine.
         """
-        positive = np.array([sides[0] for sides in scheme.sides])
-        if scheme.sides[0][1] is None:
+        positive = np.array([sides[0] for sides in strategy.sides])
+        if strategy.sides[0][1] is None:
             spans = np.tile([0, len(self.source), 0, 0], (len(positive), 1))
             return spans, positive, np.ones(len(positive))
-        negative = np.array([sides[1] for sides in scheme.sides])
+        negative = np.array([sides[1] for sides in strategy.sides])
         in_order = self.ranks[positive] < self.ranks[negative]
         first, second = np.where(in_order, [positive, negative], [negative, positive])
         spans = np.hstack([self._spans[first], self._spans[second]])
@@ -66,9 +66,11 @@ class Order:
 class Layout:
     """The ordered rows under one kernel, and the machines of a scheme among them."""
 
-    def __init__(self, x: Floats, codes: Ints, kernel: Kernel, scheme: Scheme) -> None:
-        self.order = Order(x, np.asarray(codes, dtype=np.intp), scheme.class_count)
-        self.spans, self.positives, self.signs = self.order.machines(scheme)
+    def __init__(
+        self, x: Floats, codes: Ints, kernel: Kernel, strategy: MulticlassStrategy
+    ) -> None:
+        self.order = Order(x, np.asarray(codes, dtype=np.intp), strategy.class_count)
+        self.spans, self.positives, self.signs = self.order.machines(strategy)
         self.sizes = self.spans @ [-1, 1, -1, 1]
         self.embedding = embed(kernel, x, self.order.source, centre_linear=True)
         self.points = self.embedding.points

@@ -30,7 +30,7 @@ from svm_desktop.solver.problem import (
 )
 from svm_desktop.solver.selection import WHOLE_BLOCK
 from svm_desktop.solver.sums import fill_symmetric
-from svm_desktop.solver.threads import Crew
+from svm_desktop.solver.threads import WorkerPool
 
 SLAB = 2**23
 """The numbers in a buffer that is kept: 64 MiB."""
@@ -73,7 +73,7 @@ class Memory(ExitStack):
             self.enter_context(_borrowed(max(count, kept_size)))[:count] if count else np.empty(0)
         )
 
-    def share_matrix(self, crew: Crew) -> None:
+    def share_matrix(self, crew: WorkerPool) -> None:
         layout = self.layout
         self.matrix = self.take(layout.size * (layout.size + LANES))
         fill_symmetric(layout.points, layout.panels, self.matrix.reshape(layout.size, -1), crew)

@@ -19,7 +19,7 @@ Sides = tuple[int, int | None]
 
 
 @dataclass(frozen=True)
-class Scheme:
+class MulticlassStrategy:
     """`name` is "ovo", "ovr" or "thrifty", which gives class `last` whatever no machine claims.
 
     Throughout, `values` holds decision values, of shape (rows, machines).
@@ -35,6 +35,15 @@ class Scheme:
         if self._pairwise:
             return tuple((high, low) for low, high in combinations(classes, 2))
         return tuple((code, None) for code in classes if code != self._unclaimed)
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        """(classes, machines): each class's y in each machine, 0 where it takes no part."""
+        signs = np.zeros((self.class_count, len(self.sides)), dtype=np.int8)
+        for machine, (positive, negative) in enumerate(self.sides):
+            signs[slice(None) if negative is None else negative, machine] = -1
+            signs[positive, machine] = 1
+        return signs
 
     def scores(self, values: Floats) -> Floats:
         """(rows, classes), largest for the predicted class."""

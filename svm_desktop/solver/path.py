@@ -18,15 +18,15 @@ from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.course import new_course
 from svm_desktop.solver.embedding import Embedding
+from svm_desktop.solver.formulations import Formulation
 from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.lanes import padded
 from svm_desktop.solver.layout import MATRIX_SHARE, Layout
 from svm_desktop.solver.log import Solutions
-from svm_desktop.solver.multiclass import Scheme
 from svm_desktop.solver.problem import AT_CEILING, CONVERGED
 from svm_desktop.solver.running import Listener, run_course
 from svm_desktop.solver.sums import Terms, gather_terms, kernel_sums
-from svm_desktop.solver.threads import Crew
+from svm_desktop.solver.threads import WorkerPool
 from svm_desktop.solver.training import TOLERANCE, OverlapError
 
 
@@ -40,21 +40,19 @@ class PathPoint:
     converged: bool
 
 
-def matrix_fits(class_sizes: Sequence[int] | Ints, scheme: Scheme, budget: Budget) -> bool:
+def matrix_fits(formulation: Formulation, budget: Budget) -> bool:
     """Whether the largest machine's kernel matrix fits, so that no value is computed twice."""
-    sizes = np.sort(class_sizes)
-    largest = sizes.sum() if scheme.sides[0][1] is None else sizes[-2:].sum()
+    sizes, strategy = np.sort(np.bincount(formulation.codes)), formulation.strategy
+    largest = sizes.sum() if strategy.sides[0][1] is None else sizes[-2:].sum()
     return bool(8 * largest**2 <= MATRIX_SHARE * budget.memory)
 
 
-def walk_path(
+def solve_path(
     x: Floats,
-    codes: Ints,
-    x_test: Floats,
+    formulation: Formulation,
     kernel: Kernel,
-    scheme: Scheme,
-    class_weights: Floats,
     c_values: Sequence[float],
+    x_test: Floats,
     progress: Progress = SILENT,
     *,
     budget: Budget | None = None,
@@ -67,8 +65,9 @@ def walk_path(
     budget, cs = budget or current_budget(), np.array(c_values, dtype=float)
     if not len(cs):
         return
-    layout = Layout(np.ascontiguousarray(x, float), codes, kernel, scheme)
-    course = new_course(layout, np.asarray(class_weights, float), cs, TOLERANCE)
+    strategy = formulation.strategy
+    layout = Layout(np.ascontiguousarray(x, float), formulation.codes, kernel, strategy)
+    course = new_course(layout, formulation.class_weights, cs, TOLERANCE)
     machines, listener = np.arange(len(layout.sizes)), Listener()
     from_gradient = with_training and len(machines) == 1
     if from_gradient:
@@ -90,7 +89,7 @@ def walk_path(
     at_once, last = max(1, budget.memory // (64 * values_per_c + 1)), min(changes, count)
     for first in range(0, last, at_once):
         models = _Models(layout, found, held[first : min(first + at_once, last)])
-        with Crew(budget.threads, progress) as crew:
+        with WorkerPool(budget.threads, progress) as crew:
             on_test = models.values(x_test, crew)
             on_training = models.values(x, crew) if with_training and not from_gradient else None
         if from_gradient:
@@ -101,7 +100,7 @@ def walk_path(
             point = PathPoint(own, values, int(models.support[s]), bool(models.converged[s]))
             yield from [point] * (count - last + 1 if first + s == last - 1 else 1)
     if overlaps.any():
-        raise OverlapError(scheme.sides[int(overlaps.argmax())])
+        raise OverlapError(strategy.sides[int(overlaps.argmax())])
 
 
 class _Models:
@@ -121,7 +120,7 @@ class _Models:
         np.put_along_axis(in_model, self._places, True, axis=1)
         self.support = [np.count_nonzero(np.bincount(rows[used[sums]])) for used in in_model]
 
-    def values(self, x: Floats, crew: Crew) -> Floats:
+    def values(self, x: Floats, crew: WorkerPool) -> Floats:
         """(models, rows, machines)"""
         sums = kernel_sums(*self._expansion, self._intercepts, x, crew, SILENT)
         return sums[self._places].transpose(0, 2, 1)

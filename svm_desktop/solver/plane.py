@@ -15,11 +15,11 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.compiling import compiled, inner
-from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver.expansions import KernelExpansions
 from svm_desktop.solver.kernels import EXP2, IDENTITY, POWER, exp2
 from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, spread, store
 from svm_desktop.solver.sums import checked
-from svm_desktop.solver.threads import Crew, single_threaded_blas
+from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
 from svm_desktop.solver.tiles import GROUP
 
 _HIGHEST_EXPANSION = 12  # Beyond this degree the expansion's terms cancel too much.
@@ -28,7 +28,7 @@ _COLUMN_FACTORS = 24_000
 
 
 def plane_values(
-    ensemble: Ensemble,
+    expansions: KernelExpansions,
     origin: Floats,
     across: Floats,
     up: Floats,
@@ -38,24 +38,24 @@ def plane_values(
 ) -> Floats:
     """(machines, len(ys), len(xs)) at origin + x·across + y·up. The two axes are orthogonal."""
     progress.check()
-    form, xs, ys = ensemble.kernel.form, np.asarray(xs, float), np.asarray(ys, float)
-    degree = 1 if form.profile == IDENTITY else ensemble.kernel.degree
+    form, xs, ys = expansions.kernel.form, np.asarray(xs, float), np.asarray(ys, float)
+    degree = 1 if form.profile == IDENTITY else expansions.kernel.degree
     with single_threaded_blas(), np.errstate(over="ignore", invalid="ignore"):
         if form.profile == EXP2 and form.radial:
-            return _gaussian_map(ensemble, origin, across, up, xs, ys, progress)
+            return _gaussian_map(expansions, origin, across, up, xs, ys, progress)
         if form.profile in (IDENTITY, POWER) and degree <= _HIGHEST_EXPANSION:
-            return _polynomial_map(ensemble, degree, origin, across, up, xs, ys)
-    maps = np.empty((len(ensemble.machines), len(ys), len(xs)))
+            return _polynomial_map(expansions, degree, origin, across, up, xs, ys)
+    maps = np.empty((len(expansions.machines), len(ys), len(xs)))
     height = max(1, _ROW_FACTORS // (len(xs) * len(origin)))
     for top in range(0, len(ys), height):
         points = origin + xs[:, None] * across + ys[top : top + height, None, None] * up
-        values = ensemble.values(points.reshape(-1, len(origin)), progress.quiet())
+        values = expansions.values(points.reshape(-1, len(origin)), progress.quiet())
         maps[:, top : top + height] = values.T.reshape(len(maps), -1, len(xs))
     return maps
 
 
 def _polynomial_map(
-    ensemble: Ensemble,
+    expansions: KernelExpansions,
     degree: int,
     origin: Floats,
     across: Floats,
@@ -64,20 +64,20 @@ def _polynomial_map(
     ys: Floats,
 ) -> Floats:
     """Expands Σ β (a + bx + cy)ᵈ about the middle of the map."""
-    form, powers = ensemble.kernel.form, np.arange(degree + 1)
+    form, powers = expansions.kernel.form, np.arange(degree + 1)
     x0, y0 = xs[len(xs) // 2], ys[len(ys) // 2]
     axes = form.scale * np.stack([origin + x0 * across + y0 * up, across, up])
-    a, b, c = (axes @ ensemble.vectors.T + [[form.shift], [0], [0]])[:, :, None] ** powers
+    a, b, c = (axes @ expansions.vectors.T + [[form.shift], [0], [0]])[:, :, None] ** powers
     ways = [[comb(degree, j) * comb(degree - j, i) for i in powers] for j in powers]
     rest = np.maximum(degree - powers[:, None] - powers, 0)
     terms = c[:, :, None] * b[:, None, :] * a[:, rest] * ways  # (vectors, power of y, power of x)
     tables = np.stack(
         [
             np.tensordot(machine.coef, terms[places], 1)
-            for machine, places in zip(ensemble.machines, ensemble.places, strict=True)
+            for machine, places in zip(expansions.machines, expansions.places, strict=True)
         ]
     )
-    tables[:, 0, 0] += ensemble.intercepts
+    tables[:, 0, 0] += expansions.intercepts
     in_y = (ys - y0)[:, None] ** powers @ tables
     return checked(in_y @ (xs - x0) ** powers[:, None])
 
@@ -95,7 +95,7 @@ class _Bells(NamedTuple):
 
 
 def _gaussian_map(
-    ensemble: Ensemble,
+    expansions: KernelExpansions,
     origin: Floats,
     across: Floats,
     up: Floats,
@@ -103,28 +103,28 @@ def _gaussian_map(
     ys: Floats,
     progress: Progress,
 ) -> Floats:
-    rate = np.sqrt(ensemble.kernel.form.scale / 2)
+    rate = np.sqrt(expansions.kernel.form.scale / 2)
     lengths = np.linalg.norm([across, up], axis=1)
     units = np.stack([across, up]) / np.where(lengths > 0, lengths, 1.0)[:, None]
-    offsets = ensemble.vectors - origin
+    offsets = expansions.vectors - origin
     within = units @ offsets.T
     offsets -= within.T @ units
     heights = np.exp2(-(rate**2) * np.einsum("ij,ij->i", offsets, offsets))
     heights[~(heights > 2.0**-200)] = 0.0  # Subnormal numbers are slow to multiply.
-    vectors = np.concatenate(ensemble.places)
-    coef = np.concatenate([machine.coef for machine in ensemble.machines])
-    starts = np.cumsum([0, *map(len, ensemble.places)])
+    vectors = np.concatenate(expansions.places)
+    coef = np.concatenate([machine.coef for machine in expansions.machines])
+    starts = np.cumsum([0, *map(len, expansions.places)])
     centres = rate * within
     bells = _Bells(
-        centres[0], centres[1], starts, vectors, coef * heights[vectors], ensemble.intercepts
+        centres[0], centres[1], starts, vectors, coef * heights[vectors], expansions.intercepts
     )
     columns = np.resize(xs * (rate * lengths[0]), padded(len(xs)))
     groups = -(-len(ys) // GROUP)
     rows = np.resize(ys * (rate * lengths[1]), groups * GROUP + LANES)
-    maps = np.empty((len(ensemble.machines), groups * GROUP, len(columns)))
+    maps = np.empty((len(expansions.machines), groups * GROUP, len(columns)))
     height = max(1, _ROW_FACTORS // (LANES * len(vectors) + 1))
     width = min(16, 1 + _COLUMN_FACTORS // (LANES * len(heights) + 1))
-    with Crew(current_budget().threads, progress) as crew:
+    with WorkerPool(current_budget().threads, progress) as crew:
         for top in range(0, groups, height):
             progress.report(top / groups)
             in_y = aligned(min(height, groups - top), len(vectors), LANES)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from svm_desktop.contracts.arrays import Bools, Floats
-from svm_desktop.solver.threads import Crew, single_threaded_blas
+from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
 
 _WIDTHS = (4.0, 1.0, 0.25, 0.06, 0.015, 0.004)
 _STEPS_PER_WIDTH = 25
@@ -24,7 +24,7 @@ def suits_primal(rows: int, features: int) -> bool:
     return features <= 600 and rows >= 8 * features
 
 
-def rounded_hinge_alpha(z: Floats, y: Floats, limits: Floats, crew: Crew) -> Floats:
+def rounded_hinge_alpha(z: Floats, y: Floats, limits: Floats, crew: WorkerPool) -> Floats:
     """Nearly optimal α. `z` holds the rows; its last column is 0, and stands for b."""
     primal = _Primal(z, y, limits, crew)
     with single_threaded_blas(), np.errstate(all="ignore"):
@@ -39,7 +39,7 @@ class _Primal:
     `pull` = Σ αyz and `bend` = Σ Czzᵀ over the curved rows are updated from the rows that change.
     """
 
-    def __init__(self, z: Floats, y: Floats, limits: Floats, crew: Crew) -> None:
+    def __init__(self, z: Floats, y: Floats, limits: Floats, crew: WorkerPool) -> None:
         self.z, self.y, self.limits, self.crew = z, y, limits, crew
         rows, depth = z.shape
         self.w, self.pull, self.bend = np.zeros(depth), np.zeros(depth), np.zeros((depth, depth))

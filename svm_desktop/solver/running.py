@@ -15,7 +15,7 @@ from svm_desktop.solver.layout import MATRIX_SHARE, Layout
 from svm_desktop.solver.log import Solutions, write
 from svm_desktop.solver.memory import Memory
 from svm_desktop.solver.problem import FINISHED, HANDED_OVER, RUNNING, UPDATE_DUE
-from svm_desktop.solver.threads import SLICE, Crew
+from svm_desktop.solver.threads import SLICE, WorkerPool
 
 _BATCHES_PER_THREAD = 8
 
@@ -48,13 +48,15 @@ def run_course(
     batches = [largest_first[k::batch_count].copy() for k in range(min(batch_count, len(machines)))]
     share = int(MATRIX_SHARE * budget.memory) // min(budget.threads, len(machines))
     work = float(np.square(layout.sizes[machines], dtype=float).sum()) * len(course.c_values)
-    with Memory(layout, share) as memory, Crew(budget.threads, progress) as crew:
+    with Memory(layout, share) as memory, WorkerPool(budget.threads, progress) as crew:
         if share_matrix:
             memory.share_matrix(crew)
         crew.share(batches, lambda batch: _run_batch(course, batch, listener, memory, crew), work)
 
 
-def _run_batch(course: Course, batch: Ints, listener: Listener, memory: Memory, crew: Crew) -> None:
+def _run_batch(
+    course: Course, batch: Ints, listener: Listener, memory: Memory, crew: WorkerPool
+) -> None:
     desk = memory.desk()
     tally, log, limits = desk.tally, desk.log, (largest_update(crew), small_limit(memory))
 

@@ -10,10 +10,9 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.solver.ensemble import Ensemble, Machine, Status
+from svm_desktop.solver.expansions import KernelExpansions, Machine, Status
 from svm_desktop.solver.layout import Layout
 from svm_desktop.solver.log import Solutions
-from svm_desktop.solver.multiclass import Scheme
 from svm_desktop.solver.problem import CONVERGED, RUNNING
 from svm_desktop.solver.running import Listener
 
@@ -27,11 +26,9 @@ _NOT_BEGUN = Machine(_NO_ROWS, np.empty(0), _NO_ROWS > 0, 0.0, "running", 2.0, 0
 class Board(Listener):
     """The latest form of every machine. `limits` holds the C of each row of the layout."""
 
-    def __init__(
-        self, x: Floats, layout: Layout, scheme: Scheme, limits: Floats, progress: Progress
-    ) -> None:
+    def __init__(self, x: Floats, layout: Layout, limits: Floats, progress: Progress) -> None:
         super().__init__()
-        self._x, self._layout, self._scheme, self._limits = x, layout, scheme, limits
+        self._x, self._layout, self._limits = x, layout, limits
         self._progress = progress
         self._is_watched = progress.wants_partials or progress.on_report is not None
         count = len(layout.sizes)
@@ -51,18 +48,18 @@ class Board(Listener):
             self.verdicts[solutions.heads["machine"]] = solutions.heads["verdict"]
             due = self._is_watched and now - self._shown >= SNAPSHOT_SECONDS
             if due and RUNNING in self.verdicts:
-                self._shown, ensemble = now, self.ensemble()
+                self._shown, expansions = now, self.expansions()
                 self._progress.report(float(np.average(self._done, weights=self._layout.sizes)))
-                self._progress.publish(ensemble)
+                self._progress.publish(expansions)
 
-    def ensemble(self) -> Ensemble:
+    def expansions(self) -> KernelExpansions:
         if self.found:
             self._read(Solutions.joined(self.found))
             self.found.clear()
         used = np.zeros(len(self._x), dtype=bool)
         used[np.concatenate([machine.support for machine in self._machines])] = True
         support, kernel = np.flatnonzero(used), self._layout.embedding.kernel
-        return Ensemble(kernel, self._scheme, tuple(self._machines), support, self._x[support])
+        return KernelExpansions(kernel, tuple(self._machines), support, self._x[support])
 
     def _read(self, solutions: Solutions) -> None:
         layout, heads, owners = self._layout, solutions.heads, solutions.owners

@@ -13,7 +13,7 @@ from svm_desktop.solver.compiling import compiled
 from svm_desktop.solver.embedding import OVERFLOW, Embedding, embed
 from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, plain, store
-from svm_desktop.solver.threads import SLICE, Crew
+from svm_desktop.solver.threads import SLICE, WorkerPool
 from svm_desktop.solver.tiles import Points, kernel_rows
 
 _ROWS_AT_ONCE = 24
@@ -41,7 +41,7 @@ def checked(values: Floats) -> Floats:
     return values
 
 
-def fill_symmetric(points: Points, panels: Floats, out: Floats, crew: Crew) -> None:
+def fill_symmetric(points: Points, panels: Floats, out: Floats, crew: WorkerPool) -> None:
     """The kernel matrix among all the points, whose `panels` these are."""
     rows, chosen = np.arange(len(points.z)), np.arange(len(panels))
     mirrored = points.z.shape[1] > _MIRROR_FROM
@@ -84,7 +84,12 @@ def gather_terms(rows: Ints, sums: Ints, weights: Floats) -> Terms:
 
 
 def kernel_sums(
-    embedding: Embedding, terms: Terms, offsets: Floats, x: Floats, crew: Crew, progress: Progress
+    embedding: Embedding,
+    terms: Terms,
+    offsets: Floats,
+    x: Floats,
+    crew: WorkerPool,
+    progress: Progress,
 ) -> Floats:
     """(sums, rows): each sum's offset + Σ weight × K(point, row), for every row of `x`."""
     points, panel_count = embedding.points, padded(len(x)) // LANES

@@ -18,7 +18,7 @@ Pair = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class SmoStep:
     """One move of (αᵢ, αⱼ) from `before` to `after`, for the rows `pair` = (i, j).
 
     The pair lives in the box from (0, 0) to `box`. Σαy = 0 keeps it on a line, of which the box
@@ -44,7 +44,9 @@ class Step:
     converged: bool
 
 
-def smo_steps(k: Floats, y: Floats, c: Floats | float, tolerance: float = 1e-3) -> Iterator[Step]:
+def smo_steps(
+    k: Floats, y: Floats, c: Floats | float, tolerance: float = 1e-3
+) -> Iterator[SmoStep]:
     """Steps from α = 0 to the optimum, for kernel matrix `k`, labels ±1 and each row's C.
 
     A hard margin on overlapping classes has no optimum: the caller must then stop asking.
@@ -76,7 +78,7 @@ def smo_steps(k: Floats, y: Floats, c: Floats | float, tolerance: float = 1e-3) 
         f, square = y - g + b, (alpha * y) @ (y - g)
         slack, violation = 1 - y * f, rising.max() - falling.min()
         charged = slack > np.where(np.isinf(limits), tolerance, 0)
-        yield Step(
+        yield SmoStep(
             pair=(i, j),
             before=_pair(before),
             after=_pair(alpha[[i, j]]),

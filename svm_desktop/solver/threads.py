@@ -21,7 +21,7 @@ SLICE = 4e7
 _WORTH_SHARING, _WORTH_STARTING = 6e5, 5e6  # Waking a thread costs less than starting one.
 
 
-class Crew:
+class WorkerPool:
     """Keeps up to `threads` threads at work, the caller's among them.
 
     A task may share out work of its own; it gets whichever threads have run out of tasks.
@@ -36,7 +36,7 @@ class Crew:
         self._pool = ThreadPoolExecutor(threads, "solver")
         self._failures: list[BaseException] = []
 
-    def __enter__(self) -> Crew:
+    def __enter__(self) -> WorkerPool:
         return self
 
     def __exit__(self, *_: object) -> None:

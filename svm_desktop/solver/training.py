@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.errors import NotSeparableError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.course import new_course
-from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver.expansions import KernelExpansions
+from svm_desktop.solver.formulations import Formulation, c_svc
 from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.layout import Layout
-from svm_desktop.solver.multiclass import Scheme, Sides
+from svm_desktop.solver.multiclass import MulticlassStrategy, Sides
 from svm_desktop.solver.plane import plane_values
 from svm_desktop.solver.problem import AT_CEILING, CONVERGED
 from svm_desktop.solver.running import run_course
 from svm_desktop.solver.snapshots import Board
 from svm_desktop.solver.warm import WarmStart
-
-__all__ = ["TOLERANCE", "OverlapError", "WarmStart", "train", "warm_up"]
 
 TOLERANCE = 1e-3
 
@@ -37,29 +36,29 @@ class OverlapError(NotSeparableError):
 
 def train(
     x: Floats,
-    codes: Ints,
+    formulation: Formulation,
     kernel: Kernel,
-    scheme: Scheme,
-    penalties: Floats,
+    C: float,
     *,
     start: WarmStart | None = None,
     tolerance: float = TOLERANCE,
     progress: Progress = SILENT,
     budget: Budget | None = None,
-) -> Ensemble:
+) -> KernelExpansions:
     """Fit `x` (rows, features) to the class `codes`. `penalties` holds one C for each class.
 
     An infinite C asks for a hard margin, and raises `OverlapError` if there is none. A machine
     that cannot meet the `tolerance` comes back "stalled". Unfinished ensembles are published
     about ten times a second; a machine that has not begun has no support vectors in them.
     """
-    x, penalties = np.ascontiguousarray(x, float), np.asarray(penalties, float)
-    budget, layout = budget or current_budget(), Layout(x, codes, kernel, scheme)
+    x, penalties = np.ascontiguousarray(x, float), C * formulation.class_weights
+    codes, strategy = formulation.codes, formulation.strategy
+    budget, layout = budget or current_budget(), Layout(x, codes, kernel, strategy)
     course = new_course(layout, penalties, np.ones(1), tolerance)
-    board = Board(x, layout, scheme, course.weights, progress)
+    board = Board(x, layout, course.weights, progress)
     machines = np.arange(len(layout.sizes))
     shared = layout.gains_from_matrix(budget)
-    if start is not None and start.suits(kernel, scheme):
+    if start is not None and start.suits(kernel, len(machines)):
         seeded = course._replace(seeds=start.seeds(layout))
         run_course(layout, seeded, machines, board, shared, budget, progress)
         machines = np.flatnonzero(
@@ -71,18 +70,18 @@ def train(
         varying = x[:, np.ptp(x, axis=0) > 0]
         spreads = varying.std(axis=0)
         if not layout.is_linear or not (spreads < spreads.max(initial=0.0) / 10).any():
-            raise OverlapError(scheme.sides[int((board.verdicts == AT_CEILING).argmax())])
+            raise OverlapError(strategy.sides[int((board.verdicts == AT_CEILING).argmax())])
         # Units do not decide whether a plane separates the classes. If this finds one, the fit
         # above only ran out of digits, and is returned as stalled.
         even = varying / spreads
-        train(even, codes, kernel, scheme, penalties, progress=progress.quiet(), budget=budget)
-    return board.ensemble()
+        train(even, formulation, kernel, C, progress=progress.quiet(), budget=budget)
+    return board.expansions()
 
 
 def warm_up() -> None:
     """Compile every inner loop, or load it from an earlier start."""
-    x, scheme = np.eye(3, 128), Scheme("ovo", 3)
-    ensemble = train(x, np.arange(3), Kernel("rbf"), scheme, np.ones(3))
-    plane_values(ensemble, x[0], x[0], x[1], np.zeros(1), np.zeros(1))
-    values = ensemble.values(x)
-    scheme.lead(values, scheme.classify(values))
+    x, strategy = np.eye(3, 128), MulticlassStrategy("ovo", 3)
+    expansions = train(x, c_svc(np.arange(3), strategy, np.ones(3)), Kernel("rbf"), 1.0)
+    plane_values(expansions, x[0], x[0], x[1], np.zeros(1), np.zeros(1))
+    values = expansions.values(x)
+    strategy.lead(values, strategy.classify(values))

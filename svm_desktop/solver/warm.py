@@ -9,10 +9,9 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.solver.compiling import compiled, inner
-from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver.expansions import KernelExpansions
 from svm_desktop.solver.kernels import Kernel
 from svm_desktop.solver.layout import Layout
-from svm_desktop.solver.multiclass import Scheme
 from svm_desktop.solver.problem import COEF, GRADIENT, HIGH, LOW, PENDING, Y
 
 _GAMMA_RATIO = 4.5
@@ -39,20 +38,20 @@ class WarmStart:
     A start changes how long a fit takes, not the optimum that it finds.
     """
 
-    ensemble: Ensemble
+    expansions: KernelExpansions
     rows: Ints
 
-    def suits(self, kernel: Kernel, scheme: Scheme) -> bool:
+    def suits(self, kernel: Kernel, machine_count: int) -> bool:
         """Whether the old coefficients are likely to be nearer the optimum than zeros."""
-        old = self.ensemble.kernel
+        old = self.expansions.kernel
         return (
-            self.ensemble.scheme.sides == scheme.sides
+            len(self.expansions.machines) == machine_count
             and (old.name, old.degree) == (kernel.name, kernel.degree)
             and 1 / _GAMMA_RATIO < old.form.scale / kernel.form.scale < _GAMMA_RATIO
         )
 
     def seeds(self, layout: Layout) -> Seeds:
-        order, machines = layout.order, self.ensemble.machines
+        order, machines = layout.order, self.expansions.machines
         places = np.full(layout.size + 1, -1)  # Rows that are gone read the last entry.
         places[order.source[order.real]] = np.flatnonzero(order.real)
         counts = [len(machine.support) for machine in machines]

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from svm_desktop.analysis.picture.surface import Grid, Shading, Surface
+from svm_desktop.analysis.picture.surface import PixelGrid, Shading, Surface
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scene import Scene, build_scene
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scene import Scene, build_scene
 from svm_desktop.workspace.jobs import Jobs
 
 _QUICK_SECONDS = 0.008
@@ -72,7 +72,7 @@ class Picture(QObject):
         self._scenes.cancel()
         self._blank()
 
-    def draw(self, grid: Grid, shading: Shading | None) -> None:
+    def draw(self, grid: PixelGrid, shading: Shading | None) -> None:
         """Coarse first where the sharp surface would keep the hand waiting."""
         scene = self.scene
         if scene is None:
@@ -127,7 +127,7 @@ class Picture(QObject):
 
 
 def _drawn(
-    scene: Scene, grid: Grid, shading: Shading | None, final: bool, progress: Progress
+    scene: Scene, grid: PixelGrid, shading: Shading | None, final: bool, progress: Progress
 ) -> Drawing:
     began = time.perf_counter()
     surface = scene.surface(grid, shading, progress.quiet())

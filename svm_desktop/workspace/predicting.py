@@ -15,7 +15,7 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.lookalikes import merge_labels
 from svm_desktop.data.reading import TextForm
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.workspace.training import Trainer
 from svm_desktop.workspace.workspace import Workspace
 

@@ -17,8 +17,8 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.predictions import probability_columns
-from svm_desktop.project.fit import Fit
-from svm_desktop.solver.calibration import Calibration, HeldOutValues
+from svm_desktop.results.fit import Fit
+from svm_desktop.solver import Calibration, HeldOutValues
 from svm_desktop.workspace.derived import Derived
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.training import Trainer
@@ -63,7 +63,7 @@ class Probabilities(QObject):
         if not self.wanted:
             return None
         last = self.calibrated.latest
-        alike = last is not None and last.model.ensemble.scheme == model.ensemble.scheme
+        alike = last is not None and last.model.strategy == model.strategy
         return model.calibration or (last.model.calibration if last and alike else None)
 
     def columns(self, fit: Fit) -> list[ResultColumn]:
@@ -89,7 +89,7 @@ class Probabilities(QObject):
         elif fit is None or not settings.probability:
             self.calibrated.rest()
         else:
-            key = (fit.model.ensemble, settings.calibration)
+            key = (fit.model.expansions, settings.calibration)
             self.calibrated.want(key, partial(_calibrated, fit))
             if fit.model.calibration is None and self.calibrated.value is not None:
                 self._hand_over()

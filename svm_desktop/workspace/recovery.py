@@ -129,7 +129,11 @@ class Recovery(QObject):
             self.follow()
             return
         contents, name, file = contents_of(document), name_of(document), saved_state(document).file
-        version = (contents.project, contents.searches, contents.model and contents.model.ensemble)
+        version = (
+            contents.project,
+            contents.searches,
+            contents.model and contents.model.expansions,
+        )
         if version == self._copied or (copy := self._claimed_copy(document)) is None:
             return
         self._copied = version

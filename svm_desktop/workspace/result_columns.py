@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.picture.rows import ROLE_NAMES, RowResults
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def _own_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
         ResultColumn("role", "Where the row lies relative to the margin.", roles[rows.role]),
     ]
     if len(model.classes) > 2:
-        count = len(model.ensemble.machines)
+        count = len(model.expansions.machines)
         names = np.array([model.machine_name(at) for at in range(count)], dtype=object)
         tip = "The two-class machine that f, α, ξ and role refer to."
         columns.append(ResultColumn("machine", tip, names[rows.machine]))

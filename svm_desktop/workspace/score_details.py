@@ -14,7 +14,7 @@ from svm_desktop.analysis.evaluation.importance import (
     permutation_importance,
     suits_bands,
 )
-from svm_desktop.analysis.evaluation.reliability import GradedProbabilities, grade_probabilities
+from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
 from svm_desktop.workspace.derived import Derived
 from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.workspace import Workspace
@@ -27,7 +27,7 @@ class ScoreDetails(QObject):
         self.baselines: Derived[dict[str, HeldOut]] = waiting("Scoring the baselines")
         self.curves: Derived[list[Curves | None]] = waiting("Drawing the curves")
         self.importance: Derived[Importance] = waiting("Shuffling each column")
-        self.graded: Derived[GradedProbabilities] = waiting("Scoring the probabilities")
+        self.graded: Derived[HeldOutProbabilities] = waiting("Scoring the probabilities")
         self.banded = False
         self._scores = scores
         self._workspace = workspace
@@ -50,9 +50,9 @@ class ScoreDetails(QObject):
             return
         held_out, fit = evaluation.held_out, evaluation.fit
         project, settings, model = fit.project, fit.project.settings, fit.model
-        exam = (fit.dataset, project.validation, project.test, settings.seed)
+        plan = (fit.dataset, project.validation, project.test, settings.seed)
         self.baselines.want(
-            (exam, settings.class_weight), partial(score_baselines, held_out.exam, settings)
+            (plan, settings.class_weight), partial(score_baselines, held_out.plan, settings)
         )
         self.curves.want(held_out, lambda _: class_curves(held_out))
         self.importance.want(
@@ -62,4 +62,4 @@ class ScoreDetails(QObject):
             self.graded.rest()
         else:
             key = (held_out, model.calibration)
-            self.graded.want(key, partial(grade_probabilities, held_out, model))
+            self.graded.want(key, partial(held_out_probabilities, held_out, model))

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.search.result import fixed_settings
-from svm_desktop.project.advice import Advice, data_advice, score_advice, stall_advice
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scoring import Evaluation, needs_nesting, score_nested, score_settings
+from svm_desktop.results.advice import Advice, data_advice, score_advice, stall_advice
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import Evaluation, needs_nesting, score_nested, score_settings
 from svm_desktop.workspace.derived import Derived
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.training import Trainer
@@ -63,7 +63,7 @@ class Scores(QObject):
         if fit is None:
             self.plain.rest()
         else:
-            key = (fit.model.ensemble, fit.project.validation, fit.project.test)
+            key = (fit.model.expansions, fit.project.validation, fit.project.test)
             self.plain.want(key, partial(score_settings, fit))
         plain = self.plain.value
         if fit is None or plain is None:
@@ -76,7 +76,7 @@ class Scores(QObject):
             # The search overwrites C and its second parameter, so moving those changes nothing.
             fixed = fixed_settings(project.settings, project.tuned.axis)
             search = (fit.dataset, project.validation, project.tuned, fixed)
-            work = partial(score_nested, project, plain.exam, scheduler=self._searches.scheduler)
+            work = partial(score_nested, project, plain.plan, scheduler=self._searches.scheduler)
             self.nested.set_active(not self._searches.busy)
             self.nested.want(search, work)
         else:

@@ -15,7 +15,7 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.project.state import Project
 from svm_desktop.project.tuning import Findings
-from svm_desktop.solver.training import warm_up
+from svm_desktop.solver import warm_up
 from svm_desktop.workspace.workspace import Document, Workspace
 
 Results = tuple[SearchResult, ...]

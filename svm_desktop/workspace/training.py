@@ -10,9 +10,9 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.project.fit import Fit, finished_fit, fit_project
 from svm_desktop.project.state import Project
-from svm_desktop.solver.training import warm_up
+from svm_desktop.results.fit import Fit, finished_fit, fit_project
+from svm_desktop.solver import warm_up
 from svm_desktop.workspace.workspace import Workspace
 
 SLOW_FIT_SECONDS = 4.0
@@ -101,7 +101,7 @@ class Trainer(FitSource):
     def amend(self, model: Model) -> None:
         """Swap in the same machines with or without a calibration. A latecomer is ignored."""
         fit = self.current
-        if fit is not None and fit.model is not model and fit.model.ensemble is model.ensemble:
+        if fit is not None and fit.model is not model and fit.model.expansions is model.expansions:
             self._take(replace(fit, model=model))
 
     def train(self, patience: float = 0.0) -> None:

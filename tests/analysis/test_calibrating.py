@@ -25,7 +25,7 @@ def test_held_out_log_loss_is_within_a_tenth_of_scikit_learns(name):
     table = table.sample(min(len(table), 1600), random_state=0)
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
     X, X_new, y, y_new = train_test_split(X, y, test_size=0.3, stratify=y, random_state=0)
-    oracle = CalibratedClassifierCV(make_pipeline(StandardScaler(), SVC()), ensemble=False)
+    oracle = CalibratedClassifierCV(make_pipeline(StandardScaler(), SVC()), expansions=False)
     theirs = log_loss(y_new, oracle.fit(X, y).predict_proba(X_new))
     ours = svm.fit(X, y, probability=True).predict_proba(X_new)
     np.testing.assert_allclose(ours.sum(axis=1), 1)
@@ -57,7 +57,7 @@ def test_folds_solved_in_one_pass_give_the_values_of_separate_fits(
         together = held_out_values(model, dataset)
     monkeypatch.setattr(calibrating, "own_held_out_values", lambda *_: None)
     separate = held_out_values(model, dataset)
-    for machine in range(len(model.ensemble.machines)):
+    for machine in range(len(model.expansions.machines)):
         for ours, theirs in zip(together.sides(machine), separate.sides(machine), strict=True):
             np.testing.assert_allclose(np.sort(ours), np.sort(theirs), atol=1e-2)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from svm_desktop.contracts.budget import available_cores
-from svm_desktop.solver.training import warm_up
+from svm_desktop.solver import warm_up
 from tests.benchmarks.measuring import Report
 
 

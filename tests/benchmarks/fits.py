@@ -24,7 +24,7 @@ def run(report):
             peers.intelex(x, codes, **options),
             peers.forest(x, codes),
         )
-        share = needed_operations(own.result.ensemble, codes) / own.seconds / rate
+        share = needed_operations(own.result.expansions, codes) / own.seconds / rate
         cells = [peers.peer_cell(other, own, rows) for other in others]
         report.row(name, peers.own_cell(own), f"{100 * share:.0f} %", *cells)
         agreements.append(peers.agreement(own.result, others[0].result, rows))
@@ -43,12 +43,12 @@ def product_rate():
     return 2 * len(a) ** 3 / timed(lambda: a @ a).seconds
 
 
-def needed_operations(ensemble, codes):
+def needed_operations(expansions, codes):
     """The products that even checking the answer takes: support vectors × their machines' rows."""
     class_sizes = np.bincount(codes)
     meets = np.zeros((len(codes), len(class_sizes)), dtype=bool)
-    for machine, sides in zip(ensemble.machines, ensemble.scheme.sides, strict=True):
+    for machine, sides in zip(expansions.machines, model.strategy.sides, strict=True):
         meets[np.ix_(machine.support, sides)] = True
-    support_sizes = np.bincount(codes[ensemble.support], minlength=len(class_sizes))
+    support_sizes = np.bincount(codes[expansions.support], minlength=len(class_sizes))
     # K(u, v) = K(v, u), so values between two support vectors count at most once.
-    return 2 * ensemble.vectors.shape[1] * (meets @ (class_sizes - support_sizes / 2)).sum()
+    return 2 * expansions.vectors.shape[1] * (meets @ (class_sizes - support_sizes / 2)).sum()

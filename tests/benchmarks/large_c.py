@@ -24,5 +24,5 @@ def run(report):
     report.note(f"Raw breast_cancer, linear, C = 2⁻¹⁵ to 2¹⁵: the slowest fit took {slowest}.\n")
     converged = sum(fit.result.converged for fit in fits)
     report.target("fits that converged", converged, at_least=len(fits), unit="")
-    gap = max(fit.result.ensemble.machines[0].gap for fit in fits)
+    gap = max(fit.result.expansions.machines[0].gap for fit in fits)
     report.target("largest duality gap", 100 * gap, at_most=0.5, unit=" %")

@@ -5,10 +5,7 @@ import statistics
 import numpy as np
 from sklearn.svm import SVC
 
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.plane import plane_values
-from svm_desktop.solver.training import WarmStart, train
+from svm_desktop.solver import Kernel, MulticlassStrategy, WarmStart, c_svc, plane_values, train
 from tests.benchmarks import sets
 from tests.benchmarks.measuring import duration, timed
 
@@ -17,7 +14,7 @@ XS, YS = np.linspace(-3, 3, 900), np.linspace(-3, 3, 700)
 
 def run(report):
     x, codes = sets.noisy_moons(500)
-    problem = codes, Kernel("rbf", 0.5), Scheme("ovo", 2), np.full(2, 10.0)
+    problem = c_svc(codes, MulticlassStrategy("ovo", 2), np.ones(2)), Kernel("rbf", 0.5), 10.0
     model = train(x, *problem)
     dragged = model.support[0]
 

@@ -6,9 +6,7 @@ import time
 import numpy as np
 
 from svm_desktop.contracts.progress import Cancelled, Progress
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.training import train
+from svm_desktop.solver import Kernel, MulticlassStrategy, c_svc, train
 from tests.benchmarks import sets
 from tests.benchmarks.measuring import MIB, duration, size, timed
 
@@ -30,9 +28,9 @@ def run(report):
 
 
 def fit(x, codes, progress):
-    scheme = Scheme("ovo", int(codes.max()) + 1)
-    kernel, penalties = Kernel("rbf", 1 / x.shape[1]), np.full(scheme.class_count, 10.0)
-    return train(x, codes, kernel, scheme, penalties, progress=progress)
+    strategy = MulticlassStrategy("ovo", int(codes.max()) + 1)
+    formulation = c_svc(codes, strategy, np.ones(strategy.class_count))
+    return train(x, formulation, Kernel("rbf", 1 / x.shape[1]), 10.0, progress=progress)
 
 
 def watch_fit(report, name, x, codes):
@@ -40,9 +38,11 @@ def watch_fit(report, name, x, codes):
 
     def watched():
         moments.append(time.perf_counter())
-        ensemble = fit(x, codes, Progress(on_partial=lambda _: moments.append(time.perf_counter())))
+        expansions = fit(
+            x, codes, Progress(on_partial=lambda _: moments.append(time.perf_counter()))
+        )
         moments.append(time.perf_counter())
-        return ensemble
+        return expansions
 
     timing = timed(watched, repeats=1)
     support, wait = len(timing.result.support), np.diff(moments).max()

@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from svm_desktop.project import edits
-from svm_desktop.project.fit import fit_project
-from svm_desktop.project.scene import build_scene
 from svm_desktop.project.starters import generated_project
+from svm_desktop.results.fit import fit_project
+from svm_desktop.results.scene import build_scene
 from svm_desktop.workspace.workspace import new_document
 from tests.benchmarks.measuring import MIB, duration, timed
 from tests.real_data import real_file

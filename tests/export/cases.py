@@ -9,8 +9,8 @@ import pandas as pd
 from svm_desktop.analysis.calibrating import calibrate
 from svm_desktop.contracts.parameters import CHOICES, KERNELS, Settings
 from svm_desktop.data.roles import ColumnRoles
-from svm_desktop.project.fit import fit_project
 from svm_desktop.project.state import new_project
+from svm_desktop.results.fit import fit_project
 
 CLASSES = ["<=50K", "<script>alert(1)</script>", "=1+1", 'é """\n{{ 7*7 }} \\']
 NUMERIC = ["<b>mass</b> & co", "'''); raise SystemExit #", "=A1", "constant"]

@@ -46,8 +46,8 @@ def test_libsvm_gives_our_answers(classes, settings, tmp_path):
     ours, x = fit.x[model.training_rows], scaled_rows(paths, fit.x.shape[1])
     labels, values = predict(paths[0], x)
     pairs = combinations(reversed(range(classes)), 2)
-    order = [model.ensemble.scheme.sides.index(pair) for pair in pairs]
-    np.testing.assert_allclose(values, model.ensemble.values(ours)[:, order], atol=1e-6)
+    order = [model.strategy.sides.index(pair) for pair in pairs]
+    np.testing.assert_allclose(values, model.expansions.values(ours)[:, order], atol=1e-6)
     assert (labels - 1 == model.classify(ours))[~tied(model, ours)].all()
     # LIBSVM couples by an iteration that it stops early.
     shares = predict(paths[0], x, "-b 1")[1][:, ::-1]

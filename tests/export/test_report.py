@@ -72,8 +72,8 @@ def test_after_tuning_the_score_is_nested_and_the_best_cell_is_called_optimistic
 
 def test_rows_left_out_and_a_stalled_fit_are_owned_up_to():
     fit = fit_of(awkward_table(2), excluded=frozenset({0}))
-    stalled = replace(fit.model.ensemble.machines[0], status="stalled")
-    model = replace(fit.model, ensemble=replace(fit.model.ensemble, machines=(stalled,)))
+    stalled = replace(fit.model.expansions.machines[0], status="stalled")
+    model = replace(fit.model, expansions=replace(fit.model.expansions, machines=(stalled,)))
     methods = methods_paragraph(gather(replace(fit, model=model)))
     assert "3 observations without a label were left out. 1 observation was excluded" in methods
     assert "did not converge" in methods

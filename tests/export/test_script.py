@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from svm_desktop.analysis.evaluation.plan import plan_split
 
-from svm_desktop.analysis.evaluation.exam import split_exam
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.contracts.parameters import Settings
@@ -41,7 +41,7 @@ def assert_same_classes(theirs, model, table):
     """Both solvers stop at a tolerance, which may move a row that lies on a boundary."""
     x = model.encode(table)
     scores = np.sort(model.scores(x), axis=1)
-    clear = np.abs(model.ensemble.values(x)).min(axis=1) > 0.005
+    clear = np.abs(model.expansions.values(x)).min(axis=1) > 0.005
     clear &= scores[:, -1] - scores[:, -2] > 0.005
     assert clear.mean() > 0.8
     assert theirs[clear].tolist() == model.predict(table)[clear].tolist()
@@ -77,7 +77,7 @@ def test_it_runs_by_itself_from_another_folder_and_passes_a_linter(tmp_path):
 @pytest.mark.parametrize("validation", [Validation(repeats=2), Validation("holdout")])
 def test_it_repeats_the_held_out_score_on_our_folds(validation, tmp_path, capsys):
     fit = fit_of(awkward_table(3), validation=validation, excluded=frozenset(range(10)))
-    held_out = cross_validate(split_exam(fit.dataset, validation, 0), svm_learner(Settings()))
+    held_out = cross_validate(plan_split(fit.dataset, validation, 0), svm_learner(Settings()))
     assert f"Held-out accuracy: {held_out.accuracy:.4f}" in output(load(fit, tmp_path), capsys)
 
 

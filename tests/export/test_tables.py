@@ -8,9 +8,9 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.splits import Validation
 from svm_desktop.export import tables
-from svm_desktop.project.fit import fit_project
-from svm_desktop.project.scoring import evaluate
 from svm_desktop.project.state import SeparateTest
+from svm_desktop.results.fit import fit_project
+from svm_desktop.results.scoring import evaluate
 from tests.export.cases import CLASSES, LABEL, NUMERIC, awkward_table, fit_of
 
 
@@ -47,7 +47,7 @@ def test_support_vectors_and_their_coefficients_rebuild_f(classes):
     exported = tables.support_table(fit, {})
     x = fit.model.encode(whole.table.iloc[exported["row"] - 1])
     f = fit.x @ x.T @ exported.filter(like="αy").to_numpy() + fit.model.intercept
-    np.testing.assert_allclose(f, fit.model.ensemble.values(fit.x), atol=1e-9)
+    np.testing.assert_allclose(f, fit.model.expansions.values(fit.x), atol=1e-9)
 
 
 def test_the_scores_are_those_of_the_held_out_predictions():

@@ -8,8 +8,8 @@ import numpy as np
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.contracts.wording import format_percent
-from svm_desktop.project.fit import fit_project
-from svm_desktop.project.scoring import score_settings
+from svm_desktop.results.fit import fit_project
+from svm_desktop.results.scoring import score_settings
 from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.predicting.predicting import Predicting
 from svm_desktop.workspace.result_columns import ResultColumn
@@ -95,7 +95,7 @@ def check_at_rest(shell, cancelled):
     try:
         fresh = fit_project(replace(trainer.target), None, progress)
         _compare_fits(fit, fresh)
-        if scores.current is not None and not scores.current.plain.exam.separate:
+        if scores.current is not None and not scores.current.plain.plan.separate:
             again = score_settings(fresh, progress)
             assert np.array_equal(again.rows, scores.current.plain.rows), "other rows are held out"
             if again.converged and scores.current.plain.converged:
@@ -129,6 +129,6 @@ def _compare_fits(fit, fresh):
     )
     if convex and fit.model.converged and fresh.model.converged:
         rows = fit.x[fit.model.training_rows]
-        ours, theirs = (each.model.ensemble.values(rows) for each in (fit, fresh))
+        ours, theirs = (each.model.expansions.values(rows) for each in (fit, fresh))
         slack = 0.1 * np.maximum(np.abs(theirs).max(axis=0), 1)
         assert (np.abs(ours - theirs) <= slack).all(), "a fresh fit has other decision values"

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
-from svm_desktop.project.fit import Fit
 from svm_desktop.project.state import Project
+from svm_desktop.results.fit import Fit
 from svm_desktop.workspace.jobs import Job
 from tests.rough.files import clouds
 from tests.workflows.standalone import open_window

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver.multiclass import MulticlassStrategy
 from svm_desktop.solver.training import train
 
 
@@ -16,28 +16,32 @@ def kernel_values(kernel, a, b):
     return inner**kernel.degree if kernel.name == "poly" else np.tanh(inner)
 
 
-def decision_values(ensemble, x, rows):
+def decision_values(expansions, x, rows):
     """f of every machine at `rows`, from the training rows `x`."""
     return np.column_stack(
         [
-            kernel_values(ensemble.kernel, rows, x[machine.support]) @ machine.coef
+            kernel_values(expansions.kernel, rows, x[machine.support]) @ machine.coef
             + machine.intercept
-            for machine in ensemble.machines
+            for machine in expansions.machines
         ]
     )
 
 
-def fit(x, codes, kernel, c=1.0, scheme="ovo", **options):
+def fit(x, codes, kernel, c=1.0, strategy="ovo", **options):
     count = int(codes.max()) + 1
-    return train(x, codes, kernel, Scheme(scheme, count), np.full(count, 1.0) * c, **options)
+    return train(
+        x, codes, kernel, MulticlassStrategy(strategy, count), np.full(count, 1.0) * c, **options
+    )
 
 
-def assert_optimal(ensemble, x, codes, c, tolerance=1e-3):
+def assert_optimal(expansions, x, codes, c, tolerance=1e-3):
     """Feasibility, the optimality conditions and, given a feature space, a gap under 0.5 %."""
-    assert ensemble.converged
-    penalties = np.full(ensemble.scheme.class_count, 1.0) * c
-    values = decision_values(ensemble, x, x)
-    for machine, sides, f in zip(ensemble.machines, ensemble.scheme.sides, values.T, strict=True):
+    assert expansions.converged
+    penalties = np.full(expansions.strategy.class_count, 1.0) * c
+    values = decision_values(expansions, x, x)
+    for machine, sides, f in zip(
+        expansions.machines, expansions.strategy.sides, values.T, strict=True
+    ):
         own = np.isin(codes, sides) | (sides[1] is None)
         coef = np.zeros(len(x))
         coef[machine.support] = machine.coef
@@ -51,7 +55,7 @@ def assert_optimal(ensemble, x, codes, c, tolerance=1e-3):
         assert np.array_equal(machine.bounded, (alpha == limits)[alpha > 0])
         assert slack[alpha < limits].max(initial=0) <= 1.5 * tolerance
         assert slack[alpha > 0].min(initial=0) >= -1.5 * tolerance
-        if ensemble.kernel.has_feature_space:
+        if expansions.kernel.has_feature_space:
             square, charged = coef @ (f - machine.intercept), slack > 2e-3
             primal = square / 2 + limits[charged] @ (slack[charged] - 2e-3)
             assert primal - (alpha.sum() - square / 2) <= 0.005 * primal

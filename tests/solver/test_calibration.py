@@ -5,9 +5,9 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from svm_desktop.solver.calibration import Calibration, HeldOutValues, fit_sigmoids
-from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver.multiclass import MulticlassStrategy
 
-TWO = Scheme("ovo", 2)
+TWO = MulticlassStrategy("ovo", 2)
 
 
 def sigmoid_of(f, codes, class_sizes=None):
@@ -16,8 +16,8 @@ def sigmoid_of(f, codes, class_sizes=None):
     return fit_sigmoids(held_out, np.array(class_sizes or np.bincount(codes)))
 
 
-def identity(scheme):
-    count = len(scheme.sides)
+def identity(strategy):
+    count = len(strategy.sides)
     return Calibration(np.ones(count), np.zeros(count), np.zeros(count))
 
 
@@ -54,12 +54,12 @@ def test_a_machine_with_one_side_held_out_meets_platts_targets_on_its_margins():
 
 @pytest.mark.parametrize("name", ["ovo", "ovr", "thrifty"])
 def test_each_machine_gets_the_rows_of_its_own_sides(name):
-    scheme, codes = Scheme(name, 4, 1), np.arange(12) % 4
-    values = np.random.default_rng(0).normal(size=(12, len(scheme.sides)))
-    held_out = HeldOutValues(scheme)
+    strategy, codes = MulticlassStrategy(name, 4, 1), np.arange(12) % 4
+    values = np.random.default_rng(0).normal(size=(12, len(strategy.sides)))
+    held_out = HeldOutValues(strategy)
     for batch in (slice(5), slice(5, 12)):
         held_out.add(codes[batch], values[batch])
-    for machine, (positive, negative) in enumerate(scheme.sides):
+    for machine, (positive, negative) in enumerate(strategy.sides):
         above, below = held_out.sides(machine)
         opposed = codes != positive if negative is None else codes == negative
         assert sorted(above) == sorted(values[codes == positive, machine])
@@ -67,30 +67,32 @@ def test_each_machine_gets_the_rows_of_its_own_sides(name):
 
 
 def test_coupling_recovers_consistent_pairs():
-    scheme, truth = Scheme("ovo", 4), np.array([0.1, 0.2, 0.3, 0.4])
-    values = np.array([[logit(truth[i] / (truth[i] + truth[j])) for i, j in scheme.sides]])
-    np.testing.assert_allclose(identity(scheme).probabilities(scheme, values)[0], truth)
+    strategy, truth = MulticlassStrategy("ovo", 4), np.array([0.1, 0.2, 0.3, 0.4])
+    values = np.array([[logit(truth[i] / (truth[i] + truth[j])) for i, j in strategy.sides]])
+    np.testing.assert_allclose(identity(strategy).probabilities(strategy, values)[0], truth)
 
 
 def test_coupling_minimises_wu_lin_and_wengs_objective():
-    scheme = Scheme("ovo", 5)
+    strategy = MulticlassStrategy("ovo", 5)
     values = np.random.default_rng(0).normal(scale=2, size=(1, 10))
-    pairs = list(zip(expit(values[0]), scheme.sides, strict=True))
+    pairs = list(zip(expit(values[0]), strategy.sides, strict=True))
     best = minimize(
         lambda p: sum(((1 - r) * p[i] - r * p[j]) ** 2 for r, (i, j) in pairs),
         np.full(5, 0.2),
         constraints={"type": "eq", "fun": lambda p: p.sum() - 1},
         tol=1e-14,
     )
-    np.testing.assert_allclose(identity(scheme).probabilities(scheme, values)[0], best.x, atol=1e-5)
+    np.testing.assert_allclose(
+        identity(strategy).probabilities(strategy, values)[0], best.x, atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("name", ["ovo", "ovr", "thrifty"])
 @pytest.mark.parametrize("classes", [2, 3, 6])
 def test_extreme_values_still_give_probabilities(name, classes):
-    scheme = Scheme(name, classes)
-    values = np.random.default_rng(0).choice([-1e200, 0, 1e200], size=(200, len(scheme.sides)))
-    shares = identity(scheme).probabilities(scheme, values)
+    strategy = MulticlassStrategy(name, classes)
+    values = np.random.default_rng(0).choice([-1e200, 0, 1e200], size=(200, len(strategy.sides)))
+    shares = identity(strategy).probabilities(strategy, values)
     assert shares.min() >= 0
     np.testing.assert_allclose(shares.sum(axis=1), 1)
 

@@ -55,10 +55,10 @@ def test_separable_classes_in_uneven_units_are_not_called_overlapping():
 @pytest.mark.parametrize(("scale", "c"), [(1e9, 1.0), (1.0, 1e300)])
 def test_a_fit_beyond_the_digits_of_float64_stalls_and_says_so(scale, c):
     x, codes = blobs(300)
-    ensemble = fit(x * scale, codes, Kernel("linear"), c)
-    assert ensemble.machines[0].status == "stalled"
-    assert not ensemble.converged
-    assert np.isfinite(ensemble.values(x)).all()
+    expansions = fit(x * scale, codes, Kernel("linear"), c)
+    assert expansions.machines[0].status == "stalled"
+    assert not expansions.converged
+    assert np.isfinite(expansions.values(x)).all()
 
 
 @pytest.mark.parametrize("kernel", [Kernel("poly", 1e3, 100), Kernel("linear"), Kernel("rbf")])
@@ -70,9 +70,9 @@ def test_an_overflow_is_refused(kernel):
 
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
 def test_identical_rows_go_to_the_larger_class(kernel):
-    ensemble = fit(np.ones((10, 2)), np.repeat([0, 1], [3, 7]), Kernel(kernel))
-    assert ensemble.converged
-    assert ensemble.values(np.ones((1, 2))).item() == pytest.approx(1, abs=1e-3)
+    expansions = fit(np.ones((10, 2)), np.repeat([0, 1], [3, 7]), Kernel(kernel))
+    assert expansions.converged
+    assert expansions.values(np.ones((1, 2))).item() == pytest.approx(1, abs=1e-3)
 
 
 @pytest.mark.parametrize("shape", [(3000, 8), (9000, 3), (6000, 8, 12)])

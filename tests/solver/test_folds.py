@@ -23,7 +23,7 @@ def test_each_value_is_that_of_a_machine_which_never_saw_the_rows_fold(shape, ke
     for fold in range(3):
         model = fit(x[folds != fold], codes[folds != fold], kernel, penalties)
         for code in range(shape[2]):
-            rows, own = (folds == fold) & (codes == code), [code in s for s in model.scheme.sides]
+            rows, own = (folds == fold) & (codes == code), [code in s for s in model.strategy.sides]
             assert np.quantile(abs(found[rows] - model.values(x[rows])[:, own]), 0.98) < 0.02
 
 

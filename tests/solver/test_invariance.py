@@ -16,27 +16,27 @@ GAUSSIAN = Kernel("rbf", 0.5)
 PLANE = np.random.default_rng(1).uniform(-6, 6, size=(4000, 2))
 
 
-def regions(ensemble):
-    return ensemble.scheme.classify(ensemble.values(PLANE))
+def regions(expansions):
+    return expansions.strategy.classify(expansions.values(PLANE))
 
 
-@pytest.mark.parametrize("scheme", ["ovo", "ovr"])
+@pytest.mark.parametrize("strategy", ["ovo", "ovr"])
 @pytest.mark.parametrize("kernel", [GAUSSIAN, Kernel("linear"), Kernel("sigmoid", 0.3)])
 @pytest.mark.parametrize("c", [1e-4, 10])
-def test_renaming_classes_and_reordering_rows_changes_no_region(scheme, kernel, c):
+def test_renaming_classes_and_reordering_rows_changes_no_region(strategy, kernel, c):
     x, codes = blobs(403, classes=5)
     names, order = np.array([3, 0, 4, 1, 2]), np.random.default_rng(2).permutation(len(x))
-    changed = fit(x[order], names[codes[order]], kernel, c, scheme)
-    assert np.array_equal(regions(changed), names[regions(fit(x, codes, kernel, c, scheme))])
+    changed = fit(x[order], names[codes[order]], kernel, c, strategy)
+    assert np.array_equal(regions(changed), names[regions(fit(x, codes, kernel, c, strategy))])
 
 
 @pytest.mark.parametrize("name", ["linear", "poly", "rbf", "sigmoid"])
 def test_a_row_alone_gets_the_values_that_it_gets_in_a_batch(name):
     x, codes = blobs(300, 21, classes=3)
-    ensemble = fit(x, codes, Kernel(name, 0.05))
-    alone = np.vstack([ensemble.values(row[None]) for row in x[:40]])
-    assert np.array_equal(alone, ensemble.values(np.asfortranarray(x))[:40])
-    assert ensemble.values(x[:0]).shape == (0, 3)
+    expansions = fit(x, codes, Kernel(name, 0.05))
+    alone = np.vstack([expansions.values(row[None]) for row in x[:40]])
+    assert np.array_equal(alone, expansions.values(np.asfortranarray(x))[:40])
+    assert expansions.values(x[:0]).shape == (0, 3)
 
 
 @pytest.mark.parametrize("shape", [(6000, 2), (1500, 2, 6)])
@@ -76,15 +76,15 @@ def test_a_warm_start_saves_steps():
 @given(
     seed=st.integers(0, 1000),
     name=st.sampled_from(["linear", "rbf", "poly"]),
-    scheme=st.sampled_from(["ovo", "ovr"]),
+    strategy=st.sampled_from(["ovo", "ovr"]),
     log_cs=st.tuples(st.integers(-8, 12), st.integers(-8, 12)),
     gamma=st.sampled_from([0.01, 0.3, 0.5, 1.0]),
 )
-def test_a_warm_start_survives_any_edit(seed, name, scheme, log_cs, gamma):
+def test_a_warm_start_survives_any_edit(seed, name, strategy, log_cs, gamma):
     random = np.random.default_rng(seed)
     x, codes = blobs(260, classes=3, seed=seed)
     x /= x.std()
-    old = fit(x[:230], codes[:230], Kernel(name, 0.5), 2.0 ** log_cs[0], scheme)
+    old = fit(x[:230], codes[:230], Kernel(name, 0.5), 2.0 ** log_cs[0], strategy)
     kept = random.permutation(260)[: random.integers(40, 260)]
     places = np.full(260, -1)
     places[kept] = np.arange(len(kept))
@@ -92,7 +92,7 @@ def test_a_warm_start_survives_any_edit(seed, name, scheme, log_cs, gamma):
     x[:5] += 1
     codes[:9] = np.arange(9) % 3
     c = 2.0 ** log_cs[1] * random.uniform(0.5, 2, size=3)
-    new = fit(x, codes, Kernel(name, gamma), c, scheme, start=WarmStart(old, places[:230]))
+    new = fit(x, codes, Kernel(name, gamma), c, strategy, start=WarmStart(old, places[:230]))
     assert_optimal(new, x, codes, c)
 
 

@@ -42,7 +42,7 @@ def test_class_weights_and_many_classes_agree_with_svc():
     ours = fit(x, codes, Kernel("rbf", 0.4), weights, tolerance=1e-7)
     peer = SVC(gamma=0.4, class_weight=dict(enumerate(weights)), tol=1e-7).fit(x, codes)
     np.testing.assert_allclose(
-        ours.scheme.scores(ours.values(x)), peer.decision_function(x), 0, 1e-4
+        ours.strategy.scores(ours.values(x)), peer.decision_function(x), 0, 1e-4
     )
 
 
@@ -61,8 +61,8 @@ def test_raw_breast_cancer_closes_its_gap_at_every_c_of_the_slider():
 
 def test_the_reported_figures_are_those_of_the_machine():
     x, codes = blobs(200)
-    ensemble = fit(x + 50, codes, Kernel("linear"), 3.0)
-    (machine,), w = ensemble.machines, ensemble.weights(0)
+    expansions = fit(x + 50, codes, Kernel("linear"), 3.0)
+    (machine,), w = expansions.machines, expansions.weights(0)
     slack = np.maximum(1 - (2 * codes - 1) * ((x + 50) @ w + machine.intercept), 0)
     primal = w @ w / 2 + 3 * slack.sum()
     assert machine.weight_norm == pytest.approx(np.linalg.norm(w))
@@ -102,27 +102,27 @@ def test_noisy_points_converge_at_the_top_of_the_slider(kernel):
 )
 def test_every_route_through_the_solver_ends_at_the_optimum(shape, kernel, memory):
     x, codes = blobs(*shape)
-    ensemble = fit(x, codes, kernel, 5.0, budget=Budget(2, memory * MIB))
-    assert_optimal(ensemble, x, codes, 5.0)
+    expansions = fit(x, codes, kernel, 5.0, budget=Budget(2, memory * MIB))
+    assert_optimal(expansions, x, codes, 5.0)
 
 
 @given(
     rows=st.integers(4, 300),
     features=st.integers(1, 6),
     classes=st.integers(2, 4),
-    scheme=st.sampled_from(["ovo", "ovr", "thrifty"]),
+    strategy=st.sampled_from(["ovo", "ovr", "thrifty"]),
     name=st.sampled_from(["linear", "poly", "rbf", "sigmoid"]),
     log_c=st.integers(-15, 15),
     log_gamma=st.integers(-15, 1),
     on_a_lattice=st.booleans(),
 )
 def test_any_small_problem_is_solved(
-    rows, features, classes, scheme, name, log_c, log_gamma, on_a_lattice
+    rows, features, classes, strategy, name, log_c, log_gamma, on_a_lattice
 ):
     x, codes = blobs(rows, features, classes, seed=rows)
     x = (x - x.mean(axis=0)) / x.std(axis=0)
     x = x.round() if on_a_lattice else x  # Many duplicates, with conflicting labels.
     c = 2.0**log_c * np.arange(1, classes + 1)
-    ensemble = fit(x, codes, Kernel(name, 2.0**log_gamma), c, scheme)
-    assert_optimal(ensemble, x, codes, c)
-    np.testing.assert_allclose(ensemble.values(x), decision_values(ensemble, x, x), 1e-6, 1e-4)
+    expansions = fit(x, codes, Kernel(name, 2.0**log_gamma), c, strategy)
+    assert_optimal(expansions, x, codes, c)
+    np.testing.assert_allclose(expansions.values(x), decision_values(expansions, x, x), 1e-6, 1e-4)

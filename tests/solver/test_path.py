@@ -3,8 +3,8 @@ import pytest
 
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.path import matrix_fits, walk_path
+from svm_desktop.solver.multiclass import MulticlassStrategy
+from svm_desktop.solver.path import matrix_fits, solve_path
 from svm_desktop.solver.training import OverlapError
 from tests.solver.oracle import blobs, fit
 
@@ -12,7 +12,7 @@ LINEAR, SMALL = Kernel("linear"), Budget(2, 64 * MIB)
 
 
 @pytest.mark.parametrize(
-    ("shape", "scheme", "kernel"),
+    ("shape", "strategy", "kernel"),
     [
         ((300, 3, 2), "ovo", Kernel("rbf", 0.3)),
         ((300, 3, 4), "ovo", Kernel("poly", 0.1)),
@@ -22,12 +22,14 @@ LINEAR, SMALL = Kernel("linear"), Budget(2, 64 * MIB)
         ((2800, 3, 28), "ovo", Kernel("rbf", 0.3)),  # Its values come one C at a time.
     ],
 )
-def test_each_point_is_the_model_that_a_fit_from_nothing_gives(shape, scheme, kernel):
+def test_each_point_is_the_model_that_a_fit_from_nothing_gives(shape, strategy, kernel):
     x, codes = blobs(*shape)
     x_test, weights, cs = x[:50] + 0.1, np.linspace(1, 2, shape[2]), [0.05, 0.2, 3.0, 20.0]
-    path = walk_path(x, codes, x_test, kernel, Scheme(scheme, shape[2]), weights, cs, budget=SMALL)
+    path = solve_path(
+        x, codes, x_test, kernel, MulticlassStrategy(strategy, shape[2]), weights, cs, budget=SMALL
+    )
     for c, point in zip(cs, path, strict=True):
-        model = fit(x, codes, kernel, c * weights, scheme)
+        model = fit(x, codes, kernel, c * weights, strategy)
         assert point.converged
         assert point.support_count == pytest.approx(len(model.support), rel=0.04)
         for found, rows in ((point.test_values, x_test), (point.train_values, x)):
@@ -35,7 +37,9 @@ def test_each_point_is_the_model_that_a_fit_from_nothing_gives(shape, scheme, ke
 
 
 def walk(x, codes, cs, **options):
-    return walk_path(x, codes, x[:5], LINEAR, Scheme("ovo", 2), np.ones(2), cs, **options)
+    return solve_path(
+        x, codes, x[:5], LINEAR, MulticlassStrategy("ovo", 2), np.ones(2), cs, **options
+    )
 
 
 def test_once_no_multiplier_is_at_c_the_same_point_is_repeated():
@@ -56,5 +60,5 @@ def test_an_impossible_hard_margin_fails_in_its_own_turn():
 
 
 def test_the_matrix_that_must_fit_is_the_largest_machines():
-    assert matrix_fits([1000] * 10, Scheme("ovo", 10), SMALL)
-    assert not matrix_fits([1000] * 10, Scheme("ovr", 10), SMALL)
+    assert matrix_fits([1000] * 10, MulticlassStrategy("ovo", 10), SMALL)
+    assert not matrix_fits([1000] * 10, MulticlassStrategy("ovr", 10), SMALL)

@@ -93,7 +93,7 @@ def test_dragging_the_line_onto_the_optimum_finds_the_widest_margin(app):
     press(app, "Try it on two clouds")
     project, model = app.project, app.trainer.current.model
     assert tool.facts["own_errors"] > 0 and tool.panel.table.row("Margin 2/‖w‖")[0] == "none"
-    w = model.ensemble.weights(0)
+    w = model.expansions.weights(0)
     foot, along = -model.intercept * w / (w @ w), w[::-1] * [1, -1] / np.hypot(*w)
     for handle, side in enumerate((-1, 1)):
         app.drag_canvas(tool.ends[handle], foot + side * along)
@@ -127,7 +127,7 @@ def test_lengths_and_right_angles_are_true_on_the_screen(app):
     row = int(np.nanargmax(scene.rows.slack))
     app.workspace.select(scene.fit.project.ids[[row]])
     app.settle()
-    machine = scene.fit.model.ensemble.machines[scene.machine]
+    machine = scene.fit.model.expansions.machines[scene.machine]
     pixels = app.canvas.frame.to_pixels
     boundary = pixels(max(app.canvas.picture.drawing.surface.own_boundary, key=len))
     along = (boundary[-1] - boundary[0]) / np.hypot(*(boundary[-1] - boundary[0]))
@@ -227,7 +227,7 @@ def test_stepping_lights_the_pair_and_playing_ends_at_the_model(app):
     assert app.canvas.shown.rows.f == pytest.approx(app.trainer.current.rows.f, abs=0.02)
     change(app, C=8.0)
     assert tool.facts["dual"] == pytest.approx(
-        app.trainer.current.model.ensemble.machines[0].dual, rel=1e-4
+        app.trainer.current.model.expansions.machines[0].dual, rel=1e-4
     )
 
 
@@ -237,7 +237,7 @@ def test_scrubbing_goes_to_any_step(app):
     app.drag(slider, [QPoint(x, slider.height() // 2) for x in (6, 20, slider.width() // 2)])
     app.settle()
     assert tool.facts["step"] == pytest.approx(tool.facts["steps"] / 2, abs=4)
-    assert app.canvas.shown.fit.model.ensemble.machines[0].steps == tool.facts["step"]
+    assert app.canvas.shown.fit.model.expansions.machines[0].steps == tool.facts["step"]
 
 
 def test_the_race_arrives_diverges_and_refuses_nonsense(app):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox, QSlider
 
 from svm_desktop.contracts.resources import manual_folder
 from svm_desktop.views.learn.explorer import Explorer
-from tests.project.lesson.examples import LESSON
+from tests.lessons.examples import LESSON
 from tests.workflows.student import Student
 
 

@@ -59,10 +59,10 @@ def test_support_vectors(student):
     app = student.app
     student.start(2)
     assert student.fit.model.support.tolist() == [0, 1, 2]
-    before = student.fit.model.ensemble.weights(0)
+    before = student.fit.model.expansions.weights(0)
     app.drag_canvas(student.points[student.fit.rows.f.argmin()], (-1.5, 2))
     student.is_done()
-    assert student.fit.model.ensemble.weights(0) == pytest.approx(before, abs=1e-3)
+    assert student.fit.model.expansions.weights(0) == pytest.approx(before, abs=1e-3)
     student.go_on()
     app.drag_canvas((1, 1), (2.2, 2.2))
     student.is_done()
@@ -204,7 +204,7 @@ def test_the_gaussian_kernel(student):
     student.slide("γ slider", 128)
     student.is_done()
     fit = student.fit
-    assert np.abs(fit.model.ensemble.kernel.matrix(fit.x, fit.x) - np.eye(60)).mean() < 0.01
+    assert np.abs(fit.model.expansions.kernel.matrix(fit.x, fit.x) - np.eye(60)).mean() < 0.01
     assert student["held_out"] == pytest.approx(0.5, abs=0.15)
     student.is_at_the_end()
 

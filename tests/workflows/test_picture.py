@@ -125,7 +125,7 @@ def test_choosing_a_machine_rings_only_its_support_vectors(app):
     app.settle()
     marks, model = app.canvas.rows.marks, app.trainer.current.model
     assert np.flatnonzero(marks.free | marks.bounded).tolist() == sorted(
-        model.ensemble.machines[1].support
+        model.expansions.machines[1].support
     )
     assert marks.faint.sum() == 50
 

@@ -44,10 +44,10 @@ def map_cells(app):
 
 
 def test_the_switch_adds_probabilities_everywhere_and_changes_no_class(app, tmp_path):
-    ensemble, predicted = app.trainer.current.model.ensemble, column(app, "predicted")
+    expansions, predicted = app.trainer.current.model.expansions, column(app, "predicted")
     switch(app)
     model, X = scripted(app)
-    assert app.trainer.current.model.ensemble is ensemble
+    assert app.trainer.current.model.expansions is expansions
     assert (column(app, "predicted") == predicted).all()
     np.testing.assert_allclose(column(app, "P(B)"), model.predict_proba(X)[:, 1], atol=2e-3)
     assert app.canvas.colour_bar.scale_shown.title == "P(B)"

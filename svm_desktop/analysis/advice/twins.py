@@ -11,7 +11,7 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.preprocessing import learn_preprocessor
-from svm_desktop.solver.threads import single_threaded_blas
+from svm_desktop.solver import single_threaded_blas
 
 _MOST_REPLICATES = 12
 _PROBED_ROWS = 200

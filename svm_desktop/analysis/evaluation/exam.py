@@ -19,7 +19,7 @@ from svm_desktop.data.splits import Fold, Split, Validation, split_rows
 
 
 @dataclass(frozen=True, eq=False)
-class Exam:
+class EvaluationPlan:
     """Each fold trains on rows of `dataset` and tests on rows of `graded`.
 
     The two are one, unless a test file grades. Its classes are the dataset's, followed by any
@@ -52,13 +52,13 @@ class Exam:
             yield fold, progress.part(index / count, (index + 1) / count)
 
 
-def split_exam(dataset: Dataset, validation: Validation, seed: int) -> Exam:
+def plan_split(dataset: Dataset, validation: Validation, seed: int) -> EvaluationPlan:
     dataset.check_trainable()
     split = split_rows(dataset, validation, seed)
-    return Exam(dataset, dataset, split, split.title, split.note)
+    return EvaluationPlan(dataset, dataset, split, split.title, split.note)
 
 
-def separate_exam(dataset: Dataset, table: pd.DataFrame, label: str, name: str) -> Exam:
+def plan_test_file(dataset: Dataset, table: pd.DataFrame, label: str, name: str) -> EvaluationPlan:
     """Train on the whole dataset and grade on the labelled rows of another table."""
     features = read_features(table, dataset.features.schema)
     if label not in table or table[label].isna().all():
@@ -71,4 +71,4 @@ def separate_exam(dataset: Dataset, table: pd.DataFrame, label: str, name: str) 
     graded = Dataset(features, np.array([*dataset.classes, *unseen], dtype=object), recode[codes])
     note = describe_unseen(unseen) if unseen else ""
     fold = Fold(dataset.labelled, graded.labelled)
-    return Exam(dataset, graded, (fold,), f"the test file “{name}”", note)
+    return EvaluationPlan(dataset, graded, (fold,), f"the test file “{name}”", note)

@@ -11,7 +11,7 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation import metrics
-from svm_desktop.analysis.evaluation.exam import Exam
+from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
@@ -34,13 +34,13 @@ Learner = Callable[[Dataset, Progress], Classifier]
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """One entry for each time that a row of `exam.graded` was tested, fold after fold.
+    """One entry for each time that a row of `plan.graded` was tested, fold after fold.
 
     `scores` holds each of SCORES, over all folds together. `settings` are those of each fold's
     SVM, which differ where each was tuned.
     """
 
-    exam: Exam
+    plan: EvaluationPlan
     rows: Ints
     fold: Ints
     class_scores: Floats
@@ -50,11 +50,11 @@ class HeldOut:
 
     @property
     def classes(self) -> np.ndarray:
-        return self.exam.graded.classes
+        return self.plan.graded.classes
 
     @cached_property
     def codes(self) -> Ints:
-        return self.exam.graded.codes[self.rows]
+        return self.plan.graded.codes[self.rows]
 
     @cached_property
     def predicted(self) -> Ints:
@@ -71,7 +71,7 @@ class HeldOut:
 
     @cached_property
     def _units(self) -> Ints:
-        groups = self.exam.graded.groups
+        groups = self.plan.graded.groups
         return np.unique(self.rows if groups is None else groups[self.rows], return_inverse=True)[1]
 
     @cached_property
@@ -85,7 +85,7 @@ class HeldOut:
     @property
     def guessing(self) -> float:
         """The accuracy, on the same rows, of always naming the largest class of training."""
-        return float(np.mean(self.codes == self.exam.dataset.class_sizes.argmax()))
+        return float(np.mean(self.codes == self.plan.dataset.class_sizes.argmax()))
 
     @cached_property
     def interval(self) -> tuple[float, float]:
@@ -109,21 +109,21 @@ def svm_learner(settings: Settings) -> Learner:
     return lambda dataset, progress: fit_model(dataset, settings, progress=progress)
 
 
-def cross_validate(exam: Exam, learner: Learner, progress: Progress = SILENT) -> HeldOut:
+def cross_validate(plan: EvaluationPlan, learner: Learner, progress: Progress = SILENT) -> HeldOut:
     rows, scores, settings, converged = [], [], [], True
-    for fold, step in exam.rounds(progress):
-        model = learner(exam.dataset.take(fold.train), step.part(0, 0.9))
-        x = model.preprocessor.transform(exam.graded.features.take(fold.test))
+    for fold, step in plan.rounds(progress):
+        model = learner(plan.dataset.take(fold.train), step.part(0, 0.9))
+        x = model.preprocessor.transform(plan.graded.features.take(fold.test))
         rows.append(fold.test)
-        scores.append(widened(model.scores(x, step.part(0.9, 1)), exam, -np.inf))
+        scores.append(widened(model.scores(x, step.part(0.9, 1)), plan, -np.inf))
         converged &= model.converged
         if isinstance(model, Model):
             settings.append(model.settings)
     folds = np.repeat(np.arange(len(rows)), [len(test) for test in rows])
     tested, class_scores = np.concatenate(rows), np.concatenate(scores)
-    overall = metrics.all_scores(exam.graded.codes[tested], class_scores)
+    overall = metrics.all_scores(plan.graded.codes[tested], class_scores)
     summary = {name: float(value) for name, value in overall.items()}
-    return HeldOut(exam, tested, folds, class_scores, summary, converged, tuple(settings))
+    return HeldOut(plan, tested, folds, class_scores, summary, converged, tuple(settings))
 
 
 def fold_models(
@@ -134,17 +134,17 @@ def fold_models(
     They are refitted, as keeping them all could take more memory than the table. A test file
     grades `model` itself.
     """
-    exam = held_out.exam
-    for (fold, step), settings in zip(exam.rounds(progress), held_out.settings, strict=True):
-        if exam.separate:
-            yield model, exam.dataset, fold.test, step
+    plan = held_out.plan
+    for (fold, step), settings in zip(plan.rounds(progress), held_out.settings, strict=True):
+        if plan.separate:
+            yield model, plan.dataset, fold.test, step
         else:
-            training = exam.dataset.take(fold.train)
+            training = plan.dataset.take(fold.train)
             refitted = fit_model(training, settings, progress=step.part(0, 0.2))
             yield refitted, training, fold.test, step.part(0.2, 1)
 
 
-def widened(by_class: Floats, exam: Exam, fill: float) -> Floats:
+def widened(by_class: Floats, plan: EvaluationPlan, fill: float) -> Floats:
     """With a column for each class that only the test file has."""
-    lacking = len(exam.graded.classes) - by_class.shape[1]
+    lacking = len(plan.graded.classes) - by_class.shape[1]
     return np.pad(by_class, ((0, 0), (0, lacking)), constant_values=fill) if lacking else by_class

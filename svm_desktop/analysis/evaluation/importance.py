@@ -41,7 +41,7 @@ def permutation_importance(
     held_out: HeldOut, model: Model, banded: bool = False, progress: Progress = SILENT
 ) -> Importance:
     """`banded` shuffles runs of neighbouring columns together, as suits a spectrum."""
-    graded = held_out.exam.graded
+    graded = held_out.plan.graded
     columns = graded.features.schema.columns
     count = min(BANDS, len(columns)) if banded else len(columns)
     bands = [[columns[at] for at in run] for run in np.array_split(range(len(columns)), count)]

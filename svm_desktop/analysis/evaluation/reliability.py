@@ -26,7 +26,7 @@ class Reliability:
 
 
 @dataclass(frozen=True, eq=False)
-class GradedProbabilities:
+class HeldOutProbabilities:
     """`probabilities` is (entries, classes), in the order of the held-out rows."""
 
     codes: Ints
@@ -44,11 +44,11 @@ class GradedProbabilities:
         errors = ((self.probabilities - np.eye(count)[self.codes]) ** 2).sum(axis=1)
         return float(errors.mean()) / (2 if count == 2 else 1)
 
-    def by_guessing(self) -> GradedProbabilities:
+    def by_guessing(self) -> HeldOutProbabilities:
         """The same rows, each given the classes' shares."""
         shape = self.probabilities.shape
         shares = np.bincount(self.codes, minlength=shape[1]) / len(self.codes)
-        return GradedProbabilities(self.codes, np.broadcast_to(shares, shape))
+        return HeldOutProbabilities(self.codes, np.broadcast_to(shares, shape))
 
     def reliability(self, code: int | None) -> Reliability:
         """Of one class or, with None, of each row's likeliest class."""
@@ -64,15 +64,15 @@ class GradedProbabilities:
         )
 
 
-def grade_probabilities(
+def held_out_probabilities(
     held_out: HeldOut, model: Model, progress: Progress = SILENT
-) -> GradedProbabilities:
+) -> HeldOutProbabilities:
     """Calibrate inside each fold's training rows, as `model` asks, and apply to its test rows."""
-    exam, parts = held_out.exam, []
+    plan, parts = held_out.plan, []
     for part, training, test, step in fold_models(held_out, model, progress):
         if part.calibration is None:
             settings = replace(part.settings, calibration=model.settings.calibration)
             part = calibrate(replace(part, settings=settings), training, step)
-        x = part.preprocessor.transform(exam.graded.features.take(test))
-        parts.append(widened(part.probabilities(x, step.quiet()), exam, 0.0))
-    return GradedProbabilities(held_out.codes, np.concatenate(parts))
+        x = part.preprocessor.transform(plan.graded.features.take(test))
+        parts.append(widened(part.probabilities(x, step.quiet()), plan, 0.0))
+    return HeldOutProbabilities(held_out.codes, np.concatenate(parts))

@@ -21,7 +21,7 @@ def class_table(held_out: HeldOut) -> pd.DataFrame:
     """Columns: class, rows, and each of CLASS_MEASURES from 0 to 1, or NaN where undefined."""
     matrix = held_out.confusion
     measures = (metrics.precision, metrics.recall, metrics.specificity, metrics.f1)
-    codes = held_out.exam.graded.codes[np.unique(held_out.rows)]
+    codes = held_out.plan.graded.codes[np.unique(held_out.rows)]
     return pd.DataFrame(
         {
             "class": [format_value(label) for label in held_out.classes],
@@ -55,6 +55,6 @@ def format_interval(held_out: HeldOut) -> str:
 def guessing_scores(held_out: HeldOut) -> dict[str, float]:
     """Each of SCORES for always naming the largest class."""
     matrix = np.zeros_like(held_out.confusion)
-    matrix[:, held_out.exam.dataset.class_sizes.argmax()] = held_out.confusion.sum(axis=1)
+    matrix[:, held_out.plan.dataset.class_sizes.argmax()] = held_out.confusion.sum(axis=1)
     scores = {name: float(value) for name, value in metrics.confusion_scores(matrix).items()}
     return {**scores, "auc": np.nan if np.isnan(held_out.scores["auc"]) else 0.5}

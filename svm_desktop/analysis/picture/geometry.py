@@ -16,9 +16,9 @@ from svm_desktop.contracts.arrays import Floats
 
 def linear_form(model: Model, machine: int, plane: Plane) -> tuple[Floats, float]:
     """(g, c) such that f = g·position + c on the plane, for a linear model."""
-    w = model.ensemble.weights(machine)
+    w = model.expansions.weights(machine)
     slope = np.array([w @ plane.across, w @ plane.up])
-    at_anchor = w @ plane.origin + model.ensemble.machines[machine].intercept
+    at_anchor = w @ plane.origin + model.expansions.machines[machine].intercept
     return slope, float(at_anchor - slope @ plane.anchor)
 
 

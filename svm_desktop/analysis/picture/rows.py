@@ -11,8 +11,6 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.labels import NO_LABEL
-from svm_desktop.solver.ensemble import Ensemble
-from svm_desktop.solver.multiclass import Scheme
 
 
 class Role(IntEnum):
@@ -63,15 +61,15 @@ def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILEN
     else where it is free, and among those where y·f is least. A row with no label counts as one
     of its predicted class.
     """
-    scheme = model.ensemble.scheme
-    signs = class_signs(scheme)
+    strategy = model.strategy
+    signs = strategy.signs
     predicted, machine = np.empty((2, len(x)), dtype=np.intp)
     f = np.empty(len(x))
     support_rows, support_machines, standing = _support_entries(model)
     for rows in model.batches(len(x)):
         part = progress.part(rows.start / len(x), rows.stop / len(x))
-        values = model.ensemble.values(x[rows], part)
-        predicted[rows] = scheme.classify(values)
+        values = model.expansions.values(x[rows], part)
+        predicted[rows] = strategy.classify(values)
         y = signs[np.where(codes[rows] == NO_LABEL, predicted[rows], codes[rows])]
         ease = np.where(y == 0, np.inf, np.arctan(y * values))  # Within ±2, in the order of y·f.
         here = (support_rows >= rows.start) & (support_rows < rows.stop)
@@ -85,7 +83,7 @@ def results_in_machine(
     model: Model, x: Floats, codes: Ints, predicted: Ints, machine: int, progress: Progress = SILENT
 ) -> RowResults:
     """The same, with every row seen by one machine."""
-    f = single_machine(model.ensemble, machine).values(x, progress)[:, 0]
+    f = model.expansions.only(machine).values(x, progress)[:, 0]
     return _described(model, codes, predicted, np.full(len(x), machine), f)
 
 
@@ -98,27 +96,9 @@ def support_roles(model: Model, row_count: int, machine: int | None) -> Ints:
     return roles
 
 
-def class_signs(scheme: Scheme) -> np.ndarray:
-    """(classes, machines): each class's y in each machine, 0 where it takes no part."""
-    signs = np.zeros((scheme.class_count, len(scheme.sides)), dtype=np.int8)
-    for machine, (positive, negative) in enumerate(scheme.sides):
-        signs[slice(None) if negative is None else negative, machine] = -1
-        signs[positive, machine] = 1
-    return signs
-
-
-def single_machine(ensemble: Ensemble, machine: int) -> Ensemble:
-    if len(ensemble.machines) == 1:
-        return ensemble
-    chosen = ensemble.machines[machine]
-    support = np.sort(chosen.support)
-    vectors = ensemble.vectors[np.searchsorted(ensemble.support, support)]
-    return Ensemble(ensemble.kernel, Scheme("ovo", 2), (chosen,), support, vectors)
-
-
 def _support_entries(model: Model) -> tuple[Ints, Ints, Ints]:
     """Every non-zero α: its row, its machine, and 1 if it is free or 2 if it is bounded."""
-    machines = model.ensemble.machines
+    machines = model.expansions.machines
     rows = model.training_rows[np.concatenate([machine.support for machine in machines])]
     owners = np.repeat(np.arange(len(machines)), [len(machine.support) for machine in machines])
     bounded = np.concatenate([machine.bounded for machine in machines])
@@ -127,12 +107,12 @@ def _support_entries(model: Model) -> tuple[Ints, Ints, Ints]:
 
 def _described(model: Model, codes: Ints, predicted: Ints, machine: Ints, f: Floats) -> RowResults:
     labelled = codes != NO_LABEL
-    y = np.where(labelled, class_signs(model.ensemble.scheme)[codes, machine], 0)
+    y = np.where(labelled, model.strategy.signs[codes, machine], 0)
     alpha = np.where(y == 0, np.nan, 0.0)
     role = np.where(y == 0, Role.UNUSED, Role.OUTSIDE).astype(np.intp)
     rows, owners, standing = _support_entries(model)
     own = owners == machine[rows]
-    alpha[rows[own]] = np.abs(np.concatenate([m.coef for m in model.ensemble.machines]))[own]
+    alpha[rows[own]] = np.abs(np.concatenate([m.coef for m in model.expansions.machines]))[own]
     role[rows[own]] = Role.OUTSIDE + standing[own]
     role[(role == Role.INSIDE) & (y * f < 0)] = Role.WRONG_SIDE
     slack = np.where(y == 0, np.nan, np.maximum(0.0, 1 - y * f))

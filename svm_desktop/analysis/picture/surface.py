@@ -11,15 +11,13 @@ from svm_desktop.analysis.picture.contours import Lines, Tracer
 from svm_desktop.analysis.picture.planes import Plane
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.ensemble import Ensemble
-from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.plane import plane_values
+from svm_desktop.solver import KernelExpansions, MulticlassStrategy, plane_values
 
 _VALUES_PER_BAND = 2_000_000
 
 
 @dataclass(frozen=True)
-class Grid:
+class PixelGrid:
     """`columns` × `rows` equal cells, each sampled at its centre. Row 0 is at the bottom."""
 
     left: float
@@ -42,9 +40,9 @@ class Grid:
         size = [(self.right - self.left) / self.columns, (self.top - self.bottom) / self.rows]
         return (cells + 0.5) * size + [self.left, self.bottom]
 
-    def coarser(self, step: float) -> Grid:
+    def coarser(self, step: float) -> PixelGrid:
         columns, rows = (max(2, round(count / step)) for count in (self.columns, self.rows))
-        return Grid(self.left, self.right, self.bottom, self.top, columns, rows)
+        return PixelGrid(self.left, self.right, self.bottom, self.top, columns, rows)
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class Surface:
     `own_boundary` is a chosen machine's f = 0 where that differs from the model's `boundary`.
     """
 
-    grid: Grid
+    grid: PixelGrid
     classes: np.ndarray
     f: np.ndarray
     boundary: Lines
@@ -82,25 +80,25 @@ class Surface:
 
 
 def plane_surface(
-    ensemble: Ensemble,
+    expansions: KernelExpansions,
+    strategy: MulticlassStrategy,
     plane: Plane,
-    grid: Grid,
+    grid: PixelGrid,
     machine: int | None,
     shading: Shading | None = None,
     progress: Progress = SILENT,
 ) -> Surface:
-    scheme = ensemble.scheme
-    two_classes = scheme.class_count == 2
+    two_classes = strategy.class_count == 2
     machine = 0 if two_classes else machine
     (across, up), units = plane.directions, plane.units
     xs, ys = (grid.xs - plane.anchor[0]) * units[0], (grid.ys - plane.anchor[1]) * units[1]
-    height = max(1, _VALUES_PER_BAND // (grid.columns * len(ensemble.machines)))
+    height = max(1, _VALUES_PER_BAND // (grid.columns * len(expansions.machines)))
     bands = []
     for start in range(0, grid.rows, height):
         progress.report(start / grid.rows)
         band = ys[start : start + height]
-        maps = plane_values(ensemble, plane.origin, across, up, xs, band, progress.quiet())
-        bands.append(_measured(scheme, maps.reshape(len(maps), -1).T, machine, shading))
+        maps = plane_values(expansions, plane.origin, across, up, xs, band, progress.quiet())
+        bands.append(_measured(strategy, maps.reshape(len(maps), -1).T, machine, shading))
     layers = {
         name: (np.concatenate([band[name] for band in bands]) if bands[1:] else first).reshape(
             grid.rows, -1
@@ -127,13 +125,13 @@ def plane_surface(
 
 
 def margin_surface(
-    scheme: Scheme, machine: int, grid: Grid, shading: Shading | None = None
+    strategy: MulticlassStrategy, machine: int, grid: PixelGrid, shading: Shading | None = None
 ) -> Surface:
     """The margin view, whose horizontal axis is the machine's f itself.
 
     A shading needs every machine's value, so it applies only where there is just one.
     """
-    positive, negative = scheme.sides[machine]
+    positive, negative = strategy.sides[machine]
     winners = np.where(grid.xs > 0, positive, -1 if negative is None else negative)
 
     def upright(*xs: float) -> Lines:
@@ -143,7 +141,7 @@ def margin_surface(
         return np.tile(row.astype(dtype), (grid.rows, 1))
 
     shade, shade_lines = None, {}
-    if shading is not None and len(scheme.sides) == 1:
+    if shading is not None and len(strategy.sides) == 1:
         row = shading.measure(grid.xs[:, None], winners)
         shade = filled(row, np.float32)
         for level in shading.levels:
@@ -153,33 +151,33 @@ def margin_surface(
 
 
 def _measured(
-    scheme: Scheme, values: Floats, machine: int | None, shading: Shading | None
+    strategy: MulticlassStrategy, values: Floats, machine: int | None, shading: Shading | None
 ) -> dict[str, np.ndarray]:
     """What is kept of some cells' decision values, which are too many to keep for a whole map."""
     winners: np.ndarray
     kept: dict[str, np.ndarray]
-    if scheme.class_count == 2:
+    if strategy.class_count == 2:
         winners = (values[:, 0] > 0).astype(np.int16)
         kept = {"classes": winners, "f": values[:, 0]}
     else:
-        winners = scheme.classify(values)
-        lead = scheme.lead(values, winners)
+        winners = strategy.classify(values)
+        lead = strategy.lead(values, winners)
         kept = {
             "classes": winners.astype(np.int16),
             "f": np.maximum(lead, 0) if machine is None else values[:, machine].copy(),
-            "clearance": _clearance(scheme, values, lead),
+            "clearance": _clearance(strategy, values, lead),
         }
     if shading is not None:
         kept["shade"] = np.array(shading.measure(values, winners.astype(np.intp)), dtype=np.float32)
     return kept
 
 
-def _clearance(scheme: Scheme, values: Floats, lead: Floats) -> Floats:
+def _clearance(strategy: MulticlassStrategy, values: Floats, lead: Floats) -> Floats:
     """A quantity that falls to 0 where the winning class changes."""
-    if scheme.name == "ovo":
+    if strategy.name == "ovo":
         return np.abs(lead)
     best, second = np.full((2, len(values)), -np.inf)
-    for scores in scheme.scores(values).T:
+    for scores in strategy.scores(values).T:
         np.maximum(second, np.minimum(best, scores), out=second)
         np.maximum(best, scores, out=best)
     return best - second

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from svm_desktop.analysis.fitting import scheme_for
+from svm_desktop.analysis.fitting import formulation_for
 from svm_desktop.analysis.search.walks import Folds, Outcomes, Walk, WalkScores, score_walk
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.solver.path import matrix_fits
-from svm_desktop.solver.threads import single_threaded_blas
+from svm_desktop.solver import matrix_fits, single_threaded_blas
 
 T = TypeVar("T")
 
@@ -22,16 +21,12 @@ _POLL_SECONDS = 0.02
 class ThreadRunner:
     def __init__(self, folds: Folds) -> None:
         whole, dataset = current_budget(), folds.dataset
-        sizes = (
-            dataset.class_sizes
-            * max(len(part.train) for part in folds.parts)
-            // len(dataset.labelled)
-        )
-        scheme = scheme_for(folds.settings, dataset)
+        largest = max((part.train for part in folds.parts), key=len)
+        formulation = formulation_for(folds.settings, dataset.take(largest))
         # Fewer walks at once, each with more threads, where their matrices would not all fit.
         self._lanes = min(whole.threads, whole.memory // SMALLEST_MEMORY)
         while self._lanes > 1 and not matrix_fits(
-            sizes, scheme, Budget(1, whole.memory // self._lanes)
+            formulation, Budget(1, whole.memory // self._lanes)
         ):
             self._lanes -= 1
         self._budget = Budget(whole.threads // self._lanes, whole.memory // self._lanes)

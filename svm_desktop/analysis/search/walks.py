@@ -11,7 +11,8 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.metrics import SCORES, auc, confusion, confusion_scores
-from svm_desktop.analysis.fitting import class_weights, kernel_for, scheme_for
+from svm_desktop.analysis.fitting import class_weights, kernel_for
+from svm_desktop.analysis.model import strategy_for
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.errors import SvmError
@@ -19,8 +20,7 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.preprocessing import learn_preprocessor
 from svm_desktop.data.splits import Fold
-from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.path import PathPoint, walk_path
+from svm_desktop.solver import MulticlassStrategy, PathPoint, c_svc, solve_path
 
 _VALUES_SCORED_AT_ONCE = 1_000_000
 _SHARE_FOR_ENCODED_FOLDS = 0.25
@@ -75,7 +75,7 @@ class EncodedFold:
     x_test: Floats
     test_codes: Ints
     present: Ints
-    scheme: Scheme
+    strategy: MulticlassStrategy
     weights: Floats
 
 
@@ -115,7 +115,7 @@ class Folds:
             learned.transform(dataset.features.take(test)),
             dataset.codes[test],
             np.unique(dataset.codes[train]),
-            scheme_for(settings, training),
+            strategy_for(settings, training.classes),
             class_weights(settings, training),
         )
 
@@ -136,7 +136,7 @@ def score_walk(folds: Folds, walk: Walk, budget: Budget, progress: Progress) -> 
     class_count = len(folds.dataset.classes)
     try:
         fold = folds.encoded(walk.fold, budget.memory)
-        values = (len(fold.x) * walk.detailed + len(fold.x_test)) * len(fold.scheme.sides)
+        values = (len(fold.x) * walk.detailed + len(fold.x_test)) * len(fold.strategy.sides)
         for point in _path(fold, walk, budget, progress):
             points.append(point)
             if len(points) * values > _VALUES_SCORED_AT_ONCE:
@@ -150,14 +150,12 @@ def score_walk(folds: Folds, walk: Walk, budget: Budget, progress: Progress) -> 
 
 def _path(fold: EncodedFold, walk: Walk, budget: Budget, progress: Progress) -> Iterator[PathPoint]:
     kernel = kernel_for(walk.settings, fold.x)
-    return walk_path(
+    return solve_path(
         fold.x,
-        fold.codes,
-        fold.x_test,
+        c_svc(fold.codes, fold.strategy, fold.weights),
         kernel,
-        fold.scheme,
-        fold.weights,
         walk.c_values,
+        fold.x_test,
         progress,
         budget=budget,
         with_training=walk.detailed,
@@ -193,7 +191,7 @@ def _record(
 
 def _class_scores(fold: EncodedFold, values: list[Floats], class_count: int) -> Floats:
     """(models, rows, classes). A class that training lacked is never predicted."""
-    known = fold.scheme.scores(np.concatenate(values)).reshape(len(values), len(values[0]), -1)
+    known = fold.strategy.scores(np.concatenate(values)).reshape(len(values), len(values[0]), -1)
     if len(fold.present) == class_count:
         return known
     scores = np.full((*known.shape[:2], class_count), -np.inf)

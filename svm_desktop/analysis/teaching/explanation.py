@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.rows import class_signs, single_machine
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 
@@ -60,15 +59,15 @@ class InterceptVotes:
 
 def explain(model: Model, point: Floats, machine: int | None = None) -> Explanation:
     """Of an encoded point. With no machine named, the winning class's closest contest."""
-    ensemble = model.ensemble
-    values = ensemble.values(point[None])
-    predicted = int(ensemble.scheme.classify(values)[0])
+    expansions = model.expansions
+    values = expansions.values(point[None])
+    predicted = int(model.strategy.classify(values)[0])
     if machine is None:
-        signs = class_signs(ensemble.scheme)[predicted]
+        signs = model.strategy.signs[predicted]
         machine = int(np.where(signs == 0, np.inf, signs * values[0]).argmin())
-    chosen = ensemble.machines[machine]
-    vectors = ensemble.vectors[ensemble.places[machine]]
-    kernel_values = ensemble.kernel.matrix(vectors, point[None])[:, 0]
+    chosen = expansions.machines[machine]
+    vectors = expansions.vectors[expansions.places[machine]]
+    kernel_values = expansions.kernel.matrix(vectors, point[None])[:, 0]
     order = np.argsort(-np.abs(chosen.coef * kernel_values), kind="stable")
     rows = model.training_rows[chosen.support[order]]
     return Explanation(
@@ -80,9 +79,9 @@ def intercept_votes(
     model: Model, x: Floats, machine: int, progress: Progress = SILENT
 ) -> InterceptVotes:
     """`x` is every row of the table, encoded."""
-    chosen = model.ensemble.machines[machine]
+    chosen = model.expansions.machines[machine]
     rows = model.training_rows[chosen.support[~chosen.bounded]]
     if not len(rows):
         return InterceptVotes(rows, np.empty(0), np.empty(0))
-    f = single_machine(model.ensemble, machine).values(x[rows], progress)[:, 0]
+    f = model.expansions.only(machine).values(x[rows], progress)[:, 0]
     return InterceptVotes(rows, np.sign(chosen.coef[~chosen.bounded]), f - chosen.intercept)

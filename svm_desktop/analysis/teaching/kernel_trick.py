@@ -9,12 +9,9 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from svm_desktop.analysis.picture.planes import Plane, principal_plane, spread_rows
-from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.solver.ensemble import Ensemble
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.multiclass import Scheme
-from svm_desktop.solver.plane import plane_values
+from svm_desktop.solver import Kernel, KernelExpansions, plane_values
 
 SIX_NAMES = ("√2 x₁", "√2 x₂", "x₁²", "x₂²", "√2 x₁x₂", "1")
 MOST_TERMS = 400
@@ -66,11 +63,11 @@ def plane_position(plane: Plane, coordinates: Floats) -> Floats:
     return plane.project(coordinates @ plane.directions)
 
 
-def kernel_map(ensemble: Ensemble, row: Floats, plane: Plane, grid: Grid) -> Floats:
+def kernel_map(expansions: KernelExpansions, row: Floats, plane: Plane, grid: PixelGrid) -> Floats:
     """K(row, ·) over the grid, on the plane through `row` that is parallel to `plane`."""
     first = np.zeros(1, dtype=np.intp)
-    term = replace(ensemble.machines[0], support=first, coef=np.ones(1), intercept=0.0)
-    alone = Ensemble(ensemble.kernel, Scheme("ovo", 2), (term,), first, row[None].copy())
+    term = replace(expansions.machines[0], support=first, coef=np.ones(1), intercept=0.0)
+    alone = KernelExpansions(expansions.kernel, (term,), first, row[None].copy())
     across, up = plane.project(row)
     return plane_values(alone, row, plane.across, plane.up, grid.xs - across, grid.ys - up)[0]
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.exam import Exam
 from svm_desktop.analysis.evaluation.held_out import Classifier, Learner
+from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -28,19 +28,19 @@ class LearningCurve:
 
 
 def learning_curve(
-    exam: Exam, learner: Learner, seed: int, progress: Progress = SILENT
+    plan: EvaluationPlan, learner: Learner, seed: int, progress: Progress = SILENT
 ) -> LearningCurve:
     """Each size adds rows to the one before, up to all of a fold's training rows.
 
     The rows depend on the exam and the seed alone, so every learner is given the same ones.
     """
-    dataset, random = exam.dataset, np.random.default_rng(seed)
+    dataset, random = plan.dataset, np.random.default_rng(seed)
     fewest = min(_FEWEST_PER_CLASS * len(dataset.classes) / len(dataset.labelled), 0.5)
     shares = np.geomspace(fewest, 1, _SIZES)
     edges = np.append(0, np.cumsum(shares)) / shares.sum()
     taught, learned, tested, passed = np.zeros((4, _SIZES))
     folds, converged = np.zeros(_SIZES), True
-    for fold, step in exam.rounds(progress):
+    for fold, step in plan.rounds(progress):
         order = _dealt(fold.train, dataset.codes[fold.train], random)
         for at, share in enumerate(shares):
             step.report(edges[at])
@@ -56,7 +56,7 @@ def learning_curve(
             taught[at] += len(rows)
             tested[at] += len(fold.test)
             learned[at] += are_right(model, dataset, rows, step.quiet()).sum()
-            passed[at] += are_right(model, exam.graded, fold.test, step.quiet()).sum()
+            passed[at] += are_right(model, plan.graded, fold.test, step.quiet()).sum()
     kept = folds == folds.max(initial=1)
     return LearningCurve(
         taught[kept] / folds[kept],

@@ -9,7 +9,7 @@ from itertools import combinations, product
 import numpy as np
 
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver import KernelExpansions
 
 _ROOT_2 = math.sqrt(2)
 
@@ -75,10 +75,10 @@ class Cut:
         return [rays[run] * radii[run, None] for run in runs if len(run) > 1]
 
 
-def cut_of(ensemble: Ensemble, machine: int) -> Cut:
+def cut_of(expansions: KernelExpansions, machine: int) -> Cut:
     """For a polynomial kernel with d = 2 and r = 0, where K(u, v) = γ² φ(u)·φ(v)."""
-    trained, vectors = ensemble.machines[machine], ensemble.vectors[ensemble.places[machine]]
-    return Cut(ensemble.kernel.gamma**2 * trained.coef @ lifted(vectors), trained.intercept)
+    trained, vectors = expansions.machines[machine], expansions.vectors[expansions.places[machine]]
+    return Cut(expansions.kernel.gamma**2 * trained.coef @ lifted(vectors), trained.intercept)
 
 
 def circle(steps: int) -> Floats:

@@ -11,9 +11,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.teaching.problem import MachineProblem, with_machines
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.ensemble import Machine
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.textbook import Step, smo_steps
+from svm_desktop.solver import Kernel, Machine, SmoStep, smo_steps
 
 MOST_ROWS = 1000
 MOST_STEPS = 10_000
@@ -29,7 +27,7 @@ class Recording:
     """
 
     problem: MachineProblem
-    steps: tuple[Step, ...]
+    steps: tuple[SmoStep, ...]
     pairs: Ints
     moved_to: Floats
     dual: Floats
@@ -55,7 +53,7 @@ class Recording:
         problem, alpha = self.problem, self.alpha_at(done)
         support, last = np.flatnonzero(alpha), self.steps[done - 1] if done else None
         squared_norm, has_primal = 2 * (alpha.sum() - self.dual[done]), not np.isnan(self.primal[0])
-        machines = list(model.ensemble.machines)
+        machines = list(model.expansions.machines)
         machines[machine] = Machine(
             support=np.searchsorted(model.training_rows, problem.rows[support]),
             coef=(alpha * problem.y)[support],
@@ -78,7 +76,7 @@ def record(
     most_steps: int = MOST_STEPS,
 ) -> Recording:
     """Until SMO converges, or for `most_steps`."""
-    steps: list[Step] = []
+    steps: list[SmoStep] = []
     primal = [problem.primal(0.0, np.zeros(len(problem.y)))]
     matrix = kernel.matrix(problem.x, problem.x)
     for step in islice(smo_steps(matrix, problem.y, problem.limits), most_steps):

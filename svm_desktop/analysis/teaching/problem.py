@@ -9,9 +9,8 @@ import numpy as np
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.fitting import class_weights
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.rows import class_signs
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.solver.ensemble import Machine
+from svm_desktop.solver import Machine
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,7 @@ class MachineProblem:
 
 def machine_problem(model: Model, dataset: Dataset, x: Floats, machine: int) -> MachineProblem:
     """`x` is every row of the dataset, encoded."""
-    signs = class_signs(model.ensemble.scheme)[:, machine]
+    signs = model.strategy.signs[:, machine]
     rows = model.training_rows[signs[dataset.codes[model.training_rows]] != 0]
     codes = dataset.codes[rows]
     limits = model.settings.C * class_weights(model.settings, dataset)
@@ -50,7 +49,7 @@ def machine_problem(model: Model, dataset: Dataset, x: Floats, machine: int) -> 
 
 def with_machines(model: Model, x: Floats, machines: tuple[Machine, ...]) -> Model:
     """The model with other multipliers on the same training rows."""
-    support = np.unique(np.concatenate([model.ensemble.support, *(m.support for m in machines)]))
+    support = np.unique(np.concatenate([model.expansions.support, *(m.support for m in machines)]))
     vectors = x[model.training_rows[support]]
-    ensemble = replace(model.ensemble, machines=machines, support=support, vectors=vectors)
-    return replace(model, ensemble=ensemble, calibration=None)
+    expansions = replace(model.expansions, machines=machines, support=support, vectors=vectors)
+    return replace(model, expansions=expansions, calibration=None)

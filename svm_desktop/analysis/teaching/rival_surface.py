@@ -8,7 +8,7 @@ from svm_desktop.analysis.evaluation.held_out import Classifier
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.contours import Tracer
 from svm_desktop.analysis.picture.planes import Plane
-from svm_desktop.analysis.picture.surface import Grid, Surface, plane_surface
+from svm_desktop.analysis.picture.surface import PixelGrid, Surface, plane_surface
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.preprocessing import Preprocessor
 
@@ -36,11 +36,11 @@ def carried_over(plane: Plane, source: Preprocessor, target: Preprocessor) -> Pl
 
 
 def rival_surface(
-    model: Classifier, plane: Plane, grid: Grid, progress: Progress = SILENT
+    model: Classifier, plane: Plane, grid: PixelGrid, progress: Progress = SILENT
 ) -> Surface:
     """`plane` is in the model's own encoding. Only an SVM on orthogonal axes gets margins."""
     if isinstance(model, Model) and abs(np.dot(*plane.directions)) <= 1e-9:
-        return plane_surface(model.ensemble, plane, grid, None, None, progress)
+        return plane_surface(model.expansions, model.strategy, plane, grid, None, None, progress)
     grid = grid.coarser(_CELL_PIXELS)
     positions = np.stack(np.meshgrid(grid.xs, grid.ys), axis=-1).reshape(-1, 2)
     winners, leads = [], []

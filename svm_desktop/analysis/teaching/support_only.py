@@ -12,7 +12,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.teaching.problem import with_machines
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.training import train
+from svm_desktop.solver import c_svc, train
 
 # Two fits that each stop at the solver's tolerance of 0.001 can differ by some multiple of it.
 UNNOTICEABLE = 0.02
@@ -42,26 +42,25 @@ class Retraining:
 
 def machines_without_free(model: Model) -> list[int]:
     """In these no row lies on a margin plane, so no equation fixes b."""
-    return [at for at, machine in enumerate(model.ensemble.machines) if machine.bounded.all()]
+    return [at for at, machine in enumerate(model.expansions.machines) if machine.bounded.all()]
 
 
 def retrain_on_support(
     model: Model, dataset: Dataset, x: Floats, progress: Progress = SILENT
 ) -> Retraining:
     """From scratch, with the model's own preprocessing, γ and class weights."""
-    before, rows = model.ensemble, model.training_rows
+    before, rows = model.expansions, model.training_rows
     codes = dataset.codes[rows]
     # In the M − 1 form the last class may have no support vector, yet it must have a row.
     lacking = np.setdiff1d(codes, codes[before.support])
     spare = np.array([np.argmax(codes == code) for code in lacking], dtype=np.intp)
     kept = np.union1d(before.support, spare)
-    penalties = model.settings.C * class_weights(model.settings, dataset)
+    weights = class_weights(model.settings, dataset)
     fresh = train(
         x[rows[kept]],
-        codes[kept],
+        c_svc(codes[kept], model.strategy, weights),
         before.kernel,
-        before.scheme,
-        penalties,
+        model.settings.C,
         progress=progress.part(0, 0.7),
     )
     machines = tuple(replace(each, support=kept[each.support]) for each in fresh.machines)
@@ -73,5 +72,5 @@ def retrain_on_support(
         old, new = (each.values(x[rows[batch]], progress.quiet()) for each in (before, fresh))
         f_change = max(f_change, float(np.abs(new - old).max()))
         sum_change = max(sum_change, float(np.abs(new - old - b_changes).max()))
-        changed += int((before.scheme.classify(old) != before.scheme.classify(new)).sum())
+        changed += int((model.strategy.classify(old) != model.strategy.classify(new)).sum())
     return Retraining(again, rows[kept], f_change, sum_change, changed)

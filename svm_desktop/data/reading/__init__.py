@@ -19,9 +19,9 @@ from svm_desktop.data.reading.libsvm_format import is_libsvm, read_libsvm
 from svm_desktop.data.reading.options import (
     AmbiguousTableError,
     Imported,
-    Like,
     ReadOptions,
     TextForm,
+    TrainingSchema,
 )
 from svm_desktop.data.reading.sizes import refuse_bytes
 from svm_desktop.data.reading.source import detect_encoding, file_bytes, plain_text
@@ -30,9 +30,9 @@ from svm_desktop.data.reading.workbook import is_workbook, read_workbook
 __all__ = [
     "AmbiguousTableError",
     "Imported",
-    "Like",
     "ReadOptions",
     "TextForm",
+    "TrainingSchema",
     "import_table",
     "import_text",
     "read_table",

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted
-from svm_desktop.data.reading.options import NUMBER, TEXT, Like
+from svm_desktop.data.reading.options import NUMBER, TEXT, TrainingSchema
 from svm_desktop.data.reading.spelling import is_number, is_number_gap
 
 
-def lent_names(like: Like, rows: list[list[str]], used: int) -> list[str]:
+def lent_names(like: TrainingSchema, rows: list[list[str]], used: int) -> list[str]:
     """Names for rows with no header, of whose cells the first `used` are known to count."""
     everything = list(like.table.columns)
     features = set(like.features)
@@ -37,7 +37,7 @@ def lent_names(like: Like, rows: list[list[str]], used: int) -> list[str]:
     return min(fitting, key=misfits)
 
 
-def lent_types(like: Like, names: list[str]) -> dict[str, str]:
+def lent_types(like: TrainingSchema, names: list[str]) -> dict[str, str]:
     """The types of training, but for unused number columns, which must not lose a word."""
     used, offered = {*like.features, like.label}, set(names)
     return {
@@ -47,7 +47,7 @@ def lent_types(like: Like, names: list[str]) -> dict[str, str]:
     }
 
 
-def known_words(like: Like, name: str, words: list[str]) -> set[str]:
+def known_words(like: TrainingSchema, name: str, words: list[str]) -> set[str]:
     """Those of these words that were values in the training column, such as a class NA."""
     if not words or name not in like.table:
         return set()

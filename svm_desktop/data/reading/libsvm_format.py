@@ -14,7 +14,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_COLUMNS
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
-from svm_desktop.data.reading.options import TEXT, Imported, Like, ReadOptions, TextForm
+from svm_desktop.data.reading.options import TEXT, Imported, ReadOptions, TextForm, TrainingSchema
 from svm_desktop.data.reading.sizes import refuse_shape
 from svm_desktop.data.reading.source import block_end
 from svm_desktop.data.reading.spelling import is_gap
@@ -127,7 +127,7 @@ def _numbered(labels: list[str], pairs: list[bytes], lines: Ints) -> _Rows:
 
 
 def _feature_names(
-    first: int, last: int, like: Like | None
+    first: int, last: int, like: TrainingSchema | None
 ) -> tuple[list[str], int, tuple[str, ...]]:
     """The names, the index of the first, and any note. A batch is as wide as training was."""
     trained = [name for name in like.table.columns if name != like.label] if like else []

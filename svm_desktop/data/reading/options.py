@@ -18,7 +18,7 @@ NUMBER, TEXT = "number", "text"
 
 
 @dataclass(frozen=True, eq=False)
-class Like:
+class TrainingSchema:
     """The training table, after which a batch of new rows is read.
 
     It lends its names to a batch with no header, its width to a LIBSVM file, and its types to
@@ -45,7 +45,7 @@ class ReadOptions:
     types: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     keep_words: tuple[str, ...] = ()
-    like: Like | None = None
+    like: TrainingSchema | None = None
 
     def __post_init__(self) -> None:
         settled = {

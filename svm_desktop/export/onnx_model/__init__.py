@@ -26,14 +26,14 @@ _DESCRIPTION = (
 def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> Written:
     _check_size(model)
     progress.report(0, "Writing the ONNX model")
-    graph, scheme, labels = Graph(), model.ensemble.scheme, _labels(model.classes)
+    graph, strategy, labels = Graph(), model.strategy, _labels(model.classes)
     values = steps.decision_values(graph, model, steps.encoded(graph, model.preprocessor))
-    scores = steps.class_scores(graph, scheme, values)
+    scores = steps.class_scores(graph, strategy, values)
     winner = graph("ArgMax", scores, axis=1, keepdims=0)
     graph.output("label", graph("Gather", labels, winner), labels.dtype)
     graph.output("scores", scores, np.float64, len(labels))
     if model.calibration is not None:
-        shares = steps.probabilities(graph, scheme, model.calibration, values)
+        shares = steps.probabilities(graph, strategy, model.calibration, values)
         graph.output("probabilities", shares, np.float64, len(labels))
     schema = model.preprocessor.schema
     lists = {"numbers": schema.numeric, "texts": schema.text, "classes": labels.tolist()}
@@ -54,12 +54,12 @@ def _labels(classes: np.ndarray) -> np.ndarray:
 
 
 def _check_size(model: Model) -> None:
-    ensemble = model.ensemble
-    machines, width = len(ensemble.machines), model.preprocessor.width
-    linear = ensemble.kernel.name == "linear"
-    held = machines * width if linear else len(ensemble.support) * (machines + width)
+    expansions = model.expansions
+    machines, width = len(expansions.machines), model.preprocessor.width
+    linear = expansions.kernel.name == "linear"
+    held = machines * width if linear else len(expansions.support) * (machines + width)
     if held + 3 * machines * len(model.classes) > _MOST_NUMBERS:
         raise CannotHoldError(
-            f"An ONNX file holds at most 2 GiB, too little for {len(ensemble.support):,} support "
+            f"An ONNX file holds at most 2 GiB, too little for {len(expansions.support):,} support "
             f"vectors of {width:,} features in {machines:,} machines."
         )

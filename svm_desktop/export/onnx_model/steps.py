@@ -8,13 +8,10 @@ from __future__ import annotations
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.rows import class_signs
 from svm_desktop.data.preprocessing import UNSEEN, Preprocessor
 from svm_desktop.export.onnx_model.graph import Graph
 from svm_desktop.export.outcome import CannotHoldError
-from svm_desktop.solver.calibration import SUREST, Calibration
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver import MIN_PROBABILITY, Calibration, Kernel, MulticlassStrategy
 
 
 def encoded(graph: Graph, learned: Preprocessor) -> str:
@@ -43,12 +40,14 @@ def encoded(graph: Graph, learned: Preprocessor) -> str:
 
 def decision_values(graph: Graph, model: Model, x: str) -> str:
     """(rows, machines): f = Σ αy K(xᵢ, x) + b."""
-    ensemble = model.ensemble
+    expansions = model.expansions
     coef = np.atleast_2d(model.dual_coef).T
-    if ensemble.kernel.name == "linear":
-        sums = graph("MatMul", x, ensemble.vectors.T @ coef)
+    if expansions.kernel.name == "linear":
+        sums = graph("MatMul", x, expansions.vectors.T @ coef)
     else:
-        sums = graph("MatMul", _kernel_values(graph, ensemble.kernel, ensemble.vectors, x), coef)
+        sums = graph(
+            "MatMul", _kernel_values(graph, expansions.kernel, expansions.vectors, x), coef
+        )
     return graph("Add", sums, np.atleast_1d(model.intercept))
 
 
@@ -65,13 +64,13 @@ def _kernel_values(graph: Graph, kernel: Kernel, vectors: np.ndarray, x: str) ->
     return graph("Pow", inner, kernel.degree) if kernel.name == "poly" else graph("Tanh", inner)
 
 
-def class_scores(graph: Graph, scheme: Scheme, values: str) -> str:
-    """(rows, classes), largest for the predicted class, as in `Scheme.scores`."""
-    signs = class_signs(scheme).T.astype(float)
+def class_scores(graph: Graph, strategy: MulticlassStrategy, values: str) -> str:
+    """(rows, classes), largest for the predicted class, as in `MulticlassStrategy.scores`."""
+    signs = strategy.signs.T.astype(float)
     positive, negative = np.maximum(signs, 0), np.maximum(-signs, 0)
-    if scheme.class_count == 2:
+    if strategy.class_count == 2:
         return graph("MatMul", values, signs)
-    if scheme.name != "ovo":
+    if strategy.name != "ovo":
         return graph("MatMul", values, positive)
     wins = graph("MatMul", graph.as_number(graph("Greater", values, 0.0)), positive)
     losses = graph("MatMul", graph.as_number(graph("Less", values, 0.0)), negative)
@@ -80,19 +79,21 @@ def class_scores(graph: Graph, scheme: Scheme, values: str) -> str:
     return graph("Add", graph("Add", wins, losses), squeezed)
 
 
-def probabilities(graph: Graph, scheme: Scheme, calibration: Calibration, values: str) -> str:
+def probabilities(
+    graph: Graph, strategy: MulticlassStrategy, calibration: Calibration, values: str
+) -> str:
     """(rows, classes), as in `Calibration.probabilities`."""
     odds = graph("Add", graph("Mul", values, calibration.slopes), calibration.offsets)
-    if scheme.class_count == 2:
+    if strategy.class_count == 2:
         return _sigmoid(graph, graph("Mul", odds, np.array([-1.0, 1.0])))
-    claims = graph("Clip", _sigmoid(graph, odds), SUREST, 1 - SUREST)
+    claims = graph("Clip", _sigmoid(graph, odds), MIN_PROBABILITY, 1 - MIN_PROBABILITY)
     denials = graph("Sub", 1.0, claims)
-    if scheme.name == "ovo":
-        shares = _coupled(graph, scheme, claims, denials)
+    if strategy.name == "ovo":
+        shares = _coupled(graph, strategy, claims, denials)
     else:
         unclaimed = graph("Exp", graph.total(graph("Log", denials)))
-        source = np.full(scheme.class_count, len(scheme.sides))
-        source[[positive for positive, _ in scheme.sides]] = range(len(scheme.sides))
+        source = np.full(strategy.class_count, len(strategy.sides))
+        source[[positive for positive, _ in strategy.sides]] = range(len(strategy.sides))
         shares = graph.pick(graph("Concat", claims, unclaimed, axis=1), source)
     return graph("Div", shares, graph.total(shares))
 
@@ -102,13 +103,13 @@ def _sigmoid(graph: Graph, odds: str) -> str:
     return graph("Div", 1.0, graph("Add", graph("Exp", graph("Neg", odds)), 1.0))
 
 
-def _coupled(graph: Graph, scheme: Scheme, claims: str, denials: str) -> str:
+def _coupled(graph: Graph, strategy: MulticlassStrategy, claims: str, denials: str) -> str:
     """Solves (Q + 1) p = 1. ONNX has no solver, so this is Gauss–Jordan elimination written out.
 
     The matrix is positive definite and needs no pivoting.
     """
-    count, machines = scheme.class_count, np.arange(len(scheme.sides))
-    positive, negative = np.array(scheme.sides).T
+    count, machines = strategy.class_count, np.arange(len(strategy.sides))
+    positive, negative = np.array(strategy.sides).T
     source = np.zeros((count, count), dtype=np.int64)
     source[positive, negative], source[negative, positive] = machines, machines + len(machines)
     identity = np.eye(count)

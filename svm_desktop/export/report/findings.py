@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from svm_desktop.analysis.evaluation.curves import Curves, class_curves
-from svm_desktop.analysis.evaluation.reliability import GradedProbabilities, grade_probabilities
+from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.project.advice import all_advice, stall_advice
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scoring import Evaluation, evaluate
+from svm_desktop.results.advice import all_advice, stall_advice
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import Evaluation, evaluate
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Findings:
     advice: tuple[str, ...]
     searches: tuple[SearchResult, ...] = ()
     evaluation: Evaluation | None = None
-    probabilities: GradedProbabilities | None = None
+    probabilities: HeldOutProbabilities | None = None
     curves: list[Curves | None] = field(default_factory=list)
     unscored: str = ""
 
@@ -54,5 +54,5 @@ def gather(
     advice = tuple(advice.text for advice in all_advice(evaluation, progress.part(0.6, 0.7)))
     graded = None
     if fit.model.calibration is not None:
-        graded = grade_probabilities(evaluation.held_out, fit.model, progress.part(0.7, 1))
+        graded = held_out_probabilities(evaluation.held_out, fit.model, progress.part(0.7, 1))
     return Findings(fit, advice, searches, evaluation, graded, class_curves(evaluation.held_out))

@@ -20,8 +20,8 @@ from svm_desktop.contracts.wording import (
     listed,
 )
 from svm_desktop.export.report.findings import Findings
-from svm_desktop.project.fit import Fit
-from svm_desktop.solver.training import TOLERANCE
+from svm_desktop.results.fit import Fit
+from svm_desktop.solver import TOLERANCE
 
 _SCALINGS = {
     "standard": "standardised to mean 0 and standard deviation 1",
@@ -80,7 +80,7 @@ def _model(fit: Fit) -> Iterator[str]:
     model, settings = fit.model, fit.model.settings
     kernel = KERNELS[settings.kernel]
     values = [
-        f"{NUMBERS[name].symbol} = {format_number(getattr(model.ensemble.kernel, name))}"
+        f"{NUMBERS[name].symbol} = {format_number(getattr(model.expansions.kernel, name))}"
         for name in kernel.parameters
     ]
     values.append("a hard margin" if settings.hard_margin else f"C = {format_number(settings.C)}")
@@ -118,13 +118,13 @@ def weighting(fit: Fit) -> str:
 
 
 def multiclass_form(fit: Fit) -> str:
-    scheme = fit.model.ensemble.scheme
-    machines = f"by {len(scheme.sides)} two-class machines"
-    if scheme.name == "ovo":
+    strategy = fit.model.strategy
+    machines = f"by {len(strategy.sides)} two-class machines"
+    if strategy.name == "ovo":
         return f"one against one {machines}, with tied votes going to the largest summed f"
-    if scheme.name == "ovr":
+    if strategy.name == "ovr":
         return f"one against the rest {machines}, of which the largest f decides"
-    last = format_value(fit.model.classes[-1 if scheme.last is None else scheme.last])
+    last = format_value(fit.model.classes[-1 if strategy.last is None else strategy.last])
     return f"one against the rest {machines}, with “{last}” taking whatever none of them claims"
 
 
@@ -154,7 +154,7 @@ def _scores(findings: Findings) -> Iterator[str]:
         yield "Performance on held-out data was not estimated."
         return
     held_out = evaluation.held_out
-    if held_out.exam.separate:
+    if held_out.plan.separate:
         rows = counted(held_out.row_count, "observation")
         yield f"Performance was measured on the {rows} of {evaluation.method}."
     else:
@@ -164,8 +164,8 @@ def _scores(findings: Findings) -> Iterator[str]:
             f"Performance was estimated by {evaluation.method} ({stratified}{grouped}seed "
             f"{project.settings.seed}), with all preprocessing learned from training rows alone."
         )
-    if held_out.exam.note:
-        yield held_out.exam.note
+    if held_out.plan.note:
+        yield held_out.plan.note
     scores = {name: format_score(name, value) for name, value in held_out.scores.items()}
     yield (
         f"Held-out accuracy was {scores['accuracy']} (95 % Wilson interval "

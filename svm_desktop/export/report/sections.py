@@ -27,7 +27,7 @@ from svm_desktop.contracts.wording import (
 )
 from svm_desktop.export.report.findings import Findings
 from svm_desktop.export.report.methods import multiclass_form, weighting
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 
 Facts = list[tuple[str, str]]
 _MOST_ROWS = 2000
@@ -129,7 +129,7 @@ def model_facts(fit: Fit) -> Facts:
         ("C", "∞ (hard margin)" if settings.hard_margin else format_number(settings.C)),
     ]
     for name in kernel.parameters:
-        facts.append((NUMBERS[name].symbol, format_number(getattr(model.ensemble.kernel, name))))
+        facts.append((NUMBERS[name].symbol, format_number(getattr(model.expansions.kernel, name))))
     if settings.class_weight is not None:
         facts.append(("Class weights", weighting(fit)))
     if len(model.classes) > 2:
@@ -140,7 +140,7 @@ def model_facts(fit: Fit) -> Facts:
 def model_tables(findings: Findings) -> list[Table]:
     model = findings.fit.model
     machines = []
-    for at, machine in enumerate(model.ensemble.machines):
+    for at, machine in enumerate(model.expansions.machines):
         bounded = int(machine.bounded.sum())
         margin = format_number(2 / machine.weight_norm) if machine.weight_norm else "–"
         counts = [f"{len(machine.support) - bounded:,}", f"{bounded:,}"]

@@ -16,6 +16,7 @@ from svm_desktop.project.file.consistency import check_contents
 from svm_desktop.project.file.contents import Contents
 from svm_desktop.project.file.damage import Damage
 from svm_desktop.project.file.layout import CONTENTS
+from svm_desktop.project.file.upgrades import upgrade
 
 __all__ = ["SUFFIX", "Contents", "load_model", "load_project", "save_project", "trained_model"]
 
@@ -35,7 +36,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress = SILENT) -> C
     name = Path(path).name
     try:
         document, block = read_archive(Path(path), progress)
-        contents = CONTENTS.read(document, ArrayReader(block))
+        contents = CONTENTS.read(upgrade(document), ArrayReader(block))
         check_contents(contents)
     except Damage as damage:
         raise InputError(f"“{name}” is damaged: {damage}.") from damage

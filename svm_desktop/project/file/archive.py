@@ -18,7 +18,7 @@ from svm_desktop.project.file.arrays import CHUNK_BYTES, ArrayWriter
 from svm_desktop.project.file.damage import Damage, require
 
 FORMAT = "svm-desktop project"
-VERSION = 1
+VERSION = 2
 
 DOCUMENT = "project.json"
 ARRAYS = "arrays.bin"

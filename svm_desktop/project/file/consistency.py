@@ -18,7 +18,7 @@ from svm_desktop.project.file.contents import Contents
 from svm_desktop.project.file.damage import require, within
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
-from svm_desktop.solver.ensemble import Ensemble
+from svm_desktop.solver import KernelExpansions
 
 
 def check_contents(contents: Contents) -> None:
@@ -62,20 +62,20 @@ def _check_model(model: Model, dataset: Dataset) -> None:
         "the features are not those of the table",
     )
     _check_preprocessor(model.preprocessor)
-    ensemble = model.ensemble
-    require(ensemble.kernel.name == model.settings.kernel, "two kernels are named")
-    NUMBERS["gamma"].checked("gamma", ensemble.kernel.gamma)
-    NUMBERS["degree"].checked("degree", ensemble.kernel.degree)
+    expansions = model.expansions
+    require(expansions.kernel.name == model.settings.kernel, "two kernels are named")
+    NUMBERS["gamma"].checked("gamma", expansions.kernel.gamma)
+    NUMBERS["degree"].checked("degree", expansions.kernel.degree)
     require(
-        ensemble.vectors.shape == (len(ensemble.support), model.preprocessor.width)
-        and _are_distinct_below(ensemble.support, len(model.training_rows))
-        and (np.diff(ensemble.support) > 0).all(),
+        expansions.vectors.shape == (len(expansions.support), model.preprocessor.width)
+        and _are_distinct_below(expansions.support, len(model.training_rows))
+        and (np.diff(expansions.support) > 0).all(),
         "the support vectors do not fit the table",
     )
-    _check_machines(ensemble, len(model.classes))
+    _check_machines(expansions, len(model.strategy.sides))
     if (sigmoids := model.calibration) is not None:
         lengths = {len(sigmoids.slopes), len(sigmoids.offsets), len(sigmoids.slope_errors)}
-        require(lengths == {len(ensemble.machines)}, "the calibration does not fit the machines")
+        require(lengths == {len(expansions.machines)}, "the calibration does not fit the machines")
 
 
 def _check_preprocessor(learned: Preprocessor) -> None:
@@ -90,18 +90,12 @@ def _check_preprocessor(learned: Preprocessor) -> None:
         require(UNSEEN <= column.commonest < len(column.words), "a category does not exist")
 
 
-def _check_machines(ensemble: Ensemble, class_count: int) -> None:
-    scheme = ensemble.scheme
-    require(
-        scheme.class_count == class_count
-        and (scheme.last or 0) < class_count
-        and len(ensemble.machines) == len(scheme.sides),
-        "the machines do not fit the classes",
-    )
-    rows = int(ensemble.support.max(initial=-1)) + 1
+def _check_machines(expansions: KernelExpansions, count: int) -> None:
+    require(len(expansions.machines) == count, "the machines do not fit the classes")
+    rows = int(expansions.support.max(initial=-1)) + 1
     is_support = np.zeros(rows, dtype=bool)
-    is_support[ensemble.support] = True
-    for machine in ensemble.machines:
+    is_support[expansions.support] = True
+    for machine in expansions.machines:
         require(
             len(machine.coef) == len(machine.bounded) == len(machine.support)
             and _are_distinct_below(machine.support, rows)

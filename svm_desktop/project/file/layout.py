@@ -14,7 +14,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.search.plan import MOST_CELLS, SearchPlan
 from svm_desktop.analysis.search.result import CellScores, SearchResult
 from svm_desktop.contracts.limits import MAX_CLASSES
-from svm_desktop.contracts.parameters import CHOICES, KERNELS, Settings
+from svm_desktop.contracts.parameters import KERNELS, Settings
 from svm_desktop.data.features import Schema
 from svm_desktop.data.generators import Recipe
 from svm_desktop.data.preprocessing import Categories, Preprocessor
@@ -46,10 +46,7 @@ from svm_desktop.project.file.contents import Contents
 from svm_desktop.project.file.tables import TABLE
 from svm_desktop.project.state import Project, SeparateTest, Source
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
-from svm_desktop.solver.calibration import Calibration
-from svm_desktop.solver.ensemble import Ensemble, Machine
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver import Calibration, Kernel, KernelExpansions, Machine
 
 _LABELS = sequence(LABEL, MAX_CLASSES)
 _AXIS_VALUES = sequence(NUMBER, MOST_CELLS)
@@ -128,12 +125,9 @@ _MACHINE = record(
     gap=optional(NUMBER),
 )
 
-_ENSEMBLE = record(
-    Ensemble,
+_EXPANSIONS = record(
+    KernelExpansions,
     kernel=record(Kernel, name=one_of(KERNELS), gamma=FINITE, degree=COUNT, coef0=FINITE),
-    scheme=record(
-        Scheme, name=one_of(CHOICES["multiclass"].options), class_count=COUNT, last=optional(COUNT)
-    ),
     machines=sequence(_MACHINE, MAX_CLASSES**2),
     support=INTEGERS,
     vectors=floats(2),
@@ -149,7 +143,7 @@ _MODEL = record(
     settings=_SETTINGS,
     classes=converted(_LABELS, list, _class_array),
     preprocessor=_PREPROCESSOR,
-    ensemble=_ENSEMBLE,
+    expansions=_EXPANSIONS,
     training_rows=INTEGERS,
     calibration=optional(
         record(

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
 
 from svm_desktop.analysis.picture.rows import RowResults
-from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scene import Scene, feature_titles
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scene import Scene, feature_titles
 from svm_desktop.views.canvas.frame import Frame, as_array
 from svm_desktop.views.canvas.framing import axes_of, ranges_around
 from svm_desktop.views.canvas.geometry_layer import GeometryLayer
@@ -68,7 +68,7 @@ class Canvas(Plot):
         self._axes: object = None
         self._marked: object = None
         self._framed = False
-        self._grid_drawn: Grid | None = None
+        self._grid_drawn: PixelGrid | None = None
         # Not at once: recording a figure resizes the frame and puts it back.
         self._reframed = Throttle(self._redraw_if_reframed, self, 0)
         self._lag = QTimer(self, singleShot=True, interval=_NOTICEABLE_LAG_MS)

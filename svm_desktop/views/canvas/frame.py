@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QPolygonF
 
-from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.theme import Appearance, Theme
 from svm_desktop.views.widgets.paint_guard import guarded
@@ -37,9 +37,9 @@ class Frame(pg.ViewBox):
         return float(left), float(right), float(bottom), float(top)
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> PixelGrid:
         """A cell for each pixel."""
-        return Grid(*self.ranges, round(self.width()), round(self.height()))
+        return PixelGrid(*self.ranges, round(self.width()), round(self.height()))
 
     @property
     def pixels_per_unit(self) -> Floats:

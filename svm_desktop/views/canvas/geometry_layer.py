@@ -7,10 +7,9 @@ from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.analysis.picture.geometry import linear_form, nearest_on_margin, unit_step
-from svm_desktop.analysis.picture.rows import class_signs
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
 from svm_desktop.views.canvas.labels import draw_label
 from svm_desktop.views.theme import Appearance
@@ -79,7 +78,7 @@ class _Arrows(Layer):
         slope, offset = linear_form(model, scene.machine, scene.plane)
         step, norm = (
             unit_step(slope, scene.plane),
-            model.ensemble.machines[scene.machine].weight_norm,
+            model.expansions.machines[scene.machine].weight_norm,
         )
         if step is None or not norm:
             return
@@ -108,7 +107,7 @@ def _slack_lines(drawing: Drawing) -> Floats:
         return np.empty((0, 2, 2))
     rows = np.flatnonzero(scene.rows.slack > 0)[:_MOST_SLACK_LINES]
     starts = scene.positions[rows]
-    sides = class_signs(model.ensemble.scheme)[scene.fit.dataset.codes[rows], machine].astype(float)
+    sides = model.strategy.signs[scene.fit.dataset.codes[rows], machine].astype(float)
     if plane is None:
         ends = np.column_stack([sides, starts[:, 1]])
     elif model.settings.kernel == "linear":

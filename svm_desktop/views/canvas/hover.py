@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.wording import format_number, format_value
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import Layer
 from svm_desktop.views.canvas.labels import draw_label
@@ -62,11 +62,11 @@ class Readout(Layer):
 
     def _verdict(self, scene: Scene, encoded: Floats) -> str:
         model = scene.fit.model
-        scheme, values = model.ensemble.scheme, model.ensemble.values(np.array([encoded]))
-        winner = scheme.classify(values)
+        strategy, values = model.strategy, model.expansions.values(np.array([encoded]))
+        winner = strategy.classify(values)
         parts = [f"predicted {format_value(model.classes[winner[0]])}"]
         if scene.machine is None:
-            parts.append(f"least f = {format_number(scheme.lead(values, winner)[0], 3)}")
+            parts.append(f"least f = {format_number(strategy.lead(values, winner)[0], 3)}")
         else:
             parts.append(f"f = {format_number(values[0, scene.machine], 3)}")
         parts += [say(scene.fit, values) for say in self._canvas.hover_notes]

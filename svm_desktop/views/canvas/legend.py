@@ -17,7 +17,7 @@ from svm_desktop.views.canvas.sprites import Sprite, stamp
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.paint_guard import guarded
 
-Entry = tuple[Sprite | None, str]
+ModelSpec = tuple[Sprite | None, str]
 _MOST_CLASSES = 30
 _MARK_WIDTH = 18
 _GAP = 12
@@ -25,12 +25,12 @@ _GAP = 12
 
 def legend_entries(
     project: Project, marks: Marks, layers: frozenset[str], modelled: bool
-) -> list[Entry]:
+) -> list[ModelSpec]:
     """Marks are listed while they can appear, so that the plot keeps its size during a drag."""
     if "legend" not in layers:
         return []
     places = np.flatnonzero(np.bincount(marks.colours + 1)[1:]).tolist()
-    entries: list[Entry] = [
+    entries: list[ModelSpec] = [
         (Sprite("row", place), format_value(project.palette[place])) for place in places
     ]
     if len(entries) > _MOST_CLASSES:
@@ -50,12 +50,12 @@ class Legend(pg.GraphicsWidget):
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
-        self.entries: Sequence[Entry] = ()
+        self.entries: Sequence[ModelSpec] = ()
         self._appearance = appearance
         self._placed: list[tuple[QPointF, Sprite | None, str]] = []
         self.setFixedHeight(0)
 
-    def show_entries(self, entries: Sequence[Entry]) -> None:
+    def show_entries(self, entries: Sequence[ModelSpec]) -> None:
         if entries != self.entries:
             self.entries = entries
             self._arrange()

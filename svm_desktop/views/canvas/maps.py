@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 
 from svm_desktop.analysis.picture.surface import Shading, Surface
 from svm_desktop.contracts.wording import format_number
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Theme, mix
 
@@ -88,7 +88,7 @@ class DecisionMap(MapStyle):
             tones = [QColor(theme.paper), mix(theme.paper, theme.accent, 0.55)]
             scale = Scale("least f of the winning class", 0, reach, tones)
         else:
-            positive, negative = scene.fit.model.ensemble.scheme.sides[scene.machine]
+            positive, negative = scene.fit.model.strategy.sides[scene.machine]
             places = [*scene.fit.class_colours, -1]
             low, high = (
                 mix(theme.paper, class_colour(places[code]), 0.6)

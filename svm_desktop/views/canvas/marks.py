@@ -8,9 +8,9 @@ import numpy as np
 
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
-from svm_desktop.project.scene import Scene, feature_positions
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.scene import Scene, feature_positions
 
 
 @dataclass(frozen=True, eq=False)

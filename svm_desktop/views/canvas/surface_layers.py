@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from svm_desktop.analysis.picture.contours import Lines
-from svm_desktop.analysis.picture.surface import Grid, Surface
+from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
 from svm_desktop.views.canvas.labels import draw_label
@@ -23,9 +23,9 @@ _SHORTEST_LABELLED = 90
 class MapLayer(Layer):
     def __init__(self, frame: Frame, appearance: Appearance) -> None:
         super().__init__(frame, appearance, -40)
-        self._shown: tuple[Grid, QImage] | None = None
+        self._shown: tuple[PixelGrid, QImage] | None = None
 
-    def show_map(self, grid: Grid, pixels: np.ndarray) -> None:
+    def show_map(self, grid: PixelGrid, pixels: np.ndarray) -> None:
         top_first = np.ascontiguousarray(pixels[::-1], dtype=np.uint32)
         image = QImage(top_first.data, grid.columns, grid.rows, QImage.Format.Format_RGB32)
         self._shown = (grid, image.copy())

@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.project.scene import Scene, machine_labels
 from svm_desktop.project.view import LAYERS, VIEW_KINDS, numeric_features
+from svm_desktop.results.scene import Scene, machine_labels
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
 from svm_desktop.views.widgets.choice import Choice
@@ -112,7 +112,7 @@ class ViewBar(QWidget):
 
     def _list_machines(self, scene: Scene | None) -> None:
         model = None if scene is None else scene.fit.model
-        listing = None if model is None else (model.classes.tolist(), model.ensemble.scheme)
+        listing = None if model is None else (model.classes.tolist(), model.strategy)
         if listing != self._machines_listed:
             self._machines_listed = listing
             names = [] if model is None else _machine_titles(model)

@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from svm_desktop.analysis.calibrating import calibration_notes
-from svm_desktop.project.advice import Advice
 from svm_desktop.project.state import Project
+from svm_desktop.results.advice import Advice
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.throttle import Throttle

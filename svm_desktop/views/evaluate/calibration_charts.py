@@ -8,13 +8,13 @@ import numpy as np
 from scipy.special import expit
 
 from svm_desktop.analysis.evaluation.metrics import wilson_interval
-from svm_desktop.analysis.evaluation.reliability import GradedProbabilities
+from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import format_number, format_value
-from svm_desktop.project.fit import Fit
-from svm_desktop.solver.calibration import HeldOutValues
+from svm_desktop.results.fit import Fit
+from svm_desktop.solver import HeldOutValues
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.evaluate.chart import Chart
@@ -43,7 +43,7 @@ class ReliabilityChart(Chart):
         self.set_titles("stated probability", "how often it came true")
 
     def show_graded(
-        self, fit: Fit, graded: GradedProbabilities | None, code: int | None = None
+        self, fit: Fit, graded: HeldOutProbabilities | None, code: int | None = None
     ) -> None:
         """Of one class or, with None, of each row's likeliest."""
         place = -1 if code is None else int(fit.class_colours[code])
@@ -56,8 +56,8 @@ def _draw_sigmoid(
     chart: Chart, model: Model, held_out: HeldOutValues, machine: int, places: Ints
 ) -> None:
     assert model.calibration is not None
-    scheme = model.ensemble.scheme
-    positive, negative = scheme.sides[machine]
+    strategy = model.strategy
+    positive, negative = strategy.sides[machine]
     above, below = held_out.sides(machine)
     # A few far rows must not squeeze the part where the sigmoid rises.
     low, high = np.quantile(np.concatenate([above, below, [0]]), [0.005, 0.995])
@@ -81,7 +81,7 @@ def _draw_sigmoid(
 
 
 def _draw_bins(
-    chart: Chart, graded: GradedProbabilities | None, code: int | None, place: int
+    chart: Chart, graded: HeldOutProbabilities | None, code: int | None, place: int
 ) -> None:
     chart.add_guide([0, 1], [0, 1])
     chart.look_at((-0.03, 1.03), (0, 1.08))

@@ -6,12 +6,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout
 
-from svm_desktop.analysis.evaluation.reliability import GradedProbabilities
+from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.project import edits
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.evaluate.calibration_charts import ReliabilityChart, SigmoidChart
 from svm_desktop.views.evaluate.class_choice import ClassChoice
 from svm_desktop.views.evaluate.pane import Pane, obstacle_of
@@ -83,7 +83,7 @@ class CalibrationPane(Pane):
         sigmoids, graded = self._probabilities.sigmoids.value, self._graded.value
         assert sigmoids is not None
         (model, values), places = sigmoids, evaluation.fit.class_colours
-        count = len(model.ensemble.machines)
+        count = len(model.expansions.machines)
         self.source.set_value(model.settings.calibration)
         self.machine.set_options((at, model.machine_name(at)) for at in range(count))
         self.machine.setVisible(count > 1)
@@ -116,7 +116,7 @@ def _sigmoid_facts(model: Model, machine: int) -> list[Fact]:
     ]
 
 
-def _grades(graded: GradedProbabilities) -> list[Fact]:
+def _grades(graded: HeldOutProbabilities) -> list[Fact]:
     guess = graded.by_guessing()
     against = "Lower is better. Guessing gives every row the classes' shares."
     return [

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.widgets.choice import Choice
 from svm_desktop.views.widgets.flow import captioned
 

@@ -9,7 +9,7 @@ from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.curves import Curves
 from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.evaluate.chart import Chart

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QGridLayout
 
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.evaluate.class_choice import ClassChoice
 from svm_desktop.views.evaluate.curve_charts import PrecisionChart, RocChart
 from svm_desktop.views.evaluate.pane import Pane

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.tables import format_interval, format_share, guessing_scores
 from svm_desktop.contracts.wording import counted, format_percent, format_value
-from svm_desktop.project.advice import RARE
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.advice import RARE
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label, shortened, tooltip
 from svm_desktop.views.widgets.throttle import Throttle
@@ -64,7 +64,7 @@ class Headline(QWidget):
         self.setToolTip(tooltip(_explanation(evaluation) if evaluation else ""))
 
     def _kind(self, evaluation: Evaluation) -> str:
-        if evaluation.held_out.exam.separate:
+        if evaluation.held_out.plan.separate:
             return "on the test file"
         if evaluation.optimistic or self._scores.trainer.previewing:
             return "optimistic"

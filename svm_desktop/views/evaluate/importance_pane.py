@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 
 from svm_desktop.analysis.evaluation.importance import BANDS, SHUFFLES, Importance
 from svm_desktop.contracts.wording import counted
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.evaluate.chart import Chart
 from svm_desktop.views.evaluate.pane import Pane
 from svm_desktop.views.shell.shell import Shell

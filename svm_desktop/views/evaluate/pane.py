@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.widgets.text import describe, plain_label

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from svm_desktop.analysis.picture.surface import Shading, Surface
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.maps import Colouring, MapStyle, Scale
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Theme, mix
@@ -35,7 +35,7 @@ class ProbabilityMap(MapStyle):
             return None
 
         def measure(values: Floats, _: Ints) -> Floats:
-            shares = calibration.probabilities(model.ensemble.scheme, values)
+            shares = calibration.probabilities(model.strategy, values)
             if code is not None:
                 return shares[:, code]
             # One number carries both: twice the class's code, plus its probability.

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project import edits
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.evaluate.probability_maps import ProbabilityMap
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
@@ -82,9 +82,9 @@ def _hover_note(probabilities: Probabilities, fit: Fit, values: Floats) -> str:
     model = fit.model
     if model.calibration is None or not probabilities.wanted:
         return ""
-    scheme = model.ensemble.scheme
-    shares = model.calibration.probabilities(scheme, values)[0]
-    predicted, likeliest = scheme.classify(values)[0], np.argmax(shares)
+    strategy = model.strategy
+    shares = model.calibration.probabilities(strategy, values)[0]
+    predicted, likeliest = strategy.classify(values)[0], np.argmax(shares)
     note = f"P = {min(shares[predicted], 0.999):.3f}"
     if shares[likeliest] > shares[predicted]:
         note += (

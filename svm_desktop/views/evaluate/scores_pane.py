@@ -15,7 +15,7 @@ from svm_desktop.analysis.evaluation.tables import (
     format_score,
     guessing_scores,
 )
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.evaluate.confusion import ConfusionMatrix
 from svm_desktop.views.evaluate.figure_table import FigureTable
@@ -98,7 +98,7 @@ class ScoresPane(Pane):
         evaluation = self.scores.current
         if evaluation is None or evaluation.held_out.confusion is not self.matrix.cells.matrix:
             return
-        if not evaluation.held_out.exam.separate:
+        if not evaluation.held_out.plan.separate:
             rows = evaluation.held_out.rows_in_cell(true, predicted)
             self._workspace.select(evaluation.fit.project.ids[rows])
         self.matrix.mark((true, predicted))
@@ -107,7 +107,7 @@ class ScoresPane(Pane):
     def _unmark(self) -> None:
         evaluation = self.scores.latest
         self.matrix.mark(None)
-        if evaluation is not None and evaluation.held_out.exam.separate:
+        if evaluation is not None and evaluation.held_out.plan.separate:
             self.hint.setText("These are the test file's rows; Predict lists them.")
         elif evaluation and len(evaluation.held_out.rows) > evaluation.held_out.row_count:
             self.hint.setText("Summed over the repeats. Click a cell for its rows.")

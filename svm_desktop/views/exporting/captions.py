@@ -1,13 +1,13 @@
 """What a reader needs to be told under a picture of the canvas."""
 
 from svm_desktop.contracts.wording import format_percent
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 
 
 def caption(scene: Scene) -> str:
     if scene.plane is None:
         model, machine = scene.fit.model, scene.machine or 0
-        pairwise = len(model.classes) > 2 and model.ensemble.scheme.sides[machine][1] is not None
+        pairwise = len(model.classes) > 2 and model.strategy.sides[machine][1] is not None
         others = " Rows of other classes took no part in its training." if pairwise else ""
         return (
             f"The decision value of {model.machine_name(machine)}. "

@@ -14,7 +14,7 @@ from svm_desktop.analysis.calibrating import calibrate
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.export.outcome import Written
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.question import ask

@@ -1,8 +1,8 @@
 """Results that the window already holds, so that an export need not compute them again."""
 
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.search import Searches

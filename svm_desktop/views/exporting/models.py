@@ -9,7 +9,7 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.libsvm_model import check_libsvm_holds, libsvm_paths, write_libsvm
 from svm_desktop.export.outcome import CannotHoldError, Written
 from svm_desktop.export.script import script_paths, write_script
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.exporting.exporter import Exporter, with_probabilities
 
 

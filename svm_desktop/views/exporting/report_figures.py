@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QWidget
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tables import describe
 from svm_desktop.export.report.findings import Findings
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scene import Scene
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.evaluate.calibration_charts import ReliabilityChart
 from svm_desktop.views.evaluate.class_choice import sought_class
@@ -75,7 +75,7 @@ def sketches(shell: Shell, findings: Findings, view: ViewSettings) -> Steps:
 
 
 def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> Sketch:
-    heatmap, kernel = Heatmap(appearance), fit.model.ensemble.kernel
+    heatmap, kernel = Heatmap(appearance), fit.model.expansions.kernel
     heatmap.show_result(result)
     if kernel.name == result.settings.kernel and not fit.model.settings.hard_margin:
         second = getattr(kernel, result.axis) if result.axis else 0.0

@@ -13,8 +13,8 @@ from svm_desktop.data.writing import write_csv
 from svm_desktop.export import tables
 from svm_desktop.export.outcome import Written, convergence_notes
 from svm_desktop.export.predictions import probability_columns
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scoring import evaluate
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import evaluate
 from svm_desktop.views.exporting.exporter import Exporter, with_probabilities
 from svm_desktop.views.exporting.known import known_evaluation
 from svm_desktop.views.exporting.table_dialog import TABLES, TableDialog

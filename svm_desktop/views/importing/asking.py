@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.data.reading import AmbiguousTableError, Imported, Like, ReadOptions
+from svm_desktop.data.reading import AmbiguousTableError, Imported, ReadOptions, TrainingSchema
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.reading.origin import Origin
 from svm_desktop.views.importing.preview import Preview
@@ -33,7 +33,7 @@ def paste_batch(shell: Shell, then: Then) -> None:
 
 def _read_like_open_table(shell: Shell, origin: Origin, then: Then) -> None:
     project = shell.workspace.project
-    like = Like(project.table, project.roles.label, project.roles.features)
+    like = TrainingSchema(project.table, project.roles.label, project.roles.features)
     shell.feature(Asking).read(origin, ReadOptions(like=like), then)
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from svm_desktop.analysis.picture.surface import Grid, Surface
+from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Frame, as_array
 from svm_desktop.views.canvas.framing import axes_of, ranges_around
 from svm_desktop.views.canvas.labels import Veil
@@ -40,7 +40,7 @@ class Subject:
 
     key: object
     scene: Scene = field(compare=False)
-    draw: Callable[[Grid, Progress], Surface] = field(compare=False)
+    draw: Callable[[PixelGrid, Progress], Surface] = field(compare=False)
 
 
 def waiting_text(derived: Derived[Any]) -> str:
@@ -67,7 +67,7 @@ class SmallMap(Plot):
         self.frame = frame
         self.subject: Subject | None = None
         self.surface: Surface | None = None
-        self.drawn_for: tuple[Subject, Grid] | None = None
+        self.drawn_for: tuple[Subject, PixelGrid] | None = None
         self.veil, self.rows = Veil(frame, appearance), RowLayer(frame, appearance)
         self.key = Legend(appearance)
         self._map, self._lines = MapLayer(frame, appearance), LineLayer(frame, appearance)
@@ -78,11 +78,13 @@ class SmallMap(Plot):
         appearance.changed.connect(self._colour)
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> PixelGrid:
         size = (max(round(side), 4) for side in (self.frame.width(), self.frame.height()))
-        return Grid(*self.frame.ranges, *size)
+        return PixelGrid(*self.frame.ranges, *size)
 
-    def show_surface(self, surface: Surface | None, made_for: tuple[Subject, Grid] | None) -> None:
+    def show_surface(
+        self, surface: Surface | None, made_for: tuple[Subject, PixelGrid] | None
+    ) -> None:
         self.surface, self.drawn_for = surface, made_for
         self._colour()
         self.drawn.emit()
@@ -209,13 +211,13 @@ class LinkedMaps(QWidget):
             if view.subject is not None and view.drawn_for != (view.subject, view.grid)
         ]
 
-        def work(progress: Progress) -> list[tuple[SmallMap, Subject, Grid, Surface | None]]:
+        def work(progress: Progress) -> list[tuple[SmallMap, Subject, PixelGrid, Surface | None]]:
             return [(*each, _surface(each[1], each[2], progress)) for each in due]
 
         if due:
             self._slot.start(work, "Drawing the maps", _PATIENCE)
 
-    def _take(self, drawn: list[tuple[SmallMap, Subject, Grid, Surface | None]]) -> None:
+    def _take(self, drawn: list[tuple[SmallMap, Subject, PixelGrid, Surface | None]]) -> None:
         for view, subject, grid, surface in drawn:
             if subject == view.subject:
                 view.show_surface(surface, (subject, grid))
@@ -233,7 +235,7 @@ def _pan(frame: Frame, event: Any) -> None:
     frame.pan(as_array(event.pos() - event.lastPos()))
 
 
-def _surface(subject: Subject, grid: Grid, progress: Progress) -> Surface | None:
+def _surface(subject: Subject, grid: PixelGrid, progress: Progress) -> Surface | None:
     try:
         return subject.draw(grid, progress.quiet())
     except SvmError:

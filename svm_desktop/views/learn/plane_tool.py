@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.learn.tool import Tool
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.throttle import Throttle

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from svm_desktop.project.scene import machine_labels, shown_machine
+from svm_desktop.results.scene import machine_labels, shown_machine
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.workspace.workspace import Document
 

@@ -98,7 +98,7 @@ class ModelPanel(QWidget):
         self.formula.setText(f"K(u, v) = {KERNELS[settings.kernel].formula}")
         gamma = None if settings.gamma == "scale" else settings.gamma
         if gamma is None and fit is not None and fit.model.settings.gamma == "scale":
-            gamma = fit.model.ensemble.kernel.gamma
+            gamma = fit.model.expansions.kernel.gamma
         for name, row in self.rows.items():
             row.setVisible(name in settings.numbers_in_use)
             row.show_value(gamma if name == "gamma" else getattr(settings, name))

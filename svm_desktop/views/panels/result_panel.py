@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.contracts.wording import format_number, format_percent, format_seconds
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scene import shown_machine
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scene import shown_machine
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.views.widgets.throttle import Throttle
@@ -56,7 +56,7 @@ class ResultPanel(QWidget):
 
 def _facts(fit: Fit, machine: int | None) -> list[Fact]:
     assert fit.rows is not None
-    model, machines = fit.model, fit.model.ensemble.machines
+    model, machines = fit.model, fit.model.expansions.machines
     free, total = int((fit.rows.role == Role.FREE).sum()), len(model.support)
     facts = [
         Fact(
@@ -90,7 +90,7 @@ def _facts(fit: Fit, machine: int | None) -> list[Fact]:
 
 
 def _machine_facts(model: Model, machine: int) -> list[Fact]:
-    chosen, facts = model.ensemble.machines[machine], []
+    chosen, facts = model.expansions.machines[machine], []
     if len(model.classes) > 2:
         facts.append(Fact("Machine", model.machine_name(machine), "f is positive for the first."))
     if chosen.weight_norm is not None:
@@ -98,7 +98,7 @@ def _machine_facts(model: Model, machine: int) -> list[Fact]:
         facts.append(Fact("Margin width", width, "2/‖w‖, in scaled feature space."))
     facts.append(Fact("b", format_number(chosen.intercept), "The constant term of f."))
     if model.settings.kernel == "linear":
-        w, names = model.ensemble.weights(machine), model.preprocessor.encoded_names
+        w, names = model.expansions.weights(machine), model.preprocessor.encoded_names
         listed = ", ".join(format_number(weight, 3) for weight in w[:_WEIGHTS_LISTED])
         largest = np.argsort(-np.abs(w))[:_WEIGHTS_IN_TOOLTIP]
         lines = [f"{names[at]}: {format_number(w[at], 3)}" for at in largest]

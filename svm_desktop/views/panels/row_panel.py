@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from svm_desktop.analysis.picture.rows import ROLE_NAMES, RowResults
 from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.text import plain_label
@@ -56,7 +56,7 @@ def _row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
     model, project, machine = fit.model, fit.project, int(rows.machine[at])
     place = project.colours[at]
     label = "no label" if place < 0 else format_value(project.palette[place])
-    f, norm = rows.f[at], model.ensemble.machines[machine].weight_norm
+    f, norm = rows.f[at], model.expansions.machines[machine].weight_norm
     facts = [
         Fact(f"Row {project.ids[at] + 1}", label),
         Fact("Predicted", format_value(model.classes[rows.predicted[at]])),

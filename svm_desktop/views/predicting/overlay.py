@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.marks import Marks
 from svm_desktop.views.canvas.row_layer import RowLayer
@@ -60,7 +60,7 @@ class Overlay(QObject):
         self._asked = (prediction, scene)
         self._slot.cancel()
         self._show(_NO_MARKS)
-        if prediction and scene and scene.fit.model.ensemble is prediction.model.ensemble:
+        if prediction and scene and scene.fit.model.expansions is prediction.model.expansions:
             self._slot.start(lambda progress: _marks(prediction, scene, progress))
 
     def _show(self, marks: Marks) -> None:

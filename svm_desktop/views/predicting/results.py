@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.wording import counted, format_value
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.predicting.results_table import ResultsModel
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.choice import Choice

@@ -12,7 +12,7 @@ from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.export.predictions import prediction_table
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.text import tooltip

@@ -64,7 +64,7 @@ class Chooser(QObject):
             trained = self.workspace.document.trained
             if trained is None or trained[0].settings.gamma != "scale":
                 return None
-            second = trained[1].ensemble.kernel.gamma
+            second = trained[1].expansions.kernel.gamma
         return settings.C, float(second)
 
     def show_kernel(self, kernel: str) -> None:

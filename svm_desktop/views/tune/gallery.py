@@ -10,13 +10,13 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.evaluation.tables import format_score
-from svm_desktop.analysis.picture.surface import Grid as Pixels
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.analysis.search.plan import Cell, cells_of
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.tables import cell_name
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import NUMBERS
-from svm_desktop.project.gallery import Thumbnail, draw_gallery, gallery_grid
+from svm_desktop.results.thumbnails import Thumbnail, draw_gallery, gallery_grid
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import as_polygon
 from svm_desktop.views.class_styles import class_colour
@@ -166,7 +166,7 @@ class Gallery(QWidget):
         if result is None or not self.isVisible() or searches.busy or searches.outdated_by(result):
             return
         view = replace(chooser.workspace.view, ranges=None)
-        pixels = Pixels(*self._canvas.frame.ranges, _PIXELS, _PIXELS)
+        pixels = PixelGrid(*self._canvas.frame.ranges, _PIXELS, _PIXELS)
         wanted = (searches.findings.project, result.settings, result.rows, view, pixels)
         if wanted != self._drawn:
             self._drawn = wanted

@@ -6,12 +6,12 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from svm_desktop.analysis.evaluation.plan import plan_split, plan_test_file
 
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.evaluation.exam import separate_exam, split_exam
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.importance import permutation_importance
-from svm_desktop.analysis.evaluation.reliability import grade_probabilities
+from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
@@ -21,12 +21,12 @@ from tests.tables import noise_table, replicated_table, sample_table
 
 
 def scored(X, y, groups=None, C=1.0, **validation):
-    exam = split_exam(make_dataset(X, y, groups), Validation(**validation), 0)
-    return cross_validate(exam, svm_learner(Settings(C=C)))
+    plan = plan_split(make_dataset(X, y, groups), Validation(**validation), 0)
+    return cross_validate(plan, svm_learner(Settings(C=C)))
 
 
 def model_of(held_out):
-    return fit_model(held_out.exam.dataset, held_out.settings[0])
+    return fit_model(held_out.plan.dataset, held_out.settings[0])
 
 
 @pytest.mark.parametrize("method", ["kfold", "loo"])
@@ -34,7 +34,7 @@ def test_predictions_are_those_of_a_pipeline_on_the_same_folds(method):
     X, y = noise_table((25, 20, 15), apart=1.5)
     found = scored(X, y, method=method)
     oracle = make_pipeline(StandardScaler(), SVC(break_ties=True))
-    expected = cross_val_predict(oracle, X, y, cv=list(found.exam.folds))
+    expected = cross_val_predict(oracle, X, y, cv=list(found.plan.folds))
     assert found.classes[found.predicted].tolist() == expected[found.rows].tolist()
     assert found.guessing == 25 / 60
 
@@ -49,7 +49,7 @@ def test_nothing_about_a_held_out_row_reaches_its_folds_model():
             models.append(fit_model(training, Settings()))
             return models[-1]
 
-        found = cross_validate(split_exam(make_dataset(table, y), Validation(), 0), learner)
+        found = cross_validate(plan_split(make_dataset(table, y), Validation(), 0), learner)
         return models[0], found.rows[0]
 
     clean, row = first_folds_model(X)
@@ -57,7 +57,7 @@ def test_nothing_about_a_held_out_row_reaches_its_folds_model():
     spoilt, _ = first_folds_model(X)
     for learned in ("fill", "centre", "factor", "categories"):
         assert np.all(getattr(spoilt.preprocessor, learned) == getattr(clean.preprocessor, learned))
-    assert spoilt.ensemble.kernel.gamma == clean.ensemble.kernel.gamma
+    assert spoilt.expansions.kernel.gamma == clean.expansions.kernel.gamma
 
 
 def test_replicates_report_chance_only_when_grouped():
@@ -79,23 +79,23 @@ def test_the_interval_is_wilsons_and_repeats_do_not_pass_for_new_rows():
 def test_a_test_file_may_have_other_columns_gaps_and_strange_labels():
     X, y = noise_table((30, 30), apart=8)
     new = X.iloc[[0, 1, 40, 41], ::-1].assign(kind=["a", None, "b", "z"])
-    exam = separate_exam(make_dataset(X, y), new, "kind", "new.csv")
-    found = cross_validate(exam, svm_learner(Settings()))
+    plan = plan_test_file(make_dataset(X, y), new, "kind", "new.csv")
+    found = cross_validate(plan, svm_learner(Settings()))
     assert found.confusion.tolist() == [[1, 0, 0], [0, 1, 0], [0, 1, 0]]
     assert found.rows_in_cell(2, 1).tolist() == [3]
-    assert "“z”" in exam.note
+    assert "“z”" in plan.note
     with pytest.raises(InputError, match="no labels"):
-        separate_exam(make_dataset(X, y), X, "kind", "new.csv")
+        plan_test_file(make_dataset(X, y), X, "kind", "new.csv")
 
 
 def test_rows_that_fitted_a_sigmoid_do_not_grade_it():
     X, y = noise_table((40, 40), apart=1)
     found = scored(X, y)
-    before = grade_probabilities(found, model_of(found)).probabilities
+    before = held_out_probabilities(found, model_of(found)).probabilities
     # With the first fold's labels swapped, only the folds that learn from it may change.
     first = found.fold == 0
-    found.exam.dataset.codes[found.rows[first]] ^= 1
-    after = grade_probabilities(found, model_of(found)).probabilities
+    found.plan.dataset.codes[found.rows[first]] ^= 1
+    after = held_out_probabilities(found, model_of(found)).probabilities
     np.testing.assert_allclose(after[first], before[first])
     assert np.abs(after - before)[~first].mean() > 0.02
 
@@ -120,7 +120,7 @@ def test_a_band_shows_what_its_columns_hide_from_each_other():
 
 
 def test_scoring_can_be_cancelled():
-    exam = split_exam(make_dataset(*noise_table((20, 20))), Validation(), 0)
+    plan = plan_split(make_dataset(*noise_table((20, 20))), Validation(), 0)
     progress = Progress(on_report=lambda fraction, _: fraction > 0.3 and progress.cancel())
     with pytest.raises(Cancelled):
-        cross_validate(exam, svm_learner(Settings()), progress)
+        cross_validate(plan, svm_learner(Settings()), progress)

@@ -4,7 +4,7 @@ from sklearn import metrics as oracle
 
 from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.curves import curves
-from svm_desktop.analysis.evaluation.reliability import GradedProbabilities
+from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
 
 
 def answers(classes, decimals, models=()):
@@ -64,14 +64,14 @@ def test_curves_match_scikit_learn(decimals):
 def test_log_loss_and_brier_score_match_scikit_learn(classes):
     codes, scores = answers(classes, 9)
     shares = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
-    graded = GradedProbabilities(codes, shares)
+    graded = HeldOutProbabilities(codes, shares)
     assert graded.log_loss == pytest.approx(oracle.log_loss(codes, shares))
     assert graded.brier == pytest.approx(oracle.brier_score_loss(codes, shares))
 
 
 def test_reliability_counts_the_rows_of_each_bin():
     stated = np.array([0.02, 0.04, 0.92, 0.96, 1.0])
-    graded = GradedProbabilities(np.array([0, 0, 0, 1, 1]), np.column_stack([1 - stated, stated]))
+    graded = HeldOutProbabilities(np.array([0, 0, 0, 1, 1]), np.column_stack([1 - stated, stated]))
     bins = graded.reliability(1)
     np.testing.assert_allclose([bins.stated, bins.observed], [[0.03, 0.96], [0, 2 / 3]])
     assert bins.counts.tolist() == [2, 3]

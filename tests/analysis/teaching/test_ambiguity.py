@@ -7,19 +7,28 @@ from svm_desktop.analysis.teaching.ambiguity import (
     ambiguity,
     hatching,
 )
-from svm_desktop.solver.multiclass import Scheme
+from svm_desktop.solver import MulticlassStrategy
 
 
 def test_a_circle_of_votes_is_ambiguous():
     # The machines are B vs A, C vs A and C vs B.
     values = np.array([[9, -1, 1], [-1, 50, -1], [1, 1, 1], [-1, -1, 1]], dtype=float)
-    assert ambiguity(Scheme("ovo", 3), values).tolist() == [CONTESTED, CONTESTED, CLEAR, CLEAR]
+    assert ambiguity(MulticlassStrategy("ovo", 3), values).tolist() == [
+        CONTESTED,
+        CONTESTED,
+        CLEAR,
+        CLEAR,
+    ]
 
 
 def test_against_the_rest_none_or_several_may_claim():
     values = np.array([[-1, -2, -3], [1, -1, -1], [1, 2, -1]], dtype=float)
-    assert ambiguity(Scheme("ovr", 3), values).tolist() == [UNCLAIMED, CLEAR, CONTESTED]
-    assert ambiguity(Scheme("thrifty", 3), values[:, :2]).tolist() == [CLEAR, CLEAR, CONTESTED]
+    assert ambiguity(MulticlassStrategy("ovr", 3), values).tolist() == [UNCLAIMED, CLEAR, CONTESTED]
+    assert ambiguity(MulticlassStrategy("thrifty", 3), values[:, :2]).tolist() == [
+        CLEAR,
+        CLEAR,
+        CONTESTED,
+    ]
 
 
 def test_hatching_covers_the_mask_and_nothing_else():

@@ -8,10 +8,10 @@ from tests.analysis.teaching.cases import fitted, separable
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
-@pytest.mark.parametrize("scheme", ["ovo", "ovr", "thrifty"])
-def test_the_terms_come_largest_first_and_sum_to_f(kernel, scheme):
-    fit = fitted("penguins", kernel=kernel, multiclass=scheme)
-    values = fit.model.ensemble.values(fit.x)
+@pytest.mark.parametrize("strategy", ["ovo", "ovr", "thrifty"])
+def test_the_terms_come_largest_first_and_sum_to_f(kernel, strategy):
+    fit = fitted("penguins", kernel=kernel, multiclass=strategy)
+    values = fit.model.expansions.values(fit.x)
     for row in range(0, len(fit.x), 43):
         for machine in (None, 1):
             told = explain(fit.model, fit.x[row], machine)
@@ -33,11 +33,11 @@ def test_each_term_belongs_to_its_row():
 
 def test_with_several_classes_the_winners_closest_contest_is_explained():
     fit = fitted("iris")
-    ensemble = fit.model.ensemble
-    leads = ensemble.scheme.lead(ensemble.values(fit.x), fit.rows.predicted)
+    expansions = fit.model.expansions
+    leads = fit.model.strategy.lead(expansions.values(fit.x), fit.rows.predicted)
     for row in range(0, len(fit.x), 7):
         told = explain(fit.model, fit.x[row])
-        assert told.predicted in ensemble.scheme.sides[told.machine]
+        assert told.predicted in fit.model.strategy.sides[told.machine]
         assert abs(told.f) == pytest.approx(leads[row])
 
 

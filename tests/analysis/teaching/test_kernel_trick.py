@@ -7,7 +7,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 import svm_desktop as svm
 from svm_desktop.analysis.picture.planes import principal_plane
-from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.analysis.teaching.kernel_trick import (
     explicit_features,
     gaussian_series,
@@ -15,7 +15,7 @@ from svm_desktop.analysis.teaching.kernel_trick import (
     six_features,
     sorted_matrix,
 )
-from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver import Kernel
 
 U, V = np.array([5.0, -2.0]), np.array([3.0, -1.0])
 
@@ -59,11 +59,11 @@ def test_a_series_that_needs_too_many_terms_says_so_and_does_not_overflow():
 def test_the_map_is_the_kernel_on_a_plane_through_the_row(kernel):
     x = np.random.default_rng(1).normal(size=(40, 4))
     model = svm.fit(x, x[:, 0] > 0, kernel=kernel, gamma=0.3, scaling="none")
-    plane, grid = principal_plane(x)[0], Grid(-2, 3, -1, 2, 7, 4)
+    plane, grid = principal_plane(x)[0], PixelGrid(-2, 3, -1, 2, 7, 4)
     cells = np.stack(np.meshgrid(grid.xs, grid.ys), axis=-1).reshape(-1, 2)
     through = plane.encode(cells) + x[5] - plane.encode(plane.project(x[5]))
     expected = pairwise_kernels(x[[5]], through, kernel, filter_params=True, gamma=0.3)
-    found = kernel_map(model.ensemble, x[5], plane, grid)
+    found = kernel_map(model.expansions, x[5], plane, grid)
     assert found == pytest.approx(expected.reshape(4, 7), abs=1e-5)
 
 

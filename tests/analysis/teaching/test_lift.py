@@ -21,15 +21,17 @@ def test_the_explicit_map_with_a_linear_kernel_is_the_polynomial_kernel(shape):
     fresh = np.random.default_rng(0).uniform(-1.5, 1.5, (200, 2))
     expected = explicit.decision_function(lifted(fresh))
     assert implicit.decision_function(fresh) == pytest.approx(expected, abs=0.02)
-    assert cut_of(implicit.ensemble, 0).w == pytest.approx(explicit.ensemble.weights(0), abs=0.01)
+    assert cut_of(implicit.expansions, 0).w == pytest.approx(
+        explicit.expansions.weights(0), abs=0.01
+    )
 
 
 @pytest.mark.parametrize("gamma", [1, 0.3])
 def test_the_plane_gives_each_machines_own_values(gamma):
     x, y = points("blobs")
-    ensemble = svm.fit(x, y, gamma=gamma, **SQUARE).ensemble
-    for machine, f in enumerate(ensemble.values(x).T):
-        cut = cut_of(ensemble, machine)
+    expansions = svm.fit(x, y, gamma=gamma, **SQUARE).expansions
+    for machine, f in enumerate(expansions.values(x).T):
+        cut = cut_of(expansions, machine)
         assert cut.values(x) == pytest.approx(f, abs=1e-9)
         assert rising(x, 2.5, 1) @ cut.normal(2.5) + cut.b == pytest.approx(f, abs=1e-9)
 
@@ -39,7 +41,7 @@ def test_the_plane_gives_each_machines_own_values(gamma):
 def test_what_is_drawn_lies_on_its_level(shape, level):
     x, y = points(shape)
     model = svm.fit(x, y, gamma=1, **SQUARE)
-    cut = cut_of(model.ensemble, 0)
+    cut = cut_of(model.expansions, 0)
     curve, corners = np.concatenate(cut.curve(level, 2)), cut.outline(level, 2)
     assert model.decision_function(curve) == pytest.approx(level, abs=1e-8)
     assert len(corners) >= 3

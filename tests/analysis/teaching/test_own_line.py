@@ -57,14 +57,14 @@ def test_any_line_gets_its_least_cost_and_never_beats_the_model(soft, angle, off
         options={"xatol": 1e-10},
     ).fun
     assert score.cost == pytest.approx(least, rel=1e-5)
-    assert score.cost >= soft.model.ensemble.machines[0].dual
+    assert score.cost >= soft.model.expansions.machines[0].dual
 
 
 @pytest.mark.parametrize("c", [np.inf, 0.1])
 def test_the_models_own_line_scores_as_the_model(c):
     fit = separable(C=c)
-    problem, machine = problem_of(fit), fit.model.ensemble.machines[0]
-    w, b = fit.model.ensemble.weights(0), machine.intercept
+    problem, machine = problem_of(fit), fit.model.expansions.machines[0]
+    w, b = fit.model.expansions.weights(0), machine.intercept
     foot = -b * w / (w @ w)
     for score in (
         score_weights(problem, w, b),

@@ -5,8 +5,8 @@ import pytest
 from svm_desktop.analysis.teaching.support_only import machines_without_free, retrain_on_support
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project import edits
-from svm_desktop.project.fit import fit_project
 from svm_desktop.project.state import new_project
+from svm_desktop.results.fit import fit_project
 from tests.analysis.teaching.cases import fitted, separable
 
 
@@ -30,7 +30,9 @@ def test_the_support_vectors_alone_give_the_same_model(name, settings):
     result = retrained(fit)
     assert result.kept.tolist() == fit.model.support.tolist()
     assert len(result.kept) < len(fit.x)
-    change = np.abs(result.model.ensemble.values(fit.x) - fit.model.ensemble.values(fit.x)).max()
+    change = np.abs(
+        result.model.expansions.values(fit.x) - fit.model.expansions.values(fit.x)
+    ).max()
     assert change < 0.01
     assert result.f_change == pytest.approx(change, abs=1e-9)
     assert result.stayed and result.changed_predictions == 0

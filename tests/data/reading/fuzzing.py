@@ -20,7 +20,7 @@ from pathlib import Path
 import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.data.reading import Like, ReadOptions, import_table
+from svm_desktop.data.reading import ReadOptions, TrainingSchema, import_table
 from svm_desktop.data.roles import suggest_roles
 from tests.data.reading.saved_files import ARFF, any_table, as_saved, save_workbook
 
@@ -33,7 +33,9 @@ PIECES += [" ²٣１\u00a0\u2028".encode()]
 TABLE = pd.DataFrame({"x": [1.5, 2.5], "y": ["a", "b"], "kind": [0, 1]})
 OPTIONS = [{}] * 8 + [{"separator": mark} for mark in " ,;.0"]
 OPTIONS += [{"decimal": ","}, {"header_line": 2}, {"header_line": "none"}, {"encoding": "cp1252"}]
-OPTIONS += [{"like": Like(TABLE, "kind", ("x", "y"))}] * 2 + [{"types": {"kind": "number"}}]
+OPTIONS += [{"like": TrainingSchema(TABLE, "kind", ("x", "y"))}] * 2 + [
+    {"types": {"kind": "number"}}
+]
 OPTIONS += [{"keep_words": ("NA",)}]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.data.reading import Like, ReadOptions, import_table, import_text
+from svm_desktop.data.reading import ReadOptions, TrainingSchema, import_table, import_text
 from tests.real_data import real_file
 
 TRAINING = "kind,id,size,grade\nNA,p1,1.5,A\nEU,p2,2.5,1\nNA,p3,3.5,B\n"
@@ -11,13 +11,13 @@ TRAINING = "kind,id,size,grade\nNA,p1,1.5,A\nEU,p2,2.5,1\nNA,p3,3.5,B\n"
 
 def batch(text):
     table = import_text(TRAINING, ReadOptions(keep_words=("NA",))).frame
-    like = Like(table, "kind", ("size", "grade"))
+    like = TrainingSchema(table, "kind", ("size", "grade"))
     return import_text(text, ReadOptions(like=like)).frame.to_dict("list")
 
 
 def real_batch(training, test):
     table = import_table(real_file(training)).frame
-    like = Like(table, table.columns[-1], tuple(table.columns[:-1]))
+    like = TrainingSchema(table, table.columns[-1], tuple(table.columns[:-1]))
     return table, import_table(real_file(test), ReadOptions(like=like)).frame
 
 
@@ -67,6 +67,8 @@ def test_other_names_stay_so_that_the_missing_ones_can_be_named():
 
 def test_a_libsvm_batch_may_be_wider_or_have_no_label():
     table = import_text("1 1:1 2:1\n-1 2:3\n").frame
-    imported = import_text("1:5 3:7\n", ReadOptions(like=Like(table, "label", ("x1", "x2"))))
+    imported = import_text(
+        "1:5 3:7\n", ReadOptions(like=TrainingSchema(table, "label", ("x1", "x2")))
+    )
     assert imported.frame.to_dict("list") == {"x1": [5], "x2": [0], "x3": [7]}
     assert "“x3”" in imported.notes[0]

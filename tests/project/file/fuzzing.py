@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
-from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.analysis.prediction import predict_rows
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.project.file import load_project, save_project
-from svm_desktop.project.fit import finished_fit, fit_project
-from svm_desktop.project.scene import build_scene
 from svm_desktop.project.view import first_view, fitted_view
+from svm_desktop.results.fit import finished_fit, fit_project
+from svm_desktop.results.scene import build_scene
 from tests.project.file.examples import full_contents, pack, unpack
 
 MEMORY_ALLOWED = 2**30
@@ -76,7 +76,7 @@ def use(contents, path):
             fit = finished_fit(project, project.dataset(), contents.model)
             predict_rows(contents.model, project.table, project.table[project.roles.label])
             if scene := build_scene(fit, view):
-                scene.surface(Grid(*(view.ranges or (0, 1, 0, 1)), 8, 6))
+                scene.surface(PixelGrid(*(view.ranges or (0, 1, 0, 1)), 8, 6))
             fit_project(project, fit)  # The first edit starts from the saved solution.
 
 

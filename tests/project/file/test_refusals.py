@@ -70,8 +70,8 @@ def test_a_newer_file_asks_for_an_update(saved):
 
 def test_damage_is_located(saved):
     document, block = unpack(saved)
-    document["model"]["ensemble"]["machines"][1]["intercept"] = "nan"
-    with pytest.raises(InputError, match=r"\(at model.ensemble.machines.1.intercept\)"):
+    document["model"]["expansions"]["machines"][1]["intercept"] = "nan"
+    with pytest.raises(InputError, match=r"\(at model.expansions.machines.1.intercept\)"):
         load_project(pack(saved, document, block))
 
 

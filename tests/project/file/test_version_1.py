@@ -58,7 +58,7 @@ def test_saving_it_again_loses_nothing(tmp_path):
 def test_the_manual_is_enough_to_predict_without_the_app():
     document, block = unpack(PATH)
     model, rows = document["model"], sample_table("penguins").dropna()
-    learned, ensemble = model["preprocessor"], model["ensemble"]
+    learned, expansions = model["preprocessor"], model["ensemble"]
 
     def array(entry):
         kind = np.dtype(entry["type"]).newbyteorder("<")
@@ -71,10 +71,10 @@ def test_the_manual_is_enough_to_predict_without_the_app():
     parts = [(rows[numeric] - array(learned["centre"])) * array(learned["factor"])]
     for name, category in zip(text, learned["categories"], strict=True):
         parts += [rows[name] == word for word in category["words"]]
-    squares = ((np.column_stack(parts)[:, None] - array(ensemble["vectors"])) ** 2).sum(axis=2)
-    kernel, votes = np.exp(-ensemble["kernel"]["gamma"] * squares), np.zeros((len(rows), 3))
-    for (low, high), machine in zip(combinations(range(3), 2), ensemble["machines"], strict=True):
-        own = np.searchsorted(array(ensemble["support"]), array(machine["support"]))
+    squares = ((np.column_stack(parts)[:, None] - array(expansions["vectors"])) ** 2).sum(axis=2)
+    kernel, votes = np.exp(-expansions["kernel"]["gamma"] * squares), np.zeros((len(rows), 3))
+    for (low, high), machine in zip(combinations(range(3), 2), expansions["machines"], strict=True):
+        own = np.searchsorted(array(expansions["support"]), array(machine["support"]))
         f = kernel[:, own] @ array(machine["coef"]) + machine["intercept"]
         votes[np.arange(len(rows)), np.where(f > 0, high, low)] += 1
     unaided = np.array(model["classes"])[votes.argmax(axis=1)]

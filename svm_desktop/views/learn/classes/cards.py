@@ -10,14 +10,15 @@ from PySide6.QtCore import QLineF
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QRadioButton
 
-from svm_desktop.analysis.picture.rows import Role, class_signs, single_machine, support_roles
-from svm_desktop.analysis.picture.surface import Grid, Shading, Surface, plane_surface
+from svm_desktop.analysis.picture.rows import Role, support_roles
+from svm_desktop.analysis.picture.surface import PixelGrid, Shading, Surface, plane_surface
 from svm_desktop.analysis.teaching.ambiguity import CONTESTED, UNCLAIMED, ambiguity, hatching
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_percent
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scene import Scene
+from svm_desktop.solver import MulticlassStrategy
 from svm_desktop.views.canvas.frame import Layer
 from svm_desktop.views.learn.linked_maps import Card, Subject
 from svm_desktop.views.theme import Appearance, mix
@@ -43,9 +44,9 @@ class Hatch(Layer):
 class SchemeCard(Card):
     """`shares` are the contested and the unclaimed share of the view, once it is drawn."""
 
-    def __init__(self, appearance: Appearance, scheme: str, use: Callable[[], object]) -> None:
+    def __init__(self, appearance: Appearance, strategy: str, use: Callable[[], object]) -> None:
         super().__init__(appearance)
-        self.scheme = scheme
+        self.strategy = strategy
         self.shares: tuple[float, float] | None = None
         self.hatch = Hatch(self.map.frame, appearance, -35)
         self.share, self.cause, self.score = OneLine(), OneLine(muted=True), OneLine()
@@ -74,7 +75,7 @@ class SchemeCard(Card):
             self.shares = contested, unclaimed
             self.hatch.strokes = surface.grid.place(hatching(surface.shade > 0, _HATCH_PIXELS))
             self.share.say(f"{format_percent(contested + unclaimed)} of the view is ambiguous")
-            cause = _CAUSES[self.scheme].format(
+            cause = _CAUSES[self.strategy].format(
                 contested=format_percent(contested), unclaimed=format_percent(unclaimed)
             )
             self.cause.say(f"Hatched: {cause}")
@@ -97,7 +98,7 @@ def scheme_subject(shown: Scene, fit: Fit) -> Subject:
     view = replace(shown.view, layers=frozenset({"boundary", "errors", "legend"}))
     roles = fit.rows.role
     scene = replace(shown, fit=fit, view=view, machine=None, rows=fit.rows, roles=roles)
-    shading = Shading(lambda values, _: ambiguity(fit.model.ensemble.scheme, values))
+    shading = Shading(lambda values, _: ambiguity(fit.model.strategy, values))
     return Subject((shown, fit), scene, lambda grid, step: scene.surface(grid, shading, step))
 
 
@@ -105,14 +106,14 @@ def machine_subject(shown: Scene, fit: Fit, machine: int) -> Subject:
     """The machine's own two sides; "the rest" is grey."""
     view = replace(shown.view, layers=frozenset({"boundary", "margins", "support", "legend"}))
     roles = support_roles(fit.model, len(fit.x), machine)
-    ensemble = fit.model.ensemble
-    positive, negative = ensemble.scheme.sides[machine]
-    roles[class_signs(ensemble.scheme)[fit.dataset.codes, machine] == 0] = Role.UNUSED
+    expansions, pair = fit.model.expansions, MulticlassStrategy("ovo", 2)
+    positive, negative = fit.model.strategy.sides[machine]
+    roles[fit.model.strategy.signs[fit.dataset.codes, machine] == 0] = Role.UNUSED
     scene = replace(shown, fit=fit, view=view, machine=machine, rows=None, roles=roles)
 
-    def draw(grid: Grid, progress: Progress) -> Surface:
+    def draw(grid: PixelGrid, progress: Progress) -> Surface:
         assert shown.plane is not None
-        own = plane_surface(single_machine(ensemble, machine), shown.plane, grid, 0, None, progress)
+        own = plane_surface(expansions.only(machine), pair, shown.plane, grid, 0, None, progress)
         sides = np.array([-1 if negative is None else negative, positive])
         return replace(own, classes=sides[own.classes])
 

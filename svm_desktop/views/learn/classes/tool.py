@@ -12,10 +12,10 @@ from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.project import edits
-from svm_desktop.project.fit import Fit, fit_project
-from svm_desktop.project.scene import Scene
-from svm_desktop.project.scoring import score_settings
 from svm_desktop.project.starters import generated_project
+from svm_desktop.results.fit import Fit, fit_project
+from svm_desktop.results.scene import Scene
+from svm_desktop.results.scoring import score_settings
 from svm_desktop.views.learn.classes.cards import (
     MachineCard,
     SchemeCard,
@@ -70,8 +70,8 @@ class ClassesTool(PlaneTool):
         "ovr_unclaimed": "The share of the view that no machine of one against the rest claims.",
         "ovr_contested": "The share of the view that several of them claim.",
         **{
-            f"{scheme}_{fact}": f"{text} of “{title}”."
-            for scheme, title in SCHEMES.items()
+            f"{strategy}_{fact}": f"{text} of “{title}”."
+            for strategy, title in SCHEMES.items()
             for fact, text in _SCHEME_FACTS.items()
         },
     }
@@ -89,13 +89,13 @@ class ClassesTool(PlaneTool):
         self._scores = {name: Derived[HeldOut](workspace, "Scoring") for name in SCHEMES}
         self._derived: list[Derived[Any]] = [*self._fits.values(), *self._scores.values()]
         self.tabs, self.note = PartTabs(_PARTS), plain_label(muted=True, wrap=True)
-        self.scheme = Choice("Scheme", CHOICES["multiclass"].help, SCHEMES.items(), letters=16)
+        self.strategy = Choice("Scheme", CHOICES["multiclass"].help, SCHEMES.items(), letters=16)
         self.page = Choice("Machines shown", "Six machines fit on the page at a time.", letters=10)
         self.last = Choice("Last class", "In the M − 1 form it gets whatever no machine claims.")
         self._stack = QStackedWidget()
         self._stack.addWidget(self.schemes)
         self._stack.addWidget(self.machines)
-        self.scheme.chosen.connect(partial(self._set, "multiclass"))
+        self.strategy.chosen.connect(partial(self._set, "multiclass"))
         self.last.chosen.connect(partial(self._set, "last_class"))
         for signal in (
             self.tabs.currentChanged,
@@ -106,7 +106,7 @@ class ClassesTool(PlaneTool):
             signal.connect(self.ask_refresh)
         bar = QHBoxLayout()
         bar.addWidget(self.tabs, 1)
-        for part in (self.scheme, self.page, plain_label("Last class of M − 1"), self.last):
+        for part in (self.strategy, self.page, plain_label("Last class of M − 1"), self.last):
             bar.addWidget(part)
         return stacked(bar, self._stack, self.note, growing=self._stack)
 
@@ -141,13 +141,13 @@ class ClassesTool(PlaneTool):
     def refresh(self) -> None:
         part, shown = self.tabs.part, self.current_plane()
         self._stack.setCurrentIndex(self.tabs.currentIndex())
-        self.scheme.setVisible(part == "machines")
+        self.strategy.setVisible(part == "machines")
         self.page.setVisible(part == "machines" and self.page.count() > 1)
-        scheme = self.trainer.target.settings.multiclass
-        self.scheme.set_value(scheme)
-        self.report({"part": part, "scheme": scheme})
+        strategy = self.trainer.target.settings.multiclass
+        self.strategy.set_value(strategy)
+        self.report({"part": part, "scheme": strategy})
         for name, card in self.cards.items():
-            card.use.setChecked(name == scheme)
+            card.use.setChecked(name == strategy)
             self._show_scheme(card, shown)
         if shown is None:
             for machine in self.machines.shown:
@@ -179,20 +179,20 @@ class ClassesTool(PlaneTool):
         self.workspace.edit("Change how classes combine", change)
         self.refresh()
 
-    def _fit_of(self, scheme: str, shown: Scene | None) -> Fit | None:
-        derived = self._fits[scheme]
+    def _fit_of(self, strategy: str, shown: Scene | None) -> Fit | None:
+        derived = self._fits[strategy]
         if shown is None:
             derived.rest()
             return None
         current = shown.fit
-        last = current.project.settings.last_class if scheme == "thrifty" else None
-        settings = replace(current.project.settings, multiclass=scheme, last_class=last)
+        last = current.project.settings.last_class if strategy == "thrifty" else None
+        settings = replace(current.project.settings, multiclass=strategy, last_class=last)
         project = replace(current.project, settings=settings)
         derived.want((current.dataset, settings), partial(fit_project, project, current))
         return derived.value
 
     def _show_scheme(self, card: SchemeCard, shown: Scene | None) -> None:
-        name, scores = card.scheme, self._scores[card.scheme]
+        name, scores = card.strategy, self._scores[card.strategy]
         fit = self._fit_of(name, shown)
         facts: dict[str, FactValue | None] = dict.fromkeys(_SCHEME_FACTS)
         if name == "ovr":
@@ -207,7 +207,7 @@ class ClassesTool(PlaneTool):
             project = shown.fit.project
             graded = replace(fit, project=replace(project, settings=fit.project.settings))
             scores.want((fit, project.validation, project.test), partial(score_settings, graded))
-            facts["machines"] = count = len(fit.model.ensemble.machines)
+            facts["machines"] = count = len(fit.model.expansions.machines)
             stalled = "" if fit.model.converged else ", not converged"
             card.name(SCHEMES[name], counted(count, "machine") + stalled)
             subject = scheme_subject(shown, fit)
@@ -226,7 +226,7 @@ class ClassesTool(PlaneTool):
 
     def _show_machines(self, shown: Scene) -> None:
         model = shown.fit.model
-        count = len(model.ensemble.machines)
+        count = len(model.expansions.machines)
         self.page.set_options(
             (start, f"{start + 1}–{min(start + _PER_PAGE, count)} of {count}")
             for start in range(0, count, _PER_PAGE)
@@ -240,6 +240,6 @@ class ClassesTool(PlaneTool):
             card.name("Together", SCHEMES[model.settings.multiclass])
             self.machines.show_subject(card, scheme_subject(shown, shown.fit))
         for card, machine in zip(cards, machines, strict=True):
-            vectors = len(model.ensemble.machines[machine].support)
+            vectors = len(model.expansions.machines[machine].support)
             card.name(model.machine_name(machine), counted(vectors, "support vector"))
             self.machines.show_subject(card, machine_subject(shown, shown.fit, machine))

@@ -14,8 +14,8 @@ from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.analysis.teaching.rival_surface import carried_over, rival_surface
 from svm_desktop.contracts.wording import counted, format_percent
-from svm_desktop.project.contenders import Contender
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.comparison import ComparedModel
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.learn.compare.charts import SHORT_NAMES
 from svm_desktop.views.learn.linked_maps import Card, Subject
 from svm_desktop.views.theme import Appearance
@@ -30,7 +30,7 @@ class ModelCard(Card):
         for row, label in enumerate((self.held_out, self.training)):
             self.header.addWidget(label, row, 1, Qt.AlignmentFlag.AlignRight)
 
-    def show_scores(self, contender: Contender | None, optimistic: bool) -> None:
+    def show_scores(self, contender: ComparedModel | None, optimistic: bool) -> None:
         if contender is None:
             self.held_out.setText("–")
             self.training.setText("")
@@ -42,7 +42,7 @@ class ModelCard(Card):
         self.training.setText(training if converged else "not converged")
 
 
-def contender_subject(shown: Scene, contender: Contender) -> Subject:
+def contender_subject(shown: Scene, contender: ComparedModel) -> Subject:
     model, fit = contender.model, shown.fit
     assert shown.plane is not None and fit.rows is not None
     roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
@@ -53,10 +53,10 @@ def contender_subject(shown: Scene, contender: Contender) -> Subject:
 
 def standing(scores: Mapping[str, HeldOut]) -> str:
     """The best two, by a sign test on the rows that only one of them gets right."""
-    exam = next(iter(scores.values())).exam
-    method = f"All are scored by {exam.title}, on the same rows."
+    plan = next(iter(scores.values())).plan
+    method = f"All are scored by {plan.title}, on the same rows."
     if len(scores) == 1:
-        return f"Scored by {exam.title}. Pin this model, then change a setting."
+        return f"Scored by {plan.title}. Pin this model, then change a setting."
     first, second = sorted(scores, key=lambda name: -scores[name].accuracy)[:2]
     lead = _right_by_unit(scores[first]) - _right_by_unit(scores[second])
     names = SHORT_NAMES[first], SHORT_NAMES[second]
@@ -64,7 +64,7 @@ def standing(scores: Mapping[str, HeldOut]) -> str:
         return f"{names[0]} and {names[1]} are level. {method}"
     wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
     sure = wins > losses and 2 * bdtr(losses, wins + losses, 0.5) < 0.05
-    unit = "row" if exam.graded.groups is None else "group"
+    unit = "row" if plan.graded.groups is None else "group"
     return (
         f"{names[0]} beats {names[1]} on {counted(wins, unit)} and loses on {losses:,}: "
         f"{'more than' if sure else 'no more than'} chance would explain. {method}"
@@ -73,6 +73,6 @@ def standing(scores: Mapping[str, HeldOut]) -> str:
 
 def _right_by_unit(held_out: HeldOut) -> np.ndarray:
     """Replicates, and repeats of a row, are no independent evidence, so each counts once."""
-    groups = held_out.exam.graded.groups
+    groups = held_out.plan.graded.groups
     units = held_out.rows if groups is None else groups[held_out.rows]
     return np.bincount(units, held_out.predicted == held_out.codes)

@@ -9,8 +9,14 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
 from svm_desktop.analysis.baselines import BASELINES
 from svm_desktop.analysis.teaching.learning_curve import LearningCurve
-from svm_desktop.project.contenders import Contender, Entry, contend, curve_of, entry_of
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.comparison import (
+    ComparedModel,
+    ModelSpec,
+    compare_model,
+    curve_of,
+    spec_of,
+)
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.learn.compare.cards import ModelCard, contender_subject, standing
 from svm_desktop.views.learn.compare.charts import SHORT_NAMES, CurveChart, FoldChart
 from svm_desktop.views.learn.controls import as_flag, check_box, push_button, stacked
@@ -64,7 +70,9 @@ class CompareTool(PlaneTool):
         self.maps = LinkedMaps(workspace, list(self.cards.values()))
         self.folds, self.curves = FoldChart(appearance), CurveChart(appearance)
         self.note = plain_label(wrap=True)
-        self._results = {name: Derived[Contender](workspace, "Comparing") for name in self.cards}
+        self._results = {
+            name: Derived[ComparedModel](workspace, "Comparing") for name in self.cards
+        }
         self._curves = {
             name: Derived[LearningCurve](workspace, "Drawing the learning curve")
             for name in self.cards
@@ -160,21 +168,21 @@ class CompareTool(PlaneTool):
     def set_option(self, name: str, value: Any) -> None:
         wanted = as_flag(name, value)
         if name == "pinned":
-            self.workspace.document.extras[_PIN] = entry_of(self.trainer.target) if wanted else None
+            self.workspace.document.extras[_PIN] = spec_of(self.trainer.target) if wanted else None
         else:
             self.boxes[name].setChecked(wanted)
         self.refresh()
 
-    def _entries(self) -> dict[str, Entry]:
+    def _entries(self) -> dict[str, ModelSpec]:
         project, pinned = self.trainer.target, self.workspace.document.extras.get(_PIN)
         ticked = [name for name, box in self.boxes.items() if box.isChecked()]
         return {
-            "current": entry_of(project),
+            "current": spec_of(project),
             **({} if pinned is None else {"pinned": pinned}),
-            **{name: entry_of(project, name) for name in ticked},
+            **{name: spec_of(project, name) for name in ticked},
         }
 
-    def _is_optimistic(self, entry: Entry) -> bool:
+    def _is_optimistic(self, entry: ModelSpec) -> bool:
         return entry.tuned and self.trainer.target.test is None
 
     def _arrange(self, cards: list[ModelCard]) -> None:
@@ -187,7 +195,7 @@ class CompareTool(PlaneTool):
         self._body.setStretch(0, 13 if square else 11)
         self._body.setStretch(1, 7)
 
-    def _follow(self, name: str, entry: Entry | None, shown: Scene | None) -> None:
+    def _follow(self, name: str, entry: ModelSpec | None, shown: Scene | None) -> None:
         """While only the settings change, the other models stay as they are."""
         result, curve = self._results[name], self._curves[name]
         project, last = self.trainer.target, self.trainer.fit
@@ -195,7 +203,7 @@ class CompareTool(PlaneTool):
         if entry is not None and shown is not None:
             fit = shown.fit
             key = (entry, fit.dataset, project.validation, project.test, project.settings.seed)
-            result.want(key, partial(contend, entry, fit))
+            result.want(key, partial(compare_model, entry, fit))
             if result.value is None:
                 curve.rest()
             else:
@@ -212,7 +220,7 @@ class CompareTool(PlaneTool):
             }
         )
 
-    def _show_card(self, name: str, entries: dict[str, Entry], shown: Scene | None) -> None:
+    def _show_card(self, name: str, entries: dict[str, ModelSpec], shown: Scene | None) -> None:
         card, entry, result = self.cards[name], entries[name], self._results[name]
         other = entries.get("pinned" if name == "current" else "current")
         card.name(_TITLES[name], _BASELINE_KINDS.get(name) or entry.summary(other))

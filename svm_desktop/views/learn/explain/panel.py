@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from svm_desktop.analysis.teaching.explanation import Explanation, InterceptVotes
 from svm_desktop.contracts.wording import counted, format_value
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.learn.controls import Verdict, stacked
 from svm_desktop.views.learn.explain.term_table import TermTable, signed
 from svm_desktop.views.theme import Appearance
@@ -60,7 +60,7 @@ class ExplainPanel:
         label = format_value(model.classes[told.predicted])
         self.verdict.say(f"{subject} → {label}", _standing(fit, told), warning=told.inside_margin)
         facts = []
-        sides = model.ensemble.scheme.sides[told.machine]
+        sides = model.strategy.sides[told.machine]
         for code, own in zip(sides, (told.coef > 0, told.coef < 0), strict=True):
             name = "the rest" if code is None else format_value(model.classes[code])
             tip = f"Σ αyK over the {counted(int(own.sum()), 'support vector')} of {name}."

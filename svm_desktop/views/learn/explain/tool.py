@@ -19,7 +19,7 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_number, format_value
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import as_array
 from svm_desktop.views.canvas.framing import axes_of
 from svm_desktop.views.learn.controls import as_place

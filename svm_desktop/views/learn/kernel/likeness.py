@@ -10,13 +10,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.analysis.picture.planes import spread_rows
-from svm_desktop.analysis.picture.surface import Grid, Surface
+from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.analysis.teaching.kernel_trick import SortedMatrix, kernel_map
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.wording import format_number, format_value
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_array
 from svm_desktop.views.canvas.legend import ColourBar, Legend
 from svm_desktop.views.canvas.maps import Colouring, MapStyle, Scale
@@ -54,9 +54,9 @@ class KernelMap(MapStyle):
         at = scene.fit.project.positions(np.array([self.row]))[0]
         if scene.plane is None or at < 0:
             return super().colour(scene, surface, theme)
-        ensemble = scene.fit.model.ensemble
-        values = kernel_map(ensemble, scene.fit.x[at], scene.plane, surface.grid)
-        gaussian = ensemble.kernel.form.radial
+        expansions = scene.fit.model.expansions
+        values = kernel_map(expansions, scene.fit.x[at], scene.plane, surface.grid)
+        gaussian = expansions.kernel.form.radial
         scale = _scale(f"K(row {self.row + 1}, ·)", values[::4, ::4], gaussian, theme, 0.6)
         return Colouring(scale.paint(values), scale)
 
@@ -68,7 +68,7 @@ class AroundRow:
         self.widget = stacked(self.chart, self.verdict, growing=self.chart)
 
     def show(self, fit: Fit, at: int) -> dict[str, FactValue | None]:
-        kernel, number = fit.model.ensemble.kernel, int(fit.project.ids[at]) + 1
+        kernel, number = fit.model.expansions.kernel, int(fit.project.ids[at]) + 1
         rows = np.union1d(spread_rows(len(fit.x), _MOST_CHARTED), [at])
         values = kernel.matrix(fit.x[[at]], fit.x[rows])[0]
         distances = np.linalg.norm(fit.x[rows] - fit.x[at], axis=1)
@@ -148,12 +148,12 @@ class MatrixPlot(Plot):
     def _colour(self) -> None:
         if self.shown is not None:
             fit, matrix = self.shown
-            gaussian = fit.model.ensemble.kernel.form.radial
+            gaussian = fit.model.expansions.kernel.form.radial
             scale = _scale("K(u, v)", matrix.values, gaussian, self.appearance.theme, 1.0)
             # Few rows are repeated into blocks, since an enlarged map is smoothed.
             repeats = max(900 // len(matrix.rows), 1)
             pixels = scale.paint(matrix.values[::-1]).repeat(repeats, 0).repeat(repeats, 1)
-            self._cells.show_map(Grid(0, 1, 0, 1, *pixels.shape), pixels)
+            self._cells.show_map(PixelGrid(0, 1, 0, 1, *pixels.shape), pixels)
             self.bar.show_scale(scale)
 
     def _click(self, event: Any) -> None:

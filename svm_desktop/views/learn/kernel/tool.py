@@ -18,8 +18,8 @@ from svm_desktop.analysis.teaching.kernel_trick import (
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.parameters import Number
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import as_array
 from svm_desktop.views.learn.controls import as_number, as_place, stacked
 from svm_desktop.views.learn.kernel.growth import SIZES, Growth
@@ -134,7 +134,7 @@ class KernelTool(PlaneTool):
                 self._show_map(scene)
             elif part == "matrix" and self._is_new("matrix", scene.fit):
                 fit = scene.fit
-                inputs = (fit.model.ensemble.kernel, fit.x, fit.dataset.codes)
+                inputs = (fit.model.expansions.kernel, fit.x, fit.dataset.codes)
                 self._slot.start(lambda _: (fit, sorted_matrix(*inputs)), "", _PATIENCE)
         self._show_arithmetic()
         self.report({"part": part, "picks": self._picks})
@@ -171,7 +171,7 @@ class KernelTool(PlaneTool):
 
     def _show_arithmetic(self) -> None:
         points, numbers, fit = self.fields.points, self._numbers, self.trainer.fit
-        gamma = numbers.get("gamma") or (1.0 if fit is None else fit.model.ensemble.kernel.gamma)
+        gamma = numbers.get("gamma") or (1.0 if fit is None else fit.model.expansions.kernel.gamma)
         sizes, terms = (int(numbers["features"]), int(numbers["degree"])), int(numbers["terms"])
         if self._is_new("routes", points.tolist()):
             self.report(dict(zip(("u1", "u2", "v1", "v2"), points.ravel().tolist(), strict=True)))

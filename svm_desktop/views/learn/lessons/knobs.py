@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from svm_desktop.contracts.parameters import CHOICES, NUMBERS
+from svm_desktop.lessons.reader import CONTROLS
 from svm_desktop.project import edits
-from svm_desktop.project.lesson.reader import CONTROLS
 from svm_desktop.views.evaluate.probability_switch import ProbabilitySwitch
 from svm_desktop.views.panels.parameter_row import ParameterRow
 from svm_desktop.views.shell.shell import Shell
@@ -55,7 +55,7 @@ class Knobs(QWidget):
         for name, knob in self._knobs.items():
             value = getattr(settings, name)
             if isinstance(knob, ParameterRow):
-                from_data = fit.model.ensemble.kernel.gamma if fit else None
+                from_data = fit.model.expansions.kernel.gamma if fit else None
                 knob.show_value(from_data if value == "scale" else value)
             elif isinstance(knob, Choice):
                 knob.set_value(value)

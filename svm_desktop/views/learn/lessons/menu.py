@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.project.lesson.reader import SUFFIX, bundled_lessons, read_heading
+from svm_desktop.lessons.reader import SUFFIX, bundled_lessons, read_heading
 from svm_desktop.views.learn.lessons.player import Player
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.text import menu_text

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from svm_desktop.project.lesson.language import Figures, format_figure, to_html
-from svm_desktop.project.lesson.reader import Lesson, Step
+from svm_desktop.lessons.language import Figures, format_figure, to_html
+from svm_desktop.lessons.reader import Lesson, Step
 from svm_desktop.views.learn.controls import IconButton, push_button, stacked
 from svm_desktop.views.learn.lessons.knobs import Knobs
 from svm_desktop.views.shell.shell import Shell

@@ -10,9 +10,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from svm_desktop.contracts.errors import InputError, NotSeparableError
-from svm_desktop.project.lesson.figures import Moment
-from svm_desktop.project.lesson.language import Value
-from svm_desktop.project.lesson.reader import Lesson, Step, bundled_lessons, read_lesson
+from svm_desktop.lessons.figures import Moment
+from svm_desktop.lessons.language import Value
+from svm_desktop.lessons.reader import Lesson, Step, bundled_lessons, read_lesson
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.lessons.panel import LessonPanel

@@ -16,10 +16,10 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Number
 from svm_desktop.contracts.wording import counted, format_number
 from svm_desktop.project import edits
-from svm_desktop.project.scene import Scene
 from svm_desktop.project.starters import generated_project
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import numeric_features
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.legend import legend_entries
 from svm_desktop.views.canvas.marks import marks_for
 from svm_desktop.views.learn.controls import (
@@ -165,18 +165,18 @@ class LiftTool(Tool):
 
     def _can_lift(self, scene: Scene) -> bool:
         """The canvas may still show the model from before the kernel was changed."""
-        kernel = scene.fit.model.ensemble.kernel
+        kernel = scene.fit.model.expansions.kernel
         square = (kernel.name, kernel.degree, kernel.coef0) == ("poly", 2, 0)
         return square and scene.machine is not None and scene.fit.x.shape[1] == 2
 
     def _lift(self, scene: Scene) -> None:
         fit, machine = scene.fit, scene.machine or 0
-        cut, rows = cut_of(fit.model.ensemble, machine), spread_rows(len(fit.x), _MOST_DRAWN)
+        cut, rows = cut_of(fit.model.expansions, machine), spread_rows(len(fit.x), _MOST_DRAWN)
         marks = marks_for(fit.project, scene.view, scene)
         reach = float(np.hypot(*fit.x[rows].T).max()) * 1.02 or 1.0
         self.layer.lifted = Lifted(marks, rows, fit.x[rows], cut, reach)
         self.view.key.show_entries(legend_entries(fit.project, marks, scene.view.layers, False))
-        positive, negative = fit.model.ensemble.scheme.sides[machine]
+        positive, negative = fit.model.strategy.sides[machine]
         codes = fit.dataset.codes
         taught = codes >= 0 if negative is None else np.isin(codes, (positive, negative))
         errors = int(((cut.values(fit.x) > 0) != (codes == positive))[taught].sum())

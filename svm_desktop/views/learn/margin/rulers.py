@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_desktop.analysis.picture.geometry import linear_form, unit_step
-from svm_desktop.analysis.picture.rows import class_signs
 from svm_desktop.contracts.wording import format_number
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.learn.margin.overlay import Ruler
 
 
@@ -32,7 +31,7 @@ def measure(scene: Scene, row: int | None, with_origin: bool) -> Measures:
         return Measures()
     norm, b = (
         float(np.hypot(*(step * plane.scales))) ** -1,
-        model.ensemble.machines[machine].intercept,
+        model.expansions.machines[machine].intercept,
     )
     rulers = []
     if with_origin:
@@ -45,6 +44,6 @@ def measure(scene: Scene, row: int | None, with_origin: bool) -> Measures:
     text = f"|f|/‖w‖ = {format_number(abs(f) / norm, 3)}"
     rulers.append(Ruler("distance", at, at - f * step, text))
     if slack > 0:
-        side = class_signs(model.ensemble.scheme)[scene.fit.dataset.codes[row], machine]
+        side = model.strategy.signs[scene.fit.dataset.codes[row], machine]
         rulers.append(Ruler("slack", at, at + (side - f) * step, f"ξ = {format_number(slack, 3)}"))
     return Measures(abs(b) / norm, abs(f) / norm, None if np.isnan(slack) else slack, tuple(rulers))

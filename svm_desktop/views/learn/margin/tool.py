@@ -14,8 +14,8 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted
 from svm_desktop.project import edits
-from svm_desktop.project.scene import Scene
 from svm_desktop.project.view import numeric_features
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.learn.controls import as_flag, as_place
 from svm_desktop.views.learn.margin.overlay import Band, BandLayer, Handle, RulerLayer
 from svm_desktop.views.learn.margin.panel import MarginPanel
@@ -205,9 +205,9 @@ class MarginTool(Tool):
         self._axes = axes
         problem = machine_problem(fit.model, fit.dataset, fit.x, machine)
         own = score_line(problem, *plane.encode(self.ends))
-        ensemble = fit.model.ensemble
+        expansions = fit.model.expansions
         best = score_weights(
-            problem, ensemble.weights(machine), ensemble.machines[machine].intercept
+            problem, expansions.weights(machine), expansions.machines[machine].intercept
         )
         normal = ((self.ends[1] - self.ends[0]) * plane.scales)[::-1] * [1, -1]
         unit = normal / np.hypot(*normal) / plane.scales

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.solver.textbook import Step
+from svm_desktop.solver import SmoStep
 from svm_desktop.views.canvas.frame import Frame, Layer, StillFrame, as_array, as_polygon
 from svm_desktop.views.canvas.geometry_layer import draw_arrow
 from svm_desktop.views.canvas.labels import draw_label
@@ -67,11 +67,11 @@ class BoxChart(_DrawnChart):
             "The arrow is their move. A hollow dot is the best point of the line, outside the box."
         )
         super().__init__("The pair in its box", tip, appearance)
-        self.step: Step | None = None
+        self.step: SmoStep | None = None
         self.set_titles("α of row i", "α of row j")
         self.frame.setAspectLocked(True)
 
-    def show_step(self, step: Step | None) -> None:
+    def show_step(self, step: SmoStep | None) -> None:
         self.step = step
         if step is not None:
             # With a large C the whole box would leave the move too small to see.
@@ -221,5 +221,5 @@ def _highlight(theme: Theme) -> QColor:
     return mix(theme.paper, HIGHLIGHTER, 0.3 if theme.dark else 0.5)
 
 
-def was_clipped(step: Step) -> bool:
+def was_clipped(step: SmoStep) -> bool:
     return not np.allclose(step.after, step.unclipped, rtol=1e-9, atol=0)

@@ -16,7 +16,7 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_number
-from svm_desktop.project.scene import Scene
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon
 from svm_desktop.views.canvas.labels import draw_label
 from svm_desktop.views.learn.controls import check_box, push_button

@@ -12,8 +12,8 @@ from svm_desktop.analysis.teaching.playback import MOST_ROWS, Recording, record
 from svm_desktop.analysis.teaching.problem import machine_problem
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.project.fit import Fit, finished_fit
-from svm_desktop.project.scene import shown_machine
+from svm_desktop.results.fit import Fit, finished_fit
+from svm_desktop.results.scene import shown_machine
 from svm_desktop.views.learn.controls import as_flag, as_number
 from svm_desktop.views.learn.offers import subset_offer
 from svm_desktop.views.learn.playback.panel import PlaybackPanel
@@ -170,7 +170,7 @@ class PlaybackTool(Tool):
 
         def work(progress: Progress) -> Recording:
             problem = machine_problem(fit.model, fit.dataset, fit.x, machine)
-            return record(problem, fit.model.ensemble.kernel, progress)
+            return record(problem, fit.model.expansions.kernel, progress)
 
         self._recorder.start(work, "Recording SMO")
 
@@ -189,7 +189,7 @@ class PlaybackTool(Tool):
         self.panel.show_curves(recording)
         self.transport.go_to(self._wanted_step)
         self.recording = recording
-        self.race.against(recording, fit.model.ensemble.machines[machine].dual)
+        self.race.against(recording, fit.model.expansions.machines[machine].dual)
         self._show_step()
 
     def _show_curves(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
-from svm_desktop.project.fit import Fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import Layer, as_polygon
 from svm_desktop.views.learn.spotlight import HIGHLIGHTER

@@ -16,8 +16,8 @@ from svm_desktop.analysis.teaching.support_only import (
 )
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import counted, format_number
-from svm_desktop.project.fit import Fit, finished_fit
-from svm_desktop.project.scene import shown_machine
+from svm_desktop.results.fit import Fit, finished_fit
+from svm_desktop.results.scene import shown_machine
 from svm_desktop.views.learn.comparison_table import ComparisonTable
 from svm_desktop.views.learn.controls import Verdict, as_flag, push_button, stacked
 from svm_desktop.views.learn.support.overlay import FormerBoundary
@@ -179,7 +179,7 @@ class SupportTool(Tool):
 
 
 def _column(model: Model, rows: int, machine: int | None) -> list[str]:
-    machines = model.ensemble.machines
+    machines = model.expansions.machines
     support = np.unique(np.concatenate([each.support for each in machines]))
     if machine is None:
         return [f"{rows:,}", f"{len(support):,}", "–", "–"]
@@ -205,7 +205,7 @@ def _finding(model: Model, result: Retraining, b_change: float) -> tuple[str, st
         return f"Only b moved, by {format_number(b_change, 2)}", f"{loose} {glow}"
     if not (model.converged and result.model.converged):
         reason = "A fit stalled before it converged, so its support vectors are not the true ones."
-    elif not model.ensemble.kernel.has_feature_space:
+    elif not model.expansions.kernel.has_feature_space:
         reason = "This kernel has no feature space, so training can end in more than one place."
     else:
         reason = "The optimum is so flat here that two fits within the solver's tolerance differ."

@@ -20,15 +20,15 @@ from svm_desktop.contracts.parameters import CHOICES, KERNELS, NUMBERS, Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_number, quoted_names
 from svm_desktop.data.splits import Validation
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scoring import exam_for
 from svm_desktop.project.state import Project
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import evaluation_plan
 
 _MOST_FOLDS_FOR_A_CURVE = 10
 
 
 @dataclass(frozen=True)
-class Entry:
+class ModelSpec:
     """What makes a model, apart from the rows: an SVM, or the `baseline` of that name.
 
     Rows are no part of it, since two models can share folds only if they share rows.
@@ -45,7 +45,7 @@ class Entry:
             return svm_learner(self.settings)
         return BASELINES[self.baseline].learner(self.settings)
 
-    def summary(self, other: Entry | None = None) -> str:
+    def summary(self, other: ModelSpec | None = None) -> str:
         """The kernel and its numbers, after whatever else sets it apart from `other`."""
         settings, parts = self.settings, []
         if other is not None and other.features != self.features:
@@ -68,16 +68,16 @@ class Entry:
         return ", ".join(parts)
 
 
-def entry_of(project: Project, baseline: str | None = None) -> Entry:
+def spec_of(project: Project, baseline: str | None = None) -> ModelSpec:
     features = project.roles.features
     if baseline is not None:
         weighted = Settings(class_weight=project.settings.class_weight)
-        return Entry(weighted, features, baseline=baseline)
-    return Entry(project.settings.for_machines(), features, project.tuned is not None)
+        return ModelSpec(weighted, features, baseline=baseline)
+    return ModelSpec(project.settings.for_machines(), features, project.tuned is not None)
 
 
 @dataclass(frozen=True, eq=False)
-class Contender:
+class ComparedModel:
     """`model` is trained on all the rows, and `wrong` marks those that it misclassifies."""
 
     model: Classifier
@@ -86,28 +86,28 @@ class Contender:
     held_out: HeldOut
 
 
-def contend(entry: Entry, fit: Fit, progress: Progress = SILENT) -> Contender:
+def compare_model(entry: ModelSpec, fit: Fit, progress: Progress = SILENT) -> ComparedModel:
     project, dataset = _with_features(entry, fit)
-    exam = exam_for(project, dataset)
-    is_fit = entry == entry_of(fit.project)
+    plan = evaluation_plan(project, dataset)
+    is_fit = entry == spec_of(fit.project)
     model = fit.model if is_fit else entry.learner(dataset, progress.part(0, 0.2))
     wrong = dataset.codes >= 0
     wrong[wrong] = ~are_right(model, dataset, dataset.labelled, progress.quiet())
-    learner = (lambda *_: model) if exam.separate else entry.learner
-    held_out = cross_validate(exam, learner, progress.part(0.2, 1))
-    return Contender(model, wrong, 1 - float(wrong.sum()) / len(dataset.labelled), held_out)
+    learner = (lambda *_: model) if plan.separate else entry.learner
+    held_out = cross_validate(plan, learner, progress.part(0.2, 1))
+    return ComparedModel(model, wrong, 1 - float(wrong.sum()) / len(dataset.labelled), held_out)
 
 
-def curve_of(entry: Entry, fit: Fit, progress: Progress = SILENT) -> LearningCurve:
+def curve_of(entry: ModelSpec, fit: Fit, progress: Progress = SILENT) -> LearningCurve:
     """On the project's own folds or, where those are very many, on five."""
     project, dataset = _with_features(entry, fit)
-    exam = exam_for(project, dataset)
-    if len(exam.folds) > _MOST_FOLDS_FOR_A_CURVE:
-        exam = exam_for(replace(project, validation=Validation()), dataset)
-    return learning_curve(exam, entry.learner, project.settings.seed, progress)
+    plan = evaluation_plan(project, dataset)
+    if len(plan.folds) > _MOST_FOLDS_FOR_A_CURVE:
+        plan = evaluation_plan(replace(project, validation=Validation()), dataset)
+    return learning_curve(plan, entry.learner, project.settings.seed, progress)
 
 
-def _with_features(entry: Entry, fit: Fit) -> tuple[Project, Dataset]:
+def _with_features(entry: ModelSpec, fit: Fit) -> tuple[Project, Dataset]:
     project, roles = fit.project, fit.project.roles
     if entry.features == roles.features:
         return project, fit.dataset

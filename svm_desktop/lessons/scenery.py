@@ -14,8 +14,8 @@ from svm_desktop.contracts.parameters import CHOICES, NUMBERS
 from svm_desktop.data.generators import LABEL, SHAPES, Recipe, generate
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import SAMPLES
+from svm_desktop.lessons.source import Table, is_number
 from svm_desktop.project import edits
-from svm_desktop.project.lesson.source import Table, is_number
 from svm_desktop.project.starters import sample_project
 from svm_desktop.project.state import Project, new_project
 from svm_desktop.project.view import LAYERS, VIEW_KINDS, ViewSettings, numeric_features

@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.exam import Exam, separate_exam, split_exam
 from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.search.tuning import tune
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.splits import CannotSplitError
-from svm_desktop.project.fit import Fit
 from svm_desktop.project.state import Project
+from svm_desktop.results.fit import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Evaluation:
     @property
     def method(self) -> str:
         """Completes "scored by …"."""
-        title = self.plain.exam.title
+        title = self.plain.plan.title
         return title if self.held_out is self.plain else f"{title}, tuned afresh in each fold"
 
 
@@ -53,10 +53,10 @@ def needs_nesting(project: Project) -> bool:
     return project.tuned is not None and project.test is None
 
 
-def exam_for(project: Project, dataset: Dataset) -> Exam:
+def evaluation_plan(project: Project, dataset: Dataset) -> EvaluationPlan:
     if project.test is None or project.roles.label is None:
-        return split_exam(dataset, project.validation, project.settings.seed)
-    return separate_exam(dataset, project.test.table, project.roles.label, project.test.name)
+        return plan_split(dataset, project.validation, project.settings.seed)
+    return plan_test_file(dataset, project.test.table, project.roles.label, project.test.name)
 
 
 def evaluate(fit: Fit, progress: Progress = SILENT, scheduler: str | None = None) -> Evaluation:
@@ -64,29 +64,32 @@ def evaluate(fit: Fit, progress: Progress = SILENT, scheduler: str | None = None
     if not needs_nesting(fit.project):
         return Evaluation(fit, score_settings(fit, progress))
     plain = score_settings(fit, progress.part(0, 0.05))
-    nested = score_nested(fit.project, plain.exam, progress.part(0.05, 1), scheduler)
+    nested = score_nested(fit.project, plain.plan, progress.part(0.05, 1), scheduler)
     return Evaluation(fit, plain, nested)
 
 
 def score_settings(fit: Fit, progress: Progress = SILENT) -> HeldOut:
-    exam = exam_for(fit.project, fit.dataset)
-    learner = (lambda *_: fit.model) if exam.separate else svm_learner(fit.project.settings)
-    return cross_validate(exam, learner, progress)
+    plan = evaluation_plan(fit.project, fit.dataset)
+    learner = (lambda *_: fit.model) if plan.separate else svm_learner(fit.project.settings)
+    return cross_validate(plan, learner, progress)
 
 
 def score_nested(
-    project: Project, exam: Exam, progress: Progress = SILENT, scheduler: str | None = None
+    project: Project,
+    plan: EvaluationPlan,
+    progress: Progress = SILENT,
+    scheduler: str | None = None,
 ) -> HeldOut:
-    settings, plan = project.settings, project.tuned
-    assert plan is not None
+    settings, search = project.settings, project.tuned
+    assert search is not None
 
     def tuned_model(training: Dataset, step: Progress) -> Model:
         try:
-            best = tune(training, settings, plan, step.part(0, 0.95), scheduler)
+            best = tune(training, settings, search, step.part(0, 0.95), scheduler)
         except CannotSplitError:
             # Too few rows are left to search on. The tuned values would bring the test rows in.
-            searched = {"C", "gamma", plan.axis or "C"}
+            searched = {"C", "gamma", search.axis or "C"}
             best = replace(settings, **{name: getattr(Settings, name) for name in searched})
         return fit_model(training, best, progress=step.part(0.95, 1))
 
-    return cross_validate(exam, tuned_model, progress)
+    return cross_validate(plan, tuned_model, progress)

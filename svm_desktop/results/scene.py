@@ -12,11 +12,10 @@ from svm_desktop.analysis.picture.planes import Plane, agreement, feature_plane,
 from svm_desktop.analysis.picture.rows import (
     RowResults,
     results_in_machine,
-    single_machine,
     support_roles,
 )
 from svm_desktop.analysis.picture.surface import (
-    Grid,
+    PixelGrid,
     Shading,
     Surface,
     margin_surface,
@@ -24,9 +23,9 @@ from svm_desktop.analysis.picture.surface import (
 )
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.project.fit import Fit
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.fit import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +51,7 @@ class Scene:
     def place(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """Where other encoded rows lie in this view."""
         if self.plane is None:
-            machine = single_machine(self.fit.model.ensemble, self.machine or 0)
+            machine = self.fit.model.expansions.only(self.machine or 0)
             return _margin_positions(self.fit, x, machine.values(x, progress)[:, 0])[0]
         positions = self.plane.project(x)
         if self.view.kind == "features" and self.view.y is None:
@@ -60,12 +59,14 @@ class Scene:
         return positions
 
     def surface(
-        self, grid: Grid, shading: Shading | None = None, progress: Progress = SILENT
+        self, grid: PixelGrid, shading: Shading | None = None, progress: Progress = SILENT
     ) -> Surface:
-        ensemble = self.fit.model.ensemble
+        expansions, strategy = self.fit.model.expansions, self.fit.model.strategy
         if self.plane is None:
-            return margin_surface(ensemble.scheme, self.machine or 0, grid, shading)
-        return plane_surface(ensemble, self.plane, grid, self.machine, shading, progress)
+            return margin_surface(strategy, self.machine or 0, grid, shading)
+        return plane_surface(
+            expansions, strategy, self.plane, grid, self.machine, shading, progress
+        )
 
 
 def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Scene | None:
@@ -116,13 +117,13 @@ def machine_labels(model: Model) -> list[tuple[Hashable, Hashable | None]]:
     labels = model.classes.tolist()
     return [
         (labels[positive], None if negative is None else labels[negative])
-        for positive, negative in model.ensemble.scheme.sides
+        for positive, negative in model.strategy.sides
     ]
 
 
 def shown_machine(model: Model, view: ViewSettings) -> int | None:
     """Where one is needed and none is chosen, the machine with the hardest task."""
-    machines = model.ensemble.machines
+    machines = model.expansions.machines
     if len(model.classes) == 2:
         return 0
     if view.machine is not None and view.machine in (labels := machine_labels(model)):

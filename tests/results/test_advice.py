@@ -7,11 +7,11 @@ import pytest
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.data.roles import suggest_roles
-from svm_desktop.project.advice import all_advice
 from svm_desktop.project.edits import set_settings
-from svm_desktop.project.fit import fit_project
-from svm_desktop.project.scoring import Evaluation, evaluate, score_settings
 from svm_desktop.project.state import new_project
+from svm_desktop.results.advice import all_advice
+from svm_desktop.results.fit import fit_project
+from svm_desktop.results.scoring import Evaluation, evaluate, score_settings
 from tests.real_data import real_file
 from tests.tables import noise_table, replicated_table, sample_table
 
@@ -119,9 +119,9 @@ def test_a_column_that_gives_the_label_away(leak):
 
 def test_a_fit_that_did_not_converge():
     fit = fit_project(project_of(*sample_table("iris"), scaling="none"))
-    ensemble = fit.model.ensemble
-    stalled = tuple(replace(machine, status="stalled") for machine in ensemble.machines)
-    fit = replace(fit, model=replace(fit.model, ensemble=replace(ensemble, machines=stalled)))
+    expansions = fit.model.expansions
+    stalled = tuple(replace(machine, status="stalled") for machine in expansions.machines)
+    fit = replace(fit, model=replace(fit.model, expansions=replace(expansions, machines=stalled)))
     (advice,) = all_advice(evaluate(fit))
     assert "stalled" in advice.text
     assert advice.edit(fit.project).settings.scaling == "standard"

@@ -13,8 +13,8 @@ from svm_desktop.analysis.advice.giveaway import giveaway_columns
 from svm_desktop.analysis.advice.twins import twin_groups
 from svm_desktop.analysis.dataset import number_groups
 from svm_desktop.analysis.evaluation import metrics
-from svm_desktop.analysis.evaluation.exam import split_exam
 from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.evaluation.tables import guessing_scores
 from svm_desktop.analysis.fitting import stall_message
 from svm_desktop.contracts.arrays import Ints
@@ -24,10 +24,10 @@ from svm_desktop.contracts.wording import counted, format_number, format_percent
 from svm_desktop.data.lookalikes import describe_lookalikes, match_lookalikes
 from svm_desktop.data.roles import ID, MANY_VALUES
 from svm_desktop.project.edits import set_features, set_group, set_settings
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.scoring import Evaluation
 from svm_desktop.project.state import Project
 from svm_desktop.project.validation_edits import add_group_column, merge_test_labels, set_validation
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import Evaluation
 
 _UNEQUAL_RANGES = 10
 _OVERFIT_GAP = 0.1
@@ -64,7 +64,7 @@ def stall_advice(fit: Fit) -> list[Advice]:
 
 def score_advice(evaluation: Evaluation) -> list[Advice]:
     """What the scores themselves show. It takes no time."""
-    if evaluation.plain.exam.has_unseen_classes:
+    if evaluation.plain.plan.has_unseen_classes:
         return [_unseen_labels(evaluation)]  # Those rows spoil the scores that the rules read.
     rules = (_unscaled, _stalled_folds, _guessing, _overfitting, _unbalanced, _small_classes)
     return [advice for rule in rules if (advice := rule(evaluation)) is not None]
@@ -92,10 +92,10 @@ def _stalled_folds(evaluation: Evaluation) -> Advice | None:
 
 
 def _unseen_labels(evaluation: Evaluation) -> Advice:
-    exam = evaluation.plain.exam
-    merges = match_lookalikes(pd.Series(exam.graded.classes), exam.dataset.classes.tolist())
+    plan = evaluation.plain.plan
+    merges = match_lookalikes(pd.Series(plan.graded.classes), plan.dataset.classes.tolist())
     if not merges:
-        return Advice("unseen labels", exam.note)
+        return Advice("unseen labels", plan.note)
     text = f"In the test file, {describe_lookalikes(merges)}"
     return Advice("unseen labels", text, "Merge them", partial(merge_test_labels, merges=merges))
 
@@ -187,13 +187,13 @@ def _unbalanced(evaluation: Evaluation) -> Advice | None:
 
 
 def _small_classes(evaluation: Evaluation) -> Advice | None:
-    exam = evaluation.plain.exam
-    if exam.separate or not exam.note:
+    plan = evaluation.plain.plan
+    if plan.separate or not plan.note:
         return None
-    if exam.even_folds is None:
-        return Advice("small class", exam.note)
-    fewer = partial(set_validation, folds=exam.even_folds)
-    return Advice("small class", exam.note, f"Use {exam.even_folds} folds", fewer)
+    if plan.even_folds is None:
+        return Advice("small class", plan.note)
+    fewer = partial(set_validation, folds=plan.even_folds)
+    return Advice("small class", plan.note, f"Use {plan.even_folds} folds", fewer)
 
 
 def _giveaway(fit: Fit, progress: Progress) -> Advice | None:
@@ -212,7 +212,7 @@ def _giveaway(fit: Fit, progress: Progress) -> Advice | None:
 def _replicates(evaluation: Evaluation, progress: Progress) -> Advice | None:
     """Raised only where keeping the twins together really lowers the score."""
     fit, plain = evaluation.fit, evaluation.plain
-    if plain.exam.separate or fit.dataset.groups is not None:
+    if plain.plan.separate or fit.dataset.groups is not None:
         return None
     for column, groups in _likely_groups(fit, progress):
         twinned = np.count_nonzero(np.bincount(groups)[groups[fit.dataset.labelled]] > 1)
@@ -259,9 +259,9 @@ def _likely_groups(fit: Fit, progress: Progress) -> Iterator[tuple[str | None, I
 def _scored_in_groups(fit: Fit, groups: Ints, progress: Progress) -> HeldOut | None:
     project = fit.project
     try:
-        exam = split_exam(
+        plan = plan_split(
             replace(fit.dataset, groups=groups), project.validation, project.settings.seed
         )
-        return cross_validate(exam, svm_learner(project.settings), progress)
+        return cross_validate(plan, svm_learner(project.settings), progress)
     except SvmError:
         return None

@@ -7,14 +7,14 @@ from sklearn.decomposition import PCA
 
 from svm_desktop.analysis.picture.planes import principal_plane
 from svm_desktop.analysis.picture.rows import Role
-from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project import edits
-from svm_desktop.project.fit import fit_project
-from svm_desktop.project.scene import build_scene
 from svm_desktop.project.starters import generated_project, sample_project
 from svm_desktop.project.state import new_project
 from svm_desktop.project.view import VIEW_KINDS, first_view
+from svm_desktop.results.fit import fit_project
+from svm_desktop.results.scene import build_scene
 from svm_desktop.views.canvas.framing import ranges_around
 
 
@@ -23,7 +23,7 @@ def scene_of(project, **view):
 
 
 def surface_of(scene):
-    return scene.surface(Grid(*ranges_around(scene.positions, scene.view), 41, 29))
+    return scene.surface(PixelGrid(*ranges_around(scene.positions, scene.view), 41, 29))
 
 
 @pytest.mark.parametrize("shape", [(60, 5), (8, 40)])
@@ -77,8 +77,8 @@ def test_a_warm_start_after_edits_ends_where_a_cold_one_does():
     edited = edits.add_rows(edited, 2, {"x": [0, 1], "y": [0, 1], "class": "C"})
     edited = edits.set_settings(edited, C=0.3)
     warm, cold = fit_project(edited, before), fit_project(edited)
-    assert warm.model.ensemble.values(cold.x) == pytest.approx(
-        cold.model.ensemble.values(cold.x), abs=5e-3
+    assert warm.model.expansions.values(cold.x) == pytest.approx(
+        cold.model.expansions.values(cold.x), abs=5e-3
     )
 
 

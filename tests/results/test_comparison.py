@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from svm_desktop.analysis.picture.surface import Grid
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.analysis.teaching.learning_curve import learning_curve
 from svm_desktop.analysis.teaching.rival_surface import carried_over, rival_surface
 from svm_desktop.contracts.errors import InputError
@@ -16,43 +16,46 @@ from svm_desktop.data.features import read_features
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.splits import Validation
 from svm_desktop.project import edits
-from svm_desktop.project.contenders import contend, curve_of, entry_of
-from svm_desktop.project.fit import fit_project
-from svm_desktop.project.scene import build_scene
-from svm_desktop.project.scoring import exam_for
 from svm_desktop.project.starters import generated_project, sample_project
 from svm_desktop.project.state import new_project
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.comparison import compare_model, curve_of, spec_of
+from svm_desktop.results.fit import fit_project
+from svm_desktop.results.scene import build_scene
+from svm_desktop.results.scoring import evaluation_plan
 
 
 def test_a_pinned_model_of_other_features_meets_the_same_folds():
     project = sample_project("wine")
     few = project.roles.features[:3]
-    pinned = entry_of(edits.set_settings(edits.set_features(project, few), C=8, seed=5))
+    pinned = spec_of(edits.set_settings(edits.set_features(project, few), C=8, seed=5))
     fit = fit_project(project)
-    ours, theirs = contend(entry_of(project), fit).held_out, contend(pinned, fit).held_out
+    ours, theirs = (
+        compare_model(spec_of(project), fit).held_out,
+        compare_model(pinned, fit).held_out,
+    )
     assert np.array_equal(ours.rows, theirs.rows) and np.array_equal(ours.fold, theirs.fold)
     oracle = make_pipeline(StandardScaler(), SVC(C=8))
     x, y = project.table[list(few)].to_numpy(), fit.dataset.codes
-    expected = cross_val_predict(oracle, x, y, cv=list(ours.exam.folds))
+    expected = cross_val_predict(oracle, x, y, cv=list(ours.plan.folds))
     assert (theirs.predicted != expected[theirs.rows]).sum() <= 1
-    assert pinned.summary(entry_of(project)).startswith("3 features, Gaussian, C = 8")
+    assert pinned.summary(spec_of(project)).startswith("3 features, Gaussian, C = 8")
 
 
 def test_a_pinned_model_may_not_read_the_new_label():
     project = sample_project("penguins")
     with pytest.raises(InputError, match="“island”"):
-        contend(entry_of(project), fit_project(edits.set_label(project, "island")))
+        compare_model(spec_of(project), fit_project(edits.set_label(project, "island")))
 
 
 @pytest.mark.parametrize("baseline", [None, "logistic", "generative"])
 def test_the_learning_curve_ends_at_the_held_out_score(baseline):
     fit = fit_project(sample_project("penguins"))
-    entry = entry_of(fit.project, baseline)
+    entry = spec_of(fit.project, baseline)
     curve = curve_of(entry, fit)
     assert (np.diff(curve.rows) > 0).all() and curve.rows[0] < 15
     assert curve.rows[-1] == pytest.approx(0.8 * len(fit.x))
-    assert curve.held_out[-1] == pytest.approx(contend(entry, fit).held_out.accuracy)
+    assert curve.held_out[-1] == pytest.approx(compare_model(entry, fit).held_out.accuracy)
     assert curve.held_out[0] < curve.held_out[-1]
 
 
@@ -60,7 +63,7 @@ def test_the_learning_curve_never_trains_on_the_rows_that_grade_it():
     project = edits.set_settings(generated_project("moons", 100), gamma=1e5, C=100)
     noise = np.random.default_rng(0).permutation(project.ids)[:50]
     project = edits.relabel(edits.relabel(project, project.ids, "A"), np.sort(noise), "B")
-    curve = learning_curve(exam_for(project, project.dataset()), entry_of(project).learner, 0)
+    curve = learning_curve(evaluation_plan(project, project.dataset()), spec_of(project).learner, 0)
     assert (curve.training == 1).all() and curve.held_out.max() < 0.65
 
 
@@ -68,7 +71,7 @@ def test_a_curve_survives_a_handful_of_rows_that_are_mostly_alike():
     table = pd.DataFrame({"x": [0.0] * 9 + [1, 2, 3], "class": list("aaaaaabbbbbb")})
     project = new_project(table, ColumnRoles("class", ("x",)), "few")
     project = replace(project, validation=Validation("loo"))
-    curve = curve_of(entry_of(project), fit_project(project))
+    curve = curve_of(spec_of(project), fit_project(project))
     assert len(curve.rows) and np.isfinite(curve.held_out).all()
 
 
@@ -80,10 +83,10 @@ def test_a_place_on_the_shared_plane_is_the_same_row_for_every_model(kind, basel
     fit = fit_project(edits.set_settings(project, scaling="range"))
     plane = build_scene(fit, ViewSettings(kind, names[2], names[3])).plane
     rival = edits.set_settings(edits.set_features(project, names[1:]), scaling="none")
-    model = contend(entry_of(rival, baseline), fit).model
+    model = compare_model(spec_of(rival, baseline), fit).model
     carried = carried_over(plane, fit.model.preprocessor, model.preprocessor)
     ranges = (1, 7, 0, 2.5) if kind == "features" else (-1.5, 1.5, -1, 1)
-    surface = rival_surface(model, carried, Grid(*ranges, 60, 40))
+    surface = rival_surface(model, carried, PixelGrid(*ranges, 60, 40))
     cells = np.stack(np.meshgrid(surface.grid.xs, surface.grid.ys), axis=-1).reshape(-1, 2)
     learned = fit.model.preprocessor
     rows = pd.DataFrame(plane.encode(cells) / learned.factor + learned.centre, columns=names)

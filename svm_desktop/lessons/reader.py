@@ -9,10 +9,10 @@ from typing import Protocol
 
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.contracts.resources import resource_path
-from svm_desktop.project.lesson.figures import FIGURES
-from svm_desktop.project.lesson.language import Condition, parse_condition, quoted_figures
-from svm_desktop.project.lesson.scenery import read_data, with_model, with_view
-from svm_desktop.project.lesson.source import Table, load_table, unknown
+from svm_desktop.lessons.figures import FIGURES
+from svm_desktop.lessons.language import Condition, parse_condition, quoted_figures
+from svm_desktop.lessons.scenery import read_data, with_model, with_view
+from svm_desktop.lessons.source import Table, load_table, unknown
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings, first_view
 

@@ -7,11 +7,11 @@ import pytest
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.resources import manual_folder
-from svm_desktop.project.lesson.figures import FIGURES
-from svm_desktop.project.lesson.language import format_figure, parse_condition, to_html
-from svm_desktop.project.lesson.reader import bundled_lessons, read_lesson
-from svm_desktop.project.lesson.source import MOST_BYTES
-from tests.project.lesson.examples import LESSON, TOOLS, read
+from svm_desktop.lessons.figures import FIGURES
+from svm_desktop.lessons.language import format_figure, parse_condition, to_html
+from svm_desktop.lessons.reader import bundled_lessons, read_lesson
+from svm_desktop.lessons.source import MOST_BYTES
+from tests.lessons.examples import LESSON, TOOLS, read
 
 
 def test_a_step_builds_on_the_scene_of_the_one_before(tmp_path):

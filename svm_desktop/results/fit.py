@@ -15,7 +15,7 @@ from svm_desktop.analysis.picture.rows import RowResults, row_results
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.project.state import Project
-from svm_desktop.solver.training import WarmStart
+from svm_desktop.solver import WarmStart
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,4 +92,4 @@ def _warm_start(previous: Fit | None, project: Project, dataset: Dataset) -> War
     place = np.full(len(project.ids) + 1, -1, dtype=np.intp)  # The extra -1 is for rows now gone.
     place[labelled] = np.arange(len(labelled))
     now = project.positions(previous.project.ids[previous.model.training_rows])
-    return WarmStart(previous.model.ensemble, place[now])
+    return WarmStart(previous.model.expansions, place[now])

@@ -1,4 +1,4 @@
-"""Spoils the lessons at random: python -m tests.project.lesson.fuzzing ROUNDS [SEED].
+"""Spoils the lessons at random: python -m tests.lessons.fuzzing ROUNDS [SEED].
 
 Each file must be refused with a line, or give scenes and words that can be used.
 """
@@ -13,10 +13,10 @@ from collections import Counter
 from pathlib import Path
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.project.lesson.language import to_html
-from svm_desktop.project.lesson.reader import bundled_lessons
+from svm_desktop.lessons.language import to_html
+from svm_desktop.lessons.reader import bundled_lessons
+from tests.lessons.examples import LESSON, read
 from tests.project.file.fuzzing import cap_memory
-from tests.project.lesson.examples import LESSON, read
 
 SECONDS_ALLOWED = 3
 VALUES = [

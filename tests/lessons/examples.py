@@ -1,6 +1,6 @@
 """A small lesson to spoil, and the tools as the reader sees them."""
 
-from svm_desktop.project.lesson.reader import read_lesson
+from svm_desktop.lessons.reader import read_lesson
 from svm_desktop.views import learn
 from svm_desktop.views.learn.tool import Tool
 

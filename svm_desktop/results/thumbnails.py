@@ -7,19 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_desktop.analysis.picture.planes import spread_rows
-from svm_desktop.analysis.picture.surface import Grid as Pixels
-from svm_desktop.analysis.picture.surface import Surface
+from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.analysis.search.plan import Cell, Grid, cells_of
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.splits import stratified_sample
-from svm_desktop.project.fit import Fit, fit_project
-from svm_desktop.project.scene import build_scene
 from svm_desktop.project.state import Project
 from svm_desktop.project.tuning import cell_settings
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.fit import Fit, fit_project
+from svm_desktop.results.scene import build_scene
 
 _COLUMNS, _ROWS, _ALONG_A_CURVE = 5, 4, 12
 _MOST_DOTS = 200
@@ -47,7 +46,11 @@ def gallery_grid(result: SearchResult) -> Grid:
 
 
 def draw_gallery(
-    project: Project, view: ViewSettings, pixels: Pixels, result: SearchResult, progress: Progress
+    project: Project,
+    view: ViewSettings,
+    pixels: PixelGrid,
+    result: SearchResult,
+    progress: Progress,
 ) -> None:
     """Publishes one Thumbnail after another, of the real model on the rows that were searched."""
     if result.is_sample and result.plan.sample is not None:

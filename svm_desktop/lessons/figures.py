@@ -11,11 +11,11 @@ from scipy.special import expit
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Ints
-from svm_desktop.project.fit import Fit
-from svm_desktop.project.lesson.language import Value
-from svm_desktop.project.scoring import Evaluation
+from svm_desktop.lessons.language import Value
 from svm_desktop.project.state import Project
-from svm_desktop.solver.calibration import Calibration, HeldOutValues, fit_sigmoids
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import Evaluation
+from svm_desktop.solver import Calibration, HeldOutValues, fit_sigmoids
 
 _ROLES = {
     Role.OUTSIDE: "outside",
@@ -95,8 +95,8 @@ def _changed_rows(start: Project, project: Project) -> int:
 def _of_model(fit: Fit) -> Found:
     assert fit.rows is not None
     yield "classes", len(fit.model.classes)
-    yield "machines", len(fit.model.ensemble.machines)
-    yield "gamma", float(fit.model.ensemble.kernel.gamma)
+    yield "machines", len(fit.model.expansions.machines)
+    yield "gamma", float(fit.model.expansions.kernel.gamma)
     yield "support_vectors", len(fit.model.support)
     yield "errors", int(fit.rows.wrong.sum())
     yield "training", fit.training_accuracy
@@ -106,28 +106,28 @@ def _of_model(fit: Fit) -> Found:
 
 def _of_machine(fit: Fit) -> Found:
     assert fit.rows is not None
-    ensemble = fit.model.ensemble
-    if len(ensemble.machines) == 1:
-        machine = ensemble.machines[0]
+    expansions = fit.model.expansions
+    if len(expansions.machines) == 1:
+        machine = expansions.machines[0]
         yield "margin", float(2 / machine.weight_norm) if machine.weight_norm else None
         yield "b", float(machine.intercept)
         yield "total_slack", float(np.nansum(fit.rows.slack))
         yield "alpha_sum", float(machine.coef[machine.coef > 0].sum())
         if fit.model.settings.kernel == "linear":
-            yield from zip(("w1", "w2"), ensemble.weights(0).tolist(), strict=False)
+            yield from zip(("w1", "w2"), expansions.weights(0).tolist(), strict=False)
 
 
 def _of_sigmoid(fit: Fit, held_out: HeldOutValues | None) -> Found:
     assert fit.rows is not None
     model, honest = fit.model, fit.model.calibration
-    if honest is None or held_out is None or len(model.ensemble.machines) > 1:
+    if honest is None or held_out is None or len(model.expansions.machines) > 1:
         return
     yield "sigmoid_A", float(honest.slopes[0])
     yield "sigmoid_B", float(honest.offsets[0])
     yield "p_at_margin", float(expit(honest.slopes[0] + honest.offsets[0]))
     yield "sureness", _sureness(honest, held_out)
     # The mistake that a lesson may want to show: a sigmoid fitted to the training rows' own f.
-    own, rows = HeldOutValues(model.ensemble.scheme), model.training_rows
+    own, rows = HeldOutValues(model.strategy), model.training_rows
     own.add(fit.dataset.codes[rows], fit.rows.f[rows, None])
     yield "naive_sureness", _sureness(fit_sigmoids(own, fit.dataset.class_sizes), own)
 

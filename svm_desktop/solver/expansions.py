@@ -13,9 +13,8 @@ from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.embedding import Embedding, embed
 from svm_desktop.solver.kernels import IDENTITY, Kernel
-from svm_desktop.solver.multiclass import Scheme
 from svm_desktop.solver.sums import Terms, gather_terms, kernel_sums
-from svm_desktop.solver.threads import Crew
+from svm_desktop.solver.threads import WorkerPool
 
 Status = Literal["converged", "stalled", "running"]
 
@@ -43,14 +42,13 @@ class Machine:
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble:
-    """One machine for each of `scheme.sides`.
+class KernelExpansions:
+    """Machines that share their support vectors.
 
     `support` holds the ascending positions of the rows that any machine uses, `vectors` the rows.
     """
 
     kernel: Kernel
-    scheme: Scheme
     machines: tuple[Machine, ...]
     support: Ints
     vectors: Floats
@@ -64,8 +62,17 @@ class Ensemble:
     ) -> Floats:
         """(rows, machines). A row gets the same values, to the last bit, alone as in a batch."""
         embedding, terms = self._expansion
-        with Crew((budget or current_budget()).threads, progress) as crew:
+        with WorkerPool((budget or current_budget()).threads, progress) as crew:
             return kernel_sums(embedding, terms, self.intercepts, x, crew, progress).T
+
+    def only(self, machine: int) -> KernelExpansions:
+        """One machine by itself, with its own support vectors alone."""
+        if len(self.machines) == 1:
+            return self
+        chosen = self.machines[machine]
+        support = np.sort(chosen.support)
+        vectors = self.vectors[np.searchsorted(self.support, support)]
+        return KernelExpansions(self.kernel, (chosen,), support, vectors)
 
     def weights(self, machine: int) -> Floats:
         """w = Σ αᵢyᵢxᵢ, which is the machine's normal if the kernel is linear."""

@@ -1,0 +1,1 @@
+"""What is derived from a project, without Qt: its fit, scene, scores and advice."""
