@@ -1,4 +1,4 @@
-"""Run every check from a clone: python3 packaging/check.py [PYTEST ARGUMENTS]"""
+"""Run every check from a clone: python3 packaging/check.py [--full] [PYTEST ARGUMENTS]"""
 
 import subprocess
 import sys
