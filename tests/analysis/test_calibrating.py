@@ -25,7 +25,7 @@ def test_held_out_log_loss_is_within_a_tenth_of_scikit_learns(name):
     table = table.sample(min(len(table), 1600), random_state=0)
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
     X, X_new, y, y_new = train_test_split(X, y, test_size=0.3, stratify=y, random_state=0)
-    oracle = CalibratedClassifierCV(make_pipeline(StandardScaler(), SVC()), expansions=False)
+    oracle = CalibratedClassifierCV(make_pipeline(StandardScaler(), SVC()), ensemble=False)
     theirs = log_loss(y_new, oracle.fit(X, y).predict_proba(X_new))
     ours = svm.fit(X, y, probability=True).predict_proba(X_new)
     np.testing.assert_allclose(ours.sum(axis=1), 1)

@@ -24,7 +24,7 @@ def run(report):
             peers.intelex(x, codes, **options),
             peers.forest(x, codes),
         )
-        share = needed_operations(own.result.expansions, codes) / own.seconds / rate
+        share = needed_operations(own.result, codes) / own.seconds / rate
         cells = [peers.peer_cell(other, own, rows) for other in others]
         report.row(name, peers.own_cell(own), f"{100 * share:.0f} %", *cells)
         agreements.append(peers.agreement(own.result, others[0].result, rows))
@@ -43,9 +43,9 @@ def product_rate():
     return 2 * len(a) ** 3 / timed(lambda: a @ a).seconds
 
 
-def needed_operations(expansions, codes):
+def needed_operations(model, codes):
     """The products that even checking the answer takes: support vectors × their machines' rows."""
-    class_sizes = np.bincount(codes)
+    expansions, class_sizes = model.expansions, np.bincount(codes)
     meets = np.zeros((len(codes), len(class_sizes)), dtype=bool)
     for machine, sides in zip(expansions.machines, model.strategy.sides, strict=True):
         meets[np.ix_(machine.support, sides)] = True

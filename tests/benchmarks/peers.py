@@ -4,7 +4,7 @@ import time
 import warnings
 
 import numpy as np
-from sklearn.expansions import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
 import svm_desktop as svm

@@ -42,9 +42,7 @@ def compared(x, codes):
     options = {"C": 10.0, "gamma": 1 / x.shape[1]}
 
     def peer(jobs):
-        model = CalibratedClassifierCV(
-            SVC(cache_size=768, **options), expansions=False, n_jobs=jobs
-        )
+        model = CalibratedClassifierCV(SVC(cache_size=768, **options), ensemble=False, n_jobs=jobs)
         with parallel_config("threading"):  # LIBSVM frees the interpreter; no process has to start.
             return timed(lambda: model.fit(x, codes))
 
