@@ -8,7 +8,7 @@ from svm_desktop.analysis.baselines import BASELINES, SHRINKAGE
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT
-from tests.tables import noise_table, sample_table
+from tests.datasets import load_sample, noise_table
 
 
 def probabilities(name, X, y, weights=None):
@@ -21,7 +21,7 @@ def probabilities(name, X, y, weights=None):
 @pytest.mark.parametrize("sample", ["iris", "wine", "breast_cancer"])
 @pytest.mark.parametrize("weights", [None, "balanced"])
 def test_both_agree_with_scikit_learn(sample, weights):
-    X, y = sample_table(sample)
+    X, y = load_sample(sample)
     scaled = StandardScaler().fit_transform(X)
     priors = np.full(y.nunique(), 1 / y.nunique()) if weights else None
     oracles = {

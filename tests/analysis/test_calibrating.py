@@ -15,8 +15,8 @@ from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.splits import k_fold
+from tests.datasets import load_sample, noise_table, replicated_table
 from tests.real_data import real_file
-from tests.tables import noise_table, replicated_table, sample_table
 
 
 @pytest.mark.parametrize("name", ["breast_cancer", "wine", "vowel", "uci/winequality-red", "spam"])
@@ -74,7 +74,7 @@ def test_memorised_replicates_look_certain_unless_they_are_grouped(calibration):
 
 @pytest.mark.parametrize("multiclass", ["ovo", "ovr", "thrifty"])
 def test_probabilities_follow_the_classes_and_change_no_prediction(multiclass):
-    X, y = sample_table("iris")
+    X, y = load_sample("iris")
     model = svm.fit(X, y, multiclass=multiclass, probability=True)
     assert (model.predict(X) == svm.fit(X, y, multiclass=multiclass).predict(X)).all()
     assert (model.classes[model.predict_proba(X).argmax(axis=1)] == y).mean() > 0.95

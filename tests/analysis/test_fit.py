@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 import svm_desktop as svm
 from svm_desktop.contracts.errors import UnseenCategoryWarning
-from tests.tables import noise_table, sample_table
+from tests.datasets import load_sample, noise_table
 
 
 def test_fitting_loads_neither_qt_nor_another_trainer():
@@ -78,7 +78,7 @@ def test_the_largest_decision_value_is_the_predicted_class(multiclass):
 
 
 def test_new_rows_match_by_name_and_answer_alike_alone_or_in_a_batch():
-    X, y = sample_table("penguins")
+    X, y = load_sample("penguins")
     model = svm.fit(X, y, probability=True)
     batch = model.predict_proba(X)
     shuffled = X[X.columns[::-1]].assign(extra="ignored")
@@ -91,7 +91,7 @@ def test_new_rows_match_by_name_and_answer_alike_alone_or_in_a_batch():
 
 
 def test_an_unseen_category_is_predicted_and_flagged():
-    X, y = sample_table("penguins")
+    X, y = load_sample("penguins")
     with pytest.warns(UnseenCategoryWarning, match="“island”"):
         assert svm.fit(X, y).predict(X[:1].assign(island="Atlantis")).tolist() == ["Adelie"]
 

@@ -9,8 +9,8 @@ import svm_desktop as svm
 from svm_desktop.cli import main
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.project.file import load_project
+from tests.datasets import load_sample, noise_table, replicated_table
 from tests.real_data import real_file
-from tests.tables import noise_table, replicated_table, sample_table
 
 IRIS = resource_path("samples", "iris.csv")
 
@@ -35,7 +35,7 @@ def test_json_has_the_promised_keys_and_a_pipe_gets_no_progress_bar(train):
     facts = train(IRIS)
     assert (facts["rows"], facts["label"], facts["converged"]) == (150, "species", True)
     assert facts["classes"] == ["setosa", "versicolor", "virginica"]
-    assert facts["support_vectors"] == len(svm.fit(*sample_table("iris")).support)
+    assert facts["support_vectors"] == len(svm.fit(*load_sample("iris")).support)
     assert facts["accuracy"] == np.trace(facts["confusion"]) / 150 < facts["training_accuracy"]
     assert (facts["advice"], facts["notes"]) == ([], "")
 

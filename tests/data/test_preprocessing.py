@@ -8,7 +8,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 from svm_desktop.data.features import read_features
 from svm_desktop.data.preprocessing import learn_preprocessor
-from tests.tables import sample_table
+from tests.datasets import load_sample
 
 
 def encoded(training, new, scaling="standard"):
@@ -21,7 +21,7 @@ def encoded(training, new, scaling="standard"):
     [("standard", StandardScaler()), ("range", MinMaxScaler((-1, 1))), ("none", "passthrough")],
 )
 def test_filling_encoding_and_scaling_match_scikit_learn(scaling, scaler):
-    table, _ = sample_table("penguins")
+    table, _ = load_sample("penguins")
     training, new = table[::2], table[1::2]
     numeric = list(table.select_dtypes("number"))
     words = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder())

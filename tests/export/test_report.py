@@ -12,7 +12,7 @@ from svm_desktop.export.report.findings import Figure, gather
 from svm_desktop.export.report.methods import methods_paragraph
 from svm_desktop.project.state import SeparateTest
 from tests.export.cases import CLASSES, LABEL, NUMERIC, TEXT, awkward_table, fit_of
-from tests.export.pages import Page
+from tests.export.html_page import Page
 
 
 def page_of(findings, folder, figures=()):

@@ -1,4 +1,4 @@
-"""A small lesson to spoil, and the tools as the reader sees them."""
+"""A small lesson to mutate, and the tools as the reader sees them."""
 
 from svm_desktop.lessons.reader import read_lesson
 from svm_desktop.views import learn

@@ -1,4 +1,4 @@
-"""Spoils the lessons at random: python -m tests.lessons.fuzzing ROUNDS [SEED].
+"""Mutates the lessons at random: python -m tests.lessons.fuzzing ROUNDS [SEED].
 
 Each file must be refused with a line, or give scenes and words that can be used.
 """
@@ -24,7 +24,18 @@ VALUES = [
     *('""', '"A"', '"x₁"', '"\\u0000"', '"scale"', "[]", "[[]]", "[{}]", "{}", "{a = 1}", "[1, 2]"),
     *('["A", "B", "C"]', "1979-05-27", "07:32:00"),
 ]
-SCRAPS = [*"\"'\\[]{}=.,#\n\r\0 a1$_^", '"""', "'''", '\\"', "**", "{a", "a.", "\n ", "- ", "\n$ "]
+FRAGMENTS = [
+    *"\"'\\[]{}=.,#\n\r\0 a1$_^",
+    '"""',
+    "'''",
+    '\\"',
+    "**",
+    "{a",
+    "a.",
+    "\n ",
+    "- ",
+    "\n$ ",
+]
 LINES = [
     *("keep = true", "view.machine = 0", "view.x = 0", "view.kind = 0", "model.last_class = 0"),
     *("data.sample = 'iris'", "data.features = 0", "data = 0", "panels = 0", "[[step]]"),
@@ -32,19 +43,19 @@ LINES = [
 VALUE = re.compile(r'(?<== )[^,\n}]+|\[[^][]*\]|\{[^{}]*\}|-?\b\d[\d.]*|"[^"\n]*"')
 
 
-def spoiled(text, dice):
-    at, lines = dice.randrange(len(text) + 1), text.split("\n")
-    line = dice.randrange(len(lines))
-    match dice.randrange(7):
+def mutated(text, rng):
+    at, lines = rng.randrange(len(text) + 1), text.split("\n")
+    line = rng.randrange(len(lines))
+    match rng.randrange(7):
         case 0 | 1 if found := list(VALUE.finditer(text)):
-            start, end = dice.choice(found).span()
-            return text[:start] + dice.choice(VALUES) + text[end:]
+            start, end = rng.choice(found).span()
+            return text[:start] + rng.choice(VALUES) + text[end:]
         case 2:
-            return text[:at] + dice.choice(SCRAPS) * dice.choice([1, 1, 900, 30_000]) + text[at:]
+            return text[:at] + rng.choice(FRAGMENTS) * rng.choice([1, 1, 900, 30_000]) + text[at:]
         case 3:
-            lines.insert(line, dice.choice(LINES).replace("0", dice.choice(VALUES)))
+            lines.insert(line, rng.choice(LINES).replace("0", rng.choice(VALUES)))
         case 4:
-            lines.insert(line, dice.choice(lines))
+            lines.insert(line, rng.choice(lines))
         case 5:
             del lines[line]
         case _:
@@ -64,10 +75,10 @@ def fuzz(rounds, seed):
     outcomes = Counter()
     with tempfile.TemporaryDirectory() as folder:
         for number in range(rounds):
-            dice = random.Random(f"{seed} {number}")
-            text = dice.choice(originals)
-            for _ in range(dice.choice([1, 1, 2, 3])):
-                text = spoiled(text, dice)
+            rng = random.Random(f"{seed} {number}")
+            text = rng.choice(originals)
+            for _ in range(rng.choice([1, 1, 2, 3])):
+                text = mutated(text, rng)
             start = time.process_time()
             try:
                 use(read(Path(folder), text))

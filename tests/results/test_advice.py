@@ -12,8 +12,8 @@ from svm_desktop.project.state import new_project
 from svm_desktop.results.advice import all_advice
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import Evaluation, evaluate, score_settings
+from tests.datasets import load_sample, noise_table, replicated_table
 from tests.real_data import real_file
-from tests.tables import noise_table, replicated_table, sample_table
 
 
 def project_of(X, y, **settings):
@@ -33,13 +33,13 @@ def mended(project, kind):
 
 @pytest.mark.parametrize("sample", ["iris", "wine", "breast_cancer", "penguins"])
 def test_sound_samples_raise_none(sample):
-    assert advice_on(project_of(*sample_table(sample))) == {}
+    assert advice_on(project_of(*load_sample(sample))) == {}
 
 
 @pytest.mark.parametrize(
     "project",
     [
-        project_of(*sample_table("iris"), scaling="none"),
+        project_of(*load_sample("iris"), scaling="none"),
         project_of(*noise_table((200, 20), apart=8)),
         project_of(*noise_table((50, 50), columns=2, apart=40)),
         project_of(*(pd.concat([part] * 2) for part in noise_table((40, 40), apart=8))),
@@ -56,13 +56,13 @@ def test_passengers_who_merely_look_alike_are_not_replicates():
 
 
 def test_unscaled_features():
-    project = project_of(*sample_table("wine"), scaling="none")
+    project = project_of(*load_sample("wine"), scaling="none")
     assert "“proline”" in advice_on(project)["unscaled"].text
     assert mended(project, "unscaled").settings.scaling == "standard"
 
 
 def test_overfitting_offers_a_search():
-    advice = advice_on(project_of(*sample_table("iris"), gamma=50))
+    advice = advice_on(project_of(*load_sample("iris"), gamma=50))
     assert list(advice) == ["overfitting"]
     assert (advice["overfitting"].fix, advice["overfitting"].edit) == ("Tune", None)
 
@@ -111,14 +111,14 @@ def test_exact_duplicates_across_folds():
     ids=["code", "noisy copy", "words"],
 )
 def test_a_column_that_gives_the_label_away(leak):
-    X, y = sample_table("iris")
+    X, y = load_sample("iris")
     noise = np.random.default_rng(0).normal(size=150)
     project = project_of(X.assign(shelf=leak(pd.factorize(y)[0], noise)), y)
     assert mended(project, "giveaway").roles.features == tuple(X.columns)
 
 
 def test_a_fit_that_did_not_converge():
-    fit = fit_project(project_of(*sample_table("iris"), scaling="none"))
+    fit = fit_project(project_of(*load_sample("iris"), scaling="none"))
     expansions = fit.model.expansions
     stalled = tuple(replace(machine, status="stalled") for machine in expansions.machines)
     fit = replace(fit, model=replace(fit.model, expansions=replace(expansions, machines=stalled)))
@@ -145,7 +145,7 @@ def test_tuning_on_random_labels_reports_chance():
 
 
 def test_settings_spoilt_after_tuning_do_not_keep_the_searchs_score():
-    project, _ = tuned(project_of(*sample_table("iris")))
+    project, _ = tuned(project_of(*load_sample("iris")))
     spoilt = replace(project, settings=replace(project.settings, gamma=1000.0))
     evaluation = evaluate(fit_project(spoilt))
     assert evaluation.nested.accuracy > 0.9 > 0.6 > evaluation.held_out.accuracy

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QWidg
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
-PATIENCE_SECONDS = 180
+TIMEOUT_SECONDS = 180
 
 
 class Driver:
@@ -31,7 +31,7 @@ class Driver:
             time.sleep(0.001)
 
     def wait(self, condition):
-        end = time.monotonic() + PATIENCE_SECONDS
+        end = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             assert time.monotonic() < end, "the window never got there"
             self.pause(0.003)
@@ -39,13 +39,13 @@ class Driver:
     def settle(self):
         """Until no job runs and no delayed refresh is due."""
 
-        def calm():
+        def is_idle():
             timers = self.window.findChildren(QTimer) + self.workspace.findChildren(QTimer)
             due = any(t.isActive() and t.isSingleShot() and t.interval() <= 1000 for t in timers)
             return self.workspace.jobs.idle and not due
 
         self.pause(0.003)
-        self.wait(calm)
+        self.wait(is_idle)
 
     def named(self, name, kind=QWidget, within=None):
         """The visible control with this accessible name or text."""

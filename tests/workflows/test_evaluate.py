@@ -20,8 +20,8 @@ from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import scores as scoring
 from svm_desktop.workspace.scores import Scores
-from tests.tables import noise_table, replicated_table
-from tests.workflows.moves import look_at, push
+from tests.datasets import noise_table, replicated_table
+from tests.workflows.actions import open_tab, push_button
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     app.settle()
     assert "cancelled" in headline.detail.text()
     gate.set()
-    push(app, "Score now")
+    push_button(app, "Score now")
     assert headline.score.isEnabled()
     assert headline.score.text() == accuracy_text(app, SVC(gamma=500))
     assert not page.scores.cover.isVisible()
@@ -124,7 +124,7 @@ def test_the_advices_tune_button_ends_in_a_nested_score(app, headline):
     app.settle()
     app.click(app.named("Tune", QPushButton, app.window.right))
     app.settle()
-    push(app, "Apply")
+    push_button(app, "Apply")
     evaluation = app.shell.feature(Scores).current
     assert headline.kind.text() == "held out, nested"
     assert headline.score.text() == format_percent(evaluation.nested.accuracy)
@@ -174,7 +174,7 @@ def test_a_test_file_whose_labels_end_in_a_dot(app, page, headline, tmp_path):
     app.wait(lambda: app.project.test is not None)
     app.settle()
     assert (headline.score.text(), headline.kind.text()) == (format_percent(0), "on the test file")
-    push(app, "Merge them")
+    push_button(app, "Merge them")
     right = app.trainer.current.model.predict(rows) == rows["class"]
     assert headline.score.text() == format_percent(right.mean())
     click_cell(app, page.scores.matrix, (0, 0))
@@ -185,7 +185,7 @@ def test_replicates_are_grouped_by_one_click(app, headline, tmp_path):
     X, y, samples = replicated_table()
     X.assign(**{"sample id": samples, "class": y}).to_csv(tmp_path / "twins.csv", index=False)
     app.open(tmp_path / "twins.csv")
-    push(app, "Group by “sample id”")
+    push_button(app, "Group by “sample id”")
     assert app.shell.panels.data.group.value == "sample id"
     assert "no better than guessing" in advice(app)
 
@@ -197,7 +197,7 @@ def test_a_rare_class_is_found_weighed_and_read_off(app, headline, tmp_path):
     assert "“<b>” has 50 rows of 500" in advice(app)
     app.click(app.named("Train as I edit"))  # Off: a fix trains all the same.
     assert not app.trainer.automatic
-    push(app, "Balance the classes")
+    push_button(app, "Balance the classes")
     truth, predicted = oracle(app, SVC(class_weight="balanced"))
     recall = np.mean(predicted[truth == "<b>"] == "<b>")
     assert headline.facts.value_of("Recall of <b>") == format_percent(recall)
@@ -206,11 +206,11 @@ def test_a_rare_class_is_found_weighed_and_read_off(app, headline, tmp_path):
 def test_curves_and_importance_are_drawn_when_looked_at(app, page):
     app.sample("Iris")
     assert advice(app) == ""
-    look_at(app, page, "Curves")
+    open_tab(app, page, "Curves")
     app.choose(page.curves.choice, "versicolor")
     app.settle()
     assert [text for _, text in page.curves.roc.key.entries][1].endswith(" versicolor")
-    look_at(app, page, "Importance")
+    open_tab(app, page, "Importance")
     assert [name.startswith("petal") for name in bar_names(page)] == [True, True, False, False]
 
 
@@ -219,7 +219,7 @@ def test_a_spectrum_starts_in_bands_and_can_be_taken_column_by_column(app, page,
     X.iloc[20:, 30:33] += 6
     X.set_axis(range(1000, 1060), axis=1).assign(label=y).to_csv(tmp_path / "ir.csv", index=False)
     app.open(tmp_path / "ir.csv")
-    look_at(app, page, "Importance")
+    open_tab(app, page, "Importance")
     assert "1030 to 1032" in bar_names(page)
     app.click(page.importance.banded)
     app.settle()

@@ -12,7 +12,14 @@ from svm_desktop.project.starters import generated_project
 from svm_desktop.project.state import new_project
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.workspace.workspace import new_document
-from tests.workflows.moves import change, obstacle, picture, press, show, use
+from tests.workflows.actions import (
+    canvas_image,
+    change_settings,
+    obstacle,
+    open_project,
+    open_tool,
+    press,
+)
 
 TITLES = ["Why this margin", "Only support vectors matter", "Explain a prediction", "Playback"]
 MARGIN, SUPPORT, EXPLAIN, PLAYBACK = TITLES
@@ -21,11 +28,11 @@ RETRAIN = "Hide the rest and retrain"
 
 @pytest.mark.parametrize("title", TITLES)
 def test_leaving_a_tool_puts_everything_back(app, title):
-    show(app, generated_project("blobs"), kernel="linear")
+    open_project(app, generated_project("blobs"), kernel="linear")
     app.canvas.frame.look_at((-2.0, 1.0, -1.0, 3.0))
     app.settle()
-    project, view, before = app.project, app.workspace.view, picture(app)
-    tool = use(app, title)
+    project, view, before = app.project, app.workspace.view, canvas_image(app)
+    tool = open_tool(app, title)
     press(
         app,
         *{SUPPORT: [RETRAIN], PLAYBACK: ["Race gradient descent", "Step forward"]}.get(title, []),
@@ -38,11 +45,11 @@ def test_leaving_a_tool_puts_everything_back(app, title):
     app.settle()
     assert app.project is project and app.workspace.view == view
     assert app.canvas.source is app.trainer and not tool.facts
-    assert picture(app) == before
+    assert canvas_image(app) == before
 
 
 def test_each_tool_follows_another_and_survives_a_new_document(app):
-    change(app, kernel="linear")
+    change_settings(app, kernel="linear")
     app.page("Explore")
     for title in [PLAYBACK, EXPLAIN, SUPPORT, MARGIN]:
         app.choose(app.named("Tool", QComboBox), title)
@@ -51,25 +58,25 @@ def test_each_tool_follows_another_and_survives_a_new_document(app):
         press(app, *[RETRAIN] * (title == SUPPORT))
         table = pd.DataFrame({f"{title} x": [0.0, 1, 2], title: [1.0, 0, 2], "class": list("ABB")})
         roles = ColumnRoles("class", tuple(table.columns[:2]))
-        show(app, new_project(table, roles, title), kernel="linear")
+        open_project(app, new_project(table, roles, title), kernel="linear")
         assert tool.title == title and tool.facts
         assert not first.view.equal_axes and "errors" in first.view.layers
         assert app.canvas.shown.fit.project is app.project
 
 
 def test_a_tool_says_why_there_is_no_model(app):
-    use(app, EXPLAIN)
-    change(app, kernel="linear", C=np.inf)
+    open_tool(app, EXPLAIN)
+    change_settings(app, kernel="linear", C=np.inf)
     assert "no model" in obstacle(app) and "separa" in obstacle(app)
     app.trainer.set_automatic(False)
-    change(app, C=2.0)
+    change_settings(app, C=2.0)
     press(app, "Train it")
     assert obstacle(app) is None and app.trainer.current
 
 
 def test_an_offered_sample_sets_the_work_aside_and_gives_it_back(app):
     own = app.workspace.document
-    tool = use(app, MARGIN)
+    tool = open_tool(app, MARGIN)
     assert "linear" in obstacle(app) and not tool.active
     press(app, "Try it on two clouds")
     assert app.workspace.set_aside is own and tool.active
@@ -83,13 +90,13 @@ def test_an_offered_sample_sets_the_work_aside_and_gives_it_back(app):
 def test_a_sample_offered_within_a_lesson_goes_back_to_the_lesson(app):
     own, scene = app.workspace.document, new_document(generated_project("xor"))
     app.workspace.borrow(scene)
-    use(app, MARGIN)
+    open_tool(app, MARGIN)
     press(app, "Try it on two clouds", "Back to my data")
     assert app.workspace.document is scene and app.workspace.set_aside is own
 
 
 def test_dragging_the_line_onto_the_optimum_finds_the_widest_margin(app):
-    tool = use(app, MARGIN)
+    tool = open_tool(app, MARGIN)
     press(app, "Try it on two clouds")
     project, model = app.project, app.trainer.current.model
     assert tool.facts["own_errors"] > 0 and tool.panel.table.row("Margin 2/‖w‖")[0] == "none"
@@ -110,7 +117,7 @@ def test_dragging_the_line_onto_the_optimum_finds_the_widest_margin(app):
 
 
 def test_the_optimal_line_can_be_kept_secret(app):
-    tool = use(app, MARGIN)
+    tool = open_tool(app, MARGIN)
     press(app, "Use the linear kernel", "The optimal line")
     assert not {"boundary", "margins", "support"} & app.canvas.view.layers
     assert tool.panel.table.row("Cost")[1] == "–"
@@ -120,7 +127,7 @@ def test_the_optimal_line_can_be_kept_secret(app):
 
 def test_lengths_and_right_angles_are_true_on_the_screen(app):
     app.sample("Penguins")
-    tool = use(app, MARGIN)
+    tool = open_tool(app, MARGIN)
     assert "7 features" in obstacle(app)
     press(app, "Try it on the two columns in view", "Distance from the origin")
     scene = app.canvas.shown
@@ -147,7 +154,7 @@ def test_lengths_and_right_angles_are_true_on_the_screen(app):
 
 def test_hiding_the_other_rows_leaves_the_boundary(app):
     project, fit = app.project, app.trainer.current
-    tool = use(app, SUPPORT)
+    tool = open_tool(app, SUPPORT)
     before = app.canvas.picture.drawing.surface
     press(app, RETRAIN)
     drawn = np.isfinite(app.canvas.rows.pixels[:, 0])
@@ -156,25 +163,25 @@ def test_hiding_the_other_rows_leaves_the_boundary(app):
     assert (app.canvas.picture.drawing.surface.classes == before.classes).mean() > 0.998
     assert tool.former.picture.drawing.scene.fit.model is fit.model
     assert tool.verdict.headline.text() == "The boundary stayed"
-    change(app, C=4.0)
+    change_settings(app, C=4.0)
     assert np.isfinite(app.canvas.rows.pixels).all() and not tool.facts["hidden"]
 
 
 def test_with_no_free_support_vector_the_tool_says_why_b_moved(app):
     table = pd.DataFrame({"x": [-1.0, 1.0, 3.0], "y": 0.0, "class": ["<=50K", "<b>", "<b>"]})
     project = new_project(table, ColumnRoles("class", ("x", "y")), "Three rows")
-    show(app, project, kernel="linear", C=0.1, scaling="none")
-    verdict = use(app, SUPPORT).verdict
+    open_project(app, project, kernel="linear", C=0.1, scaling="none")
+    verdict = open_tool(app, SUPPORT).verdict
     press(app, RETRAIN)
     assert verdict.headline.text() == "Only b moved, by 0.6"
     assert "No support vector is free" in verdict.detail.text()
-    panel = use(app, EXPLAIN).panel
+    panel = open_tool(app, EXPLAIN).panel
     assert "+0.600 is the middle" in panel.about_b.text()
     assert panel.sums.value_of("Terms of <=50K") is not None
 
 
 def test_the_place_under_the_pointer_is_explained_and_a_click_keeps_it(app):
-    tool = use(app, EXPLAIN)
+    tool = open_tool(app, EXPLAIN)
     model, viewport = app.trainer.current.model, app.canvas.viewport()
     app.click_canvas((-1.9, -0.9))
     app.settle()
@@ -190,7 +197,7 @@ def test_the_place_under_the_pointer_is_explained_and_a_click_keeps_it(app):
 
 
 def test_a_rows_terms_sum_to_its_f_and_lead_to_their_support_vectors(app):
-    tool = use(app, EXPLAIN)
+    tool = open_tool(app, EXPLAIN)
     fit, positions = app.trainer.current, app.canvas.shown.positions
     row = int(positions[:, 0].argmax())
     app.click_canvas(positions[row])
@@ -207,7 +214,7 @@ def test_a_rows_terms_sum_to_its_f_and_lead_to_their_support_vectors(app):
 
 
 def test_stepping_lights_the_pair_and_playing_ends_at_the_model(app):
-    tool = use(app, PLAYBACK)
+    tool = open_tool(app, PLAYBACK)
     assert tool.facts["step"] == 0
     press(app, "Step forward", "Step forward", "Step back")
     scene = app.canvas.shown
@@ -225,14 +232,14 @@ def test_stepping_lights_the_pair_and_playing_ends_at_the_model(app):
     app.settle()
     assert tool.facts["finished"] and tool.facts["gap"] < 0.005
     assert app.canvas.shown.rows.f == pytest.approx(app.trainer.current.rows.f, abs=0.02)
-    change(app, C=8.0)
+    change_settings(app, C=8.0)
     assert tool.facts["dual"] == pytest.approx(
         app.trainer.current.model.expansions.machines[0].dual, rel=1e-4
     )
 
 
 def test_scrubbing_goes_to_any_step(app):
-    tool = use(app, PLAYBACK)
+    tool = open_tool(app, PLAYBACK)
     slider = app.named("Step", QSlider)
     app.drag(slider, [QPoint(x, slider.height() // 2) for x in (6, 20, slider.width() // 2)])
     app.settle()
@@ -241,7 +248,7 @@ def test_scrubbing_goes_to_any_step(app):
 
 
 def test_the_race_arrives_diverges_and_refuses_nonsense(app):
-    tool = use(app, PLAYBACK)
+    tool = open_tool(app, PLAYBACK)
     press(app, "Race gradient descent")
     assert "only a linear model" in tool.race.note.text()
     press(app, "Use the linear kernel", "To the end")
@@ -258,7 +265,7 @@ def test_the_race_arrives_diverges_and_refuses_nonsense(app):
 
 
 def test_a_cancelled_recording_can_be_taken_up_again(app):
-    tool = use(app, PLAYBACK)
+    tool = open_tool(app, PLAYBACK)
     jobs = app.workspace.jobs
 
     def cancel():
@@ -267,7 +274,7 @@ def test_a_cancelled_recording_can_be_taken_up_again(app):
                 slot.stop()
 
     jobs.started.connect(cancel)
-    change(app, C=4.0)
+    change_settings(app, C=4.0)
     jobs.started.disconnect(cancel)
     assert "cancelled" in obstacle(app) and app.canvas.source is app.trainer
     press(app, "Record again")
@@ -275,8 +282,8 @@ def test_a_cancelled_recording_can_be_taken_up_again(app):
 
 
 def test_playback_of_many_rows_offers_a_subset(app):
-    show(app, generated_project("blobs", size=50_000, noise=0.05), kernel="linear")
-    own, tool = app.project, use(app, PLAYBACK)
+    open_project(app, generated_project("blobs", size=50_000, noise=0.05), kernel="linear")
+    own, tool = app.project, open_tool(app, PLAYBACK)
     assert "50,000" in obstacle(app)
     press(app, "Try it on 200 of these rows", "To the end")
     assert len(app.project.ids) == pytest.approx(200, abs=3) and tool.facts["finished"]
@@ -284,7 +291,7 @@ def test_playback_of_many_rows_offers_a_subset(app):
 
 
 def test_options_set_the_scene_and_bad_ones_are_refused(app):
-    change(app, kernel="linear")
+    change_settings(app, kernel="linear")
     explorer = app.shell.feature(Explorer)
     for name, option, value, fact, expected in (
         ("margin", "line", [[0, -9], [1, -9]], "own_errors", 100),

@@ -31,10 +31,10 @@ from svm_desktop.views.exporting.figure_dialog import FigureDialog
 from svm_desktop.views.exporting.paper import FORMATS, Paper, painted, write_figure
 from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import Scores
-from tests.export.pages import Page
-from tests.rough_disks import full_disk
+from tests.export.html_page import Page
+from tests.failing_disks import full_disk
 from tests.views.exporting.viewers import pixels_of, run, share_that_differs, viewed
-from tests.workflows.moves import answer, export, export_table
+from tests.workflows.actions import export, export_table, will_fill_dialog
 
 
 def change(app, **settings):
@@ -111,7 +111,7 @@ def test_the_source_is_not_overwritten_unasked_even_by_a_file_written_alongside(
     assert not export(app, "LIBSVM", tmp_path / "iris.model").exists()
     assert "the file that this data came from" in asked[0]
     assert source.read_bytes() == before
-    answer(app, QMessageBox, "Replace")
+    will_fill_dialog(app, QMessageBox, "Replace")
     assert export(app, "LIBSVM", tmp_path / "iris.model").exists()
     assert "Where votes tie" in banner(app)
 
@@ -138,7 +138,7 @@ def test_a_model_that_is_out_of_date_is_not_exported(app, tmp_path):
 def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
     app.shell.appearance.set_look("dark")
     ranges, size = app.canvas.frame.ranges, {"Width": "1600", "Height": "1000"}
-    answer(app, FigureDialog, "Export…", size, Unit="pixels")
+    will_fill_dialog(app, FigureDialog, "Export…", size, Unit="pixels")
     png = viewed(export(app, "Figure", tmp_path / "a.png"), 1600, 1000)
     assert png.shape == (1000, 1600, 3)
     assert (png[0] == 255).all() and png.mean() > 200
@@ -150,7 +150,7 @@ def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
     assert share_that_differs(pixels_of(QGuiApplication.clipboard().image()), png) == 0
     QGuiApplication.clipboard().clear()
     for title, name in (("PDF, for print", "a.pdf"), ("SVG, for editing", "a.svg")):
-        answer(app, FigureDialog, "Export…", Format=title)
+        will_fill_dialog(app, FigureDialog, "Export…", Format=title)
         other = viewed(export(app, "Figure", tmp_path / name), 1600, 1000)
         assert share_that_differs(other, png) < 0.01
     assert b"free support vector" in run("pdftotext", tmp_path / "a.pdf", "-")
@@ -277,7 +277,7 @@ def test_a_long_export_leaves_the_window_alive_and_can_be_cancelled(app, tmp_pat
         b for b in app.window.statusBar().findChildren(QAbstractButton) if "Cancel" in b.text()
     )
     app.wait(cancel.isVisible)
-    answer(app, QMessageBox, "Cancel")
+    will_fill_dialog(app, QMessageBox, "Cancel")
     assert not app.shell.feature(Exporter).may_stop()
     app.click(cancel)
     app.settle()

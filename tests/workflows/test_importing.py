@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QTableView
 from svm_desktop.data.reading import origin
 from svm_desktop.views.importing.preview import Preview
 from tests.real_data import real_file
-from tests.workflows.moves import push
+from tests.workflows.actions import push_button
 
 
 def rows(pattern, kinds=("a", "b")):
@@ -57,7 +57,7 @@ def test_an_ambiguous_file_shows_both_readings_and_waits(app, open_text):
     )
     assert not app.named("Import", QPushButton).isEnabled()
     assert app.project is before
-    push(app, "Decimal comma: 1,234 is 1.234")
+    push_button(app, "Decimal comma: 1,234 is 1.234")
     assert app.project.table["x"].iloc[0] == 1.234
 
 
@@ -75,9 +75,9 @@ def test_a_refusal_keeps_the_work_and_leads_to_the_options(app, open_text):
     open_text("x:kind\n" + rows("{n},5,0:{kind}\n").replace(",0", "", 8))
     assert "Line 10 has 3 cells" in app.shell.notices.banner.notice.text
     assert app.project is before
-    push(app, "Import options…")
+    push_button(app, "Import options…")
     pick(app, "Separator", "colon")
-    push(app, "Import")
+    push_button(app, "Import")
     assert app.project.table.iloc[0].to_dict() == {"x": 1.5, "kind": "a"}
 
 
@@ -90,7 +90,7 @@ def test_the_preview_overrides_encoding_header_and_types(app, open_text):
     table = app.named("First rows", QTableView)
     app.click(table.viewport(), table.visualRect(table.model().index(0, 0)).center())
     app.settle()
-    push(app, "Import")
+    push_button(app, "Import")
     assert app.project.table.iloc[0].to_dict() == {"код": "10", "x": 1.5, "kind": "a"}
 
 
@@ -104,19 +104,19 @@ def test_a_sheet_is_chosen_in_the_preview(app, tmp_path):
     app.menu("File", "Import options…")
     app.settle()
     pick(app, "Sheet", "June")
-    push(app, "Import")
+    push_button(app, "Import")
     assert app.project.roles.features == ("June",)
 
 
 def test_a_class_called_na_is_kept_with_one_click_and_let_go_in_the_preview(app, open_text):
     open_text("x,class\n" + rows("{n}.5,{kind}\n", ("EU", "NA", "AS")))
-    push(app, "Keep “NA”")
+    push_button(app, "Keep “NA”")
     assert app.project.palette == ("AS", "EU", "NA")
     app.menu("File", "Import options…")
     app.settle()
     app.click(app.named("Keep “NA” as a value"))
     app.settle()
-    push(app, "Import")
+    push_button(app, "Import")
     assert app.project.palette == ("AS", "EU")
 
 
@@ -128,7 +128,7 @@ def test_a_stray_word_is_pointed_out_by_line(app, open_text):
 def test_lookalike_labels_merge_on_request_and_undo(app, open_text):
     open_text("x,class\n" + rows("{n}.5,{kind}\n", ("yes", "no")) + "0.5,Yes\n")
     assert app.project.palette == ("Yes", "no", "yes")
-    push(app, "Merge them")
+    push_button(app, "Merge them")
     assert app.project.palette == ("no", "yes")
     assert app.project.table["class"].iloc[-1] == "yes"
     assert "final dot" not in advice(app)

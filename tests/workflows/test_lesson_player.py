@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox, QSlider
 from svm_desktop.contracts.resources import manual_folder
 from svm_desktop.views.learn.explorer import Explorer
 from tests.lessons.examples import LESSON
-from tests.workflows.student import Student
+from tests.workflows.lesson_driver import LessonDriver
 
 
 @pytest.fixture
-def student(app):
-    return Student(app)
+def lesson(app):
+    return LessonDriver(app)
 
 
 def open_own(app, folder, text):
@@ -27,26 +27,26 @@ def edit_the_moons(app):
     app.settle()
 
 
-def test_leaving_returns_the_work_untouched(app, student):
+def test_leaving_returns_the_work_untouched(app, lesson):
     original = app.project
     edit_the_moons(app)
     assert app.window.isWindowModified()
     app.canvas.frame.look_at((-1.0, 1.0, -2.0, 2.0))
-    student.press("Train as I edit")
+    lesson.press("Train as I edit")
     app.page("Evaluate")
     app.settle()
     workspace, title = app.workspace, app.window.windowTitle()
-    before = (app.project, workspace.view, workspace.selection.tolist(), student.fit.model)
-    student.start(4)
+    before = (app.project, workspace.view, workspace.selection.tolist(), lesson.fit.model)
+    lesson.start(4)
     app.click_canvas((1.8, 1))
-    student.is_done()
-    student.start(1)
+    lesson.assert_done()
+    lesson.start(1)
     assert not app.window.left.isVisible()
-    student.press("Leave")
-    assert (app.project, workspace.view, workspace.selection.tolist(), student.fit.model) == before
+    lesson.press("Leave")
+    assert (app.project, workspace.view, workspace.selection.tolist(), lesson.fit.model) == before
     assert app.shell.pages.current.name == "evaluate" and not app.trainer.automatic
     assert app.window.windowTitle() == title and app.window.isWindowModified()
-    assert not student.panel.isVisible()
+    assert not lesson.panel.isVisible()
     app.page("Boundary")
     assert all(part.isVisible() for part in (app.window.left, app.window.right, app.window.below))
     app.keys("Ctrl+Z")
@@ -56,85 +56,85 @@ def test_leaving_returns_the_work_untouched(app, student):
 def test_unsaved_work_is_still_guarded_during_a_lesson(start_window):
     app = start_window()
     edit_the_moons(app)
-    Student(app).start(2)
+    LessonDriver(app).start(2)
     asked = []
     app.when_dialog(QMessageBox, lambda box: (asked.append(box.text()), box.reject()))
     assert not app.window.close() and "Moons" in asked[0]
 
 
-def test_opening_other_data_ends_the_lesson(app, student):
-    student.start(2)
+def test_opening_other_data_ends_the_lesson(app, lesson):
+    lesson.start(2)
     app.sample("Iris")
-    assert student.player.lesson is None and not student.panel.isVisible()
+    assert lesson.player.lesson is None and not lesson.panel.isVisible()
     assert app.window.left.isVisible() and app.project.source.name == "Iris"
 
 
-def test_a_tools_sample_and_a_lesson_do_not_get_mixed_up(app, student):
+def test_a_tools_sample_and_a_lesson_do_not_get_mixed_up(app, lesson):
     own = app.project
     app.menu("Learn", "Why this margin")
     app.settle()
-    student.press("Try it on two clouds")
-    student.start(2)
+    lesson.press("Try it on two clouds")
+    lesson.start(2)
     app.menu("Learn", "Many classes")
     app.settle()
-    student.press("Try it on three classes")
-    assert "rows" not in student.player.figures and not student.panel.card.done
-    student.press("Back to my data")
-    assert student["rows"] == 50
-    student.press("Try it on three classes", "Leave")
+    lesson.press("Try it on three classes")
+    assert "rows" not in lesson.player.figures and not lesson.panel.card.done
+    lesson.press("Back to my data")
+    assert lesson["rows"] == 50
+    lesson.press("Try it on three classes", "Leave")
     assert app.project is own and app.workspace.set_aside is None
     assert app.shell.feature(Explorer).tool.name == "margin"
 
 
-def test_steps_can_be_skipped_restarted_and_gone_back_to(app, student):
-    student.start(2)
-    assert not student.panel.back.isEnabled()
-    student.press("Skip")
+def test_steps_can_be_skipped_restarted_and_gone_back_to(app, lesson):
+    lesson.start(2)
+    assert not lesson.panel.back.isEnabled()
+    lesson.press("Skip")
     app.drag_canvas((1, 1), (2.2, 2.2))
-    student.is_done()
-    shown = student.panel.card.then.text()
+    lesson.assert_done()
+    shown = lesson.panel.card.then.text()
     app.keys("Ctrl+Z")
     app.settle()
-    assert student.panel.card.done, "a task stays done"
-    then = student.panel.card.then.text()
+    assert lesson.panel.card.done, "a task stays done"
+    then = lesson.panel.card.then.text()
     assert then != shown and re.sub("#\\w+", "", then) == re.sub("#\\w+", "", shown)
     app.keys("Ctrl+Shift+Z")
-    student.press("Restart step")
-    assert not student.panel.card.done and student.points[0].tolist() == [1, 1]
-    student.press("Back")
-    assert student.player.at == 0
-    student.press("Skip", "Skip", "Skip", "Next lesson")
-    assert student.player.lesson.title == "3. The dual problem" and student.player.at == 0
+    lesson.press("Restart step")
+    assert not lesson.panel.card.done and lesson.points[0].tolist() == [1, 1]
+    lesson.press("Back")
+    assert lesson.player.at == 0
+    lesson.press("Skip", "Skip", "Skip", "Next lesson")
+    assert lesson.player.lesson.title == "3. The dual problem" and lesson.player.at == 0
 
 
-def test_the_manuals_example_can_be_played(app, student, tmp_path):
+def test_the_manuals_example_can_be_played(app, lesson, tmp_path):
     manual = (manual_folder() / "lessons.md").read_text(encoding="utf-8")
     open_own(app, tmp_path, re.search("```toml\n(.*?)```", manual, re.DOTALL)[1])
-    student.arrive()
-    assert f"At C = 10 it has {len(student.fit.model.support)} support vectors." in student.words
+    lesson.assert_step_ready()
+    assert f"At C = 10 it has {len(lesson.fit.model.support)} support vectors." in lesson.words
     for kind in (QAbstractButton, QComboBox, QSlider):
-        for control in student.panel.findChildren(kind):
+        for control in lesson.panel.findChildren(kind):
             assert not control.isVisible() or (control.accessibleName() and control.toolTip())
-    student.slide("C slider", 0.005)
-    student.is_done()
-    student.press("Finish")
+    lesson.slide("C slider", 0.005)
+    lesson.assert_done()
+    lesson.press("Finish")
     assert app.project.source.name == "Moons"
 
 
-def test_mistakes_name_their_line_and_change_nothing(app, student, tmp_path):
+def test_mistakes_name_their_line_and_change_nothing(app, lesson, tmp_path):
     own = app.project
     open_own(app, tmp_path, LESSON.replace("C = 10", "C = ten"))
     assert "“mine.toml”, line 30" in app.shell.notices.banner.notice.text
-    assert app.project is own and not student.panel.isVisible()
+    assert app.project is own and not lesson.panel.isVisible()
     open_own(app, tmp_path, LESSON.replace("optimal = false", "optimal = 3"))
-    student.press("Next")
+    lesson.press("Next")
     assert "line 25: “optimal” must be true or false" in app.shell.notices.banner.notice.text
     open_own(app, tmp_path, LESSON)
-    assert student.player.at == 1 and app.shell.notices.banner is None
+    assert lesson.player.at == 1 and app.shell.notices.banner is None
 
 
-def test_a_lessons_words_stay_words(app, student, tmp_path):
+def test_a_lessons_words_stay_words(app, lesson, tmp_path):
     words = '<img src="icon.svg"> <a href="page.html">&amp;</a> <=50K'
-    lesson = LESSON.replace("There are", words).replace('"First"', f"'{words}'")
-    open_own(app, tmp_path, lesson)
-    assert f"{words} 7 rows." in student.words and student.panel.title.text() == words
+    text = LESSON.replace("There are", words).replace('"First"', f"'{words}'")
+    open_own(app, tmp_path, text)
+    assert f"{words} 7 rows." in lesson.words and lesson.panel.title.text() == words

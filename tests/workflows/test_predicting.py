@@ -11,7 +11,7 @@ from svm_desktop.data.samples import sample_table
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.predicting.predicting import Predicting
 from tests.real_data import real_file
-from tests.workflows.moves import press
+from tests.workflows.actions import press
 
 
 @pytest.fixture

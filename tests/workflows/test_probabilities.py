@@ -12,8 +12,8 @@ from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import probabilities
 from svm_desktop.workspace.score_details import ScoreDetails
-from tests.tables import noise_table
-from tests.workflows.moves import export_table, look_at
+from tests.datasets import noise_table
+from tests.workflows.actions import export_table, open_tab
 
 
 def switch(app):
@@ -103,7 +103,7 @@ def test_many_classes_are_shaded_by_certainty_and_a_likelier_class_is_named(app,
 def test_the_calibration_view_offers_the_switch_and_then_grades(app):
     app.page("Evaluate")
     page = app.shell.feature(EvaluatePage)
-    look_at(app, page, "Calibration")
+    open_tab(app, page, "Calibration")
     app.click(app.named("Turn probabilities on", QPushButton))
     app.settle()
     pane, by_folds = page.calibration, app.trainer.current.model.calibration

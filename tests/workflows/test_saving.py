@@ -20,8 +20,8 @@ from svm_desktop.views.saving.recovering import Recovering
 from svm_desktop.workspace import saving, training
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import new_document
+from tests.failing_disks import full_disk, read_only
 from tests.project.file.examples import assert_same
-from tests.rough_disks import full_disk, read_only
 
 
 @pytest.fixture

@@ -15,7 +15,14 @@ from svm_desktop.project.starters import generated_project, sample_project
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.part_tabs import PartTabs
 from svm_desktop.workspace.scores import Scores
-from tests.workflows.moves import change, obstacle, picture, press, show, use
+from tests.workflows.actions import (
+    canvas_image,
+    change_settings,
+    obstacle,
+    open_project,
+    open_tool,
+    press,
+)
 
 TITLES = ["Feature space", "Kernel trick", "Many classes", "Compare"]
 LIFT, KERNEL, CLASSES, COMPARE = TITLES
@@ -39,12 +46,17 @@ def type_in(app, name, text):
 @pytest.mark.parametrize("title", TITLES)
 def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, title):
     app.window.resize(1280, 720)
-    show(app, generated_project("blobs", 90), **SQUARE)
+    open_project(app, generated_project("blobs", 90), **SQUARE)
     app.workspace.set_view(kind="margin")
     app.settle()
-    project, view, before, maps = app.project, app.workspace.view, picture(app), {*app.canvas.maps}
+    project, view, before, maps = (
+        app.project,
+        app.workspace.view,
+        canvas_image(app),
+        {*app.canvas.maps},
+    )
     explorer = app.shell.feature(Explorer)
-    tool = explorer.open(use(app, title).name, parts=())
+    tool = explorer.open(open_tool(app, title).name, parts=())
     app.settle()
     app.window.resize(960, 720)
     parts = {KERNEL: ["Cost", "Series", "Matrix", "Map"], CLASSES: ["Each machine"]}
@@ -65,23 +77,23 @@ def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, ti
     app.page("Boundary")
     app.settle()
     assert (app.project, app.workspace.view, {*app.canvas.maps}) == (project, view, maps)
-    assert picture(app) == before and not tool.facts
+    assert canvas_image(app) == before and not tool.facts
 
 
 @pytest.mark.parametrize("title", [KERNEL, CLASSES, COMPARE])
 def test_a_tool_follows_to_a_table_of_other_columns(app, title):
-    show(app, generated_project("blobs", 60))
-    tool = use(app, title)
+    open_project(app, generated_project("blobs", 60))
+    tool = open_tool(app, title)
     if title == KERNEL:
         tab(app, "Map")
     facts = dict(tool.facts)
-    show(app, sample_project("penguins"))
+    open_project(app, sample_project("penguins"))
     assert obstacle(app) is None and tool.facts != facts
     assert app.workspace.view.map == "regions"
 
 
 def test_a_ring_rises_and_the_trained_plane_cuts_it(app):
-    tool = use(app, LIFT)
+    tool = open_tool(app, LIFT)
     assert "polynomial kernel with d = 2" in obstacle(app)
     moons = app.project
     press(app, "Try it on a ring")
@@ -115,8 +127,8 @@ def test_a_ring_rises_and_the_trained_plane_cuts_it(app):
 
 
 def test_a_margin_wider_than_the_picture_leaves_the_rows_drawn(app):
-    show(app, generated_project("circles"), C=1e-4, **SQUARE)
-    tool = use(app, LIFT)
+    open_project(app, generated_project("circles"), C=1e-4, **SQUARE)
+    tool = open_tool(app, LIFT)
     lifted = tool.layer.lifted
     assert min(len(lifted.cut.outline(level, lifted.reach)) for level in (-1, 1)) == 0
     with_planes = tool.view.grab().toImage()
@@ -125,8 +137,8 @@ def test_a_margin_wider_than_the_picture_leaves_the_rows_drawn(app):
 
 
 def test_thirty_features_cannot_be_lifted_but_two_of_them_can(app):
-    show(app, sample_project("breast_cancer"))
-    project, tool = app.project, use(app, LIFT)
+    open_project(app, sample_project("breast_cancer"))
+    project, tool = app.project, open_tool(app, LIFT)
     assert "30 features" in obstacle(app)
     press(app, "Try it on the two plotted columns")
     assert tool.layer.lifted.x.shape == (569, 2)
@@ -135,7 +147,7 @@ def test_thirty_features_cannot_be_lifted_but_two_of_them_can(app):
 
 
 def test_typed_and_picked_points_give_one_number_by_both_routes(app):
-    tool = use(app, KERNEL)
+    tool = open_tool(app, KERNEL)
     for name, text in {"u₁": "5", "u₂": "-2", "v₁": "3,0", "v₂": "-1"}.items():
         type_in(app, name, text)
     assert tool.routes.explicit.headline.text() == "φ(u)·φ(v) = 324"
@@ -155,7 +167,7 @@ def test_typed_and_picked_points_give_one_number_by_both_routes(app):
 
 
 def test_features_grow_and_the_series_closes_in(app):
-    tool = use(app, KERNEL)
+    tool = open_tool(app, KERNEL)
     tab(app, "Cost")
     type_in(app, "Features N", "30")
     assert tool.facts["explicit_features"] == 2 * 30 + 30 * 29 // 2 + 1
@@ -173,21 +185,21 @@ def test_features_grow_and_the_series_closes_in(app):
 
 
 def test_the_map_follows_the_row_and_the_matrix_selects_rows(app):
-    tool = use(app, KERNEL)
+    tool = open_tool(app, KERNEL)
     tab(app, "Map")
     positions = app.canvas.shown.positions
     left, right = positions[:, 0].argmin(), positions[:, 0].argmax()
 
     def tint(row):
         spot = app.canvas.point_of(positions[row]) + QPoint(0, 22)
-        return picture(app).pixelColor(spot * app.canvas.devicePixelRatio()).hsvSaturation()
+        return canvas_image(app).pixelColor(spot * app.canvas.devicePixelRatio()).hsvSaturation()
 
     for near, far in ((left, right), (right, left)):
         app.click_canvas(positions[near])
         app.settle()
         assert tool.facts["row"] == near + 1 and tint(near) > tint(far) + 30
     share = tool.facts["near_share"]
-    change(app, gamma=20.0)
+    change_settings(app, gamma=20.0)
     assert tool.facts["near_share"] < share
     tab(app, "Matrix")
     assert tool.facts["within"] > tool.facts["between"] and app.workspace.view.map == "regions"
@@ -199,7 +211,7 @@ def test_the_map_follows_the_row_and_the_matrix_selects_rows(app):
 
 
 def test_ambiguous_shares_are_those_of_the_view(app):
-    tool = use(app, CLASSES)
+    tool = open_tool(app, CLASSES)
     assert "only one machine" in obstacle(app)
     press(app, "Try it on three classes")
     assert [tool.facts[f"{name}_machines"] for name in tool.cards] == [3, 3, 2]
@@ -226,8 +238,8 @@ def test_ambiguous_shares_are_those_of_the_view(app):
 
 
 def test_the_form_of_m_minus_1_machines_trains_saves_and_predicts(app, tmp_path):
-    show(app, generated_project("blobs", 90), kernel="linear")
-    tool = use(app, CLASSES)
+    open_project(app, generated_project("blobs", 90), kernel="linear")
+    tool = open_tool(app, CLASSES)
     app.choose(app.named("Last class", QComboBox, tool.widget), "A")
     press(app, "Use M − 1 against the rest")
     assert (tool.facts["scheme"], tool.facts["last_class"]) == ("thrifty", "A")
@@ -253,18 +265,18 @@ def test_a_scheme_with_no_solution_says_so_beside_the_others(app):
     project = generated_project("blobs", 60, noise=0.05)
     in_a_row = {"x": project.colours * 2 + project.table["y"].to_numpy() / 5}
     project = edits.set_features(edits.set_cells(project, project.ids, in_a_row), ["x"])
-    show(app, project, kernel="linear", C=math.inf)
-    tool = use(app, CLASSES)
+    open_project(app, project, kernel="linear", C=math.inf)
+    tool = open_tool(app, CLASSES)
     assert tool.facts["ovo_machines"] == 3 and "ovr_machines" not in tool.facts
     assert "not separable" in tool.cards["ovr"].map.veil.caption.text
 
 
 def test_a_pinned_model_stays_while_the_current_one_moves(app):
-    tool = use(app, COMPARE)
+    tool = open_tool(app, COMPARE)
     first = app.shell.feature(Scores).current.held_out.accuracy
     assert tool.facts["current_accuracy"] == first > tool.facts["logistic_accuracy"]
     press(app, "Pin this model")
-    change(app, gamma=3000.0)
+    change_settings(app, gamma=3000.0)
     facts = tool.facts
     assert (facts["pinned_accuracy"], facts["best"]) == (first, "pinned")
     assert facts["current_accuracy"] < 0.8 and facts["current_training"] == 1
@@ -280,7 +292,7 @@ def test_a_pinned_model_stays_while_the_current_one_moves(app):
     assert "Pinned beats Current" in tool.note.text() and ": more than chance" in tool.note.text()
     assert "logistic_accuracy" not in tool.facts and "pinned_few" in tool.facts
     app.page("Boundary")
-    assert use(app, COMPARE).facts["pinned_accuracy"] == first
+    assert open_tool(app, COMPARE).facts["pinned_accuracy"] == first
     assert tool.facts["logistic"] and tool.facts["generative"]
     press(app, "Unpin", "Logistic regression", "Gaussian per class")
     assert [card.title.text() for card in tool.maps.shown] == ["Current SVM"]
@@ -288,8 +300,8 @@ def test_a_pinned_model_stays_while_the_current_one_moves(app):
 
 @pytest.mark.parametrize("title", [CLASSES, COMPARE])
 def test_a_large_table_is_offered_a_subset(app, title):
-    show(app, generated_project("blobs", 20_001, noise=0.05), kernel="linear")
-    tool = use(app, title)
+    open_project(app, generated_project("blobs", 20_001, noise=0.05), kernel="linear")
+    tool = open_tool(app, title)
     assert "20,001 rows" in obstacle(app)
     press(app, "Try it on 2,000 of these rows")
     assert obstacle(app) is None and any(name.endswith("accuracy") for name in tool.facts)

@@ -21,7 +21,7 @@ from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune import Tuning, gallery
 from svm_desktop.views.tune.heatmap import Heatmap
 from tests.analysis.search.examples import SMALL, result_with, rings
-from tests.workflows.moves import push
+from tests.workflows.actions import push_button
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_tune_click_apply_and_undo(app, tuned):
     click_cell(app, tuned, 2048, 8)
     assert drawn(app) == ("rbf", 2048, 8)
     assert app.project is before
-    push(app, "Apply")
+    push_button(app, "Apply")
     assert (app.project.settings.C, app.project.settings.gamma) == (2048, 8)
     assert app.project.tuned == SearchPlan()
     assert tuned.heatmap.marks.model == (2048, 8)
@@ -173,7 +173,7 @@ def test_cells_that_did_not_converge_look_different(qtbot):
 def test_one_failing_cell_shows_its_reason_and_cannot_be_applied(app, page):
     app.choose(page.controls.kernel, "Polynomial")
     type_ranges(app, page, ("1", "1", "1"), ("0.1", "1e200", "2"))
-    push(app, "Tune")
+    push_button(app, "Tune")
     assert page.chooser.result.best_score > 0.8
     click_cell(app, page, 1, 1e200)
     assert "overflows" in page.footer.detail.text()
@@ -191,7 +191,7 @@ def test_cancel_keeps_finished_cells_and_continue_reuses_them(app, page, gate):
     finished = {(walk.settings.gamma, c) for walk in gate.walks[:10] for c in walk.c_values}
     gate.walks.clear()
     gate.set()
-    push(app, "Continue")
+    push_button(app, "Continue")
     assert page.chooser.result.missing == 0
     assert not finished & {(walk.settings.gamma, c) for walk in gate.walks for c in walk.c_values}
 
@@ -229,29 +229,29 @@ def test_dragging_a_box_refines_there(app, tuned):
 
 def test_own_ranges_are_checked_and_a_best_cell_on_the_edge_extends_them(app, page):
     type_ranges(app, page, ("8", "0,5", "3"), ("0.125", "0.5", "3"))
-    push(app, "Tune")
+    push_button(app, "Tune")
     assert "range of C is reversed" in app.shell.notices.banner.notice.text
     app.shell.notices.dismiss()
     type_ranges(app, page, ("0,25", "1", "3"), ("0.5", "0.5", "1"))
-    push(app, "Tune")
+    push_button(app, "Tune")
     assert page.chooser.result.grids[0] == ((0.25, 0.5, 1), (0.5,))
     assert "on the edge, at the largest C" in said(page)
-    push(app, "Extend the grid")
+    push_button(app, "Extend the grid")
     assert page.chooser.result.grids[0][0] == (0.25, 0.5, 1, 2, 4, 8)
     assert page.controls.c_range.high.text() == "8"
 
 
 def test_linear_gets_a_curve_and_polynomial_a_choice_of_axis(app, page):
     app.choose(page.controls.kernel, "Linear")
-    push(app, "Tune")
+    push_button(app, "Tune")
     assert page.tabs.tabText(0) == "Curve" and not page.controls.axis.isVisible()
     click_cell(app, page, 8192)
     assert drawn(app)[:2] == ("linear", 8192)
     app.choose(page.controls.kernel, "Polynomial")
     app.choose(page.controls.axis, "d")
-    push(app, "Tune")
+    push_button(app, "Tune")
     click_cell(app, page, 2**-5, 1)
-    push(app, "Apply")
+    push_button(app, "Apply")
     assert (app.project.settings.kernel, app.project.settings.degree) == ("poly", 1)
 
 
@@ -286,7 +286,7 @@ def test_a_cancelled_gallery_is_drawn_when_it_is_next_opened(app, tuned, monkeyp
 
 def test_compare_kernels_ranks_them_and_exports_every_cell(app, page, tmp_path):
     click_tab(app, page, "Kernels")
-    push(app, "Compare kernels")
+    push_button(app, "Compare kernels")
     cards = page.ranking.cards
     scores = [card.result.best_score for card in cards]
     assert scores == pytest.approx(sorted(scores, reverse=True))
@@ -313,12 +313,12 @@ def test_a_large_search_says_its_cost_and_offers_a_sample(app, page, tmp_path, m
     monkeypatch.setattr(budget, "_current", Budget(2, 64 * MIB))
     app.page("Tune")
     type_ranges(app, page, ("1", "1", "1"), ("1", "1", "1"))
-    push(app, "Tune")
+    push_button(app, "Tune")
     assert "4,000 rows is past the memory budget" in said(page) and not page.searches.results
-    push(app, "Search a sample")
+    push_button(app, "Search a sample")
     assert "stratified sample: 2,800 of 4,000 rows" in said(page)
     assert "on a sample" in page.footer.detail.text()
-    push(app, "Search all rows")
+    push_button(app, "Search all rows")
     assert page.chooser.result.rows == 4000 and "sample" not in said(page)
 
 
@@ -329,8 +329,8 @@ def test_an_unreachable_scheduler_is_named_on_the_page(app, page, monkeypatch):
         address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
         app.click(page.controls.cluster)
         app.type_into(page.controls.address, address)
-        push(app, "Tune")
+        push_button(app, "Tune")
         assert f"No Dask scheduler answered at “{address}”" in said(page)
         app.click(page.controls.cluster)
-        push(app, "Try again")
+        push_button(app, "Try again")
     assert page.chooser.result.best_score > 0.9

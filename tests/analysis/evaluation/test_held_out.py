@@ -17,7 +17,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.data.splits import Validation
-from tests.tables import noise_table, replicated_table, sample_table
+from tests.datasets import load_sample, noise_table, replicated_table
 
 
 def scored(X, y, groups=None, C=1.0, **validation):
@@ -40,7 +40,7 @@ def test_predictions_are_those_of_a_pipeline_on_the_same_folds(method):
 
 
 def test_nothing_about_a_held_out_row_reaches_its_folds_model():
-    X, y = sample_table("penguins")
+    X, y = load_sample("penguins")
 
     def first_folds_model(table):
         models = []

@@ -23,13 +23,13 @@ from svm_desktop.results.scene import build_scene
 from tests.project.file.examples import full_contents, pack, unpack
 
 MEMORY_ALLOWED = 2**30
-HOSTILE = [
+EXTREME_VALUES = [
     *(None, True, 0, 1, -1, 2, 255, 2**31 - 1, 2**63, 10**400, 0.5, -1e308, 1e308, 5e-324),
     *(float("nan"), float("inf"), "inf", "nan", "", "\0", "\ud800", "<b>", "x" * 10_000),
     *("species", "Adelie", "linear", "thrifty", "margin", "principal", "bool", "int8", "object"),
     *([], {}, [[]], [0], [0, 2**31 - 1], [2**31 - 1] * 2, ["a", "a"], [None] * 4),
 ]
-HOSTILE_BYTES = [
+EXTREME_BYTES = [
     *(np.array(value, "<f8").tobytes() for value in (np.nan, np.inf, 1e308, -1e308, 0, 5e-324)),
     *(np.array(value, "<i8").tobytes() for value in (-1, 1, 2**62, -(2**63), 2**63 - 1)),
 ]
@@ -43,23 +43,23 @@ def places(node):
             yield from places(node[key])
 
 
-def tamper(document, block, dice):
+def mutate(document, block, rng):
     everywhere = list(places(document))
-    (parent, key), (other, other_key) = dice.choices(everywhere, k=2)
-    way = dice.randrange(6)
+    (parent, key), (other, other_key) = rng.choices(everywhere, k=2)
+    way = rng.randrange(6)
     if way == 0:
         del parent[key]
     elif way == 1:
         parent[key] = copy.deepcopy(other[other_key])
     elif way == 2:
-        start = dice.choice([node["at"] for node, name in everywhere if name == "at"] or [0])
+        start = rng.choice([node["at"] for node, name in everywhere if name == "at"] or [0])
         if type(start) is int and 0 <= start < len(block):
-            start += 8 * dice.randrange(3)
-            block[start : start + 8] = dice.choice(HOSTILE_BYTES)
+            start += 8 * rng.randrange(3)
+            block[start : start + 8] = rng.choice(EXTREME_BYTES)
     elif way == 3 and type(parent[key]) is int:
-        parent[key] += dice.choice([-1, 1, 8])
+        parent[key] += rng.choice([-1, 1, 8])
     else:
-        parent[key] = copy.deepcopy(dice.choice(HOSTILE))
+        parent[key] = copy.deepcopy(rng.choice(EXTREME_VALUES))
 
 
 def use(contents, path):
@@ -87,10 +87,10 @@ def fuzz(rounds, seed):
         save_project(path, full_contents())
         original, original_block = unpack(path)
         for number in range(rounds):
-            dice = random.Random(f"{seed} {number}")
+            rng = random.Random(f"{seed} {number}")
             document, block = copy.deepcopy(original), bytearray(original_block)
-            for _ in range(dice.choice([1, 1, 1, 2, 3])):
-                tamper(document, block, dice)
+            for _ in range(rng.choice([1, 1, 1, 2, 3])):
+                mutate(document, block, rng)
             try:
                 contents = load_project(pack(path, document, block))
             except InputError as error:

@@ -7,8 +7,8 @@ import pytest
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.project.file import load_project, save_project
+from tests.failing_disks import full_disk, read_only
 from tests.project.file.examples import assert_same, full_contents
-from tests.rough_disks import full_disk, read_only
 
 CHANGED = {"searches": (), "view": None}
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QComboBox, QSlider
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.project.view import VIEW_KINDS
 from svm_desktop.views.widgets.number_field import NumberField
-from tests.rough import checks, tour
-from tests.rough.controls import name_of
-from tests.rough.files import write_table
+from tests.monkey import invariants, screens
+from tests.monkey.controls import name_of
+from tests.monkey.files import write_table
 
 BEYOND_BOTH_ENDS = ("-inf", "-1e308", "0", "1e-308", "1e308", "inf")
 
@@ -18,7 +18,7 @@ BEYOND_BOTH_ENDS = ("-inf", "-1e308", "0", "1e-308", "1e308", "inf")
 def await_model(app):
     """There is a model, or the canvas says why not."""
     app.wait(lambda: not app.trainer.busy and not app.canvas.picture.busy)
-    checks.check_at_once(app.shell)
+    invariants.check_state(app.shell)
     assert app.trainer.current or app.canvas.veil.caption.text == str(app.trainer.problem)
 
 
@@ -47,7 +47,7 @@ def type_beyond_both_ends(app, field, explained):
 
 def try_limits(app, tried):
     """Of each control in view that is not yet among those `tried`."""
-    for control in tour.fields_in(app.window, QSlider | NumberField):
+    for control in screens.fields_in(app.window, QSlider | NumberField):
         if control in tried or not control.isVisible():
             continue
         tried.add(control)
@@ -61,7 +61,7 @@ def try_limits(app, tried):
 @pytest.mark.parametrize("kernel", KERNELS.values(), ids=KERNELS)
 def test_a_kernel_fits_or_explains_itself_at_each_limit(app, tmp_path, kernel):
     app.open(write_table(tmp_path, "two"))
-    tour.unfold(app)
+    screens.unfold(app)
     app.choose(app.named("Kernel", QComboBox), kernel.title)
     app.choose(app.named("Weights", QComboBox), "Per class")
     try_limits(app, tried := set())
@@ -72,8 +72,8 @@ def test_each_page_and_tool_takes_or_refuses_each_limit(app):
     tried = set(app.shell.panels.model.findChildren(QSlider))
     tried |= set(app.shell.panels.model.findChildren(NumberField))
     known = len(tried)
-    for screens in (tour.pages(app), tour.tools(app)):
-        for _ in screens:
+    for titles in (screens.pages(app), screens.tools(app)):
+        for _ in titles:
             try_limits(app, tried)
     assert len(tried) >= known + 8
 
@@ -88,13 +88,13 @@ def test_an_awkward_table_goes_through_every_view(app, tmp_path, table):
     for title in VIEW_KINDS.values():
         app.menu("View", title)
         app.settle()
-        checks.check_screen(app.shell)
-        checks.check_at_rest(app.shell, cancelled=False)
+        invariants.check_screen(app.shell)
+        invariants.check_when_idle(app.shell, cancelled=False)
 
 
 @pytest.mark.parametrize("table", AWKWARD)
 def test_an_awkward_table_goes_through_every_page_and_tool(app, tmp_path, table):
     app.open(write_table(tmp_path, table))
-    for screens in (tour.pages(app), tour.tools(app, taking_offers=False)):
-        for screen in screens:
+    for titles in (screens.pages(app), screens.tools(app, taking_offers=False)):
+        for screen in titles:
             assert app.window.minimumSizeHint().width() <= 1280, screen

@@ -2,17 +2,17 @@ import pytest
 
 from svm_desktop.views.canvas.row_layer import RowLayer
 from svm_desktop.workspace.training import Trainer
-from tests.rough.sitting import Sitting
+from tests.monkey.run import MonkeyRun
 
 
-def test_random_actions_bring_no_fault_to_light(qapp):
-    sitting = Sitting(seed=1).play(150)
-    assert not sitting.faults, "\n\n".join(map(str, sitting.faults))
-    assert sitting.tally["compared afresh"]
+def test_random_actions_find_no_fault(qapp):
+    run = MonkeyRun(seed=1).play(150)
+    assert not run.faults, "\n\n".join(map(str, run.faults))
+    assert run.counts["compared with a new fit"]
 
 
 @pytest.mark.parametrize(
-    ("kind", "method", "broken", "heard"),
+    ("kind", "method", "broken", "message"),
     [
         (RowLayer, "draw", lambda *_: 1 / 0, "ZeroDivisionError"),
         (Trainer, "_prepare", lambda *_: 1 / 0, "ZeroDivisionError"),
@@ -20,6 +20,6 @@ def test_random_actions_bring_no_fault_to_light(qapp):
     ],
     ids=["in painting", "in a worker", "a stale model"],
 )
-def test_a_planted_fault_is_found(qapp, monkeypatch, kind, method, broken, heard):
+def test_an_injected_fault_is_found(qapp, monkeypatch, kind, method, broken, message):
     monkeypatch.setattr(kind, method, broken)
-    assert any(heard in fault.text for fault in Sitting(seed=2).play(40).faults)
+    assert any(message in fault.text for fault in MonkeyRun(seed=2).play(40).faults)

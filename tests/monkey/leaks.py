@@ -1,6 +1,6 @@
 """Opens and trains over and over, and prints what the process holds as it goes.
 
-python -m tests.rough.leaks [ROUNDS]
+python -m tests.monkey.leaks [ROUNDS]
 """
 
 import gc
@@ -16,11 +16,11 @@ from PySide6.QtWidgets import QApplication
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
 from svm_desktop.workspace.jobs import Job
-from tests.rough.files import clouds
+from tests.monkey.files import blobs
 from tests.workflows.standalone import open_window
 
 
-class Holdings(NamedTuple):
+class ResourceUsage(NamedTuple):
     threads: int
     qt_objects: int
     results: int
@@ -28,7 +28,7 @@ class Holdings(NamedTuple):
     megabytes: float
 
 
-def holdings(app):
+def resource_usage(app):
     """Threads and memory are as the system counts them, where it tells."""
     app.settle()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -40,7 +40,7 @@ def holdings(app):
         pages = int((process / "statm").read_text().split()[1])
         megabytes = round(pages * os.sysconf("SC_PAGE_SIZE") / 2**20, 1)
     owned = app.window.findChildren(QObject) + app.workspace.findChildren(QObject)
-    return Holdings(
+    return ResourceUsage(
         threads,
         len({*owned, *QApplication.allWidgets()}),
         sum(type(each) in (Project, Fit, Job) for each in everything),
@@ -54,7 +54,7 @@ def open_and_train(app, folder, rounds, rows):
     for turn in range(rounds):
         path = folder / f"table {turn % 2}.csv"
         if not path.exists():
-            clouds(rows, *[(2, 2), (20, 3)][turn % 2]).to_csv(path, index=False)
+            blobs(rows, *[(2, 2), (20, 3)][turn % 2]).to_csv(path, index=False)
         app.shell.documents.open_file(path)
         app.settle()
         assert app.trainer.current.project.source.path == path
@@ -65,4 +65,4 @@ if __name__ == "__main__":
     with open_window() as (app, folder):
         for done in range(20, int([*sys.argv, 200][1]) + 1, 20):
             open_and_train(app, folder, 20, rows=2000)
-            print(f"After {done} rounds: {holdings(app)}", flush=True)
+            print(f"After {done} rounds: {resource_usage(app)}", flush=True)

@@ -1,4 +1,4 @@
-"""Faults that rough use has brought to light, each with what should happen instead."""
+"""Faults that random use has found, each with what should happen instead."""
 
 import numpy as np
 import pytest
@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QComboBox
 
 from svm_desktop.project.file import load_project
 from svm_desktop.views.learn.explorer import Explorer
-from tests.rough.files import write_table
-from tests.rough.hands import Hands
+from tests.monkey.files import write_table
+from tests.monkey.random_input import RandomInput
 
 
 def test_a_file_saved_from_within_a_tool_keeps_the_users_own_view(app, tmp_path):
@@ -69,7 +69,7 @@ def test_the_picture_is_the_same_in_any_unit(app, tmp_path, kernel):
 @pytest.mark.parametrize("notches", [-10, 10])
 def test_zooming_ends_before_the_numbers_do(app, notches):
     for _ in range(250):
-        Hands().wheel(app.canvas, QPoint(300, 200), notches)
+        RandomInput().wheel(app.canvas, QPoint(300, 200), notches)
     app.settle()
     assert np.isfinite(app.canvas.frame.pixels_per_unit).all()
     app.menu("View", "Reset view")

@@ -6,7 +6,7 @@ import pandas as pd
 from svm_desktop.contracts.resources import resource_path
 
 
-def sample_table(name):
+def load_sample(name):
     """The columns and the labels of a bundled sample."""
     table = pd.read_csv(resource_path("samples", f"{name}.csv"))
     label = table.columns[0 if name == "penguins" else -1]

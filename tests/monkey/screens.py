@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, Q
 
 from svm_desktop.views.learn.explorer import PAGE, Explorer
 from svm_desktop.views.widgets.sections import Section
-from tests.rough.controls import controls_in, entries_of, menus_in, title_of
+from tests.monkey.controls import controls_in, entries_of, menus_in, title_of
 
 
 def unfold(app):

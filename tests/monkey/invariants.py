@@ -19,7 +19,7 @@ from svm_desktop.workspace.search import Searches
 _ORACLE_SECONDS = 1.0
 
 
-def check_at_once(shell):
+def check_state(shell):
     """Whatever is held to be current is of the rows and settings as they are now."""
     workspace, trainer = shell.workspace, shell.trainer
     project, fit = workspace.project, trainer.current
@@ -76,7 +76,7 @@ def _check_table(shell, fit):
     assert np.array_equal(selected, shell.workspace.selection), "the table's selection differs"
 
 
-def check_at_rest(shell, cancelled):
+def check_when_idle(shell, cancelled):
     """Canvas, table and scores are of one model, and a fresh start gives the same.
 
     `cancelled` says that the user has stopped some job, so that results may be lacking.

@@ -12,43 +12,43 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from tests.rough.controls import controls_in, entries_of, name_of, title_of
-from tests.rough.hands import pause
+from tests.monkey.controls import controls_in, entries_of, name_of, title_of
+from tests.monkey.random_input import pause
 from tests.workflows.driver import LEFT, PLAIN
 
 
-def in_front():
+def active_popup_or_dialog():
     return QApplication.activePopupWidget() or QApplication.activeModalWidget()
 
 
-class Attendant(QObject):
+class DialogResponder(QObject):
     """Files are read from `files` and written in `folder`, and nowhere else."""
 
-    def __init__(self, hands, folder, files):
+    def __init__(self, user, folder, files):
         super().__init__()
-        self._hands, self._folder, self._files = hands, folder, files
-        self._attended = []
+        self._user, self._folder, self._files = user, folder, files
+        self._pending = []
         self.timer = QTimer(self, interval=5)
-        self.timer.timeout.connect(self._look)
+        self.timer.timeout.connect(self._poll)
 
     def any_file(self):
-        choice = self._hands.random.choice
+        choice = self._user.random.choice
         saved = sorted(self._folder.glob("out *.svmproj"))
         written = sorted(self._folder.glob("out *"))
         return choice(
             choice([self._files] * 5 + [saved or self._files] * 2 + [written or self._files])
         )
 
-    def _look(self):
-        front = in_front()
-        if front is not None and front not in self._attended:
-            self._attended.append(front)
+    def _poll(self):
+        front = active_popup_or_dialog()
+        if front is not None and front not in self._pending:
+            self._pending.append(front)
             # From a timer of its own, since an answer may open the next dialog.
-            QTimer.singleShot(0, lambda: self._attend(front))
+            QTimer.singleShot(0, lambda: self._respond(front))
 
-    def _attend(self, front):
+    def _respond(self, front):
         try:
-            if not isValid(front) or front is not in_front():
+            if not isValid(front) or front is not active_popup_or_dialog():
                 return
             if isinstance(front, QMenu):
                 self._choose_entry(front)
@@ -59,33 +59,33 @@ class Attendant(QObject):
             else:
                 self._fill_in(front)
         finally:
-            self._attended.remove(front)
+            self._pending.remove(front)
 
     def _choose_entry(self, menu):
         named = [(title_of(entry), entry) for entry in entries_of(menu)]
-        if not named or self._hands.chance(0.15):
+        if not named or self._user.chance(0.15):
             menu.close()
         else:
-            click_entry(menu, self._hands.pick(named))
+            click_entry(menu, self._user.pick(named))
 
     def _choose_item(self, popup):
         view = popup if isinstance(popup, QAbstractItemView) else popup.findChild(QAbstractItemView)
         if view is not None and view.model().rowCount():
-            index = view.model().index(self._hands.random.randrange(view.model().rowCount()), 0)
-            self._hands.log.append(f"choose {index.data()!r}")
+            index = view.model().index(self._user.random.randrange(view.model().rowCount()), 0)
+            self._user.log.append(f"choose {index.data()!r}")
             view.setCurrentIndex(index)
             QTest.keyClick(view, Qt.Key.Key_Return)
         if isValid(popup):
             popup.close()
 
     def _name_file(self, dialog):
-        hands = self._hands
+        user = self._user
         if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-            path = self._folder / f"out {hands.random.randrange(4)}"
+            path = self._folder / f"out {user.random.randrange(4)}"
         else:
             path = self.any_file()
-        if hands.chance(0.9):
-            hands.log.append(f"name {path.name!r}")
+        if user.chance(0.9):
+            user.log.append(f"name {path.name!r}")
             field = dialog.findChild(QLineEdit, "fileNameEdit")
             field.setText(str(path))
             QTest.keyClick(field, Qt.Key.Key_Return)
@@ -93,22 +93,22 @@ class Attendant(QObject):
             dialog.reject()
 
     def _fill_in(self, dialog):
-        hands = self._hands
+        user = self._user
 
         def is_open():
             return isValid(dialog) and dialog.isVisible()
 
-        for _ in range(hands.random.randrange(5)):
+        for _ in range(user.random.randrange(5)):
             if is_open():
-                hands.work_one_of(c for c in controls_in(dialog) if not isinstance(c, QPushButton))
+                user.use_one_of(c for c in controls_in(dialog) if not isinstance(c, QPushButton))
                 pause(0.01)
-            while is_open() and in_front() is not dialog:
+            while is_open() and active_popup_or_dialog() is not dialog:
                 pause(0.005)
         if is_open():
             buttons = [each for each in controls_in(dialog) if isinstance(each, QPushButton)]
             buttons += [each for each in buttons if each.isDefault()]
-            if buttons and hands.chance(0.9):
-                QTest.mouseClick(hands.pick([(name_of(each), each) for each in buttons]), LEFT)
+            if buttons and user.chance(0.9):
+                QTest.mouseClick(user.pick([(name_of(each), each) for each in buttons]), LEFT)
             else:
                 dialog.close()
 

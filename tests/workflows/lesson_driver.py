@@ -9,7 +9,7 @@ from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.lessons.player import Player
 
 
-class Student:
+class LessonDriver:
     def __init__(self, app):
         self.app = app
         self.player = app.shell.feature(Player)
@@ -39,36 +39,36 @@ class Student:
 
     def start(self, number):
         self.app.menu("Learn", f"{number}. ")
-        self.arrive()
+        self.assert_step_ready()
 
-    def arrive(self):
+    def assert_step_ready(self):
         self.app.settle()
         assert self.app.shell.notices.banner is None and self.fit is not None
         assert self.app.shell.feature(Explorer).page.obstacle is None or self.tool is None
-        assert not self.panel.card.done, "the task was done before the student touched anything"
-        self.look()
+        assert not self.panel.card.done, "the task was done before the user touched anything"
+        self._assert_displayed()
 
-    def look(self):
+    def _assert_displayed(self):
         assert ">…<" not in self.panel.words.text(), "a figure never arrived"
         assert self.app.window.size().toTuple() == (1280, 720)
         assert not self.app.canvas.isVisible() or self.app.canvas.width() >= 360
 
-    def is_not_done(self):
+    def assert_not_done(self):
         self.app.settle()
         assert not self.panel.card.done
 
-    def is_done(self):
+    def assert_done(self):
         self.app.wait(lambda: self.panel.card.done)
         self.app.settle()
         assert ">…<" not in self.panel.card.then.text(), "a figure never arrived"
-        self.look()
+        self._assert_displayed()
 
-    def go_on(self):
+    def next_step(self):
         assert self.panel.next.text() == "Next"
         self.app.click(self.panel.next)
-        self.arrive()
+        self.assert_step_ready()
 
-    def is_at_the_end(self):
+    def assert_finished(self):
         assert self.player.step is self.player.lesson.steps[-1]
         assert self.panel.card.done or not self.player.step.task
 

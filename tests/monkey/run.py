@@ -3,10 +3,11 @@
 import gc
 import os
 import sys
+import threading
 import time
 import traceback
 from collections import Counter
-from contextlib import ExitStack, chdir
+from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -20,19 +21,19 @@ from svm_desktop.contracts.budget import current_budget, set_budget
 from svm_desktop.views.application import share_interpreter
 from svm_desktop.views.assembly import build_shell
 from svm_desktop.views.canvas.canvas import Canvas
-from tests.rough import checks
-from tests.rough.actions import ACTIONS
-from tests.rough.attendant import Attendant, in_front
-from tests.rough.brake import job_brake
-from tests.rough.files import write_files
-from tests.rough.hands import Hands, pause
-from tests.rough.watch import watching
-from tests.workflows.driver import PATIENCE_SECONDS
+from svm_desktop.workspace.jobs import Job
+from tests.monkey import invariants
+from tests.monkey.actions import ACTIONS
+from tests.monkey.dialogs import DialogResponder, active_popup_or_dialog
+from tests.monkey.error_capture import captured_errors
+from tests.monkey.files import write_files
+from tests.monkey.random_input import RandomInput, pause
+from tests.workflows.driver import TIMEOUT_SECONDS
 
 _SECONDS_BEFORE_CANCEL = 1.5
 _LONGEST_DELAY = 0.45
 _SHARE_AWAITED = 0.05
-_ACTIONS_RECALLED = 10
+_HISTORY_LENGTH = 10
 
 
 @dataclass(frozen=True)
@@ -40,31 +41,51 @@ class Fault:
     seed: int
     action: int
     text: str
-    story: tuple[str, ...]
+    history: tuple[str, ...]
 
     def __str__(self):
-        replay = f"python -m tests.rough --seed {self.seed} --actions {self.action} --tell"
-        return "\n".join([self.text.rstrip(), "After:", *self.story, f"Replay: {replay}"])
+        replay = f"python -m tests.monkey --seed {self.seed} --actions {self.action} --verbose"
+        return "\n".join([self.text.rstrip(), "After:", *self.history, f"Replay: {replay}"])
 
 
-class Sitting:
+@contextmanager
+def pausable_jobs():
+    """Yields an Event. While it is set, a new job waits unless it is cancelled.
+
+    Small tables train at once. Pausing their jobs gives the states that large ones would.
+    """
+    paused, run = threading.Event(), Job.run
+
+    def run_when_resumed(job):
+        while paused.is_set() and not job.progress.stop.wait(0.01):
+            pass
+        run(job)
+
+    with patch.object(Job, "run", run_when_resumed):
+        try:
+            yield paused
+        finally:
+            paused.clear()
+
+
+class MonkeyRun:
     """The seed decides every choice, but not how far a job gets before the next action."""
 
-    def __init__(self, seed, tell=None):
-        self.seed, self.hands, self.shell = seed, Hands(), None
-        self.faults, self.tally = [], Counter()
-        self._story, self._tell = [], tell
+    def __init__(self, seed, log=None):
+        self.seed, self.user, self.shell = seed, RandomInput(), None
+        self.faults, self.counts = [], Counter()
+        self._history, self._log = [], log
         self._cancelled = False
 
     def play(self, count):
         with ExitStack() as stack:
-            self._move_in(stack)
+            self._set_up(stack)
             for number in range(1, count + 1):
-                self._take_turn(number, awaited=number == count)
+                self._do_action(number, awaited=number == count)
         self._note_faults(count)
         return self
 
-    def _move_in(self, stack):
+    def _set_up(self, stack):
         self._folder = folder = Path(stack.enter_context(TemporaryDirectory()))
         homes = {f"XDG_{kind}_HOME": str(folder / kind) for kind in ("CONFIG", "DATA", "STATE")}
         stack.enter_context(patch.dict(os.environ, homes))
@@ -74,11 +95,11 @@ class Sitting:
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
         stack.callback(gc.unfreeze)
         stack.callback(share_interpreter(QApplication.instance()).stop)
-        self._heard = stack.enter_context(watching())
-        self.brake = stack.enter_context(job_brake())
-        self.attendant = Attendant(self.hands, folder, write_files(folder))
-        self.attendant.timer.start()
-        stack.callback(self.attendant.timer.stop)
+        self._errors = stack.enter_context(captured_errors())
+        self.jobs_paused = stack.enter_context(pausable_jobs())
+        self.responder = DialogResponder(self.user, folder, write_files(folder))
+        self.responder.timer.start()
+        stack.callback(self.responder.timer.stop)
         stack.callback(self._close)
         self._open()
         self._wait(lambda: self.shell.workspace.jobs.idle)
@@ -87,7 +108,7 @@ class Sitting:
         path = str(self._folder / "preferences.ini")
         self.shell = build_shell(QSettings(path, QSettings.Format.IniFormat))
         self.shell.window.show()
-        self.tally["windows"] += 1
+        self.counts["windows"] += 1
         for slot in self.shell.workspace.jobs.slots:
             slot.stopped.connect(lambda: setattr(self, "_cancelled", True))
         self.shell.workspace.opened.connect(lambda: setattr(self, "_cancelled", False))
@@ -103,26 +124,26 @@ class Sitting:
         self.shell = None
         gc.collect()
 
-    def _take_turn(self, number, awaited):
-        hands = self.hands
-        hands.random, hands.log = Random(f"{self.seed} {number}"), []
-        action = hands.random.choices(list(ACTIONS), list(ACTIONS.values()))[0]
-        awaited = hands.chance(_SHARE_AWAITED) or awaited
-        breath = hands.random.choice([0, 0, 0, 0.005, 0.02, 0.06])
+    def _do_action(self, number, awaited):
+        user = self.user
+        user.random, user.log = Random(f"{self.seed} {number}"), []
+        action = user.random.choices(list(ACTIONS), list(ACTIONS.values()))[0]
+        awaited = user.chance(_SHARE_AWAITED) or awaited
+        delay = user.random.choice([0, 0, 0, 0.005, 0.02, 0.06])
         try:
             if QApplication.activeWindow() is not self.shell.window:
                 self.shell.window.activateWindow()
                 pause(0)
             action(self)
-            pause(breath)
+            pause(delay)
             self._wait(lambda: True)
             self._check(awaited)
         except Exception:
-            self._heard.append(traceback.format_exc())
-        self._story.append(f"{number:6} {action.__name__}: {', '.join(hands.log)}")
-        if self._tell:
-            self._tell(self._story[-1])
-        self.tally["actions"] += 1
+            self._errors.append(traceback.format_exc())
+        self._history.append(f"{number:6} {action.__name__}: {', '.join(user.log)}")
+        if self._log:
+            self._log(self._history[-1])
+        self.counts["actions"] += 1
         self._note_faults(number)
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -130,20 +151,22 @@ class Sitting:
         if not self.shell.window.isVisible():
             self._close()
             self._open()
-        checks.check_at_once(self.shell)
-        if awaited and self.brake.is_set():
+        invariants.check_state(self.shell)
+        if awaited and self.jobs_paused.is_set():
             self._wait(self._screen_is_fresh)
             pause(_LONGEST_DELAY)
-            checks.check_screen(self.shell)
-            self.tally["checked in mid-job"] += 1
-            if self.hands.chance(0.4):
+            invariants.check_screen(self.shell)
+            self.counts["checked in mid-job"] += 1
+            if self.user.chance(0.4):
                 self._cancel()
-            self.brake.clear()
+            self.jobs_paused.clear()
         if awaited:
             self._settle()
-            checks.check_screen(self.shell)
-            self.tally["checked at rest"] += 1
-            self.tally["compared afresh"] += checks.check_at_rest(self.shell, self._cancelled)
+            invariants.check_screen(self.shell)
+            self.counts["checked when idle"] += 1
+            self.counts["compared with a new fit"] += invariants.check_when_idle(
+                self.shell, self._cancelled
+            )
 
     def _screen_is_fresh(self):
         """No delayed refresh is due, but those that repeat while a job runs or a cell is open."""
@@ -151,38 +174,38 @@ class Sitting:
         timers = shell.window.findChildren(QTimer) + shell.workspace.findChildren(QTimer)
         return not any(
             timer.interval() <= _LONGEST_DELAY * 1000
-            and not (self.brake.is_set() and isinstance(timer.parent(), Canvas))
-            and not (timer.parent() is shell.table and checks.is_typing_in_table(shell))
+            and not (self.jobs_paused.is_set() and isinstance(timer.parent(), Canvas))
+            and not (timer.parent() is shell.table and invariants.is_typing_in_table(shell))
             for timer in timers
             if timer.isActive() and timer.isSingleShot()
         )
 
     def _settle(self):
-        impatient = time.monotonic() + _SECONDS_BEFORE_CANCEL
+        cancel_at = time.monotonic() + _SECONDS_BEFORE_CANCEL
 
-        def calm():
-            if time.monotonic() > impatient:
+        def is_idle():
+            if time.monotonic() > cancel_at:
                 self._cancel()
             return self.shell.workspace.jobs.idle and self._screen_is_fresh()
 
-        self._wait(calm)
+        self._wait(is_idle)
 
     def _cancel(self):
         button = self.shell.notices.status.cancel
         if button.isVisible():
-            self.hands.log.append("Cancel")
-            self.tally["jobs cancelled"] += 1
-            self.hands.work(button)
+            self.user.log.append("Cancel")
+            self.counts["jobs cancelled"] += 1
+            self.user.use(button)
 
     def _wait(self, condition):
-        end = time.monotonic() + PATIENCE_SECONDS
-        while in_front() is not None or not condition():
-            assert time.monotonic() < end, "the window never came to rest"
+        end = time.monotonic() + TIMEOUT_SECONDS
+        while active_popup_or_dialog() is not None or not condition():
+            assert time.monotonic() < end, "the window never became idle"
             pause(0.02)
 
     def _note_faults(self, number):
-        story = tuple(self._story[-_ACTIONS_RECALLED:])
+        history = tuple(self._history[-_HISTORY_LENGTH:])
         self.faults += [
-            Fault(self.seed, number, text, story) for text in dict.fromkeys(self._heard)
+            Fault(self.seed, number, text, history) for text in dict.fromkeys(self._errors)
         ]
-        self._heard.clear()
+        self._errors.clear()

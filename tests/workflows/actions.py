@@ -8,7 +8,7 @@ from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.workspace.workspace import new_document
 
 
-def use(app, title):
+def open_tool(app, title):
     app.menu("Learn", title)
     app.settle()
     return app.shell.feature(Explorer).tool
@@ -20,18 +20,18 @@ def press(app, *names):
         app.settle()
 
 
-def push(app, name):
+def push_button(app, name):
     """Like `press`, but never the toolbar's button of the same name."""
     app.click(app.named(name, QPushButton))
     app.settle()
 
 
-def show(app, project, **settings):
+def open_project(app, project, **settings):
     app.workspace.open(new_document(edits.set_settings(project, **settings)))
     app.settle()
 
 
-def change(app, **settings):
+def change_settings(app, **settings):
     app.workspace.edit("Settings", lambda project: edits.set_settings(project, **settings))
     app.settle()
 
@@ -41,17 +41,17 @@ def obstacle(app):
     return found and found.text
 
 
-def picture(app):
+def canvas_image(app):
     app.shell.pointer.readout.point_at(None)
     return app.canvas.viewport().grab().toImage()
 
 
-def look_at(app, page, title):
+def open_tab(app, page, title):
     app.click_tab(page.tabs.tabBar(), title)
     app.settle()
 
 
-def answer(app, kind, button, numbers=None, **choices):
+def will_fill_dialog(app, kind, button, numbers=None, **choices):
     def fill(dialog):
         try:
             for name, title in choices.items():
@@ -77,5 +77,5 @@ def export(app, entry, path):
 
 
 def export_table(app, path, **choices):
-    answer(app, TableDialog, "Export…", **choices)
+    will_fill_dialog(app, TableDialog, "Export…", **choices)
     return export(app, "Table", path)

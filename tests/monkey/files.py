@@ -6,7 +6,7 @@ import pandas as pd
 MARKUP = ("<=50K", "<b>bold</b>", "R&D &amp;", "=1+1", "<img src=x>", "{0} %s $x$ [*]", "名前 é")
 
 
-def clouds(rows=36, columns=2, classes=2):
+def blobs(rows=36, columns=2, classes=2):
     codes = np.arange(rows) % classes
     numbers = np.random.default_rng(rows).normal(size=(rows, columns)) + codes[:, None] % 5 * 1.5
     table = pd.DataFrame(numbers.round(3), columns=[f"x{at + 1}" for at in range(columns)])
@@ -14,7 +14,7 @@ def clouds(rows=36, columns=2, classes=2):
 
 
 def _mixed():
-    table = clouds(48, 3, 3)
+    table = blobs(48, 3, 3)
     table.loc[::7, "x2"] = np.nan
     table.loc[::11, "label"] = None
     return table.assign(
@@ -23,43 +23,43 @@ def _mixed():
 
 
 def _markup():
-    table = clouds(36, 3, 3)
+    table = blobs(36, 3, 3)
     table["label"] = [MARKUP[row % 3] for row in range(36)]
     table.insert(3, "kind", [MARKUP[row % 7] for row in range(36)])
     return table.set_axis([*MARKUP[1:3], "long " * 60 + "name", *MARKUP[4:6]], axis=1)
 
 
 def _scaled(factor, shift=0.0):
-    table = clouds()
+    table = blobs()
     return table.assign(x1=table.x1 * factor + shift, x2=table.x2 * factor)
 
 
 TABLES = {
-    "two": clouds,
-    "three": lambda: clouds(45, 4, 3),
-    "one feature": lambda: clouds(20, 1),
-    "two rows": lambda: clouds(2),
-    "lonely class": lambda: clouds(21).assign(label=[*"ab" * 10, "c"]),
-    "numbered": lambda: clouds(30).assign(label=[-1, 1, 2] * 10),
-    "true or false": lambda: clouds(30).assign(label=[True, False] * 15),
+    "two": blobs,
+    "three": lambda: blobs(45, 4, 3),
+    "one feature": lambda: blobs(20, 1),
+    "two rows": lambda: blobs(2),
+    "lonely class": lambda: blobs(21).assign(label=[*"ab" * 10, "c"]),
+    "numbered": lambda: blobs(30).assign(label=[-1, 1, 2] * 10),
+    "true or false": lambda: blobs(30).assign(label=[True, False] * 15),
     "words only": lambda: pd.DataFrame({"a": [*"xyz"] * 8, "b": [*"pq"] * 12, "c": [*"mmno"] * 6}),
-    "twins": lambda: pd.concat([clouds(6)] * 4).assign(label=[*"aabb"] * 6),
-    "named like results": lambda: clouds(30, 3).set_axis(["f", "α", "role", "predicted"], axis=1),
+    "duplicate rows": lambda: pd.concat([blobs(6)] * 4).assign(label=[*"aabb"] * 6),
+    "named like results": lambda: blobs(30, 3).set_axis(["f", "α", "role", "predicted"], axis=1),
     "mixed": _mixed,
     "R&D markup": _markup,
     "huge values": lambda: _scaled(1e300),
     "large values": lambda: _scaled(1e90),
     "tiny values": lambda: _scaled(1e-300),
     "far from zero": lambda: _scaled(1, 1e15),
-    "one class": lambda: clouds(10, classes=1),
-    "many classes": lambda: clouds(48, 2, 12),
-    "wide": lambda: clouds(12, 150),
+    "one class": lambda: blobs(10, classes=1),
+    "many classes": lambda: blobs(48, 2, 12),
+    "wide": lambda: blobs(12, 150),
 }
 
 # Too slow to meet at random; each has a test of its own.
 LARGE_TABLES = {
-    "thousands of columns": lambda: clouds(12, 3000),
-    "256 classes": lambda: clouds(512, 2, 256),
+    "thousands of columns": lambda: blobs(12, 3000),
+    "256 classes": lambda: blobs(512, 2, 256),
 }
 
 _BROKEN = {

@@ -1,4 +1,4 @@
-"""Finds what a user could work in the live window, so that new features need no listing."""
+"""Finds what a user could use in the live window, so that new features need no listing."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-_WORKED = (
+_CONTROL_TYPES = (
     QAbstractButton,
     QAbstractItemView,
     QAbstractSpinBox,
@@ -35,7 +35,7 @@ def controls_in(window):
         if widget.isVisible()
         and widget.isEnabled()
         and widget.window() is window
-        and (isinstance(widget, _WORKED) or _is_own_control(widget))
+        and (isinstance(widget, _CONTROL_TYPES) or _is_own_control(widget))
     ]
 
 

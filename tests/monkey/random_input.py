@@ -1,4 +1,4 @@
-"""Works any control at random.
+"""Uses any control at random.
 
 Events enter at the window, as the system's do, so focus, grabs and modality all take their course.
 """
@@ -24,17 +24,17 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from tests.rough.controls import name_of
-from tests.rough.files import MARKUP
+from tests.monkey.controls import name_of
+from tests.monkey.files import MARKUP
 from tests.workflows.driver import LEFT, PLAIN
 
 # What is typed there is where the data gets sent.
-OFF_LIMITS = ("Cluster", "Scheduler address")
+EXCLUDED_CONTROLS = ("Cluster", "Scheduler address")
 _ORDINARY = ("0.01", "0,5", "1", "2", "3", "5", "10", "40", "100")
 _EXTREME = ("", " ", "0", "-1", "1e-300", "1e300", "-1e308", "inf", "nan", "1e-9", "1e12", "7.5")
 _KEYS = ("Left", "Right", "Up", "Down", "Home", "End", "PgUp", "PgDown", "Space", "Return", "Esc")
 _BUTTONS = (*[LEFT] * 8, Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton)
-_HELD = (*[PLAIN] * 6, Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier)
+_MODIFIERS = (*[PLAIN] * 6, Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier)
 
 
 def pause(seconds):
@@ -45,7 +45,7 @@ def pause(seconds):
         QApplication.processEvents()
 
 
-class Hands:
+class RandomInput:
     """`log` says what was done; `used` counts it by name."""
 
     def __init__(self):
@@ -64,12 +64,14 @@ class Hands:
         self.log.append(name)
         return thing
 
-    def work_one_of(self, controls):
-        named = [(name_of(each), each) for each in controls if name_of(each) not in OFF_LIMITS]
+    def use_one_of(self, controls):
+        named = [
+            (name_of(each), each) for each in controls if name_of(each) not in EXCLUDED_CONTROLS
+        ]
         if named:
-            self.work(self.pick(named))
+            self.use(self.pick(named))
 
-    def work(self, control):
+    def use(self, control):
         _scroll_to(control)
         if isinstance(control, QAbstractButton):
             self.click(control, QPoint(min(8, control.width() // 2), control.height() // 2))
@@ -83,26 +85,34 @@ class Hands:
         elif isinstance(control, QAbstractItemView) and self.chance(0.4):
             self.edit_cell(control)
         else:
-            self.random.choice([self.prod, self.prod, self.drag, self.drag, self.steer])(control)
+            self.random.choice(
+                [
+                    self.click_or_scroll,
+                    self.click_or_scroll,
+                    self.drag,
+                    self.drag,
+                    self.press_navigation_keys,
+                ]
+            )(control)
 
-    def spot(self, control):
+    def random_point(self, control):
         area = control.viewport().geometry() if _scrolls(control) else control.rect()
         across, down = self.random.random(), self.random.random()
         return area.topLeft() + QPoint(int(across * area.width()), int(down * area.height()))
 
-    def click(self, control, at, button=LEFT, held=PLAIN, twice=False):
+    def click(self, control, at, button=LEFT, modifiers=PLAIN, twice=False):
         window, at = control.window().windowHandle(), control.mapTo(control.window(), at)
         if control.window().rect().contains(at):
-            (QTest.mouseDClick if twice else QTest.mouseClick)(window, button, held, at)
+            (QTest.mouseDClick if twice else QTest.mouseClick)(window, button, modifiers, at)
 
-    def prod(self, control, at=None):
-        at, window = at or self.spot(control), control.window()
+    def click_or_scroll(self, control, at=None):
+        at, window = at or self.random_point(control), control.window()
         QTest.mouseMove(window.windowHandle(), control.mapTo(window, at))
         if self.chance(0.2):
             self.wheel(control, at, self.random.choice([-10, -3, -1, 1, 3, 10]))
         else:
-            button, held = self.random.choice(_BUTTONS), self.random.choice(_HELD)
-            self.click(control, at, button, held, twice=self.chance(0.15))
+            button, modifiers = self.random.choice(_BUTTONS), self.random.choice(_MODIFIERS)
+            self.click(control, at, button, modifiers, twice=self.chance(0.15))
 
     def wheel(self, control, at, notches):
         target = control.viewport() if _scrolls(control) else control
@@ -115,15 +125,18 @@ class Hands:
     def drag(self, control, start=None, midway=None):
         """It may end outside the control. `midway` is called with the button still down."""
         top = control.window()
-        stops = [start or self.spot(control), *(self.spot(control) for _ in range(3))]
+        stops = [
+            start or self.random_point(control),
+            *(self.random_point(control) for _ in range(3)),
+        ]
         stops[-1] += QPoint(*self.random.choices([0, 0, 0, -300, 300], k=2))
         stops = [control.mapTo(top, at) for at in stops]
         window, button = top.windowHandle(), self.random.choice(_BUTTONS)
-        held = self.random.choice(_HELD)
+        modifiers = self.random.choice(_MODIFIERS)
         if not top.rect().contains(stops[0]):
             return
         self.log.append("drag")
-        QTest.mousePress(window, button, held, stops[0])
+        QTest.mousePress(window, button, modifiers, stops[0])
         for count, at in enumerate(stops[1:]):
             QTest.mouseMove(window, at)
             pause(0.004)
@@ -131,18 +144,18 @@ class Hands:
                 midway()
             if not isValid(window):
                 return
-        QTest.mouseRelease(window, button, held, stops[-1])
+        QTest.mouseRelease(window, button, modifiers, stops[-1])
 
-    def steer(self, control):
+    def press_navigation_keys(self, control):
         control.setFocus()
         for keys in self.random.choices(_KEYS, k=3):
             self.press(keys)
 
     def edit_cell(self, view):
-        at = self.spot(view)
+        at = self.random_point(view)
         for _ in range(5):
             if not view.indexAt(at - view.viewport().pos()).flags() & Qt.ItemFlag.ItemIsEditable:
-                at = self.spot(view)
+                at = self.random_point(view)
         self.click(view, at, twice=True)
         if isinstance(QApplication.focusWidget(), QLineEdit):
             self.type()
@@ -171,7 +184,7 @@ def _may_take_keys(widget):
     """Not a file dialog, which could write anywhere, nor a text with links, nor an address."""
     has_links = widget.inherits("QTextBrowser") or widget.inherits("QLabel")
     in_file_dialog = isinstance(widget.window(), QFileDialog)
-    return not (has_links or in_file_dialog or name_of(widget) in OFF_LIMITS)
+    return not (has_links or in_file_dialog or name_of(widget) in EXCLUDED_CONTROLS)
 
 
 def _scrolls(control):

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from svm_desktop.views.evaluate.chart import Chart
-from tests.rough import tour
-from tests.rough.controls import controls_in, menus_in, name_of
-from tests.rough.files import write_table
+from tests.monkey import screens
+from tests.monkey.controls import controls_in, menus_in, name_of
+from tests.monkey.files import write_table
 
 _MOST_STOPS_IN_ONE = 30  # Tab goes through the links of a page one by one.
 
@@ -69,7 +69,7 @@ def keys_of(window):
     for shortcut in window.findChildren(QShortcut):
         if shortcut.isEnabled() and shortcut.parent().isVisible():
             yield from ((keys, name_of(shortcut.parent())) for keys in QShortcut.keys(shortcut))
-    for button in tour.fields_in(window, QAbstractButton):
+    for button in screens.fields_in(window, QAbstractButton):
         if not (isinstance(button, QToolButton) and button.defaultAction()):
             yield button.shortcut(), button.text()
     texts = [each.text() for each in window.findChildren(QLabel) if each.buddy()]
@@ -84,7 +84,7 @@ def clashes(keys_and_owners):
     return [f"{keys} means {found}" for keys, found in owners.items() if keys and len(found) > 1]
 
 
-def complaints(app, window):
+def accessibility_faults(app, window):
     stops = tab_stops(app, window)
     in_menus = [entry for menu in menus_in(app.window).values() for entry in menu.actions()]
     found = [f"{name_of(stop)} has no accessible name" for stop in stops if not spoken_name(stop)]
@@ -97,12 +97,12 @@ def complaints(app, window):
 
 
 def test_pages_and_tools(app):
-    tour.unfold(app)
+    screens.unfold(app)
     app.keys("Ctrl+T")
     app.settle()
     found = {}
-    for screens in (tour.pages(app), tour.tools(app)):
-        found |= {screen: complaints(app, app.window) for screen in screens}
+    for titles in (screens.pages(app), screens.tools(app)):
+        found |= {screen: accessibility_faults(app, app.window) for screen in titles}
     assert len(found) >= 15
     assert {screen: faults for screen, faults in found.items() if faults} == {}
 
@@ -112,9 +112,11 @@ def test_dialogs(app, tmp_path):
     found = []
 
     def look(dialog):
-        found.extend(f"{dialog.windowTitle()}: {fault}" for fault in complaints(app, dialog))
+        found.extend(
+            f"{dialog.windowTitle()}: {fault}" for fault in accessibility_faults(app, dialog)
+        )
 
-    assert len(tour.visit_dialogs(app, look)) >= 6
+    assert len(screens.visit_dialogs(app, look)) >= 6
     assert found == []
 
 
@@ -129,7 +131,7 @@ def test_return_never_stands_for_cancel(app, tmp_path):
                 box.buttonRole(b) for b in box.buttons() if b.isDefault()
             ]
 
-    tour.visit_dialogs(app, look)
+    screens.visit_dialogs(app, look)
     assert {"Export a figure", "Export a table"} <= set(roles)
     assert roles == {title: [QDialogButtonBox.ButtonRole.AcceptRole] for title in roles}
 

@@ -1,4 +1,4 @@
-"""Hears of every fault that would otherwise only be printed."""
+"""Collects every error that would otherwise only be printed."""
 
 import sys
 import threading
@@ -10,7 +10,7 @@ from unittest.mock import patch
 from PySide6.QtCore import qInstallMessageHandler
 
 # What Qt says of a machine without a screen or a desktop, and of input that goes nowhere.
-_NO_FAULT = (
+_HARMLESS = (
     "This plugin does not support",
     "XDG_RUNTIME_DIR",
     "outside target window",
@@ -19,8 +19,8 @@ _NO_FAULT = (
 
 
 @contextmanager
-def watching():
-    """Yields a list that gains a text for each exception, warning or complaint, on any thread."""
+def captured_errors():
+    """Yields a list that gains a text for each exception, warning or Qt message, on any thread."""
     faults = []
 
     def raised(kind, error, trace):
@@ -33,7 +33,7 @@ def watching():
         faults.append(f"{_stack()}{file}:{line}: {kind.__name__}: {message}")
 
     def complained(_kind, _context, message):
-        if not any(words in message for words in _NO_FAULT):
+        if not any(words in message for words in _HARMLESS):
             faults.append(f"{_stack()}Qt: {message}")
 
     before = qInstallMessageHandler(complained)

@@ -12,33 +12,33 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication
 
-from tests.rough.sitting import Sitting
+from tests.monkey.run import MonkeyRun
 
 _ACTIONS_PER_SEED = 250
 
 
 def main():
-    parser = argparse.ArgumentParser("python -m tests.rough", description=__doc__)
+    parser = argparse.ArgumentParser("python -m tests.monkey", description=__doc__)
     parser.add_argument("--actions", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--tell", action="store_true", help="print each action")
+    parser.add_argument("--verbose", action="store_true", help="print each action")
     arguments = parser.parse_args()
     faulthandler.enable()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = QApplication([])
     application.setQuitOnLastWindowClosed(False)
     say = partial(print, flush=True)
-    tally, used, kinds = Counter(), Counter(), Counter()
+    counts, used, kinds = Counter(), Counter(), Counter()
     for seed, done in enumerate(range(0, arguments.actions, _ACTIONS_PER_SEED), arguments.seed):
-        sitting = Sitting(seed, say if arguments.tell else None)
-        sitting.play(min(_ACTIONS_PER_SEED, arguments.actions - done))
-        for fault in sitting.faults:
+        run = MonkeyRun(seed, say if arguments.verbose else None)
+        run.play(min(_ACTIONS_PER_SEED, arguments.actions - done))
+        for fault in run.faults:
             kinds[kind := _kind_of(fault)] += 1
             if kinds[kind] == 1:
                 say(f"\n{fault}\n")
-        tally, used = tally + sitting.tally, used + sitting.hands.used
-        say(f"Seed {seed}: {sitting.tally['actions']} actions, {len(sitting.faults)} faults")
-    say(", ".join(f"{count:,} {what}" for what, count in tally.items()))
+        counts, used = counts + run.counts, used + run.user.used
+        say(f"Seed {seed}: {run.counts['actions']} actions, {len(run.faults)} faults")
+    say(", ".join(f"{count:,} {what}" for what, count in counts.items()))
     say(f"{len(used):,} different controls and commands, {len(kinds)} kinds of fault")
     return int(bool(kinds))
 
