@@ -64,7 +64,7 @@ def _open_window(words: list[str]) -> int:
     parser.add_argument("--version", action="version", version=metadata.version("svm-desktop"))
     arguments = parser.parse_args(words)
 
-    from svm_desktop.views.application import run_window
+    from svm_desktop.views.startup import run_window
 
     return run_window(arguments.file)
 

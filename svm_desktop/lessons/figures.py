@@ -33,11 +33,11 @@ FIGURES = (
     *("cells", "best_C", "best_gamma", "best_score"),
     *("sigmoid_A", "sigmoid_B", "p_at_margin", "sureness", "naive_sureness"),
 )
-Found = Iterator[tuple[str, Value | None]]
+NamedValues = Iterator[tuple[str, Value | None]]
 
 
 @dataclass(frozen=True)
-class Moment:
+class LessonState:
     """What the window knows now. `project` is the one on show; `start` is as the step began."""
 
     start: Project
@@ -58,7 +58,7 @@ class Moment:
             found += _of_row(self.fit, self.selection)
         return {name: value for name, value in found if value is not None}
 
-    def _of_project(self) -> Found:
+    def _of_project(self) -> NamedValues:
         project, settings = self.project, self.project.settings
         yield "rows", len(project.table)
         yield "features", len(project.roles.features)
@@ -70,13 +70,13 @@ class Moment:
         yield "tuned", project.tuned is not None
         yield "previewing", self.previewing
 
-    def _of_scores(self) -> Found:
+    def _of_scores(self) -> NamedValues:
         if (evaluation := self.evaluation) is not None:
             yield "held_out", float(evaluation.plain.accuracy)
             yield "guessing", float(evaluation.plain.guessing)
             yield "nested", float(evaluation.nested.accuracy) if evaluation.nested else None
 
-    def _of_search(self) -> Found:
+    def _of_search(self) -> NamedValues:
         if (search := self.search) is not None and search.best is not None:
             c, second = search.cell(search.best)
             yield "cells", len(search.cells)
@@ -92,7 +92,7 @@ def _changed_rows(start: Project, project: Project) -> int:
     return int((before.ne(now) & (before.notna() | now.notna())).any(axis=1).sum())
 
 
-def _of_model(fit: Fit) -> Found:
+def _of_model(fit: Fit) -> NamedValues:
     assert fit.rows is not None
     yield "classes", len(fit.model.classes)
     yield "machines", len(fit.model.expansions.machines)
@@ -104,7 +104,7 @@ def _of_model(fit: Fit) -> Found:
         yield name, int((fit.rows.role == role).sum())
 
 
-def _of_machine(fit: Fit) -> Found:
+def _of_machine(fit: Fit) -> NamedValues:
     assert fit.rows is not None
     expansions = fit.model.expansions
     if len(expansions.machines) == 1:
@@ -117,7 +117,7 @@ def _of_machine(fit: Fit) -> Found:
             yield from zip(("w1", "w2"), expansions.weights(0).tolist(), strict=False)
 
 
-def _of_sigmoid(fit: Fit, held_out: HeldOutValues | None) -> Found:
+def _of_sigmoid(fit: Fit, held_out: HeldOutValues | None) -> NamedValues:
     assert fit.rows is not None
     model, honest = fit.model, fit.model.calibration
     if honest is None or held_out is None or len(model.expansions.machines) > 1:
@@ -125,20 +125,20 @@ def _of_sigmoid(fit: Fit, held_out: HeldOutValues | None) -> Found:
     yield "sigmoid_A", float(honest.slopes[0])
     yield "sigmoid_B", float(honest.offsets[0])
     yield "p_at_margin", float(expit(honest.slopes[0] + honest.offsets[0]))
-    yield "sureness", _sureness(honest, held_out)
+    yield "sureness", _mean_confidence(honest, held_out)
     # The mistake that a lesson may want to show: a sigmoid fitted to the training rows' own f.
     own, rows = HeldOutValues(model.strategy), model.training_rows
     own.add(fit.dataset.codes[rows], fit.rows.f[rows, None])
-    yield "naive_sureness", _sureness(fit_sigmoids(own, fit.dataset.class_sizes), own)
+    yield "naive_sureness", _mean_confidence(fit_sigmoids(own, fit.dataset.class_sizes), own)
 
 
-def _sureness(sigmoid: Calibration, values: HeldOutValues) -> float | None:
+def _mean_confidence(sigmoid: Calibration, values: HeldOutValues) -> float | None:
     """The mean probability of the likelier class."""
     odds = sigmoid.slopes[0] * np.concatenate(values.sides(0)) + sigmoid.offsets[0]
     return float(expit(np.abs(odds)).mean()) if len(odds) else None
 
 
-def _of_row(fit: Fit, selection: Ints) -> Found:
+def _of_row(fit: Fit, selection: Ints) -> NamedValues:
     rows = fit.rows
     if rows is None or len(selection) != 1 or (at := int(fit.project.positions(selection)[0])) < 0:
         return

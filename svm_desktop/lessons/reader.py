@@ -11,8 +11,8 @@ from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.lessons.figures import FIGURES
 from svm_desktop.lessons.language import Condition, parse_condition, quoted_figures
-from svm_desktop.lessons.scenery import read_data, with_model, with_view
-from svm_desktop.lessons.source import Table, load_table, unknown
+from svm_desktop.lessons.step_setup import read_data, with_model, with_view
+from svm_desktop.lessons.toml_file import TomlTable, load_table, unknown
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings, first_view
 
@@ -27,7 +27,7 @@ _MOST_STEPS, _MOST_CONDITIONS = 40, 10
 _LONGEST_TITLE, _LONGEST_TEXT = 80, 3000
 
 
-class Teaches(Protocol):
+class ToolDescription(Protocol):
     """What the reader needs to know of a tool."""
 
     @property
@@ -37,7 +37,7 @@ class Teaches(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Scenery:
+class StepSetup:
     """Steps that `keep` the scene share this very object."""
 
     project: Project
@@ -45,7 +45,7 @@ class Scenery:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class LessonStep:
     """`show` is one of PAGES or a tool's name."""
 
     title: str
@@ -53,9 +53,9 @@ class Step:
     task: str
     until: tuple[Condition, ...]
     then: str
-    scenery: Scenery
+    scenery: StepSetup
     show: str
-    options: Table
+    options: TomlTable
     controls: tuple[str, ...]
     panels: tuple[str, ...]
     mouse: str
@@ -65,7 +65,7 @@ class Step:
 class Lesson:
     path: Path
     title: str
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
 
 
 def bundled_lessons() -> list[Path]:
@@ -77,10 +77,10 @@ def read_heading(path: Path) -> tuple[str, str]:
     return _heading(load_table(path))
 
 
-def read_lesson(path: Path, tools: Mapping[str, Teaches]) -> Lesson:
+def read_lesson(path: Path, tools: Mapping[str, ToolDescription]) -> Lesson:
     top = load_table(path)
     title, _ = _heading(top)
-    steps: list[Step] = []
+    steps: list[LessonStep] = []
     for table in top.tables("step", _MOST_STEPS):
         table.allow("title", "text", "task", "until", "then", *_SCENE, *_STAGE)
         scenery = _scenery(table, steps[-1].scenery if steps else None, title)
@@ -88,12 +88,12 @@ def read_lesson(path: Path, tools: Mapping[str, Teaches]) -> Lesson:
     return Lesson(path, title, tuple(steps))
 
 
-def _heading(top: Table) -> tuple[str, str]:
+def _heading(top: TomlTable) -> tuple[str, str]:
     top.allow("title", "summary", "step")
     return top.text("title", _LONGEST_TITLE), top.text("summary", 300, "")
 
 
-def _scenery(step: Table, before: Scenery | None, title: str) -> Scenery:
+def _scenery(step: TomlTable, before: StepSetup | None, title: str) -> StepSetup:
     if step.get("keep", bool, False):
         if before is None or any(key in step.values for key in _SCENE):
             message = "“keep” goes on with the step before, so it takes no data, model or view."
@@ -102,14 +102,14 @@ def _scenery(step: Table, before: Scenery | None, title: str) -> Scenery:
     if "data" in step.values:
         project = read_data(step.table("data"))
         project = replace(project, source=replace(project.source, name=title))
-        before = Scenery(project, first_view(project))
+        before = StepSetup(project, first_view(project))
     elif before is None:
         raise step.error("data", "The first step needs “data”.")
     project = with_model(before.project, step.table("model"))
-    return Scenery(project, with_view(before.view, step.table("view"), project))
+    return StepSetup(project, with_view(before.view, step.table("view"), project))
 
 
-def _step(step: Table, scenery: Scenery, tools: Mapping[str, Teaches]) -> Step:
+def _step(step: TomlTable, scenery: StepSetup, tools: Mapping[str, ToolDescription]) -> LessonStep:
     show = step.choice("show", (*PAGES, *tools), PAGES[0])
     facts, options = (tools[show].FACTS, tools[show].OPTIONS) if show in tools else ((), ())
     live = [*FIGURES, *(f"tool.{name}" for name in facts)]
@@ -133,7 +133,7 @@ def _step(step: Table, scenery: Scenery, tools: Mapping[str, Teaches]) -> Step:
         raise step.error("until" if until else "task", message)
     if words["then"] and not until:
         raise step.error("then", "“then” is shown once a “task” is done, and this step has none.")
-    return Step(
+    return LessonStep(
         title=step.text("title", _LONGEST_TITLE),
         **words,
         until=tuple(until),

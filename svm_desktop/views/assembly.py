@@ -6,6 +6,7 @@ from PySide6.QtCore import QSettings
 
 from svm_desktop.project.starters import generated_project
 from svm_desktop.views import (
+    application,
     evaluate,
     exporting,
     importing,
@@ -13,14 +14,13 @@ from svm_desktop.views import (
     predicting,
     saving,
     tune,
-    upkeep,
     workbench,
 )
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.workspace.workspace import new_document
 
 # A feature may use those before it.
-FEATURES = (workbench, importing, evaluate, tune, saving, predicting, exporting, learn, upkeep)
+FEATURES = (workbench, importing, evaluate, tune, saving, predicting, exporting, learn, application)
 
 
 def build_shell(preferences: QSettings) -> Shell:

@@ -19,9 +19,9 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.predictions import probability_columns
 from svm_desktop.results.fit import Fit
 from svm_desktop.solver import Calibration, HeldOutValues
-from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.result_columns import ResultColumn
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 NOTE = "note"
@@ -46,8 +46,10 @@ class Probabilities(QObject):
 
     def __init__(self, workspace: Workspace, trainer: Trainer) -> None:
         super().__init__(workspace)
-        self.calibrated: Derived[Calibrated] = Derived(workspace, "Calibrating probabilities")
-        self.sigmoids: Derived[tuple[Model, HeldOutValues]] = Derived(
+        self.calibrated: BackgroundResult[Calibrated] = BackgroundResult(
+            workspace, "Calibrating probabilities"
+        )
+        self.sigmoids: BackgroundResult[tuple[Model, HeldOutValues]] = BackgroundResult(
             workspace, "Finding held-out decision values", active=False
         )
         self._trainer = trainer

@@ -16,7 +16,7 @@ from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.project.file import SUFFIX, Contents, save_project
 from svm_desktop.workspace.saved_state import (
-    FileMark,
+    FileVersion,
     SavedState,
     contents_of,
     has_unsaved_work,
@@ -53,7 +53,7 @@ class RecoveryCopy:
         return self._read_note()[0], datetime.fromtimestamp(self.path.stat().st_mtime)
 
     def write(
-        self, contents: Contents, name: str, file: FileMark | None, progress: Progress
+        self, contents: Contents, name: str, file: FileVersion | None, progress: Progress
     ) -> None:
         note = {"name": name, "file": file and [str(file.path), file.stamp]}
         with atomic_write(self._note) as stream:
@@ -73,10 +73,10 @@ class RecoveryCopy:
                 path.unlink()
         self.release()
 
-    def _read_note(self) -> tuple[str, FileMark | None]:
+    def _read_note(self) -> tuple[str, FileVersion | None]:
         try:
             note = json.loads(self._note.read_bytes())
-            file = note["file"] and FileMark(Path(note["file"][0]), tuple(note["file"][1]))
+            file = note["file"] and FileVersion(Path(note["file"][0]), tuple(note["file"][1]))
             return str(note["name"]), file
         except (OSError, ValueError, LookupError, TypeError):  # The work opens without it.
             return "a project", None

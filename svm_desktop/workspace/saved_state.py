@@ -16,7 +16,7 @@ _KEY = "saved"
 
 
 @dataclass(frozen=True)
-class FileMark:
+class FileVersion:
     """A file as this window last saw it. `stamp` changes when anyone else saves it."""
 
     path: Path
@@ -25,15 +25,15 @@ class FileMark:
     @property
     def changed_elsewhere(self) -> bool:
         """A file that is gone can simply be written again."""
-        return mark_of(self.path).stamp not in (self.stamp, ())
+        return version_of(self.path).stamp not in (self.stamp, ())
 
 
-def mark_of(path: Path) -> FileMark:
+def version_of(path: Path) -> FileVersion:
     try:
         status = path.stat()
     except OSError:
-        return FileMark(path.absolute(), ())
-    return FileMark(path.absolute(), (status.st_mtime_ns, status.st_size))
+        return FileVersion(path.absolute(), ())
+    return FileVersion(path.absolute(), (status.st_mtime_ns, status.st_size))
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class SavedState:
     """`contents` is the work as last saved or as first opened; None for recovered work."""
 
     contents: Contents | None
-    file: FileMark | None = None
+    file: FileVersion | None = None
 
 
 def saved_state(document: Document) -> SavedState:
@@ -90,7 +90,7 @@ def _model_of(document: Document, project: Project) -> Model | None:
 
 
 def read_document(path: Path, progress: Progress) -> Document:
-    mark = mark_of(path)  # Before reading, so that a save in between counts as a change.
+    mark = version_of(path)  # Before reading, so that a save in between counts as a change.
     contents = load_project(path, progress)
     document = new_document(contents.project, contents.view, contents.model)
     restore_searches(document, contents.searches, contents.searches_stale)

@@ -1,4 +1,4 @@
-"""Keeps the held-out score and the advice in step with the trained model."""
+"""Keeps the held-out score, its details and the advice in step with the trained model."""
 
 from __future__ import annotations
 
@@ -6,14 +6,22 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from svm_desktop.analysis.baselines import score_baselines
+from svm_desktop.analysis.evaluation.curves import Curves, class_curves
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.importance import (
+    Importance,
+    permutation_importance,
+    suits_bands,
+)
+from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
 from svm_desktop.analysis.search.result import fixed_settings
 from svm_desktop.results.advice import Advice, data_advice, score_advice, stall_advice
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation, needs_nesting, score_nested, score_settings
-from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.search import Searches
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 
@@ -27,9 +35,15 @@ class Scores(QObject):
         self.trainer = trainer
         self.current: Evaluation | None = None
         self.latest: Evaluation | None = None
-        self.plain: Derived[HeldOut] = Derived(workspace, "Scoring on held-out rows")
-        self.nested: Derived[HeldOut] = Derived(workspace, "Scoring the search on held-out rows")
-        self.leaks: Derived[list[Advice]] = Derived(workspace, "Checking for leaks")
+        self.plain: BackgroundResult[HeldOut] = BackgroundResult(
+            workspace, "Scoring on held-out rows"
+        )
+        self.nested: BackgroundResult[HeldOut] = BackgroundResult(
+            workspace, "Scoring the search on held-out rows"
+        )
+        self.leaks: BackgroundResult[list[Advice]] = BackgroundResult(
+            workspace, "Checking for leaks"
+        )
         self._following = False
         self._searches = Searches.of(workspace)
         self._searches.changed.connect(self._follow)
@@ -82,3 +96,48 @@ class Scores(QObject):
         else:
             self.nested.rest()
         return Evaluation(fit, plain, self.nested.value)
+
+
+class ScoreDetails(QObject):
+    def __init__(self, workspace: Workspace, scores: Scores) -> None:
+        super().__init__(workspace)
+        waiting = partial(BackgroundResult, workspace, active=False)
+        self.baselines: BackgroundResult[dict[str, HeldOut]] = waiting("Scoring the baselines")
+        self.curves: BackgroundResult[list[Curves | None]] = waiting("Drawing the curves")
+        self.importance: BackgroundResult[Importance] = waiting("Shuffling each column")
+        self.graded: BackgroundResult[HeldOutProbabilities] = waiting("Scoring the probabilities")
+        self.banded = False
+        self._scores = scores
+        self._workspace = workspace
+        scores.changed.connect(self._follow)
+        workspace.opened.connect(self._start_afresh)
+
+    def set_banded(self, banded: bool) -> None:
+        """Whether importance shuffles runs of neighbouring columns together."""
+        self.banded = banded
+        self._follow()
+
+    def _start_afresh(self) -> None:
+        self.set_banded(suits_bands(self._workspace.project.roles.features))
+
+    def _follow(self) -> None:
+        evaluation = self._scores.current
+        if evaluation is None:
+            for detail in (self.baselines, self.curves, self.importance, self.graded):
+                detail.rest()
+            return
+        held_out, fit = evaluation.held_out, evaluation.fit
+        project, settings, model = fit.project, fit.project.settings, fit.model
+        plan = (fit.dataset, project.validation, project.test, settings.seed)
+        self.baselines.want(
+            (plan, settings.class_weight), partial(score_baselines, held_out.plan, settings)
+        )
+        self.curves.want(held_out, lambda _: class_curves(held_out))
+        self.importance.want(
+            (held_out, self.banded), partial(permutation_importance, held_out, model, self.banded)
+        )
+        if model.calibration is None:
+            self.graded.rest()
+        else:
+            key = (held_out, model.calibration)
+            self.graded.want(key, partial(held_out_probabilities, held_out, model))

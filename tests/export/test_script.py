@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from svm_desktop.analysis.evaluation.plan import plan_split
 
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.samples import sample_table

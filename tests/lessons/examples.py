@@ -2,12 +2,12 @@
 
 from svm_desktop.lessons.reader import read_lesson
 from svm_desktop.views import learn
-from svm_desktop.views.learn.tool import Tool
+from svm_desktop.views.learn.tool import TeachingTool
 
 TOOLS = {
     kind.name: kind
     for kind in vars(learn).values()
-    if isinstance(kind, type) and issubclass(kind, Tool)
+    if isinstance(kind, type) and issubclass(kind, TeachingTool)
 }
 
 LESSON = """\

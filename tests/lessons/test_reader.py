@@ -10,7 +10,7 @@ from svm_desktop.contracts.resources import manual_folder
 from svm_desktop.lessons.figures import FIGURES
 from svm_desktop.lessons.language import format_figure, parse_condition, to_html
 from svm_desktop.lessons.reader import bundled_lessons, read_lesson
-from svm_desktop.lessons.source import MOST_BYTES
+from svm_desktop.lessons.toml_file import MOST_BYTES
 from tests.lessons.examples import LESSON, TOOLS, read
 
 

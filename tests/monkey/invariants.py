@@ -11,7 +11,7 @@ from svm_desktop.contracts.wording import format_percent
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import score_settings
 from svm_desktop.views.evaluate.headline import Headline
-from svm_desktop.views.predicting.predicting import Predicting
+from svm_desktop.views.predicting.controller import PredictController
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.search import Searches
@@ -33,7 +33,7 @@ def check_state(shell):
         assert fit.model.settings.for_machines() == trainer.target.settings.for_machines()
     evaluation = shell.feature(Scores).current
     assert evaluation is None or evaluation.fit is fit, "the score is of another fit"
-    predictor = shell.feature(Predicting).predictor
+    predictor = shell.feature(PredictController).predictor
     if predictor.prediction is not None:
         assert fit is not None and predictor.fit.model is fit.model, "predictions are stale"
 

@@ -18,9 +18,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from svm_desktop.contracts.budget import current_budget, set_budget
-from svm_desktop.views.application import share_interpreter
 from svm_desktop.views.assembly import build_shell
 from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.startup import share_interpreter
 from svm_desktop.workspace.jobs import Job
 from tests.monkey import invariants
 from tests.monkey.actions import ACTIONS

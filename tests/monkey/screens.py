@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabBar
 
 from svm_desktop.views.learn.explorer import PAGE, Explorer
-from svm_desktop.views.widgets.sections import Section
+from svm_desktop.views.widgets.side_column import Section
 from tests.monkey.controls import controls_in, entries_of, menus_in, title_of
 
 

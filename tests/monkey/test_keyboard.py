@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from svm_desktop.views.evaluate.chart import Chart
+from svm_desktop.views.chart import Chart
 from tests.monkey import screens
 from tests.monkey.controls import controls_in, menus_in, name_of
 from tests.monkey.files import write_table

@@ -1,7 +1,7 @@
 import pytest
 
 from svm_desktop.views.canvas.row_layer import RowLayer
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 from tests.monkey.run import MonkeyRun
 
 

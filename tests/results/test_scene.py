@@ -15,7 +15,7 @@ from svm_desktop.project.state import new_project
 from svm_desktop.project.view import VIEW_KINDS, first_view
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scene import build_scene
-from svm_desktop.views.canvas.framing import ranges_around
+from svm_desktop.views.canvas.frame import ranges_around
 
 
 def scene_of(project, **view):

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPushButton
 
 from svm_desktop.project import edits
-from svm_desktop.views.exporting.table_dialog import TableDialog
+from svm_desktop.views.exporting.table_export import TableDialog
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.workspace.workspace import new_document
 

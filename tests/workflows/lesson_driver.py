@@ -6,13 +6,13 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider, QStyle
 
 from svm_desktop.views.learn.explorer import Explorer
-from svm_desktop.views.learn.lessons.player import Player
+from svm_desktop.views.learn.lessons.player import LessonPlayer
 
 
 class LessonDriver:
     def __init__(self, app):
         self.app = app
-        self.player = app.shell.feature(Player)
+        self.player = app.shell.feature(LessonPlayer)
         self.panel = self.player.panel
 
     @property

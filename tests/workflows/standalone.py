@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from svm_desktop.views.application import share_interpreter
 from svm_desktop.views.assembly import build_shell
+from svm_desktop.views.startup import share_interpreter
 from tests.workflows.driver import Driver
 
 

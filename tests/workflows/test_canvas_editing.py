@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QToolButton
 
-from svm_desktop.views.workbench.editing import Editing
+from svm_desktop.views.workbench.edit_menu import EditMenu
 from svm_desktop.views.workbench.toolbox import Toolbox
 
 
@@ -87,7 +87,7 @@ def test_classes_drawn_on_a_blank_canvas_train_and_can_be_erased(app):
 def test_the_context_menu_relabels_and_excluded_rows_teach_nothing(app):
     row = int(places(app)[:, 0].argmax())
     app.click_canvas(places(app)[row], button=Qt.MouseButton.RightButton)
-    app.menu(app.shell.feature(Editing).row_menu, "Relabel as", "A")
+    app.menu(app.shell.feature(EditMenu).row_menu, "Relabel as", "A")
     app.settle()
     assert app.project.table["class"].iloc[row] == "A"
     assert row in app.trainer.current.model.support

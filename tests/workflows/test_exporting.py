@@ -23,12 +23,12 @@ import svm_desktop as svm
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.project.edits import set_settings
 from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.exporting import report
+from svm_desktop.views.exporting import report_export
 from svm_desktop.views.exporting.capture import capture, plots_in
-from svm_desktop.views.exporting.drawing import Copies, Words
-from svm_desktop.views.exporting.exporter import Exporter
-from svm_desktop.views.exporting.figure_dialog import FigureDialog
-from svm_desktop.views.exporting.paper import FORMATS, Paper, painted, write_figure
+from svm_desktop.views.exporting.drawing import DrawMarkers, DrawText
+from svm_desktop.views.exporting.figure_export import FigureDialog
+from svm_desktop.views.exporting.figure_formats import FORMATS, PageSetup, painted, write_figure
+from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import Scores
 from tests.export.html_page import Page
@@ -158,8 +158,8 @@ def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
 
 def test_the_readout_under_the_pointer_stays_out_of_a_figure(app):
     def words():
-        runs = capture(app.canvas, Paper(), app.shell.appearance).runs
-        return [mark.text for run in runs for mark in run.strokes if isinstance(mark, Words)]
+        runs = capture(app.canvas, PageSetup(), app.shell.appearance).runs
+        return [mark.text for run in runs for mark in run.strokes if isinstance(mark, DrawText)]
 
     plain = words()
     app.settle()
@@ -169,15 +169,15 @@ def test_the_readout_under_the_pointer_stays_out_of_a_figure(app):
 
 
 def test_a_marker_is_recorded_once_for_all_its_rows(app):
-    runs = capture(app.canvas, Paper(), app.shell.appearance).runs
-    copies = [mark for run in runs for mark in run.strokes if isinstance(mark, Copies)]
+    runs = capture(app.canvas, PageSetup(), app.shell.appearance).runs
+    copies = [mark for run in runs for mark in run.strokes if isinstance(mark, DrawMarkers)]
     counts = [len(mark.shifts) for mark in copies]
     assert all(size in counts for size in np.bincount(app.project.colours))
 
 
 def test_recording_a_figure_leaves_the_sharp_picture_alone(app):
     drawing = app.canvas.picture.drawing
-    capture(app.canvas, Paper(85, 75), app.shell.appearance)
+    capture(app.canvas, PageSetup(85, 75), app.shell.appearance)
     app.settle()
     assert app.canvas.picture.drawing is drawing
 
@@ -185,10 +185,12 @@ def test_recording_a_figure_leaves_the_sharp_picture_alone(app):
 def test_a_figure_begun_in_mid_training_is_of_the_finished_model(app):
     appearance, size = app.shell.appearance, QSize(340, 230)
     change(app, C=512)
-    dialog = FigureDialog(app.window, [app.canvas], Paper(), "png", appearance)
+    dialog = FigureDialog(app.window, [app.canvas], PageSetup(), "png", appearance)
     dialog.open()
     app.settle()
-    assert painted(dialog.drawing, size) == painted(capture(app.canvas, Paper(), appearance), size)
+    assert painted(dialog.drawing, size) == painted(
+        capture(app.canvas, PageSetup(), appearance), size
+    )
 
 
 def test_a_size_past_the_limit_is_refused_in_the_dialog(app):
@@ -248,7 +250,7 @@ def test_a_tuned_model_reports_its_nested_score_and_every_figure_from_any_page(i
 def test_every_plot_of_every_page_exports_on_white_and_alike_in_each_format(iris, tmp_path):
     iris.shell.appearance.set_look("dark")
     iris.click(iris.named("Tune", QToolButton))
-    paper, seen = Paper(127, 101.6, dpi=120), {}
+    paper, seen = PageSetup(127, 101.6, dpi=120), {}
     for title in ("Tune", "Evaluate"):
         iris.page(title)
         iris.settle()
@@ -268,7 +270,7 @@ def test_a_long_export_leaves_the_window_alive_and_can_be_cancelled(app, tmp_pat
             progress.report(0.5)
             threading.Event().wait(0.005)
 
-    monkeypatch.setattr(report, "gather", endless)
+    monkeypatch.setattr(report_export, "gather", endless)
     app.will_pick_file(tmp_path / "report.html")
     app.menu("File", "Export", "Report")
     change(app, C=8)

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QPushButton, QTableView
 
 from svm_desktop.data.reading import origin
-from svm_desktop.views.importing.preview import Preview
+from svm_desktop.views.importing.preview import ImportPreview
 from tests.real_data import real_file
 from tests.workflows.actions import push_button
 
@@ -64,9 +64,9 @@ def test_an_ambiguous_file_shows_both_readings_and_waits(app, open_text):
 def test_escape_leaves_the_open_work(app, open_text):
     before = app.project
     open_text("x;kind\n" + rows("{n},234;{kind}\n"))
-    QTest.keyClick(app.window.findChild(Preview), Qt.Key.Key_Escape)
+    QTest.keyClick(app.window.findChild(ImportPreview), Qt.Key.Key_Escape)
     app.settle()
-    assert not app.window.findChild(Preview).isVisible()
+    assert not app.window.findChild(ImportPreview).isVisible()
     assert app.project is before
 
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from sklearn.svm import SVC
 
-from svm_desktop.views.workbench.starting import Starting
+from svm_desktop.views.workbench.file_menu import FileMenu
 from tests.real_data import real_file
 
 
@@ -17,7 +17,7 @@ def start_long_fit(app):
     """Thousands of overlapping rows at a large C."""
     panel = app.shell.panels.model
     app.click(panel.automatic)
-    fields = app.shell.feature(Starting).generator.fields
+    fields = app.shell.feature(FileMenu).generator.fields
     app.type_into(fields["noise"], "2")
     app.type_into(fields["size"], "60000")
     app.type_into(panel.rows["C"].field, "1000")

@@ -7,10 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from svm_desktop.project import edits
-from svm_desktop.views.canvas.maps import Scale
+from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.row_layer import MOST_MARKERS
 from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.workbench.starting import Starting
+from svm_desktop.views.workbench.file_menu import FileMenu
 
 
 def lopsided(app, tmp_path, classes):
@@ -175,7 +175,7 @@ def test_zoom_pan_and_reset_keep_the_map_under_the_view(app):
 
 def test_a_crowd_is_drawn_as_density_and_can_still_be_picked(app):
     app.click(app.shell.panels.model.automatic)
-    app.type_into(app.shell.feature(Starting).generator.fields["size"], str(10 * MOST_MARKERS))
+    app.type_into(app.shell.feature(FileMenu).generator.fields["size"], str(10 * MOST_MARKERS))
     app.settle()
     image = app.canvas.viewport().grab().toImage()
     assert nearest_class(image.pixelColor(app.canvas.point_of((-0.5, 0.75))), [0, 1]) == 0
@@ -207,7 +207,7 @@ def test_in_a_heap_of_errors_the_classes_still_show(app, tmp_path):
     [(1 / 3, 1, [0.4, 0.6, 0.8, 1]), (-1.3, 1.3, [-1, -0.5, 0, 0.5, 1]), (5, 5, [])],
 )
 def test_a_colour_bar_is_marked_at_round_values(low, high, ticks):
-    assert Scale("", low, high, []).ticks == pytest.approx(ticks)
+    assert ColourScale("", low, high, []).ticks == pytest.approx(ticks)
 
 
 def test_a_view_that_overflows_says_so_and_the_picture_comes_back(app):

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from svm_desktop.data.samples import sample_table
 from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.predicting.predicting import Predicting
+from svm_desktop.views.predicting.controller import PredictController
 from tests.real_data import real_file
 from tests.workflows.actions import press
 
 
 @pytest.fixture
 def feature(app):
-    return app.shell.feature(Predicting)
+    return app.shell.feature(PredictController)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import svm_desktop as svm
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import probabilities
-from svm_desktop.workspace.score_details import ScoreDetails
+from svm_desktop.workspace.scores import ScoreDetails
 from tests.datasets import noise_table
 from tests.workflows.actions import export_table, open_tab
 

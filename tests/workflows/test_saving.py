@@ -14,10 +14,10 @@ import svm_desktop as svm
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.project import edits
 from svm_desktop.project.file import load_project
-from svm_desktop.views.importing import opening
+from svm_desktop.views.importing import table_opener
 from svm_desktop.views.saving import project_files
-from svm_desktop.views.saving.recovering import Recovering
-from svm_desktop.workspace import saving, training
+from svm_desktop.views.saving.recovery_prompt import RecoveryPrompt
+from svm_desktop.workspace import saver, trainer
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import new_document
 from tests.failing_disks import full_disk, read_only
@@ -65,7 +65,7 @@ def saved_c(path):
 
 
 def recovery_files(app):
-    return sorted(app.shell.feature(Recovering).recovery.folder.glob("*.svmproj"))
+    return sorted(app.shell.feature(RecoveryPrompt).recovery.folder.glob("*.svmproj"))
 
 
 def test_reopening_shows_the_same_picture_without_retraining(start_window, path, monkeypatch):
@@ -78,7 +78,7 @@ def test_reopening_shows_the_same_picture_without_retraining(start_window, path,
     save(app, path)
 
     later = start_window()
-    monkeypatch.delattr(training, "fit_project")
+    monkeypatch.delattr(trainer, "fit_project")
     later.open(path)
     assert later.window.windowTitle().startswith("trial.svmproj")
     assert not later.window.isWindowModified()
@@ -158,8 +158,8 @@ def test_work_that_a_lesson_set_aside_is_asked_about(app, path):
 
 
 def test_a_save_in_mid_training_gets_its_model_afterwards(app, path, monkeypatch):
-    go_on, fit_project = threading.Event(), training.fit_project
-    monkeypatch.setattr(training, "fit_project", lambda *work: go_on.wait() and fit_project(*work))
+    go_on, fit_project = threading.Event(), trainer.fit_project
+    monkeypatch.setattr(trainer, "fit_project", lambda *work: go_on.wait() and fit_project(*work))
     try:
         app.type_into(app.named("C", QLineEdit), "4")
         app.will_pick_file(path)
@@ -180,7 +180,7 @@ def test_a_slow_save_on_closing_can_be_cancelled(app, path, monkeypatch):
         progress.stop.wait()
         progress.check()
 
-    monkeypatch.setattr(saving, "save_project", crawl)
+    monkeypatch.setattr(saver, "save_project", crawl)
     will_answer(app, "Save")
     app.when_dialog(QProgressDialog, lambda dialog: app.click(dialog.findChild(QPushButton)))
     assert not app.window.close()
@@ -254,7 +254,7 @@ def test_a_recovery_copy_lasts_while_work_is_unsaved(app, start_window, path):
     other.menu("File", "Recover unsaved work")
     assert "no work to recover" in other.shell.notices.banner.notice.text
     save(app, path)
-    assert not any(app.shell.feature(Recovering).recovery.folder.iterdir())
+    assert not any(app.shell.feature(RecoveryPrompt).recovery.folder.iterdir())
 
 
 EDIT_AND_WAIT = """
@@ -339,7 +339,7 @@ def test_of_two_files_being_read_the_later_one_opens(app, path, monkeypatch, pro
         monkeypatch.setattr(module, name, held)
 
     hold(project_files, "read_document", gates[path])
-    hold(opening, "_prepared", list(gates.values())[1])
+    hold(table_opener, "_prepared", list(gates.values())[1])
     first, later = gates if project_first else reversed(gates)
     for file in (first, later):
         waiting.clear()

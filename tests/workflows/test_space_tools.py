@@ -13,7 +13,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project, sample_project
 from svm_desktop.views.learn.explorer import Explorer
-from svm_desktop.views.learn.part_tabs import PartTabs
+from svm_desktop.views.learn.tool_widgets import PartTabs
 from svm_desktop.workspace.scores import Scores
 from tests.workflows.actions import (
     canvas_image,

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from svm_desktop.contracts.budget import MIB, current_budget, set_budget
 from svm_desktop.contracts.resources import resource_path
+from svm_desktop.views.application.budget_dialog import BudgetDialog
+from svm_desktop.views.application.error_reporter import ErrorReporter
+from svm_desktop.views.application.help_menu import HelpMenu
 from svm_desktop.views.theme import DARK
-from svm_desktop.views.upkeep.budget_dialog import BudgetDialog
-from svm_desktop.views.upkeep.help_menu import HelpMenu
-from svm_desktop.views.upkeep.mishaps import Mishaps
 
 
 def test_layout_and_look_are_remembered_and_the_layout_can_be_reset(start_window):
@@ -60,7 +60,7 @@ def test_threads_and_memory_are_settings(app, budget_put_back):
 
 
 def test_an_unexpected_error_keeps_the_work_and_is_logged(app, monkeypatch):
-    mishaps, before = app.shell.feature(Mishaps), app.project
+    mishaps, before = app.shell.feature(ErrorReporter), app.project
     monkeypatch.setattr(sys, "excepthook", mishaps.report)
     app.shell.commands.add("Help", 999, "Faulty", lambda: 1 / 0, "")
     app.menu("Help", "Faulty")

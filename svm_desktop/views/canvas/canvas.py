@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
@@ -13,24 +14,23 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene, feature_titles
-from svm_desktop.views.canvas.frame import Frame, as_array
-from svm_desktop.views.canvas.framing import axes_of, ranges_around
+from svm_desktop.views.canvas.frame import Frame, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.geometry_layer import GeometryLayer
-from svm_desktop.views.canvas.labels import Veil
 from svm_desktop.views.canvas.legend import ColourBar, Legend, legend_entries
 from svm_desktop.views.canvas.maps import DecisionMap, MapStyle, NoMap
-from svm_desktop.views.canvas.marks import marks_for
+from svm_desktop.views.canvas.markers import markers_for
 from svm_desktop.views.canvas.row_layer import RowLayer
-from svm_desktop.views.canvas.states import picture_state
 from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
+from svm_desktop.views.canvas.text_labels import StatusLayer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.throttle import Throttle
-from svm_desktop.workspace.picturing import Picture
-from svm_desktop.workspace.training import FitSource
+from svm_desktop.workspace.renderer import SceneRenderer
+from svm_desktop.workspace.trainer import FitSource, Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 _NOTICEABLE_LAG_MS = 400
+_NEXT_CLASS = " Choose another in the toolbar, and add its rows."
 
 
 class Canvas(Plot):
@@ -59,10 +59,10 @@ class Canvas(Plot):
             "none": NoMap(),
         }
         self.hover_notes: list[Callable[[Fit, Floats], str]] = []
-        self.picture = Picture(workspace.jobs)
+        self.picture = SceneRenderer(workspace.jobs)
         self.map_layer, self.line_layer = MapLayer(frame, appearance), LineLayer(frame, appearance)
         self.geometry_layer = GeometryLayer(frame, appearance)
-        self.veil, self.rows = Veil(frame, appearance), RowLayer(frame, appearance)
+        self.veil, self.rows = StatusLayer(frame, appearance), RowLayer(frame, appearance)
         self.key, self.colour_bar = Legend(appearance), ColourBar(appearance)
         self._adjust = adjust
         self._axes: object = None
@@ -170,7 +170,7 @@ class Canvas(Plot):
         marks = self.rows.marks
         if marks is None or self._marked != (target, scene, self._axes, view.layers):
             self._marked = (target, scene, self._axes, view.layers)
-            marks = marks_for(target, view, scene)
+            marks = markers_for(target, view, scene)
             self.rows.show_rows(marks, self.workspace.selection)
             self.key.show_entries(legend_entries(target, marks, view.layers, scene is not None))
         planar = view.kind == "features" and view.x is not None
@@ -227,10 +227,43 @@ class Canvas(Plot):
 
     def _show_state(self, patient: bool = False) -> None:
         """A picture that lags for a moment is left alone; one that stays behind is marked."""
-        state = picture_state(self.source, self.picture)
+        state = _status_of(self.source, self.picture)
         if not (state.passing and patient):
             self.veil.show_state(state.faded, state.text)
         elif self.picture.drawing is None and not self._lag.isActive():
             self.veil.show_state(False, "")
         if state.passing and not self._lag.isActive():
             self._lag.start()
+
+
+class _Status(NamedTuple):
+    """A `passing` state ends by itself, often too soon to be worth showing."""
+
+    text: str = ""
+    faded: bool = False
+    passing: bool = False
+
+
+def _status_of(source: FitSource, picture: SceneRenderer) -> _Status:
+    trainer, drawing = source if isinstance(source, Trainer) else None, picture.drawing
+    training = source.busy
+    if not len(source.target.table):
+        return _Status("Choose a class, then click or brush to add rows.")
+    if trainer is not None and trainer.problem is not None and not training:
+        one_class = len(np.setdiff1d(source.target.colours, [-1])) == 1
+        drawn = one_class and source.target.source.path is None
+        return _Status(f"{trainer.problem}{_NEXT_CLASS if drawn else ''}")
+    if drawing is not None and source.describes_target(drawing.scene.fit):
+        return _Status()
+    if trainer is not None and training and not trainer.prepared:
+        return _Status("Preparing the solver. Only the first start takes long.", passing=True)
+    if training or picture.busy:
+        doing = "training…" if training else "drawing…"
+        text = doing.capitalize() if drawing is None else f"Out of date: {doing}"
+        return _Status(text, faded=True, passing=True)
+    if picture.problem is not None:
+        return _Status(f"This view cannot be drawn. {picture.problem}")
+    if source.current is not None:
+        return _Status()  # Its map is about to be asked for, or the canvas is out of sight.
+    waits = "Not trained yet" if drawing is None else "Out of date"
+    return _Status("" if trainer is None else f"{waits}: press Train.", faded=True)

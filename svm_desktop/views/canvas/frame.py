@@ -1,4 +1,4 @@
-"""The plotting area, and the base of the layers that are painted in its pixels."""
+"""The plotting area, the ranges of its axes, and the base of the layers painted in its pixels."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from PySide6.QtGui import QPainter, QPolygonF
 
 from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats
+from svm_desktop.project.state import Project
+from svm_desktop.project.view import ViewSettings
 from svm_desktop.views.theme import Appearance, Theme
 from svm_desktop.views.widgets.paint_guard import guarded
 
@@ -19,6 +21,8 @@ FARTHEST = 1e303
 _FARTHEST_PIXEL = 1e100  # A wild row is far off the screen, but distances to it stay finite.
 _ZOOM_PER_NOTCH = 0.74
 _FINEST_SHARE = 1e-13
+_EMPTY_PLANE = (0.0, 100.0, 0.0, 100.0)
+_PADDING = 0.07
 
 
 class Frame(pg.ViewBox):
@@ -91,7 +95,7 @@ class Frame(pg.ViewBox):
             self.pan(shift if axis is None else shift * np.eye(2)[axis])
 
 
-class StillFrame(Frame):
+class FixedFrame(Frame):
     """Its picture always fills it, so it neither pans nor zooms."""
 
     def pan(self, pixels: Floats) -> None:
@@ -145,3 +149,24 @@ def as_polygon(pixels: Floats) -> QPolygonF:
     polygon = pg.functions.create_qpolygonf(len(pixels))
     pg.functions.ndarray_from_qpolygonf(polygon)[:] = pixels.clip(-1e5, 1e5)
     return polygon
+
+
+def axes_of(view: ViewSettings, project: Project) -> tuple[object, ...]:
+    """Axes stay where the user left them for as long as this stays the same."""
+    if view.kind == "features":
+        return (view.x, view.y)
+    space = (view.kind, project.roles.features, project.settings.scaling)
+    return (*space, view.machine, project.roles.label) if view.kind == "margin" else space
+
+
+def ranges_around(positions: Floats, view: ViewSettings) -> Ranges:
+    placed = positions[np.isfinite(positions).all(axis=1)].clip(-FARTHEST, FARTHEST)
+    if not len(placed):
+        return _EMPTY_PLANE
+    low, high = placed.min(axis=0), placed.max(axis=0)
+    if view.kind == "margin":
+        low[0], high[0] = min(low[0], -1.3), max(high[0], 1.3)
+    flat = high - low <= 1e-12 * np.abs(high)
+    padding = np.where(flat, np.maximum(np.abs(high) / 10, 1), (high - low) * _PADDING)
+    (left, bottom), (right, top) = (low - padding).tolist(), (high + padding).tolist()
+    return left, right, bottom, top

@@ -11,9 +11,9 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
-from svm_desktop.views.canvas.labels import draw_label
+from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.theme import Appearance
-from svm_desktop.workspace.picturing import Drawing
+from svm_desktop.workspace.renderer import Rendering
 
 _MOST_SLACK_LINES = 2000
 
@@ -50,7 +50,7 @@ class GeometryLayer(Layer):
         self.slack_lines: Floats = np.empty((0, 2, 2))
         self._arrows = _Arrows(frame, appearance, -5)
 
-    def show_drawing(self, drawing: Drawing | None) -> None:
+    def show_drawing(self, drawing: Rendering | None) -> None:
         layers = frozenset() if drawing is None else drawing.scene.view.layers
         self.slack_lines = (
             _slack_lines(drawing) if drawing and "slack" in layers else np.empty((0, 2, 2))
@@ -99,7 +99,7 @@ class _Arrows(Layer):
         draw_label(painter, QPointF(*(foot - apart * 1.45)), text, self.theme)
 
 
-def _slack_lines(drawing: Drawing) -> Floats:
+def _slack_lines(drawing: Rendering) -> Floats:
     """(lines, 2, 2): from each row with slack to its own margin plane."""
     scene = drawing.scene
     model, plane, machine = scene.fit.model, scene.plane, scene.machine

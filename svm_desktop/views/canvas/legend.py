@@ -11,26 +11,26 @@ from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
 
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.project.state import Project
-from svm_desktop.views.canvas.maps import Scale
-from svm_desktop.views.canvas.marks import Marks
-from svm_desktop.views.canvas.sprites import Sprite, stamp
+from svm_desktop.views.canvas.maps import ColourScale
+from svm_desktop.views.canvas.markers import Markers
+from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.paint_guard import guarded
 
-ModelSpec = tuple[Sprite | None, str]
+LegendEntry = tuple[Sprite | None, str]
 _MOST_CLASSES = 30
 _MARK_WIDTH = 18
 _GAP = 12
 
 
 def legend_entries(
-    project: Project, marks: Marks, layers: frozenset[str], modelled: bool
-) -> list[ModelSpec]:
+    project: Project, marks: Markers, layers: frozenset[str], modelled: bool
+) -> list[LegendEntry]:
     """Marks are listed while they can appear, so that the plot keeps its size during a drag."""
     if "legend" not in layers:
         return []
     places = np.flatnonzero(np.bincount(marks.colours + 1)[1:]).tolist()
-    entries: list[ModelSpec] = [
+    entries: list[LegendEntry] = [
         (Sprite("row", place), format_value(project.palette[place])) for place in places
     ]
     if len(entries) > _MOST_CLASSES:
@@ -50,12 +50,12 @@ class Legend(pg.GraphicsWidget):
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
-        self.entries: Sequence[ModelSpec] = ()
+        self.entries: Sequence[LegendEntry] = ()
         self._appearance = appearance
         self._placed: list[tuple[QPointF, Sprite | None, str]] = []
         self.setFixedHeight(0)
 
-    def show_entries(self, entries: Sequence[ModelSpec]) -> None:
+    def show_entries(self, entries: Sequence[LegendEntry]) -> None:
         if entries != self.entries:
             self.entries = entries
             self._arrange()
@@ -70,7 +70,7 @@ class Legend(pg.GraphicsWidget):
         painter.setFont(self.font())
         for at, sprite, text in self._placed:
             if sprite is not None:
-                stamp(painter, sprite, np.array([[at.x() + 7, at.y()]]), theme)
+                draw_sprites(painter, sprite, np.array([[at.x() + 7, at.y()]]), theme)
             painter.setPen(QColor(theme.ink))
             painter.drawText(at + QPointF(_MARK_WIDTH, metrics.capHeight() / 2), text)
 
@@ -94,11 +94,11 @@ class Legend(pg.GraphicsWidget):
 class ColourBar(pg.GraphicsWidget):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
-        self.scale_shown: Scale | None = None
+        self.scale_shown: ColourScale | None = None
         self._appearance = appearance
         self.setFixedWidth(0)
 
-    def show_scale(self, scale: Scale | None) -> None:
+    def show_scale(self, scale: ColourScale | None) -> None:
         self.scale_shown = scale
         metrics = QFontMetricsF(self.font())
         texts = ["-0.00", *(format_number(tick, 3) for tick in (scale.ticks if scale else ()))]

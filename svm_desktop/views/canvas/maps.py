@@ -19,7 +19,7 @@ _SHADES = 255
 
 
 @dataclass(frozen=True)
-class Scale:
+class ColourScale:
     """What a colour bar shows: `colours` run evenly from `low` to `high`."""
 
     title: str
@@ -52,7 +52,7 @@ class Colouring:
     """`pixels` is 0xAARRGGBB in uint32, in the shape of the surface's arrays."""
 
     pixels: np.ndarray
-    scale: Scale | None = None
+    scale: ColourScale | None = None
 
 
 class MapStyle:
@@ -86,7 +86,7 @@ class DecisionMap(MapStyle):
         reach = float(f"{max(1.0, np.quantile(np.abs(surface.f[::4, ::4]), 0.98)):.2g}")
         if scene.machine is None:
             tones = [QColor(theme.paper), mix(theme.paper, theme.accent, 0.55)]
-            scale = Scale("least f of the winning class", 0, reach, tones)
+            scale = ColourScale("least f of the winning class", 0, reach, tones)
         else:
             positive, negative = scene.fit.model.strategy.sides[scene.machine]
             places = [*scene.fit.class_colours, -1]
@@ -94,7 +94,7 @@ class DecisionMap(MapStyle):
                 mix(theme.paper, class_colour(places[code]), 0.6)
                 for code in (-1 if negative is None else negative, positive)
             )
-            scale = Scale("decision value f", -reach, reach, [low, QColor(theme.paper), high])
+            scale = ColourScale("decision value f", -reach, reach, [low, QColor(theme.paper), high])
         return Colouring(scale.paint(surface.f), scale)
 
 

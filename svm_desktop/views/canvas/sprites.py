@@ -25,19 +25,19 @@ class Sprite(NamedTuple):
     pale: bool = False
 
 
-class _Repeater(Protocol):
+class _RecordingEngine(Protocol):
     """The engine that records a figure."""
 
     def repeating(self, places: Floats) -> AbstractContextManager[None]: ...
 
 
-def stamp(painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme) -> None:
+def draw_sprites(painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme) -> None:
     """Draw a sprite at each pixel position: from a picture on screen, as shapes in a document."""
     if not len(pixels):
         return
     if painter.paintEngine().type() != QPaintEngine.Type.Raster:
         painter.save()
-        with cast(_Repeater, painter.paintEngine()).repeating(pixels):
+        with cast(_RecordingEngine, painter.paintEngine()).repeating(pixels):
             _draw(painter, sprite, theme)
         painter.restore()
         return

@@ -12,7 +12,7 @@ from svm_desktop.analysis.picture.contours import Lines
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
-from svm_desktop.views.canvas.labels import draw_label
+from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.theme import Appearance, mix
 
 _TOLERANCE_PIXELS = 0.15

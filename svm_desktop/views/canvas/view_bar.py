@@ -12,9 +12,9 @@ from svm_desktop.project.view import LAYERS, VIEW_KINDS, numeric_features
 from svm_desktop.results.scene import Scene, machine_labels
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
-from svm_desktop.views.widgets.text import OneLine, describe, text_button
+from svm_desktop.views.widgets.text import ElidedLabel, describe, text_button
 
 _MISLEADING = 0.8
 _ALL_MARGINS = (None, "All margins")
@@ -26,19 +26,19 @@ class ViewBar(QWidget):
         self._canvas, self._workspace = canvas, canvas.workspace
         self._listed: object = None
         self._machines_listed: object = ()
-        self.kind = Choice(
+        self.kind = ComboBox(
             "View",
             "Every view draws the real model. The feature plane cuts it along two columns, the "
             "principal plane where the rows spread most. The margin view puts f across, so that "
             "each row is on its true side.",
             VIEW_KINDS.items(),
         )
-        self.across = Choice("Across", "The column on the horizontal axis.")
-        self.up = Choice("Up", "The column on the vertical axis.")
-        self.machine = Choice("Margins", "Whose margins and support vectors are shown.")
-        self.map = Choice("Map", "What the background shows.")
+        self.across = ComboBox("Across", "The column on the horizontal axis.")
+        self.up = ComboBox("Up", "The column on the vertical axis.")
+        self.machine = ComboBox("Margins", "Whose margins and support vectors are shown.")
+        self.map = ComboBox("Map", "What the background shows.")
         self.layers = QMenu("&Layers", self)
-        self.note = OneLine(muted=True)
+        self.note = ElidedLabel(muted=True)
         self._captioned = {
             choice: captioned(caption, choice)
             for choice, caption in ((self.across, "x"), (self.up, "y"))

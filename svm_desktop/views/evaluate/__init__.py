@@ -1,14 +1,13 @@
 """Held-out scores, advice and probabilities."""
 
-from svm_desktop.views.evaluate.advice import AdviceList
+from svm_desktop.views.evaluate.advice_list import AdviceList
 from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.evaluate.probability_switch import ProbabilitySwitch
 from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.workspace.probabilities import Probabilities
-from svm_desktop.workspace.score_details import ScoreDetails
-from svm_desktop.workspace.scores import Scores
+from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 
 def install(shell: Shell) -> None:

@@ -27,7 +27,7 @@ _STEPS = {
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
-class Cells(Layer):
+class ConfusionLayer(Layer):
     """A cell is as deep as its share of its row, so that a rare class reads like any other."""
 
     def __init__(self, frame: Frame, appearance: Appearance) -> None:
@@ -135,7 +135,7 @@ class ConfusionMatrix(Plot):
     def __init__(self, appearance: Appearance) -> None:
         frame = Frame()
         super().__init__("Confusion matrix", appearance, viewBox=frame)
-        self.cells = Cells(frame, appearance)
+        self.cells = ConfusionLayer(frame, appearance)
         for side in ("left", "bottom"):
             self.plotItem.hideAxis(side)
         self.setMinimumSize(180, 160)

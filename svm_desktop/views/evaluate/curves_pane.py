@@ -1,26 +1,41 @@
-"""The two curves side by side, with the choice of class."""
+"""The Curves pane: ROC and precision-recall curves on held-out rows, of one class or of all."""
 
 from __future__ import annotations
 
+from functools import partial
+from typing import NamedTuple
+
 from PySide6.QtWidgets import QGridLayout
 
+from svm_desktop.analysis.evaluation import metrics
+from svm_desktop.analysis.evaluation.curves import Curves
+from svm_desktop.analysis.evaluation.tables import format_score
+from svm_desktop.contracts.wording import format_value
 from svm_desktop.results.scoring import Evaluation
-from svm_desktop.views.evaluate.class_choice import ClassChoice
-from svm_desktop.views.evaluate.curve_charts import PrecisionChart, RocChart
-from svm_desktop.views.evaluate.pane import Pane
+from svm_desktop.views.canvas.sprites import Sprite
+from svm_desktop.views.chart import Chart
+from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.evaluate.pane import ClassComboBox, Pane
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import plain_label
-from svm_desktop.workspace.score_details import ScoreDetails
-from svm_desktop.workspace.scores import Scores
+from svm_desktop.workspace.scores import ScoreDetails, Scores
+
+_MOST_IN_A_LEGEND = 6
 
 
 class CurvesPane(Pane):
     def __init__(self, shell: Shell) -> None:
         self._curves = shell.feature(ScoreDetails).curves
         super().__init__(shell.feature(Scores), [self._curves])
-        self.choice = ClassChoice("Class", "Whose curves to draw, against the rest.", "All classes")
-        self.roc, self.precision = RocChart(shell.appearance), PrecisionChart(shell.appearance)
+        self.choice = ClassComboBox(
+            "Class", "Whose curves to draw, against the rest.", "All classes"
+        )
+        self.roc, self.precision = (
+            RocChart(shell.appearance),
+            PrecisionRecallChart(shell.appearance),
+        )
         hint = "The marker is the model as it predicts; the dashed line is guessing."
         layout = QGridLayout(self.body)
         layout.setContentsMargins(4, 4, 4, 4)
@@ -39,3 +54,90 @@ class CurvesPane(Pane):
         code = self.choice.code_among(evaluation)
         for chart in (self.roc, self.precision):
             chart.show_curves(evaluation, self._curves.value or [], code)
+
+
+class _ClassCurve(NamedTuple):
+    """The last three say where the model's own boundary puts the class."""
+
+    name: str
+    place: int
+    curves: Curves
+    false_alarms: float
+    recall: float
+    precision: float
+
+
+class RocChart(Chart):
+    def __init__(self, appearance: Appearance) -> None:
+        tip = "What is found against the false alarms, as the threshold moves. Top left is best."
+        super().__init__("ROC curve", tip, appearance)
+        self.set_titles("false alarms (1 − specificity)", "recall")
+
+    def show_curves(
+        self, evaluation: Evaluation, curves: list[Curves | None], code: int | None = None
+    ) -> None:
+        self.show_drawing(partial(_draw_roc, self, _class_curves(evaluation, curves, code)))
+
+
+class PrecisionRecallChart(Chart):
+    def __init__(self, appearance: Appearance) -> None:
+        tip = "How pure the finds stay as more are found. It tells more than ROC of a rare class."
+        super().__init__("Precision-recall curve", tip, appearance)
+        self.set_titles("recall", "precision")
+
+    def show_curves(
+        self, evaluation: Evaluation, curves: list[Curves | None], code: int | None = None
+    ) -> None:
+        self.show_drawing(partial(_draw_precision, self, _class_curves(evaluation, curves, code)))
+
+
+def _class_curves(
+    evaluation: Evaluation, curves: list[Curves | None], chosen: int | None
+) -> list[_ClassCurve]:
+    classes, matrix = evaluation.held_out.classes, evaluation.held_out.confusion
+    places = evaluation.fit.project.colours_of(classes).tolist()
+    points = (1 - metrics.specificity(matrix), metrics.recall(matrix), metrics.precision(matrix))
+    return [
+        _ClassCurve(format_value(classes[code]), places[code], own, *point)
+        for code, (own, *point) in enumerate(zip(curves, *points, strict=True))
+        if own is not None and chosen in (None, code)
+    ]
+
+
+def _draw_roc(chart: Chart, drawn: list[_ClassCurve]) -> None:
+    chart.add_guide([0, 1], [0, 1])
+    for one in drawn:
+        chart.add_line(
+            one.curves.false_alarms, one.curves.recall, class_colour(one.place), _width(drawn)
+        )
+        chart.add_rows([one.false_alarms], [one.recall], one.place, 11)
+    _finish(chart, drawn, "AUC", [one.curves.auc for one in drawn])
+
+
+def _draw_precision(chart: Chart, drawn: list[_ClassCurve]) -> None:
+    for one in drawn:
+        chart.add_guide([0, 1], [one.curves.share] * 2, class_colour(one.place))
+        chart.add_line(
+            one.curves.recall, one.curves.precision, class_colour(one.place), _width(drawn)
+        )
+        if one.precision >= 0:  # NaN for a class that is never predicted.
+            chart.add_rows([one.recall], [one.precision], one.place, 11)
+    _finish(chart, drawn, "average precision", [one.curves.average_precision for one in drawn])
+
+
+def _width(drawn: list[_ClassCurve]) -> float:
+    """Wide lines are slow to paint, and many of them hide each other."""
+    return 2 if len(drawn) <= _MOST_IN_A_LEGEND else 1
+
+
+def _finish(chart: Chart, drawn: list[_ClassCurve], measure: str, areas: list[float]) -> None:
+    chart.look_at((0, 1), (0, 1))
+    if len(drawn) > _MOST_IN_A_LEGEND:
+        mean = format_score("auc", sum(areas) / len(areas))
+        chart.key.show_entries([(None, f"mean {measure} {mean}")])
+        return
+    entries = [
+        (Sprite("row", one.place), f"{format_score('auc', area)} for {one.name}")
+        for one, area in zip(drawn, areas, strict=True)
+    ]
+    chart.key.show_entries([(None, f"{measure}:"), *entries])

@@ -12,13 +12,12 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 from svm_desktop.analysis.evaluation.importance import BANDS, SHUFFLES, Importance
 from svm_desktop.contracts.wording import counted
 from svm_desktop.results.scoring import Evaluation
-from svm_desktop.views.evaluate.chart import Chart
+from svm_desktop.views.chart import Chart
 from svm_desktop.views.evaluate.pane import Pane
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import mix
 from svm_desktop.views.widgets.text import describe, plain_label
-from svm_desktop.workspace.score_details import ScoreDetails
-from svm_desktop.workspace.scores import Scores
+from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 
 class ImportancePane(Pane):

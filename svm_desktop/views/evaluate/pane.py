@@ -1,4 +1,4 @@
-"""A part of the Evaluate page, covered while it has nothing current to show."""
+"""What the panes of the Evaluate page share: their base class, and the choice of a class."""
 
 from __future__ import annotations
 
@@ -9,16 +9,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.contracts.wording import format_value
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.notice_cards import Notice
+from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.flow import captioned
 from svm_desktop.views.widgets.text import describe, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
-from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.scores import Scores
 
 
-def obstacle_of(derived: Derived[Any]) -> Notice | None:
+def blocker_of(derived: BackgroundResult[Any]) -> Notice | None:
     if derived.value is not None:
         return None
     if derived.problem is not None:
@@ -28,7 +32,7 @@ def obstacle_of(derived: Derived[Any]) -> Notice | None:
     return Notice(f"{derived.title}…")
 
 
-class Cover(QWidget):
+class MessageOverlay(QWidget):
     """Old results show through it faintly, so that a drag does not make the page flash."""
 
     def __init__(self, parent: QWidget) -> None:
@@ -72,11 +76,11 @@ class Pane(QWidget):
     It lays itself out in `body`; a control that must stay within reach goes in `uncovered`.
     """
 
-    def __init__(self, scores: Scores, details: Sequence[Derived[Any]]) -> None:
+    def __init__(self, scores: Scores, details: Sequence[BackgroundResult[Any]]) -> None:
         super().__init__()
         self.scores = scores
         self.body = QWidget()
-        self.cover = Cover(self)
+        self.cover = MessageOverlay(self)
         self.uncovered = QHBoxLayout()
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -93,7 +97,7 @@ class Pane(QWidget):
             detail.changed.connect(self.refresh_soon)
 
     def obstacle(self) -> Notice | None:
-        return next(filter(None, map(obstacle_of, self._details)), None)
+        return next(filter(None, map(blocker_of, self._details)), None)
 
     def present(self, evaluation: Evaluation) -> None:
         """Called only when there is no obstacle."""
@@ -107,7 +111,7 @@ class Pane(QWidget):
         if evaluation is not None:
             obstacle = self.obstacle()
         elif trainer.current is not None:
-            obstacle = obstacle_of(self.scores.plain)
+            obstacle = blocker_of(self.scores.plain)
         elif trainer.busy:
             obstacle = Notice("Training…")
         elif not len(trainer.target.table):
@@ -135,3 +139,33 @@ class Pane(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         for detail in self._details:
             detail.set_active(False)
+
+
+def minority_class(dataset: Dataset) -> int | None:
+    """Of two classes the rarer, which is usually the one looked for; of more, None for all."""
+    sizes = dataset.class_sizes
+    return int(sizes[1] <= sizes[0]) if len(sizes) == 2 else None
+
+
+class ClassComboBox(ComboBox):
+    def __init__(self, name: str, tip: str, all_title: str) -> None:
+        super().__init__(name, tip, letters=12)
+        self._all_title = all_title
+        self._names: list[str] = []
+
+    def code_among(self, evaluation: Evaluation) -> int | None:
+        """The chosen class, or None for all. The choice lasts while the classes do."""
+        dataset = evaluation.fit.dataset
+        names = [format_value(label) for label in dataset.classes]
+        if names != self._names:
+            self._names = names
+            self.set_options([(None, self._all_title), *enumerate(names)])
+            self.set_value(minority_class(dataset))
+        return self.value
+
+    def in_row(self, rest: QWidget) -> QHBoxLayout:
+        row = QHBoxLayout()
+        row.setSpacing(8)
+        row.addWidget(captioned(self.accessibleName(), self))
+        row.addWidget(rest, 1)
+        return row

@@ -11,7 +11,7 @@ from svm_desktop.analysis.picture.surface import Shading, Surface
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.canvas.maps import Colouring, MapStyle, Scale
+from svm_desktop.views.canvas.maps import Colouring, ColourScale, MapStyle
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Theme, mix
 from svm_desktop.workspace.probabilities import Probabilities
@@ -51,10 +51,12 @@ class ProbabilityMap(MapStyle):
         pending = ", not yet recalibrated" if model.calibration is None else ""
         if code is None:
             title = f"P of the likeliest class{pending}"
-            scale = Scale(title, 1 / len(deep), 1, [paper, mix(paper, theme.muted, _DEPTH + 0.1)])
+            scale = ColourScale(
+                title, 1 / len(deep), 1, [paper, mix(paper, theme.muted, _DEPTH + 0.1)]
+            )
             return Colouring(_by_certainty(surface.shade, paper, deep), scale)
         tones = [deep[1 - code], paper, deep[code]] if len(deep) == 2 else [paper, deep[code]]
-        scale = Scale(f"P({format_value(model.classes[code])}){pending}", 0, 1, tones)
+        scale = ColourScale(f"P({format_value(model.classes[code])}){pending}", 0, 1, tones)
         return Colouring(scale.paint(surface.shade), scale)
 
     def _code(self, scene: Scene) -> int | None:
@@ -68,5 +70,5 @@ def _by_certainty(shade: np.ndarray, paper: QColor, deep: list[QColor]) -> np.nd
     codes, share = np.divmod(shade, 2)
     certainty = ((share - 1 / len(deep)) / (1 - 1 / len(deep))).clip(0, 1)
     steps = np.linspace(0, 1, _TINTS)
-    tints = np.array([Scale("", 0, 1, [paper, colour]).paint(steps) for colour in deep])
+    tints = np.array([ColourScale("", 0, 1, [paper, colour]).paint(steps) for colour in deep])
     return tints[codes.astype(np.intp), np.rint(certainty * (_TINTS - 1)).astype(np.intp)]

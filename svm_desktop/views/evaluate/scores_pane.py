@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout
 
 from svm_desktop.analysis.baselines import BASELINES
 from svm_desktop.analysis.evaluation.held_out import HeldOut
@@ -18,13 +22,11 @@ from svm_desktop.analysis.evaluation.tables import (
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.evaluate.confusion import ConfusionMatrix
-from svm_desktop.views.evaluate.figure_table import FigureTable
-from svm_desktop.views.evaluate.pane import Pane, obstacle_of
+from svm_desktop.views.evaluate.pane import Pane, blocker_of
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.text import plain_label
-from svm_desktop.workspace.score_details import ScoreDetails
-from svm_desktop.workspace.scores import Scores
+from svm_desktop.views.widgets.text import describe, plain_label, tooltip
+from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 
 class ScoresPane(Pane):
@@ -34,13 +36,13 @@ class ScoresPane(Pane):
         self._workspace = shell.workspace
         self.matrix = ConfusionMatrix(shell.appearance)
         self.hint = plain_label(muted=True, wrap=True)
-        self.classes = FigureTable(
+        self.classes = ScoreTable(
             "Scores by class",
             "How each class fares on held-out rows.",
             {"class": "", "rows": "How many of its rows were tested.", **CLASS_MEASURES},
         )
         titles = {score.title.split()[0]: score.help for score in SCORES.values()}
-        self.models = FigureTable(
+        self.models = ScoreTable(
             "Baselines", "Simpler classifiers, on the same folds.", {"same folds": "", **titles}
         )
         self.models.setFixedHeight(self.models.height_for(len(BASELINES) + 2))
@@ -81,7 +83,7 @@ class ScoresPane(Pane):
         held_out, scored = evaluation.held_out, self._baselines.value or {}
         own = "This SVM, optimistic" if evaluation.optimistic else "This SVM"
         rows, tips = [_row(own, held_out.scores)], [_uncertainty(held_out)]
-        waiting = obstacle_of(self._baselines)
+        waiting = blocker_of(self._baselines)
         for name, baseline in BASELINES.items():
             if waiting is None:
                 stalled = "" if scored[name].converged else " (not converged)"
@@ -121,3 +123,55 @@ def _row(title: str, scores: dict[str, float]) -> list[str]:
 
 def _uncertainty(held_out: HeldOut) -> str:
     return f"95 % interval of the accuracy: {format_interval(held_out)}."
+
+
+class ScoreTable(QTableWidget):
+    """`columns` maps each title to its tooltip."""
+
+    def __init__(self, name: str, tip: str, columns: Mapping[str, str]) -> None:
+        super().__init__(0, len(columns))
+        self.rows: Sequence[Sequence[str]] = []
+        describe(self, name, tip)
+        for at, (title, meaning) in enumerate(columns.items()):
+            item = QTableWidgetItem(title)
+            item.setToolTip(tooltip(meaning))
+            item.setTextAlignment(_alignment(at))
+            self.setHorizontalHeaderItem(at, item)
+        header = self.horizontalHeader()
+        measure = self.fontMetrics().horizontalAdvance
+        for at, title in enumerate(columns):
+            header.resizeSection(at, max(measure(title), measure("100.0 %")) + 11)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.setSectionsClickable(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+
+    def show_rows(
+        self, rows: Sequence[Sequence[str]], tips: Sequence[str], icons: Sequence[QIcon] = ()
+    ) -> None:
+        self.rows = rows
+        self.setRowCount(len(rows))
+        for row, texts in enumerate(rows):
+            for column, text in enumerate(texts):
+                item = QTableWidgetItem(text)
+                item.setTextAlignment(_alignment(column))
+                if column == 0:
+                    item.setToolTip(tooltip(tips[row]))
+                    item.setIcon(icons[row] if icons else QIcon())
+                self.setItem(row, column, item)
+
+    def height_for(self, rows: int) -> int:
+        rest = self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth()
+        return rows * self.verticalHeader().defaultSectionSize() + rest
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter

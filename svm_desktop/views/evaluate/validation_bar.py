@@ -14,9 +14,9 @@ from svm_desktop.data.splits import METHODS
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.state import Project, SeparateTest
 from svm_desktop.project.validation_edits import set_test, set_validation
-from svm_desktop.views.importing.asking import read_batch
+from svm_desktop.views.importing.table_reader import read_batch
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe
@@ -35,7 +35,7 @@ class ValidationBar(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell, self._workspace = shell, shell.workspace
-        self.method = Choice(
+        self.method = ComboBox(
             "Score by",
             "Which rows grade the model. Filling, encoding and scaling are learned without them.",
             [*METHODS.items(), (_TEST, "Test file…")],

@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from svm_desktop.views.exporting import models
-from svm_desktop.views.exporting.exporter import Exporter
-from svm_desktop.views.exporting.figures import Figures
-from svm_desktop.views.exporting.report import Reporter
-from svm_desktop.views.exporting.tables import export_table
+from svm_desktop.views.exporting import model_export
+from svm_desktop.views.exporting.figure_export import FigureExporter
+from svm_desktop.views.exporting.report_export import ReportExporter
+from svm_desktop.views.exporting.table_export import export_table
+from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
     exporter = shell.keep(Exporter(shell))
-    figures, reporter = shell.keep(Figures(exporter)), shell.keep(Reporter(exporter))
+    figures, reporter = shell.keep(FigureExporter(exporter)), shell.keep(ReportExporter(exporter))
     action = shell.commands.action
     results = [
         action(
@@ -46,17 +46,17 @@ def install(shell: Shell) -> None:
     for_other_tools = [
         action(
             "&ONNX model…",
-            partial(models.export_onnx, exporter),
+            partial(model_export.export_onnx, exporter),
             "The model with its preprocessing, for any ONNX runtime.",
         ),
         action(
             "&LIBSVM model…",
-            partial(models.export_libsvm, exporter),
+            partial(model_export.export_libsvm, exporter),
             "A model and a range file for svm-predict and svm-scale.",
         ),
         action(
             "&scikit-learn script…",
-            partial(models.export_script, exporter),
+            partial(model_export.export_script, exporter),
             "A Python script that repeats this analysis, with its data.",
         ),
     ]

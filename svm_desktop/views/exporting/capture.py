@@ -1,4 +1,4 @@
-"""Finding the plots in a window, and recording one as it would look on paper."""
+"""Finding the plots in a window, and recording one for print, with its caption."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRectF, QSize, QSiz
 from PySide6.QtGui import QPainter, QPalette, QRegion
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
+from svm_desktop.contracts.wording import format_percent
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.exporting.drawing import Drawing, printable
-from svm_desktop.views.exporting.paper import MM_PER_INCH, Paper
+from svm_desktop.views.exporting.figure_formats import MM_PER_INCH, PageSetup
 from svm_desktop.views.exporting.recorder import Recorder
 from svm_desktop.views.theme import LIGHT, Appearance
 
@@ -36,7 +38,7 @@ def plot_name(plot: QWidget) -> str:
     return printable(plot.accessibleName()) or "Plot"
 
 
-def room_for(plot: QWidget, paper: Paper) -> QSize:
+def room_for(plot: QWidget, paper: PageSetup) -> QSize:
     """The size at which to lay a plot out, so that on paper its text has the size asked for."""
     font_pixels = plot.fontInfo().pixelSize()
     room = paper.millimetres * (72 / MM_PER_INCH * font_pixels / paper.text)
@@ -44,7 +46,7 @@ def room_for(plot: QWidget, paper: Paper) -> QSize:
     return (room * min(1.0, _MOST_ROOM / max(room.width(), room.height()))).toSize()
 
 
-def capture(plot: QWidget, paper: Paper, appearance: Appearance) -> Drawing:
+def capture(plot: QWidget, paper: PageSetup, appearance: Appearance) -> Drawing:
     """The plot is put back before the screen is painted again, so nobody sees it change."""
     for widget in (plot, *plot.findChildren(QWidget)):  # No hover readout belongs in a figure.
         QCoreApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
@@ -127,3 +129,29 @@ def _paint_scene(view: QGraphicsView, painter: QPainter) -> None:
         if isinstance(scene, pg.GraphicsScene):
             scene.prepareForPaint()
         scene.render(painter, QRectF(area), QRectF(view.mapToScene(0, 0), QSizeF(area.size())))
+
+
+def caption(scene: Scene) -> str:
+    if scene.plane is None:
+        model, machine = scene.fit.model, scene.machine or 0
+        pairwise = len(model.classes) > 2 and model.strategy.sides[machine][1] is not None
+        others = " Rows of other classes took no part in its training." if pairwise else ""
+        return (
+            f"The decision value of {model.machine_name(machine)}. "
+            "The boundary is the line f = 0 and the margin planes are f = ±1. Every row is on the "
+            f"side where this machine puts it, whatever the number of features.{others}"
+        )
+    lines = "Solid lines are the boundary and dashed ones the margin planes."
+    lines = lines if {"boundary", "margins"} <= scene.view.layers else ""
+    if scene.exact or scene.agreement is None:
+        return f"The trained model, in a plane that holds every feature. {lines}"
+    held = "the first two principal components"
+    if scene.view.kind == "features":
+        row = scene.view.held_row
+        rest = "at typical values" if row is None else f"as in row {row + 1}"
+        held = f"the features on the axes, with the others held {rest}"
+    return (
+        f"A slice of the trained model along {held}. {lines} The rows lie off this slice; "
+        f"{format_percent(scene.agreement)} of them are drawn in the region of "
+        "their predicted class."
+    )

@@ -24,7 +24,7 @@ def printable(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Shape:
+class DrawPath:
     path: QPainterPath
     pen: QPen
     brush: QBrush
@@ -36,10 +36,10 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Copies:
+class DrawMarkers:
     """One marker's shapes, at each of many shifts."""
 
-    shapes: list[Shape]
+    shapes: list[DrawPath]
     shifts: list[list[float]]
 
     def paint(self, painter: QPainter) -> None:
@@ -51,7 +51,7 @@ class Copies:
 
 
 @dataclass(frozen=True)
-class Words:
+class DrawText:
     text: str
     font: QFont
     colour: QColor
@@ -67,7 +67,7 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Bitmap:
+class DrawImage:
     image: QImage
     placement: QTransform
 
@@ -78,23 +78,23 @@ class Bitmap:
         painter.setTransform(page)
 
 
-Stroke = Shape | Copies | Words | Bitmap
+DrawCommand = DrawPath | DrawMarkers | DrawText | DrawImage
 
 
 @dataclass(frozen=True)
-class Run:
+class ClipGroup:
     """Strokes in a row that share a clip and an opacity."""
 
     clip: QPainterPath
     opacity: float
-    strokes: list[Stroke]
+    strokes: list[DrawCommand]
 
 
 @dataclass(frozen=True)
 class Drawing:
     title: str
     size: QSizeF
-    runs: list[Run]
+    runs: list[ClipGroup]
 
     def paint(self, painter: QPainter, page: QSizeF, progress: Progress = SILENT) -> None:
         """On white, as large as fits and centred."""

@@ -28,12 +28,12 @@ from PySide6.QtGui import (
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.exporting.drawing import (
     FONT_PIXELS,
-    Bitmap,
-    Copies,
-    Run,
-    Shape,
-    Stroke,
-    Words,
+    ClipGroup,
+    DrawCommand,
+    DrawImage,
+    DrawMarkers,
+    DrawPath,
+    DrawText,
     printable,
 )
 
@@ -50,7 +50,7 @@ class Recorder(QPaintDevice):
         self._engine = _Engine(QRectF(self._measures.rect()), self._measures.logicalDpiY())
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[ClipGroup]:
         return self._engine.runs
 
     def paintEngine(self) -> QPaintEngine:
@@ -65,12 +65,12 @@ class _Engine(QPaintEngine):
 
     def __init__(self, page: QRectF, dots_per_inch: int) -> None:
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
-        self.runs: list[Run] = []
+        self.runs: list[ClipGroup] = []
         self._dots_per_point = dots_per_inch / 72
         self._page = QPainterPath()
         self._page.addRect(page)
         self._clip = self._page
-        self._marker: list[Shape] | None = None
+        self._marker: list[DrawPath] | None = None
 
     @contextmanager
     def repeating(self, places: Floats) -> Iterator[None]:
@@ -84,7 +84,7 @@ class _Engine(QPaintEngine):
         shifts = places @ [[to_page.m11(), to_page.m12()], [to_page.m21(), to_page.m22()]]
         clip = self._current_clip().boundingRect().translated(-to_page.dx(), -to_page.dy())
         beyond = abs(shifts - clip.center().toTuple()) - [clip.width() / 2, clip.height() / 2]
-        self._add(Copies(shapes, shifts[(beyond < _MARKER_REACH).all(axis=1)].tolist()))
+        self._add(DrawMarkers(shapes, shifts[(beyond < _MARKER_REACH).all(axis=1)].tolist()))
 
     def begin(self, device: QPaintDevice) -> bool:
         return True
@@ -132,7 +132,7 @@ class _Engine(QPaintEngine):
         shrink = pixels / FONT_PIXELS
         placement = QTransform(shrink, 0, 0, shrink, at.x(), at.y()) * painter.deviceTransform()
         if text := printable(item.text()).rstrip():
-            self._add(Words(text, font, painter.pen().color(), placement))
+            self._add(DrawText(text, font, painter.pen().color(), placement))
 
     def drawPixmap(self, target: QRectF, pixmap: QPixmap, source: QRectF) -> None:  # type: ignore[override]
         self.drawImage(target, pixmap.toImage(), source)
@@ -165,7 +165,7 @@ class _Engine(QPaintEngine):
             pen.setWidthF(pen.widthF() * math.sqrt(abs(to_page.determinant())))
         placed, reach = to_page.map(path), pen.widthF()
         extent = placed.controlPointRect().adjusted(-reach, -reach, reach, reach)
-        shape = Shape(placed, pen, _placed_brush(brush, to_page))
+        shape = DrawPath(placed, pen, _placed_brush(brush, to_page))
         if self._marker is not None:
             self._marker.append(shape)
         elif extent.intersects(self._current_clip().boundingRect()):
@@ -174,12 +174,12 @@ class _Engine(QPaintEngine):
     def _current_clip(self) -> QPainterPath:
         return self._clip if self.painter().hasClipping() else self._page
 
-    def _add(self, stroke: Stroke) -> None:
+    def _add(self, stroke: DrawCommand) -> None:
         clip, opacity = self._current_clip(), self.painter().opacity()
         if clip.isEmpty():
             return
         if not self.runs or (self.runs[-1].clip, self.runs[-1].opacity) != (clip, opacity):
-            self.runs.append(Run(clip, opacity, []))
+            self.runs.append(ClipGroup(clip, opacity, []))
         self.runs[-1].strokes.append(stroke)
 
 
@@ -193,13 +193,13 @@ def _placed_brush(brush: QBrush, to_page: QTransform) -> QBrush:
     return QBrush(placed)
 
 
-def _bitmap(image: QImage, part: QRect, placement: QTransform, smooth: bool) -> Bitmap:
+def _bitmap(image: QImage, part: QRect, placement: QTransform, smooth: bool) -> DrawImage:
     """Viewers blur what they enlarge, so cells that are meant to be crisp are enlarged here."""
     image = image.copy(part)
     image.setDevicePixelRatio(1)
     placement = QTransform.fromTranslate(part.x(), part.y()) * placement
     if smooth:
-        return Bitmap(image, placement)
+        return DrawImage(image, placement)
     cell = placement.mapRect(QRectF(0, 0, 1, 1))
     across, down = (
         max(1, min(math.ceil(side * _CRISP_DOTS_PER_UNIT), _MOST_DOTS // count))
@@ -208,4 +208,4 @@ def _bitmap(image: QImage, part: QRect, placement: QTransform, smooth: bool) -> 
         for side, count in ((cell.width(), part.width()), (cell.height(), part.height()))
     )
     enlarged = image.scaled(part.width() * across, part.height() * down)
-    return Bitmap(enlarged, QTransform.fromScale(1 / across, 1 / down) * placement)
+    return DrawImage(enlarged, QTransform.fromScale(1 / across, 1 / down) * placement)

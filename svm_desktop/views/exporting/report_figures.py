@@ -16,65 +16,64 @@ from svm_desktop.project.view import VIEW_KINDS, ViewSettings
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
-from svm_desktop.views.evaluate.calibration_charts import ReliabilityChart
-from svm_desktop.views.evaluate.class_choice import sought_class
-from svm_desktop.views.evaluate.curve_charts import PrecisionChart, RocChart
-from svm_desktop.views.exporting.captions import caption
-from svm_desktop.views.exporting.capture import capture, room_for
+from svm_desktop.views.evaluate.calibration_pane import ReliabilityChart
+from svm_desktop.views.evaluate.curves_pane import PrecisionRecallChart, RocChart
+from svm_desktop.views.evaluate.pane import minority_class
+from svm_desktop.views.exporting.capture import caption, capture, room_for
 from svm_desktop.views.exporting.drawing import Drawing
-from svm_desktop.views.exporting.paper import Paper
+from svm_desktop.views.exporting.figure_formats import PageSetup
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.heatmap import Heatmap
-from svm_desktop.workspace.training import FitSource
+from svm_desktop.workspace.trainer import FitSource
 from svm_desktop.workspace.workspace import Workspace, new_document
 
-_WIDE = Paper(180, 112, text=8, dpi=240)
+_WIDE = PageSetup(180, 112, text=8, dpi=240)
 _FAITHFUL = 0.9  # A slice that misplaces more of the rows does not come first.
-_HALF = Paper(88, 80, text=7, dpi=240)
-_CURVES: dict[type[RocChart | PrecisionChart], str] = {
+_HALF = PageSetup(88, 80, text=7, dpi=240)
+_CURVES: dict[type[RocChart | PrecisionRecallChart], str] = {
     RocChart: "Held-out rows found against false alarms; the dashed line is guessing.",
-    PrecisionChart: "How pure the finds stay as more held-out rows are found.",
+    PrecisionRecallChart: "How pure the finds stay as more held-out rows are found.",
 }
 
 
 @dataclass(frozen=True)
-class Sketch:
+class RecordedFigure:
     title: str
     caption: str
     drawing: Drawing
-    paper: Paper
+    paper: PageSetup
 
     @property
     def wide(self) -> bool:
         return self.paper is _WIDE
 
 
-Steps = Generator[Sketch | None, None, None]
+FigureGenerator = Generator[RecordedFigure | None, None, None]
 """None means that a picture is still being computed: ask again. Closing it stops the work."""
 
 
-def sketches(shell: Shell, findings: Findings, view: ViewSettings) -> Steps:
+def sketches(shell: Shell, findings: Findings, view: ViewSettings) -> FigureGenerator:
     yield from _views(shell, findings.fit, view)
     appearance, evaluation = shell.appearance, findings.evaluation
     for result in ranked(findings.searches)[:1]:
         yield _heatmap(appearance, findings.fit, result)
     if evaluation is None:
         return
-    code = sought_class(findings.fit.dataset)
+    code = minority_class(findings.fit.dataset)
     for kind, words in _CURVES.items() if any(findings.curves) else ():
         chart = kind(appearance)
         chart.show_curves(evaluation, findings.curves, code)
-        yield _sketch(chart, f"{words} A marker is the model as it predicts.", _HALF)
+        yield _record(chart, f"{words} A marker is the model as it predicts.", _HALF)
     if findings.probabilities is not None:
         diagram = ReliabilityChart(appearance)
         diagram.show_graded(findings.fit, findings.probabilities, code)
         words = "On the diagonal, stated probabilities come true. The numbers count held-out rows."
-        yield _sketch(diagram, words, _HALF)
+        yield _record(diagram, words, _HALF)
 
 
-def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> Sketch:
+def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> RecordedFigure:
     heatmap, kernel = Heatmap(appearance), fit.model.expansions.kernel
     heatmap.show_result(result)
     if kernel.name == result.settings.kernel and not fit.model.settings.hard_margin:
@@ -82,16 +81,16 @@ def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> Sketch:
         heatmap.show_marks(None, (fit.model.settings.C, second))
     unused = "" if fit.project.tuned else " The search was not applied to this report's model."
     words = f"{describe(result)} The best cell's score is optimistic.{unused}"
-    return _sketch(heatmap, words, _WIDE)
+    return _record(heatmap, words, _WIDE)
 
 
-def _sketch(plot: Plot, words: str, paper: Paper) -> Sketch:
+def _record(plot: Plot, words: str, paper: PageSetup) -> RecordedFigure:
     with _off_screen(plot, paper):
         drawing = capture(plot, paper, plot.appearance)
-    return Sketch(drawing.title, words, drawing, paper)
+    return RecordedFigure(drawing.title, words, drawing, paper)
 
 
-def _views(shell: Shell, fit: Fit, view: ViewSettings) -> Steps:
+def _views(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
     """The view that the user has chosen and, where that is only a slice, the margin view."""
     shown = replace(view, layers=view.layers | {"legend"})
     scene, chosen = yield from _canvas(shell, fit, shown)
@@ -105,7 +104,7 @@ def _views(shell: Shell, fit: Fit, view: ViewSettings) -> Steps:
 
 def _canvas(
     shell: Shell, fit: Fit, view: ViewSettings
-) -> Generator[None, None, tuple[Scene | None, Sketch | None]]:
+) -> Generator[None, None, tuple[Scene | None, RecordedFigure | None]]:
     workspace = Workspace(new_document(fit.project, view))  # Apart from the user's selection.
     canvas = Canvas(workspace, FitSource(fit.project, fit), shell.appearance)
     canvas.maps = shell.canvas.maps
@@ -116,11 +115,11 @@ def _canvas(
         if (scene := canvas.shown) is None:
             return None, None
         drawing = capture(canvas, _WIDE, shell.appearance)
-        return scene, Sketch(VIEW_KINDS[view.kind], caption(scene), drawing, _WIDE)
+        return scene, RecordedFigure(VIEW_KINDS[view.kind], caption(scene), drawing, _WIDE)
 
 
 @contextmanager
-def _off_screen(plot: QWidget, paper: Paper) -> Iterator[None]:
+def _off_screen(plot: QWidget, paper: PageSetup) -> Iterator[None]:
     plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     plot.resize(room_for(plot, paper))

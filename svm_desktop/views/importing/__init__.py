@@ -1,12 +1,12 @@
 """Opening and pasting tables, the import preview, and merging labels that look alike."""
 
-from svm_desktop.views.importing.asking import Asking
-from svm_desktop.views.importing.merging import Merging
-from svm_desktop.views.importing.opening import Opening
+from svm_desktop.views.importing.label_merger import LabelMerger
+from svm_desktop.views.importing.table_opener import TableOpener
+from svm_desktop.views.importing.table_reader import TableReader
 from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    shell.keep(Asking(shell))
-    shell.keep(Opening(shell))
-    shell.keep(Merging(shell))
+    shell.keep(TableReader(shell))
+    shell.keep(TableOpener(shell))
+    shell.keep(LabelMerger(shell))

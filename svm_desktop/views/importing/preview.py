@@ -25,8 +25,8 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.reading import DETECT, AmbiguousTableError, Imported, ReadOptions
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.reading.origin import Glance, Origin
-from svm_desktop.views.importing.controls import Controls
-from svm_desktop.views.importing.first_rows import FirstRows
+from svm_desktop.views.importing.options_form import ReadOptionsForm
+from svm_desktop.views.importing.preview_table import PreviewTable
 from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
 from svm_desktop.workspace.jobs import JobSlot
 
@@ -34,7 +34,7 @@ _NOTES_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Interpretation:
     """`imported` is None where this reading fails, or raises a further question."""
 
     title: str
@@ -43,45 +43,47 @@ class _Reading:
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _PreviewResult:
     glance: Glance = field(default_factory=Glance)
     imported: Imported | None = None
     problem: str = ""
-    readings: tuple[_Reading, ...] = ()
+    readings: tuple[_Interpretation, ...] = ()
 
 
-def _outcome(origin: Origin, options: ReadOptions, progress: Progress) -> _Outcome:
+def _outcome(origin: Origin, options: ReadOptions, progress: Progress) -> _PreviewResult:
     glance = origin.glance(options, progress)
     try:
-        return _Outcome(glance, origin.read(options, progress))
+        return _PreviewResult(glance, origin.read(options, progress))
     except AmbiguousTableError as doubt:
         readings = (_reading(origin, *each, progress) for each in doubt.readings.items())
         question = f"{str(doubt).rpartition('; ')[0]}. Which is right?"
-        return _Outcome(glance, problem=question, readings=tuple(readings))
+        return _PreviewResult(glance, problem=question, readings=tuple(readings))
     except InputError as error:
-        return _Outcome(glance, problem=without_option_names(error))
+        return _PreviewResult(glance, problem=without_option_names(error))
 
 
-def _reading(origin: Origin, title: str, options: ReadOptions, progress: Progress) -> _Reading:
+def _reading(
+    origin: Origin, title: str, options: ReadOptions, progress: Progress
+) -> _Interpretation:
     try:
-        return _Reading(title, options, origin.read(options, progress))
+        return _Interpretation(title, options, origin.read(options, progress))
     except InputError:
-        return _Reading(title, options, None)
+        return _Interpretation(title, options, None)
 
 
-class Preview(QDialog):
+class ImportPreview(QDialog):
     """It reads the whole table after each change, so what it shows is what `chosen` carries."""
 
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, slot: JobSlot) -> None:
         super().__init__(parent)
-        self._origin, self._options, self._outcome = Origin(), DETECT, _Outcome()
+        self._origin, self._options, self._outcome = Origin(), DETECT, _PreviewResult()
         self._slot = slot
         slot.done.connect(self._show)
         slot.failed.connect(self._show_failure)
 
-        self._controls = Controls()
+        self._controls = ReadOptionsForm()
         self._controls.edited.connect(self._read)
         self._lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
@@ -90,7 +92,7 @@ class Preview(QDialog):
         describe(self._lines, "First lines", "The first lines as they are written, with numbers.")
         self._problem, self._summary = plain_label(wrap=True), plain_label(wrap=True)
         emphasise(self._problem)
-        self._tables = [FirstRows("First rows"), FirstRows("First rows of the other reading")]
+        self._tables = [PreviewTable("First rows"), PreviewTable("First rows of the other reading")]
         self._answers = [QPushButton(autoDefault=False), QPushButton(autoDefault=False)]
         for at, (table, answer) in enumerate(zip(self._tables, self._answers, strict=True)):
             table.retyped.connect(self._retype)
@@ -126,13 +128,13 @@ class Preview(QDialog):
     def open_on(self, origin: Origin, options: ReadOptions) -> None:
         self._origin, self._options = origin, options
         self.setWindowTitle(f"Import {origin.name}")
-        self._show(_Outcome())
+        self._show(_PreviewResult())
         self._read(options)
         self.open()
 
     def done(self, result: int) -> None:
         self._slot.cancel()
-        self._outcome = _Outcome()  # It may hold a large table.
+        self._outcome = _PreviewResult()  # It may hold a large table.
         super().done(result)
 
     def _read(self, options: ReadOptions) -> None:
@@ -148,9 +150,9 @@ class Preview(QDialog):
             answer.setEnabled(not busy)
 
     def _show_failure(self, error: SvmError) -> None:
-        self._show(_Outcome(problem=str(error)))
+        self._show(_PreviewResult(problem=str(error)))
 
-    def _show(self, outcome: _Outcome) -> None:
+    def _show(self, outcome: _PreviewResult) -> None:
         self._outcome, imported = outcome, outcome.imported
         self._set_busy(False)
         pasted = self._origin.path is None

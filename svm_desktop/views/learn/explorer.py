@@ -5,19 +5,23 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.views.learn.explore_page import ExplorePage
-from svm_desktop.views.learn.tool import Obstacle, Offer, Tool
+from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool
+from svm_desktop.views.shell.notices import Notice, NoticeCard
 from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.text import menu_text
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.workspace import Document
 
 PAGE = "explore"
 _MENU_ORDER = 500
+_WIDEST_CARD_LINES = 30
 
 
 class Explorer(QObject):
@@ -30,11 +34,11 @@ class Explorer(QObject):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
-        self.tools: dict[str, Tool] = {}
-        self.tool: Tool | None = None
+        self.tools: dict[str, TeachingTool] = {}
+        self.tool: TeachingTool | None = None
         self.page = ExplorePage(shell.appearance)
         self._shell, self._workspace = shell, shell.workspace
-        self._chosen: Tool | None = None
+        self._chosen: TeachingTool | None = None
         # The sample on show, and the document to go back to if that was itself borrowed.
         self._loan: tuple[Document, Document | None] | None = None
         self._follow = Throttle(self._update, self, 15)
@@ -53,7 +57,7 @@ class Explorer(QObject):
         ):
             signal.connect(self._ask)
 
-    def add(self, tool: Tool) -> None:
+    def add(self, tool: TeachingTool) -> None:
         """Tools stand in ascending `order`, from 0 to 99, in the chooser and the Learn menu."""
         tools = sorted([*self.tools.values(), tool], key=lambda each: each.order)
         self.tools = {each.name: each for each in tools}
@@ -69,7 +73,7 @@ class Explorer(QObject):
         tool.obstacle_changed.connect(self._ask)
         self._choose(tools[0])
 
-    def open(self, name: str, parts: tuple[str, ...] | None = None) -> Tool:
+    def open(self, name: str, parts: tuple[str, ...] | None = None) -> TeachingTool:
         """Show a tool. `parts` overrides which of the window's columns stay beside it."""
         self._choose(self.tools[name], parts)
         self._shell.pages.show(PAGE)
@@ -79,7 +83,7 @@ class Explorer(QObject):
         if self.tool is not None:
             self._shell.pages.show("boundary")
 
-    def _choose(self, tool: Tool, parts: tuple[str, ...] | None = None) -> None:
+    def _choose(self, tool: TeachingTool, parts: tuple[str, ...] | None = None) -> None:
         self._chosen = tool
         parts = tool.parts if parts is None else parts
         self._shell.pages.replace(replace(self._tab, share=tool.share, parts=parts))
@@ -115,15 +119,15 @@ class Explorer(QObject):
             self.page.show_obstacle(obstacle)
             self.changed.emit()
 
-    def _lack_of_model(self) -> Obstacle | None:
+    def _lack_of_model(self) -> Blocker | None:
         trainer = self._shell.trainer
         if trainer.current is not None or trainer.busy:
             return None
         if trainer.problem is not None:
-            return Obstacle(f"There is no model to look into. {trainer.problem}")
-        return Obstacle("The model is not up to date.", (Offer("Train it", trainer.train),))
+            return Blocker(f"There is no model to look into. {trainer.problem}")
+        return Blocker("The model is not up to date.", (QuickFix("Train it", trainer.train),))
 
-    def _take_offer(self, offer: Offer) -> None:
+    def _take_offer(self, offer: QuickFix) -> None:
         workspace = self._workspace
         try:
             outcome = offer.apply()
@@ -151,3 +155,70 @@ class Explorer(QObject):
         if self.tool is not None:
             self.tool.set_active(False)
             self._follow.ask()
+
+
+class ExplorePage(QWidget):
+    offer_taken = Signal(object)
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__()
+        self.obstacle: Blocker | None = None
+        self.chooser = ComboBox("Tool", "Choose what to look into.", letters=19)
+        emphasise(self.chooser, 1.1)
+        self.back = QPushButton("Back to my data")
+        describe(self.back, "Back to my data", "Close this example and return to your own work.")
+        self._appearance = appearance
+        self._loan_note = plain_label(muted=True, wrap=True)
+        self._loan = QWidget()
+        self._card: QWidget | None = None
+        self._body = QScrollArea(widgetResizable=True)
+        self._body.setFrameShape(QFrame.Shape.NoFrame)
+        self._body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._lay_out()
+        self.show_loan(None)
+
+    def show_tool(self, tool: TeachingTool) -> None:
+        self.chooser.set_value(tool.name)
+        self._body.takeWidget()
+        self._body.setWidget(tool.widget)
+        scroll_bar = self._body.verticalScrollBar().sizeHint().width()
+        self._body.setMinimumWidth(tool.widget.minimumSizeHint().width() + scroll_bar)
+
+    def show_obstacle(self, obstacle: Blocker | None) -> None:
+        self.obstacle = obstacle
+        if self._card is not None:
+            self._card.hide()
+            self._card.deleteLater()
+        self._card = None if obstacle is None else self._card_for(obstacle)
+        self._body.setVisible(self._card is None)
+        if self._card is not None:
+            self._column.insertWidget(2, self._card)
+
+    def show_loan(self, name: str | None) -> None:
+        self._loan.setVisible(name is not None)
+        self._loan_note.setText(f"Your work is set aside; edits to “{name}” are not kept.")
+
+    def _lay_out(self) -> None:
+        loan = QHBoxLayout(self._loan)
+        loan.setContentsMargins(0, 0, 0, 0)
+        loan.addWidget(self._loan_note, 1)
+        loan.addWidget(self.back)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(8, 4, 6, 4)
+        self._column.addWidget(self.chooser, 0, Qt.AlignmentFlag.AlignLeft)
+        self._column.addWidget(self._loan)
+        self._column.addWidget(self._body, 1)
+        self._column.addStretch()
+
+    def _card_for(self, obstacle: Blocker) -> QWidget:
+        card = NoticeCard(Notice(obstacle.text, warning=False), self._appearance)
+        card.setMaximumWidth(self.fontMetrics().height() * _WIDEST_CARD_LINES)
+        card.box.setContentsMargins(14, 10, 10, 10)
+        card.box.setSpacing(8)
+        for offer in obstacle.offers:
+            button = QPushButton(menu_text(offer.title))
+            describe(button, offer.title, "You can go back afterwards; no work is lost.")
+            button.clicked.connect(lambda _=False, offer=offer: self.offer_taken.emit(offer))
+            card.box.addWidget(button, 0, Qt.AlignmentFlag.AlignLeft)
+        return card

@@ -15,19 +15,18 @@ from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.canvas.frame import Frame, as_array
-from svm_desktop.views.canvas.framing import axes_of, ranges_around
-from svm_desktop.views.canvas.labels import Veil
+from svm_desktop.views.canvas.frame import Frame, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.legend import Legend, legend_entries
 from svm_desktop.views.canvas.maps import MapStyle
-from svm_desktop.views.canvas.marks import marks_for
+from svm_desktop.views.canvas.markers import markers_for
 from svm_desktop.views.canvas.row_layer import RowLayer
 from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
+from svm_desktop.views.canvas.text_labels import StatusLayer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.text import OneLine, emphasise
+from svm_desktop.views.widgets.text import ElidedLabel, emphasise
 from svm_desktop.views.widgets.throttle import Throttle
-from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.workspace import Workspace
 
 _MOST_IN_A_KEY = 6
@@ -35,7 +34,7 @@ _PATIENCE = 0.3
 
 
 @dataclass(frozen=True)
-class Subject:
+class MapContent:
     """What one map shows. `scene` places and marks the rows. Equal keys draw the same."""
 
     key: object
@@ -43,7 +42,7 @@ class Subject:
     draw: Callable[[PixelGrid, Progress], Surface] = field(compare=False)
 
 
-def waiting_text(derived: Derived[Any]) -> str:
+def waiting_text(derived: BackgroundResult[Any]) -> str:
     """Why a result is not there."""
     if derived.problem is not None:
         return str(derived.problem)
@@ -65,10 +64,10 @@ class SmallMap(Plot):
         frame = Frame()
         super().__init__("Map", appearance, viewBox=frame)
         self.frame = frame
-        self.subject: Subject | None = None
+        self.subject: MapContent | None = None
         self.surface: Surface | None = None
-        self.drawn_for: tuple[Subject, PixelGrid] | None = None
-        self.veil, self.rows = Veil(frame, appearance), RowLayer(frame, appearance)
+        self.drawn_for: tuple[MapContent, PixelGrid] | None = None
+        self.veil, self.rows = StatusLayer(frame, appearance), RowLayer(frame, appearance)
         self.key = Legend(appearance)
         self._map, self._lines = MapLayer(frame, appearance), LineLayer(frame, appearance)
         self.plotItem.layout.setContentsMargins(2, 2, 8, 0)
@@ -83,7 +82,7 @@ class SmallMap(Plot):
         return PixelGrid(*self.frame.ranges, *size)
 
     def show_surface(
-        self, surface: Surface | None, made_for: tuple[Subject, PixelGrid] | None
+        self, surface: Surface | None, made_for: tuple[MapContent, PixelGrid] | None
     ) -> None:
         self.surface, self.drawn_for = surface, made_for
         self._colour()
@@ -100,12 +99,12 @@ class SmallMap(Plot):
         self._lines.show_lines(self.surface, scene.view.layers, style.level_text)
 
 
-class Card(QWidget):
+class MapCard(QWidget):
     """A map under a title and a subtitle. Its owner may add to `header` and `column`."""
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
-        self.title, self.subtitle = OneLine(), OneLine(muted=True)
+        self.title, self.subtitle = ElidedLabel(), ElidedLabel(muted=True)
         self.map = SmallMap(appearance)
         emphasise(self.title, 1.05)
         self.column = QVBoxLayout(self)
@@ -126,7 +125,7 @@ class Card(QWidget):
 
 
 class LinkedMaps(QWidget):
-    def __init__(self, workspace: Workspace, cards: Sequence[Card]) -> None:
+    def __init__(self, workspace: Workspace, cards: Sequence[MapCard]) -> None:
         super().__init__()
         self.cards, self.shown = list(cards), list(cards)
         self._workspace = workspace
@@ -148,7 +147,7 @@ class LinkedMaps(QWidget):
         workspace.selection_changed.connect(self._show_selection)
         self.arrange(cards, min(len(cards), 3))
 
-    def arrange(self, shown: Sequence[Card], columns: int) -> None:
+    def arrange(self, shown: Sequence[MapCard], columns: int) -> None:
         if (list(shown), columns) == (self.shown, self._columns):
             return
         self.shown, self._columns = list(shown), columns
@@ -163,14 +162,14 @@ class LinkedMaps(QWidget):
                 card.setVisible(card in shown)
         self._ask()
 
-    def show_subject(self, card: Card, subject: Subject) -> None:
+    def show_subject(self, card: MapCard, subject: MapContent) -> None:
         view = card.map
         view.veil.show_state(False, "")
         if subject == view.subject:
             return
         view.subject, scene = subject, subject.scene
         project = scene.fit.project
-        marks = marks_for(project, scene.view, scene)
+        marks = markers_for(project, scene.view, scene)
         view.rows.show_rows(marks, self._workspace.selection)
         entries = legend_entries(project, marks, scene.view.layers, False)
         view.key.show_entries(entries if len(entries) <= _MOST_IN_A_KEY else [])
@@ -181,7 +180,7 @@ class LinkedMaps(QWidget):
             self._link(view.frame)
         self._ask()
 
-    def show_waiting(self, card: Card, text: str) -> None:
+    def show_waiting(self, card: MapCard, text: str) -> None:
         """The last picture stays, faded."""
         card.map.veil.show_state(True, text)
 
@@ -211,13 +210,15 @@ class LinkedMaps(QWidget):
             if view.subject is not None and view.drawn_for != (view.subject, view.grid)
         ]
 
-        def work(progress: Progress) -> list[tuple[SmallMap, Subject, PixelGrid, Surface | None]]:
+        def work(
+            progress: Progress,
+        ) -> list[tuple[SmallMap, MapContent, PixelGrid, Surface | None]]:
             return [(*each, _surface(each[1], each[2], progress)) for each in due]
 
         if due:
             self._slot.start(work, "Drawing the maps", _PATIENCE)
 
-    def _take(self, drawn: list[tuple[SmallMap, Subject, PixelGrid, Surface | None]]) -> None:
+    def _take(self, drawn: list[tuple[SmallMap, MapContent, PixelGrid, Surface | None]]) -> None:
         for view, subject, grid, surface in drawn:
             if subject == view.subject:
                 view.show_surface(surface, (subject, grid))
@@ -235,7 +236,7 @@ def _pan(frame: Frame, event: Any) -> None:
     frame.pan(as_array(event.pos() - event.lastPos()))
 
 
-def _surface(subject: Subject, grid: PixelGrid, progress: Progress) -> Surface | None:
+def _surface(subject: MapContent, grid: PixelGrid, progress: Progress) -> Surface | None:
     try:
         return subject.draw(grid, progress.quiet())
     except SvmError:

@@ -1,4 +1,4 @@
-"""What every tool on the Explore page is made of."""
+"""The base classes of the teaching tools on the Explore page, and the checks of their options."""
 
 from __future__ import annotations
 
@@ -8,17 +8,21 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import (
+    QWidget,
+)
 
-from svm_desktop.results.scene import machine_labels, shown_machine
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.results.scene import Scene, machine_labels, shown_machine
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.workspace import Document
 
 FactValue = float | int | bool | str
 
 
 @dataclass(frozen=True)
-class Offer:
+class QuickFix:
     """A button. `apply` either does its job, or returns a Document to show in the user's stead."""
 
     title: str
@@ -26,14 +30,14 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Obstacle:
+class Blocker:
     """Why a tool does not apply, and the ways out."""
 
     text: str
-    offers: tuple[Offer, ...] = ()
+    offers: tuple[QuickFix, ...] = ()
 
 
-class Tool(QObject):
+class TeachingTool(QObject):
     """One way of looking into the model. Making one is cheap: `build` waits until it is opened.
 
     While the tool is open and has no `obstacle`, it is `active`: `enter` has been called, and
@@ -71,7 +75,7 @@ class Tool(QObject):
     def build(self) -> QWidget:
         raise NotImplementedError
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Blocker | None:
         """Asked often, so keep it quick. Judge `trainer.target`: there may be no model yet."""
         return None
 
@@ -134,3 +138,47 @@ class Tool(QObject):
                 self.workspace.set_view(ranges=before["ranges"])
             else:
                 document.view = own
+
+
+def as_flag(name: str, value: Any) -> bool:
+    """For `Tool.set_option`, whose values come from a lesson's file."""
+    if not isinstance(value, bool):
+        raise InputError(f"“{name}” must be true or false, not {value!r}.")
+    return value
+
+
+def as_number(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e100:
+        raise InputError(f"“{name}” must be a number, not {value!r}.")
+    return float(value)
+
+
+def as_place(name: str, value: Any) -> tuple[float, float]:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise InputError(f"“{name}” must be a place such as [0.5, 1], not {value!r}.")
+    return as_number(name, value[0]), as_number(name, value[1])
+
+
+class PlaneTool(TeachingTool):
+    """It is also refreshed when the canvas's scene changes."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._soon = Throttle(self._refresh_if_active, self, 15)
+        shell.canvas.picture.scene_changed.connect(self.ask_refresh)
+
+    def ask_refresh(self, *_: object) -> None:
+        if self.active:
+            self._soon.ask()
+
+    def current_plane(self) -> Scene | None:
+        """The canvas's scene, once it is of the current model. The margin view has to give way."""
+        if self.workspace.view.kind == "margin":
+            self.override_view(kind="features")
+        scene = self.shell.canvas.shown
+        ready = scene is not None and scene.plane is not None and scene.fit is self.trainer.current
+        return scene if ready else None
+
+    def _refresh_if_active(self) -> None:
+        if self.active:
+            self.refresh()

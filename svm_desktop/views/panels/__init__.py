@@ -7,18 +7,20 @@ from svm_desktop.views.panels.data_panel import DataPanel
 from svm_desktop.views.panels.model_panel import ModelPanel
 from svm_desktop.views.panels.result_panel import ResultPanel
 from svm_desktop.views.panels.row_panel import RowPanel
-from svm_desktop.views.shell.window import MainWindow
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.views.widgets.side_column import SideColumn
+from svm_desktop.workspace.trainer import Trainer
 
 
 class Panels:
-    def __init__(self, window: MainWindow, canvas: Canvas, trainer: Trainer) -> None:
+    def __init__(
+        self, left: SideColumn, right: SideColumn, canvas: Canvas, trainer: Trainer
+    ) -> None:
         workspace = canvas.workspace
         self.data = DataPanel(workspace)
         self.model = ModelPanel(workspace, trainer)
         self.result = ResultPanel(workspace, trainer)
         self.row = RowPanel(canvas, trainer)
-        window.left.add("Data", self.data, 100)
-        window.left.add("Model", self.model, 200)
-        window.right.add("Result", self.result, 100)
-        window.right.add("Selected row", self.row, 300)
+        left.add("Data", self.data, 100)
+        left.add("Model", self.model, 200)
+        right.add("Result", self.result, 100)
+        right.add("Selected row", self.row, 300)

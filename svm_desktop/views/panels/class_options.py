@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project import edits
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.workspace.workspace import Workspace
 
@@ -22,15 +22,19 @@ class ClassOptions(QWidget):
         super().__init__()
         self._workspace = workspace
         multiclass = CHOICES["multiclass"]
-        self.multiclass = Choice(multiclass.symbol, multiclass.help, multiclass.options.items())
-        self.last = Choice("Last class", "It has no machine, and gets whatever no machine claims.")
-        self.weights = Choice(
+        self.multiclass = ComboBox(multiclass.symbol, multiclass.help, multiclass.options.items())
+        self.last = ComboBox(
+            "Last class", "It has no machine, and gets whatever no machine claims."
+        )
+        self.weights = ComboBox(
             "Weights",
             "A class's weight multiplies its C. Balanced makes every class count the same in "
             "total, which helps a rare one.",
             _WEIGHTS.items(),
         )
-        self.weighed = Choice("Weighed class", "The class whose weight is beside this.", letters=4)
+        self.weighed = ComboBox(
+            "Weighed class", "The class whose weight is beside this.", letters=4
+        )
         self.weight = NumberField("Weight", "C is multiplied by this for the class's rows.")
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)

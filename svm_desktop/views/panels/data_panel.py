@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import counted
 from svm_desktop.project import edits
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.text import describe, plain_label, text_button, tooltip
 from svm_desktop.workspace.workspace import Workspace
 
@@ -81,13 +81,13 @@ class DataPanel(QWidget):
         self._workspace = workspace
         self._listed: object = None
         scaling = CHOICES["scaling"]
-        self.label = Choice("Label", "The column that holds the classes to predict.")
-        self.group = Choice(
+        self.label = ComboBox("Label", "The column that holds the classes to predict.")
+        self.group = ComboBox(
             "Group",
             "If several rows are replicates of one sample, the column that names the sample. "
             "They are then held out together, which keeps the scores honest.",
         )
-        self.scaling = Choice(scaling.symbol, scaling.help, scaling.options.items())
+        self.scaling = ComboBox(scaling.symbol, scaling.help, scaling.options.items())
         self.count = plain_label(muted=True)
         self.columns = FeatureList(workspace)
         self.features = QListView(uniformItemSizes=True)

@@ -13,10 +13,10 @@ from svm_desktop.contracts.wording import format_number
 from svm_desktop.project import edits
 from svm_desktop.views.panels.class_options import ClassOptions
 from svm_desktop.views.panels.parameter_row import ParameterRow
-from svm_desktop.views.widgets.choice import Choice
-from svm_desktop.views.widgets.sections import Section
+from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.side_column import Section
 from svm_desktop.views.widgets.text import describe, plain_label
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ class ModelPanel(QWidget):
         self._workspace, self._trainer = workspace, trainer
         self._soft_c = Settings.C
         kernel = CHOICES["kernel"]
-        self.kernel = Choice(kernel.symbol, kernel.help, kernel.options.items())
+        self.kernel = ComboBox(kernel.symbol, kernel.help, kernel.options.items())
         self.formula = plain_label()
         self.formula.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.rows = {name: ParameterRow(name, workspace) for name in NUMBERS}

@@ -13,7 +13,7 @@ from svm_desktop.results.scene import shown_machine
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.views.widgets.throttle import Throttle
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 _WEIGHTS_LISTED = 4

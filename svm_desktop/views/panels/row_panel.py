@@ -12,7 +12,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.views.widgets.throttle import Throttle
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 
 
 class RowPanel(QWidget):

@@ -11,15 +11,15 @@ from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
-from svm_desktop.views.canvas.marks import Marks
+from svm_desktop.views.canvas.markers import Markers
 from svm_desktop.views.canvas.row_layer import RowLayer
 
 _TRAINING_ROWS_OPACITY = 0.1
 _NO_ROWS = np.empty(0, dtype=np.intp)
-_NO_MARKS = Marks(_NO_ROWS, np.empty((0, 2)), _NO_ROWS, *[_NO_ROWS.astype(bool)] * 5)
+_NO_MARKS = Markers(_NO_ROWS, np.empty((0, 2)), _NO_ROWS, *[_NO_ROWS.astype(bool)] * 5)
 
 
-class Overlay(QObject):
+class PredictionOverlay(QObject):
     """The training rows fade while it shows. `picked` carries a place in the batch."""
 
     picked = Signal(int)
@@ -63,7 +63,7 @@ class Overlay(QObject):
         if prediction and scene and scene.fit.model.expansions is prediction.model.expansions:
             self._slot.start(lambda progress: _marks(prediction, scene, progress))
 
-    def _show(self, marks: Marks) -> None:
+    def _show(self, marks: Markers) -> None:
         self.layer.show_rows(marks, self._selection)
         self._canvas.rows.setOpacity(_TRAINING_ROWS_OPACITY if self._prediction else 1)
         self.changed.emit()
@@ -74,11 +74,11 @@ class Overlay(QObject):
             self.picked.emit(place)
 
 
-def _marks(prediction: Prediction, scene: Scene, progress: Progress) -> Marks:
+def _marks(prediction: Prediction, scene: Scene, progress: Progress) -> Markers:
     count = len(prediction.codes)
     none = np.zeros(count, dtype=bool)
     positions, colours = scene.place(prediction.x, progress), scene.fit.class_colours
     wrong = prediction.wrong & ("errors" in scene.view.layers)
-    return Marks(
+    return Markers(
         np.arange(count), positions, colours[prediction.codes], none, none, none, none, wrong
     )

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QToolButton, QVBoxLayout, QWidget
 
-from svm_desktop.views.predicting.results import Results
+from svm_desktop.views.predicting.results import PredictionsView
 from svm_desktop.views.predicting.row_form import RowForm
 from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.theme import Appearance
@@ -30,7 +30,7 @@ class PredictPage(QWidget):
         self.message = plain_label(wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(40)
-        self.results, self.form = Results(appearance), RowForm()
+        self.results, self.form = PredictionsView(appearance), RowForm()
         self.caption = plain_label(muted=True, wrap=True)
         self.notices = NoticeList(appearance, wide=True)
         self._stack = QStackedWidget()

@@ -1,10 +1,10 @@
 """Saving and opening projects, and getting unsaved work back after a crash."""
 
 from svm_desktop.views.saving.project_files import ProjectFiles
-from svm_desktop.views.saving.recovering import Recovering
+from svm_desktop.views.saving.recovery_prompt import RecoveryPrompt
 from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
     files = shell.keep(ProjectFiles(shell))
-    files.changed.connect(shell.keep(Recovering(shell)).recovery.follow)
+    files.changed.connect(shell.keep(RecoveryPrompt(shell)).recovery.follow)

@@ -5,19 +5,21 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.project.file import SUFFIX
-from svm_desktop.views.saving.waiting import wait_for_save
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.question import ask
 from svm_desktop.workspace.saved_state import has_unsaved_work, name_of, read_document, saved_state
-from svm_desktop.workspace.saving import Saved, Saver
+from svm_desktop.workspace.saver import Saved, Saver
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import Document
+
+_NOTICEABLE_MS = 300
 
 
 class ProjectFiles(QObject):
@@ -51,14 +53,14 @@ class ProjectFiles(QObject):
     def save(self, document: Document | None = None, *, elsewhere: bool = False) -> bool:
         """Start to save, asking where if need be. False if the user backs out."""
         document = document or self._workspace.document
-        wait_for_save(self._shell.window, self.saver)
+        _wait_for_save(self._shell.window, self.saver)
         path = self._choose_path(document) if elsewhere else self._own_path(document)
         if path is not None:
             self.saver.save(document, path)
         return path is not None
 
     def may_leave(self) -> bool:
-        wait_for_save(self._shell.window, self.saver)
+        _wait_for_save(self._shell.window, self.saver)
         workspace = self._workspace
         own, shown = workspace.set_aside or workspace.document, workspace.document
         # A lesson's scene is the user's work only once they have saved it.
@@ -86,7 +88,7 @@ class ProjectFiles(QObject):
             return answer is not None
         before = saved_state(document)
         if self.save(document):
-            wait_for_save(self._shell.window, self.saver)
+            _wait_for_save(self._shell.window, self.saver)
         return saved_state(document) is not before
 
     def _own_path(self, document: Document) -> Path | None:
@@ -153,3 +155,27 @@ class ProjectFiles(QObject):
         workspace = self._workspace
         is_own = workspace.set_aside is None or saved_state(workspace.document).file is not None
         self._shell.window.setWindowModified(is_own and has_unsaved_work(workspace.document))
+
+
+def _wait_for_save(parent: QWidget, saver: Saver) -> None:
+    """No edit can slip in meanwhile. A save that takes a while gets a dialog with Cancel."""
+    if not saver.busy:
+        return
+    loop = QEventLoop()
+    timer = QTimer(loop, interval=_NOTICEABLE_MS)
+    saver.ended.connect(loop.quit)
+    timer.timeout.connect(loop.quit)
+    timer.start()
+    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    if saver.busy:
+        dialog = QProgressDialog("Saving the project…", "Cancel", 0, 100, parent, autoReset=False)
+        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        dialog.canceled.connect(saver.slot.stop)
+        dialog.show()
+        while saver.busy:
+            loop.exec()
+            dialog.setValue(round(100 * saver.slot.running.fraction) if saver.slot.running else 100)
+        dialog.hide()
+        dialog.deleteLater()
+    saver.ended.disconnect(loop.quit)
+    timer.stop()

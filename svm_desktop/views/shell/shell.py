@@ -7,10 +7,10 @@ from typing import TypeVar
 from PySide6.QtCore import QSettings
 
 from svm_desktop.views.canvas.canvas import Canvas
-from svm_desktop.views.canvas.pointer import Pointer
+from svm_desktop.views.canvas.pointer import PointerHandler
 from svm_desktop.views.panels import Panels
+from svm_desktop.views.shell.clipboard import RowCopier
 from svm_desktop.views.shell.commands import Commands
-from svm_desktop.views.shell.copying import Copier
 from svm_desktop.views.shell.documents import Documents
 from svm_desktop.views.shell.file_dialogs import FileDialogs
 from svm_desktop.views.shell.notices import Notices
@@ -19,7 +19,7 @@ from svm_desktop.views.shell.window import MainWindow, stack_in
 from svm_desktop.views.table.table_panel import TablePanel
 from svm_desktop.views.theme import Appearance
 from svm_desktop.workspace.result_columns import ResultColumns
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Document, Workspace
 
 Feature = TypeVar("Feature")
@@ -34,14 +34,14 @@ class Shell:
         self.appearance = Appearance(str(preferences.value("look", "system")))
         self.window = MainWindow()
         self.canvas = Canvas(self.workspace, self.trainer, self.appearance)
-        self.pointer = Pointer(self.canvas)
+        self.pointer = PointerHandler(self.canvas)
         self.pages = Pages(self.window, self.canvas)
-        self.panels = Panels(self.window, self.canvas, self.trainer)
+        self.panels = Panels(self.window.left, self.window.right, self.canvas, self.trainer)
         self.table = TablePanel(self.canvas, self.trainer, self.columns)
         stack_in(self.window.below, self.table)
         self.commands = Commands(self.window, self.appearance)
         self.notices = Notices(self.window, self.workspace, self.appearance)
-        self.copier = Copier(self.workspace.jobs, self.notices)
+        self.copier = RowCopier(self.workspace.jobs, self.notices)
         self.dialogs = FileDialogs(self.window, preferences)
         self.documents = Documents(self.window, self.workspace, preferences)
         self._features: list[object] = []

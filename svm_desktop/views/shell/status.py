@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from svm_desktop.views.widgets.text import OneLine, describe, plain_label, text_button
+from svm_desktop.views.widgets.text import ElidedLabel, describe, plain_label, text_button
 from svm_desktop.workspace.jobs import Job, Jobs, JobSlot
 
 _NOTICEABLE_SECONDS = 0.3
@@ -14,7 +14,7 @@ _NOTICEABLE_SECONDS = 0.3
 class StatusLine(QObject):
     def __init__(self, bar: QStatusBar, jobs: Jobs) -> None:
         super().__init__(bar)
-        self.news, self.activity = OneLine(), plain_label(muted=True)
+        self.news, self.activity = ElidedLabel(), plain_label(muted=True)
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setFixedSize(140, 12)
         self.progress.setAccessibleName("Progress")

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
-from svm_desktop.views.widgets.sections import SideColumn
+from svm_desktop.views.widgets.side_column import SideColumn
 
 
 class MainWindow(QMainWindow):

@@ -16,7 +16,7 @@ from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widgets.grid import LONGEST_TEXT
+from svm_desktop.views.widgets.table_view import LONGEST_TEXT
 from svm_desktop.views.widgets.text import tooltip
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.workspace import Workspace

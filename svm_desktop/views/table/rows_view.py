@@ -8,14 +8,14 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from svm_desktop.views.table.rows_model import RowsModel
-from svm_desktop.views.widgets.grid import Grid
+from svm_desktop.views.widgets.table_view import TableView
 from svm_desktop.workspace.workspace import Workspace
 
 # Qt slows down with many ranges; past this the model's tint alone shows the selection.
 _MOST_RANGES = 200
 
 
-class RowsView(Grid):
+class RowsView(TableView):
     def __init__(self, rows: RowsModel, workspace: Workspace) -> None:
         super().__init__("Table", rows)
         self.rows, self._workspace = rows, workspace

@@ -14,11 +14,11 @@ from svm_desktop.project.state import Project
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.table.rows_model import RowsModel
 from svm_desktop.views.table.rows_view import RowsView
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.result_columns import ResultColumn, ResultColumns
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 
 _FILTERS = {
     "all": "All rows",
@@ -39,7 +39,9 @@ class TablePanel(QWidget):
         self._results: list[ResultColumn] = []
         self.rows = RowsModel(workspace, canvas.appearance)
         self.view = RowsView(self.rows, workspace)
-        self.filter = Choice("Filter", "Which rows the table lists.", _FILTERS.items(), letters=12)
+        self.filter = ComboBox(
+            "Filter", "Which rows the table lists.", _FILTERS.items(), letters=12
+        )
         self.count = plain_label(muted=True)
         self.only_selected = QToolButton()
         describe(self.only_selected, "List the selected rows", "List only the selected rows.")

@@ -8,8 +8,8 @@ from svm_desktop.analysis.search.tables import cell_table
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import Written
-from svm_desktop.views.evaluate.advice import AdviceList
-from svm_desktop.views.exporting.exporter import Exporter
+from svm_desktop.views.evaluate.advice_list import AdviceList
+from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.views.shell.notices import Notice
 from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell

@@ -10,7 +10,7 @@ from svm_desktop.analysis.search.tables import cell_name
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project.tuning import apply_tuning, cell_settings
 from svm_desktop.workspace.search import Searches
-from svm_desktop.workspace.training import Trainer
+from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QToolButton, 
 from svm_desktop.analysis.evaluation.metrics import SCORES
 from svm_desktop.analysis.search.plan import PRESETS, SearchPlan, spaced_values
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.flow import FlowLayout, captioned
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
@@ -75,12 +75,14 @@ class Controls(QWidget):
         kernels = [(name, kernel.title) for name, kernel in KERNELS.items()]
         scores = [(name, score.title) for name, score in SCORES.items()]
         score_tip = "\n".join(f"{score.title}: {score.help}" for score in SCORES.values())
-        self.kernel = Choice(
+        self.kernel = ComboBox(
             "Kernel to tune", "The kernel whose settings are searched.", kernels, 7
         )
-        self.grid = Choice("Grid", _GRID_TIP, [*PRESETS.items(), (_OWN, "Own ranges")], 7)
-        self.score = Choice("Score", score_tip, scores, 7)
-        self.axis = Choice("Second axis", "The parameter that is searched together with C.", (), 1)
+        self.grid = ComboBox("Grid", _GRID_TIP, [*PRESETS.items(), (_OWN, "Own ranges")], 7)
+        self.score = ComboBox("Score", score_tip, scores, 7)
+        self.axis = ComboBox(
+            "Second axis", "The parameter that is searched together with C.", (), 1
+        )
         self.cluster = QToolButton()
         self.cluster.setText("Cluster")
         self.cluster.setCheckable(True)

@@ -12,10 +12,10 @@ from svm_desktop.analysis.search.plan import Cell, to_position
 from svm_desktop.analysis.search.refinement import grid_between
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.parameters import NUMBERS
-from svm_desktop.views.canvas.frame import StillFrame, as_array
-from svm_desktop.views.canvas.labels import Veil
+from svm_desktop.views.canvas.frame import FixedFrame, as_array
 from svm_desktop.views.canvas.legend import ColourBar
 from svm_desktop.views.canvas.sprites import Sprite
+from svm_desktop.views.canvas.text_labels import StatusLayer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.layers import CellLayer, MarkLayer
@@ -39,11 +39,11 @@ class Heatmap(Plot):
     confirmed = Signal()
 
     def __init__(self, appearance: Appearance) -> None:
-        frame = StillFrame()
+        frame = FixedFrame()
         super().__init__("Grid search", appearance, viewBox=frame)
         self.frame = frame
         self.cells = CellLayer(frame, appearance)
-        self.marks, self.veil = MarkLayer(self.cells, appearance), Veil(frame, appearance)
+        self.marks, self.veil = MarkLayer(self.cells, appearance), StatusLayer(frame, appearance)
         self.key, self.colour_bar = MarkKey(appearance), ColourBar(appearance)
         self.put_above(self.key, columns=3)
         self.put_beside(self.colour_bar)

@@ -28,7 +28,7 @@ from svm_desktop.views.tune.gallery import Gallery
 from svm_desktop.views.tune.heatmap import Heatmap
 from svm_desktop.views.tune.ranking import Ranking
 from svm_desktop.views.tune.remarks import remarks
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.text import describe, plain_label, tooltip
 from svm_desktop.workspace.search import Searches
 
@@ -53,7 +53,7 @@ class TunePage(QWidget):
         self.tabs.setAccessibleName("Views of the search")
         tip = "\n".join(f"{measure.title}: {measure.help}" for measure in MEASURES.values())
         titles = [(name, measure.title) for name, measure in MEASURES.items()]
-        self.measure = Choice("Colour by", tip, titles, 12)
+        self.measure = ComboBox("Colour by", tip, titles, 12)
         self.export = QToolButton()
         self.export.setText("CSV…")
         describe(self.export, "Export the search", "Save every cell's scores as a CSV file.")

@@ -22,7 +22,7 @@ from svm_desktop.analysis.search.tables import (
 from svm_desktop.analysis.search.tiles import Tiles, lay_tiles
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
-from svm_desktop.views.canvas.maps import Scale
+from svm_desktop.views.canvas.maps import ColourScale
 
 _NARROWEST_CLIPPED = (0.07, 0.11)
 _STEPS = np.outer(10.0 ** np.arange(-3, 8), [1, 2, 3, 4, 5, 6, 8]).ravel()
@@ -37,7 +37,7 @@ class Shown:
     tiles: Tiles
     values: Floats
     errors: Floats
-    scale: Scale
+    scale: ColourScale
 
     @property
     def reach(self) -> tuple[float, float]:
@@ -67,7 +67,7 @@ def shown_as(result: SearchResult, measure: str) -> Shown:
     low, high = _rounded(float(low), float(high), 1 if percent or measure == "support" else 0.01)
     if (known < low - 1e-9).any():
         title += f" (darkest: {format_number(low)} or less)"
-    scale = Scale(title, low, high, _viridis())
+    scale = ColourScale(title, low, high, _viridis())
     return Shown(
         result, measure, lay_tiles(result), values, errors * (measure == "held_out"), scale
     )

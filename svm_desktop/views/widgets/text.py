@@ -27,7 +27,7 @@ def text_button(text: str, *, flat: bool = False) -> QToolButton:
     return button
 
 
-class OneLine(QLabel):
+class ElidedLabel(QLabel):
     """Takes whatever width there is; what does not fit is cut, and whole in the tooltip."""
 
     def __init__(self, *, muted: bool = False) -> None:

@@ -1,13 +1,13 @@
 """The commands of the workbench itself: starting, editing, looking and training."""
 
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.workbench.editing import Editing
-from svm_desktop.views.workbench.looking import Looking
-from svm_desktop.views.workbench.starting import Starting
+from svm_desktop.views.workbench.edit_menu import EditMenu
+from svm_desktop.views.workbench.file_menu import FileMenu
 from svm_desktop.views.workbench.toolbox import Toolbox
-from svm_desktop.views.workbench.training_news import TrainingNews
+from svm_desktop.views.workbench.training_status import TrainingStatus
+from svm_desktop.views.workbench.view_menu import ViewMenu
 
 
 def install(shell: Shell) -> None:
-    for feature in (Starting, Toolbox, Editing, Looking, TrainingNews):
+    for feature in (FileMenu, Toolbox, EditMenu, ViewMenu, TrainingStatus):
         shell.keep(feature(shell))

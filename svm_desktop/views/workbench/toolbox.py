@@ -14,20 +14,35 @@ from PySide6.QtWidgets import QInputDialog, QWidgetAction
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
-from svm_desktop.views.canvas import tools
-from svm_desktop.views.canvas.placing import editing_obstacle
+from svm_desktop.views.canvas import mouse_tools
+from svm_desktop.views.canvas.mouse_tools import editing_blocker
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.text import tooltip
 
 _TOOLS = {
-    "Select": (tools.SelectTool, "S", "cursor-default-outline", "Click or box rows; drag them."),
-    "Lasso": (tools.LassoTool, "L", "lasso", "Select rows by drawing around them."),
-    "Pan": (tools.Tool, "P", "hand-back-right-outline", "Drag the view. The wheel zooms."),
-    "Add": (tools.AddTool, "A", "plus-circle-outline", "Click to add a row of the chosen class."),
-    "Brush": (tools.BrushTool, "B", "brush", "Paint many rows of the chosen class."),
-    "Erase": (tools.EraseTool, "E", "eraser", "Rub rows out."),
+    "Select": (
+        mouse_tools.SelectTool,
+        "S",
+        "cursor-default-outline",
+        "Click or box rows; drag them.",
+    ),
+    "Lasso": (mouse_tools.LassoTool, "L", "lasso", "Select rows by drawing around them."),
+    "Pan": (
+        mouse_tools.MouseTool,
+        "P",
+        "hand-back-right-outline",
+        "Drag the view. The wheel zooms.",
+    ),
+    "Add": (
+        mouse_tools.AddTool,
+        "A",
+        "plus-circle-outline",
+        "Click to add a row of the chosen class.",
+    ),
+    "Brush": (mouse_tools.BrushTool, "B", "brush", "Paint many rows of the chosen class."),
+    "Erase": (mouse_tools.EraseTool, "E", "eraser", "Rub rows out."),
 }
 _NEW_CLASS = object()
 
@@ -40,9 +55,11 @@ class Toolbox(QObject):
         self._obstacle = ""
         self.actions: dict[str, QAction] = {}
         self._tips: dict[str, str] = {}
-        self._tools: dict[str, tools.Tool] = {}
+        self._tools: dict[str, mouse_tools.MouseTool] = {}
         self._add_tools()
-        self.classes = Choice("Class", "The class of new rows. Keys 1 to 9 choose one.", letters=7)
+        self.classes = ComboBox(
+            "Class", "The class of new rows. Keys 1 to 9 choose one.", letters=7
+        )
         self.classes.chosen.connect(self._choose)
         holder = QWidgetAction(self)
         holder.setDefaultWidget(self.classes)
@@ -85,7 +102,7 @@ class Toolbox(QObject):
         self.use("Select" if len(self._workspace.project.table) else "Brush")
 
     def _refresh_tools(self) -> None:
-        obstacle = editing_obstacle(self._shell.canvas)
+        obstacle = editing_blocker(self._shell.canvas)
         if obstacle == self._obstacle:
             return
         self._obstacle = obstacle

@@ -6,11 +6,11 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from svm_desktop.analysis.evaluation.plan import plan_split, plan_test_file
 
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.importance import permutation_importance
+from svm_desktop.analysis.evaluation.plan import plan_split, plan_test_file
 from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.contracts.errors import InputError

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.views.exporting.capture import capture, plots_in
-from svm_desktop.views.exporting.paper import FORMATS, Paper, as_image, write_figure
+from svm_desktop.views.exporting.figure_formats import FORMATS, PageSetup, as_image, write_figure
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import DARK, Appearance
 from tests.views.exporting.viewers import pixels_of, run, share_that_differs, viewed
 
-PAPER = Paper(127, 101.6, dpi=200)
+PAPER = PageSetup(127, 101.6, dpi=200)
 TITLE = "<b>a</b> & <=50K \x01γ"
 
 
@@ -82,7 +82,7 @@ def test_names_stay_text_and_files_have_the_size_asked_for(plot, appearance, tmp
 
 def test_text_has_the_size_asked_for(plot, appearance, tmp_path):
     def height_of_label(points):
-        paper = Paper(200, 150, text=points)
+        paper = PageSetup(200, 150, text=points)
         path = write_figure(
             capture(plot, paper, appearance), paper, "pdf", tmp_path / "a.pdf"
         ).paths[0]
@@ -101,7 +101,7 @@ def test_the_figure_shows_the_screens_ranges_and_the_screen_is_unchanged(
     qapp.processEvents()
     before, ranges, seen = pixels_of(plot.grab().toImage()), np.array(plot.viewRange()), []
     plot.scene().sigPrepareForPaint.connect(lambda: seen.append(np.array(plot.viewRange())))
-    capture(plot, Paper(80, 120), appearance)
+    capture(plot, PageSetup(80, 120), appearance)
     assert (0.01 * np.ptp(ranges, axis=1) >= np.abs(seen[-1] - ranges).T).all()
     assert appearance.theme is DARK
     np.testing.assert_allclose(plot.viewRange(), ranges)
@@ -144,8 +144,8 @@ def test_a_figure_of_several_widgets_keeps_each_in_its_place_with_dark_text(appe
 def test_sizes_past_the_limits_and_a_failed_save_are_refused(plot, appearance, tmp_path):
     drawing = capture(plot, PAPER, appearance)
     with pytest.raises(InputError, match="The width must be from 10 to 2,000 mm"):
-        Paper(width=0)
+        PageSetup(width=0)
     with pytest.raises(InputError, match="past the limit of 100 million"):
-        as_image(drawing, Paper(2000, 2000))
+        as_image(drawing, PageSetup(2000, 2000))
     with pytest.raises(SvmError, match="could not be saved"):
         write_figure(drawing, PAPER, "pdf", tmp_path / "absent" / "figure.pdf")

@@ -20,9 +20,9 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene
 from svm_desktop.solver import MulticlassStrategy
 from svm_desktop.views.canvas.frame import Layer
-from svm_desktop.views.learn.linked_maps import Card, Subject
+from svm_desktop.views.learn.linked_maps import MapCard, MapContent
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widgets.text import OneLine, describe, emphasise
+from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise
 
 _HATCH_PIXELS = 7
 _CAUSES = {
@@ -32,7 +32,7 @@ _CAUSES = {
 }
 
 
-class Hatch(Layer):
+class HatchLayer(Layer):
     strokes: Floats = np.empty((0, 2, 2))
 
     def draw(self, painter: QPainter) -> None:
@@ -41,15 +41,15 @@ class Hatch(Layer):
         painter.drawLines([QLineF(*line) for line in ends.tolist()])
 
 
-class SchemeCard(Card):
+class StrategyCard(MapCard):
     """`shares` are the contested and the unclaimed share of the view, once it is drawn."""
 
     def __init__(self, appearance: Appearance, strategy: str, use: Callable[[], object]) -> None:
         super().__init__(appearance)
         self.strategy = strategy
         self.shares: tuple[float, float] | None = None
-        self.hatch = Hatch(self.map.frame, appearance, -35)
-        self.share, self.cause, self.score = OneLine(), OneLine(muted=True), OneLine()
+        self.hatch = HatchLayer(self.map.frame, appearance, -35)
+        self.share, self.cause, self.score = ElidedLabel(), ElidedLabel(muted=True), ElidedLabel()
         self.use = QRadioButton("Use this one")
         self.use.setAutoExclusive(False)
         self.use.clicked.connect(lambda: use())
@@ -65,7 +65,7 @@ class SchemeCard(Card):
     def _show_ambiguity(self) -> None:
         surface = self.map.surface
         if surface is None or surface.shade is None:
-            self.shares, self.hatch.strokes = None, Hatch.strokes
+            self.shares, self.hatch.strokes = None, HatchLayer.strokes
             self.share.say("")
             self.cause.say("")
         else:
@@ -82,7 +82,7 @@ class SchemeCard(Card):
         self.hatch.update()
 
 
-class MachineCard(Card):
+class MachineCard(MapCard):
     """Its heading takes one line, since these stand in two rows."""
 
     def __init__(self, appearance: Appearance) -> None:
@@ -92,17 +92,17 @@ class MachineCard(Card):
         self.header.setColumnStretch(1, 2)
 
 
-def scheme_subject(shown: Scene, fit: Fit) -> Subject:
+def strategy_content(shown: Scene, fit: Fit) -> MapContent:
     """`fit` differs from the shown one in its scheme alone, so it lies on the same plane."""
     assert fit.rows is not None
     view = replace(shown.view, layers=frozenset({"boundary", "errors", "legend"}))
     roles = fit.rows.role
     scene = replace(shown, fit=fit, view=view, machine=None, rows=fit.rows, roles=roles)
     shading = Shading(lambda values, _: ambiguity(fit.model.strategy, values))
-    return Subject((shown, fit), scene, lambda grid, step: scene.surface(grid, shading, step))
+    return MapContent((shown, fit), scene, lambda grid, step: scene.surface(grid, shading, step))
 
 
-def machine_subject(shown: Scene, fit: Fit, machine: int) -> Subject:
+def machine_content(shown: Scene, fit: Fit, machine: int) -> MapContent:
     """The machine's own two sides; "the rest" is grey."""
     view = replace(shown.view, layers=frozenset({"boundary", "margins", "support", "legend"}))
     roles = support_roles(fit.model, len(fit.x), machine)
@@ -117,4 +117,4 @@ def machine_subject(shown: Scene, fit: Fit, machine: int) -> Subject:
         sides = np.array([-1 if negative is None else negative, positive])
         return replace(own, classes=sides[own.classes])
 
-    return Subject((shown, fit, machine), scene, draw)
+    return MapContent((shown, fit, machine), scene, draw)

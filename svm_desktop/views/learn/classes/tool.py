@@ -18,23 +18,21 @@ from svm_desktop.results.scene import Scene
 from svm_desktop.results.scoring import score_settings
 from svm_desktop.views.learn.classes.cards import (
     MachineCard,
-    SchemeCard,
-    machine_subject,
-    scheme_subject,
+    StrategyCard,
+    machine_content,
+    strategy_content,
 )
-from svm_desktop.views.learn.controls import stacked
 from svm_desktop.views.learn.linked_maps import (
     LinkedMaps,
     slice_note,
     waiting_text,
 )
-from svm_desktop.views.learn.offers import sample_offer, subset_offer
-from svm_desktop.views.learn.part_tabs import PartTabs
-from svm_desktop.views.learn.plane_tool import PlaneTool
-from svm_desktop.views.learn.tool import FactValue, Obstacle
-from svm_desktop.views.widgets.choice import Choice
+from svm_desktop.views.learn.quick_fixes import sample_fix, subset_fix
+from svm_desktop.views.learn.tool import Blocker, FactValue, PlaneTool
+from svm_desktop.views.learn.tool_widgets import PartTabs, stacked
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.text import plain_label
-from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.background_result import BackgroundResult
 
 SCHEMES = CHOICES["multiclass"].options
 _PARTS = {
@@ -80,18 +78,20 @@ class ClassesTool(PlaneTool):
     def build(self) -> QWidget:
         workspace, appearance = self.workspace, self.shell.appearance
         self.cards = {
-            name: SchemeCard(appearance, name, partial(self._set, "multiclass", name))
+            name: StrategyCard(appearance, name, partial(self._set, "multiclass", name))
             for name in SCHEMES
         }
         self.schemes = LinkedMaps(workspace, list(self.cards.values()))
         self.machines = LinkedMaps(workspace, [MachineCard(appearance) for _ in range(_PER_PAGE)])
-        self._fits = {name: Derived[Fit](workspace, "Training") for name in SCHEMES}
-        self._scores = {name: Derived[HeldOut](workspace, "Scoring") for name in SCHEMES}
-        self._derived: list[Derived[Any]] = [*self._fits.values(), *self._scores.values()]
+        self._fits = {name: BackgroundResult[Fit](workspace, "Training") for name in SCHEMES}
+        self._scores = {name: BackgroundResult[HeldOut](workspace, "Scoring") for name in SCHEMES}
+        self._derived: list[BackgroundResult[Any]] = [*self._fits.values(), *self._scores.values()]
         self.tabs, self.note = PartTabs(_PARTS), plain_label(muted=True, wrap=True)
-        self.strategy = Choice("Scheme", CHOICES["multiclass"].help, SCHEMES.items(), letters=16)
-        self.page = Choice("Machines shown", "Six machines fit on the page at a time.", letters=10)
-        self.last = Choice("Last class", "In the M − 1 form it gets whatever no machine claims.")
+        self.strategy = ComboBox("Scheme", CHOICES["multiclass"].help, SCHEMES.items(), letters=16)
+        self.page = ComboBox(
+            "Machines shown", "Six machines fit on the page at a time.", letters=10
+        )
+        self.last = ComboBox("Last class", "In the M − 1 form it gets whatever no machine claims.")
         self._stack = QStackedWidget()
         self._stack.addWidget(self.schemes)
         self._stack.addWidget(self.machines)
@@ -110,28 +110,28 @@ class ClassesTool(PlaneTool):
             bar.addWidget(part)
         return stacked(bar, self._stack, self.note, growing=self._stack)
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Blocker | None:
         rows, fit = len(self.trainer.target.table), self.trainer.fit
         classes = len(self.trainer.target.palette if fit is None else fit.model.classes)
         blobs = partial(generated_project, "blobs", 150)
-        sample = sample_offer("Try it on three classes", blobs, kernel="linear")
+        sample = sample_fix("Try it on three classes", blobs, kernel="linear")
         if classes < 3:
-            return Obstacle(
+            return Blocker(
                 "Two classes need only one machine, so there is nothing to combine. Add rows of "
                 "a third class, or try a sample.",
                 (sample,),
             )
         if classes > _MOST_CLASSES:
-            return Obstacle(
+            return Blocker(
                 f"{classes} classes make {classes * (classes - 1) // 2:,} pairs, too many to "
                 f"map side by side; the limit is {_MOST_CLASSES} classes.",
                 (sample,),
             )
         if rows > _MOST_ROWS:
-            return Obstacle(
+            return Blocker(
                 f"Training three ways takes too long on {rows:,} rows; the limit is "
                 f"{_MOST_ROWS:,}.",
-                (subset_offer(self.workspace, _SUBSET_ROWS),),
+                (subset_fix(self.workspace, _SUBSET_ROWS),),
             )
         return None
 
@@ -191,7 +191,7 @@ class ClassesTool(PlaneTool):
         derived.want((current.dataset, settings), partial(fit_project, project, current))
         return derived.value
 
-    def _show_scheme(self, card: SchemeCard, shown: Scene | None) -> None:
+    def _show_scheme(self, card: StrategyCard, shown: Scene | None) -> None:
         name, scores = card.strategy, self._scores[card.strategy]
         fit = self._fit_of(name, shown)
         facts: dict[str, FactValue | None] = dict.fromkeys(_SCHEME_FACTS)
@@ -210,7 +210,7 @@ class ClassesTool(PlaneTool):
             facts["machines"] = count = len(fit.model.expansions.machines)
             stalled = "" if fit.model.converged else ", not converged"
             card.name(SCHEMES[name], counted(count, "machine") + stalled)
-            subject = scheme_subject(shown, fit)
+            subject = strategy_content(shown, fit)
             self.schemes.show_subject(card, subject)
             if scores.value is not None:
                 facts["accuracy"] = scores.value.accuracy
@@ -238,8 +238,8 @@ class ClassesTool(PlaneTool):
         self.machines.arrange(cards + whole, 2 if count == 3 else 3)
         for card in whole:
             card.name("Together", SCHEMES[model.settings.multiclass])
-            self.machines.show_subject(card, scheme_subject(shown, shown.fit))
+            self.machines.show_subject(card, strategy_content(shown, shown.fit))
         for card, machine in zip(cards, machines, strict=True):
             vectors = len(model.expansions.machines[machine].support)
             card.name(model.machine_name(machine), counted(vectors, "support vector"))
-            self.machines.show_subject(card, machine_subject(shown, shown.fit, machine))
+            self.machines.show_subject(card, machine_content(shown, shown.fit, machine))

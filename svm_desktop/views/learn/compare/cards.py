@@ -17,12 +17,12 @@ from svm_desktop.contracts.wording import counted, format_percent
 from svm_desktop.results.comparison import ComparedModel
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.learn.compare.charts import SHORT_NAMES
-from svm_desktop.views.learn.linked_maps import Card, Subject
+from svm_desktop.views.learn.linked_maps import MapCard, MapContent
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import emphasise, plain_label
 
 
-class ModelCard(Card):
+class ModelCard(MapCard):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__(appearance)
         self.held_out, self.training = plain_label(), plain_label(muted=True)
@@ -42,16 +42,16 @@ class ModelCard(Card):
         self.training.setText(training if converged else "not converged")
 
 
-def contender_subject(shown: Scene, contender: ComparedModel) -> Subject:
+def model_content(shown: Scene, contender: ComparedModel) -> MapContent:
     model, fit = contender.model, shown.fit
     assert shown.plane is not None and fit.rows is not None
     roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
     scene = replace(shown, rows=replace(fit.rows, wrong=contender.wrong), roles=roles)
     plane = carried_over(shown.plane, fit.model.preprocessor, model.preprocessor)
-    return Subject((shown, contender), scene, partial(rival_surface, model, plane))
+    return MapContent((shown, contender), scene, partial(rival_surface, model, plane))
 
 
-def standing(scores: Mapping[str, HeldOut]) -> str:
+def sign_test_summary(scores: Mapping[str, HeldOut]) -> str:
     """The best two, by a sign test on the rows that only one of them gets right."""
     plan = next(iter(scores.values())).plan
     method = f"All are scored by {plan.title}, on the same rows."

@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.teaching.learning_curve import LearningCurve
-from svm_desktop.views.evaluate.chart import Chart
-from svm_desktop.views.learn.spotlight import rival_colour
+from svm_desktop.views.chart import Chart
+from svm_desktop.views.learn.highlight import comparison_colour
 from svm_desktop.views.theme import Appearance, Theme, mix
 
 SHORT_NAMES = {
@@ -26,7 +26,7 @@ _MOST_FOLDS_DRAWN = 30
 
 
 def model_colour(name: str, theme: Theme) -> QColor:
-    colours = (theme.ink, rival_colour(theme), "#12a5b8", "#e2563b")
+    colours = (theme.ink, comparison_colour(theme), "#12a5b8", "#e2563b")
     return QColor(dict(zip(SHORT_NAMES, colours, strict=True))[name])
 
 
@@ -71,7 +71,7 @@ def _fold_accuracies(held_out: HeldOut) -> np.ndarray:
     return np.bincount(held_out.fold, right) / np.bincount(held_out.fold)
 
 
-class CurveChart(Chart):
+class LearningCurveChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
             "Each model is trained on more and more rows. A wide gap between its dashed and its "

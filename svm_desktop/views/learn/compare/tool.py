@@ -17,15 +17,15 @@ from svm_desktop.results.comparison import (
     spec_of,
 )
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.learn.compare.cards import ModelCard, contender_subject, standing
-from svm_desktop.views.learn.compare.charts import SHORT_NAMES, CurveChart, FoldChart
-from svm_desktop.views.learn.controls import as_flag, check_box, push_button, stacked
+from svm_desktop.views.learn.compare.cards import ModelCard, model_content, sign_test_summary
+from svm_desktop.views.learn.compare.charts import SHORT_NAMES, FoldChart, LearningCurveChart
 from svm_desktop.views.learn.linked_maps import LinkedMaps, slice_note, waiting_text
-from svm_desktop.views.learn.offers import subset_offer
-from svm_desktop.views.learn.plane_tool import PlaneTool
-from svm_desktop.views.learn.tool import Obstacle
+from svm_desktop.views.learn.quick_fixes import subset_fix
+from svm_desktop.views.learn.tool import Blocker, PlaneTool, as_flag
+from svm_desktop.views.learn.tool_widgets import stacked
+from svm_desktop.views.widgets.buttons import check_box, push_button
 from svm_desktop.views.widgets.text import plain_label
-from svm_desktop.workspace.derived import Derived
+from svm_desktop.workspace.background_result import BackgroundResult
 
 _PIN = "pinned model"
 _TITLES = {"current": "Current SVM", "pinned": "Pinned SVM"} | {
@@ -68,16 +68,19 @@ class CompareTool(PlaneTool):
         workspace, appearance = self.workspace, self.shell.appearance
         self.cards = {name: ModelCard(appearance) for name in SHORT_NAMES}
         self.maps = LinkedMaps(workspace, list(self.cards.values()))
-        self.folds, self.curves = FoldChart(appearance), CurveChart(appearance)
+        self.folds, self.curves = FoldChart(appearance), LearningCurveChart(appearance)
         self.note = plain_label(wrap=True)
         self._results = {
-            name: Derived[ComparedModel](workspace, "Comparing") for name in self.cards
+            name: BackgroundResult[ComparedModel](workspace, "Comparing") for name in self.cards
         }
         self._curves = {
-            name: Derived[LearningCurve](workspace, "Drawing the learning curve")
+            name: BackgroundResult[LearningCurve](workspace, "Drawing the learning curve")
             for name in self.cards
         }
-        self._derived: list[Derived[Any]] = [*self._results.values(), *self._curves.values()]
+        self._derived: list[BackgroundResult[Any]] = [
+            *self._results.values(),
+            *self._curves.values(),
+        ]
         for derived in self._derived:
             derived.changed.connect(self.ask_refresh)
         self.pin = push_button(
@@ -109,14 +112,14 @@ class CompareTool(PlaneTool):
         self._arrange([self.cards["current"]])
         return stacked(bar, body, self.note, growing=body)
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Blocker | None:
         rows = len(self.trainer.target.table)
         if rows <= _MOST_ROWS:
             return None
-        return Obstacle(
+        return Blocker(
             f"Comparing trains each model some forty times, which takes too long on {rows:,} "
             f"rows; the limit is {_MOST_ROWS:,}.",
-            (subset_offer(self.workspace, _SUBSET_ROWS),),
+            (subset_fix(self.workspace, _SUBSET_ROWS),),
         )
 
     def enter(self) -> None:
@@ -147,7 +150,7 @@ class CompareTool(PlaneTool):
             stalled = any(not curve.converged for curve in curves.values())
             tuned = any(map(self._is_optimistic, entries.values()))
             notes = [
-                standing(scores) if scores else "",
+                sign_test_summary(scores) if scores else "",
                 "Tuning saw these rows, which flatters its model." if tuned else "",
                 slice_note(shown),
                 "A fit on the learning curve did not converge." if stalled else "",
@@ -228,4 +231,4 @@ class CompareTool(PlaneTool):
         if result.value is None:
             self.maps.show_waiting(card, waiting_text(result))
         elif shown is not None:
-            self.maps.show_subject(card, contender_subject(shown, result.value))
+            self.maps.show_subject(card, model_content(shown, result.value))

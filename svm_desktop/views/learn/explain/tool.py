@@ -20,30 +20,28 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.canvas.frame import as_array
-from svm_desktop.views.canvas.framing import axes_of
-from svm_desktop.views.learn.controls import as_place
+from svm_desktop.views.canvas.frame import as_array, axes_of
 from svm_desktop.views.learn.explain.overlay import LinkLayer, Links
 from svm_desktop.views.learn.explain.panel import ExplainPanel
-from svm_desktop.views.learn.spotlight import Spotlight
-from svm_desktop.views.learn.tool import Tool
+from svm_desktop.views.learn.highlight import HighlightLayer
+from svm_desktop.views.learn.tool import TeachingTool, as_place
 
 _MOST_LINKS = 20
 _PATIENCE = 0.5
 
-Subject = int | tuple[float, float]
+Query = int | tuple[float, float]
 """A row by its position in the table, or a place in the axes' units."""
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class QueryResult:
     scene: Scene
-    subject: Subject
+    subject: Query
     explanation: Explanation
     votes: InterceptVotes
 
 
-class ExplainTool(Tool):
+class ExplainTool(TeachingTool):
     name = "explain"
     title = "Explain a prediction"
     tip = "See f at a row or any place as a sum of one term for each support vector."
@@ -65,7 +63,7 @@ class ExplainTool(Tool):
         canvas = self.shell.canvas
         self.panel = ExplainPanel(self.shell.appearance)
         self.link_layer = LinkLayer(canvas.frame, canvas.appearance, -5)
-        self.spotlight = Spotlight(canvas.frame, canvas.appearance, 5)
+        self.spotlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
         self._slot = self.workspace.jobs.slot()
         self._slot.done.connect(self._take)
         self._slot.failed.connect(self._refuse)
@@ -79,8 +77,8 @@ class ExplainTool(Tool):
         return self.panel.widget
 
     def enter(self) -> None:
-        self.answer: Answer | None = None
-        self._asked: tuple[Scene, Subject] | None = None
+        self.answer: QueryResult | None = None
+        self._asked: tuple[Scene, Query] | None = None
         self._pointer: Floats | None = None
         self._kept: tuple[float, float] | None = None
         self._axes, self._clicks = self._current_axes(), 0
@@ -103,7 +101,7 @@ class ExplainTool(Tool):
         self.workspace.select(np.empty(0, dtype=np.intp))
         self.refresh()
 
-    def _subject(self, scene: Scene) -> Subject:
+    def _subject(self, scene: Scene) -> Query:
         """A place in the margin view is no row of features, so there only rows are explained."""
         canvas, project = self.shell.canvas, scene.fit.project
         if self._pointer is not None:
@@ -120,7 +118,7 @@ class ExplainTool(Tool):
         assert scene.fit.rows is not None
         return int(np.abs(scene.fit.rows.f).argmin())
 
-    def _ask(self, scene: Scene, subject: Subject) -> None:
+    def _ask(self, scene: Scene, subject: Query) -> None:
         fit, last = scene.fit, self.answer
         if isinstance(subject, int):
             point = fit.x[subject]
@@ -128,16 +126,16 @@ class ExplainTool(Tool):
             assert scene.plane is not None
             point = scene.plane.encode(np.array(subject))
 
-        def work(progress: Progress) -> Answer:
+        def work(progress: Progress) -> QueryResult:
             told = explain(fit.model, point, scene.machine)
             if last and last.scene.fit is fit and last.explanation.machine == told.machine:
-                return Answer(scene, subject, told, last.votes)
+                return QueryResult(scene, subject, told, last.votes)
             votes = intercept_votes(fit.model, fit.x, told.machine, progress)
-            return Answer(scene, subject, told, votes)
+            return QueryResult(scene, subject, told, votes)
 
         self._slot.start(work, "", _PATIENCE)
 
-    def _take(self, answer: Answer) -> None:
+    def _take(self, answer: QueryResult) -> None:
         scene, subject, told = answer.scene, answer.subject, answer.explanation
         fit, before, self.answer = scene.fit, self.answer, answer
         if isinstance(subject, int):

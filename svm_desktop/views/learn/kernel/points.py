@@ -20,10 +20,11 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Number
 from svm_desktop.contracts.wording import counted, format_number
-from svm_desktop.views.evaluate.chart import Chart
-from svm_desktop.views.learn.controls import Verdict, push_button, stacked
+from svm_desktop.views.chart import Chart
 from svm_desktop.views.learn.tool import FactValue
+from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.buttons import push_button
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.slider import ParameterSlider
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
@@ -88,11 +89,11 @@ class PointFields(QWidget):
         self.changed.emit()
 
 
-class Routes:
+class DotProductPart:
     """φ(u)·φ(v) worked out feature by feature, beside (u·v + 1)²."""
 
     def __init__(self, appearance: Appearance) -> None:
-        self.explicit, self.kernel = Verdict(appearance), Verdict(appearance)
+        self.explicit, self.kernel = SummaryCard(appearance), SummaryCard(appearance)
         self._cells: list[list[QLabel]] = [[plain_label() for _ in range(3)] for _ in SIX_NAMES]
         table = QGridLayout()
         table.setContentsMargins(10, 6, 10, 6)
@@ -139,7 +140,10 @@ class SeriesPart:
         self.slider = ParameterSlider(TERMS)
         describe(self.slider, TERMS.symbol, TERMS.help)
         tip = "The sum of the first terms; the dashed line is the kernel's value."
-        self.chart, self.verdict = Chart("Gaussian series", tip, appearance), Verdict(appearance)
+        self.chart, self.verdict = (
+            Chart("Gaussian series", tip, appearance),
+            SummaryCard(appearance),
+        )
         self.chart.set_titles("terms added", "sum so far")
         bar = QHBoxLayout()
         for part in (plain_label("γ"), self.gamma_field, plain_label("Terms"), self.slider):

@@ -21,13 +21,18 @@ from svm_desktop.contracts.parameters import Number
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import as_array
-from svm_desktop.views.learn.controls import as_number, as_place, stacked
-from svm_desktop.views.learn.kernel.growth import SIZES, Growth
-from svm_desktop.views.learn.kernel.likeness import AroundRow, KernelMap, MatrixPart
-from svm_desktop.views.learn.kernel.points import FARTHEST, TERMS, PointFields, Routes, SeriesPart
-from svm_desktop.views.learn.part_tabs import PartTabs
-from svm_desktop.views.learn.plane_tool import PlaneTool
-from svm_desktop.views.learn.spotlight import Spotlight
+from svm_desktop.views.learn.highlight import HighlightLayer
+from svm_desktop.views.learn.kernel.feature_count import SIZES, FeatureCountPart
+from svm_desktop.views.learn.kernel.model_kernel import KernelMap, KernelMapPart, MatrixPart
+from svm_desktop.views.learn.kernel.points import (
+    FARTHEST,
+    TERMS,
+    DotProductPart,
+    PointFields,
+    SeriesPart,
+)
+from svm_desktop.views.learn.tool import PlaneTool, as_number, as_place
+from svm_desktop.views.learn.tool_widgets import PartTabs, stacked
 
 _PARTS = {
     "routes": ("Two routes", "The same number from six features, and from the kernel."),
@@ -85,10 +90,10 @@ class KernelTool(PlaneTool):
     def build(self) -> QWidget:
         appearance, canvas = self.shell.appearance, self.shell.canvas
         self.tabs, self.fields = PartTabs(_PARTS), PointFields()
-        self.routes, self.growth = Routes(appearance), Growth(appearance)
-        self.series, self.around = SeriesPart(appearance), AroundRow(appearance)
+        self.routes, self.growth = DotProductPart(appearance), FeatureCountPart(appearance)
+        self.series, self.around = SeriesPart(appearance), KernelMapPart(appearance)
         self.matrix, self.map = MatrixPart(appearance), KernelMap()
-        self.spotlight = Spotlight(canvas.frame, canvas.appearance, 5)
+        self.spotlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
         self._stack = QStackedWidget()
         for part in (self.routes, self.growth, self.series, self.around, self.matrix):
             self._stack.addWidget(part.widget)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDockWidget,
     QFrame,
     QHBoxLayout,
@@ -16,20 +18,74 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from svm_desktop.contracts.parameters import CHOICES, NUMBERS
 from svm_desktop.lessons.language import Figures, format_figure, to_html
-from svm_desktop.lessons.reader import Lesson, Step
-from svm_desktop.views.learn.controls import IconButton, push_button, stacked
-from svm_desktop.views.learn.lessons.knobs import Knobs
+from svm_desktop.lessons.reader import CONTROLS, Lesson, LessonStep
+from svm_desktop.project import edits
+from svm_desktop.views.evaluate.probability_switch import ProbabilitySwitch
+from svm_desktop.views.learn.tool_widgets import stacked
+from svm_desktop.views.panels.parameter_row import ParameterRow
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widgets.text import OneLine, describe, emphasise, plain_label
+from svm_desktop.views.widgets.buttons import IconButton, push_button
+from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
 
 _WIDTH_IN_LINES, _NARROWEST_IN_LINES = 22, 16
 _TYPE_SCALE = 1.1
 _DONE = "#2e9e55"
 
 
-class Prose(QLabel):
+class StepControls(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell = shell
+        self._knobs = {name: self._knob(name) for name in CONTROLS}
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        for knob in self._knobs.values():
+            layout.addWidget(knob)
+        shell.trainer.changed.connect(self._refresh)
+
+    def offer(self, names: tuple[str, ...]) -> None:
+        self.setVisible(bool(names))
+        for name, knob in self._knobs.items():
+            knob.setVisible(name in names)
+        self._refresh()
+
+    def _knob(self, name: str) -> QWidget:
+        if name in NUMBERS:
+            return ParameterRow(name, self._shell.workspace)
+        if name in CHOICES:
+            choice = ComboBox(
+                CHOICES[name].symbol, CHOICES[name].help, CHOICES[name].options.items()
+            )
+            choice.chosen.connect(partial(self._choose, name))
+            return choice
+        box = QCheckBox("Probabilities")
+        describe(box, box.text(), "Say how likely each class is. No prediction changes.")
+        box.clicked.connect(self._shell.feature(ProbabilitySwitch).switch)
+        return box
+
+    def _choose(self, name: str, value: str) -> None:
+        label = f"Change the {CHOICES[name].symbol.lower()}"
+        self._shell.workspace.edit(label, lambda old: edits.set_settings(old, **{name: value}))
+
+    def _refresh(self) -> None:
+        settings, fit = self._shell.trainer.target.settings, self._shell.trainer.fit
+        for name, knob in self._knobs.items():
+            value = getattr(settings, name)
+            if isinstance(knob, ParameterRow):
+                from_data = fit.model.expansions.kernel.gamma if fit else None
+                knob.show_value(from_data if value == "scale" else value)
+            elif isinstance(knob, ComboBox):
+                knob.set_value(value)
+            elif isinstance(knob, QCheckBox):
+                knob.setChecked(value)
+
+
+class LessonText(QLabel):
     """A lesson's words. A figure that is not known now keeps its last value, greyed."""
 
     def __init__(self, appearance: Appearance) -> None:
@@ -68,9 +124,9 @@ class TaskCard(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.done = False
-        self.knobs, self._tick = Knobs(shell), plain_label("✓ Done")
+        self.knobs, self._tick = StepControls(shell), plain_label("✓ Done")
         heading = plain_label("Your turn")
-        self.task, self.then = Prose(shell.appearance), Prose(shell.appearance)
+        self.task, self.then = LessonText(shell.appearance), LessonText(shell.appearance)
         self._appearance = shell.appearance
         emphasise(heading)
         emphasise(self._tick)
@@ -81,7 +137,7 @@ class TaskCard(QWidget):
         for part in (heading, self.task, self.knobs, self._tick, self.then):
             layout.addWidget(part)
 
-    def show_step(self, step: Step) -> None:
+    def show_step(self, step: LessonStep) -> None:
         self.setVisible(bool(step.task or step.controls))
         self.task.set_words(step.task)
         self.then.set_words(step.then)
@@ -111,8 +167,8 @@ class LessonPanel(QDockWidget):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__("Lesson", shell.window)
-        self.name, self.title = OneLine(muted=True), plain_label(wrap=True)
-        self.words, self.card = Prose(shell.appearance), TaskCard(shell)
+        self.name, self.title = ElidedLabel(muted=True), plain_label(wrap=True)
+        self.words, self.card = LessonText(shell.appearance), TaskCard(shell)
         self.place = plain_label(muted=True)
         emphasise(self.title, 1.25)
         tip = "End the lesson and return to your own work, just as you left it."

@@ -1,24 +1,32 @@
-"""Plays a lesson: sets each step's scene, feeds its figures, and gives the user's work back."""
+"""Plays a lesson: sets up each step, updates its figures, and then restores the user's work."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 
 from svm_desktop.contracts.errors import InputError, NotSeparableError
-from svm_desktop.lessons.figures import Moment
+from svm_desktop.lessons.figures import LessonState
 from svm_desktop.lessons.language import Value
-from svm_desktop.lessons.reader import Lesson, Step, bundled_lessons, read_lesson
+from svm_desktop.lessons.reader import (
+    SUFFIX,
+    Lesson,
+    LessonStep,
+    bundled_lessons,
+    read_heading,
+    read_lesson,
+)
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.lessons.panel import LessonPanel
-from svm_desktop.views.learn.tool import Tool
+from svm_desktop.views.learn.tool import TeachingTool
 from svm_desktop.views.shell.pages import PARTS
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.text import menu_text
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.views.workbench.toolbox import Toolbox
 from svm_desktop.workspace.probabilities import Probabilities
@@ -27,17 +35,39 @@ from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import Document, new_document
 
 
+def add_lessons(shell: Shell) -> None:
+    player = shell.keep(LessonPlayer(shell))
+    for path in bundled_lessons():
+        title, summary = _heading(path)
+        shell.commands.add("Learn", 100, menu_text(title), partial(player.open, path), summary)
+
+    def ask() -> None:
+        if path := shell.dialogs.to_open("Open a lesson", [f"Lessons (*{SUFFIX})"]):
+            player.open(path)
+
+    tip = "Play a lesson that you or your lecturer wrote. Your work is set aside meanwhile."
+    shell.commands.add("Learn", 101, "&Open a lesson file…", ask, tip)
+    shell.documents.openers[SUFFIX] = player.open
+
+
+def _heading(path: Path) -> tuple[str, str]:
+    try:
+        return read_heading(path)
+    except InputError as error:  # One that a lecturer has added must not keep the window shut.
+        return path.stem, str(error)
+
+
 @dataclass(frozen=True)
-class _Before:
+class _SavedWindowState:
     """What a lesson changes in the window, apart from the document."""
 
     page: str
-    tool: Tool | None
+    tool: TeachingTool | None
     evaluate_tab: int
     automatic: bool
 
 
-class Player(QObject):
+class LessonPlayer(QObject):
     """`lesson` is None between lessons. `figures` are those of the step at `at`, as last shown."""
 
     def __init__(self, shell: Shell) -> None:
@@ -72,7 +102,7 @@ class Player(QObject):
         return panel
 
     @property
-    def step(self) -> Step:
+    def step(self) -> LessonStep:
         assert self.lesson is not None
         return self.lesson.steps[self.at]
 
@@ -86,7 +116,7 @@ class Player(QObject):
         is_same = self.lesson is not None and self.lesson.path == path
         at = min(self.at, len(lesson.steps) - 1) if is_same else 0
         if self.lesson is None:
-            self._before = _Before(
+            self._before = _SavedWindowState(
                 self._shell.pages.current.name,
                 self._explorer.tool,
                 self._evaluate.tabs.currentIndex(),
@@ -172,7 +202,7 @@ class Player(QObject):
         search = searches.findings.of_kernel(trainer.target.settings.kernel)
         is_whole = search is not None and not (searches.busy or searches.outdated_by(search))
         calibrated = self._calibrated.value
-        moment = Moment(
+        moment = LessonState(
             self._start,
             trainer.target,
             self._workspace.selection,

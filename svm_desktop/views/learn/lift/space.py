@@ -1,27 +1,41 @@
-"""The lifted rows and the planes that cut them, in a parallel projection painted by QPainter."""
+"""The 3-D view of the lifted rows and the planes that cut them, in a parallel projection.
+
+Dragging or the arrow keys turn it, the wheel zooms, and a click selects a row.
+"""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
 from svm_desktop.analysis.teaching.lift import UPRIGHT, Cut, circle, rising
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
-from svm_desktop.views.canvas.frame import Layer, as_polygon
-from svm_desktop.views.canvas.labels import draw_label
-from svm_desktop.views.canvas.marks import Marks
-from svm_desktop.views.canvas.sprites import Sprite, stamp
-from svm_desktop.views.theme import mix
+from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
+from svm_desktop.views.canvas.legend import Legend
+from svm_desktop.views.canvas.markers import Markers
+from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
+from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.plots import Plot
+from svm_desktop.views.theme import Appearance, mix
 
 _LEVELS = (-1.0, 0.0, 1.0)
 _LIFTED_AXES = ("x₁²", "x₂²", "√2 x₁x₂")
 _MIDDLE = np.array([0, 0, 0.5])
 _PLANES_APPEAR = 0.85
 _EDGE_ON_DEGREES = 3
+_DEGREES_PER_PIXEL = 0.4
+_REACH_PIXELS = 8
+_KEYS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (5, 0),
+    Qt.Key.Key_Right: (-5, 0),
+    Qt.Key.Key_Up: (0, -2),
+    Qt.Key.Key_Down: (0, 2),
+}
 
 
 @dataclass(frozen=True)
@@ -54,10 +68,10 @@ class Camera:
 
 
 @dataclass(frozen=True, eq=False)
-class Lifted:
+class LiftedRows:
     """`rows` are those of `marks` that are drawn, and `x` their encoded values."""
 
-    marks: Marks
+    marks: Markers
     rows: Ints
     x: Floats
     cut: Cut
@@ -68,8 +82,8 @@ class Lifted:
         return self.cut.normal(self.reach)
 
 
-class SpaceLayer(Layer):
-    lifted: Lifted | None = None
+class FeatureSpaceLayer(Layer):
+    lifted: LiftedRows | None = None
     selected: Bools = np.empty(0, dtype=bool)
     camera = Camera()
     rise = 1.0
@@ -78,7 +92,7 @@ class SpaceLayer(Layer):
     def pixels(self, points: Floats) -> Floats:
         return self.frame.to_pixels((points - _MIDDLE * self.rise) @ self.camera.axes[:2].T)
 
-    def row_pixels(self, lifted: Lifted) -> Floats:
+    def row_pixels(self, lifted: LiftedRows) -> Floats:
         return self.pixels(rising(lifted.x, lifted.reach, self.rise))
 
     def draw(self, painter: QPainter) -> None:
@@ -115,12 +129,14 @@ class SpaceLayer(Layer):
         for tip, _ in self._arrows():
             painter.drawPolyline(as_polygon(self.pixels(np.stack([0 * tip, tip]))))
 
-    def _draw_rows(self, painter: QPainter, lifted: Lifted, pixels: Floats, slab: Bools) -> None:
+    def _draw_rows(
+        self, painter: QPainter, lifted: LiftedRows, pixels: Floats, slab: Bools
+    ) -> None:
         marks, rows = lifted.marks, lifted.rows
         radius = 4.0 if len(rows) <= 500 else 2.5
 
         def put(kind: str, chosen: Bools, place: int = 0) -> None:
-            stamp(painter, Sprite(kind, place, radius), pixels[slab & chosen], self.theme)
+            draw_sprites(painter, Sprite(kind, place, radius), pixels[slab & chosen], self.theme)
 
         put("selected", self.selected)
         faint, hollow, places = marks.faint[rows], marks.hollow[rows], marks.colours[rows]
@@ -130,7 +146,7 @@ class SpaceLayer(Layer):
         for kind in ("bounded", "free", "wrong"):
             put(kind, getattr(marks, kind)[rows])
 
-    def _draw_plane(self, painter: QPainter, lifted: Lifted, level: float) -> None:
+    def _draw_plane(self, painter: QPainter, lifted: LiftedRows, level: float) -> None:
         theme = self.theme
         pen = QPen(mix(theme.paper, theme.ink, 0.7), 1) if level else QPen(QColor(theme.ink), 1.8)
         if level:
@@ -149,7 +165,7 @@ class SpaceLayer(Layer):
         for piece in lifted.cut.curve(level, lifted.reach):
             painter.drawPolyline(as_polygon(self.pixels(rising(piece, lifted.reach, self.rise))))
 
-    def _draw_names(self, painter: QPainter, lifted: Lifted) -> None:
+    def _draw_names(self, painter: QPainter, lifted: LiftedRows) -> None:
         for tip, name in self._arrows():
             inset = np.array([painter.fontMetrics().horizontalAdvance(name) / 2 + 4, 12])
             size = np.array([self.rect().width(), self.rect().height()])
@@ -166,3 +182,55 @@ class SpaceLayer(Layer):
                 if all(abs(at - other)[1] > painter.fontMetrics().height() for other in taken):
                     draw_label(painter, QPointF(*at), name, self.theme)
                     taken.append(at)
+
+
+class FeatureSpaceView(Plot):
+    """`turned` carries the degrees that the hand has just added; `picked` carries row ids."""
+
+    turned = Signal(float)
+    picked = Signal(object)
+
+    def __init__(self, appearance: Appearance) -> None:
+        frame = Frame()
+        super().__init__("Feature space", appearance, viewBox=frame)
+        self.frame, self.layer = frame, FeatureSpaceLayer(frame, appearance, 0)
+        self.key = Legend(appearance)
+        self.put_above(self.key)
+        for side in ("left", "bottom"):
+            self.hideAxis(side)
+        frame.setAspectLocked(True)
+        frame.setCursor(Qt.CursorShape.OpenHandCursor)
+        frame.dragged.connect(self._drag)
+        frame.clicked.connect(self._click)
+        frame.sigResized.connect(self._fit)
+        self.setMinimumSize(240, 220)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def reset(self) -> None:
+        self.layer.camera = Camera()
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _KEYS:
+            self._turn(*_KEYS[event.key()])
+        else:
+            super().keyPressEvent(event)
+
+    def _fit(self) -> None:
+        self.frame.look_at((-1.22, 1.36, -0.9, 0.9))
+
+    def _drag(self, event: Any) -> None:
+        across, down = as_array(event.pos() - event.lastPos()) * _DEGREES_PER_PIXEL
+        self._turn(-across, down)
+
+    def _turn(self, turn: float, tilt: float) -> None:
+        self.layer.camera = self.layer.camera.moved(turn, tilt)
+        self.turned.emit(float(np.hypot(turn, tilt)))
+
+    def _click(self, event: Any) -> None:
+        lifted = self.layer.lifted
+        if lifted is not None:
+            distances = np.hypot(*(self.layer.row_pixels(lifted) - as_array(event.pos())).T)
+            nearest = np.argsort(distances)[:1]
+            nearest = nearest[distances[nearest] <= _REACH_PIXELS]
+            self.picked.emit(lifted.marks.ids[lifted.rows[nearest]])

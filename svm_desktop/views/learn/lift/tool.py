@@ -21,19 +21,12 @@ from svm_desktop.project.state import Project
 from svm_desktop.project.view import numeric_features
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.legend import legend_entries
-from svm_desktop.views.canvas.marks import marks_for
-from svm_desktop.views.learn.controls import (
-    Verdict,
-    as_flag,
-    as_number,
-    check_box,
-    push_button,
-    stacked,
-)
-from svm_desktop.views.learn.lift.space import Camera, Lifted
-from svm_desktop.views.learn.lift.view import SpaceView
-from svm_desktop.views.learn.offers import sample_offer, setting_offer
-from svm_desktop.views.learn.tool import Obstacle, Tool
+from svm_desktop.views.canvas.markers import markers_for
+from svm_desktop.views.learn.lift.space import Camera, FeatureSpaceView, LiftedRows
+from svm_desktop.views.learn.quick_fixes import sample_fix, setting_fix
+from svm_desktop.views.learn.tool import Blocker, TeachingTool, as_flag, as_number
+from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
+from svm_desktop.views.widgets.buttons import check_box, push_button
 from svm_desktop.views.widgets.slider import ParameterSlider
 from svm_desktop.views.widgets.text import describe
 
@@ -50,7 +43,7 @@ _MANY_ERRORS = 0.15
 _RISE_MILLISECONDS = 2200
 
 
-class LiftTool(Tool):
+class LiftTool(TeachingTool):
     name = "lift"
     title = "Feature space"
     tip = "Lift two features into three dimensions, where a flat plane cuts a ring from its centre."
@@ -74,7 +67,10 @@ class LiftTool(Tool):
     }
 
     def build(self) -> QWidget:
-        self.view, self.verdict = SpaceView(self.shell.appearance), Verdict(self.shell.appearance)
+        self.view, self.verdict = (
+            FeatureSpaceView(self.shell.appearance),
+            SummaryCard(self.shell.appearance),
+        )
         self.layer = self.view.layer
         self.slider = ParameterSlider(_PERCENT)
         describe(self.slider, _PERCENT.symbol, _PERCENT.help)
@@ -94,28 +90,28 @@ class LiftTool(Tool):
         bar.addWidget(push_button("Edge on", "Look along the plane.", self._look_along))
         return stacked(bar, self.view, self.verdict, growing=self.view)
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Blocker | None:
         project, view = self.trainer.target, self.workspace.view
         features, settings = project.roles.features, project.settings
         rings = partial(generated_project, "circles", noise=0.09)
-        offers = [sample_offer("Try it on a ring", rings, **_SQUARE)]
+        offers = [sample_fix("Try it on a ring", rings, **_SQUARE)]
         if len(features) != 2 or len(numeric_features(project)) != 2:
             if view.x is not None and view.y is not None:
                 pair = partial(self._two_columns, view.x, view.y)
                 title = "Try it on the two plotted columns"
-                offers.insert(0, sample_offer(title, pair, **_SQUARE, C=1.0))
-            return Obstacle(
+                offers.insert(0, sample_fix(title, pair, **_SQUARE, C=1.0))
+            return Blocker(
                 "Only two numeric features lift into three dimensions, which can be drawn. This "
                 f"model has {counted(len(features), 'feature')}, "
                 f"{len(numeric_features(project)):,} of them numeric.",
                 tuple(offers),
             )
         if (settings.kernel, settings.degree, settings.coef0) != ("poly", 2, 0):
-            return Obstacle(
+            return Blocker(
                 "The feature space that can be drawn is that of the polynomial kernel with d = 2 "
                 "and r = 0; this model's is another.",
                 (
-                    setting_offer(self.workspace, "Use that kernel, on centred data", **_SQUARE),
+                    setting_fix(self.workspace, "Use that kernel, on centred data", **_SQUARE),
                     *offers,
                 ),
             )
@@ -172,9 +168,9 @@ class LiftTool(Tool):
     def _lift(self, scene: Scene) -> None:
         fit, machine = scene.fit, scene.machine or 0
         cut, rows = cut_of(fit.model.expansions, machine), spread_rows(len(fit.x), _MOST_DRAWN)
-        marks = marks_for(fit.project, scene.view, scene)
+        marks = markers_for(fit.project, scene.view, scene)
         reach = float(np.hypot(*fit.x[rows].T).max()) * 1.02 or 1.0
-        self.layer.lifted = Lifted(marks, rows, fit.x[rows], cut, reach)
+        self.layer.lifted = LiftedRows(marks, rows, fit.x[rows], cut, reach)
         self.view.key.show_entries(legend_entries(fit.project, marks, scene.view.layers, False))
         positive, negative = fit.model.strategy.sides[machine]
         codes = fit.dataset.codes

@@ -10,13 +10,16 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from svm_desktop.analysis.picture.geometry import linear_form, unit_step
 from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.wording import format_number
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon
 from svm_desktop.views.canvas.geometry_layer import draw_arrow
-from svm_desktop.views.canvas.labels import draw_label
-from svm_desktop.views.canvas.sprites import Sprite, stamp
-from svm_desktop.views.learn.spotlight import rival_colour
+from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
+from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.learn.highlight import comparison_colour
 from svm_desktop.views.widgets.paint_guard import guarded
 
 _GRIP_PIXELS = 13
@@ -24,7 +27,7 @@ _FAR_PIXELS = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class MarginBand:
     """In the axes' units: two points of the line, and the move from it to a margin plane."""
 
     ends: Floats
@@ -44,10 +47,10 @@ class Ruler:
 
 
 class BandLayer(Layer):
-    band: Band | None = None
+    band: MarginBand | None = None
 
     def draw(self, painter: QPainter) -> None:
-        band, colour = self.band, rival_colour(self.theme)
+        band, colour = self.band, comparison_colour(self.theme)
         if band is None:
             return
         one, other = self.frame.to_pixels(band.ends)
@@ -72,7 +75,7 @@ class BandLayer(Layer):
         painter.setBrush(colour)
         for x, y in self.frame.to_pixels(band.touching[:100]).tolist():
             painter.drawEllipse(QPointF(x, y), 10, 10)
-        stamp(painter, Sprite("wrong"), self.frame.to_pixels(band.wrong[:2000]), self.theme)
+        draw_sprites(painter, Sprite("wrong"), self.frame.to_pixels(band.wrong[:2000]), self.theme)
 
 
 class RulerLayer(Layer):
@@ -132,10 +135,10 @@ class Handle(pg.GraphicsObject):
     def paint(self, painter: QPainter, *_: object) -> None:
         theme = self._canvas.appearance.theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(rival_colour(theme), 2.4))
+        painter.setPen(QPen(comparison_colour(theme), 2.4))
         painter.setBrush(QColor(theme.paper))
         painter.drawEllipse(QPointF(), 8, 8)
-        painter.setBrush(rival_colour(theme))
+        painter.setBrush(comparison_colour(theme))
         painter.drawEllipse(QPointF(), 2, 2)
 
     def hoverEvent(self, event: Any) -> None:
@@ -155,3 +158,42 @@ class Handle(pg.GraphicsObject):
     def _follow_frame(self) -> None:
         if self._position is not None:
             self.setPos(QPointF(*self._canvas.frame.to_pixels(self._position)))
+
+
+@dataclass(frozen=True)
+class Distances:
+    """In scaled units. The row's figures are None without a row; `slack` also if it is unused."""
+
+    origin: float | None = None
+    distance: float | None = None
+    slack: float | None = None
+    rulers: tuple[Ruler, ...] = ()
+
+
+def measure(scene: Scene, row: int | None, with_origin: bool) -> Distances:
+    """`row` is a position in the table. With w = 0 there is no boundary to measure from."""
+    plane, machine, model = scene.plane, scene.machine, scene.fit.model
+    assert plane is not None and machine is not None and scene.rows is not None
+    step = unit_step(linear_form(model, machine, plane)[0], plane)
+    if step is None:
+        return Distances()
+    norm, b = (
+        float(np.hypot(*(step * plane.scales))) ** -1,
+        model.expansions.machines[machine].intercept,
+    )
+    rulers = []
+    if with_origin:
+        origin = plane.project(np.zeros((1, 2)))[0]
+        text = f"|b|/‖w‖ = {format_number(abs(b) / norm, 3)}"
+        rulers.append(Ruler("origin", origin, origin - b * step, text))
+    if row is None:
+        return Distances(abs(b) / norm, rulers=tuple(rulers))
+    at, f, slack = scene.positions[row], float(scene.rows.f[row]), float(scene.rows.slack[row])
+    text = f"|f|/‖w‖ = {format_number(abs(f) / norm, 3)}"
+    rulers.append(Ruler("distance", at, at - f * step, text))
+    if slack > 0:
+        side = model.strategy.signs[scene.fit.dataset.codes[row], machine]
+        rulers.append(Ruler("slack", at, at + (side - f) * step, f"ξ = {format_number(slack, 3)}"))
+    return Distances(
+        abs(b) / norm, abs(f) / norm, None if np.isnan(slack) else slack, tuple(rulers)
+    )

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QHBoxLayout
 
 from svm_desktop.analysis.teaching.own_line import LineScore
 from svm_desktop.contracts.wording import counted, format_number
-from svm_desktop.views.learn.comparison_table import ComparisonTable
-from svm_desktop.views.learn.controls import IconButton, Verdict, check_box, push_button, stacked
-from svm_desktop.views.learn.margin.rulers import Measures
+from svm_desktop.views.learn.margin.overlay import Distances
+from svm_desktop.views.learn.tool_widgets import ComparisonTable, SummaryCard, stacked
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.buttons import IconButton, check_box, push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.text import plain_label
 
@@ -44,7 +44,7 @@ class MarginPanel(QObject):
 
     def __init__(self, appearance: Appearance, parent: QObject) -> None:
         super().__init__(parent)
-        self.verdict = Verdict(appearance)
+        self.verdict = SummaryCard(appearance)
         self.table = ComparisonTable(("Yours", "Optimal"), _ROWS)
         self.lengths = FactList()
         self.hint = plain_label("Click a row to measure it.", muted=True, wrap=True)
@@ -93,12 +93,12 @@ class MarginPanel(QObject):
     def show_nothing(self, trained: bool) -> None:
         for column in (0, 1):
             self.table.show_column(column, None)
-        self.show_measures(Measures(), None)
+        self.show_measures(Distances(), None)
         self.verdict.setVisible(trained)
         detail = "Choose the feature plane above the canvas, with two columns that both vary."
         self.verdict.say("Lengths are not true in this view", detail, warning=True)
 
-    def show_measures(self, measures: Measures, row_id: int | None) -> None:
+    def show_measures(self, measures: Distances, row_id: int | None) -> None:
         named = [
             ("Origin to boundary", measures.origin, "|b|/‖w‖, in scaled units."),
             (

@@ -16,12 +16,17 @@ from svm_desktop.contracts.wording import counted
 from svm_desktop.project import edits
 from svm_desktop.project.view import numeric_features
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.learn.controls import as_flag, as_place
-from svm_desktop.views.learn.margin.overlay import Band, BandLayer, Handle, RulerLayer
+from svm_desktop.views.learn.margin.overlay import (
+    BandLayer,
+    Distances,
+    Handle,
+    MarginBand,
+    RulerLayer,
+    measure,
+)
 from svm_desktop.views.learn.margin.panel import MarginPanel
-from svm_desktop.views.learn.margin.rulers import Measures, measure
-from svm_desktop.views.learn.offers import setting_offer, subset_offer, two_clouds_offer
-from svm_desktop.views.learn.tool import Obstacle, Offer, Tool
+from svm_desktop.views.learn.quick_fixes import setting_fix, subset_fix, two_clouds_fix
+from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool, as_flag, as_place
 from svm_desktop.workspace.workspace import Document, new_document
 
 _ANSWER_LAYERS = frozenset({"boundary", "margins", "support", "weights", "slack"})
@@ -31,7 +36,7 @@ _SHIFT_PIXELS = 2
 _CLOSEST_HANDLES_PIXELS = 4
 
 
-class MarginTool(Tool):
+class MarginTool(TeachingTool):
     name = "margin"
     title = "Why this margin"
     tip = "Drag a line of your own and compare its margin and errors with the optimal one's."
@@ -74,7 +79,7 @@ class MarginTool(Tool):
         canvas.picture.scene_changed.connect(self._draw)
         return self.panel.widget
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Blocker | None:
         project, view = self.trainer.target, self.workspace.view
         features, numeric = project.roles.features, numeric_features(project)
         if len(features) != 2 or len(numeric) != 2:
@@ -82,15 +87,15 @@ class MarginTool(Tool):
                 "A line on the screen is the whole boundary only with exactly two features, both "
                 f"numbers. This model has {counted(len(features), 'feature')}."
             )
-            cut = Offer("Try it on the two columns in view", self._two_columns)
-            return Obstacle(text, (*[cut] * (view.y is not None), two_clouds_offer()))
+            cut = QuickFix("Try it on the two columns in view", self._two_columns)
+            return Blocker(text, (*[cut] * (view.y is not None), two_clouds_fix()))
         if project.settings.kernel != "linear":
             text = "Only a linear model has a straight boundary to set your own line against."
-            linear = setting_offer(self.workspace, "Use the linear kernel", kernel="linear")
-            return Obstacle(text, (linear, two_clouds_offer()))
+            linear = setting_fix(self.workspace, "Use the linear kernel", kernel="linear")
+            return Blocker(text, (linear, two_clouds_fix()))
         if len(project.ids) > _MOST_ROWS:
             text = f"Your line is scored as you drag it, on up to {_MOST_ROWS:,} rows."
-            return Obstacle(text, (subset_offer(self.workspace, 1000),))
+            return Blocker(text, (subset_fix(self.workspace, 1000),))
         return None
 
     def enter(self) -> None:
@@ -212,7 +217,7 @@ class MarginTool(Tool):
         normal = ((self.ends[1] - self.ends[0]) * plane.scales)[::-1] * [1, -1]
         unit = normal / np.hypot(*normal) / plane.scales
         half_width = unit * own.margin / 2 if 0 < own.margin < np.inf else None
-        band = Band(
+        band = MarginBand(
             self.ends, half_width, scene.positions[own.wrong], scene.positions[own.touching]
         )
         shown = self.panel.own.isChecked()
@@ -240,7 +245,7 @@ class MarginTool(Tool):
         selection = self.workspace.selection
         rows = scene.fit.project.positions(selection) if len(selection) == 1 else [-1]
         row = None if rows[0] < 0 else int(rows[0])
-        measures = Measures()
+        measures = Distances()
         if self.panel.optimal.isChecked():
             measures = measure(scene, row, self.panel.origin.isChecked())
         self.ruler_layer.rulers = measures.rulers

@@ -11,11 +11,11 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver import SmoStep
-from svm_desktop.views.canvas.frame import Frame, Layer, StillFrame, as_array, as_polygon
+from svm_desktop.views.canvas.frame import FixedFrame, Frame, Layer, as_array, as_polygon
 from svm_desktop.views.canvas.geometry_layer import draw_arrow
-from svm_desktop.views.canvas.labels import draw_label
+from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.learn.spotlight import HIGHLIGHTER, rival_colour
+from svm_desktop.views.learn.highlight import HIGHLIGHTER, comparison_colour
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, Theme, mix
 from svm_desktop.views.widgets.text import tooltip
@@ -23,7 +23,7 @@ from svm_desktop.views.widgets.text import tooltip
 _MOST_CURVE_POINTS = 1500
 
 
-class _Drawn(Layer):
+class _CallbackLayer(Layer):
     def __init__(
         self, frame: Frame, appearance: Appearance, draw: Callable[[QPainter], None]
     ) -> None:
@@ -34,15 +34,15 @@ class _Drawn(Layer):
         self._draw(painter)
 
 
-class _DrawnChart(Plot):
+class _PaintedChart(Plot):
     """Fixed axes around a picture that a subclass draws. `picked` carries an x clicked at."""
 
     picked = Signal(float)
 
     def __init__(self, name: str, tip: str, appearance: Appearance) -> None:
-        frame = StillFrame()
+        frame = FixedFrame()
         super().__init__(name, appearance, viewBox=frame)
-        self.frame, self.layer = frame, _Drawn(frame, appearance, self.draw)
+        self.frame, self.layer = frame, _CallbackLayer(frame, appearance, self.draw)
         self.setToolTip(tooltip(tip))
         self.setMinimumSize(150, 110)
         self.plotItem.layout.setContentsMargins(2, 8, 8, 2)
@@ -60,7 +60,7 @@ class _DrawnChart(Plot):
         self.picked.emit(self.frame.to_positions(as_array(event.pos()))[0])
 
 
-class BoxChart(_DrawnChart):
+class BoxChart(_PaintedChart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
             "The two multipliers must stay in the box 0 ≤ α ≤ C, and on the line where Σ αy = 0. "
@@ -108,7 +108,7 @@ class BoxChart(_DrawnChart):
         draw_arrow(painter, start, end, QColor(theme.ink))
 
 
-class AlphaChart(_DrawnChart):
+class AlphaChart(_PaintedChart):
     def __init__(self, appearance: Appearance) -> None:
         tip = "One bar for each row that SMO picks; the rest stay at 0. Click one to select it."
         super().__init__("Multipliers", tip, appearance)
@@ -153,7 +153,7 @@ class AlphaChart(_DrawnChart):
             draw_label(painter, QPointF(min(max(x, 5), area.width() - 5), 9), name, theme)
 
 
-class ObjectiveChart(_DrawnChart):
+class ObjectiveChart(_PaintedChart):
     """`curves` maps "primal", "dual" and "descent" to their values after 0, 1, 2… steps."""
 
     def __init__(self, appearance: Appearance) -> None:
@@ -194,7 +194,7 @@ class ObjectiveChart(_DrawnChart):
         colours = {
             "primal": QColor(theme.danger),
             "dual": QColor(theme.accent),
-            "descent": rival_colour(theme),
+            "descent": comparison_colour(theme),
         }
         for name, values in self.curves.items():
             now = min(self._position, len(values) - 1)

@@ -9,15 +9,15 @@ from svm_desktop.analysis.teaching.playback import Recording
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.project.state import Project
-from svm_desktop.views.learn.controls import Verdict, stacked
 from svm_desktop.views.learn.playback.charts import (
     AlphaChart,
     BoxChart,
     ObjectiveChart,
     was_clipped,
 )
-from svm_desktop.views.learn.playback.race import Race
-from svm_desktop.views.learn.playback.transport import Transport
+from svm_desktop.views.learn.playback.descent_panel import DescentPanel
+from svm_desktop.views.learn.playback.playback_controls import PlaybackControls
+from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.shell.shell import Shell
 
 
@@ -26,8 +26,8 @@ class PlaybackPanel:
 
     def __init__(self, shell: Shell) -> None:
         appearance = shell.appearance
-        self.transport, self.race = Transport(appearance), Race(shell)
-        self.verdict = Verdict(appearance)
+        self.transport, self.race = PlaybackControls(appearance), DescentPanel(shell)
+        self.verdict = SummaryCard(appearance)
         # Two lines at all times, or the charts would jump during play.
         self.verdict.detail.setMinimumHeight(2 * self.verdict.fontMetrics().lineSpacing())
         self.box, self.bars = BoxChart(appearance), AlphaChart(appearance)

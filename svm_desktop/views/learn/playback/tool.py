@@ -14,21 +14,20 @@ from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.results.fit import Fit, finished_fit
 from svm_desktop.results.scene import shown_machine
-from svm_desktop.views.learn.controls import as_flag, as_number
-from svm_desktop.views.learn.offers import subset_offer
+from svm_desktop.views.learn.highlight import HighlightLayer
+from svm_desktop.views.learn.playback.descent_panel import DescentLine
 from svm_desktop.views.learn.playback.panel import PlaybackPanel
-from svm_desktop.views.learn.playback.race import DescentLine
-from svm_desktop.views.learn.playback.transport import SPEEDS
-from svm_desktop.views.learn.spotlight import Spotlight
-from svm_desktop.views.learn.tool import Obstacle, Offer, Tool
-from svm_desktop.workspace.training import FitSource
+from svm_desktop.views.learn.playback.playback_controls import SPEEDS
+from svm_desktop.views.learn.quick_fixes import subset_fix
+from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool, as_flag, as_number
+from svm_desktop.workspace.trainer import FitSource
 
 _SUBSET_ROWS = 200
 _QUIET_MS = 250
 _PATIENCE = 1.0
 
 
-class PlaybackTool(Tool):
+class PlaybackTool(TeachingTool):
     name = "playback"
     title = "Playback"
     tip = "Watch training find the multipliers, one pair at a time, and race gradient descent."
@@ -67,7 +66,7 @@ class PlaybackTool(Tool):
         self._failure: SvmError | None = None
         self.panel = PlaybackPanel(self.shell)
         self.transport, self.race = self.panel.transport, self.panel.race
-        self.spotlight = Spotlight(canvas.frame, canvas.appearance, 5)
+        self.spotlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
         self.descent_line = DescentLine(canvas.frame, canvas.appearance, -15)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._recorder, self._rebuilder = self.workspace.jobs.slot(), self.workspace.jobs.slot()
@@ -86,17 +85,17 @@ class PlaybackTool(Tool):
         canvas.picture.scene_changed.connect(self._mark_canvas)
         return self.panel.widget
 
-    def obstacle(self) -> Obstacle | None:
+    def obstacle(self) -> Blocker | None:
         project = self.trainer.target
         rows = int(((project.colours >= 0) & ~project.is_excluded).sum())
         if rows > MOST_ROWS:
-            return Obstacle(
+            return Blocker(
                 f"Playback follows textbook SMO, two rows a step, on up to {MOST_ROWS:,} rows. "
                 f"This model is trained on {rows:,}.",
-                (subset_offer(self.workspace, _SUBSET_ROWS),),
+                (subset_fix(self.workspace, _SUBSET_ROWS),),
             )
         if self._failure is not None:
-            return Obstacle(str(self._failure), (Offer("Record again", self._retry),))
+            return Blocker(str(self._failure), (QuickFix("Record again", self._retry),))
         return None
 
     def enter(self) -> None:

@@ -8,18 +8,18 @@ from PySide6.QtGui import QPainter, QPen
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import Layer, as_polygon
-from svm_desktop.views.learn.spotlight import HIGHLIGHTER
+from svm_desktop.views.learn.highlight import HIGHLIGHTER
 from svm_desktop.views.theme import mix
-from svm_desktop.workspace.picturing import Picture
+from svm_desktop.workspace.renderer import SceneRenderer
 
 _PIXELS_PER_CELL = 4  # The glow is wide, so a coarse surface will do.
 _POINTS_PER_STROKE = 24
 
 
-class FormerBoundary(Layer):
+class OriginalBoundary(Layer):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas.frame, canvas.appearance, -35)
-        self.picture = Picture(canvas.workspace.jobs)
+        self.picture = SceneRenderer(canvas.workspace.jobs)
         self._canvas = canvas
         self._fit: Fit | None = None
         canvas.picture.drawing_changed.connect(self._follow_canvas)

@@ -18,13 +18,13 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import counted, format_number
 from svm_desktop.results.fit import Fit, finished_fit
 from svm_desktop.results.scene import shown_machine
-from svm_desktop.views.learn.comparison_table import ComparisonTable
-from svm_desktop.views.learn.controls import Verdict, as_flag, push_button, stacked
-from svm_desktop.views.learn.support.overlay import FormerBoundary
-from svm_desktop.views.learn.tool import Tool
+from svm_desktop.views.learn.support.overlay import OriginalBoundary
+from svm_desktop.views.learn.tool import TeachingTool, as_flag
+from svm_desktop.views.learn.tool_widgets import ComparisonTable, SummaryCard, stacked
+from svm_desktop.views.widgets.buttons import push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.text import plain_label
-from svm_desktop.workspace.training import FitSource
+from svm_desktop.workspace.trainer import FitSource
 
 _ROWS = {
     "Trained on": "The number of rows that training saw.",
@@ -36,7 +36,7 @@ _ROWS = {
 _FROZEN = "Scaling, γ and class weights keep the values that they had with every row."
 
 
-class SupportTool(Tool):
+class SupportTool(TeachingTool):
     name = "support"
     title = "Only support vectors matter"
     tip = "Hide every other row, retrain, and see that the boundary stays."
@@ -57,8 +57,8 @@ class SupportTool(Tool):
         self.retraining: Retraining | None = None
         self._wanted = False
         self._original: Fit | None = None
-        self.former = FormerBoundary(self.shell.canvas)
-        self.verdict = Verdict(self.shell.appearance)
+        self.former = OriginalBoundary(self.shell.canvas)
+        self.verdict = SummaryCard(self.shell.appearance)
         self.table = ComparisonTable(("All rows", "Retrained"), _ROWS)
         self.changes = FactList()
         tip = "Train from scratch on the support vectors alone. Your data is not changed."

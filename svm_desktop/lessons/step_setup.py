@@ -1,0 +1,111 @@
+"""A step's data, model and view. Rows are written out, drawn by chance or taken from a sample."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.parameters import CHOICES, NUMBERS
+from svm_desktop.data.generators import LABEL, SHAPES, Recipe, generate
+from svm_desktop.data.roles import ColumnRoles
+from svm_desktop.data.samples import SAMPLES
+from svm_desktop.lessons.toml_file import TomlTable, is_number
+from svm_desktop.project import edits
+from svm_desktop.project.starters import sample_project
+from svm_desktop.project.state import Project, new_project
+from svm_desktop.project.view import LAYERS, VIEW_KINDS, ViewSettings, numeric_features
+
+_AXES = ("x₁", "x₂")
+_MOST_ROWS = 2000
+_MOST_GROUPS = 20
+_MAPS = ("regions", "decision", "probability", "none")
+
+
+def read_data(data: TomlTable) -> Project:
+    if "sample" in data.values:
+        project = sample_project(data.allow("sample", "features").choice("sample", SAMPLES))
+        features = data.texts("features", project.roles.features)
+        return edits.set_features(project, features) if features else project
+    seed = data.whole("seed", 0, 2**32 - 1, 0)
+    table = _shape(data, seed) if "shape" in data.values else _groups(data, seed)
+    return new_project(table.set_axis([*_AXES, LABEL], axis=1), ColumnRoles(LABEL, _AXES), "")
+
+
+def _shape(data: TomlTable, seed: int) -> pd.DataFrame:
+    shape = data.allow("shape", "rows", "noise", "seed").choice("shape", SHAPES)
+    rows = data.whole("rows", 10, _MOST_ROWS, 200)
+    noise = data.number("noise", SHAPES[shape].noise)
+    with data.blaming("noise"):
+        return generate(Recipe(shape, rows, noise, seed))
+
+
+def _groups(data: TomlTable, seed: int) -> pd.DataFrame:
+    if "groups" not in data.allow("sample", "shape", "groups", "seed").values:
+        raise data.error("", "“data” needs a “sample”, a “shape” or “groups”.")
+    chance, groups = np.random.default_rng(seed), data.tables("groups", _MOST_GROUPS)
+    points = [_points(group, chance) for group in groups]
+    labels = np.repeat([group.text("class", 40) for group in groups], list(map(len, points)))
+    if len(labels) > _MOST_ROWS or len(set(labels)) < 2:
+        raise data.error("groups", f"A scene needs two classes, and at most {_MOST_ROWS:,} rows.")
+    return pd.DataFrame(np.vstack(points)).assign(label=pd.Series(labels, dtype="str"))
+
+
+def _points(group: TomlTable, chance: np.random.Generator) -> Floats:
+    if "points" in group.values:
+        points = group.allow("class", "points").get("points", list)
+        pairs = all(isinstance(point, list) and len(point) == 2 for point in points)
+        if not (points and pairs and all(is_number(part) for point in points for part in point)):
+            raise group.error("points", "“points” must be like [[0, 1], [2.5, -1]].")
+        return np.array(points, dtype=float)
+    group.allow("class", "points", "rows", "centre", "spread")
+    offsets = chance.standard_normal((group.whole("rows", 1, _MOST_ROWS), 2))
+    return (group.numbers("centre", 2) + offsets * group.numbers("spread", 2)).round(3)
+
+
+def with_model(project: Project, model: TomlTable) -> Project:
+    model.allow(*CHOICES, *NUMBERS, "last_class", "probability")
+    changes: dict[str, Any] = {}
+    for name, value in model.values.items():
+        if name in CHOICES:
+            changes[name] = model.choice(name, CHOICES[name].options)
+        elif name in NUMBERS:
+            value = value if value in ("scale", math.inf) else model.number(name)
+            with model.blaming(name):
+                changes[name] = NUMBERS[name].checked(name, value)
+        elif name == "last_class":
+            changes[name] = _classes(project)[model.choice(name, _classes(project))]
+        else:
+            changes[name] = model.get(name, bool)
+    return edits.set_settings(project, **changes)
+
+
+def with_view(before: ViewSettings, view: TomlTable, project: Project) -> ViewSettings:
+    view.allow("kind", "x", "y", "map", "layers", "machine", "equal_axes", "ranges")
+    changes: dict[str, Any] = {
+        "kind": view.choice("kind", VIEW_KINDS, before.kind),
+        "map": view.choice("map", _MAPS, before.map),
+        "equal_axes": view.get("equal_axes", bool, before.equal_axes),
+    }
+    for axis in {"x", "y"} & set(view.values):
+        changes[axis] = view.choice(axis, numeric_features(project))
+    if "layers" in view.values:
+        changes["layers"] = frozenset(view.texts("layers", LAYERS))
+    if "machine" in view.values:
+        sides = [_classes(project)[name] for name in view.texts("machine", _classes(project))]
+        if len(sides) > 2:
+            raise view.error("machine", "“machine” names one class or two, or [] for all machines.")
+        changes["machine"] = (*sides, None)[:2] if sides else None
+    if "ranges" in view.values:
+        left, right, bottom, top = changes["ranges"] = view.numbers("ranges", 4)
+        if min(right - left, top - bottom) < 1e-3:
+            raise view.error("ranges", "“ranges” must be [left, right, bottom, top].")
+    return replace(before, **changes)
+
+
+def _classes(project: Project) -> dict[str, object]:
+    return {str(label): label for label in project.palette}

@@ -1,0 +1,63 @@
+"""What is to be drawn at each row of the table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svm_desktop.analysis.picture.rows import Role
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.project.state import Project
+from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.scene import Scene, feature_positions
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """One entry for each row of a project. A row with no place in this view is at NaN."""
+
+    ids: Ints
+    positions: Floats
+    colours: Ints
+    hollow: Bools
+    faint: Bools
+    free: Bools
+    bounded: Bools
+    wrong: Bools
+
+
+def markers_for(project: Project, view: ViewSettings, scene: Scene | None) -> Markers:
+    """Rows follow an edit at once; what the model says of them follows with the scene."""
+    count = len(project.ids)
+    drawn = None if scene is None else scene.fit.project
+    same_rows = drawn is not None and drawn.table is project.table
+    places = None if drawn is None or same_rows else drawn.positions(project.ids)
+
+    def by_row(values: np.ndarray | None, default: object) -> np.ndarray:
+        filler = np.array([default])
+        if values is None:
+            return filler.repeat(count, axis=0)
+        # A row that the scene lacks has place -1, which is where the filler goes.
+        return values if places is None else np.concatenate([values, filler])[places]
+
+    roles = by_row(None if scene is None else scene.roles, Role.OUTSIDE)
+    graded = scene.rows if scene is not None and "errors" in view.layers else None
+    wrong = by_row(None if graded is None else graded.wrong, False)
+    if view.kind == "features" and view.x is not None and not same_rows:
+        positions = feature_positions(project, view)
+    else:
+        positions = by_row(None if scene is None else scene.positions, (np.nan, np.nan))
+    hollow = project.is_excluded | (project.colours < 0)
+    faint = (roles == Role.UNUSED) & ~hollow
+    ringed = ~hollow & ("support" in view.layers)
+    return Markers(
+        project.ids,
+        positions,
+        project.colours,
+        hollow,
+        faint,
+        ringed & (roles == Role.FREE),
+        ringed & (roles > Role.FREE),
+        wrong & ~hollow & ~faint,
+    )

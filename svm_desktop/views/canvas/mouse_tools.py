@@ -1,0 +1,249 @@
+"""The mouse tools. Each is a small state machine fed with pixel positions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import counted
+from svm_desktop.project import edits
+from svm_desktop.project.state import Project
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.canvas.frame import Layer, as_polygon
+from svm_desktop.workspace.trainer import Trainer
+
+BRUSH_PIXELS = 22
+ERASER_PIXELS = 12
+_PIXELS_PER_BRUSHED_ROW = 9
+
+
+class ToolOutline(Layer):
+    """The box or lasso being drawn, or the reach of the brush."""
+
+    corners: Floats | None = None
+    circle: tuple[Floats, float] | None = None
+
+    def trace(self, corners: Floats | None) -> None:
+        self.corners = corners
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        fill = QColor(self.theme.accent)
+        fill.setAlphaF(0.1)
+        painter.setPen(QPen(QColor(self.theme.accent), 1))
+        painter.setBrush(fill)
+        if self.corners is not None:
+            painter.drawPolygon(as_polygon(self.corners))
+        if self.circle is not None:
+            painter.drawEllipse(QPointF(*self.circle[0]), self.circle[1], self.circle[1])
+
+
+class MouseTool:
+    """By itself, the tool that pans. `chosen_class` gives the label of new rows."""
+
+    edits_rows = False
+    reach = 0.0
+    cursor = Qt.CursorShape.OpenHandCursor
+
+    def __init__(
+        self, canvas: Canvas, outline: ToolOutline, chosen_class: Callable[[], object]
+    ) -> None:
+        self.canvas, self.workspace, self.outline = canvas, canvas.workspace, outline
+        self.chosen_class = chosen_class
+        self.start = self.last = np.zeros(2)
+        self.adding = False
+        self.gesture = object()
+
+    def press(self, pixel: Floats, adding: bool) -> None:
+        """`adding` is true while Shift or Ctrl is held."""
+        self.start = self.last = pixel
+        self.adding, self.gesture = adding, object()
+
+    def drag(self, pixel: Floats) -> None:
+        self.canvas.frame.pan(pixel - self.last)
+        self.last = pixel
+
+    def release(self) -> None:
+        self.outline.trace(None)
+
+
+class LassoTool(MouseTool):
+    cursor = Qt.CursorShape.CrossCursor
+
+    def press(self, pixel: Floats, adding: bool) -> None:
+        super().press(pixel, adding)
+        self.path = [pixel]
+
+    def drag(self, pixel: Floats) -> None:
+        self.path.append(pixel)
+        self.outline.trace(self.corners())
+
+    def corners(self) -> Floats:
+        return np.array(self.path)
+
+    def release(self) -> None:
+        super().release()
+        rows, before = self.canvas.rows, self.workspace.selection
+        if len(self.path) > 1:
+            ids = rows.ids(_inside(rows.pixels, self.corners()))
+            self.workspace.select(np.union1d(before, ids) if self.adding else ids)
+        else:
+            row = rows.row_at(self.start)
+            ids = rows.ids(np.array([] if row is None else [row], dtype=np.intp))
+            self.workspace.select(np.setxor1d(before, ids) if self.adding else ids)
+
+
+class SelectTool(LassoTool):
+    """Dragging from empty space draws a box; dragging a row moves it, with any selected with it."""
+
+    cursor = Qt.CursorShape.ArrowCursor
+
+    def press(self, pixel: Floats, adding: bool) -> None:
+        super().press(pixel, adding)
+        rows, self.held = self.canvas.rows, None
+        row = rows.row_at(pixel)
+        if row is not None and rows.marks and not adding and not editing_blocker(self.canvas):
+            grabbed, selection = rows.marks.ids[row], self.workspace.selection
+            chosen = np.isin(rows.marks.ids, selection if grabbed in selection else grabbed)
+            self.held = (rows.ids(chosen), rows.marks.positions[chosen])
+
+    def drag(self, pixel: Floats) -> None:
+        if self.held is None:
+            super().drag(pixel)
+            return
+        ids, positions = self.held
+        self.path = []
+        self.workspace.select(ids)
+        shift = (pixel - self.start) / self.canvas.frame.pixels_per_unit
+        change = partial(_move_rows, self.canvas, ids, positions, shift)
+        self.workspace.edit(f"Move {counted(len(ids), 'row')}", change, self.gesture)
+
+    def corners(self) -> Floats:
+        (x0, y0), (x1, y1) = self.start, self.path[-1]
+        return np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]])
+
+    def release(self) -> None:
+        if self.path:
+            super().release()
+
+
+class AddTool(MouseTool):
+    """The new row follows the pointer until the button is let go."""
+
+    edits_rows = True
+    cursor = Qt.CursorShape.CrossCursor
+
+    def press(self, pixel: Floats, adding: bool) -> None:
+        super().press(pixel, adding)
+        self.before = self.workspace.project
+        self.drag(pixel)
+
+    def drag(self, pixel: Floats) -> None:
+        add = partial(_add_at, self.canvas, pixel[None], self.chosen_class(), self.before)
+        self.workspace.edit("Add a row", lambda _: add(), self.gesture)
+
+
+class BrushTool(MouseTool):
+    edits_rows = True
+    reach = BRUSH_PIXELS
+    cursor = Qt.CursorShape.CrossCursor
+
+    def press(self, pixel: Floats, adding: bool) -> None:
+        super().press(pixel, adding)
+        self._spray(np.tile(pixel, (3, 1)))
+
+    def drag(self, pixel: Floats) -> None:
+        count = int(np.hypot(*(pixel - self.last)) / _PIXELS_PER_BRUSHED_ROW)
+        if count:
+            self._spray(np.linspace(self.last, pixel, count + 1)[1:])
+            self.last = pixel
+
+    def _spray(self, centres: Floats) -> None:
+        random = np.random.default_rng(self.workspace.project.next_id)
+        offsets = random.normal(0, self.reach / 2, centres.shape).clip(-self.reach, self.reach)
+        change = partial(_add_at, self.canvas, centres + offsets, self.chosen_class())
+        self.workspace.edit("Brush rows", change, self.gesture)
+
+
+class EraseTool(MouseTool):
+    edits_rows = True
+    reach = ERASER_PIXELS
+    cursor = Qt.CursorShape.CrossCursor
+
+    def press(self, pixel: Floats, adding: bool) -> None:
+        super().press(pixel, adding)
+        self.drag(pixel)
+
+    def drag(self, pixel: Floats) -> None:
+        rows = self.canvas.rows
+        stops = np.linspace(self.last, pixel, int(np.hypot(*(pixel - self.last)) / 6) + 2)
+        self.last = pixel
+        ids = rows.ids(np.unique(np.concatenate([rows.near(at, self.reach) for at in stops])))
+        self.workspace.edit("Erase rows", partial(edits.delete_rows, ids=ids), self.gesture)
+
+
+def _inside(points: Floats, corners: Floats) -> Bools:
+    """A point is inside if a ray from it crosses the outline an odd number of times."""
+    inside = ((points >= corners.min(axis=0)) & (points <= corners.max(axis=0))).all(axis=1)
+    rows = np.flatnonzero(inside)
+    rows = rows[np.argsort(points[rows, 1])]
+    x, y = points[rows].T
+    odd = np.zeros(len(rows), dtype=bool)
+    for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        level = slice(*np.searchsorted(y, sorted([y0, y1])))
+        if y0 != y1:
+            odd[level] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / (y1 - y0)
+    inside[rows] = odd
+    return inside
+
+
+def editing_blocker(canvas: Canvas) -> str:
+    """Why rows cannot be placed on this canvas now, or nothing if they can."""
+    if not isinstance(canvas.source, Trainer):
+        return "Editing is off while the canvas shows another model than your own."
+    if canvas.view.kind != "features" or canvas.view.x is None:
+        return "Editing is off here: a position is a row only in the feature plane."
+    return ""
+
+
+def _add_at(canvas: Canvas, pixels: Floats, label: object, project: Project) -> Project:
+    """New rows lie in the plane: their other features have the values that the plane holds."""
+    if project.roles.label is None or label is None:
+        raise InputError("Choose a class for the new rows first.")
+    view, table = canvas.view, project.table
+    others = [name for name in project.roles.features if name not in (view.x, view.y)]
+    held = view.held_row if view.held_row in table.index else None
+    values = {
+        name: _typical(table[name]) if held is None else table.at[held, name] for name in others
+    }
+    placed = _axis_values(canvas, canvas.frame.to_positions(pixels))
+    return edits.add_rows(project, len(pixels), {**values, **placed, project.roles.label: label})
+
+
+def _move_rows(
+    canvas: Canvas, ids: Ints, start: Floats, shift: Floats, project: Project
+) -> Project:
+    here = project.positions(ids) >= 0
+    return edits.set_cells(project, ids[here], _axis_values(canvas, start[here] + shift))
+
+
+def _axis_values(canvas: Canvas, positions: Floats) -> dict[str, Any]:
+    """Rounded to a tenth of a pixel or so, which keeps the table readable."""
+    digits = np.ceil(np.log10(np.abs(canvas.frame.pixels_per_unit) * 3)).astype(int)
+    axes = zip((canvas.view.x, canvas.view.y), positions.T, digits, strict=True)
+    return {name: values.round(places) for name, values, places in axes if name is not None}
+
+
+def _typical(column: pd.Series) -> Any:
+    present = column.dropna()
+    if not len(present):
+        return None
+    return present.median() if column.dtype.kind in "iuf" else present.mode().iloc[0]

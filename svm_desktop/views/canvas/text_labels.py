@@ -1,0 +1,59 @@
+"""Words on top of the picture."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+from svm_desktop.views.canvas.frame import Frame, Layer
+from svm_desktop.views.theme import Appearance, Theme
+
+_CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+
+
+def draw_label(
+    painter: QPainter, centre: QPointF, text: str, theme: Theme, width: float = 400, pad: float = 2
+) -> None:
+    """Text on a patch of paper, so that it reads over any map."""
+    box = QFontMetricsF(painter.font()).boundingRect(QRectF(0, 0, width, 0), _CENTRED, text)
+    box = box.adjusted(-1, 0, 1, 0)
+    box.moveCenter(centre)
+    paper = QColor(theme.paper)
+    paper.setAlphaF(0.85)
+    painter.save()
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(paper)
+    painter.drawRoundedRect(box.adjusted(-pad, -pad / 2, pad, pad / 2), 3, 3)
+    painter.setPen(QColor(theme.ink))
+    painter.drawText(box, _CENTRED, text)
+    painter.restore()
+
+
+class StatusLayer(Layer):
+    """Fades an out-of-date picture, and says what to do about it or about an empty one."""
+
+    def __init__(self, frame: Frame, appearance: Appearance) -> None:
+        super().__init__(frame, appearance, -20)
+        self.faded = False
+        self.caption = _Caption(frame, appearance, 30)
+
+    def show_state(self, faded: bool, text: str) -> None:
+        if (faded, text) != (self.faded, self.caption.text):
+            self.faded, self.caption.text = faded, text
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if self.faded:
+            paper = QColor(self.theme.paper)
+            paper.setAlphaF(0.65)
+            painter.fillRect(self.rect(), paper)
+
+
+class _Caption(Layer):
+    text = ""
+
+    def draw(self, painter: QPainter) -> None:
+        if self.text:
+            area = self.rect()
+            centre = QPointF(area.center().x(), 2.2 * painter.fontMetrics().height())
+            draw_label(painter, centre, self.text, self.theme, area.width() - 40, pad=10)

@@ -1,0 +1,81 @@
+"""A plot with fixed axes and a legend, which draws itself again when the theme changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.views.canvas.legend import Legend
+from svm_desktop.views.class_styles import class_colour, class_marker
+from svm_desktop.views.plots import Plot
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.paint_guard import guarded
+from svm_desktop.views.widgets.text import tooltip
+
+Line = Sequence[float] | Floats
+
+
+class _HighDpiCurve(pg.PlotCurveItem):
+    """pyqtgraph's pens count device pixels, so on a dense screen its lines come out thin."""
+
+    @guarded
+    def paint(self, painter: QPainter, *rest: object) -> None:
+        pen = self.opts["pen"]
+        self.opts["pen"] = wider = QPen(pen)
+        wider.setWidthF(pen.widthF() * painter.device().devicePixelRatioF())
+        try:
+            super().paint(painter, *rest)
+        finally:
+            self.opts["pen"] = pen
+
+
+class Chart(Plot):
+    def __init__(self, name: str, tip: str, appearance: Appearance) -> None:
+        super().__init__(name, appearance)
+        self.key = Legend(appearance)
+        self._draw: Callable[[], None] = lambda: None
+        self.put_above(self.key)
+        self.plotItem.setMouseEnabled(False, False)
+        self.setToolTip(tooltip(tip))
+        self.setMinimumSize(160, 140)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        appearance.changed.connect(self._redraw)
+
+    def show_drawing(self, draw: Callable[[], None]) -> None:
+        self._draw = draw
+        self._redraw()
+
+    def look_at(self, across: tuple[float, float], up: tuple[float, float]) -> None:
+        self.plotItem.setRange(xRange=across, yRange=up, padding=0.045)
+
+    def add_line(self, x: Line, y: Line, colour: QColor | str, width: float = 2) -> None:
+        self.addItem(_HighDpiCurve(x=list(x), y=list(y), pen=pg.mkPen(colour, width=width)))
+
+    def add_guide(self, x: Line, y: Line, colour: QColor | str | None = None) -> None:
+        pen = pg.mkPen(colour or self.appearance.theme.muted, style=Qt.PenStyle.DashLine)
+        self.addItem(_HighDpiCurve(x=list(x), y=list(y), pen=pen))
+
+    def add_rows(self, x: Line, y: Line, place: int, size: int) -> None:
+        """Markers in the colour and shape of the class at this place in the palette."""
+        outline = pg.mkPen(self.appearance.theme.paper if size > 6 else None)
+        marker, brush = class_marker(place, 0.35), class_colour(place)
+        size = round(size * 1.4)  # pyqtgraph clips a marker to a unit square.
+        self.addItem(
+            pg.ScatterPlotItem(x=x, y=y, symbol=marker, size=size, brush=brush, pen=outline)
+        )
+
+    def add_dots(self, x: Line, y: Line, colour: QColor | str, size: int) -> None:
+        self.addItem(pg.ScatterPlotItem(x=x, y=y, size=size, brush=QColor(colour), pen=None))
+
+    def add_text(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> None:
+        item = pg.TextItem(text, color=self.appearance.theme.ink, anchor=anchor)
+        item.setPos(x, y)
+        self.addItem(item)
+
+    def _redraw(self) -> None:
+        self.plotItem.clear()
+        self._draw()

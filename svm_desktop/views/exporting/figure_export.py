@@ -1,0 +1,264 @@
+"""Exporting or copying a plot, with a dialog for its size and format that previews the result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QKeyEvent, QPixmap
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QWidget,
+)
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.exporting.capture import caption, capture, plot_name, plots_in
+from svm_desktop.views.exporting.drawing import Drawing
+from svm_desktop.views.exporting.figure_formats import (
+    MM_PER_INCH,
+    PageSetup,
+    as_image,
+    painted,
+    write_figure,
+)
+from svm_desktop.views.shell.exporter import Exporter
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.buttons import export_buttons
+from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.number_field import NumberField
+from svm_desktop.views.widgets.text import describe, plain_label
+
+_REMEMBERED = "figure"
+CLIPBOARD = "clipboard"
+FORMAT_TITLES = {"png": "PNG image", "pdf": "PDF, for print", "svg": "SVG, for editing"}
+_PRESETS = {
+    (170.0, 115.0, 8.0): "Page width",
+    (85.0, 75.0, 7.0): "One column",
+    (254.0, 143.0, 14.0): "Slide",
+}
+_FIELDS = {
+    "width": ("Width", "The figure's width.", ""),
+    "height": ("Height", "The figure's height.", ""),
+    "text": ("Text size", "The size of the labels on paper. Marks and lines go with it.", "pt"),
+    "dpi": ("Resolution", "Dots per inch of a PNG or a copy. Journals ask for 300 or more.", "dpi"),
+}
+_SIDES = ("width", "height")
+
+
+class FigureExporter(QObject):
+    """The last size and format are remembered, so that a paper's figures match."""
+
+    def __init__(self, exporter: Exporter) -> None:
+        super().__init__(exporter)
+        self._exporter, self._shell = exporter, exporter.shell
+        self._copying = self._shell.workspace.jobs.slot()
+        self._copying.done.connect(self._put_on_clipboard)
+        self._copying.failed.connect(self._shell.notices.problem)
+
+    def export(self) -> None:
+        if not (plots := self._plots()):
+            return
+        shell, (paper, form) = self._shell, self._remembered()
+        dialog = FigureDialog(shell.window, plots, paper, form, shell.appearance)
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        if not accepted:
+            return
+        drawing, paper, copied = dialog.drawing, dialog.paper, dialog.form == CLIPBOARD
+        form = form if copied else dialog.form
+        shell.preferences.setValue(_REMEMBERED, " ".join([form, *map(str, astuple(paper))]))
+        if copied:
+            self._copy(drawing, paper)
+        elif path := self._exporter.destination(form.upper(), f"{drawing.title.lower()}.{form}"):
+            # A name typed with another format's suffix gets that format.
+            typed = path.suffix[1:].lower()
+            form = typed if typed in FORMAT_TITLES else form
+            self._exporter.run(lambda progress: write_figure(drawing, paper, form, path, progress))
+
+    def copy(self) -> None:
+        if plots := self._plots():
+            paper, _ = self._remembered()
+            self._copy(capture(plots[0], paper, self._shell.appearance), paper)
+
+    def _plots(self) -> list[QWidget]:
+        """The plot under the pointer or with the keyboard comes first."""
+        plots = plots_in(self._shell.window)
+        if not plots:
+            self._shell.notices.problem("No plot is in view; go to a page that shows one.")
+        return sorted(plots, key=lambda plot: (not plot.underMouse(), not plot.hasFocus()))
+
+    def _remembered(self) -> tuple[PageSetup, str]:
+        form, *numbers = str(self._shell.preferences.value(_REMEMBERED, "png")).split(" ")
+        try:
+            return PageSetup(*map(float, numbers)), form if form in FORMAT_TITLES else "png"
+        except (TypeError, ValueError):
+            return PageSetup(), "png"
+
+    def _copy(self, drawing: Drawing, paper: PageSetup) -> None:
+        self._copying.start(
+            lambda progress: (drawing.title, as_image(drawing, paper, progress)), "Copying"
+        )
+
+    def _put_on_clipboard(self, copied: tuple[str, QImage]) -> None:
+        title, image = copied
+        QGuiApplication.clipboard().setImage(image)
+        self._shell.notices.say(f"Copied “{title}”, {image.width():,} × {image.height():,} pixels.")
+
+
+class FigureDialog(QDialog):
+    """Once accepted, `drawing` goes on `paper` in the format `form`, or to the CLIPBOARD."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        plots: Sequence[QWidget],
+        paper: PageSetup,
+        form: str,
+        appearance: Appearance,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export a figure")
+        self.paper, self.form = paper, form
+        self._appearance, self._unfinished = appearance, False
+        self._plot = ComboBox("Plot", "Any plot in view.", [(p, plot_name(p)) for p in plots], 16)
+        self._format = ComboBox(
+            "Format", "PDF and SVG stay sharp at any size.", FORMAT_TITLES.items()
+        )
+        self._preset = ComboBox("Size", "Usual sizes.", [*_PRESETS.items(), (None, "Your own")])
+        units = [(unit, unit) for unit in ("mm", "inches", "pixels")]
+        self._unit = ComboBox("Unit", "The unit of the width and the height.", units, letters=4)
+        self._fields = {name: NumberField(title, tip) for name, (title, tip, _) in _FIELDS.items()}
+        self._note = plain_label(wrap=True)
+        self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self._caption = plain_label(muted=True, wrap=True)
+        self._lay_out()
+        self._format.set_value(form)
+        self._plot.chosen.connect(self._redraw)
+        self._format.chosen.connect(self._take_format)
+        self._preset.chosen.connect(self._take_preset)
+        self._unit.chosen.connect(self._show_paper)
+        for name, field in self._fields.items():
+            field.entered.connect(partial(self._take_number, name))
+            field.refused.connect(self._refuse)
+        for plot in plots:
+            if isinstance(plot, Canvas):
+                plot.picture.drawing_changed.connect(self._sharpen)
+        self._redraw()
+
+    def accept(self) -> None:
+        try:
+            if self.form in ("png", CLIPBOARD):
+                self.paper.check_pixels()
+        except InputError as error:
+            self.form = self._format.value
+            self._refuse(error)
+        else:
+            super().accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In a field, Return shows the new number's effect and does not yet export."""
+        is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (is_return and isinstance(self.focusWidget(), NumberField)):
+            super().keyPressEvent(event)
+
+    def _lay_out(self) -> None:
+        line = self.fontMetrics().height()
+        self._preview.setFixedSize(37 * line, 25 * line)
+        self._preview.setAccessibleName("Preview")
+        self._caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        describe(self._caption, "Caption", "Words for the figure's caption; select them to copy.")
+        self._caption.setMinimumHeight(3 * line + 4)
+        form = QFormLayout()
+        form.setSpacing(line // 2)
+        for title, box in (
+            ("&Plot", self._plot),
+            ("&Format", self._format),
+            ("&Size", self._preset),
+        ):
+            form.addRow(title, box)
+        for name, (title, _, unit) in _FIELDS.items():
+            row = QHBoxLayout()
+            row.addWidget(self._fields[name])
+            row.addWidget(self._unit if name == "width" else plain_label(unit), 1)
+            form.addRow(title, row)
+        form.addRow(self._note)
+        copy = QPushButton("Copy")
+        describe(copy, "Copy", "Put the figure on the clipboard as an image.")
+        copy.clicked.connect(self._copy)
+        layout = QGridLayout(self)
+        layout.setHorizontalSpacing(line)
+        layout.addLayout(form, 0, 0, 2, 1)
+        layout.addWidget(self._preview, 0, 1)
+        layout.addWidget(self._caption, 1, 1)
+        layout.addWidget(export_buttons(self, copy), 2, 0, 1, 2)
+
+    @property
+    def _mm_per_unit(self) -> float:
+        per_inch = {"mm": MM_PER_INCH, "inches": 1.0, "pixels": self.paper.dpi}
+        return MM_PER_INCH / per_inch[self._unit.value]
+
+    def _take_format(self, form: str) -> None:
+        self.form = form
+        self._show_paper()
+
+    def _take_preset(self, size: tuple[float, float, float] | None) -> None:
+        if size is not None:
+            self.paper = PageSetup(*size, self.paper.dpi)
+            self._redraw()
+
+    def _take_number(self, name: str, value: float) -> None:
+        changes = {name: value * self._mm_per_unit if name in _SIDES else value}
+        if name == "dpi" and self._unit.value == "pixels" and value > 0:
+            changes |= {side: getattr(self.paper, side) * self.paper.dpi / value for side in _SIDES}
+        try:
+            self.paper = replace(self.paper, **changes)
+        except InputError as error:
+            self._refuse(error)
+        else:
+            self._redraw()
+
+    def _refuse(self, error: InputError) -> None:
+        self._note.setText(str(error))
+
+    def _copy(self) -> None:
+        self.form = CLIPBOARD
+        self.accept()
+
+    def _sharpen(self) -> None:
+        """The dialog may have opened on a model still training, or on its coarse first picture."""
+        if self._unfinished and self.isVisible():
+            self._redraw()
+
+    def _redraw(self) -> None:
+        plot = self._plot.value
+        self.drawing: Drawing = capture(plot, self.paper, self._appearance)
+        self._unfinished = isinstance(plot, Canvas) and (plot.picture.busy or plot.source.busy)
+        words = ""
+        if isinstance(plot, Canvas) and plot.shown:
+            halos = " Selected rows have a halo." if len(plot.workspace.selection) else ""
+            words = caption(plot.shown).rstrip() + halos
+        self._caption.setText(words)
+        density = self.devicePixelRatioF()
+        room = self._preview.size().toSizeF() * density
+        size = self.paper.millimetres.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        preview = QPixmap.fromImage(painted(self.drawing, size.toSize()))
+        preview.setDevicePixelRatio(density)
+        self._preview.setPixmap(preview)
+        self._show_paper()
+
+    def _show_paper(self) -> None:
+        paper = self.paper
+        for name, field in self._fields.items():
+            field.set_value(getattr(paper, name) / (self._mm_per_unit if name in _SIDES else 1))
+        size = (paper.width, paper.height, paper.text)
+        self._preset.set_value(size if size in _PRESETS else None)
+        pixels = f"{paper.pixels.width():,} × {paper.pixels.height():,} pixels."
+        self._note.setText(pixels if self.form == "png" else "Lines, marks and text stay sharp.")

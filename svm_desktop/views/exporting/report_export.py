@@ -1,0 +1,98 @@
+"""Exporting the report. One job scores, waits for the window to draw the figures, and writes."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QObject, QTimer
+
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.export.outcome import Written
+from svm_desktop.export.report import write_report
+from svm_desktop.export.report.findings import Figure, Findings, gather
+from svm_desktop.project.view import ViewSettings
+from svm_desktop.views.exporting.figure_formats import figure_bytes
+from svm_desktop.views.exporting.report_figures import FigureGenerator, RecordedFigure, sketches
+from svm_desktop.views.shell.exporter import (
+    Exporter,
+    cached_evaluation,
+    cached_searches,
+    with_probabilities,
+)
+
+_LOOK_EVERY_MS = 20
+
+
+@dataclass(frozen=True)
+class _FigureRequest:
+    """The job's request for figures, which only the GUI thread can draw."""
+
+    findings: Findings
+    view: ViewSettings
+    sketches: list[RecordedFigure] = field(default_factory=list)
+    finished: threading.Event = field(default_factory=threading.Event)
+
+
+class ReportExporter(QObject):
+    def __init__(self, exporter: Exporter) -> None:
+        super().__init__(exporter)
+        self._exporter, self._shell = exporter, exporter.shell
+        self._slot = self._shell.workspace.jobs.slot()
+        exporter.watch(self._slot)
+        self._slot.partial.connect(self._begin_drawing)
+        self._drawing: tuple[_FigureRequest, FigureGenerator] | None = None
+        self._clock = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._clock.timeout.connect(self._draw_on)
+        self._shell.window.closing.connect(self._stop_drawing)
+
+    def export(self) -> None:
+        if self._slot.busy:
+            self._shell.notices.problem("A report is being written; wait for it, or press Cancel.")
+            return
+        fit = self._exporter.fit()
+        if fit is None or not (path := self._exporter.destination("Report", "report.html")):
+            return
+        known, searches = cached_evaluation(self._shell, fit), cached_searches(self._shell)
+        view = self._shell.workspace.view
+
+        def work(progress: Progress) -> Written:
+            calibrated = with_probabilities(fit, progress.part(0, 0.1))
+            findings = gather(calibrated, searches, known, progress.part(0.1, 0.8))
+            commission = _FigureRequest(findings, view)
+            progress.report(0.8, "Drawing the report's figures")
+            progress.publish(commission)
+            while not commission.finished.wait(_LOOK_EVERY_MS / 1000):
+                progress.check()
+            figures = [_figure(sketch, progress.quiet()) for sketch in commission.sketches]
+            progress.report(1)
+            return write_report(findings, figures, path)
+
+        self._slot.start(work, "Exporting")
+
+    def _begin_drawing(self, commission: _FigureRequest) -> None:
+        self._drawing = (commission, sketches(self._shell, commission.findings, commission.view))
+        self._clock.start()
+
+    def _draw_on(self) -> None:
+        """One step at a time, so that the window stays alive."""
+        assert self._drawing is not None
+        commission, steps = self._drawing
+        try:
+            if self._slot.busy and (sketch := next(steps)) is not None:
+                commission.sketches.append(sketch)
+        except StopIteration:
+            commission.finished.set()
+        if commission.finished.is_set() or not self._slot.busy:
+            self._stop_drawing()
+
+    def _stop_drawing(self) -> None:
+        self._clock.stop()
+        if self._drawing is not None:
+            self._drawing[1].close()
+            self._drawing = None
+
+
+def _figure(sketch: RecordedFigure, progress: Progress) -> Figure:
+    png = figure_bytes(sketch.drawing, sketch.paper, "png", progress)
+    return Figure(sketch.title, sketch.caption, png, sketch.wide)

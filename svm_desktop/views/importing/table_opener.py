@@ -1,0 +1,137 @@
+"""Opens a table as the new document, unless nothing can be learned from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.reading import DETECT, Imported, ReadOptions
+from svm_desktop.data.reading.options import without_option_names
+from svm_desktop.data.reading.origin import Origin
+from svm_desktop.data.roles import suggest_roles
+from svm_desktop.project.state import new_project
+from svm_desktop.views.importing.table_reader import OPTIONS, TableReader, pasted
+from svm_desktop.views.shell.documents import ANY_OTHER
+from svm_desktop.views.shell.notice_cards import Notice
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.workspace.workspace import Document, new_document
+
+_FILTERS = ("All files (*)",)
+_IMPORT = "import"  # Names this feature's advice, and its entry in a document's extras.
+
+
+@dataclass(frozen=True)
+class _OpenedTable:
+    origin: Origin
+    imported: Imported
+    document: Document
+    obstacle: InputError | None
+
+
+class TableOpener(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self._shell, self._asking = shell, shell.feature(TableReader)
+        self._slot = shell.workspace.jobs.slot()
+        self._slot.done.connect(self._offer)
+        self._slot.failed.connect(shell.notices.problem)
+        shell.workspace.opened.connect(self._slot.cancel)
+        shell.documents.file_wanted.connect(self._slot.cancel)
+        shell.documents.openers[ANY_OTHER] = self.open
+        add = partial(shell.commands.add, "File")
+        action = add(
+            110,
+            "&Open…",
+            self._ask,
+            "Open a table or a project.",
+            shortcut=QKeySequence.StandardKey.Open,
+            icon="folder-open-outline",
+        )
+        shell.commands.add_to_toolbar(action, 100)
+        add(
+            140,
+            "Paste as new &table",
+            self._paste,
+            "Open the cells that you copied from a spreadsheet.",
+            shortcut="Ctrl+Shift+V",
+        )
+        add(
+            150,
+            f"&{OPTIONS}",
+            self._adjust,
+            "Read the table again with another separator, decimal mark, header, sheet or types.",
+        )
+
+    def open(self, path: Path) -> None:
+        self._read(Origin(path), DETECT)
+
+    def _read(self, origin: Origin, options: ReadOptions) -> None:
+        self._slot.cancel()
+        self._asking.read(origin, options, partial(self._prepare, origin))
+
+    def _ask(self) -> None:
+        if path := self._shell.dialogs.to_open("Open", _FILTERS):
+            self._shell.documents.open_file(path)
+
+    def _paste(self) -> None:
+        if origin := pasted(self._shell):
+            if origin.path is None:
+                self._read(origin, DETECT)
+            else:
+                self._shell.documents.open_file(origin.path)
+
+    def _adjust(self) -> None:
+        """Preview the open table's file or, if it came from none, one that the user picks."""
+        origin, options = self._shell.workspace.document.extras.get(_IMPORT, (None, DETECT))
+        if origin is None and (path := self._shell.dialogs.to_open("Import", _FILTERS)):
+            origin = Origin(path)
+        if origin is not None:
+            self._asking.preview(origin, options, partial(self._prepare, origin))
+
+    def _prepare(self, origin: Origin, imported: Imported) -> None:
+        self._slot.start(partial(_prepared, origin, imported), f"Opening {origin.name}")
+
+    def _offer(self, read: _OpenedTable) -> None:
+        if read.obstacle is None:
+            self._show(read)
+        else:
+            notice = Notice(str(read.obstacle), "Open anyway", partial(self._show, read))
+            self._shell.notices.problem(notice)
+
+    def _show(self, read: _OpenedTable) -> None:
+        if self._shell.documents.open(read.document, read.origin.path):
+            self._shell.notices.say(read.imported.summary)
+            self._shell.notices.advise(_IMPORT, self._notices(read.origin, read.imported))
+
+    def _notices(self, origin: Origin, imported: Imported) -> list[Notice]:
+        """Each note, with the way to keep a word that it names, or else to the preview."""
+        notices = []
+        for note in map(without_option_names, imported.notes):
+            word = next((word for word in imported.emptied if note.startswith(f"“{word}”")), None)
+            if word is None:
+                notices.append(Notice(note, OPTIONS, self._adjust))
+            else:
+                options = replace(imported.given, keep_words=(*imported.given.keep_words, word))
+                notices.append(Notice(note, f"Keep “{word}”", partial(self._read, origin, options)))
+        return notices
+
+
+def _prepared(origin: Origin, imported: Imported, progress: Progress) -> _OpenedTable:
+    roles = suggest_roles(imported.frame, imported.label)
+    progress.report(0.3)
+    project = new_project(imported.frame, roles, origin.name, origin.path, imported.form)
+    progress.report(0.6)
+    obstacle = None
+    try:
+        project.dataset().check_trainable()
+    except InputError as error:
+        obstacle = error
+    document = new_document(project)
+    document.extras[_IMPORT] = (origin, imported.given)
+    return _OpenedTable(origin, imported, document, obstacle)

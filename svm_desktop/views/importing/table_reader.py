@@ -1,0 +1,99 @@
+"""Reads a table in the background, and asks in the preview where it cannot be sure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.data.reading import AmbiguousTableError, Imported, ReadOptions, TrainingSchema
+from svm_desktop.data.reading.options import without_option_names
+from svm_desktop.data.reading.origin import Origin
+from svm_desktop.views.importing.preview import ImportPreview
+from svm_desktop.views.shell.notice_cards import Notice
+from svm_desktop.views.shell.shell import Shell
+
+OnImported = Callable[[Imported], object]
+OPTIONS = "Import options…"
+
+
+def read_batch(shell: Shell, path: Path, then: OnImported) -> None:
+    """Call `then` with rows read like the open table's, unless that fails or is cancelled."""
+    _read_like_open_table(shell, Origin(path), then)
+
+
+def paste_batch(shell: Shell, then: OnImported) -> None:
+    if origin := pasted(shell):
+        _read_like_open_table(shell, origin, then)
+
+
+def _read_like_open_table(shell: Shell, origin: Origin, then: OnImported) -> None:
+    project = shell.workspace.project
+    like = TrainingSchema(project.table, project.roles.label, project.roles.features)
+    shell.feature(TableReader).read(origin, ReadOptions(like=like), then)
+
+
+def pasted(shell: Shell) -> Origin | None:
+    """What was copied: cells of a spreadsheet, or a file."""
+    content = QGuiApplication.clipboard().mimeData()
+    if content is not None and (files := [url for url in content.urls() if url.isLocalFile()]):
+        return Origin(Path(files[0].toLocalFile()))
+    if content is not None and content.text().strip():
+        return Origin(text=content.text())
+    shell.notices.problem("The clipboard holds no table; copy some cells in a spreadsheet first.")
+    return None
+
+
+class TableReader(QObject):
+    """One table at a time: a new request, or another document, ends the last."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self._shell = shell
+        self._request: tuple[Origin, ReadOptions, OnImported] | None = None
+        self._preview: ImportPreview | None = None
+        self._slot = shell.workspace.jobs.slot()
+        self._slot.done.connect(self._deliver)
+        self._slot.failed.connect(self._explain)
+        shell.workspace.opened.connect(self._forget)
+        shell.documents.file_wanted.connect(self._forget)
+
+    def read(self, origin: Origin, options: ReadOptions, then: OnImported) -> None:
+        self._forget()
+        self._request = (origin, options, then)
+        self._slot.start(partial(origin.read, options), f"Reading {origin.name}")
+
+    def preview(self, origin: Origin, options: ReadOptions, then: OnImported) -> None:
+        self._forget()
+        self._request = (origin, options, then)
+        if self._preview is None:
+            self._preview = ImportPreview(self._shell.window, self._shell.workspace.jobs.slot())
+            self._preview.chosen.connect(self._deliver)
+        self._preview.open_on(origin, options)
+
+    def _forget(self) -> None:
+        self._slot.cancel()
+        self._request = None
+        if self._preview is not None:
+            self._preview.reject()
+
+    def _deliver(self, imported: Imported) -> None:
+        request, self._request = self._request, None
+        if request is not None:
+            request[2](imported)
+
+    def _explain(self, error: SvmError) -> None:
+        if self._request is None:
+            return
+        ask = partial(self.preview, *self._request)
+        path = self._request[0].path
+        if isinstance(error, AmbiguousTableError):
+            ask()
+        elif path is None or path.is_file():
+            self._shell.notices.problem(Notice(without_option_names(error), OPTIONS, ask))
+        else:
+            self._shell.notices.problem(error)

@@ -1,0 +1,42 @@
+"""Pointing things out on the canvas."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.views.canvas.frame import Layer
+from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.theme import Theme
+
+HIGHLIGHTER = "#ffd21f"
+
+
+def comparison_colour(theme: Theme) -> QColor:
+    """For a line that competes with the model's: unlike that, and unlike the first classes."""
+    return QColor("#c792ff" if theme.dark else "#8a2be2")
+
+
+class HighlightLayer(Layer):
+    """Rings and names a few rows, each given as (position, text)."""
+
+    lit: tuple[tuple[Floats, str], ...] = ()
+
+    def light(self, *lit: tuple[Floats, str]) -> None:
+        self.lit = lit
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        glow = QColor(HIGHLIGHTER)
+        glow.setAlphaF(0.85)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for position, text in self.lit:
+            centre = QPointF(*self.frame.to_pixels(position))
+            for colour, width, radius in ((glow, 5, 11.5), (QColor(self.theme.ink), 1.2, 14.5)):
+                painter.setPen(QPen(colour, width))
+                painter.drawEllipse(centre, radius, radius)
+            above = centre.y() > 45
+            half = painter.fontMetrics().horizontalAdvance(text) / 2 + 4
+            x = min(max(centre.x(), half), self.rect().width() - half)
+            draw_label(painter, QPointF(x, centre.y() + (-26 if above else 26)), text, self.theme)

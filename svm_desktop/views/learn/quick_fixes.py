@@ -1,0 +1,54 @@
+"""The ways out that tools offer when they do not apply: a setting, a sample or a subset."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from svm_desktop.data.splits import stratified_sample
+from svm_desktop.project import edits
+from svm_desktop.project.starters import generated_project
+from svm_desktop.project.state import Project, new_project
+from svm_desktop.views.learn.tool import QuickFix
+from svm_desktop.workspace.workspace import Document, Workspace, new_document
+
+
+def setting_fix(workspace: Workspace, title: str, **changes: Any) -> QuickFix:
+    """An ordinary edit of the settings, which Undo takes back."""
+    return QuickFix(title, lambda: workspace.edit(title, partial(edits.set_settings, **changes)))
+
+
+def sample_fix(title: str, make: Callable[[], Project], **settings: Any) -> QuickFix:
+    """Another table, shown while the user's work is set aside."""
+    return QuickFix(title, lambda: new_document(edits.set_settings(make(), **settings)))
+
+
+def two_clouds() -> Project:
+    """Two classes that a line can part."""
+    blobs = generated_project("blobs", size=90, noise=0.12)
+    pair = edits.delete_rows(blobs, blobs.ids[blobs.colours == 1])
+    pair = edits.relabel(pair, pair.ids[pair.colours == 2], pair.palette[1])
+    return edits.set_settings(new_project(pair.table, pair.roles, "Two clouds"), scaling="none")
+
+
+def two_clouds_fix() -> QuickFix:
+    return sample_fix("Try it on two clouds", two_clouds, kernel="linear", C=math.inf)
+
+
+def subset_fix(workspace: Workspace, size: int) -> QuickFix:
+    """A random `size` rows of the open table, with each class in its proportion."""
+
+    def subset() -> Document:
+        project = workspace.project
+        rows = stratified_sample(project.dataset(), size, project.settings.seed)
+        source = replace(
+            project.source, name=f"{len(rows):,} rows of {project.source.name}", recipe=None
+        )
+        table = project.table.iloc[sorted(rows)]
+        part = replace(project, table=table, source=source, excluded=frozenset())
+        return new_document(part, workspace.view)
+
+    return QuickFix(f"Try it on {size:,} of these rows", subset)

@@ -1,0 +1,130 @@
+"""The widgets that the teaching tools' panels have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QFrame,
+    QGridLayout,
+    QLabel,
+    QLayout,
+    QSizePolicy,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.views.plots import Plot
+from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.text import emphasise, plain_label, tooltip
+
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class SummaryCard(QWidget):
+    """A tool's finding: a headline and a sentence or two on a tinted card."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__()
+        self.headline, self.detail = plain_label(wrap=True), plain_label(wrap=True)
+        self._appearance, self._warning = appearance, False
+        emphasise(self.headline, 1.1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 7, 8, 7)
+        layout.setSpacing(2)
+        layout.addWidget(self.headline)
+        layout.addWidget(self.detail, 1, Qt.AlignmentFlag.AlignTop)
+
+    def say(self, headline: str, detail: str, *, warning: bool = False) -> None:
+        self.headline.setText(headline)
+        self.detail.setText(detail)
+        self._warning = warning
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = self._appearance.theme
+        tone = theme.warning if self._warning else theme.accent
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(mix(theme.paper, tone, 0.14))
+            painter.drawRoundedRect(self.rect(), 5, 5)
+
+
+def stacked(*parts: QWidget | QLayout, growing: QWidget | None = None) -> QWidget:
+    """One above the other. `growing` takes the spare height, which otherwise stays below."""
+    panel = QWidget()
+    layout = QVBoxLayout(panel)
+    layout.setContentsMargins(0, 0, 2, 0)
+    for part in parts:
+        if isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part, int(part is growing))
+    if growing is None:
+        layout.addStretch(1)
+    for plot in panel.findChildren(Plot):
+        # Or the page would scroll to give it the 480 pixels that pyqtgraph asks for.
+        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    return panel
+
+
+class ComparisonTable(QWidget):
+    """`rows` maps each row's name to its tooltip."""
+
+    def __init__(self, titles: tuple[str, str], rows: Mapping[str, str]) -> None:
+        super().__init__()
+        self._cells: dict[str, list[QLabel]] = {name: [] for name in rows}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 4, 0, 4)
+        grid.setVerticalSpacing(4)
+        grid.setColumnStretch(0, 1)
+        grid.setHorizontalSpacing(10)
+        rule = QFrame(frameShape=QFrame.Shape.HLine)
+        rule.setForegroundRole(QPalette.ColorRole.Mid)
+        grid.addWidget(rule, 1, 0, 1, 3)
+        for column, title in enumerate(titles, 1):
+            heading = plain_label(title)
+            emphasise(heading)
+            grid.addWidget(heading, 0, column, _RIGHT)
+            grid.setColumnMinimumWidth(column, self.fontMetrics().horizontalAdvance("0.000000"))
+        for row, (name, tip) in enumerate(rows.items(), 2):
+            labels = [plain_label(name, muted=True), plain_label(), plain_label()]
+            for column, label in enumerate(labels):
+                label.setToolTip(tooltip(tip))
+                grid.addWidget(label, row, column, _RIGHT if column else Qt.AlignmentFlag.AlignLeft)
+            self._cells[name] = labels[1:]
+
+    def show_column(self, column: int, texts: Sequence[str] | None) -> None:
+        """None leaves the column unknown."""
+        for at, cells in enumerate(self._cells.values()):
+            cells[column].setText("–" if texts is None else texts[at])
+
+    def row(self, name: str) -> list[str]:
+        return [cell.text() for cell in self._cells[name]]
+
+
+class PartTabs(QTabBar):
+    """`parts` maps each name to a title and a tooltip."""
+
+    def __init__(self, parts: Mapping[str, tuple[str, str]]) -> None:
+        super().__init__(expanding=False, drawBase=False)
+        self._names = list(parts)
+        self.setAccessibleName("Part")
+        for title, tip in parts.values():
+            self.setTabToolTip(self.addTab(title), tooltip(tip))
+
+    @property
+    def part(self) -> str:
+        return self._names[self.currentIndex()]
+
+    def choose(self, name: Any) -> None:
+        if name not in self._names:
+            raise InputError(f"“part” must be one of {quoted_names(self._names)}, not {name!r}.")
+        self.setCurrentIndex(self._names.index(name))

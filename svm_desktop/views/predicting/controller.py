@@ -1,0 +1,272 @@
+"""The Predict commands, and keeping their page and the canvas in step with the predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction
+
+from svm_desktop.analysis.calibrating import calibration_notes
+from svm_desktop.analysis.prediction import Prediction, predict_rows
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.data import lookalikes
+from svm_desktop.data.reading import Imported
+from svm_desktop.data.reading.options import without_option_names
+from svm_desktop.data.writing import write_csv
+from svm_desktop.export.outcome import Written, convergence_notes
+from svm_desktop.export.predictions import prediction_table
+from svm_desktop.project import edits
+from svm_desktop.views.importing.table_reader import paste_batch, read_batch
+from svm_desktop.views.predicting.overlay import PredictionOverlay
+from svm_desktop.views.predicting.page import PredictPage
+from svm_desktop.views.shell.exporter import Exporter, with_probabilities
+from svm_desktop.views.shell.notice_cards import Notice
+from svm_desktop.views.shell.pages import Page
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.predictor import Batch, Predictor
+
+_NAME = "predict"
+_HINT = (
+    "Give the model new rows: open or drop a file, paste rows from a spreadsheet, or type one."
+    "\n\nColumns are matched by name. Rows that have a label are also scored."
+)
+_READING_NOTES_SHOWN = 2
+
+
+class PredictController(QObject):
+    """The rows last opened or pasted stay with their document. Off its page, nothing runs."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self._shell = shell
+        self.predictor = Predictor(shell.workspace, shell.trainer)
+        self.overlay = PredictionOverlay(shell.canvas)
+        self._listed: Prediction | None = None
+        self._typing_problem: SvmError | None = None
+        self._soon = Throttle(self._refresh, self, 30)
+        self.page = page = PredictPage(self._add_commands(), self.export, shell.appearance)
+        tip = "The model's classes for new rows."
+        shell.pages.add(Page(_NAME, "Predict", tip, 300, page, 0.53, parts=()))
+        page.paste_asked.connect(self._paste)
+        page.file_dropped.connect(self._read, Qt.ConnectionType.QueuedConnection)
+        page.form.edited.connect(self._predict)
+        page.results.selection_changed.connect(self._show_selection)
+        page.results.grid.copy_asked.connect(self._copy)
+        self.overlay.picked.connect(self._pick)
+        self.overlay.changed.connect(self._caption)
+        self.predictor.changed.connect(self._soon.ask)
+        shell.pages.changed.connect(self._predict)
+        shell.trainer.changed.connect(self._follow_model)
+        shell.workspace.opened.connect(self._start_afresh)
+
+    @property
+    def _active(self) -> bool:
+        return self._shell.pages.current.name == _NAME
+
+    def _add_commands(self) -> list[QAction]:
+        commands = self._shell.commands
+        tip = "Give the model new rows: a file, pasted rows or one typed row."
+        icon = "crosshairs-question"
+        commands.add_to_toolbar(
+            commands.add("File", 300, "Pre&dict…", self._show, tip, shortcut="Ctrl+D", icon=icon),
+            410,
+        )
+        tip = "Predict every row of a table."
+        opening = commands.action(
+            "Open a file…", self._choose_file, tip, icon="folder-open-outline"
+        )
+        tip = "Predict rows copied from a spreadsheet."
+        pasting = commands.action("Paste rows", self._paste, tip, icon="content-paste")
+        tip = "Predict one row from values that you type."
+        self.typing = commands.action("Type a row", self._switch_form, tip, icon="form-textbox")
+        self.typing.setCheckable(True)
+        tip = "Save the new rows with their predictions."
+        export = partial(_export_predictions, self._shell, self.predictor)
+        self.export = commands.action("Export CSV…", export, tip, icon="export")
+        return [opening, pasting, self.typing]
+
+    def _show(self) -> None:
+        self._shell.pages.show(_NAME)
+        self.page.setFocus()
+
+    def _switch_form(self) -> None:
+        self._predict()
+        if self.typing.isChecked():
+            self.page.show_part(self.page.form)
+            next(iter(self.page.form.fields.values()), self.page).setFocus()
+
+    def _choose_file(self) -> None:
+        if path := self._shell.dialogs.to_open("Rows to predict", ["All files (*)"]):
+            self._read(path)
+
+    def _read(self, path: Path) -> None:
+        read_batch(self._shell, path, partial(self._take, path))
+
+    def _paste(self) -> None:
+        paste_batch(self._shell, partial(self._take, None))
+
+    def _take(self, path: Path | None, imported: Imported) -> None:
+        name = path.name if path else "Pasted rows"
+        notes = tuple(map(without_option_names, imported.notes))
+        self._shell.notices.dismiss()
+        self._shell.notices.say(imported.summary)
+        self._use(Batch(name, imported.frame, imported.form, path, notes))
+
+    def _use(self, batch: Batch) -> None:
+        self._shell.workspace.document.extras[_NAME] = batch
+        self.typing.setChecked(False)
+        self._predict()
+
+    def _start_afresh(self) -> None:
+        self.typing.setChecked(False)
+        self.page.form.clear()
+        self._predict()
+
+    def _follow_model(self) -> None:
+        if self._active and self.typing.isChecked():
+            self._predict()
+        elif self._active:
+            self._soon.ask()
+
+    def _predict(self, *_: object) -> None:
+        batch, self._typing_problem = None, None
+        if self._active and self.typing.isChecked():
+            try:
+                batch = self._typed_batch()
+            except SvmError as problem:
+                self._typing_problem = problem
+        elif self._active:
+            batch = self._shell.workspace.document.extras.get(_NAME)
+        self.predictor.predict(batch)
+        if batch is None or not self.typing.isChecked():
+            self._refresh()
+
+    def _typed_batch(self) -> Batch | None:
+        fit, form = self._shell.trainer.current, self.page.form
+        if fit is None:
+            return None
+        form.ask_for(fit.model.preprocessor)
+        return Batch("Typed row", form.row(fit.model.preprocessor.schema), fit.project.source.form)
+
+    def _refresh(self) -> None:
+        predictor, page = self.predictor, self.page
+        batch, fit, prediction = predictor.batch, predictor.fit, predictor.prediction
+        self.overlay.show_prediction(prediction)
+        self.export.setEnabled(prediction is not None)
+        notices = _model_notices(self._shell) if self._active else []
+        page.notices.show_notices(
+            notices + (_batch_notices(predictor, batch, self._use) if batch else [])
+        )
+        if self.typing.isChecked():
+            page.show_part(page.form)
+            if prediction is None or fit is None:
+                page.form.show_text("No prediction", self._why_none())
+            else:
+                page.form.show_answer(prediction, fit.project.roles.label)
+        elif batch is None or fit is None or prediction is None:
+            page.show_message(self._why_none())
+        else:
+            if prediction is not self._listed:
+                self._listed = prediction
+                page.results.show_prediction(batch.name, prediction, fit)
+            page.show_part(page.results)
+        self._show_selection()
+
+    def _why_none(self) -> str:
+        trainer = self._shell.trainer
+        if trainer.problem is not None:
+            return f"There is no model to predict with. {trainer.problem}"
+        if problem := self._typing_problem or self.predictor.problem:
+            return str(problem)
+        if self.predictor.batch is None and not self.typing.isChecked():
+            return _HINT
+        return "Waiting for the model…" if trainer.current is None else "Predicting…"
+
+    def _show_selection(self) -> None:
+        typed = self.typing.isChecked()
+        self.overlay.select(np.arange(1) if typed else self.page.results.selection)
+
+    def _pick(self, place: int) -> None:
+        if not self.typing.isChecked():
+            self.page.results.go_to(place)
+
+    def _copy(self) -> None:
+        rows, batch = self.page.results.selected_frame(), self.predictor.batch
+        if len(rows) and batch is not None:
+            self._shell.copier.copy(rows, batch.form.decimal)
+
+    def _caption(self) -> None:
+        text = ""
+        if len(self.overlay.layer.pixels):
+            text = "The canvas marks new rows by predicted class, and fades the training rows."
+            if hidden := self.overlay.out_of_view:
+                text += f" Outside the picture: {hidden:,}."
+        self.page.caption.setText(text)
+
+
+def _model_notices(shell: Shell) -> list[Notice]:
+    trainer = shell.trainer
+    if trainer.current is None:
+        waits = not trainer.busy and trainer.problem is None
+        return [Notice("The model is out of date.", "Train", trainer.train)] if waits else []
+    notices = []
+    if trainer.previewing:
+        text = "This model is only a preview from Tune."
+        notices.append(Notice(text, "Use the project's", partial(trainer.preview, None)))
+    if not trainer.current.model.converged:
+        notices.append(Notice("The fit did not converge, so its predictions are approximate."))
+    notices += map(Notice, calibration_notes(trainer.current.model)[:1])
+    if not shell.workspace.project.settings.probability:
+        switch_on = partial(edits.set_settings, probability=True)
+        apply = partial(shell.workspace.edit, "Turn probabilities on", switch_on)
+        notices.append(Notice("Probabilities are off.", "Add probabilities", apply, warning=False))
+    return notices
+
+
+def _batch_notices(
+    predictor: Predictor, batch: Batch, use: Callable[[Batch], None]
+) -> list[Notice]:
+    notices = [Notice(note) for note in batch.notes[:_READING_NOTES_SHOWN]]
+    fit, prediction = predictor.fit, predictor.prediction
+    if fit is None or prediction is None or not prediction.scores:
+        return notices
+    if batch.path is not None and batch.path == fit.project.source.path:
+        notices.append(Notice("The model trained on this file, so these scores flatter it."))
+    classes = fit.model.classes.tolist()
+    strangers = prediction.truth == len(classes)
+    if strangers.any():
+        labels = batch.table[fit.project.roles.label][strangers].drop_duplicates()
+        text = lookalikes.describe_unseen(labels)
+        if merges := lookalikes.match_lookalikes(labels, classes):
+            merge = partial(use, batch.merged(merges))
+            text = f"{lookalikes.describe_lookalikes(merges)} Those rows count as wrong."
+            notices.append(Notice(text, "Merge them", merge))
+        else:
+            notices.append(Notice(text))
+    return notices
+
+
+def _export_predictions(shell: Shell, predictor: Predictor) -> None:
+    exporter = shell.feature(Exporter)
+    batch, fit, shown = predictor.batch, shell.trainer.current, predictor.prediction
+    if batch is None or fit is None or shown is None:
+        return
+    path = exporter.destination("Predictions", "predictions.csv", also_from=batch.path)
+    if path is None:
+        return
+
+    def work(progress: Progress) -> Written:
+        model, prediction = with_probabilities(fit, progress.part(0, 0.4)).model, shown
+        if model.calibration is not shown.model.calibration:
+            prediction = predict_rows(model, batch.table, None, progress.part(0.4, 0.7))
+        table = prediction_table(prediction, flags=True)
+        write_csv(table, path, batch.form, progress.part(0.7, 1))
+        return Written((path,), tuple(convergence_notes(model)))
+
+    exporter.run(work)

@@ -1,0 +1,59 @@
+"""A table view that stays quick with any number of rows and columns."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from svm_desktop.contracts.arrays import Bools
+
+LONGEST_TEXT = int(Qt.ItemDataRole.UserRole)
+"""The header role by which a model may ask room for a text that its cells can come to hold."""
+
+_COLUMNS_MEASURED = 60
+_ROWS_MEASURED = 12
+
+
+class TableView(QTableView):
+    """Rows are selected whole. The header shows a sort order, which the owner carries out."""
+
+    def __init__(self, name: str, model: QAbstractTableModel) -> None:
+        super().__init__(wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.setModel(model)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            # A header that shares the selection checks every row of it at each repaint.
+            header.setSelectionModel(QItemSelectionModel(model, self))
+            header.setResizeContentsPrecision(0)
+            header.setHighlightSections(False)
+        self.horizontalHeader().setSectionsClickable(True)
+        self.horizontalHeader().setSortIndicatorShown(True)
+        self.horizontalHeader().setSortIndicatorClearable(True)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+
+    def chosen_rows(self) -> Bools:
+        chosen = np.zeros(self.model().rowCount(), dtype=bool)
+        ranges = self.selectionModel().selection()
+        for at in range(ranges.count()):
+            chosen[ranges.at(at).top() : ranges.at(at).bottom() + 1] = True
+        return chosen
+
+    def fit_columns(self) -> None:
+        """The first column gets room for an icon."""
+        measure, model = self.fontMetrics().horizontalAdvance, self.model()
+        count = model.rowCount()
+        sample = np.linspace(0, count - 1, min(count, _ROWS_MEASURED)).astype(int).tolist()
+        for column in range(min(model.columnCount(), _COLUMNS_MEASURED)):
+            texts = [model.headerData(column, Qt.Orientation.Horizontal), "-0.0000"]
+            texts += [model.index(row, column).data() for row in sample]
+            width = max(measure(text[:30]) for text in texts) + (22 if column else 40)
+            longest = model.headerData(column, Qt.Orientation.Horizontal, LONGEST_TEXT) or ""
+            self.setColumnWidth(column, max(width, measure(longest[:30]) + 10))

@@ -1,0 +1,133 @@
+"""Undo and redo, and the commands that act on the selected rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from svm_desktop.contracts.wording import counted, format_value
+from svm_desktop.project import edits
+from svm_desktop.project.state import Project
+from svm_desktop.views.class_styles import class_icon
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.text import menu_text
+
+_Key = QKeySequence.StandardKey
+
+
+class EditMenu(QObject):
+    """`row_menu` is the context menu of the canvas and the table."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self._shell, self._workspace = shell, shell.workspace
+        self._add_history()
+        self._add_row_commands()
+        self.row_menu = QMenu(shell.window)
+        self.row_menu.addActions(self._on_rows)
+        shell.pointer.menu_wanted.connect(self.row_menu.popup)
+        shell.table.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        shell.table.view.customContextMenuRequested.connect(self._pop_up_in_table)
+        self._workspace.project_changed.connect(self._refresh)
+        self._workspace.selection_changed.connect(self._refresh)
+
+    def _add_history(self) -> None:
+        commands, workspace = self._shell.commands, self._workspace
+        self.undo = commands.add(
+            "Edit", 100, "&Undo", workspace.undo, "Undo.", shortcut=_Key.Undo, icon="undo"
+        )
+        self.redo = commands.add("Edit", 101, "&Redo", workspace.redo, "Redo.", icon="redo")
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        for order, action in enumerate((self.undo, self.redo), 300):
+            commands.add_to_toolbar(action, order, text=False)
+
+    def _add_row_commands(self) -> None:
+        add, workspace = partial(self._shell.commands.add, "Edit"), self._workspace
+        self._relabel = self._shell.commands.submenu(
+            "Edit", 300, "Re&label as", "Change the class."
+        )
+        self._relabel.aboutToShow.connect(self._list_classes)
+        exclude, include = (partial(edits.set_excluded, excluded=on) for on in (True, False))
+        self._on_rows = [
+            add(200, "&Copy rows", self._copy, "Copy the selected rows.", shortcut=_Key.Copy),
+            self._relabel.menuAction(),
+            add(
+                301,
+                "E&xclude from training",
+                partial(self._change_rows, "Exclude", exclude),
+                "Keep the rows and predict them, but learn nothing from them.",
+                shortcut="X",
+            ),
+            add(
+                302,
+                "&Include in training",
+                partial(self._change_rows, "Include", include),
+                "Learn from these excluded rows again.",
+                shortcut="Shift+X",
+            ),
+            add(
+                303,
+                "&Delete rows",
+                partial(self._change_rows, "Delete", edits.delete_rows),
+                "Remove the selected rows from the table.",
+                shortcut=_Key.Delete,
+            ),
+        ]
+        add(
+            210,
+            "Select &all",
+            lambda: workspace.select(workspace.project.ids),
+            "Select every row.",
+            shortcut=_Key.SelectAll,
+        )
+        add(
+            211,
+            "Select &none",
+            lambda: workspace.select(np.empty(0, dtype=np.intp)),
+            "Clear the selection.",
+            shortcut="Ctrl+Shift+A",
+        )
+        tip = "Add a row to fill in, in the table."
+        self._shell.commands.add("Data", 101, "New &row", self._add_empty_row, tip)
+
+    def _change_rows(self, verb: str, change: Callable[..., Project]) -> None:
+        ids = self._workspace.selection
+        self._workspace.edit(f"{verb} {counted(len(ids), 'row')}", partial(change, ids=ids))
+
+    def _relabel_as(self, label: Hashable, *_: object) -> None:
+        self._change_rows("Relabel", partial(edits.relabel, label=label))
+
+    def _add_empty_row(self) -> None:
+        self._workspace.edit("Add a row", partial(edits.add_rows, count=1, values={}))
+        self._shell.table.go_to(self._workspace.project.ids[-1:])
+
+    def _list_classes(self) -> None:
+        self._relabel.clear()
+        for place, label in enumerate(self._workspace.project.palette):
+            action = self._relabel.addAction(class_icon(place), menu_text(format_value(label)))
+            action.triggered.connect(partial(self._relabel_as, label))
+        self._relabel.addSeparator()
+        self._relabel.addAction("No label").triggered.connect(partial(self._relabel_as, None))
+
+    def _copy(self) -> None:
+        decimal = self._workspace.project.source.form.decimal
+        self._shell.copier.copy(self._shell.table.selected_frame(), decimal)
+
+    def _pop_up_in_table(self, at: QPoint) -> None:
+        self.row_menu.popup(self._shell.table.view.viewport().mapToGlobal(at))
+
+    def _refresh(self) -> None:
+        history = self._workspace.document.history
+        for action, verb, label in (
+            (self.undo, "&Undo", history.undo_label),
+            (self.redo, "&Redo", history.redo_label),
+        ):
+            action.setEnabled(label is not None)
+            action.setText(verb if label is None else f"{verb}: {menu_text(label[:60])}")
+        for action in self._on_rows:
+            action.setEnabled(bool(len(self._workspace.selection)))

@@ -1,0 +1,65 @@
+"""Starting from a sample, a generated shape or a blank canvas; recent files; leaving."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
+
+from svm_desktop.data.generators import SHAPES
+from svm_desktop.data.samples import SAMPLES
+from svm_desktop.project.starters import blank_project, sample_project
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.text import menu_text
+from svm_desktop.views.workbench.generator_panel import GeneratorPanel
+from svm_desktop.workspace.workspace import new_document
+
+
+class FileMenu(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self._shell = shell
+        commands = shell.commands
+        self.generator = GeneratorPanel(shell)
+        blank = commands.add(
+            "File",
+            100,
+            "&New blank canvas",
+            lambda: shell.documents.open(new_document(blank_project())),
+            "Draw your own classes.",
+            shortcut=QKeySequence.StandardKey.New,
+        )
+        self.recent = commands.submenu("File", 120, "Open &recent", "Files that you opened lately.")
+        self.recent.aboutToShow.connect(self._list_recent)
+        samples = commands.submenu(
+            "File", 130, "Sa&mples", "Real and made-up tables to try.", "flask-outline"
+        )
+        for name, sample in SAMPLES.items():
+            samples.addAction(
+                commands.action(sample.title, partial(self._open, name), sample.credit)
+            )
+        samples.addSeparator()
+        for name, shape in SHAPES.items():
+            tip = "Made-up rows, whose number, noise and seed you can set."
+            samples.addAction(commands.action(shape.title, partial(self.generator.open, name), tip))
+        samples.addSeparator()
+        samples.addAction(blank)
+        commands.add_to_toolbar(samples.menuAction(), 110)
+        commands.add(
+            "File", 900, "&Quit", shell.window.close, "Close the window.", shortcut="Ctrl+Q"
+        )
+
+    def _open(self, name: str) -> None:
+        if self._shell.documents.open(new_document(sample_project(name))):
+            self._shell.notices.say(SAMPLES[name].credit)
+
+    def _list_recent(self) -> None:
+        documents = self._shell.documents
+        self.recent.clear()
+        for path in documents.recent:
+            action = self.recent.addAction(menu_text(path.name))
+            action.setStatusTip(str(path))
+            action.triggered.connect(lambda _=False, path=path: documents.open_file(path))
+        if not documents.recent:
+            self.recent.addAction("No files yet").setEnabled(False)

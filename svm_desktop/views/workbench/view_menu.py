@@ -1,0 +1,99 @@
+"""The View menu."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+
+from svm_desktop.project.view import VIEW_KINDS
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.theme import LOOKS
+from svm_desktop.views.workbench.edit_menu import EditMenu
+
+_ZOOM = 1.25
+
+
+class ViewMenu(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.window)
+        self._shell, self._workspace = shell, shell.workspace
+        add, workspace = partial(shell.commands.add, "View"), shell.workspace
+        self._kinds: dict[str, QAction] = {}
+        group = QActionGroup(self)
+        for number, (kind, title) in enumerate(VIEW_KINDS.items(), 1):
+            choose, tip = partial(workspace.set_view, kind=kind), f"Show the {title.lower()}."
+            self._kinds[kind] = add(100 + number, title, choose, tip, shortcut=f"Ctrl+{number}")
+            self._kinds[kind].setCheckable(True)
+            group.addAction(self._kinds[kind])
+        self._held = add(
+            200,
+            "&Slice through the selected row",
+            self._hold,
+            "Hold the features that are not on the axes at this row's values, not typical ones.",
+            shortcut="H",
+        )
+        self._equal = add(
+            201,
+            "&Equal, scaled axes",
+            lambda: workspace.set_view(equal_axes=not workspace.view.equal_axes),
+            "Make lengths and right angles on the canvas true.",
+        )
+        for action in (self._held, self._equal):
+            action.setCheckable(True)
+        shell.feature(EditMenu).row_menu.addAction(self._held)
+        shell.pages.view_bar.layers.addSeparator()
+        shell.pages.view_bar.layers.addActions([self._held, self._equal])
+        shell.commands.place("View", 202, shell.pages.view_bar.layers.menuAction())
+        self._add_zoom()
+        self._add_looks()
+        workspace.view_changed.connect(self._refresh)
+        workspace.selection_changed.connect(self._refresh)
+
+    def _add_zoom(self) -> None:
+        commands, canvas, key = self._shell.commands, self._shell.canvas, QKeySequence.StandardKey
+        for order, (text, factor, shortcut) in enumerate(
+            [("Zoom &in", 1 / _ZOOM, key.ZoomIn), ("Zoom &out", _ZOOM, key.ZoomOut)], 300
+        ):
+            zoom = partial(canvas.frame.zoom, factor)
+            commands.add("View", order, text, zoom, "The wheel zooms too.", shortcut=shortcut)
+        reset = commands.add(
+            "View",
+            302,
+            "&Reset view",
+            canvas.frame_rows,
+            "Bring every row into view.",
+            shortcut="Ctrl+0",
+            icon="fit-to-screen-outline",
+        )
+        self._shell.pages.view_bar.add_button(reset)
+
+    def _add_looks(self) -> None:
+        shell, group = self._shell, QActionGroup(self)
+        menu = shell.commands.submenu("View", 500, "&Appearance", "Light or dark.")
+        for look, title in LOOKS.items():
+            action = shell.commands.action(title, partial(self._set_look, look), f"{title}.")
+            action.setCheckable(True)
+            action.setChecked(look == shell.appearance.look)
+            group.addAction(action)
+            menu.addAction(action)
+
+    def _set_look(self, look: str) -> None:
+        self._shell.preferences.setValue("look", look)
+        self._shell.appearance.set_look(look)
+
+    def _hold(self) -> None:
+        selection, held = self._workspace.selection, self._workspace.view.held_row
+        row = int(selection[0]) if len(selection) == 1 else None
+        self._workspace.set_view(held_row=None if row == held else row)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        view, selection = self._workspace.view, self._workspace.selection
+        self._kinds[view.kind].setChecked(True)
+        self._equal.setChecked(view.equal_axes)
+        self._equal.setEnabled(view.kind != "margin")
+        holding = view.held_row is not None
+        self._held.setChecked(holding and (len(selection) != 1 or view.held_row in selection))
+        self._held.setEnabled(view.kind == "features" and (holding or len(selection) == 1))

@@ -1,0 +1,101 @@
+"""A result that follows the model in the background, once the hand has paused."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.workspace.workspace import Workspace
+
+Result = TypeVar("Result")
+_PAUSE_MILLISECONDS = 200
+
+
+class BackgroundResult(QObject, Generic[Result]):
+    """A key is whatever decides the result, so equal keys share one.
+
+    `latest` may be out of date; `value` never is. One that is not `active` waits to be looked at.
+    """
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, title: str, active: bool = True) -> None:
+        super().__init__(workspace)
+        self.title = title
+        self.latest: Result | None = None
+        self.problem: SvmError | None = None
+        self.stopped = False
+        self._active = active
+        self._key: object = None
+        self._made_for: object = None
+        self._work: Callable[[Progress], Result] | None = None
+        self._slot = workspace.jobs.slot()
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._start)
+        self._slot.done.connect(self._take)
+        self._slot.failed.connect(self._fail)
+        self._slot.stopped.connect(self._stop)
+        workspace.opened.connect(self.forget)
+
+    @property
+    def value(self) -> Result | None:
+        return self.latest if self._key is not None and self._key == self._made_for else None
+
+    def want(self, key: object, work: Callable[[Progress], Result]) -> None:
+        if key != self._key:
+            self._key, self._work = key, work
+            self.retry()
+
+    def rest(self) -> None:
+        """There is nothing to derive from for now, and the cores are needed elsewhere."""
+        if self._key is not None:
+            self._key = self._work = None
+            self.retry()
+
+    def forget(self) -> None:
+        self.latest = self._made_for = self._key = self._work = None
+        self.retry()
+
+    def retry(self) -> None:
+        self.problem, self.stopped = None, False
+        self._schedule()
+        self.changed.emit()
+
+    def set_active(self, active: bool) -> None:
+        if active != self._active:
+            self._active = active
+            self._schedule()
+
+    def _schedule(self) -> None:
+        self._slot.cancel()
+        self._pause.stop()
+        unanswered = self.value is None and self.problem is None and not self.stopped
+        if self._active and self._work is not None and unanswered:
+            self._pause.start()
+
+    def _start(self) -> None:
+        work = self._work
+        if work is not None:
+            # The title alone: a step's own words, such as "Tuning", would mislead here.
+            self._slot.start(lambda progress: work(_wordless(progress)), self.title)
+
+    def _take(self, value: Result) -> None:
+        self.latest, self._made_for = value, self._key
+        self.changed.emit()
+
+    def _fail(self, problem: SvmError) -> None:
+        self.latest = self._made_for = None
+        self.problem = problem
+        self.changed.emit()
+
+    def _stop(self) -> None:
+        self.stopped = True
+        self.changed.emit()
+
+
+def _wordless(progress: Progress) -> Progress:
+    return Progress(lambda fraction, _: progress.report(fraction), stop=progress.stop)

@@ -1,0 +1,91 @@
+"""Keeps new rows predicted by the current model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.prediction import Prediction, predict_rows
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.lookalikes import merge_labels
+from svm_desktop.data.reading import TextForm
+from svm_desktop.results.fit import Fit
+from svm_desktop.workspace.trainer import Trainer
+from svm_desktop.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """New rows. `merges` respells their labels for grading, and leaves the table as it came."""
+
+    name: str
+    table: pd.DataFrame
+    form: TextForm
+    path: Path | None = None
+    notes: tuple[str, ...] = ()
+    merges: Mapping[str, str] = field(default_factory=dict)
+
+    def labels(self, column: str | None) -> pd.Series | None:
+        return merge_labels(self.table[column], self.merges) if column in self.table else None
+
+    def merged(self, merges: Mapping[str, str]) -> Batch:
+        return replace(self, merges={**self.merges, **merges})
+
+
+class Predictor(QObject):
+    """`prediction` is of `batch` by the model of `fit`, the current one, or else None."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, trainer: Trainer) -> None:
+        super().__init__(workspace)
+        self.batch: Batch | None = None
+        self.fit: Fit | None = None
+        self.prediction: Prediction | None = None
+        self.problem: SvmError | None = None
+        self._trainer = trainer
+        self._model: Model | None = None
+        self._slot = workspace.jobs.slot()
+        self._slot.done.connect(self._take)
+        self._slot.failed.connect(self._fail)
+        self._slot.stopped.connect(self._note_stop)
+        trainer.changed.connect(self._follow)
+
+    def predict(self, batch: Batch | None) -> None:
+        """None lets it rest."""
+        self.batch, self.prediction, self.problem = batch, None, None
+        fit = self.fit = self._trainer.current
+        self._model = None if fit is None else fit.model
+        self._slot.cancel()
+        if batch is not None and fit is not None:
+
+            def work(progress: Progress) -> Prediction:
+                labels = batch.labels(fit.project.roles.label)
+                return predict_rows(fit.model, batch.table, labels, progress)
+
+            self._slot.start(work, "Predicting")
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        if self.batch is None:
+            return
+        fit = self._trainer.current
+        if (fit and fit.model) is not self._model:
+            self.predict(self.batch)
+
+    def _take(self, prediction: Prediction) -> None:
+        self.prediction = prediction
+        self.changed.emit()
+
+    def _fail(self, problem: SvmError) -> None:
+        self.problem = problem
+        self.changed.emit()
+
+    def _note_stop(self) -> None:
+        self._fail(SvmError("Predicting was cancelled; open or paste the rows again to go on."))

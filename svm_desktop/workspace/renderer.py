@@ -1,0 +1,135 @@
+"""Turns a fit into a scene and a scene into a surface, in the background."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from svm_desktop.analysis.picture.surface import PixelGrid, Shading, Surface
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scene import Scene, build_scene
+from svm_desktop.workspace.jobs import Jobs
+
+_QUICK_SECONDS = 0.008
+_PAUSE_SECONDS = 0.04
+_SHARP_SECONDS = 4.0
+_FIRST_STEP = 10.0
+_COARSEST_STEP = 24.0
+_PATIENCE = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Rendering:
+    """`final` is false for the coarse surface that comes before the sharp one."""
+
+    scene: Scene
+    surface: Surface
+    shading: Shading | None
+    final: bool
+    seconds_per_cell: float
+
+
+class SceneRenderer(QObject):
+    """`problem` says why there is no drawing: far from the rows, a kernel can overflow."""
+
+    scene_changed = Signal()
+    drawing_changed = Signal()
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self.scene: Scene | None = None
+        self.drawing: Rendering | None = None
+        self.problem: SvmError | None = None
+        self._asked: tuple[Fit, ViewSettings] | None = None
+        self._scenes, self._surfaces = jobs.slot(), jobs.slot()
+        self._first_pass_due = False
+        self._scenes.done.connect(self._take_scene)
+        self._surfaces.partial.connect(self._take_drawing)
+        self._surfaces.done.connect(self._take_drawing)
+        self._scenes.failed.connect(self._lose_scene)
+        self._surfaces.failed.connect(self._lose_drawing)
+
+    @property
+    def busy(self) -> bool:
+        return self._scenes.busy or self._surfaces.busy
+
+    def follow(self, fit: Fit | None, view: ViewSettings) -> None:
+        view = replace(view, ranges=None)
+        if fit is None:
+            self.clear()
+        elif self._asked is None or self._asked[0] is not fit or self._asked[1] != view:
+            self._asked = (fit, view)
+            self._scenes.start(lambda progress: build_scene(fit, view, progress), "", _PATIENCE)
+
+    def clear(self) -> None:
+        self._asked = self.problem = None
+        self._scenes.cancel()
+        self._blank()
+
+    def draw(self, grid: PixelGrid, shading: Shading | None) -> None:
+        """Coarse first where the sharp surface would keep the hand waiting."""
+        scene = self.scene
+        if scene is None:
+            return
+        cells = grid.columns * grid.rows
+        step = _FIRST_STEP
+        if self.drawing is not None:
+            seconds = self.drawing.seconds_per_cell * cells
+            step = min(math.sqrt(seconds / _QUICK_SECONDS), _COARSEST_STEP)
+
+        def work(progress: Progress) -> Rendering:
+            if step < 1.2:
+                return _render(scene, grid, shading, True, progress)
+            quick = _render(scene, grid.coarser(step), shading, scene.fit.rows is None, progress)
+            if quick.final:
+                return quick
+            progress.publish(quick)
+            progress.stop.wait(_PAUSE_SECONDS)  # In a drag, the next frame makes this one moot.
+            sharp = max(1.0, math.sqrt(quick.seconds_per_cell * cells / _SHARP_SECONDS))
+            return _render(scene, grid.coarser(min(sharp, step)), shading, True, progress)
+
+        # A first pass is let finish, so that a drag keeps showing; a sharpening pass is not.
+        self._surfaces.start(work, "", _PATIENCE if self._first_pass_due else 0.0)
+        self._first_pass_due = True
+
+    def _take_scene(self, scene: Scene | None) -> None:
+        if scene is None:
+            self._blank()
+        else:
+            self.scene = scene
+            self.scene_changed.emit()
+
+    def _take_drawing(self, drawing: Rendering) -> None:
+        self.drawing, self.problem = drawing, None
+        self._first_pass_due = self._surfaces.hurry()
+        self.drawing_changed.emit()
+
+    def _lose_scene(self, problem: SvmError) -> None:
+        self._blank()
+        self._lose_drawing(problem)
+
+    def _lose_drawing(self, problem: SvmError) -> None:
+        self.drawing, self.problem = None, problem
+        self.drawing_changed.emit()
+
+    def _blank(self) -> None:
+        self._surfaces.cancel()
+        if self.scene is not None:
+            self.scene = self.drawing = None
+            self.scene_changed.emit()
+            self.drawing_changed.emit()
+
+
+def _render(
+    scene: Scene, grid: PixelGrid, shading: Shading | None, final: bool, progress: Progress
+) -> Rendering:
+    began = time.perf_counter()
+    surface = scene.surface(grid, shading, progress.quiet())
+    cost = (time.perf_counter() - began) / (grid.columns * grid.rows)
+    return Rendering(scene, surface, shading, final, cost)
