@@ -119,13 +119,13 @@ def _of_machine(fit: Fit) -> NamedValues:
 
 def _of_sigmoid(fit: Fit, held_out: HeldOutValues | None) -> NamedValues:
     assert fit.rows is not None
-    model, honest = fit.model, fit.model.calibration
-    if honest is None or held_out is None or len(model.expansions.machines) > 1:
+    model, calibration = fit.model, fit.model.calibration
+    if calibration is None or held_out is None or len(model.expansions.machines) > 1:
         return
-    yield "sigmoid_A", float(honest.slopes[0])
-    yield "sigmoid_B", float(honest.offsets[0])
-    yield "p_at_margin", float(expit(honest.slopes[0] + honest.offsets[0]))
-    yield "sureness", _mean_confidence(honest, held_out)
+    yield "sigmoid_A", float(calibration.slopes[0])
+    yield "sigmoid_B", float(calibration.offsets[0])
+    yield "p_at_margin", float(expit(calibration.slopes[0] + calibration.offsets[0]))
+    yield "sureness", _mean_confidence(calibration, held_out)
     # The mistake that a lesson may want to show: a sigmoid fitted to the training rows' own f.
     own, rows = HeldOutValues(model.strategy), model.training_rows
     own.add(fit.dataset.codes[rows], fit.rows.f[rows, None])

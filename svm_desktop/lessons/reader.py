@@ -53,7 +53,7 @@ class LessonStep:
     task: str
     until: tuple[Condition, ...]
     then: str
-    scenery: StepSetup
+    setup: StepSetup
     show: str
     options: TomlTable
     controls: tuple[str, ...]
@@ -83,8 +83,8 @@ def read_lesson(path: Path, tools: Mapping[str, ToolDescription]) -> Lesson:
     steps: list[LessonStep] = []
     for table in top.tables("step", _MOST_STEPS):
         table.allow("title", "text", "task", "until", "then", *_SCENE, *_STAGE)
-        scenery = _scenery(table, steps[-1].scenery if steps else None, title)
-        steps.append(_step(table, scenery, tools))
+        setup = _setup(table, steps[-1].setup if steps else None, title)
+        steps.append(_step(table, setup, tools))
     return Lesson(path, title, tuple(steps))
 
 
@@ -93,7 +93,7 @@ def _heading(top: TomlTable) -> tuple[str, str]:
     return top.text("title", _LONGEST_TITLE), top.text("summary", 300, "")
 
 
-def _scenery(step: TomlTable, before: StepSetup | None, title: str) -> StepSetup:
+def _setup(step: TomlTable, before: StepSetup | None, title: str) -> StepSetup:
     if step.get("keep", bool, False):
         if before is None or any(key in step.values for key in _SCENE):
             message = "“keep” goes on with the step before, so it takes no data, model or view."
@@ -109,35 +109,35 @@ def _scenery(step: TomlTable, before: StepSetup | None, title: str) -> StepSetup
     return StepSetup(project, with_view(before.view, step.table("view"), project))
 
 
-def _step(step: TomlTable, scenery: StepSetup, tools: Mapping[str, ToolDescription]) -> LessonStep:
+def _step(step: TomlTable, setup: StepSetup, tools: Mapping[str, ToolDescription]) -> LessonStep:
     show = step.choice("show", (*PAGES, *tools), PAGES[0])
     facts, options = (tools[show].FACTS, tools[show].OPTIONS) if show in tools else ((), ())
     live = [*FIGURES, *(f"tool.{name}" for name in facts)]
     known = [*live, *(f"start.{name}" for name in live)]
-    words = {
+    texts = {
         "text": step.text("text", _LONGEST_TEXT),
         "task": step.text("task", _LONGEST_TEXT, ""),
         "then": step.text("then", _LONGEST_TEXT, ""),
     }
-    named = [(key, *found) for key, text in words.items() for found in quoted_figures(text)]
+    named = [(key, *found) for key, text in texts.items() for found in quoted_figures(text)]
     until = []
     for text in step.texts("until"):
-        with step.blaming("until", text):
+        with step.errors_at("until", text):
             until.append(parse_condition(text))
         named += [("until", text, name) for name in (until[-1].figure, until[-1].other) if name]
     for key, written, name in named:
         if name not in known:
             raise step.error(key, unknown(name, "a figure of this step", known), written)
-    if bool(words["task"]) != bool(until) or len(until) > _MOST_CONDITIONS:
+    if bool(texts["task"]) != bool(until) or len(until) > _MOST_CONDITIONS:
         message = f"A “task” goes with from 1 to {_MOST_CONDITIONS} conditions in “until”."
         raise step.error("until" if until else "task", message)
-    if words["then"] and not until:
+    if texts["then"] and not until:
         raise step.error("then", "“then” is shown once a “task” is done, and this step has none.")
     return LessonStep(
         title=step.text("title", _LONGEST_TITLE),
-        **words,
+        **texts,
         until=tuple(until),
-        scenery=scenery,
+        setup=setup,
         show=show,
         options=step.table("options").allow(*options),
         controls=step.texts("controls", CONTROLS),

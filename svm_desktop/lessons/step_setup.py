@@ -40,22 +40,22 @@ def _shape(data: TomlTable, seed: int) -> pd.DataFrame:
     shape = data.allow("shape", "rows", "noise", "seed").choice("shape", SHAPES)
     rows = data.whole("rows", 10, _MOST_ROWS, 200)
     noise = data.number("noise", SHAPES[shape].noise)
-    with data.blaming("noise"):
+    with data.errors_at("noise"):
         return generate(Recipe(shape, rows, noise, seed))
 
 
 def _groups(data: TomlTable, seed: int) -> pd.DataFrame:
     if "groups" not in data.allow("sample", "shape", "groups", "seed").values:
         raise data.error("", "“data” needs a “sample”, a “shape” or “groups”.")
-    chance, groups = np.random.default_rng(seed), data.tables("groups", _MOST_GROUPS)
-    points = [_points(group, chance) for group in groups]
+    rng, groups = np.random.default_rng(seed), data.tables("groups", _MOST_GROUPS)
+    points = [_points(group, rng) for group in groups]
     labels = np.repeat([group.text("class", 40) for group in groups], list(map(len, points)))
     if len(labels) > _MOST_ROWS or len(set(labels)) < 2:
         raise data.error("groups", f"A scene needs two classes, and at most {_MOST_ROWS:,} rows.")
     return pd.DataFrame(np.vstack(points)).assign(label=pd.Series(labels, dtype="str"))
 
 
-def _points(group: TomlTable, chance: np.random.Generator) -> Floats:
+def _points(group: TomlTable, rng: np.random.Generator) -> Floats:
     if "points" in group.values:
         points = group.allow("class", "points").get("points", list)
         pairs = all(isinstance(point, list) and len(point) == 2 for point in points)
@@ -63,7 +63,7 @@ def _points(group: TomlTable, chance: np.random.Generator) -> Floats:
             raise group.error("points", "“points” must be like [[0, 1], [2.5, -1]].")
         return np.array(points, dtype=float)
     group.allow("class", "points", "rows", "centre", "spread")
-    offsets = chance.standard_normal((group.whole("rows", 1, _MOST_ROWS), 2))
+    offsets = rng.standard_normal((group.whole("rows", 1, _MOST_ROWS), 2))
     return (group.numbers("centre", 2) + offsets * group.numbers("spread", 2)).round(3)
 
 
@@ -75,7 +75,7 @@ def with_model(project: Project, model: TomlTable) -> Project:
             changes[name] = model.choice(name, CHOICES[name].options)
         elif name in NUMBERS:
             value = value if value in ("scale", math.inf) else model.number(name)
-            with model.blaming(name):
+            with model.errors_at(name):
                 changes[name] = NUMBERS[name].checked(name, value)
         elif name == "last_class":
             changes[name] = _classes(project)[model.choice(name, _classes(project))]

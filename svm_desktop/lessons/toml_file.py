@@ -111,7 +111,7 @@ class TomlTable:
         return self.source.error(self.source.line_of(keys, re.escape(near)), message)
 
     @contextmanager
-    def blaming(self, key: str, near: str = "") -> Iterator[None]:
+    def errors_at(self, key: str, near: str = "") -> Iterator[None]:
         """Give a refusal from elsewhere this key's line."""
         try:
             yield

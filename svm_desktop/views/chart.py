@@ -36,9 +36,9 @@ class _HighDpiCurve(pg.PlotCurveItem):
 class Chart(Plot):
     def __init__(self, name: str, tip: str, appearance: Appearance) -> None:
         super().__init__(name, appearance)
-        self.key = Legend(appearance)
+        self.legend = Legend(appearance)
         self._draw: Callable[[], None] = lambda: None
-        self.put_above(self.key)
+        self.set_legend(self.legend)
         self.plotItem.setMouseEnabled(False, False)
         self.setToolTip(tooltip(tip))
         self.setMinimumSize(160, 140)
@@ -49,7 +49,7 @@ class Chart(Plot):
         self._draw = draw
         self._redraw()
 
-    def look_at(self, across: tuple[float, float], up: tuple[float, float]) -> None:
+    def set_ranges(self, across: tuple[float, float], up: tuple[float, float]) -> None:
         self.plotItem.setRange(xRange=across, yRange=up, padding=0.045)
 
     def add_line(self, x: Line, y: Line, colour: QColor | str, width: float = 2) -> None:
@@ -61,7 +61,7 @@ class Chart(Plot):
 
     def add_rows(self, x: Line, y: Line, place: int, size: int) -> None:
         """Markers in the colour and shape of the class at this place in the palette."""
-        outline = pg.mkPen(self.appearance.theme.paper if size > 6 else None)
+        outline = pg.mkPen(self.appearance.theme.base if size > 6 else None)
         marker, brush = class_marker(place, 0.35), class_colour(place)
         size = round(size * 1.4)  # pyqtgraph clips a marker to a unit square.
         self.addItem(
@@ -72,7 +72,7 @@ class Chart(Plot):
         self.addItem(pg.ScatterPlotItem(x=x, y=y, size=size, brush=QColor(colour), pen=None))
 
     def add_text(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> None:
-        item = pg.TextItem(text, color=self.appearance.theme.ink, anchor=anchor)
+        item = pg.TextItem(text, color=self.appearance.theme.text, anchor=anchor)
         item.setPos(x, y)
         self.addItem(item)
 

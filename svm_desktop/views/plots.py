@@ -34,14 +34,14 @@ class Plot(pg.PlotWidget):
         self._titles = {"bottom": across, "left": up}
         self._fit_titles()
 
-    def put_above(self, key: pg.GraphicsWidget, columns: int = 1) -> None:
+    def set_legend(self, legend: pg.GraphicsWidget, columns: int = 1) -> None:
         """A legend in the place of the plot's title."""
         layout = self.plotItem.layout
         layout.removeItem(self.plotItem.titleLabel)
         layout.setRowMaximumHeight(0, 1000)
-        layout.addItem(key, 0, 1, 1, columns)
+        layout.addItem(legend, 0, 1, 1, columns)
 
-    def put_beside(self, colour_bar: pg.GraphicsWidget) -> None:
+    def set_colour_bar(self, colour_bar: pg.GraphicsWidget) -> None:
         self.plotItem.layout.addItem(colour_bar, 2, 3)
 
     def _fit_titles(self) -> None:
@@ -51,12 +51,12 @@ class Plot(pg.PlotWidget):
             text = escape(self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, width))
             if axis.labelText != text:
                 axis.setLabel(text)
-                axis.setTextPen(self.appearance.theme.ink)
+                axis.setTextPen(self.appearance.theme.text)
                 axis.resizeEvent()  # Only this centres a title, and it is not called for new text.
 
     def _follow_theme(self) -> None:
         theme = self.appearance.theme
-        self.setBackground(theme.paper)
+        self.setBackground(theme.base)
         for side in ("left", "bottom"):
-            self.getAxis(side).setPen(mix(theme.rule, theme.muted, 0.6))
-            self.getAxis(side).setTextPen(theme.ink)
+            self.getAxis(side).setPen(mix(theme.border, theme.muted, 0.6))
+            self.getAxis(side).setTextPen(theme.text)

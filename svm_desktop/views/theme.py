@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 @dataclass(frozen=True)
 class Theme:
-    """`paper` is behind plots and fields, `ink` is text and lines, `rule` is for borders."""
+    """As in QPalette, `base` is behind plots and fields. `text` also colours lines."""
 
     dark: bool
     window: str
-    paper: str
-    ink: str
+    base: str
+    text: str
     muted: str
-    rule: str
+    border: str
     accent: str
     warning: str
     danger: str
@@ -32,7 +32,7 @@ DARK = Theme(
     True, "#25282e", "#17191d", "#e8eaed", "#9ba3af", "#41464f", "#4c96f0", "#f0b34c", "#ff6378"
 )
 
-LOOKS = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
+COLOUR_SCHEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
 
 
 def mix(base: str | QColor, tint: str | QColor, share: float) -> QColor:
@@ -48,21 +48,21 @@ class Appearance(QObject):
 
     changed = Signal()
 
-    def __init__(self, look: str = "system") -> None:
+    def __init__(self, colour_scheme: str = "system") -> None:
         super().__init__()
-        self.look = look if look in LOOKS else "system"
+        self.colour_scheme = colour_scheme if colour_scheme in COLOUR_SCHEMES else "system"
         self.theme = LIGHT
         if QApplication.style().name() != "fusion":
             QApplication.setStyle("Fusion")
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
 
-    def set_look(self, look: str) -> None:
-        self.look = look
+    def set_colour_scheme(self, colour_scheme: str) -> None:
+        self.colour_scheme = colour_scheme
         self._apply()
 
     def set_plot_theme(self, theme: Theme) -> None:
-        """Repaint plots, but not widgets, in another theme: figures for paper are light."""
+        """Repaint plots, but not widgets, in another theme: exported figures are light."""
         if theme != self.theme:
             self.theme = theme
             self.changed.emit()
@@ -70,11 +70,11 @@ class Appearance(QObject):
     def icon(self, name: str) -> QIcon:
         """A Material Design icon, by its name in qtawesome's `mdi6` set."""
         theme = self.theme
-        return qtawesome.icon(f"mdi6.{name}", color=theme.ink, color_disabled=theme.rule)
+        return qtawesome.icon(f"mdi6.{name}", color=theme.text, color_disabled=theme.border)
 
     def _apply(self) -> None:
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = system_dark if self.look == "system" else self.look == "dark"
+        dark = system_dark if self.colour_scheme == "system" else self.colour_scheme == "dark"
         self.theme = DARK if dark else LIGHT
         palette = _palette(self.theme)
         QApplication.setPalette(palette)
@@ -100,20 +100,20 @@ def _palette(theme: Theme) -> QPalette:
     role = QPalette.ColorRole
     button = mix(theme.window, "white", 0.07 if theme.dark else 0.6)
     # Fusion's outlines are dark, so in the dark a field shows only by being lighter.
-    field = mix(theme.window, "white", 0.06) if theme.dark else QColor(theme.paper)
+    field = mix(theme.window, "white", 0.06) if theme.dark else QColor(theme.base)
     palette = QPalette(button, QColor(theme.window))
     texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
     colours: dict[QPalette.ColorRole, str | QColor] = {
-        **dict.fromkeys(texts, theme.ink),
+        **dict.fromkeys(texts, theme.text),
         **dict.fromkeys((role.Base, role.ToolTipBase), field),
         **dict.fromkeys((role.Highlight, role.Accent, role.Link), theme.accent),
         role.AlternateBase: mix(field, theme.window, 0.6),
         role.PlaceholderText: theme.muted,
-        role.HighlightedText: theme.paper,
-        role.Mid: theme.rule,
+        role.HighlightedText: theme.base,
+        role.Mid: theme.border,
     }
     for name, colour in colours.items():
         palette.setColor(name, QColor(colour))
     for name in (*texts, role.PlaceholderText):
-        palette.setColor(QPalette.ColorGroup.Disabled, name, mix(theme.window, theme.ink, 0.38))
+        palette.setColor(QPalette.ColorGroup.Disabled, name, mix(theme.window, theme.text, 0.38))
     return palette

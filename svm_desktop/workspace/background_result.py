@@ -31,7 +31,7 @@ class BackgroundResult(QObject, Generic[Result]):
         self.stopped = False
         self._active = active
         self._key: object = None
-        self._made_for: object = None
+        self._latest_key: object = None
         self._work: Callable[[Progress], Result] | None = None
         self._slot = workspace.jobs.slot()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
@@ -39,25 +39,25 @@ class BackgroundResult(QObject, Generic[Result]):
         self._slot.done.connect(self._take)
         self._slot.failed.connect(self._fail)
         self._slot.stopped.connect(self._stop)
-        workspace.opened.connect(self.forget)
+        workspace.opened.connect(self.clear)
 
     @property
     def value(self) -> Result | None:
-        return self.latest if self._key is not None and self._key == self._made_for else None
+        return self.latest if self._key is not None and self._key == self._latest_key else None
 
-    def want(self, key: object, work: Callable[[Progress], Result]) -> None:
+    def request(self, key: object, work: Callable[[Progress], Result]) -> None:
         if key != self._key:
             self._key, self._work = key, work
             self.retry()
 
-    def rest(self) -> None:
+    def suspend(self) -> None:
         """There is nothing to derive from for now, and the cores are needed elsewhere."""
         if self._key is not None:
             self._key = self._work = None
             self.retry()
 
-    def forget(self) -> None:
-        self.latest = self._made_for = self._key = self._work = None
+    def clear(self) -> None:
+        self.latest = self._latest_key = self._key = self._work = None
         self.retry()
 
     def retry(self) -> None:
@@ -81,14 +81,14 @@ class BackgroundResult(QObject, Generic[Result]):
         work = self._work
         if work is not None:
             # The title alone: a step's own words, such as "Tuning", would mislead here.
-            self._slot.start(lambda progress: work(_wordless(progress)), self.title)
+            self._slot.start(lambda progress: work(_without_text(progress)), self.title)
 
     def _take(self, value: Result) -> None:
-        self.latest, self._made_for = value, self._key
+        self.latest, self._latest_key = value, self._key
         self.changed.emit()
 
     def _fail(self, problem: SvmError) -> None:
-        self.latest = self._made_for = None
+        self.latest = self._latest_key = None
         self.problem = problem
         self.changed.emit()
 
@@ -97,5 +97,5 @@ class BackgroundResult(QObject, Generic[Result]):
         self.changed.emit()
 
 
-def _wordless(progress: Progress) -> Progress:
+def _without_text(progress: Progress) -> Progress:
     return Progress(lambda fraction, _: progress.report(fraction), stop=progress.stop)

@@ -32,7 +32,7 @@ class Job(QThread):
         self.began = time.monotonic()
         self.result: Any = None
         self.error: Exception | None = None
-        self.progress = Progress(self._note, self._publish)
+        self.progress = Progress(self._store_progress, self._publish)
         self._work = work
 
     @property
@@ -58,7 +58,7 @@ class Job(QThread):
         self.result = self.error = None
         del self._work
 
-    def _note(self, fraction: float, text: str) -> None:
+    def _store_progress(self, fraction: float, text: str) -> None:
         self.fraction, self.text = fraction, text or self.text
 
     def _publish(self, partial: object) -> None:
@@ -81,17 +81,17 @@ class JobSlot(QObject):
         self.running: Job | None = None
         self._waiting: tuple[Work, str] | None = None
         self._jobs = jobs
-        self._patience = QTimer(self, singleShot=True)
-        self._patience.timeout.connect(self._interrupt)
+        self._grace_timer = QTimer(self, singleShot=True)
+        self._grace_timer.timeout.connect(self._interrupt)
 
     @property
     def busy(self) -> bool:
         return self._waiting is not None or (self.running is not None and self.running.wanted)
 
-    def start(self, work: Work, title: str = "", patience: float = 0.0) -> None:
+    def start(self, work: Work, title: str = "", grace: float = 0.0) -> None:
         """A job with a `title` shows in the status bar, with progress and Cancel.
 
-        The job before it may finish and deliver until it is `patience` seconds old. Without
+        The job before it may finish and deliver until it is `grace` seconds old. Without
         that, a steady drag would cancel every job and show nothing.
         """
         if self._jobs.closed:
@@ -99,12 +99,12 @@ class JobSlot(QObject):
         self._waiting = (work, title)
         if self.running is None:
             self._start_waiting()
-        elif self.running.age < patience:
-            self._patience.start(max(0, round((patience - self.running.age) * 1000)))
+        elif self.running.age < grace:
+            self._grace_timer.start(max(0, round((grace - self.running.age) * 1000)))
         else:
             self._interrupt()
 
-    def hurry(self) -> bool:
+    def preempt(self) -> bool:
         """Make way at once for a request that waits, and say whether there is one."""
         if self._waiting is not None:
             self._interrupt()
@@ -121,7 +121,7 @@ class JobSlot(QObject):
             self.stopped.emit()
 
     def _interrupt(self) -> None:
-        self._patience.stop()
+        self._grace_timer.stop()
         if self.running is not None:
             self.running.progress.cancel()
 
@@ -143,12 +143,12 @@ class JobSlot(QObject):
         result, error = job.result, job.error
         job.release()
         self.running = None
-        self._patience.stop()
+        self._grace_timer.stop()
         if job.wanted and error is None:
             self.done.emit(result)
         elif job.wanted and error is not None and not isinstance(error, Cancelled):
-            is_heard = self.isSignalConnected(QMetaMethod.fromSignal(self.failed))
-            (self.failed if is_heard else self._jobs.failed).emit(_as_refusal(error))
+            has_listener = self.isSignalConnected(QMetaMethod.fromSignal(self.failed))
+            (self.failed if has_listener else self._jobs.failed).emit(_as_user_error(error))
         self._start_waiting()
 
 
@@ -183,7 +183,7 @@ class Jobs(QObject):
                 slot.running.wait()
 
 
-def _as_refusal(error: Exception) -> SvmError:
+def _as_user_error(error: Exception) -> SvmError:
     if isinstance(error, SvmError):
         return error
     if isinstance(error, MemoryError):

@@ -54,7 +54,7 @@ class Probabilities(QObject):
         )
         self._trainer = trainer
         trainer.changed.connect(self._follow)
-        self.calibrated.changed.connect(self._hand_over)
+        self.calibrated.changed.connect(self._give_to_trainer)
 
     @property
     def wanted(self) -> bool:
@@ -89,19 +89,19 @@ class Probabilities(QObject):
             # This comes back here, with a model that no longer has the old calibration.
             self._trainer.amend(replace(fit.model, settings=settings, calibration=None))
         elif fit is None or not settings.probability:
-            self.calibrated.rest()
+            self.calibrated.suspend()
         else:
             key = (fit.model.expansions, settings.calibration)
-            self.calibrated.want(key, partial(_calibrated, fit))
+            self.calibrated.request(key, partial(_calibrated, fit))
             if fit.model.calibration is None and self.calibrated.value is not None:
-                self._hand_over()
+                self._give_to_trainer()
 
-    def _hand_over(self) -> None:
+    def _give_to_trainer(self) -> None:
         done, fit = self.calibrated.value, self._trainer.current
         if done is None or fit is None or not self.wanted:
-            self.sigmoids.rest()
+            self.sigmoids.suspend()
         else:
-            self.sigmoids.want(done, partial(_with_values, done, fit))
+            self.sigmoids.request(done, partial(_with_values, done, fit))
             self._trainer.amend(done.model)
         self.changed.emit()
 

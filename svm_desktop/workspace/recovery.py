@@ -37,7 +37,7 @@ class RecoveryCopy:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._note = path.with_suffix(".json")
+        self._metadata_path = path.with_suffix(".json")
         self._lock = QLockFile(str(path.with_suffix(".lock")))
         self._lock.setStaleLockTime(0)  # Never by age alone: its window may be open for weeks.
 
@@ -50,34 +50,36 @@ class RecoveryCopy:
 
     def describe(self) -> tuple[str, datetime]:
         """The work's name, and when it was copied."""
-        return self._read_note()[0], datetime.fromtimestamp(self.path.stat().st_mtime)
+        return self._read_metadata()[0], datetime.fromtimestamp(self.path.stat().st_mtime)
 
     def write(
         self, contents: Contents, name: str, file: FileVersion | None, progress: Progress
     ) -> None:
-        note = {"name": name, "file": file and [str(file.path), file.stamp]}
-        with atomic_write(self._note) as stream:
-            stream.write(json.dumps(note).encode())
+        metadata = {"name": name, "file": file and [str(file.path), file.stamp]}
+        with atomic_write(self._metadata_path) as stream:
+            stream.write(json.dumps(metadata).encode())
         save_project(self.path, contents, progress)
 
     def read(self, progress: Progress) -> Document:
         document = read_document(self.path, progress)
-        set_saved_state(document, SavedState(None, self._read_note()[1]))
+        set_saved_state(document, SavedState(None, self._read_metadata()[1]))
         document.extras[_KEY] = self
         return document
 
     def discard(self) -> None:
-        drafts = self.path.parent.glob(f".{self.path.stem}.*.tmp")
-        for path in (self.path, self._note, *drafts):
+        temporaries = self.path.parent.glob(f".{self.path.stem}.*.tmp")
+        for path in (self.path, self._metadata_path, *temporaries):
             with suppress(OSError):
                 path.unlink()
         self.release()
 
-    def _read_note(self) -> tuple[str, FileVersion | None]:
+    def _read_metadata(self) -> tuple[str, FileVersion | None]:
         try:
-            note = json.loads(self._note.read_bytes())
-            file = note["file"] and FileVersion(Path(note["file"][0]), tuple(note["file"][1]))
-            return str(note["name"]), file
+            metadata = json.loads(self._metadata_path.read_bytes())
+            file = metadata["file"] and FileVersion(
+                Path(metadata["file"][0]), tuple(metadata["file"][1])
+            )
+            return str(metadata["name"]), file
         except (OSError, ValueError, LookupError, TypeError):  # The work opens without it.
             return "a project", None
 
@@ -109,12 +111,12 @@ class Recovery(QObject):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.copy_now)
         self._slot = workspace.jobs.slot()
-        self._slot.done.connect(self._pace)
+        self._slot.done.connect(self._adapt_delay)
         self._slot.failed.connect(self.failed)
 
     def follow(self) -> None:
         """Call after anything that may change what is unsaved."""
-        document = self._workspace.set_aside or self._workspace.document
+        document = self._workspace.stashed or self._workspace.document
         if document is not self._document or not has_unsaved_work(document):
             self.discard()
         self._document = document
@@ -165,5 +167,5 @@ class Recovery(QObject):
             document.extras[_KEY] = copy
         return document.extras[_KEY]
 
-    def _pace(self, seconds: float) -> None:
+    def _adapt_delay(self, seconds: float) -> None:
         self._delay = max(SHORTEST_DELAY, _DELAY_PER_SECOND_OF_WRITING * seconds)

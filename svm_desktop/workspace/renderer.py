@@ -21,7 +21,7 @@ _PAUSE_SECONDS = 0.04
 _SHARP_SECONDS = 4.0
 _FIRST_STEP = 10.0
 _COARSEST_STEP = 24.0
-_PATIENCE = 1.0
+_GRACE_SECONDS = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,21 +39,21 @@ class SceneRenderer(QObject):
     """`problem` says why there is no drawing: far from the rows, a kernel can overflow."""
 
     scene_changed = Signal()
-    drawing_changed = Signal()
+    rendering_changed = Signal()
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.scene: Scene | None = None
-        self.drawing: Rendering | None = None
+        self.rendering: Rendering | None = None
         self.problem: SvmError | None = None
         self._asked: tuple[Fit, ViewSettings] | None = None
         self._scenes, self._surfaces = jobs.slot(), jobs.slot()
         self._first_pass_due = False
         self._scenes.done.connect(self._take_scene)
-        self._surfaces.partial.connect(self._take_drawing)
-        self._surfaces.done.connect(self._take_drawing)
+        self._surfaces.partial.connect(self._take_rendering)
+        self._surfaces.done.connect(self._take_rendering)
         self._scenes.failed.connect(self._lose_scene)
-        self._surfaces.failed.connect(self._lose_drawing)
+        self._surfaces.failed.connect(self._lose_rendering)
 
     @property
     def busy(self) -> bool:
@@ -65,7 +65,9 @@ class SceneRenderer(QObject):
             self.clear()
         elif self._asked is None or self._asked[0] is not fit or self._asked[1] != view:
             self._asked = (fit, view)
-            self._scenes.start(lambda progress: build_scene(fit, view, progress), "", _PATIENCE)
+            self._scenes.start(
+                lambda progress: build_scene(fit, view, progress), "", _GRACE_SECONDS
+            )
 
     def clear(self) -> None:
         self._asked = self.problem = None
@@ -79,8 +81,8 @@ class SceneRenderer(QObject):
             return
         cells = grid.columns * grid.rows
         step = _FIRST_STEP
-        if self.drawing is not None:
-            seconds = self.drawing.seconds_per_cell * cells
+        if self.rendering is not None:
+            seconds = self.rendering.seconds_per_cell * cells
             step = min(math.sqrt(seconds / _QUICK_SECONDS), _COARSEST_STEP)
 
         def work(progress: Progress) -> Rendering:
@@ -95,7 +97,7 @@ class SceneRenderer(QObject):
             return _render(scene, grid.coarser(min(sharp, step)), shading, True, progress)
 
         # A first pass is let finish, so that a drag keeps showing; a sharpening pass is not.
-        self._surfaces.start(work, "", _PATIENCE if self._first_pass_due else 0.0)
+        self._surfaces.start(work, "", _GRACE_SECONDS if self._first_pass_due else 0.0)
         self._first_pass_due = True
 
     def _take_scene(self, scene: Scene | None) -> None:
@@ -105,25 +107,25 @@ class SceneRenderer(QObject):
             self.scene = scene
             self.scene_changed.emit()
 
-    def _take_drawing(self, drawing: Rendering) -> None:
-        self.drawing, self.problem = drawing, None
-        self._first_pass_due = self._surfaces.hurry()
-        self.drawing_changed.emit()
+    def _take_rendering(self, rendering: Rendering) -> None:
+        self.rendering, self.problem = rendering, None
+        self._first_pass_due = self._surfaces.preempt()
+        self.rendering_changed.emit()
 
     def _lose_scene(self, problem: SvmError) -> None:
         self._blank()
-        self._lose_drawing(problem)
+        self._lose_rendering(problem)
 
-    def _lose_drawing(self, problem: SvmError) -> None:
-        self.drawing, self.problem = None, problem
-        self.drawing_changed.emit()
+    def _lose_rendering(self, problem: SvmError) -> None:
+        self.rendering, self.problem = None, problem
+        self.rendering_changed.emit()
 
     def _blank(self) -> None:
         self._surfaces.cancel()
         if self.scene is not None:
-            self.scene = self.drawing = None
+            self.scene = self.rendering = None
             self.scene_changed.emit()
-            self.drawing_changed.emit()
+            self.rendering_changed.emit()
 
 
 def _render(

@@ -90,9 +90,9 @@ def _model_of(document: Document, project: Project) -> Model | None:
 
 
 def read_document(path: Path, progress: Progress) -> Document:
-    mark = version_of(path)  # Before reading, so that a save in between counts as a change.
+    version = version_of(path)  # Before reading, so that a save in between counts as a change.
     contents = load_project(path, progress)
     document = new_document(contents.project, contents.view, contents.model)
     restore_searches(document, contents.searches, contents.searches_stale)
-    set_saved_state(document, SavedState(contents_of(document), mark))
+    set_saved_state(document, SavedState(contents_of(document), version))
     return document

@@ -79,7 +79,7 @@ class Saver(QObject):
         self.ended.emit()
 
     def _forget(self) -> None:
-        if self._unfinished not in (self._workspace.document, self._workspace.set_aside):
+        if self._unfinished not in (self._workspace.document, self._workspace.stashed):
             self._unfinished = None
 
     def _complete(self) -> None:

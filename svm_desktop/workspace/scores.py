@@ -75,26 +75,26 @@ class Scores(QObject):
 
     def _evaluation_of(self, fit: Fit | None) -> Evaluation | None:
         if fit is None:
-            self.plain.rest()
+            self.plain.suspend()
         else:
             key = (fit.model.expansions, fit.project.validation, fit.project.test)
-            self.plain.want(key, partial(score_settings, fit))
+            self.plain.request(key, partial(score_settings, fit))
         plain = self.plain.value
         if fit is None or plain is None:
-            self.nested.rest()
-            self.leaks.rest()
+            self.nested.suspend()
+            self.leaks.suspend()
             return None
         project = fit.project
-        self.leaks.want(plain, partial(data_advice, Evaluation(fit, plain)))
+        self.leaks.request(plain, partial(data_advice, Evaluation(fit, plain)))
         if project.tuned and needs_nesting(project) and not self.trainer.previewing:
             # The search overwrites C and its second parameter, so moving those changes nothing.
             fixed = fixed_settings(project.settings, project.tuned.axis)
             search = (fit.dataset, project.validation, project.tuned, fixed)
             work = partial(score_nested, project, plain.plan, scheduler=self._searches.scheduler)
             self.nested.set_active(not self._searches.busy)
-            self.nested.want(search, work)
+            self.nested.request(search, work)
         else:
-            self.nested.rest()
+            self.nested.suspend()
         return Evaluation(fit, plain, self.nested.value)
 
 
@@ -105,39 +105,41 @@ class ScoreDetails(QObject):
         self.baselines: BackgroundResult[dict[str, HeldOut]] = waiting("Scoring the baselines")
         self.curves: BackgroundResult[list[Curves | None]] = waiting("Drawing the curves")
         self.importance: BackgroundResult[Importance] = waiting("Shuffling each column")
-        self.graded: BackgroundResult[HeldOutProbabilities] = waiting("Scoring the probabilities")
+        self.probabilities: BackgroundResult[HeldOutProbabilities] = waiting(
+            "Scoring the probabilities"
+        )
         self.banded = False
         self._scores = scores
         self._workspace = workspace
         scores.changed.connect(self._follow)
-        workspace.opened.connect(self._start_afresh)
+        workspace.opened.connect(self._reset_for_document)
 
     def set_banded(self, banded: bool) -> None:
         """Whether importance shuffles runs of neighbouring columns together."""
         self.banded = banded
         self._follow()
 
-    def _start_afresh(self) -> None:
+    def _reset_for_document(self) -> None:
         self.set_banded(suits_bands(self._workspace.project.roles.features))
 
     def _follow(self) -> None:
         evaluation = self._scores.current
         if evaluation is None:
-            for detail in (self.baselines, self.curves, self.importance, self.graded):
-                detail.rest()
+            for detail in (self.baselines, self.curves, self.importance, self.probabilities):
+                detail.suspend()
             return
         held_out, fit = evaluation.held_out, evaluation.fit
         project, settings, model = fit.project, fit.project.settings, fit.model
         plan = (fit.dataset, project.validation, project.test, settings.seed)
-        self.baselines.want(
+        self.baselines.request(
             (plan, settings.class_weight), partial(score_baselines, held_out.plan, settings)
         )
-        self.curves.want(held_out, lambda _: class_curves(held_out))
-        self.importance.want(
+        self.curves.request(held_out, lambda _: class_curves(held_out))
+        self.importance.request(
             (held_out, self.banded), partial(permutation_importance, held_out, model, self.banded)
         )
         if model.calibration is None:
-            self.graded.rest()
+            self.probabilities.suspend()
         else:
             key = (held_out, model.calibration)
-            self.graded.want(key, partial(held_out_probabilities, held_out, model))
+            self.probabilities.request(key, partial(held_out_probabilities, held_out, model))

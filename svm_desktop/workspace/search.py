@@ -60,7 +60,7 @@ class Searches(QObject):
         self.slot.done.connect(self._finish)
         self.slot.failed.connect(self._fail)
         self.slot.stopped.connect(self.changed)
-        workspace.opened.connect(self._start_afresh)
+        workspace.opened.connect(self._reset_for_document)
         workspace.project_changed.connect(self._follow)
 
     @staticmethod
@@ -170,7 +170,7 @@ class Searches(QObject):
             self.problem = self.cost = None
         self.changed.emit()
 
-    def _start_afresh(self) -> None:
+    def _reset_for_document(self) -> None:
         self.slot.cancel()
         self._searched, self.problem, self.cost = self._workspace.project, None, None
         self.scheduler = None

@@ -16,7 +16,7 @@ from svm_desktop.solver import warm_up
 from svm_desktop.workspace.workspace import Workspace
 
 SLOW_FIT_SECONDS = 4.0
-_PATIENCE_IN_A_DRAG = 0.25
+_DRAG_GRACE_SECONDS = 0.25
 
 
 class FitSource(QObject):
@@ -70,7 +70,7 @@ class Trainer(FitSource):
         self._slot.partial.connect(self._take_unfinished)
         self._slot.failed.connect(self._fail)
         self._slot.stopped.connect(self._abandon)
-        workspace.opened.connect(self._start_afresh)
+        workspace.opened.connect(self._reset_for_document)
         workspace.project_changed.connect(self._follow)
 
     @property
@@ -96,7 +96,7 @@ class Trainer(FitSource):
             wanted = (
                 replace(project, settings=settings) if settings and self.previewing else project
             )
-            self._aim_at(wanted, train=True, patience=_PATIENCE_IN_A_DRAG)
+            self._set_target(wanted, train=True, grace=_DRAG_GRACE_SECONDS)
 
     def amend(self, model: Model) -> None:
         """Swap in the same machines with or without a calibration. A latecomer is ignored."""
@@ -104,14 +104,14 @@ class Trainer(FitSource):
         if fit is not None and fit.model is not model and fit.model.expansions is model.expansions:
             self._take(replace(fit, model=model))
 
-    def train(self, patience: float = 0.0) -> None:
+    def train(self, grace: float = 0.0) -> None:
         target = self.target
 
         def work(progress: Progress) -> Fit:
             self._prepare(progress)
             return fit_project(target, self.fit, progress)
 
-        self._slot.start(work, "Training", patience)
+        self._slot.start(work, "Training", grace)
         self.changed.emit()
 
     def _prepare(self, progress: Progress) -> None:
@@ -122,7 +122,7 @@ class Trainer(FitSource):
             self.prepared = True
             progress.report(0, "Training")
 
-    def _start_afresh(self) -> None:
+    def _reset_for_document(self) -> None:
         self._slot.cancel()
         self.fit = self._finished = self.problem = None
         self.automatic, self.too_slow = self.automatic or self.too_slow, False
@@ -140,10 +140,10 @@ class Trainer(FitSource):
 
     def _follow(self) -> None:
         self.previewing = False
-        patience = _PATIENCE_IN_A_DRAG if self._workspace.in_gesture else 0.0
-        self._aim_at(self._workspace.project, self.automatic, patience)
+        grace = _DRAG_GRACE_SECONDS if self._workspace.in_gesture else 0.0
+        self._set_target(self._workspace.project, self.automatic, grace)
 
-    def _aim_at(self, target: Project, train: bool, patience: float) -> None:
+    def _set_target(self, target: Project, train: bool, grace: float) -> None:
         before, self.target = self.target, target
         if self._finished is not None and _same_problem(self._finished.project, target):
             self._slot.cancel()
@@ -151,7 +151,7 @@ class Trainer(FitSource):
         elif _same_problem(before, target):
             self.changed.emit()
         elif train:
-            self.train(patience)
+            self.train(grace)
         else:
             self._slot.cancel()
             self.problem = None

@@ -58,7 +58,7 @@ class Workspace(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.set_aside: Document | None = None
+        self.stashed: Document | None = None
         self.in_gesture = False
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.refused)
@@ -81,17 +81,17 @@ class Workspace(QObject):
 
     def open(self, document: Document) -> None:
         """Replace the user's work, including any that is set aside."""
-        self.set_aside = None
+        self.stashed = None
         self._show(document)
 
-    def borrow(self, document: Document) -> None:
+    def open_temporary(self, document: Document) -> None:
         """Show a document for a while, as a lesson does, keeping the user's work aside."""
-        self.set_aside = self.set_aside or self.document
+        self.stashed = self.stashed or self.document
         self._show(document)
 
-    def give_back(self) -> None:
-        if self.set_aside is not None:
-            self.open(self.set_aside)
+    def close_temporary(self) -> None:
+        if self.stashed is not None:
+            self.open(self.stashed)
 
     def edit(
         self, label: str, change: Callable[[Project], Project], gesture: object = None

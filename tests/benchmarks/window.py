@@ -38,7 +38,7 @@ def _longest_pause(app, name):
     def tick():
         ticks.append(time.perf_counter())
         fit = app.trainer.current
-        if fit and fit.project.source.name == name and not app.canvas.picture.busy:
+        if fit and fit.project.source.name == name and not app.canvas.renderer.busy:
             loop.quit()
 
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
@@ -63,13 +63,13 @@ def _drag_frame(app, report):
     app.workspace.open(new_document(generated_project("moons", 2000)))
     app.settle()
     canvas, fit = app.canvas, app.trainer.current
-    drawing, row = canvas.picture.drawing, fit.model.support[:1]
+    drawing, row = canvas.renderer.rendering, fit.model.support[:1]
     moved = edits.set_cells(fit.project, row, {"x": fit.project.table["x"].iloc[row] + 0.02})
     refitted = fit_project(moved, fit)
     scene, surface = build_scene(refitted, canvas.view), drawing.surface
 
     def paint():
-        canvas.picture.drawing_changed.emit()
+        canvas.renderer.rendering_changed.emit()
         canvas.viewport().repaint()
 
     parts = {
@@ -86,13 +86,13 @@ def _drag_frame(app, report):
 
 def _boundaries_a_second(app, row, seconds=2.0):
     """The pointer moves 125 times a second, as a common mouse does."""
-    port, start = app.canvas.viewport(), app.canvas.point_of(app.canvas.rows.marks.positions[row])
+    port, start = app.canvas.viewport(), app.canvas.point_of(app.canvas.rows.markers.positions[row])
     loop, timer, shown, began = QEventLoop(), QTimer(interval=8), set(), time.perf_counter()
 
     def move():
         turn = 3 * (time.perf_counter() - began)
         QTest.mouseMove(port, start + QPoint(round(60 * np.sin(turn)), round(60 * np.cos(turn))))
-        shown.add(app.canvas.picture.drawing.scene.fit.model)
+        shown.add(app.canvas.renderer.rendering.scene.fit.model)
 
     QTest.mouseMove(port, start)
     QTest.mousePress(port, LEFT, PLAIN, start)

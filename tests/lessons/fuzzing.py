@@ -67,7 +67,7 @@ def use(lesson):
     for step in lesson.steps:
         to_html(f"{step.text}\n\n{step.task}\n\n{step.then}", lambda *_: "1", "#eeeeee")
         with contextlib.suppress(InputError):
-            step.scenery.project.dataset()
+            step.setup.project.dataset()
 
 
 def fuzz(rounds, seed):

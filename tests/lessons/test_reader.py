@@ -15,7 +15,7 @@ from tests.lessons.examples import LESSON, TOOLS, read
 
 
 def test_a_step_builds_on_the_scene_of_the_one_before(tmp_path):
-    first, second = (step.scenery for step in read(tmp_path, LESSON).steps)
+    first, second = (step.setup for step in read(tmp_path, LESSON).steps)
     assert first.project.table is second.project.table
     assert first.project.table["class"].tolist() == [*"AABBBBB"]
     assert (first.project.settings.kernel, first.view.ranges) == ("rbf", None)

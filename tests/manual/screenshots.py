@@ -13,7 +13,7 @@ def workbench(app):
     app.sample("Moons")
     app.type_into(app.shell.panels.model.rows["C"].field, "8")
     app.settle()
-    app.click_canvas(app.canvas.rows.marks.positions[app.canvas.rows.marks.free][0])
+    app.click_canvas(app.canvas.rows.markers.positions[app.canvas.rows.markers.free][0])
 
 
 def margin_view(app):
@@ -79,7 +79,7 @@ def main():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     for scene in PICTURES:
         with open_window() as (app, _):
-            app.shell.appearance.set_look("light")
+            app.shell.appearance.set_colour_scheme("light")
             scene(app)
             app.settle()
             app.shell.pointer.readout.point_at(None)

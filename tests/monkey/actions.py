@@ -145,9 +145,9 @@ def close_the_window(run):
 
 def _on_a_row(run):
     canvas = run.shell.canvas
-    if canvas.rows.marks is None:
+    if canvas.rows.markers is None:
         return None
     left, right, bottom, top = canvas.frame.ranges
-    x, y = (positions := canvas.rows.marks.positions).T
+    x, y = (positions := canvas.rows.markers.positions).T
     seen = np.flatnonzero((left < x) & (x < right) & (bottom < y) & (y < top))
     return canvas.point_of(positions[run.user.random.choice(seen)]) if len(seen) else None

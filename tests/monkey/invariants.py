@@ -41,10 +41,12 @@ def check_state(shell):
 def check_screen(shell):
     """Jobs may still run, but whatever is out of date is blank or says so."""
     trainer, canvas, fit = shell.trainer, shell.canvas, shell.trainer.current
-    assert np.array_equal(canvas.rows.marks.ids, canvas.source.target.ids), "the canvas's rows"
-    drawing = canvas.picture.drawing
+    assert np.array_equal(canvas.rows.markers.ids, canvas.source.target.ids), "the canvas's rows"
+    drawing = canvas.renderer.rendering
     if canvas.isVisible() and drawing and not canvas.source.describes_target(drawing.scene.fit):
-        assert canvas.veil.faded or canvas.veil.caption.text, "a stale picture is not marked"
+        assert canvas.status_layer.faded or canvas.status_layer.caption.text, (
+            "a stale picture is not marked"
+        )
     headline, evaluation = shell.window.findChild(Headline), shell.feature(Scores).current
     if evaluation is None:
         assert not headline.score.isEnabled(), "a stale score is not greyed"
@@ -106,18 +108,18 @@ def check_when_idle(shell, cancelled):
 
 
 def _check_canvas(canvas):
-    fit, scene, drawing = canvas.source.current, canvas.shown, canvas.picture.drawing
+    fit, scene, drawing = canvas.source.current, canvas.shown, canvas.renderer.rendering
     if fit is None or not canvas.isVisible():
         return
     if scene is None or drawing is None:
-        assert canvas.veil.caption.text, "the canvas shows no model and does not say why"
+        assert canvas.status_layer.caption.text, "the canvas shows no model and does not say why"
         return
     assert scene.fit.rows is fit.rows, "the canvas's rows are of another fit"
     assert replace(scene.view, ranges=None) == replace(canvas.view, ranges=None), "another view"
     assert drawing.scene is scene and drawing.final, "the map is of another scene"
     grid = drawing.surface.grid
     assert (grid.left, grid.right, grid.bottom, grid.top) == canvas.frame.ranges, "the map is off"
-    assert not canvas.veil.faded, "a current picture is faded"
+    assert not canvas.status_layer.faded, "a current picture is faded"
 
 
 def _compare_fits(fit, fresh):

@@ -28,9 +28,9 @@ def tools(app, taking_offers=True):
         explorer.open(name)
         app.settle()
         for _ in range(2 if taking_offers else 0):
-            if explorer.page.obstacle is not None:
+            if explorer.page.blocker is not None:
                 yield f"{tool.title}, not applying"
-                offer = explorer.page.obstacle.offers[0].title
+                offer = explorer.page.blocker.fixes[0].title
                 app.click(app.named(offer, QPushButton))
                 app.settle()
         yield from _tabs(app, tool.title)

@@ -17,9 +17,9 @@ BEYOND_BOTH_ENDS = ("-inf", "-1e308", "0", "1e-308", "1e308", "inf")
 
 def await_model(app):
     """There is a model, or the canvas says why not."""
-    app.wait(lambda: not app.trainer.busy and not app.canvas.picture.busy)
+    app.wait(lambda: not app.trainer.busy and not app.canvas.renderer.busy)
     invariants.check_state(app.shell)
-    assert app.trainer.current or app.canvas.veil.caption.text == str(app.trainer.problem)
+    assert app.trainer.current or app.canvas.status_layer.caption.text == str(app.trainer.problem)
 
 
 def slide_to_both_ends(app, slider):

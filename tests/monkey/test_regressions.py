@@ -60,7 +60,10 @@ def test_the_picture_is_the_same_in_any_unit(app, tmp_path, kernel):
         app.choose(app.named("Kernel", QComboBox), kernel)
         app.settle()
         assert app.canvas.shown.exact
-        frame, line = app.canvas.frame, np.concatenate(app.canvas.picture.drawing.surface.boundary)
+        frame, line = (
+            app.canvas.frame,
+            np.concatenate(app.canvas.renderer.rendering.surface.boundary),
+        )
         size = [frame.width(), frame.height()]
         pictures.append([*app.canvas.rows.pixels / size, frame.to_pixels(line).min(axis=0) / size])
     np.testing.assert_allclose(pictures[1:], [pictures[0]] * 2, atol=0.01)
@@ -74,4 +77,4 @@ def test_zooming_ends_before_the_numbers_do(app, notches):
     assert np.isfinite(app.canvas.frame.pixels_per_unit).all()
     app.menu("View", "Reset view")
     app.settle()
-    assert app.canvas.picture.drawing.surface.boundary
+    assert app.canvas.renderer.rendering.surface.boundary

@@ -36,8 +36,8 @@ def change_settings(app, **settings):
     app.settle()
 
 
-def obstacle(app):
-    found = app.shell.feature(Explorer).page.obstacle
+def blocker(app):
+    found = app.shell.feature(Explorer).page.blocker
     return found and found.text
 
 

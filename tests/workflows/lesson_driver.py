@@ -30,7 +30,7 @@ class LessonDriver:
     @property
     def words(self):
         """All that the panel's body says."""
-        parts = (self.panel.words, self.panel.card.task, self.panel.card.then)
+        parts = (self.panel.text, self.panel.card.task, self.panel.card.then)
         shown = " ".join(part.text() for part in parts if part.isVisible())
         return QTextDocumentFragment.fromHtml(shown).toPlainText()
 
@@ -44,12 +44,12 @@ class LessonDriver:
     def assert_step_ready(self):
         self.app.settle()
         assert self.app.shell.notices.banner is None and self.fit is not None
-        assert self.app.shell.feature(Explorer).page.obstacle is None or self.tool is None
+        assert self.app.shell.feature(Explorer).page.blocker is None or self.tool is None
         assert not self.panel.card.done, "the task was done before the user touched anything"
         self._assert_displayed()
 
     def _assert_displayed(self):
-        assert ">…<" not in self.panel.words.text(), "a figure never arrived"
+        assert ">…<" not in self.panel.text.text(), "a figure never arrived"
         assert self.app.window.size().toTuple() == (1280, 720)
         assert not self.app.canvas.isVisible() or self.app.canvas.width() >= 360
 

@@ -21,7 +21,7 @@ def test_dragging_a_row_moves_it_retrains_on_the_way_and_undoes_as_one(app):
 
     def watch():
         app.settle()
-        models.add(app.canvas.picture.drawing.scene.fit.model)
+        models.add(app.canvas.renderer.rendering.scene.fit.model)
 
     app.drag_canvas(places(app)[row], (-1.0, 0.9), during=watch)
     app.settle()
@@ -65,11 +65,11 @@ def test_shift_click_adds_to_the_selection_and_a_click_on_nothing_clears_it(app)
 
 def test_classes_drawn_on_a_blank_canvas_train_and_can_be_erased(app):
     app.sample("New blank canvas")
-    assert "add rows" in app.canvas.veil.caption.text
+    assert "add rows" in app.canvas.status_layer.caption.text
     app.drag_canvas((15, 20), (15, 80))
     app.settle()
-    assert "only one class" in app.canvas.veil.caption.text
-    assert "Choose another" in app.canvas.veil.caption.text
+    assert "only one class" in app.canvas.status_layer.caption.text
+    assert "Choose another" in app.canvas.status_layer.caption.text
     app.choose(app.shell.feature(Toolbox).classes, "B")
     app.drag_canvas((85, 20), (85, 80))
     use(app, "Add")
@@ -105,7 +105,7 @@ def test_a_new_class_shows_as_typed(app):
     use(app, "Add")
     app.click_canvas((1.7, 1.0))
     app.settle()
-    assert "<b>&" in [text for _, text in app.canvas.key.entries]
+    assert "<b>&" in [text for _, text in app.canvas.legend.entries]
     assert "<b>&" in app.trainer.current.model.classes
 
 
@@ -130,6 +130,6 @@ def test_editing_is_off_with_the_reason_where_a_position_is_not_a_row(app):
     brush = app.named("Brush", QToolButton)
     assert not brush.isEnabled()
     assert "feature plane" in brush.toolTip()
-    start = app.canvas.rows.marks.positions[0]
+    start = app.canvas.rows.markers.positions[0]
     app.drag_canvas(start, start + 0.3)
     assert app.project is before

@@ -102,7 +102,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     app.wait(app.shell.notices.status.cancel.isVisible)
     assert app.trainer.current is not None  # The canvas did not wait.
     assert not headline.score.isEnabled()
-    assert page.scores.cover.isVisible() and not page.scores.matrix.isEnabled()
+    assert page.scores.overlay.isVisible() and not page.scores.matrix.isEnabled()
     app.click(app.shell.notices.status.cancel)
     app.settle()
     assert "cancelled" in headline.detail.text()
@@ -110,7 +110,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     push_button(app, "Score now")
     assert headline.score.isEnabled()
     assert headline.score.text() == accuracy_text(app, SVC(gamma=500))
-    assert not page.scores.cover.isVisible()
+    assert not page.scores.overlay.isVisible()
 
 
 def test_another_file_never_shows_the_last_ones_score(app, headline, gate):
@@ -209,7 +209,7 @@ def test_curves_and_importance_are_drawn_when_looked_at(app, page):
     open_tab(app, page, "Curves")
     app.choose(page.curves.choice, "versicolor")
     app.settle()
-    assert [text for _, text in page.curves.roc.key.entries][1].endswith(" versicolor")
+    assert [text for _, text in page.curves.roc.legend.entries][1].endswith(" versicolor")
     open_tab(app, page, "Importance")
     assert [name.startswith("petal") for name in bar_names(page)] == [True, True, False, False]
 
@@ -232,4 +232,4 @@ def test_too_few_rows_say_why_there_is_no_score(app, page, headline, tmp_path):
     app.open(tmp_path / "few.csv")
     assert app.trainer.current is not None
     assert "“b” has only one row" in headline.detail.text()
-    assert page.scores.cover.message.text() == headline.detail.text()
+    assert page.scores.overlay.message.text() == headline.detail.text()

@@ -13,9 +13,9 @@ from svm_desktop.project.state import new_project
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.workspace.workspace import new_document
 from tests.workflows.actions import (
+    blocker,
     canvas_image,
     change_settings,
-    obstacle,
     open_project,
     open_tool,
     press,
@@ -29,7 +29,7 @@ RETRAIN = "Hide the rest and retrain"
 @pytest.mark.parametrize("title", TITLES)
 def test_leaving_a_tool_puts_everything_back(app, title):
     open_project(app, generated_project("blobs"), kernel="linear")
-    app.canvas.frame.look_at((-2.0, 1.0, -1.0, 3.0))
+    app.canvas.frame.set_ranges((-2.0, 1.0, -1.0, 3.0))
     app.settle()
     project, view, before = app.project, app.workspace.view, canvas_image(app)
     tool = open_tool(app, title)
@@ -67,21 +67,21 @@ def test_each_tool_follows_another_and_survives_a_new_document(app):
 def test_a_tool_says_why_there_is_no_model(app):
     open_tool(app, EXPLAIN)
     change_settings(app, kernel="linear", C=np.inf)
-    assert "no model" in obstacle(app) and "separa" in obstacle(app)
+    assert "no model" in blocker(app) and "separa" in blocker(app)
     app.trainer.set_automatic(False)
     change_settings(app, C=2.0)
     press(app, "Train it")
-    assert obstacle(app) is None and app.trainer.current
+    assert blocker(app) is None and app.trainer.current
 
 
 def test_an_offered_sample_sets_the_work_aside_and_gives_it_back(app):
     own = app.workspace.document
     tool = open_tool(app, MARGIN)
-    assert "linear" in obstacle(app) and not tool.active
+    assert "linear" in blocker(app) and not tool.active
     press(app, "Try it on two clouds")
-    assert app.workspace.set_aside is own and tool.active
+    assert app.workspace.stashed is own and tool.active
     press(app, "Back to my data")
-    assert app.workspace.document is own and app.workspace.set_aside is None
+    assert app.workspace.document is own and app.workspace.stashed is None
     press(app, "Try it on two clouds")
     app.page("Boundary")
     assert app.workspace.document is own
@@ -89,10 +89,10 @@ def test_an_offered_sample_sets_the_work_aside_and_gives_it_back(app):
 
 def test_a_sample_offered_within_a_lesson_goes_back_to_the_lesson(app):
     own, scene = app.workspace.document, new_document(generated_project("xor"))
-    app.workspace.borrow(scene)
+    app.workspace.open_temporary(scene)
     open_tool(app, MARGIN)
     press(app, "Try it on two clouds", "Back to my data")
-    assert app.workspace.document is scene and app.workspace.set_aside is own
+    assert app.workspace.document is scene and app.workspace.stashed is own
 
 
 def test_dragging_the_line_onto_the_optimum_finds_the_widest_margin(app):
@@ -110,7 +110,7 @@ def test_dragging_the_line_onto_the_optimum_finds_the_widest_margin(app):
     best = tool.facts["own_margin"]
     press(app, *["Move up"] * 5)
     assert tool.facts["own_margin"] < best
-    assert tool.panel.verdict.headline.text().endswith("of the widest margin")
+    assert tool.panel.summary.headline.text().endswith("of the widest margin")
     press(app, "Brush")
     app.click_canvas(tool.ends[0])
     assert app.project is project
@@ -128,7 +128,7 @@ def test_the_optimal_line_can_be_kept_secret(app):
 def test_lengths_and_right_angles_are_true_on_the_screen(app):
     app.sample("Penguins")
     tool = open_tool(app, MARGIN)
-    assert "7 features" in obstacle(app)
+    assert "7 features" in blocker(app)
     press(app, "Try it on the two columns in view", "Distance from the origin")
     scene = app.canvas.shown
     row = int(np.nanargmax(scene.rows.slack))
@@ -136,7 +136,7 @@ def test_lengths_and_right_angles_are_true_on_the_screen(app):
     app.settle()
     machine = scene.fit.model.expansions.machines[scene.machine]
     pixels = app.canvas.frame.to_pixels
-    boundary = pixels(max(app.canvas.picture.drawing.surface.own_boundary, key=len))
+    boundary = pixels(max(app.canvas.renderer.rendering.surface.own_boundary, key=len))
     along = (boundary[-1] - boundary[0]) / np.hypot(*(boundary[-1] - boundary[0]))
     unit = app.canvas.frame.pixels_per_unit[0] / scene.plane.scales[0] / machine.weight_norm
     expected = {
@@ -155,14 +155,14 @@ def test_lengths_and_right_angles_are_true_on_the_screen(app):
 def test_hiding_the_other_rows_leaves_the_boundary(app):
     project, fit = app.project, app.trainer.current
     tool = open_tool(app, SUPPORT)
-    before = app.canvas.picture.drawing.surface
+    before = app.canvas.renderer.rendering.surface
     press(app, RETRAIN)
     drawn = np.isfinite(app.canvas.rows.pixels[:, 0])
     assert (drawn == fit.rows.is_support).all()
     assert app.canvas.shown.fit.model is not fit.model and app.project is project
-    assert (app.canvas.picture.drawing.surface.classes == before.classes).mean() > 0.998
-    assert tool.former.picture.drawing.scene.fit.model is fit.model
-    assert tool.verdict.headline.text() == "The boundary stayed"
+    assert (app.canvas.renderer.rendering.surface.classes == before.classes).mean() > 0.998
+    assert tool.original_boundary.renderer.rendering.scene.fit.model is fit.model
+    assert tool.summary.headline.text() == "The boundary stayed"
     change_settings(app, C=4.0)
     assert np.isfinite(app.canvas.rows.pixels).all() and not tool.facts["hidden"]
 
@@ -171,7 +171,7 @@ def test_with_no_free_support_vector_the_tool_says_why_b_moved(app):
     table = pd.DataFrame({"x": [-1.0, 1.0, 3.0], "y": 0.0, "class": ["<=50K", "<b>", "<b>"]})
     project = new_project(table, ColumnRoles("class", ("x", "y")), "Three rows")
     open_project(app, project, kernel="linear", C=0.1, scaling="none")
-    verdict = open_tool(app, SUPPORT).verdict
+    verdict = open_tool(app, SUPPORT).summary
     press(app, RETRAIN)
     assert verdict.headline.text() == "Only b moved, by 0.6"
     assert "No support vector is free" in verdict.detail.text()
@@ -187,7 +187,7 @@ def test_the_place_under_the_pointer_is_explained_and_a_click_keeps_it(app):
     app.settle()
     kept = tool.facts["f"]
     assert kept == pytest.approx(model.decision_function([[-1.9, -0.9]])[0], abs=0.02)
-    assert tool.facts["inside_margin"] and "keeps its class" in tool.panel.verdict.detail.text()
+    assert tool.facts["inside_margin"] and "keeps its class" in tool.panel.summary.detail.text()
     QTest.mouseMove(viewport, app.canvas.point_of((1.8, 1.0)))
     app.settle()
     assert tool.facts["f"] == pytest.approx(model.decision_function([[1.8, 1.0]])[0], abs=0.02)
@@ -209,7 +209,7 @@ def test_a_rows_terms_sum_to_its_f_and_lead_to_their_support_vectors(app):
     app.click(table.viewport(), table.visualRect(table.terms.index(1, 0)).center())
     vector = int(table.terms.index(1, 0).data()) - 1
     assert fit.rows.is_support[vector]
-    assert tool.spotlight.lit[0][0] == pytest.approx(positions[vector])
+    assert tool.highlight.highlighted[0][0] == pytest.approx(positions[vector])
     assert tool.link_layer.links.ends[1] == pytest.approx(positions[vector])
 
 
@@ -218,9 +218,9 @@ def test_stepping_lights_the_pair_and_playing_ends_at_the_model(app):
     assert tool.facts["step"] == 0
     press(app, "Step forward", "Step forward", "Step back")
     scene = app.canvas.shown
-    lit = sorted(position.tolist() for position, _ in tool.spotlight.lit)
+    lit = sorted(position.tolist() for position, _ in tool.highlight.highlighted)
     assert lit == sorted(scene.positions[scene.rows.is_support].tolist()) and len(lit) == 2
-    assert np.flatnonzero(tool.panel.bars.alpha).tolist() == sorted(tool.panel.bars.lit)
+    assert np.flatnonzero(tool.panel.bars.alpha).tolist() == sorted(tool.panel.bars.highlighted)
     app.choose(app.named("Speed", QComboBox), "1/s")
     press(app, "Play")
     app.wait(lambda: tool.facts["step"] > 1)
@@ -250,13 +250,13 @@ def test_scrubbing_goes_to_any_step(app):
 def test_the_race_arrives_diverges_and_refuses_nonsense(app):
     tool = open_tool(app, PLAYBACK)
     press(app, "Race gradient descent")
-    assert "only a linear model" in tool.race.note.text()
+    assert "only a linear model" in tool.descent_panel.note.text()
     press(app, "Use the linear kernel", "To the end")
     assert tool.facts["descent_primal"] == pytest.approx(tool.facts["dual"], rel=0.01)
     assert tool.descent_line.form is not None
     app.type_into(app.named("Learning rate"), "2,5")
     app.settle()
-    assert tool.facts["diverged"] and "diverged" in tool.race.note.text()
+    assert tool.facts["diverged"] and "diverged" in tool.descent_panel.note.text()
     app.type_into(app.named("Passes"), "0")
     assert "whole number" in app.shell.notices.banner.notice.text
     app.type_into(app.named("Passes"), "500")
@@ -276,7 +276,7 @@ def test_a_cancelled_recording_can_be_taken_up_again(app):
     jobs.started.connect(cancel)
     change_settings(app, C=4.0)
     jobs.started.disconnect(cancel)
-    assert "cancelled" in obstacle(app) and app.canvas.source is app.trainer
+    assert "cancelled" in blocker(app) and app.canvas.source is app.trainer
     press(app, "Record again")
     assert tool.facts["steps"] > 0
 
@@ -284,7 +284,7 @@ def test_a_cancelled_recording_can_be_taken_up_again(app):
 def test_playback_of_many_rows_offers_a_subset(app):
     open_project(app, generated_project("blobs", size=50_000, noise=0.05), kernel="linear")
     own, tool = app.project, open_tool(app, PLAYBACK)
-    assert "50,000" in obstacle(app)
+    assert "50,000" in blocker(app)
     press(app, "Try it on 200 of these rows", "To the end")
     assert len(app.project.ids) == pytest.approx(200, abs=3) and tool.facts["finished"]
     assert app.project.table.equals(own.table.loc[app.project.ids])

@@ -136,7 +136,7 @@ def test_a_model_that_is_out_of_date_is_not_exported(app, tmp_path):
 
 
 def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
-    app.shell.appearance.set_look("dark")
+    app.shell.appearance.set_colour_scheme("dark")
     ranges, size = app.canvas.frame.ranges, {"Width": "1600", "Height": "1000"}
     will_fill_dialog(app, FigureDialog, "Export…", size, Unit="pixels")
     png = viewed(export(app, "Figure", tmp_path / "a.png"), 1600, 1000)
@@ -158,8 +158,8 @@ def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
 
 def test_the_readout_under_the_pointer_stays_out_of_a_figure(app):
     def words():
-        runs = capture(app.canvas, PageSetup(), app.shell.appearance).runs
-        return [mark.text for run in runs for mark in run.strokes if isinstance(mark, DrawText)]
+        runs = capture(app.canvas, PageSetup(), app.shell.appearance).groups
+        return [mark.text for run in runs for mark in run.commands if isinstance(mark, DrawText)]
 
     plain = words()
     app.settle()
@@ -169,17 +169,17 @@ def test_the_readout_under_the_pointer_stays_out_of_a_figure(app):
 
 
 def test_a_marker_is_recorded_once_for_all_its_rows(app):
-    runs = capture(app.canvas, PageSetup(), app.shell.appearance).runs
-    copies = [mark for run in runs for mark in run.strokes if isinstance(mark, DrawMarkers)]
+    runs = capture(app.canvas, PageSetup(), app.shell.appearance).groups
+    copies = [mark for run in runs for mark in run.commands if isinstance(mark, DrawMarkers)]
     counts = [len(mark.shifts) for mark in copies]
     assert all(size in counts for size in np.bincount(app.project.colours))
 
 
 def test_recording_a_figure_leaves_the_sharp_picture_alone(app):
-    drawing = app.canvas.picture.drawing
+    drawing = app.canvas.renderer.rendering
     capture(app.canvas, PageSetup(85, 75), app.shell.appearance)
     app.settle()
-    assert app.canvas.picture.drawing is drawing
+    assert app.canvas.renderer.rendering is drawing
 
 
 def test_a_figure_begun_in_mid_training_is_of_the_finished_model(app):
@@ -248,7 +248,7 @@ def test_a_tuned_model_reports_its_nested_score_and_every_figure_from_any_page(i
 
 
 def test_every_plot_of_every_page_exports_on_white_and_alike_in_each_format(iris, tmp_path):
-    iris.shell.appearance.set_look("dark")
+    iris.shell.appearance.set_colour_scheme("dark")
     iris.click(iris.named("Tune", QToolButton))
     paper, seen = PageSetup(127, 101.6, dpi=120), {}
     for title in ("Tune", "Evaluate"):

@@ -44,7 +44,9 @@ def advice(app):
 def test_a_file_as_saved_opens_with_no_question_and_a_line_on_what_was_read(app):
     app.open(real_file("as-saved/german-excel.csv"))
     pd.testing.assert_frame_equal(app.project.table, pd.read_csv(real_file("as-saved/clean.csv")))
-    assert "40 rows and 8 columns (separated by semicolons" in app.shell.notices.status.news.text()
+    assert (
+        "40 rows and 8 columns (separated by semicolons" in app.shell.notices.status.message.text()
+    )
     assert app.trainer.current is not None
 
 
@@ -100,7 +102,7 @@ def test_a_sheet_is_chosen_in_the_preview(app, tmp_path):
             table = pd.DataFrame({title: [1.5, 2.5, 3.5, 4.5], "kind": list("abab")})
             table.to_excel(book, sheet_name=title, index=False)
     app.open(tmp_path / "book.xlsx")
-    assert "also has “June”" in app.shell.notices.status.news.text()
+    assert "also has “June”" in app.shell.notices.status.message.text()
     app.menu("File", "Import options…")
     app.settle()
     pick(app, "Sheet", "June")

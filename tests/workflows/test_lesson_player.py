@@ -31,7 +31,7 @@ def test_leaving_returns_the_work_untouched(app, lesson):
     original = app.project
     edit_the_moons(app)
     assert app.window.isWindowModified()
-    app.canvas.frame.look_at((-1.0, 1.0, -2.0, 2.0))
+    app.canvas.frame.set_ranges((-1.0, 1.0, -2.0, 2.0))
     lesson.press("Train as I edit")
     app.page("Evaluate")
     app.settle()
@@ -82,7 +82,7 @@ def test_a_tools_sample_and_a_lesson_do_not_get_mixed_up(app, lesson):
     lesson.press("Back to my data")
     assert lesson["rows"] == 50
     lesson.press("Try it on three classes", "Leave")
-    assert app.project is own and app.workspace.set_aside is None
+    assert app.project is own and app.workspace.stashed is None
     assert app.shell.feature(Explorer).tool.name == "margin"
 
 

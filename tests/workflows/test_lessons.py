@@ -136,7 +136,7 @@ def test_slack_and_c(lesson):
     assert lesson["tool.descent_outcome"] == "arrived"
     lesson.press("Play", "Too high")
     lesson.assert_done()
-    assert lesson.tool.race.run.primal[-1] > 1e3 * lesson["tool.primal"]
+    assert lesson.tool.descent_panel.run.primal[-1] > 1e3 * lesson["tool.primal"]
     lesson.assert_finished()
 
 

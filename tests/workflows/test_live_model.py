@@ -37,7 +37,7 @@ def test_penguins_from_file_to_a_boundary_that_follows_the_slider(app):
 
     def watch():
         app.settle()
-        counts.append(len(app.canvas.picture.drawing.scene.fit.model.support))
+        counts.append(len(app.canvas.renderer.rendering.scene.fit.model.support))
 
     along = [QPoint(round(slider.width() * share), 8) for share in (0.3, 0.4, 0.5, 0.6, 0.7)]
     app.drag(slider, along, during=watch)
@@ -91,7 +91,7 @@ def test_every_slider_at_both_limits_fits_or_explains_itself(app, kernel):
             app.settle()
             fit, said = app.trainer.current, app.shell.notices.status.state.text()
             if fit is None:
-                assert app.canvas.veil.caption.text == str(app.trainer.problem)
+                assert app.canvas.status_layer.caption.text == str(app.trainer.problem)
             else:
                 assert said.startswith("Converged" if fit.model.converged else "Stalled")
 
@@ -100,7 +100,7 @@ def test_a_hard_margin_on_overlapping_classes_offers_a_finite_c(app):
     app.choose(app.shell.panels.model.kernel, "Linear")
     app.click(app.shell.panels.model.hard)
     app.settle()
-    assert app.canvas.picture.drawing is None
+    assert app.canvas.renderer.rendering is None
     card = next(card for card in app.shell.notices.advice if "separable" in card.notice.text)
     app.click(card.button)
     app.settle()
@@ -113,23 +113,23 @@ def test_with_the_switch_off_the_picture_is_marked_until_train_is_pressed(app):
     app.type_into(panel.rows["C"].field, "50")
     app.settle()
     assert app.trainer.current is None
-    assert app.canvas.veil.faded
+    assert app.canvas.status_layer.faded
     assert "Out of date" in app.shell.panels.result.state.text()
     app.click(panel.train)
     app.settle()
     assert app.trainer.current.model.settings.C == 50
-    assert not app.canvas.veil.faded
+    assert not app.canvas.status_layer.faded
 
 
 def test_a_long_fit_shows_its_boundary_and_can_be_cancelled(app):
     start_long_fit(app)
-    app.wait(lambda: app.canvas.picture.drawing.scene.fit.rows is None)
+    app.wait(lambda: app.canvas.renderer.rendering.scene.fit.rows is None)
     cancel = app.shell.notices.status.cancel
     app.wait(cancel.isVisible)
     app.click(cancel)
     app.settle()
     assert app.trainer.current is None
-    assert app.canvas.veil.faded
+    assert app.canvas.status_layer.faded
 
 
 def test_opening_something_else_in_mid_fit_shows_nothing_of_the_old(app):
@@ -137,7 +137,7 @@ def test_opening_something_else_in_mid_fit_shows_nothing_of_the_old(app):
     app.shell.documents.guards.clear()
     app.menu("File", "Samples", "Iris")
     assert app.trainer.fit is None
-    assert app.canvas.picture.drawing is None
+    assert app.canvas.renderer.rendering is None
     app.settle()
     assert len(app.canvas.shown.positions) == 150
 

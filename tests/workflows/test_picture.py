@@ -66,7 +66,7 @@ def test_pixel_colours_match_predict(app, tmp_path, classes, kernel):
 
 def test_the_drawn_lines_are_where_f_is_zero_and_plus_or_minus_one(app, tmp_path):
     lopsided(app, tmp_path, 2)
-    model, surface = app.trainer.current.model, app.canvas.picture.drawing.surface
+    model, surface = app.trainer.current.model, app.canvas.renderer.rendering.surface
     for lines, level in ((surface.boundary, 0), (surface.margins, 1)):
         f = model.decision_function(pd.DataFrame(np.concatenate(lines), columns=["u", "v"]))
         assert np.abs(f) == pytest.approx(level, abs=0.01)
@@ -78,12 +78,12 @@ def test_the_drawn_lines_are_where_f_is_zero_and_plus_or_minus_one(app, tmp_path
 
 def test_rows_are_painted_in_their_class_colour_and_names_stay_as_typed(app, tmp_path):
     lopsided(app, tmp_path, 3)
-    image, marks = app.canvas.viewport().grab().toImage(), app.canvas.rows.marks
+    image, marks = app.canvas.viewport().grab().toImage(), app.canvas.rows.markers
     alone = [len(app.canvas.rows.near(pixel, 14)) == 1 for pixel in app.canvas.rows.pixels]
     assert sum(alone) > 10
     for position, place in zip(marks.positions[alone], marks.colours[alone], strict=True):
         assert image.pixelColor(app.canvas.point_of(position)) == class_colour(place)
-    assert [text for _, text in app.canvas.key.entries][:3] == ["<=50K", "<b>", "c & d"]
+    assert [text for _, text in app.canvas.legend.entries][:3] == ["<=50K", "<b>", "c & d"]
 
 
 @pytest.mark.parametrize("kernel", ["Gaussian", "Linear"])
@@ -116,14 +116,14 @@ def test_the_margin_view_puts_each_row_at_its_own_f(app):
     app.choose(app.shell.pages.view_bar.kind, "Margin view")
     app.settle()
     f = app.trainer.current.model.decision_function(app.project.table)
-    assert app.canvas.rows.marks.positions[:, 0] == pytest.approx(f, abs=1e-4)
+    assert app.canvas.rows.markers.positions[:, 0] == pytest.approx(f, abs=1e-4)
 
 
 def test_choosing_a_machine_rings_only_its_support_vectors(app):
     app.sample("Iris")
     app.choose(app.shell.pages.view_bar.machine, "virginica vs setosa")
     app.settle()
-    marks, model = app.canvas.rows.marks, app.trainer.current.model
+    marks, model = app.canvas.rows.markers, app.trainer.current.model
     assert np.flatnonzero(marks.free | marks.bounded).tolist() == sorted(
         model.expansions.machines[1].support
     )
@@ -166,7 +166,7 @@ def test_zoom_pan_and_reset_keep_the_map_under_the_view(app):
     path = [centre.toPoint() + QPoint(step, 0) for step in (0, 30, 60)]
     app.drag(port, path, button=Qt.MouseButton.MiddleButton)
     app.settle()
-    grid = app.canvas.picture.drawing.surface.grid
+    grid = app.canvas.renderer.rendering.surface.grid
     assert frame.ranges[0] < zoomed[0]
     assert (grid.left, grid.right, grid.bottom, grid.top) == frame.ranges
     app.keys("Ctrl+0")
@@ -213,13 +213,15 @@ def test_a_colour_bar_is_marked_at_round_values(low, high, ticks):
 def test_a_view_that_overflows_says_so_and_the_picture_comes_back(app):
     app.workspace.edit("Set", lambda project: edits.set_settings(project, kernel="poly", degree=10))
     app.settle()
-    app.canvas.frame.look_at((-1e40, 1e40, -1e40, 1e40))
+    app.canvas.frame.set_ranges((-1e40, 1e40, -1e40, 1e40))
     app.settle()
-    assert app.canvas.picture.drawing is None
-    assert "cannot be drawn" in app.canvas.veil.caption.text
+    assert app.canvas.renderer.rendering is None
+    assert "cannot be drawn" in app.canvas.status_layer.caption.text
     app.keys("Ctrl+0")
     app.settle()
-    assert app.canvas.picture.drawing.surface.boundary and not app.canvas.veil.caption.text
+    assert (
+        app.canvas.renderer.rendering.surface.boundary and not app.canvas.status_layer.caption.text
+    )
 
 
 @pytest.mark.parametrize(("levels", "kind"), [(3, "principal"), (50, "features")])

@@ -119,7 +119,7 @@ def test_a_training_row_predicted_anew_lands_on_itself(app, feature, birds, kind
     app.workspace.set_view(kind=kind)
     paste(app, app.project.table.head(3))
     np.testing.assert_allclose(
-        feature.overlay.layer.marks.positions, app.canvas.shown.positions[:3], atol=1e-9
+        feature.overlay.layer.markers.positions, app.canvas.shown.positions[:3], atol=1e-9
     )
 
 
@@ -142,7 +142,7 @@ def test_the_keys_work_on_the_new_rows(app, feature, birds):
     QApplication.clipboard().setText(birds.to_csv(index=False))
     app.keys("Ctrl+V")
     app.settle()
-    grid = feature.page.results.grid
+    grid = feature.page.results.table_view
     header = grid.horizontalHeader()
     for _ in range(2):
         app.click(header.viewport(), QPoint(header.sectionViewportPosition(0) + 20, 8))

@@ -35,7 +35,7 @@ def column(app, title):
 
 def map_cells(app):
     """Every ninth cell of the map each way: its position and its colour."""
-    drawing = app.canvas.picture.drawing
+    drawing = app.canvas.renderer.rendering
     grid, theme = drawing.surface.grid, app.shell.appearance.theme
     pixels = app.canvas.map_style.colour(drawing.scene, drawing.surface, theme).pixels[::9, ::9]
     across, up = np.meshgrid(grid.xs[::9], grid.ys[::9])
@@ -51,7 +51,7 @@ def test_the_switch_adds_probabilities_everywhere_and_changes_no_class(app, tmp_
     assert (column(app, "predicted") == predicted).all()
     np.testing.assert_allclose(column(app, "P(B)"), model.predict_proba(X)[:, 1], atol=2e-3)
     assert app.canvas.colour_bar.scale_shown.title == "P(B)"
-    for level, lines in app.canvas.picture.drawing.surface.shade_lines.items():
+    for level, lines in app.canvas.renderer.rendering.surface.shade_lines.items():
         np.testing.assert_allclose(model.predict_proba(np.vstack(lines))[:, 1], level, atol=0.01)
     QTest.mouseMove(app.canvas.viewport(), app.canvas.point_of(X.to_numpy()[0]))
     app.wait(lambda: "P = " in app.shell.pointer.readout.text)
@@ -107,15 +107,15 @@ def test_the_calibration_view_offers_the_switch_and_then_grades(app):
     app.click(app.named("Turn probabilities on", QPushButton))
     app.settle()
     pane, by_folds = page.calibration, app.trainer.current.model.calibration
-    graded = app.shell.feature(ScoreDetails).graded.value
+    graded = app.shell.feature(ScoreDetails).probabilities.value
     assert len(graded.codes) == 200
-    assert pane.grades.value_of("Log loss") == f"{graded.log_loss:.3f} (guessing 0.693)"
+    assert pane.losses.value_of("Log loss") == f"{graded.log_loss:.3f} (guessing 0.693)"
     texts = [item.toPlainText() for item in pane.sigmoid.items() if hasattr(item, "toPlainText")]
     assert any(text.startswith(f"A = {by_folds.slopes[0]:.3g}") for text in texts)
     app.choose(pane.source, "One held-out quarter")
     app.settle()
     assert app.trainer.current.model.calibration.slope_errors > by_folds.slope_errors
-    assert not pane.cover.isVisible()
+    assert not pane.overlay.isVisible()
 
 
 def test_a_reopened_project_has_its_probabilities_without_calibrating(app, tmp_path, monkeypatch):

@@ -151,7 +151,7 @@ def test_reopening_the_open_file_after_saving_it_shows_what_was_saved(app, path)
 
 def test_work_that_a_lesson_set_aside_is_asked_about(app, path):
     set_c(app, 4)
-    app.workspace.borrow(new_document(edits.set_settings(app.project, C=64)))
+    app.workspace.open_temporary(new_document(edits.set_settings(app.project, C=64)))
     will_answer(app, "Save")
     app.will_pick_file(path)
     assert app.window.close() and saved_c(path) == 4

@@ -16,9 +16,9 @@ from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.tool_widgets import PartTabs
 from svm_desktop.workspace.scores import Scores
 from tests.workflows.actions import (
+    blocker,
     canvas_image,
     change_settings,
-    obstacle,
     open_project,
     open_tool,
     press,
@@ -88,13 +88,13 @@ def test_a_tool_follows_to_a_table_of_other_columns(app, title):
         tab(app, "Map")
     facts = dict(tool.facts)
     open_project(app, sample_project("penguins"))
-    assert obstacle(app) is None and tool.facts != facts
+    assert blocker(app) is None and tool.facts != facts
     assert app.workspace.view.map == "regions"
 
 
 def test_a_ring_rises_and_the_trained_plane_cuts_it(app):
     tool = open_tool(app, LIFT)
-    assert "polynomial kernel with d = 2" in obstacle(app)
+    assert "polynomial kernel with d = 2" in blocker(app)
     moons = app.project
     press(app, "Try it on a ring")
     fit, layer, facts = app.trainer.current, tool.layer, tool.facts
@@ -123,7 +123,7 @@ def test_a_ring_rises_and_the_trained_plane_cuts_it(app):
     press(app, "Back to my data")
     assert app.project is moons
     press(app, "Use that kernel, on centred data")
-    assert obstacle(app) is None and "x and −x" in tool.verdict.detail.text()
+    assert blocker(app) is None and "x and −x" in tool.summary.detail.text()
 
 
 def test_a_margin_wider_than_the_picture_leaves_the_rows_drawn(app):
@@ -139,7 +139,7 @@ def test_a_margin_wider_than_the_picture_leaves_the_rows_drawn(app):
 def test_thirty_features_cannot_be_lifted_but_two_of_them_can(app):
     open_project(app, sample_project("breast_cancer"))
     project, tool = app.project, open_tool(app, LIFT)
-    assert "30 features" in obstacle(app)
+    assert "30 features" in blocker(app)
     press(app, "Try it on the two plotted columns")
     assert tool.layer.lifted.x.shape == (569, 2)
     app.page("Boundary")
@@ -150,8 +150,8 @@ def test_typed_and_picked_points_give_one_number_by_both_routes(app):
     tool = open_tool(app, KERNEL)
     for name, text in {"u₁": "5", "u₂": "-2", "v₁": "3,0", "v₂": "-1"}.items():
         type_in(app, name, text)
-    assert tool.routes.explicit.headline.text() == "φ(u)·φ(v) = 324"
-    assert tool.routes.kernel.headline.text() == "(u·v + 1)² = 324"
+    assert tool.dot_product.explicit.headline.text() == "φ(u)·φ(v) = 324"
+    assert tool.dot_product.kernel.headline.text() == "(u·v + 1)² = 324"
     for text, reason in (("five", "not a number"), ("inf", "must lie within")):
         refusals = []
         app.workspace.refused.connect(refusals.append)
@@ -212,7 +212,7 @@ def test_the_map_follows_the_row_and_the_matrix_selects_rows(app):
 
 def test_ambiguous_shares_are_those_of_the_view(app):
     tool = open_tool(app, CLASSES)
-    assert "only one machine" in obstacle(app)
+    assert "only one machine" in blocker(app)
     press(app, "Try it on three classes")
     assert [tool.facts[f"{name}_machines"] for name in tool.cards] == [3, 3, 2]
     table, card = app.project.table, tool.cards["ovr"]
@@ -223,7 +223,7 @@ def test_ambiguous_shares_are_those_of_the_view(app):
         claims = (rest.decision_function(places) > 0).sum(axis=1)
         assert tool.facts["ovr_unclaimed"] == pytest.approx((claims == 0).mean(), abs=0.015)
         assert tool.facts["ovr_ambiguous"] == pytest.approx((claims != 1).mean(), abs=0.015)
-        middles = card.hatch.strokes.mean(axis=1)
+        middles = card.hatch.segments.mean(axis=1)
         assert ((rest.decision_function(middles) > 0).sum(axis=1) != 1).mean() > 0.95
         app.drag(card.map.viewport(), [QPoint(90 + 30 * step, 90) for step in range(4)])
         app.settle()
@@ -234,7 +234,7 @@ def test_ambiguous_shares_are_those_of_the_view(app):
     assert titles == ["B vs A", "C vs A", "C vs B", "Together"]
     third = tool.machines.shown[2].map
     assert set(np.unique(third.surface.classes)) == {1, 2}
-    assert np.array_equal(third.rows.marks.faint, table["class"] == "A")
+    assert np.array_equal(third.rows.markers.faint, table["class"] == "A")
 
 
 def test_the_form_of_m_minus_1_machines_trains_saves_and_predicts(app, tmp_path):
@@ -268,7 +268,7 @@ def test_a_scheme_with_no_solution_says_so_beside_the_others(app):
     open_project(app, project, kernel="linear", C=math.inf)
     tool = open_tool(app, CLASSES)
     assert tool.facts["ovo_machines"] == 3 and "ovr_machines" not in tool.facts
-    assert "not separable" in tool.cards["ovr"].map.veil.caption.text
+    assert "not separable" in tool.cards["ovr"].map.status_layer.caption.text
 
 
 def test_a_pinned_model_stays_while_the_current_one_moves(app):
@@ -302,6 +302,6 @@ def test_a_pinned_model_stays_while_the_current_one_moves(app):
 def test_a_large_table_is_offered_a_subset(app, title):
     open_project(app, generated_project("blobs", 20_001, noise=0.05), kernel="linear")
     tool = open_tool(app, title)
-    assert "20,001 rows" in obstacle(app)
+    assert "20,001 rows" in blocker(app)
     press(app, "Try it on 2,000 of these rows")
-    assert obstacle(app) is None and any(name.endswith("accuracy") for name in tool.facts)
+    assert blocker(app) is None and any(name.endswith("accuracy") for name in tool.facts)

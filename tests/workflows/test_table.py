@@ -125,9 +125,9 @@ def test_news_of_what_was_done_goes_with_the_next_edit(app):
     click_cell(app, 1, "f")
     app.keys("Ctrl+C")
     app.settle()
-    assert app.shell.notices.status.news.text() == "Copied 1 row."
+    assert app.shell.notices.status.message.text() == "Copied 1 row."
     retype(app, 0, "x", "1")
-    assert not app.shell.notices.status.news.text()
+    assert not app.shell.notices.status.message.text()
 
 
 @pytest.mark.parametrize("entered", [False, True])

@@ -73,7 +73,7 @@ def click_tab(app, page, title):
 
 def drawn(app):
     """The kernel, C and γ of the model on the canvas."""
-    settings = app.canvas.picture.drawing.scene.fit.model.settings
+    settings = app.canvas.renderer.rendering.scene.fit.model.settings
     return settings.kernel, settings.C, settings.gamma
 
 
@@ -203,10 +203,10 @@ def test_a_change_of_data_stops_the_search_and_marks_it_until_undone(app, page, 
     app.click_canvas((0.0, 0.0))
     app.settle()
     assert "out of date: the data has changed" in said(page)
-    assert page.heatmap.veil.faded
+    assert page.heatmap.status_layer.faded
     app.keys("Ctrl+Z")
     app.settle()
-    assert "out of date" not in said(page) and not page.heatmap.veil.faded
+    assert "out of date" not in said(page) and not page.heatmap.status_layer.faded
 
 
 def test_opening_other_data_leaves_nothing_of_the_search(app, page, gate):

@@ -20,7 +20,7 @@ def test_layout_and_look_are_remembered_and_the_layout_can_be_reset(start_window
     first.window.close()
     second = start_window()
     assert not second.shell.table.isVisible()
-    assert second.canvas.viewport().grab().toImage().pixelColor(1, 1) == QColor(DARK.paper)
+    assert second.canvas.viewport().grab().toImage().pixelColor(1, 1) == QColor(DARK.base)
     second.menu("View", "Reset layout")
     assert second.shell.table.isVisible()
 
@@ -60,14 +60,14 @@ def test_threads_and_memory_are_settings(app, budget_put_back):
 
 
 def test_an_unexpected_error_keeps_the_work_and_is_logged(app, monkeypatch):
-    mishaps, before = app.shell.feature(ErrorReporter), app.project
-    monkeypatch.setattr(sys, "excepthook", mishaps.report)
+    reporter, before = app.shell.feature(ErrorReporter), app.project
+    monkeypatch.setattr(sys, "excepthook", reporter.report)
     app.shell.commands.add("Help", 999, "Faulty", lambda: 1 / 0, "")
     app.menu("Help", "Faulty")
     app.settle()
     app.click(app.shell.notices.banner.button)
     assert "ZeroDivisionError" in QApplication.clipboard().text()
-    assert QApplication.clipboard().text() in mishaps.log.read_text()
+    assert QApplication.clipboard().text() in reporter.log.read_text()
     assert app.project is before
 
 
@@ -93,7 +93,7 @@ def test_the_keyboard_turns_the_pages_both_ways(app):
 
 def test_a_part_that_a_lesson_withholds_comes_back_with_one_key_and_next_time(start_window):
     first = start_window()
-    first.shell.pages.withhold({"left", "right"})
+    first.shell.pages.hide_parts({"left", "right"})
     first.keys("F9")
     assert first.window.left.isVisible()
     first.window.close()

@@ -59,7 +59,7 @@ def test_with_patience_the_running_job_still_delivers(jobs, qtbot):
     slot, go = jobs.slot(), threading.Event()
     heard = heard_from(slot)
     slot.start(lambda _: go.wait())
-    slot.start(lambda _: "next", patience=600)
+    slot.start(lambda _: "next", grace=600)
     go.set()
     qtbot.waitUntil(lambda: jobs.idle)
     assert heard == [("done", True), ("done", "next")]
@@ -69,7 +69,7 @@ def test_patience_runs_out(jobs, qtbot):
     slot = jobs.slot()
     heard = heard_from(slot)
     slot.start(until_cancelled)
-    slot.start(lambda _: "next", patience=0.2)
+    slot.start(lambda _: "next", grace=0.2)
     qtbot.waitUntil(lambda: jobs.idle, timeout=60_000)
     assert heard == [("done", "next")]
 

@@ -9,7 +9,7 @@ from svm_desktop.views.shell.shell import Shell
 
 def install(shell: Shell) -> None:
     for feature in (WindowLayout, HelpMenu, ErrorReporter):
-        shell.keep(feature(shell))
+        shell.register(feature(shell))
     restore_budget(shell.preferences)
     shell.commands.add(
         "Edit",

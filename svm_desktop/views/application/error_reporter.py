@@ -28,7 +28,7 @@ class ErrorReporter(QObject):
         self._notices = shell.notices
         self._last = ""
         # Queued, since an error may come from any thread or from the middle of painting.
-        self._happened.connect(self._tell, Qt.ConnectionType.QueuedConnection)
+        self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     @property
     def log(self) -> Path:
@@ -44,7 +44,7 @@ class ErrorReporter(QObject):
         sys.__excepthook__(kind, error, trace)
         self._happened.emit("".join(traceback.format_exception(kind, error, trace)))
 
-    def _tell(self, trace: str) -> None:
+    def _show(self, trace: str) -> None:
         if trace == self._last and self._notices.banner is not None:
             return
         self._last = trace

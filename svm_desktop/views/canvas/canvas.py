@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
 
-from svm_desktop.analysis.picture.rows import RowResults
-from svm_desktop.analysis.picture.surface import PixelGrid
+from svm_desktop.analysis.renderer.rows import RowResults
+from svm_desktop.analysis.renderer.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit
@@ -59,29 +59,29 @@ class Canvas(Plot):
             "none": NoMap(),
         }
         self.hover_notes: list[Callable[[Fit, Floats], str]] = []
-        self.picture = SceneRenderer(workspace.jobs)
+        self.renderer = SceneRenderer(workspace.jobs)
         self.map_layer, self.line_layer = MapLayer(frame, appearance), LineLayer(frame, appearance)
         self.geometry_layer = GeometryLayer(frame, appearance)
-        self.veil, self.rows = StatusLayer(frame, appearance), RowLayer(frame, appearance)
-        self.key, self.colour_bar = Legend(appearance), ColourBar(appearance)
+        self.status_layer, self.rows = StatusLayer(frame, appearance), RowLayer(frame, appearance)
+        self.legend, self.colour_bar = Legend(appearance), ColourBar(appearance)
         self._adjust = adjust
         self._axes: object = None
-        self._marked: object = None
+        self._markers_key: object = None
         self._framed = False
         self._grid_drawn: PixelGrid | None = None
         # Not at once: recording a figure resizes the frame and puts it back.
         self._reframed = Throttle(self._redraw_if_reframed, self, 0)
         self._lag = QTimer(self, singleShot=True, interval=_NOTICEABLE_LAG_MS)
         self._lay_out()
-        self._lag.timeout.connect(self._show_state)
+        self._lag.timeout.connect(self._show_status)
         source.changed.connect(self.refresh)
         workspace.view_changed.connect(self._follow_view)
         workspace.selection_changed.connect(self._show_selection)
-        self.picture.scene_changed.connect(self._take_scene)
-        self.picture.drawing_changed.connect(self._take_drawing)
-        frame.sigRangeChanged.connect(self._moved)
-        frame.sigResized.connect(self._reframed.ask)
-        appearance.changed.connect(self._take_drawing)
+        self.renderer.scene_changed.connect(self._take_scene)
+        self.renderer.rendering_changed.connect(self._take_rendering)
+        frame.sigRangeChanged.connect(self._ranges_changed)
+        frame.sigResized.connect(self._reframed.request)
+        appearance.changed.connect(self._take_rendering)
 
     @property
     def view(self) -> ViewSettings:
@@ -89,7 +89,7 @@ class Canvas(Plot):
 
     @property
     def shown(self) -> Scene | None:
-        return self.picture.scene
+        return self.renderer.scene
 
     @property
     def map_style(self) -> MapStyle:
@@ -116,10 +116,10 @@ class Canvas(Plot):
             if isinstance(self._axes, tuple) and self._axes[0] is axes[0] and self._adjust is None:
                 self.workspace.remember_ranges(None)
             self._axes, self._framed = axes, False
-            self.picture.clear()
+            self.renderer.clear()
         fit = self.source.fit
         usable = fit is not None and axes_of(view, fit.project) == axes[1]
-        self.picture.follow(fit if usable else None, view)
+        self.renderer.follow(fit if usable else None, view)
         self._show_rows()
 
     def redraw_map(self) -> None:
@@ -127,11 +127,11 @@ class Canvas(Plot):
         grid = self.frame.grid
         if self.shown is not None and self.isVisible() and min(grid.columns, grid.rows) > 1:
             self._grid_drawn = grid
-            self.picture.draw(grid, self.map_style.shading(self.shown))
+            self.renderer.draw(grid, self.map_style.shading(self.shown))
 
-    def frame_rows(self) -> None:
-        if self.rows.marks is not None:
-            self.frame.look_at(ranges_around(self.rows.marks.positions, self.view))
+    def zoom_to_rows(self) -> None:
+        if self.rows.markers is not None:
+            self.frame.set_ranges(ranges_around(self.rows.markers.positions, self.view))
 
     def point_of(self, position: Floats | tuple[float, float]) -> QPoint:
         """Where a position in the axes' units is in the viewport."""
@@ -144,11 +144,11 @@ class Canvas(Plot):
     def showEvent(self, event: object) -> None:
         super().showEvent(event)
         self.redraw_map()
-        self._show_state(patient=True)
+        self._show_status(deferred=True)
 
     def _lay_out(self) -> None:
-        self.put_above(self.key)
-        self.put_beside(self.colour_bar)
+        self.set_legend(self.legend)
+        self.set_colour_bar(self.colour_bar)
         # A fixed width, or the plot would shift whenever the tick labels change.
         self.getAxis("left").setWidth(self.fontMetrics().height() * 3.9)
         self.setMinimumSize(220, 180)
@@ -163,24 +163,26 @@ class Canvas(Plot):
     def _take_scene(self) -> None:
         self._show_rows()
         self.redraw_map()
-        self._show_state(patient=True)
+        self._show_status(deferred=True)
 
     def _show_rows(self) -> None:
         view, target, scene = self.view, self.source.target, self.shown
-        marks = self.rows.marks
-        if marks is None or self._marked != (target, scene, self._axes, view.layers):
-            self._marked = (target, scene, self._axes, view.layers)
-            marks = markers_for(target, view, scene)
-            self.rows.show_rows(marks, self.workspace.selection)
-            self.key.show_entries(legend_entries(target, marks, view.layers, scene is not None))
+        markers = self.rows.markers
+        if markers is None or self._markers_key != (target, scene, self._axes, view.layers):
+            self._markers_key = (target, scene, self._axes, view.layers)
+            markers = markers_for(target, view, scene)
+            self.rows.show_rows(markers, self.workspace.selection)
+            self.legend.show_entries(
+                legend_entries(target, markers, view.layers, scene is not None)
+            )
         planar = view.kind == "features" and view.x is not None
         self.set_titles(*(feature_titles(view) if planar else scene.titles if scene else ("", "")))
         self._lock_aspect()
         if not self._framed and (planar or scene is not None):
             self._framed = True
-            self.frame.look_at(view.ranges or ranges_around(marks.positions, view))
-            self._moved()
-        self._show_state(patient=True)
+            self.frame.set_ranges(view.ranges or ranges_around(markers.positions, view))
+            self._ranges_changed()
+        self._show_status(deferred=True)
         self.changed.emit()
 
     def _lock_aspect(self) -> None:
@@ -198,54 +200,54 @@ class Canvas(Plot):
     def _show_selection(self) -> None:
         self.rows.show_selection(self.workspace.selection)
 
-    def _moved(self) -> None:
+    def _ranges_changed(self) -> None:
         if self._framed and self._adjust is None:
             self.workspace.remember_ranges(self.frame.ranges)
-        self._reframed.ask()
+        self._reframed.request()
 
     def _redraw_if_reframed(self) -> None:
         if self.frame.grid != self._grid_drawn:
             self.redraw_map()
 
-    def _take_drawing(self) -> None:
-        drawing, style = self.picture.drawing, self.map_style
-        self.geometry_layer.show_drawing(drawing)
-        if drawing is None:
+    def _take_rendering(self) -> None:
+        rendering, style = self.renderer.rendering, self.map_style
+        self.geometry_layer.show_rendering(rendering)
+        if rendering is None:
             self.map_layer.clear()
             self.line_layer.clear()
             self.colour_bar.show_scale(None)
         else:
-            scene, surface = drawing.scene, drawing.surface
+            scene, surface = rendering.scene, rendering.surface
             style = self.maps.get(scene.view.map, style)
             colouring = style.colour(scene, surface, self.appearance.theme)
             self.map_layer.show_map(surface.grid, colouring.pixels)
             self.line_layer.show_lines(surface, scene.view.layers, style.level_text)
             self.colour_bar.show_scale(colouring.scale)
         self._lag.stop()
-        self._show_state(patient=True)
+        self._show_status(deferred=True)
         self.changed.emit()
 
-    def _show_state(self, patient: bool = False) -> None:
+    def _show_status(self, deferred: bool = False) -> None:
         """A picture that lags for a moment is left alone; one that stays behind is marked."""
-        state = _status_of(self.source, self.picture)
-        if not (state.passing and patient):
-            self.veil.show_state(state.faded, state.text)
-        elif self.picture.drawing is None and not self._lag.isActive():
-            self.veil.show_state(False, "")
-        if state.passing and not self._lag.isActive():
+        state = _status_of(self.source, self.renderer)
+        if not (state.transient and deferred):
+            self.status_layer.show_state(state.faded, state.text)
+        elif self.renderer.rendering is None and not self._lag.isActive():
+            self.status_layer.show_state(False, "")
+        if state.transient and not self._lag.isActive():
             self._lag.start()
 
 
 class _Status(NamedTuple):
-    """A `passing` state ends by itself, often too soon to be worth showing."""
+    """A `transient` state ends by itself, often too soon to be worth showing."""
 
     text: str = ""
     faded: bool = False
-    passing: bool = False
+    transient: bool = False
 
 
-def _status_of(source: FitSource, picture: SceneRenderer) -> _Status:
-    trainer, drawing = source if isinstance(source, Trainer) else None, picture.drawing
+def _status_of(source: FitSource, renderer: SceneRenderer) -> _Status:
+    trainer, rendering = source if isinstance(source, Trainer) else None, renderer.rendering
     training = source.busy
     if not len(source.target.table):
         return _Status("Choose a class, then click or brush to add rows.")
@@ -253,17 +255,17 @@ def _status_of(source: FitSource, picture: SceneRenderer) -> _Status:
         one_class = len(np.setdiff1d(source.target.colours, [-1])) == 1
         drawn = one_class and source.target.source.path is None
         return _Status(f"{trainer.problem}{_NEXT_CLASS if drawn else ''}")
-    if drawing is not None and source.describes_target(drawing.scene.fit):
+    if rendering is not None and source.describes_target(rendering.scene.fit):
         return _Status()
     if trainer is not None and training and not trainer.prepared:
-        return _Status("Preparing the solver. Only the first start takes long.", passing=True)
-    if training or picture.busy:
+        return _Status("Preparing the solver. Only the first start takes long.", transient=True)
+    if training or renderer.busy:
         doing = "training…" if training else "drawing…"
-        text = doing.capitalize() if drawing is None else f"Out of date: {doing}"
-        return _Status(text, faded=True, passing=True)
-    if picture.problem is not None:
-        return _Status(f"This view cannot be drawn. {picture.problem}")
+        text = doing.capitalize() if rendering is None else f"Out of date: {doing}"
+        return _Status(text, faded=True, transient=True)
+    if renderer.problem is not None:
+        return _Status(f"This view cannot be drawn. {renderer.problem}")
     if source.current is not None:
         return _Status()  # Its map is about to be asked for, or the canvas is out of sight.
-    waits = "Not trained yet" if drawing is None else "Out of date"
+    waits = "Not trained yet" if rendering is None else "Out of date"
     return _Status("" if trainer is None else f"{waits}: press Train.", faded=True)

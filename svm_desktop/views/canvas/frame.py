@@ -52,7 +52,7 @@ class Frame(pg.ViewBox):
         size = np.maximum([self.width(), self.height()], 1.0)
         return size / [right - left, bottom - top]
 
-    def look_at(self, ranges: Ranges) -> None:
+    def set_ranges(self, ranges: Ranges) -> None:
         self.setRange(xRange=ranges[:2], yRange=ranges[2:], padding=0)
 
     def to_pixels(self, positions: Floats) -> Floats:
@@ -74,7 +74,7 @@ class Frame(pg.ViewBox):
         centre = ends.mean(axis=0) if pixel is None else self.to_positions(pixel)
         low, high = ends = (centre + (ends - centre) * factors).clip(-FARTHEST, FARTHEST)
         if (high - low > np.maximum(np.abs(centre) * _FINEST_SHARE, 1 / FARTHEST)).all():
-            self.look_at(tuple(ends.T.ravel().tolist()))
+            self.set_ranges(tuple(ends.T.ravel().tolist()))
 
     def wheelEvent(self, event: Any, axis: int | None = None) -> None:
         """Over an axis, along that one alone."""

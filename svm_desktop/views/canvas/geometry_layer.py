@@ -50,12 +50,12 @@ class GeometryLayer(Layer):
         self.slack_lines: Floats = np.empty((0, 2, 2))
         self._arrows = _Arrows(frame, appearance, -5)
 
-    def show_drawing(self, drawing: Rendering | None) -> None:
-        layers = frozenset() if drawing is None else drawing.scene.view.layers
+    def show_rendering(self, rendering: Rendering | None) -> None:
+        layers = frozenset() if rendering is None else rendering.scene.view.layers
         self.slack_lines = (
-            _slack_lines(drawing) if drawing and "slack" in layers else np.empty((0, 2, 2))
+            _slack_lines(rendering) if rendering and "slack" in layers else np.empty((0, 2, 2))
         )
-        self._arrows.shown = drawing.scene if drawing and "weights" in layers else None
+        self._arrows.shown = rendering.scene if rendering and "weights" in layers else None
         self.update()
 
     def draw(self, painter: QPainter) -> None:
@@ -99,9 +99,9 @@ class _Arrows(Layer):
         draw_label(painter, QPointF(*(foot - apart * 1.45)), text, self.theme)
 
 
-def _slack_lines(drawing: Rendering) -> Floats:
+def _slack_lines(rendering: Rendering) -> Floats:
     """(lines, 2, 2): from each row with slack to its own margin plane."""
-    scene = drawing.scene
+    scene = rendering.scene
     model, plane, machine = scene.fit.model, scene.plane, scene.machine
     if scene.rows is None or machine is None or not (plane is None or scene.exact):
         return np.empty((0, 2, 2))
@@ -114,5 +114,5 @@ def _slack_lines(drawing: Rendering) -> Floats:
         step = unit_step(linear_form(model, machine, plane)[0], plane)
         ends = starts + np.outer(sides - scene.rows.f[rows], np.zeros(2) if step is None else step)
     else:
-        ends = nearest_on_margin(drawing.surface, plane, starts, sides)
+        ends = nearest_on_margin(rendering.surface, plane, starts, sides)
     return np.stack([starts, ends], axis=1)[~np.isnan(ends[:, 0])]

@@ -24,18 +24,18 @@ _GAP = 12
 
 
 def legend_entries(
-    project: Project, marks: Markers, layers: frozenset[str], modelled: bool
+    project: Project, markers: Markers, layers: frozenset[str], modelled: bool
 ) -> list[LegendEntry]:
     """Marks are listed while they can appear, so that the plot keeps its size during a drag."""
     if "legend" not in layers:
         return []
-    places = np.flatnonzero(np.bincount(marks.colours + 1)[1:]).tolist()
+    places = np.flatnonzero(np.bincount(markers.colours + 1)[1:]).tolist()
     entries: list[LegendEntry] = [
         (Sprite("row", place), format_value(project.palette[place])) for place in places
     ]
     if len(entries) > _MOST_CLASSES:
         entries[_MOST_CLASSES:] = [(None, f"and {len(entries) - _MOST_CLASSES} more")]
-    if marks.hollow.any():
+    if markers.hollow.any():
         entries.append((Sprite("hollow", -1), "not trained on"))
     if modelled and "support" in layers:
         entries.append((Sprite("free", radius=3), "free support vector"))
@@ -71,7 +71,7 @@ class Legend(pg.GraphicsWidget):
         for at, sprite, text in self._placed:
             if sprite is not None:
                 draw_sprites(painter, sprite, np.array([[at.x() + 7, at.y()]]), theme)
-            painter.setPen(QColor(theme.ink))
+            painter.setPen(QColor(theme.text))
             painter.drawText(at + QPointF(_MARK_WIDTH, metrics.capHeight() / 2), text)
 
     def _arrange(self) -> None:
@@ -119,9 +119,9 @@ class ColourBar(pg.GraphicsWidget):
             gradient.setColorAt(at / (len(scale.colours) - 1), colour)
         painter.setFont(self.font())
         painter.setBrush(gradient)
-        painter.setPen(QColor(theme.rule))
+        painter.setPen(QColor(theme.border))
         painter.drawRect(bar)
-        painter.setPen(QColor(theme.ink))
+        painter.setPen(QColor(theme.text))
         for tick in scale.ticks:
             text, share = format_number(tick, 3), (tick - scale.low) / (scale.high - scale.low)
             y = bar.bottom() - share * bar.height() + metrics.capHeight() / 2

@@ -66,8 +66,8 @@ class MapStyle:
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
         colours = [class_colour(place) for place in [*scene.fit.class_colours, -1]]
-        pale = [mix(theme.paper, colour, 0.2 if theme.dark else 0.15) for colour in colours]
-        band = [mix(colour, theme.ink, 0.075) for colour in pale]
+        pale = [mix(theme.base, colour, 0.2 if theme.dark else 0.15) for colour in colours]
+        band = [mix(colour, theme.text, 0.075) for colour in pale]
         table = np.array([[a.rgb(), b.rgb()] for a, b in zip(pale, band, strict=True)], np.uint32)
         cells = surface.classes * 2
         if "margins" in scene.view.layers:
@@ -85,16 +85,16 @@ class DecisionMap(MapStyle):
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
         reach = float(f"{max(1.0, np.quantile(np.abs(surface.f[::4, ::4]), 0.98)):.2g}")
         if scene.machine is None:
-            tones = [QColor(theme.paper), mix(theme.paper, theme.accent, 0.55)]
+            tones = [QColor(theme.base), mix(theme.base, theme.accent, 0.55)]
             scale = ColourScale("least f of the winning class", 0, reach, tones)
         else:
             positive, negative = scene.fit.model.strategy.sides[scene.machine]
             places = [*scene.fit.class_colours, -1]
             low, high = (
-                mix(theme.paper, class_colour(places[code]), 0.6)
+                mix(theme.base, class_colour(places[code]), 0.6)
                 for code in (-1 if negative is None else negative, positive)
             )
-            scale = ColourScale("decision value f", -reach, reach, [low, QColor(theme.paper), high])
+            scale = ColourScale("decision value f", -reach, reach, [low, QColor(theme.base), high])
         return Colouring(scale.paint(surface.f), scale)
 
 
@@ -103,6 +103,6 @@ class NoMap(MapStyle):
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
         banded = "margins" in scene.view.layers
-        band = mix(theme.paper, theme.ink, 0.075 * banded)
-        table = np.array([QColor(theme.paper).rgb(), band.rgb()], dtype=np.uint32)
+        band = mix(theme.base, theme.text, 0.075 * banded)
+        table = np.array([QColor(theme.base).rgb(), band.rgb()], dtype=np.uint32)
         return Colouring(table.take(surface.in_margin.view(np.uint8)))

@@ -42,8 +42,8 @@ def markers_for(project: Project, view: ViewSettings, scene: Scene | None) -> Ma
         return values if places is None else np.concatenate([values, filler])[places]
 
     roles = by_row(None if scene is None else scene.roles, Role.OUTSIDE)
-    graded = scene.rows if scene is not None and "errors" in view.layers else None
-    wrong = by_row(None if graded is None else graded.wrong, False)
+    results = scene.rows if scene is not None and "errors" in view.layers else None
+    wrong = by_row(None if results is None else results.wrong, False)
     if view.kind == "features" and view.x is not None and not same_rows:
         positions = feature_positions(project, view)
     else:

@@ -110,10 +110,10 @@ class SelectTool(LassoTool):
         super().press(pixel, adding)
         rows, self.held = self.canvas.rows, None
         row = rows.row_at(pixel)
-        if row is not None and rows.marks and not adding and not editing_blocker(self.canvas):
-            grabbed, selection = rows.marks.ids[row], self.workspace.selection
-            chosen = np.isin(rows.marks.ids, selection if grabbed in selection else grabbed)
-            self.held = (rows.ids(chosen), rows.marks.positions[chosen])
+        if row is not None and rows.markers and not adding and not editing_blocker(self.canvas):
+            grabbed, selection = rows.markers.ids[row], self.workspace.selection
+            chosen = np.isin(rows.markers.ids, selection if grabbed in selection else grabbed)
+            self.held = (rows.ids(chosen), rows.markers.positions[chosen])
 
     def drag(self, pixel: Floats) -> None:
         if self.held is None:

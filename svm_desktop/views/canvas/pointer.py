@@ -30,7 +30,7 @@ class PointerHandler(QObject):
     """`moved` carries the position in the axes' units, or None once the pointer has left."""
 
     moved = Signal(object)
-    menu_wanted = Signal(QPoint)
+    menu_requested = Signal(QPoint)
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
@@ -44,10 +44,10 @@ class PointerHandler(QObject):
         canvas.scene().sigMouseMoved.connect(self._hover)
         canvas.installEventFilter(self)
         canvas.workspace.project_changed.connect(self._follow_project)
-        canvas.workspace.view_changed.connect(self._let_go)
+        canvas.workspace.view_changed.connect(self._end_drag)
 
     def use(self, tool: MouseTool) -> None:
-        self._let_go()
+        self._end_drag()
         self.tool = tool
         self._canvas.frame.setCursor(tool.cursor)
 
@@ -70,7 +70,7 @@ class PointerHandler(QObject):
             row = rows.row_at(pixel)
             if row is not None and (ids := rows.ids(np.array([row])))[0] not in workspace.selection:
                 workspace.select(ids)
-            self.menu_wanted.emit(event.screenPos().toQPoint())
+            self.menu_requested.emit(event.screenPos().toQPoint())
 
     def _drag(self, event: Any) -> None:
         if event.isStart():
@@ -85,9 +85,9 @@ class PointerHandler(QObject):
     def _follow_project(self) -> None:
         """Undo, or any other edit, ends a drag: going on would write over it."""
         if not self._canvas.workspace.in_gesture:
-            self._let_go()
+            self._end_drag()
 
-    def _let_go(self) -> None:
+    def _end_drag(self) -> None:
         self._dragging = None
         self.outline.trace(None)
         self._point_at(None)
@@ -137,20 +137,21 @@ class HoverReadout(Layer):
 
     def _describe(self, pixel: Floats) -> str:
         canvas, scene = self._canvas, self._canvas.shown
-        if scene is None or canvas.veil.faded:
+        if scene is None or canvas.status_layer.faded:
             return ""
         row, fit = canvas.rows.row_at(pixel), scene.fit
         if row is not None and fit.project.table is canvas.source.target.table:
             place = fit.project.colours[row]
             label = "no label" if place < 0 else format_value(fit.project.palette[place])
-            return f"row {fit.project.ids[row] + 1}, {label} · {self._verdict(scene, fit.x[row])}"
+            prediction = self._prediction_text(scene, fit.x[row])
+            return f"row {fit.project.ids[row] + 1}, {label} · {prediction}"
         position = canvas.frame.to_positions(pixel)
         if scene.plane is None:
             return f"f = {format_number(position[0], 3)}"
         where = ", ".join(format_number(value) for value in position)
-        return f"({where}) · {self._verdict(scene, scene.plane.encode(position))}"
+        return f"({where}) · {self._prediction_text(scene, scene.plane.encode(position))}"
 
-    def _verdict(self, scene: Scene, encoded: Floats) -> str:
+    def _prediction_text(self, scene: Scene, encoded: Floats) -> str:
         model = scene.fit.model
         strategy, values = model.strategy, model.expansions.values(np.array([encoded]))
         winner = strategy.classify(values)
@@ -159,5 +160,5 @@ class HoverReadout(Layer):
             parts.append(f"least f = {format_number(strategy.lead(values, winner)[0], 3)}")
         else:
             parts.append(f"f = {format_number(values[0, scene.machine], 3)}")
-        parts += [say(scene.fit, values) for say in self._canvas.hover_notes]
+        parts += [note(scene.fit, values) for note in self._canvas.hover_notes]
         return " · ".join(filter(None, parts))

@@ -77,12 +77,12 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
         if kind == "hollow":
             painter.setPen(QPen(colour, 1.2))
         else:
-            painter.setPen(QPen(QColor(theme.paper), 0.6 if kind == "row" else 0.1))
+            painter.setPen(QPen(QColor(theme.base), 0.6 if kind == "row" else 0.1))
             painter.setBrush(colour)
         painter.drawPath(class_marker(place, radius))
     elif kind == "wrong":
         # The arms stop short of the middle, where the row's own colour must show.
-        painter.setPen(QPen(mix(theme.paper, theme.danger, strength), 1.9))
+        painter.setPen(QPen(mix(theme.base, theme.danger, strength), 1.9))
         for x, y in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
             painter.drawLine(QLineF(QPointF(x, y) * radius * 0.95, QPointF(x, y) * radius * 1.6))
     elif kind == "selected":
@@ -92,9 +92,9 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
         painter.setPen(QPen(QColor(theme.accent), 1.5))
         painter.drawEllipse(QPointF(), radius * 1.5 + 4, radius * 1.5 + 4)
     else:
-        pen = QPen(mix(theme.paper, theme.ink, strength), 1.4)
+        pen = QPen(mix(theme.base, theme.text, strength), 1.4)
         if kind == "bounded":
-            pen = QPen(mix(theme.paper, theme.ink, 0.8 * strength), 1.1, c=Qt.PenCapStyle.FlatCap)
+            pen = QPen(mix(theme.base, theme.text, 0.8 * strength), 1.1, c=Qt.PenCapStyle.FlatCap)
             pen.setDashPattern([2, 1.6])
         painter.setPen(pen)
         painter.drawEllipse(QPointF(), radius * 1.5 + 1.2, radius * 1.5 + 1.2)

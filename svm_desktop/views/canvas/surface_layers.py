@@ -69,7 +69,7 @@ class LineLayer(Layer):
         surface, theme = self._surface, self.theme
         if surface is None:
             return
-        soft = mix(theme.paper, theme.ink, 0.7)
+        soft = mix(theme.base, theme.text, 0.7)
         for level, lines in surface.shade_lines.items():
             self._stroke(painter, lines, QPen(soft, 0.8))
             self._label(painter, lines, level)
@@ -78,9 +78,11 @@ class LineLayer(Layer):
             dashed.setDashPattern([4, 4])
             self._stroke(painter, surface.margins, dashed)
         if "boundary" in self._layers:
-            ink = QColor(theme.ink)
-            self._stroke(painter, surface.boundary, QPen(ink, 1 if surface.own_boundary else 1.8))
-            self._stroke(painter, surface.own_boundary, QPen(ink, 1.8))
+            colour = QColor(theme.text)
+            self._stroke(
+                painter, surface.boundary, QPen(colour, 1 if surface.own_boundary else 1.8)
+            )
+            self._stroke(painter, surface.own_boundary, QPen(colour, 1.8))
 
     def _stroke(self, painter: QPainter, lines: Lines, pen: QPen) -> None:
         solid = pen.style() == Qt.PenStyle.SolidLine

@@ -18,13 +18,13 @@ def draw_label(
     box = QFontMetricsF(painter.font()).boundingRect(QRectF(0, 0, width, 0), _CENTRED, text)
     box = box.adjusted(-1, 0, 1, 0)
     box.moveCenter(centre)
-    paper = QColor(theme.paper)
-    paper.setAlphaF(0.85)
+    background = QColor(theme.base)
+    background.setAlphaF(0.85)
     painter.save()
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(paper)
+    painter.setBrush(background)
     painter.drawRoundedRect(box.adjusted(-pad, -pad / 2, pad, pad / 2), 3, 3)
-    painter.setPen(QColor(theme.ink))
+    painter.setPen(QColor(theme.text))
     painter.drawText(box, _CENTRED, text)
     painter.restore()
 
@@ -44,9 +44,9 @@ class StatusLayer(Layer):
 
     def draw(self, painter: QPainter) -> None:
         if self.faded:
-            paper = QColor(self.theme.paper)
-            paper.setAlphaF(0.65)
-            painter.fillRect(self.rect(), paper)
+            background = QColor(self.theme.base)
+            background.setAlphaF(0.65)
+            painter.fillRect(self.rect(), background)
 
 
 class _Caption(Layer):

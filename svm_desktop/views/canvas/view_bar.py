@@ -44,7 +44,7 @@ class ViewBar(QWidget):
             for choice, caption in ((self.across, "x"), (self.up, "y"))
         }
         for choice in (self.kind, self.across, self.up, self.machine, self.map):
-            choice.hug_contents()
+            choice.fit_to_contents()
         self._flow, self._foot = FlowLayout(), QHBoxLayout()
         self._lay_out()
         self.kind.chosen.connect(lambda kind: self._workspace.set_view(kind=kind))
@@ -108,7 +108,7 @@ class ViewBar(QWidget):
         self.machine.setVisible(len(project.palette) > 2)
         self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
         self._list_machines(scene)
-        self.note.say("" if scene is None else missing_geometry(scene) or _trust_note(scene))
+        self.note.set_text("" if scene is None else missing_geometry(scene) or _trust_note(scene))
 
     def _list_machines(self, scene: Scene | None) -> None:
         model = None if scene is None else scene.fit.model

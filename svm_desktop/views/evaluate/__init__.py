@@ -12,12 +12,12 @@ from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 def install(shell: Shell) -> None:
     workspace = shell.workspace
-    scores = shell.keep(Scores(workspace, shell.trainer))
-    probabilities = shell.keep(Probabilities(workspace, shell.trainer))
-    shell.keep(ScoreDetails(workspace, scores))
-    shell.keep(AdviceList(shell, scores))
-    shell.keep(ProbabilitySwitch(shell, probabilities))
-    shell.panels.result.headline.addWidget(shell.keep(Headline(scores)))
-    page = shell.keep(EvaluatePage(shell))
+    scores = shell.register(Scores(workspace, shell.trainer))
+    probabilities = shell.register(Probabilities(workspace, shell.trainer))
+    shell.register(ScoreDetails(workspace, scores))
+    shell.register(AdviceList(shell, scores))
+    shell.register(ProbabilitySwitch(shell, probabilities))
+    shell.panels.result.headline.addWidget(shell.register(Headline(scores)))
+    page = shell.register(EvaluatePage(shell))
     tip = "How the model does on rows that it did not learn from."
     shell.pages.add(Page("evaluate", "Evaluate", tip, 200, page, share=1))

@@ -23,7 +23,7 @@ class AdviceList(QObject):
         super().__init__(shell.window)
         self.tune: Callable[[], object] | None = None
         self._shell, self._scores = shell, scores
-        scores.changed.connect(Throttle(self._refresh, self).ask)
+        scores.changed.connect(Throttle(self._refresh, self).request)
 
     def _refresh(self) -> None:
         trainer = self._shell.trainer
@@ -39,9 +39,9 @@ class AdviceList(QObject):
     def _notice(self, advice: Advice) -> Notice:
         if advice.edit is None:
             return Notice(advice.text, advice.fix if self.tune else "", self.tune, advice.warning)
-        return Notice(advice.text, advice.fix, partial(self._mend, advice.fix, advice.edit))
+        return Notice(advice.text, advice.fix, partial(self._apply_fix, advice.fix, advice.edit))
 
-    def _mend(self, label: str, edit: Callable[[Project], Project]) -> None:
+    def _apply_fix(self, label: str, edit: Callable[[Project], Project]) -> None:
         """A fix asks for the mended model, even where edits wait for Train."""
         self._shell.workspace.edit(label, edit)
         self._shell.trainer.catch_up()

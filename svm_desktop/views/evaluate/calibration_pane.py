@@ -41,8 +41,8 @@ _STRIP = 0.09
 class CalibrationPane(Pane):
     def __init__(self, shell: Shell) -> None:
         self._probabilities = shell.feature(Probabilities)
-        self._graded = shell.feature(ScoreDetails).graded
-        super().__init__(shell.feature(Scores), [self._probabilities.sigmoids, self._graded])
+        self._scored = shell.feature(ScoreDetails).probabilities
+        super().__init__(shell.feature(Scores), [self._probabilities.sigmoids, self._scored])
         self._shell = shell
         source = CHOICES["calibration"]
         self.source = ComboBox(source.symbol, source.help, source.options.items())
@@ -51,7 +51,7 @@ class CalibrationPane(Pane):
         self.sigmoid = SigmoidChart(shell.appearance)
         self.reliability = ReliabilityChart(shell.appearance)
         self.hint = plain_label(muted=True, wrap=True)
-        self.line, self.grades = FactList(), FactList()
+        self.line, self.losses = FactList(), FactList()
         self._lay_out()
         self.source.chosen.connect(self._set_source)
         self.machine.chosen.connect(self.refresh_soon)
@@ -68,21 +68,21 @@ class CalibrationPane(Pane):
         layout.addLayout(controls, 0, 0)
         layout.addLayout(self.choice.in_row(self.hint), 0, 1)
         for column, parts in enumerate(
-            [(self.sigmoid, self.line), (self.reliability, self.grades)]
+            [(self.sigmoid, self.line), (self.reliability, self.losses)]
         ):
             layout.addWidget(parts[0], 1, column)
             layout.addWidget(parts[1], 2, column)
             layout.setColumnStretch(column, 1)
         layout.setRowStretch(1, 1)
 
-    def obstacle(self) -> Notice | None:
+    def blocker(self) -> Notice | None:
         if self._probabilities.wanted:
             # The sigmoid does not wait for its grades, which take five times as long.
-            given_up = self._graded.stopped or self._graded.problem is not None
+            given_up = self._scored.stopped or self._scored.problem is not None
             return (
                 blocker_of(self._probabilities.calibrated)
                 or blocker_of(self._probabilities.sigmoids)
-                or (blocker_of(self._graded) if given_up else None)
+                or (blocker_of(self._scored) if given_up else None)
             )
         return Notice(
             "Probabilities say how sure each prediction is. They change no predicted class.",
@@ -91,7 +91,7 @@ class CalibrationPane(Pane):
         )
 
     def present(self, evaluation: Evaluation) -> None:
-        sigmoids, graded = self._probabilities.sigmoids.value, self._graded.value
+        sigmoids, scored = self._probabilities.sigmoids.value, self._scored.value
         assert sigmoids is not None
         (model, values), places = sigmoids, evaluation.fit.class_colours
         count = len(model.expansions.machines)
@@ -100,10 +100,10 @@ class CalibrationPane(Pane):
         self.machine.setVisible(count > 1)
         machine, code = self.machine.value, self.choice.code_among(evaluation)
         self.sigmoid.show_sigmoid(model, values, machine, places)
-        self.reliability.show_graded(evaluation.fit, graded, code)
+        self.reliability.show_probabilities(evaluation.fit, scored, code)
         self.line.show_facts(_sigmoid_facts(model, machine))
-        self.grades.show_facts(_grades(graded) if graded else [])
-        self.hint.setText("Numbers count rows." if graded else "Being scored…")
+        self.losses.show_facts(_loss_facts(scored) if scored else [])
+        self.hint.setText("Numbers count rows." if scored else "Being scored…")
 
     def _set_source(self, source: str) -> None:
         change = partial(edits.set_settings, calibration=source)
@@ -127,18 +127,18 @@ def _sigmoid_facts(model: Model, machine: int) -> list[Fact]:
     ]
 
 
-def _grades(graded: HeldOutProbabilities) -> list[Fact]:
-    guess = graded.by_guessing()
+def _loss_facts(scored: HeldOutProbabilities) -> list[Fact]:
+    guess = scored.by_guessing()
     against = "Lower is better. Guessing gives every row the classes' shares."
     return [
         Fact(
             "Log loss",
-            f"{graded.log_loss:.3f} (guessing {guess.log_loss:.3f})",
+            f"{scored.log_loss:.3f} (guessing {guess.log_loss:.3f})",
             f"The mean of −ln P(true class). {against}",
         ),
         Fact(
             "Brier score",
-            f"{graded.brier:.3f} (guessing {guess.brier:.3f})",
+            f"{scored.brier:.3f} (guessing {guess.brier:.3f})",
             f"The mean squared error of the probabilities. {against}",
         ),
     ]
@@ -162,14 +162,14 @@ class ReliabilityChart(Chart):
         super().__init__("Reliability diagram", tip, appearance)
         self.set_titles("stated probability", "how often it came true")
 
-    def show_graded(
-        self, fit: Fit, graded: HeldOutProbabilities | None, code: int | None = None
+    def show_probabilities(
+        self, fit: Fit, scored: HeldOutProbabilities | None, code: int | None = None
     ) -> None:
         """Of one class or, with None, of each row's likeliest."""
         place = -1 if code is None else int(fit.class_colours[code])
         name = "the likeliest class" if code is None else format_value(fit.model.classes[code])
-        self.key.show_entries([(Sprite("row", place), name)])
-        self.show_drawing(partial(_draw_bins, self, graded, code, place))
+        self.legend.show_entries([(Sprite("row", place), name)])
+        self.show_drawing(partial(_draw_bins, self, scored, code, place))
 
 
 def _draw_sigmoid(
@@ -193,21 +193,21 @@ def _draw_sigmoid(
     curve = expit(model.calibration.slopes[machine] * across + model.calibration.offsets[machine])
     chart.add_guide([0, 0], [0, 1])
     chart.add_guide([low, high], [0.5, 0.5])
-    chart.add_line(across, curve, chart.appearance.theme.ink)
+    chart.add_line(across, curve, chart.appearance.theme.text)
     chart.add_text(_line_text(model, machine), low, 0.98, (0, 0))
-    chart.look_at((low, high), (-0.02 - _STRIP, 1.02 + _STRIP))
+    chart.set_ranges((low, high), (-0.02 - _STRIP, 1.02 + _STRIP))
     chart.set_titles("held-out decision value f", f"P({entries[0][1]})")
-    chart.key.show_entries(entries)
+    chart.legend.show_entries(entries)
 
 
 def _draw_bins(
-    chart: Chart, graded: HeldOutProbabilities | None, code: int | None, place: int
+    chart: Chart, scored: HeldOutProbabilities | None, code: int | None, place: int
 ) -> None:
     chart.add_guide([0, 1], [0, 1])
-    chart.look_at((-0.03, 1.03), (0, 1.08))
-    if graded is None:
+    chart.set_ranges((-0.03, 1.03), (0, 1.08))
+    if scored is None:
         return
-    bins = graded.reliability(code)
+    bins = scored.reliability(code)
     lows, tops = wilson_interval(bins.observed, bins.counts)
     for stated, *ends in zip(bins.stated, lows, tops, strict=True):
         chart.add_line([stated, stated], ends, class_colour(place), 1)

@@ -54,7 +54,7 @@ class ConfusionLayer(Layer):
         whole = self.box((0, 0)).united(self.box((count - 1, count - 1)))
         painter.setFont(self.font())
         self._draw_cells(painter, whole)
-        painter.setPen(QPen(QColor(theme.rule), 1))
+        painter.setPen(QPen(QColor(theme.border), 1))
         for at in range(0, count + 1, 1 if whole.width() > 6 * count else count):
             step = at * whole.width() / count
             painter.drawLine(
@@ -64,7 +64,7 @@ class ConfusionLayer(Layer):
                 whole.topLeft() + QPointF(0, step), whole.topRight() + QPointF(0, step)
             )
         if self.marked is not None:
-            painter.setPen(QPen(QColor(theme.ink), 2))
+            painter.setPen(QPen(QColor(theme.text), 2))
             painter.drawRect(self.box(self.marked).adjusted(1, 1, -1, -1))
         self._draw_names(painter, whole)
 
@@ -89,14 +89,12 @@ class ConfusionLayer(Layer):
         widest = QFontMetricsF(self.font()).horizontalAdvance(f"{self.matrix.max():,}") + 4
         painter.save()
         legible = _shrink_font(painter, side / widest)
-        painter.setPen(QColor(theme.ink))
+        painter.setPen(QColor(theme.text))
         for row, column in np.argwhere(self.matrix).tolist():
             count = int(self.matrix[row, column])
             box = QRectF(whole.left() + column * side, whole.top() + row * side, side, side)
             tone = theme.accent if row == column else theme.danger
-            painter.fillRect(
-                box, mix(theme.paper, tone, 0.08 + 0.47 * (count / totals[row]) ** 0.5)
-            )
+            painter.fillRect(box, mix(theme.base, tone, 0.08 + 0.47 * (count / totals[row]) ** 0.5))
             if legible:
                 share = f"\n{count / totals[row] * 100:.0f} %" if side > 64 else ""
                 painter.drawText(box, _CENTRE, f"{count:,}{share}")
@@ -111,7 +109,7 @@ class ConfusionLayer(Layer):
         painter.drawText(heading, _CENTRE | Qt.TextFlag.TextDontClip, "predicted class")
         beside = QRectF(whole.left() - room - 6 - line, whole.top(), line, whole.height())
         _draw_upright(painter, beside, _CENTRE | Qt.TextFlag.TextDontClip, "true class")
-        painter.setPen(QColor(self.theme.ink))
+        painter.setPen(QColor(self.theme.text))
         if not _shrink_font(painter, side / (line - 5)):
             return
         metrics, middle = QFontMetricsF(painter.font()), Qt.AlignmentFlag.AlignVCenter

@@ -45,10 +45,10 @@ class CurvesPane(Pane):
         layout.setRowStretch(1, 1)
         self.choice.chosen.connect(self.refresh_soon)
 
-    def obstacle(self) -> Notice | None:
+    def blocker(self) -> Notice | None:
         if self._curves.value is not None and not any(self._curves.value):
             return Notice("Curves need held-out rows of at least two classes.")
-        return super().obstacle()
+        return super().blocker()
 
     def present(self, evaluation: Evaluation) -> None:
         code = self.choice.code_among(evaluation)
@@ -62,7 +62,7 @@ class _ClassCurve(NamedTuple):
     name: str
     place: int
     curves: Curves
-    false_alarms: float
+    false_positive_rate: float
     recall: float
     precision: float
 
@@ -104,40 +104,40 @@ def _class_curves(
     ]
 
 
-def _draw_roc(chart: Chart, drawn: list[_ClassCurve]) -> None:
+def _draw_roc(chart: Chart, shown: list[_ClassCurve]) -> None:
     chart.add_guide([0, 1], [0, 1])
-    for one in drawn:
+    for each in shown:
         chart.add_line(
-            one.curves.false_alarms, one.curves.recall, class_colour(one.place), _width(drawn)
+            each.curves.false_alarms, each.curves.recall, class_colour(each.place), _width(shown)
         )
-        chart.add_rows([one.false_alarms], [one.recall], one.place, 11)
-    _finish(chart, drawn, "AUC", [one.curves.auc for one in drawn])
+        chart.add_rows([each.false_positive_rate], [each.recall], each.place, 11)
+    _finish(chart, shown, "AUC", [each.curves.auc for each in shown])
 
 
-def _draw_precision(chart: Chart, drawn: list[_ClassCurve]) -> None:
-    for one in drawn:
-        chart.add_guide([0, 1], [one.curves.share] * 2, class_colour(one.place))
+def _draw_precision(chart: Chart, shown: list[_ClassCurve]) -> None:
+    for each in shown:
+        chart.add_guide([0, 1], [each.curves.share] * 2, class_colour(each.place))
         chart.add_line(
-            one.curves.recall, one.curves.precision, class_colour(one.place), _width(drawn)
+            each.curves.recall, each.curves.precision, class_colour(each.place), _width(shown)
         )
-        if one.precision >= 0:  # NaN for a class that is never predicted.
-            chart.add_rows([one.recall], [one.precision], one.place, 11)
-    _finish(chart, drawn, "average precision", [one.curves.average_precision for one in drawn])
+        if each.precision >= 0:  # NaN for a class that is never predicted.
+            chart.add_rows([each.recall], [each.precision], each.place, 11)
+    _finish(chart, shown, "average precision", [each.curves.average_precision for each in shown])
 
 
-def _width(drawn: list[_ClassCurve]) -> float:
+def _width(shown: list[_ClassCurve]) -> float:
     """Wide lines are slow to paint, and many of them hide each other."""
-    return 2 if len(drawn) <= _MOST_IN_A_LEGEND else 1
+    return 2 if len(shown) <= _MOST_IN_A_LEGEND else 1
 
 
-def _finish(chart: Chart, drawn: list[_ClassCurve], measure: str, areas: list[float]) -> None:
-    chart.look_at((0, 1), (0, 1))
-    if len(drawn) > _MOST_IN_A_LEGEND:
+def _finish(chart: Chart, shown: list[_ClassCurve], measure: str, areas: list[float]) -> None:
+    chart.set_ranges((0, 1), (0, 1))
+    if len(shown) > _MOST_IN_A_LEGEND:
         mean = format_score("auc", sum(areas) / len(areas))
-        chart.key.show_entries([(None, f"mean {measure} {mean}")])
+        chart.legend.show_entries([(None, f"mean {measure} {mean}")])
         return
     entries = [
-        (Sprite("row", one.place), f"{format_score('auc', area)} for {one.name}")
-        for one, area in zip(drawn, areas, strict=True)
+        (Sprite("row", each.place), f"{format_score('auc', area)} for {each.name}")
+        for each, area in zip(shown, areas, strict=True)
     ]
-    chart.key.show_entries([(None, f"{measure}:"), *entries])
+    chart.legend.show_entries([(None, f"{measure}:"), *entries])

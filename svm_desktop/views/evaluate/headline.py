@@ -44,7 +44,7 @@ class Headline(QWidget):
         layout.addWidget(self.resume, 0, Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.facts)
         self.resume.clicked.connect(self._resume)
-        scores.changed.connect(Throttle(self._refresh, self, 30).ask)
+        scores.changed.connect(Throttle(self._refresh, self, 30).request)
         self._refresh()
 
     def _resume(self) -> None:
@@ -85,8 +85,8 @@ class Headline(QWidget):
             return f"95 % interval {format_interval(evaluation.held_out)}"
         if scores.nested.problem is not None:
             return f"There is no nested score. {scores.nested.problem}"
-        fate = "was cancelled." if scores.nested.stopped else "follows…"
-        return f"These rows chose the settings; the honest score {fate}"
+        state = "was cancelled." if scores.nested.stopped else "follows…"
+        return f"These rows chose the settings; the honest score {state}"
 
 
 def _explanation(evaluation: Evaluation) -> str:

@@ -40,9 +40,9 @@ class ImportancePane(Pane):
             "Shuffle neighbours together",
             f"Take the columns in {BANDS} runs. In a spectrum, no single column is missed.",
         )
-        self.uncovered.setContentsMargins(4, 4, 4, 0)
-        self.uncovered.addWidget(self.note, 1)
-        self.uncovered.addWidget(self.banded)
+        self.top_bar.setContentsMargins(4, 4, 4, 0)
+        self.top_bar.addWidget(self.note, 1)
+        self.top_bar.addWidget(self.banded)
         layout = QVBoxLayout(self.body)
         layout.setContentsMargins(4, 4, 4, 4)
         layout.addWidget(self.chart, 1)
@@ -81,11 +81,11 @@ def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:
     theme, metrics = chart.appearance.theme, chart.fontMetrics()
     drop, spread = 100 * importance.drop[order], 100 * importance.spread[order]
     down = -np.arange(len(order), dtype=float)
-    fill = mix(theme.paper, theme.accent, 0.7)
+    fill = mix(theme.base, theme.accent, 0.7)
     chart.addItem(
         pg.BarGraphItem(x0=0, x1=drop, y=down, height=0.7, brush=fill, pen=pg.mkPen(None))
     )
-    chart.addItem(pg.ErrorBarItem(x=drop, y=down, width=2 * spread, pen=pg.mkPen(theme.ink)))
+    chart.addItem(pg.ErrorBarItem(x=drop, y=down, width=2 * spread, pen=pg.mkPen(theme.text)))
     names = [
         metrics.elidedText(
             importance.names[at], Qt.TextElideMode.ElideMiddle, 14 * metrics.height()
@@ -96,4 +96,4 @@ def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:
     axis.setTicks([list(zip(down.tolist(), names, strict=True))])
     axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 14)
     across = (min((drop - spread).min(), 0.0), max((drop + spread).max(), 1.0))
-    chart.look_at(across, (min(down[-1], -5) - 0.5, 0.5))
+    chart.set_ranges(across, (min(down[-1], -5) - 0.5, 0.5))

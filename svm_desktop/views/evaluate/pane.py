@@ -22,14 +22,14 @@ from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.scores import Scores
 
 
-def blocker_of(derived: BackgroundResult[Any]) -> Notice | None:
-    if derived.value is not None:
+def blocker_of(result: BackgroundResult[Any]) -> Notice | None:
+    if result.value is not None:
         return None
-    if derived.problem is not None:
-        return Notice(str(derived.problem))
-    if derived.stopped:
-        return Notice(f"{derived.title} was cancelled.", "Start again", derived.retry)
-    return Notice(f"{derived.title}…")
+    if result.problem is not None:
+        return Notice(str(result.problem))
+    if result.stopped:
+        return Notice(f"{result.title} was cancelled.", "Start again", result.retry)
+    return Notice(f"{result.title}…")
 
 
 class MessageOverlay(QWidget):
@@ -38,7 +38,7 @@ class MessageOverlay(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.opaque = True
-        self._obstacle = Notice("")
+        self._blocker = Notice("")
         self.message = plain_label(wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.button = QPushButton()
@@ -50,12 +50,12 @@ class MessageOverlay(QWidget):
         layout.addWidget(self.button, 0, Qt.AlignmentFlag.AlignCenter)
         layout.addStretch()
 
-    def show_obstacle(self, obstacle: Notice, opaque: bool) -> None:
-        self._obstacle, self.opaque = obstacle, opaque
-        self.message.setText(obstacle.text)
-        self.button.setText(obstacle.fix)
-        describe(self.button, obstacle.fix, obstacle.text)
-        self.button.setVisible(bool(obstacle.fix))
+    def show_blocker(self, blocker: Notice, opaque: bool) -> None:
+        self._blocker, self.opaque = blocker, opaque
+        self.message.setText(blocker.text)
+        self.button.setText(blocker.fix)
+        describe(self.button, blocker.fix, blocker.text)
+        self.button.setVisible(bool(blocker.fix))
         self.show()
         self.raise_()
 
@@ -66,37 +66,37 @@ class MessageOverlay(QWidget):
             painter.fillRect(self.rect(), colour)
 
     def _fix(self) -> None:
-        if self._obstacle.apply is not None:
-            self._obstacle.apply()
+        if self._blocker.apply is not None:
+            self._blocker.apply()
 
 
 class Pane(QWidget):
     """Its `details` are worked out only while it is in view.
 
-    It lays itself out in `body`; a control that must stay within reach goes in `uncovered`.
+    It lays itself out in `body`; a control that must stay within reach goes in `top_bar`.
     """
 
     def __init__(self, scores: Scores, details: Sequence[BackgroundResult[Any]]) -> None:
         super().__init__()
         self.scores = scores
         self.body = QWidget()
-        self.cover = MessageOverlay(self)
-        self.uncovered = QHBoxLayout()
+        self.overlay = MessageOverlay(self)
+        self.top_bar = QHBoxLayout()
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addLayout(self.uncovered, 0, 0)
+        layout.addLayout(self.top_bar, 0, 0)
         layout.addWidget(self.body, 1, 0)
-        layout.addWidget(self.cover, 1, 0)
+        layout.addWidget(self.overlay, 1, 0)
         layout.setRowStretch(1, 1)
         self._details = details
         self._presented = False
-        self.refresh_soon = Throttle(self.refresh, self, 30).ask
+        self.refresh_soon = Throttle(self.refresh, self, 30).request
         scores.changed.connect(self.refresh_soon)
         for detail in details:
             detail.changed.connect(self.refresh_soon)
 
-    def obstacle(self) -> Notice | None:
+    def blocker(self) -> Notice | None:
         return next(filter(None, map(blocker_of, self._details)), None)
 
     def present(self, evaluation: Evaluation) -> None:
@@ -109,26 +109,26 @@ class Pane(QWidget):
         if not self.isVisible():
             return
         if evaluation is not None:
-            obstacle = self.obstacle()
+            blocker = self.blocker()
         elif trainer.current is not None:
-            obstacle = blocker_of(self.scores.plain)
+            blocker = blocker_of(self.scores.plain)
         elif trainer.busy:
-            obstacle = Notice("Training…")
+            blocker = Notice("Training…")
         elif not len(trainer.target.table):
-            obstacle = Notice("There are no rows yet. Draw some on the Boundary page.")
+            blocker = Notice("There are no rows yet. Draw some on the Boundary page.")
         elif trainer.problem is not None:
-            obstacle = Notice(str(trainer.problem))
+            blocker = Notice(str(trainer.problem))
         else:
-            obstacle = Notice("There is no model of these settings yet.", "Train", trainer.train)
-        self.body.setEnabled(obstacle is None or (self._presented and not obstacle.fix))
+            blocker = Notice("There is no model of these settings yet.", "Train", trainer.train)
+        self.body.setEnabled(blocker is None or (self._presented and not blocker.fix))
         for plot in self.body.findChildren(Plot):
-            plot.setEnabled(obstacle is None)  # An old picture must not be exported.
-        if obstacle is not None:
-            self.cover.show_obstacle(obstacle, not self._presented or bool(obstacle.fix))
+            plot.setEnabled(blocker is None)  # An old picture must not be exported.
+        if blocker is not None:
+            self.overlay.show_blocker(blocker, not self._presented or bool(blocker.fix))
         elif evaluation is not None:
             self.present(evaluation)
             self._presented = True
-            self.cover.hide()
+            self.overlay.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
         for detail in self._details:

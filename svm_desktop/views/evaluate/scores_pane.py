@@ -60,7 +60,7 @@ class ScoresPane(Pane):
         layout.addLayout(left, 2)
         layout.addLayout(right, 3)
 
-    def obstacle(self) -> Notice | None:
+    def blocker(self) -> Notice | None:
         return None  # The baselines fill in their own rows when they come.
 
     def present(self, evaluation: Evaluation) -> None:

@@ -69,7 +69,7 @@ class ValidationBar(QWidget):
             self._workspace.refused.emit(InputError(text))
             return
         self._edit(partial(set_test, test=SeparateTest(name, imported.frame)))
-        self._shell.notices.say(
+        self._shell.notices.show_message(
             " ".join([imported.summary, *map(without_option_names, imported.notes)])
         )
         self._shell.pages.show("evaluate")

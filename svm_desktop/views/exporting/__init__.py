@@ -11,13 +11,16 @@ from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    exporter = shell.keep(Exporter(shell))
-    figures, reporter = shell.keep(FigureExporter(exporter)), shell.keep(ReportExporter(exporter))
+    exporter = shell.register(Exporter(shell))
+    figures, report = (
+        shell.register(FigureExporter(exporter)),
+        shell.register(ReportExporter(exporter)),
+    )
     action = shell.commands.action
     results = [
         action(
             "&Report…",
-            reporter.export,
+            report.export,
             "One web page with the data, the model, its scores, figures and a methods paragraph.",
             icon="file-document-outline",
         ),

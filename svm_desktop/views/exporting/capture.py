@@ -38,19 +38,19 @@ def plot_name(plot: QWidget) -> str:
     return printable(plot.accessibleName()) or "Plot"
 
 
-def room_for(plot: QWidget, paper: PageSetup) -> QSize:
+def room_for(plot: QWidget, setup: PageSetup) -> QSize:
     """The size at which to lay a plot out, so that on paper its text has the size asked for."""
     font_pixels = plot.fontInfo().pixelSize()
-    room = paper.millimetres * (72 / MM_PER_INCH * font_pixels / paper.text)
+    room = setup.millimetres * (72 / MM_PER_INCH * font_pixels / setup.text)
     room *= max(1.0, _LEAST_ROOM.width() / room.width(), _LEAST_ROOM.height() / room.height())
     return (room * min(1.0, _MOST_ROOM / max(room.width(), room.height()))).toSize()
 
 
-def capture(plot: QWidget, paper: PageSetup, appearance: Appearance) -> Drawing:
+def capture(plot: QWidget, setup: PageSetup, appearance: Appearance) -> Drawing:
     """The plot is put back before the screen is painted again, so nobody sees it change."""
     for widget in (plot, *plot.findChildren(QWidget)):  # No hover readout belongs in a figure.
         QCoreApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
-    with _light(appearance), _resized(plot, room_for(plot, paper)):
+    with _light(appearance), _resized(plot, room_for(plot, setup)):
         recorder = Recorder(plot.size())
         with QPainter(recorder) as painter:
             painter.setFont(plot.font())
@@ -58,7 +58,7 @@ def capture(plot: QWidget, paper: PageSetup, appearance: Appearance) -> Drawing:
                 _paint_scene(plot, painter)
             else:
                 _paint_widget(plot, painter)
-        return Drawing(plot_name(plot), QSizeF(plot.size()), recorder.runs)
+        return Drawing(plot_name(plot), QSizeF(plot.size()), recorder.groups)
 
 
 @contextmanager
@@ -107,7 +107,7 @@ def _items(plot: QWidget) -> list[QGraphicsItem]:
 def _paint_widget(widget: QWidget, painter: QPainter) -> None:
     own = widget.palette() if widget.testAttribute(Qt.WidgetAttribute.WA_SetPalette) else QPalette()
     light = QPalette()
-    light.setColor(QPalette.ColorRole.WindowText, LIGHT.ink)
+    light.setColor(QPalette.ColorRole.WindowText, LIGHT.text)
     light.setColor(QPalette.ColorRole.PlaceholderText, LIGHT.muted)
     widget.setPalette(light)  # For any labels in it.
     try:

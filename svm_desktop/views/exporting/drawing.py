@@ -87,14 +87,14 @@ class ClipGroup:
 
     clip: QPainterPath
     opacity: float
-    strokes: list[DrawCommand]
+    commands: list[DrawCommand]
 
 
 @dataclass(frozen=True)
 class Drawing:
     title: str
     size: QSizeF
-    runs: list[ClipGroup]
+    groups: list[ClipGroup]
 
     def paint(self, painter: QPainter, page: QSizeF, progress: Progress = SILENT) -> None:
         """On white, as large as fits and centred."""
@@ -105,11 +105,11 @@ class Drawing:
         painter.fillRect(QRectF(QPointF(), page), Qt.GlobalColor.white)
         painter.translate(spare.width(), spare.height())
         painter.scale(scale, scale)
-        done, count = 0, sum(len(run.strokes) for run in self.runs)
-        for run in self.runs:
-            painter.setClipPath(run.clip)
-            painter.setOpacity(run.opacity)
-            for stroke in run.strokes:
+        done, count = 0, sum(len(group.commands) for group in self.groups)
+        for group in self.groups:
+            painter.setClipPath(group.clip)
+            painter.setOpacity(group.opacity)
+            for command in group.commands:
                 progress.report(done / count)
-                stroke.paint(painter)
+                command.paint(painter)
                 done += 1

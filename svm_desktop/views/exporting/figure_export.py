@@ -36,7 +36,7 @@ from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe, plain_label
 
-_REMEMBERED = "figure"
+_PREFERENCE_KEY = "figure"
 CLIPBOARD = "clipboard"
 FORMAT_TITLES = {"png": "PNG image", "pdf": "PDF, for print", "svg": "SVG, for editing"}
 _PRESETS = {
@@ -66,27 +66,33 @@ class FigureExporter(QObject):
     def export(self) -> None:
         if not (plots := self._plots()):
             return
-        shell, (paper, form) = self._shell, self._remembered()
-        dialog = FigureDialog(shell.window, plots, paper, form, shell.appearance)
+        shell, (setup, file_format) = self._shell, self._remembered()
+        dialog = FigureDialog(shell.window, plots, setup, file_format, shell.appearance)
         accepted = dialog.exec()
         dialog.deleteLater()
         if not accepted:
             return
-        drawing, paper, copied = dialog.drawing, dialog.paper, dialog.form == CLIPBOARD
-        form = form if copied else dialog.form
-        shell.preferences.setValue(_REMEMBERED, " ".join([form, *map(str, astuple(paper))]))
+        drawing, setup, copied = dialog.drawing, dialog.setup, dialog.file_format == CLIPBOARD
+        file_format = file_format if copied else dialog.file_format
+        shell.preferences.setValue(
+            _PREFERENCE_KEY, " ".join([file_format, *map(str, astuple(setup))])
+        )
         if copied:
-            self._copy(drawing, paper)
-        elif path := self._exporter.destination(form.upper(), f"{drawing.title.lower()}.{form}"):
+            self._copy(drawing, setup)
+        elif path := self._exporter.destination(
+            file_format.upper(), f"{drawing.title.lower()}.{file_format}"
+        ):
             # A name typed with another format's suffix gets that format.
             typed = path.suffix[1:].lower()
-            form = typed if typed in FORMAT_TITLES else form
-            self._exporter.run(lambda progress: write_figure(drawing, paper, form, path, progress))
+            file_format = typed if typed in FORMAT_TITLES else file_format
+            self._exporter.run(
+                lambda progress: write_figure(drawing, setup, file_format, path, progress)
+            )
 
     def copy(self) -> None:
         if plots := self._plots():
-            paper, _ = self._remembered()
-            self._copy(capture(plots[0], paper, self._shell.appearance), paper)
+            setup, _ = self._remembered()
+            self._copy(capture(plots[0], setup, self._shell.appearance), setup)
 
     def _plots(self) -> list[QWidget]:
         """The plot under the pointer or with the keyboard comes first."""
@@ -96,37 +102,43 @@ class FigureExporter(QObject):
         return sorted(plots, key=lambda plot: (not plot.underMouse(), not plot.hasFocus()))
 
     def _remembered(self) -> tuple[PageSetup, str]:
-        form, *numbers = str(self._shell.preferences.value(_REMEMBERED, "png")).split(" ")
+        file_format, *numbers = str(self._shell.preferences.value(_PREFERENCE_KEY, "png")).split(
+            " "
+        )
         try:
-            return PageSetup(*map(float, numbers)), form if form in FORMAT_TITLES else "png"
+            return PageSetup(
+                *map(float, numbers)
+            ), file_format if file_format in FORMAT_TITLES else "png"
         except (TypeError, ValueError):
             return PageSetup(), "png"
 
-    def _copy(self, drawing: Drawing, paper: PageSetup) -> None:
+    def _copy(self, drawing: Drawing, setup: PageSetup) -> None:
         self._copying.start(
-            lambda progress: (drawing.title, as_image(drawing, paper, progress)), "Copying"
+            lambda progress: (drawing.title, as_image(drawing, setup, progress)), "Copying"
         )
 
     def _put_on_clipboard(self, copied: tuple[str, QImage]) -> None:
         title, image = copied
         QGuiApplication.clipboard().setImage(image)
-        self._shell.notices.say(f"Copied “{title}”, {image.width():,} × {image.height():,} pixels.")
+        self._shell.notices.show_message(
+            f"Copied “{title}”, {image.width():,} × {image.height():,} pixels."
+        )
 
 
 class FigureDialog(QDialog):
-    """Once accepted, `drawing` goes on `paper` in the format `form`, or to the CLIPBOARD."""
+    """Once accepted, `drawing` goes on `setup` in the format `file_format`, or to the CLIPBOARD."""
 
     def __init__(
         self,
         parent: QWidget,
         plots: Sequence[QWidget],
-        paper: PageSetup,
-        form: str,
+        setup: PageSetup,
+        file_format: str,
         appearance: Appearance,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
-        self.paper, self.form = paper, form
+        self.setup, self.file_format = setup, file_format
         self._appearance, self._unfinished = appearance, False
         self._plot = ComboBox("Plot", "Any plot in view.", [(p, plot_name(p)) for p in plots], 16)
         self._format = ComboBox(
@@ -140,25 +152,25 @@ class FigureDialog(QDialog):
         self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self._caption = plain_label(muted=True, wrap=True)
         self._lay_out()
-        self._format.set_value(form)
+        self._format.set_value(file_format)
         self._plot.chosen.connect(self._redraw)
         self._format.chosen.connect(self._take_format)
         self._preset.chosen.connect(self._take_preset)
-        self._unit.chosen.connect(self._show_paper)
+        self._unit.chosen.connect(self._show_setup)
         for name, field in self._fields.items():
             field.entered.connect(partial(self._take_number, name))
             field.refused.connect(self._refuse)
         for plot in plots:
             if isinstance(plot, Canvas):
-                plot.picture.drawing_changed.connect(self._sharpen)
+                plot.renderer.rendering_changed.connect(self._sharpen)
         self._redraw()
 
     def accept(self) -> None:
         try:
-            if self.form in ("png", CLIPBOARD):
-                self.paper.check_pixels()
+            if self.file_format in ("png", CLIPBOARD):
+                self.setup.check_pixels()
         except InputError as error:
-            self.form = self._format.value
+            self.file_format = self._format.value
             self._refuse(error)
         else:
             super().accept()
@@ -202,24 +214,24 @@ class FigureDialog(QDialog):
 
     @property
     def _mm_per_unit(self) -> float:
-        per_inch = {"mm": MM_PER_INCH, "inches": 1.0, "pixels": self.paper.dpi}
+        per_inch = {"mm": MM_PER_INCH, "inches": 1.0, "pixels": self.setup.dpi}
         return MM_PER_INCH / per_inch[self._unit.value]
 
-    def _take_format(self, form: str) -> None:
-        self.form = form
-        self._show_paper()
+    def _take_format(self, file_format: str) -> None:
+        self.file_format = file_format
+        self._show_setup()
 
     def _take_preset(self, size: tuple[float, float, float] | None) -> None:
         if size is not None:
-            self.paper = PageSetup(*size, self.paper.dpi)
+            self.setup = PageSetup(*size, self.setup.dpi)
             self._redraw()
 
     def _take_number(self, name: str, value: float) -> None:
         changes = {name: value * self._mm_per_unit if name in _SIDES else value}
         if name == "dpi" and self._unit.value == "pixels" and value > 0:
-            changes |= {side: getattr(self.paper, side) * self.paper.dpi / value for side in _SIDES}
+            changes |= {side: getattr(self.setup, side) * self.setup.dpi / value for side in _SIDES}
         try:
-            self.paper = replace(self.paper, **changes)
+            self.setup = replace(self.setup, **changes)
         except InputError as error:
             self._refuse(error)
         else:
@@ -229,7 +241,7 @@ class FigureDialog(QDialog):
         self._note.setText(str(error))
 
     def _copy(self) -> None:
-        self.form = CLIPBOARD
+        self.file_format = CLIPBOARD
         self.accept()
 
     def _sharpen(self) -> None:
@@ -239,26 +251,28 @@ class FigureDialog(QDialog):
 
     def _redraw(self) -> None:
         plot = self._plot.value
-        self.drawing: Drawing = capture(plot, self.paper, self._appearance)
-        self._unfinished = isinstance(plot, Canvas) and (plot.picture.busy or plot.source.busy)
-        words = ""
+        self.drawing: Drawing = capture(plot, self.setup, self._appearance)
+        self._unfinished = isinstance(plot, Canvas) and (plot.renderer.busy or plot.source.busy)
+        text = ""
         if isinstance(plot, Canvas) and plot.shown:
             halos = " Selected rows have a halo." if len(plot.workspace.selection) else ""
-            words = caption(plot.shown).rstrip() + halos
-        self._caption.setText(words)
+            text = caption(plot.shown).rstrip() + halos
+        self._caption.setText(text)
         density = self.devicePixelRatioF()
         room = self._preview.size().toSizeF() * density
-        size = self.paper.millimetres.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        size = self.setup.millimetres.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
         preview = QPixmap.fromImage(painted(self.drawing, size.toSize()))
         preview.setDevicePixelRatio(density)
         self._preview.setPixmap(preview)
-        self._show_paper()
+        self._show_setup()
 
-    def _show_paper(self) -> None:
-        paper = self.paper
+    def _show_setup(self) -> None:
+        setup = self.setup
         for name, field in self._fields.items():
-            field.set_value(getattr(paper, name) / (self._mm_per_unit if name in _SIDES else 1))
-        size = (paper.width, paper.height, paper.text)
+            field.set_value(getattr(setup, name) / (self._mm_per_unit if name in _SIDES else 1))
+        size = (setup.width, setup.height, setup.text)
         self._preset.set_value(size if size in _PRESETS else None)
-        pixels = f"{paper.pixels.width():,} × {paper.pixels.height():,} pixels."
-        self._note.setText(pixels if self.form == "png" else "Lines, marks and text stay sharp.")
+        pixels = f"{setup.pixels.width():,} × {setup.pixels.height():,} pixels."
+        self._note.setText(
+            pixels if self.file_format == "png" else "Lines, marks and text stay sharp."
+        )

@@ -67,22 +67,22 @@ def painted(drawing: Drawing, pixels: QSize, progress: Progress = SILENT) -> QIm
     return image
 
 
-def as_image(drawing: Drawing, paper: PageSetup, progress: Progress = SILENT) -> QImage:
-    paper.check_pixels()
-    image = painted(drawing, paper.pixels, progress)
-    dots_per_metre = round(paper.dpi / MM_PER_INCH * 1000)
+def as_image(drawing: Drawing, setup: PageSetup, progress: Progress = SILENT) -> QImage:
+    setup.check_pixels()
+    image = painted(drawing, setup.pixels, progress)
+    dots_per_metre = round(setup.dpi / MM_PER_INCH * 1000)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
     return image
 
 
-def _write_png(drawing: Drawing, paper: PageSetup, target: QBuffer, progress: Progress) -> None:
-    if not as_image(drawing, paper, progress).save(target, "PNG"):  # type: ignore[call-overload]
+def _write_png(drawing: Drawing, setup: PageSetup, target: QBuffer, progress: Progress) -> None:
+    if not as_image(drawing, setup, progress).save(target, "PNG"):  # type: ignore[call-overload]
         raise MemoryError
 
 
-def _write_svg(drawing: Drawing, paper: PageSetup, target: QBuffer, progress: Progress) -> None:
-    size = (paper.millimetres * _SVG_DOTS_PER_MM).toSize()
+def _write_svg(drawing: Drawing, setup: PageSetup, target: QBuffer, progress: Progress) -> None:
+    size = (setup.millimetres * _SVG_DOTS_PER_MM).toSize()
     svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # The default version cannot clip.
     svg.setOutputDevice(target)
     svg.setResolution(round(_SVG_DOTS_PER_MM * MM_PER_INCH))
@@ -93,10 +93,10 @@ def _write_svg(drawing: Drawing, paper: PageSetup, target: QBuffer, progress: Pr
         drawing.paint(painter, QSizeF(size), progress)
 
 
-def _write_pdf(drawing: Drawing, paper: PageSetup, target: QBuffer, progress: Progress) -> None:
+def _write_pdf(drawing: Drawing, setup: PageSetup, target: QBuffer, progress: Progress) -> None:
     pdf = QPdfWriter(target)
     exactly = QPageSize.SizeMatchPolicy.ExactMatch
-    pdf.setPageSize(QPageSize(paper.millimetres, QPageSize.Unit.Millimeter, "", exactly))
+    pdf.setPageSize(QPageSize(setup.millimetres, QPageSize.Unit.Millimeter, "", exactly))
     pdf.setPageMargins(QMarginsF())
     pdf.setTitle(drawing.title)
     pdf.setCreator("SVM Desktop")
@@ -113,19 +113,19 @@ FORMATS: dict[str, Callable[[Drawing, PageSetup, QBuffer, Progress], None]] = {
 
 
 def figure_bytes(
-    drawing: Drawing, paper: PageSetup, form: str, progress: Progress = SILENT
+    drawing: Drawing, setup: PageSetup, file_format: str, progress: Progress = SILENT
 ) -> bytes:
     """In memory, since Qt's writers do not report a file that they fail to write."""
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    FORMATS[form](drawing, paper, buffer, progress)
+    FORMATS[file_format](drawing, setup, buffer, progress)
     return bytes(buffer.data().data())
 
 
 def write_figure(
-    drawing: Drawing, paper: PageSetup, form: str, path: Path, progress: Progress = SILENT
+    drawing: Drawing, setup: PageSetup, file_format: str, path: Path, progress: Progress = SILENT
 ) -> Written:
-    content = figure_bytes(drawing, paper, form, progress)
+    content = figure_bytes(drawing, setup, file_format, progress)
     progress.check()
     with atomic_write(path) as file:
         file.write(content)

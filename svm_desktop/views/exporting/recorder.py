@@ -50,8 +50,8 @@ class Recorder(QPaintDevice):
         self._engine = _Engine(QRectF(self._measures.rect()), self._measures.logicalDpiY())
 
     @property
-    def runs(self) -> list[ClipGroup]:
-        return self._engine.runs
+    def groups(self) -> list[ClipGroup]:
+        return self._engine.groups
 
     def paintEngine(self) -> QPaintEngine:
         return self._engine
@@ -65,7 +65,7 @@ class _Engine(QPaintEngine):
 
     def __init__(self, page: QRectF, dots_per_inch: int) -> None:
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
-        self.runs: list[ClipGroup] = []
+        self.groups: list[ClipGroup] = []
         self._dots_per_point = dots_per_inch / 72
         self._page = QPainterPath()
         self._page.addRect(page)
@@ -174,13 +174,13 @@ class _Engine(QPaintEngine):
     def _current_clip(self) -> QPainterPath:
         return self._clip if self.painter().hasClipping() else self._page
 
-    def _add(self, stroke: DrawCommand) -> None:
+    def _add(self, command: DrawCommand) -> None:
         clip, opacity = self._current_clip(), self.painter().opacity()
         if clip.isEmpty():
             return
-        if not self.runs or (self.runs[-1].clip, self.runs[-1].opacity) != (clip, opacity):
-            self.runs.append(ClipGroup(clip, opacity, []))
-        self.runs[-1].strokes.append(stroke)
+        if not self.groups or (self.groups[-1].clip, self.groups[-1].opacity) != (clip, opacity):
+            self.groups.append(ClipGroup(clip, opacity, []))
+        self.groups[-1].commands.append(command)
 
 
 def _placed_brush(brush: QBrush, to_page: QTransform) -> QBrush:

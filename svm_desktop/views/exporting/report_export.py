@@ -13,7 +13,11 @@ from svm_desktop.export.report import write_report
 from svm_desktop.export.report.findings import Figure, Findings, gather
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.views.exporting.figure_formats import figure_bytes
-from svm_desktop.views.exporting.report_figures import FigureGenerator, RecordedFigure, sketches
+from svm_desktop.views.exporting.report_figures import (
+    FigureGenerator,
+    RecordedFigure,
+    recorded_figures,
+)
 from svm_desktop.views.shell.exporter import (
     Exporter,
     cached_evaluation,
@@ -21,7 +25,7 @@ from svm_desktop.views.shell.exporter import (
     with_probabilities,
 )
 
-_LOOK_EVERY_MS = 20
+_POLL_MS = 20
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class _FigureRequest:
 
     findings: Findings
     view: ViewSettings
-    sketches: list[RecordedFigure] = field(default_factory=list)
+    recorded_figures: list[RecordedFigure] = field(default_factory=list)
     finished: threading.Event = field(default_factory=threading.Event)
 
 
@@ -42,8 +46,8 @@ class ReportExporter(QObject):
         exporter.watch(self._slot)
         self._slot.partial.connect(self._begin_drawing)
         self._drawing: tuple[_FigureRequest, FigureGenerator] | None = None
-        self._clock = QTimer(self, interval=_LOOK_EVERY_MS)
-        self._clock.timeout.connect(self._draw_on)
+        self._clock = QTimer(self, interval=_POLL_MS)
+        self._clock.timeout.connect(self._draw_next)
         self._shell.window.closing.connect(self._stop_drawing)
 
     def export(self) -> None:
@@ -53,37 +57,37 @@ class ReportExporter(QObject):
         fit = self._exporter.fit()
         if fit is None or not (path := self._exporter.destination("Report", "report.html")):
             return
-        known, searches = cached_evaluation(self._shell, fit), cached_searches(self._shell)
+        cached, searches = cached_evaluation(self._shell, fit), cached_searches(self._shell)
         view = self._shell.workspace.view
 
         def work(progress: Progress) -> Written:
             calibrated = with_probabilities(fit, progress.part(0, 0.1))
-            findings = gather(calibrated, searches, known, progress.part(0.1, 0.8))
-            commission = _FigureRequest(findings, view)
+            findings = gather(calibrated, searches, cached, progress.part(0.1, 0.8))
+            request = _FigureRequest(findings, view)
             progress.report(0.8, "Drawing the report's figures")
-            progress.publish(commission)
-            while not commission.finished.wait(_LOOK_EVERY_MS / 1000):
+            progress.publish(request)
+            while not request.finished.wait(_POLL_MS / 1000):
                 progress.check()
-            figures = [_figure(sketch, progress.quiet()) for sketch in commission.sketches]
+            figures = [_figure(recorded, progress.quiet()) for recorded in request.recorded_figures]
             progress.report(1)
             return write_report(findings, figures, path)
 
         self._slot.start(work, "Exporting")
 
-    def _begin_drawing(self, commission: _FigureRequest) -> None:
-        self._drawing = (commission, sketches(self._shell, commission.findings, commission.view))
+    def _begin_drawing(self, request: _FigureRequest) -> None:
+        self._drawing = (request, recorded_figures(self._shell, request.findings, request.view))
         self._clock.start()
 
-    def _draw_on(self) -> None:
+    def _draw_next(self) -> None:
         """One step at a time, so that the window stays alive."""
         assert self._drawing is not None
-        commission, steps = self._drawing
+        request, steps = self._drawing
         try:
-            if self._slot.busy and (sketch := next(steps)) is not None:
-                commission.sketches.append(sketch)
+            if self._slot.busy and (recorded := next(steps)) is not None:
+                request.recorded_figures.append(recorded)
         except StopIteration:
-            commission.finished.set()
-        if commission.finished.is_set() or not self._slot.busy:
+            request.finished.set()
+        if request.finished.is_set() or not self._slot.busy:
             self._stop_drawing()
 
     def _stop_drawing(self) -> None:
@@ -93,6 +97,6 @@ class ReportExporter(QObject):
             self._drawing = None
 
 
-def _figure(sketch: RecordedFigure, progress: Progress) -> Figure:
-    png = figure_bytes(sketch.drawing, sketch.paper, "png", progress)
-    return Figure(sketch.title, sketch.caption, png, sketch.wide)
+def _figure(recorded: RecordedFigure, progress: Progress) -> Figure:
+    png = figure_bytes(recorded.drawing, recorded.setup, "png", progress)
+    return Figure(recorded.title, recorded.caption, png, recorded.wide)

@@ -30,7 +30,7 @@ from svm_desktop.workspace.trainer import FitSource
 from svm_desktop.workspace.workspace import Workspace, new_document
 
 _WIDE = PageSetup(180, 112, text=8, dpi=240)
-_FAITHFUL = 0.9  # A slice that misplaces more of the rows does not come first.
+_GOOD_AGREEMENT = 0.9  # A slice that misplaces more of the rows does not come first.
 _HALF = PageSetup(88, 80, text=7, dpi=240)
 _CURVES: dict[type[RocChart | PrecisionRecallChart], str] = {
     RocChart: "Held-out rows found against false alarms; the dashed line is guessing.",
@@ -43,18 +43,18 @@ class RecordedFigure:
     title: str
     caption: str
     drawing: Drawing
-    paper: PageSetup
+    setup: PageSetup
 
     @property
     def wide(self) -> bool:
-        return self.paper is _WIDE
+        return self.setup is _WIDE
 
 
 FigureGenerator = Generator[RecordedFigure | None, None, None]
 """None means that a picture is still being computed: ask again. Closing it stops the work."""
 
 
-def sketches(shell: Shell, findings: Findings, view: ViewSettings) -> FigureGenerator:
+def recorded_figures(shell: Shell, findings: Findings, view: ViewSettings) -> FigureGenerator:
     yield from _views(shell, findings.fit, view)
     appearance, evaluation = shell.appearance, findings.evaluation
     for result in ranked(findings.searches)[:1]:
@@ -62,15 +62,15 @@ def sketches(shell: Shell, findings: Findings, view: ViewSettings) -> FigureGene
     if evaluation is None:
         return
     code = minority_class(findings.fit.dataset)
-    for kind, words in _CURVES.items() if any(findings.curves) else ():
+    for kind, text in _CURVES.items() if any(findings.curves) else ():
         chart = kind(appearance)
         chart.show_curves(evaluation, findings.curves, code)
-        yield _record(chart, f"{words} A marker is the model as it predicts.", _HALF)
+        yield _record(chart, f"{text} A marker is the model as it predicts.", _HALF)
     if findings.probabilities is not None:
         diagram = ReliabilityChart(appearance)
-        diagram.show_graded(findings.fit, findings.probabilities, code)
-        words = "On the diagonal, stated probabilities come true. The numbers count held-out rows."
-        yield _record(diagram, words, _HALF)
+        diagram.show_probabilities(findings.fit, findings.probabilities, code)
+        text = "On the diagonal, stated probabilities come true. The numbers count held-out rows."
+        yield _record(diagram, text, _HALF)
 
 
 def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> RecordedFigure:
@@ -80,14 +80,14 @@ def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> Recorded
         second = getattr(kernel, result.axis) if result.axis else 0.0
         heatmap.show_marks(None, (fit.model.settings.C, second))
     unused = "" if fit.project.tuned else " The search was not applied to this report's model."
-    words = f"{describe(result)} The best cell's score is optimistic.{unused}"
-    return _record(heatmap, words, _WIDE)
+    text = f"{describe(result)} The best cell's score is optimistic.{unused}"
+    return _record(heatmap, text, _WIDE)
 
 
-def _record(plot: Plot, words: str, paper: PageSetup) -> RecordedFigure:
-    with _off_screen(plot, paper):
-        drawing = capture(plot, paper, plot.appearance)
-    return RecordedFigure(drawing.title, words, drawing, paper)
+def _record(plot: Plot, text: str, setup: PageSetup) -> RecordedFigure:
+    with _off_screen(plot, setup):
+        drawing = capture(plot, setup, plot.appearance)
+    return RecordedFigure(drawing.title, text, drawing, setup)
 
 
 def _views(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
@@ -99,7 +99,7 @@ def _views(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
     else:
         margins = ViewSettings("margin", machine=view.machine)
         _, exact = yield from _canvas(shell, fit, margins)
-        yield from (chosen, exact) if scene.agreement >= _FAITHFUL else (exact, chosen)
+        yield from (chosen, exact) if scene.agreement >= _GOOD_AGREEMENT else (exact, chosen)
 
 
 def _canvas(
@@ -110,7 +110,7 @@ def _canvas(
     canvas.maps = shell.canvas.maps
     with _off_screen(canvas, _WIDE), closing(workspace.jobs):
         canvas.refresh()
-        while canvas.picture.busy:
+        while canvas.renderer.busy:
             yield None
         if (scene := canvas.shown) is None:
             return None, None
@@ -119,10 +119,10 @@ def _canvas(
 
 
 @contextmanager
-def _off_screen(plot: QWidget, paper: PageSetup) -> Iterator[None]:
+def _off_screen(plot: QWidget, setup: PageSetup) -> Iterator[None]:
     plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-    plot.resize(room_for(plot, paper))
+    plot.resize(room_for(plot, setup))
     plot.show()
     try:
         yield

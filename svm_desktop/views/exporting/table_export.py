@@ -73,11 +73,11 @@ def export_table(exporter: Exporter) -> None:
 
 def _of_the_model(shell: Shell, fit: Fit, kind: str, ids: Ints | None) -> MakeTable:
     """What the window holds is read here; the function returned may then run on any thread."""
-    known = cached_evaluation(shell, fit)
+    cached = cached_evaluation(shell, fit)
     if kind == "scores":
-        return lambda progress: tables.score_table(known or evaluate(fit, progress))
+        return lambda progress: tables.score_table(cached or evaluate(fit, progress))
     if kind == "held_out":
-        return lambda progress: tables.held_out_table(known or evaluate(fit, progress), ids)
+        return lambda progress: tables.held_out_table(cached or evaluate(fit, progress), ids)
     # A support vector is described by a machine that it supports, whichever the canvas shows.
     rows = fit.rows if kind == "support" and fit.rows else shell.canvas.results_of(fit)
     columns = {column.title: column.values for column in shell.columns.of(fit, rows)}

@@ -7,6 +7,6 @@ from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    shell.keep(TableReader(shell))
-    shell.keep(TableOpener(shell))
-    shell.keep(LabelMerger(shell))
+    shell.register(TableReader(shell))
+    shell.register(TableOpener(shell))
+    shell.register(LabelMerger(shell))

@@ -20,9 +20,9 @@ class LabelMerger(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
         self._shell = shell
-        shell.workspace.project_changed.connect(self._look)
+        shell.workspace.project_changed.connect(self._refresh)
 
-    def _look(self) -> None:
+    def _refresh(self) -> None:
         workspace = self._shell.workspace
         notices = []
         if merges := _lookalikes(workspace.project):

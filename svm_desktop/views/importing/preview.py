@@ -50,13 +50,13 @@ class _PreviewResult:
     readings: tuple[_Interpretation, ...] = ()
 
 
-def _outcome(origin: Origin, options: ReadOptions, progress: Progress) -> _PreviewResult:
+def _read_preview(origin: Origin, options: ReadOptions, progress: Progress) -> _PreviewResult:
     glance = origin.glance(options, progress)
     try:
         return _PreviewResult(glance, origin.read(options, progress))
-    except AmbiguousTableError as doubt:
-        readings = (_reading(origin, *each, progress) for each in doubt.readings.items())
-        question = f"{str(doubt).rpartition('; ')[0]}. Which is right?"
+    except AmbiguousTableError as ambiguous:
+        readings = (_reading(origin, *each, progress) for each in ambiguous.readings.items())
+        question = f"{str(ambiguous).rpartition('; ')[0]}. Which is right?"
         return _PreviewResult(glance, problem=question, readings=tuple(readings))
     except InputError as error:
         return _PreviewResult(glance, problem=without_option_names(error))
@@ -78,7 +78,7 @@ class ImportPreview(QDialog):
 
     def __init__(self, parent: QWidget, slot: JobSlot) -> None:
         super().__init__(parent)
-        self._origin, self._options, self._outcome = Origin(), DETECT, _PreviewResult()
+        self._origin, self._options, self._result = Origin(), DETECT, _PreviewResult()
         self._slot = slot
         slot.done.connect(self._show)
         slot.failed.connect(self._show_failure)
@@ -134,17 +134,17 @@ class ImportPreview(QDialog):
 
     def done(self, result: int) -> None:
         self._slot.cancel()
-        self._outcome = _PreviewResult()  # It may hold a large table.
+        self._result = _PreviewResult()  # It may hold a large table.
         super().done(result)
 
     def _read(self, options: ReadOptions) -> None:
         self._options = options
         self._set_busy(True)
-        self._slot.start(partial(_outcome, self._origin, options))
+        self._slot.start(partial(_read_preview, self._origin, options))
 
     def _set_busy(self, busy: bool) -> None:
         self._busy.setVisible(busy)
-        self._import.setEnabled(not busy and self._outcome.imported is not None)
+        self._import.setEnabled(not busy and self._result.imported is not None)
         self._import.setDefault(True)
         for answer in self._answers:
             answer.setEnabled(not busy)
@@ -152,28 +152,28 @@ class ImportPreview(QDialog):
     def _show_failure(self, error: SvmError) -> None:
         self._show(_PreviewResult(problem=str(error)))
 
-    def _show(self, outcome: _PreviewResult) -> None:
-        self._outcome, imported = outcome, outcome.imported
+    def _show(self, result: _PreviewResult) -> None:
+        self._result, imported = result, result.imported
         self._set_busy(False)
         pasted = self._origin.path is None
-        self._controls.show_options(self._options, outcome.glance, imported, pasted)
-        numbered = (f"{number:>3}  {line}" for number, line in enumerate(outcome.glance.lines, 1))
+        self._controls.show_options(self._options, result.glance, imported, pasted)
+        numbered = (f"{number:>3}  {line}" for number, line in enumerate(result.glance.lines, 1))
         self._lines.setPlainText("\n".join(numbered))
-        self._lines.setVisible(not outcome.glance.sheets)
-        self._problem.setText(outcome.problem)
-        self._problem.setVisible(bool(outcome.problem))
-        said = [imported.summary, *imported.notes[:_NOTES_SHOWN]] if imported else []
-        self._summary.setText("\n".join(map(without_option_names, said)))
+        self._lines.setVisible(not result.glance.sheets)
+        self._problem.setText(result.problem)
+        self._problem.setVisible(bool(result.problem))
+        lines = [imported.summary, *imported.notes[:_NOTES_SHOWN]] if imported else []
+        self._summary.setText("\n".join(map(without_option_names, lines)))
 
-        shown = [reading.imported for reading in outcome.readings] or [imported, None]
+        shown = [reading.imported for reading in result.readings] or [imported, None]
         for table, each in zip(self._tables, shown, strict=True):
             table.show_rows(each.frame if each else pd.DataFrame())
-        self._tables[1].setVisible(bool(outcome.readings))
+        self._tables[1].setVisible(bool(result.readings))
         if shown[0] and shown[1]:
             self._scroll_to_difference(shown[0].frame, shown[1].frame)
         for answer in self._answers:
-            answer.setVisible(bool(outcome.readings))
-        for answer, reading in zip(self._answers, outcome.readings, strict=False):
+            answer.setVisible(bool(result.readings))
+        for answer, reading in zip(self._answers, result.readings, strict=False):
             answer.setText(menu_text(f"Import this one  ·  {reading.title}"))
             describe(answer, reading.title, "Import the table as it is shown below this button.")
 
@@ -188,15 +188,15 @@ class ImportPreview(QDialog):
         self._read(replace(self._options, types={**self._options.types, name: kind}))
 
     def _answer(self, at: int, _checked: bool = False) -> None:
-        reading = self._outcome.readings[at]
+        reading = self._result.readings[at]
         if reading.imported is None:
             self._read(reading.options)
         else:
             self._take(reading.imported)
 
     def _take_shown(self) -> None:
-        if self._outcome.imported is not None:
-            self._take(self._outcome.imported)
+        if self._result.imported is not None:
+            self._take(self._result.imported)
 
     def _take(self, imported: Imported) -> None:
         self.accept()

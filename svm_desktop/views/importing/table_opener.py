@@ -31,24 +31,24 @@ class _OpenedTable:
     origin: Origin
     imported: Imported
     document: Document
-    obstacle: InputError | None
+    blocker: InputError | None
 
 
 class TableOpener(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
-        self._shell, self._asking = shell, shell.feature(TableReader)
+        self._shell, self._reader = shell, shell.feature(TableReader)
         self._slot = shell.workspace.jobs.slot()
-        self._slot.done.connect(self._offer)
+        self._slot.done.connect(self._show_unless_blocked)
         self._slot.failed.connect(shell.notices.problem)
         shell.workspace.opened.connect(self._slot.cancel)
-        shell.documents.file_wanted.connect(self._slot.cancel)
+        shell.documents.file_requested.connect(self._slot.cancel)
         shell.documents.openers[ANY_OTHER] = self.open
         add = partial(shell.commands.add, "File")
         action = add(
             110,
             "&Open…",
-            self._ask,
+            self._choose_file,
             "Open a table or a project.",
             shortcut=QKeySequence.StandardKey.Open,
             icon="folder-open-outline",
@@ -64,7 +64,7 @@ class TableOpener(QObject):
         add(
             150,
             f"&{OPTIONS}",
-            self._adjust,
+            self._show_options,
             "Read the table again with another separator, decimal mark, header, sheet or types.",
         )
 
@@ -73,9 +73,9 @@ class TableOpener(QObject):
 
     def _read(self, origin: Origin, options: ReadOptions) -> None:
         self._slot.cancel()
-        self._asking.read(origin, options, partial(self._prepare, origin))
+        self._reader.read(origin, options, partial(self._prepare, origin))
 
-    def _ask(self) -> None:
+    def _choose_file(self) -> None:
         if path := self._shell.dialogs.to_open("Open", _FILTERS):
             self._shell.documents.open_file(path)
 
@@ -86,27 +86,27 @@ class TableOpener(QObject):
             else:
                 self._shell.documents.open_file(origin.path)
 
-    def _adjust(self) -> None:
+    def _show_options(self) -> None:
         """Preview the open table's file or, if it came from none, one that the user picks."""
         origin, options = self._shell.workspace.document.extras.get(_IMPORT, (None, DETECT))
         if origin is None and (path := self._shell.dialogs.to_open("Import", _FILTERS)):
             origin = Origin(path)
         if origin is not None:
-            self._asking.preview(origin, options, partial(self._prepare, origin))
+            self._reader.preview(origin, options, partial(self._prepare, origin))
 
     def _prepare(self, origin: Origin, imported: Imported) -> None:
         self._slot.start(partial(_prepared, origin, imported), f"Opening {origin.name}")
 
-    def _offer(self, read: _OpenedTable) -> None:
-        if read.obstacle is None:
+    def _show_unless_blocked(self, read: _OpenedTable) -> None:
+        if read.blocker is None:
             self._show(read)
         else:
-            notice = Notice(str(read.obstacle), "Open anyway", partial(self._show, read))
+            notice = Notice(str(read.blocker), "Open anyway", partial(self._show, read))
             self._shell.notices.problem(notice)
 
     def _show(self, read: _OpenedTable) -> None:
         if self._shell.documents.open(read.document, read.origin.path):
-            self._shell.notices.say(read.imported.summary)
+            self._shell.notices.show_message(read.imported.summary)
             self._shell.notices.advise(_IMPORT, self._notices(read.origin, read.imported))
 
     def _notices(self, origin: Origin, imported: Imported) -> list[Notice]:
@@ -115,7 +115,7 @@ class TableOpener(QObject):
         for note in map(without_option_names, imported.notes):
             word = next((word for word in imported.emptied if note.startswith(f"“{word}”")), None)
             if word is None:
-                notices.append(Notice(note, OPTIONS, self._adjust))
+                notices.append(Notice(note, OPTIONS, self._show_options))
             else:
                 options = replace(imported.given, keep_words=(*imported.given.keep_words, word))
                 notices.append(Notice(note, f"Keep “{word}”", partial(self._read, origin, options)))
@@ -127,11 +127,11 @@ def _prepared(origin: Origin, imported: Imported, progress: Progress) -> _Opened
     progress.report(0.3)
     project = new_project(imported.frame, roles, origin.name, origin.path, imported.form)
     progress.report(0.6)
-    obstacle = None
+    blocker = None
     try:
         project.dataset().check_trainable()
     except InputError as error:
-        obstacle = error
+        blocker = error
     document = new_document(project)
     document.extras[_IMPORT] = (origin, imported.given)
-    return _OpenedTable(origin, imported, document, obstacle)
+    return _OpenedTable(origin, imported, document, blocker)

@@ -58,24 +58,24 @@ class TableReader(QObject):
         self._preview: ImportPreview | None = None
         self._slot = shell.workspace.jobs.slot()
         self._slot.done.connect(self._deliver)
-        self._slot.failed.connect(self._explain)
-        shell.workspace.opened.connect(self._forget)
-        shell.documents.file_wanted.connect(self._forget)
+        self._slot.failed.connect(self._show_problem)
+        shell.workspace.opened.connect(self._cancel)
+        shell.documents.file_requested.connect(self._cancel)
 
     def read(self, origin: Origin, options: ReadOptions, then: OnImported) -> None:
-        self._forget()
+        self._cancel()
         self._request = (origin, options, then)
         self._slot.start(partial(origin.read, options), f"Reading {origin.name}")
 
     def preview(self, origin: Origin, options: ReadOptions, then: OnImported) -> None:
-        self._forget()
+        self._cancel()
         self._request = (origin, options, then)
         if self._preview is None:
             self._preview = ImportPreview(self._shell.window, self._shell.workspace.jobs.slot())
             self._preview.chosen.connect(self._deliver)
         self._preview.open_on(origin, options)
 
-    def _forget(self) -> None:
+    def _cancel(self) -> None:
         self._slot.cancel()
         self._request = None
         if self._preview is not None:
@@ -86,7 +86,7 @@ class TableReader(QObject):
         if request is not None:
             request[2](imported)
 
-    def _explain(self, error: SvmError) -> None:
+    def _show_problem(self, error: SvmError) -> None:
         if self._request is None:
             return
         ask = partial(self.preview, *self._request)

@@ -14,7 +14,7 @@ from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    explorer = shell.keep(Explorer(shell))
+    explorer = shell.register(Explorer(shell))
     for tool in (
         MarginTool,
         SupportTool,

@@ -40,22 +40,22 @@ class Explorer(QObject):
         self._shell, self._workspace = shell, shell.workspace
         self._chosen: TeachingTool | None = None
         # The sample on show, and the document to go back to if that was itself borrowed.
-        self._loan: tuple[Document, Document | None] | None = None
-        self._follow = Throttle(self._update, self, 15)
+        self._temporary: tuple[Document, Document | None] | None = None
+        self._throttle = Throttle(self._update, self, 15)
         tip = "Tools that show why the model is as it is."
         self._tab = Page(PAGE, "Explore", tip, 400, self.page)
         shell.pages.add(self._tab)
         shell.pages.changed.connect(self._follow_page)
         self.page.chooser.chosen.connect(self.open)
-        self.page.offer_taken.connect(self._take_offer)
-        self.page.back.clicked.connect(self._end_loan)
-        self._workspace.opened.connect(self._start_afresh)
+        self.page.fix_chosen.connect(self._apply_fix)
+        self.page.back.clicked.connect(self._close_temporary)
+        self._workspace.opened.connect(self._reset_for_document)
         for signal in (
             shell.trainer.changed,
             self._workspace.view_changed,
             self._workspace.selection_changed,
         ):
-            signal.connect(self._ask)
+            signal.connect(self._request_update)
 
     def add(self, tool: TeachingTool) -> None:
         """Tools stand in ascending `order`, from 0 to 99, in the chooser and the Learn menu."""
@@ -70,7 +70,7 @@ class Explorer(QObject):
             tool.tip,
         )
         tool.facts_changed.connect(self.changed)
-        tool.obstacle_changed.connect(self._ask)
+        tool.blocker_changed.connect(self._request_update)
         self._choose(tools[0])
 
     def open(self, name: str, parts: tuple[str, ...] | None = None) -> TeachingTool:
@@ -96,30 +96,30 @@ class Explorer(QObject):
         if left is not None:
             left.set_active(False)
         if wanted is None:
-            self._end_loan()
+            self._close_temporary()
         else:
             self.page.show_tool(wanted)
             self._update()
         self.changed.emit()
 
-    def _ask(self) -> None:
+    def _request_update(self) -> None:
         if self.tool is not None:
-            self._follow.ask()
+            self._throttle.request()
 
     def _update(self) -> None:
         tool = self.tool
         if tool is None:
             return
-        obstacle = tool.obstacle()
-        tool.set_active(obstacle is None)
+        blocker = tool.blocker()
+        tool.set_active(blocker is None)
         if tool.active:
             tool.refresh()
-        obstacle = obstacle or self._lack_of_model()
-        if obstacle != self.page.obstacle:
-            self.page.show_obstacle(obstacle)
+        blocker = blocker or self._no_model_blocker()
+        if blocker != self.page.blocker:
+            self.page.show_blocker(blocker)
             self.changed.emit()
 
-    def _lack_of_model(self) -> Blocker | None:
+    def _no_model_blocker(self) -> Blocker | None:
         trainer = self._shell.trainer
         if trainer.current is not None or trainer.busy:
             return None
@@ -127,56 +127,58 @@ class Explorer(QObject):
             return Blocker(f"There is no model to look into. {trainer.problem}")
         return Blocker("The model is not up to date.", (QuickFix("Train it", trainer.train),))
 
-    def _take_offer(self, offer: QuickFix) -> None:
+    def _apply_fix(self, fix: QuickFix) -> None:
         workspace = self._workspace
         try:
-            outcome = offer.apply()
+            outcome = fix.apply()
         except SvmError as error:
             self._shell.notices.problem(error)
             return
         if isinstance(outcome, Document):
-            borrowed = None if workspace.set_aside is None else workspace.document
-            self._loan = (outcome, borrowed if self._loan is None else self._loan[1])
-            workspace.borrow(outcome)
+            borrowed = None if workspace.stashed is None else workspace.document
+            self._temporary = (outcome, borrowed if self._temporary is None else self._temporary[1])
+            workspace.open_temporary(outcome)
 
-    def _end_loan(self) -> None:
-        if self._loan is None:
+    def _close_temporary(self) -> None:
+        if self._temporary is None:
             return
-        (_, before), self._loan = self._loan, None
+        (_, before), self._temporary = self._temporary, None
         if before is None:
-            self._workspace.give_back()
+            self._workspace.close_temporary()
         else:
-            self._workspace.borrow(before)
+            self._workspace.open_temporary(before)
 
-    def _start_afresh(self) -> None:
-        if self._loan is not None and self._loan[0] is not self._workspace.document:
-            self._loan = None
-        self.page.show_loan(None if self._loan is None else self._workspace.project.source.name)
+    def _reset_for_document(self) -> None:
+        if self._temporary is not None and self._temporary[0] is not self._workspace.document:
+            self._temporary = None
+        self.page.show_temporary(
+            None if self._temporary is None else self._workspace.project.source.name
+        )
         if self.tool is not None:
             self.tool.set_active(False)
-            self._follow.ask()
+            self._throttle.request()
 
 
 class ExplorePage(QWidget):
-    offer_taken = Signal(object)
+    fix_chosen = Signal(object)
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
-        self.obstacle: Blocker | None = None
+        self.blocker: Blocker | None = None
         self.chooser = ComboBox("Tool", "Choose what to look into.", letters=19)
         emphasise(self.chooser, 1.1)
         self.back = QPushButton("Back to my data")
         describe(self.back, "Back to my data", "Close this example and return to your own work.")
         self._appearance = appearance
-        self._loan_note = plain_label(muted=True, wrap=True)
-        self._loan = QWidget()
+        self._temporary_note = plain_label(muted=True, wrap=True)
+        self._temporary = QWidget()
         self._card: QWidget | None = None
         self._body = QScrollArea(widgetResizable=True)
         self._body.setFrameShape(QFrame.Shape.NoFrame)
         self._body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._lay_out()
-        self.show_loan(None)
+        self.show_temporary(None)
 
     def show_tool(self, tool: TeachingTool) -> None:
         self.chooser.set_value(tool.name)
@@ -185,40 +187,40 @@ class ExplorePage(QWidget):
         scroll_bar = self._body.verticalScrollBar().sizeHint().width()
         self._body.setMinimumWidth(tool.widget.minimumSizeHint().width() + scroll_bar)
 
-    def show_obstacle(self, obstacle: Blocker | None) -> None:
-        self.obstacle = obstacle
+    def show_blocker(self, blocker: Blocker | None) -> None:
+        self.blocker = blocker
         if self._card is not None:
             self._card.hide()
             self._card.deleteLater()
-        self._card = None if obstacle is None else self._card_for(obstacle)
+        self._card = None if blocker is None else self._card_for(blocker)
         self._body.setVisible(self._card is None)
         if self._card is not None:
             self._column.insertWidget(2, self._card)
 
-    def show_loan(self, name: str | None) -> None:
-        self._loan.setVisible(name is not None)
-        self._loan_note.setText(f"Your work is set aside; edits to “{name}” are not kept.")
+    def show_temporary(self, name: str | None) -> None:
+        self._temporary.setVisible(name is not None)
+        self._temporary_note.setText(f"Your work is set aside; edits to “{name}” are not kept.")
 
     def _lay_out(self) -> None:
-        loan = QHBoxLayout(self._loan)
-        loan.setContentsMargins(0, 0, 0, 0)
-        loan.addWidget(self._loan_note, 1)
-        loan.addWidget(self.back)
+        temporary = QHBoxLayout(self._temporary)
+        temporary.setContentsMargins(0, 0, 0, 0)
+        temporary.addWidget(self._temporary_note, 1)
+        temporary.addWidget(self.back)
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(8, 4, 6, 4)
         self._column.addWidget(self.chooser, 0, Qt.AlignmentFlag.AlignLeft)
-        self._column.addWidget(self._loan)
+        self._column.addWidget(self._temporary)
         self._column.addWidget(self._body, 1)
         self._column.addStretch()
 
-    def _card_for(self, obstacle: Blocker) -> QWidget:
-        card = NoticeCard(Notice(obstacle.text, warning=False), self._appearance)
+    def _card_for(self, blocker: Blocker) -> QWidget:
+        card = NoticeCard(Notice(blocker.text, warning=False), self._appearance)
         card.setMaximumWidth(self.fontMetrics().height() * _WIDEST_CARD_LINES)
         card.box.setContentsMargins(14, 10, 10, 10)
         card.box.setSpacing(8)
-        for offer in obstacle.offers:
-            button = QPushButton(menu_text(offer.title))
-            describe(button, offer.title, "You can go back afterwards; no work is lost.")
-            button.clicked.connect(lambda _=False, offer=offer: self.offer_taken.emit(offer))
+        for fix in blocker.fixes:
+            button = QPushButton(menu_text(fix.title))
+            describe(button, fix.title, "You can go back afterwards; no work is lost.")
+            button.clicked.connect(lambda _=False, fix=fix: self.fix_chosen.emit(fix))
             card.box.addWidget(button, 0, Qt.AlignmentFlag.AlignLeft)
         return card

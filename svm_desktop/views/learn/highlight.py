@@ -21,19 +21,19 @@ def comparison_colour(theme: Theme) -> QColor:
 class HighlightLayer(Layer):
     """Rings and names a few rows, each given as (position, text)."""
 
-    lit: tuple[tuple[Floats, str], ...] = ()
+    highlighted: tuple[tuple[Floats, str], ...] = ()
 
-    def light(self, *lit: tuple[Floats, str]) -> None:
-        self.lit = lit
+    def show_points(self, *highlighted: tuple[Floats, str]) -> None:
+        self.highlighted = highlighted
         self.update()
 
     def draw(self, painter: QPainter) -> None:
         glow = QColor(HIGHLIGHTER)
         glow.setAlphaF(0.85)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for position, text in self.lit:
+        for position, text in self.highlighted:
             centre = QPointF(*self.frame.to_pixels(position))
-            for colour, width, radius in ((glow, 5, 11.5), (QColor(self.theme.ink), 1.2, 14.5)):
+            for colour, width, radius in ((glow, 5, 11.5), (QColor(self.theme.text), 1.2, 14.5)):
                 painter.setPen(QPen(colour, width))
                 painter.drawEllipse(centre, radius, radius)
             above = centre.y() > 45

@@ -29,8 +29,8 @@ from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.workspace import Workspace
 
-_MOST_IN_A_KEY = 6
-_PATIENCE = 0.3
+_MOST_IN_A_LEGEND = 6
+_GRACE_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,11 @@ class MapContent:
     draw: Callable[[PixelGrid, Progress], Surface] = field(compare=False)
 
 
-def waiting_text(derived: BackgroundResult[Any]) -> str:
+def waiting_text(result: BackgroundResult[Any]) -> str:
     """Why a result is not there."""
-    if derived.problem is not None:
-        return str(derived.problem)
-    return "Cancelled. Open the tool again to go on." if derived.stopped else "Working…"
+    if result.problem is not None:
+        return str(result.problem)
+    return "Cancelled. Open the tool again to go on." if result.stopped else "Working…"
 
 
 def slice_note(scene: Scene) -> str:
@@ -64,14 +64,14 @@ class SmallMap(Plot):
         frame = Frame()
         super().__init__("Map", appearance, viewBox=frame)
         self.frame = frame
-        self.subject: MapContent | None = None
+        self.content: MapContent | None = None
         self.surface: Surface | None = None
         self.drawn_for: tuple[MapContent, PixelGrid] | None = None
-        self.veil, self.rows = StatusLayer(frame, appearance), RowLayer(frame, appearance)
-        self.key = Legend(appearance)
+        self.status_layer, self.rows = StatusLayer(frame, appearance), RowLayer(frame, appearance)
+        self.legend = Legend(appearance)
         self._map, self._lines = MapLayer(frame, appearance), LineLayer(frame, appearance)
         self.plotItem.layout.setContentsMargins(2, 2, 8, 0)
-        self.put_above(self.key)
+        self.set_legend(self.legend)
         self.getAxis("left").setWidth(self.fontMetrics().height() * 3.2)
         self.setMinimumSize(130, 130)
         appearance.changed.connect(self._colour)
@@ -119,8 +119,8 @@ class MapCard(QWidget):
         self.column.addWidget(self.map, 1)
 
     def name(self, title: str, subtitle: str) -> None:
-        self.title.say(title)
-        self.subtitle.say(subtitle)
+        self.title.set_text(title)
+        self.subtitle.set_text(subtitle)
         self.map.setAccessibleName(title)
 
 
@@ -141,7 +141,7 @@ class LinkedMaps(QWidget):
         for card in cards:
             frame = card.map.frame
             frame.sigRangeChanged.connect(self._link)
-            frame.sigResized.connect(self._ask)
+            frame.sigResized.connect(self._request_update)
             frame.clicked.connect(partial(self._pick, card.map))
             frame.dragged.connect(partial(_pan, frame))
         workspace.selection_changed.connect(self._show_selection)
@@ -160,35 +160,35 @@ class LinkedMaps(QWidget):
             self._grid.setRowStretch(at, int(at * columns < len(shown)))
             if card.parent() is self:
                 card.setVisible(card in shown)
-        self._ask()
+        self._request_update()
 
-    def show_subject(self, card: MapCard, subject: MapContent) -> None:
+    def show_content(self, card: MapCard, content: MapContent) -> None:
         view = card.map
-        view.veil.show_state(False, "")
-        if subject == view.subject:
+        view.status_layer.show_state(False, "")
+        if content == view.content:
             return
-        view.subject, scene = subject, subject.scene
+        view.content, scene = content, content.scene
         project = scene.fit.project
-        marks = markers_for(project, scene.view, scene)
-        view.rows.show_rows(marks, self._workspace.selection)
-        entries = legend_entries(project, marks, scene.view.layers, False)
-        view.key.show_entries(entries if len(entries) <= _MOST_IN_A_KEY else [])
+        markers = markers_for(project, scene.view, scene)
+        view.rows.show_rows(markers, self._workspace.selection)
+        entries = legend_entries(project, markers, scene.view.layers, False)
+        view.legend.show_entries(entries if len(entries) <= _MOST_IN_A_LEGEND else [])
         view.set_titles(*scene.titles)
         if (axes := axes_of(scene.view, project)) != self._axes:
             self._axes = axes
-            view.frame.look_at(ranges_around(marks.positions, scene.view))
+            view.frame.set_ranges(ranges_around(markers.positions, scene.view))
             self._link(view.frame)
-        self._ask()
+        self._request_update()
 
     def show_waiting(self, card: MapCard, text: str) -> None:
         """The last picture stays, faded."""
-        card.map.veil.show_state(True, text)
+        card.map.status_layer.show_state(True, text)
 
     def clear(self) -> None:
         self._slot.cancel()
         self._axes = None
         for card in self.cards:
-            card.map.subject = card.map.rows.marks = None
+            card.map.content = card.map.rows.markers = None
             card.map.show_surface(None, None)
 
     def _link(self, moved: Frame, *_: object) -> None:
@@ -196,18 +196,18 @@ class LinkedMaps(QWidget):
             self._linking = True
             for card in self.cards:
                 if card.map.frame is not moved:
-                    card.map.frame.look_at(moved.ranges)
+                    card.map.frame.set_ranges(moved.ranges)
             self._linking = False
-            self._ask()
+            self._request_update()
 
-    def _ask(self) -> None:
-        self._redraw.ask()
+    def _request_update(self) -> None:
+        self._redraw.request()
 
     def _draw(self) -> None:
         due = [
-            (view, view.subject, view.grid)
+            (view, view.content, view.grid)
             for view in (card.map for card in self.shown)
-            if view.subject is not None and view.drawn_for != (view.subject, view.grid)
+            if view.content is not None and view.drawn_for != (view.content, view.grid)
         ]
 
         def work(
@@ -216,12 +216,12 @@ class LinkedMaps(QWidget):
             return [(*each, _surface(each[1], each[2], progress)) for each in due]
 
         if due:
-            self._slot.start(work, "Drawing the maps", _PATIENCE)
+            self._slot.start(work, "Drawing the maps", _GRACE_SECONDS)
 
     def _take(self, drawn: list[tuple[SmallMap, MapContent, PixelGrid, Surface | None]]) -> None:
-        for view, subject, grid, surface in drawn:
-            if subject == view.subject:
-                view.show_surface(surface, (subject, grid))
+        for view, content, grid, surface in drawn:
+            if content == view.content:
+                view.show_surface(surface, (content, grid))
 
     def _pick(self, view: SmallMap, event: Any) -> None:
         row = view.rows.row_at(as_array(event.pos()))
@@ -236,8 +236,8 @@ def _pan(frame: Frame, event: Any) -> None:
     frame.pan(as_array(event.pos() - event.lastPos()))
 
 
-def _surface(subject: MapContent, grid: PixelGrid, progress: Progress) -> Surface | None:
+def _surface(content: MapContent, grid: PixelGrid, progress: Progress) -> Surface | None:
     try:
-        return subject.draw(grid, progress.quiet())
+        return content.draw(grid, progress.quiet())
     except SvmError:
         return None  # Far from the rows, a polynomial kernel can overflow.

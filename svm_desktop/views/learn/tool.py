@@ -34,13 +34,13 @@ class Blocker:
     """Why a tool does not apply, and the ways out."""
 
     text: str
-    offers: tuple[QuickFix, ...] = ()
+    fixes: tuple[QuickFix, ...] = ()
 
 
 class TeachingTool(QObject):
     """One way of looking into the model. Making one is cheap: `build` waits until it is opened.
 
-    While the tool is open and has no `obstacle`, it is `active`: `enter` has been called, and
+    While the tool is open and has no `blocker`, it is `active`: `enter` has been called, and
     `refresh` follows every change of model, view or selection. Opening another document leaves
     the tool and enters it again.
 
@@ -59,7 +59,7 @@ class TeachingTool(QObject):
     OPTIONS: ClassVar[Mapping[str, str]] = {}
 
     facts_changed = Signal()
-    obstacle_changed = Signal()  # For a cause other than the model, the view or the selection.
+    blocker_changed = Signal()  # For a cause other than the model, the view or the selection.
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
@@ -75,7 +75,7 @@ class TeachingTool(QObject):
     def build(self) -> QWidget:
         raise NotImplementedError
 
-    def obstacle(self) -> Blocker | None:
+    def blocker(self) -> Blocker | None:
         """Asked often, so keep it quick. Judge `trainer.target`: there may be no model yet."""
         return None
 
@@ -108,7 +108,7 @@ class TeachingTool(QObject):
             document.view_before.setdefault(name, getattr(document.view, name))
         self.workspace.set_view(**changes)
 
-    def hold_one_machine(self) -> None:
+    def choose_one_machine(self) -> None:
         """With several classes and no machine chosen, choose the one with the hardest task."""
         fit, view = self.trainer.current, self.workspace.view
         if fit is not None and shown_machine(fit.model, view) is None:
@@ -125,7 +125,7 @@ class TeachingTool(QObject):
         canvas = self.shell.canvas
         if canvas.source is not self.trainer:
             canvas.set_source(self.trainer)
-            canvas.picture.clear()  # Or the next tool would take this one's picture for the model.
+            canvas.renderer.clear()  # Or the next tool would take this one's picture for the model.
             canvas.refresh()
         self.leave()
         self.report(dict.fromkeys(self.facts))
@@ -164,12 +164,12 @@ class PlaneTool(TeachingTool):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._soon = Throttle(self._refresh_if_active, self, 15)
-        shell.canvas.picture.scene_changed.connect(self.ask_refresh)
+        self._throttle = Throttle(self._refresh_if_active, self, 15)
+        shell.canvas.renderer.scene_changed.connect(self.request_refresh)
 
-    def ask_refresh(self, *_: object) -> None:
+    def request_refresh(self, *_: object) -> None:
         if self.active:
-            self._soon.ask()
+            self._throttle.request()
 
     def current_plane(self) -> Scene | None:
         """The canvas's scene, once it is of the current model. The margin view has to give way."""

@@ -41,7 +41,7 @@ class SummaryCard(QWidget):
         layout.addWidget(self.headline)
         layout.addWidget(self.detail, 1, Qt.AlignmentFlag.AlignTop)
 
-    def say(self, headline: str, detail: str, *, warning: bool = False) -> None:
+    def set_text(self, headline: str, detail: str, *, warning: bool = False) -> None:
         self.headline.setText(headline)
         self.detail.setText(detail)
         self._warning = warning
@@ -53,7 +53,7 @@ class SummaryCard(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(mix(theme.paper, tone, 0.14))
+            painter.setBrush(mix(theme.base, tone, 0.14))
             painter.drawRoundedRect(self.rect(), 5, 5)
 
 

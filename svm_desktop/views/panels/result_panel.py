@@ -34,7 +34,7 @@ class ResultPanel(QWidget):
         layout.addLayout(self.headline)
         layout.addWidget(self.state)
         layout.addWidget(self.facts)
-        refresh = Throttle(self._refresh, self).ask
+        refresh = Throttle(self._refresh, self).request
         trainer.changed.connect(refresh)
         workspace.view_changed.connect(refresh)
         workspace.opened.connect(self._refresh)

@@ -25,7 +25,7 @@ class RowPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.summary)
         layout.addWidget(self.facts)
-        refresh = Throttle(self._refresh, self).ask
+        refresh = Throttle(self._refresh, self).request
         canvas.changed.connect(refresh)
         trainer.changed.connect(refresh)
         canvas.workspace.selection_changed.connect(refresh)

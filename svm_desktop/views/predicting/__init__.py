@@ -5,4 +5,4 @@ from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    shell.keep(PredictController(shell))
+    shell.register(PredictController(shell))

@@ -49,21 +49,21 @@ class PredictController(QObject):
         self.overlay = PredictionOverlay(shell.canvas)
         self._listed: Prediction | None = None
         self._typing_problem: SvmError | None = None
-        self._soon = Throttle(self._refresh, self, 30)
+        self._throttle = Throttle(self._refresh, self, 30)
         self.page = page = PredictPage(self._add_commands(), self.export, shell.appearance)
         tip = "The model's classes for new rows."
         shell.pages.add(Page(_NAME, "Predict", tip, 300, page, 0.53, parts=()))
-        page.paste_asked.connect(self._paste)
+        page.paste_requested.connect(self._paste)
         page.file_dropped.connect(self._read, Qt.ConnectionType.QueuedConnection)
         page.form.edited.connect(self._predict)
         page.results.selection_changed.connect(self._show_selection)
-        page.results.grid.copy_asked.connect(self._copy)
+        page.results.table_view.copy_requested.connect(self._copy)
         self.overlay.picked.connect(self._pick)
         self.overlay.changed.connect(self._caption)
-        self.predictor.changed.connect(self._soon.ask)
+        self.predictor.changed.connect(self._throttle.request)
         shell.pages.changed.connect(self._predict)
         shell.trainer.changed.connect(self._follow_model)
-        shell.workspace.opened.connect(self._start_afresh)
+        shell.workspace.opened.connect(self._reset_for_document)
 
     @property
     def _active(self) -> bool:
@@ -115,7 +115,7 @@ class PredictController(QObject):
         name = path.name if path else "Pasted rows"
         notes = tuple(map(without_option_names, imported.notes))
         self._shell.notices.dismiss()
-        self._shell.notices.say(imported.summary)
+        self._shell.notices.show_message(imported.summary)
         self._use(Batch(name, imported.frame, imported.form, path, notes))
 
     def _use(self, batch: Batch) -> None:
@@ -123,7 +123,7 @@ class PredictController(QObject):
         self.typing.setChecked(False)
         self._predict()
 
-    def _start_afresh(self) -> None:
+    def _reset_for_document(self) -> None:
         self.typing.setChecked(False)
         self.page.form.clear()
         self._predict()
@@ -132,7 +132,7 @@ class PredictController(QObject):
         if self._active and self.typing.isChecked():
             self._predict()
         elif self._active:
-            self._soon.ask()
+            self._throttle.request()
 
     def _predict(self, *_: object) -> None:
         batch, self._typing_problem = None, None
@@ -151,7 +151,7 @@ class PredictController(QObject):
         fit, form = self._shell.trainer.current, self.page.form
         if fit is None:
             return None
-        form.ask_for(fit.model.preprocessor)
+        form.build_fields(fit.model.preprocessor)
         return Batch("Typed row", form.row(fit.model.preprocessor.schema), fit.project.source.form)
 
     def _refresh(self) -> None:
@@ -239,9 +239,9 @@ def _batch_notices(
     if batch.path is not None and batch.path == fit.project.source.path:
         notices.append(Notice("The model trained on this file, so these scores flatter it."))
     classes = fit.model.classes.tolist()
-    strangers = prediction.truth == len(classes)
-    if strangers.any():
-        labels = batch.table[fit.project.roles.label][strangers].drop_duplicates()
+    unseen = prediction.truth == len(classes)
+    if unseen.any():
+        labels = batch.table[fit.project.roles.label][unseen].drop_duplicates()
         text = lookalikes.describe_unseen(labels)
         if merges := lookalikes.match_lookalikes(labels, classes):
             merge = partial(use, batch.merged(merges))

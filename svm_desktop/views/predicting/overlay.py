@@ -16,7 +16,7 @@ from svm_desktop.views.canvas.row_layer import RowLayer
 
 _TRAINING_ROWS_OPACITY = 0.1
 _NO_ROWS = np.empty(0, dtype=np.intp)
-_NO_MARKS = Markers(_NO_ROWS, np.empty((0, 2)), _NO_ROWS, *[_NO_ROWS.astype(bool)] * 5)
+_NO_MARKERS = Markers(_NO_ROWS, np.empty((0, 2)), _NO_ROWS, *[_NO_ROWS.astype(bool)] * 5)
 
 
 class PredictionOverlay(QObject):
@@ -34,7 +34,7 @@ class PredictionOverlay(QObject):
         self._selection: Ints = _NO_ROWS
         self._slot = canvas.workspace.jobs.slot()
         self._slot.done.connect(self._show)
-        canvas.picture.scene_changed.connect(self._follow)
+        canvas.renderer.scene_changed.connect(self._follow)
         canvas.frame.clicked.connect(self._pick)
         canvas.frame.sigRangeChanged.connect(self.changed)
 
@@ -59,12 +59,12 @@ class PredictionOverlay(QObject):
             return
         self._asked = (prediction, scene)
         self._slot.cancel()
-        self._show(_NO_MARKS)
+        self._show(_NO_MARKERS)
         if prediction and scene and scene.fit.model.expansions is prediction.model.expansions:
-            self._slot.start(lambda progress: _marks(prediction, scene, progress))
+            self._slot.start(lambda progress: _markers(prediction, scene, progress))
 
-    def _show(self, marks: Markers) -> None:
-        self.layer.show_rows(marks, self._selection)
+    def _show(self, markers: Markers) -> None:
+        self.layer.show_rows(markers, self._selection)
         self._canvas.rows.setOpacity(_TRAINING_ROWS_OPACITY if self._prediction else 1)
         self.changed.emit()
 
@@ -74,7 +74,7 @@ class PredictionOverlay(QObject):
             self.picked.emit(place)
 
 
-def _marks(prediction: Prediction, scene: Scene, progress: Progress) -> Markers:
+def _markers(prediction: Prediction, scene: Scene, progress: Progress) -> Markers:
     count = len(prediction.codes)
     none = np.zeros(count, dtype=bool)
     positions, colours = scene.place(prediction.x, progress), scene.fit.class_colours

@@ -22,7 +22,7 @@ _OWN_KEYS = (_Key.Paste, _Key.Copy, _Key.SelectAll, _Key.Delete)
 class PredictPage(QWidget):
     """Here the clipboard's keys and a dropped file mean new rows, not the training table."""
 
-    paste_asked = Signal()
+    paste_requested = Signal()
     file_dropped = Signal(object)
 
     def __init__(self, sources: Sequence[QAction], export: QAction, appearance: Appearance) -> None:
@@ -59,7 +59,7 @@ class PredictPage(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(_Key.Paste):
-            self.paste_asked.emit()
+            self.paste_requested.emit()
         else:
             super().keyPressEvent(event)
 

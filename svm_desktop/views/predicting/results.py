@@ -29,11 +29,11 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _CopyingTableView(TableView):
-    copy_asked = Signal()
+    copy_requested = Signal()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            self.copy_asked.emit()  # Qt would copy one cell.
+            self.copy_requested.emit()  # Qt would copy one cell.
         else:
             super().keyPressEvent(event)
 
@@ -44,7 +44,7 @@ class PredictionsView(QWidget):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
         self.rows = PredictionsModel(appearance)
-        self.grid = _CopyingTableView("Predictions", self.rows)
+        self.table_view = _CopyingTableView("Predictions", self.rows)
         self.headline, self.scores = plain_label(wrap=True), plain_label(wrap=True)
         self.filter = ComboBox("Show", "Which of the new rows the table lists.", letters=20)
         self._filters: dict[str, Bools] = {}
@@ -56,15 +56,15 @@ class PredictionsView(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(bar)
         layout.addWidget(self.scores)
-        layout.addWidget(self.grid, 1)
+        layout.addWidget(self.table_view, 1)
         self.filter.chosen.connect(self._arrange)
-        self.grid.horizontalHeader().sortIndicatorChanged.connect(self._arrange)
-        self.grid.selectionModel().selectionChanged.connect(self.selection_changed)
+        self.table_view.horizontalHeader().sortIndicatorChanged.connect(self._arrange)
+        self.table_view.selectionModel().selectionChanged.connect(self.selection_changed)
 
     @property
     def selection(self) -> Ints:
         """Places in the batch, in its own order."""
-        return np.sort(self.rows.order[self.grid.chosen_rows()])
+        return np.sort(self.rows.order[self.table_view.chosen_rows()])
 
     def selected_frame(self) -> pd.DataFrame:
         return self.rows.frame.iloc[self.selection]
@@ -75,23 +75,23 @@ class PredictionsView(QWidget):
         scores = " · ".join(map(_unbroken, prediction.score_texts().items()))
         self.scores.setText(f"On {counted(prediction.graded.sum(), 'row')} with a label: {scores}")
         self.scores.setVisible(bool(scores))
-        self._offer_filters(prediction)
-        self.grid.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._list_filters(prediction)
+        self.table_view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._arrange()
-        self.grid.fit_columns()
+        self.table_view.fit_columns()
         if prediction.flags:
             column = self.rows.places.index(self.rows.frame.shape[1] - 1)
             measure = self.fontMetrics().horizontalAdvance
             width = max(measure(flag.texts[0][:_FLAG_LETTERS]) for flag in prediction.flags)
-            self.grid.setColumnWidth(column, width + 16)
+            self.table_view.setColumnWidth(column, width + 16)
 
     def go_to(self, place: int) -> None:
         if place not in self.rows.order:
             self.filter.set_value("All rows")
             self._arrange()
-        self.grid.selectRow(int(np.flatnonzero(self.rows.order == place)[0]))
+        self.table_view.selectRow(int(np.flatnonzero(self.rows.order == place)[0]))
 
-    def _offer_filters(self, prediction: Prediction) -> None:
+    def _list_filters(self, prediction: Prediction) -> None:
         filters = {
             "All rows": np.full(len(prediction.codes), True),
             "Flagged": prediction.flag_texts != "",
@@ -103,7 +103,7 @@ class PredictionsView(QWidget):
         self.filter.setCurrentIndex(0)
 
     def _arrange(self, *_: object) -> None:
-        header = self.grid.horizontalHeader()
+        header = self.table_view.horizontalHeader()
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         kept = self._filters[self.filter.value]
         self.rows.arrange(kept, header.sortIndicatorSection(), descending)
@@ -190,7 +190,7 @@ class PredictionsModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return str(self.order[section] + 1) if role == _Role.DisplayRole else None
         if role == _Role.ForegroundRole and self._is_added(section):
-            return mix(theme.ink, theme.accent, 0.8)
+            return mix(theme.text, theme.accent, 0.8)
         return self.title(section) if role == _Role.DisplayRole else None
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
@@ -204,9 +204,9 @@ class PredictionsModel(QAbstractTableModel):
         if role == _Role.DecorationRole and not column:
             return class_icon(int(self._colours[row]))
         if role == _Role.ForegroundRole and not column and self._wrong[row]:
-            return mix(theme.paper, theme.danger, 1)
+            return mix(theme.base, theme.danger, 1)
         if role == _Role.ForegroundRole and self.places[column] == self.frame.shape[1] - 1:
-            return mix(theme.paper, theme.warning, 1)
+            return mix(theme.base, theme.warning, 1)
         return None
 
     def _is_added(self, column: int) -> bool:

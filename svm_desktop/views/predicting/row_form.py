@@ -48,7 +48,7 @@ class RowForm(QWidget):
             layout.addWidget(widget)
         layout.setStretchFactor(self._scroll, 1)
 
-    def ask_for(self, learned: Preprocessor) -> None:
+    def build_fields(self, learned: Preprocessor) -> None:
         """Make the fields that this model needs. What was typed stays, by column."""
         if learned is self._learned:
             return

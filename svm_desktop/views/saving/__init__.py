@@ -6,5 +6,5 @@ from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    files = shell.keep(ProjectFiles(shell))
-    files.changed.connect(shell.keep(RecoveryPrompt(shell)).recovery.follow)
+    files = shell.register(ProjectFiles(shell))
+    files.changed.connect(shell.register(RecoveryPrompt(shell)).recovery.follow)

@@ -32,17 +32,17 @@ class ProjectFiles(QObject):
         self._shell, self._workspace = shell, shell.workspace
         self._failure: Notice | None = None
         self.saver = Saver(shell.workspace, shell.trainer)
-        self.saver.saved.connect(self._announce)
-        self.saver.failed.connect(self._offer_another_place)
+        self.saver.saved.connect(self._show_saved)
+        self.saver.failed.connect(self._offer_save_elsewhere)
         self._reader = shell.workspace.jobs.slot()
         self._reader.done.connect(self._show)
         self._reader.failed.connect(shell.notices.problem)
-        shell.workspace.opened.connect(self._start_afresh)
+        shell.workspace.opened.connect(self._reset_for_document)
         shell.workspace.project_changed.connect(self.changed)
         shell.trainer.changed.connect(self.changed)
         Searches.of(shell.workspace).changed.connect(self.changed)
         self.changed.connect(self._mark_title)
-        shell.documents.file_wanted.connect(self._reader.cancel)
+        shell.documents.file_requested.connect(self._reader.cancel)
         shell.documents.openers[SUFFIX] = self.open
         shell.documents.guards.append(self.may_leave)
         self._add_commands()
@@ -62,10 +62,10 @@ class ProjectFiles(QObject):
     def may_leave(self) -> bool:
         _wait_for_save(self._shell.window, self.saver)
         workspace = self._workspace
-        own, shown = workspace.set_aside or workspace.document, workspace.document
+        own, shown = workspace.stashed or workspace.document, workspace.document
         # A lesson's scene is the user's work only once they have saved it.
-        at_stake = [own] if shown is own or saved_state(shown).file is None else [shown, own]
-        return all(map(self._may_drop, at_stake))
+        unsaved = [own] if shown is own or saved_state(shown).file is None else [shown, own]
+        return all(map(self._may_drop, unsaved))
 
     def _add_commands(self) -> None:
         commands, key = self._shell.commands, QKeySequence.StandardKey
@@ -121,19 +121,19 @@ class ProjectFiles(QObject):
             else path
         )
 
-    def _announce(self, saved: Saved) -> None:
-        notices, news = self._shell.notices, f"Saved “{saved.path.name}” in {saved.path.parent}"
+    def _show_saved(self, saved: Saved) -> None:
+        notices, message = self._shell.notices, f"Saved “{saved.path.name}” in {saved.path.parent}"
         if saved.contents.model is None:
             coming = self._shell.trainer.busy
-            news += "; the model follows when it is trained" if coming else ", without a model"
+            message += "; the model follows when it is trained" if coming else ", without a model"
         if notices.banner is not None and notices.banner.notice is self._failure:
             notices.dismiss()
-        notices.say(f"{news}.")
+        notices.show_message(f"{message}.")
         self._shell.documents.remember(saved.path)
         self._shell.documents.set_title(name_of(self._workspace.document))
         self.changed.emit()
 
-    def _offer_another_place(self, problem: SvmError) -> None:
+    def _offer_save_elsewhere(self, problem: SvmError) -> None:
         document = self.saver.document
         again = partial(self.save, document, elsewhere=True)
         self._failure = Notice(f"{problem} Your work is still open.", "Save elsewhere…", again)
@@ -147,13 +147,13 @@ class ProjectFiles(QObject):
         if file.changed_elsewhere:  # The question about unsaved work has just saved this file.
             self.open(file.path)
 
-    def _start_afresh(self) -> None:
+    def _reset_for_document(self) -> None:
         self._reader.cancel()
         self._shell.documents.set_title(name_of(self._workspace.document))
 
     def _mark_title(self) -> None:
         workspace = self._workspace
-        is_own = workspace.set_aside is None or saved_state(workspace.document).file is not None
+        is_own = workspace.stashed is None or saved_state(workspace.document).file is not None
         self._shell.window.setWindowModified(is_own and has_unsaved_work(workspace.document))
 
 

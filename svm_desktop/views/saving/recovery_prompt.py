@@ -28,12 +28,12 @@ class RecoveryPrompt(QObject):
         self._reader.stopped.connect(self._leave_for_later)
         shell.window.closing.connect(self.recovery.discard)
         tip = "Get back work that was open when the app or the computer stopped."
-        shell.commands.add("File", 210, "Recover &unsaved work…", self._offer_or_say, tip)
-        first_look = QTimer(self, singleShot=True)
-        first_look.timeout.connect(self._offer)
-        first_look.start(0)
+        shell.commands.add("File", 210, "Recover &unsaved work…", self._offer_on_request, tip)
+        at_startup = QTimer(self, singleShot=True)
+        at_startup.timeout.connect(self._offer)
+        at_startup.start(0)
 
-    def _offer_or_say(self) -> None:
+    def _offer_on_request(self) -> None:
         if not self._offer():
             self._shell.notices.problem(Notice("There is no work to recover.", warning=False))
 
@@ -75,7 +75,7 @@ class RecoveryPrompt(QObject):
             if abandoned_copies(self.recovery.folder)
             else ""
         )
-        self._shell.notices.say(f"Recovered; save it to keep it.{more}")
+        self._shell.notices.show_message(f"Recovered; save it to keep it.{more}")
 
     def _fail(self, problem: SvmError) -> None:
         self._leave_for_later()

@@ -16,12 +16,12 @@ class RowCopier(QObject):
     def __init__(self, jobs: Jobs, notices: Notices) -> None:
         super().__init__(notices)
         self._slot, self._notices = jobs.slot(), notices
-        self._slot.done.connect(self._hand_over)
+        self._slot.done.connect(self._set_clipboard)
 
     def copy(self, rows: pd.DataFrame, decimal: str) -> None:
         self._slot.start(lambda _: (len(rows), clipboard_text(rows, decimal)), "Copying")
 
-    def _hand_over(self, answer: tuple[int, str]) -> None:
+    def _set_clipboard(self, answer: tuple[int, str]) -> None:
         count, text = answer
         QGuiApplication.clipboard().setText(text)
-        self._notices.say(f"Copied {counted(count, 'row')}.")
+        self._notices.show_message(f"Copied {counted(count, 'row')}.")

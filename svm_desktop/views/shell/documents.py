@@ -18,10 +18,10 @@ class Documents(QObject):
     """`openers` maps a lower-case suffix, or ANY_OTHER, to a function that opens such a file.
 
     Each of `guards` is asked before the open work is replaced or closed, and may say no.
-    On `file_wanted`, whoever is still reading an earlier file gives it up.
+    On `file_requested`, whoever is still reading an earlier file gives it up.
     """
 
-    file_wanted = Signal()
+    file_requested = Signal()
 
     def __init__(self, window: MainWindow, workspace: Workspace, preferences: QSettings) -> None:
         super().__init__(window)
@@ -44,7 +44,7 @@ class Documents(QObject):
         return all(guard() for guard in self.guards)
 
     def open_file(self, path: Path) -> None:
-        self.file_wanted.emit()
+        self.file_requested.emit()
         self.openers.get(path.suffix.lower(), self.openers[ANY_OTHER])(path)
 
     def open(self, document: Document, path: Path | None = None) -> bool:

@@ -90,15 +90,15 @@ class Exporter(QObject):
 
     def watch(self, slot: JobSlot) -> None:
         """Tell the user how this slot's exports end."""
-        slot.done.connect(self._announce)
+        slot.done.connect(self._show_written)
         slot.failed.connect(self.shell.notices.problem)
-        slot.stopped.connect(self._say_cancelled)
+        slot.stopped.connect(self._show_cancelled)
         self._slots.append(slot)
 
-    def _announce(self, written: Written) -> None:
+    def _show_written(self, written: Written) -> None:
         notices, names = self.shell.notices, quoted_names(path.name for path in written.paths)
         notices.dismiss()
-        notices.say(f"Exported {names} to {written.paths[0].parent}.")
+        notices.show_message(f"Exported {names} to {written.paths[0].parent}.")
         if written.notes:
             lines = [f"Exported {names}.", *(f"• {note}" for note in written.notes)]
             notices.problem(Notice("\n".join(lines), warning=False))
@@ -106,8 +106,8 @@ class Exporter(QObject):
             show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(written.paths[0]))
             notices.problem(Notice(f"Exported {names}.", "Open it", show, warning=False))
 
-    def _say_cancelled(self) -> None:
-        self.shell.notices.say("The export was cancelled.")
+    def _show_cancelled(self) -> None:
+        self.shell.notices.show_message("The export was cancelled.")
 
     def may_stop(self) -> bool:
         if not any(slot.busy for slot in self._slots):
@@ -131,8 +131,8 @@ def with_probabilities(fit: Fit, progress: Progress) -> Fit:
 
 def cached_evaluation(shell: Shell, fit: Fit) -> Evaluation | None:
     """None while the window is still scoring, or has yet to nest the search."""
-    known = shell.feature(Scores).current
-    return known if known is not None and known.fit is fit and not known.optimistic else None
+    cached = shell.feature(Scores).current
+    return cached if cached is not None and cached.fit is fit and not cached.optimistic else None
 
 
 def cached_searches(shell: Shell) -> tuple[SearchResult, ...]:

@@ -48,8 +48,8 @@ class NoticeCard(QWidget):
         tone = theme.danger if self._urgent else theme.warning
         tone = tone if self.notice.warning else theme.accent
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), mix(theme.paper, tone, 0.12))
-            painter.fillRect(0, 0, 3, self.height(), mix(theme.paper, tone, 1))
+            painter.fillRect(self.rect(), mix(theme.base, tone, 0.12))
+            painter.fillRect(0, 0, 3, self.height(), mix(theme.base, tone, 1))
 
     def _fix(self) -> None:
         if self._urgent:

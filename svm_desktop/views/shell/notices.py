@@ -31,16 +31,16 @@ class Notices(QObject):
         self._section.hide()
         self._centre.installEventFilter(self)
         workspace.refused.connect(self.problem)
-        workspace.opened.connect(self._forget)
-        workspace.project_changed.connect(self._move_on)
+        workspace.opened.connect(self._clear_advice)
+        workspace.project_changed.connect(self._clear_messages)
 
     @property
     def advice(self) -> list[NoticeCard]:
         return [card for source in self._sources.values() for card in source.cards]
 
-    def say(self, text: str) -> None:
+    def show_message(self, text: str) -> None:
         """News for the status bar, which stays until the next or until the project changes."""
-        self.status.say(text)
+        self.status.show_message(text)
 
     def problem(self, problem: Notice | Exception | str) -> None:
         """A banner that stays until it is closed or the project changes."""
@@ -83,10 +83,10 @@ class Notices(QObject):
             top = self._centre.fontMetrics().height() * 3
             self.banner.setGeometry((self._centre.width() - width) // 2, top, width, height)
 
-    def _move_on(self) -> None:
+    def _clear_messages(self) -> None:
         self.dismiss()
-        self.say("")
+        self.show_message("")
 
-    def _forget(self) -> None:
+    def _clear_advice(self) -> None:
         for source in self._sources:
             self.advise(source, [])

@@ -40,7 +40,7 @@ class Pages(QObject):
         super().__init__(window)
         self.pages: list[Page] = []
         self.switched_off: set[str] = set()
-        self._withheld: set[str] = set()
+        self._hidden: set[str] = set()
         self.tabs = QTabBar(documentMode=True, expanding=False)
         self.tabs.setAccessibleName("Pages")
         self.view_bar = ViewBar(canvas)
@@ -80,17 +80,17 @@ class Pages(QObject):
     def turn(self, step: int) -> None:
         self.tabs.setCurrentIndex((self.tabs.currentIndex() + step) % len(self.pages))
 
-    def withhold(self, parts: set[str]) -> None:
+    def hide_parts(self, parts: set[str]) -> None:
         """Hide parts on every page for a while, unless the user switches them on."""
-        self._withheld = set(parts)
+        self._hidden = set(parts)
         self._arrange()
 
     def allows(self, part: str) -> bool:
         """Whether a part shows on the pages that have it."""
-        return part not in self.switched_off | self._withheld
+        return part not in self.switched_off | self._hidden
 
     def switch_part(self, part: str, on: bool) -> None:
-        self._withheld.discard(part)
+        self._hidden.discard(part)
         self.switched_off = self.switched_off - {part} if on else self.switched_off | {part}
         self._arrange()
 

@@ -46,7 +46,7 @@ class Shell:
         self.documents = Documents(self.window, self.workspace, preferences)
         self._features: list[object] = []
 
-    def keep(self, feature: Feature) -> Feature:
+    def register(self, feature: Feature) -> Feature:
         """Hold on to a feature for as long as the window lives."""
         self._features.append(feature)
         return feature

@@ -14,7 +14,7 @@ _NOTICEABLE_SECONDS = 0.3
 class StatusLine(QObject):
     def __init__(self, bar: QStatusBar, jobs: Jobs) -> None:
         super().__init__(bar)
-        self.news, self.activity = ElidedLabel(), plain_label(muted=True)
+        self.message, self.activity = ElidedLabel(), plain_label(muted=True)
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setFixedSize(140, 12)
         self.progress.setAccessibleName("Progress")
@@ -25,7 +25,7 @@ class StatusLine(QObject):
         bar.setMinimumHeight(self.cancel.sizeHint().height() + 6)
         self.state = plain_label()
         self.state.setContentsMargins(6, 0, 6, 0)
-        bar.addWidget(self.news, 1)
+        bar.addWidget(self.message, 1)
         for widget in (self.activity, self.progress, self.cancel):
             bar.addPermanentWidget(widget)
             widget.hide()
@@ -34,10 +34,10 @@ class StatusLine(QObject):
         self._shown: JobSlot | None = None
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._refresh)
-        jobs.started.connect(self._wake)
+        jobs.started.connect(self._start_polling)
 
-    def say(self, text: str) -> None:
-        self.news.say(text)
+    def show_message(self, text: str) -> None:
+        self.message.set_text(text)
 
     def show_state(self, text: str) -> None:
         """How the last fit ended."""
@@ -48,7 +48,7 @@ class StatusLine(QObject):
             self._shown.stop()
         self._refresh()
 
-    def _wake(self) -> None:
+    def _start_polling(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
 

@@ -124,7 +124,7 @@ class RowsModel(QAbstractTableModel):
                 "0.0001234" if numbers else max(map(str, column.values[:500]), key=len, default="")
             )
         if role == _FOREGROUND and isinstance(column, ResultColumn):
-            return mix(self._appearance.theme.ink, self._appearance.theme.accent, 0.8)
+            return mix(self._appearance.theme.text, self._appearance.theme.accent, 0.8)
         return None
 
     def data(self, index: _Index, role: int = _DISPLAY) -> Any:
@@ -135,9 +135,9 @@ class RowsModel(QAbstractTableModel):
             is_number = self.values(index.column()).dtype.kind in "iuf" and not is_label
             return _RIGHT if is_number else None
         if role == _BACKGROUND and self.selected[self.order[index.row()]]:
-            return mix(self._appearance.theme.paper, self._appearance.theme.accent, 0.25)
+            return mix(self._appearance.theme.base, self._appearance.theme.accent, 0.25)
         if role == _FOREGROUND:
-            return self._ink(self.order[index.row()], index.column())
+            return self._text_colour(self.order[index.row()], index.column())
         if role == _DECORATION and not index.column() and self.project.roles.label is not None:
             return class_icon(int(self.project.colours[self.order[index.row()]]))
         return None
@@ -146,12 +146,12 @@ class RowsModel(QAbstractTableModel):
         name, ids = self.title(index.column()), self.project.ids[self.order[[index.row()]]]
         return self._workspace.edit(f"Edit {name}", partial(_typed_into, ids, name, str(value)))
 
-    def _ink(self, position: int, column: int) -> Any:
+    def _text_colour(self, position: int, column: int) -> Any:
         theme = self._appearance.theme
         if self.project.is_excluded[position]:
-            return mix(theme.paper, theme.muted, 0.7)
+            return mix(theme.base, theme.muted, 0.7)
         wrong = column == 1 and self._wrong is not None and self._wrong[position]
-        return mix(theme.paper, theme.danger, 1) if wrong else None
+        return mix(theme.base, theme.danger, 1) if wrong else None
 
     def _ordered(self, project: Project, columns: list[Column], rows: Ints) -> Ints:
         by = next((c for c in columns if self._sorting and _key(c) == self._sorting[0]), None)

@@ -48,14 +48,14 @@ class TablePanel(QWidget):
         self.only_selected.clicked.connect(self._list_selected)
         self._lay_out()
         self.only_selected.hide()
-        self._soon = Throttle(self._refresh, self, 120)
-        for signal in (trainer.changed, canvas.picture.scene_changed):
-            signal.connect(self._soon.ask)
+        self._throttle = Throttle(self._refresh, self, 120)
+        for signal in (trainer.changed, canvas.renderer.scene_changed):
+            signal.connect(self._throttle.request)
         columns.changed.connect(self._rebuild_soon)
         self.filter.chosen.connect(self._rebuild)
         self.view.horizontalHeader().sortIndicatorChanged.connect(self._sort)
         workspace.selection_changed.connect(self._follow_selection)
-        workspace.opened.connect(self._start_afresh)
+        workspace.opened.connect(self._reset_for_document)
 
     def selected_frame(self) -> pd.DataFrame:
         """The selected rows with every column, as the table orders them; then any it hides."""
@@ -90,7 +90,7 @@ class TablePanel(QWidget):
         layout.addLayout(bar)
         layout.addWidget(self.view)
 
-    def _start_afresh(self) -> None:
+    def _reset_for_document(self) -> None:
         self._results, self._titles = [], []
         self.rows.sort_by(-1, False)
         self.filter.set_value("all")
@@ -120,7 +120,7 @@ class TablePanel(QWidget):
 
     def _rebuild_soon(self) -> None:
         self._shown = None
-        self._soon.ask()
+        self._throttle.request()
 
     def _rebuild(self, *_: object) -> None:
         self._shown = None
@@ -130,7 +130,7 @@ class TablePanel(QWidget):
     def _refresh(self) -> None:
         project, fit = self._workspace.project, self._trainer.current
         if self.view.state() == QAbstractItemView.State.EditingState:
-            self._soon.ask()
+            self._throttle.request()
             return
         results = None if fit is None else self._canvas.results_of(fit)
         if self._shown == (project, fit, results):

@@ -18,7 +18,7 @@ from svm_desktop.views.tune.ranking import COMPARE_TIP
 
 
 def install(shell: Shell) -> None:
-    shell.keep(Tuning(shell))
+    shell.register(Tuning(shell))
 
 
 class Tuning(QObject):

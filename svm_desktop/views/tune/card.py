@@ -35,8 +35,8 @@ class Card(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1 if self.isEnabled() else 0.4)
-            painter.setBrush(QColor(theme.paper))
-            painter.setPen(QColor(theme.rule))
+            painter.setBrush(QColor(theme.base))
+            painter.setPen(QColor(theme.border))
             painter.drawRect(area)
             self.draw(painter, area.adjusted(0.5, 0.5, -0.5, -0.5))
             if lit:

@@ -27,7 +27,7 @@ class Chooser(QObject):
         self.in_view = False
         self._trainer = trainer
         searches.changed.connect(self.changed)
-        workspace.opened.connect(self._start_afresh)
+        workspace.opened.connect(self._reset_for_document)
         workspace.project_changed.connect(self._follow_project)
         trainer.changed.connect(self._follow_model)
         self._model_cell = self.model_cell
@@ -119,6 +119,6 @@ class Chooser(QObject):
             self._model_cell = cell
             self.changed.emit()
 
-    def _start_afresh(self) -> None:
+    def _reset_for_document(self) -> None:
         self.kernel = self._project_kernel = self.workspace.project.settings.kernel
         self.picked = None

@@ -52,7 +52,7 @@ class Picture(Card):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(QPen(NEAR_BEST, 2))
             painter.drawRect(area)
-        painter.setPen(QColor(self.theme.ink))
+        painter.setPen(QColor(self.theme.text))
         painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, self.text())
 
     def _draw_thumbnail(self, painter: QPainter, thumbnail: Thumbnail, area: QRectF) -> None:
@@ -65,7 +65,7 @@ class Picture(Card):
 
         places = [*thumbnail.class_colours, -1]
         tints = np.array(
-            [mix(theme.paper, class_colour(at), 0.26).rgb() for at in places], np.uint32
+            [mix(theme.base, class_colour(at), 0.26).rgb() for at in places], np.uint32
         )
         pixels = np.ascontiguousarray(tints[surface.classes[::-1]])
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -76,7 +76,7 @@ class Picture(Card):
         for (x, y), colour in zip(dots, thumbnail.colours.tolist(), strict=True):
             painter.setBrush(class_colour(colour))
             painter.drawEllipse(QPointF(x, y), 1.2, 1.2)
-        painter.setPen(QPen(QColor(theme.ink), 1))
+        painter.setPen(QPen(QColor(theme.text), 1))
         for line in surface.boundary:
             painter.drawPolyline(as_polygon(to_pixels(line)))
 

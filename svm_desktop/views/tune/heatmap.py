@@ -43,10 +43,13 @@ class Heatmap(Plot):
         super().__init__("Grid search", appearance, viewBox=frame)
         self.frame = frame
         self.cells = CellLayer(frame, appearance)
-        self.marks, self.veil = MarkLayer(self.cells, appearance), StatusLayer(frame, appearance)
+        self.marks, self.status_layer = (
+            MarkLayer(self.cells, appearance),
+            StatusLayer(frame, appearance),
+        )
         self.key, self.colour_bar = MarkKey(appearance), ColourBar(appearance)
-        self.put_above(self.key, columns=3)
-        self.put_beside(self.colour_bar)
+        self.set_legend(self.key, columns=3)
+        self.set_colour_bar(self.colour_bar)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleDescription("Arrow keys move from cell to cell, and Enter applies one.")
         frame.clicked.connect(self._click)
@@ -68,7 +71,7 @@ class Heatmap(Plot):
         xs, ys, scale, axis = shown.tiles.xs, shown.tiles.ys, shown.scale, result.axis
         if axis is None:
             ys = np.array(shown.reach)
-        self.frame.look_at((xs[0], xs[-1], ys[0], ys[-1]))
+        self.frame.set_ranges((xs[0], xs[-1], ys[0], ys[-1]))
         self.colour_bar.show_scale(scale if axis and len(result.cells) else None)
         self.set_titles("C", f"{NUMBERS[axis].symbol} ({axis})" if axis else scale.title)
         self._label_axes()

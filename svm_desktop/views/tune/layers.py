@@ -52,7 +52,7 @@ class CellLayer(Layer):
 
     def _draw_tiles(self, painter: QPainter, shown: Shown) -> None:
         tiles, theme, cells = shown.tiles, self.theme, shown.result.cells
-        blank = mix(theme.paper, theme.ink, 0.06)
+        blank = mix(theme.base, theme.text, 0.06)
         colours = [
             blank if np.isnan(value) else QColor(int(rgb))
             for value, rgb in zip(shown.values, shown.scale.paint(shown.values), strict=True)
@@ -93,13 +93,13 @@ class CellLayer(Layer):
         x, y, error = np.log2(result.cells.c[order]), shown.values[order], shown.errors[order]
         band = np.column_stack([np.r_[x, x[::-1]], np.r_[y + error, (y - error)[::-1]]])
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(mix(theme.paper, theme.accent, 0.16))
+        painter.setBrush(mix(theme.base, theme.accent, 0.16))
         painter.drawPolygon(as_polygon(self.frame.to_pixels(band)))
         painter.setPen(QPen(QColor(theme.accent), 2))
         painter.drawPolyline(as_polygon(self.frame.to_pixels(np.column_stack([x, y]))))
         for index in order:
             centre = self.centre_of(shown, index)
-            painter.setPen(QPen(QColor(theme.paper), 1))
+            painter.setPen(QPen(QColor(theme.base), 1))
             painter.setBrush(QColor(theme.accent))
             painter.drawEllipse(centre, 3.5, 3.5)
             if not result.cells.converged[index]:
@@ -162,8 +162,8 @@ class MarkLayer(Layer):
             round(left), round(cell.bottom() + 8 if below else cell.top() - 8 - card.height())
         )
         words.moveCenter(card.center())
-        painter.setPen(QColor(theme.rule))
-        painter.setBrush(QColor(theme.paper))
+        painter.setPen(QColor(theme.border))
+        painter.setBrush(QColor(theme.base))
         painter.drawRoundedRect(card, 5, 5)
-        painter.setPen(QColor(theme.ink))
+        painter.setPen(QColor(theme.text))
         painter.drawText(words, wrap, text)

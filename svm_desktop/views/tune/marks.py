@@ -77,7 +77,7 @@ class MarkKey(Legend):
         drop = QFontMetricsF(self.font()).capHeight() / 2
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
-        painter.setPen(QColor(self._appearance.theme.ink))
+        painter.setPen(QColor(self._appearance.theme.text))
         for at, sprite, text in self._placed:
             if sprite is not None:
                 draw_mark(painter, sprite.kind, at + QPointF(7, 0))

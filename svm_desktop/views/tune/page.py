@@ -102,7 +102,7 @@ class TunePage(QWidget):
             self.heatmap.show_result(result, self.measure.value)
             self.heatmap.show_marks(chooser.index, chooser.model_cell)
             stale = bool(searches.outdated_by(result))
-            self.heatmap.veil.show_state(stale, "Out of date" * stale)
+            self.heatmap.status_layer.show_state(stale, "Out of date" * stale)
         self.footer.refresh()
         self.notices.show_notices(remarks(searches, result, self._again, self.extend))
 

@@ -46,7 +46,7 @@ class KernelCard(Card):
         font = painter.font()
         font.setBold(True)
         painter.setFont(font)
-        painter.setPen(QColor(theme.ink))
+        painter.setPen(QColor(theme.text))
         painter.drawText(first, _LEFT, self.text())
         painter.drawText(first, _RIGHT, "" if best is None else score_with_error(result, best))
 
@@ -57,9 +57,9 @@ class KernelCard(Card):
             return QPointF(np.interp(score, self.span, (area.left(), area.right())), y)
 
         mean, error = result.best_score, result.standard_errors[best]
-        painter.setPen(QPen(QColor(theme.rule), 1))
+        painter.setPen(QPen(QColor(theme.border), 1))
         painter.drawLine(QLineF(area.left(), y, area.right(), y))
-        painter.setPen(QPen(mix(theme.paper, theme.accent, 0.4), 8, c=Qt.PenCapStyle.FlatCap))
+        painter.setPen(QPen(mix(theme.base, theme.accent, 0.4), 8, c=Qt.PenCapStyle.FlatCap))
         painter.drawLine(at(mean - error), at(mean + error))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.muted))

@@ -24,7 +24,7 @@ class ComboBox(QComboBox):
     ) -> None:
         super().__init__()
         self._options: list[tuple[Any, str]] = []
-        self._hugs, self._widest = False, 0
+        self._fits_contents, self._widest = False, 0
         popup = QListView()
         popup.setUniformItemSizes(True)
         self.setView(popup)
@@ -34,7 +34,7 @@ class ComboBox(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         describe(self, name, tip)
         self.set_options(options)
-        self.activated.connect(self._announce)
+        self.activated.connect(self._emit_value)
 
     @property
     def value(self) -> Any:
@@ -53,19 +53,19 @@ class ComboBox(QComboBox):
             self._widest = max(map(self.fontMetrics().horizontalAdvance, titles), default=0)
             self.updateGeometry()
 
-    def hug_contents(self) -> None:
+    def fit_to_contents(self) -> None:
         """Be as wide as the longest title, within reason."""
-        self._hugs = True
+        self._fits_contents = True
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         hint = super().sizeHint()
-        if self._hugs:
+        if self._fits_contents:
             hint.setWidth(min(self._widest + 32, 10 * self.fontMetrics().height()))
         return hint
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint() if self._hugs else super().minimumSizeHint()
+        return self.sizeHint() if self._fits_contents else super().minimumSizeHint()
 
     def set_value(self, value: Any) -> None:
         self.setCurrentIndex(self.index_of(value))
@@ -93,5 +93,5 @@ class ComboBox(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a panel must not change what passes under the pointer.
 
-    def _announce(self) -> None:
+    def _emit_value(self) -> None:
         self.chosen.emit(self.value)

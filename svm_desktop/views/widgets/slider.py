@@ -27,7 +27,7 @@ class ParameterSlider(QSlider):
         self.setSingleStep(max(1, self._per_unit // 4))
         self.setPageStep(self._per_unit)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.valueChanged.connect(self._announce)
+        self.valueChanged.connect(self._emit_value)
 
     def position_of(self, value: float) -> int:
         units = math.log2(value) if self._kind == "positive" else value
@@ -62,7 +62,7 @@ class ParameterSlider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a panel must not change what passes under the pointer.
 
-    def _announce(self, position: int) -> None:
+    def _emit_value(self, position: int) -> None:
         value = position / self._per_unit
         if self._kind == "positive":
             value = 2**value if value.is_integer() else float(f"{2**value:.3g}")

@@ -36,7 +36,7 @@ class ElidedLabel(QLabel):
         if muted:
             self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
 
-    def say(self, text: str) -> None:
+    def set_text(self, text: str) -> None:
         if text != self.text():
             self.setText(text)
             self.setToolTip(tooltip(text))

@@ -16,6 +16,6 @@ class Throttle(QTimer):
         super().__init__(parent, singleShot=True, interval=milliseconds)
         self.timeout.connect(refresh)
 
-    def ask(self) -> None:
+    def request(self) -> None:
         if not self.isActive():
             self.start()

@@ -10,4 +10,4 @@ from svm_desktop.views.workbench.view_menu import ViewMenu
 
 def install(shell: Shell) -> None:
     for feature in (FileMenu, Toolbox, EditMenu, ViewMenu, TrainingStatus):
-        shell.keep(feature(shell))
+        shell.register(feature(shell))

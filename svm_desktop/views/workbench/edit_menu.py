@@ -30,7 +30,7 @@ class EditMenu(QObject):
         self._add_row_commands()
         self.row_menu = QMenu(shell.window)
         self.row_menu.addActions(self._on_rows)
-        shell.pointer.menu_wanted.connect(self.row_menu.popup)
+        shell.pointer.menu_requested.connect(self.row_menu.popup)
         shell.table.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         shell.table.view.customContextMenuRequested.connect(self._pop_up_in_table)
         self._workspace.project_changed.connect(self._refresh)

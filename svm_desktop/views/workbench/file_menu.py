@@ -52,7 +52,7 @@ class FileMenu(QObject):
 
     def _open(self, name: str) -> None:
         if self._shell.documents.open(new_document(sample_project(name))):
-            self._shell.notices.say(SAMPLES[name].credit)
+            self._shell.notices.show_message(SAMPLES[name].credit)
 
     def _list_recent(self) -> None:
         documents = self._shell.documents

@@ -52,7 +52,7 @@ class Toolbox(QObject):
         super().__init__(shell.window)
         self._shell, self._workspace = shell, shell.workspace
         self._chosen: Hashable = None
-        self._obstacle = ""
+        self._blocker = ""
         self.actions: dict[str, QAction] = {}
         self._tips: dict[str, str] = {}
         self._tools: dict[str, mouse_tools.MouseTool] = {}
@@ -65,14 +65,14 @@ class Toolbox(QObject):
         holder.setDefaultWidget(self.classes)
         shell.commands.add_to_toolbar(holder, 290)
         for number in range(1, 10):
-            choose = partial(self._choose_place, number - 1)
+            choose = partial(self._choose_by_index, number - 1)
             shell.canvas.addAction(shell.commands.action("", choose, "", shortcut=str(number)))
         shell.commands.add(
             "Data", 100, "New &class…", self._ask_for_class, "Add a class to draw with."
         )
         shell.canvas.changed.connect(self._refresh_tools)
         self._workspace.project_changed.connect(self._refresh_classes)
-        self._workspace.opened.connect(self._start_afresh)
+        self._workspace.opened.connect(self._reset_for_document)
 
     @property
     def chosen_class(self) -> Hashable:
@@ -97,20 +97,20 @@ class Toolbox(QObject):
             self.actions[name], self._tips[name] = action, action.toolTip()
             self._tools[name] = kind(shell.canvas, shell.pointer.outline, lambda: self.chosen_class)
 
-    def _start_afresh(self) -> None:
+    def _reset_for_document(self) -> None:
         self._chosen = None
         self.use("Select" if len(self._workspace.project.table) else "Brush")
 
     def _refresh_tools(self) -> None:
-        obstacle = editing_blocker(self._shell.canvas)
-        if obstacle == self._obstacle:
+        blocker = editing_blocker(self._shell.canvas)
+        if blocker == self._blocker:
             return
-        self._obstacle = obstacle
+        self._blocker = blocker
         for name, tool in self._tools.items():
             if tool.edits_rows:
-                self.actions[name].setEnabled(not obstacle)
-                self.actions[name].setToolTip(tooltip(obstacle) or self._tips[name])
-        if obstacle and self._shell.pointer.tool.edits_rows:
+                self.actions[name].setEnabled(not blocker)
+                self.actions[name].setToolTip(tooltip(blocker) or self._tips[name])
+        if blocker and self._shell.pointer.tool.edits_rows:
             self.use("Select")
 
     def _refresh_classes(self) -> None:
@@ -128,7 +128,7 @@ class Toolbox(QObject):
             self._chosen = label
         self._refresh_classes()
 
-    def _choose_place(self, place: int) -> None:
+    def _choose_by_index(self, place: int) -> None:
         for label in self._workspace.project.palette[place : place + 1]:
             self._choose(label)
 

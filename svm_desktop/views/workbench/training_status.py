@@ -37,14 +37,14 @@ class TrainingStatus(QObject):
         elif not trainer.busy or not self._shell.workspace.in_gesture:
             notices.status.show_state("" if trainer.busy else "Not trained")
         if trainer.problem is not None and not trainer.busy and len(trainer.target.table):
-            advice += self._remedy(trainer.problem)
+            advice += self._notices_for(trainer.problem)
         if trainer.too_slow:
             text = "That fit was slow, so after an edit the model now waits for Train."
             resume = partial(trainer.set_automatic, True)
             advice.append(Notice(text, "Train as I edit", resume, warning=False))
         notices.advise("training", advice)
 
-    def _remedy(self, problem: SvmError) -> list[Notice]:
+    def _notices_for(self, problem: SvmError) -> list[Notice]:
         if isinstance(problem, NotSeparableError):
             return [self._fix(problem, f"Use C = {_FINITE_C:g}", C=_FINITE_C)]
         if isinstance(problem, KernelOverflowError):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 
 from svm_desktop.project.view import VIEW_KINDS
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.theme import LOOKS
+from svm_desktop.views.theme import COLOUR_SCHEMES
 from svm_desktop.views.workbench.edit_menu import EditMenu
 
 _ZOOM = 1.25
@@ -47,7 +47,7 @@ class ViewMenu(QObject):
         shell.pages.view_bar.layers.addActions([self._held, self._equal])
         shell.commands.place("View", 202, shell.pages.view_bar.layers.menuAction())
         self._add_zoom()
-        self._add_looks()
+        self._add_colour_schemes()
         workspace.view_changed.connect(self._refresh)
         workspace.selection_changed.connect(self._refresh)
 
@@ -62,26 +62,28 @@ class ViewMenu(QObject):
             "View",
             302,
             "&Reset view",
-            canvas.frame_rows,
+            canvas.zoom_to_rows,
             "Bring every row into view.",
             shortcut="Ctrl+0",
             icon="fit-to-screen-outline",
         )
         self._shell.pages.view_bar.add_button(reset)
 
-    def _add_looks(self) -> None:
+    def _add_colour_schemes(self) -> None:
         shell, group = self._shell, QActionGroup(self)
         menu = shell.commands.submenu("View", 500, "&Appearance", "Light or dark.")
-        for look, title in LOOKS.items():
-            action = shell.commands.action(title, partial(self._set_look, look), f"{title}.")
+        for colour_scheme, title in COLOUR_SCHEMES.items():
+            action = shell.commands.action(
+                title, partial(self._set_colour_scheme, colour_scheme), f"{title}."
+            )
             action.setCheckable(True)
-            action.setChecked(look == shell.appearance.look)
+            action.setChecked(colour_scheme == shell.appearance.colour_scheme)
             group.addAction(action)
             menu.addAction(action)
 
-    def _set_look(self, look: str) -> None:
-        self._shell.preferences.setValue("look", look)
-        self._shell.appearance.set_look(look)
+    def _set_colour_scheme(self, colour_scheme: str) -> None:
+        self._shell.preferences.setValue("look", colour_scheme)
+        self._shell.appearance.set_colour_scheme(colour_scheme)
 
     def _hold(self) -> None:
         selection, held = self._workspace.selection, self._workspace.view.held_row

@@ -113,7 +113,7 @@ def test_a_widget_that_paints_itself_can_be_a_figure(appearance, qtbot):
         def paintEvent(self, event):
             with QPainter(self) as painter:
                 painter.fillRect(
-                    0, 0, self.width() // 2, self.height(), QColor(appearance.theme.ink)
+                    0, 0, self.width() // 2, self.height(), QColor(appearance.theme.text)
                 )
 
     window, painted, hidden = QWidget(), Painted(), Plot("Hidden", appearance)
@@ -138,7 +138,7 @@ def test_a_figure_of_several_widgets_keeps_each_in_its_place_with_dark_text(appe
     panel.show()
     dark = where(pixels_of(as_image(capture(panel, PAPER, appearance), PAPER)), (29, 35, 43))
     assert len(dark) > 100 and dark[:, 0].min() > 700
-    assert label.palette().windowText().color() == QColor(DARK.ink)
+    assert label.palette().windowText().color() == QColor(DARK.text)
 
 
 def test_sizes_past_the_limits_and_a_failed_save_are_refused(plot, appearance, tmp_path):

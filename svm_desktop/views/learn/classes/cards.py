@@ -33,11 +33,11 @@ _CAUSES = {
 
 
 class HatchLayer(Layer):
-    strokes: Floats = np.empty((0, 2, 2))
+    segments: Floats = np.empty((0, 2, 2))
 
     def draw(self, painter: QPainter) -> None:
-        painter.setPen(QPen(mix(self.theme.paper, self.theme.ink, 0.62), 1))
-        ends = self.frame.to_pixels(self.strokes).clip(-1e5, 1e5).reshape(-1, 4)
+        painter.setPen(QPen(mix(self.theme.base, self.theme.text, 0.62), 1))
+        ends = self.frame.to_pixels(self.segments).clip(-1e5, 1e5).reshape(-1, 4)
         painter.drawLines([QLineF(*line) for line in ends.tolist()])
 
 
@@ -65,20 +65,20 @@ class StrategyCard(MapCard):
     def _show_ambiguity(self) -> None:
         surface = self.map.surface
         if surface is None or surface.shade is None:
-            self.shares, self.hatch.strokes = None, HatchLayer.strokes
-            self.share.say("")
-            self.cause.say("")
+            self.shares, self.hatch.segments = None, HatchLayer.segments
+            self.share.set_text("")
+            self.cause.set_text("")
         else:
             contested, unclaimed = (
                 float((surface.shade == kind).mean()) for kind in (CONTESTED, UNCLAIMED)
             )
             self.shares = contested, unclaimed
-            self.hatch.strokes = surface.grid.place(hatching(surface.shade > 0, _HATCH_PIXELS))
-            self.share.say(f"{format_percent(contested + unclaimed)} of the view is ambiguous")
+            self.hatch.segments = surface.grid.place(hatching(surface.shade > 0, _HATCH_PIXELS))
+            self.share.set_text(f"{format_percent(contested + unclaimed)} of the view is ambiguous")
             cause = _CAUSES[self.strategy].format(
                 contested=format_percent(contested), unclaimed=format_percent(unclaimed)
             )
-            self.cause.say(f"Hatched: {cause}")
+            self.cause.set_text(f"Hatched: {cause}")
         self.hatch.update()
 
 

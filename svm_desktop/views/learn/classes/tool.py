@@ -34,12 +34,12 @@ from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.background_result import BackgroundResult
 
-SCHEMES = CHOICES["multiclass"].options
+STRATEGIES = CHOICES["multiclass"].options
 _PARTS = {
     "schemes": ("Side by side", "The three ways to combine two-class machines."),
     "machines": ("Each machine", "Every two-class machine of the model on its own."),
 }
-_SCHEME_FACTS = {
+_STRATEGY_FACTS = {
     "machines": "The number of machines",
     "ambiguous": "The ambiguous share of the view, from 0 to 1,",
     "accuracy": "The held-out accuracy",
@@ -69,8 +69,8 @@ class ClassesTool(PlaneTool):
         "ovr_contested": "The share of the view that several of them claim.",
         **{
             f"{strategy}_{fact}": f"{text} of “{title}”."
-            for strategy, title in SCHEMES.items()
-            for fact, text in _SCHEME_FACTS.items()
+            for strategy, title in STRATEGIES.items()
+            for fact, text in _STRATEGY_FACTS.items()
         },
     }
     OPTIONS: ClassVar = {"part": "“schemes” for all three side by side, or “machines”."}
@@ -79,21 +79,28 @@ class ClassesTool(PlaneTool):
         workspace, appearance = self.workspace, self.shell.appearance
         self.cards = {
             name: StrategyCard(appearance, name, partial(self._set, "multiclass", name))
-            for name in SCHEMES
+            for name in STRATEGIES
         }
-        self.schemes = LinkedMaps(workspace, list(self.cards.values()))
+        self.strategies = LinkedMaps(workspace, list(self.cards.values()))
         self.machines = LinkedMaps(workspace, [MachineCard(appearance) for _ in range(_PER_PAGE)])
-        self._fits = {name: BackgroundResult[Fit](workspace, "Training") for name in SCHEMES}
-        self._scores = {name: BackgroundResult[HeldOut](workspace, "Scoring") for name in SCHEMES}
-        self._derived: list[BackgroundResult[Any]] = [*self._fits.values(), *self._scores.values()]
+        self._fits = {name: BackgroundResult[Fit](workspace, "Training") for name in STRATEGIES}
+        self._scores = {
+            name: BackgroundResult[HeldOut](workspace, "Scoring") for name in STRATEGIES
+        }
+        self._background_results: list[BackgroundResult[Any]] = [
+            *self._fits.values(),
+            *self._scores.values(),
+        ]
         self.tabs, self.note = PartTabs(_PARTS), plain_label(muted=True, wrap=True)
-        self.strategy = ComboBox("Scheme", CHOICES["multiclass"].help, SCHEMES.items(), letters=16)
+        self.strategy = ComboBox(
+            "Scheme", CHOICES["multiclass"].help, STRATEGIES.items(), letters=16
+        )
         self.page = ComboBox(
             "Machines shown", "Six machines fit on the page at a time.", letters=10
         )
         self.last = ComboBox("Last class", "In the M − 1 form it gets whatever no machine claims.")
         self._stack = QStackedWidget()
-        self._stack.addWidget(self.schemes)
+        self._stack.addWidget(self.strategies)
         self._stack.addWidget(self.machines)
         self.strategy.chosen.connect(partial(self._set, "multiclass"))
         self.last.chosen.connect(partial(self._set, "last_class"))
@@ -101,16 +108,16 @@ class ClassesTool(PlaneTool):
             self.tabs.currentChanged,
             self.page.chosen,
             *(card.map.drawn for card in self.cards.values()),
-            *(each.changed for each in self._derived),
+            *(each.changed for each in self._background_results),
         ):
-            signal.connect(self.ask_refresh)
+            signal.connect(self.request_refresh)
         bar = QHBoxLayout()
         bar.addWidget(self.tabs, 1)
         for part in (self.strategy, self.page, plain_label("Last class of M − 1"), self.last):
             bar.addWidget(part)
         return stacked(bar, self._stack, self.note, growing=self._stack)
 
-    def obstacle(self) -> Blocker | None:
+    def blocker(self) -> Blocker | None:
         rows, fit = len(self.trainer.target.table), self.trainer.fit
         classes = len(self.trainer.target.palette if fit is None else fit.model.classes)
         blobs = partial(generated_project, "blobs", 150)
@@ -148,7 +155,7 @@ class ClassesTool(PlaneTool):
         self.report({"part": part, "scheme": strategy})
         for name, card in self.cards.items():
             card.use.setChecked(name == strategy)
-            self._show_scheme(card, shown)
+            self._show_strategy(card, shown)
         if shown is None:
             for machine in self.machines.shown:
                 self.machines.show_waiting(machine, "Working…")
@@ -165,9 +172,9 @@ class ClassesTool(PlaneTool):
             self._show_machines(shown)
 
     def leave(self) -> None:
-        for derived in self._derived:
-            derived.forget()
-        self.schemes.clear()
+        for result in self._background_results:
+            result.clear()
+        self.strategies.clear()
         self.machines.clear()
 
     def set_option(self, name: str, value: Any) -> None:
@@ -180,45 +187,47 @@ class ClassesTool(PlaneTool):
         self.refresh()
 
     def _fit_of(self, strategy: str, shown: Scene | None) -> Fit | None:
-        derived = self._fits[strategy]
+        result = self._fits[strategy]
         if shown is None:
-            derived.rest()
+            result.suspend()
             return None
         current = shown.fit
         last = current.project.settings.last_class if strategy == "thrifty" else None
         settings = replace(current.project.settings, multiclass=strategy, last_class=last)
         project = replace(current.project, settings=settings)
-        derived.want((current.dataset, settings), partial(fit_project, project, current))
-        return derived.value
+        result.request((current.dataset, settings), partial(fit_project, project, current))
+        return result.value
 
-    def _show_scheme(self, card: StrategyCard, shown: Scene | None) -> None:
+    def _show_strategy(self, card: StrategyCard, shown: Scene | None) -> None:
         name, scores = card.strategy, self._scores[card.strategy]
         fit = self._fit_of(name, shown)
-        facts: dict[str, FactValue | None] = dict.fromkeys(_SCHEME_FACTS)
+        facts: dict[str, FactValue | None] = dict.fromkeys(_STRATEGY_FACTS)
         if name == "ovr":
             facts |= {"contested": None, "unclaimed": None}
         card.share.setEnabled(fit is not None)
         if fit is None or shown is None:
-            scores.rest()
-            card.name(SCHEMES[name], card.subtitle.text())
-            card.score.say("")
-            self.schemes.show_waiting(card, waiting_text(self._fits[name]))
+            scores.suspend()
+            card.name(STRATEGIES[name], card.subtitle.text())
+            card.score.set_text("")
+            self.strategies.show_waiting(card, waiting_text(self._fits[name]))
         else:
             project = shown.fit.project
-            graded = replace(fit, project=replace(project, settings=fit.project.settings))
-            scores.want((fit, project.validation, project.test), partial(score_settings, graded))
+            to_score = replace(fit, project=replace(project, settings=fit.project.settings))
+            scores.request(
+                (fit, project.validation, project.test), partial(score_settings, to_score)
+            )
             facts["machines"] = count = len(fit.model.expansions.machines)
             stalled = "" if fit.model.converged else ", not converged"
-            card.name(SCHEMES[name], counted(count, "machine") + stalled)
-            subject = strategy_content(shown, fit)
-            self.schemes.show_subject(card, subject)
+            card.name(STRATEGIES[name], counted(count, "machine") + stalled)
+            content = strategy_content(shown, fit)
+            self.strategies.show_content(card, content)
             if scores.value is not None:
                 facts["accuracy"] = scores.value.accuracy
                 tuned = ", optimistic" if project.tuned and project.test is None else ""
-                card.score.say(f"{format_percent(scores.value.accuracy)} held out{tuned}")
+                card.score.set_text(f"{format_percent(scores.value.accuracy)} held out{tuned}")
             else:
-                card.score.say(waiting_text(scores))
-            if card.shares and card.map.drawn_for and card.map.drawn_for[0] == subject:
+                card.score.set_text(waiting_text(scores))
+            if card.shares and card.map.drawn_for and card.map.drawn_for[0] == content:
                 facts["ambiguous"] = sum(card.shares)
                 if name == "ovr":
                     facts["contested"], facts["unclaimed"] = card.shares
@@ -237,9 +246,9 @@ class ClassesTool(PlaneTool):
         whole = self.machines.cards[count : count + 1]  # Where there is room for it.
         self.machines.arrange(cards + whole, 2 if count == 3 else 3)
         for card in whole:
-            card.name("Together", SCHEMES[model.settings.multiclass])
-            self.machines.show_subject(card, strategy_content(shown, shown.fit))
+            card.name("Together", STRATEGIES[model.settings.multiclass])
+            self.machines.show_content(card, strategy_content(shown, shown.fit))
         for card, machine in zip(cards, machines, strict=True):
             vectors = len(model.expansions.machines[machine].support)
             card.name(model.machine_name(machine), counted(vectors, "support vector"))
-            self.machines.show_subject(card, machine_content(shown, shown.fit, machine))
+            self.machines.show_content(card, machine_content(shown, shown.fit, machine))

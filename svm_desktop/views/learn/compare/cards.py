@@ -30,25 +30,25 @@ class ModelCard(MapCard):
         for row, label in enumerate((self.held_out, self.training)):
             self.header.addWidget(label, row, 1, Qt.AlignmentFlag.AlignRight)
 
-    def show_scores(self, contender: ComparedModel | None, optimistic: bool) -> None:
-        if contender is None:
+    def show_scores(self, compared: ComparedModel | None, optimistic: bool) -> None:
+        if compared is None:
             self.held_out.setText("–")
             self.training.setText("")
             return
-        score = format_percent(contender.held_out.accuracy)
+        score = format_percent(compared.held_out.accuracy)
         self.held_out.setText(f"{score} {'(optimistic)' if optimistic else 'held out'}")
-        converged = contender.model.converged and contender.held_out.converged
-        training = f"{format_percent(contender.training_accuracy)} on training"
+        converged = compared.model.converged and compared.held_out.converged
+        training = f"{format_percent(compared.training_accuracy)} on training"
         self.training.setText(training if converged else "not converged")
 
 
-def model_content(shown: Scene, contender: ComparedModel) -> MapContent:
-    model, fit = contender.model, shown.fit
+def model_content(shown: Scene, compared: ComparedModel) -> MapContent:
+    model, fit = compared.model, shown.fit
     assert shown.plane is not None and fit.rows is not None
     roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
-    scene = replace(shown, rows=replace(fit.rows, wrong=contender.wrong), roles=roles)
+    scene = replace(shown, rows=replace(fit.rows, wrong=compared.wrong), roles=roles)
     plane = carried_over(shown.plane, fit.model.preprocessor, model.preprocessor)
-    return MapContent((shown, contender), scene, partial(rival_surface, model, plane))
+    return MapContent((shown, compared), scene, partial(rival_surface, model, plane))
 
 
 def sign_test_summary(scores: Mapping[str, HeldOut]) -> str:

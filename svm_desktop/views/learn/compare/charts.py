@@ -26,7 +26,7 @@ _MOST_FOLDS_DRAWN = 30
 
 
 def model_colour(name: str, theme: Theme) -> QColor:
-    colours = (theme.ink, comparison_colour(theme), "#12a5b8", "#e2563b")
+    colours = (theme.text, comparison_colour(theme), "#12a5b8", "#e2563b")
     return QColor(dict(zip(SHORT_NAMES, colours, strict=True))[name])
 
 
@@ -52,7 +52,7 @@ class FoldChart(Chart):
         seen = [each.interval[0] for each in scores.values()]
         if scores and 1 < by_fold.shape[1] <= _MOST_FOLDS_DRAWN:
             seen.append(by_fold.min())
-            faint = mix(theme.paper, theme.muted, 0.45)
+            faint = mix(theme.base, theme.muted, 0.45)
             for fold in 100 * by_fold.T:
                 self.add_line(fold, heights, faint, 1)
                 self.add_dots(fold, heights, faint, 5)
@@ -63,7 +63,7 @@ class FoldChart(Chart):
         names = [SHORT_NAMES[name] for name in scores]
         self.getAxis("left").setTicks([list(zip(heights, names, strict=True))])
         self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("Generative") + 16)
-        self.look_at(_percent_span(seen), (0.6 - max(len(scores), 1), 0.4))
+        self.set_ranges(_percent_span(seen), (0.6 - max(len(scores), 1), 0.4))
 
 
 def _fold_accuracies(held_out: HeldOut) -> np.ndarray:
@@ -99,7 +99,7 @@ class LearningCurveChart(Chart):
         lows = [min(*curve.held_out, *curve.training) for curve in curves.values()]
         low, high = _percent_span(lows)
         start, end = np.log([rows.min(), rows.max()])
-        self.look_at((start, end + (end - start) * 0.36), (low, high))
+        self.set_ranges((start, end + (end - start) * 0.36), (low, high))
         self._name_ends(curves, end, low, high)
 
     def _name_ends(

@@ -77,12 +77,12 @@ class CompareTool(PlaneTool):
             name: BackgroundResult[LearningCurve](workspace, "Drawing the learning curve")
             for name in self.cards
         }
-        self._derived: list[BackgroundResult[Any]] = [
+        self._background_results: list[BackgroundResult[Any]] = [
             *self._results.values(),
             *self._curves.values(),
         ]
-        for derived in self._derived:
-            derived.changed.connect(self.ask_refresh)
+        for result in self._background_results:
+            result.changed.connect(self.request_refresh)
         self.pin = push_button(
             "Pin this model",
             "Keep these settings and features beside whatever you try next. If you edit rows, "
@@ -93,7 +93,7 @@ class CompareTool(PlaneTool):
             "Unpin", "Drop the pinned model.", partial(self.set_option, "pinned", False)
         )
         self.boxes = {
-            name: check_box(baseline.title, baseline.help, True, self.ask_refresh)
+            name: check_box(baseline.title, baseline.help, True, self.request_refresh)
             for name, baseline in BASELINES.items()
         }
         bar = QHBoxLayout()
@@ -112,7 +112,7 @@ class CompareTool(PlaneTool):
         self._arrange([self.cards["current"]])
         return stacked(bar, body, self.note, growing=body)
 
-    def obstacle(self) -> Blocker | None:
+    def blocker(self) -> Blocker | None:
         rows = len(self.trainer.target.table)
         if rows <= _MOST_ROWS:
             return None
@@ -164,8 +164,8 @@ class CompareTool(PlaneTool):
         self.report({"best": best, "few_rows": few_rows})
 
     def leave(self) -> None:
-        for derived in self._derived:
-            derived.forget()
+        for result in self._background_results:
+            result.clear()
         self.maps.clear()
 
     def set_option(self, name: str, value: Any) -> None:
@@ -206,14 +206,14 @@ class CompareTool(PlaneTool):
         if entry is not None and shown is not None:
             fit = shown.fit
             key = (entry, fit.dataset, project.validation, project.test, project.settings.seed)
-            result.want(key, partial(compare_model, entry, fit))
+            result.request(key, partial(compare_model, entry, fit))
             if result.value is None:
-                curve.rest()
+                curve.suspend()
             else:
-                curve.want(key, partial(curve_of, entry, fit))
+                curve.request(key, partial(curve_of, entry, fit))
         elif entry is None or name == "current" or not same_rows or result.value is None:
-            result.rest()
-            curve.rest()
+            result.suspend()
+            curve.suspend()
         found, drawn = result.value, curve.value
         self.report(
             {
@@ -231,4 +231,4 @@ class CompareTool(PlaneTool):
         if result.value is None:
             self.maps.show_waiting(card, waiting_text(result))
         elif shown is not None:
-            self.maps.show_subject(card, model_content(shown, result.value))
+            self.maps.show_content(card, model_content(shown, result.value))

@@ -42,6 +42,6 @@ class LinkLayer(Layer):
                 painter.setPen(QPen(colour, 0.5 + 3.5 * strength, c=Qt.PenCapStyle.FlatCap))
                 painter.drawPolyline(as_polygon(np.array([start + gap, end - gap])))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for tone, width in ((self.theme.paper, 7), (self.theme.ink, 3)):
+        for tone, width in ((self.theme.base, 7), (self.theme.text, 3)):
             painter.setPen(QPen(QColor(tone), width))
             painter.drawEllipse(QPointF(*start), _RING_PIXELS + 2, _RING_PIXELS + 2)

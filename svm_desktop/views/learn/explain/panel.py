@@ -51,9 +51,9 @@ _Role = Qt.ItemDataRole
 
 class ExplainPanel:
     def __init__(self, appearance: Appearance) -> None:
-        self.verdict = SummaryCard(appearance)
+        self.summary = SummaryCard(appearance)
         # Two lines at all times, or the table would jump as the pointer moves.
-        self.verdict.detail.setMinimumHeight(2 * self.verdict.fontMetrics().lineSpacing())
+        self.summary.detail.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
         self.sums = FactList()
         self.terms = TermTable("Terms of f", _TERM_HEADINGS, bars=True)
         self.votes = TermTable("Free support vectors", _VOTE_HEADINGS, bars=False)
@@ -64,37 +64,45 @@ class ExplainPanel:
         describe(self.tabs.tabBar(), "Part of f", "The terms of the sum, or the constant b.")
         self.widget = stacked(
             plain_label("Point at the canvas; click to keep a row or a place.", wrap=True),
-            self.verdict,
+            self.summary,
             self.sums,
             self.tabs,
             growing=self.tabs,
         )
 
     def show_nothing(self) -> None:
-        self.verdict.say("Waiting for the model", "")
+        self.summary.set_text("Waiting for the model", "")
         self.sums.show_facts([])
         self.about_b.clear()
         for table in (self.terms, self.votes):
             table.show_terms(np.empty(0, dtype=np.intp), np.empty(0, dtype=np.intp), np.empty(0))
 
-    def show_explanation(self, fit: Fit, subject: str, told: Explanation) -> None:
-        model, terms = fit.model, told.terms
-        label = format_value(model.classes[told.predicted])
-        self.verdict.say(f"{subject} → {label}", _standing(fit, told), warning=told.inside_margin)
+    def show_explanation(self, fit: Fit, title: str, explanation: Explanation) -> None:
+        model, terms = fit.model, explanation.terms
+        label = format_value(model.classes[explanation.predicted])
+        self.summary.set_text(
+            f"{title} → {label}", _margin_text(fit, explanation), warning=explanation.inside_margin
+        )
         facts = []
-        sides = model.strategy.sides[told.machine]
-        for code, own in zip(sides, (told.coef > 0, told.coef < 0), strict=True):
+        sides = model.strategy.sides[explanation.machine]
+        for code, own in zip(sides, (explanation.coef > 0, explanation.coef < 0), strict=True):
             name = "the rest" if code is None else format_value(model.classes[code])
             tip = f"Σ αyK over the {counted(int(own.sum()), 'support vector')} of {name}."
             facts.append(
                 Fact(f"Terms of {shortened(name, _LONGEST_NAME)}", signed(terms[own].sum()), tip)
             )
-        facts.append(Fact("b", signed(told.intercept), "The same at every place."))
-        facts.append(Fact("f = Σ αyK + b", signed(told.f), "The sum of the three lines above."))
+        facts.append(Fact("b", signed(explanation.intercept), "The same at every place."))
+        facts.append(
+            Fact("f = Σ αyK + b", signed(explanation.f), "The sum of the three lines above.")
+        )
         self.sums.show_facts(facts)
         project = fit.project
         self.terms.show_terms(
-            project.ids[told.rows], project.colours[told.rows], told.coef, told.kernel_values, terms
+            project.ids[explanation.rows],
+            project.colours[explanation.rows],
+            explanation.coef,
+            explanation.kernel_values,
+            terms,
         )
 
     def show_votes(self, fit: Fit, votes: InterceptVotes, intercept: float) -> None:
@@ -115,13 +123,17 @@ class ExplainPanel:
             )
 
 
-def _standing(fit: Fit, told: Explanation) -> str:
-    if told.inside_margin:
+def _margin_text(fit: Fit, explanation: Explanation) -> str:
+    if explanation.inside_margin:
         text = "Inside the margin: less sure, but it keeps its class."
     else:
-        text = "On a margin plane: |f| = 1." if told.on_margin else "Outside the margin: |f| > 1."
+        text = (
+            "On a margin plane: |f| = 1."
+            if explanation.on_margin
+            else "Outside the margin: |f| > 1."
+        )
     if len(fit.model.classes) > 2:
-        return f"f is that of {fit.model.machine_name(told.machine)}. {text}"
+        return f"f is that of {fit.model.machine_name(explanation.machine)}. {text}"
     return text
 
 

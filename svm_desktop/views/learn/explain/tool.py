@@ -27,7 +27,7 @@ from svm_desktop.views.learn.highlight import HighlightLayer
 from svm_desktop.views.learn.tool import TeachingTool, as_place
 
 _MOST_LINKS = 20
-_PATIENCE = 0.5
+_GRACE_SECONDS = 0.5
 
 Query = int | tuple[float, float]
 """A row by its position in the table, or a place in the axes' units."""
@@ -36,7 +36,7 @@ Query = int | tuple[float, float]
 @dataclass(frozen=True, eq=False)
 class QueryResult:
     scene: Scene
-    subject: Query
+    query: Query
     explanation: Explanation
     votes: InterceptVotes
 
@@ -63,21 +63,21 @@ class ExplainTool(TeachingTool):
         canvas = self.shell.canvas
         self.panel = ExplainPanel(self.shell.appearance)
         self.link_layer = LinkLayer(canvas.frame, canvas.appearance, -5)
-        self.spotlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
+        self.highlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
         self._slot = self.workspace.jobs.slot()
         self._slot.done.connect(self._take)
-        self._slot.failed.connect(self._refuse)
+        self._slot.failed.connect(self._show_problem)
         for table in (self.panel.terms, self.panel.votes):
-            table.pointed.connect(self._light)
+            table.pointed.connect(self._highlight_row)
             table.chosen.connect(lambda row_id: self.workspace.select(np.array([row_id])))
         self.shell.pointer.moved.connect(self._hover)
         canvas.frame.clicked.connect(self._click)
-        canvas.picture.scene_changed.connect(self.refresh)
+        canvas.renderer.scene_changed.connect(self.refresh)
         self.workspace.view_changed.connect(self._follow_axes)
         return self.panel.widget
 
     def enter(self) -> None:
-        self.answer: QueryResult | None = None
+        self.result: QueryResult | None = None
         self._asked: tuple[Scene, Query] | None = None
         self._pointer: Floats | None = None
         self._kept: tuple[float, float] | None = None
@@ -89,9 +89,9 @@ class ExplainTool(TeachingTool):
         scene = self.shell.canvas.shown
         if scene is None or scene.fit.rows is None:
             self._clear()
-        elif (scene, subject := self._subject(scene)) != self._asked:
-            self._asked = (scene, subject)
-            self._ask(scene, subject)
+        elif (scene, query := self._query(scene)) != self._asked:
+            self._asked = (scene, query)
+            self._start(scene, query)
 
     def leave(self) -> None:
         self._clear()
@@ -101,7 +101,7 @@ class ExplainTool(TeachingTool):
         self.workspace.select(np.empty(0, dtype=np.intp))
         self.refresh()
 
-    def _subject(self, scene: Scene) -> Query:
+    def _query(self, scene: Scene) -> Query:
         """A place in the margin view is no row of features, so there only rows are explained."""
         canvas, project = self.shell.canvas, scene.fit.project
         if self._pointer is not None:
@@ -118,72 +118,72 @@ class ExplainTool(TeachingTool):
         assert scene.fit.rows is not None
         return int(np.abs(scene.fit.rows.f).argmin())
 
-    def _ask(self, scene: Scene, subject: Query) -> None:
-        fit, last = scene.fit, self.answer
-        if isinstance(subject, int):
-            point = fit.x[subject]
+    def _start(self, scene: Scene, query: Query) -> None:
+        fit, last = scene.fit, self.result
+        if isinstance(query, int):
+            point = fit.x[query]
         else:
             assert scene.plane is not None
-            point = scene.plane.encode(np.array(subject))
+            point = scene.plane.encode(np.array(query))
 
         def work(progress: Progress) -> QueryResult:
-            told = explain(fit.model, point, scene.machine)
-            if last and last.scene.fit is fit and last.explanation.machine == told.machine:
-                return QueryResult(scene, subject, told, last.votes)
-            votes = intercept_votes(fit.model, fit.x, told.machine, progress)
-            return QueryResult(scene, subject, told, votes)
+            explanation = explain(fit.model, point, scene.machine)
+            if last and last.scene.fit is fit and last.explanation.machine == explanation.machine:
+                return QueryResult(scene, query, explanation, last.votes)
+            votes = intercept_votes(fit.model, fit.x, explanation.machine, progress)
+            return QueryResult(scene, query, explanation, votes)
 
-        self._slot.start(work, "", _PATIENCE)
+        self._slot.start(work, "", _GRACE_SECONDS)
 
-    def _take(self, answer: QueryResult) -> None:
-        scene, subject, told = answer.scene, answer.subject, answer.explanation
-        fit, before, self.answer = scene.fit, self.answer, answer
-        if isinstance(subject, int):
-            number, start = int(fit.project.ids[subject]) + 1, scene.positions[subject]
+    def _take(self, result: QueryResult) -> None:
+        scene, query, explanation = result.scene, result.query, result.explanation
+        fit, before, self.result = scene.fit, self.result, result
+        if isinstance(query, int):
+            number, start = int(fit.project.ids[query]) + 1, scene.positions[query]
         else:
-            number, start = 0, np.array(subject)
+            number, start = 0, np.array(query)
         place = ", ".join(format_number(value, 3) for value in start)
-        self.panel.show_explanation(fit, f"Row {number}" if number else f"({place})", told)
-        if before is None or before.votes is not answer.votes:
-            self.panel.show_votes(fit, answer.votes, told.intercept)
-        rows, sizes = told.rows[:_MOST_LINKS], np.abs(told.terms[:_MOST_LINKS])
+        self.panel.show_explanation(fit, f"Row {number}" if number else f"({place})", explanation)
+        if before is None or before.votes is not result.votes:
+            self.panel.show_votes(fit, result.votes, explanation.intercept)
+        rows, sizes = explanation.rows[:_MOST_LINKS], np.abs(explanation.terms[:_MOST_LINKS])
         strengths = sizes / (sizes.max(initial=0) or 1)
         self.link_layer.links = Links(
             start, scene.positions[rows], strengths, fit.project.colours[rows]
         )
         self.link_layer.update()
-        self.spotlight.light()
+        self.highlight.show_points()
         self.report(
             {
-                "f": told.f,
-                "b": told.intercept,
-                "terms": len(told.rows),
-                "largest_term": float(told.terms[0]) if len(rows) else None,
-                "free_vectors": len(answer.votes.rows),
-                "predicted": format_value(fit.model.classes[told.predicted]),
-                "inside_margin": told.inside_margin,
+                "f": explanation.f,
+                "b": explanation.intercept,
+                "terms": len(explanation.rows),
+                "largest_term": float(explanation.terms[0]) if len(rows) else None,
+                "free_vectors": len(result.votes.rows),
+                "predicted": format_value(fit.model.classes[explanation.predicted]),
+                "inside_margin": explanation.inside_margin,
                 "row": number,
                 "clicks": self._clicks,
             }
         )
 
-    def _refuse(self, problem: SvmError) -> None:
-        self.panel.verdict.say("f cannot be computed here", str(problem), warning=True)
+    def _show_problem(self, problem: SvmError) -> None:
+        self.panel.summary.set_text("f cannot be computed here", str(problem), warning=True)
 
     def _clear(self) -> None:
         self._slot.cancel()
-        self.answer = self._asked = self.link_layer.links = None
+        self.result = self._asked = self.link_layer.links = None
         self.link_layer.update()
-        self.spotlight.light()
+        self.highlight.show_points()
         self.panel.show_nothing()
 
-    def _light(self, row_id: int | None) -> None:
-        if self.answer is None or row_id is None:
-            self.spotlight.light()
+    def _highlight_row(self, row_id: int | None) -> None:
+        if self.result is None or row_id is None:
+            self.highlight.show_points()
             return
-        scene = self.answer.scene
+        scene = self.result.scene
         row = scene.fit.project.positions(np.array([row_id]))[0]
-        self.spotlight.light((scene.positions[row], f"row {row_id + 1}"))
+        self.highlight.show_points((scene.positions[row], f"row {row_id + 1}"))
 
     def _hover(self, position: Floats | None) -> None:
         if self.active:

@@ -35,7 +35,7 @@ def _power(exponent: int) -> str:
 class FeatureCountPart:
     def __init__(self, appearance: Appearance) -> None:
         tip = "The products that one K(u, v) costs. Both axes are logarithmic."
-        self.chart, self.verdict = (
+        self.chart, self.summary = (
             Chart("Explicit features", tip, appearance),
             SummaryCard(appearance),
         )
@@ -49,7 +49,7 @@ class FeatureCountPart:
             parts = (plain_label(number.symbol), self.sliders[name], self.fields[name])
             for column, part in enumerate(parts):
                 grid.addWidget(part, row, column)
-        self.widget = stacked(grid, self.chart, self.verdict, growing=self.chart)
+        self.widget = stacked(grid, self.chart, self.summary, growing=self.chart)
 
     def show(self, features: int, degree: int) -> dict[str, FactValue | None]:
         for name, value in (("features", features), ("degree", degree)):
@@ -57,10 +57,10 @@ class FeatureCountPart:
             self.sliders[name].show_value(value)
         count = explicit_features(features, degree)
         size = len(str(count)) - 1
-        told = f"{count:,}" if size < 12 else f"{count / 10**size:.1f} × {_power(size)}"
+        count_text = f"{count:,}" if size < 12 else f"{count / 10**size:.1f} × {_power(size)}"
         self.chart.show_drawing(partial(self._draw, features, degree))
-        self.verdict.say(
-            f"{told} features in φ; {counted(features, 'product')} in the kernel",
+        self.summary.set_text(
+            f"{count_text} features in φ; {counted(features, 'product')} in the kernel",
             f"φ holds the constant 1 and every product of up to {degree} of the {features} "
             f"features. The kernel gives the same φ(u)·φ(v) from one u·v, whatever the degree.",
         )
@@ -72,18 +72,18 @@ class FeatureCountPart:
         for each in sorted({*_FOR_SCALE, degree}, key=lambda each: each == degree):
             up = [math.log10(explicit_features(int(count), each)) for count in _FEATURES]
             chosen = each == degree
-            colour = theme.accent if chosen else mix(theme.paper, theme.muted, 0.5)
+            colour = theme.accent if chosen else mix(theme.base, theme.muted, 0.5)
             chart.add_line(across, up, colour, 2.5 if chosen else 1)
             if each > 1:
                 chart.add_text(
                     f"explicit, d = {each}" if chosen else f"d = {each}", 3, up[-1], (1, 1)
                 )
-        chart.add_line(across, across, theme.ink, 2.5)
+        chart.add_line(across, across, theme.text, 2.5)
         chart.add_text("the kernel, any d", 3, 2.2, (1, 0))
         here, count = math.log10(features), math.log10(explicit_features(features, degree))
         chart.add_guide([here, here], [here, count])
-        chart.add_dots([here], [here], theme.ink, 10)
+        chart.add_dots([here], [here], theme.text, 10)
         chart.add_dots([here], [count], theme.accent, 10)
         top = math.log10(explicit_features(1000, max(degree, *_FOR_SCALE))) * 1.06
         chart.getAxis("left").setTicks([[(at, _power(at)) for at in range(0, 25, 3)]])
-        chart.look_at((0, 3.1), (0, top))
+        chart.set_ranges((0, 3.1), (0, top))

@@ -31,17 +31,19 @@ from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, Theme, mix
 
 _MOST_CHARTED = 500
-_MOST_IN_A_KEY = 12
+_MOST_IN_A_LEGEND = 12
 _STRIP = 0.025
 
 
 def _scale(title: str, values: Floats, gaussian: bool, theme: Theme, depth: float) -> ColourScale:
     """The Gaussian always runs from 0 to 1, so that a change of γ shows."""
-    paper, strong = QColor(theme.paper), mix(theme.paper, comparison_colour(theme), depth)
+    background, strong = QColor(theme.base), mix(theme.base, comparison_colour(theme), depth)
     reach = 1.0 if gaussian else float(f"{np.quantile(np.abs(values), 0.98):.2g}") or 1.0
     if gaussian or values.min() >= 0:
-        return ColourScale(title, 0, reach, [paper, strong])
-    return ColourScale(title, -reach, reach, [mix(paper, theme.warning, depth), paper, strong])
+        return ColourScale(title, 0, reach, [background, strong])
+    return ColourScale(
+        title, -reach, reach, [mix(background, theme.warning, depth), background, strong]
+    )
 
 
 class KernelMap(MapStyle):
@@ -64,8 +66,8 @@ class KernelMap(MapStyle):
 class KernelMapPart:
     def __init__(self, appearance: Appearance) -> None:
         tip = "Each row's kernel value with the chosen row, against its distance from that row."
-        self.chart, self.verdict = Chart("Kernel values", tip, appearance), SummaryCard(appearance)
-        self.widget = stacked(self.chart, self.verdict, growing=self.chart)
+        self.chart, self.summary = Chart("Kernel values", tip, appearance), SummaryCard(appearance)
+        self.widget = stacked(self.chart, self.summary, growing=self.chart)
 
     def show(self, fit: Fit, at: int) -> dict[str, FactValue | None]:
         kernel, number = fit.model.expansions.kernel, int(fit.project.ids[at]) + 1
@@ -81,7 +83,7 @@ class KernelMapPart:
             if near is None
             else f"It is 1 at the row and ½ at distance {half}; a larger γ narrows it."
         )
-        self.verdict.say(
+        self.summary.set_text(
             f"K(row {number}, ·) = {KERNELS[kernel.name].formula}",
             f"{reading} f is a weighted sum of such maps. Click another row to move it.",
         )
@@ -90,7 +92,9 @@ class KernelMapPart:
     def _draw(self, distances: Floats, values: Floats, places: np.ndarray) -> None:
         for place in np.unique(places).tolist():
             self.chart.add_rows(distances[places == place], values[places == place], place, 7)
-        self.chart.look_at((0, distances.max() or 1), (min(values.min(), 0), max(values.max(), 1)))
+        self.chart.set_ranges(
+            (0, distances.max() or 1), (min(values.min(), 0), max(values.max(), 1))
+        )
 
 
 class _ClassBlocks(Layer):
@@ -120,11 +124,11 @@ class MatrixPlot(Plot):
     def __init__(self, appearance: Appearance) -> None:
         frame = Frame()
         super().__init__("Kernel matrix", appearance, viewBox=frame)
-        self.frame, self.key, self.bar = frame, Legend(appearance), ColourBar(appearance)
+        self.frame, self.legend, self.bar = frame, Legend(appearance), ColourBar(appearance)
         self.shown: tuple[Fit, SortedMatrix] | None = None
         self._cells, self._blocks = MapLayer(frame, appearance), _ClassBlocks(frame, appearance, 0)
-        self.put_above(self.key)
-        self.put_beside(self.bar)
+        self.set_legend(self.legend)
+        self.set_colour_bar(self.bar)
         for side in ("left", "bottom"):
             self.hideAxis(side)
         frame.setAspectLocked(True)
@@ -138,12 +142,14 @@ class MatrixPlot(Plot):
         self.shown, places = (fit, matrix), fit.class_colours.tolist()
         self._blocks.edges = np.append(0, np.bincount(matrix.codes).cumsum()) / len(matrix.codes)
         self._blocks.places = tuple(places)
-        names = zip(places, fit.model.classes[:_MOST_IN_A_KEY], strict=False)
-        self.key.show_entries([(Sprite("row", place), format_value(name)) for place, name in names])
+        names = zip(places, fit.model.classes[:_MOST_IN_A_LEGEND], strict=False)
+        self.legend.show_entries(
+            [(Sprite("row", place), format_value(name)) for place, name in names]
+        )
         self._colour()
 
     def _fit(self) -> None:
-        self.frame.look_at((-_STRIP, 1.005, -0.005, 1 + _STRIP))
+        self.frame.set_ranges((-_STRIP, 1.005, -0.005, 1 + _STRIP))
 
     def _colour(self) -> None:
         if self.shown is not None:
@@ -166,8 +172,8 @@ class MatrixPlot(Plot):
 
 class MatrixPart:
     def __init__(self, appearance: Appearance) -> None:
-        self.plot, self.verdict = MatrixPlot(appearance), SummaryCard(appearance)
-        self.widget = stacked(self.plot, self.verdict, growing=self.plot)
+        self.plot, self.summary = MatrixPlot(appearance), SummaryCard(appearance)
+        self.widget = stacked(self.plot, self.summary, growing=self.plot)
 
     def show(self, fit: Fit, matrix: SortedMatrix) -> dict[str, FactValue | None]:
         self.plot.show_matrix(fit, matrix)
@@ -175,7 +181,7 @@ class MatrixPart:
         shown, total = len(matrix.rows), len(fit.model.training_rows)
         rows = f"{shown:,} rows" if shown == total else f"{shown:,} of the {total:,} rows"
         inside = "" if within is None else f"{format_number(within, 2)} within a class, "
-        self.verdict.say(
+        self.summary.set_text(
             f"Mean K: {inside}{format_number(between, 2)} between",
             f"K for every pair of {rows}, sorted by class. Training sees nothing else of the "
             "features. Click a cell to select its two rows.",

@@ -121,11 +121,11 @@ class DotProductPart:
         kernel = (dot + 1) ** 2
         if abs(explicit) < 1e-14 * np.abs(columns[:, 2]).max():
             explicit = 0.0  # What is left of terms that cancel is rounding.
-        self.explicit.say(
+        self.explicit.set_text(
             f"φ(u)·φ(v) = {_number(explicit, 6)}",
             "The long way: build six features of each point, and add up their products.",
         )
-        self.kernel.say(
+        self.kernel.set_text(
             f"(u·v + 1)² = {_number(kernel, 6)}",
             f"The kernel's way: u·v = {_number(dot, 6)}; add 1 and square. No feature is built.",
         )
@@ -140,7 +140,7 @@ class SeriesPart:
         self.slider = ParameterSlider(TERMS)
         describe(self.slider, TERMS.symbol, TERMS.help)
         tip = "The sum of the first terms; the dashed line is the kernel's value."
-        self.chart, self.verdict = (
+        self.chart, self.summary = (
             Chart("Gaussian series", tip, appearance),
             SummaryCard(appearance),
         )
@@ -148,7 +148,7 @@ class SeriesPart:
         bar = QHBoxLayout()
         for part in (plain_label("γ"), self.gamma_field, plain_label("Terms"), self.slider):
             bar.addWidget(part)
-        self.widget = stacked(bar, self.chart, self.verdict, growing=self.chart)
+        self.widget = stacked(bar, self.chart, self.summary, growing=self.chart)
 
     def show(self, points: Floats, gamma: float, terms: int) -> dict[str, FactValue | None]:
         series = gaussian_series(points[0], points[1], gamma)
@@ -165,7 +165,7 @@ class SeriesPart:
             if needed
             else f"Even {MOST_TERMS} terms do not settle it; lower γ or move the points inwards."
         )
-        self.verdict.say(
+        self.summary.set_text(
             f"{counted(terms, 'term')}: {_number(total)}. The kernel: {_number(series.value)}",
             "exp(−γ‖u − v‖²) = exp(−γ‖u‖² − γ‖v‖²) Σ (2γ u·v)ᵏ/k!. Term k holds every feature of "
             f"degree k, and the kernel holds them all. {reach}",
@@ -180,13 +180,13 @@ class SeriesPart:
     def _draw(self, series: Series, terms: int, charted: int) -> None:
         chart, theme = self.chart, self.chart.appearance.theme
         counts, sums = np.arange(1.0, charted + 1), series.sums[:charted]
-        chart.add_guide([0, charted + 1], [series.value] * 2, theme.ink)
-        chart.add_line(counts, sums, theme.rule, 1.5)
+        chart.add_guide([0, charted + 1], [series.value] * 2, theme.text)
+        chart.add_line(counts, sums, theme.border, 1.5)
         chart.add_line(counts[:terms], sums[:terms], theme.accent)
         size = 9 if charted < 40 else 4
-        chart.add_dots(counts[terms:], sums[terms:], theme.rule, size)
+        chart.add_dots(counts[terms:], sums[terms:], theme.border, size)
         chart.add_dots(counts[:terms], sums[:terms], theme.accent, size)
         chart.add_text("the kernel's value", charted, series.value, (1, 1.1))
         low, high = min(sums.min(), 0), max(sums.max(), series.value, 1e-12)
         chart.getAxis("bottom").setTickSpacing(levels=[(max(charted // 8, 1), 0)])
-        chart.look_at((1, charted), (low, high + (high - low) * 0.1))
+        chart.set_ranges((1, charted), (low, high + (high - low) * 0.1))

@@ -46,7 +46,7 @@ _MODEL_FACTS = {"map": ("row", "near_share"), "matrix": ("within", "between")}
 _NUMBERS = {**SIZES, "terms": TERMS, "gamma": Number("γ", "", (0, 1), "positive")}
 _FIRST_PLACES = np.array([[0.72, 0.75], [0.88, 0.62]])
 _MAP = "kernel"
-_PATIENCE = 0.3
+_GRACE_SECONDS = 0.3
 
 
 class KernelTool(PlaneTool):
@@ -90,27 +90,36 @@ class KernelTool(PlaneTool):
     def build(self) -> QWidget:
         appearance, canvas = self.shell.appearance, self.shell.canvas
         self.tabs, self.fields = PartTabs(_PARTS), PointFields()
-        self.routes, self.growth = DotProductPart(appearance), FeatureCountPart(appearance)
-        self.series, self.around = SeriesPart(appearance), KernelMapPart(appearance)
+        self.dot_product, self.feature_count = (
+            DotProductPart(appearance),
+            FeatureCountPart(appearance),
+        )
+        self.series, self.kernel_map = SeriesPart(appearance), KernelMapPart(appearance)
         self.matrix, self.map = MatrixPart(appearance), KernelMap()
-        self.spotlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
+        self.highlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
         self._stack = QStackedWidget()
-        for part in (self.routes, self.growth, self.series, self.around, self.matrix):
+        for part in (
+            self.dot_product,
+            self.feature_count,
+            self.series,
+            self.kernel_map,
+            self.matrix,
+        ):
             self._stack.addWidget(part.widget)
         self._slot = self.workspace.jobs.slot()
         self._slot.done.connect(self._take_matrix)
         self._slot.failed.connect(self._refuse_matrix)
-        self.tabs.currentChanged.connect(self.ask_refresh)
+        self.tabs.currentChanged.connect(self.request_refresh)
         self.fields.changed.connect(self._count_pick)
         self.matrix.plot.picked.connect(self.workspace.select)
-        for name, slider in {**self.growth.sliders, "terms": self.series.slider}.items():
+        for name, slider in {**self.feature_count.sliders, "terms": self.series.slider}.items():
             slider.moved.connect(lambda value, _, name=name: self.set_option(name, value))
-        for name, field in {**self.growth.fields, "gamma": self.series.gamma_field}.items():
+        for name, field in {**self.feature_count.fields, "gamma": self.series.gamma_field}.items():
             field.entered.connect(partial(self._type, name))
             field.refused.connect(self.workspace.refused)
         self.fields.refused.connect(self.workspace.refused)
         canvas.frame.clicked.connect(self._click)
-        canvas.frame.sigRangeChanged.connect(self.ask_refresh)
+        canvas.frame.sigRangeChanged.connect(self.request_refresh)
         return stacked(self.tabs, self.fields, self._stack, growing=self._stack)
 
     def enter(self) -> None:
@@ -126,7 +135,7 @@ class KernelTool(PlaneTool):
         self._stack.setCurrentIndex(self.tabs.currentIndex())
         self.fields.setVisible(part in _WITH_POINTS)
         self._colour_canvas(part == "map")
-        self.spotlight.light()
+        self.highlight.show_points()
         for other, facts in _MODEL_FACTS.items():
             if other != part and self._shown.pop(other, None):
                 self.report(dict.fromkeys(facts))
@@ -134,20 +143,20 @@ class KernelTool(PlaneTool):
             if not self._placed:
                 self._place_points(scene)
             if part in _WITH_POINTS:
-                self._light_points(scene)
+                self._highlight_points(scene)
             elif part == "map":
                 self._show_map(scene)
             elif part == "matrix" and self._is_new("matrix", scene.fit):
                 fit = scene.fit
                 inputs = (fit.model.expansions.kernel, fit.x, fit.dataset.codes)
-                self._slot.start(lambda _: (fit, sorted_matrix(*inputs)), "", _PATIENCE)
+                self._slot.start(lambda _: (fit, sorted_matrix(*inputs)), "", _GRACE_SECONDS)
         self._show_arithmetic()
         self.report({"part": part, "picks": self._picks})
 
     def leave(self) -> None:
         self._slot.cancel()
         self._shown, self.matrix.plot.shown = {}, None
-        self.spotlight.light()
+        self.highlight.show_points()
         self.shell.canvas.maps.pop(_MAP, None)
 
     def set_option(self, name: str, value: Any) -> None:
@@ -180,9 +189,9 @@ class KernelTool(PlaneTool):
         sizes, terms = (int(numbers["features"]), int(numbers["degree"])), int(numbers["terms"])
         if self._is_new("routes", points.tolist()):
             self.report(dict(zip(("u1", "u2", "v1", "v2"), points.ravel().tolist(), strict=True)))
-            self.report(self.routes.show(points))
+            self.report(self.dot_product.show(points))
         if self._is_new("growth", sizes):
-            self.report(self.growth.show(*sizes))
+            self.report(self.feature_count.show(*sizes))
         if self._is_new("series", (points.tolist(), gamma, terms)):
             self.report(self.series.show(points, gamma, terms))
 
@@ -207,18 +216,18 @@ class KernelTool(PlaneTool):
             offsets = scene.positions - np.median(scene.positions, axis=0)
             at = int(np.abs(offsets).dot(scene.plane.scales).argmin())
         row = int(fit.project.ids[at])
-        self.spotlight.light((scene.positions[at], f"row {row + 1}"))
+        self.highlight.show_points((scene.positions[at], f"row {row + 1}"))
         if self._is_new("map", (fit, row)):
             self.map.row = row
             self.shell.canvas.redraw_map()
-            self.report(self.around.show(fit, at))
+            self.report(self.kernel_map.show(fit, at))
 
     def _take_matrix(self, found: tuple[Fit, SortedMatrix]) -> None:
         if self.tabs.part == "matrix":
             self.report(self.matrix.show(*found))
 
     def _refuse_matrix(self, problem: SvmError) -> None:
-        self.matrix.verdict.say("There is no matrix to show", str(problem), warning=True)
+        self.matrix.summary.set_text("There is no matrix to show", str(problem), warning=True)
 
     def _place_points(self, scene: Scene) -> None:
         low, high = scene.positions.min(axis=0), scene.positions.max(axis=0)
@@ -234,12 +243,12 @@ class KernelTool(PlaneTool):
         self.fields.place(point, coordinates.round(digits).clip(-FARTHEST, FARTHEST))
         self._placed = True
 
-    def _light_points(self, scene: Scene) -> None:
+    def _highlight_points(self, scene: Scene) -> None:
         assert scene.plane is not None
         left, right, bottom, top = self.shell.canvas.frame.ranges
         positions = plane_position(scene.plane, self.fields.points)
         inside = ((positions >= [left, bottom]) & (positions <= [right, top])).all(axis=1)
-        self.spotlight.light(*((positions[at], "uv"[at]) for at in np.flatnonzero(inside)))
+        self.highlight.show_points(*((positions[at], "uv"[at]) for at in np.flatnonzero(inside)))
         unscaled = scene.fit.model.settings.scaling == "none" and scene.view.kind == "features"
         self.fields.note.setText(
             f"Type, or click the canvas to place {'uv'[self._next]}."

@@ -40,21 +40,21 @@ class StepControls(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell = shell
-        self._knobs = {name: self._knob(name) for name in CONTROLS}
+        self._controls = {name: self._control(name) for name in CONTROLS}
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
-        for knob in self._knobs.values():
-            layout.addWidget(knob)
+        for control in self._controls.values():
+            layout.addWidget(control)
         shell.trainer.changed.connect(self._refresh)
 
-    def offer(self, names: tuple[str, ...]) -> None:
+    def show_only(self, names: tuple[str, ...]) -> None:
         self.setVisible(bool(names))
-        for name, knob in self._knobs.items():
-            knob.setVisible(name in names)
+        for name, control in self._controls.items():
+            control.setVisible(name in names)
         self._refresh()
 
-    def _knob(self, name: str) -> QWidget:
+    def _control(self, name: str) -> QWidget:
         if name in NUMBERS:
             return ParameterRow(name, self._shell.workspace)
         if name in CHOICES:
@@ -74,15 +74,15 @@ class StepControls(QWidget):
 
     def _refresh(self) -> None:
         settings, fit = self._shell.trainer.target.settings, self._shell.trainer.fit
-        for name, knob in self._knobs.items():
+        for name, control in self._controls.items():
             value = getattr(settings, name)
-            if isinstance(knob, ParameterRow):
+            if isinstance(control, ParameterRow):
                 from_data = fit.model.expansions.kernel.gamma if fit else None
-                knob.show_value(from_data if value == "scale" else value)
-            elif isinstance(knob, ComboBox):
-                knob.set_value(value)
-            elif isinstance(knob, QCheckBox):
-                knob.setChecked(value)
+                control.show_value(from_data if value == "scale" else value)
+            elif isinstance(control, ComboBox):
+                control.set_value(value)
+            elif isinstance(control, QCheckBox):
+                control.setChecked(value)
 
 
 class LessonText(QLabel):
@@ -95,11 +95,11 @@ class LessonText(QLabel):
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * _TYPE_SCALE)
         self.setFont(font)
-        self.set_words("")
+        self.set_source("")
         appearance.changed.connect(self._write)
 
-    def set_words(self, words: str) -> None:
-        self._words = words
+    def set_source(self, text: str) -> None:
+        self._source = text
         self._last: Figures = {}
         self.quote({})
 
@@ -116,15 +116,15 @@ class LessonText(QLabel):
                 f'<b style="color: {theme.accent if name in self._now else theme.muted}">{text}</b>'
             )
 
-        tint = mix(theme.window, theme.ink, 0.07).name()
-        self.setText(to_html(self._words, figure, tint) if self._words else "")
+        tint = mix(theme.window, theme.text, 0.07).name()
+        self.setText(to_html(self._source, figure, tint) if self._source else "")
 
 
 class TaskCard(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.done = False
-        self.knobs, self._tick = StepControls(shell), plain_label("✓ Done")
+        self.controls, self._tick = StepControls(shell), plain_label("✓ Done")
         heading = plain_label("Your turn")
         self.task, self.then = LessonText(shell.appearance), LessonText(shell.appearance)
         self._appearance = shell.appearance
@@ -134,14 +134,14 @@ class TaskCard(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 6, 8, 6)
         layout.setSpacing(5)
-        for part in (heading, self.task, self.knobs, self._tick, self.then):
+        for part in (heading, self.task, self.controls, self._tick, self.then):
             layout.addWidget(part)
 
     def show_step(self, step: LessonStep) -> None:
         self.setVisible(bool(step.task or step.controls))
-        self.task.set_words(step.task)
-        self.then.set_words(step.then)
-        self.knobs.offer(step.controls)
+        self.task.set_source(step.task)
+        self.then.set_source(step.then)
+        self.controls.show_only(step.controls)
         self.set_done(False)
 
     def set_done(self, done: bool) -> None:
@@ -154,7 +154,7 @@ class TaskCard(QWidget):
         theme = self._appearance.theme
         tone = _DONE if self.done else theme.warning
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), mix(theme.paper, tone, 0.1))
+            painter.fillRect(self.rect(), mix(theme.base, tone, 0.1))
             painter.fillRect(0, 0, 3, self.height(), tone)
 
 
@@ -168,7 +168,7 @@ class LessonPanel(QDockWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__("Lesson", shell.window)
         self.name, self.title = ElidedLabel(muted=True), plain_label(wrap=True)
-        self.words, self.card = LessonText(shell.appearance), TaskCard(shell)
+        self.text, self.card = LessonText(shell.appearance), TaskCard(shell)
         self.place = plain_label(muted=True)
         emphasise(self.title, 1.25)
         tip = "End the lesson and return to your own work, just as you left it."
@@ -194,10 +194,10 @@ class LessonPanel(QDockWidget):
         """`is_followed` says whether another lesson comes after this one."""
         step = lesson.steps[at]
         self._is_last, self._is_followed = step is lesson.steps[-1], is_followed
-        self.name.say(lesson.title)
+        self.name.set_text(lesson.title)
         self.title.setText(step.title)
         self.place.setText(f"Step {at + 1} of {len(lesson.steps)}")
-        self.words.set_words(step.text)
+        self.text.set_source(step.text)
         self.card.show_step(step)
         self.back.setEnabled(at > 0)
         self.body.verticalScrollBar().setValue(0)
@@ -207,7 +207,7 @@ class LessonPanel(QDockWidget):
 
     def show_figures(self, figures: Figures, holds: bool) -> None:
         """What a task showed keeps the figures of the last moment at which it was fulfilled."""
-        self.words.quote(figures)
+        self.text.quote(figures)
         self.card.task.quote(figures)
         self.card.then.quote(figures if holds else {})
         if holds and not self.card.done:
@@ -237,14 +237,14 @@ class LessonPanel(QDockWidget):
         self.body.setAccessibleName("The lesson's text")
         self.body.setFrameShape(QFrame.Shape.NoFrame)
         self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.body.setWidget(stacked(self.title, self.words, self.card))
+        self.body.setWidget(stacked(self.title, self.text, self.card))
         top, bottom = QHBoxLayout(), QHBoxLayout()
         top.addWidget(self.name, 1)
         top.addWidget(self.leave)
         bottom.addWidget(self.place, 1)
         for button in (self.again, self.back, self.next):
             bottom.addWidget(button)
-        self.words.setContentsMargins(0, 0, 0, 4)
+        self.text.setContentsMargins(0, 0, 0, 4)
         whole = stacked(top, self.body, bottom, growing=self.body)
         whole.setContentsMargins(6, 3, 6, 3)
         self.setWidget(whole)

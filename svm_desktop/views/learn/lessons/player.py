@@ -36,7 +36,7 @@ from svm_desktop.workspace.workspace import Document, new_document
 
 
 def add_lessons(shell: Shell) -> None:
-    player = shell.keep(LessonPlayer(shell))
+    player = shell.register(LessonPlayer(shell))
     for path in bundled_lessons():
         title, summary = _heading(path)
         shell.commands.add("Learn", 100, menu_text(title), partial(player.open, path), summary)
@@ -81,7 +81,7 @@ class LessonPlayer(QObject):
         self._calibrated = shell.feature(Probabilities).calibrated
         self._evaluate = shell.feature(EvaluatePage)
         self._document: Document | None = None
-        self._follow = Throttle(self._update, self, 40)
+        self._throttle = Throttle(self._update, self, 40)
         self._workspace.opened.connect(self._follow_document)
         for signal in (
             self._trainer.changed,
@@ -91,13 +91,13 @@ class LessonPlayer(QObject):
             self._searches.changed,
             self._calibrated.changed,
         ):
-            signal.connect(self._ask)
+            signal.connect(self._request_update)
 
     @cached_property
     def panel(self) -> LessonPanel:
         panel = LessonPanel(self._shell)
         panel.turned.connect(self._turn)
-        panel.restarted.connect(lambda: self._go_to(self.at, afresh=True))
+        panel.restarted.connect(lambda: self._go_to(self.at, restart=True))
         panel.left.connect(self.leave)
         return panel
 
@@ -124,24 +124,24 @@ class LessonPlayer(QObject):
             )
             self._explorer.close()  # First, since it gives back any sample that it has borrowed.
         self.lesson, self.at = lesson, at
-        self._go_to(at, afresh=True)
+        self._go_to(at, restart=True)
         self.panel.next.setFocus()
 
     def leave(self) -> None:
         self._explorer.close()
-        self._workspace.give_back()  # Which comes round to _follow_document.
+        self._workspace.close_temporary()  # Which comes round to _follow_document.
         if self._before.tool is not None:
             self._explorer.open(self._before.tool.name)
         self._shell.pages.show(self._before.page)
 
     def _follow_document(self) -> None:
         """Opening a file ends a lesson, as leaving does. A tool's sample does not."""
-        if self.lesson is None or self._workspace.set_aside is not None:
+        if self.lesson is None or self._workspace.stashed is not None:
             return
         self.lesson = self._document = None
         self.panel.hide()
         self._evaluate.tabs.setCurrentIndex(self._before.evaluate_tab)
-        self._shell.pages.withhold(set())
+        self._shell.pages.hide_parts(set())
         self._trainer.set_automatic(self._before.automatic)
 
     @property
@@ -151,23 +151,23 @@ class LessonPlayer(QObject):
     def _turn(self, by: int) -> None:
         assert self.lesson is not None
         if self.at + by < len(self.lesson.steps):
-            self._go_to(self.at + by, afresh=False)
+            self._go_to(self.at + by, restart=False)
         elif self._following is not None:
             self.open(self._following)
         else:
             self.leave()
 
-    def _go_to(self, at: int, afresh: bool) -> None:
+    def _go_to(self, at: int, restart: bool) -> None:
         assert self.lesson is not None
         shell, before, self.at = self._shell, self.step, at
         step = self.step
         self.panel.show_step(self.lesson, at, self._following is not None)
-        shell.pages.withhold(set(PARTS) - set(step.panels))
+        shell.pages.hide_parts(set(PARTS) - set(step.panels))
         is_shown = self._workspace.document is self._document
-        if afresh or not is_shown or step.scenery is not before.scenery:
+        if restart or not is_shown or step.setup is not before.setup:
             self._explorer.close()
-            self._document = new_document(step.scenery.project, step.scenery.view)
-            self._workspace.borrow(self._document)
+            self._document = new_document(step.setup.project, step.setup.view)
+            self._workspace.open_temporary(self._document)
             self._trainer.set_automatic(True)
         if step.show in self._explorer.tools:
             self._explorer.open(step.show, step.panels or None)
@@ -182,9 +182,9 @@ class LessonPlayer(QObject):
         self.figures = {}
         self._update()
 
-    def _ask(self) -> None:
+    def _request_update(self) -> None:
         if self.lesson is not None:
-            self._follow.ask()
+            self._throttle.request()
 
     def _update(self) -> None:
         if self.lesson is None:
@@ -202,7 +202,7 @@ class LessonPlayer(QObject):
         search = searches.findings.of_kernel(trainer.target.settings.kernel)
         is_whole = search is not None and not (searches.busy or searches.outdated_by(search))
         calibrated = self._calibrated.value
-        moment = LessonState(
+        state = LessonState(
             self._start,
             trainer.target,
             self._workspace.selection,
@@ -213,7 +213,7 @@ class LessonPlayer(QObject):
             isinstance(trainer.problem, NotSeparableError) and not trainer.busy,
             trainer.previewing,
         )
-        return moment.figures() | self._tool_figures()
+        return state.figures() | self._tool_figures()
 
     def _tool_figures(self) -> dict[str, Value]:
         tool, options = self._explorer.tool, self.step.options
@@ -223,10 +223,10 @@ class LessonPlayer(QObject):
             self._options_are_set = True
             try:
                 for name, value in options.values.items():
-                    with options.blaming(name):
+                    with options.errors_at(name):
                         tool.set_option(name, value)
             except InputError as error:
                 self._shell.notices.problem(error)
-            self._follow.ask()
+            self._throttle.request()
             return {}
         return {f"tool.{name}": value for name, value in tool.facts.items()}

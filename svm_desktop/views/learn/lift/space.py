@@ -69,9 +69,9 @@ class Camera:
 
 @dataclass(frozen=True, eq=False)
 class LiftedRows:
-    """`rows` are those of `marks` that are drawn, and `x` their encoded values."""
+    """`rows` are those of `markers` that are drawn, and `x` their encoded values."""
 
-    marks: Markers
+    markers: Markers
     rows: Ints
     x: Floats
     cut: Cut
@@ -120,7 +120,7 @@ class FeatureSpaceLayer(Layer):
         """Circles and spokes of the original plane, which bend with it."""
         theme = self.theme
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(QPen(mix(theme.paper, theme.ink, 0.14), 0.8))
+        painter.setPen(QPen(mix(theme.base, theme.text, 0.14), 0.8))
         rings = np.sqrt([0.25, 0.5, 0.75, 1])[:, None, None] * circle(120)
         spokes = circle(24)[:-1, None] * np.linspace(0, 1, 8)[:, None]
         for line in (*rings, *spokes):
@@ -132,34 +132,34 @@ class FeatureSpaceLayer(Layer):
     def _draw_rows(
         self, painter: QPainter, lifted: LiftedRows, pixels: Floats, slab: Bools
     ) -> None:
-        marks, rows = lifted.marks, lifted.rows
+        markers, rows = lifted.markers, lifted.rows
         radius = 4.0 if len(rows) <= 500 else 2.5
 
         def put(kind: str, chosen: Bools, place: int = 0) -> None:
             draw_sprites(painter, Sprite(kind, place, radius), pixels[slab & chosen], self.theme)
 
         put("selected", self.selected)
-        faint, hollow, places = marks.faint[rows], marks.hollow[rows], marks.colours[rows]
+        faint, hollow, places = markers.faint[rows], markers.hollow[rows], markers.colours[rows]
         for kind, chosen in (("faint", faint), ("hollow", hollow), ("row", ~faint & ~hollow)):
             for place in np.unique(places[slab & chosen]).tolist():
                 put(kind, chosen & (places == place), place)
         for kind in ("bounded", "free", "wrong"):
-            put(kind, getattr(marks, kind)[rows])
+            put(kind, getattr(markers, kind)[rows])
 
     def _draw_plane(self, painter: QPainter, lifted: LiftedRows, level: float) -> None:
         theme = self.theme
-        pen = QPen(mix(theme.paper, theme.ink, 0.7), 1) if level else QPen(QColor(theme.ink), 1.8)
+        pen = QPen(mix(theme.base, theme.text, 0.7), 1) if level else QPen(QColor(theme.text), 1.8)
         if level:
             pen.setDashPattern([4, 4])
-        presence = (self.rise - _PLANES_APPEAR) / (1 - _PLANES_APPEAR)
+        opacity = (self.rise - _PLANES_APPEAR) / (1 - _PLANES_APPEAR)
         corners = lifted.cut.outline(level, lifted.reach)
-        if presence > 0 and len(corners):  # A wide margin can pass the rows by altogether.
-            glass, edge = QColor(theme.muted), QPen(pen)
-            glass.setAlphaF(presence * (0.05 if level else 0.18))
+        if opacity > 0 and len(corners):  # A wide margin can pass the rows by altogether.
+            fill, edge = QColor(theme.muted), QPen(pen)
+            fill.setAlphaF(opacity * (0.05 if level else 0.18))
             edge.setWidthF(1)
-            edge.setColor(mix(theme.paper, theme.ink, presence * (0.4 if level else 0.75)))
+            edge.setColor(mix(theme.base, theme.text, opacity * (0.4 if level else 0.75)))
             painter.setPen(edge)
-            painter.setBrush(glass)
+            painter.setBrush(fill)
             painter.drawPolygon(as_polygon(self.pixels(corners)))
         painter.setPen(pen)
         for piece in lifted.cut.curve(level, lifted.reach):
@@ -194,8 +194,8 @@ class FeatureSpaceView(Plot):
         frame = Frame()
         super().__init__("Feature space", appearance, viewBox=frame)
         self.frame, self.layer = frame, FeatureSpaceLayer(frame, appearance, 0)
-        self.key = Legend(appearance)
-        self.put_above(self.key)
+        self.legend = Legend(appearance)
+        self.set_legend(self.legend)
         for side in ("left", "bottom"):
             self.hideAxis(side)
         frame.setAspectLocked(True)
@@ -217,7 +217,7 @@ class FeatureSpaceView(Plot):
             super().keyPressEvent(event)
 
     def _fit(self) -> None:
-        self.frame.look_at((-1.22, 1.36, -0.9, 0.9))
+        self.frame.set_ranges((-1.22, 1.36, -0.9, 0.9))
 
     def _drag(self, event: Any) -> None:
         across, down = as_array(event.pos() - event.lastPos()) * _DEGREES_PER_PIXEL
@@ -233,4 +233,4 @@ class FeatureSpaceView(Plot):
             distances = np.hypot(*(self.layer.row_pixels(lifted) - as_array(event.pos())).T)
             nearest = np.argsort(distances)[:1]
             nearest = nearest[distances[nearest] <= _REACH_PIXELS]
-            self.picked.emit(lifted.marks.ids[lifted.rows[nearest]])
+            self.picked.emit(lifted.markers.ids[lifted.rows[nearest]])

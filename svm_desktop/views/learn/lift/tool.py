@@ -67,7 +67,7 @@ class LiftTool(TeachingTool):
     }
 
     def build(self) -> QWidget:
-        self.view, self.verdict = (
+        self.view, self.summary = (
             FeatureSpaceView(self.shell.appearance),
             SummaryCard(self.shell.appearance),
         )
@@ -82,29 +82,29 @@ class LiftTool(TeachingTool):
         self.slider.moved.connect(lambda percent, _: self.set_option("rise", percent / 100))
         self.view.turned.connect(self._count_turn)
         self.view.picked.connect(self.workspace.select)
-        self.shell.canvas.picture.scene_changed.connect(self.refresh)
+        self.shell.canvas.renderer.scene_changed.connect(self.refresh)
         bar = QHBoxLayout()
         bar.addWidget(push_button("Lift", "Watch the rows rise from the plane.", self.motion.start))
         bar.addWidget(self.slider, 1)
         bar.addWidget(self.planes)
         bar.addWidget(push_button("Edge on", "Look along the plane.", self._look_along))
-        return stacked(bar, self.view, self.verdict, growing=self.view)
+        return stacked(bar, self.view, self.summary, growing=self.view)
 
-    def obstacle(self) -> Blocker | None:
+    def blocker(self) -> Blocker | None:
         project, view = self.trainer.target, self.workspace.view
         features, settings = project.roles.features, project.settings
         rings = partial(generated_project, "circles", noise=0.09)
-        offers = [sample_fix("Try it on a ring", rings, **_SQUARE)]
+        fixes = [sample_fix("Try it on a ring", rings, **_SQUARE)]
         if len(features) != 2 or len(numeric_features(project)) != 2:
             if view.x is not None and view.y is not None:
                 pair = partial(self._two_columns, view.x, view.y)
                 title = "Try it on the two plotted columns"
-                offers.insert(0, sample_fix(title, pair, **_SQUARE, C=1.0))
+                fixes.insert(0, sample_fix(title, pair, **_SQUARE, C=1.0))
             return Blocker(
                 "Only two numeric features lift into three dimensions, which can be drawn. This "
                 f"model has {counted(len(features), 'feature')}, "
                 f"{len(numeric_features(project)):,} of them numeric.",
-                tuple(offers),
+                tuple(fixes),
             )
         if (settings.kernel, settings.degree, settings.coef0) != ("poly", 2, 0):
             return Blocker(
@@ -112,7 +112,7 @@ class LiftTool(TeachingTool):
                 "and r = 0; this model's is another.",
                 (
                     setting_fix(self.workspace, "Use that kernel, on centred data", **_SQUARE),
-                    *offers,
+                    *fixes,
                 ),
             )
         return None
@@ -129,13 +129,13 @@ class LiftTool(TeachingTool):
     def refresh(self) -> None:
         if not self.active:
             return
-        self.hold_one_machine()
+        self.choose_one_machine()
         scene = self.shell.canvas.shown
         if scene is not None and scene is not self._scene and self._can_lift(scene):
             self._scene = scene
             self._lift(scene)
         if (lifted := self.layer.lifted) is not None:
-            self.layer.selected = np.isin(lifted.marks.ids[lifted.rows], self.workspace.selection)
+            self.layer.selected = np.isin(lifted.markers.ids[lifted.rows], self.workspace.selection)
         self._show()
 
     def leave(self) -> None:
@@ -168,14 +168,16 @@ class LiftTool(TeachingTool):
     def _lift(self, scene: Scene) -> None:
         fit, machine = scene.fit, scene.machine or 0
         cut, rows = cut_of(fit.model.expansions, machine), spread_rows(len(fit.x), _MOST_DRAWN)
-        marks = markers_for(fit.project, scene.view, scene)
+        markers = markers_for(fit.project, scene.view, scene)
         reach = float(np.hypot(*fit.x[rows].T).max()) * 1.02 or 1.0
-        self.layer.lifted = LiftedRows(marks, rows, fit.x[rows], cut, reach)
-        self.view.key.show_entries(legend_entries(fit.project, marks, scene.view.layers, False))
+        self.layer.lifted = LiftedRows(markers, rows, fit.x[rows], cut, reach)
+        self.view.legend.show_entries(
+            legend_entries(fit.project, markers, scene.view.layers, False)
+        )
         positive, negative = fit.model.strategy.sides[machine]
         codes = fit.dataset.codes
-        taught = codes >= 0 if negative is None else np.isin(codes, (positive, negative))
-        errors = int(((cut.values(fit.x) > 0) != (codes == positive))[taught].sum())
+        trained_on = codes >= 0 if negative is None else np.isin(codes, (positive, negative))
+        errors = int(((cut.values(fit.x) > 0) != (codes == positive))[trained_on].sum())
         terms = zip([*cut.w, cut.b], (" x₁²", " x₂²", " · √2 x₁x₂", ""), strict=True)
         formula = " + ".join(f"{format_number(weight, 3)}{name}" for weight, name in terms)
         scaled = "" if fit.model.settings.scaling == "none" else ", centred and scaled"
@@ -184,8 +186,8 @@ class LiftTool(TeachingTool):
         named = "" if (first, second, scaled) == ("x₁", "x₂", "") else named
         drawn = f" {len(rows):,} of the rows are drawn." if len(rows) < len(fit.x) else ""
         folded = " x and −x lift to one place, so this suits rings around the origin."
-        hint = folded if errors > _MANY_ERRORS * taught.sum() else ""
-        self.verdict.say(
+        hint = folded if errors > _MANY_ERRORS * trained_on.sum() else ""
+        self.summary.set_text(
             f"f = {formula}".replace("+ -", "− ").replace("= -", "= −"),
             f"The curve on the canvas is a flat plane here, with {counted(errors, 'row')} on its "
             f"wrong side.{named} Drag to turn.{hint}{drawn}",

@@ -83,7 +83,7 @@ class RulerLayer(Layer):
 
     def draw(self, painter: QPainter) -> None:
         theme = self.theme
-        colours = {"distance": theme.accent, "slack": theme.warning, "origin": theme.ink}
+        colours = {"distance": theme.accent, "slack": theme.warning, "origin": theme.text}
         for ruler in self.rulers:
             start, end = self.frame.to_pixels(np.array([ruler.start, ruler.end]))
             length = np.hypot(*(end - start))
@@ -94,7 +94,7 @@ class RulerLayer(Layer):
             shift = aside * (4 if ruler.kind == "slack" else 0)
             draw_arrow(painter, start + shift, end + shift, QColor(colours[ruler.kind]))
             if ruler.kind == "origin":
-                painter.setPen(QPen(QColor(theme.ink), 1.6))
+                painter.setPen(QPen(QColor(theme.text), 1.6))
                 for arm in np.eye(2) * 7:
                     painter.drawPolyline(as_polygon(np.array([start - arm, start + arm])))
             self._label(painter, ruler.text, (start + end) / 2, aside)
@@ -136,7 +136,7 @@ class Handle(pg.GraphicsObject):
         theme = self._canvas.appearance.theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(comparison_colour(theme), 2.4))
-        painter.setBrush(QColor(theme.paper))
+        painter.setBrush(QColor(theme.base))
         painter.drawEllipse(QPointF(), 8, 8)
         painter.setBrush(comparison_colour(theme))
         painter.drawEllipse(QPointF(), 2, 2)

@@ -44,7 +44,7 @@ class MarginPanel(QObject):
 
     def __init__(self, appearance: Appearance, parent: QObject) -> None:
         super().__init__(parent)
-        self.verdict = SummaryCard(appearance)
+        self.summary = SummaryCard(appearance)
         self.table = ComparisonTable(("Yours", "Optimal"), _ROWS)
         self.lengths = FactList()
         self.hint = plain_label("Click a row to measure it.", muted=True, wrap=True)
@@ -78,7 +78,7 @@ class MarginPanel(QObject):
             self.own,
             self.optimal,
             self.origin,
-            self.verdict,
+            self.summary,
             self.lengths,
             self.hint,
         )
@@ -87,28 +87,28 @@ class MarginPanel(QObject):
         yours, revealed = self.own.isChecked(), self.optimal.isChecked()
         self.table.show_column(0, _column(own) if yours else None)
         self.table.show_column(1, _column(optimal) if revealed else None)
-        self.verdict.setVisible(yours)
-        self.verdict.say(*_verdict(own, optimal, hard_margin), warning=own.cost == math.inf)
+        self.summary.setVisible(yours)
+        self.summary.set_text(*_summary(own, optimal, hard_margin), warning=own.cost == math.inf)
 
     def show_nothing(self, trained: bool) -> None:
         for column in (0, 1):
             self.table.show_column(column, None)
-        self.show_measures(Distances(), None)
-        self.verdict.setVisible(trained)
+        self.show_distances(Distances(), None)
+        self.summary.setVisible(trained)
         detail = "Choose the feature plane above the canvas, with two columns that both vary."
-        self.verdict.say("Lengths are not true in this view", detail, warning=True)
+        self.summary.set_text("Lengths are not true in this view", detail, warning=True)
 
-    def show_measures(self, measures: Distances, row_id: int | None) -> None:
+    def show_distances(self, distances: Distances, row_id: int | None) -> None:
         named = [
-            ("Origin to boundary", measures.origin, "|b|/‖w‖, in scaled units."),
+            ("Origin to boundary", distances.origin, "|b|/‖w‖, in scaled units."),
             (
                 f"Row {(row_id or 0) + 1} to boundary",
-                measures.distance,
+                distances.distance,
                 "|f|/‖w‖, in scaled units.",
             ),
             (
                 "Its slack ξ",
-                measures.slack,
+                distances.slack,
                 "1 − yf: how far short of its margin plane, in half margins.",
             ),
         ]
@@ -128,7 +128,7 @@ def _column(score: LineScore) -> list[str]:
     ]
 
 
-def _verdict(own: LineScore, optimal: LineScore, hard_margin: bool) -> tuple[str, str]:
+def _summary(own: LineScore, optimal: LineScore, hard_margin: bool) -> tuple[str, str]:
     if own.cost <= optimal.cost * AS_GOOD:
         return "You found it", "Your line's cost is within 1 % of the model's."
     if not hard_margin:

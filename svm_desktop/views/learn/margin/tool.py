@@ -76,10 +76,10 @@ class MarginTool(TeachingTool):
         self.panel.switched.connect(self._switch)
         self.panel.nudged.connect(self._nudge)
         self.panel.restarted.connect(self._restart)
-        canvas.picture.scene_changed.connect(self._draw)
+        canvas.renderer.scene_changed.connect(self._draw)
         return self.panel.widget
 
-    def obstacle(self) -> Blocker | None:
+    def blocker(self) -> Blocker | None:
         project, view = self.trainer.target, self.workspace.view
         features, numeric = project.roles.features, numeric_features(project)
         if len(features) != 2 or len(numeric) != 2:
@@ -109,7 +109,7 @@ class MarginTool(TeachingTool):
         self._switch()
 
     def refresh(self) -> None:
-        self.hold_one_machine()
+        self.choose_one_machine()
         self._draw()
 
     def leave(self) -> None:
@@ -195,7 +195,7 @@ class MarginTool(TeachingTool):
             return
         if not self._framed and scene.view.equal_axes:
             self._framed = True
-            self.shell.canvas.frame_rows()
+            self.shell.canvas.zoom_to_rows()
         self._compare(scene)
         self._measure(scene)
 
@@ -245,17 +245,17 @@ class MarginTool(TeachingTool):
         selection = self.workspace.selection
         rows = scene.fit.project.positions(selection) if len(selection) == 1 else [-1]
         row = None if rows[0] < 0 else int(rows[0])
-        measures = Distances()
+        distances = Distances()
         if self.panel.optimal.isChecked():
-            measures = measure(scene, row, self.panel.origin.isChecked())
-        self.ruler_layer.rulers = measures.rulers
+            distances = measure(scene, row, self.panel.origin.isChecked())
+        self.ruler_layer.rulers = distances.rulers
         self.ruler_layer.update()
-        self.panel.show_measures(measures, None if row is None else int(selection[0]))
+        self.panel.show_distances(distances, None if row is None else int(selection[0]))
         self.report(
             {
-                "origin_distance": measures.origin,
-                "row_distance": measures.distance,
-                "row_slack": measures.slack,
+                "origin_distance": distances.origin,
+                "row_distance": distances.distance,
+                "row_slack": distances.slack,
             }
         )
 

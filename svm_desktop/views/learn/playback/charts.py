@@ -77,7 +77,7 @@ class BoxChart(_PaintedChart):
             # With a large C the whole box would leave the move too small to see.
             reach = max(*step.before, *step.after)
             side = max(step.box) if max(step.box) <= 6 * reach else 1.5 * reach
-            self.frame.look_at((-0.18 * side, 1.22 * side, -0.18 * side, 1.22 * side))
+            self.frame.set_ranges((-0.18 * side, 1.22 * side, -0.18 * side, 1.22 * side))
         self.layer.update()
 
     def draw(self, painter: QPainter) -> None:
@@ -89,7 +89,7 @@ class BoxChart(_PaintedChart):
         far = 3 * frame.ranges[1]
         origin, corner = frame.to_pixels(np.array([(0, 0), np.minimum(step.box, far)]))
         painter.setPen(QPen(QColor(theme.muted), 1))
-        painter.setBrush(mix(theme.paper, theme.ink, 0.06))
+        painter.setBrush(mix(theme.base, theme.text, 0.06))
         painter.drawRect(QRectF(QPointF(*origin), QPointF(*corner)))
         before = np.array(step.before)
         way = np.sign(np.array(step.unclipped) - before)
@@ -99,13 +99,13 @@ class BoxChart(_PaintedChart):
         painter.setPen(QPen(_highlight(theme), 7, c=Qt.PenCapStyle.FlatCap))
         painter.drawPolyline(as_polygon(frame.to_pixels(before + np.outer(lengths, way))))
         start, end, best = frame.to_pixels(np.array([step.before, step.after, step.unclipped]))
-        painter.setPen(QPen(QColor(theme.ink), 1.2))
-        painter.setBrush(QColor(theme.paper))
+        painter.setPen(QPen(QColor(theme.text), 1.2))
+        painter.setBrush(QColor(theme.base))
         if was_clipped(step):
             painter.drawEllipse(QPointF(*best.clip(-1e5, 1e5)), 3.5, 3.5)
-        painter.setBrush(QColor(theme.ink))
+        painter.setBrush(QColor(theme.text))
         painter.drawEllipse(QPointF(*start), 2.5, 2.5)
-        draw_arrow(painter, start, end, QColor(theme.ink))
+        draw_arrow(painter, start, end, QColor(theme.text))
 
 
 class AlphaChart(_PaintedChart):
@@ -113,8 +113,8 @@ class AlphaChart(_PaintedChart):
         tip = "One bar for each row that SMO picks; the rest stay at 0. Click one to select it."
         super().__init__("Multipliers", tip, appearance)
         self.alpha: Floats = np.empty(0)
-        self.lit: Ints = np.empty(0, dtype=np.intp)
-        self._places = self.lit
+        self.highlighted: Ints = np.empty(0, dtype=np.intp)
+        self._places = self.highlighted
         self._limits = self.alpha
         self.getAxis("bottom").setTicks([[]])
         self.getAxis("bottom").setStyle(showValues=False)
@@ -122,10 +122,10 @@ class AlphaChart(_PaintedChart):
     def show_rows(self, places: Ints, limits: Floats, highest: float) -> None:
         self._places, self._limits = places, limits
         self.set_titles(f"the {len(places):,} rows ever picked", "α, up to C")
-        self.frame.look_at((-0.5, len(places) - 0.5, 0, 1.25 * highest))
+        self.frame.set_ranges((-0.5, len(places) - 0.5, 0, 1.25 * highest))
 
-    def show_alpha(self, alpha: Floats, lit: Ints) -> None:
-        self.alpha, self.lit = alpha, lit
+    def show_alpha(self, alpha: Floats, highlighted: Ints) -> None:
+        self.alpha, self.highlighted = alpha, highlighted
         self.layer.update()
 
     def draw(self, painter: QPainter) -> None:
@@ -133,11 +133,11 @@ class AlphaChart(_PaintedChart):
             return
         theme, area = self.appearance.theme, self.frame.rect()
         slot, bars = area.width() / len(self.alpha), np.arange(len(self.alpha))
-        width, lit_width = slot * (0.8 if slot > 3 else 1), max(slot, 5)
+        width, highlight_width = slot * (0.8 if slot > 3 else 1), max(slot, 5)
         tops = self.frame.to_pixels(np.column_stack([bars, self.alpha]))
-        for x, _ in tops[self.lit]:
-            lit = QRectF(x - lit_width / 2, 0, lit_width, area.height())
-            painter.fillRect(lit, _highlight(theme))
+        for x, _ in tops[self.highlighted]:
+            highlighted = QRectF(x - highlight_width / 2, 0, highlight_width, area.height())
+            painter.fillRect(highlighted, _highlight(theme))
         for (x, y), place in zip(tops.tolist(), self._places.tolist(), strict=True):
             painter.fillRect(
                 QRectF(x - width / 2, y, width, area.height() - y), class_colour(place)
@@ -146,8 +146,8 @@ class AlphaChart(_PaintedChart):
             ceiling = self.frame.to_pixels(np.column_stack([bars, self._limits]))
             painter.setPen(QPen(QColor(theme.muted), 1, Qt.PenStyle.DashLine))
             painter.drawPolyline(as_polygon(ceiling))
-        painter.setPen(QPen(QColor(theme.ink), 1))
-        for bar, name in zip(self.lit.tolist(), "ij", strict=False):
+        painter.setPen(QPen(QColor(theme.text), 1))
+        for bar, name in zip(self.highlighted.tolist(), "ij", strict=False):
             x, y = tops[bar]
             painter.drawRect(QRectF(x - width / 2, y, width, area.height() - y))
             draw_label(painter, QPointF(min(max(x, 5), area.width() - 5), 9), name, theme)
@@ -182,7 +182,7 @@ class ObjectiveChart(_PaintedChart):
                     for name, values in curves.items()
                 }
             self.getAxis("left").setLogMode(logarithmic)
-            self.frame.look_at((-0.01 * length, 1.02 * length, *span))
+            self.frame.set_ranges((-0.01 * length, 1.02 * length, *span))
         self.layer.update()
 
     def show_position(self, position: int) -> None:
@@ -201,7 +201,7 @@ class ObjectiveChart(_PaintedChart):
             pixels = self.frame.to_pixels(np.column_stack([np.arange(len(values)), values]))
             pixels[:, 1] = pixels[:, 1].clip(-20, None)
             stride = len(values) // _MOST_CURVE_POINTS | 1  # Odd, so a zigzag keeps both sides.
-            painter.setPen(QPen(mix(theme.paper, colours[name], 0.22), 1))
+            painter.setPen(QPen(mix(theme.base, colours[name], 0.22), 1))
             painter.drawPolyline(as_polygon(pixels[now::stride]))
             painter.setPen(QPen(colours[name], 1.8 if now < 200 else 1))
             painter.drawPolyline(as_polygon(np.vstack([pixels[:now:stride], pixels[now]])))
@@ -212,13 +212,13 @@ class ObjectiveChart(_PaintedChart):
             width = metrics.horizontalAdvance(name) + 12
             right -= width
             box = QRectF(right, 4, width, metrics.height())
-            painter.fillRect(box, QColor(theme.paper))
+            painter.fillRect(box, QColor(theme.base))
             painter.setPen(colours[name])
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
 
 
 def _highlight(theme: Theme) -> QColor:
-    return mix(theme.paper, HIGHLIGHTER, 0.3 if theme.dark else 0.5)
+    return mix(theme.base, HIGHLIGHTER, 0.3 if theme.dark else 0.5)
 
 
 def was_clipped(step: SmoStep) -> bool:

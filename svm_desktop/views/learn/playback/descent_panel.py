@@ -79,14 +79,14 @@ class DescentPanel(QWidget):
         self._optimum = 0.0
         self._rate: float | None = None
         self._passes = _FIRST_PASSES
-        self._way_out: QuickFix | None = None
+        self._quick_fix: QuickFix | None = None
         tip = "Minimise the primal directly: one pass over the rows for each step of SMO."
         self.switch = check_box("Race gradient descent", tip, False, self._start)
         tip = "Each pass moves w and b by this much times the gradient. Above 2 it diverges."
         self.rate = NumberField("Learning rate", tip)
         self.passes = NumberField("Passes", "How many times it goes over the rows.", self._passes)
         self.note = plain_label(wrap=True)
-        self._fix = push_button("", "", lambda: self._way_out and self._way_out.apply())
+        self._fix = push_button("", "", lambda: self._quick_fix and self._quick_fix.apply())
         self._fields = QWidget()
         self._lay_out()
         self._slot = shell.workspace.jobs.slot()
@@ -103,7 +103,7 @@ class DescentPanel(QWidget):
     def outcome(self) -> Outcome | None:
         return None if self.run is None else self.run.outcome(self._optimum)
 
-    def against(self, recording: Recording | None, optimum: float = 0.0) -> None:
+    def compare_with(self, recording: Recording | None, optimum: float = 0.0) -> None:
         """`optimum` is the trained model's objective, which a recording may stop short of."""
         self._recording, self._optimum = recording, optimum
         self._start()
@@ -152,11 +152,11 @@ class DescentPanel(QWidget):
         except SvmError as error:
             self._shell.notices.problem(error)
 
-    def _obstacle(self) -> Blocker | None:
+    def _blocker(self) -> Blocker | None:
         workspace, settings = self._shell.workspace, self._shell.trainer.target.settings
         if settings.kernel != "linear":
-            offer = setting_fix(workspace, "Use the linear kernel", kernel="linear")
-            return Blocker("Descent adjusts w itself, which only a linear model has.", (offer,))
+            fix = setting_fix(workspace, "Use the linear kernel", kernel="linear")
+            return Blocker("Descent adjusts w itself, which only a linear model has.", (fix,))
         if settings.hard_margin:
             text = "With a hard margin any slack costs infinitely much, so there is no slope."
             return Blocker(text, (setting_fix(workspace, "Set C to 1", C=1.0),))
@@ -175,16 +175,16 @@ class DescentPanel(QWidget):
             self._rate,
             self._passes,
         )
-        obstacle = self._obstacle() if on else None
-        self._way_out = next(iter(obstacle.offers), None) if obstacle else None
-        self._fields.setVisible(on and obstacle is None)
+        blocker = self._blocker() if on else None
+        self._quick_fix = next(iter(blocker.fixes), None) if blocker else None
+        self._fields.setVisible(on and blocker is None)
         self.note.setVisible(on)
-        self.note.setText(obstacle.text if obstacle else "Running…")
-        self._fix.setVisible(self._way_out is not None)
-        if self._way_out is not None:
-            self._fix.setText(self._way_out.title)
-            describe(self._fix, self._way_out.title, "Undo takes this back.")
-        if on and obstacle is None and recording is not None:
+        self.note.setText(blocker.text if blocker else "Running…")
+        self._fix.setVisible(self._quick_fix is not None)
+        if self._quick_fix is not None:
+            self._fix.setText(self._quick_fix.title)
+            describe(self._fix, self._quick_fix.title, "Undo takes this back.")
+        if on and blocker is None and recording is not None:
 
             def work(progress: Progress) -> Descent:
                 problem = recording.problem

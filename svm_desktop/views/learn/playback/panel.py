@@ -26,10 +26,10 @@ class PlaybackPanel:
 
     def __init__(self, shell: Shell) -> None:
         appearance = shell.appearance
-        self.transport, self.race = PlaybackControls(appearance), DescentPanel(shell)
-        self.verdict = SummaryCard(appearance)
+        self.controls, self.descent_panel = PlaybackControls(appearance), DescentPanel(shell)
+        self.summary = SummaryCard(appearance)
         # Two lines at all times, or the charts would jump during play.
-        self.verdict.detail.setMinimumHeight(2 * self.verdict.fontMetrics().lineSpacing())
+        self.summary.detail.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
         self.box, self.bars = BoxChart(appearance), AlphaChart(appearance)
         self.objectives = ObjectiveChart(appearance)
         self.bar_ids: Ints = np.empty(0, dtype=np.intp)
@@ -42,11 +42,13 @@ class PlaybackPanel:
         grid.addWidget(self.objectives, 1, 0, 1, 2)
         grid.setColumnStretch(0, 4)
         grid.setColumnStretch(1, 5)
-        self.widget = stacked(self.transport, self.verdict, charts, self.race, growing=charts)
+        self.widget = stacked(
+            self.controls, self.summary, charts, self.descent_panel, growing=charts
+        )
 
     def show_nothing(self, headline: str, detail: str = "") -> None:
-        self.verdict.say(headline, detail)
-        self.transport.setEnabled(False)
+        self.summary.set_text(headline, detail)
+        self.controls.setEnabled(False)
         self.box.show_step(None)
         self.bar_ids = self.bar_ids[:0]
         self.bars.show_alpha(np.empty(0), self.bar_ids)
@@ -63,33 +65,35 @@ class PlaybackPanel:
             problem.limits[self._bar_rows],
             float(recording.moved_to.max()),
         )
-        self.transport.setEnabled(True)
+        self.controls.setEnabled(True)
 
     def show_curves(self, recording: Recording) -> None:
         curves = {"primal": recording.primal, "dual": recording.dual}
         if np.isnan(recording.primal[0]):
             del curves["primal"]
-        if self.race.run is not None:
-            curves["descent"] = self.race.run.primal
-        runs_away = self.race.outcome in ("diverged", "bouncing")
+        if self.descent_panel.run is not None:
+            curves["descent"] = self.descent_panel.run.primal
+        runs_away = self.descent_panel.outcome in ("diverged", "bouncing")
         self.objectives.show_curves(curves, logarithmic=runs_away)
-        self.transport.set_length(max(map(len, curves.values())) - 1)
+        self.controls.set_length(max(map(len, curves.values())) - 1)
 
     def show_step(self, recording: Recording, done: int) -> None:
         step = recording.steps[done - 1] if done else None
-        lit = np.nonzero(np.reshape(step.pair if step else (), (-1, 1)) == self._bar_rows)[1]
+        highlighted = np.nonzero(np.reshape(step.pair if step else (), (-1, 1)) == self._bar_rows)[
+            1
+        ]
         self.box.show_step(step)
-        self.bars.show_alpha(recording.alpha_at(done)[self._bar_rows], lit)
-        self.objectives.show_position(self.transport.position)
-        self.race.show_position(self.transport.position)
+        self.bars.show_alpha(recording.alpha_at(done)[self._bar_rows], highlighted)
+        self.objectives.show_position(self.controls.position)
+        self.descent_panel.show_position(self.controls.position)
         at_end = done == len(recording.steps)
-        self.verdict.say(
+        self.summary.set_text(
             f"Step {done:,} of {len(recording.steps):,}{_gap(recording, done)}",
-            self._story(recording, done),
+            self._step_text(recording, done),
             warning=at_end and not recording.converged,
         )
 
-    def _story(self, recording: Recording, done: int) -> str:
+    def _step_text(self, recording: Recording, done: int) -> str:
         if not done:
             return "Every α is 0, so f is 0 everywhere. Press Play, or take one step."
         objectives = f"dual {format_number(recording.dual[done])}"

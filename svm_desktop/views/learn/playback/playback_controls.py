@@ -34,7 +34,7 @@ class PlaybackControls(QWidget):
         self.speed.set_value(10)
         self._play = IconButton(appearance, *_PLAY, lambda: self.play(not self.playing))
         self._clock = QTimer(self, interval=_FRAME_MS)
-        self._last_tick, self._owed = 0.0, 0.0
+        self._last_tick, self._pending_steps = 0.0, 0.0
 
         def jump(icon: str, name: str, tip: str, steps: int) -> IconButton:
             button = IconButton(appearance, icon, name, tip, lambda: self.step(steps))
@@ -88,7 +88,7 @@ class PlaybackControls(QWidget):
             return
         if playing:
             self.go_to(0 if self.position == self.length else self.position)
-            self._last_tick, self._owed = time.monotonic(), 1.0
+            self._last_tick, self._pending_steps = time.monotonic(), 1.0
             self._clock.start()
         else:
             self._clock.stop()
@@ -98,7 +98,9 @@ class PlaybackControls(QWidget):
     def _tick(self) -> None:
         # By the clock, so that slow painting skips frames rather than slowing the play.
         now = time.monotonic()
-        steps, self._owed = divmod(self._owed + (now - self._last_tick) * self.speed.value, 1)
+        steps, self._pending_steps = divmod(
+            self._pending_steps + (now - self._last_tick) * self.speed.value, 1
+        )
         self._last_tick = now
         self.go_to(self.position + steps)
         if self.position == self.length:

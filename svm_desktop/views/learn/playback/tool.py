@@ -24,7 +24,7 @@ from svm_desktop.workspace.trainer import FitSource
 
 _SUBSET_ROWS = 200
 _QUIET_MS = 250
-_PATIENCE = 1.0
+_GRACE_SECONDS = 1.0
 
 
 class PlaybackTool(TeachingTool):
@@ -61,12 +61,12 @@ class PlaybackTool(TeachingTool):
     def build(self) -> QWidget:
         canvas = self.shell.canvas
         self.recording: Recording | None = None
-        self._subject: tuple[Fit, int] | None = None
+        self._fit_and_machine: tuple[Fit, int] | None = None
         self._source: FitSource | None = None
         self._failure: SvmError | None = None
         self.panel = PlaybackPanel(self.shell)
-        self.transport, self.race = self.panel.transport, self.panel.race
-        self.spotlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
+        self.controls, self.descent_panel = self.panel.controls, self.panel.descent_panel
+        self.highlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
         self.descent_line = DescentLine(canvas.frame, canvas.appearance, -15)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._recorder, self._rebuilder = self.workspace.jobs.slot(), self.workspace.jobs.slot()
@@ -75,17 +75,17 @@ class PlaybackTool(TeachingTool):
         self._recorder.failed.connect(self._fail)
         self._recorder.stopped.connect(lambda: self._fail(SvmError("The recording was cancelled.")))
         self._rebuilder.done.connect(self._take_fit)
-        self.transport.moved.connect(self._show_step)
-        self.transport.started.connect(self._report)
-        self.race.changed.connect(self._show_curves)
-        self.panel.objectives.picked.connect(self.transport.go_to)
+        self.controls.moved.connect(self._show_step)
+        self.controls.started.connect(self._report)
+        self.descent_panel.changed.connect(self._show_curves)
+        self.panel.objectives.picked.connect(self.controls.go_to)
         self.panel.bars.picked.connect(self._select_bar)
         self.trainer.target_changed.connect(self._follow_edit)
         self.trainer.target_changed.connect(self._retry)
-        canvas.picture.scene_changed.connect(self._mark_canvas)
+        canvas.renderer.scene_changed.connect(self._mark_canvas)
         return self.panel.widget
 
-    def obstacle(self) -> Blocker | None:
+    def blocker(self) -> Blocker | None:
         project = self.trainer.target
         rows = int(((project.colours >= 0) & ~project.is_excluded).sum())
         if rows > MOST_ROWS:
@@ -101,22 +101,25 @@ class PlaybackTool(TeachingTool):
     def enter(self) -> None:
         self._wanted_step = 0.0
         self.panel.show_nothing("Recording…")
-        self.race.reset()
+        self.descent_panel.reset()
         # Early on half the rows are wrong, and their crosses would hide the chosen pair.
         self.override_view(layers=self.workspace.view.layers - {"errors"})
 
     def refresh(self) -> None:
-        self.hold_one_machine()
+        self.choose_one_machine()
         fit = self.trainer.current
         if fit is None:
             return
         machine = shown_machine(fit.model, self.workspace.view) or 0
-        if self._subject is None or (self._subject[0].rows, self._subject[1]) != (
+        if self._fit_and_machine is None or (
+            self._fit_and_machine[0].rows,
+            self._fit_and_machine[1],
+        ) != (
             fit.rows,
             machine,
         ):
             self._drop_recording()
-            self._subject = (fit, machine)
+            self._fit_and_machine = (fit, machine)
             self._quiet.start(_QUIET_MS if self.workspace.in_gesture else 0)
 
     def leave(self) -> None:
@@ -124,38 +127,40 @@ class PlaybackTool(TeachingTool):
 
     def set_option(self, name: str, value: Any) -> None:
         if name == "race":
-            self.race.switch.setChecked(as_flag(name, value))
+            self.descent_panel.switch.setChecked(as_flag(name, value))
         elif name == "rate":
-            self.race.set_rate(as_number(name, value))
+            self.descent_panel.set_rate(as_number(name, value))
         elif name == "passes":
-            self.race.set_passes(as_number(name, value))
+            self.descent_panel.set_passes(as_number(name, value))
         elif name == "step":
             self._wanted_step = as_number(name, value)
-            self.transport.go_to(self._wanted_step)
+            self.controls.go_to(self._wanted_step)
         elif value in SPEEDS:
-            self.transport.speed.set_value(value)
+            self.controls.speed.set_value(value)
         else:
             raise InputError(f"“speed” must be one of {', '.join(map(str, SPEEDS))}.")
 
     @property
     def _done(self) -> int:
         """In a race, the timeline may go on after SMO's last step."""
-        return min(self.transport.position, len(self.recording.steps)) if self.recording else 0
+        return min(self.controls.position, len(self.recording.steps)) if self.recording else 0
 
     def _follow_edit(self) -> None:
-        if self._subject is not None and not self.trainer.describes_target(self._subject[0]):
+        if self._fit_and_machine is not None and not self.trainer.describes_target(
+            self._fit_and_machine[0]
+        ):
             self._drop_recording()
 
     def _drop_recording(self) -> None:
         if self.recording is not None:
             # Someone who edits at the end wants to see the new end.
             self._wanted_step = np.inf if self._done == len(self.recording.steps) else 0
-        self.recording = self._subject = None
+        self.recording = self._fit_and_machine = None
         self._quiet.stop()
         self._recorder.cancel()
         self._rebuilder.cancel()
-        self.transport.play(False)
-        self.race.against(None)
+        self.controls.play(False)
+        self.descent_panel.compare_with(None)
         self.panel.show_nothing("Recording…")
         self.report(dict.fromkeys(self.FACTS))
         self._mark_canvas()
@@ -164,8 +169,8 @@ class PlaybackTool(TeachingTool):
             self.shell.canvas.set_source(self.trainer)
 
     def _record(self) -> None:
-        assert self._subject is not None
-        fit, machine = self._subject
+        assert self._fit_and_machine is not None
+        fit, machine = self._fit_and_machine
 
         def work(progress: Progress) -> Recording:
             problem = machine_problem(fit.model, fit.dataset, fit.x, machine)
@@ -175,20 +180,20 @@ class PlaybackTool(TeachingTool):
 
     def _fail(self, problem: SvmError) -> None:
         self._failure = problem
-        self.obstacle_changed.emit()
+        self.blocker_changed.emit()
 
     def _retry(self) -> None:
         self._failure = None
-        self.obstacle_changed.emit()
+        self.blocker_changed.emit()
 
     def _take_recording(self, recording: Recording) -> None:
-        assert self._subject is not None
-        fit, machine = self._subject
+        assert self._fit_and_machine is not None
+        fit, machine = self._fit_and_machine
         self.panel.show_recording(recording, fit.project)
         self.panel.show_curves(recording)
-        self.transport.go_to(self._wanted_step)
+        self.controls.go_to(self._wanted_step)
         self.recording = recording
-        self.race.against(recording, fit.model.expansions.machines[machine].dual)
+        self.descent_panel.compare_with(recording, fit.model.expansions.machines[machine].dual)
         self._show_step()
 
     def _show_curves(self) -> None:
@@ -198,15 +203,15 @@ class PlaybackTool(TeachingTool):
 
     def _show_step(self) -> None:
         recording, done = self.recording, self._done
-        if recording is None or self._subject is None:
+        if recording is None or self._fit_and_machine is None:
             return
-        fit, machine = self._subject
+        fit, machine = self._fit_and_machine
 
         def work(progress: Progress) -> Fit:
             model = recording.model_at(done, fit.model, fit.x, machine)
             return finished_fit(fit.project, fit.dataset, model, None, progress)
 
-        self._rebuilder.start(work, "", _PATIENCE)
+        self._rebuilder.start(work, "", _GRACE_SECONDS)
         self.panel.show_step(recording, done)
         self._mark_canvas()
         self._report()
@@ -219,29 +224,29 @@ class PlaybackTool(TeachingTool):
             self._source.show(fit)
 
     def _mark_canvas(self) -> None:
-        recording, scene, run = self.recording, self.shell.canvas.shown, self.race.run
-        weights = None if run is None else run.weights[min(self.transport.position, run.passes)]
+        recording, scene, run = self.recording, self.shell.canvas.shown, self.descent_panel.run
+        weights = None if run is None else run.weights[min(self.controls.position, run.passes)]
         self.descent_line.show_weights(scene, weights)
-        if recording is None or scene is None or not 0 < self.transport.position <= self._done:
-            self.spotlight.light()
+        if recording is None or scene is None or not 0 < self.controls.position <= self._done:
+            self.highlight.show_points()
         elif len(scene.positions) == len(self.trainer.target.ids):
             i, j = scene.positions[recording.problem.rows[recording.pairs[self._done - 1]]]
-            self.spotlight.light((i, "row i"), (j, "row j"))
+            self.highlight.show_points((i, "row i"), (j, "row j"))
 
     def _select_bar(self, across: float) -> None:
         self.workspace.select(self.panel.bar_ids[max(round(across), 0) :][:1])
 
     def _report(self) -> None:
-        recording, done, run = self.recording, self._done, self.race.run
+        recording, done, run = self.recording, self._done, self.descent_panel.run
         if recording is None:
             return
         has_primal = not np.isnan(recording.primal[done])
-        passes = 0 if run is None else min(self.transport.position, run.passes)
+        passes = 0 if run is None else min(self.controls.position, run.passes)
         self.report(
             {
                 "step": done,
                 "steps": len(recording.steps),
-                "playing": self.transport.playing,
+                "playing": self.controls.playing,
                 "finished": done == len(recording.steps),
                 "dual": float(recording.dual[done]),
                 "primal": float(recording.primal[done]) if has_primal else None,
@@ -252,7 +257,7 @@ class PlaybackTool(TeachingTool):
                 "passes": run.passes if run else None,
                 "descent_primal": float(run.primal[passes]) if run else None,
                 "descent_finished": passes == run.passes if run else None,
-                "descent_outcome": self.race.outcome,
-                "diverged": self.race.outcome == "diverged",
+                "descent_outcome": self.descent_panel.outcome,
+                "diverged": self.descent_panel.outcome == "diverged",
             }
         )

@@ -19,32 +19,32 @@ _POINTS_PER_STROKE = 24
 class OriginalBoundary(Layer):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas.frame, canvas.appearance, -35)
-        self.picture = SceneRenderer(canvas.workspace.jobs)
+        self.renderer = SceneRenderer(canvas.workspace.jobs)
         self._canvas = canvas
         self._fit: Fit | None = None
-        canvas.picture.drawing_changed.connect(self._follow_canvas)
-        self.picture.scene_changed.connect(self._trace)
-        self.picture.drawing_changed.connect(self._repaint)
+        canvas.renderer.rendering_changed.connect(self._follow_canvas)
+        self.renderer.scene_changed.connect(self._trace)
+        self.renderer.rendering_changed.connect(self._repaint)
 
     def show_fit(self, fit: Fit | None) -> None:
         self._fit = fit
         self._follow_canvas()
 
     def draw(self, painter: QPainter) -> None:
-        if self.picture.drawing is None:
+        if self.renderer.rendering is None:
             return
-        glow = mix(self.theme.paper, HIGHLIGHTER, 0.5 if self.theme.dark else 0.9)
+        glow = mix(self.theme.base, HIGHLIGHTER, 0.5 if self.theme.dark else 0.9)
         painter.setPen(QPen(glow, 9, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
-        for line in self.picture.drawing.surface.boundary:
+        for line in self.renderer.rendering.surface.boundary:
             pixels = self.frame.to_pixels(line)
             for start in range(0, len(pixels) - 1, _POINTS_PER_STROKE):
                 painter.drawPolyline(as_polygon(pixels[start : start + _POINTS_PER_STROKE + 1]))
 
     def _follow_canvas(self) -> None:
-        self.picture.follow(self._fit, self._canvas.view)
+        self.renderer.follow(self._fit, self._canvas.view)
         self._trace()
 
     def _trace(self) -> None:
-        drawing = self._canvas.picture.drawing
-        if drawing is not None and drawing.final:
-            self.picture.draw(drawing.surface.grid.coarser(_PIXELS_PER_CELL), None)
+        rendering = self._canvas.renderer.rendering
+        if rendering is not None and rendering.final:
+            self.renderer.draw(rendering.surface.grid.coarser(_PIXELS_PER_CELL), None)

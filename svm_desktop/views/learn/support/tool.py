@@ -57,8 +57,8 @@ class SupportTool(TeachingTool):
         self.retraining: Retraining | None = None
         self._wanted = False
         self._original: Fit | None = None
-        self.former = OriginalBoundary(self.shell.canvas)
-        self.verdict = SummaryCard(self.shell.appearance)
+        self.original_boundary = OriginalBoundary(self.shell.canvas)
+        self.summary = SummaryCard(self.shell.appearance)
         self.table = ComparisonTable(("All rows", "Retrained"), _ROWS)
         self.changes = FactList()
         tip = "Train from scratch on the support vectors alone. Your data is not changed."
@@ -79,7 +79,7 @@ class SupportTool(TeachingTool):
             self._show,
             self.table,
             self.changes,
-            self.verdict,
+            self.summary,
             plain_label(_FROZEN, muted=True, wrap=True),
         )
 
@@ -126,7 +126,7 @@ class SupportTool(TeachingTool):
 
     def _take(self, outcome: tuple[Retraining, Fit]) -> None:
         self.retraining, fit = outcome
-        self.former.show_fit(self._original)
+        self.original_boundary.show_fit(self._original)
         self.shell.canvas.set_source(FitSource(fit.project, fit))
         self.refresh()
 
@@ -135,15 +135,15 @@ class SupportTool(TeachingTool):
         shown, self.retraining = self.retraining, None
         self._wanted, self._original = False, None
         if shown is not None:
-            self.former.show_fit(None)
+            self.original_boundary.show_fit(None)
             self.shell.canvas.set_source(self.trainer)
 
     def _hide_rows(self) -> None:
         layer = self.shell.canvas.rows
-        if self.active and self.retraining is not None and layer.marks is not None:
-            kept, positions = self.retraining.kept, np.full_like(layer.marks.positions, np.nan)
-            positions[kept] = layer.marks.positions[kept]
-            layer.show_rows(replace(layer.marks, positions=positions), self.workspace.selection)
+        if self.active and self.retraining is not None and layer.markers is not None:
+            kept, positions = self.retraining.kept, np.full_like(layer.markers.positions, np.nan)
+            positions[kept] = layer.markers.positions[kept]
+            layer.show_rows(replace(layer.markers, positions=positions), self.workspace.selection)
 
     def _describe(self, model: Model, result: Retraining | None) -> None:
         machine, rows = shown_machine(model, self.workspace.view), len(model.training_rows)
@@ -153,7 +153,7 @@ class SupportTool(TeachingTool):
         )
         if result is None:
             self.changes.show_facts([])
-            self.verdict.say(*_forecast(model))
+            self.summary.set_text(*_text_before(model))
             self.report({**dict.fromkeys(self.FACTS), "hidden": False})
             return
         b_change = float(np.abs(result.model.intercept - model.intercept).max())
@@ -164,7 +164,7 @@ class SupportTool(TeachingTool):
                 Fact("Predictions changed", f"{result.changed_predictions:,} of {rows:,}", tip),
             ]
         )
-        self.verdict.say(*_finding(model, result, b_change), warning=not result.stayed)
+        self.summary.set_text(*_text_after(model, result, b_change), warning=not result.stayed)
         self.report(
             {
                 "hidden": True,
@@ -188,7 +188,7 @@ def _column(model: Model, rows: int, machine: int | None) -> list[str]:
     return [f"{rows:,}", f"{len(support):,}", margin, format_number(machines[machine].intercept, 3)]
 
 
-def _forecast(model: Model) -> tuple[str, str]:
+def _text_before(model: Model) -> tuple[str, str]:
     others = len(model.training_rows) - len(model.support)
     if not others:
         return "Every row is a support vector", "There is nothing to hide. A larger C leaves fewer."
@@ -196,7 +196,7 @@ def _forecast(model: Model) -> tuple[str, str]:
     return headline, _why_b_is_loose(model) or "Will the boundary move without them?"
 
 
-def _finding(model: Model, result: Retraining, b_change: float) -> tuple[str, str]:
+def _text_after(model: Model, result: Retraining, b_change: float) -> tuple[str, str]:
     loose, glow = _why_b_is_loose(model), "The yellow glow is where it was with every row."
     if result.stayed:
         rest = "What change there is comes from the solver's tolerance."
