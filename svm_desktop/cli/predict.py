@@ -46,8 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
     inputs = [arguments.data, arguments.project, project.source.path]
     refuse_to_replace(output, inputs, "the predictions")
     with progress_bar("Predicting") as progress:
-        like = TrainingSchema(project.table, label, project.roles.features)
-        batch = read_file(arguments.data, arguments, like, progress.part(0, 0.3))
+        schema = TrainingSchema(project.table, label, project.roles.features)
+        batch = read_file(arguments.data, arguments, schema, progress.part(0, 0.3))
         labels = None
         if label in batch.frame:
             labels = batch_labels(batch.frame[label], model.classes.tolist(), arguments)

@@ -53,11 +53,11 @@ def options_from(arguments: argparse.Namespace) -> ReadOptions:
 def read_file(
     path: str | os.PathLike[str],
     arguments: argparse.Namespace,
-    like: TrainingSchema | None = None,
+    schema: TrainingSchema | None = None,
     progress: Progress = SILENT,
 ) -> Imported:
     """Read as the flags say. What should be checked is raised as warnings."""
-    imported = import_table(path, replace(options_from(arguments), like=like), progress)
+    imported = import_table(path, replace(options_from(arguments), schema=schema), progress)
     for note in imported.notes:
         warnings.warn(note, stacklevel=2)
     return imported

@@ -105,8 +105,8 @@ def _separate_test(
 ) -> SeparateTest:
     label = project.roles.label
     with progress_bar("Reading") as progress:
-        like = TrainingSchema(project.table, label, project.roles.features)
-        table = read_file(arguments.test, arguments, like, progress).frame
+        schema = TrainingSchema(project.table, label, project.roles.features)
+        table = read_file(arguments.test, arguments, schema, progress).frame
     if label is not None and label in table:
         labels = batch_labels(table[label], dataset.classes.tolist(), arguments)
         table = table.assign(**{label: labels})

@@ -14,8 +14,9 @@ import pandas as pd
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.data.reading import TextForm, spelling
-from svm_desktop.data.reading.columns import Cells, Numbers, surely_text
+from svm_desktop.data.reading import TextForm
+from svm_desktop.data.reading.cells import FORMULA, number_format
+from svm_desktop.data.reading.type_inference import ColumnNumbers, FactorizedColumn
 
 _PLAIN = TextForm()
 _CELLS_AT_ONCE = 20_000
@@ -84,15 +85,15 @@ class _Table:
         self._names.append(self._text(name, verbatim))
 
     def _would_be_misread(self, values: list[object], codes: np.ndarray) -> bool:
-        """Whether plain cells would come back as numbers or gaps, or lose their padding."""
+        """Whether plain cells would come back as numbers or as missing, or lose their padding."""
         words = [value for value in values if isinstance(value, str)]
         if not words or len(words) < len(values):
             return False
         present = codes[codes >= 0]
-        cells = Cells(np.array(words, dtype=object), np.bincount(present), present)
-        if cells.gap_words() or any(word != word.strip() for word in words):
+        column = FactorizedColumn(np.array(words, dtype=object), np.bincount(present), present)
+        if column.missing_markers() or any(word != word.strip() for word in words):
             return True
-        return not surely_text(cells) and Numbers(cells, self._progress).are_meant(())
+        return not column.is_clearly_text() and ColumnNumbers(column, self._progress).is_numeric(())
 
     def _cell(self, value: object, verbatim: bool) -> str:
         if isinstance(value, float):
@@ -100,7 +101,7 @@ class _Table:
         return self._text(str(value), verbatim)
 
     def _text(self, text: str, quoted: bool) -> str:
-        if spelling.FORMULA.match(text) and not _HARMLESS.fullmatch(text):
+        if FORMULA.match(text) and not _HARMLESS.fullmatch(text):
             text = f"'{text}"
         if quoted or _NEEDS_QUOTES.search(text) or self._form.separator in text:
             return '"' + text.replace('"', '""') + '"'
@@ -109,7 +110,7 @@ class _Table:
     def _shows_its_decimal_mark(self) -> bool:
         """A table with only numbers like 1.234 would be ambiguous; they are then written 1.2340."""
         return any(
-            spelling.shape_of(repr(value)).decides
+            number_format(repr(value)).proven_mark
             for column in self._columns
             if isinstance(column, np.ndarray) and column.dtype.kind == "f"
             for value in column[:100].tolist()

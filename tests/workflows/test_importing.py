@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QPushButton, QTableView
 
-from svm_desktop.data.reading import origin
+from svm_desktop.data import reading
 from svm_desktop.views.importing.preview import ImportPreview
 from tests.real_data import real_file
 from tests.workflows.actions import push_button
@@ -156,7 +156,7 @@ def test_a_slow_read_shows_progress_and_is_cancelled(app, tmp_path, monkeypatch)
             progress.report(0.5)
             time.sleep(0.01)
 
-    monkeypatch.setattr(origin, "import_table", slow_disk)
+    monkeypatch.setattr(reading, "import_table", slow_disk)
     before, status = app.project, app.shell.notices.status
     (tmp_path / "big.csv").touch()
     app.will_pick_file(tmp_path / "big.csv")

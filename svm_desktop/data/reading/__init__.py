@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,23 +15,19 @@ import pandas as pd
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.reading.arff_format import is_arff, read_arff
+from svm_desktop.data.reading.decoding import detect_encoding, open_binary, read_as_utf8
 from svm_desktop.data.reading.delimited import read_delimited
+from svm_desktop.data.reading.imported import Imported, TextForm, check_byte_size
 from svm_desktop.data.reading.libsvm_format import is_libsvm, read_libsvm
-from svm_desktop.data.reading.options import (
-    AmbiguousTableError,
-    Imported,
-    ReadOptions,
-    TextForm,
-    TrainingSchema,
-)
-from svm_desktop.data.reading.sizes import refuse_bytes
-from svm_desktop.data.reading.source import detect_encoding, file_bytes, plain_text
-from svm_desktop.data.reading.workbook import is_workbook, read_workbook
+from svm_desktop.data.reading.options import AmbiguousTableError, ReadOptions, TrainingSchema
+from svm_desktop.data.reading.workbook import is_workbook, read_workbook, sheet_titles
 
 __all__ = [
     "AmbiguousTableError",
+    "FileHead",
     "Imported",
     "ReadOptions",
+    "TableSource",
     "TextForm",
     "TrainingSchema",
     "import_table",
@@ -39,6 +36,9 @@ __all__ = [
 ]
 
 DETECT = ReadOptions()
+_HEAD_SIZE = 2**18
+_HEAD_LINES = 100
+_LINE_LENGTH = 300
 
 
 def import_table(
@@ -46,20 +46,19 @@ def import_table(
 ) -> Imported:
     name = Path(path).name
     progress.report(0, f"Reading {name}")
-    raw = file_bytes(Path(path))
-    if is_workbook(raw):
-        return replace(read_workbook(raw, name, options, progress), given=options)
-    encoding = options.encoding or detect_encoding(raw, name)
-    text = plain_text(raw, encoding, progress.part(0, 0.1))
-    del raw  # A large file should not be held twice.
+    with open_binary(Path(path)) as file:
+        if is_workbook(file):
+            return replace(read_workbook(file.read(), name, options, progress), given=options)
+        encoding = options.encoding or detect_encoding(file, name)
+        text = read_as_utf8(file, encoding, progress.part(0, 0.1))
     imported = _read_text(text, f"“{name}”", options, progress.part(0.1, 1))
     return replace(imported, found=replace(imported.found, encoding=encoding))
 
 
 def import_text(text: str, options: ReadOptions = DETECT, progress: Progress = SILENT) -> Imported:
-    refuse_bytes(len(text), "The text")
-    plain = plain_text(text.encode(errors="replace"), "utf-8", progress.part(0, 0.1))
-    return _read_text(plain, "The text", options, progress.part(0.1, 1))
+    check_byte_size(len(text), "The text")
+    utf8 = read_as_utf8(io.BytesIO(text.encode(errors="replace")), "utf-8", progress.part(0, 0.1))
+    return _read_text(utf8, "The text", options, progress.part(0.1, 1))
 
 
 def _read_text(text: bytes, subject: str, options: ReadOptions, progress: Progress) -> Imported:
@@ -98,3 +97,38 @@ def read_table(
     for note in imported.notes:
         warnings.warn(note, stacklevel=2)
     return imported.frame
+
+
+@dataclass(frozen=True)
+class FileHead:
+    """What can be shown even of a table that cannot be read: its first lines, or its sheets."""
+
+    lines: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TableSource:
+    """A file or a pasted text, which a preview reads again and again with other options."""
+
+    path: Path | None = None
+    text: str = ""
+
+    @property
+    def name(self) -> str:
+        return "Pasted table" if self.path is None else self.path.name
+
+    def read(self, options: ReadOptions, progress: Progress) -> Imported:
+        if self.path is None:
+            return import_text(self.text, options, progress)
+        return import_table(self.path, options, progress)
+
+    def head(self, options: ReadOptions, progress: Progress) -> FileHead:
+        text = self.text[:_HEAD_SIZE]
+        if self.path is not None:
+            with open_binary(self.path) as file:
+                if is_workbook(file):
+                    return FileHead(sheets=sheet_titles(file.read(), self.name, progress))
+                encoding = options.encoding or detect_encoding(file, self.name)
+                text = file.read(_HEAD_SIZE).decode(encoding, errors="replace")
+        return FileHead(tuple(line[:_LINE_LENGTH] for line in text.splitlines()[:_HEAD_LINES]))

@@ -17,11 +17,16 @@ import pandas as pd
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import counted
-from svm_desktop.data.reading.layout import unique_names
-from svm_desktop.data.reading.options import NUMBER, TEXT, Imported, ReadOptions, TextForm
-from svm_desktop.data.reading.sizes import refuse_shape
-from svm_desktop.data.reading.spelling import tidy
-from svm_desktop.data.reading.summary import check_types, summary_line
+from svm_desktop.data.reading.cells import clean_cell
+from svm_desktop.data.reading.imported import (
+    Imported,
+    TextForm,
+    check_table_size,
+    integers_if_whole,
+    summary_line,
+)
+from svm_desktop.data.reading.options import NUMBER, TEXT, ReadOptions
+from svm_desktop.data.reading.structure import unique_names
 
 _OPENING = re.compile(rb"(?>\s++|%[^\n]*+)*+@(?:relation|attribute)\s", re.I)
 _QUOTED = r"""'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+\""""
@@ -33,11 +38,11 @@ _CELLS_AT_ONCE = 20_000
 
 @dataclass(frozen=True)
 class _Attribute:
-    """`unstated` is the value that a sparse row means by leaving the attribute out."""
+    """`default` is the value that a sparse row means by leaving the attribute out."""
 
     name: str
     numeric: bool
-    unstated: str
+    default: str
 
 
 def is_arff(text: bytes) -> bool:
@@ -49,20 +54,20 @@ def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> Imported
     stripped = ((number, raw.decode().strip()) for number, raw in enumerate(stream, 1))
     lines = ((number, line) for number, line in stripped if line and line[0] != "%")
     attributes = _header(lines)
-    refuse_shape(text.count(b"\n", stream.tell()), len(attributes))
+    check_table_size(text.count(b"\n", stream.tell()), len(attributes))
     names = unique_names([attribute.name for attribute in attributes])
-    check_types(options, names)
+    options.check_types(names)
     kinds = [
         options.types.get(name, NUMBER if attribute.numeric else TEXT)
         for name, attribute in zip(names, attributes, strict=True)
     ]
     numeric = np.array(kinds) == NUMBER
     number_names = [name for name, kind in zip(names, kinds, strict=True) if kind == NUMBER]
-    unstated = [attribute.unstated for attribute in attributes]
+    defaults = [attribute.default for attribute in attributes]
     numbers, words = [], []
     while part := list(islice(lines, 1 + _CELLS_AT_ONCE // len(names))):
         progress.report(stream.tell() / len(text))
-        cells = np.array([_row(line, number, unstated) for number, line in part], dtype=object)
+        cells = np.array([_row(line, number, defaults) for number, line in part], dtype=object)
         numbers.append(_numbers(cells[:, numeric], number_names, [number for number, _ in part]))
         words.append(cells[:, ~numeric])
     if not numbers:
@@ -70,12 +75,12 @@ def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> Imported
     columns = {True: iter(np.concatenate(numbers).T), False: iter(np.concatenate(words).T)}
     frame = pd.DataFrame(
         {
-            name: _finished(next(columns[bool(kind)]), progress)
+            name: _typed_column(next(columns[bool(kind)]), progress)
             for name, kind in zip(names, numeric, strict=True)
         }
     )
-    label = None if numeric[-1] or not attributes[-1].unstated else names[-1]
-    summary = summary_line(frame, ["ARFF format"], gap_words=["?"])
+    label = None if numeric[-1] or not attributes[-1].default else names[-1]
+    summary = summary_line(frame, ["ARFF format"], missing_markers=["?"])
     return Imported(frame, TextForm(), summary, label=label)
 
 
@@ -86,7 +91,7 @@ def _header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
             return attributes
         if declared := _ATTRIBUTE.fullmatch(line):
             attributes.append(_attribute(_unquoted(declared[1]), declared[2], number))
-            refuse_shape(1, len(attributes))
+            check_table_size(1, len(attributes))
         elif not line.lower().startswith("@relation"):
             raise InputError(f"Line {number} should declare an @attribute with a name and a type.")
     raise InputError("The ARFF file ends before its @data line.")
@@ -119,21 +124,21 @@ def _values(text: str, line: int) -> list[str]:
     raise InputError(f"Line {line} has a quote that is not closed where its value ends.")
 
 
-def _row(text: str, line: int, unstated: list[str]) -> list[str]:
+def _row(text: str, line: int, defaults: list[str]) -> list[str]:
     if not text.startswith("{"):
         values = _values(text, line)
-        if len(values) == len(unstated) + 1 and not values[-1]:
+        if len(values) == len(defaults) + 1 and not values[-1]:
             values.pop()
-        if len(values) != len(unstated):
+        if len(values) != len(defaults):
             raise InputError(
                 f"Line {line} has {counted(len(values), 'value')}, "
-                f"but the header declares {len(unstated):,}."
+                f"but the header declares {len(defaults):,}."
             )
         return values
     inner, brace, _ = text[1:].rpartition("}")
     if not brace:
         raise InputError(f"Line {line} opens a sparse row and does not close it.")
-    values = unstated.copy()
+    values = defaults.copy()
     for pair in filter(None, _values(inner, line)):
         index, *value = pair.split(maxsplit=1)
         if not (value and index.isdecimal() and len(index) < 10 and int(index) < len(values)):
@@ -145,15 +150,15 @@ def _row(text: str, line: int, unstated: list[str]) -> list[str]:
 def _unquoted(value: str) -> str:
     if value[:1] in ("'", '"'):
         value = re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), value[1:-1])
-    return tidy(value)
+    return clean_cell(value)
 
 
 def _numbers(cells: np.ndarray, names: list[str], lines: list[int]) -> np.ndarray:
-    gaps = (cells == "?") | (cells == "")
+    missing = (cells == "?") | (cells == "")
     try:
-        numbers = np.where(gaps, "nan", cells).astype(np.float64)
+        numbers = np.where(missing, "nan", cells).astype(np.float64)
     except ValueError:
-        numbers = np.vectorize(_number, otypes=[float])(np.where(gaps, "nan", cells))
+        numbers = np.vectorize(_number, otypes=[float])(np.where(missing, "nan", cells))
     if np.isinf(numbers).any():
         row, at = np.argwhere(np.isinf(numbers))[0]
         raise InputError(
@@ -171,11 +176,10 @@ def _number(value: str) -> float:
         return np.inf
 
 
-def _finished(column: np.ndarray, progress: Progress) -> object:
+def _typed_column(column: np.ndarray, progress: Progress) -> object:
     progress.check()
     if column.dtype != object:
-        whole = ((column % 1 == 0) & (np.abs(column) < 2**53)).all()
-        return column.astype(np.int64) if whole else column
+        return integers_if_whole(column)
     codes, values = pd.factorize(column)
     words = [None if value == "?" else _unquoted(value) or None for value in values]
     return pd.array(words, dtype="str").take(codes)

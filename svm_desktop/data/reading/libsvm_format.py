@@ -1,4 +1,8 @@
-"""LIBSVM's sparse format: a label, then `index:value` for each feature that is not zero."""
+"""LIBSVM's sparse format: a label, then `index:value` for each feature that is not zero.
+
+scikit-learn's reader is not used: it takes no words as labels, names no line in its errors, and
+cannot be cancelled.
+"""
 
 from __future__ import annotations
 
@@ -14,14 +18,19 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_COLUMNS
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
-from svm_desktop.data.reading.options import TEXT, Imported, ReadOptions, TextForm, TrainingSchema
-from svm_desktop.data.reading.sizes import refuse_shape
-from svm_desktop.data.reading.source import block_end
-from svm_desktop.data.reading.spelling import is_gap
-from svm_desktop.data.reading.summary import check_types, summary_line
+from svm_desktop.data.reading.cells import is_missing
+from svm_desktop.data.reading.decoding import chunk_end
+from svm_desktop.data.reading.imported import (
+    Imported,
+    TextForm,
+    check_table_size,
+    integers_if_whole,
+    summary_line,
+)
+from svm_desktop.data.reading.options import TEXT, ReadOptions, TrainingSchema
 
 LABEL = "label"
-_BLOCK_BYTES = 2**17
+_CHUNK_BYTES = 2**17
 _NUMBER = rb"[+-]?+(?:(?:\d++\.?+\d*+|\.\d++)(?>e[+-]?+\d++)?+|nan|inf)"
 _PAIR = re.compile(rb"\d++:" + _NUMBER, re.I)
 _LINE = re.compile(
@@ -32,7 +41,7 @@ _LINE = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
+class _SparseRows:
     labels: list[str]
     sizes: Ints
     indices: Ints
@@ -40,7 +49,7 @@ class _Rows:
 
 
 def is_libsvm(text: bytes) -> bool:
-    head = text[: block_end(text, 0, 2**14)].split(b"\n")[:50]
+    head = text[: chunk_end(text, 0, 2**14)].split(b"\n")[:50]
     lines = [line[: line.rfind(b" ", 0, 2**12)] if len(line) > 2**12 else line for line in head]
     matches = [_LINE.fullmatch(line) for line in lines if line.strip()[:1] not in (b"", b"#")]
     if not matches or matches[0] is None or not (matches[0][2] or _is_numeral(matches[0][1])):
@@ -54,12 +63,12 @@ def _is_numeral(word: bytes | None) -> bool:
 
 
 def read_libsvm(text: bytes, options: ReadOptions, progress: Progress) -> Imported:
-    parts = list(_parts(text, progress.part(0, 0.9)))
+    parts = list(_parse_chunks(text, progress.part(0, 0.9)))
     labels = [label for part in parts for label in part.labels]
     first = min(int(part.indices.min(initial=1)) for part in parts)
     last = max(int(part.indices.max(initial=first)) for part in parts)
-    names, first, notes = _feature_names(first, last, options.like)
-    refuse_shape(len(labels), len(names))
+    names, first, notes = _feature_names(first, last, options.schema)
+    check_table_size(len(labels), len(names))
     matrix = np.zeros((len(labels), len(names)))
     row = 0
     for part in parts:
@@ -70,19 +79,19 @@ def read_libsvm(text: bytes, options: ReadOptions, progress: Progress) -> Import
     frame = pd.DataFrame(matrix, columns=names, copy=False)
     label = None
     if any(labels):
-        label = (options.like and options.like.label) or LABEL
+        label = (options.schema and options.schema.label) or LABEL
         frame[label] = _label_column(labels, label, options)
-    check_types(options, list(frame.columns))
+    options.check_types(list(frame.columns))
     if as_text := [name for name in names if options.types.get(name) == TEXT]:
         frame[as_text] = frame[as_text].map(lambda value: f"{value:.15g}").astype("str")
     return Imported(frame, TextForm(), summary_line(frame, ["LIBSVM format"]), notes, label)
 
 
-def _parts(text: bytes, progress: Progress) -> Iterator[_Rows]:
+def _parse_chunks(text: bytes, progress: Progress) -> Iterator[_SparseRows]:
     start, line, row_count = 0, 0, 0
     while start < len(text):
         progress.report(start / len(text))
-        end = block_end(text, start, _BLOCK_BYTES)
+        end = chunk_end(text, start, _CHUNK_BYTES)
         labels, pairs, lines = [], [], []
         for written in text[start : end - 1].split(b"\n"):
             line += 1
@@ -93,9 +102,9 @@ def _parts(text: bytes, progress: Progress) -> Iterator[_Rows]:
                 labels.append((match[1] or b"").decode())
                 pairs.append(match[2])
                 lines.append(line)
-        part = _numbered(labels, pairs, np.array(lines))
+        part = _sparse_rows(labels, pairs, np.array(lines))
         row_count += len(labels)
-        refuse_shape(row_count, int(part.indices.max(initial=1)))
+        check_table_size(row_count, int(part.indices.max(initial=1)))
         yield part
         start = end
 
@@ -107,30 +116,30 @@ def _malformed(written: bytes, line: int) -> str:
     return f"Line {line} has “{shown}” where LIBSVM format expects index:value."
 
 
-def _numbered(labels: list[str], pairs: list[bytes], lines: Ints) -> _Rows:
+def _sparse_rows(labels: list[str], pairs: list[bytes], lines: Ints) -> _SparseRows:
     sizes = np.array([row.count(b":") for row in pairs], dtype=np.intp)
     numbers = np.array(b" ".join(pairs).replace(b":", b" ").split(), dtype=np.float64)
     indices, values = numbers[::2], numbers[1::2]
     line_of = np.repeat(lines, sizes)
-    if (far := indices > MAX_COLUMNS).any():
+    if (too_large := indices > MAX_COLUMNS).any():
         raise InputError(
-            f"Line {line_of[far][0]} has the index {indices[far][0]:,.0f}, "
+            f"Line {line_of[too_large][0]} has the index {indices[too_large][0]:,.0f}, "
             f"past the limit of {MAX_COLUMNS:,} columns."
         )
-    if (endless := np.isinf(values)).any():
-        raise InputError(f"Line {line_of[endless][0]} has an infinite value.")
-    places = np.sort(line_of * (MAX_COLUMNS + 1) + indices.astype(np.int64), kind="stable")
-    if len(repeats := places[1:][np.diff(places) == 0]):
+    if (infinite := np.isinf(values)).any():
+        raise InputError(f"Line {line_of[infinite][0]} has an infinite value.")
+    keys = np.sort(line_of * (MAX_COLUMNS + 1) + indices.astype(np.int64), kind="stable")
+    if len(repeats := keys[1:][np.diff(keys) == 0]):
         line, index = divmod(int(repeats[0]), MAX_COLUMNS + 1)
         raise InputError(f"Line {line} gives the index {index} twice.")
-    return _Rows(labels, sizes, indices.astype(np.int32), values.copy())
+    return _SparseRows(labels, sizes, indices.astype(np.int32), values.copy())
 
 
 def _feature_names(
-    first: int, last: int, like: TrainingSchema | None
+    first: int, last: int, schema: TrainingSchema | None
 ) -> tuple[list[str], int, tuple[str, ...]]:
     """The names, the index of the first, and any note. A batch is as wide as training was."""
-    trained = [name for name in like.table.columns if name != like.label] if like else []
+    trained = [name for name in schema.table.columns if name != schema.label] if schema else []
     if trained:
         if first == 0 and trained[0] == "x1":
             trained.insert(0, "x0")
@@ -146,17 +155,14 @@ def _label_column(labels: list[str], name: str, options: ReadOptions) -> pd.Seri
     column = pd.Series(labels, dtype="str")
     words = column.unique()
     column = column.mask(
-        column.isin([w for w in words if is_gap(w) and w not in options.keep_words])
+        column.isin([w for w in words if is_missing(w) and w not in options.keep_words])
     )
-    like = options.like
-    trained_on_text = like is not None and name in like.table and like.table[name].dtype == "str"
+    schema = options.schema
+    trained_on_text = (
+        schema is not None and name in schema.table and schema.table[name].dtype == "str"
+    )
     if options.types.get(name) == TEXT or trained_on_text:
         return column
     if all(_is_numeral(word.encode()) for word in column.dropna().unique()):
-        numbers = column.astype(float)
-        return (
-            numbers.astype(np.int64)
-            if ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
-            else numbers
-        )
+        return pd.Series(integers_if_whole(column.astype(float).to_numpy()))
     return column

@@ -1,8 +1,7 @@
-"""What a caller may settle about a file, and what comes back."""
+"""What a caller may say about a file, in place of what would be detected."""
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,6 +10,8 @@ from typing import Literal
 import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.data.reading.cells import is_missing_number, is_number
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -19,15 +20,62 @@ NUMBER, TEXT = "number", "text"
 
 @dataclass(frozen=True, eq=False)
 class TrainingSchema:
-    """The training table, after which a batch of new rows is read.
+    """The training table, by which a test file or a batch of new rows is read.
 
-    It lends its names to a batch with no header, its width to a LIBSVM file, and its types to
+    It gives its names to a batch with no header, its width to a LIBSVM file, and its types to
     the columns that the model uses.
     """
 
     table: pd.DataFrame
     label: str | None
     features: tuple[str, ...]
+
+    @property
+    def types(self) -> dict[str, str]:
+        dtypes = self.table.dtypes.items()
+        return {name: NUMBER if dtype.kind in "iuf" else TEXT for name, dtype in dtypes}
+
+    def names_for(self, rows: list[list[str]], used: int) -> list[str]:
+        """Names for rows with no header, of whose cells the first `used` are known to count."""
+        types, features = self.types, set(self.features)
+        choices = [
+            list(types),
+            [name for name in types if name != self.label],
+            [name for name in types if name in features or name == self.label],
+            [name for name in types if name in features],
+        ]
+        fitting = [names for names in choices if used <= len(names) <= len(rows[0])]
+        if not fitting:
+            raise InputError(
+                f"These rows have no header and {counted(used, 'column')}, but the training table "
+                f"has {len(types):,}; add a first line that names the columns."
+            )
+
+        def mismatches(names: list[str]) -> int:
+            return sum(
+                is_number(cell) != (types[name] == NUMBER)
+                for cells in rows[:20]
+                for name, cell in zip(names, cells, strict=False)
+                if not is_missing_number(cell)
+            )
+
+        return min(fitting, key=mismatches)
+
+    def types_for(self, names: list[str]) -> dict[str, str]:
+        """The types of training, but for unused number columns, which must not lose a word."""
+        used, offered = {*self.features, self.label}, set(names)
+        return {
+            name: kind
+            for name, kind in self.types.items()
+            if name in offered and (name in used or kind == TEXT)
+        }
+
+    def known_values(self, name: str, words: list[str]) -> set[str]:
+        """Those of these words that were values in the training column, such as a class NA."""
+        if not words or name not in self.table:
+            return set()
+        column = self.table[name]
+        return set(column[column.isin(words)].unique())
 
 
 @dataclass(frozen=True)
@@ -45,20 +93,20 @@ class ReadOptions:
     types: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     keep_words: tuple[str, ...] = ()
-    like: TrainingSchema | None = None
+    schema: TrainingSchema | None = None
 
     def __post_init__(self) -> None:
-        settled = {
+        characters = {
             "separator": (SEPARATORS | {"\\t": "\t"}).get(self.separator or "", self.separator),
             "decimal": DECIMAL_MARKS.get(self.decimal or "", self.decimal),
         }
-        for name, value in settled.items():
+        for name, value in characters.items():
             object.__setattr__(self, name, value)
         self._check()
 
     def _check(self) -> None:
-        mark = self.separator
-        if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
+        sep = self.separator
+        if sep is not None and (len(sep) != 1 or not sep.isascii() or sep in '"\r\n\0'):
             raise InputError(
                 f"The separator must be one plain character or one of {', '.join(SEPARATORS)}."
             )
@@ -71,36 +119,17 @@ class ReadOptions:
             if kind not in (NUMBER, TEXT):
                 raise InputError(f"The type of “{name}” must be “{NUMBER}” or “{TEXT}”.")
         try:
-            codecs.encode("", self.encoding or "utf-8").decode(self.encoding or "utf-8")
-        except (LookupError, TypeError, AttributeError, ValueError):
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, TypeError, ValueError):
             raise InputError(f"“{self.encoding}” is not the name of a text encoding.") from None
 
-
-@dataclass(frozen=True)
-class TextForm:
-    """How a table is spelled as text. An export uses the form that came in."""
-
-    separator: str = ","
-    decimal: str = "."
-
-
-@dataclass(frozen=True, eq=False)
-class Imported:
-    """`summary` is one line on what was read; `notes` point out what a user should check.
-
-    `label` is the label column where the format names one. `given` holds the options that were
-    passed; `found` adds what was detected, and has None for an option that the format lacks.
-    `emptied` lists the words that were taken as missing in text columns.
-    """
-
-    frame: pd.DataFrame
-    form: TextForm
-    summary: str
-    notes: tuple[str, ...] = ()
-    label: str | None = None
-    given: ReadOptions = field(default_factory=ReadOptions)
-    found: ReadOptions = field(default_factory=ReadOptions)
-    emptied: tuple[str, ...] = ()
+    def check_types(self, names: list[str]) -> None:
+        """Refuse a type for an absent column. A batch may lack one, as it shares its options."""
+        if self.schema is None and (unknown := sorted(self.types.keys() - set(names))):
+            raise InputError(
+                f"A type is given for {quoted_names(unknown)}, "
+                f"but the columns are {quoted_names(names)}."
+            )
 
 
 class AmbiguousTableError(InputError):

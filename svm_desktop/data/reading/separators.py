@@ -12,22 +12,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from svm_desktop.contracts.limits import MAX_COLUMNS
+from svm_desktop.data.reading.cells import clean_cell, is_number
+from svm_desktop.data.reading.imported import check_table_size
 from svm_desktop.data.reading.options import SEPARATORS
-from svm_desktop.data.reading.sizes import refuse_shape
-from svm_desktop.data.reading.spelling import is_number, tidy
 
 _SAMPLE_ROWS = 300
 _SAMPLE_CELLS = 20_000
-_FEWEST_ROWS = 60  # Even of a wide table, to get past what an instrument writes above it.
-_MOST_CELLS = 6 * MAX_COLUMNS
-_LONGEST_LINE = 64 * MAX_COLUMNS
-_JUDGED_CELLS = 12
+_MIN_ROWS = 60  # Even of a wide table, to get past what an instrument writes above it.
+_MAX_SAMPLE_CELLS = 6 * MAX_COLUMNS
+_MAX_LINE_BYTES = 64 * MAX_COLUMNS
+_SCORED_CELLS = 12
 _HINT = re.compile(rb'"?sep=(.)"?[,;\t ]*\n', re.I)
-_MIXED = re.compile(r"[,;\t|]")
+_ANY_SEPARATOR = re.compile(r"[,;\t|]")
 
 
 @dataclass(frozen=True)
-class Row:
+class TextRow:
     """`line` counts from 1. The row is `text[start:end]`."""
 
     line: int
@@ -40,12 +40,12 @@ class Row:
         return len(self.cells) - self.cells.count("")
 
 
-def rows_from(text: bytes, separator: str, start: int = 0, line: int = 1) -> Iterator[Row]:
+def rows_from(text: bytes, separator: str, start: int = 0, line: int = 1) -> Iterator[TextRow]:
     """Rows that hold anything, one by one, until the text ends or stops making sense."""
     stream = io.BytesIO(text)
     stream.seek(start)
     lines = (
-        raw.decode(errors="ignore") for raw in iter(lambda: stream.readline(_LONGEST_LINE), b"")
+        raw.decode(errors="ignore") for raw in iter(lambda: stream.readline(_MAX_LINE_BYTES), b"")
     )
     if separator == " ":
         lines = (each.replace("\t", " ").strip(" \n") + "\n" for each in lines)
@@ -54,8 +54,8 @@ def rows_from(text: bytes, separator: str, start: int = 0, line: int = 1) -> Ite
     with suppress(csv.Error):
         for cells in reader:
             if any(cell.strip() for cell in cells[: MAX_COLUMNS + 1]):
-                refuse_shape(1, len(cells) - (not cells[-1]))
-                yield Row(line, start, stream.tell(), [tidy(cell) for cell in cells])
+                check_table_size(1, len(cells) - (not cells[-1]))
+                yield TextRow(line, start, stream.tell(), [clean_cell(cell) for cell in cells])
             else:  # A spreadsheet may save a million empty rows.
                 here = stream.tell()
                 found = content.search(text, here)
@@ -66,18 +66,18 @@ def rows_from(text: bytes, separator: str, start: int = 0, line: int = 1) -> Ite
             start, line = stream.tell(), first + reader.line_num
 
 
-def sample_rows(text: bytes, separator: str, start: int, line: int) -> list[Row]:
+def sample_rows(text: bytes, separator: str, start: int, line: int) -> list[TextRow]:
     rows, cells = [], 0
     for row in rows_from(text, separator, start, line):
         rows.append(row)
         cells += len(row.cells)
-        enough = _MOST_CELLS if len(rows) < _FEWEST_ROWS else _SAMPLE_CELLS
+        enough = _MAX_SAMPLE_CELLS if len(rows) < _MIN_ROWS else _SAMPLE_CELLS
         if len(rows) == _SAMPLE_ROWS or cells > enough:
             break
     return rows
 
 
-def usual_width(rows: list[Row]) -> int:
+def modal_width(rows: list[TextRow]) -> int:
     """The width that accounts for most cells; later rows win, as titles come first."""
     counts = Counter(len(row.cells) for row in reversed(rows))
     return max(counts, key=lambda width: counts[width] * (width - 0.9))
@@ -90,26 +90,26 @@ def separator_hint(text: bytes) -> tuple[str | None, int]:
 
 
 def detect_separator(text: bytes, start: int) -> str:
-    present = [mark for mark in SEPARATORS.values() if text.find(mark.encode(), start, 2**20) > -1]
-    scores = {mark: _tableness(sample_rows(text, mark, start, 1), mark) for mark in present}
+    present = [each for each in SEPARATORS.values() if text.find(each.encode(), start, 2**20) > -1]
+    scores = {each: _separator_score(sample_rows(text, each, start, 1), each) for each in present}
     best = max(scores, key=scores.__getitem__, default=",")
     if scores.get(best, 0) > 0:
         return best
     # One column: any separator that does not occur will do.
-    return next((mark for mark in ",;\t|" if mark not in present), ",")
+    return next((each for each in ",;\t|" if each not in present), ",")
 
 
-def _tableness(rows: list[Row], separator: str) -> float:
+def _separator_score(rows: list[TextRow], separator: str) -> float:
     """Rows of equal width count, and so do cells that no other separator would split."""
-    if not rows or (width := usual_width(rows)) == 1:
+    if not rows or (width := modal_width(rows)) == 1:
         return 0
-    even = [row for row in rows if len(row.cells) == width]
-    cells = [cell for row in even[-_FEWEST_ROWS:] for cell in row.cells[:_JUDGED_CELLS]]
+    regular = [row for row in rows if len(row.cells) == width]
+    cells = [cell for row in regular[-_MIN_ROWS:] for cell in row.cells[:_SCORED_CELLS]]
     numbers = sum(map(is_number, cells))
-    clean = sum(not _MIXED.search(cell) or is_number(cell) for cell in cells) / len(cells)
-    score = len(even) / len(rows) + clean
+    clean = sum(not _ANY_SEPARATOR.search(cell) or is_number(cell) for cell in cells) / len(cells)
+    score = len(regular) / len(rows) + clean
     if separator == " ":  # Words and titles are full of spaces.
-        return score - 0.3 if numbers and len(even) >= 0.6 * len(rows) else 0
+        return score - 0.3 if numbers and len(regular) >= 0.6 * len(rows) else 0
     if separator == "," and width == 2 and len(rows[0].cells) == 1 and numbers == len(cells):
         return 0  # A name above numbers with decimal commas.
     return score

@@ -1,4 +1,4 @@
-"""The program that spells out one sheet of a workbook as CSV, in a process of its own.
+"""The program that converts one sheet of a workbook to CSV, in a process of its own.
 
 The workbook library cannot be interrupted, and on a damaged file it may loop or abort. Here that
 costs no work. This file imports nothing of the package, so that it starts at once.
@@ -40,8 +40,8 @@ def main() -> None:
             found |= {"sheet": sheet.name, "rows": sheet.total_height + 1, "columns": sheet.width}
         print(json.dumps(found), file=output, flush=True)
         writer = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        spell = partial(_cell_text, request["real_mark"])
-        writer.writerows(map(spell, row) for row in (sheet.iter_rows() if sheet else ()))
+        as_text = partial(_cell_text, request["suffix"])
+        writer.writerows(map(as_text, row) for row in (sheet.iter_rows() if sheet else ()))
 
 
 def _cap_memory(size: int) -> None:
@@ -72,11 +72,11 @@ def _first_table(
     return filled
 
 
-def _cell_text(real_mark: str, value: object) -> str:
+def _cell_text(suffix: str, value: object) -> str:
     if isinstance(value, float):
         text = repr(value).removesuffix(".0")
-        return text + real_mark if text[-4:-3] == "." else text
-    if isinstance(value, str):  # Line breaks are disguised, so that line numbers are row numbers.
+        return text + suffix if text[-4:-3] == "." else text
+    if isinstance(value, str):  # Line breaks are replaced, so that line numbers are row numbers.
         return (
             value.replace("\r\n", "\r").replace("\n", "\r").replace("\0", "").replace("\ufeff", "")
         )

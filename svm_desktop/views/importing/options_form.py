@@ -9,9 +9,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QVBoxLayout, QWidget
 
-from svm_desktop.data.reading import DETECT, Imported, ReadOptions
+from svm_desktop.data.reading import DETECT, FileHead, Imported, ReadOptions
 from svm_desktop.data.reading.options import DECIMAL_MARKS, SEPARATORS
-from svm_desktop.data.reading.origin import Glance
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.text import describe, menu_text
 
@@ -70,19 +69,19 @@ class ReadOptionsForm(QWidget):
         self._words: dict[str, QCheckBox] = {}
 
     def show_options(
-        self, options: ReadOptions, glance: Glance, imported: Imported | None, pasted: bool
+        self, options: ReadOptions, head: FileHead, imported: Imported | None, pasted: bool
     ) -> None:
         """Each field that applies, with what was detected named in its first entry."""
         self._options = options
         found = imported.found if imported else DETECT
         declares_itself = imported is not None and found.header_line is None  # LIBSVM and ARFF.
         applies = {
-            "sheet": bool(glance.sheets),
-            "separator": not glance.sheets,
-            "encoding": not glance.sheets and not pasted,
+            "sheet": bool(head.sheets),
+            "separator": not head.sheets,
+            "encoding": not head.sheets and not pasted,
         }
         for name, choice in self._choices.items():
-            titles = _TITLES.get(name) or {sheet: sheet for sheet in glance.sheets}
+            titles = _TITLES.get(name) or {sheet: sheet for sheet in head.sheets}
             given, detected = getattr(options, name), getattr(found, name)
             first = "Automatic"
             if given is None and detected is not None:
@@ -90,7 +89,7 @@ class ReadOptionsForm(QWidget):
             choice.set_options([(None, first), *titles.items()])
             choice.set_value(given)
             self._form.setRowVisible(choice, applies.get(name, not declares_itself))
-        self._show_words([*options.keep_words, *(imported.emptied if imported else ())])
+        self._show_words([*options.keep_words, *(imported.missing_markers if imported else ())])
 
     def _show_words(self, words: list[str]) -> None:
         for word in words:

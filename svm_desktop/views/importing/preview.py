@@ -22,9 +22,15 @@ from PySide6.QtWidgets import (
 
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.data.reading import DETECT, AmbiguousTableError, Imported, ReadOptions
+from svm_desktop.data.reading import (
+    DETECT,
+    AmbiguousTableError,
+    FileHead,
+    Imported,
+    ReadOptions,
+    TableSource,
+)
 from svm_desktop.data.reading.options import without_option_names
-from svm_desktop.data.reading.origin import Glance, Origin
 from svm_desktop.views.importing.options_form import ReadOptionsForm
 from svm_desktop.views.importing.preview_table import PreviewTable
 from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
@@ -44,29 +50,29 @@ class _Interpretation:
 
 @dataclass(frozen=True)
 class _PreviewResult:
-    glance: Glance = field(default_factory=Glance)
+    head: FileHead = field(default_factory=FileHead)
     imported: Imported | None = None
     problem: str = ""
     readings: tuple[_Interpretation, ...] = ()
 
 
-def _read_preview(origin: Origin, options: ReadOptions, progress: Progress) -> _PreviewResult:
-    glance = origin.glance(options, progress)
+def _read_preview(source: TableSource, options: ReadOptions, progress: Progress) -> _PreviewResult:
+    head = source.head(options, progress)
     try:
-        return _PreviewResult(glance, origin.read(options, progress))
+        return _PreviewResult(head, source.read(options, progress))
     except AmbiguousTableError as ambiguous:
-        readings = (_reading(origin, *each, progress) for each in ambiguous.readings.items())
+        readings = (_reading(source, *each, progress) for each in ambiguous.readings.items())
         question = f"{str(ambiguous).rpartition('; ')[0]}. Which is right?"
-        return _PreviewResult(glance, problem=question, readings=tuple(readings))
+        return _PreviewResult(head, problem=question, readings=tuple(readings))
     except InputError as error:
-        return _PreviewResult(glance, problem=without_option_names(error))
+        return _PreviewResult(head, problem=without_option_names(error))
 
 
 def _reading(
-    origin: Origin, title: str, options: ReadOptions, progress: Progress
+    source: TableSource, title: str, options: ReadOptions, progress: Progress
 ) -> _Interpretation:
     try:
-        return _Interpretation(title, options, origin.read(options, progress))
+        return _Interpretation(title, options, source.read(options, progress))
     except InputError:
         return _Interpretation(title, options, None)
 
@@ -78,7 +84,7 @@ class ImportPreview(QDialog):
 
     def __init__(self, parent: QWidget, slot: JobSlot) -> None:
         super().__init__(parent)
-        self._origin, self._options, self._result = Origin(), DETECT, _PreviewResult()
+        self._source, self._options, self._result = TableSource(), DETECT, _PreviewResult()
         self._slot = slot
         slot.done.connect(self._show)
         slot.failed.connect(self._show_failure)
@@ -125,9 +131,9 @@ class ImportPreview(QDialog):
         page.addLayout(bottom)
         self.resize(940, 580)
 
-    def open_on(self, origin: Origin, options: ReadOptions) -> None:
-        self._origin, self._options = origin, options
-        self.setWindowTitle(f"Import {origin.name}")
+    def open_on(self, source: TableSource, options: ReadOptions) -> None:
+        self._source, self._options = source, options
+        self.setWindowTitle(f"Import {source.name}")
         self._show(_PreviewResult())
         self._read(options)
         self.open()
@@ -140,7 +146,7 @@ class ImportPreview(QDialog):
     def _read(self, options: ReadOptions) -> None:
         self._options = options
         self._set_busy(True)
-        self._slot.start(partial(_read_preview, self._origin, options))
+        self._slot.start(partial(_read_preview, self._source, options))
 
     def _set_busy(self, busy: bool) -> None:
         self._busy.setVisible(busy)
@@ -155,11 +161,11 @@ class ImportPreview(QDialog):
     def _show(self, result: _PreviewResult) -> None:
         self._result, imported = result, result.imported
         self._set_busy(False)
-        pasted = self._origin.path is None
-        self._controls.show_options(self._options, result.glance, imported, pasted)
-        numbered = (f"{number:>3}  {line}" for number, line in enumerate(result.glance.lines, 1))
+        pasted = self._source.path is None
+        self._controls.show_options(self._options, result.head, imported, pasted)
+        numbered = (f"{number:>3}  {line}" for number, line in enumerate(result.head.lines, 1))
         self._lines.setPlainText("\n".join(numbered))
-        self._lines.setVisible(not result.glance.sheets)
+        self._lines.setVisible(not result.head.sheets)
         self._problem.setText(result.problem)
         self._problem.setVisible(bool(result.problem))
         lines = [imported.summary, *imported.notes[:_NOTES_SHOWN]] if imported else []

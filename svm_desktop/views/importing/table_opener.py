@@ -11,9 +11,8 @@ from PySide6.QtGui import QKeySequence
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.data.reading import DETECT, Imported, ReadOptions
+from svm_desktop.data.reading import DETECT, Imported, ReadOptions, TableSource
 from svm_desktop.data.reading.options import without_option_names
-from svm_desktop.data.reading.origin import Origin
 from svm_desktop.data.roles import suggest_roles
 from svm_desktop.project.state import new_project
 from svm_desktop.views.importing.table_reader import OPTIONS, TableReader, pasted
@@ -28,7 +27,7 @@ _IMPORT = "import"  # Names this feature's advice, and its entry in a document's
 
 @dataclass(frozen=True)
 class _OpenedTable:
-    origin: Origin
+    source: TableSource
     imported: Imported
     document: Document
     blocker: InputError | None
@@ -69,33 +68,33 @@ class TableOpener(QObject):
         )
 
     def open(self, path: Path) -> None:
-        self._read(Origin(path), DETECT)
+        self._read(TableSource(path), DETECT)
 
-    def _read(self, origin: Origin, options: ReadOptions) -> None:
+    def _read(self, source: TableSource, options: ReadOptions) -> None:
         self._slot.cancel()
-        self._reader.read(origin, options, partial(self._prepare, origin))
+        self._reader.read(source, options, partial(self._prepare, source))
 
     def _choose_file(self) -> None:
         if path := self._shell.dialogs.to_open("Open", _FILTERS):
             self._shell.documents.open_file(path)
 
     def _paste(self) -> None:
-        if origin := pasted(self._shell):
-            if origin.path is None:
-                self._read(origin, DETECT)
+        if source := pasted(self._shell):
+            if source.path is None:
+                self._read(source, DETECT)
             else:
-                self._shell.documents.open_file(origin.path)
+                self._shell.documents.open_file(source.path)
 
     def _show_options(self) -> None:
         """Preview the open table's file or, if it came from none, one that the user picks."""
-        origin, options = self._shell.workspace.document.extras.get(_IMPORT, (None, DETECT))
-        if origin is None and (path := self._shell.dialogs.to_open("Import", _FILTERS)):
-            origin = Origin(path)
-        if origin is not None:
-            self._reader.preview(origin, options, partial(self._prepare, origin))
+        source, options = self._shell.workspace.document.extras.get(_IMPORT, (None, DETECT))
+        if source is None and (path := self._shell.dialogs.to_open("Import", _FILTERS)):
+            source = TableSource(path)
+        if source is not None:
+            self._reader.preview(source, options, partial(self._prepare, source))
 
-    def _prepare(self, origin: Origin, imported: Imported) -> None:
-        self._slot.start(partial(_prepared, origin, imported), f"Opening {origin.name}")
+    def _prepare(self, source: TableSource, imported: Imported) -> None:
+        self._slot.start(partial(_prepared, source, imported), f"Opening {source.name}")
 
     def _show_unless_blocked(self, read: _OpenedTable) -> None:
         if read.blocker is None:
@@ -105,27 +104,29 @@ class TableOpener(QObject):
             self._shell.notices.problem(notice)
 
     def _show(self, read: _OpenedTable) -> None:
-        if self._shell.documents.open(read.document, read.origin.path):
+        if self._shell.documents.open(read.document, read.source.path):
             self._shell.notices.show_message(read.imported.summary)
-            self._shell.notices.advise(_IMPORT, self._notices(read.origin, read.imported))
+            self._shell.notices.advise(_IMPORT, self._notices(read.source, read.imported))
 
-    def _notices(self, origin: Origin, imported: Imported) -> list[Notice]:
+    def _notices(self, source: TableSource, imported: Imported) -> list[Notice]:
         """Each note, with the way to keep a word that it names, or else to the preview."""
         notices = []
         for note in map(without_option_names, imported.notes):
-            word = next((word for word in imported.emptied if note.startswith(f"“{word}”")), None)
+            word = next(
+                (word for word in imported.missing_markers if note.startswith(f"“{word}”")), None
+            )
             if word is None:
                 notices.append(Notice(note, OPTIONS, self._show_options))
             else:
                 options = replace(imported.given, keep_words=(*imported.given.keep_words, word))
-                notices.append(Notice(note, f"Keep “{word}”", partial(self._read, origin, options)))
+                notices.append(Notice(note, f"Keep “{word}”", partial(self._read, source, options)))
         return notices
 
 
-def _prepared(origin: Origin, imported: Imported, progress: Progress) -> _OpenedTable:
+def _prepared(source: TableSource, imported: Imported, progress: Progress) -> _OpenedTable:
     roles = suggest_roles(imported.frame, imported.label)
     progress.report(0.3)
-    project = new_project(imported.frame, roles, origin.name, origin.path, imported.form)
+    project = new_project(imported.frame, roles, source.name, source.path, imported.form)
     progress.report(0.6)
     blocker = None
     try:
@@ -133,5 +134,5 @@ def _prepared(origin: Origin, imported: Imported, progress: Progress) -> _Opened
     except InputError as error:
         blocker = error
     document = new_document(project)
-    document.extras[_IMPORT] = (origin, imported.given)
-    return _OpenedTable(origin, imported, document, blocker)
+    document.extras[_IMPORT] = (source, imported.given)
+    return _OpenedTable(source, imported, document, blocker)

@@ -10,9 +10,14 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.data.reading import AmbiguousTableError, Imported, ReadOptions, TrainingSchema
+from svm_desktop.data.reading import (
+    AmbiguousTableError,
+    Imported,
+    ReadOptions,
+    TableSource,
+    TrainingSchema,
+)
 from svm_desktop.data.reading.options import without_option_names
-from svm_desktop.data.reading.origin import Origin
 from svm_desktop.views.importing.preview import ImportPreview
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
@@ -23,27 +28,27 @@ OPTIONS = "Import options…"
 
 def read_batch(shell: Shell, path: Path, then: OnImported) -> None:
     """Call `then` with rows read like the open table's, unless that fails or is cancelled."""
-    _read_like_open_table(shell, Origin(path), then)
+    _read_like_open_table(shell, TableSource(path), then)
 
 
 def paste_batch(shell: Shell, then: OnImported) -> None:
-    if origin := pasted(shell):
-        _read_like_open_table(shell, origin, then)
+    if source := pasted(shell):
+        _read_like_open_table(shell, source, then)
 
 
-def _read_like_open_table(shell: Shell, origin: Origin, then: OnImported) -> None:
+def _read_like_open_table(shell: Shell, source: TableSource, then: OnImported) -> None:
     project = shell.workspace.project
-    like = TrainingSchema(project.table, project.roles.label, project.roles.features)
-    shell.feature(TableReader).read(origin, ReadOptions(like=like), then)
+    schema = TrainingSchema(project.table, project.roles.label, project.roles.features)
+    shell.feature(TableReader).read(source, ReadOptions(schema=schema), then)
 
 
-def pasted(shell: Shell) -> Origin | None:
+def pasted(shell: Shell) -> TableSource | None:
     """What was copied: cells of a spreadsheet, or a file."""
     content = QGuiApplication.clipboard().mimeData()
     if content is not None and (files := [url for url in content.urls() if url.isLocalFile()]):
-        return Origin(Path(files[0].toLocalFile()))
+        return TableSource(Path(files[0].toLocalFile()))
     if content is not None and content.text().strip():
-        return Origin(text=content.text())
+        return TableSource(text=content.text())
     shell.notices.problem("The clipboard holds no table; copy some cells in a spreadsheet first.")
     return None
 
@@ -54,7 +59,7 @@ class TableReader(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
         self._shell = shell
-        self._request: tuple[Origin, ReadOptions, OnImported] | None = None
+        self._request: tuple[TableSource, ReadOptions, OnImported] | None = None
         self._preview: ImportPreview | None = None
         self._slot = shell.workspace.jobs.slot()
         self._slot.done.connect(self._deliver)
@@ -62,18 +67,18 @@ class TableReader(QObject):
         shell.workspace.opened.connect(self._cancel)
         shell.documents.file_requested.connect(self._cancel)
 
-    def read(self, origin: Origin, options: ReadOptions, then: OnImported) -> None:
+    def read(self, source: TableSource, options: ReadOptions, then: OnImported) -> None:
         self._cancel()
-        self._request = (origin, options, then)
-        self._slot.start(partial(origin.read, options), f"Reading {origin.name}")
+        self._request = (source, options, then)
+        self._slot.start(partial(source.read, options), f"Reading {source.name}")
 
-    def preview(self, origin: Origin, options: ReadOptions, then: OnImported) -> None:
+    def preview(self, source: TableSource, options: ReadOptions, then: OnImported) -> None:
         self._cancel()
-        self._request = (origin, options, then)
+        self._request = (source, options, then)
         if self._preview is None:
             self._preview = ImportPreview(self._shell.window, self._shell.workspace.jobs.slot())
             self._preview.chosen.connect(self._deliver)
-        self._preview.open_on(origin, options)
+        self._preview.open_on(source, options)
 
     def _cancel(self) -> None:
         self._slot.cancel()

@@ -1,11 +1,11 @@
 import pytest
 
-from svm_desktop.data.reading import blocks, source
+from svm_desktop.data.reading import chunks, decoding
 
 
 @pytest.fixture
-def small_blocks(monkeypatch):
+def small_chunks(monkeypatch):
     """Short texts are cut as often as large files are."""
-    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 1500)
-    monkeypatch.setattr(blocks, "_BYTES_PER_COLUMN", 1)
-    monkeypatch.setattr(source, "_PIECE", 1002)
+    monkeypatch.setattr(chunks, "_CHUNK_BYTES", 1500)
+    monkeypatch.setattr(chunks, "_BYTES_PER_COLUMN", 1)
+    monkeypatch.setattr(decoding, "_READ_SIZE", 1002)

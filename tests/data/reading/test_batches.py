@@ -11,14 +11,14 @@ TRAINING = "kind,id,size,grade\nNA,p1,1.5,A\nEU,p2,2.5,1\nNA,p3,3.5,B\n"
 
 def batch(text):
     table = import_text(TRAINING, ReadOptions(keep_words=("NA",))).frame
-    like = TrainingSchema(table, "kind", ("size", "grade"))
-    return import_text(text, ReadOptions(like=like)).frame.to_dict("list")
+    schema = TrainingSchema(table, "kind", ("size", "grade"))
+    return import_text(text, ReadOptions(schema=schema)).frame.to_dict("list")
 
 
 def real_batch(training, test):
     table = import_table(real_file(training)).frame
-    like = TrainingSchema(table, table.columns[-1], tuple(table.columns[:-1]))
-    return table, import_table(real_file(test), ReadOptions(like=like)).frame
+    schema = TrainingSchema(table, table.columns[-1], tuple(table.columns[:-1]))
+    return table, import_table(real_file(test), ReadOptions(schema=schema)).frame
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_other_columns_pass_through_whole():
         ("4.5,", ["size", "grade"]),
     ],
 )
-def test_one_row_with_no_header_borrows_its_names(row, names):
+def test_one_row_with_no_header_takes_the_names_of_training(row, names):
     read = batch(row)
     assert list(read) == names
     assert read["size"] == [4.5]
@@ -68,7 +68,7 @@ def test_other_names_stay_so_that_the_missing_ones_can_be_named():
 def test_a_libsvm_batch_may_be_wider_or_have_no_label():
     table = import_text("1 1:1 2:1\n-1 2:3\n").frame
     imported = import_text(
-        "1:5 3:7\n", ReadOptions(like=TrainingSchema(table, "label", ("x1", "x2")))
+        "1:5 3:7\n", ReadOptions(schema=TrainingSchema(table, "label", ("x1", "x2")))
     )
     assert imported.frame.to_dict("list") == {"x1": [5], "x2": [0], "x3": [7]}
     assert "“x3”" in imported.notes[0]

@@ -18,8 +18,8 @@ AS_SAVED = "bom empty-rows german-excel na-words sep-line spaces title-rows"
         ("uci/winequality-red.csv", {"sep": ";"}),
     ],
 )
-def test_a_real_file_reads_as_in_pandas_with_the_right_options(name, how):
-    expected = pd.read_csv(real_file(name), **how)
+def test_a_real_file_reads_as_in_pandas_with_the_right_options(name, arguments):
+    expected = pd.read_csv(real_file(name), **arguments)
     expected = expected.apply(lambda cells: cells.str.strip() if cells.dtype == "str" else cells)
     imported = import_table(real_file(name))
     pd.testing.assert_frame_equal(imported.frame, expected, check_exact=True)

@@ -7,10 +7,10 @@ import svm_desktop as svm
 from svm_desktop.data.reading import AmbiguousTableError, ReadOptions, import_text
 
 NAN = float("nan")
-# Enough rows that the odd cell lies past the sample and past the first block.
-FAR = 700
+# Enough rows that the odd cell lies past the sample and past the first chunk.
+MANY_ROWS = 700
 
-pytestmark = pytest.mark.usefixtures("small_blocks")
+pytestmark = pytest.mark.usefixtures("small_chunks")
 
 
 def column(*cells, separator=";", **options):
@@ -78,13 +78,13 @@ def test_codes_and_categories_stay_as_written(cells):
     ],
 )
 def test_an_odd_cell_far_down_is_read_as_one_near_the_top(usual, odd, first, last):
-    for rows in (3, FAR):
+    for rows in (3, MANY_ROWS):
         values, _ = column(*[f"{usual:<6}"] * rows, odd)
         np.testing.assert_equal([values[0], values[-1]], [first, last])
 
 
-@pytest.mark.parametrize("rows", [3, FAR])
-def test_a_stray_word_is_named_by_line_and_the_column_stays_numbers(rows):
+@pytest.mark.parametrize("rows", [3, MANY_ROWS])
+def test_a_lone_word_is_named_by_line_and_the_column_stays_numbers(rows):
     values, notes = column(*["123.25"] * rows, "broken", "2")
     np.testing.assert_array_equal(values[-3:], [123.25, NAN, 2])
     assert notes == (
@@ -92,7 +92,7 @@ def test_a_stray_word_is_named_by_line_and_the_column_stays_numbers(rows):
     )
 
 
-def test_a_stray_word_in_the_first_row_is_no_header():
+def test_a_lone_word_in_the_first_row_is_no_header():
     values, notes = column("broken", "1.5", "2.5", "3.5")
     np.testing.assert_array_equal(values, [NAN, 1.5, 2.5, 3.5])
     assert "line 2" in notes[0]
@@ -137,7 +137,7 @@ def test_a_class_called_na_is_pointed_out_and_can_be_kept():
     assert column("EU", "NA", "None", keep_words=("NA", "None")) == (["EU", "NA", "None"], ())
 
 
-def test_a_kept_word_is_still_a_gap_among_measurements():
+def test_a_kept_word_is_still_missing_among_measurements():
     np.testing.assert_equal(column("1.5", "NA", keep_words=("NA",))[0], [1.5, NAN])
     assert column("1", "2", "NA", keep_words=("NA",))[0] == ["1", "2", "NA"]
 
@@ -174,7 +174,7 @@ def test_a_cell_without_its_columns_unit_is_pointed_out():
 
 
 @pytest.mark.parametrize("words", [["none", "unknown"], ["ND", "nil"]])
-def test_words_that_mark_gaps_among_numbers_are_categories_on_their_own(words):
+def test_words_that_are_missing_among_numbers_are_categories_on_their_own(words):
     assert column(*words * 5) == (words * 5, ())
     assert column(*words, 1.5, 2.5)[0] == pytest.approx([NAN, NAN, 1.5, 2.5], nan_ok=True)
 

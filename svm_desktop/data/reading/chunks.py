@@ -1,4 +1,4 @@
-"""The data cut into blocks of whole rows, each checked to be of the right width.
+"""The data cut into chunks of whole rows, each checked to be of the right width.
 
 The parser that turns cells into values pads short rows without a word and keeps no line numbers,
 so the rows are measured here first, on arrays of bytes.
@@ -15,17 +15,17 @@ import numpy as np
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted
-from svm_desktop.data.reading.layout import Layout
-from svm_desktop.data.reading.source import block_end
+from svm_desktop.data.reading.decoding import chunk_end
+from svm_desktop.data.reading.structure import TableStructure
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
-_BLOCK_BYTES = 2**22  # Small enough that no single call keeps other threads waiting.
+_CHUNK_BYTES = 2**22  # Small enough that no single call keeps other threads waiting.
 _BYTES_PER_COLUMN = 2**12
-_LARGEST_BLOCK = 2**24
+_MAX_CHUNK_BYTES = 2**24
 _SPACED = re.compile(rb'("[^"]*")|[ \t]+')
 
 
-def byte_set(characters: bytes) -> Bools:
+def byte_lookup(characters: bytes) -> Bools:
     """A table that says of each byte whether it is one of these."""
     table = np.zeros(256, dtype=bool)
     table[list(characters)] = True
@@ -33,10 +33,10 @@ def byte_set(characters: bytes) -> Bools:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class RowChunk:
     """`ends` is (rows, columns): where in `text` the separator or line end after each cell is.
 
-    `lines` has each row's line number, and `done` is the share of the data behind it.
+    `lines` has each row's line number, and `fraction_done` is the share of the data up to its end.
     """
 
     text: bytes
@@ -45,29 +45,29 @@ class Block:
     empty_rows: int = 0
     repeated_headers: int = 0
     overlong_lines: list[int] = field(default_factory=list)
-    done: float = 0.0
+    fraction_done: float = 0.0
 
 
-def blocks_of(text: bytes, layout: Layout) -> Iterator[Block]:
-    usual = min(max(_BLOCK_BYTES, _BYTES_PER_COLUMN * len(layout.names)), _LARGEST_BLOCK)
-    start, line, size = layout.start, layout.line, usual
-    while start < layout.end:
-        end = min(block_end(text, start, size), layout.end)
-        piece = text[start:end]
-        if layout.separator == " ":
-            piece = _single_spaced(piece)
-        ends, open_quote = _cell_ends(piece, layout.separator, line)
+def row_chunks(text: bytes, structure: TableStructure) -> Iterator[RowChunk]:
+    normal_size = min(max(_CHUNK_BYTES, _BYTES_PER_COLUMN * len(structure.names)), _MAX_CHUNK_BYTES)
+    start, line, size = structure.start, structure.line, normal_size
+    while start < structure.end:
+        end = min(chunk_end(text, start, size), structure.end)
+        data = text[start:end]
+        if structure.separator == " ":
+            data = _single_spaced(data)
+        ends, open_quote = _cell_ends(data, structure.separator, line)
         if open_quote is not None:
-            if end == layout.end or size >= _LARGEST_BLOCK:
-                opening = line + piece.count(b"\n", 0, open_quote)
+            if end == structure.end or size >= _MAX_CHUNK_BYTES:
+                opening = line + data.count(b"\n", 0, open_quote)
                 raise InputError(f"A quote opens on line {opening} and is never closed.")
             # A cell with line breaks spans the cut: end after its row, if that can be told.
             size = _past_open_cell(text, end, size) - start
             continue
-        done = (end - layout.start) / (layout.end - layout.start)
-        block, line = _evened(piece, ends, layout, line)
-        yield replace(block, done=done)
-        start, size = end, usual
+        fraction_done = (end - structure.start) / (structure.end - structure.start)
+        chunk, line = _checked_chunk(data, ends, structure, line)
+        yield replace(chunk, fraction_done=fraction_done)
+        start, size = end, normal_size
 
 
 def _past_open_cell(text: bytes, end: int, size: int) -> int:
@@ -75,126 +75,130 @@ def _past_open_cell(text: bytes, end: int, size: int) -> int:
     return max(closing, end + size // 16) if closing >= 0 else len(text)
 
 
-def _single_spaced(piece: bytes) -> bytes:
-    if b'"' in piece:
-        piece = _SPACED.sub(lambda found: found[1] or b" ", piece)
-        return piece.replace(b" \n", b"\n").replace(b"\n ", b"\n").removeprefix(b" ")
-    return b"\n".join([b" ".join(line.split()) for line in piece.split(b"\n")])
+def _single_spaced(data: bytes) -> bytes:
+    if b'"' in data:
+        data = _SPACED.sub(lambda found: found[1] or b" ", data)
+        return data.replace(b" \n", b"\n").replace(b"\n ", b"\n").removeprefix(b" ")
+    return b"\n".join([b" ".join(line.split()) for line in data.split(b"\n")])
 
 
-def _cell_ends(piece: bytes, separator: str, line: int) -> tuple[Ints, int | None]:
+def _cell_ends(data: bytes, separator: str, line: int) -> tuple[Ints, int | None]:
     """The separators and line ends outside quotes, and where a quote is left open."""
-    codes = np.frombuffer(piece, np.uint8)
+    codes = np.frombuffer(data, np.uint8)
     is_end = (codes == ord(separator)) | (codes == _NEWLINE)
     ends = np.flatnonzero(is_end)
-    if b'"' not in piece or _hide_nothing(codes, ends):
+    if b'"' not in data or _quotes_wrap_cells(codes, ends):
         return ends, None
     places = np.flatnonzero(is_end | (codes == _QUOTE))
     is_quote = codes[places] == _QUOTE
     quotes = places[is_quote]
-    if _pair_up(codes, quotes, separator):
+    if _quotes_pair_up(codes, quotes, separator):
         ends = places[~(is_quote | np.bitwise_xor.accumulate(is_quote))]
     else:
-        quotes, ends = _real_quotes(piece, separator, line), places[~is_quote]
+        quotes, ends = _enclosing_quotes(data, separator, line), places[~is_quote]
         ends = ends[np.searchsorted(quotes, ends) % 2 == 0]
     return ends, int(quotes[-1]) if len(quotes) % 2 else None
 
 
-def _hide_nothing(codes: np.ndarray, ends: Ints) -> bool:
+def _quotes_wrap_cells(codes: np.ndarray, ends: Ints) -> bool:
     """Whether all quotes stand at both ends of these cells, so that none encloses a separator."""
     opened = np.append(codes[0], codes[1:][ends[:-1]]) == _QUOTE
     quoted = opened & (codes[ends - 1] == _QUOTE) & (np.diff(ends, prepend=-1) > 2)
     return bool(2 * np.count_nonzero(quoted) == np.count_nonzero(codes == _QUOTE))
 
 
-def _pair_up(codes: np.ndarray, quotes: Ints, separator: str) -> bool:
+def _quotes_pair_up(codes: np.ndarray, quotes: Ints, separator: str) -> bool:
     """Whether every quote simply opens or closes a cell, or is doubled inside one."""
     for sides, outwards in ((quotes[::2] - 1, -1), (quotes[1::2] + 1, 1)):
         beside = codes[sides]
         odd = sides[(beside != ord(separator)) & (beside != _NEWLINE) & (beside != _QUOTE)]
         if not (codes[odd] == ord(" ")).all():
             return False
-        if not byte_set(f"{separator}\n".encode())[codes[odd + outwards]].all():
+        if not byte_lookup(f"{separator}\n".encode())[codes[odd + outwards]].all():
             return False
     return True
 
 
-def _real_quotes(piece: bytes, separator: str, line: int) -> Ints:
-    """The quotes that enclose cells. One inside a bare cell, as in `5" disk`, is just a sign."""
-    mark = re.escape(separator).encode()
+def _enclosing_quotes(data: bytes, separator: str, line: int) -> Ints:
+    """The quotes that enclose cells. One inside a bare cell, as in `5" disk`, is plain text."""
+    escaped = re.escape(separator).encode()
     quotes = []
-    for cell in re.finditer(rb'(?<![^%s\n]) *+(")(?>[^"]++|"")*+("?) *+' % mark, piece):
+    for cell in re.finditer(rb'(?<![^%s\n]) *+(")(?>[^"]++|"")*+("?) *+' % escaped, data):
         quotes.append(cell.start(1))
         if not cell[2]:
             break
         quotes.append(cell.start(2))
-        if b"\n" in cell[0] and piece[cell.end()] not in (_NEWLINE, ord(separator)):
-            opening = line + piece.count(b"\n", 0, cell.start(1))
+        if b"\n" in cell[0] and data[cell.end()] not in (_NEWLINE, ord(separator)):
+            opening = line + data.count(b"\n", 0, cell.start(1))
             raise InputError(f"A quote opens on line {opening} and is never closed.")
     return np.array(quotes, dtype=np.intp)
 
 
-def _evened(piece: bytes, ends: Ints, layout: Layout, line: int) -> tuple[Block, int]:
-    """Drop empty rows and repeated headers, and even out trailing separators.
+def _checked_chunk(
+    data: bytes, ends: Ints, structure: TableStructure, line: int
+) -> tuple[RowChunk, int]:
+    """The rows without empty ones and repeated headers, all with as many trailing separators.
 
-    The number is that of the line after the block.
+    Also the number of the line after the chunk.
     """
-    width, separator = len(layout.names), layout.separator.encode()
-    codes = np.frombuffer(piece, np.uint8)
+    width, separator = len(structure.names), structure.separator.encode()
+    codes = np.frombuffer(data, np.uint8)
     last_cells = np.flatnonzero(codes.take(ends) == _NEWLINE)
     widths = np.diff(last_cells, prepend=-1)
     stops = ends[last_cells] + 1
     starts = np.append(0, stops[:-1])
     lines, after = line + np.arange(len(stops)), line + len(stops)
-    if b'"' in piece and np.count_nonzero(codes == _NEWLINE) != len(stops):
+    if b'"' in data and np.count_nonzero(codes == _NEWLINE) != len(stops):
         breaks = np.flatnonzero(codes == _NEWLINE)
         lines, after = line + np.searchsorted(breaks, starts), line + len(breaks)
 
-    empty = _empty_rows(piece, starts, stops, separator + b' \t\n"')
-    repeats = _rows_equal_to(layout.header_text, piece, starts, stops)
+    empty = _empty_rows(data, starts, stops, separator + b' \t\n"')
+    repeats = _rows_equal_to(structure.header_text, data, starts, stops)
     if not empty.any() and not repeats and (widths == width).all():
-        return Block(piece, ends.reshape(-1, width), lines), after
+        return RowChunk(data, ends.reshape(-1, width), lines), after
 
     kept = np.setdiff1d(np.flatnonzero(~empty), repeats, assume_unique=True)
-    rows = [piece[a:b] for a, b in zip(starts[kept].tolist(), stops[kept].tolist(), strict=True)]
+    rows = [data[a:b] for a, b in zip(starts[kept].tolist(), stops[kept].tolist(), strict=True)]
     overlong = []
     for at in np.flatnonzero(widths[kept] != width).tolist():
         row = kept[at]
         own_ends = ends[last_cells[row] - widths[row] + 1 : last_cells[row] + 1] - starts[row]
-        rows[at] = _mended(rows[at], own_ends, layout, lines[row])
+        rows[at] = _resized_row(rows[at], own_ends, structure, lines[row])
         if widths[row] > width:
             overlong.append(int(lines[row]))
-    piece = b"".join(rows)
-    ends = _cell_ends(piece, layout.separator, line)[0].reshape(-1, width)
-    block = Block(piece, ends, lines[kept], int(empty.sum()), len(repeats), overlong)
-    return block, after
+    data = b"".join(rows)
+    ends = _cell_ends(data, structure.separator, line)[0].reshape(-1, width)
+    chunk = RowChunk(data, ends, lines[kept], int(empty.sum()), len(repeats), overlong)
+    return chunk, after
 
 
-def _empty_rows(piece: bytes, starts: Ints, stops: Ints, filler: bytes) -> Bools:
-    codes, is_filler = np.frombuffer(piece, np.uint8), byte_set(filler)
+def _empty_rows(data: bytes, starts: Ints, stops: Ints, filler: bytes) -> Bools:
+    codes, is_filler = np.frombuffer(data, np.uint8), byte_lookup(filler)
     empty = np.ones(len(starts), dtype=bool)
     for probe in (starts, starts + 1, stops - 3):  # A few bytes rule out nearly every row.
         empty &= is_filler[codes[np.clip(probe, starts, stops - 1)]]
     unsure = np.flatnonzero(empty & (stops - starts > 1))
     spans = zip(starts[unsure].tolist(), stops[unsure].tolist(), strict=True)
-    empty[unsure] = [not piece[start:stop].strip(filler) for start, stop in spans]
+    empty[unsure] = [not data[start:stop].strip(filler) for start, stop in spans]
     return empty
 
 
-def _rows_equal_to(header: bytes, piece: bytes, starts: Ints, stops: Ints) -> list[int]:
+def _rows_equal_to(header: bytes, data: bytes, starts: Ints, stops: Ints) -> list[int]:
     """Files that were joined end to end repeat their header."""
-    alike = np.flatnonzero(stops - starts == len(header))
+    candidates = np.flatnonzero(stops - starts == len(header))
     for probe in {0, len(header) // 2} if header else ():
-        alike = alike[np.frombuffer(piece, np.uint8)[starts[alike] + probe] == header[probe]]
-    return [row for row in alike.tolist() if piece.startswith(header, starts[row])]
+        candidates = candidates[
+            np.frombuffer(data, np.uint8)[starts[candidates] + probe] == header[probe]
+        ]
+    return [row for row in candidates.tolist() if data.startswith(header, starts[row])]
 
 
-def _mended(row: bytes, ends: Ints, layout: Layout, line: int) -> bytes:
-    width, needed, separator = len(layout.names), layout.needed, layout.separator.encode()
+def _resized_row(row: bytes, ends: Ints, structure: TableStructure, line: int) -> bytes:
+    width, needed, separator = len(structure.names), structure.needed, structure.separator.encode()
     cells = len(ends)
     if width > needed and row.rstrip().endswith(separator):
         cells -= 1  # Where rows end in a separator, this one's does not stand for a cell.
     if cells < needed or row[ends[needed - 1] :].strip(separator + b' \t\n"'):
-        others = "the header has" if layout.header_line else "the other rows have"
+        others = "the header has" if structure.header_line else "the other rows have"
         raise InputError(f"Line {line} has {counted(cells, 'cell')}, but {others} {needed:,}.")
     return row[: ends[needed - 1]] + separator * (width - needed) + b"\n"

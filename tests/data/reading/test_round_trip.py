@@ -8,7 +8,7 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 from svm_desktop.data.reading import AmbiguousTableError, ReadOptions, import_table
-from tests.data.reading.saved_files import any_table, as_saved
+from tests.data.reading.saved_files import as_saved, random_table
 
 
 def assert_same_values(read, table):
@@ -16,10 +16,10 @@ def assert_same_values(read, table):
 
 
 @pytest.mark.parametrize("seed", range(250))
-def test_text(tmp_path, seed, small_blocks):
-    chance = random.Random(seed)
-    table = any_table(chance)
-    content, decimal, has_header = as_saved(table, chance)
+def test_text(tmp_path, seed, small_chunks):
+    rng = random.Random(seed)
+    table = random_table(rng)
+    content, decimal, has_header = as_saved(table, rng)
     path = tmp_path / "table.txt"
     path.write_bytes(content)
     try:
@@ -32,7 +32,7 @@ def test_text(tmp_path, seed, small_blocks):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_workbooks(tmp_path, seed):
-    table = any_table(random.Random(seed)).head(40).round(6)
+    table = random_table(random.Random(seed)).head(40).round(6)
     path = tmp_path / ("a.xlsx", "a.ods")[seed % 2]
     engine = ("openpyxl", "odf")[seed % 2]
     table.to_excel(path, engine=engine, index=False, startrow=seed % 3, startcol=seed % 4)
@@ -41,7 +41,7 @@ def test_workbooks(tmp_path, seed):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_arff(tmp_path, seed):
-    table = any_table(random.Random(seed))
+    table = random_table(random.Random(seed))
     lines = ["@relation any"]
     for name, dtype in table.dtypes.items():
         lines.append(f"@attribute {name!r} {'string' if dtype == 'str' else 'numeric'}")
@@ -54,9 +54,9 @@ def test_arff(tmp_path, seed):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_libsvm(tmp_path, seed):
-    chance = np.random.default_rng(seed)
-    x = chance.normal(size=(30, 1 + seed)).round(8) * (chance.random((30, 1 + seed)) < 0.4)
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(30, 1 + seed)).round(8) * (rng.random((30, 1 + seed)) < 0.4)
     x[-1] = 1
-    y = chance.integers(-1, 3, 30)
+    y = rng.integers(-1, 3, 30)
     dump_svmlight_file(x, y, str(tmp_path / "a"), zero_based=seed % 2 == 0)
     np.testing.assert_array_equal(import_table(tmp_path / "a").frame, np.column_stack([x, y]))

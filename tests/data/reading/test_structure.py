@@ -156,7 +156,7 @@ def test_bad_input_names_its_cause(text, message):
         read(text)
 
 
-def test_lines_are_counted_across_blocks_and_line_breaks_in_cells(small_blocks):
+def test_lines_are_counted_across_chunks_and_line_breaks_in_cells(small_chunks):
     rows = ['1.5,"two\nlines",x\n'] * 600
     assert set(read("a,b,c\n" + "".join(rows)).frame["b"]) == {"two\nlines"}
     rows[500] = "1.5,x\n"

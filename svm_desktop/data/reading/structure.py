@@ -10,11 +10,10 @@ from itertools import islice
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.data.reading import separators
-from svm_desktop.data.reading.batches import lent_names
-from svm_desktop.data.reading.header import find_top
+from svm_desktop.data.reading.cells import clean_cell, is_number
+from svm_desktop.data.reading.header import find_header
 from svm_desktop.data.reading.options import ReadOptions
-from svm_desktop.data.reading.separators import Row
-from svm_desktop.data.reading.spelling import is_number, tidy
+from svm_desktop.data.reading.separators import TextRow
 
 _TAIL_LINES = 12
 _TAIL_BYTES = 2**16
@@ -26,7 +25,7 @@ _TOTAL = re.compile(
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableStructure:
     """The data is `text[start:end]` and begins on `line`.
 
     `names` has one entry for each cell of a row, empty where there is no name. Cells past the
@@ -41,13 +40,13 @@ class Layout:
     start: int
     end: int
     line: int
-    sample: list[Row]
+    sample: list[TextRow]
     verbatim: frozenset[int]
     skipped: list[str]
     notes: list[str]
 
 
-def find_layout(text: bytes, options: ReadOptions) -> Layout:
+def find_structure(text: bytes, options: ReadOptions) -> TableStructure:
     hinted, start = separators.separator_hint(text)
     line = 2 if hinted else 1
     if isinstance(options.header_line, int):
@@ -56,25 +55,25 @@ def find_layout(text: bytes, options: ReadOptions) -> Layout:
     rows = separators.sample_rows(text, separator, start, line)
     if not rows:
         raise InputError("There is no table here: no line holds cells that can be read.")
-    top = find_top(rows, options)
-    header = None if top.header is None else rows[top.header]
-    if top.data >= len(rows):
+    header_at, data_at = find_header(rows, options)
+    header = None if header_at is None else rows[header_at]
+    if data_at >= len(rows):
         raise InputError(_no_data_message(text, rows[-1]))
-    first = rows[top.data]
-    end, below = _data_end(text, separator, first, separators.usual_width(rows))
-    sample = [row for row in rows[top.data :] if row.start < end]
+    first = rows[data_at]
+    end, below = _data_end(text, separator, first, separators.modal_width(rows))
+    sample = [row for row in rows[data_at:] if row.start < end]
     sample = [row for row in sample if header is None or row.cells != header.cells] or sample
     names, needed = _names(header, sample, options)
 
     above = (header or first).line - 1 - bool(hinted)
     skipped = [f"{counted(above, 'line')} above the table"] if above > 0 else []
     notes = [below] if below else []
-    if top.header is not None and top.data > top.header + 1:
-        notes.append(f"Line {rows[top.data - 1].line} holds units, not values, and was skipped.")
+    if header_at is not None and data_at > header_at + 1:
+        notes.append(f"Line {rows[data_at - 1].line} holds units, not values, and was skipped.")
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         notes.append(f"Columns that share the name {quoted_names(repeated)} were numbered.")
-    verbatim = _verbatim(text, separator, header, sample) if header else frozenset()
-    return Layout(
+    verbatim = _verbatim_columns(text, separator, header, sample) if header else frozenset()
+    return TableStructure(
         separator,
         header.line if header else None,
         text[header.start : header.end] if header else b"",
@@ -91,7 +90,7 @@ def find_layout(text: bytes, options: ReadOptions) -> Layout:
 
 
 def unique_names(names: list[str]) -> list[str]:
-    """A column with no name is called after its place, and a repeated name is numbered."""
+    """A column with no name is called after its position, and a repeated name is numbered."""
     taken, repeats, unique = set(names), Counter[str](), []
     for position, given in enumerate(names):
         name = base = given or f"column {position + 1}"
@@ -106,7 +105,7 @@ def unique_names(names: list[str]) -> list[str]:
     return unique
 
 
-def _no_data_message(text: bytes, last: Row) -> str:
+def _no_data_message(text: bytes, last: TextRow) -> str:
     if text[last.end : last.end + 2**20].strip(b',;\t| \n"'):
         return f"The row after line {last.line} has a quote that is never closed, or a huge cell."
     if text.count(b'"', last.start, last.end) % 2:
@@ -122,17 +121,19 @@ def _line_start(text: bytes, line: int) -> int:
     return start
 
 
-def _names(header: Row | None, sample: list[Row], options: ReadOptions) -> tuple[list[str], int]:
-    width = separators.usual_width(sample)
-    even = [row.cells for row in sample if len(row.cells) == width]
+def _names(
+    header: TextRow | None, sample: list[TextRow], options: ReadOptions
+) -> tuple[list[str], int]:
+    width = separators.modal_width(sample)
+    regular = [row.cells for row in sample if len(row.cells) == width]
     used = width
-    while used > 1 and not any(cells[used - 1] for cells in even):
+    while used > 1 and not any(cells[used - 1] for cells in regular):
         used -= 1
     if header is None:
-        names = lent_names(options.like, even, used) if options.like else []
+        names = options.schema.names_for(regular, used) if options.schema else []
         return names + [""] * (width - len(names)), max(used, len(names))
     names = list(header.cells)
-    if len(names) == used - 1 and _are_row_names([cells[0] for cells in even]):
+    if len(names) == used - 1 and _are_row_names([cells[0] for cells in regular]):
         names.insert(0, "")  # R writes no name above its row names.
     given = len(names)
     while not names[-1]:
@@ -148,7 +149,7 @@ def _are_row_names(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) > 2
 
 
-def _data_end(text: bytes, separator: str, first: Row, width: int) -> tuple[int, str]:
+def _data_end(text: bytes, separator: str, first: TextRow, width: int) -> tuple[int, str]:
     """Where the data stops, before any totals and footnotes, and a note on what follows."""
     window = max(len(text) - _TAIL_BYTES, 0)
     start = window + len(text[window:].rstrip(b"\n " + separator.encode()))
@@ -172,14 +173,14 @@ def _data_end(text: bytes, separator: str, first: Row, width: int) -> tuple[int,
     return cut.start, f"Line {line} (“{opening}”) is not a row of data and was skipped{rest}."
 
 
-def _is_total(text: bytes, row: Row, first: Row) -> bool:
+def _is_total(text: bytes, row: TextRow, first: TextRow) -> bool:
     words = [cell for cell in row.cells if cell and not is_number(cell)]
     if len(words) != 1 or row.filled == 1 or not _TOTAL.fullmatch(words[0]):
         return False
     return text.find(words[0].encode(), first.start, row.start) < 0  # Else it is a category.
 
 
-def _is_footnote(row: Row, width: int, apart: bool) -> bool:
+def _is_footnote(row: TextRow, width: int, apart: bool) -> bool:
     """A lone word may be what is left of a row that was cut off, so it takes more than that."""
     opening = row.cells[0]
     if len(row.cells) < width and opening.startswith(("# ", "```", "\x1a")):
@@ -190,17 +191,19 @@ def _is_footnote(row: Row, width: int, apart: bool) -> bool:
     return (apart and (len(row.cells) < width or sentence)) or (sentence and len(row.cells) == 1)
 
 
-def _verbatim(text: bytes, separator: str, header: Row, sample: list[Row]) -> frozenset[int]:
+def _verbatim_columns(
+    text: bytes, separator: str, header: TextRow, sample: list[TextRow]
+) -> frozenset[int]:
     """Columns whose name and cells are quoted without need, beside others that are not.
 
-    That is how an export from here marks text that would otherwise read as numbers or gaps.
+    That is how an export from here marks text that would otherwise read as numbers or as missing.
     """
     line, body = text[header.start : header.end], text[sample[0].start : sample[-1].end]
     if not 0 < line.count(b'"') < 2 * header.filled:
         return frozenset()
     names, cells = _quoted_cells(line), _quoted_cells(body)
 
-    def marked(at: int) -> bool:
+    def is_verbatim(at: int) -> bool:
         column = {row.cells[at] for row in sample if at < len(row.cells)} - {""}
         # Some programs quote any name with a space, and a decimal comma may need quotes too.
         explained = " " in header.cells[at] and all(separator in cell for cell in column)
@@ -209,9 +212,9 @@ def _verbatim(text: bytes, separator: str, header: Row, sample: list[Row]) -> fr
     needless = (
         at for at, name in enumerate(header.cells) if name in names and separator not in name
     )
-    return frozenset(filter(marked, needless))
+    return frozenset(filter(is_verbatim, needless))
 
 
 def _quoted_cells(text: bytes) -> set[str]:
     quoted = re.findall(r'"((?>[^"]++|"")*+)"', text.decode(errors="ignore"))
-    return {tidy(cell.replace('""', '"')) for cell in quoted}
+    return {clean_cell(cell.replace('""', '"')) for cell in quoted}

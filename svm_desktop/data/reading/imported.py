@@ -1,0 +1,82 @@
+"""What every reader returns, and the limits on its size."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES
+from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.data.reading.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class TextForm:
+    """How a table is written as text. An export uses the form that came in."""
+
+    separator: str = ","
+    decimal: str = "."
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    """`summary` is one line on what was read; `notes` point out what a user should check.
+
+    `label` is the label column where the format names one. `given` holds the options that were
+    passed; `found` adds what was detected, and has None for an option that the format lacks.
+    `missing_markers` lists the words that were taken as missing in text columns.
+    """
+
+    frame: pd.DataFrame
+    form: TextForm
+    summary: str
+    notes: tuple[str, ...] = ()
+    label: str | None = None
+    given: ReadOptions = field(default_factory=ReadOptions)
+    found: ReadOptions = field(default_factory=ReadOptions)
+    missing_markers: tuple[str, ...] = ()
+
+
+def integers_if_whole(numbers: np.ndarray) -> np.ndarray:
+    whole = ((numbers % 1 == 0) & (np.abs(numbers) < 2**53)).all()
+    return numbers.astype(np.int64) if whole else numbers
+
+
+def summary_line(
+    frame: pd.DataFrame,
+    details: Sequence[str],
+    skipped: Sequence[str] = (),
+    missing_markers: Sequence[str] = (),
+) -> str:
+    """What was read, skipped and left to be filled."""
+    line = f"Read {counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}"
+    line += f" ({', '.join(details)})" if details else ""
+    line += f"; skipped {', '.join(skipped)}" if skipped else ""
+    if missing := int(frame.isna().to_numpy().sum()):
+        words = f" (such as {quoted_names(missing_markers)})" if missing_markers else ""
+        line += f"; {counted(missing, 'missing cell')}{words}, which in features "
+        line += f"{'is' if missing == 1 else 'are'} filled from the training rows"
+    return line + "."
+
+
+def check_byte_size(size: int, subject: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{subject} takes {size / 2**20:,.0f} MiB, "
+            f"past the limit of {MAX_FILE_BYTES / 2**20:,.0f} MiB."
+        )
+
+
+def check_table_size(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
+    """Call it before the table takes memory."""
+    if columns > MAX_COLUMNS:
+        raise InputError(f"The table has {columns:,} columns, past the limit of {MAX_COLUMNS:,}.")
+    if rows * columns > max_cells:
+        raise InputError(
+            f"The table has {rows:,} rows of {columns:,} columns, "
+            f"past the limit of {max_cells:,} cells."
+        )
