@@ -4,7 +4,7 @@ import pytest
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.reading import ReadOptions, TrainingSchema, import_table, import_text
-from tests.real_data import real_file
+from tests.data.reading.example_files import example_file
 
 TRAINING = "kind,id,size,grade\nNA,p1,1.5,A\nEU,p2,2.5,1\nNA,p3,3.5,B\n"
 
@@ -15,18 +15,19 @@ def batch(text):
     return import_text(text, ReadOptions(schema=schema)).frame.to_dict("list")
 
 
-def real_batch(training, test):
-    table = import_table(real_file(training)).frame
-    schema = TrainingSchema(table, table.columns[-1], tuple(table.columns[:-1]))
-    return table, import_table(real_file(test), ReadOptions(schema=schema)).frame
-
-
 @pytest.mark.parametrize(
     ("training", "test", "rows"),
-    [("uci/adult.data", "uci/adult.test", 16_281), ("libsvm/a9a", "libsvm/a9a.t", 16_281)],
+    [
+        ("uci/adult.data", "uci/adult.test", 16_281),
+        ("libsvm/a9a", "libsvm/a9a.t", 16_281),
+        ("generated/census.data", "generated/census.test", 344),
+        ("generated/wide.libsvm", "generated/narrow.libsvm", 50),
+    ],
 )
-def test_a_test_file_gets_the_columns_of_training(training, test, rows):
-    table, new = real_batch(training, test)
+def test_a_test_file_gets_the_columns_of_training(tmp_path, training, test, rows):
+    table = import_table(example_file(training, tmp_path)).frame
+    schema = TrainingSchema(table, table.columns[-1], tuple(table.columns[:-1]))
+    new = import_table(example_file(test, tmp_path), ReadOptions(schema=schema)).frame
     assert new.dtypes.equals(table.dtypes)
     assert len(new) == rows
 

@@ -13,8 +13,10 @@ from sklearn.datasets import load_svmlight_file
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.data.reading import AmbiguousTableError, ReadOptions, import_table, import_text
+from tests.data.reading.example_files import example_file
 from tests.data.reading.saved_files import ARFF, save_workbook
-from tests.real_data import real_file
+
+REAL_LIBSVM = ["heart_scale", "svmguide1", "svmguide2", "svmguide3", "a9a.t"]
 
 
 @pytest.fixture(params=["xlsx", "xls", "ods"])
@@ -112,9 +114,11 @@ def test_an_archive_that_unpacks_to_gigabytes_is_refused_unread(tmp_path):
         import_table(tmp_path / "a.xlsx")
 
 
-@pytest.mark.parametrize("name", ["heart_scale", "svmguide1", "svmguide2", "svmguide3", "a9a.t"])
-def test_libsvm_files_read_as_in_scikit_learn(name):
-    path = real_file(f"libsvm/{name}")
+@pytest.mark.parametrize(
+    "name", ["generated/wide.libsvm", *(f"libsvm/{name}" for name in REAL_LIBSVM)]
+)
+def test_libsvm_files_read_as_in_scikit_learn(tmp_path, name):
+    path = example_file(name, tmp_path)
     x, y = load_svmlight_file(path)
     imported = import_table(path)
     np.testing.assert_array_equal(imported.frame.drop(columns=imported.label), x.toarray())
@@ -135,9 +139,11 @@ def test_times_are_not_libsvm():
     assert list(import_text("kind\tat\na\t12:30\nb\t13:45\n").frame["at"]) == ["12:30", "13:45"]
 
 
-@pytest.mark.parametrize("name", ["credit-g", "vote", "weather.numeric"])
-def test_arff_files_read_as_in_scipy(name):
-    path = real_file(f"arff/{name}.arff")
+@pytest.mark.parametrize(
+    "name", ["generated/penguins", "arff/credit-g", "arff/vote", "arff/weather.numeric"]
+)
+def test_arff_files_read_as_in_scipy(tmp_path, name):
+    path = example_file(f"{name}.arff", tmp_path)
     records, _ = arff.loadarff(path)
     frame = import_table(path).frame
     assert list(frame) == list(records.dtype.names)

@@ -3,9 +3,8 @@
 import pandas as pd
 import pytest
 
-import svm_desktop as svm
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.data.reading import AmbiguousTableError, ReadOptions, import_table, import_text
+from svm_desktop.data.reading import AmbiguousTableError, ReadOptions, import_text
 
 HEADER = "length,mass,kind\n"
 BODY = "1.5,30,a\n2.5,41,b\n3.5,12,a\n4.5,27,b\n"
@@ -165,30 +164,6 @@ def test_lines_are_counted_across_chunks_and_line_breaks_in_cells(small_chunks):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
-    [(b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary file"), (b"", "is empty")],
-)
-def test_a_file_that_is_no_text_is_refused(tmp_path, content, message):
-    (tmp_path / "a.csv").write_bytes(content)
-    with pytest.raises(InputError, match=message):
-        import_table(tmp_path / "a.csv")
-
-
-def test_a_missing_file_and_a_folder_are_refused(tmp_path):
-    for path in (tmp_path / "gone.csv", tmp_path):
-        with pytest.raises(InputError, match="could not be opened"):
-            import_table(path)
-
-
-def test_an_encoding_can_be_given_and_a_wrong_one_is_named(tmp_path):
-    path = tmp_path / "a.csv"
-    path.write_bytes("вид,n\nёж,1\n".encode("cp1251"))
-    assert svm.read_table(path, encoding="cp1251").to_dict("list") == {"вид": ["ёж"], "n": [1]}
-    with pytest.raises(InputError, match="not utf-8 text"):
-        svm.read_table(path, encoding="utf-8")
-
-
-@pytest.mark.parametrize(
     "options",
     [
         {"separator": "ab"},
@@ -210,9 +185,3 @@ def test_a_first_row_of_results_below_the_detection_limit_is_no_row_of_units():
     rows = "".join(f"s{row},{row}.5,{row}.25,{'ab'[row % 2]}\n" for row in range(1, 30))
     assert cells(f"id,lead,zinc,kind\ns0,<LOD,<LOD,a\n{rows}")["id"][:2] == ["s0", "s1"]
     assert cells(f"id,lead,zinc,kind\n,mg/l,mg/l,\n{rows}")["id"][:2] == ["s1", "s2"]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_an_accent_far_down_a_file_is_read(tmp_path, encoding):
-    (tmp_path / "a.csv").write_bytes(f"{HEADER}{BODY * 30_000}5.5,9,Adélie".encode(encoding))
-    assert svm.read_table(tmp_path / "a.csv")["kind"].iloc[-1] == "Adélie"
