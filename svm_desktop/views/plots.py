@@ -34,6 +34,10 @@ class Plot(pg.PlotWidget):
         self._titles = {"bottom": across, "left": up}
         self._fit_titles()
 
+    def hide_axes(self) -> None:
+        for side in ("left", "bottom"):
+            self.hideAxis(side)
+
     def set_legend(self, legend: pg.GraphicsWidget, columns: int = 1) -> None:
         """A legend in the place of the plot's title."""
         layout = self.plotItem.layout

@@ -33,12 +33,9 @@ class BackgroundResult(QObject, Generic[Result]):
         self._key: object = None
         self._latest_key: object = None
         self._work: Callable[[Progress], Result] | None = None
-        self._slot = workspace.jobs.slot()
+        self._slot = workspace.jobs.slot(done=self._take, failed=self._fail, stopped=self._stop)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._start)
-        self._slot.done.connect(self._take)
-        self._slot.failed.connect(self._fail)
-        self._slot.stopped.connect(self._stop)
         workspace.opened.connect(self.clear)
 
     @property

@@ -162,8 +162,12 @@ class Jobs(QObject):
         super().__init__(parent)
         self.closed = False
 
-    def slot(self) -> JobSlot:
-        return JobSlot(self)
+    def slot(self, **receivers: object) -> JobSlot:
+        """Each keyword names one of the new slot's signals, and gives what to connect it to."""
+        slot = JobSlot(self)
+        for signal, receiver in receivers.items():
+            getattr(slot, signal).connect(receiver)
+        return slot
 
     @property
     def slots(self) -> list[JobSlot]:

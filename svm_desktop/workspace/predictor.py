@@ -51,10 +51,9 @@ class Predictor(QObject):
         self.problem: SvmError | None = None
         self._trainer = trainer
         self._model: Model | None = None
-        self._slot = workspace.jobs.slot()
-        self._slot.done.connect(self._take)
-        self._slot.failed.connect(self._fail)
-        self._slot.stopped.connect(self._note_stop)
+        self._slot = workspace.jobs.slot(
+            done=self._take, failed=self._fail, stopped=self._note_stop
+        )
         trainer.changed.connect(self._follow)
 
     def predict(self, batch: Batch | None) -> None:

@@ -110,9 +110,7 @@ class Recovery(QObject):
         self._delay = SHORTEST_DELAY
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.copy_now)
-        self._slot = workspace.jobs.slot()
-        self._slot.done.connect(self._adapt_delay)
-        self._slot.failed.connect(self.failed)
+        self._slot = workspace.jobs.slot(done=self._adapt_delay, failed=self.failed)
 
     def follow(self) -> None:
         """Call after anything that may change what is unsaved."""

@@ -47,13 +47,11 @@ class SceneRenderer(QObject):
         self.rendering: Rendering | None = None
         self.problem: SvmError | None = None
         self._asked: tuple[Fit, ViewSettings] | None = None
-        self._scenes, self._surfaces = jobs.slot(), jobs.slot()
         self._first_pass_due = False
-        self._scenes.done.connect(self._take_scene)
-        self._surfaces.partial.connect(self._take_rendering)
-        self._surfaces.done.connect(self._take_rendering)
-        self._scenes.failed.connect(self._lose_scene)
-        self._surfaces.failed.connect(self._lose_rendering)
+        self._scenes = jobs.slot(done=self._take_scene, failed=self._lose_scene)
+        self._surfaces = jobs.slot(
+            done=self._take_rendering, partial=self._take_rendering, failed=self._lose_rendering
+        )
 
     @property
     def busy(self) -> bool:

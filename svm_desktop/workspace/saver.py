@@ -41,13 +41,10 @@ class Saver(QObject):
 
     def __init__(self, workspace: Workspace, trainer: Trainer) -> None:
         super().__init__(workspace)
-        self.slot = workspace.jobs.slot()
+        self.slot = workspace.jobs.slot(done=self._take, failed=self._fail, stopped=self.ended)
         self._workspace = workspace
         self.document: Document | None = None
         self._unfinished: Document | None = None
-        self.slot.done.connect(self._take)
-        self.slot.failed.connect(self._fail)
-        self.slot.stopped.connect(self.ended)
         trainer.changed.connect(self._complete)
         workspace.opened.connect(self._forget)
 

@@ -65,11 +65,9 @@ class Trainer(FitSource):
         self.prepared = False
         self._workspace = workspace
         self._finished: Fit | None = None
-        self._slot = workspace.jobs.slot()
-        self._slot.done.connect(self._take)
-        self._slot.partial.connect(self._take_unfinished)
-        self._slot.failed.connect(self._fail)
-        self._slot.stopped.connect(self._abandon)
+        self._slot = workspace.jobs.slot(
+            done=self._take, partial=self._take_unfinished, failed=self._fail, stopped=self._abandon
+        )
         workspace.opened.connect(self._reset_for_document)
         workspace.project_changed.connect(self._follow)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import SvmError
+from svm_desktop.project.edits import set_settings
 from svm_desktop.project.history import History
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings, first_view, fitted_view
@@ -107,6 +109,9 @@ class Workspace(QObject):
             self.document.history.record(label, edited, gesture)
             self._after_edit(before, in_gesture=gesture is not None)
         return True
+
+    def edit_settings(self, label: str, gesture: object = None, /, **changes: Any) -> bool:
+        return self.edit(label, partial(set_settings, **changes), gesture)
 
     def undo(self) -> None:
         before = self.project

@@ -7,12 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QUrl
 from PySide6.QtGui import QImage, QKeySequence, QTextDocument
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QVBoxLayout, QWidget
 
 from svm_desktop.contracts.resources import manual_folder, resource_path
 from svm_desktop.data.samples import SAMPLES
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.text import describe, text_button
+from svm_desktop.views.widgets.buttons import text_button
+from svm_desktop.views.widgets.layouts import STRETCH, hbox
+from svm_desktop.views.widgets.text import describe
 
 CONTENTS = "README.md"
 _PICTURE_WIDTH = 760
@@ -72,10 +74,7 @@ class Manual(QDialog):
         back.clicked.connect(self.pages.backward)
         contents.clicked.connect(self.pages.home)
         self.pages.backwardAvailable.connect(back.setEnabled)
-        bar = QHBoxLayout()
-        bar.addWidget(back)
-        bar.addWidget(contents)
-        bar.addStretch()
+        bar = hbox(back, contents, STRETCH)
         layout = QVBoxLayout(self)
         layout.addLayout(bar)
         layout.addWidget(self.pages)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QPolygonF
 
 from svm_desktop.analysis.picture.surface import PixelGrid
@@ -21,6 +21,7 @@ FARTHEST = 1e303
 _FARTHEST_PIXEL = 1e100  # A wild row is far off the screen, but distances to it stay finite.
 _ZOOM_PER_NOTCH = 0.74
 _FINEST_SHARE = 1e-13
+_POINTS_PER_PIECE = 24
 _EMPTY_PLANE = (0.0, 100.0, 0.0, 100.0)
 _PADDING = 0.07
 
@@ -134,6 +135,12 @@ class Layer(pg.GraphicsWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.draw(painter)
 
+    def draw_segments(self, painter: QPainter, segments: Floats) -> None:
+        """`segments` is (lines, 2, 2): the two ends of each line, in the axes' units."""
+        ends = self.frame.to_pixels(segments).clip(-1e5, 1e5).reshape(-1, 4)
+        if len(ends):
+            painter.drawLines([QLineF(*line) for line in ends.tolist()])
+
     def _cover_frame(self) -> None:
         self.setGeometry(self.frame.rect())
 
@@ -143,6 +150,12 @@ class Layer(pg.GraphicsWidget):
 
 def as_array(point: QPointF) -> Floats:
     return np.array([point.x(), point.y()])
+
+
+def draw_wide_line(painter: QPainter, pixels: Floats) -> None:
+    """In pieces: Qt fills a wide line as one shape, at a cost that grows faster than its length."""
+    for start in range(0, len(pixels) - 1, _POINTS_PER_PIECE):
+        painter.drawPolyline(as_polygon(pixels[start : start + _POINTS_PER_PIECE + 1]))
 
 
 def as_polygon(pixels: Floats) -> QPolygonF:

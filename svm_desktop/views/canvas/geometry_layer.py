@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.analysis.picture.geometry import linear_form, nearest_on_margin, unit_step
@@ -60,9 +60,7 @@ class GeometryLayer(Layer):
 
     def draw(self, painter: QPainter) -> None:
         painter.setPen(QPen(QColor(self.theme.warning), 1))
-        ends = self.frame.to_pixels(self.slack_lines).clip(-1e5, 1e5).reshape(-1, 4)
-        if len(ends):
-            painter.drawLines([QLineF(*line) for line in ends.tolist()])
+        self.draw_segments(painter, self.slack_lines)
 
 
 class _Arrows(Layer):

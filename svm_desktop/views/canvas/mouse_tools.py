@@ -96,8 +96,7 @@ class LassoTool(MouseTool):
             ids = rows.ids(_inside(rows.pixels, self.corners()))
             self.workspace.select(np.union1d(before, ids) if self.adding else ids)
         else:
-            row = rows.row_at(self.start)
-            ids = rows.ids(np.array([] if row is None else [row], dtype=np.intp))
+            ids = rows.ids_at(self.start)
             self.workspace.select(np.setxor1d(before, ids) if self.adding else ids)
 
 

@@ -66,9 +66,8 @@ class PointerHandler(QObject):
             self.tool.press(pixel, bool(event.modifiers() & _ADDING))
             self.tool.release()
         elif event.button() == Qt.MouseButton.RightButton:
-            rows, workspace = self._canvas.rows, self._canvas.workspace
-            row = rows.row_at(pixel)
-            if row is not None and (ids := rows.ids(np.array([row])))[0] not in workspace.selection:
+            ids, workspace = self._canvas.rows.ids_at(pixel), self._canvas.workspace
+            if len(ids) and ids[0] not in workspace.selection:
                 workspace.select(ids)
             self.menu_requested.emit(event.screenPos().toQPoint())
 

@@ -80,6 +80,10 @@ class RowLayer(Layer):
     def row_at(self, pixel: Floats) -> int | None:
         return next(iter(self.near(pixel, _REACH_PIXELS)[:1].tolist()), None)
 
+    def ids_at(self, pixel: Floats) -> Ints:
+        """The id of the row under a pixel, in an array that is empty if there is none."""
+        return self.ids(self.near(pixel, _REACH_PIXELS)[:1])
+
     def draw(self, painter: QPainter) -> None:
         markers = self.markers
         if markers is None:

@@ -11,12 +11,11 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from svm_desktop.analysis.picture.contours import Lines
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
+from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon, draw_wide_line
 from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.theme import Appearance, mix
 
 _TOLERANCE_PIXELS = 0.15
-_POINTS_PER_STROKE = 24
 _SHORTEST_LABELLED = 90
 
 
@@ -90,10 +89,10 @@ class LineLayer(Layer):
         painter.setPen(pen)
         for line in lines:
             pixels = _thinned(self.frame.to_pixels(line))
-            # Qt fills a wide line as one shape, at a cost that grows faster than its length.
-            step = _POINTS_PER_STROKE if solid and pen.widthF() > 1 else len(pixels)
-            for start in range(0, len(pixels) - 1, step):
-                painter.drawPolyline(as_polygon(pixels[start : start + step + 1]))
+            if solid and pen.widthF() > 1:
+                draw_wide_line(painter, pixels)
+            elif len(pixels) > 1:
+                painter.drawPolyline(as_polygon(pixels))
 
     def _label(self, painter: QPainter, lines: Lines, level: float) -> None:
         for line in sorted(lines, key=len)[-2:]:

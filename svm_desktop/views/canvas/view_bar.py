@@ -5,16 +5,17 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.project.view import LAYERS, VIEW_KINDS, numeric_features
 from svm_desktop.results.scene import Scene, machine_labels
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
+from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.flow import FlowLayout, captioned
-from svm_desktop.views.widgets.text import ElidedLabel, describe, text_button
+from svm_desktop.views.widgets.layouts import FlowLayout, captioned, vbox
+from svm_desktop.views.widgets.text import ElidedLabel, describe
 
 _MISLEADING = 0.8
 _ALL_MARGINS = (None, "All margins")
@@ -74,11 +75,7 @@ class ViewBar(QWidget):
             self._flow.addWidget(widget)
         self._foot.addWidget(self.note, 1)
         self._foot.addWidget(button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 4, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(self._flow)
-        layout.addLayout(self._foot)
+        vbox(self._flow, self._foot, parent=self, spacing=0, margins=(4, 4, 0, 0))
 
     def _set_axis(self, axis: str, other: str, column: str) -> None:
         view, changes = self._workspace.view, {axis: column}

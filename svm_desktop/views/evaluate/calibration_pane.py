@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout
+from PySide6.QtWidgets import QGridLayout
 from scipy.special import expit
 
 from svm_desktop.analysis.evaluation.metrics import wilson_interval
@@ -15,7 +15,6 @@ from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import format_number, format_value
-from svm_desktop.project import edits
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.solver import HeldOutValues
@@ -29,7 +28,7 @@ from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.facts import Fact, FactList
-from svm_desktop.views.widgets.flow import captioned
+from svm_desktop.views.widgets.layouts import STRETCH, captioned, hbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import ScoreDetails, Scores
@@ -59,10 +58,9 @@ class CalibrationPane(Pane):
         self._probabilities.changed.connect(self.refresh_soon)
 
     def _lay_out(self) -> None:
-        controls, layout = QHBoxLayout(), QGridLayout(self.body)
-        controls.addWidget(captioned(self.source.accessibleName(), self.source))
-        controls.addWidget(self.machine, 1)
-        controls.addStretch()
+        source = captioned(self.source.accessibleName(), self.source)
+        controls = hbox(source, self.machine, STRETCH, grow=self.machine)
+        layout = QGridLayout(self.body)
         layout.setContentsMargins(4, 4, 4, 4)
         layout.setHorizontalSpacing(24)
         layout.addLayout(controls, 0, 0)
@@ -106,8 +104,7 @@ class CalibrationPane(Pane):
         self.hint.setText("Numbers count rows." if scored else "Being scored…")
 
     def _set_source(self, source: str) -> None:
-        change = partial(edits.set_settings, calibration=source)
-        self._shell.workspace.edit("Change the calibration", change)
+        self._shell.workspace.edit_settings("Change the calibration", calibration=source)
 
 
 def _sigmoid_facts(model: Model, machine: int) -> list[Fact]:

@@ -134,8 +134,7 @@ class ConfusionMatrix(Plot):
         frame = Frame()
         super().__init__("Confusion matrix", appearance, viewBox=frame)
         self.cells = ConfusionLayer(frame, appearance)
-        for side in ("left", "bottom"):
-            self.plotItem.hideAxis(side)
+        self.hide_axes()
         self.setMinimumSize(180, 160)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setToolTip(tooltip("Click a cell, or use the arrow keys, to select its rows."))

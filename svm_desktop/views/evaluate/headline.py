@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.tables import format_interval, format_share, guessing_scores
 from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.results.advice import RARE
 from svm_desktop.results.scoring import Evaluation
+from svm_desktop.views.widgets.buttons import push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
-from svm_desktop.views.widgets.text import describe, emphasise, plain_label, shortened, tooltip
+from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.text import emphasise, plain_label, shortened, tooltip
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.scores import Scores
 
@@ -27,23 +29,15 @@ class Headline(QWidget):
         self.score, self.kind = plain_label(), plain_label()
         self.detail = plain_label(muted=True, wrap=True)
         self.facts = FactList()
-        self.resume = QPushButton("Score now")
-        describe(self.resume, "Score now", "Take up the scoring that was cancelled.")
+        self.resume = push_button("Score now", "Resume the cancelled scoring.", self._resume)
         self.score.setAccessibleName("Held-out accuracy")
         emphasise(self.score, 1.8)
-        top = QHBoxLayout()
-        top.setSpacing(6)
         self.kind.setContentsMargins(0, 0, 0, 3)
-        top.addWidget(self.score)
+        top = hbox(self.score, spacing=6)
         top.addWidget(self.kind, 1, Qt.AlignmentFlag.AlignBottom)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addLayout(top)
-        layout.addWidget(self.detail)
+        layout = vbox(top, self.detail, parent=self, spacing=2)
         layout.addWidget(self.resume, 0, Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.facts)
-        self.resume.clicked.connect(self._resume)
         scores.changed.connect(Throttle(self._refresh, self, 30).request)
         self._refresh()
 

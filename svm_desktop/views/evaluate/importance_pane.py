@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 
 from svm_desktop.analysis.evaluation.importance import BANDS, SHUFFLES, Importance
 from svm_desktop.contracts.wording import counted
@@ -16,7 +15,9 @@ from svm_desktop.views.chart import Chart
 from svm_desktop.views.evaluate.pane import Pane
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import mix
-from svm_desktop.views.widgets.text import describe, plain_label
+from svm_desktop.views.widgets.buttons import check_box
+from svm_desktop.views.widgets.layouts import vbox
+from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 
@@ -34,18 +35,14 @@ class ImportancePane(Pane):
         self.chart.getViewBox().sigResized.connect(self._fit_names)
         self._bars = 1
         self.note = plain_label(muted=True, wrap=True)
-        self.banded = QCheckBox("Shuffle neighbours together")
-        describe(
-            self.banded,
+        self.banded = check_box(
             "Shuffle neighbours together",
             f"Take the columns in {BANDS} runs. In a spectrum, no single column is missed.",
         )
         self.top_bar.setContentsMargins(4, 4, 4, 0)
         self.top_bar.addWidget(self.note, 1)
         self.top_bar.addWidget(self.banded)
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(4, 4, 4, 4)
-        layout.addWidget(self.chart, 1)
+        vbox(self.chart, parent=self.body, grow=self.chart, margins=(4, 4, 4, 4))
         self.banded.clicked.connect(self._source.set_banded)
 
     def refresh(self) -> None:

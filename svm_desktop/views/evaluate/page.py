@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from svm_desktop.contracts.wording import counted
 from svm_desktop.views.evaluate.calibration_pane import CalibrationPane
@@ -11,6 +11,7 @@ from svm_desktop.views.evaluate.importance_pane import ImportancePane
 from svm_desktop.views.evaluate.scores_pane import ScoresPane
 from svm_desktop.views.evaluate.validation_bar import ValidationBar
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import plain_label, tooltip
 from svm_desktop.workspace.scores import Scores
 
@@ -33,12 +34,15 @@ class EvaluatePage(QWidget):
             (self.importance, "Importance", "Which columns the model leans on."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 4, 4, 3)
-        layout.setSpacing(3)
-        layout.addWidget(self.validation)
-        layout.addWidget(self.method)
-        layout.addWidget(self.tabs, 1)
+        vbox(
+            self.validation,
+            self.method,
+            self.tabs,
+            parent=self,
+            grow=self.tabs,
+            spacing=3,
+            margins=(4, 4, 4, 3),
+        )
         tip = "Grade the model on labelled rows from a file of their own."
         shell.commands.add("Data", 400, "Score on a &test file…", self.validation.ask_for_test, tip)
         self._scores.changed.connect(self._describe)

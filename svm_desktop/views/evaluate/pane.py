@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.wording import format_value
@@ -15,7 +15,7 @@ from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.flow import captioned
+from svm_desktop.views.widgets.layouts import STRETCH, captioned, hbox, vbox
 from svm_desktop.views.widgets.text import describe, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.background_result import BackgroundResult
@@ -43,10 +43,7 @@ class MessageOverlay(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.button = QPushButton()
         self.button.clicked.connect(self._fix)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(60, 0, 60, 0)
-        layout.addStretch()
-        layout.addWidget(self.message)
+        layout = vbox(STRETCH, self.message, parent=self, margins=(60, 0, 60, 0))
         layout.addWidget(self.button, 0, Qt.AlignmentFlag.AlignCenter)
         layout.addStretch()
 
@@ -164,8 +161,4 @@ class ClassComboBox(ComboBox):
         return self.value
 
     def in_row(self, rest: QWidget) -> QHBoxLayout:
-        row = QHBoxLayout()
-        row.setSpacing(8)
-        row.addWidget(captioned(self.accessibleName(), self))
-        row.addWidget(rest, 1)
-        return row
+        return hbox(captioned(self.accessibleName(), self), rest, grow=rest, spacing=8)

@@ -6,16 +6,14 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QCheckBox
 
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.project import edits
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.evaluate.probability_maps import ProbabilityMap
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.text import describe
+from svm_desktop.views.widgets.buttons import check_box
 from svm_desktop.workspace.probabilities import Probabilities
 
 _MAP = "probability"
@@ -27,9 +25,7 @@ class ProbabilitySwitch(QObject):
     def __init__(self, shell: Shell, probabilities: Probabilities) -> None:
         super().__init__(shell.window)
         self._shell, self._workspace, self._probabilities = shell, shell.workspace, probabilities
-        self.box = QCheckBox("Probabilities")
-        describe(
-            self.box,
+        self.box = check_box(
             "Probabilities",
             "Say how likely each class is, calibrated on held-out rows. No prediction changes.",
         )
@@ -44,7 +40,7 @@ class ProbabilitySwitch(QObject):
 
     def switch(self, on: bool) -> None:
         label = f"Turn probabilities {'on' if on else 'off'}"
-        self._workspace.edit(label, partial(edits.set_settings, probability=on))
+        self._workspace.edit_settings(label, probability=on)
         if on and self._workspace.view.map == "regions":
             self._workspace.set_view(map=_MAP)
 

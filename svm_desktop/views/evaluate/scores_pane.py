@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from svm_desktop.analysis.baselines import BASELINES
 from svm_desktop.analysis.evaluation.held_out import HeldOut
@@ -25,6 +25,7 @@ from svm_desktop.views.evaluate.confusion import ConfusionMatrix
 from svm_desktop.views.evaluate.pane import Pane, blocker_of
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import describe, plain_label, tooltip
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
@@ -51,12 +52,9 @@ class ScoresPane(Pane):
         self._workspace.selection_changed.connect(self._unmark)
 
     def _lay_out(self) -> None:
-        left, right, layout = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self.body)
-        left.addWidget(self.matrix, 1)
-        left.addWidget(self.hint)
-        right.addWidget(self.classes, 1)
-        right.addWidget(self.models)
-        layout.setContentsMargins(4, 4, 4, 4)
+        left = vbox(self.matrix, self.hint, grow=self.matrix)
+        right = vbox(self.classes, self.models, grow=self.classes)
+        layout = hbox(parent=self.body, margins=(4, 4, 4, 4))
         layout.addLayout(left, 2)
         layout.addLayout(right, 3)
 

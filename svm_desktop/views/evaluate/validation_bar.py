@@ -17,7 +17,7 @@ from svm_desktop.project.validation_edits import set_test, set_validation
 from svm_desktop.views.importing.table_reader import read_batch
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.flow import FlowLayout, captioned
+from svm_desktop.views.widgets.layouts import FlowLayout, captioned
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe
 

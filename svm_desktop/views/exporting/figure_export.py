@@ -12,9 +12,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
-    QPushButton,
     QWidget,
 )
 
@@ -31,8 +29,9 @@ from svm_desktop.views.exporting.figure_formats import (
 )
 from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.buttons import export_buttons
+from svm_desktop.views.widgets.buttons import export_buttons, push_button
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe, plain_label
 
@@ -59,9 +58,9 @@ class FigureExporter(QObject):
     def __init__(self, exporter: Exporter) -> None:
         super().__init__(exporter)
         self._exporter, self._shell = exporter, exporter.shell
-        self._copying = self._shell.workspace.jobs.slot()
-        self._copying.done.connect(self._put_on_clipboard)
-        self._copying.failed.connect(self._shell.notices.problem)
+        self._copying = self._shell.workspace.jobs.slot(
+            done=self._put_on_clipboard, failed=self._shell.notices.problem
+        )
 
     def export(self) -> None:
         if not (plots := self._plots()):
@@ -197,14 +196,10 @@ class FigureDialog(QDialog):
         ):
             form.addRow(title, box)
         for name, (title, _, unit) in _FIELDS.items():
-            row = QHBoxLayout()
-            row.addWidget(self._fields[name])
-            row.addWidget(self._unit if name == "width" else plain_label(unit), 1)
-            form.addRow(title, row)
+            after = self._unit if name == "width" else plain_label(unit)
+            form.addRow(title, hbox(self._fields[name], after, grow=after))
         form.addRow(self._note)
-        copy = QPushButton("Copy")
-        describe(copy, "Copy", "Put the figure on the clipboard as an image.")
-        copy.clicked.connect(self._copy)
+        copy = push_button("Copy", "Put the figure on the clipboard as an image.", self._copy)
         layout = QGridLayout(self)
         layout.setHorizontalSpacing(line)
         layout.addLayout(form, 0, 0, 2, 1)

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
-    QHBoxLayout,
     QPlainTextEdit,
     QProgressBar,
     QPushButton,
@@ -33,6 +32,7 @@ from svm_desktop.data.reading import (
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.views.importing.options_form import ReadOptionsForm
 from svm_desktop.views.importing.preview_table import PreviewTable
+from svm_desktop.views.widgets.layouts import STRETCH, hbox
 from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
 from svm_desktop.workspace.jobs import JobSlot
 
@@ -114,15 +114,12 @@ class ImportPreview(QDialog):
         self._arrange()
 
     def _arrange(self) -> None:
-        top, tables, bottom = QHBoxLayout(), QGridLayout(), QHBoxLayout()
-        top.addWidget(self._controls)
-        top.addWidget(self._lines, 1)
-        top.addStretch()
+        top = hbox(self._controls, self._lines, STRETCH, grow=self._lines)
+        tables = QGridLayout()
         for at, (table, answer) in enumerate(zip(self._tables, self._answers, strict=True)):
             tables.addWidget(answer, 0, at)
             tables.addWidget(table, 1, at)
-        bottom.addWidget(self._busy)
-        bottom.addWidget(self._buttons, 1)
+        bottom = hbox(self._busy, self._buttons, grow=self._buttons)
         page = self._page = QVBoxLayout(self)
         page.addLayout(top)
         page.addWidget(self._problem)

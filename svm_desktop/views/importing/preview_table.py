@@ -5,17 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView
 
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.reading.options import NUMBER, TEXT
-from svm_desktop.views.widgets.table_view import TableView
+from svm_desktop.views.widgets.table_view import ModelIndex, TableView
 from svm_desktop.views.widgets.text import describe, tooltip
 
 _ROWS = 100
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _TOP = QModelIndex()
 
@@ -30,10 +29,10 @@ class _PreviewModel(QAbstractTableModel):
     def kind(self, column: int) -> str:
         return TEXT if self.frame.iloc[:, column].dtype == "str" else NUMBER
 
-    def rowCount(self, parent: _Index = _TOP) -> int:
+    def rowCount(self, parent: ModelIndex = _TOP) -> int:
         return 0 if parent.isValid() or self.frame.empty else len(self.frame) + 1
 
-    def columnCount(self, parent: _Index = _TOP) -> int:
+    def columnCount(self, parent: ModelIndex = _TOP) -> int:
         return 0 if parent.isValid() else self.frame.shape[1]
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
@@ -43,7 +42,7 @@ class _PreviewModel(QAbstractTableModel):
             return self.frame.columns[section]
         return str(section or "type")
 
-    def data(self, index: _Index, role: int = 0) -> Any:
+    def data(self, index: ModelIndex, role: int = 0) -> Any:
         if index.row() == 0:
             return self._type_data(index.column(), role)
         if role not in (_Role.DisplayRole, _Role.ForegroundRole, _Role.TextAlignmentRole):

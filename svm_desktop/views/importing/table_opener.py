@@ -37,9 +37,9 @@ class TableOpener(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
         self._shell, self._reader = shell, shell.feature(TableReader)
-        self._slot = shell.workspace.jobs.slot()
-        self._slot.done.connect(self._show_unless_blocked)
-        self._slot.failed.connect(shell.notices.problem)
+        self._slot = shell.workspace.jobs.slot(
+            done=self._show_unless_blocked, failed=shell.notices.problem
+        )
         shell.workspace.opened.connect(self._slot.cancel)
         shell.documents.file_requested.connect(self._slot.cancel)
         shell.documents.openers[ANY_OTHER] = self.open

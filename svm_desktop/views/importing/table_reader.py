@@ -61,9 +61,7 @@ class TableReader(QObject):
         self._shell = shell
         self._request: tuple[TableSource, ReadOptions, OnImported] | None = None
         self._preview: ImportPreview | None = None
-        self._slot = shell.workspace.jobs.slot()
-        self._slot.done.connect(self._deliver)
-        self._slot.failed.connect(self._show_problem)
+        self._slot = shell.workspace.jobs.slot(done=self._deliver, failed=self._show_problem)
         shell.workspace.opened.connect(self._cancel)
         shell.documents.file_requested.connect(self._cancel)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool
@@ -15,6 +15,7 @@ from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.workspace import Document
@@ -202,12 +203,8 @@ class ExplorePage(QWidget):
         self._temporary_note.setText(f"Your work is set aside; edits to “{name}” are not kept.")
 
     def _lay_out(self) -> None:
-        temporary = QHBoxLayout(self._temporary)
-        temporary.setContentsMargins(0, 0, 0, 0)
-        temporary.addWidget(self._temporary_note, 1)
-        temporary.addWidget(self.back)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(8, 4, 6, 4)
+        hbox(self._temporary_note, self.back, parent=self._temporary, grow=self._temporary_note)
+        self._column = vbox(parent=self, margins=(8, 4, 6, 4))
         self._column.addWidget(self.chooser, 0, Qt.AlignmentFlag.AlignLeft)
         self._column.addWidget(self._temporary)
         self._column.addWidget(self._body, 1)

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.errors import SvmError
@@ -24,6 +23,7 @@ from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
 from svm_desktop.views.canvas.text_labels import StatusLayer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import ElidedLabel, emphasise
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.background_result import BackgroundResult
@@ -107,9 +107,7 @@ class MapCard(QWidget):
         self.title, self.subtitle = ElidedLabel(), ElidedLabel(muted=True)
         self.map = SmallMap(appearance)
         emphasise(self.title, 1.05)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(2)
+        self.column = vbox(parent=self, spacing=2)
         self.header = QGridLayout()
         self.header.setContentsMargins(2, 0, 2, 0)
         self.header.addWidget(self.title, 0, 0)
@@ -132,8 +130,7 @@ class LinkedMaps(QWidget):
         self._axes: object = None
         self._columns = 0
         self._linking = False
-        self._slot = workspace.jobs.slot()
-        self._slot.done.connect(self._take)
+        self._slot = workspace.jobs.slot(done=self._take)
         self._redraw = Throttle(self._draw, self, 30)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -224,8 +221,7 @@ class LinkedMaps(QWidget):
                 view.show_surface(surface, (content, grid))
 
     def _pick(self, view: SmallMap, event: Any) -> None:
-        row = view.rows.row_at(as_array(event.pos()))
-        self._workspace.select(view.rows.ids(np.array([] if row is None else [row], np.intp)))
+        self._workspace.select(view.rows.ids_at(as_array(event.pos())))
 
     def _show_selection(self) -> None:
         for card in self.cards:

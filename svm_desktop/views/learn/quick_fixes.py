@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from svm_desktop.data.splits import stratified_sample
@@ -18,7 +17,7 @@ from svm_desktop.workspace.workspace import Document, Workspace, new_document
 
 def setting_fix(workspace: Workspace, title: str, **changes: Any) -> QuickFix:
     """An ordinary edit of the settings, which Undo takes back."""
-    return QuickFix(title, lambda: workspace.edit(title, partial(edits.set_settings, **changes)))
+    return QuickFix(title, lambda: workspace.edit_settings(title, **changes))
 
 
 def sample_fix(title: str, make: Callable[[], Project], **settings: Any) -> QuickFix:

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QLayout,
     QSizePolicy,
     QTabBar,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,9 +21,8 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widgets.text import emphasise, plain_label, tooltip
-
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+from svm_desktop.views.widgets.layouts import vbox
+from svm_desktop.views.widgets.text import ALIGN_RIGHT, emphasise, plain_label, tooltip
 
 
 class SummaryCard(QWidget):
@@ -35,10 +33,7 @@ class SummaryCard(QWidget):
         self.headline, self.detail = plain_label(wrap=True), plain_label(wrap=True)
         self._appearance, self._warning = appearance, False
         emphasise(self.headline, 1.1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 7, 8, 7)
-        layout.setSpacing(2)
-        layout.addWidget(self.headline)
+        layout = vbox(self.headline, parent=self, spacing=2, margins=(10, 7, 8, 7))
         layout.addWidget(self.detail, 1, Qt.AlignmentFlag.AlignTop)
 
     def set_text(self, headline: str, detail: str, *, warning: bool = False) -> None:
@@ -57,17 +52,11 @@ class SummaryCard(QWidget):
             painter.drawRoundedRect(self.rect(), 5, 5)
 
 
-def stacked(*parts: QWidget | QLayout, growing: QWidget | None = None) -> QWidget:
-    """One above the other. `growing` takes the spare height, which otherwise stays below."""
+def stacked(*parts: QWidget | QLayout, grow: QWidget | None = None) -> QWidget:
+    """One above the other. `grow` takes the spare height, which otherwise stays below."""
     panel = QWidget()
-    layout = QVBoxLayout(panel)
-    layout.setContentsMargins(0, 0, 2, 0)
-    for part in parts:
-        if isinstance(part, QLayout):
-            layout.addLayout(part)
-        else:
-            layout.addWidget(part, int(part is growing))
-    if growing is None:
+    layout = vbox(*parts, parent=panel, grow=grow, margins=(0, 0, 2, 0))
+    if grow is None:
         layout.addStretch(1)
     for plot in panel.findChildren(Plot):
         # Or the page would scroll to give it the 480 pixels that pyqtgraph asks for.
@@ -92,13 +81,15 @@ class ComparisonTable(QWidget):
         for column, title in enumerate(titles, 1):
             heading = plain_label(title)
             emphasise(heading)
-            grid.addWidget(heading, 0, column, _RIGHT)
+            grid.addWidget(heading, 0, column, ALIGN_RIGHT)
             grid.setColumnMinimumWidth(column, self.fontMetrics().horizontalAdvance("0.000000"))
         for row, (name, tip) in enumerate(rows.items(), 2):
             labels = [plain_label(name, muted=True), plain_label(), plain_label()]
             for column, label in enumerate(labels):
                 label.setToolTip(tooltip(tip))
-                grid.addWidget(label, row, column, _RIGHT if column else Qt.AlignmentFlag.AlignLeft)
+                grid.addWidget(
+                    label, row, column, ALIGN_RIGHT if column else Qt.AlignmentFlag.AlignLeft
+                )
             self._cells[name] = labels[1:]
 
     def show_column(self, column: int, texts: Sequence[str] | None) -> None:

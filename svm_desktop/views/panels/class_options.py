@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.project import edits
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.workspace.workspace import Workspace
@@ -61,7 +60,7 @@ class ClassOptions(QWidget):
         return dict(weights) if isinstance(weights, Mapping) else {}
 
     def _set(self, what: str, name: str, value: object) -> None:
-        self._workspace.edit(f"Change {what}", partial(edits.set_settings, **{name: value}))
+        self._workspace.edit_settings(f"Change {what}", **{name: value})
 
     def _choose_weights(self, kind: str | None) -> None:
         self._set("the weights", "class_weight", self._own_weights if kind == "own" else kind)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QApplication,
@@ -18,11 +18,13 @@ from PySide6.QtWidgets import (
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import counted
 from svm_desktop.project import edits
+from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.text import describe, plain_label, text_button, tooltip
+from svm_desktop.views.widgets.layouts import hbox
+from svm_desktop.views.widgets.table_view import ModelIndex
+from svm_desktop.views.widgets.text import describe, plain_label, tooltip
 from svm_desktop.workspace.workspace import Workspace
 
-_Index = QModelIndex | QPersistentModelIndex
 _LISTED_AT_ONCE = 6
 
 
@@ -47,13 +49,13 @@ class FeatureList(QAbstractListModel):
             self.names = names
             self.endResetModel()
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.names)
 
-    def flags(self, index: _Index) -> Qt.ItemFlag:
+    def flags(self, index: ModelIndex) -> Qt.ItemFlag:
         return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsUserCheckable
 
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         name = self.names[index.row()]
         used = name in self._used
         reason = None if used else self._workspace.project.source.left_out.get(name)
@@ -67,7 +69,7 @@ class FeatureList(QAbstractListModel):
             return tooltip(f"{name}\nLeft out: {reason}. Tick to use it." if reason else name)
         return None
 
-    def setData(self, index: _Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+    def setData(self, index: ModelIndex, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         name = self.names[index.row()]
         label = f"{'Leave out' if name in self._used else 'Use'} {name}"
         return self._workspace.edit(
@@ -111,9 +113,7 @@ class DataPanel(QWidget):
         workspace.project_changed.connect(self._refresh)
 
     def _count_row(self) -> QHBoxLayout:
-        row = QHBoxLayout()
-        row.setSpacing(0)
-        row.addWidget(self.count, 1)
+        row = hbox(self.count, grow=self.count, spacing=0)
         for text, tip, wanted in (
             ("All", "Use every column as a feature.", True),
             ("None", "Untick every column, so as to pick a few.", False),

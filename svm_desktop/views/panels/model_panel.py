@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from svm_desktop.contracts.parameters import CHOICES, KERNELS, NUMBERS, Settings
 from svm_desktop.contracts.wording import format_number
-from svm_desktop.project import edits
 from svm_desktop.views.panels.class_options import ClassOptions
 from svm_desktop.views.panels.parameter_row import ParameterRow
+from svm_desktop.views.widgets.buttons import check_box, push_button
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.side_column import Section
-from svm_desktop.views.widgets.text import describe, plain_label
+from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
@@ -32,8 +32,8 @@ class ModelPanel(QWidget):
         self.formula = plain_label()
         self.formula.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.rows = {name: ParameterRow(name, workspace) for name in NUMBERS}
-        self.hard = _check_box("Hard margin", "C = ∞: no row may lie inside the margin.")
-        self.scale = _check_box(
+        self.hard = check_box("Hard margin", "C = ∞: no row may lie inside the margin.")
+        self.scale = check_box(
             "From the data", "γ = 1 / (features × variance): a fair first guess."
         )
         self.sigma = plain_label(muted=True)
@@ -41,11 +41,8 @@ class ModelPanel(QWidget):
         self.classes = ClassOptions(workspace)
         self.advanced = Section("Advanced", self.classes, folded=True, minor=True)
         self.extras = QVBoxLayout()
-        self.automatic = _check_box(
-            "Train as I edit", "Off: the model waits until you press Train."
-        )
-        self.train = QPushButton("Train")
-        describe(self.train, "Train", "Train on the present data and settings.")
+        self.automatic = check_box("Train as I edit", "Off: the model waits until you press Train.")
+        self.train = push_button("Train", "Train on the present data and settings.", trainer.train)
         self._gamma_row = QWidget()
         self._lay_out()
         self.kernel.chosen.connect(self._set_kernel)
@@ -54,26 +51,16 @@ class ModelPanel(QWidget):
         )
         self.scale.clicked.connect(self._set_scale)
         self.automatic.clicked.connect(trainer.set_automatic)
-        self.train.clicked.connect(lambda: trainer.train())
         trainer.changed.connect(self._refresh)
 
     def _lay_out(self) -> None:
         indent = self.fontMetrics().height() + 4
-        top, hard, last = QFormLayout(), QHBoxLayout(), QHBoxLayout()
+        top, indented = QFormLayout(), (indent, 0, 0, 0)
         top.addRow("Kernel", self.kernel)
-        hard.setContentsMargins(indent, 0, 0, 0)
-        hard.addWidget(self.hard)
-        gamma = QHBoxLayout(self._gamma_row)
-        gamma.setContentsMargins(indent, 0, 0, 0)
-        gamma.addWidget(self.scale, 1)
-        gamma.addWidget(self.sigma)
-        last.addWidget(self.automatic, 1)
-        last.addWidget(self.train)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addLayout(top)
-        layout.addWidget(self.formula)
+        hard = hbox(self.hard, margins=indented)
+        hbox(self.scale, self.sigma, parent=self._gamma_row, grow=self.scale, margins=indented)
+        last = hbox(self.automatic, self.train, grow=self.automatic)
+        layout = vbox(top, self.formula, parent=self, spacing=4)
         for name, row in self.rows.items():
             layout.addWidget(row)
             if name == "C":
@@ -85,7 +72,7 @@ class ModelPanel(QWidget):
         layout.addWidget(self.advanced)
 
     def _set_kernel(self, kernel: str) -> None:
-        self._workspace.edit("Change the kernel", partial(edits.set_settings, kernel=kernel))
+        self._workspace.edit_settings("Change the kernel", kernel=kernel)
 
     def _set_scale(self, on: bool) -> None:
         row = self.rows["gamma"]
@@ -115,9 +102,3 @@ class ModelPanel(QWidget):
         waiting = trainer.current is None and not trainer.busy and trainer.problem is None
         self.train.setVisible(waiting or not trainer.automatic)
         self.train.setEnabled(trainer.current is None and not trainer.busy)
-
-
-def _check_box(text: str, tip: str) -> QCheckBox:
-    box = QCheckBox(text)
-    describe(box, text, tip)
-    return box

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from functools import partial
-
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.contracts.parameters import NUMBERS
-from svm_desktop.project import edits
+from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.slider import ParameterSlider
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
@@ -25,11 +23,7 @@ class ParameterRow(QWidget):
         symbol = plain_label(number.symbol)
         emphasise(symbol)
         symbol.setFixedWidth(self.fontMetrics().height())
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for widget in (symbol, self.slider, self.field):
-            layout.addWidget(widget)
+        hbox(symbol, self.slider, self.field, parent=self, spacing=4)
         self.slider.moved.connect(self.change)
         self.field.entered.connect(self.change)
         self.field.refused.connect(workspace.refused)
@@ -40,5 +34,6 @@ class ParameterRow(QWidget):
             self.slider.show_value(value)
 
     def change(self, value: float | str, gesture: object = None) -> None:
-        change = partial(edits.set_settings, **{self._name: value})
-        self._workspace.edit(f"Change {NUMBERS[self._name].symbol}", change, gesture)
+        self._workspace.edit_settings(
+            f"Change {NUMBERS[self._name].symbol}", gesture, **{self._name: value}
+        )

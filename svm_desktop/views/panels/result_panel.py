@@ -11,6 +11,7 @@ from svm_desktop.contracts.wording import format_number, format_percent, format_
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import shown_machine
 from svm_desktop.views.widgets.facts import Fact, FactList
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.trainer import Trainer
@@ -29,11 +30,7 @@ class ResultPanel(QWidget):
         self.headline = QVBoxLayout()
         self.state = plain_label(muted=True, wrap=True)
         self.facts = FactList()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(self.headline)
-        layout.addWidget(self.state)
-        layout.addWidget(self.facts)
+        vbox(self.headline, self.state, self.facts, parent=self)
         refresh = Throttle(self._refresh, self).request
         trainer.changed.connect(refresh)
         workspace.view_changed.connect(refresh)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.picture.rows import ROLE_NAMES, RowResults
 from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.widgets.facts import Fact, FactList
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.trainer import Trainer
@@ -21,10 +22,7 @@ class RowPanel(QWidget):
         self._canvas, self._trainer = canvas, trainer
         self.summary = plain_label(muted=True, wrap=True)
         self.facts = FactList()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.summary)
-        layout.addWidget(self.facts)
+        vbox(self.summary, self.facts, parent=self)
         refresh = Throttle(self._refresh, self).request
         canvas.changed.connect(refresh)
         trainer.changed.connect(refresh)

@@ -20,7 +20,6 @@ from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import Written, convergence_notes
 from svm_desktop.export.predictions import prediction_table
-from svm_desktop.project import edits
 from svm_desktop.views.importing.table_reader import paste_batch, read_batch
 from svm_desktop.views.predicting.overlay import PredictionOverlay
 from svm_desktop.views.predicting.page import PredictPage
@@ -223,8 +222,7 @@ def _model_notices(shell: Shell) -> list[Notice]:
         notices.append(Notice("The fit did not converge, so its predictions are approximate."))
     notices += map(Notice, calibration_notes(trainer.current.model)[:1])
     if not shell.workspace.project.settings.probability:
-        switch_on = partial(edits.set_settings, probability=True)
-        apply = partial(shell.workspace.edit, "Turn probabilities on", switch_on)
+        apply = partial(shell.workspace.edit_settings, "Turn probabilities on", probability=True)
         notices.append(Notice("Probabilities are off.", "Add probabilities", apply, warning=False))
     return notices
 

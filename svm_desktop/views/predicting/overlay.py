@@ -32,8 +32,7 @@ class PredictionOverlay(QObject):
         self._prediction: Prediction | None = None
         self._asked: tuple[Prediction | None, Scene | None] = (None, None)
         self._selection: Ints = _NO_ROWS
-        self._slot = canvas.workspace.jobs.slot()
-        self._slot.done.connect(self._show)
+        self._slot = canvas.workspace.jobs.slot(done=self._show)
         canvas.renderer.scene_changed.connect(self._follow)
         canvas.frame.clicked.connect(self._pick)
         canvas.frame.sigRangeChanged.connect(self.changed)

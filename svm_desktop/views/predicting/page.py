@@ -7,12 +7,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
 
 from svm_desktop.views.predicting.results import PredictionsView
 from svm_desktop.views.predicting.row_form import RowForm
 from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import plain_label
 
 _Key = QKeySequence.StandardKey
@@ -36,17 +37,16 @@ class PredictPage(QWidget):
         self._stack = QStackedWidget()
         for widget in (self.message, self.results, self.form):
             self._stack.addWidget(widget)
-        bar = QHBoxLayout()
-        for action in sources:
-            bar.addWidget(_button(action))
-        bar.addStretch()
-        bar.addWidget(_button(export))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 4, 4, 4)
-        layout.addLayout(bar)
-        layout.addWidget(self.notices)
-        layout.addWidget(self._stack, 1)
-        layout.addWidget(self.caption)
+        bar = hbox(*map(_button, sources), STRETCH, _button(export))
+        vbox(
+            bar,
+            self.notices,
+            self._stack,
+            self.caption,
+            parent=self,
+            grow=self._stack,
+            margins=(8, 4, 4, 4),
+        )
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 

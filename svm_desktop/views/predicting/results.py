@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.contracts.arrays import Bools, Ints
@@ -18,14 +18,13 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.table_view import TableView
-from svm_desktop.views.widgets.text import emphasise, plain_label, tooltip
+from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.table_view import ModelIndex, TableView
+from svm_desktop.views.widgets.text import ALIGN_RIGHT, emphasise, plain_label, tooltip
 
 _CLASSES_COUNTED = 6
 _FLAG_LETTERS = 45
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _CopyingTableView(TableView):
@@ -49,14 +48,8 @@ class PredictionsView(QWidget):
         self.filter = ComboBox("Show", "Which of the new rows the table lists.", letters=20)
         self._filters: dict[str, Bools] = {}
         emphasise(self.headline)
-        bar = QHBoxLayout()
-        bar.addWidget(self.headline, 1)
-        bar.addWidget(self.filter)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(bar)
-        layout.addWidget(self.scores)
-        layout.addWidget(self.table_view, 1)
+        bar = hbox(self.headline, self.filter, grow=self.headline)
+        vbox(bar, self.scores, self.table_view, parent=self, grow=self.table_view)
         self.filter.chosen.connect(self._arrange)
         self.table_view.horizontalHeader().sortIndicatorChanged.connect(self._arrange)
         self.table_view.selectionModel().selectionChanged.connect(self.selection_changed)
@@ -177,10 +170,10 @@ class PredictionsModel(QAbstractTableModel):
         is_share = column and self._is_added(column) and isinstance(value, float)
         return f"{value:.3f}" if is_share else format_value(value)
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.order)
 
-    def columnCount(self, parent: _Index | None = None) -> int:
+    def columnCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.places)
 
     def headerData(
@@ -193,14 +186,14 @@ class PredictionsModel(QAbstractTableModel):
             return mix(theme.text, theme.accent, 0.8)
         return self.title(section) if role == _Role.DisplayRole else None
 
-    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = _Role.DisplayRole) -> Any:
         row, column, theme = self.order[index.row()], index.column(), self._appearance.theme
         if role == _Role.DisplayRole:
             return self.text(index.row(), column)
         if role == _Role.ToolTipRole:
             return tooltip(self.text(index.row(), column))
         if role == _Role.TextAlignmentRole:
-            return _RIGHT if column and self.values(column).dtype.kind in "iuf" else None
+            return ALIGN_RIGHT if column and self.values(column).dtype.kind in "iuf" else None
         if role == _Role.DecorationRole and not column:
             return class_icon(int(self._colours[row]))
         if role == _Role.ForegroundRole and not column and self._wrong[row]:

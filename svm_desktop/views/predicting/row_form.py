@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,6 +20,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_number, format_percent, format_value, parse_number
 from svm_desktop.data.features import Schema
 from svm_desktop.data.preprocessing import Categories, Preprocessor
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label, tooltip
 
 MOST_FIELDS = 300
@@ -42,11 +42,7 @@ class RowForm(QWidget):
         # A fixed height, so that the fields stay under the hand while the answer changes.
         self.details.setFixedHeight(5 * self.fontMetrics().lineSpacing())
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.answer, self.details, self._scroll):
-            layout.addWidget(widget)
-        layout.setStretchFactor(self._scroll, 1)
+        vbox(self.answer, self.details, self._scroll, parent=self, grow=self._scroll)
 
     def build_fields(self, learned: Preprocessor) -> None:
         """Make the fields that this model needs. What was typed stays, by column."""

@@ -22,10 +22,9 @@ class RecoveryPrompt(QObject):
         home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
         self.recovery = Recovery(shell.workspace, Path(home, "recovery"))
         self.recovery.failed.connect(self._warn)
-        self._reader = shell.workspace.jobs.slot()
-        self._reader.done.connect(self._show)
-        self._reader.failed.connect(self._fail)
-        self._reader.stopped.connect(self._leave_for_later)
+        self._reader = shell.workspace.jobs.slot(
+            done=self._show, failed=self._fail, stopped=self._leave_for_later
+        )
         shell.window.closing.connect(self.recovery.discard)
         tip = "Get back work that was open when the app or the computer stopped."
         shell.commands.add("File", 210, "Recover &unsaved work…", self._offer_on_request, tip)

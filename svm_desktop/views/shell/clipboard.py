@@ -15,8 +15,7 @@ from svm_desktop.workspace.jobs import Jobs
 class RowCopier(QObject):
     def __init__(self, jobs: Jobs, notices: Notices) -> None:
         super().__init__(notices)
-        self._slot, self._notices = jobs.slot(), notices
-        self._slot.done.connect(self._set_clipboard)
+        self._slot, self._notices = jobs.slot(done=self._set_clipboard), notices
 
     def copy(self, rows: pd.DataFrame, decimal: str) -> None:
         self._slot.start(lambda _: (len(rows), clipboard_text(rows, decimal)), "Copying")

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
 from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import menu_text, plain_label
 
 
@@ -65,9 +66,7 @@ class NoticeList(QWidget):
         super().__init__()
         self.cards: list[NoticeCard] = []
         self._appearance, self._wide = appearance, wide
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(2 if wide else 4)
+        self._column = vbox(parent=self, spacing=2 if wide else 4)
         self.hide()
 
     def show_notices(self, notices: Sequence[Notice]) -> None:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from svm_desktop.views.shell.notice_cards import Notice, NoticeCard, NoticeList
 from svm_desktop.views.shell.status import StatusLine
 from svm_desktop.views.shell.window import MainWindow
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import describe
 from svm_desktop.workspace.workspace import Workspace
 
@@ -24,9 +25,7 @@ class Notices(QObject):
         self._centre = window.centre
         self._sources: dict[str, NoticeList] = {}
         body = QWidget()
-        self._list = QVBoxLayout(body)
-        self._list.setContentsMargins(0, 0, 0, 0)
-        self._list.setSpacing(4)
+        self._list = vbox(parent=body, spacing=4)
         self._section = window.right.add("Advice", body, 200)
         self._section.hide()
         self._centre.installEventFilter(self)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from svm_desktop.views.widgets.text import ElidedLabel, describe, plain_label, text_button
+from svm_desktop.views.widgets.buttons import text_button
+from svm_desktop.views.widgets.text import ElidedLabel, describe, plain_label
 from svm_desktop.workspace.jobs import Job, Jobs, JobSlot
 
 _NOTICEABLE_SECONDS = 0.3

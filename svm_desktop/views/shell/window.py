@@ -7,8 +7,9 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QWidget
 
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.side_column import SideColumn
 
 
@@ -68,11 +69,7 @@ class MainWindow(QMainWindow):
 
 def stack_in(holder: QWidget, *parts: QWidget) -> None:
     """One above the other, the last taking the room."""
-    layout = QVBoxLayout(holder)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    for part in parts:
-        layout.addWidget(part, int(part is parts[-1]))
+    vbox(*parts, parent=holder, grow=parts[-1], spacing=0)
 
 
 def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.wording import format_number, format_value
@@ -16,12 +16,11 @@ from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widgets.table_view import LONGEST_TEXT
-from svm_desktop.views.widgets.text import tooltip
+from svm_desktop.views.widgets.table_view import LONGEST_TEXT, ModelIndex
+from svm_desktop.views.widgets.text import ALIGN_RIGHT, tooltip
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.workspace import Workspace
 
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _DISPLAY, _EDIT, _ALIGNMENT = (
     int(_Role.DisplayRole),
@@ -30,7 +29,6 @@ _DISPLAY, _EDIT, _ALIGNMENT = (
 )
 _FOREGROUND, _BACKGROUND = int(_Role.ForegroundRole), int(_Role.BackgroundRole)
 _DECORATION, _TOOLTIP = int(_Role.DecorationRole), int(_Role.ToolTipRole)
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
@@ -98,13 +96,13 @@ class RowsModel(QAbstractTableModel):
         )
         return format_number(value) if rounded else format_value(value)
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.order)
 
-    def columnCount(self, parent: _Index | None = None) -> int:
+    def columnCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.columns)
 
-    def flags(self, index: _Index) -> Qt.ItemFlag:
+    def flags(self, index: ModelIndex) -> Qt.ItemFlag:
         return _EDITABLE if isinstance(self.columns[index.column()], str) else _READ_ONLY
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
@@ -127,13 +125,13 @@ class RowsModel(QAbstractTableModel):
             return mix(self._appearance.theme.text, self._appearance.theme.accent, 0.8)
         return None
 
-    def data(self, index: _Index, role: int = _DISPLAY) -> Any:
+    def data(self, index: ModelIndex, role: int = _DISPLAY) -> Any:
         if role in (_DISPLAY, _EDIT):
             return self.text(index.row(), index.column())
         if role == _ALIGNMENT:
             is_label = not index.column() and self.project.roles.label is not None
             is_number = self.values(index.column()).dtype.kind in "iuf" and not is_label
-            return _RIGHT if is_number else None
+            return ALIGN_RIGHT if is_number else None
         if role == _BACKGROUND and self.selected[self.order[index.row()]]:
             return mix(self._appearance.theme.base, self._appearance.theme.accent, 0.25)
         if role == _FOREGROUND:
@@ -142,7 +140,7 @@ class RowsModel(QAbstractTableModel):
             return class_icon(int(self.project.colours[self.order[index.row()]]))
         return None
 
-    def setData(self, index: _Index, value: Any, role: int = _EDIT) -> bool:
+    def setData(self, index: ModelIndex, value: Any, role: int = _EDIT) -> bool:
         name, ids = self.title(index.column()), self.project.ids[self.order[[index.row()]]]
         return self._workspace.edit(f"Edit {name}", partial(_typed_into, ids, name, str(value)))
 

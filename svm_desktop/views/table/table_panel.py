@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QToolButton, QWidget
 
 from svm_desktop.analysis.picture.rows import RowResults
 from svm_desktop.contracts.arrays import Bools, Ints
@@ -15,6 +15,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.table.rows_model import RowsModel
 from svm_desktop.views.table.rows_view import RowsView
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.result_columns import ResultColumn, ResultColumns
@@ -78,17 +79,16 @@ class TablePanel(QWidget):
     def _lay_out(self) -> None:
         title = plain_label("Table")
         emphasise(title)
-        bar = QHBoxLayout()
-        bar.setContentsMargins(4, 0, 4, 0)
-        bar.setSpacing(8)
-        for widget in (title, self.filter, self.count, self.only_selected):
-            bar.addWidget(widget)
-        bar.addStretch()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        layout.addLayout(bar)
-        layout.addWidget(self.view)
+        bar = hbox(
+            title,
+            self.filter,
+            self.count,
+            self.only_selected,
+            STRETCH,
+            spacing=8,
+            margins=(4, 0, 4, 0),
+        )
+        vbox(bar, self.view, parent=self, spacing=3)
 
     def _reset_for_document(self) -> None:
         self._results, self._titles = [], []

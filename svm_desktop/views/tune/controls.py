@@ -11,7 +11,7 @@ from svm_desktop.analysis.evaluation.metrics import SCORES
 from svm_desktop.analysis.search.plan import PRESETS, SearchPlan, spaced_values
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.flow import FlowLayout, captioned
+from svm_desktop.views.widgets.layouts import FlowLayout, captioned
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 

@@ -42,11 +42,14 @@ def push_button(title: str, tip: str, run: Callable[[], object]) -> QPushButton:
     return button
 
 
-def check_box(title: str, tip: str, on: bool, run: Callable[[], object]) -> QCheckBox:
+def check_box(
+    title: str, tip: str, on: bool = False, run: Callable[[], object] | None = None
+) -> QCheckBox:
     box = QCheckBox(title)
     box.setChecked(on)
     describe(box, title, tip)
-    box.toggled.connect(lambda: run())
+    if run is not None:
+        box.toggled.connect(lambda: run())
     return box
 
 
@@ -62,3 +65,9 @@ def export_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return buttons
+
+
+def text_button(text: str, *, flat: bool = False) -> QToolButton:
+    button = QToolButton(autoRaise=flat)
+    button.setText(text)
+    return button

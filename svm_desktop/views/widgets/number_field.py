@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_number, parse_number
-from svm_desktop.views.widgets.text import describe
+from svm_desktop.views.widgets.text import ALIGN_RIGHT, describe
 
 
 class NumberField(QLineEdit):
@@ -19,7 +19,7 @@ class NumberField(QLineEdit):
     def __init__(self, name: str, tip: str, value: float | None = None) -> None:
         super().__init__()
         self.value = value
-        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setAlignment(ALIGN_RIGHT)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("3.052e-05") + 12)
         describe(self, name, tip)
         self.editingFinished.connect(self._read)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
-from svm_desktop.views.widgets.text import describe, emphasise, text_button
+from svm_desktop.views.widgets.buttons import text_button
+from svm_desktop.views.widgets.layouts import vbox
+from svm_desktop.views.widgets.text import describe, emphasise
 
 
 class Section(QWidget):
@@ -21,11 +23,7 @@ class Section(QWidget):
         describe(self.heading, title, "Show or hide this section.")
         if not minor:
             emphasise(self.heading)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        layout.addWidget(self.heading)
-        layout.addWidget(body)
+        vbox(self.heading, body, parent=self, spacing=3)
         self.heading.clicked.connect(self._toggle)
         self.set_folded(folded)
 
@@ -47,9 +45,7 @@ class SideColumn(QScrollArea):
         self.setMinimumWidth(self.fontMetrics().height() * 14)
         self._orders: list[int] = []
         inside = QWidget()
-        self._layout = QVBoxLayout(inside)
-        self._layout.setContentsMargins(8, 4, 8, 4)
-        self._layout.setSpacing(8)
+        self._layout = vbox(parent=inside, spacing=8, margins=(8, 4, 8, 4))
         self._layout.addStretch(1)
         self.setWidget(inside)
 

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from svm_desktop.contracts.arrays import Bools
 
+ModelIndex = QModelIndex | QPersistentModelIndex
 LONGEST_TEXT = int(Qt.ItemDataRole.UserRole)
 """The header role by which a model may ask room for a text that its cells can come to hold."""
 

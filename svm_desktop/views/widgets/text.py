@@ -4,7 +4,9 @@ from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+ALIGN_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def plain_label(text: str = "", *, muted: bool = False, wrap: bool = False) -> QLabel:
@@ -19,12 +21,6 @@ def plain_label(text: str = "", *, muted: bool = False, wrap: bool = False) -> Q
     if muted:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     return label
-
-
-def text_button(text: str, *, flat: bool = False) -> QToolButton:
-    button = QToolButton(autoRaise=flat)
-    button.setText(text)
-    return button
 
 
 class ElidedLabel(QLabel):

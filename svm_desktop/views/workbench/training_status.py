@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject
 
 from svm_desktop.contracts.errors import KernelOverflowError, NotSeparableError, SvmError
 from svm_desktop.contracts.wording import format_seconds
-from svm_desktop.project import edits
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 
@@ -54,5 +53,5 @@ class TrainingStatus(QObject):
         return []
 
     def _fix(self, problem: SvmError, title: str, **settings: object) -> Notice:
-        change = partial(edits.set_settings, **settings)
-        return Notice(str(problem), title, partial(self._shell.workspace.edit, title, change))
+        apply = partial(self._shell.workspace.edit_settings, title, **settings)
+        return Notice(str(problem), title, apply)

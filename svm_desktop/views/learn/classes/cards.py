@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QLineF
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QRadioButton
 
@@ -37,8 +36,7 @@ class HatchLayer(Layer):
 
     def draw(self, painter: QPainter) -> None:
         painter.setPen(QPen(mix(self.theme.base, self.theme.text, 0.62), 1))
-        ends = self.frame.to_pixels(self.segments).clip(-1e5, 1e5).reshape(-1, 4)
-        painter.drawLines([QLineF(*line) for line in ends.tolist()])
+        self.draw_segments(painter, self.segments)
 
 
 class StrategyCard(MapCard):

@@ -6,12 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import counted, format_percent, format_value
-from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project
 from svm_desktop.results.fit import Fit, fit_project
 from svm_desktop.results.scene import Scene
@@ -31,6 +30,7 @@ from svm_desktop.views.learn.quick_fixes import sample_fix, subset_fix
 from svm_desktop.views.learn.tool import Blocker, FactValue, PlaneTool
 from svm_desktop.views.learn.tool_widgets import PartTabs, stacked
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.background_result import BackgroundResult
 
@@ -111,11 +111,9 @@ class ClassesTool(PlaneTool):
             *(each.changed for each in self._background_results),
         ):
             signal.connect(self.request_refresh)
-        bar = QHBoxLayout()
-        bar.addWidget(self.tabs, 1)
-        for part in (self.strategy, self.page, plain_label("Last class of M − 1"), self.last):
-            bar.addWidget(part)
-        return stacked(bar, self._stack, self.note, growing=self._stack)
+        caption = plain_label("Last class of M − 1")
+        bar = hbox(self.tabs, self.strategy, self.page, caption, self.last, grow=self.tabs)
+        return stacked(bar, self._stack, self.note, grow=self._stack)
 
     def blocker(self) -> Blocker | None:
         rows, fit = len(self.trainer.target.table), self.trainer.fit
@@ -182,8 +180,7 @@ class ClassesTool(PlaneTool):
         self.refresh()
 
     def _set(self, name: str, value: Any) -> None:
-        change = partial(edits.set_settings, **{name: value})
-        self.workspace.edit("Change how classes combine", change)
+        self.workspace.edit_settings("Change how classes combine", **{name: value})
         self.refresh()
 
     def _fit_of(self, strategy: str, shown: Scene | None) -> Fit | None:

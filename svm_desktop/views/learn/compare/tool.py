@@ -24,6 +24,7 @@ from svm_desktop.views.learn.quick_fixes import subset_fix
 from svm_desktop.views.learn.tool import Blocker, PlaneTool, as_flag
 from svm_desktop.views.learn.tool_widgets import stacked
 from svm_desktop.views.widgets.buttons import check_box, push_button
+from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.background_result import BackgroundResult
 
@@ -96,9 +97,7 @@ class CompareTool(PlaneTool):
             name: check_box(baseline.title, baseline.help, True, self.request_refresh)
             for name, baseline in BASELINES.items()
         }
-        bar = QHBoxLayout()
-        bar.addWidget(self.pin)
-        bar.addWidget(self.unpin)
+        bar = hbox(self.pin, self.unpin)
         bar.addStretch(1)
         for box in self.boxes.values():
             bar.addWidget(box)
@@ -110,7 +109,7 @@ class CompareTool(PlaneTool):
         for chart in (self.folds, self.curves):
             self._charts.addWidget(chart, 1)
         self._arrange([self.cards["current"]])
-        return stacked(bar, body, self.note, growing=body)
+        return stacked(bar, body, self.note, grow=body)
 
     def blocker(self) -> Blocker | None:
         rows = len(self.trainer.target.table)

@@ -9,7 +9,6 @@ import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
-    QPersistentModelIndex,
     QRectF,
     Qt,
     Signal,
@@ -31,7 +30,8 @@ from svm_desktop.views.class_styles import class_colour, class_icon
 from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.facts import Fact, FactList
-from svm_desktop.views.widgets.text import describe, plain_label, shortened, tooltip
+from svm_desktop.views.widgets.table_view import ModelIndex
+from svm_desktop.views.widgets.text import ALIGN_RIGHT, describe, plain_label, shortened, tooltip
 
 _TERM_HEADINGS = (
     ("αy", "The support vector's weight, with the sign of its class."),
@@ -44,7 +44,6 @@ _VOTE_HEADINGS = (
     ("y − Σ", "The b that puts this row exactly on its margin plane."),
 )
 _LONGEST_NAME = 12
-Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 
@@ -60,14 +59,14 @@ class ExplainPanel:
         self.about_b = plain_label(wrap=True)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.terms, "Terms, largest first")
-        self.tabs.addTab(stacked(self.about_b, self.votes, growing=self.votes), "Why this b")
+        self.tabs.addTab(stacked(self.about_b, self.votes, grow=self.votes), "Why this b")
         describe(self.tabs.tabBar(), "Part of f", "The terms of the sum, or the constant b.")
         self.widget = stacked(
             plain_label("Point at the canvas; click to keep a row or a place.", wrap=True),
             self.summary,
             self.sums,
             self.tabs,
-            growing=self.tabs,
+            grow=self.tabs,
         )
 
     def show_nothing(self) -> None:
@@ -152,10 +151,10 @@ class _Terms(QAbstractTableModel):
         self.places: Ints = self.ids
         self.numbers: Floats = np.empty((0, len(headings)))
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: ModelIndex = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.ids)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: ModelIndex = _ROOT) -> int:
         return len(self.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
@@ -165,21 +164,21 @@ class _Terms(QAbstractTableModel):
         answers: dict[int, str] = {_Role.DisplayRole: title, _Role.ToolTipRole: tooltip(tip)}
         return answers.get(role)
 
-    def data(self, index: Index, role: int = 0) -> Any:
+    def data(self, index: ModelIndex, role: int = 0) -> Any:
         row, column = index.row(), index.column()
         if role == _Role.DisplayRole:
             return signed(self.numbers[row, column - 1]) if column else str(self.ids[row] + 1)
         if role == _Role.DecorationRole and not column:
             return class_icon(int(self.places[row]))
         if role == _Role.TextAlignmentRole and column:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            return ALIGN_RIGHT
         return None
 
 
 class _Bars(QStyledItemDelegate):
     """For terms that come largest first."""
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         terms = index.model()
         assert isinstance(terms, _Terms)
         share = abs(terms.numbers[index.row(), -1]) / (abs(terms.numbers[0, -1]) or 1)

@@ -64,9 +64,7 @@ class ExplainTool(TeachingTool):
         self.panel = ExplainPanel(self.shell.appearance)
         self.link_layer = LinkLayer(canvas.frame, canvas.appearance, -5)
         self.highlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
-        self._slot = self.workspace.jobs.slot()
-        self._slot.done.connect(self._take)
-        self._slot.failed.connect(self._show_problem)
+        self._slot = self.workspace.jobs.slot(done=self._take, failed=self._show_problem)
         for table in (self.panel.terms, self.panel.votes):
             table.pointed.connect(self._highlight_row)
             table.chosen.connect(lambda row_id: self.workspace.select(np.array([row_id])))

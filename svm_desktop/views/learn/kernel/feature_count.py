@@ -49,7 +49,7 @@ class FeatureCountPart:
             parts = (plain_label(number.symbol), self.sliders[name], self.fields[name])
             for column, part in enumerate(parts):
                 grid.addWidget(part, row, column)
-        self.widget = stacked(grid, self.chart, self.summary, growing=self.chart)
+        self.widget = stacked(grid, self.chart, self.summary, grow=self.chart)
 
     def show(self, features: int, degree: int) -> dict[str, FactValue | None]:
         for name, value in (("features", features), ("degree", degree)):

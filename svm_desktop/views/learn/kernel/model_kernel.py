@@ -67,7 +67,7 @@ class KernelMapPart:
     def __init__(self, appearance: Appearance) -> None:
         tip = "Each row's kernel value with the chosen row, against its distance from that row."
         self.chart, self.summary = Chart("Kernel values", tip, appearance), SummaryCard(appearance)
-        self.widget = stacked(self.chart, self.summary, growing=self.chart)
+        self.widget = stacked(self.chart, self.summary, grow=self.chart)
 
     def show(self, fit: Fit, at: int) -> dict[str, FactValue | None]:
         kernel, number = fit.model.expansions.kernel, int(fit.project.ids[at]) + 1
@@ -129,8 +129,7 @@ class MatrixPlot(Plot):
         self._cells, self._blocks = MapLayer(frame, appearance), _ClassBlocks(frame, appearance, 0)
         self.set_legend(self.legend)
         self.set_colour_bar(self.bar)
-        for side in ("left", "bottom"):
-            self.hideAxis(side)
+        self.hide_axes()
         frame.setAspectLocked(True)
         frame.setCursor(Qt.CursorShape.CrossCursor)
         frame.sigResized.connect(self._fit)
@@ -173,7 +172,7 @@ class MatrixPlot(Plot):
 class MatrixPart:
     def __init__(self, appearance: Appearance) -> None:
         self.plot, self.summary = MatrixPlot(appearance), SummaryCard(appearance)
-        self.widget = stacked(self.plot, self.summary, growing=self.plot)
+        self.widget = stacked(self.plot, self.summary, grow=self.plot)
 
     def show(self, fit: Fit, matrix: SortedMatrix) -> dict[str, FactValue | None]:
         self.plot.show_matrix(fit, matrix)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from svm_desktop.analysis.teaching.kernel_trick import (
     MOST_TERMS,
@@ -25,15 +25,15 @@ from svm_desktop.views.learn.tool import FactValue
 from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.buttons import push_button
+from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.slider import ParameterSlider
-from svm_desktop.views.widgets.text import describe, emphasise, plain_label
+from svm_desktop.views.widgets.text import ALIGN_RIGHT, describe, emphasise, plain_label
 
 EXAMPLE = ((5.0, -2.0), (3.0, -1.0))
 TERMS = Number("Terms", "How many terms of the series to add up.", (1, MOST_TERMS), "whole")
 FARTHEST = 1e9
 _FEWEST_CHARTED = 8
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def _number(value: float, digits: int = 4) -> str:
@@ -101,12 +101,14 @@ class DotProductPart:
         for column, title in enumerate(("feature", "φ(u)", "φ(v)", "product")):
             heading = plain_label(title)
             emphasise(heading)
-            table.addWidget(heading, 0, column, _RIGHT if column else Qt.AlignmentFlag.AlignLeft)
+            table.addWidget(
+                heading, 0, column, ALIGN_RIGHT if column else Qt.AlignmentFlag.AlignLeft
+            )
             table.setColumnStretch(column, 1)
         for row, (name, cells) in enumerate(zip(SIX_NAMES, self._cells, strict=True), 1):
             table.addWidget(plain_label(name), row, 0)
             for column, cell in enumerate(cells, 1):
-                table.addWidget(cell, row, column, _RIGHT)
+                table.addWidget(cell, row, column, ALIGN_RIGHT)
         for card in (self.explicit, self.kernel):
             emphasise(card.headline, 1.25)
         self.widget = stacked(table, self.explicit, self.kernel)
@@ -145,10 +147,8 @@ class SeriesPart:
             SummaryCard(appearance),
         )
         self.chart.set_titles("terms added", "sum so far")
-        bar = QHBoxLayout()
-        for part in (plain_label("γ"), self.gamma_field, plain_label("Terms"), self.slider):
-            bar.addWidget(part)
-        self.widget = stacked(bar, self.chart, self.summary, growing=self.chart)
+        bar = hbox(plain_label("γ"), self.gamma_field, plain_label("Terms"), self.slider)
+        self.widget = stacked(bar, self.chart, self.summary, grow=self.chart)
 
     def show(self, points: Floats, gamma: float, terms: int) -> dict[str, FactValue | None]:
         series = gaussian_series(points[0], points[1], gamma)

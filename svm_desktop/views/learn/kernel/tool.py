@@ -106,9 +106,7 @@ class KernelTool(PlaneTool):
             self.matrix,
         ):
             self._stack.addWidget(part.widget)
-        self._slot = self.workspace.jobs.slot()
-        self._slot.done.connect(self._take_matrix)
-        self._slot.failed.connect(self._refuse_matrix)
+        self._slot = self.workspace.jobs.slot(done=self._take_matrix, failed=self._refuse_matrix)
         self.tabs.currentChanged.connect(self.request_refresh)
         self.fields.changed.connect(self._count_pick)
         self.matrix.plot.picked.connect(self.workspace.select)
@@ -120,7 +118,7 @@ class KernelTool(PlaneTool):
         self.fields.refused.connect(self.workspace.refused)
         canvas.frame.clicked.connect(self._click)
         canvas.frame.sigRangeChanged.connect(self.request_refresh)
-        return stacked(self.tabs, self.fields, self._stack, growing=self._stack)
+        return stacked(self.tabs, self.fields, self._stack, grow=self._stack)
 
     def enter(self) -> None:
         features = min(len(self.trainer.target.roles.features), 1000) or 1

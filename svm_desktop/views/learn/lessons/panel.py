@@ -11,24 +11,22 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDockWidget,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
 from svm_desktop.contracts.parameters import CHOICES, NUMBERS
 from svm_desktop.lessons.language import Figures, format_figure, to_html
 from svm_desktop.lessons.reader import CONTROLS, Lesson, LessonStep
-from svm_desktop.project import edits
 from svm_desktop.views.evaluate.probability_switch import ProbabilitySwitch
 from svm_desktop.views.learn.tool_widgets import stacked
 from svm_desktop.views.panels.parameter_row import ParameterRow
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widgets.buttons import IconButton, push_button
+from svm_desktop.views.widgets.buttons import IconButton, check_box, push_button
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
 
 _WIDTH_IN_LINES, _NARROWEST_IN_LINES = 22, 16
@@ -41,11 +39,7 @@ class StepControls(QWidget):
         super().__init__()
         self._shell = shell
         self._controls = {name: self._control(name) for name in CONTROLS}
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for control in self._controls.values():
-            layout.addWidget(control)
+        vbox(*self._controls.values(), parent=self, spacing=4)
         shell.trainer.changed.connect(self._refresh)
 
     def show_only(self, names: tuple[str, ...]) -> None:
@@ -63,14 +57,13 @@ class StepControls(QWidget):
             )
             choice.chosen.connect(partial(self._choose, name))
             return choice
-        box = QCheckBox("Probabilities")
-        describe(box, box.text(), "Say how likely each class is. No prediction changes.")
+        box = check_box("Probabilities", "Say how likely each class is. No prediction changes.")
         box.clicked.connect(self._shell.feature(ProbabilitySwitch).switch)
         return box
 
     def _choose(self, name: str, value: str) -> None:
         label = f"Change the {CHOICES[name].symbol.lower()}"
-        self._shell.workspace.edit(label, lambda old: edits.set_settings(old, **{name: value}))
+        self._shell.workspace.edit_settings(label, **{name: value})
 
     def _refresh(self) -> None:
         settings, fit = self._shell.trainer.target.settings, self._shell.trainer.fit
@@ -131,11 +124,16 @@ class TaskCard(QWidget):
         emphasise(heading)
         emphasise(self._tick)
         self._tick.setContentsMargins(0, 6, 0, 0)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 6, 8, 6)
-        layout.setSpacing(5)
-        for part in (heading, self.task, self.controls, self._tick, self.then):
-            layout.addWidget(part)
+        vbox(
+            heading,
+            self.task,
+            self.controls,
+            self._tick,
+            self.then,
+            parent=self,
+            spacing=5,
+            margins=(10, 6, 8, 6),
+        )
 
     def show_step(self, step: LessonStep) -> None:
         self.setVisible(bool(step.task or step.controls))
@@ -238,13 +236,9 @@ class LessonPanel(QDockWidget):
         self.body.setFrameShape(QFrame.Shape.NoFrame)
         self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.setWidget(stacked(self.title, self.text, self.card))
-        top, bottom = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.name, 1)
-        top.addWidget(self.leave)
-        bottom.addWidget(self.place, 1)
-        for button in (self.again, self.back, self.next):
-            bottom.addWidget(button)
+        top = hbox(self.name, self.leave, grow=self.name)
+        bottom = hbox(self.place, self.again, self.back, self.next, grow=self.place)
         self.text.setContentsMargins(0, 0, 0, 4)
-        whole = stacked(top, self.body, bottom, growing=self.body)
+        whole = stacked(top, self.body, bottom, grow=self.body)
         whole.setContentsMargins(6, 3, 6, 3)
         self.setWidget(whole)

@@ -196,8 +196,7 @@ class FeatureSpaceView(Plot):
         self.frame, self.layer = frame, FeatureSpaceLayer(frame, appearance, 0)
         self.legend = Legend(appearance)
         self.set_legend(self.legend)
-        for side in ("left", "bottom"):
-            self.hideAxis(side)
+        self.hide_axes()
         frame.setAspectLocked(True)
         frame.setCursor(Qt.CursorShape.OpenHandCursor)
         frame.dragged.connect(self._drag)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QVariantAnimation
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.analysis.teaching.lift import cut_of
@@ -27,6 +27,7 @@ from svm_desktop.views.learn.quick_fixes import sample_fix, setting_fix
 from svm_desktop.views.learn.tool import Blocker, TeachingTool, as_flag, as_number
 from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.widgets.buttons import check_box, push_button
+from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.slider import ParameterSlider
 from svm_desktop.views.widgets.text import describe
 
@@ -83,12 +84,10 @@ class LiftTool(TeachingTool):
         self.view.turned.connect(self._count_turn)
         self.view.picked.connect(self.workspace.select)
         self.shell.canvas.renderer.scene_changed.connect(self.refresh)
-        bar = QHBoxLayout()
-        bar.addWidget(push_button("Lift", "Watch the rows rise from the plane.", self.motion.start))
-        bar.addWidget(self.slider, 1)
-        bar.addWidget(self.planes)
-        bar.addWidget(push_button("Edge on", "Look along the plane.", self._look_along))
-        return stacked(bar, self.view, self.summary, growing=self.view)
+        lift = push_button("Lift", "Watch the rows rise from the plane.", self.motion.start)
+        edge_on = push_button("Edge on", "Look along the plane.", self._look_along)
+        bar = hbox(lift, self.slider, self.planes, edge_on, grow=self.slider)
+        return stacked(bar, self.view, self.summary, grow=self.view)
 
     def blocker(self) -> Blocker | None:
         project, view = self.trainer.target, self.workspace.view

@@ -6,7 +6,6 @@ import math
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QHBoxLayout
 
 from svm_desktop.analysis.teaching.own_line import LineScore
 from svm_desktop.contracts.wording import counted, format_number
@@ -15,6 +14,7 @@ from svm_desktop.views.learn.tool_widgets import ComparisonTable, SummaryCard, s
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.buttons import IconButton, check_box, push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
+from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.text import plain_label
 
 AS_GOOD = 1.01
@@ -59,8 +59,7 @@ class MarginPanel(QObject):
             False,
             switch,
         )
-        nudges = QHBoxLayout()
-        nudges.setSpacing(2)
+        nudges = hbox(spacing=2)
         for icon, name, tip, turns, shifts in _NUDGES:
             nudge = partial(self.nudged.emit, turns, shifts)
             button = IconButton(appearance, icon, name, tip, nudge)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.teaching import descent
 from svm_desktop.analysis.teaching.descent import Descent, Outcome
@@ -24,7 +24,7 @@ from svm_desktop.views.learn.quick_fixes import setting_fix
 from svm_desktop.views.learn.tool import Blocker, QuickFix
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.buttons import check_box, push_button
-from svm_desktop.views.widgets.flow import FlowLayout, captioned
+from svm_desktop.views.widgets.layouts import FlowLayout, captioned, vbox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe, plain_label
 
@@ -89,9 +89,7 @@ class DescentPanel(QWidget):
         self._fix = push_button("", "", lambda: self._quick_fix and self._quick_fix.apply())
         self._fields = QWidget()
         self._lay_out()
-        self._slot = shell.workspace.jobs.slot()
-        self._slot.done.connect(self._take)
-        self._slot.failed.connect(shell.notices.problem)
+        self._slot = shell.workspace.jobs.slot(done=self._take, failed=shell.notices.problem)
         for signal in (self._slot.failed, self._slot.stopped):
             signal.connect(self.switch.toggle)
         self.rate.entered.connect(lambda rate: self._typed(self.set_rate, rate))
@@ -140,11 +138,7 @@ class DescentPanel(QWidget):
             ("Too high", "Set a rate that diverges.", _DIVERGING_RATE),
         ):
             fields.addWidget(push_button(title, tip, lambda rate=rate: self.set_rate(rate)))  # type: ignore[misc]
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        for part in (self.switch, self._fields, self.note, self._fix):
-            layout.addWidget(part)
+        vbox(self.switch, self._fields, self.note, self._fix, parent=self, spacing=3)
 
     def _typed(self, setter: Callable[[float], None], value: float) -> None:
         try:

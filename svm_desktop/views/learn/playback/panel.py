@@ -42,9 +42,7 @@ class PlaybackPanel:
         grid.addWidget(self.objectives, 1, 0, 1, 2)
         grid.setColumnStretch(0, 4)
         grid.setColumnStretch(1, 5)
-        self.widget = stacked(
-            self.controls, self.summary, charts, self.descent_panel, growing=charts
-        )
+        self.widget = stacked(self.controls, self.summary, charts, self.descent_panel, grow=charts)
 
     def show_nothing(self, headline: str, detail: str = "") -> None:
         self.summary.set_text(headline, detail)

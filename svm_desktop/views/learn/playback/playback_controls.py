@@ -5,11 +5,12 @@ from __future__ import annotations
 import time
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.buttons import IconButton
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.text import describe
 
 SPEEDS = (1, 3, 10, 30, 100, 1000)
@@ -41,16 +42,15 @@ class PlaybackControls(QWidget):
             button.setAutoRepeat(abs(steps) == 1)
             return button
 
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addWidget(
-            jump("skip-backward", "To the start", "Go to where every α is 0.", -(10**9))
+        layout = hbox(
+            jump("skip-backward", "To the start", "Go to where every α is 0.", -(10**9)),
+            jump("step-backward", "Step back", "Undo one step.", -1),
+            self._play,
+            jump("step-forward", "Step forward", "Take one step.", 1),
+            jump("skip-forward", "To the end", "Go to the last step.", 10**9),
+            parent=self,
+            spacing=2,
         )
-        layout.addWidget(jump("step-backward", "Step back", "Undo one step.", -1))
-        layout.addWidget(self._play)
-        layout.addWidget(jump("step-forward", "Step forward", "Take one step.", 1))
-        layout.addWidget(jump("skip-forward", "To the end", "Go to the last step.", 10**9))
         layout.addSpacing(4)
         layout.addWidget(self.scrubber, 1)
         layout.addSpacing(4)

@@ -7,13 +7,12 @@ from PySide6.QtGui import QPainter, QPen
 
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.canvas.canvas import Canvas
-from svm_desktop.views.canvas.frame import Layer, as_polygon
+from svm_desktop.views.canvas.frame import Layer, draw_wide_line
 from svm_desktop.views.learn.highlight import HIGHLIGHTER
 from svm_desktop.views.theme import mix
 from svm_desktop.workspace.renderer import SceneRenderer
 
 _PIXELS_PER_CELL = 4  # The glow is wide, so a coarse surface will do.
-_POINTS_PER_STROKE = 24
 
 
 class OriginalBoundary(Layer):
@@ -36,9 +35,7 @@ class OriginalBoundary(Layer):
         glow = mix(self.theme.base, HIGHLIGHTER, 0.5 if self.theme.dark else 0.9)
         painter.setPen(QPen(glow, 9, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
         for line in self.renderer.rendering.surface.boundary:
-            pixels = self.frame.to_pixels(line)
-            for start in range(0, len(pixels) - 1, _POINTS_PER_STROKE):
-                painter.drawPolyline(as_polygon(pixels[start : start + _POINTS_PER_STROKE + 1]))
+            draw_wide_line(painter, self.frame.to_pixels(line))
 
     def _follow_canvas(self) -> None:
         self.renderer.follow(self._fit, self._canvas.view)

@@ -65,9 +65,7 @@ class SupportTool(TeachingTool):
         self._hide = push_button("Hide the rest and retrain", tip, lambda: self._want(True))
         tip = "Go back to the model of all the rows."
         self._show = push_button("Show all rows again", tip, lambda: self._want(False))
-        self._slot = self.workspace.jobs.slot()
-        self._slot.done.connect(self._take)
-        self._slot.failed.connect(self.shell.notices.problem)
+        self._slot = self.workspace.jobs.slot(done=self._take, failed=self.shell.notices.problem)
         for signal in (self._slot.failed, self._slot.stopped):
             signal.connect(self._give_up)
         self.trainer.target_changed.connect(self._follow_edit)

@@ -1,13 +1,47 @@
-"""A row of controls that wraps where the window is narrow."""
+"""Box layouts made in one call, and a row of controls that wraps where the window is narrow."""
 
 from __future__ import annotations
 
+from functools import partial
+from typing import TypeVar
+
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtWidgets import QHBoxLayout, QLayout, QLayoutItem, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QLayoutItem, QVBoxLayout, QWidget
 
 from svm_desktop.views.widgets.text import plain_label
 
 _ACROSS, _DOWN = 6, 3
+
+STRETCH = None
+"""As a part of a box layout, empty space."""
+
+BoxPart = QWidget | QLayout | None
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def _box(
+    kind: type[Box],
+    *parts: BoxPart,
+    parent: QWidget | None = None,
+    grow: BoxPart = None,
+    spacing: int = -1,
+    margins: tuple[int, int, int, int] = (0, 0, 0, 0),
+) -> Box:
+    """`grow` is the part that takes the spare room. A spacing of -1 is the style's."""
+    layout = kind(parent)  # type: ignore[arg-type]
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grow))
+        else:
+            layout.addWidget(part, int(part is grow))
+    return layout
+
+
+hbox, vbox = partial(_box, QHBoxLayout), partial(_box, QVBoxLayout)
 
 
 class FlowLayout(QLayout):
@@ -64,9 +98,5 @@ class FlowLayout(QLayout):
 def captioned(caption: str, control: QWidget) -> QWidget:
     """A control with a word before it, which wrap as one."""
     holder = QWidget()
-    layout = QHBoxLayout(holder)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    layout.addWidget(plain_label(caption, muted=True))
-    layout.addWidget(control)
+    hbox(plain_label(caption, muted=True), control, parent=holder, spacing=4)
     return holder
