@@ -1,4 +1,4 @@
-"""The little that a lesson's words can do: quote a figure, and compare two values."""
+"""The markup and the conditions of a lesson: quoting a figure, and comparing two values."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A step's data, model and view. Rows are written out, drawn by chance or taken from a sample."""
+"""A step's data, model and view. Rows are written out, drawn at random or taken from a sample."""
 
 from __future__ import annotations
 

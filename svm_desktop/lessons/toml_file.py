@@ -1,4 +1,4 @@
-"""A lesson's TOML as tables that know their lines, so that every complaint can name one."""
+"""A lesson's TOML as tables that know their lines, so that every error can name one."""
 
 from __future__ import annotations
 
@@ -112,7 +112,7 @@ class TomlTable:
 
     @contextmanager
     def errors_at(self, key: str, near: str = "") -> Iterator[None]:
-        """Give a refusal from elsewhere this key's line."""
+        """Give this key's line to an InputError raised inside the block."""
         try:
             yield
         except InputError as error:

@@ -59,10 +59,10 @@ class Chart(Plot):
         pen = pg.mkPen(colour or self.appearance.theme.muted, style=Qt.PenStyle.DashLine)
         self.addItem(_HighDpiCurve(x=list(x), y=list(y), pen=pen))
 
-    def add_rows(self, x: Line, y: Line, place: int, size: int) -> None:
-        """Markers in the colour and shape of the class at this place in the palette."""
+    def add_rows(self, x: Line, y: Line, colour_index: int, size: int) -> None:
+        """Markers in the colour and shape of the class with this index in the palette."""
         outline = pg.mkPen(self.appearance.theme.base if size > 6 else None)
-        marker, brush = class_marker(place, 0.35), class_colour(place)
+        marker, brush = class_marker(colour_index, 0.35), class_colour(colour_index)
         size = round(size * 1.4)  # pyqtgraph clips a marker to a unit square.
         self.addItem(
             pg.ScatterPlotItem(x=x, y=y, symbol=marker, size=size, brush=brush, pen=outline)

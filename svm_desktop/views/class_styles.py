@@ -1,6 +1,6 @@
 """Each class's colour and marker, the same in every view and export.
 
-A class is named here by its place in the project's palette; -1 is a row with no label.
+A class is given by its `colour_index` in the project's palette; -1 is a row with no label.
 """
 
 from __future__ import annotations
@@ -30,16 +30,18 @@ _SHAPES = (
 )
 
 
-def class_colour(place: int) -> QColor:
-    if place < len(_COLOURS):
-        return QColor(_UNLABELLED if place < 0 else _COLOURS[place])
-    return QColor.fromHsvF(place * 0.618034 % 1, 0.5 + place % 3 * 0.15, 0.85 - place % 2 * 0.2)
+def class_colour(colour_index: int) -> QColor:
+    if colour_index < len(_COLOURS):
+        return QColor(_UNLABELLED if colour_index < 0 else _COLOURS[colour_index])
+    return QColor.fromHsvF(
+        colour_index * 0.618034 % 1, 0.5 + colour_index % 3 * 0.15, 0.85 - colour_index % 2 * 0.2
+    )
 
 
 @cache
-def class_marker(place: int, radius: float = 1.0) -> QPainterPath:
+def class_marker(colour_index: int, radius: float = 1.0) -> QPainterPath:
     """Centred on the origin, with y pointing down."""
-    corners, turn, outer, inner = _SHAPES[max(place, 0) % len(_SHAPES)]
+    corners, turn, outer, inner = _SHAPES[max(colour_index, 0) % len(_SHAPES)]
     path = QPainterPath()
     if not corners:
         path.addEllipse(QPointF(), radius, radius)
@@ -56,20 +58,20 @@ def class_marker(place: int, radius: float = 1.0) -> QPainterPath:
 
 
 @cache
-def class_icon(place: int) -> QIcon:
-    icon = QIcon(_marker_picture(place, QPen(Qt.PenStyle.NoPen)))
+def class_icon(colour_index: int) -> QIcon:
+    icon = QIcon(_marker_picture(colour_index, QPen(Qt.PenStyle.NoPen)))
     # Outlined, or a blue marker would vanish on a selected row.
-    icon.addPixmap(_marker_picture(place, QPen(QColor("white"), 4)), QIcon.Mode.Selected)
+    icon.addPixmap(_marker_picture(colour_index, QPen(QColor("white"), 4)), QIcon.Mode.Selected)
     return icon
 
 
-def _marker_picture(place: int, outline: QPen) -> QPixmap:
+def _marker_picture(colour_index: int, outline: QPen) -> QPixmap:
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(24, 24)
         painter.setPen(outline)
-        painter.setBrush(class_colour(place))
-        painter.drawPath(class_marker(place, 14))
+        painter.setBrush(class_colour(colour_index))
+        painter.drawPath(class_marker(colour_index, 14))
     return pixmap

@@ -1,4 +1,4 @@
-"""The light and dark looks."""
+"""The light and dark themes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A result that follows the model in the background, once the hand has paused."""
+"""A cached result, computed again in the background once its inputs have stopped changing."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _PAUSE_MILLISECONDS = 200
 class BackgroundResult(QObject, Generic[Result]):
     """A key is whatever decides the result, so equal keys share one.
 
-    `latest` may be out of date; `value` never is. One that is not `active` waits to be looked at.
+    `latest` may be out of date; `value` never is. One that is not `active` is not computed.
     """
 
     changed = Signal()
@@ -48,7 +48,7 @@ class BackgroundResult(QObject, Generic[Result]):
             self.retry()
 
     def suspend(self) -> None:
-        """There is nothing to derive from for now, and the cores are needed elsewhere."""
+        """Cancel the work but keep `latest`: there are no inputs for now."""
         if self._key is not None:
             self._key = self._work = None
             self.retry()
@@ -77,7 +77,7 @@ class BackgroundResult(QObject, Generic[Result]):
     def _start(self) -> None:
         work = self._work
         if work is not None:
-            # The title alone: a step's own words, such as "Tuning", would mislead here.
+            # The title alone: a stage's own text, such as "Tuning", would mislead here.
             self._slot.start(lambda progress: work(_without_text(progress)), self.title)
 
     def _take(self, value: Result) -> None:

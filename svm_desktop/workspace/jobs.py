@@ -66,7 +66,7 @@ class Job(QThread):
 
 
 class JobSlot(QObject):
-    """Runs one job at a time. The newest request wins, and a cancelled job is never heard from.
+    """Runs one job at a time. The newest request wins, and a cancelled job emits nothing.
 
     `failed` carries an SvmError. `stopped` says that the user pressed Cancel.
     """
@@ -105,7 +105,7 @@ class JobSlot(QObject):
             self._interrupt()
 
     def preempt(self) -> bool:
-        """Make way at once for a request that waits, and say whether there is one."""
+        """End the grace period if a request waits, and return whether one does."""
         if self._waiting is not None:
             self._interrupt()
         return self._waiting is not None
@@ -115,7 +115,7 @@ class JobSlot(QObject):
         self._interrupt()
 
     def stop(self) -> None:
-        """Cancel on the user's word."""
+        """Cancel at the user's request."""
         if self.busy:
             self.cancel()
             self.stopped.emit()
@@ -153,7 +153,7 @@ class JobSlot(QObject):
 
 
 class Jobs(QObject):
-    """Every slot of one window. `failed` speaks for those whose own signal nobody hears."""
+    """Every slot of one window. `failed` is emitted for those whose own is not connected."""
 
     started = Signal()
     failed = Signal(object)

@@ -22,7 +22,7 @@ from svm_desktop.workspace.workspace import Workspace
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """New rows. `merges` respells their labels for grading, and leaves the table as it came."""
+    """New rows. `merges` respells their labels for scoring, and leaves the table as it came."""
 
     name: str
     table: pd.DataFrame
@@ -57,7 +57,7 @@ class Predictor(QObject):
         trainer.changed.connect(self._follow)
 
     def predict(self, batch: Batch | None) -> None:
-        """None lets it rest."""
+        """None clears the prediction."""
         self.batch, self.prediction, self.problem = batch, None, None
         fit = self.fit = self._trainer.current
         self._model = None if fit is None else fit.model

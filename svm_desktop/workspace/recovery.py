@@ -33,7 +33,7 @@ _KEY = "recovery"
 
 
 class RecoveryCopy:
-    """A project file, a note of where it belongs, and a lock that dies with its process."""
+    """A project file, metadata on where it belongs, and a lock that dies with its process."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -97,7 +97,7 @@ def abandoned_copies(folder: Path) -> list[RecoveryCopy]:
 
 
 class Recovery(QObject):
-    """Follows the user's own work, also while a lesson has set it aside."""
+    """Follows the user's own work, also while a lesson has stashed it."""
 
     failed = Signal(object)
 

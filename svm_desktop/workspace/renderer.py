@@ -36,7 +36,7 @@ class Rendering:
 
 
 class SceneRenderer(QObject):
-    """`problem` says why there is no drawing: far from the rows, a kernel can overflow."""
+    """`problem` says why there is no rendering: far from the rows, a kernel can overflow."""
 
     scene_changed = Signal()
     rendering_changed = Signal()
@@ -73,7 +73,7 @@ class SceneRenderer(QObject):
         self._blank()
 
     def draw(self, grid: PixelGrid, shading: Shading | None) -> None:
-        """Coarse first where the sharp surface would keep the hand waiting."""
+        """Coarse first where the sharp surface would hold up a drag."""
         scene = self.scene
         if scene is None:
             return
@@ -90,7 +90,7 @@ class SceneRenderer(QObject):
             if quick.final:
                 return quick
             progress.publish(quick)
-            progress.stop.wait(_PAUSE_SECONDS)  # In a drag, the next frame makes this one moot.
+            progress.stop.wait(_PAUSE_SECONDS)  # In a drag, the next frame supersedes this one.
             sharp = max(1.0, math.sqrt(quick.seconds_per_cell * cells / _SHARP_SECONDS))
             return _render(scene, grid.coarser(min(sharp, step)), shading, True, progress)
 

@@ -97,7 +97,7 @@ class Trainer(FitSource):
             self._set_target(wanted, train=True, grace=_DRAG_GRACE_SECONDS)
 
     def amend(self, model: Model) -> None:
-        """Swap in the same machines with or without a calibration. A latecomer is ignored."""
+        """Swap in the same machines with or without a calibration. A stale model is ignored."""
         fit = self.current
         if fit is not None and fit.model is not model and fit.model.expansions is model.expansions:
             self._take(replace(fit, model=model))

@@ -82,12 +82,12 @@ class Workspace(QObject):
         return np.isin(project.ids, self.selection)
 
     def open(self, document: Document) -> None:
-        """Replace the user's work, including any that is set aside."""
+        """Replace the user's work, including any that is stashed."""
         self.stashed = None
         self._show(document)
 
     def open_temporary(self, document: Document) -> None:
-        """Show a document for a while, as a lesson does, keeping the user's work aside."""
+        """Show a document for a while, as a lesson does. The user's own is kept in `stashed`."""
         self.stashed = self.stashed or self.document
         self._show(document)
 
@@ -139,7 +139,7 @@ class Workspace(QObject):
             self.view_changed.emit()
 
     def remember_ranges(self, ranges: tuple[float, float, float, float] | None) -> None:
-        """Note where the canvas looks. Nobody else needs to hear of it."""
+        """Store the canvas's axis ranges, without a signal."""
         self.document.view = replace(self.view, ranges=ranges)
 
     def _show(self, document: Document) -> None:

@@ -171,10 +171,10 @@ def test_with_no_free_support_vector_the_tool_says_why_b_moved(app):
     table = pd.DataFrame({"x": [-1.0, 1.0, 3.0], "y": 0.0, "class": ["<=50K", "<b>", "<b>"]})
     project = new_project(table, ColumnRoles("class", ("x", "y")), "Three rows")
     open_project(app, project, kernel="linear", C=0.1, scaling="none")
-    verdict = open_tool(app, SUPPORT).summary
+    summary = open_tool(app, SUPPORT).summary
     press(app, RETRAIN)
-    assert verdict.headline.text() == "Only b moved, by 0.6"
-    assert "No support vector is free" in verdict.detail.text()
+    assert summary.headline.text() == "Only b moved, by 0.6"
+    assert "No support vector is free" in summary.detail.text()
     panel = open_tool(app, EXPLAIN).panel
     assert "+0.600 is the middle" in panel.about_b.text()
     assert panel.sums.value_of("Terms of <=50K") is not None
@@ -218,8 +218,11 @@ def test_stepping_lights_the_pair_and_playing_ends_at_the_model(app):
     assert tool.facts["step"] == 0
     press(app, "Step forward", "Step forward", "Step back")
     scene = app.canvas.shown
-    lit = sorted(position.tolist() for position, _ in tool.highlight.highlighted)
-    assert lit == sorted(scene.positions[scene.rows.is_support].tolist()) and len(lit) == 2
+    highlighted = sorted(position.tolist() for position, _ in tool.highlight.highlighted)
+    assert (
+        highlighted == sorted(scene.positions[scene.rows.is_support].tolist())
+        and len(highlighted) == 2
+    )
     assert np.flatnonzero(tool.panel.bars.alpha).tolist() == sorted(tool.panel.bars.highlighted)
     app.choose(app.named("Speed", QComboBox), "1/s")
     press(app, "Play")

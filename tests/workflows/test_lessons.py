@@ -240,7 +240,7 @@ def test_many_classes(lesson):
     lesson.assert_done()
     assert lesson["tool.ovr_contested"] > 0.02 and lesson["tool.ovr_unclaimed"] > 0.02
     lesson.next_step()
-    lesson.choose("Scheme", "One against one")
+    lesson.choose("Strategy", "One against one")
     lesson.assert_done()
     assert lesson["tool.ovo_ambiguous"] < lesson["tool.ovr_ambiguous"] / 10
     lesson.next_step()
@@ -330,8 +330,8 @@ def test_other_classifiers(lesson):
     lesson.choose("Kernel", "Linear")
     lesson.assert_done()
     fit = lesson.fit
-    rival = LogisticRegression().fit(fit.x, fit.dataset.codes).predict(fit.x)
-    assert (rival == fit.rows.predicted).mean() > 0.95
+    baseline = LogisticRegression().fit(fit.x, fit.dataset.codes).predict(fit.x)
+    assert (baseline == fit.rows.predicted).mean() > 0.95
     lesson.next_step()
     assert max(lesson["held_out"], lesson["tool.logistic_accuracy"]) < 0.72
     lesson.press("Gaussian per class")

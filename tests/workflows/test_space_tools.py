@@ -261,7 +261,7 @@ def test_the_form_of_m_minus_1_machines_trains_saves_and_predicts(app, tmp_path)
     assert model.predict(places).tolist() == expected.tolist() and len(set(expected)) == 3
 
 
-def test_a_scheme_with_no_solution_says_so_beside_the_others(app):
+def test_a_strategy_with_no_solution_says_so_beside_the_others(app):
     project = generated_project("blobs", 60, noise=0.05)
     in_a_row = {"x": project.colours * 2 + project.table["y"].to_numpy() / 5}
     project = edits.set_features(edits.set_cells(project, project.ids, in_a_row), ["x"])

@@ -1,4 +1,4 @@
-"""The app around the work: layout, settings, help and unexpected errors."""
+"""What concerns the application and no project: layout, preferences, help and error reports."""
 
 from svm_desktop.views.application.budget_dialog import BudgetDialog, restore_budget
 from svm_desktop.views.application.error_reporter import ErrorReporter

@@ -1,4 +1,4 @@
-"""An error that nobody foresaw: the work stays open, a log is written and details are on offer."""
+"""Reports an uncaught exception: the work stays open, and the details go to a log."""
 
 from __future__ import annotations
 

@@ -191,7 +191,7 @@ class Canvas(Plot):
         locked = self.frame.state["aspectLocked"]
         if wanted and plane is not None:
             ratio = float(plane.scales[0] / plane.scales[1])
-            # Editing shifts the scaling a little; the axes must not slide under the hand for that.
+            # Editing shifts the scaling a little; the axes must not slide during a drag for that.
             if not locked or not self.workspace.in_gesture or abs(locked / ratio - 1) > 0.2:
                 self.frame.setAspectLocked(True, ratio)
         elif locked and (self.shown is not None or not self.view.equal_axes):

@@ -1,4 +1,4 @@
-"""The keys around the plot: classes and marks above it, a colour bar beside it."""
+"""The legend above a plot, and the colour bar beside it."""
 
 from __future__ import annotations
 
@@ -26,12 +26,13 @@ _GAP = 12
 def legend_entries(
     project: Project, markers: Markers, layers: frozenset[str], modelled: bool
 ) -> list[LegendEntry]:
-    """Marks are listed while they can appear, so that the plot keeps its size during a drag."""
+    """Markers are listed while they can appear, so that the plot keeps its size during a drag."""
     if "legend" not in layers:
         return []
-    places = np.flatnonzero(np.bincount(markers.colours + 1)[1:]).tolist()
+    colour_indices = np.flatnonzero(np.bincount(markers.colours + 1)[1:]).tolist()
     entries: list[LegendEntry] = [
-        (Sprite("row", place), format_value(project.palette[place])) for place in places
+        (Sprite("row", colour_index), format_value(project.palette[colour_index]))
+        for colour_index in colour_indices
     ]
     if len(entries) > _MOST_CLASSES:
         entries[_MOST_CLASSES:] = [(None, f"and {len(entries) - _MOST_CLASSES} more")]

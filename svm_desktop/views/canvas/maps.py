@@ -65,7 +65,7 @@ class MapStyle:
         return None
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
-        colours = [class_colour(place) for place in [*scene.fit.class_colours, -1]]
+        colours = [class_colour(colour_index) for colour_index in [*scene.fit.class_colours, -1]]
         pale = [mix(theme.base, colour, 0.2 if theme.dark else 0.15) for colour in colours]
         band = [mix(colour, theme.text, 0.075) for colour in pale]
         table = np.array([[a.rgb(), b.rgb()] for a, b in zip(pale, band, strict=True)], np.uint32)
@@ -89,9 +89,9 @@ class DecisionMap(MapStyle):
             scale = ColourScale("least f of the winning class", 0, reach, tones)
         else:
             positive, negative = scene.fit.model.strategy.sides[scene.machine]
-            places = [*scene.fit.class_colours, -1]
+            colour_indices = [*scene.fit.class_colours, -1]
             low, high = (
-                mix(theme.base, class_colour(places[code]), 0.6)
+                mix(theme.base, class_colour(colour_indices[code]), 0.6)
                 for code in (-1 if negative is None else negative, positive)
             )
             scale = ColourScale("decision value f", -reach, reach, [low, QColor(theme.base), high])

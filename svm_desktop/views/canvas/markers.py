@@ -15,7 +15,7 @@ from svm_desktop.results.scene import Scene, feature_positions
 
 @dataclass(frozen=True, eq=False)
 class Markers:
-    """One entry for each row of a project. A row with no place in this view is at NaN."""
+    """One entry for each row of a project. A row with no position in this view is at NaN."""
 
     ids: Ints
     positions: Floats
@@ -32,14 +32,14 @@ def markers_for(project: Project, view: ViewSettings, scene: Scene | None) -> Ma
     count = len(project.ids)
     drawn = None if scene is None else scene.fit.project
     same_rows = drawn is not None and drawn.table is project.table
-    places = None if drawn is None or same_rows else drawn.positions(project.ids)
+    scene_rows = None if drawn is None or same_rows else drawn.positions(project.ids)
 
     def by_row(values: np.ndarray | None, default: object) -> np.ndarray:
         filler = np.array([default])
         if values is None:
             return filler.repeat(count, axis=0)
-        # A row that the scene lacks has place -1, which is where the filler goes.
-        return values if places is None else np.concatenate([values, filler])[places]
+        # A row that the scene lacks has index -1, which is where the filler goes.
+        return values if scene_rows is None else np.concatenate([values, filler])[scene_rows]
 
     roles = by_row(None if scene is None else scene.roles, Role.OUTSIDE)
     results = scene.rows if scene is not None and "errors" in view.layers else None

@@ -238,7 +238,7 @@ def _axis_values(canvas: Canvas, positions: Floats) -> dict[str, Any]:
     """Rounded to a tenth of a pixel or so, which keeps the table readable."""
     digits = np.ceil(np.log10(np.abs(canvas.frame.pixels_per_unit) * 3)).astype(int)
     axes = zip((canvas.view.x, canvas.view.y), positions.T, digits, strict=True)
-    return {name: values.round(places) for name, values, places in axes if name is not None}
+    return {name: values.round(decimals) for name, values, decimals in axes if name is not None}
 
 
 def _typical(column: pd.Series) -> Any:

@@ -140,8 +140,10 @@ class HoverReadout(Layer):
             return ""
         row, fit = canvas.rows.row_at(pixel), scene.fit
         if row is not None and fit.project.table is canvas.source.target.table:
-            place = fit.project.colours[row]
-            label = "no label" if place < 0 else format_value(fit.project.palette[place])
+            colour_index = fit.project.colours[row]
+            label = (
+                "no label" if colour_index < 0 else format_value(fit.project.palette[colour_index])
+            )
             prediction = self._prediction_text(scene, fit.x[row])
             return f"row {fit.project.ids[row] + 1}, {label} · {prediction}"
         position = canvas.frame.to_positions(pixel)

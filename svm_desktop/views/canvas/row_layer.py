@@ -26,7 +26,7 @@ _OVERLAP_COUNT = 6
 
 
 class _VisibleRows(NamedTuple):
-    """Of the rows in view: those that get markers, and the rest with their picture."""
+    """Of the rows in view: those that get markers, and the rest with their density image."""
 
     with_markers: Ints
     dense: Ints
@@ -94,10 +94,12 @@ class RowLayer(Layer):
             painter.drawImage(QRectF(QPointF(), QSizeF(density.size()) * _DOT_PIXELS), density)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-        def put(kind: str, rows: Ints, place: int = 0, pale: bool = False) -> None:
-            draw_sprites(painter, Sprite(kind, place, radius, pale), pixels[rows], self.theme)
+        def put(kind: str, rows: Ints, colour_index: int = 0, pale: bool = False) -> None:
+            draw_sprites(
+                painter, Sprite(kind, colour_index, radius, pale), pixels[rows], self.theme
+            )
 
-        # In a heap, rings and crosses go pale and under the rows, or no class would show.
+        # Where they overlap, rings and crosses go pale and under the rows, or no class would show.
         ringed = shown[(markers.bounded | markers.free | markers.wrong)[shown]]
         size = self.rect().width(), self.rect().height()
         under = _overlapping(pixels[ringed], size, 3 * radius)
@@ -107,10 +109,12 @@ class RowLayer(Layer):
         plain = ~markers.faint & ~markers.hollow
         for kind, chosen in (("faint", markers.faint), ("hollow", markers.hollow), ("row", plain)):
             rows = shown[chosen[shown]]
-            places = markers.colours[rows]
-            present, counts = np.unique(places, return_counts=True)
-            for place in present[np.argsort(-counts)].tolist():  # Rare classes end up on top.
-                put(kind, rows[places == place], place)
+            colour_indices = markers.colours[rows]
+            present, counts = np.unique(colour_indices, return_counts=True)
+            for colour_index in present[
+                np.argsort(-counts)
+            ].tolist():  # Rare classes end up on top.
+                put(kind, rows[colour_indices == colour_index], colour_index)
         for kind in _RINGS:
             put(kind, ringed[~under & getattr(markers, kind)[ringed]])
         if self._selection is not None and 0 < len(self._selection) <= _MOST_HALOS_WHERE_DENSE:
@@ -131,8 +135,8 @@ class RowLayer(Layer):
             pixels = self.pixels.T.take(shown, axis=1)
             alone = _isolated(pixels.T, size)
             dense, dense_pixels = shown[~alone], pixels.compress(~alone, axis=1).T
-            places, selected = markers.colours[dense], self._selected[dense]
-            density = _density_image(dense_pixels, places, selected, self.theme.text, size)
+            colour_indices, selected = markers.colours[dense], self._selected[dense]
+            density = _density_image(dense_pixels, colour_indices, selected, self.theme.text, size)
             visible = _VisibleRows(shown[alone], dense, density, visible.radius)
         self._visible = (key, visible)
         return visible
@@ -147,7 +151,7 @@ def _isolated(pixels: Floats, size: tuple[float, float]) -> Bools:
 
 
 def _overlapping(pixels: Floats, size: tuple[float, float], reach: float) -> Bools:
-    """Marks with so many others within about `reach` that together they would hide their rows."""
+    """Markers with so many others within about `reach` that together they would hide their rows."""
     cells, (columns, rows) = _cells(pixels, size, max(round(reach / 1.5), 1))
     counts = np.pad(np.bincount(cells, minlength=columns * rows).reshape(rows, columns), 1)
     across = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
@@ -155,15 +159,22 @@ def _overlapping(pixels: Floats, size: tuple[float, float], reach: float) -> Boo
 
 
 def _density_image(
-    pixels: Floats, places: Ints, selected: Bools, selected_colour: str, size: tuple[float, float]
+    pixels: Floats,
+    colour_indices: Ints,
+    selected: Bools,
+    selected_colour: str,
+    size: tuple[float, float],
 ) -> QImage:
     """Each dot has its rows' mean colour, and is more opaque the more they are.
 
-    `places` are the rows' places in the palette; selected rows count as `selected_colour` instead.
+    `colour_indices` index the palette; selected rows count as `selected_colour` instead.
     """
-    tones = [QColor(selected_colour), *map(class_colour, range(-1, places.max(initial=0) + 1))]
+    tones = [
+        QColor(selected_colour),
+        *map(class_colour, range(-1, colour_indices.max(initial=0) + 1)),
+    ]
     channels = np.array([[tone.red(), tone.green(), tone.blue()] for tone in tones], float).T
-    tone_of_row = np.where(selected, 0, places + 2)
+    tone_of_row = np.where(selected, 0, colour_indices + 2)
     cells, (columns, rows) = _cells(pixels, size, _DOT_PIXELS)
     counts = np.bincount(cells, minlength=columns * rows)
     used = np.flatnonzero(counts)

@@ -1,4 +1,4 @@
-"""The marks that are put on rows. The canvas and its legend draw the same ones."""
+"""The markers of rows. The canvas and its legend draw the same ones."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Sprite(NamedTuple):
     """`kind` is "row", "hollow", "faint", "free", "bounded", "wrong" or "selected"."""
 
     kind: str
-    place: int = 0
+    colour_index: int = 0
     radius: float = 4.0
     pale: bool = False
 
@@ -28,11 +28,11 @@ class Sprite(NamedTuple):
 class _RecordingEngine(Protocol):
     """The engine that records a figure."""
 
-    def repeating(self, places: Floats) -> AbstractContextManager[None]: ...
+    def repeating(self, positions: Floats) -> AbstractContextManager[None]: ...
 
 
 def draw_sprites(painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme) -> None:
-    """Draw a sprite at each pixel position: from a picture on screen, as shapes in a document."""
+    """Draw a sprite at each pixel position: from a pixmap on screen, as shapes in a document."""
     if not len(pixels):
         return
     if painter.paintEngine().type() != QPaintEngine.Type.Raster:
@@ -68,18 +68,18 @@ def _pixmap(sprite: Sprite, theme: Theme, zoom: float) -> QPixmap:
 
 
 def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
-    kind, place, radius, pale = sprite
+    kind, colour_index, radius, pale = sprite
     strength = 0.5 if pale else 1
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if kind in ("row", "hollow", "faint"):
-        colour = class_colour(place)
+        colour = class_colour(colour_index)
         colour.setAlphaF(0.25 if kind == "faint" else 1)
         if kind == "hollow":
             painter.setPen(QPen(colour, 1.2))
         else:
             painter.setPen(QPen(QColor(theme.base), 0.6 if kind == "row" else 0.1))
             painter.setBrush(colour)
-        painter.drawPath(class_marker(place, radius))
+        painter.drawPath(class_marker(colour_index, radius))
     elif kind == "wrong":
         # The arms stop short of the middle, where the row's own colour must show.
         painter.setPen(QPen(mix(theme.base, theme.danger, strength), 1.9))

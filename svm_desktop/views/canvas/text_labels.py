@@ -1,4 +1,4 @@
-"""Words on top of the picture."""
+"""Text on top of a plot: labels, and the status of an out-of-date picture."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 def draw_label(
     painter: QPainter, centre: QPointF, text: str, theme: Theme, width: float = 400, pad: float = 2
 ) -> None:
-    """Text on a patch of paper, so that it reads over any map."""
+    """Text on a patch of the background colour, so that it reads over any map."""
     box = QFontMetricsF(painter.font()).boundingRect(QRectF(0, 0, width, 0), _CENTRED, text)
     box = box.adjusted(-1, 0, 1, 0)
     box.moveCenter(centre)

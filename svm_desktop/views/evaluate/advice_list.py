@@ -1,4 +1,4 @@
-"""Puts the advice on the current fit in the Advice section, with buttons that mend."""
+"""Puts the advice on the current fit in the Advice section, with a button for each fix."""
 
 from __future__ import annotations
 
@@ -42,6 +42,6 @@ class AdviceList(QObject):
         return Notice(advice.text, advice.fix, partial(self._apply_fix, advice.fix, advice.edit))
 
     def _apply_fix(self, label: str, edit: Callable[[Project], Project]) -> None:
-        """A fix asks for the mended model, even where edits wait for Train."""
+        """A fix asks for the new model, even where edits wait for Train."""
         self._shell.workspace.edit(label, edit)
         self._shell.trainer.catch_up()

@@ -75,7 +75,7 @@ class CalibrationPane(Pane):
 
     def blocker(self) -> Notice | None:
         if self._probabilities.wanted:
-            # The sigmoid does not wait for its grades, which take five times as long.
+            # The sigmoid does not wait for its scores, which take five times as long.
             given_up = self._scored.stopped or self._scored.problem is not None
             return (
                 blocker_of(self._probabilities.calibrated)
@@ -91,13 +91,13 @@ class CalibrationPane(Pane):
     def present(self, evaluation: Evaluation) -> None:
         sigmoids, scored = self._probabilities.sigmoids.value, self._scored.value
         assert sigmoids is not None
-        (model, values), places = sigmoids, evaluation.fit.class_colours
+        (model, values), colour_indices = sigmoids, evaluation.fit.class_colours
         count = len(model.expansions.machines)
         self.source.set_value(model.settings.calibration)
         self.machine.set_options((at, model.machine_name(at)) for at in range(count))
         self.machine.setVisible(count > 1)
         machine, code = self.machine.value, self.choice.code_among(evaluation)
-        self.sigmoid.show_sigmoid(model, values, machine, places)
+        self.sigmoid.show_sigmoid(model, values, machine, colour_indices)
         self.reliability.show_probabilities(evaluation.fit, scored, code)
         self.line.show_facts(_sigmoid_facts(model, machine))
         self.losses.show_facts(_loss_facts(scored) if scored else [])
@@ -146,15 +146,17 @@ class SigmoidChart(Chart):
         tip = "P = 1 / (1 + exp(−(A f + B))), fitted to the held-out decision values in the strips."
         super().__init__("Sigmoid", tip, appearance)
 
-    def show_sigmoid(self, model: Model, values: HeldOutValues, machine: int, places: Ints) -> None:
-        self.show_drawing(partial(_draw_sigmoid, self, model, values, machine, places))
+    def show_sigmoid(
+        self, model: Model, values: HeldOutValues, machine: int, colour_indices: Ints
+    ) -> None:
+        self.show_drawing(partial(_draw_sigmoid, self, model, values, machine, colour_indices))
 
 
 class ReliabilityChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
             "On the diagonal, a stated 70 % comes true 70 % of the time. Bars are 95 % intervals "
-            "and numbers count rows, none of which fitted the sigmoid that it grades."
+            "and numbers count rows, none of which fitted the sigmoid that it tests."
         )
         super().__init__("Reliability diagram", tip, appearance)
         self.set_titles("stated probability", "how often it came true")
@@ -163,14 +165,14 @@ class ReliabilityChart(Chart):
         self, fit: Fit, scored: HeldOutProbabilities | None, code: int | None = None
     ) -> None:
         """Of one class or, with None, of each row's likeliest."""
-        place = -1 if code is None else int(fit.class_colours[code])
+        colour_index = -1 if code is None else int(fit.class_colours[code])
         name = "the likeliest class" if code is None else format_value(fit.model.classes[code])
-        self.legend.show_entries([(Sprite("row", place), name)])
-        self.show_drawing(partial(_draw_bins, self, scored, code, place))
+        self.legend.show_entries([(Sprite("row", colour_index), name)])
+        self.show_drawing(partial(_draw_bins, self, scored, code, colour_index))
 
 
 def _draw_sigmoid(
-    chart: Chart, model: Model, held_out: HeldOutValues, machine: int, places: Ints
+    chart: Chart, model: Model, held_out: HeldOutValues, machine: int, colour_indices: Ints
 ) -> None:
     assert model.calibration is not None
     strategy = model.strategy
@@ -181,11 +183,13 @@ def _draw_sigmoid(
     low, high = min(low, -1.2), max(high, 1.2)
     entries = []
     for side, code, base in ((above, positive, 1.02), (below, negative, -0.02 - _STRIP)):
-        place = -1 if code is None else int(places[code])
+        colour_index = -1 if code is None else int(colour_indices[code])
         dots = side[spread_rows(len(side), _MOST_DOTS)]
-        chart.add_rows(dots, base + _STRIP * np.random.default_rng(0).random(len(dots)), place, 4)
+        chart.add_rows(
+            dots, base + _STRIP * np.random.default_rng(0).random(len(dots)), colour_index, 4
+        )
         name = "the rest" if code is None else format_value(model.classes[code])
-        entries.append((Sprite("row", place), name))
+        entries.append((Sprite("row", colour_index), name))
     across = np.linspace(low, high, 200)
     curve = expit(model.calibration.slopes[machine] * across + model.calibration.offsets[machine])
     chart.add_guide([0, 0], [0, 1])
@@ -198,7 +202,7 @@ def _draw_sigmoid(
 
 
 def _draw_bins(
-    chart: Chart, scored: HeldOutProbabilities | None, code: int | None, place: int
+    chart: Chart, scored: HeldOutProbabilities | None, code: int | None, colour_index: int
 ) -> None:
     chart.add_guide([0, 1], [0, 1])
     chart.set_ranges((-0.03, 1.03), (0, 1.08))
@@ -207,8 +211,8 @@ def _draw_bins(
     bins = scored.reliability(code)
     lows, tops = wilson_interval(bins.observed, bins.counts)
     for stated, *ends in zip(bins.stated, lows, tops, strict=True):
-        chart.add_line([stated, stated], ends, class_colour(place), 1)
-    chart.add_rows(bins.stated, bins.observed, place, 9)
+        chart.add_line([stated, stated], ends, class_colour(colour_index), 1)
+    chart.add_rows(bins.stated, bins.observed, colour_index, 9)
     for stated, top, count in zip(bins.stated, tops, bins.counts, strict=True):
         chart.add_text(f"{count:,}", stated, top, (0.5, 0.9))
 

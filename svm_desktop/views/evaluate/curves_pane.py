@@ -60,7 +60,7 @@ class _ClassCurve(NamedTuple):
     """The last three say where the model's own boundary puts the class."""
 
     name: str
-    place: int
+    colour_index: int
     curves: Curves
     false_positive_rate: float
     recall: float
@@ -69,9 +69,9 @@ class _ClassCurve(NamedTuple):
 
 class RocChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
-        tip = "What is found against the false alarms, as the threshold moves. Top left is best."
+        tip = "Recall against the false positive rate, as the threshold moves. Top left is best."
         super().__init__("ROC curve", tip, appearance)
-        self.set_titles("false alarms (1 − specificity)", "recall")
+        self.set_titles("false positive rate (1 − specificity)", "recall")
 
     def show_curves(
         self, evaluation: Evaluation, curves: list[Curves | None], code: int | None = None
@@ -81,7 +81,7 @@ class RocChart(Chart):
 
 class PrecisionRecallChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
-        tip = "How pure the finds stay as more are found. It tells more than ROC of a rare class."
+        tip = "Precision against recall, as the threshold moves. For a rare class it beats ROC."
         super().__init__("Precision-recall curve", tip, appearance)
         self.set_titles("recall", "precision")
 
@@ -95,10 +95,10 @@ def _class_curves(
     evaluation: Evaluation, curves: list[Curves | None], chosen: int | None
 ) -> list[_ClassCurve]:
     classes, matrix = evaluation.held_out.classes, evaluation.held_out.confusion
-    places = evaluation.fit.project.colours_of(classes).tolist()
+    colour_indices = evaluation.fit.project.colours_of(classes).tolist()
     points = (1 - metrics.specificity(matrix), metrics.recall(matrix), metrics.precision(matrix))
     return [
-        _ClassCurve(format_value(classes[code]), places[code], own, *point)
+        _ClassCurve(format_value(classes[code]), colour_indices[code], own, *point)
         for code, (own, *point) in enumerate(zip(curves, *points, strict=True))
         if own is not None and chosen in (None, code)
     ]
@@ -108,20 +108,26 @@ def _draw_roc(chart: Chart, shown: list[_ClassCurve]) -> None:
     chart.add_guide([0, 1], [0, 1])
     for each in shown:
         chart.add_line(
-            each.curves.false_alarms, each.curves.recall, class_colour(each.place), _width(shown)
+            each.curves.false_alarms,
+            each.curves.recall,
+            class_colour(each.colour_index),
+            _width(shown),
         )
-        chart.add_rows([each.false_positive_rate], [each.recall], each.place, 11)
+        chart.add_rows([each.false_positive_rate], [each.recall], each.colour_index, 11)
     _finish(chart, shown, "AUC", [each.curves.auc for each in shown])
 
 
 def _draw_precision(chart: Chart, shown: list[_ClassCurve]) -> None:
     for each in shown:
-        chart.add_guide([0, 1], [each.curves.share] * 2, class_colour(each.place))
+        chart.add_guide([0, 1], [each.curves.share] * 2, class_colour(each.colour_index))
         chart.add_line(
-            each.curves.recall, each.curves.precision, class_colour(each.place), _width(shown)
+            each.curves.recall,
+            each.curves.precision,
+            class_colour(each.colour_index),
+            _width(shown),
         )
         if each.precision >= 0:  # NaN for a class that is never predicted.
-            chart.add_rows([each.recall], [each.precision], each.place, 11)
+            chart.add_rows([each.recall], [each.precision], each.colour_index, 11)
     _finish(chart, shown, "average precision", [each.curves.average_precision for each in shown])
 
 
@@ -137,7 +143,7 @@ def _finish(chart: Chart, shown: list[_ClassCurve], measure: str, areas: list[fl
         chart.legend.show_entries([(None, f"mean {measure} {mean}")])
         return
     entries = [
-        (Sprite("row", each.place), f"{format_score('auc', area)} for {each.name}")
+        (Sprite("row", each.colour_index), f"{format_score('auc', area)} for {each.name}")
         for each, area in zip(shown, areas, strict=True)
     ]
     chart.legend.show_entries([(None, f"{measure}:"), *entries])

@@ -1,4 +1,4 @@
-"""Which of the user's columns the model leans on."""
+"""Which of the user's columns the model relies on."""
 
 from __future__ import annotations
 

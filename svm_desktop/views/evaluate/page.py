@@ -1,4 +1,4 @@
-"""The Evaluate page: how rows are held out, and four looks at the result."""
+"""The Evaluate page: how rows are held out, and four views of the result."""
 
 from __future__ import annotations
 
@@ -26,12 +26,12 @@ class EvaluatePage(QWidget):
         self.calibration, self.importance = CalibrationPane(shell), ImportancePane(shell)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setExpanding(False)
-        self.tabs.tabBar().setAccessibleName("Looks at the held-out rows")
+        self.tabs.tabBar().setAccessibleName("Views of the held-out rows")
         for pane, title, tip in (
             (self.scores, "Scores", "The confusion matrix, each class's scores, and baselines."),
             (self.curves, "Curves", "ROC and precision-recall curves."),
             (self.calibration, "Calibration", "Whether the probabilities can be trusted."),
-            (self.importance, "Importance", "Which columns the model leans on."),
+            (self.importance, "Importance", "Which columns the model relies on."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
         vbox(
@@ -43,7 +43,7 @@ class EvaluatePage(QWidget):
             spacing=3,
             margins=(4, 4, 4, 3),
         )
-        tip = "Grade the model on labelled rows from a file of their own."
+        tip = "Score the model on labelled rows from a file of their own."
         shell.commands.add("Data", 400, "Score on a &test file…", self.validation.ask_for_test, tip)
         self._scores.changed.connect(self._describe)
 

@@ -97,7 +97,7 @@ class Pane(QWidget):
         return next(filter(None, map(blocker_of, self._details)), None)
 
     def present(self, evaluation: Evaluation) -> None:
-        """Called only when there is no obstacle."""
+        """Called only when there is no blocker."""
         raise NotImplementedError
 
     def refresh(self) -> None:

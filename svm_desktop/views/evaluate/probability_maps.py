@@ -47,7 +47,10 @@ class ProbabilityMap(MapStyle):
         if surface.shade is None:
             return super().colour(scene, surface, theme)
         model, code, background = scene.fit.model, self._code(scene), QColor(theme.base)
-        deep = [mix(background, class_colour(place), _DEPTH) for place in scene.fit.class_colours]
+        deep = [
+            mix(background, class_colour(colour_index), _DEPTH)
+            for colour_index in scene.fit.class_colours
+        ]
         pending = ", not yet recalibrated" if model.calibration is None else ""
         if code is None:
             title = f"P of the likeliest class{pending}"

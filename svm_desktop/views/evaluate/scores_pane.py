@@ -72,8 +72,10 @@ class ScoresPane(Pane):
             [name, f"{size:,}", *map(format_measure, CLASS_MEASURES, values)]
             for name, size, *values in table.itertuples(index=False)
         ]
-        places = evaluation.fit.project.colours_of(held_out.classes).tolist()
-        self.classes.show_rows(rows, names, [class_icon(place) for place in places])
+        colour_indices = evaluation.fit.project.colours_of(held_out.classes).tolist()
+        self.classes.show_rows(
+            rows, names, [class_icon(colour_index) for colour_index in colour_indices]
+        )
         self.matrix.show_matrix(names, held_out.confusion)
         self._unmark()
 

@@ -23,10 +23,10 @@ from svm_desktop.views.widgets.text import describe
 
 _TEST = "test"
 _FIELDS = {
-    "folds": ("Folds", "The rows are dealt into this many parts, and each is held out in turn."),
-    "repeats": ("Repeats", "Deal the rows afresh this many times, for a steadier score."),
+    "folds": ("Folds", "The rows are split into this many parts, and each is held out in turn."),
+    "repeats": ("Repeats", "Split the rows again this many times, for a steadier score."),
     "share": ("% held out", "The share of each class that is set aside for the test."),
-    "seed": ("Seed", "Decides how the rows are dealt. The same seed gives the same folds."),
+    "seed": ("Seed", "Decides how the rows are split. The same seed gives the same folds."),
 }
 _IN_USE = {"kfold": ("folds", "repeats", "seed"), "holdout": ("share", "seed")}
 
@@ -37,7 +37,7 @@ class ValidationBar(QWidget):
         self._shell, self._workspace = shell, shell.workspace
         self.method = ComboBox(
             "Score by",
-            "Which rows grade the model. Filling, encoding and scaling are learned without them.",
+            "Which rows score the model. Filling, encoding and scaling are learned without them.",
             [*METHODS.items(), (_TEST, "Test file…")],
             letters=12,
         )

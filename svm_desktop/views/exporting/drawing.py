@@ -1,4 +1,4 @@
-"""A picture as a list of plain strokes, which any thread can paint again at any size.
+"""A picture as a list of plain draw commands, which any thread can paint again at any size.
 
 Everything is in page coordinates with ordinary pens. A plot's own transforms and hairline pens are
 what other viewers draw as black bands, and what stays thin in an enlarged PNG.
@@ -83,7 +83,7 @@ DrawCommand = DrawPath | DrawMarkers | DrawText | DrawImage
 
 @dataclass(frozen=True)
 class ClipGroup:
-    """Strokes in a row that share a clip and an opacity."""
+    """Consecutive commands that share a clip and an opacity."""
 
     clip: QPainterPath
     opacity: float

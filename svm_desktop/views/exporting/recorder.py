@@ -1,4 +1,4 @@
-"""A paint device that notes what is painted on it, as the strokes of a Drawing."""
+"""A paint device that records what is painted on it, as the commands of a Drawing."""
 
 from __future__ import annotations
 
@@ -73,15 +73,15 @@ class _Engine(QPaintEngine):
         self._marker: list[DrawPath] | None = None
 
     @contextmanager
-    def repeating(self, places: Floats) -> Iterator[None]:
-        """Shapes painted about the origin are noted once, for all of these places."""
+    def repeating(self, positions: Floats) -> Iterator[None]:
+        """Shapes painted about the origin are recorded once, for all of these positions."""
         shapes = self._marker = []
         try:
             yield
         finally:
             self._marker = None
         to_page = self.painter().deviceTransform()
-        shifts = places @ [[to_page.m11(), to_page.m12()], [to_page.m21(), to_page.m22()]]
+        shifts = positions @ [[to_page.m11(), to_page.m12()], [to_page.m21(), to_page.m22()]]
         clip = self._current_clip().boundingRect().translated(-to_page.dx(), -to_page.dy())
         beyond = abs(shifts - clip.center().toTuple()) - [clip.width() / 2, clip.height() / 2]
         self._add(DrawMarkers(shapes, shifts[(beyond < _MARKER_REACH).all(axis=1)].tolist()))

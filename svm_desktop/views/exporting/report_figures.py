@@ -33,8 +33,8 @@ _WIDE = PageSetup(180, 112, text=8, dpi=240)
 _GOOD_AGREEMENT = 0.9  # A slice that misplaces more of the rows does not come first.
 _HALF = PageSetup(88, 80, text=7, dpi=240)
 _CURVES: dict[type[RocChart | PrecisionRecallChart], str] = {
-    RocChart: "Held-out rows found against false alarms; the dashed line is guessing.",
-    PrecisionRecallChart: "How pure the finds stay as more held-out rows are found.",
+    RocChart: "Held-out recall against false positive rate; the dashed line is guessing.",
+    PrecisionRecallChart: "Held-out precision against recall, as the threshold moves.",
 }
 
 

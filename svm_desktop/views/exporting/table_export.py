@@ -95,7 +95,7 @@ def _of_the_model(shell: Shell, fit: Fit, kind: str, ids: Ints | None) -> MakeTa
 
 
 class TableDialog(QDialog):
-    """`no_model` says why only the data is on offer, if so."""
+    """`no_model` says why only the data can be exported, if so."""
 
     def __init__(self, parent: QWidget, project: Project, selected: int, no_model: str) -> None:
         super().__init__(parent)

@@ -181,8 +181,8 @@ class ImportPreview(QDialog):
             describe(answer, reading.title, "Import the table as it is shown below this button.")
 
     def _scroll_to_difference(self, one: pd.DataFrame, other: pd.DataFrame) -> None:
-        places = range(min(one.shape[1], other.shape[1]))
-        at = next((at for at in places if not one.iloc[:, at].equals(other.iloc[:, at])), 0)
+        columns = range(min(one.shape[1], other.shape[1]))
+        at = next((at for at in columns if not one.iloc[:, at].equals(other.iloc[:, at])), 0)
         self._page.activate()  # The tables have just changed their width.
         for table in self._tables:
             table.scrollTo(table.model().index(0, at))

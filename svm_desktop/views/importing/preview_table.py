@@ -81,12 +81,12 @@ class PreviewTable(TableView):
         self.clicked.connect(self._retype)
 
     def show_rows(self, frame: pd.DataFrame) -> None:
-        place = self.currentIndex().column()
+        column = self.currentIndex().column()
         self._rows.beginResetModel()
         self._rows.frame = frame.head(_ROWS).copy()
         self._rows.endResetModel()
         self.fit_columns()
-        self.setCurrentIndex(self._rows.index(0, max(place, 0)))
+        self.setCurrentIndex(self._rows.index(0, max(column, 0)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:

@@ -28,7 +28,7 @@ _WIDEST_CARD_LINES = 30
 class Explorer(QObject):
     """`tool` is the open tool, or None on any other page.
 
-    `changed` follows a change of tool, of its obstacle or of its facts.
+    `changed` follows a change of tool, of its blocker or of its facts.
     """
 
     changed = Signal()
@@ -40,7 +40,7 @@ class Explorer(QObject):
         self.page = ExplorePage(shell.appearance)
         self._shell, self._workspace = shell, shell.workspace
         self._chosen: TeachingTool | None = None
-        # The sample on show, and the document to go back to if that was itself borrowed.
+        # The sample on show, and the document to go back to if that was itself temporary.
         self._temporary: tuple[Document, Document | None] | None = None
         self._throttle = Throttle(self._update, self, 15)
         tip = "Tools that show why the model is as it is."

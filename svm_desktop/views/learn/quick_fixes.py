@@ -1,4 +1,4 @@
-"""The ways out that tools offer when they do not apply: a setting, a sample or a subset."""
+"""The fixes that tools offer when they do not apply: a setting, a sample or a subset."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def setting_fix(workspace: Workspace, title: str, **changes: Any) -> QuickFix:
 
 
 def sample_fix(title: str, make: Callable[[], Project], **settings: Any) -> QuickFix:
-    """Another table, shown while the user's work is set aside."""
+    """Another table, shown while the user's work is stashed."""
     return QuickFix(title, lambda: new_document(edits.set_settings(make(), **settings)))
 
 

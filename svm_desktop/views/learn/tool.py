@@ -23,7 +23,7 @@ FactValue = float | int | bool | str
 
 @dataclass(frozen=True)
 class QuickFix:
-    """A button. `apply` either does its job, or returns a Document to show in the user's stead."""
+    """A button. `apply` either does its job, or returns a Document to show temporarily."""
 
     title: str
     apply: Callable[[], object] = field(compare=False)
@@ -31,7 +31,7 @@ class QuickFix:
 
 @dataclass(frozen=True)
 class Blocker:
-    """Why a tool does not apply, and the ways out."""
+    """Why a tool does not apply, and the fixes for that."""
 
     text: str
     fixes: tuple[QuickFix, ...] = ()
@@ -141,7 +141,7 @@ class TeachingTool(QObject):
 
 
 def as_flag(name: str, value: Any) -> bool:
-    """For `Tool.set_option`, whose values come from a lesson's file."""
+    """For `TeachingTool.set_option`, whose values come from a lesson's file."""
     if not isinstance(value, bool):
         raise InputError(f"“{name}” must be true or false, not {value!r}.")
     return value

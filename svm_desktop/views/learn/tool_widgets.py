@@ -26,7 +26,7 @@ from svm_desktop.views.widgets.text import ALIGN_RIGHT, emphasise, plain_label, 
 
 
 class SummaryCard(QWidget):
-    """A tool's finding: a headline and a sentence or two on a tinted card."""
+    """A tool's result: a headline and a sentence or two on a tinted card."""
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()

@@ -52,8 +52,8 @@ class RowPanel(QWidget):
 
 def _row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
     model, project, machine = fit.model, fit.project, int(rows.machine[at])
-    place = project.colours[at]
-    label = "no label" if place < 0 else format_value(project.palette[place])
+    colour_index = project.colours[at]
+    label = "no label" if colour_index < 0 else format_value(project.palette[colour_index])
     f, norm = rows.f[at], model.expansions.machines[machine].weight_norm
     facts = [
         Fact(f"Row {project.ids[at] + 1}", label),

@@ -191,9 +191,9 @@ class PredictController(QObject):
         typed = self.typing.isChecked()
         self.overlay.select(np.arange(1) if typed else self.page.results.selection)
 
-    def _pick(self, place: int) -> None:
+    def _pick(self, row: int) -> None:
         if not self.typing.isChecked():
-            self.page.results.go_to(place)
+            self.page.results.go_to(row)
 
     def _copy(self) -> None:
         rows, batch = self.page.results.selected_frame(), self.predictor.batch

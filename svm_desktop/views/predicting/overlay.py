@@ -20,7 +20,7 @@ _NO_MARKERS = Markers(_NO_ROWS, np.empty((0, 2)), _NO_ROWS, *[_NO_ROWS.astype(bo
 
 
 class PredictionOverlay(QObject):
-    """The training rows fade while it shows. `picked` carries a place in the batch."""
+    """The training rows fade while it shows. `picked` carries a row of the batch."""
 
     picked = Signal(int)
     changed = Signal()
@@ -46,9 +46,9 @@ class PredictionOverlay(QObject):
         self._prediction = prediction
         self._follow()
 
-    def select(self, places: Ints) -> None:
-        self._selection = places
-        self.layer.show_selection(places)
+    def select(self, rows: Ints) -> None:
+        self._selection = rows
+        self.layer.show_selection(rows)
 
     def _follow(self) -> None:
         prediction, scene = self._prediction, self._canvas.shown
@@ -68,9 +68,9 @@ class PredictionOverlay(QObject):
         self.changed.emit()
 
     def _pick(self, event: MouseClickEvent) -> None:
-        place = self.layer.row_at(self._canvas.pixel_of(event.scenePos()))
-        if place is not None:
-            self.picked.emit(place)
+        row = self.layer.row_at(self._canvas.pixel_of(event.scenePos()))
+        if row is not None:
+            self.picked.emit(row)
 
 
 def _markers(prediction: Prediction, scene: Scene, progress: Progress) -> Markers:

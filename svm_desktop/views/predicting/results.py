@@ -56,7 +56,7 @@ class PredictionsView(QWidget):
 
     @property
     def selection(self) -> Ints:
-        """Places in the batch, in its own order."""
+        """Rows of the batch, in its own order."""
         return np.sort(self.rows.order[self.table_view.chosen_rows()])
 
     def selected_frame(self) -> pd.DataFrame:
@@ -73,16 +73,16 @@ class PredictionsView(QWidget):
         self._arrange()
         self.table_view.fit_columns()
         if prediction.flags:
-            column = self.rows.places.index(self.rows.frame.shape[1] - 1)
+            column = self.rows.column_order.index(self.rows.frame.shape[1] - 1)
             measure = self.fontMetrics().horizontalAdvance
             width = max(measure(flag.texts[0][:_FLAG_LETTERS]) for flag in prediction.flags)
             self.table_view.setColumnWidth(column, width + 16)
 
-    def go_to(self, place: int) -> None:
-        if place not in self.rows.order:
+    def go_to(self, row: int) -> None:
+        if row not in self.rows.order:
             self.filter.set_value("All rows")
             self._arrange()
-        self.table_view.selectRow(int(np.flatnonzero(self.rows.order == place)[0]))
+        self.table_view.selectRow(int(np.flatnonzero(self.rows.order == row)[0]))
 
     def _list_filters(self, prediction: Prediction) -> None:
         filters = {
@@ -118,12 +118,12 @@ def _unbroken(words: tuple[str, str]) -> str:
 
 
 class PredictionsModel(QAbstractTableModel):
-    """`frame` is the table as exported. `places` are its columns, and `order` its rows, in view."""
+    """`frame` is the table as exported. `column_order` and `order` index its columns and rows."""
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
         self.frame = pd.DataFrame()
-        self.places: list[int] = []
+        self.column_order: list[int] = []
         self.order: Ints = np.empty(0, dtype=np.intp)
         self._appearance = appearance
         self._own_count = 0
@@ -141,14 +141,19 @@ class PredictionsModel(QAbstractTableModel):
         # Flags go before the probabilities of many classes, which would push them out of view.
         added = [*shares, flags] if len(shares) <= 3 else [flags, *shares]
         added = added if prediction.flags else shares
-        self.places = [predicted, *label, *added, *(at for at in range(own) if at not in label)]
+        self.column_order = [
+            predicted,
+            *label,
+            *added,
+            *(at for at in range(own) if at not in label),
+        ]
         self.order = np.arange(len(self.frame))
         self.endResetModel()
 
     def arrange(self, kept: Bools, column: int, descending: bool) -> None:
         """List only the kept rows, sorted by a column or, for -1, as they came."""
         rows = np.flatnonzero(kept)
-        if 0 <= column < len(self.places):
+        if 0 <= column < len(self.column_order):
             cells = pd.Series(self.values(column)[rows])
             rows = rows[cells.sort_values(ascending=not descending, kind="stable").index]
         self.beginResetModel()
@@ -156,11 +161,11 @@ class PredictionsModel(QAbstractTableModel):
         self.endResetModel()
 
     def title(self, column: int) -> str:
-        return self.frame.columns[self.places[column]]
+        return self.frame.columns[self.column_order[column]]
 
     def values(self, column: int) -> np.ndarray:
         if column not in self._values:
-            self._values[column] = np.asarray(self.frame.iloc[:, self.places[column]])
+            self._values[column] = np.asarray(self.frame.iloc[:, self.column_order[column]])
         return self._values[column]
 
     def text(self, row: int, column: int) -> str:
@@ -174,7 +179,7 @@ class PredictionsModel(QAbstractTableModel):
         return len(self.order)
 
     def columnCount(self, parent: ModelIndex | None = None) -> int:
-        return len(self.places)
+        return len(self.column_order)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
@@ -198,9 +203,9 @@ class PredictionsModel(QAbstractTableModel):
             return class_icon(int(self._colours[row]))
         if role == _Role.ForegroundRole and not column and self._wrong[row]:
             return mix(theme.base, theme.danger, 1)
-        if role == _Role.ForegroundRole and self.places[column] == self.frame.shape[1] - 1:
+        if role == _Role.ForegroundRole and self.column_order[column] == self.frame.shape[1] - 1:
             return mix(theme.base, theme.warning, 1)
         return None
 
     def _is_added(self, column: int) -> bool:
-        return self.places[column] >= self._own_count
+        return self.column_order[column] >= self._own_count

@@ -39,7 +39,7 @@ class RowForm(QWidget):
         self._scroll.setAccessibleName("The row's values")
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         emphasise(self.answer, 1.5)
-        # A fixed height, so that the fields stay under the hand while the answer changes.
+        # A fixed height, so that the fields do not move while the answer changes.
         self.details.setFixedHeight(5 * self.fontMetrics().lineSpacing())
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         vbox(self.answer, self.details, self._scroll, parent=self, grow=self._scroll)

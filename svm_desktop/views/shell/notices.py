@@ -1,4 +1,4 @@
-"""What the window says: a problem above the canvas, advice beside it, news in the status bar."""
+"""The window's messages: a problem above the canvas, advice beside it, and the status bar."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Notices(QObject):
         return [card for source in self._sources.values() for card in source.cards]
 
     def show_message(self, text: str) -> None:
-        """News for the status bar, which stays until the next or until the project changes."""
+        """A message in the status bar, which stays until the next or until the project changes."""
         self.status.show_message(text)
 
     def problem(self, problem: Notice | Exception | str) -> None:
@@ -75,7 +75,7 @@ class Notices(QObject):
         return False
 
     def _place_banner(self) -> None:
-        # It floats, so that the picture under the user's hand does not move.
+        # It floats, so that the picture does not move during a drag.
         if self.banner is not None:
             width = min(self._centre.width() - 40, 720)
             height = max(self.banner.heightForWidth(width), self.banner.minimumSizeHint().height())

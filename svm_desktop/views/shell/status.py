@@ -1,4 +1,4 @@
-"""The status bar: the latest news, and progress with Cancel for whatever takes a while."""
+"""The status bar: the latest message, and progress with Cancel for whatever takes a while."""
 
 from __future__ import annotations
 

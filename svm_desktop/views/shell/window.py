@@ -43,7 +43,7 @@ class MainWindow(QMainWindow):
         self.rows.setSizes([self.height() - below - 6 * line, below])
 
     def finish_typing(self) -> None:
-        """A field hands over its value on losing the keyboard, which no command takes from it."""
+        """A field commits its value on losing focus, which a menu command does not take from it."""
         field = self.focusWidget()
         if isinstance(field, QLineEdit) and field.isModified():
             holder = field.parentWidget() or self

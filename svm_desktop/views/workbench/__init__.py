@@ -1,4 +1,4 @@
-"""The commands of the workbench itself: starting, editing, looking and training."""
+"""The basic commands: the File, Edit and View menus, the mouse tools and Train."""
 
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.workbench.edit_menu import EditMenu

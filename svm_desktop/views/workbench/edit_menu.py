@@ -1,4 +1,4 @@
-"""Undo and redo, and the commands that act on the selected rows."""
+"""The Edit menu: undo, redo, and the commands that act on the selected rows."""
 
 from __future__ import annotations
 
@@ -108,8 +108,10 @@ class EditMenu(QObject):
 
     def _list_classes(self) -> None:
         self._relabel.clear()
-        for place, label in enumerate(self._workspace.project.palette):
-            action = self._relabel.addAction(class_icon(place), menu_text(format_value(label)))
+        for colour_index, label in enumerate(self._workspace.project.palette):
+            action = self._relabel.addAction(
+                class_icon(colour_index), menu_text(format_value(label))
+            )
             action.triggered.connect(partial(self._relabel_as, label))
         self._relabel.addSeparator()
         self._relabel.addAction("No label").triggered.connect(partial(self._relabel_as, None))

@@ -1,4 +1,4 @@
-"""Starting from a sample, a generated shape or a blank canvas; recent files; leaving."""
+"""The File menu's blank canvas, samples, recent files and Quit."""
 
 from __future__ import annotations
 

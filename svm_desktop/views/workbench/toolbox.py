@@ -128,8 +128,8 @@ class Toolbox(QObject):
             self._chosen = label
         self._refresh_classes()
 
-    def _choose_by_index(self, place: int) -> None:
-        for label in self._workspace.project.palette[place : place + 1]:
+    def _choose_by_index(self, colour_index: int) -> None:
+        for label in self._workspace.project.palette[colour_index : colour_index + 1]:
             self._choose(label)
 
     def _ask_for_class(self) -> None:

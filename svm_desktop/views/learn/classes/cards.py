@@ -1,4 +1,4 @@
-"""The maps of the Many classes tool: one for each scheme, and one for each machine."""
+"""The maps of the Many classes tool: one for each strategy, and one for each machine."""
 
 from __future__ import annotations
 
@@ -91,7 +91,7 @@ class MachineCard(MapCard):
 
 
 def strategy_content(shown: Scene, fit: Fit) -> MapContent:
-    """`fit` differs from the shown one in its scheme alone, so it lies on the same plane."""
+    """`fit` differs from the shown one in its strategy alone, so it lies on the same plane."""
     assert fit.rows is not None
     view = replace(shown.view, layers=frozenset({"boundary", "errors", "legend"}))
     roles = fit.rows.role

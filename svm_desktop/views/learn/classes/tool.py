@@ -1,4 +1,4 @@
-"""Trains the model under all three schemes, and shows them side by side or machine by machine."""
+"""Trains the model under all three strategies, and shows them together or machine by machine."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class ClassesTool(PlaneTool):
     FACTS: ClassVar = {
         "part": "“schemes” or “machines”.",
         "classes": "The number of classes.",
-        "scheme": "The scheme in use: “ovo”, “ovr” or “thrifty”.",
+        "scheme": "The strategy in use: “ovo”, “ovr” or “thrifty”.",
         "last_class": "The class that has no machine in the M − 1 form.",
         "ovr_unclaimed": "The share of the view that no machine of one against the rest claims.",
         "ovr_contested": "The share of the view that several of them claim.",
@@ -93,7 +93,7 @@ class ClassesTool(PlaneTool):
         ]
         self.tabs, self.note = PartTabs(_PARTS), plain_label(muted=True, wrap=True)
         self.strategy = ComboBox(
-            "Scheme", CHOICES["multiclass"].help, STRATEGIES.items(), letters=16
+            "Strategy", CHOICES["multiclass"].help, STRATEGIES.items(), letters=16
         )
         self.page = ComboBox(
             "Machines shown", "Six machines fit on the page at a time.", letters=10

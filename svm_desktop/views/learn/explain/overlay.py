@@ -17,12 +17,12 @@ _RING_PIXELS = 8
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """Positions are in the axes' units. `strengths` run up to 1; `places` are in the palette."""
+    """Positions are in the axes' units. `strengths` run up to 1."""
 
     start: Floats
     ends: Floats
     strengths: Floats
-    places: Ints
+    colour_indices: Ints
 
 
 class LinkLayer(Layer):
@@ -33,11 +33,13 @@ class LinkLayer(Layer):
         if links is None:
             return
         start, ends = self.frame.to_pixels(links.start), self.frame.to_pixels(links.ends)
-        for end, strength, place in zip(ends, links.strengths, links.places, strict=True):
+        for end, strength, colour_index in zip(
+            ends, links.strengths, links.colour_indices, strict=True
+        ):
             length = np.hypot(*(end - start))
             if length > 2 * _RING_PIXELS:  # Each line stops short, so that its rows stay in view.
                 gap = (end - start) / length * _RING_PIXELS
-                colour = class_colour(int(place))
+                colour = class_colour(int(colour_index))
                 colour.setAlphaF(0.35 + 0.5 * strength)
                 painter.setPen(QPen(colour, 0.5 + 3.5 * strength, c=Qt.PenCapStyle.FlatCap))
                 painter.drawPolyline(as_polygon(np.array([start + gap, end - gap])))

@@ -148,7 +148,7 @@ class _Terms(QAbstractTableModel):
         super().__init__()
         self.headings = [("row", "The support vector's row."), *headings]
         self.ids: Ints = np.empty(0, dtype=np.intp)
-        self.places: Ints = self.ids
+        self.colour_indices: Ints = self.ids
         self.numbers: Floats = np.empty((0, len(headings)))
 
     def rowCount(self, parent: ModelIndex = _ROOT) -> int:
@@ -169,7 +169,7 @@ class _Terms(QAbstractTableModel):
         if role == _Role.DisplayRole:
             return signed(self.numbers[row, column - 1]) if column else str(self.ids[row] + 1)
         if role == _Role.DecorationRole and not column:
-            return class_icon(int(self.places[row]))
+            return class_icon(int(self.colour_indices[row]))
         if role == _Role.TextAlignmentRole and column:
             return ALIGN_RIGHT
         return None
@@ -184,7 +184,7 @@ class _Bars(QStyledItemDelegate):
         share = abs(terms.numbers[index.row(), -1]) / (abs(terms.numbers[0, -1]) or 1)
         bar = QRectF(option.rect).adjusted(4, 2, 0, -2)
         bar.setLeft(bar.right() - bar.width() * share)
-        colour = class_colour(int(terms.places[index.row()]))
+        colour = class_colour(int(terms.colour_indices[index.row()]))
         colour.setAlphaF(0.38)
         painter.fillRect(bar, colour)
         super().paint(painter, option, index)
@@ -217,9 +217,9 @@ class TermTable(QTableView):
         self.selectionModel().selectionChanged.connect(self._point)
         self.doubleClicked.connect(lambda index: self.chosen.emit(self.terms.ids[index.row()]))
 
-    def show_terms(self, ids: Ints, places: Ints, *columns: Floats) -> None:
+    def show_terms(self, ids: Ints, colour_indices: Ints, *columns: Floats) -> None:
         self.terms.beginResetModel()
-        self.terms.ids, self.terms.places = ids, places
+        self.terms.ids, self.terms.colour_indices = ids, colour_indices
         self.terms.numbers = np.column_stack(columns)
         self.terms.endResetModel()
 

@@ -89,9 +89,14 @@ class KernelMapPart:
         )
         return {"row": number, "near_share": near}
 
-    def _draw(self, distances: Floats, values: Floats, places: np.ndarray) -> None:
-        for place in np.unique(places).tolist():
-            self.chart.add_rows(distances[places == place], values[places == place], place, 7)
+    def _draw(self, distances: Floats, values: Floats, colour_indices: np.ndarray) -> None:
+        for colour_index in np.unique(colour_indices).tolist():
+            self.chart.add_rows(
+                distances[colour_indices == colour_index],
+                values[colour_indices == colour_index],
+                colour_index,
+                7,
+            )
         self.chart.set_ranges(
             (0, distances.max() or 1), (min(values.min(), 0), max(values.max(), 1))
         )
@@ -101,17 +106,23 @@ class _ClassBlocks(Layer):
     """A strip in each class's colour along two sides, and lines between the classes."""
 
     edges: Floats = np.zeros(1)
-    places: tuple[int, ...] = ()
+    colour_indices: tuple[int, ...] = ()
 
     def draw(self, painter: QPainter) -> None:
         def at(across: float, down: float) -> QPointF:
             return QPointF(*self.frame.to_pixels(np.array([across, 1 - down])))
 
-        for start, end, place in zip(self.edges, self.edges[1:], self.places, strict=False):
-            painter.fillRect(QRectF(at(start, -_STRIP), at(end, -0.005)), class_colour(place))
-            painter.fillRect(QRectF(at(-_STRIP, start), at(-0.005, end)), class_colour(place))
+        for start, end, colour_index in zip(
+            self.edges, self.edges[1:], self.colour_indices, strict=False
+        ):
+            painter.fillRect(
+                QRectF(at(start, -_STRIP), at(end, -0.005)), class_colour(colour_index)
+            )
+            painter.fillRect(
+                QRectF(at(-_STRIP, start), at(-0.005, end)), class_colour(colour_index)
+            )
         painter.setPen(QPen(QColor(self.theme.muted), 0.8))
-        for edge in self.edges if self.places else ():
+        for edge in self.edges if self.colour_indices else ():
             painter.drawLine(at(edge, 0), at(edge, 1))
             painter.drawLine(at(0, edge), at(1, edge))
 
@@ -138,12 +149,12 @@ class MatrixPlot(Plot):
         self.setMinimumSize(200, 200)
 
     def show_matrix(self, fit: Fit, matrix: SortedMatrix) -> None:
-        self.shown, places = (fit, matrix), fit.class_colours.tolist()
+        self.shown, colour_indices = (fit, matrix), fit.class_colours.tolist()
         self._blocks.edges = np.append(0, np.bincount(matrix.codes).cumsum()) / len(matrix.codes)
-        self._blocks.places = tuple(places)
-        names = zip(places, fit.model.classes[:_MOST_IN_A_LEGEND], strict=False)
+        self._blocks.colour_indices = tuple(colour_indices)
+        names = zip(colour_indices, fit.model.classes[:_MOST_IN_A_LEGEND], strict=False)
         self.legend.show_entries(
-            [(Sprite("row", place), format_value(name)) for place, name in names]
+            [(Sprite("row", colour_index), format_value(name)) for colour_index, name in names]
         )
         self._colour()
 

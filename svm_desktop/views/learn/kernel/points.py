@@ -1,4 +1,4 @@
-"""The two points u and v, and the parts that compute with them: two routes, and the series."""
+"""The two points u and v, and the parts that compute with them: the dot product, and the series."""
 
 from __future__ import annotations
 

@@ -106,7 +106,9 @@ class KernelTool(PlaneTool):
             self.matrix,
         ):
             self._stack.addWidget(part.widget)
-        self._slot = self.workspace.jobs.slot(done=self._take_matrix, failed=self._refuse_matrix)
+        self._slot = self.workspace.jobs.slot(
+            done=self._take_matrix, failed=self._show_matrix_problem
+        )
         self.tabs.currentChanged.connect(self.request_refresh)
         self.fields.changed.connect(self._count_pick)
         self.matrix.plot.picked.connect(self.workspace.select)
@@ -224,7 +226,7 @@ class KernelTool(PlaneTool):
         if self.tabs.part == "matrix":
             self.report(self.matrix.show(*found))
 
-    def _refuse_matrix(self, problem: SvmError) -> None:
+    def _show_matrix_problem(self, problem: SvmError) -> None:
         self.matrix.summary.set_text("There is no matrix to show", str(problem), warning=True)
 
     def _place_points(self, scene: Scene) -> None:

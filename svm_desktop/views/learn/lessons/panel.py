@@ -79,7 +79,7 @@ class StepControls(QWidget):
 
 
 class LessonText(QLabel):
-    """A lesson's words. A figure that is not known now keeps its last value, greyed."""
+    """A lesson's text. A figure that is not known now keeps its last value, greyed."""
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
@@ -167,7 +167,7 @@ class LessonPanel(QDockWidget):
         super().__init__("Lesson", shell.window)
         self.name, self.title = ElidedLabel(muted=True), plain_label(wrap=True)
         self.text, self.card = LessonText(shell.appearance), TaskCard(shell)
-        self.place = plain_label(muted=True)
+        self.step_number = plain_label(muted=True)
         emphasise(self.title, 1.25)
         tip = "End the lesson and return to your own work, just as you left it."
         self.leave = push_button("Leave", tip, self.left.emit)
@@ -194,7 +194,7 @@ class LessonPanel(QDockWidget):
         self._is_last, self._is_followed = step is lesson.steps[-1], is_followed
         self.name.set_text(lesson.title)
         self.title.setText(step.title)
-        self.place.setText(f"Step {at + 1} of {len(lesson.steps)}")
+        self.step_number.setText(f"Step {at + 1} of {len(lesson.steps)}")
         self.text.set_source(step.text)
         self.card.show_step(step)
         self.back.setEnabled(at > 0)
@@ -237,7 +237,7 @@ class LessonPanel(QDockWidget):
         self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.setWidget(stacked(self.title, self.text, self.card))
         top = hbox(self.name, self.leave, grow=self.name)
-        bottom = hbox(self.place, self.again, self.back, self.next, grow=self.place)
+        bottom = hbox(self.step_number, self.again, self.back, self.next, grow=self.step_number)
         self.text.setContentsMargins(0, 0, 0, 4)
         whole = stacked(top, self.body, bottom, grow=self.body)
         whole.setContentsMargins(6, 3, 6, 3)

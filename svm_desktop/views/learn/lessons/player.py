@@ -122,7 +122,7 @@ class LessonPlayer(QObject):
                 self._evaluate.tabs.currentIndex(),
                 self._trainer.automatic or self._trainer.too_slow,
             )
-            self._explorer.close()  # First, since it gives back any sample that it has borrowed.
+            self._explorer.close()  # First, since it closes any sample that a tool has opened.
         self.lesson, self.at = lesson, at
         self._go_to(at, restart=True)
         self.panel.next.setFocus()

@@ -135,14 +135,20 @@ class FeatureSpaceLayer(Layer):
         markers, rows = lifted.markers, lifted.rows
         radius = 4.0 if len(rows) <= 500 else 2.5
 
-        def put(kind: str, chosen: Bools, place: int = 0) -> None:
-            draw_sprites(painter, Sprite(kind, place, radius), pixels[slab & chosen], self.theme)
+        def put(kind: str, chosen: Bools, colour_index: int = 0) -> None:
+            draw_sprites(
+                painter, Sprite(kind, colour_index, radius), pixels[slab & chosen], self.theme
+            )
 
         put("selected", self.selected)
-        faint, hollow, places = markers.faint[rows], markers.hollow[rows], markers.colours[rows]
+        faint, hollow, colour_indices = (
+            markers.faint[rows],
+            markers.hollow[rows],
+            markers.colours[rows],
+        )
         for kind, chosen in (("faint", faint), ("hollow", hollow), ("row", ~faint & ~hollow)):
-            for place in np.unique(places[slab & chosen]).tolist():
-                put(kind, chosen & (places == place), place)
+            for colour_index in np.unique(colour_indices[slab & chosen]).tolist():
+                put(kind, chosen & (colour_indices == colour_index), colour_index)
         for kind in ("bounded", "free", "wrong"):
             put(kind, getattr(markers, kind)[rows])
 
@@ -185,7 +191,7 @@ class FeatureSpaceLayer(Layer):
 
 
 class FeatureSpaceView(Plot):
-    """`turned` carries the degrees that the hand has just added; `picked` carries row ids."""
+    """`turned` carries the degrees that the user has just added; `picked` carries row ids."""
 
     turned = Signal(float)
     picked = Signal(object)

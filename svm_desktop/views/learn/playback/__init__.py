@@ -1,1 +1,1 @@
-"""Playback: textbook SMO step by step, and its race against gradient descent."""
+"""Playback: textbook SMO step by step, compared with gradient descent."""

@@ -114,15 +114,15 @@ class AlphaChart(_PaintedChart):
         super().__init__("Multipliers", tip, appearance)
         self.alpha: Floats = np.empty(0)
         self.highlighted: Ints = np.empty(0, dtype=np.intp)
-        self._places = self.highlighted
+        self._colour_indices = self.highlighted
         self._limits = self.alpha
         self.getAxis("bottom").setTicks([[]])
         self.getAxis("bottom").setStyle(showValues=False)
 
-    def show_rows(self, places: Ints, limits: Floats, highest: float) -> None:
-        self._places, self._limits = places, limits
-        self.set_titles(f"the {len(places):,} rows ever picked", "α, up to C")
-        self.frame.set_ranges((-0.5, len(places) - 0.5, 0, 1.25 * highest))
+    def show_rows(self, colour_indices: Ints, limits: Floats, highest: float) -> None:
+        self._colour_indices, self._limits = colour_indices, limits
+        self.set_titles(f"the {len(colour_indices):,} rows ever picked", "α, up to C")
+        self.frame.set_ranges((-0.5, len(colour_indices) - 0.5, 0, 1.25 * highest))
 
     def show_alpha(self, alpha: Floats, highlighted: Ints) -> None:
         self.alpha, self.highlighted = alpha, highlighted
@@ -138,9 +138,9 @@ class AlphaChart(_PaintedChart):
         for x, _ in tops[self.highlighted]:
             highlighted = QRectF(x - highlight_width / 2, 0, highlight_width, area.height())
             painter.fillRect(highlighted, _highlight(theme))
-        for (x, y), place in zip(tops.tolist(), self._places.tolist(), strict=True):
+        for (x, y), colour_index in zip(tops.tolist(), self._colour_indices.tolist(), strict=True):
             painter.fillRect(
-                QRectF(x - width / 2, y, width, area.height() - y), class_colour(place)
+                QRectF(x - width / 2, y, width, area.height() - y), class_colour(colour_index)
             )
         if self._limits.min() <= self.frame.ranges[3]:
             ceiling = self.frame.to_pixels(np.column_stack([bars, self._limits]))

@@ -1,4 +1,4 @@
-"""Gradient descent as a rival: its controls, its job and its line on the canvas."""
+"""Gradient descent for comparison with SMO: its controls, its job and its line on the canvas."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ _ENDINGS: dict[Outcome, str] = {
 
 
 class DescentLine(Layer):
-    """Where the rival's f is 0 on the plane in view."""
+    """Where gradient descent's f is 0 on the plane in view."""
 
     form: tuple[Floats, float] | None = None
 
@@ -67,7 +67,7 @@ class DescentLine(Layer):
 
 
 class DescentPanel(QWidget):
-    """`run` is the finished descent while the race is on. With no rate set, a good one is found."""
+    """`run` is the finished descent, if switched on. With no rate set, a good one is found."""
 
     changed = Signal()
 

@@ -142,7 +142,7 @@ class PlaybackTool(TeachingTool):
 
     @property
     def _done(self) -> int:
-        """In a race, the timeline may go on after SMO's last step."""
+        """With gradient descent, the timeline may go on after SMO's last step."""
         return min(self.controls.position, len(self.recording.steps)) if self.recording else 0
 
     def _follow_edit(self) -> None:

@@ -13,7 +13,7 @@ from svm_desktop.views.application.help_menu import HelpMenu
 from svm_desktop.views.theme import DARK
 
 
-def test_layout_and_look_are_remembered_and_the_layout_can_be_reset(start_window):
+def test_layout_and_theme_are_remembered_and_the_layout_can_be_reset(start_window):
     first = start_window()
     first.menu("View", "Table")
     first.menu("View", "Appearance", "Dark")
@@ -91,7 +91,7 @@ def test_the_keyboard_turns_the_pages_both_ways(app):
     assert pages.current is pages.pages[-2]
 
 
-def test_a_part_that_a_lesson_withholds_comes_back_with_one_key_and_next_time(start_window):
+def test_a_part_that_a_lesson_hides_comes_back_with_one_key_and_next_time(start_window):
     first = start_window()
     first.shell.pages.hide_parts({"left", "right"})
     first.keys("F9")
