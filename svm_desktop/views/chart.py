@@ -11,9 +11,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.legend import Legend
 from svm_desktop.views.class_styles import class_colour, class_marker
-from svm_desktop.views.plots import Plot
+from svm_desktop.views.plots import Plot, guarded
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.paint_guard import guarded
 from svm_desktop.views.widgets.text import tooltip
 
 Line = Sequence[float] | Floats

@@ -1,15 +1,21 @@
-"""The look that every pyqtgraph plot shares."""
+"""What every pyqtgraph plot shares: its theme, its titles, and a guard on its painting."""
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Callable
+from functools import wraps
 from html import escape
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
 
 from svm_desktop.views.theme import Appearance, mix
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major", mouseRateLimit=0)
+Paint = Callable[..., None]
 
 
 class Plot(pg.PlotWidget):
@@ -64,3 +70,19 @@ class Plot(pg.PlotWidget):
         for side in ("left", "bottom"):
             self.getAxis(side).setPen(mix(theme.border, theme.muted, 0.6))
             self.getAxis(side).setTextPen(theme.text)
+
+
+def guarded(paint: Paint) -> Paint:
+    """An exception that leaves a graphics item's `paint` crashes the process, so report it."""
+
+    @wraps(paint)
+    def paint_or_report(item: Any, painter: QPainter, *rest: object) -> None:
+        painter.save()
+        try:
+            paint(item, painter, *rest)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+        finally:
+            painter.restore()
+
+    return paint_or_report

@@ -8,11 +8,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from svm_desktop.analysis.calibrating import (
-    held_out_values,
-    likelier_notes,
-    with_sigmoids,
-)
+from svm_desktop.analysis.calibrating import held_out_values, likelier_notes, with_sigmoids
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.progress import Progress
@@ -46,10 +42,8 @@ class Probabilities(QObject):
 
     def __init__(self, workspace: Workspace, trainer: Trainer) -> None:
         super().__init__(workspace)
-        self.calibrated: BackgroundResult[Calibrated] = BackgroundResult(
-            workspace, "Calibrating probabilities"
-        )
-        self.sigmoids: BackgroundResult[tuple[Model, HeldOutValues]] = BackgroundResult(
+        self.calibrated = BackgroundResult[Calibrated](workspace, "Calibrating probabilities")
+        self.sigmoids = BackgroundResult[tuple[Model, HeldOutValues]](
             workspace, "Finding held-out decision values", active=False
         )
         self._trainer = trainer

@@ -55,9 +55,9 @@ class RecoveryCopy:
     def write(
         self, contents: Contents, name: str, file: FileVersion | None, progress: Progress
     ) -> None:
-        metadata = {"name": name, "file": file and [str(file.path), file.stamp]}
+        stored = {"name": name, "file": file and [str(file.path), file.stamp]}
         with atomic_write(self._metadata_path) as stream:
-            stream.write(json.dumps(metadata).encode())
+            stream.write(json.dumps(stored).encode())
         save_project(self.path, contents, progress)
 
     def read(self, progress: Progress) -> Document:
@@ -75,11 +75,9 @@ class RecoveryCopy:
 
     def _read_metadata(self) -> tuple[str, FileVersion | None]:
         try:
-            metadata = json.loads(self._metadata_path.read_bytes())
-            file = metadata["file"] and FileVersion(
-                Path(metadata["file"][0]), tuple(metadata["file"][1])
-            )
-            return str(metadata["name"]), file
+            stored = json.loads(self._metadata_path.read_bytes())
+            file = stored["file"] and FileVersion(Path(stored["file"][0]), tuple(stored["file"][1]))
+            return str(stored["name"]), file
         except (OSError, ValueError, LookupError, TypeError):  # The work opens without it.
             return "a project", None
 

@@ -35,15 +35,9 @@ class Scores(QObject):
         self.trainer = trainer
         self.current: Evaluation | None = None
         self.latest: Evaluation | None = None
-        self.plain: BackgroundResult[HeldOut] = BackgroundResult(
-            workspace, "Scoring on held-out rows"
-        )
-        self.nested: BackgroundResult[HeldOut] = BackgroundResult(
-            workspace, "Scoring the search on held-out rows"
-        )
-        self.leaks: BackgroundResult[list[Advice]] = BackgroundResult(
-            workspace, "Checking for leaks"
-        )
+        self.plain = BackgroundResult[HeldOut](workspace, "Scoring on held-out rows")
+        self.nested = BackgroundResult[HeldOut](workspace, "Scoring the search on held-out rows")
+        self.leaks = BackgroundResult[list[Advice]](workspace, "Checking for leaks")
         self._following = False
         self._searches = Searches.of(workspace)
         self._searches.changed.connect(self._follow)
@@ -99,6 +93,8 @@ class Scores(QObject):
 
 
 class ScoreDetails(QObject):
+    """Each detail is computed only while a pane shows it."""
+
     def __init__(self, workspace: Workspace, scores: Scores) -> None:
         super().__init__(workspace)
         waiting = partial(BackgroundResult, workspace, active=False)

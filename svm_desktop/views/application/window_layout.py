@@ -46,12 +46,10 @@ class WindowLayout(QObject):
         self._window.closing.connect(self._remember)
 
     def show_window(self) -> None:
-        window = self._window
+        window, room = self._window, self._window.screen().availableSize()
         if window.restoreGeometry(self._saved("layout/window")):
             window.show()
-        elif (room := window.screen().availableSize()).width() > _ROOMY[
-            0
-        ] and room.height() > _ROOMY[1] + 40:
+        elif room.width() > _ROOMY[0] and room.height() > _ROOMY[1] + 40:
             window.resize(*_ROOMY)
             window.show()
         else:

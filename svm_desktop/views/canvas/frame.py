@@ -13,8 +13,8 @@ from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.views.plots import guarded
 from svm_desktop.views.theme import Appearance, Theme
-from svm_desktop.views.widgets.paint_guard import guarded
 
 Ranges = tuple[float, float, float, float]
 FARTHEST = 1e303

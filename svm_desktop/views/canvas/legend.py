@@ -14,8 +14,8 @@ from svm_desktop.project.state import Project
 from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.markers import Markers
 from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
+from svm_desktop.views.plots import guarded
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.paint_guard import guarded
 
 LegendEntry = tuple[Sprite | None, str]
 _MOST_CLASSES = 30
@@ -31,8 +31,7 @@ def legend_entries(
         return []
     colour_indices = np.flatnonzero(np.bincount(markers.colours + 1)[1:]).tolist()
     entries: list[LegendEntry] = [
-        (Sprite("row", colour_index), format_value(project.palette[colour_index]))
-        for colour_index in colour_indices
+        (Sprite("row", index), format_value(project.palette[index])) for index in colour_indices
     ]
     if len(entries) > _MOST_CLASSES:
         entries[_MOST_CLASSES:] = [(None, f"and {len(entries) - _MOST_CLASSES} more")]

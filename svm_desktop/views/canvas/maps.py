@@ -65,7 +65,7 @@ class MapStyle:
         return None
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
-        colours = [class_colour(colour_index) for colour_index in [*scene.fit.class_colours, -1]]
+        colours = [class_colour(index) for index in [*scene.fit.class_colours, -1]]
         pale = [mix(theme.base, colour, 0.2 if theme.dark else 0.15) for colour in colours]
         band = [mix(colour, theme.text, 0.075) for colour in pale]
         table = np.array([[a.rgb(), b.rgb()] for a, b in zip(pale, band, strict=True)], np.uint32)

@@ -105,7 +105,7 @@ class PointerHandler(QObject):
 
 
 class HoverReadout(Layer):
-    """Stands at the foot of the plot, or at its head while the pointer is down there."""
+    """The prediction under the pointer, at the foot of the plot or, to avoid it, at the head."""
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas.frame, canvas.appearance, 40)

@@ -32,10 +32,8 @@ class CurvesPane(Pane):
         self.choice = ClassComboBox(
             "Class", "Whose curves to draw, against the rest.", "All classes"
         )
-        self.roc, self.precision = (
-            RocChart(shell.appearance),
-            PrecisionRecallChart(shell.appearance),
-        )
+        self.roc = RocChart(shell.appearance)
+        self.precision = PrecisionRecallChart(shell.appearance)
         hint = "The marker is the model as it predicts; the dashed line is guessing."
         layout = QGridLayout(self.body)
         layout.setContentsMargins(4, 4, 4, 4)

@@ -34,15 +34,8 @@ class EvaluatePage(QWidget):
             (self.importance, "Importance", "Which columns the model relies on."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
-        vbox(
-            self.validation,
-            self.method,
-            self.tabs,
-            parent=self,
-            grow=self.tabs,
-            spacing=3,
-            margins=(4, 4, 4, 3),
-        )
+        parts = (self.validation, self.method, self.tabs)
+        vbox(*parts, parent=self, grow=self.tabs, spacing=3, margins=(4, 4, 4, 3))
         tip = "Score the model on labelled rows from a file of their own."
         shell.commands.add("Data", 400, "Score on a &test file…", self.validation.ask_for_test, tip)
         self._scores.changed.connect(self._describe)

@@ -46,21 +46,16 @@ class ProbabilityMap(MapStyle):
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
         if surface.shade is None:
             return super().colour(scene, surface, theme)
-        model, code, background = scene.fit.model, self._code(scene), QColor(theme.base)
-        deep = [
-            mix(background, class_colour(colour_index), _DEPTH)
-            for colour_index in scene.fit.class_colours
-        ]
+        model, code, base = scene.fit.model, self._code(scene), QColor(theme.base)
+        deep = [mix(base, class_colour(index), _DEPTH) for index in scene.fit.class_colours]
         pending = ", not yet recalibrated" if model.calibration is None else ""
         if code is None:
             title = f"P of the likeliest class{pending}"
             scale = ColourScale(
-                title, 1 / len(deep), 1, [background, mix(background, theme.muted, _DEPTH + 0.1)]
+                title, 1 / len(deep), 1, [base, mix(base, theme.muted, _DEPTH + 0.1)]
             )
-            return Colouring(_by_certainty(surface.shade, background, deep), scale)
-        tones = (
-            [deep[1 - code], background, deep[code]] if len(deep) == 2 else [background, deep[code]]
-        )
+            return Colouring(_by_certainty(surface.shade, base, deep), scale)
+        tones = [deep[1 - code], base, deep[code]] if len(deep) == 2 else [base, deep[code]]
         scale = ColourScale(f"P({format_value(model.classes[code])}){pending}", 0, 1, tones)
         return Colouring(scale.paint(surface.shade), scale)
 
@@ -71,9 +66,9 @@ class ProbabilityMap(MapStyle):
         return 1 if len(labels) == 2 else None
 
 
-def _by_certainty(shade: np.ndarray, background: QColor, deep: list[QColor]) -> np.ndarray:
+def _by_certainty(shade: np.ndarray, base: QColor, deep: list[QColor]) -> np.ndarray:
     codes, share = np.divmod(shade, 2)
     certainty = ((share - 1 / len(deep)) / (1 - 1 / len(deep))).clip(0, 1)
     steps = np.linspace(0, 1, _TINTS)
-    tints = np.array([ColourScale("", 0, 1, [background, colour]).paint(steps) for colour in deep])
+    tints = np.array([ColourScale("", 0, 1, [base, colour]).paint(steps) for colour in deep])
     return tints[codes.astype(np.intp), np.rint(certainty * (_TINTS - 1)).astype(np.intp)]

@@ -73,9 +73,7 @@ class ScoresPane(Pane):
             for name, size, *values in table.itertuples(index=False)
         ]
         colour_indices = evaluation.fit.project.colours_of(held_out.classes).tolist()
-        self.classes.show_rows(
-            rows, names, [class_icon(colour_index) for colour_index in colour_indices]
-        )
+        self.classes.show_rows(rows, names, [class_icon(index) for index in colour_indices])
         self.matrix.show_matrix(names, held_out.confusion)
         self._unmark()
 
@@ -126,7 +124,7 @@ def _uncertainty(held_out: HeldOut) -> str:
 
 
 class ScoreTable(QTableWidget):
-    """`columns` maps each title to its tooltip."""
+    """Read-only, with a name in its first column. `columns` maps each title to its tooltip."""
 
     def __init__(self, name: str, tip: str, columns: Mapping[str, str]) -> None:
         super().__init__(0, len(columns))

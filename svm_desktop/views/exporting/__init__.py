@@ -12,10 +12,8 @@ from svm_desktop.views.shell.shell import Shell
 
 def install(shell: Shell) -> None:
     exporter = shell.register(Exporter(shell))
-    figures, report = (
-        shell.register(FigureExporter(exporter)),
-        shell.register(ReportExporter(exporter)),
-    )
+    figures = shell.register(FigureExporter(exporter))
+    report = shell.register(ReportExporter(exporter))
     action = shell.commands.action
     results = [
         action(

@@ -132,6 +132,7 @@ def _paint_scene(view: QGraphicsView, painter: QPainter) -> None:
 
 
 def caption(scene: Scene) -> str:
+    """What a reader needs to be told under a picture of the canvas."""
     if scene.plane is None:
         model, machine = scene.fit.model, scene.machine or 0
         pairwise = len(model.classes) > 2 and model.strategy.sides[machine][1] is not None

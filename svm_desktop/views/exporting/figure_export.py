@@ -8,13 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QKeyEvent, QPixmap
-from PySide6.QtWidgets import (
-    QDialog,
-    QFormLayout,
-    QGridLayout,
-    QLabel,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QFormLayout, QGridLayout, QLabel, QWidget
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.views.canvas.canvas import Canvas
@@ -101,13 +95,9 @@ class FigureExporter(QObject):
         return sorted(plots, key=lambda plot: (not plot.underMouse(), not plot.hasFocus()))
 
     def _remembered(self) -> tuple[PageSetup, str]:
-        file_format, *numbers = str(self._shell.preferences.value(_PREFERENCE_KEY, "png")).split(
-            " "
-        )
+        name, *numbers = str(self._shell.preferences.value(_PREFERENCE_KEY, "png")).split(" ")
         try:
-            return PageSetup(
-                *map(float, numbers)
-            ), file_format if file_format in FORMAT_TITLES else "png"
+            return PageSetup(*map(float, numbers)), name if name in FORMAT_TITLES else "png"
         except (TypeError, ValueError):
             return PageSetup(), "png"
 

@@ -8,9 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import (
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.results.scene import Scene, machine_labels, shown_machine
@@ -160,7 +158,7 @@ def as_place(name: str, value: Any) -> tuple[float, float]:
 
 
 class PlaneTool(TeachingTool):
-    """It is also refreshed when the canvas's scene changes."""
+    """A tool that works on the canvas's plane. It is also refreshed when the scene changes."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)

@@ -7,15 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import (
-    QFrame,
-    QGridLayout,
-    QLabel,
-    QLayout,
-    QSizePolicy,
-    QTabBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QSizePolicy, QTabBar, QWidget
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import quoted_names
@@ -65,7 +57,7 @@ def stacked(*parts: QWidget | QLayout, grow: QWidget | None = None) -> QWidget:
 
 
 class ComparisonTable(QWidget):
-    """`rows` maps each row's name to its tooltip."""
+    """A few figures in two columns. `rows` maps each row's name to its tooltip."""
 
     def __init__(self, titles: tuple[str, str], rows: Mapping[str, str]) -> None:
         super().__init__()
@@ -102,7 +94,7 @@ class ComparisonTable(QWidget):
 
 
 class PartTabs(QTabBar):
-    """`parts` maps each name to a title and a tooltip."""
+    """Tabs that a lesson can choose by name. `parts` maps each name to a title and a tooltip."""
 
     def __init__(self, parts: Mapping[str, tuple[str, str]]) -> None:
         super().__init__(expanding=False, drawBase=False)

@@ -7,13 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import (
-    QApplication,
-    QFormLayout,
-    QHBoxLayout,
-    QListView,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QFormLayout, QHBoxLayout, QListView, QWidget
 
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import counted

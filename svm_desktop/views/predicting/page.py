@@ -38,15 +38,8 @@ class PredictPage(QWidget):
         for widget in (self.message, self.results, self.form):
             self._stack.addWidget(widget)
         bar = hbox(*map(_button, sources), STRETCH, _button(export))
-        vbox(
-            bar,
-            self.notices,
-            self._stack,
-            self.caption,
-            parent=self,
-            grow=self._stack,
-            margins=(8, 4, 4, 4),
-        )
+        parts = (bar, self.notices, self._stack, self.caption)
+        vbox(*parts, parent=self, grow=self._stack, margins=(8, 4, 4, 4))
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 

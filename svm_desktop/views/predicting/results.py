@@ -141,12 +141,8 @@ class PredictionsModel(QAbstractTableModel):
         # Flags go before the probabilities of many classes, which would push them out of view.
         added = [*shares, flags] if len(shares) <= 3 else [flags, *shares]
         added = added if prediction.flags else shares
-        self.column_order = [
-            predicted,
-            *label,
-            *added,
-            *(at for at in range(own) if at not in label),
-        ]
+        others = [at for at in range(own) if at not in label]
+        self.column_order = [predicted, *label, *added, *others]
         self.order = np.arange(len(self.frame))
         self.endResetModel()
 

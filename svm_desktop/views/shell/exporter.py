@@ -130,7 +130,7 @@ def with_probabilities(fit: Fit, progress: Progress) -> Fit:
 
 
 def cached_evaluation(shell: Shell, fit: Fit) -> Evaluation | None:
-    """None while the window is still scoring, or has yet to nest the search."""
+    """The window's own evaluation. None while it is still scoring, or has no nested score yet."""
     cached = shell.feature(Scores).current
     return cached if cached is not None and cached.fit is fit and not cached.optimistic else None
 

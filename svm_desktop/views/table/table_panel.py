@@ -79,15 +79,8 @@ class TablePanel(QWidget):
     def _lay_out(self) -> None:
         title = plain_label("Table")
         emphasise(title)
-        bar = hbox(
-            title,
-            self.filter,
-            self.count,
-            self.only_selected,
-            STRETCH,
-            spacing=8,
-            margins=(4, 0, 4, 0),
-        )
+        parts = (title, self.filter, self.count, self.only_selected, STRETCH)
+        bar = hbox(*parts, spacing=8, margins=(4, 0, 4, 0))
         vbox(bar, self.view, parent=self, spacing=3)
 
     def _reset_for_document(self) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from svm_desktop.views.canvas.legend import Legend
 from svm_desktop.views.class_styles import class_marker
-from svm_desktop.views.widgets.paint_guard import guarded
+from svm_desktop.views.plots import guarded
 
 # The colour scale is the same in both themes, and so are the marks that must read on all of it.
 DARK, LIGHT, NEAR_BEST = QColor("#14171c"), QColor("#ffffff"), QColor("#d81b60")

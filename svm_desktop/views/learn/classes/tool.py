@@ -21,11 +21,7 @@ from svm_desktop.views.learn.classes.cards import (
     machine_content,
     strategy_content,
 )
-from svm_desktop.views.learn.linked_maps import (
-    LinkedMaps,
-    slice_note,
-    waiting_text,
-)
+from svm_desktop.views.learn.linked_maps import LinkedMaps, slice_note, waiting_text
 from svm_desktop.views.learn.quick_fixes import sample_fix, subset_fix
 from svm_desktop.views.learn.tool import Blocker, FactValue, PlaneTool
 from svm_desktop.views.learn.tool_widgets import PartTabs, stacked
@@ -87,10 +83,7 @@ class ClassesTool(PlaneTool):
         self._scores = {
             name: BackgroundResult[HeldOut](workspace, "Scoring") for name in STRATEGIES
         }
-        self._background_results: list[BackgroundResult[Any]] = [
-            *self._fits.values(),
-            *self._scores.values(),
-        ]
+        self._results: list[BackgroundResult[Any]] = [*self._fits.values(), *self._scores.values()]
         self.tabs, self.note = PartTabs(_PARTS), plain_label(muted=True, wrap=True)
         self.strategy = ComboBox(
             "Strategy", CHOICES["multiclass"].help, STRATEGIES.items(), letters=16
@@ -108,7 +101,7 @@ class ClassesTool(PlaneTool):
             self.tabs.currentChanged,
             self.page.chosen,
             *(card.map.drawn for card in self.cards.values()),
-            *(each.changed for each in self._background_results),
+            *(each.changed for each in self._results),
         ):
             signal.connect(self.request_refresh)
         caption = plain_label("Last class of M − 1")
@@ -170,7 +163,7 @@ class ClassesTool(PlaneTool):
             self._show_machines(shown)
 
     def leave(self) -> None:
-        for result in self._background_results:
+        for result in self._results:
             result.clear()
         self.strategies.clear()
         self.machines.clear()

@@ -78,11 +78,8 @@ class CompareTool(PlaneTool):
             name: BackgroundResult[LearningCurve](workspace, "Drawing the learning curve")
             for name in self.cards
         }
-        self._background_results: list[BackgroundResult[Any]] = [
-            *self._results.values(),
-            *self._curves.values(),
-        ]
-        for result in self._background_results:
+        self._all: list[BackgroundResult[Any]] = [*self._results.values(), *self._curves.values()]
+        for result in self._all:
             result.changed.connect(self.request_refresh)
         self.pin = push_button(
             "Pin this model",
@@ -163,7 +160,7 @@ class CompareTool(PlaneTool):
         self.report({"best": best, "few_rows": few_rows})
 
     def leave(self) -> None:
-        for result in self._background_results:
+        for result in self._all:
             result.clear()
         self.maps.clear()
 

@@ -1,4 +1,4 @@
-"""Chooses what to explain: what is under the pointer, or else what was last clicked."""
+"""Explains what is under the pointer, or else what was last clicked, and links it to its terms."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.teaching.explanation import (
@@ -15,22 +16,59 @@ from svm_desktop.analysis.teaching.explanation import (
     explain,
     intercept_votes,
 )
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.canvas.frame import as_array, axes_of
-from svm_desktop.views.learn.explain.overlay import LinkLayer, Links
+from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon, axes_of
+from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.learn.explain.panel import ExplainPanel
 from svm_desktop.views.learn.highlight import HighlightLayer
 from svm_desktop.views.learn.tool import TeachingTool, as_place
 
+_RING_PIXELS = 8
 _MOST_LINKS = 20
 _GRACE_SECONDS = 0.5
 
 Query = int | tuple[float, float]
 """A row by its position in the table, or a place in the axes' units."""
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Positions are in the axes' units. `strengths` run up to 1."""
+
+    start: Floats
+    ends: Floats
+    strengths: Floats
+    colour_indices: Ints
+
+
+class LinkLayer(Layer):
+    """Lines from the explained place to the support vectors with the largest terms."""
+
+    links: Links | None = None
+
+    def draw(self, painter: QPainter) -> None:
+        links = self.links
+        if links is None:
+            return
+        start, ends = self.frame.to_pixels(links.start), self.frame.to_pixels(links.ends)
+        for end, strength, colour_index in zip(
+            ends, links.strengths, links.colour_indices, strict=True
+        ):
+            length = np.hypot(*(end - start))
+            if length > 2 * _RING_PIXELS:  # Each line stops short, so that its rows stay in view.
+                gap = (end - start) / length * _RING_PIXELS
+                colour = class_colour(int(colour_index))
+                colour.setAlphaF(0.35 + 0.5 * strength)
+                painter.setPen(QPen(colour, 0.5 + 3.5 * strength, c=Qt.PenCapStyle.FlatCap))
+                painter.drawPolyline(as_polygon(np.array([start + gap, end - gap])))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for tone, width in ((self.theme.base, 7), (self.theme.text, 3)):
+            painter.setPen(QPen(QColor(tone), width))
+            painter.drawEllipse(QPointF(*start), _RING_PIXELS + 2, _RING_PIXELS + 2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,10 +35,8 @@ def _power(exponent: int) -> str:
 class FeatureCountPart:
     def __init__(self, appearance: Appearance) -> None:
         tip = "The products that one K(u, v) costs. Both axes are logarithmic."
-        self.chart, self.summary = (
-            Chart("Explicit features", tip, appearance),
-            SummaryCard(appearance),
-        )
+        self.chart = Chart("Explicit features", tip, appearance)
+        self.summary = SummaryCard(appearance)
         self.chart.set_titles("features N", "products for one K(u, v)")
         self.chart.getAxis("bottom").setTicks([[(at, _power(at)) for at in range(4)]])
         self.sliders = {name: ParameterSlider(number) for name, number in SIZES.items()}

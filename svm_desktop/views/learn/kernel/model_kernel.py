@@ -37,13 +37,11 @@ _STRIP = 0.025
 
 def _scale(title: str, values: Floats, gaussian: bool, theme: Theme, depth: float) -> ColourScale:
     """The Gaussian always runs from 0 to 1, so that a change of γ shows."""
-    background, strong = QColor(theme.base), mix(theme.base, comparison_colour(theme), depth)
+    base, strong = QColor(theme.base), mix(theme.base, comparison_colour(theme), depth)
     reach = 1.0 if gaussian else float(f"{np.quantile(np.abs(values), 0.98):.2g}") or 1.0
     if gaussian or values.min() >= 0:
-        return ColourScale(title, 0, reach, [background, strong])
-    return ColourScale(
-        title, -reach, reach, [mix(background, theme.warning, depth), background, strong]
-    )
+        return ColourScale(title, 0, reach, [base, strong])
+    return ColourScale(title, -reach, reach, [mix(base, theme.warning, depth), base, strong])
 
 
 class KernelMap(MapStyle):
@@ -91,12 +89,8 @@ class KernelMapPart:
 
     def _draw(self, distances: Floats, values: Floats, colour_indices: np.ndarray) -> None:
         for colour_index in np.unique(colour_indices).tolist():
-            self.chart.add_rows(
-                distances[colour_indices == colour_index],
-                values[colour_indices == colour_index],
-                colour_index,
-                7,
-            )
+            own = colour_indices == colour_index
+            self.chart.add_rows(distances[own], values[own], colour_index, 7)
         self.chart.set_ranges(
             (0, distances.max() or 1), (min(values.min(), 0), max(values.max(), 1))
         )
@@ -154,7 +148,7 @@ class MatrixPlot(Plot):
         self._blocks.colour_indices = tuple(colour_indices)
         names = zip(colour_indices, fit.model.classes[:_MOST_IN_A_LEGEND], strict=False)
         self.legend.show_entries(
-            [(Sprite("row", colour_index), format_value(name)) for colour_index, name in names]
+            [(Sprite("row", index), format_value(name)) for index, name in names]
         )
         self._colour()
 

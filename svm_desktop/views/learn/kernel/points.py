@@ -142,10 +142,8 @@ class SeriesPart:
         self.slider = ParameterSlider(TERMS)
         describe(self.slider, TERMS.symbol, TERMS.help)
         tip = "The sum of the first terms; the dashed line is the kernel's value."
-        self.chart, self.summary = (
-            Chart("Gaussian series", tip, appearance),
-            SummaryCard(appearance),
-        )
+        self.chart = Chart("Gaussian series", tip, appearance)
+        self.summary = SummaryCard(appearance)
         self.chart.set_titles("terms added", "sum so far")
         bar = hbox(plain_label("γ"), self.gamma_field, plain_label("Terms"), self.slider)
         self.widget = stacked(bar, self.chart, self.summary, grow=self.chart)

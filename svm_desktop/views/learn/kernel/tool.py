@@ -90,10 +90,8 @@ class KernelTool(PlaneTool):
     def build(self) -> QWidget:
         appearance, canvas = self.shell.appearance, self.shell.canvas
         self.tabs, self.fields = PartTabs(_PARTS), PointFields()
-        self.dot_product, self.feature_count = (
-            DotProductPart(appearance),
-            FeatureCountPart(appearance),
-        )
+        self.dot_product = DotProductPart(appearance)
+        self.feature_count = FeatureCountPart(appearance)
         self.series, self.kernel_map = SeriesPart(appearance), KernelMapPart(appearance)
         self.matrix, self.map = MatrixPart(appearance), KernelMap()
         self.highlight = HighlightLayer(canvas.frame, canvas.appearance, 5)

@@ -7,14 +7,7 @@ from html import escape
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDockWidget,
-    QFrame,
-    QLabel,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDockWidget, QFrame, QLabel, QScrollArea, QWidget
 
 from svm_desktop.contracts.parameters import CHOICES, NUMBERS
 from svm_desktop.lessons.language import Figures, format_figure, to_html
@@ -35,6 +28,8 @@ _DONE = "#2e9e55"
 
 
 class StepControls(QWidget):
+    """The few settings that a step asks for, beside its task, so that no side column is needed."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell = shell

@@ -141,11 +141,8 @@ class FeatureSpaceLayer(Layer):
             )
 
         put("selected", self.selected)
-        faint, hollow, colour_indices = (
-            markers.faint[rows],
-            markers.hollow[rows],
-            markers.colours[rows],
-        )
+        faint, hollow = markers.faint[rows], markers.hollow[rows]
+        colour_indices = markers.colours[rows]
         for kind, chosen in (("faint", faint), ("hollow", hollow), ("row", ~faint & ~hollow)):
             for colour_index in np.unique(colour_indices[slab & chosen]).tolist():
                 put(kind, chosen & (colour_indices == colour_index), colour_index)

@@ -68,10 +68,8 @@ class LiftTool(TeachingTool):
     }
 
     def build(self) -> QWidget:
-        self.view, self.summary = (
-            FeatureSpaceView(self.shell.appearance),
-            SummaryCard(self.shell.appearance),
-        )
+        self.view = FeatureSpaceView(self.shell.appearance)
+        self.summary = SummaryCard(self.shell.appearance)
         self.layer = self.view.layer
         self.slider = ParameterSlider(_PERCENT)
         describe(self.slider, _PERCENT.symbol, _PERCENT.help)

@@ -20,7 +20,7 @@ from svm_desktop.views.canvas.geometry_layer import draw_arrow
 from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
 from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.learn.highlight import comparison_colour
-from svm_desktop.views.widgets.paint_guard import guarded
+from svm_desktop.views.plots import guarded
 
 _GRIP_PIXELS = 13
 _FAR_PIXELS = 5000

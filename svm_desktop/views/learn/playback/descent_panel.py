@@ -163,12 +163,8 @@ class DescentPanel(QWidget):
 
     def _start(self) -> None:
         self._slot.cancel()
-        on, recording, rate, passes = (
-            self.switch.isChecked(),
-            self._recording,
-            self._rate,
-            self._passes,
-        )
+        on, recording = self.switch.isChecked(), self._recording
+        rate, passes = self._rate, self._passes
         blocker = self._blocker() if on else None
         self._quick_fix = next(iter(blocker.fixes), None) if blocker else None
         self._fields.setVisible(on and blocker is None)

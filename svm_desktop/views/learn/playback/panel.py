@@ -77,9 +77,8 @@ class PlaybackPanel:
 
     def show_step(self, recording: Recording, done: int) -> None:
         step = recording.steps[done - 1] if done else None
-        highlighted = np.nonzero(np.reshape(step.pair if step else (), (-1, 1)) == self._bar_rows)[
-            1
-        ]
+        pair = np.reshape(step.pair if step else (), (-1, 1))
+        highlighted = np.nonzero(pair == self._bar_rows)[1]
         self.box.show_step(step)
         self.bars.show_alpha(recording.alpha_at(done)[self._bar_rows], highlighted)
         self.objectives.show_position(self.controls.position)

@@ -111,13 +111,8 @@ class PlaybackTool(TeachingTool):
         if fit is None:
             return
         machine = shown_machine(fit.model, self.workspace.view) or 0
-        if self._fit_and_machine is None or (
-            self._fit_and_machine[0].rows,
-            self._fit_and_machine[1],
-        ) != (
-            fit.rows,
-            machine,
-        ):
+        last = self._fit_and_machine
+        if last is None or (last[0].rows, last[1]) != (fit.rows, machine):
             self._drop_recording()
             self._fit_and_machine = (fit, machine)
             self._quiet.start(_QUIET_MS if self.workspace.in_gesture else 0)

@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.model import Model
@@ -18,12 +20,16 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import counted, format_number
 from svm_desktop.results.fit import Fit, finished_fit
 from svm_desktop.results.scene import shown_machine
-from svm_desktop.views.learn.support.overlay import OriginalBoundary
+from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.canvas.frame import Layer, draw_wide_line
+from svm_desktop.views.learn.highlight import HIGHLIGHTER
 from svm_desktop.views.learn.tool import TeachingTool, as_flag
 from svm_desktop.views.learn.tool_widgets import ComparisonTable, SummaryCard, stacked
+from svm_desktop.views.theme import mix
 from svm_desktop.views.widgets.buttons import push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.workspace.renderer import SceneRenderer
 from svm_desktop.workspace.trainer import FitSource
 
 _ROWS = {
@@ -34,6 +40,7 @@ _ROWS = {
     "b": "The constant term of f. With several classes, of the machine chosen above the canvas.",
 }
 _FROZEN = "Scaling, γ and class weights keep the values that they had with every row."
+_PIXELS_PER_CELL = 4  # The glow is wide, so a coarse surface will do.
 
 
 class SupportTool(TeachingTool):
@@ -220,3 +227,37 @@ def _why_b_is_loose(model: Model) -> str:
         "takes the middle of a range that the rows with α = 0 help to limit. Without them w is "
         "the same, but b can move."
     )
+
+
+class OriginalBoundary(Layer):
+    """The boundary of the model of all rows, as a glow under whatever the canvas now draws."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas.frame, canvas.appearance, -35)
+        self.renderer = SceneRenderer(canvas.workspace.jobs)
+        self._canvas = canvas
+        self._fit: Fit | None = None
+        canvas.renderer.rendering_changed.connect(self._follow_canvas)
+        self.renderer.scene_changed.connect(self._trace)
+        self.renderer.rendering_changed.connect(self._repaint)
+
+    def show_fit(self, fit: Fit | None) -> None:
+        self._fit = fit
+        self._follow_canvas()
+
+    def draw(self, painter: QPainter) -> None:
+        if self.renderer.rendering is None:
+            return
+        glow = mix(self.theme.base, HIGHLIGHTER, 0.5 if self.theme.dark else 0.9)
+        painter.setPen(QPen(glow, 9, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+        for line in self.renderer.rendering.surface.boundary:
+            draw_wide_line(painter, self.frame.to_pixels(line))
+
+    def _follow_canvas(self) -> None:
+        self.renderer.follow(self._fit, self._canvas.view)
+        self._trace()
+
+    def _trace(self) -> None:
+        rendering = self._canvas.renderer.rendering
+        if rendering is not None and rendering.final:
+            self.renderer.draw(rendering.surface.grid.coarser(_PIXELS_PER_CELL), None)
