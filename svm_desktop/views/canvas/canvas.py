@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
 
-from svm_desktop.analysis.renderer.rows import RowResults
-from svm_desktop.analysis.renderer.surface import PixelGrid
+from svm_desktop.analysis.picture.rows import RowResults
+from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit
