@@ -11,7 +11,7 @@ AS_SAVED = "bom empty-rows german-excel na-words sep-line spaces title-rows"
 
 
 @pytest.mark.parametrize(
-    ("name", "how"),
+    ("name", "arguments"),
     [
         *((f"{name}.csv", {}) for name in PLAIN.split()),
         *((f"samples/{name}.csv", {}) for name in SAMPLES.split()),
