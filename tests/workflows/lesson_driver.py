@@ -30,7 +30,7 @@ class LessonDriver:
     @property
     def words(self):
         """All that the panel's body says."""
-        parts = (self.panel.text, self.panel.card.task, self.panel.card.then)
+        parts = (self.panel.explanation, self.panel.card.task, self.panel.card.then)
         shown = " ".join(part.text() for part in parts if part.isVisible())
         return QTextDocumentFragment.fromHtml(shown).toPlainText()
 
@@ -49,7 +49,7 @@ class LessonDriver:
         self._assert_displayed()
 
     def _assert_displayed(self):
-        assert ">…<" not in self.panel.text.text(), "a figure never arrived"
+        assert ">…<" not in self.panel.explanation.text(), "a figure never arrived"
         assert self.app.window.size().toTuple() == (1280, 720)
         assert not self.app.canvas.isVisible() or self.app.canvas.width() >= 360
 

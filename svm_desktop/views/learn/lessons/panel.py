@@ -161,7 +161,7 @@ class LessonPanel(QDockWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__("Lesson", shell.window)
         self.name, self.title = ElidedLabel(muted=True), plain_label(wrap=True)
-        self.text, self.card = LessonText(shell.appearance), TaskCard(shell)
+        self.explanation, self.card = LessonText(shell.appearance), TaskCard(shell)
         self.step_number = plain_label(muted=True)
         emphasise(self.title, 1.25)
         tip = "End the lesson and return to your own work, just as you left it."
@@ -190,7 +190,7 @@ class LessonPanel(QDockWidget):
         self.name.set_text(lesson.title)
         self.title.setText(step.title)
         self.step_number.setText(f"Step {at + 1} of {len(lesson.steps)}")
-        self.text.set_source(step.text)
+        self.explanation.set_source(step.text)
         self.card.show_step(step)
         self.back.setEnabled(at > 0)
         self.body.verticalScrollBar().setValue(0)
@@ -200,7 +200,7 @@ class LessonPanel(QDockWidget):
 
     def show_figures(self, figures: Figures, holds: bool) -> None:
         """What a task showed keeps the figures of the last moment at which it was fulfilled."""
-        self.text.quote(figures)
+        self.explanation.quote(figures)
         self.card.task.quote(figures)
         self.card.then.quote(figures if holds else {})
         if holds and not self.card.done:
@@ -230,10 +230,10 @@ class LessonPanel(QDockWidget):
         self.body.setAccessibleName("The lesson's text")
         self.body.setFrameShape(QFrame.Shape.NoFrame)
         self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.body.setWidget(stacked(self.title, self.text, self.card))
+        self.body.setWidget(stacked(self.title, self.explanation, self.card))
         top = hbox(self.name, self.leave, grow=self.name)
         bottom = hbox(self.step_number, self.again, self.back, self.next, grow=self.step_number)
-        self.text.setContentsMargins(0, 0, 0, 4)
+        self.explanation.setContentsMargins(0, 0, 0, 4)
         whole = stacked(top, self.body, bottom, grow=self.body)
         whole.setContentsMargins(6, 3, 6, 3)
         self.setWidget(whole)
