@@ -9,13 +9,13 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import Classifier, HeldOut, Learner, cross_validate
+from svm_desktop.analysis.evaluation.held_out import FittedModel, HeldOut, Learner, cross_validate
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
-from svm_desktop.analysis.fitting import class_weights
+from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.preprocessing import Preprocessor, learn_preprocessor
 from svm_desktop.solver import single_threaded_blas
 
 SHRINKAGE = 0.01
@@ -26,12 +26,12 @@ SHRINKAGE = 0.01
 class Logistic:
     """`weights` is (columns, classes)."""
 
-    preprocessor: Preprocessor
+    preparation: Preparation
     weights: Floats
     intercepts: Floats
     converged: bool
 
-    def scores(self, x: Floats, progress: Progress = SILENT) -> Floats:
+    def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """(rows, classes): the logarithm of each probability."""
         return log_softmax(x @ self.weights + self.intercepts, axis=1)
 
@@ -54,12 +54,12 @@ class Gaussian:
 
 @dataclass(frozen=True, eq=False)
 class Generative:
-    preprocessor: Preprocessor
+    preparation: Preparation
     gaussians: tuple[Gaussian, ...]
     priors: Floats
     converged: bool = True
 
-    def scores(self, x: Floats, progress: Progress = SILENT) -> Floats:
+    def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """(rows, classes): the logarithm of each probability, by Bayes' rule."""
         joint = np.tile(np.log(self.priors), (len(x), 1))
         for code, gaussian in enumerate(self.gaussians):
@@ -132,11 +132,13 @@ def fit_generative(dataset: Dataset, weights: Floats, progress: Progress = SILEN
 class Baseline:
     title: str
     help: str
-    fit: Callable[[Dataset, Floats, Progress], Classifier]
+    fit: Callable[[Dataset, Floats, Progress], FittedModel]
 
     def learner(self, settings: Settings) -> Learner:
         """It weighs the classes as the SVM of these settings does, and takes nothing else."""
-        return lambda data, progress: self.fit(data, class_weights(settings, data), progress)
+        return lambda data, progress: self.fit(
+            data, class_weights(settings, data.classes, data.target), progress
+        )
 
 
 BASELINES = {
@@ -166,8 +168,5 @@ def score_baselines(
     }
 
 
-def _standardised(dataset: Dataset) -> tuple[Preprocessor, Floats, Ints]:
-    dataset.check_trainable()
-    features = dataset.labelled_features
-    learned = learn_preprocessor(features, "standard")
-    return learned, learned.transform(features), dataset.codes[dataset.labelled]
+def _standardised(dataset: Dataset) -> tuple[Preparation, Floats, Ints]:
+    return *dataset.prepared(Settings(scaling="standard")), dataset.target[dataset.labelled]

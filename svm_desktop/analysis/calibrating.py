@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.fitting import fit_model, formulation_for, refit_on
+from svm_desktop.analysis.fitting import fit_model, refit_on
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
@@ -61,19 +61,18 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
 def _values_in_one_pass(
     model: Model, dataset: Dataset, split: Split, progress: Progress
 ) -> HeldOutValues | None:
-    """Only where the folds have no filling, encoding, scaling, γ or weights to learn."""
+    """Only where the folds have nothing to learn in their steps, γ or class weights."""
     settings, features = model.settings, dataset.features.take(split.rows)
     learns_gamma = settings.gamma == "scale" and "gamma" in settings.numbers_in_use
-    if settings.scaling != "none" or settings.class_weight == "balanced" or learns_gamma:
-        return None
-    if features.texts or features.missing_counts().any():
+    learns_weights = settings.class_weight == "balanced"
+    if learns_gamma or learns_weights or model.preparation.learned_from(features):
         return None
     x, codes, folds = (
-        model.preprocessor.transform(features),
-        dataset.codes[split.rows],
+        model.preparation.transform(features),
+        dataset.target[split.rows],
         split.places[0],
     )
-    formulation = formulation_for(settings, dataset)
+    formulation = dataset.formulation(settings)
     progress.report(0, _DOING)
     values = own_held_out_values(model.expansions, x, formulation, settings.C, folds, progress)
     if values is None:
@@ -90,23 +89,23 @@ def _values_fold_by_fold(
     parts: dict[int, HeldOutValues] = {}
     stalled = []
 
-    def hold_out(allowance: Budget, index: int) -> None:
+    def hold_out(own_budget: Budget, index: int) -> None:
         progress.report(len(parts) / len(folds), _DOING)
         (train, test), step = folds[index], progress.quiet()
         if warm:
-            part = refit_on(model, dataset, train, allowance, step)
+            part = refit_on(model, dataset, train, own_budget, step)
         else:
-            part = fit_model(dataset.take(train), model.settings, budget=allowance, progress=step)
+            part = fit_model(dataset.take(train), model.settings, budget=own_budget, progress=step)
         stalled.append(not part.converged)
-        parts[index] = _test_values(part, dataset, test, allowance, step)
+        parts[index] = _test_values(part, dataset, test, own_budget, step)
 
     # A small fit cannot keep every core busy, so folds run side by side while memory allows.
     room = budget.memory // max(8 * len(folds[0].train) ** 2, SMALLEST_MEMORY)
-    hands = max(1, min(budget.threads, len(folds), room))
-    together = len(folds) - len(folds) % hands
-    share = Budget(budget.threads // hands, budget.memory // hands)
-    with WorkerPool(hands, progress) as crew:
-        crew.share(range(together), partial(hold_out, share), work=len(split.rows) ** 2)
+    workers = max(1, min(budget.threads, len(folds), room))
+    together = len(folds) - len(folds) % workers
+    share = Budget(budget.threads // workers, budget.memory // workers)
+    with WorkerPool(workers, progress) as pool:
+        pool.share(range(together), partial(hold_out, share), work=len(split.rows) ** 2)
     for index in range(together, len(folds)):
         hold_out(budget, index)
     note = f"{split.note} {_STALLED}".lstrip() if any(stalled) else split.note
@@ -119,11 +118,11 @@ def _values_fold_by_fold(
 def _test_values(
     part: Model, dataset: Dataset, test: Ints, budget: Budget, progress: Progress
 ) -> HeldOutValues:
-    x = part.preprocessor.transform(dataset.features.take(test))
+    x = part.preparation.transform(dataset.features.take(test))
     found = HeldOutValues(part.strategy)
     for rows in part.batches(len(x)):
         values = part.expansions.values(x[rows], progress, budget=budget)
-        found.add(dataset.codes[test[rows]], values)
+        found.add(dataset.target[test[rows]], values)
     return found
 
 

@@ -1,4 +1,4 @@
-"""Rows ready to learn from: their features, their classes and their groups."""
+"""Rows ready to learn from: their features, their target and their groups."""
 
 from __future__ import annotations
 
@@ -8,89 +8,101 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.analysis.preparation.pipeline import Preparation, prepare
+from svm_desktop.analysis.tasks.classification import Classification, class_sizes
+from svm_desktop.analysis.tasks.task import Task
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.features import Features, read_features
-from svm_desktop.data.labels import NO_LABEL, encode_labels
+from svm_desktop.data.splits import Strata
+from svm_desktop.solver import Formulation
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`codes` index `classes`. A row with NO_LABEL is never trained on, but can be predicted.
+    """`target` is in the encoding of `task`. A row without one is predicted, never trained on.
 
-    Every class has a row. `groups` numbers the samples whose replicates stay together.
+    `groups` numbers the samples whose replicates stay together.
     """
 
     features: Features
-    classes: np.ndarray
-    codes: Ints
+    task: Task
+    target: np.ndarray
     groups: Ints | None = None
 
     @property
     def labelled(self) -> Ints:
-        return np.flatnonzero(self.codes != NO_LABEL)
+        """The rows that have a target."""
+        return np.flatnonzero(self.task.has_target(self.target))
 
     @property
     def labelled_features(self) -> Features:
         rows = self.labelled
-        return self.features if len(rows) == len(self.codes) else self.features.take(rows)
+        return self.features if len(rows) == len(self.target) else self.features.take(rows)
+
+    @property
+    def strata(self) -> Strata:
+        return self.task.strata(self.target)
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.task.classes
 
     @property
     def class_sizes(self) -> Ints:
-        return np.bincount(self.codes[self.labelled], minlength=len(self.classes))
+        return class_sizes(self.classes, self.target)
 
     def take(self, rows: Ints | Bools) -> Dataset:
-        """These rows alone. A class that has none of them is dropped and the codes close up."""
+        """These rows alone, with a task that knows nothing of the others."""
         groups = None if self.groups is None else self.groups[rows]
-        return _closed_up(self.features.take(rows), self.classes, self.codes[rows], groups)
+        return Dataset(
+            self.features.take(rows), *self.task.restricted_to(self.target[rows]), groups
+        )
 
     def without_labels(self, rows: Ints | Bools) -> Dataset:
         """The same rows in the same places, but these teach nothing."""
-        codes = self.codes.copy()
-        codes[rows] = NO_LABEL
-        return _closed_up(self.features, self.classes, codes, self.groups)
+        target = self.target.copy()
+        target[rows] = self.task.no_target
+        return Dataset(self.features, *self.task.restricted_to(target), self.groups)
+
+    def prepared(self, settings: Settings) -> tuple[Preparation, Floats]:
+        """The preparation that the labelled rows teach, and those rows encoded."""
+        self.check_trainable()
+        return prepare(self.labelled_features, self.target[self.labelled], settings)
+
+    def formulation(self, settings: Settings) -> Formulation:
+        return self.task.formulation(self.target[self.labelled], settings)
 
     def check_trainable(self) -> None:
-        if not len(self.classes):
+        if not len(self.labelled):
             raise InputError("No row has a label, so there is nothing to learn from.")
-        if len(self.classes) == 1:
-            raise InputError(
-                f"There is only one class, {quoted_names(self.classes)}; "
-                "a classifier needs rows of at least two."
-            )
+        self.task.check_trainable(self.target)
         if not self.features.schema.columns:
             raise InputError("There is no usable feature: no column is in use besides the label.")
         if not _varies(self.labelled_features):
             raise InputError("There is no usable feature: every column is constant or empty.")
 
 
-def make_dataset(table: Any, labels: Any, groups: Any = None) -> Dataset:
+def make_dataset(
+    table: Any, labels: Any, groups: Any = None, kind: type[Task] = Classification
+) -> Dataset:
     features = read_features(table)
-    classes, codes = encode_labels(labels)
-    if len(codes) != len(features):
-        raise InputError(f"X has {len(features):,} rows, but y has {len(codes):,} labels.")
+    task, target = kind.from_column(labels)
+    if len(target) != len(features):
+        raise InputError(f"X has {len(features):,} rows, but y has {len(target):,} labels.")
     if groups is None:
-        return Dataset(features, classes, codes)
+        return Dataset(features, task, target)
     names = np.asarray(groups, dtype=object)
-    if names.shape != codes.shape:
-        raise InputError(f"groups must name one group for each of the {len(codes):,} rows.")
-    return Dataset(features, classes, codes, number_groups(names))
+    if names.shape != target.shape:
+        raise InputError(f"groups must name one group for each of the {len(target):,} rows.")
+    return Dataset(features, task, target, number_groups(names))
 
 
 def number_groups(names: pd.Series | np.ndarray) -> Ints:
     """From 0. A row that names no group is a sample of its own."""
     numbers, found = pd.factorize(names)
     return np.where(numbers < 0, len(found) - 1 + np.cumsum(numbers < 0), numbers)
-
-
-def _closed_up(
-    features: Features, classes: np.ndarray, codes: Ints, groups: Ints | None
-) -> Dataset:
-    present = np.unique(codes[codes != NO_LABEL])
-    recode = np.full(len(classes) + 1, NO_LABEL, dtype=np.intp)
-    recode[present] = np.arange(len(present))
-    return Dataset(features, classes[present], recode[codes], groups)
 
 
 def _varies(features: Features) -> bool:

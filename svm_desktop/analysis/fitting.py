@@ -7,21 +7,18 @@ from collections.abc import Mapping
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.model import Model, strategy_for
+from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.errors import InputError, KernelOverflowError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
-from svm_desktop.data.preprocessing import Preprocessor, learn_preprocessor
 from svm_desktop.solver import (
     TOLERANCE,
-    Formulation,
     Kernel,
     KernelExpansions,
     WarmStart,
-    c_svc,
     train,
 )
 
@@ -31,29 +28,22 @@ def fit_model(
     settings: Settings,
     *,
     start: WarmStart | None = None,
-    preprocessor: Preprocessor | None = None,
     tolerance: float = TOLERANCE,
     budget: Budget | None = None,
     progress: Progress = SILENT,
 ) -> Model:
-    """Train on the labelled rows, publishing unfinished models on the way.
-
-    A given `preprocessor` is held fixed rather than learned.
-    """
-    dataset.check_trainable()
-    rows, features = dataset.labelled, dataset.labelled_features
-    learned = preprocessor or learn_preprocessor(features, settings.scaling)
-    x = learned.transform(features)
+    """Train on the labelled rows, publishing unfinished models on the way."""
+    preparation, x = dataset.prepared(settings)
 
     def as_model(expansions: KernelExpansions) -> Model:
-        return Model(settings, dataset.classes, learned, expansions, rows)
+        return Model(settings, dataset.task, preparation, expansions, dataset.labelled)
 
     def publish(expansions: KernelExpansions) -> None:
         progress.publish(as_model(expansions))
 
     expansions = train(
         x,
-        formulation_for(settings, dataset),
+        dataset.formulation(settings),
         kernel_for(settings, x),
         settings.C,
         start=start,
@@ -71,7 +61,7 @@ def refit_on(
 
     The other rows leave a trace, up to the solver's tolerance where there is one optimum.
     """
-    place = np.full(len(dataset.codes), -1, dtype=np.intp)
+    place = np.full(len(dataset.target), -1, dtype=np.intp)
     place[rows] = np.arange(len(rows))
     start = WarmStart(model.expansions, place[model.training_rows])
     return fit_model(
@@ -89,21 +79,6 @@ def kernel_for(settings: Settings, x: Floats) -> Kernel:
             raise KernelOverflowError("The kernel overflows on values this large; scale them.")
         gamma = 1 / spread if spread > np.finfo(float).tiny else 1.0
     return Kernel(settings.kernel, gamma, settings.degree, settings.coef0)
-
-
-def formulation_for(settings: Settings, dataset: Dataset) -> Formulation:
-    strategy = strategy_for(settings, dataset.classes)
-    return c_svc(dataset.codes[dataset.labelled], strategy, class_weights(settings, dataset))
-
-
-def class_weights(settings: Settings, dataset: Dataset) -> Floats:
-    """What each class's C is multiplied by."""
-    weights = settings.class_weight
-    if weights == "balanced":
-        sizes = dataset.class_sizes
-        return sizes.sum() / (len(sizes) * sizes)
-    by_name = {format_value(label): weight for label, weight in (weights or {}).items()}
-    return np.array([by_name.get(format_value(label), 1.0) for label in dataset.classes])
 
 
 def check_weighted_classes(settings: Settings, dataset: Dataset) -> None:

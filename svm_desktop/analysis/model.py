@@ -1,22 +1,24 @@
-"""A trained classifier, from the user's own columns to the user's own labels."""
+"""A trained model, from the user's own columns to the user's own labels."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.tasks.classification import strategy_for
+from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import InputError, UnseenCategoryWarning
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_value, quoted_names
 from svm_desktop.data.features import read_features
-from svm_desktop.data.preprocessing import Preprocessor
 from svm_desktop.solver import Calibration, KernelExpansions, MulticlassStrategy
 
 _VALUES_AT_ONCE = 8_000_000
@@ -27,8 +29,8 @@ class Model:
     """`training_rows` are the positions, in the table given, of the rows that had a label."""
 
     settings: Settings
-    classes: np.ndarray
-    preprocessor: Preprocessor
+    task: Task
+    preparation: Preparation
     expansions: KernelExpansions
     training_rows: Ints
     calibration: Calibration | None = None
@@ -37,6 +39,10 @@ class Model:
         vectors = counted(len(self.support), "support vector")
         state = "" if self.converged else ", not converged"
         return f"<Model: {self.settings.kernel}, {len(self.classes)} classes, {vectors}{state}>"
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.task.classes
 
     @property
     def converged(self) -> bool:
@@ -54,24 +60,24 @@ class Model:
         coef = np.zeros((len(machines), len(self.expansions.support)))
         for row, machine, places in zip(coef, machines, self.expansions.places, strict=True):
             row[places] = machine.coef
-        return coef[0] if len(self.classes) == 2 else coef
+        return coef[0] if len(coef) == 1 else coef
 
     @property
     def intercept(self) -> float | Floats:
         """b. With more than two classes, one per machine."""
-        intercepts = np.array([machine.intercept for machine in self.expansions.machines])
-        return float(intercepts[0]) if len(self.classes) == 2 else intercepts
+        intercepts = self.expansions.intercepts.copy()
+        return float(intercepts[0]) if len(intercepts) == 1 else intercepts
 
     def predict(self, X: Any) -> np.ndarray:
         """One of the training labels for each row."""
-        return self.classes[self.classify(self.encode(X))]
+        return self.task.decode(self.predictions(self.encode(X)))
 
     def decision_function(self, X: Any) -> Floats:
         """Two classes: (n,), positive for `classes[1]`. More: (n, classes), largest wins."""
         x = self.encode(X)
-        if len(self.classes) == 2:
+        if len(self.expansions.machines) == 1:
             return self.expansions.values(x)[:, 0]
-        return self.scores(x)
+        return self.outputs(x)
 
     def predict_proba(self, X: Any) -> Floats:
         """(n, classes), each row summing to 1. The likeliest class need not be `predict`'s."""
@@ -84,10 +90,10 @@ class Model:
         return strategy_for(self.settings, self.classes)
 
     def encode(self, table: Any) -> Floats:
-        """Rows as the machines see them: matched by name, filled, encoded and scaled."""
-        schema = self.preprocessor.schema
+        """Rows as the machines see them: matched by name, and then prepared."""
+        schema = self.preparation.schema
         features = read_features(table, schema)
-        unseen = self.preprocessor.unseen(features)
+        unseen = self.preparation.unseen(features)
         if unseen.any():
             columns = quoted_names(np.array(schema.text)[unseen.any(axis=0)])
             rows = counted(int(unseen.any(axis=1).sum()), "row")
@@ -97,35 +103,34 @@ class Model:
                 UnseenCategoryWarning,
                 stacklevel=3,
             )
-        return self.preprocessor.transform(features)
+        return self.preparation.transform(features)
 
-    def classify(self, x: Floats, progress: Progress = SILENT) -> Ints:
-        """Class codes of encoded rows."""
-        codes = np.empty(len(x), dtype=np.intp)
-        for rows, values in self._values_in_batches(x, progress):
-            codes[rows] = self.strategy.classify(values)
-        return codes
+    def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
+        """(rows, the task's outputs) of encoded rows."""
+        return self._from_values(x, partial(self.task.outputs, settings=self.settings), progress)
 
-    def scores(self, x: Floats, progress: Progress = SILENT) -> Floats:
-        """(rows, classes) of encoded rows, largest for the predicted class."""
-        scores = np.empty((len(x), len(self.classes)))
-        for rows, values in self._values_in_batches(x, progress):
-            scores[rows] = self.strategy.scores(values)
-        return scores
+    def predictions(self, x: Floats, progress: Progress = SILENT) -> np.ndarray:
+        """Of encoded rows, in the task's encoding."""
+        task, settings = self.task, self.settings
+        return self._from_values(x, lambda f: task.predictions(task.outputs(f, settings)), progress)
 
     def probabilities(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """(rows, classes) of encoded rows."""
         if self.calibration is None:
             raise InputError("This model has no probabilities; train it with probability=True.")
-        shares = np.empty((len(x), len(self.classes)))
-        for rows, values in self._values_in_batches(x, progress):
-            shares[rows] = self.calibration.probabilities(self.strategy, values, progress)
-        return shares
+        convert = partial(self.calibration.probabilities, self.strategy, progress=progress)
+        return self._from_values(x, convert, progress)
 
-    def _values_in_batches(self, x: Floats, progress: Progress) -> Iterator[tuple[slice, Floats]]:
+    def _from_values(
+        self, x: Floats, convert: Callable[[Floats], np.ndarray], progress: Progress
+    ) -> np.ndarray:
+        if not len(x):
+            return convert(np.empty((0, len(self.expansions.machines))))
+        parts = []
         for rows in self.batches(len(x)):
             step = progress.part(rows.start / len(x), rows.stop / len(x))
-            yield rows, self.expansions.values(x[rows], step)
+            parts.append(convert(self.expansions.values(x[rows], step)))
+        return np.ascontiguousarray(np.concatenate(parts))
 
     def batches(self, row_count: int) -> list[slice]:
         """Runs of rows whose decision values, one per machine, fit in modest memory."""
@@ -137,9 +142,3 @@ class Model:
         positive, negative = self.strategy.sides[machine]
         other = "the rest" if negative is None else format_value(self.classes[negative])
         return f"{format_value(self.classes[positive])} vs {other}"
-
-
-def strategy_for(settings: Settings, classes: np.ndarray) -> MulticlassStrategy:
-    codes = {format_value(label): code for code, label in enumerate(classes)}
-    last = None if settings.last_class is None else codes.get(format_value(settings.last_class))
-    return MulticlassStrategy(settings.multiclass, len(classes), last)

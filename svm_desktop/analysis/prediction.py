@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.calibrating import likelier_notes
-from svm_desktop.analysis.evaluation.metrics import SCORES, auc, confusion, confusion_scores
-from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.row_flags import Flag, flag_cells
+from svm_desktop.analysis.tasks.metrics import (
+    METRICS,
+    format_score,
+)
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.features import read_features
 from svm_desktop.data.labels import NO_LABEL
 
@@ -25,7 +26,7 @@ from svm_desktop.data.labels import NO_LABEL
 class Prediction:
     """One entry for each row of `table`. `x` is encoded; `codes` index the model's classes.
 
-    `truth` is NO_LABEL for a row with no label, and one past the classes for a label that
+    `truth` is NO_LABEL for a row with no label, and past the classes for a label that
     training never saw. `lead` is below 1 for a row inside the margin.
     """
 
@@ -41,15 +42,15 @@ class Prediction:
 
     @property
     def labels(self) -> np.ndarray:
-        return self.model.classes[self.codes]
+        return self.model.task.decode(self.codes)
 
     @property
-    def graded(self) -> Bools:
+    def labelled(self) -> Bools:
         return self.truth != NO_LABEL
 
     @property
     def wrong(self) -> Bools:
-        return self.graded & (self.truth != self.codes)
+        return self.labelled & (self.truth != self.codes)
 
     @cached_property
     def flag_texts(self) -> np.ndarray:
@@ -63,7 +64,7 @@ class Prediction:
     def score_texts(self) -> dict[str, str]:
         """Each score's title and value, in the same words wherever they are shown."""
         return {
-            SCORES[name].title: format_score(name, value) for name, value in self.scores.items()
+            METRICS[name].title: format_score(name, value) for name, value in self.scores.items()
         }
 
 
@@ -74,14 +75,16 @@ def predict_rows(
     if not len(table):
         raise InputError("There are no rows to predict.")
     progress.report(0, "Predicting")
-    features = read_features(table, model.preprocessor.schema)
-    flags = flag_cells(model.preprocessor, features)
-    x = model.preprocessor.transform(features)
-    codes, lead, class_scores, probabilities = _apply(model, x, progress)
+    features = read_features(table, model.preparation.schema)
+    flags = flag_cells(model.preparation, features)
+    x = model.preparation.transform(features)
+    codes, lead, outputs, probabilities = _apply(model, x, progress)
     if probabilities is not None:
         flags += _flag_likelier(model, codes, probabilities)
-    truth = _true_codes(model, labels) if labels is not None else np.full(len(x), NO_LABEL)
-    scores = _grade(truth, codes, class_scores)
+    truth = np.full(len(x), NO_LABEL) if labels is None else model.task.encode(labels)[1]
+    known = model.task.has_target(truth)
+    found = model.task.score(truth[known], outputs[known]) if known.any() else {}
+    scores = {name: float(score) for name, score in found.items() if not np.isnan(score)}
     return Prediction(model, table, x, codes, lead, probabilities, tuple(flags), truth, scores)
 
 
@@ -107,22 +110,3 @@ def _flag_likelier(model: Model, codes: Ints, probabilities: Floats) -> list[Fla
     texts = likelier_notes(model, codes, probabilities)
     rows, title = np.flatnonzero(texts != ""), "another class is likelier than the predicted one"
     return [Flag(title, rows, texts[rows], title)] if len(rows) else []
-
-
-def _true_codes(model: Model, labels: pd.Series) -> Ints:
-    known = {format_value(label): code for code, label in enumerate(model.classes)}
-    places, values = pd.factorize(labels)
-    codes = [known.get(format_value(value), len(known)) for value in values]
-    return np.array([*codes, NO_LABEL], dtype=np.intp)[places]
-
-
-def _grade(truth: Ints, codes: Ints, class_scores: Floats) -> dict[str, float]:
-    """A label that training never saw counts as wrong. A score with no meaning is left out."""
-    rows = truth != NO_LABEL
-    if not rows.any():
-        return {}
-    matrix = confusion(truth[rows], codes[rows], class_scores.shape[1] + 1)
-    scores = confusion_scores(matrix)
-    if not matrix[-1].any():  # The AUC would overlook a class that the model cannot rank.
-        scores["auc"] = auc(truth[rows], class_scores[rows])
-    return {name: float(value) for name, value in scores.items() if not np.isnan(value)}

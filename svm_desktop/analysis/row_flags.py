@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.wording import format_number, quoted_names, shortlist
 from svm_desktop.data.features import Features
-from svm_desktop.data.preprocessing import Preprocessor
 
 FAR = 0.5
 """How far past either end of the training range is far, as a share of that range's length."""
@@ -29,20 +29,21 @@ class Flag:
     summary: str
 
 
-def flag_cells(learned: Preprocessor, features: Features) -> list[Flag]:
-    schema = learned.schema
-    reach = 2 * FAR * (learned.high / 2 - learned.low / 2)
+def flag_cells(preparation: Preparation, features: Features) -> list[Flag]:
+    schema = preparation.schema
+    reach = 2 * FAR * (preparation.high / 2 - preparation.low / 2)
     with np.errstate(over="ignore"):
-        far = (features.numbers < learned.low - reach) | (features.numbers > learned.high + reach)
-    far &= learned.factor != 0  # The model ignores a column that was empty in training.
+        far = (features.numbers < preparation.low - reach) | (
+            features.numbers > preparation.high + reach
+        )
     ranges = [
         f"{name} ({format_number(low)} to {format_number(high)})"
-        for name, low, high in zip(schema.numeric, learned.low, learned.high, strict=True)
+        for name, low, high in zip(schema.numeric, preparation.low, preparation.high, strict=True)
     ]
     empty = np.column_stack([np.isnan(features.numbers), *(t.codes < 0 for t in features.texts)])
     columns = (*schema.numeric, *schema.text)
     flags = [
-        _flag("unseen category", learned.unseen(features), schema.text, schema.text),
+        _flag("unseen category", preparation.unseen(features), schema.text, schema.text),
         _flag("far outside the training range", far, schema.numeric, ranges),
         _flag("empty cell filled in", empty, columns, columns),
     ]

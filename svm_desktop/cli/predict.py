@@ -84,7 +84,7 @@ def _summary(prediction: Prediction) -> str:
     if not prediction.scores:
         return text
     scores = ", ".join(f"{title} {value}" for title, value in prediction.score_texts().items())
-    return f"{text} On the {prediction.graded.sum():,} with a label: {scores}."
+    return f"{text} On the {prediction.labelled.sum():,} with a label: {scores}."
 
 
 def _flag_note(flag: Flag) -> str:

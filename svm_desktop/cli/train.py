@@ -18,7 +18,7 @@ from svm_desktop.analysis.search.tuning import search_kernels
 from svm_desktop.cli.arguments import add_settings, refuse_to_replace, settings_from
 from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import add_reading, batch_labels, read_file, training_labels
-from svm_desktop.cli.training_summary import Outcome
+from svm_desktop.cli.training_summary import TrainingSummary
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.reading import Imported, TrainingSchema
@@ -74,11 +74,11 @@ def run(arguments: argparse.Namespace) -> None:
         save_project(arguments.save, Contents(project, model, searches=searches))
     for note in [*([] if model.converged else [stall_message(model)]), *calibration_notes(model)]:
         warnings.warn(note, stacklevel=2)
-    outcome = _scored(Outcome(fit, searches[0] if searches else None), arguments.scheduler)
+    summary = _scored(TrainingSummary(fit, searches[0] if searches else None), arguments.scheduler)
     if arguments.json:
-        print(json.dumps(outcome.facts(), allow_nan=False))
+        print(json.dumps(summary.facts(), allow_nan=False))
     else:
-        print(imported.summary, *outcome.lines(), sep="\n")
+        print(imported.summary, *summary.lines(), sep="\n")
 
 
 def _project(imported: Imported, arguments: argparse.Namespace) -> Project:
@@ -124,18 +124,18 @@ def _searched(
         )
 
 
-def _scored(outcome: Outcome, scheduler: str | None) -> Outcome:
-    fit = outcome.fit
+def _scored(summary: TrainingSummary, scheduler: str | None) -> TrainingSummary:
+    fit = summary.fit
     try:
         with progress_bar("Scoring") as progress:
             evaluation = evaluate(fit, progress, scheduler)
     except CannotSplitError as error:
         warnings.warn(f"There is no held-out score. {error}", stacklevel=2)
-        return outcome
+        return summary
     with progress_bar("Checking for leaks") as progress:
         advice = (*data_advice(evaluation, progress), *score_advice(evaluation))
     graded = None
     if fit.model.calibration is not None:
         with progress_bar("Scoring the probabilities") as progress:
             graded = held_out_probabilities(evaluation.held_out, fit.model, progress)
-    return replace(outcome, evaluation=evaluation, probabilities=graded, advice=advice)
+    return replace(summary, evaluation=evaluation, probabilities=graded, advice=advice)

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.evaluation.metrics import SCORES
-from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
-from svm_desktop.analysis.evaluation.tables import (
+from svm_desktop.analysis.evaluation.class_report import (
     CLASS_MEASURES,
     class_table,
     format_interval,
     format_measure,
-    format_score,
 )
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
 from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
 from svm_desktop.results.advice import Advice
@@ -26,7 +25,7 @@ from svm_desktop.results.scoring import Evaluation
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class TrainingSummary:
     """`evaluation` is None where the rows are too few to hold any out."""
 
     fit: Fit
@@ -64,7 +63,7 @@ class Outcome:
         if self.search is not None:
             facts["optimistic_accuracy"] = self.search.best_score
         if self.probabilities is not None:
-            facts |= {"log_loss": self.probabilities.log_loss, "brier": self.probabilities.brier}
+            facts |= self.probabilities.scores
         return facts | {"advice": [advice.text for advice in self.advice]}
 
     def lines(self) -> list[str]:
@@ -121,16 +120,12 @@ class Outcome:
             ("Scored by", self.evaluation.method),
             ("Held-out accuracy", f"{format_percent(held_out.accuracy)} ({interval})"),
         ]
+        scores = held_out.scores | (self.probabilities.scores if self.probabilities else {})
         pairs += [
-            (SCORES[name].title, format_score(name, value))
-            for name, value in held_out.scores.items()
+            (METRICS[name].title, format_score(name, value))
+            for name, value in scores.items()
             if name != "accuracy"
         ]
-        if (graded := self.probabilities) is not None:
-            pairs += [
-                ("Log loss", f"{graded.log_loss:.3f}"),
-                ("Brier score", f"{graded.brier:.3f}"),
-            ]
         return pairs
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class Schema:
     text: tuple[str, ...]
     named: bool = True
 
-    @property
+    @cached_property
     def numeric(self) -> tuple[str, ...]:
         text = set(self.text)
         return tuple(name for name in self.columns if name not in text)
@@ -33,10 +34,22 @@ class Schema:
 
 @dataclass(frozen=True, eq=False)
 class TextColumn:
-    """`codes` index the sorted `words`; -1 is a missing cell."""
+    """`codes` index the `words`, which are read in sorted order; -1 is a missing cell."""
 
     words: tuple[str, ...]
     codes: Ints
+
+    def word_counts(self) -> Ints:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.words))
+
+    def words_in_use(self) -> tuple[str, ...]:
+        return tuple(self.words[code] for code in np.flatnonzero(self.word_counts()))
+
+    def places_among(self, words: Sequence[str]) -> Ints:
+        """Each cell's place among other `words`; -1 if it is missing or not one of them."""
+        place = {word: position for position, word in enumerate(words)}
+        known = [place.get(word, -1) for word in self.words]
+        return np.array([*known, -1], dtype=np.intp)[self.codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +66,15 @@ class Features:
     def take(self, rows: Ints | Bools) -> Features:
         texts = tuple(TextColumn(text.words, text.codes[rows]) for text in self.texts)
         return Features(self.schema, self.numbers[rows], texts)
+
+    def with_columns_of(self, other: Features, names: Collection[str]) -> Features:
+        """These rows, with the named columns taken from as many other rows."""
+        places = [at for at, name in enumerate(self.schema.numeric) if name in names]
+        numbers = self.numbers.copy()
+        numbers[:, places] = other.numbers[:, places]
+        columns = zip(self.schema.text, self.texts, other.texts, strict=True)
+        texts = tuple(theirs if name in names else own for name, own, theirs in columns)
+        return Features(self.schema, numbers, texts)
 
     def missing_counts(self) -> Ints:
         """Missing cells in each row."""

@@ -18,21 +18,27 @@ NO_LABEL = -1
 def encode_labels(labels: Any) -> tuple[np.ndarray, Ints]:
     """The sorted classes, in the labels' own type, and each row's place among them or NO_LABEL."""
     column = _as_column(labels)
-    codes, values = pd.factorize(column)
-    if len(values) > MAX_CLASSES:
+    if (count := column.nunique()) > MAX_CLASSES:
         name = "The label" if column.name is None else f"The label “{column.name}”"
         raise InputError(
-            f"{name} has {len(values):,} different values, past the limit of {MAX_CLASSES} "
+            f"{name} has {count:,} different values, past the limit of {MAX_CLASSES} "
             "classes; it looks like a measurement or an id rather than a class."
         )
-    found = list(values)
-    if any(isinstance(value, float) and np.isinf(value) for value in found):
+    classes, codes = sorted_labels(column)
+    if any(isinstance(label, float) and np.isinf(label) for label in classes):
         raise InputError("The label has an infinite value.")
+    return _in_own_type(classes, labels, column), codes
+
+
+def sorted_labels(labels: Any) -> tuple[list[Any], Ints]:
+    """The same as a list, whether or not the values would make classes. A blank is no label."""
+    codes, values = pd.factorize(_as_column(labels))
+    found = list(values)
     named = [code for code, value in enumerate(found) if format_value(value).strip()]
     named.sort(key=lambda code: (isinstance(found[code], str), found[code]))
     recode = np.full(len(found) + 1, NO_LABEL, dtype=np.intp)
     recode[named] = np.arange(len(named))
-    return _in_own_type([found[code] for code in named], labels, column), recode[codes]
+    return [found[code] for code in named], recode[codes]
 
 
 def _as_column(labels: Any) -> pd.Series:

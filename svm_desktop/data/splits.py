@@ -45,11 +45,17 @@ class Validation:
             raise InputError(f"The held-out share must lie between 0 and 1, not {self.share!r}.")
 
 
-class Labelled(Protocol):
+class Strata(NamedTuple):
+    """`codes` gives each row's place among `names`, or NO_LABEL for a row that no fold takes."""
+
+    names: np.ndarray
+    codes: Ints
+
+
+class Stratified(Protocol):
     @property
-    def classes(self) -> np.ndarray: ...
-    @property
-    def codes(self) -> Ints: ...
+    def strata(self) -> Strata: ...
+
     @property
     def groups(self) -> Ints | None: ...
 
@@ -86,7 +92,7 @@ class Split:
                 yield Fold(self.rows[places != fold], self.rows[places == fold])
 
 
-def split_rows(data: Labelled, validation: Validation, seed: int) -> Split:
+def split_rows(data: Stratified, validation: Validation, seed: int) -> Split:
     units = _Units.of(data)
     units.check_splittable()
     random = np.random.default_rng(seed)
@@ -99,7 +105,7 @@ def split_rows(data: Labelled, validation: Validation, seed: int) -> Split:
         places, title = [np.where(chosen, 0, _NEVER)], f"a {validation.share * 100:.0f} % hold-out"
     else:
         count = min(validation.folds, max(2, int(units.spread[~units.lone].max())))
-        places = [_deal(units, count, random) for _ in range(validation.repeats)]
+        places = [_assign_folds(units, count, random) for _ in range(validation.repeats)]
         title = f"{count}-fold cross-validation"
         title += f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
         notes += _fold_notes(units, count, validation.folds)
@@ -112,11 +118,11 @@ def split_rows(data: Labelled, validation: Validation, seed: int) -> Split:
     return Split(units.rows, by_row, title, " ".join(filter(None, notes)), even_folds)
 
 
-def k_fold(data: Labelled, folds: int, seed: int) -> Split:
+def k_fold(data: Stratified, folds: int, seed: int) -> Split:
     return split_rows(data, Validation(folds=folds), seed)
 
 
-def stratified_sample(data: Labelled, size: int, seed: int) -> Ints:
+def stratified_sample(data: Stratified, size: int, seed: int) -> Ints:
     """About `size` labelled rows, in whole groups, with enough of each rare class for folds."""
     units = _Units.of(data)
     wanted = np.round(size / len(units.rows) * units.stratum_sizes())
@@ -136,14 +142,15 @@ class _Units:
     grouped: bool
 
     @staticmethod
-    def of(data: Labelled) -> _Units:
-        rows = np.flatnonzero(data.codes != NO_LABEL)
+    def of(data: Stratified) -> _Units:
+        classes, codes = data.strata
+        rows = np.flatnonzero(codes != NO_LABEL)
         names = rows if data.groups is None else data.groups[rows]
         found, of_row = np.unique(names, return_inverse=True)
-        counts = np.zeros((len(found), len(data.classes)), dtype=np.int32)
-        np.add.at(counts, (of_row, data.codes[rows]), 1)
+        counts = np.zeros((len(found), len(classes)), dtype=np.int32)
+        np.add.at(counts, (of_row, codes[rows]), 1)
         spread = np.count_nonzero(counts, axis=0)
-        return _Units(data.classes, rows, of_row, counts, spread, len(found) < len(rows))
+        return _Units(classes, rows, of_row, counts, spread, len(found) < len(rows))
 
     @property
     def noun(self) -> str:
@@ -206,7 +213,7 @@ def _draw(units: _Units, wanted: np.ndarray, random: np.random.Generator) -> np.
     return chosen
 
 
-def _deal(units: _Units, count: int, random: np.random.Generator) -> Ints:
+def _assign_folds(units: _Units, count: int, random: np.random.Generator) -> Ints:
     """Each unit's fold, such that every class is spread as evenly as it can be."""
     places = np.full(len(units.counts), _NEVER, dtype=np.intp)
     free = units.free

@@ -6,19 +6,18 @@ import json
 import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import CHOICES, KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
-from svm_desktop.data.preprocessing import Preprocessor
 from svm_desktop.export.outcome import CannotHoldError, Written, convergence_notes
 from svm_desktop.export.templating import render
 
@@ -33,6 +32,8 @@ def libsvm_paths(path: Path) -> tuple[Path, ...]:
 def check_libsvm_holds(model: Model) -> None:
     if model.settings.kernel not in _KERNEL_TYPES:
         raise CannotHoldError(f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”.")
+    if model.preparation.affine is None:
+        raise CannotHoldError("A LIBSVM range file cannot hold this model's preparation steps.")
     form = model.strategy.name
     if form != "ovo" and len(model.classes) > 2:
         raise CannotHoldError(
@@ -49,8 +50,8 @@ def write_libsvm(
     progress.report(0, "Writing the LIBSVM model")
     paths, labels, notes = libsvm_paths(path), _label_numbers(model), _notes(model, dataset)
     contents = [
-        _model_lines(model, dataset.codes[model.support], labels, progress.part(0, 0.4)),
-        _range_lines(model.preprocessor),
+        _model_lines(model, dataset.target[model.support], labels, progress.part(0, 0.4)),
+        _range_lines(model.preparation),
         _row_lines(model, dataset, labels, progress.part(0.4, 1)),
         iter([_key(model, labels, paths, notes)]),
     ]
@@ -101,23 +102,24 @@ def _model_lines(model: Model, codes: Ints, labels: Ints, progress: Progress) ->
         yield f"{_spaced(coef)} {_sparse(expansions.vectors[vector])}"
 
 
-def _range_lines(learned: Preprocessor) -> Iterator[str]:
-    """svm-scale maps two values to −1 and 1 and clips nothing, so it can do any of our scalings."""
+def _range_lines(preparation: Preparation) -> Iterator[str]:
+    """svm-scale maps two values to −1 and 1 and clips nothing, so it can do any affine form."""
+    assert preparation.affine is not None
     yield "x"
     yield "-1 1"
-    reach = np.divide(1, learned.factor, out=np.zeros(len(learned.fill)), where=learned.factor != 0)
-    ends = np.tile([-1.0, 1.0], (learned.width, 1))
-    ends[: len(reach)] = np.column_stack([learned.centre - reach, learned.centre + reach])
+    ends = np.tile([-1.0, 1.0], (len(preparation.feature_names), 1))
+    ends[: len(preparation.schema.numeric)] = preparation.affine.invert(np.array([[-1.0], [1.0]])).T
     for index, pair in enumerate(ends, 1):
         yield f"{index} {_spaced(pair)}"
 
 
 def _row_lines(model: Model, dataset: Dataset, labels: Ints, progress: Progress) -> Iterator[str]:
-    """The training rows, filled and encoded, as svm-scale takes them."""
-    learned, rows = model.preprocessor, model.training_rows
-    zeros = np.zeros(len(learned.fill))
-    x = replace(learned, centre=zeros, factor=zeros + 1).transform(dataset.features.take(rows))
-    for done, (code, row) in enumerate(zip(dataset.codes[rows], x, strict=True)):
+    """The training rows, filled and encoded but in the user's units, as svm-scale takes them."""
+    rows = model.training_rows
+    filled = model.preparation.filled(dataset.features.take(rows))
+    x = model.preparation.transform(filled).copy()
+    x[:, : filled.numbers.shape[1]] = filled.numbers
+    for done, (code, row) in enumerate(zip(dataset.target[rows], x, strict=True)):
         progress.report(done / len(x))
         yield f"{labels[code]} {_sparse(row)}"
 
@@ -134,7 +136,7 @@ def _sparse(row: Floats) -> str:
 
 def _notes(model: Model, dataset: Dataset) -> list[str]:
     notes = convergence_notes(model)
-    if text := model.preprocessor.schema.text:
+    if text := model.preparation.schema.text:
         notes.append(
             f"LIBSVM cannot hold the encoding of {quoted_names(text)}: "
             "give it the 0/1 columns that the key lists."
@@ -160,11 +162,14 @@ def _notes(model: Model, dataset: Dataset) -> list[str]:
 
 
 def _key(model: Model, labels: Ints, paths: tuple[Path, ...], notes: list[str]) -> str:
-    learned = model.preprocessor
+    preparation = model.preparation
+    schema, typical = preparation.schema, preparation.typical_row()
     words = [
-        (name, word, place == column.commonest)
-        for name, column in zip(learned.schema.text, learned.categories, strict=True)
-        for place, word in enumerate(column.words)
+        (name, word, word in commonest.words)
+        for name, seen, commonest in zip(
+            schema.text, preparation.categories, typical.texts, strict=True
+        )
+        for word in seen
     ]
     return render(
         "libsvm_key.txt.jinja",
@@ -172,6 +177,6 @@ def _key(model: Model, labels: Ints, paths: tuple[Path, ...], notes: list[str]) 
         files=[shlex.quote(path.name) for path in paths],
         notes=notes,
         classes=zip(labels.tolist(), model.classes, strict=True),
-        numeric=list(zip(learned.schema.numeric, learned.fill.tolist(), strict=True)),
+        numeric=list(zip(schema.numeric, typical.numbers[0].tolist(), strict=True)),
         words=words,
     ).rstrip()

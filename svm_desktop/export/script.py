@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator, Mapping
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.plan import plan_test_file
-from svm_desktop.analysis.fitting import class_weights
+from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -35,7 +36,7 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> Written:
     data: dict[str, Any] = {"training": _rows(fit.dataset, progress.part(0, 0.5))}
     if project.test is not None and project.roles.label is not None:
         plan = plan_test_file(fit.dataset, project.test.table, project.roles.label, "test")
-        data["test"] = _rows(plan.graded, progress.part(0.5, 0.6))
+        data["test"] = _rows(plan.test_rows, progress.part(0.5, 0.6))
     data["folds"] = {purpose: split.places.tolist() for purpose, split in splits.items()}
     notes = _notes(fit, splits)
     script = render(
@@ -59,16 +60,16 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> Written:
 
 def _model_description(fit: Fit) -> dict[str, Any]:
     model, settings = fit.model, fit.model.settings
-    learned, strategy = model.preprocessor, model.strategy
+    preparation, strategy = model.preparation, model.strategy
     names = [format_value(label) for label in model.classes]
     parameters = {name: getattr(settings, name) for name in ("kernel", *settings.numbers_in_use)}
     # A column that is empty in training counts for nothing, except in the width behind "scale".
-    numeric = [name for name, on in zip(learned.schema.numeric, learned.factor, strict=True) if on]
-    text = [n for n, c in zip(learned.schema.text, learned.categories, strict=True) if c.words]
-    if len(numeric) < len(learned.fill) and "gamma" in parameters:
+    numeric = list(compress(preparation.schema.numeric, ~np.isnan(preparation.low)))
+    text = list(compress(preparation.schema.text, preparation.categories))
+    if len(numeric) < len(preparation.low) and "gamma" in parameters:
         parameters["gamma"] = model.expansions.kernel.gamma
     if isinstance(settings.class_weight, Mapping):
-        weights = class_weights(settings, fit.dataset).tolist()
+        weights = class_weights(settings, fit.dataset.classes, fit.dataset.target).tolist()
         parameters["class_weight"] = dict(zip(names, weights, strict=True))
     elif settings.class_weight is not None:
         parameters["class_weight"] = settings.class_weight
@@ -111,11 +112,10 @@ def _splits(fit: Fit) -> dict[str, Split]:
 def _grid(fit: Fit) -> dict[str, list[float]]:
     plan, kernel = fit.project.tuned, fit.model.settings.kernel
     assert plan is not None
-    plan = plan.for_kernel(kernel)
-    grid = {"C": list(plan.c_values)}
-    if axis := plan.axis_for(kernel):
-        grid[axis] = [int(value) if axis == "degree" else value for value in plan.values]
-    return grid
+    return {
+        name: [int(value) if name == "degree" else value for value in values]
+        for name, values in plan.for_kernel(kernel).grid_for(kernel).items()
+    }
 
 
 def _notes(fit: Fit, splits: dict[str, Split]) -> list[str]:
@@ -156,7 +156,7 @@ def _rows(dataset: Dataset, progress: Progress) -> dict[str, Any]:
     for name, text in zip(features.schema.text, features.texts, strict=True):
         columns[name] = np.array([*text.words, None], dtype=object)[text.codes].tolist()
     names = np.array([format_value(label) for label in dataset.classes], dtype=object)
-    return {"columns": columns, "labels": names[dataset.codes[rows]].tolist()}
+    return {"columns": columns, "labels": names[dataset.target[rows]].tolist()}
 
 
 def _json_pieces(value: Any) -> Iterator[str]:

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.evaluation.metrics import SCORES
-from svm_desktop.analysis.evaluation.tables import CLASS_MEASURES, class_table
+from svm_desktop.analysis.evaluation.class_report import CLASS_MEASURES, class_table
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.export.predictions import with_columns
@@ -55,7 +55,7 @@ def held_out_table(evaluation: Evaluation, ids: Ints | None = None) -> pd.DataFr
         "row": (rows if project.test else project.ids[rows]) + 1,
         "fold": held_out.fold[order] + 1,
         "predicted": held_out.classes[predicted],
-        "correct": np.where(predicted == held_out.codes[order], "yes", "no"),
+        "correct": np.where(predicted == held_out.target[order], "yes", "no"),
     }
     if project.test is not None:
         del columns["fold"]
@@ -69,7 +69,7 @@ def score_table(evaluation: Evaluation) -> pd.DataFrame:
     method = f"{evaluation.method}{' (optimistic)' if evaluation.optimistic else ''}"
     method += "" if held_out.converged else " (a fit did not converge)"
     low, high = held_out.interval
-    overall = {SCORES[name].title: value for name, value in held_out.scores.items()}
+    overall = {METRICS[name].title: value for name, value in held_out.scores.items()}
     overall |= {
         "Accuracy, low end of 95 % interval": low,
         "Accuracy, high end of 95 % interval": high,

@@ -78,10 +78,10 @@ class LessonState:
 
     def _of_search(self) -> NamedValues:
         if (search := self.search) is not None and search.best is not None:
-            c, second = search.cell(search.best)
+            best = search.cell(search.best)
             yield "cells", len(search.cells)
-            yield "best_C", c
-            yield "best_gamma", second if search.axis == "gamma" else None
+            yield "best_C", best["C"]
+            yield "best_gamma", best.get("gamma")
             yield "best_score", search.best_score
 
 
@@ -128,7 +128,7 @@ def _of_sigmoid(fit: Fit, held_out: HeldOutValues | None) -> NamedValues:
     yield "sureness", _mean_confidence(calibration, held_out)
     # The mistake that a lesson may want to show: a sigmoid fitted to the training rows' own f.
     own, rows = HeldOutValues(model.strategy), model.training_rows
-    own.add(fit.dataset.codes[rows], fit.rows.f[rows, None])
+    own.add(fit.dataset.target[rows], fit.rows.f[rows, None])
     yield "naive_sureness", _mean_confidence(fit_sigmoids(own, fit.dataset.class_sizes), own)
 
 

@@ -9,14 +9,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.advice.giveaway import giveaway_columns
-from svm_desktop.analysis.advice.twins import twin_groups
+from svm_desktop.analysis.advice.leakage import leaking_columns
+from svm_desktop.analysis.advice.replicates import replicate_groups
 from svm_desktop.analysis.dataset import number_groups
-from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
-from svm_desktop.analysis.evaluation.tables import guessing_scores
 from svm_desktop.analysis.fitting import stall_message
+from svm_desktop.analysis.tasks import metrics
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -34,8 +33,8 @@ _OVERFIT_GAP = 0.1
 RARE = 1 / 3
 _RECALL_GAP = 0.2
 _FEWEST_FOR_A_RECALL = 5
-_TWIN_SHARE = 0.05
-_TWIN_GAIN = 0.03
+_REPLICATE_SHARE = 0.05
+_REPLICATE_GAIN = 0.03
 _SAME_GROUPING = 0.8
 
 
@@ -72,7 +71,7 @@ def score_advice(evaluation: Evaluation) -> list[Advice]:
 
 def data_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Advice]:
     """Leaks, which may take another cross-validation to confirm."""
-    found = (_giveaway(evaluation.fit, progress), _replicates(evaluation, progress))
+    found = (_leakage(evaluation.fit, progress), _replicates(evaluation, progress))
     return [advice for advice in found if advice is not None]
 
 
@@ -93,7 +92,7 @@ def _stalled_folds(evaluation: Evaluation) -> Advice | None:
 
 def _unseen_labels(evaluation: Evaluation) -> Advice:
     plan = evaluation.plain.plan
-    merges = match_lookalikes(pd.Series(plan.graded.classes), plan.dataset.classes.tolist())
+    merges = match_lookalikes(pd.Series(plan.test_rows.classes), plan.dataset.classes.tolist())
     if not merges:
         return Advice("unseen labels", plan.note)
     text = f"In the test file, {describe_lookalikes(merges)}"
@@ -102,16 +101,16 @@ def _unseen_labels(evaluation: Evaluation) -> Advice:
 
 def _unscaled(evaluation: Evaluation) -> Advice | None:
     model = evaluation.fit.model
-    learned = model.preprocessor
-    ranges = learned.high - learned.low
-    varying = np.append(ranges[ranges > 0], np.ones(len(learned.categories)))
+    preparation = model.preparation
+    ranges = np.nan_to_num(preparation.high - preparation.low)
+    varying = np.append(ranges[ranges > 0], np.ones(len(preparation.categories)))
     if model.settings.scaling != "none" or not model.converged or not len(ranges):
         return None
     # The lower quartile, so that a few nearly constant columns raise no alarm.
     ratio = ranges.max() / np.quantile(varying, 0.25, method="lower")
     if ratio < _UNEQUAL_RANGES or evaluation.plain.accuracy == 1:
         return None
-    widest = quoted_names([learned.schema.numeric[ranges.argmax()]])
+    widest = quoted_names([preparation.schema.numeric[ranges.argmax()]])
     text = (
         f"The features are unscaled: {widest} spans {format_number(ratio, 2)} times as much as "
         "some others and drowns them out."
@@ -137,7 +136,7 @@ def _traded_accuracy(evaluation: Evaluation) -> Advice | None:
     if evaluation.fit.project.settings.class_weight is None:
         return None
     own, chance = (
-        each["balanced_accuracy"] for each in (held_out.scores, guessing_scores(held_out))
+        each["balanced_accuracy"] for each in (held_out.scores, held_out.guessing_scores)
     )
     text = (
         "Weights give up accuracy to find the rare class, so judge and tune by balanced accuracy: "
@@ -196,8 +195,8 @@ def _small_classes(evaluation: Evaluation) -> Advice | None:
     return Advice("small class", plan.note, f"Use {plan.even_folds} folds", fewer)
 
 
-def _giveaway(fit: Fit, progress: Progress) -> Advice | None:
-    names = giveaway_columns(fit.dataset, progress)
+def _leakage(fit: Fit, progress: Progress) -> Advice | None:
+    names = leaking_columns(fit.dataset, progress)
     kept = [name for name in fit.project.roles.features if name not in names]
     if not names or not kept:
         return None
@@ -210,21 +209,21 @@ def _giveaway(fit: Fit, progress: Progress) -> Advice | None:
 
 
 def _replicates(evaluation: Evaluation, progress: Progress) -> Advice | None:
-    """Raised only where keeping the twins together really lowers the score."""
+    """Raised only where keeping the replicates together really lowers the score."""
     fit, plain = evaluation.fit, evaluation.plain
     if plain.plan.separate or fit.dataset.groups is not None:
         return None
     for column, groups in _likely_groups(fit, progress):
-        twinned = np.count_nonzero(np.bincount(groups)[groups[fit.dataset.labelled]] > 1)
-        if twinned < _TWIN_SHARE * len(fit.dataset.labelled):
+        repeated = np.count_nonzero(np.bincount(groups)[groups[fit.dataset.labelled]] > 1)
+        if repeated < _REPLICATE_SHARE * len(fit.dataset.labelled):
             continue
         together = _scored_in_groups(fit, groups, progress)
         if together is None or plain.accuracy <= max(
-            together.interval[1], together.accuracy + _TWIN_GAIN
+            together.interval[1], together.accuracy + _REPLICATE_GAIN
         ):
             continue
         text = (
-            f"{counted(int(twinned), 'row')} are duplicates or replicates that fall in different "
+            f"{counted(int(repeated), 'row')} are duplicates or replicates that fall in different "
             f"folds; kept together they score {format_percent(together.accuracy)}, "
             f"not {format_percent(plain.accuracy)}."
         )
@@ -241,19 +240,19 @@ def _likely_groups(fit: Fit, progress: Progress) -> Iterator[tuple[str | None, I
     for name, reason in project.source.left_out.items():
         if reason in (ID, MANY_VALUES) and name in table and name != project.roles.label:
             yield name, number_groups(table[name])
-    twins = twin_groups(fit.dataset, progress)
-    count = twins.max() + 1
-    if count > (1 - _TWIN_SHARE / 2) * len(table):
+    replicates = replicate_groups(fit.dataset, progress)
+    count = replicates.max() + 1
+    if count > (1 - _REPLICATE_SHARE / 2) * len(table):
         return
     for name, column in table.items():
         progress.check()
         if name != project.roles.label and column.dtype.kind != "f":
             groups = number_groups(column)
-            pairs = len(pd.unique(groups * count + twins))
+            pairs = len(pd.unique(groups * count + replicates))
             if min(count, groups.max() + 1) >= _SAME_GROUPING * pairs:
                 yield name, groups
                 return
-    yield None, twins
+    yield None, replicates
 
 
 def _scored_in_groups(fit: Fit, groups: Ints, progress: Progress) -> HeldOut | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from svm_desktop.analysis.baselines import BASELINES
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import (
-    Classifier,
+    FittedModel,
     HeldOut,
     Learner,
     cross_validate,
@@ -80,7 +80,7 @@ def spec_of(project: Project, baseline: str | None = None) -> ModelSpec:
 class ComparedModel:
     """`model` is trained on all the rows, and `wrong` marks those that it misclassifies."""
 
-    model: Classifier
+    model: FittedModel
     wrong: Bools
     training_accuracy: float
     held_out: HeldOut
@@ -91,7 +91,7 @@ def compare_model(entry: ModelSpec, fit: Fit, progress: Progress = SILENT) -> Co
     plan = evaluation_plan(project, dataset)
     is_fit = entry == spec_of(fit.project)
     model = fit.model if is_fit else entry.learner(dataset, progress.part(0, 0.2))
-    wrong = dataset.codes >= 0
+    wrong = dataset.target >= 0
     wrong[wrong] = ~are_right(model, dataset, dataset.labelled, progress.quiet())
     learner = (lambda *_: model) if plan.separate else entry.learner
     held_out = cross_validate(plan, learner, progress.part(0.2, 1))

@@ -52,7 +52,7 @@ def fit_project(project: Project, previous: Fit | None = None, progress: Progres
 
     def publish(model: Model) -> None:
         if not encoded:
-            encoded.append(model.preprocessor.transform(dataset.features))
+            encoded.append(model.preparation.transform(dataset.features))
         progress.publish(Fit(project, dataset, model, encoded[0], None))
 
     began = time.perf_counter()
@@ -73,8 +73,8 @@ def finished_fit(
     progress: Progress = SILENT,
 ) -> Fit:
     """Apply a model, trained on `dataset`, to each of its rows."""
-    x = model.preprocessor.transform(dataset.features)
-    return Fit(project, dataset, model, x, row_results(model, x, dataset.codes, progress), seconds)
+    x = model.preparation.transform(dataset.features)
+    return Fit(project, dataset, model, x, row_results(model, x, dataset.target, progress), seconds)
 
 
 def _warm_start(previous: Fit | None, project: Project, dataset: Dataset) -> WarmStart | None:

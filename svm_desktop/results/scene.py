@@ -70,7 +70,7 @@ class Scene:
 
 
 def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Scene | None:
-    """None if the model lacks a column that the view needs."""
+    """None if the model has no such plane, as when it lacks a column that the view needs."""
     model, machine = fit.model, shown_machine(fit.model, view)
     rows = _rows_seen_by(machine, fit, view, progress)
     roles = support_roles(model, len(fit.x), machine) if rows is None else rows.role
@@ -83,8 +83,8 @@ def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Sc
         plane, shares = principal_plane(fit.x[model.training_rows])
         positions = plane.project(fit.x)
         titles = (_component_title(0, shares), _component_title(1, shares))
-    elif view.x is not None and {view.x, view.y} <= {*model.preprocessor.schema.numeric, None}:
-        plane = feature_plane(model.preprocessor, view.x, view.y, _held_row(fit, view))
+    elif (sliced := _slice(fit, view)) is not None:
+        plane = sliced
         positions, titles = feature_positions(fit.project, view), feature_titles(view)
     else:
         return None
@@ -137,7 +137,7 @@ def shown_machine(model: Model, view: ViewSettings) -> int | None:
 def _rows_seen_by(
     machine: int | None, fit: Fit, view: ViewSettings, progress: Progress
 ) -> RowResults | None:
-    codes = fit.dataset.codes
+    codes = fit.dataset.target
     if fit.rows is None:
         needed = machine is not None and view.kind == "margin"
         return (
@@ -150,11 +150,14 @@ def _rows_seen_by(
     return results_in_machine(fit.model, fit.x, codes, fit.rows.predicted, machine, progress)
 
 
-def _held_row(fit: Fit, view: ViewSettings) -> Floats:
+def _slice(fit: Fit, view: ViewSettings) -> Plane | None:
+    preparation = fit.model.preparation
+    if view.x is None or not {view.x, view.y} <= {*preparation.schema.numeric, None}:
+        return None
+    held = preparation.typical_row()
     if view.held_row is not None and view.held_row in fit.project.table.index:
-        return fit.x[fit.project.table.index.get_loc(view.held_row)]
-    learned = fit.model.preprocessor
-    return learned.transform(learned.typical_row())[0]
+        held = fit.dataset.features.take(fit.project.positions(np.array([view.held_row])))
+    return feature_plane(preparation, view.x, view.y, held)
 
 
 def _spread_out(ids: Ints) -> Floats:
@@ -166,7 +169,7 @@ def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:
     """Up goes the first component or, where that mostly repeats the classes, the second."""
     training = fit.x[fit.model.training_rows]
     plane, shares = principal_plane(training)
-    first, codes = plane.project(training)[:, 0], fit.dataset.codes[fit.model.training_rows]
+    first, codes = plane.project(training)[:, 0], fit.dataset.target[fit.model.training_rows]
     between = (np.bincount(codes, first) ** 2 / np.bincount(codes)).sum()
     up = int(shares[1] > 0 and len(fit.model.classes) == 2 and between > (first @ first) / 2)
     return np.column_stack([f, plane.project(x)[:, up]]), _component_title(up, shares)

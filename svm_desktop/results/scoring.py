@@ -88,7 +88,7 @@ def score_nested(
             best = tune(training, settings, search, step.part(0, 0.95), scheduler)
         except CannotSplitError:
             # Too few rows are left to search on. The tuned values would bring the test rows in.
-            searched = {"C", "gamma", search.axis or "C"}
+            searched = {"gamma", *search.grid}
             best = replace(settings, **{name: getattr(Settings, name) for name in searched})
         return fit_model(training, best, progress=step.part(0.95, 1))
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
-from svm_desktop.analysis.search.plan import Cell, Grid, cells_of
+from svm_desktop.analysis.search.plan import Cell, ParameterGrid
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.splits import stratified_sample
+from svm_desktop.project.searches import cell_settings
 from svm_desktop.project.state import Project
-from svm_desktop.project.tuning import cell_settings
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit, fit_project
 from svm_desktop.results.scene import build_scene
@@ -36,13 +36,13 @@ class Thumbnail:
     colours: Ints
 
 
-def gallery_grid(result: SearchResult) -> Grid:
+def gallery_grid(result: SearchResult) -> ParameterGrid:
     """A few evenly spaced values from the first grid, which pass through its best cell."""
     best = result.best_among(result.cells.within(result.grids[:1]))
-    c_values, values = result.grids[0]
-    centre = (c_values[0], values[0]) if best is None else result.cell(best)
-    columns = _COLUMNS if result.axis else _ALONG_A_CURVE
-    return _spread(c_values, centre[0], columns), _spread(values, centre[1], _ROWS)
+    grid = result.grids[0]
+    centre = grid.cells()[0] if best is None else result.cell(best)
+    counts = zip(grid, (_COLUMNS if result.shown_axis else _ALONG_A_CURVE, _ROWS), strict=False)
+    return result.shown_slice({name: _spread(grid[name], centre[name], n) for name, n in counts})
 
 
 def draw_gallery(
@@ -56,7 +56,7 @@ def draw_gallery(
     if result.is_sample and result.plan.sample is not None:
         rows = stratified_sample(project.dataset(), result.plan.sample, project.settings.seed)
         project = replace(project, table=project.table.iloc[rows])
-    cells = cells_of(gallery_grid(result))
+    cells = gallery_grid(result).cells()
     fit: Fit | None = None
     for done, cell in enumerate(cells):
         progress.report(done / len(cells))

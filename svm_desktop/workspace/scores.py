@@ -81,8 +81,8 @@ class Scores(QObject):
         project = fit.project
         self.leaks.request(plain, partial(data_advice, Evaluation(fit, plain)))
         if project.tuned and needs_nesting(project) and not self.trainer.previewing:
-            # The search overwrites C and its second parameter, so moving those changes nothing.
-            fixed = fixed_settings(project.settings, project.tuned.axis)
+            # The search overwrites the settings on its axes, so moving those changes nothing.
+            fixed = fixed_settings(project.settings, project.tuned.grid)
             search = (fit.dataset, project.validation, project.tuned, fixed)
             work = partial(score_nested, project, plain.plan, scheduler=self._searches.scheduler)
             self.nested.set_active(not self._searches.busy)

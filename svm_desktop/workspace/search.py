@@ -8,13 +8,13 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.search.cost import Cost, estimate_cost, is_too_large
-from svm_desktop.analysis.search.plan import Grid, SearchPlan
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.tuning import search_finer, search_kernels
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.project.searches import SearchResults
 from svm_desktop.project.state import Project
-from svm_desktop.project.tuning import Findings
 from svm_desktop.solver import warm_up
 from svm_desktop.workspace.workspace import Document, Workspace
 
@@ -23,18 +23,18 @@ Results = tuple[SearchResult, ...]
 
 def searches_in(document: Document) -> tuple[Results, bool]:
     """What is saved: the results, and whether they are of other data than the project's."""
-    findings, project = _findings_in(document), document.history.project
-    results = tuple(result for result in findings.results if len(result.cells))
-    return results, bool(results) and not (findings.project and findings.project.same_data(project))
+    kept, project = _results_in(document), document.history.project
+    results = tuple(result for result in kept.results if len(result.cells))
+    return results, bool(results) and not (kept.project and kept.project.same_data(project))
 
 
 def restore_searches(document: Document, results: Results, stale: bool) -> None:
     """Put saved results into a document that is about to be opened."""
-    document.extras["search"] = Findings(None if stale else document.history.project, results)
+    document.extras["search"] = SearchResults(None if stale else document.history.project, results)
 
 
-def _findings_in(document: Document) -> Findings:
-    return document.extras.get("search") or Findings()
+def _results_in(document: Document) -> SearchResults:
+    return document.extras.get("search") or SearchResults()
 
 
 class Searches(QObject):
@@ -68,8 +68,8 @@ class Searches(QObject):
         return workspace.findChild(Searches) or Searches(workspace)
 
     @property
-    def findings(self) -> Findings:
-        return _findings_in(self._workspace.document)
+    def by_kernel(self) -> SearchResults:
+        return _results_in(self._workspace.document)
 
     @property
     def results(self) -> Results:
@@ -85,18 +85,18 @@ class Searches(QObject):
         return self.slot.busy
 
     def outdated_by(self, result: SearchResult) -> str:
-        return self.findings.outdated_by(self._workspace.project, result)
+        return self.by_kernel.outdated_by(self._workspace.project, result)
 
     def set_score(self, score: str) -> None:
         """Every cell holds every score, so nothing is searched again."""
         self.score = score
-        self._keep(self.findings)
+        self._keep(self.by_kernel)
 
     def start(self, kernel: str, plan: SearchPlan, *, whatever_the_cost: bool = False) -> None:
         project, scheduler = self._workspace.project, self.scheduler
         settings = replace(project.settings, kernel=kernel)
         plan = replace(plan, score=self.score, folds=project.validation.folds)
-        earlier = self.findings.holding_for(project)
+        earlier = self.by_kernel.holding_for(project)
         settled = [result for result in earlier if result.is_sample or not result.missing]
         if settled and not whatever_the_cost:
             # The choice of rows stands, unless it was for all of them and ended in Cancel.
@@ -120,7 +120,7 @@ class Searches(QObject):
         kernel, plan = self._held_back
         self.start(kernel, replace(plan, sample=sample), whatever_the_cost=True)
 
-    def refine(self, result: SearchResult, grid: Grid) -> None:
+    def refine(self, result: SearchResult, grid: ParameterGrid) -> None:
         project, scheduler = self._workspace.project, self.scheduler
 
         def work(progress: Progress) -> Results:
@@ -141,12 +141,12 @@ class Searches(QObject):
 
     def _take(self, results: Results) -> None:
         """Earlier scores stay until there is a new one, so that an early Cancel loses nothing."""
-        earlier = self.findings.of_kernel(results[0].settings.kernel)
+        earlier = self.by_kernel.of_kernel(results[0].settings.kernel)
         if earlier is None or any(len(result.cells) for result in results):
-            self._keep(self.findings.updated(self._searched, results))
+            self._keep(self.by_kernel.updated(self._searched, results))
 
-    def _keep(self, findings: Findings) -> None:
-        self._workspace.document.extras["search"] = findings.scored_by(self.score)
+    def _keep(self, kept: SearchResults) -> None:
+        self._workspace.document.extras["search"] = kept.scored_by(self.score)
         self.changed.emit()
 
     def _finish(self, outcome: Results | Cost) -> None:
@@ -164,7 +164,7 @@ class Searches(QObject):
     def _follow(self) -> None:
         """An edit that would leave the running search out of date ends it."""
         project, searched = self._workspace.project, self._searched
-        before = Findings(searched, self.findings.holding_for(searched))
+        before = SearchResults(searched, self.by_kernel.holding_for(searched))
         if not project.same_data(searched) or before.holding_for(project) != before.results:
             self.slot.cancel()
             self.problem = self.cost = None
@@ -174,7 +174,7 @@ class Searches(QObject):
         self.slot.cancel()
         self._searched, self.problem, self.cost = self._workspace.project, None, None
         self.scheduler = None
-        if results := self.findings.results:
+        if results := self.by_kernel.results:
             self.score = results[0].plan.score
             self._held_back = (results[0].settings.kernel, results[0].plan)
         self.changed.emit()

@@ -15,7 +15,7 @@ def probabilities(name, X, y, weights=None):
     dataset = make_dataset(X, y)
     model = BASELINES[name].learner(Settings(class_weight=weights))(dataset, SILENT)
     assert model.converged
-    return np.exp(model.scores(model.preprocessor.transform(dataset.features)))
+    return np.exp(model.outputs(model.preparation.transform(dataset.features)))
 
 
 @pytest.mark.parametrize("sample", ["iris", "wine", "breast_cancer"])

@@ -116,7 +116,7 @@ def test_a_rows_value_owes_nothing_to_the_model_that_saw_it(options, scaling):
     expected = []
     for train, test in k_fold(dataset, 5, 0):
         part = fit_model(dataset.take(train), settings)
-        expected += part.scores(part.preprocessor.transform(dataset.features.take(test))).tolist()
+        expected += part.outputs(part.preparation.transform(dataset.features.take(test))).tolist()
     expected = np.sort(np.array(expected)[:, 1])
     found = np.concatenate(held_out_values(fit_model(dataset, settings), dataset).sides(0))
     np.testing.assert_allclose(np.sort(found), expected, rtol=0, atol=0.01 * expected.std())

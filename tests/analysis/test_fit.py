@@ -149,4 +149,4 @@ def test_a_name_matches_by_value_only_where_that_is_beyond_doubt(trained, offere
 
 def test_a_masked_cell_is_a_missing_one():
     X = np.ma.masked_equal([[0.0], [1.0], [-999.0], [3.0]], -999)
-    assert svm.fit(X, list("aabb")).preprocessor.low.tolist() == [0]
+    assert svm.fit(X, list("aabb")).preparation.low.tolist() == [0]

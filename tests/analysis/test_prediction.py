@@ -4,6 +4,9 @@ import pytest
 from sklearn import metrics
 
 import svm_desktop as svm
+from svm_desktop.analysis.dataset import make_dataset
+from svm_desktop.analysis.evaluation.held_out import cross_validate
+from svm_desktop.analysis.evaluation.plan import plan_test_file
 from svm_desktop.analysis.prediction import predict_rows
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.samples import sample_table
@@ -101,11 +104,31 @@ def test_scores_agree_with_scikit_learn():
     )
 
 
-def test_an_unseen_label_is_wrong_and_a_missing_one_is_not_graded(model, penguins):
+def test_an_unseen_label_is_wrong_and_a_missing_one_is_not_scored(model, penguins):
     prediction = predict_rows(model, penguins.head(4), pd.Series(["Adelie", "Emu", None, "Adelie"]))
     assert prediction.wrong.tolist() == [False, True, False, False]
     assert prediction.scores["accuracy"] == pytest.approx(2 / 3)
-    assert "auc" not in prediction.scores
+    adelie = metrics.roc_auc_score(
+        [1, 0, 1], model.decision_function(penguins.iloc[[0, 1, 3]])[:, 0]
+    )
+    assert prediction.scores["auc"] == pytest.approx((adelie + 0.5) / 2)  # Nothing ranks an emu.
+
+
+def test_unseen_labels_are_scored_as_a_test_file_scores_them(model, penguins):
+    rows = penguins.iloc[::3].copy()
+    rows.iloc[:9, 0] = ["Emu"] * 3 + ["Kiwi"] * 6
+    dataset = make_dataset(penguins[FEATURES], penguins["species"])
+    tested = cross_validate(plan_test_file(dataset, rows, "species", "new"), lambda *_: model)
+    scores = predict_rows(model, rows, rows["species"]).scores
+    assert scores == tested.scores
+    expected = metrics.recall_score(rows["species"], model.predict(rows), average="macro")
+    assert scores["balanced_accuracy"] == pytest.approx(expected)
+
+
+def test_a_label_column_full_of_ids_is_still_predicted(model, penguins):
+    rows = pd.concat([penguins] * 30, ignore_index=True)
+    prediction = predict_rows(model, rows, pd.Series(rows.index.astype(str)))
+    assert prediction.wrong.all() and prediction.scores["accuracy"] == 0
 
 
 def test_rows_of_one_class_have_no_auc(model, penguins):

@@ -7,12 +7,12 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
 import svm_desktop as svm
-from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.plan import QUICK_GRID, SearchPlan
 from tests.benchmarks import sets
 from tests.benchmarks.measuring import duration, geometric_mean, ratio, size, timed
 from tests.real_data import real_file
 
-QUICK = {"C": list(SearchPlan.c_values), "gamma": list(SearchPlan.values)}
+QUICK = {name: list(values) for name, values in QUICK_GRID.items()}
 
 
 def range_scaled(name):
@@ -87,9 +87,9 @@ def race(x, codes):
 
 
 def full_grid(report):
-    table, plan = pd.read_csv(real_file("penguins.csv")), SearchPlan().with_preset("full")
+    table, plan = pd.read_csv(real_file("penguins.csv")), SearchPlan().with_preset("full", "gamma")
     species = table.pop("species")
-    found = timed(lambda: svm.grid_search(table, species, plan.c_values, plan.values))
+    found = timed(lambda: svm.grid_search(table, species, plan.grid["C"], plan.grid["gamma"]))
     report.note(
         f"The full 31 × 31 grid on penguins.csv, five folds: {duration(found.seconds)}, "
         f"best score {100 * found.result.scores.max():.1f} %."

@@ -31,7 +31,7 @@ def test_each_row_is_tested_once_and_classes_spread_evenly():
     data = sized(52, 31, 7)
     split = k_fold(data, 5, seed=0)
     assert sorted(np.concatenate(held_out_parts(split))) == list(range(90))
-    counts = np.array([np.bincount(data.codes[fold.test]) for fold in split])
+    counts = np.array([np.bincount(data.target[fold.test]) for fold in split])
     assert np.ptp(counts, axis=0).max() == 1
     assert counts.sum(axis=1).tolist() == [18] * 5
     assert (split.title, split.note) == ("5-fold cross-validation", "")
@@ -49,7 +49,7 @@ def test_the_seed_decides_the_folds_and_repeats_differ():
 def test_hold_out_takes_its_share_of_each_class():
     data = sized(80, 20)
     (fold,) = split_rows(data, Validation("holdout", share=0.3), 0)
-    assert np.bincount(data.codes[fold.test]).tolist() == [24, 6]
+    assert np.bincount(data.target[fold.test]).tolist() == [24, 6]
 
 
 def test_leave_one_out_leaves_out_a_group_where_there_are_groups():
@@ -61,7 +61,7 @@ def test_leave_one_out_leaves_out_a_group_where_there_are_groups():
 def test_grouped_folds_are_stratified():
     data = sized(100, 50, groups=np.arange(150) // 5)
     for fold in k_fold(data, 5, 3):
-        assert np.bincount(data.codes[fold.test]).tolist() == [20, 10]
+        assert np.bincount(data.target[fold.test]).tolist() == [20, 10]
 
 
 @pytest.mark.parametrize(
@@ -117,12 +117,12 @@ def test_no_split_parts_a_group_or_starves_a_class(rows, method, grouped):
     assert len(split) == len(list(split)) > 0
     for train, test in split:
         assert sorted([*train, *test]) == data.labelled.tolist()
-        assert set(data.codes[train]) == set(range(len(data.classes)))
+        assert set(data.target[train]) == set(range(len(data.classes)))
         assert not grouped or not set(data.groups[train]) & set(data.groups[test])
 
 
 def test_a_sample_keeps_proportions_rare_classes_and_groups():
     data = sized(1600, 400, 12, groups=np.arange(2012) // 2)
     rows = stratified_sample(data, 503, 0)
-    assert np.bincount(data.codes[rows]).tolist() == [400, 100, 12]
+    assert np.bincount(data.target[rows]).tolist() == [400, 100, 12]
     assert set(np.unique(data.groups[rows], return_counts=True)[1]) == {2}

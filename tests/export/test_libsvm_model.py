@@ -35,7 +35,7 @@ def scaled_rows(paths, width):
 
 
 def tied(model, x):
-    votes = np.sort(np.round(model.scores(x)), axis=1)
+    votes = np.sort(np.round(model.outputs(x)), axis=1)
     return (votes[:, -1] == votes[:, -2]) & (len(model.classes) > 2)
 
 
@@ -48,7 +48,7 @@ def test_libsvm_gives_our_answers(classes, settings, tmp_path):
     pairs = combinations(reversed(range(classes)), 2)
     order = [model.strategy.sides.index(pair) for pair in pairs]
     np.testing.assert_allclose(values, model.expansions.values(ours)[:, order], atol=1e-6)
-    assert (labels - 1 == model.classify(ours))[~tied(model, ours)].all()
+    assert (labels - 1 == model.predictions(ours))[~tied(model, ours)].all()
     # LIBSVM couples by an iteration that it stops early.
     shares = predict(paths[0], x, "-b 1")[1][:, ::-1]
     np.testing.assert_allclose(shares, model.probabilities(ours), atol=0.01)
@@ -72,8 +72,8 @@ def test_tied_votes_go_where_the_note_says(tmp_path):
     written = export(fit, tmp_path)
     x = np.random.default_rng(0).normal(size=(3000, fit.x.shape[1]))
     x = x[tied(fit.model, x)]
-    last_of_the_tied = 3 - np.round(fit.model.scores(x))[:, ::-1].argmax(axis=1)
-    assert (last_of_the_tied != fit.model.classify(x)).any()
+    last_of_the_tied = 3 - np.round(fit.model.outputs(x))[:, ::-1].argmax(axis=1)
+    assert (last_of_the_tied != fit.model.predictions(x)).any()
     assert (predict(written.paths[0], x)[0] - 1 == last_of_the_tied).all()
     assert "the tied class that sorts last" in " ".join(written.notes)
 

@@ -3,27 +3,29 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.samples import sample_table
 from svm_desktop.export.report import write_report
-from svm_desktop.export.report.findings import Figure, gather
+from svm_desktop.export.report.contents import Figure, gather_contents
 from svm_desktop.export.report.methods import methods_paragraph
 from svm_desktop.project.state import SeparateTest
 from tests.export.cases import CLASSES, LABEL, NUMERIC, TEXT, awkward_table, fit_of
 from tests.export.html_page import Page
 
 
-def page_of(findings, folder, figures=()):
-    return Page(write_report(findings, figures, folder / "report.html").paths[0])
+def page_of(contents, folder, figures=()):
+    return Page(write_report(contents, figures, folder / "report.html").paths[0])
 
 
 def test_hostile_names_stay_text_and_nothing_is_fetched(tmp_path):
     settings = Settings(probability=True, class_weight={CLASSES[1]: 2}, multiclass="thrifty")
     test = SeparateTest("<img src=x>.csv", awkward_table(seed=2))
     figure = Figure('"><script>', "<u>caption</u>", b"picture")
-    page = page_of(gather(fit_of(awkward_table(), settings, test=test)), tmp_path, [figure])
+    page = page_of(
+        gather_contents(fit_of(awkward_table(), settings, test=test)), tmp_path, [figure]
+    )
     for name in [*CLASSES, *NUMERIC, *TEXT, LABEL, test.name, "<u>data</u>"]:
         assert name in page.pieces
     assert not {tag for tag, _ in page.tags} & {"script", "u", "i", "link", "a"}
@@ -33,14 +35,16 @@ def test_hostile_names_stay_text_and_nothing_is_fetched(tmp_path):
 
 def test_it_has_every_section_and_the_right_counts(tmp_path):
     table = sample_table("penguins")
-    findings = gather(fit_of(table[[*table.columns[1:], "species"]], Settings(scaling="none")))
-    page = page_of(findings, tmp_path)
+    contents = gather_contents(
+        fit_of(table[[*table.columns[1:], "species"]], Settings(scaling="none"))
+    )
+    page = page_of(contents, tmp_path)
     assert {"Data", "Preprocessing", "Model", "Validation", "Methods"} <= {*page.pieces}
     assert "Adelie 152 44.2 %" in page.text
     assert "body_mass_g 2 2700 4050 6300" in page.text
     assert "Missing values (19 cells) were filled" in page.text
-    assert findings.advice and set(findings.advice) <= {*page.pieces}
-    assert methods_paragraph(findings) in page.pieces
+    assert contents.advice and set(contents.advice) <= {*page.pieces}
+    assert methods_paragraph(contents) in page.pieces
 
 
 @pytest.mark.parametrize(
@@ -56,17 +60,17 @@ def test_it_has_every_section_and_the_right_counts(tmp_path):
     ],
 )
 def test_the_methods_name_each_setting(settings, words):
-    assert words in methods_paragraph(gather(fit_of(sample_table("iris"), settings)))
+    assert words in methods_paragraph(gather_contents(fit_of(sample_table("iris"), settings)))
 
 
 def test_after_tuning_the_score_is_nested_and_the_best_cell_is_called_optimistic(tmp_path):
-    plan = SearchPlan(c_values=(1, 8), values=(0.01, 0.1), refine=False)
+    plan = SearchPlan(grid=ParameterGrid(C=(1, 8), gamma=(0.01, 0.1)), refine=False)
     result = search(fit_of(awkward_table()).dataset, Settings(), plan)
-    findings = gather(fit_of(awkward_table(), result.best_settings, tuned=plan), (result,))
-    text = page_of(findings, tmp_path).text
+    contents = gather_contents(fit_of(awkward_table(), result.best_settings, tuned=plan), (result,))
+    text = page_of(contents, tmp_path).text
     assert "searched over 4 cells" in text
     assert "tuned afresh in each fold" in text
-    assert f"Held-out accuracy was {findings.evaluation.nested.accuracy * 100:.1f} %" in text
+    assert f"Held-out accuracy was {contents.evaluation.nested.accuracy * 100:.1f} %" in text
     assert "Best (optimistic)" in text
 
 
@@ -74,12 +78,12 @@ def test_rows_left_out_and_a_stalled_fit_are_owned_up_to():
     fit = fit_of(awkward_table(2), excluded=frozenset({0}))
     stalled = replace(fit.model.expansions.machines[0], status="stalled")
     model = replace(fit.model, expansions=replace(fit.model.expansions, machines=(stalled,)))
-    methods = methods_paragraph(gather(replace(fit, model=model)))
+    methods = methods_paragraph(gather_contents(replace(fit, model=model)))
     assert "3 observations without a label were left out. 1 observation was excluded" in methods
     assert "did not converge" in methods
 
 
 def test_too_few_rows_to_score_still_give_a_report_that_says_so(tmp_path):
-    text = page_of(gather(fit_of(sample_table("iris").iloc[[0, 50]])), tmp_path).text
+    text = page_of(gather_contents(fit_of(sample_table("iris").iloc[[0, 50]])), tmp_path).text
     assert "There are no held-out scores." in text
     assert "only one row" in text

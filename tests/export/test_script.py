@@ -10,7 +10,7 @@ import pytest
 
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
-from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.samples import sample_table
 from svm_desktop.data.splits import Validation
@@ -40,7 +40,7 @@ def predictions(script, capsys, table, folder):
 def assert_same_classes(theirs, model, table):
     """Both solvers stop at a tolerance, which may move a row that lies on a boundary."""
     x = model.encode(table)
-    scores = np.sort(model.scores(x), axis=1)
+    scores = np.sort(model.outputs(x), axis=1)
     clear = np.abs(model.expansions.values(x)).min(axis=1) > 0.005
     clear &= scores[:, -1] - scores[:, -2] > 0.005
     assert clear.mean() > 0.8
@@ -92,7 +92,7 @@ def test_it_scores_the_test_file(tmp_path, capsys):
 def test_it_repeats_the_search(form, score, tmp_path, capsys):
     from joblib import parallel_config
 
-    plan = SearchPlan(score, c_values=(4.0,), values=(0.125, 1000.0))
+    plan = SearchPlan(score, grid=ParameterGrid(C=(4.0,), gamma=(0.125, 1000.0)))
     script = load(fit_of(awkward_table(3), Settings(multiclass=form), tuned=plan), tmp_path)
     with parallel_config("sequential"):
         assert "gamma': 0.125}" in output(script, capsys, "--tune")

@@ -124,7 +124,7 @@ def _check_canvas(canvas):
 
 def _compare_fits(fit, fresh):
     assert np.array_equal(fit.x, fresh.x), "a fresh fit encodes the rows otherwise"
-    assert np.array_equal(fit.dataset.codes, fresh.dataset.codes), "a fresh fit has other labels"
+    assert np.array_equal(fit.dataset.target, fresh.dataset.target), "a fresh fit has other labels"
     settings = fit.model.settings
     convex = settings.kernel in ("linear", "rbf") or (
         settings.kernel == "poly" and settings.coef0 >= 0

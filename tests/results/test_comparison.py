@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.analysis.teaching.learning_curve import learning_curve
-from svm_desktop.analysis.teaching.rival_surface import carried_over, rival_surface
+from svm_desktop.analysis.teaching.shared_plane import model_surface, reencoded_plane
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.features import read_features
 from svm_desktop.data.roles import ColumnRoles
@@ -36,7 +36,7 @@ def test_a_pinned_model_of_other_features_meets_the_same_folds():
     )
     assert np.array_equal(ours.rows, theirs.rows) and np.array_equal(ours.fold, theirs.fold)
     oracle = make_pipeline(StandardScaler(), SVC(C=8))
-    x, y = project.table[list(few)].to_numpy(), fit.dataset.codes
+    x, y = project.table[list(few)].to_numpy(), fit.dataset.target
     expected = cross_val_predict(oracle, x, y, cv=list(ours.plan.folds))
     assert (theirs.predicted != expected[theirs.rows]).sum() <= 1
     assert pinned.summary(spec_of(project)).startswith("3 features, Gaussian, C = 8")
@@ -84,12 +84,12 @@ def test_a_place_on_the_shared_plane_is_the_same_row_for_every_model(kind, basel
     plane = build_scene(fit, ViewSettings(kind, names[2], names[3])).plane
     rival = edits.set_settings(edits.set_features(project, names[1:]), scaling="none")
     model = compare_model(spec_of(rival, baseline), fit).model
-    carried = carried_over(plane, fit.model.preprocessor, model.preprocessor)
+    carried = reencoded_plane(plane, fit.model.preparation, model.preparation)
     ranges = (1, 7, 0, 2.5) if kind == "features" else (-1.5, 1.5, -1, 1)
-    surface = rival_surface(model, carried, PixelGrid(*ranges, 60, 40))
+    surface = model_surface(model, carried, PixelGrid(*ranges, 60, 40))
     cells = np.stack(np.meshgrid(surface.grid.xs, surface.grid.ys), axis=-1).reshape(-1, 2)
-    learned = fit.model.preprocessor
+    learned = fit.model.preparation.steps[1]
     rows = pd.DataFrame(plane.encode(cells) / learned.factor + learned.centre, columns=names)
-    x = model.preprocessor.transform(read_features(rows, model.preprocessor.schema))
-    assert np.array_equal(surface.classes.ravel(), model.scores(x).argmax(axis=1))
+    x = model.preparation.transform(read_features(rows, model.preparation.schema))
+    assert np.array_equal(surface.classes.ravel(), model.outputs(x).argmax(axis=1))
     assert len(np.unique(surface.classes)) == 3 and surface.boundary

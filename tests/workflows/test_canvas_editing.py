@@ -113,7 +113,7 @@ def test_a_row_added_among_many_features_lies_in_the_plane(app):
     app.sample("Penguins")
     view, plane = app.workspace.view, app.canvas.shown.plane
     left, right, bottom, top = app.canvas.frame.ranges
-    learned = app.trainer.current.model.preprocessor
+    learned = app.trainer.current.model.preparation
     use(app, "Add")
     app.click_canvas(((left + right) / 2, (bottom + top) / 2))
     app.settle()

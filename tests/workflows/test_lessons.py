@@ -10,7 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from svm_desktop.analysis.picture.rows import Role
-from svm_desktop.views.tune import Tuning
+from svm_desktop.analysis.search.plan import Cell
+from svm_desktop.views.tune import TuneController
 from tests.workflows.lesson_driver import LessonDriver
 
 
@@ -20,7 +21,7 @@ def lesson(app):
 
 
 def signs(fit):
-    return 2 * fit.dataset.codes - 1
+    return 2 * fit.dataset.target - 1
 
 
 def move_line(lesson, *ends):
@@ -214,7 +215,7 @@ def test_overfitting(lesson):
     assert lesson["training"] == 1 and lesson["gamma"] == 1 and lesson["scaling"] == "none"
     assert lesson.points.min() > 0 and lesson.points.max() < 100
     sea = np.random.default_rng(0).uniform(0, 100, (2000, 2))
-    assert (lesson.fit.model.classify(sea) == 0).mean() > 0.8
+    assert (lesson.fit.model.predictions(sea) == 0).mean() > 0.8
     among_b = sea[np.abs(sea - [73, 32]).max(axis=1) < 10]
     gaps = np.linalg.norm(among_b[:, None] - lesson.points, axis=2).min(axis=1)
     lesson.app.click_canvas(among_b[gaps.argmax()])
@@ -245,10 +246,10 @@ def test_many_classes(lesson):
     assert lesson["tool.ovo_ambiguous"] < lesson["tool.ovr_ambiguous"] / 10
     lesson.next_step()
     middle = np.zeros((1, 2))
-    assert lesson["machines"] == 2 and lesson.fit.model.classify(middle) == 2
+    assert lesson["machines"] == 2 and lesson.fit.model.predictions(middle) == 2
     lesson.choose("Last class", "A")
     lesson.assert_done()
-    assert lesson.fit.model.classify(middle) == 0
+    assert lesson.fit.model.predictions(middle) == 0
     lesson.next_step()
     assert lesson["tool.ovo_accuracy"] > 0.95 and lesson["tool.thrifty_accuracy"] < 0.7
     lesson.choose("Last class", "B")
@@ -258,20 +259,20 @@ def test_many_classes(lesson):
 
 def test_grid_search(lesson):
     app = lesson.app
-    page = app.shell.feature(Tuning).page
+    page = app.shell.feature(TuneController).page
     lesson.start(9)
     guess = lesson["held_out"]
     app.click(page.controls.run)
     lesson.assert_done()
-    result = page.chooser.result
-    assert result.grids[0] == (
-        tuple(2.0 ** np.arange(-5, 16, 2)),
-        tuple(2.0 ** np.arange(-15, 4, 2)),
-    )
+    result = page.selection.result
+    assert result.grids[0] == {
+        "C": tuple(2.0 ** np.arange(-5, 16, 2)),
+        "gamma": tuple(2.0 ** np.arange(-15, 4, 2)),
+    }
     assert lesson["best_score"] > guess + 0.05
 
     def point(c, gamma):
-        return page.heatmap.point_of(result.cells.index[c, gamma])
+        return page.heatmap.point_of(result.cells.index[Cell(C=c, gamma=gamma)])
 
     lesson.next_step()
     app.click(page.heatmap.viewport(), point(2.0**-5, 2.0**-15))
@@ -330,7 +331,7 @@ def test_other_classifiers(lesson):
     lesson.choose("Kernel", "Linear")
     lesson.assert_done()
     fit = lesson.fit
-    baseline = LogisticRegression().fit(fit.x, fit.dataset.codes).predict(fit.x)
+    baseline = LogisticRegression().fit(fit.x, fit.dataset.target).predict(fit.x)
     assert (baseline == fit.rows.predicted).mean() > 0.95
     lesson.next_step()
     assert max(lesson["held_out"], lesson["tool.logistic_accuracy"]) < 0.72

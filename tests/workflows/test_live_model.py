@@ -158,10 +158,10 @@ def test_a_left_out_column_says_why_and_one_click_brings_it_back(app, tmp_path):
     listed = app.shell.panels.data.features
     first = listed.model().index(0)
     assert first.data() == "id (id)"
-    assert app.trainer.current.model.preprocessor.schema.columns == ("size",)
+    assert app.trainer.current.model.preparation.schema.columns == ("size",)
     app.click(listed.viewport(), listed.visualRect(first).topLeft() + QPoint(9, 9))
     app.settle()
-    assert app.trainer.current.model.preprocessor.schema.columns == ("id", "size")
+    assert app.trainer.current.model.preparation.schema.columns == ("id", "size")
 
 
 def test_a_class_weight_typed_in_the_panel_raises_that_classs_c(app):

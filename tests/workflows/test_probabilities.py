@@ -109,7 +109,7 @@ def test_the_calibration_view_offers_the_switch_and_then_grades(app):
     pane, by_folds = page.calibration, app.trainer.current.model.calibration
     scored = app.shell.feature(ScoreDetails).probabilities.value
     assert len(scored.codes) == 200
-    assert pane.losses.value_of("Log loss") == f"{scored.log_loss:.3f} (guessing 0.693)"
+    assert pane.losses.value_of("Log loss") == f"{scored.scores['log_loss']:.3f} (guessing 0.693)"
     texts = [item.toPlainText() for item in pane.sigmoid.items() if hasattr(item, "toPlainText")]
     assert any(text.startswith(f"A = {by_folds.slopes[0]:.3g}") for text in texts)
     app.choose(pane.source, "One held-out quarter")

@@ -12,22 +12,22 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton, QToolButton
 
-from svm_desktop.analysis.search import cluster, threads
-from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search import cluster, executor
+from svm_desktop.analysis.search.plan import Cell, SearchPlan
 from svm_desktop.contracts import budget
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.contracts.wording import format_percent
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.tune import Tuning, gallery
+from svm_desktop.views.tune import TuneController, gallery
 from svm_desktop.views.tune.heatmap import Heatmap
-from tests.analysis.search.examples import SMALL, result_with, rings
+from tests.analysis.search.examples import SMALL, at, result_with, rings
 from tests.workflows.actions import push_button
 
 
 @pytest.fixture
 def page(app):
     app.page("Tune")
-    return app.shell.feature(Tuning).page
+    return app.shell.feature(TuneController).page
 
 
 @pytest.fixture
@@ -42,27 +42,29 @@ def tuned(app, page):
 @pytest.fixture
 def gate(monkeypatch):
     """Lets two rows of cells through, then holds the search until it is opened or cancelled."""
-    opened, score_walk, lock = threading.Event(), threads.score_walk, threading.Lock()
-    opened.walks = []
+    opened, score_path, lock = threading.Event(), executor.score_path, threading.Lock()
+    opened.paths = []
 
-    def held(folds, walk, allowance, progress):
+    def held(folds, path, allowance, progress):
         with lock:
-            opened.walks.append(walk)
-            early = len(opened.walks) <= 10
+            opened.paths.append(path)
+            early = len(opened.paths) <= 10
         while not early and not opened.wait(0.005):
             progress.check()
-        return score_walk(folds, walk, allowance, progress)
+        return score_path(folds, path, allowance, progress)
 
-    monkeypatch.setattr(threads, "score_walk", held)
+    monkeypatch.setattr(executor, "score_path", held)
     return opened
 
 
-def point_of(page, c, second=0.0):
-    return page.heatmap.point_of(page.chooser.result.cells.index[c, second])
+def point_of(page, *values):
+    result = page.selection.result
+    cell = Cell(zip(result.axes, values, strict=True))
+    return page.heatmap.point_of(result.cells.index[cell])
 
 
-def click_cell(app, page, c, second=0.0):
-    app.click(page.heatmap.viewport(), point_of(page, c, second))
+def click_cell(app, page, *values):
+    app.click(page.heatmap.viewport(), point_of(page, *values))
     app.settle()
 
 
@@ -83,15 +85,15 @@ def said(page):
 
 def type_ranges(app, page, c, gamma):
     app.choose(page.controls.grid, "Own ranges")
-    for row, texts in ((page.controls.c_range, c), (page.controls.second_range, gamma)):
+    for row, texts in ((page.controls.c_range, c), (page.controls.outer_range, gamma)):
         for field, text in zip(row.fields, texts, strict=True):
             app.type_into(field, text)
 
 
 def test_tune_click_apply_and_undo(app, tuned):
-    before, result = app.project, tuned.chooser.result
+    before, result = app.project, tuned.selection.result
     assert tuned.isVisible() and app.canvas.isVisible()
-    assert drawn(app) == ("rbf", *result.cell(result.best))
+    assert drawn(app) == ("rbf", *result.cell(result.best).values())
     assert "optimistic" in tuned.footer.detail.text()
     click_cell(app, tuned, 2048, 8)
     assert drawn(app) == ("rbf", 2048, 8)
@@ -99,7 +101,7 @@ def test_tune_click_apply_and_undo(app, tuned):
     push_button(app, "Apply")
     assert (app.project.settings.C, app.project.settings.gamma) == (2048, 8)
     assert app.project.tuned == SearchPlan()
-    assert tuned.heatmap.marks.model == (2048, 8)
+    assert tuned.heatmap.marks.model == at(2048, 8)
     assert not tuned.footer.apply.isEnabled() and "out of date" not in said(tuned)
     app.keys("Ctrl+Z")
     app.settle()
@@ -123,15 +125,15 @@ def test_other_pages_show_the_projects_own_model(app, tuned):
     assert drawn(app) == ("rbf", 1, "scale")
     app.click(app.named("Apply them"))
     app.settle()
-    assert (app.project.settings.C, app.project.settings.gamma) == tuned.chooser.result.cell(
-        tuned.chooser.result.best
+    assert at(app.project.settings.C, app.project.settings.gamma) == tuned.selection.result.cell(
+        tuned.selection.result.best
     )
     assert app.project.tuned is not None
     assert not [card for card in app.shell.notices.advice if card.notice.fix == "Apply them"]
 
 
 def test_hover_and_colours_tell_each_cells_own_numbers(app, tuned):
-    result, viewport = tuned.chooser.result, tuned.heatmap.viewport()
+    result, viewport = tuned.selection.result, tuned.heatmap.viewport()
 
     def brightness(*cell):
         image = viewport.grab().toImage()
@@ -143,7 +145,7 @@ def test_hover_and_colours_tell_each_cells_own_numbers(app, tuned):
     assert brightness(*overfitted) < brightness(*underfitted) - 80
     assert tuned.heatmap.colour_bar.scale_shown.title == "support vectors"
     QTest.mouseMove(viewport, point_of(tuned, *overfitted))
-    folds = result.fold_scores[result.cells.index[overfitted]]
+    folds = result.fold_scores[result.cells.index[at(*overfitted)]]
     assert ", ".join(f"{100 * score:.1f}" for score in folds) in tuned.heatmap.marks.card_text
     app.choose(tuned.controls.score, "AUC")
     assert not tuned.searches.busy
@@ -153,7 +155,7 @@ def test_hover_and_colours_tell_each_cells_own_numbers(app, tuned):
 
 def test_cells_that_did_not_converge_look_different(qtbot):
     result = result_with(SMALL, lambda c, gamma: [0.9 if c < 1 else 0.8] * 2)
-    stalled, plain = result.cells.index[64, 1], result.cells.index[4, 1]
+    stalled, plain = result.cells.index[at(64, 1)], result.cells.index[at(4, 1)]
     converged = np.arange(9) != stalled
     heatmap = Heatmap(Appearance("light"))
     qtbot.addWidget(heatmap)
@@ -174,7 +176,7 @@ def test_one_failing_cell_shows_its_reason_and_cannot_be_applied(app, page):
     app.choose(page.controls.kernel, "Polynomial")
     type_ranges(app, page, ("1", "1", "1"), ("0.1", "1e200", "2"))
     push_button(app, "Tune")
-    assert page.chooser.result.best_score > 0.8
+    assert page.selection.result.best_score > 0.8
     click_cell(app, page, 1, 1e200)
     assert "overflows" in page.footer.detail.text()
     assert not page.footer.apply.isEnabled()
@@ -182,18 +184,20 @@ def test_one_failing_cell_shows_its_reason_and_cannot_be_applied(app, page):
 
 def test_cancel_keeps_finished_cells_and_continue_reuses_them(app, page, gate):
     app.click(page.controls.run)
-    app.wait(lambda: page.heatmap.shown and len(page.heatmap.shown.result.cells) == 22)
+    app.wait(
+        lambda: page.heatmap.heatmap_data and len(page.heatmap.heatmap_data.result.cells) == 22
+    )
     assert page.footer.progress.isVisible()
     app.click(app.named("Cancel", QPushButton))
     app.settle()
     assert "88 cells to go" in said(page)
     assert page.footer.title.text().startswith("Best so far")
-    finished = {(walk.settings.gamma, c) for walk in gate.walks[:10] for c in walk.c_values}
-    gate.walks.clear()
+    finished = {(path.settings.gamma, c) for path in gate.paths[:10] for c in path.c_values}
+    gate.paths.clear()
     gate.set()
     push_button(app, "Continue")
-    assert page.chooser.result.missing == 0
-    assert not finished & {(walk.settings.gamma, c) for walk in gate.walks for c in walk.c_values}
+    assert page.selection.result.missing == 0
+    assert not finished & {(path.settings.gamma, c) for path in gate.paths for c in path.c_values}
 
 
 def test_a_change_of_data_stops_the_search_and_marks_it_until_undone(app, page, gate):
@@ -214,15 +218,15 @@ def test_opening_other_data_leaves_nothing_of_the_search(app, page, gate):
     app.wait(lambda: page.searches.results)
     app.sample("Iris")
     app.page("Tune")
-    assert page.invitation.isVisible() and not page.searches.results and not page.notices.cards
+    assert page.placeholder.isVisible() and not page.searches.results and not page.notices.cards
 
 
 def test_dragging_a_box_refines_there(app, tuned):
     corners = [point_of(tuned, 512, 2**-13), point_of(tuned, 8192, 2**-9)]
-    before = set(tuned.chooser.result.cells.index)
+    before = set(tuned.selection.result.cells.index)
     app.drag(tuned.heatmap.viewport(), [corners[0], (corners[0] + corners[1]) / 2, corners[1]])
     app.settle()
-    added = np.log2(list(set(tuned.chooser.result.cells.index) - before))
+    added = np.log2([[*cell.values()] for cell in set(tuned.selection.result.cells.index) - before])
     assert len(added) > 20
     assert (added.min(axis=0).tolist(), added.max(axis=0).tolist()) == ([9, -13], [13, -9])
 
@@ -234,10 +238,10 @@ def test_own_ranges_are_checked_and_a_best_cell_on_the_edge_extends_them(app, pa
     app.shell.notices.dismiss()
     type_ranges(app, page, ("0,25", "1", "3"), ("0.5", "0.5", "1"))
     push_button(app, "Tune")
-    assert page.chooser.result.grids[0] == ((0.25, 0.5, 1), (0.5,))
+    assert page.selection.result.grids[0] == {"C": (0.25, 0.5, 1), "gamma": (0.5,)}
     assert "on the edge, at the largest C" in said(page)
     push_button(app, "Extend the grid")
-    assert page.chooser.result.grids[0][0] == (0.25, 0.5, 1, 2, 4, 8)
+    assert page.selection.result.grids[0]["C"] == (0.25, 0.5, 1, 2, 4, 8)
     assert page.controls.c_range.high.text() == "8"
 
 
@@ -259,12 +263,12 @@ def test_the_gallery_shows_real_models_and_each_is_clickable(app, tuned):
     click_tab(app, tuned, "Gallery")
     pictures = tuned.gallery.pictures
     assert len(pictures) == 20 and all(picture.thumbnail for picture in pictures.values())
-    cell = max(pictures)
-    assert pictures[cell].x() > pictures[min(pictures)].x()
-    assert pictures[cell].y() < pictures[min(pictures)].y()
+    least, *_, cell = sorted(pictures, key=lambda cell: [*cell.values()])
+    assert pictures[cell].x() > pictures[least].x()
+    assert pictures[cell].y() < pictures[least].y()
     app.click(pictures[cell])
     app.settle()
-    assert drawn(app) == ("rbf", *cell)
+    assert drawn(app) == ("rbf", *cell.values())
     surface = pictures[cell].thumbnail.surface
     x, y = np.meshgrid(surface.grid.xs, surface.grid.ys)
     model = app.trainer.current.model
@@ -319,7 +323,7 @@ def test_a_large_search_says_its_cost_and_offers_a_sample(app, page, tmp_path, m
     assert "stratified sample: 2,800 of 4,000 rows" in said(page)
     assert "on a sample" in page.footer.detail.text()
     push_button(app, "Search all rows")
-    assert page.chooser.result.rows == 4000 and "sample" not in said(page)
+    assert page.selection.result.rows == 4000 and "sample" not in said(page)
 
 
 def test_an_unreachable_scheduler_is_named_on_the_page(app, page, monkeypatch):
@@ -333,4 +337,4 @@ def test_an_unreachable_scheduler_is_named_on_the_page(app, page, monkeypatch):
         assert f"No Dask scheduler answered at “{address}”" in said(page)
         app.click(page.controls.cluster)
         push_button(app, "Try again")
-    assert page.chooser.result.best_score > 0.9
+    assert page.selection.result.best_score > 0.9

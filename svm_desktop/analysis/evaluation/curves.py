@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.evaluation.metrics import evidence
+from svm_desktop.analysis.tasks.metrics import evidence
 from svm_desktop.contracts.arrays import Bools, Floats
 
 _MOST_POINTS = 1500
@@ -32,7 +32,7 @@ class Curves:
 def class_curves(held_out: HeldOut) -> list[Curves | None]:
     points = max(_MOST_POINTS // len(held_out.classes), _FEWEST_POINTS)
     return [
-        curves(held_out.codes == code, evidence(held_out.class_scores, code), points)
+        curves(held_out.target == code, evidence(held_out.outputs, code), points)
         for code in range(len(held_out.classes))
     ]
 

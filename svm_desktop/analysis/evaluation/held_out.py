@@ -1,4 +1,4 @@
-"""A learner's answers on held-out rows. It sees training rows alone, preprocessing included."""
+"""A learner's answers on held-out rows. It sees training rows alone, preparation included."""
 
 from __future__ import annotations
 
@@ -10,55 +10,56 @@ from typing import Protocol
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.tasks import metrics
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.preprocessing import Preprocessor
 
 
-class Classifier(Protocol):
+class FittedModel(Protocol):
     @property
-    def preprocessor(self) -> Preprocessor: ...
+    def preparation(self) -> Preparation: ...
     @property
     def converged(self) -> bool: ...
-    def scores(self, x: Floats, progress: Progress = SILENT) -> Floats:
-        """(rows, classes) of encoded rows, largest for the predicted class."""
+    def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
+        """(rows, the task's outputs) of encoded rows."""
 
 
-Learner = Callable[[Dataset, Progress], Classifier]
+Learner = Callable[[Dataset, Progress], FittedModel]
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """One entry for each time that a row of `plan.graded` was tested, fold after fold.
+    """One entry for each time that a row of `plan.test_rows` was tested, fold after fold.
 
-    `scores` holds each of SCORES, over all folds together. `settings` are those of each fold's
-    SVM, which differ where each was tuned.
+    `scores` holds each metric of the task, over all folds together, and `guessing_scores` the same
+    for its guess. `settings` are those of each fold's SVM, which differ where each was tuned.
     """
 
     plan: EvaluationPlan
     rows: Ints
     fold: Ints
-    class_scores: Floats
+    outputs: Floats
     scores: dict[str, float]
+    guessing_scores: dict[str, float]
     converged: bool
     settings: tuple[Settings, ...] = ()
 
     @property
     def classes(self) -> np.ndarray:
-        return self.plan.graded.classes
+        return self.plan.test_rows.classes
 
     @cached_property
-    def codes(self) -> Ints:
-        return self.plan.graded.codes[self.rows]
+    def target(self) -> np.ndarray:
+        return self.plan.test_rows.target[self.rows]
 
     @cached_property
-    def predicted(self) -> Ints:
-        return self.class_scores.argmax(axis=1)
+    def predicted(self) -> np.ndarray:
+        return self.plan.dataset.task.predictions(self.outputs)
 
     @cached_property
     def row_count(self) -> int:
@@ -71,12 +72,12 @@ class HeldOut:
 
     @cached_property
     def _units(self) -> Ints:
-        groups = self.plan.graded.groups
+        groups = self.plan.test_rows.groups
         return np.unique(self.rows if groups is None else groups[self.rows], return_inverse=True)[1]
 
     @cached_property
     def confusion(self) -> Ints:
-        return metrics.confusion(self.codes, self.predicted, len(self.classes))
+        return metrics.confusion(self.target, self.predicted, len(self.classes))
 
     @property
     def accuracy(self) -> float:
@@ -85,7 +86,7 @@ class HeldOut:
     @property
     def guessing(self) -> float:
         """The accuracy, on the same rows, of always naming the largest class of training."""
-        return float(np.mean(self.codes == self.plan.dataset.class_sizes.argmax()))
+        return self.guessing_scores["accuracy"]
 
     @cached_property
     def interval(self) -> tuple[float, float]:
@@ -95,14 +96,14 @@ class HeldOut:
         enters is that of an independent sample with the variance seen between groups.
         """
         p = self.accuracy
-        excess = np.bincount(self._units, (self.predicted == self.codes) - p)
+        excess = np.bincount(self._units, (self.predicted == self.target) - p)
         variance = float(excess @ excess) / len(self.rows) ** 2
         n = min(p * (1 - p) / variance, self.row_count) if variance > 1e-20 else len(excess)
         low, high = metrics.wilson_interval(p, n)
         return float(low), float(high)
 
     def rows_in_cell(self, true: int, predicted: int) -> Ints:
-        return np.unique(self.rows[(self.codes == true) & (self.predicted == predicted)])
+        return np.unique(self.rows[(self.target == true) & (self.predicted == predicted)])
 
 
 def svm_learner(settings: Settings) -> Learner:
@@ -110,41 +111,44 @@ def svm_learner(settings: Settings) -> Learner:
 
 
 def cross_validate(plan: EvaluationPlan, learner: Learner, progress: Progress = SILENT) -> HeldOut:
-    rows, scores, settings, converged = [], [], [], True
-    for fold, step in plan.rounds(progress):
-        model = learner(plan.dataset.take(fold.train), step.part(0, 0.9))
-        x = model.preprocessor.transform(plan.graded.features.take(fold.test))
+    dataset, test_rows = plan.dataset, plan.test_rows
+    rows, parts, settings, converged = [], [], [], True
+    for fold, step in plan.folds_with_progress(progress):
+        model = learner(dataset.take(fold.train), step.part(0, 0.9))
+        x = model.preparation.transform(test_rows.features.take(fold.test))
         rows.append(fold.test)
-        scores.append(widened(model.scores(x, step.part(0.9, 1)), plan, -np.inf))
+        parts.append(model.outputs(x, step.part(0.9, 1)))
         converged &= model.converged
         if isinstance(model, Model):
             settings.append(model.settings)
     folds = np.repeat(np.arange(len(rows)), [len(test) for test in rows])
-    tested, class_scores = np.concatenate(rows), np.concatenate(scores)
-    overall = metrics.all_scores(plan.graded.codes[tested], class_scores)
-    summary = {name: float(value) for name, value in overall.items()}
-    return HeldOut(plan, tested, folds, class_scores, summary, converged, tuple(settings))
+    tested, outputs = np.concatenate(rows), np.concatenate(parts)
+    guesses = np.broadcast_to(dataset.task.guess(dataset.target[dataset.labelled]), outputs.shape)
+    scores, guessing = (
+        {
+            name: float(score)
+            for name, score in dataset.task.score(test_rows.target[tested], each).items()
+        }
+        for each in (outputs, guesses)
+    )
+    return HeldOut(plan, tested, folds, outputs, scores, guessing, converged, tuple(settings))
 
 
 def fold_models(
     held_out: HeldOut, model: Model, progress: Progress
 ) -> Iterator[tuple[Model, Dataset, Ints, Progress]]:
-    """Each fold's SVM again, with the rows it learned from and those that grade it.
+    """Each fold's SVM again, with the rows it learned from and those that test it.
 
     They are refitted, as keeping them all could take more memory than the table. A test file
-    grades `model` itself.
+    tests `model` itself.
     """
     plan = held_out.plan
-    for (fold, step), settings in zip(plan.rounds(progress), held_out.settings, strict=True):
+    for (fold, step), settings in zip(
+        plan.folds_with_progress(progress), held_out.settings, strict=True
+    ):
         if plan.separate:
             yield model, plan.dataset, fold.test, step
         else:
             training = plan.dataset.take(fold.train)
             refitted = fit_model(training, settings, progress=step.part(0, 0.2))
             yield refitted, training, fold.test, step.part(0.2, 1)
-
-
-def widened(by_class: Floats, plan: EvaluationPlan, fill: float) -> Floats:
-    """With a column for each class that only the test file has."""
-    lacking = len(plan.graded.classes) - by_class.shape[1]
-    return np.pad(by_class, ((0, 0), (0, lacking)), constant_values=fill) if lacking else by_class

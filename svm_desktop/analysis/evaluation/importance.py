@@ -1,23 +1,24 @@
-"""Permutation importance: the balanced accuracy lost on held-out rows when a column is shuffled."""
+"""Permutation importance: the score lost on held-out rows when one of the user's columns is
+shuffled before any preparation."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.held_out import HeldOut, fold_models
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.preprocessing import Preprocessor
 
 SHUFFLES = 5
 _MOST_ROWS = 1500
-_FEWEST_PER_CLASS = 20
+_FEWEST_PER_STRATUM = 20
 BANDS = 20
 
 
@@ -41,8 +42,8 @@ def permutation_importance(
     held_out: HeldOut, model: Model, banded: bool = False, progress: Progress = SILENT
 ) -> Importance:
     """`banded` shuffles runs of neighbouring columns together, as suits a spectrum."""
-    graded = held_out.plan.graded
-    columns = graded.features.schema.columns
+    test_rows, metric = held_out.plan.test_rows, METRICS[model.task.importance_metric]
+    columns = test_rows.features.schema.columns
     count = min(BANDS, len(columns)) if banded else len(columns)
     bands = [[columns[at] for at in run] for run in np.array_split(range(len(columns)), count)]
     random = np.random.default_rng(model.settings.seed)
@@ -50,43 +51,32 @@ def permutation_importance(
     rows, folds = held_out.rows[chosen], held_out.fold[chosen]
     # Values come from any fold, since a fold of one row has nothing to shuffle.
     donors = random.permuted(np.tile(rows, (SHUFFLES, 1)), axis=1)
-    predicted = np.empty((len(bands), SHUFFLES, len(rows)), dtype=np.intp)
+    predicted = np.empty((len(bands), SHUFFLES, len(rows)), dtype=held_out.predicted.dtype)
     for fold, (part, _, _, step) in enumerate(fold_models(held_out, model, progress)):
         here = folds == fold
         if not here.any():
             continue
-        x = part.preprocessor.transform(graded.features.take(np.tile(rows[here], SHUFFLES)))
-        other = part.preprocessor.transform(graded.features.take(donors[:, here].ravel()))
-        places = _encoded_places(part.preprocessor)
+        own = test_rows.features.take(np.tile(rows[here], SHUFFLES))
+        other = test_rows.features.take(donors[:, here].ravel())
         for index, band in enumerate(bands):
             step.report(index / len(bands))
-            swapped = np.concatenate([places[name] for name in band])
-            own, x[:, swapped] = x[:, swapped], other[:, swapped]
-            predicted[index][:, here] = part.classify(x, step.quiet()).reshape(SHUFFLES, -1)
-            x[:, swapped] = own
-
-    def score(answers: Ints) -> Floats:
-        matrix = metrics.confusion(graded.codes[rows], answers, len(graded.classes))
-        return metrics.confusion_scores(matrix)["balanced_accuracy"]
-
-    drops = score(held_out.predicted[chosen]) - np.array([score(band) for band in predicted])
+            x = part.preparation.transform(own.with_columns_of(other, set(band)))
+            predicted[index][:, here] = part.predictions(x, step.quiet()).reshape(SHUFFLES, -1)
+    score = partial(metric.compute, test_rows.target[rows])
+    drops = metric.sign * (
+        score(held_out.predicted[chosen]) - np.array(list(map(score, predicted)))
+    )
     names = tuple(band[0] if len(band) == 1 else f"{band[0]} to {band[-1]}" for band in bands)
     return Importance(names, drops.mean(axis=1), drops.std(axis=1, ddof=1), len(np.unique(rows)))
 
 
 def _chosen_entries(held_out: HeldOut, random: np.random.Generator) -> Ints:
-    """All of them, or a sample in proportion to the classes that still holds the rare ones."""
+    """All of them, or a sample in proportion to the strata that still holds the rare ones."""
     share = _MOST_ROWS / len(held_out.rows)
-    members = [np.flatnonzero(held_out.codes == code) for code in np.unique(held_out.codes)]
+    strata = held_out.plan.test_rows.strata.codes[held_out.rows]
+    members = [np.flatnonzero(strata == code) for code in np.unique(strata)]
     drawn = [
-        random.permutation(entries)[: max(round(share * len(entries)), _FEWEST_PER_CLASS)]
+        random.permutation(entries)[: max(round(share * len(entries)), _FEWEST_PER_STRATUM)]
         for entries in members
     ]
     return np.sort(np.concatenate(drawn))
-
-
-def _encoded_places(learned: Preprocessor) -> dict[str, Ints]:
-    """Where each of the user's columns went; a text column has a place for each word."""
-    names = [*learned.schema.numeric, *learned.schema.text]
-    widths = [1] * len(learned.fill) + [len(column.words) for column in learned.categories]
-    return dict(zip(names, np.split(np.arange(learned.width), np.cumsum(widths)[:-1]), strict=True))

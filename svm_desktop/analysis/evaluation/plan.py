@@ -1,50 +1,47 @@
-"""Which rows teach and which grade. Any learner that sits the same exam meets the same folds."""
+"""Which rows train and which test. Learners that share a plan meet the same folds."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.features import read_features
-from svm_desktop.data.labels import NO_LABEL, encode_labels
 from svm_desktop.data.lookalikes import describe_unseen
 from svm_desktop.data.splits import Fold, Split, Validation, split_rows
 
 
 @dataclass(frozen=True, eq=False)
 class EvaluationPlan:
-    """Each fold trains on rows of `dataset` and tests on rows of `graded`.
+    """Each fold trains on rows of `dataset` and tests on rows of `test_rows`.
 
-    The two are one, unless a test file grades. Its classes are the dataset's, followed by any
+    The two are one, unless there is a test file. Its classes are the dataset's, followed by any
     that training never saw. `note` says what had to adapt.
     """
 
     dataset: Dataset
-    graded: Dataset
+    test_rows: Dataset
     folds: Split | tuple[Fold]
     title: str
     note: str = ""
 
     @property
     def separate(self) -> bool:
-        return self.graded is not self.dataset
+        return self.test_rows is not self.dataset
 
     @property
     def has_unseen_classes(self) -> bool:
-        return len(self.graded.classes) > len(self.dataset.classes)
+        return len(self.test_rows.classes) > len(self.dataset.classes)
 
     @property
     def even_folds(self) -> int | None:
         return self.folds.even_folds if isinstance(self.folds, Split) else None
 
-    def rounds(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
+    def folds_with_progress(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
         """Each fold with its share of the progress."""
         count = len(self.folds)
         for index, fold in enumerate(self.folds):
@@ -59,16 +56,13 @@ def plan_split(dataset: Dataset, validation: Validation, seed: int) -> Evaluatio
 
 
 def plan_test_file(dataset: Dataset, table: pd.DataFrame, label: str, name: str) -> EvaluationPlan:
-    """Train on the whole dataset and grade on the labelled rows of another table."""
+    """Train on the whole dataset and test on the labelled rows of another table."""
     features = read_features(table, dataset.features.schema)
     if label not in table or table[label].isna().all():
         raise InputError(f"“{name}” has no labels in a column “{label}”, so it can give no score.")
-    found, codes = encode_labels(table[label])
-    known = {format_value(value): code for code, value in enumerate(dataset.classes)}
-    unseen = [value for value in found if format_value(value) not in known]
-    known |= {format_value(value): len(known) + at for at, value in enumerate(unseen)}
-    recode = np.array([*(known[format_value(value)] for value in found), NO_LABEL], dtype=np.intp)
-    graded = Dataset(features, np.array([*dataset.classes, *unseen], dtype=object), recode[codes])
+    dataset.task.from_column(table[label])  # Refuses a column that could not be a target.
+    test_rows = Dataset(features, *dataset.task.encode(table[label]))
+    unseen = test_rows.classes[len(dataset.classes) :].tolist()
     note = describe_unseen(unseen) if unseen else ""
-    fold = Fold(dataset.labelled, graded.labelled)
-    return EvaluationPlan(dataset, graded, (fold,), f"the test file “{name}”", note)
+    fold = Fold(dataset.labelled, test_rows.labelled)
+    return EvaluationPlan(dataset, test_rows, (fold,), f"the test file “{name}”", note)

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from svm_desktop.analysis.calibrating import calibrate
-from svm_desktop.analysis.evaluation.held_out import HeldOut, fold_models, widened
+from svm_desktop.analysis.evaluation.held_out import HeldOut, fold_models
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 
 BINS = 10
-_LEAST_PROBABILITY = 1e-15
+PROBABILITY_METRICS = ("log_loss", "brier")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,17 +34,12 @@ class HeldOutProbabilities:
     codes: Ints
     probabilities: Floats
 
-    @property
-    def log_loss(self) -> float:
-        given = self.probabilities[np.arange(len(self.codes)), self.codes]
-        return float(-np.log(np.maximum(given, _LEAST_PROBABILITY)).mean())
-
-    @property
-    def brier(self) -> float:
-        """The squared error summed over classes; with two classes, that of one."""
-        count = self.probabilities.shape[1]
-        errors = ((self.probabilities - np.eye(count)[self.codes]) ** 2).sum(axis=1)
-        return float(errors.mean()) / (2 if count == 2 else 1)
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        return {
+            name: float(METRICS[name].compute(self.codes, self.probabilities))
+            for name in PROBABILITY_METRICS
+        }
 
     def by_guessing(self) -> HeldOutProbabilities:
         """The same rows, each given the classes' shares."""
@@ -73,6 +70,8 @@ def held_out_probabilities(
         if part.calibration is None:
             settings = replace(part.settings, calibration=model.settings.calibration)
             part = calibrate(replace(part, settings=settings), training, step)
-        x = part.preprocessor.transform(plan.graded.features.take(test))
-        parts.append(widened(part.probabilities(x, step.quiet()), plan, 0.0))
-    return HeldOutProbabilities(held_out.codes, np.concatenate(parts))
+        x = part.preparation.transform(plan.test_rows.features.take(test))
+        parts.append(part.probabilities(x, step.quiet()))
+    unseen = len(held_out.classes) - len(model.classes)  # Each of these is given no chance.
+    probabilities = np.pad(np.concatenate(parts), ((0, 0), (0, unseen)))
+    return HeldOutProbabilities(held_out.target, probabilities)

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.linalg import eigh
 
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.preprocessing import Preprocessor
+from svm_desktop.data.features import Features
 
 _ROWS_FOR_AGREEMENT = 2000
 _CELLS_FOR_COMPONENTS = 4_000_000
@@ -58,15 +59,23 @@ class Plane:
         return np.allclose(self.encode(self.project(sample)), sample, rtol=1e-9, atol=1e-9)
 
 
-def feature_plane(learned: Preprocessor, across: str, up: str | None, held: Floats) -> Plane:
-    """Two numeric columns, in the user's units; the others stay as in the encoded row `held`."""
-    origin, axes, anchor = held.copy(), np.zeros((2, len(held))), [0.0, 0.0]
-    for axis, name in enumerate([across, up]):
+def feature_plane(
+    preparation: Preparation, across: str, up: str | None, held: Features
+) -> Plane | None:
+    """Two numeric columns, in the user's units; the others stay as in the one row `held`.
+
+    None where the steps bend that slice, so that no plane of encoded rows shows it truly.
+    """
+    if preparation.affine is None:
+        return None
+    typical, names = preparation.typical_row(), (across, up)
+    (origin,) = preparation.transform(held.with_columns_of(typical, {across, up or across}))
+    axes, anchor = np.zeros((2, len(origin))), [0.0, 0.0]
+    for axis, name in enumerate(names):
         if name is not None:
-            column = learned.schema.numeric.index(name)
-            anchor[axis] = float(learned.fill[column])
-            axes[axis, column] = learned.factor[column]
-            origin[column] = (anchor[axis] - learned.centre[column]) * learned.factor[column]
+            column = preparation.schema.numeric.index(name)
+            anchor[axis] = float(typical.numbers[0, column])
+            axes[axis, column] = preparation.affine.slopes[column]
     return Plane(origin, axes[0], axes[1], (anchor[0], anchor[1]))
 
 
@@ -96,7 +105,7 @@ def agreement(
 ) -> float:
     """The share of rows drawn on the colour of the class that they are really given."""
     rows = spread_rows(len(x), _ROWS_FOR_AGREEMENT)
-    drawn = model.classify(plane.encode(plane.project(x[rows])), progress)
+    drawn = model.predictions(plane.encode(plane.project(x[rows])), progress)
     return float((drawn == predicted[rows]).mean())
 
 

@@ -1,4 +1,4 @@
-"""Runs a search's walks on an existing Dask cluster. Dask is imported only here, on first use."""
+"""Runs a search's paths on an existing Dask cluster. Dask is imported only here, on first use."""
 
 from __future__ import annotations
 
@@ -13,8 +13,14 @@ from importlib.metadata import version
 from sysconfig import get_python_version
 from typing import Any
 
-from svm_desktop.analysis.search.threads import as_they_end
-from svm_desktop.analysis.search.walks import Folds, Outcomes, Walk, WalkScores, score_walk
+from svm_desktop.analysis.search.executor import as_completed
+from svm_desktop.analysis.search.paths import (
+    Outcomes,
+    PathScores,
+    PathTask,
+    SearchFolds,
+    score_path,
+)
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.progress import Progress
@@ -28,8 +34,8 @@ class ClusterError(SvmError):
     """The cluster cannot be reached or cannot run this search."""
 
 
-class ClusterRunner:
-    def __init__(self, client: Any, folds: Folds) -> None:
+class ClusterExecutor:
+    def __init__(self, client: Any, folds: SearchFolds) -> None:
         import dask
 
         self._client = client
@@ -37,30 +43,32 @@ class ClusterRunner:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             self._folds = client.submit(_kept, folds, key=f"folds-{uuid.uuid4().hex}")
 
-    def run(self, walks: Sequence[Walk], progress: Progress) -> Outcomes:
+    def run(self, paths: Sequence[PathTask], progress: Progress) -> Outcomes:
         ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
         waiting = {}
         with _losing_the_scheduler():
-            for place, walk in enumerate(walks):
+            for place, path in enumerate(paths):
                 future = self._client.submit(
-                    _score_on_worker, self._folds, walk, pure=False, priority=-place
+                    _score_on_worker, self._folds, path, pure=False, priority=-place
                 )
                 future.add_done_callback(ended.put)
-                waiting[future.key] = walk
-        for future in as_they_end(ended, len(walks), progress):
-            walk = waiting.pop(future.key)
-            yield walk, _outcome(future, walk)
+                waiting[future.key] = path
+        for future in as_completed(ended, len(paths), progress):
+            path = waiting.pop(future.key)
+            yield path, _outcome(future, path)
 
 
 @contextmanager
-def cluster_runner(address: str, folds: Folds, progress: Progress) -> Iterator[ClusterRunner]:
+def cluster_executor(
+    address: str, folds: SearchFolds, progress: Progress
+) -> Iterator[ClusterExecutor]:
     """Leaving closes the connection, on which the scheduler drops every task that is left."""
     progress.report(0, "Connecting to the cluster")
     client = _connect_unless_cancelled(address, progress)
     try:
         with _losing_the_scheduler():
-            runner = ClusterRunner(client, folds)
-        yield runner
+            executor = ClusterExecutor(client, folds)
+        yield executor
     finally:
         client.close()
 
@@ -141,14 +149,14 @@ def _check_versions(client: Any) -> None:
                 )
 
 
-def _outcome(future: Any, walk: Walk) -> WalkScores:
+def _outcome(future: Any, path: PathTask) -> PathScores:
     from distributed import KilledWorker
 
     try:
         with _losing_the_scheduler():
             return future.result()
     except KilledWorker:
-        return WalkScores.failed(walk, "Every worker that tried this cell died.")
+        return PathScores.failed(path, "Every worker that tried this cell died.")
 
 
 @contextmanager
@@ -161,7 +169,7 @@ def _losing_the_scheduler() -> Iterator[None]:
         raise ClusterError("The connection to the cluster's scheduler was lost.") from error
 
 
-def _kept(folds: Folds) -> Folds:
+def _kept(folds: SearchFolds) -> SearchFolds:
     return folds
 
 
@@ -176,10 +184,10 @@ class _TaskDropped(threading.Event):
         return self._task.state == "cancelled" or super().is_set()
 
 
-def _score_on_worker(folds: Folds, walk: Walk) -> WalkScores:
+def _score_on_worker(folds: SearchFolds, path: PathTask) -> PathScores:
     from distributed import get_worker
 
     worker = get_worker()
     stop = _TaskDropped(worker.state.tasks[worker.get_current_task()])
     memory = max(current_budget().memory // worker.state.nthreads, SMALLEST_MEMORY)
-    return score_walk(folds, walk, Budget(1, memory), Progress(stop=stop))
+    return score_path(folds, path, Budget(1, memory), Progress(stop=stop))

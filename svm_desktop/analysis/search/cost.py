@@ -1,4 +1,4 @@
-"""How long a search of many rows would take, judged from a few walks on small samples."""
+"""How long a search of many rows would take, judged from a few paths on small samples."""
 
 from __future__ import annotations
 
@@ -8,18 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.search.plan import SearchPlan
-from svm_desktop.analysis.search.result import settings_at
-from svm_desktop.analysis.search.threads import ThreadRunner
+from svm_desktop.analysis.search.executor import ThreadExecutor
+from svm_desktop.analysis.search.paths import PathTask
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import folds_for, share_of_first_grid
-from svm_desktop.analysis.search.walks import Walk
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 
 _BYTES_PER_VALUE = 8
 _PILOT_ROWS = (1000, 3000)
-_PILOT_WALKS = 4
+_PILOT_PATHS = 4
 _SAMPLE_ROWS = 4000
 _LEAST_GROWING = 0.3
 
@@ -36,7 +35,7 @@ class Cost:
 
 def is_too_large(dataset: Dataset, plan: SearchPlan) -> bool:
     """Whether a fold's kernel matrix is past the memory budget."""
-    rows = min(len(dataset.labelled), plan.sample or len(dataset.codes))
+    rows = min(len(dataset.labelled), plan.sample or len(dataset.target))
     return _BYTES_PER_VALUE * (rows - rows // plan.folds) ** 2 > current_budget().memory
 
 
@@ -65,22 +64,22 @@ def estimate_cost(
 def _whole_search_seconds(
     dataset: Dataset, settings: Settings, plan: SearchPlan, progress: Progress
 ) -> float:
-    """Times walks spread evenly over each kernel's grid, and scales up to all of them."""
+    """Times paths spread evenly over each kernel's grid, and scales up to all of them."""
     folds, _ = folds_for(dataset, settings, plan)
-    runner, seconds = ThreadRunner(folds), 0.0
+    executor, seconds = ThreadExecutor(folds), 0.0
     kernels = plan.kernels or (settings.kernel,)
     for done, kernel in enumerate(kernels):
         own = plan.for_kernel(kernel)
-        c_values, values = own.grid(kernel)
-        base, axis = replace(settings, kernel=kernel), own.axis_for(kernel)
-        spread = (np.arange(_PILOT_WALKS) + 0.5) * len(values) // _PILOT_WALKS
-        walks = [
-            Walk(settings_at(base, axis, (1.0, values[int(at)])), c_values, 0, plan.score, True)
+        grid, base = own.grid_for(kernel), replace(settings, kernel=kernel)
+        rows = ParameterGrid(grid, C=(1.0,)).cells()
+        spread = (np.arange(_PILOT_PATHS) + 0.5) * len(rows) // _PILOT_PATHS
+        paths = [
+            PathTask(rows[int(at)].applied_to(base), grid["C"], 0, dataset.task.metrics, True)
             for at in spread
         ]
         began = time.perf_counter()
-        for count, _ in enumerate(runner.run(walks, progress), 1):
-            progress.report((done + count / len(walks)) / len(kernels))
-        each = (time.perf_counter() - began) / len(walks)
-        seconds += each * len(values) * len(folds.parts) / share_of_first_grid(own)
+        for count, _ in enumerate(executor.run(paths, progress), 1):
+            progress.report((done + count / len(paths)) / len(kernels))
+        each = (time.perf_counter() - began) / len(paths)
+        seconds += each * len(rows) * len(folds.parts) / share_of_first_grid(own)
     return seconds

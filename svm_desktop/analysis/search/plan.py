@@ -3,27 +3,53 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, TypeVar
 
 import numpy as np
 
-from svm_desktop.analysis.evaluation.metrics import SCORES
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS, Settings
 from svm_desktop.contracts.wording import format_number, quoted_names
+
+T = TypeVar("T")
 
 MOST_CELLS = 10_000
 PRESETS = {"quick": "Quick grid", "full": "Full grid"}
 
-Cell = tuple[float, float]
-"""C and the second parameter, which is 0 for a kernel that has none."""
-
-Grid = tuple[tuple[float, ...], tuple[float, ...]]
-"""Ascending values of C and of the second parameter. Each pair is a cell."""
+PATH_AXIS = "C"
+"""Every search has this axis. Along it, each fit starts from the solution of the one before."""
 
 
-def cells_of(grid: Grid) -> list[Cell]:
-    return [(c, value) for value in grid[1] for c in grid[0]]
+class _ByName(dict[str, T]):
+    """A dictionary that is never changed, and so can be a key."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+class Cell(_ByName[float]):
+    """One value for each axis of a search. An axis is named after the setting that it varies."""
+
+    def applied_to(self, settings: Settings) -> Settings:
+        changes: dict[str, Any] = self
+        return replace(settings, **changes)
+
+
+class ParameterGrid(_ByName[tuple[float, ...]]):
+    """The ascending values of each axis, PATH_AXIS first. Every combination is a cell."""
+
+    @property
+    def outer_axes(self) -> tuple[str, ...]:
+        return tuple(name for name in self if name != PATH_AXIS)
+
+    def cells(self) -> list[Cell]:
+        """The first axis varies fastest."""
+        combinations = product(*reversed(self.values()))
+        return [Cell(zip(self, values[::-1], strict=True)) for values in combinations]
 
 
 def powers_of_two(low: int, high: int, step: int = 1) -> tuple[float, ...]:
@@ -46,54 +72,63 @@ _PRESET_VALUES = {
 }
 
 
+def preset_grid(preset: str, *outer_axes: str) -> ParameterGrid:
+    return ParameterGrid({name: _PRESET_VALUES[preset][name] for name in (PATH_AXIS, *outer_axes)})
+
+
+QUICK_GRID = preset_grid("quick", "gamma")
+
+
 @dataclass(frozen=True)
 class SearchPlan:
-    """Every pair of `c_values` and `values` of the parameter `axis`. The default is the quick grid.
+    """Every cell of `grid` is cross-validated, and the metric named by `score` ranks them.
 
-    With no `axis`, C alone varies.
     `refine` adds finer cells around the best one. `sample` is the number of rows to search on, or
     None for all. Where `kernels` names several, each is tuned and the best one wins.
     """
 
     score: str = "accuracy"
     folds: int = 5
-    c_values: tuple[float, ...] = _PRESET_VALUES["quick"]["C"]
-    axis: str | None = "gamma"
-    values: tuple[float, ...] = _PRESET_VALUES["quick"]["gamma"]
+    grid: ParameterGrid = QUICK_GRID
     refine: bool = True
     sample: int | None = None
     kernels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.score not in SCORES:
-            raise InputError(f"The score must be one of {quoted_names(SCORES)}.")
-        if self.axis == "C" or self.axis not in {*NUMBERS, None}:
-            raise InputError(f"The second axis must be gamma, degree or coef0, not {self.axis!r}.")
+        if self.score not in METRICS:
+            raise InputError(f"The score must be one of {quoted_names(METRICS)}.")
         if self.sample is not None and not 0 < self.sample < 2**62:
             raise InputError(f"The sample must be a number of rows above 0, not {self.sample}.")
-        _check_size(len(self.c_values), len(self.values) if self.axis else 1)
-        object.__setattr__(self, "c_values", _ascending("C", self.c_values))
-        object.__setattr__(self, "values", _ascending(self.axis or "gamma", self.values))
+        object.__setattr__(self, "grid", checked_grid(self.grid))
         object.__setattr__(self, "kernels", tuple(self.kernels))
 
-    def with_preset(self, preset: str, axis: str | None = None) -> SearchPlan:
-        values, axis = _PRESET_VALUES[preset], axis or self.axis or "gamma"
-        return replace(
-            self, c_values=values["C"], axis=axis, values=values[axis], refine=preset == "quick"
-        )
+    def with_preset(self, preset: str, *outer_axes: str) -> SearchPlan:
+        return replace(self, grid=preset_grid(preset, *outer_axes), refine=preset == "quick")
 
     def for_kernel(self, kernel: str) -> SearchPlan:
-        """The plan for one kernel alone, over γ if it lacks the chosen parameter."""
-        plan = replace(self, kernels=())
-        if self.axis in {*KERNELS[kernel].parameters, None} or not KERNELS[kernel].parameters:
-            return plan
-        return replace(plan, axis="gamma", values=SearchPlan.values)
+        """The plan for one kernel alone, over γ if it has none of the chosen parameters."""
+        plan, chosen, own = (
+            replace(self, kernels=()),
+            self.grid.outer_axes,
+            KERNELS[kernel].parameters,
+        )
+        if chosen and own and set(chosen).isdisjoint(own):
+            return replace(plan, grid=ParameterGrid(QUICK_GRID, C=self.grid["C"]))
+        return plan
 
-    def axis_for(self, kernel: str) -> str | None:
-        return self.axis if self.axis in KERNELS[kernel].parameters else None
+    def grid_for(self, kernel: str) -> ParameterGrid:
+        """Without the axes that this kernel does not use."""
+        used = Settings(kernel=kernel).numbers_in_use
+        return ParameterGrid({name: values for name, values in self.grid.items() if name in used})
 
-    def grid(self, kernel: str) -> Grid:
-        return self.c_values, self.values if self.axis_for(kernel) else (0.0,)
+
+def checked_grid(axes: Mapping[str, Sequence[float]]) -> ParameterGrid:
+    if PATH_AXIS not in axes or not set(axes) <= set(NUMBERS):
+        raise InputError(
+            f"A search needs the axis {PATH_AXIS}, and can have only {quoted_names(NUMBERS)}."
+        )
+    _check_size(math.prod(map(len, axes.values())))
+    return ParameterGrid({name: _ascending(name, axes[name]) for name in (PATH_AXIS, *axes)})
 
 
 def is_logarithmic(name: str) -> bool:
@@ -128,12 +163,12 @@ def spaced_values(name: str, low: float, high: float, count: int) -> tuple[float
         )
     if count < 1:
         raise InputError(f"The range of {symbol} is empty; give it at least one step.")
-    _check_size(count, 1)
+    _check_size(count)
     first, last = to_position(name, (low, high))
     return from_positions(name, np.linspace(first, last, count))
 
 
-def _ascending(name: str, values: tuple[float, ...]) -> tuple[float, ...]:
+def _ascending(name: str, values: Sequence[float]) -> tuple[float, ...]:
     if not len(values):
         raise InputError(f"The range of {name} is empty; give at least one value.")
     if any(isinstance(value, str) for value in values):
@@ -141,9 +176,9 @@ def _ascending(name: str, values: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(sorted({float(NUMBERS[name].checked(name, value)) for value in values}))
 
 
-def _check_size(columns: int, rows: int) -> None:
-    if columns * rows > MOST_CELLS:
+def _check_size(cells: int) -> None:
+    if cells > MOST_CELLS:
         raise InputError(
-            f"A grid of {columns * rows:,} cells is past the limit of {MOST_CELLS:,}; "
+            f"A grid of {cells:,} cells is past the limit of {MOST_CELLS:,}; "
             "take fewer steps and refine around the best cell."
         )

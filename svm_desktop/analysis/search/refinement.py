@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svm_desktop.analysis.search.plan import Cell, Grid, SearchPlan, from_positions, to_position
+from svm_desktop.analysis.search.plan import (
+    Cell,
+    ParameterGrid,
+    SearchPlan,
+    from_positions,
+    to_position,
+)
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.parameters import NUMBERS
 
@@ -24,11 +30,11 @@ class Edge(NamedTuple):
     side: int
 
 
-def grid_around(result: SearchResult, cell: Cell, halvings: int) -> Grid:
-    """Five by five cells, at the plan's step halved so many times, inside the plan's range."""
+def grid_around(result: SearchResult, cell: Cell, halvings: int) -> ParameterGrid:
+    """Five values an axis, at the plan's step halved so many times, inside the plan's range."""
 
-    def around(name: str | None, values: tuple[float, ...], centre: float) -> tuple[float, ...]:
-        if name is None or len(values) < 2 or np.isinf(values[-1]):
+    def around(name: str, values: tuple[float, ...], centre: float) -> tuple[float, ...]:
+        if len(values) < 2 or np.isinf(values[-1]):
             return (centre,)
         known = to_position(name, values)
         step = np.median(np.diff(known)) / 2**halvings
@@ -36,12 +42,14 @@ def grid_around(result: SearchResult, cell: Cell, halvings: int) -> Grid:
         inside = places[(places > known[0] - 1e-5) & (places < known[-1] + 1e-5)]
         return _snapped(name, from_positions(name, inside), (*values, centre))
 
-    c_values, values = result.grids[0]
-    return around("C", c_values, cell[0]), around(result.axis, values, cell[1])
+    axes = result.grids[0].items()
+    return ParameterGrid({name: around(name, values, cell[name]) for name, values in axes})
 
 
-def grid_between(axis: str | None, across: tuple[float, float], up: tuple[float, float]) -> Grid:
-    """A grid that fills a rectangle, given as positions on the axes.
+def grid_between(
+    result: SearchResult, across: tuple[float, float], up: tuple[float, float]
+) -> ParameterGrid:
+    """A grid that fills a rectangle of the heatmap, given as positions on the axes.
 
     Its steps are powers of two, so that it meets cells which have been scored already.
     """
@@ -52,19 +60,19 @@ def grid_between(axis: str | None, across: tuple[float, float], up: tuple[float,
         places = np.arange(round(low / step), round(high / step) + 1) * step
         return from_positions(name, places.clip(_lowest_position(name), _FURTHEST_POSITION))
 
-    return between("C", *sorted(across)), between(axis, *sorted(up)) if axis else (0.0,)
+    sides = zip(result.axes, (across, up), strict=False)
+    return result.shown_slice({name: between(name, *sorted(ends)) for name, ends in sides})
 
 
 def edges_at_best(result: SearchResult) -> list[Edge]:
     """The ends of the range that the best cell touches, beyond which better ones may lie."""
     if result.best is None:
         return []
-    edges = []
-    axes = zip(("C", result.axis), result.grids[0], result.cell(result.best), strict=True)
-    for name, values, best in axes:
-        if name is None or len(values) < 2:
+    edges, best = [], result.cell(result.best)
+    for name, values in result.grids[0].items():
+        if len(values) < 2:
             continue
-        at, known = to_position(name, best), to_position(name, values)
+        at, known = to_position(name, best[name]), to_position(name, values)
         # A finer cell counts if it lies on the outermost cell of the first grid.
         if at <= known[:2].mean() and known[0] > _lowest_position(name):
             edges.append(Edge(name, -1))
@@ -75,11 +83,11 @@ def edges_at_best(result: SearchResult) -> list[Edge]:
 
 def extended(plan: SearchPlan, edges: list[Edge]) -> SearchPlan:
     for name, side in edges:
-        values = plan.c_values if name == "C" else plan.values
+        values = plan.grid[name]
         inner, outer = to_position(name, values[-2:] if side > 0 else values[1::-1])
         places = outer + (outer - inner) * np.arange(1, _STEPS_PAST_AN_EDGE + 1)
         wider = values + from_positions(name, places[places >= _lowest_position(name)])
-        plan = replace(plan, c_values=wider) if name == "C" else replace(plan, values=wider)
+        plan = replace(plan, grid=ParameterGrid(plan.grid | {name: wider}))
     return plan
 
 

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_desktop.analysis.search.plan import Cell, Grid, SearchPlan, cells_of
+from svm_desktop.analysis.search.plan import Cell, ParameterGrid, SearchPlan
+from svm_desktop.analysis.tasks.metrics import METRICS, Metric
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import NUMBERS, Settings
@@ -20,13 +21,12 @@ _SAME_SCORE = 1e-9
 class CellScores:
     """Arrays with one entry for each cell, in the order in which the cells finished.
 
-    `held_out` maps a score's name to (cells, folds) and `training` to (cells,), the mean over the
-    folds, as is `support`. A cell that failed has NaN scores and its reason in `failures`, which
-    is "" for the others.
+    `values` maps each axis to the cells' values on it. `held_out` maps a metric to (cells, folds)
+    and `training` to (cells,), the mean over the folds, as is `support`. A cell that failed has
+    NaN scores and its reason in `failures`, which is "" for the others.
     """
 
-    c: Floats = field(default_factory=lambda: np.empty(0))
-    second: Floats = field(default_factory=lambda: np.empty(0))
+    values: Mapping[str, Floats] = field(default_factory=dict)
     held_out: Mapping[str, Floats] = field(default_factory=dict)
     training: Mapping[str, Floats] = field(default_factory=dict)
     support: Floats = field(default_factory=lambda: np.empty(0))
@@ -34,22 +34,21 @@ class CellScores:
     failures: tuple[str, ...] = ()
 
     def __len__(self) -> int:
-        return len(self.c)
+        return len(self.failures)
 
     @cached_property
     def index(self) -> dict[Cell, int]:
-        pairs = zip(self.c.tolist(), self.second.tolist(), strict=True)
-        return {cell: place for place, cell in enumerate(pairs)}
+        rows = zip(*(values.tolist() for values in self.values.values()), strict=True)
+        return {Cell(zip(self.values, row, strict=True)): at for at, row in enumerate(rows)}
 
-    def within(self, grids: Iterable[Grid]) -> Ints:
+    def within(self, grids: Iterable[ParameterGrid]) -> Ints:
         """The places of those cells of the grids that have finished."""
-        wanted = {cell for grid in grids for cell in cells_of(grid)}
+        wanted = {cell for grid in grids for cell in grid.cells()}
         return np.array([at for cell, at in self.index.items() if cell in wanted], dtype=np.intp)
 
     def take(self, places: Ints) -> CellScores:
         return CellScores(
-            self.c[places],
-            self.second[places],
+            {name: values[places] for name, values in self.values.items()},
             {name: scores[places] for name, scores in self.held_out.items()},
             {name: scores[places] for name, scores in self.training.items()},
             self.support[places],
@@ -61,8 +60,7 @@ class CellScores:
         if not len(self):
             return more
         return CellScores(
-            np.append(self.c, more.c),
-            np.append(self.second, more.second),
+            {name: np.append(old, more.values[name]) for name, old in self.values.items()},
             {name: np.vstack([old, more.held_out[name]]) for name, old in self.held_out.items()},
             {name: np.append(old, more.training[name]) for name, old in self.training.items()},
             np.append(self.support, more.support),
@@ -87,12 +85,20 @@ class SearchResult:
     note: str = ""
     seconds: float = 0.0
     cells: CellScores = field(default_factory=CellScores)
-    grids: tuple[Grid, ...] = ()
+    grids: tuple[ParameterGrid, ...] = ()
+
+    @cached_property
+    def axes(self) -> tuple[str, ...]:
+        return tuple(self.plan.grid_for(self.settings.kernel))
 
     @property
-    def axis(self) -> str | None:
-        """The second parameter's name, or None for a curve over C."""
-        return self.plan.axis_for(self.settings.kernel)
+    def shown_axis(self) -> str | None:
+        """The axis that the heatmap sets against C, or None for a curve over C."""
+        return self.axes[1] if self.axes[1:] else None
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.plan.score]
 
     @property
     def is_sample(self) -> bool:
@@ -101,7 +107,7 @@ class SearchResult:
     @cached_property
     def missing(self) -> int:
         """How many cells of the grids have not finished."""
-        return len({cell for grid in self.grids for cell in cells_of(grid)} - {*self.cells.index})
+        return len({cell for grid in self.grids for cell in grid.cells()} - {*self.cells.index})
 
     @cached_property
     def fold_scores(self) -> Floats:
@@ -119,13 +125,14 @@ class SearchResult:
 
     def best_among(self, places: Ints) -> int | None:
         """The winning cell. Ties go to a fit that converged, then to the smoother model."""
-        scores = self.scores[places]
+        scores = self.metric.sign * self.scores[places]
         if np.isnan(scores).all():
             return None
         tied = places[scores >= np.nanmax(scores) - _SAME_SCORE]
         if self.cells.converged[tied].any():
             tied = tied[self.cells.converged[tied]]
-        return int(tied[_smoothest(self.cells.c[tied], np.abs(self.cells.second[tied]))])
+        sizes = [np.abs(self.cells.values[name][tied]) for name in self.axes]
+        return int(tied[_smoothest(*sizes)])
 
     @property
     def best_score(self) -> float:
@@ -137,7 +144,7 @@ class SearchResult:
         if self.best is None:
             reason = next(filter(None, self.cells.failures), "no fold could be scored.")
             raise InputError(f"No cell of the search has a score. {reason[0].upper()}{reason[1:]}")
-        return self.settings_at(self.cell(self.best))
+        return self.cell(self.best).applied_to(self.settings)
 
     @cached_property
     def standard_errors(self) -> Floats:
@@ -151,44 +158,46 @@ class SearchResult:
         """The cells within one standard error of the best."""
         if self.best is None:
             return np.zeros(len(self.cells), dtype=bool)
-        return self.scores >= self.best_score - self.standard_errors[self.best] - _SAME_SCORE
+        return self.is_near_best(self.scores)
+
+    def is_near_best(self, scores: Floats) -> Bools:
+        behind = self.metric.sign * (self.best_score - scores)
+        return behind <= self.standard_errors[self.best] + _SAME_SCORE
 
     def shares_cells_with(self, other: SearchResult) -> bool:
         """Whether, on one dataset, a cell of one would score the same in the other."""
 
         def fixed(result: SearchResult) -> tuple[object, ...]:
-            settings = fixed_settings(result.settings, result.axis)
-            return settings, result.axis, result.plan.folds, result.rows
+            settings = fixed_settings(result.settings, result.axes)
+            return settings, result.axes, result.plan.folds, result.rows
 
         return fixed(self) == fixed(other)
 
     def cell(self, index: int) -> Cell:
-        return float(self.cells.c[index]), float(self.cells.second[index])
+        return Cell({name: float(values[index]) for name, values in self.cells.values.items()})
 
-    def settings_at(self, cell: Cell) -> Settings:
-        return settings_at(self.settings, self.axis, cell)
+    def shown_slice(self, axes: Mapping[str, tuple[float, ...]]) -> ParameterGrid:
+        """A grid over C and the shown axis, which holds any other at the best cell's value."""
+        best = None if self.best is None else self.cell(self.best)
+        held = {name: (best[name],) if best else self.grids[0][name][:1] for name in self.axes[2:]}
+        return ParameterGrid({name: axes[name] for name in self.axes[:2]} | held)
 
 
-def _smoothest(c: Floats, second: Floats) -> int:
-    """A cell that no other undercuts in both parameters.
+def _smoothest(c: Floats, *outer: Floats) -> int:
+    """A cell that no other undercuts both in C and in the outer axes, taken in order.
 
     Along a ridge, where less of one needs more of the other, it is the middle one: the ends are
     the extremes, with every row a support vector or an all but hard margin.
     """
-    order = np.lexsort((c, second))
+    order = np.lexsort((c, *outer[::-1]))
     lowest_before = np.minimum.accumulate(c[order])[:-1]
     ridge = order[np.r_[True, c[order][1:] < lowest_before]]
     return int(ridge[(len(ridge) - 1) // 2])
 
 
-def settings_at(settings: Settings, axis: str | None, cell: Cell) -> Settings:
-    changes: dict = {"C": cell[0]} if axis is None else {"C": cell[0], axis: cell[1]}
-    return replace(settings, **changes)
-
-
-def fixed_settings(settings: Settings, axis: str | None) -> Settings:
+def fixed_settings(settings: Settings, axes: Iterable[str]) -> Settings:
     """Only what decides a cell's score besides the cell itself, for comparing."""
-    fixed = set(settings.numbers_in_use) - {"C", axis}
+    fixed = set(settings.numbers_in_use) - set(axes)
     defaults = {name: getattr(Settings, name) for name in NUMBERS if name not in fixed}
     return replace(settings.for_machines(), **defaults)
 
@@ -199,11 +208,11 @@ def mean_of_known(values: Floats) -> Floats:
         return np.nansum(values, axis=-1) / (~np.isnan(values)).sum(axis=-1)
 
 
-def ranked(results: tuple[SearchResult, ...]) -> list[SearchResult]:
+def ranked(results: Iterable[SearchResult]) -> list[SearchResult]:
     """Best first. Of kernels that tie, the one with fewer parameters leads."""
 
     def rank(result: SearchResult) -> tuple[float, int]:
-        score = np.nan_to_num(result.best_score, nan=-np.inf)
+        score = np.nan_to_num(result.metric.sign * result.best_score, nan=-np.inf)
         return -round(score, 9), len(result.settings.numbers_in_use)
 
     return sorted(results, key=rank)

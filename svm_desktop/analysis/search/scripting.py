@@ -12,13 +12,12 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset, make_dataset
 from svm_desktop.analysis.fitting import check_weighted_classes
-from svm_desktop.analysis.search.plan import SearchPlan
-from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.search.plan import QUICK_GRID, Cell, ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tuning import search_kernels
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import ConvergenceWarning, InputError
 from svm_desktop.contracts.parameters import ClassWeight, Settings
-from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.data.splits import Fold
 
 
@@ -36,8 +35,8 @@ class GridSearch:
 def grid_search(
     X: Any,
     y: Any,
-    C: Any = SearchPlan.c_values,
-    gamma: Any = SearchPlan.values,
+    C: Any = QUICK_GRID["C"],
+    gamma: Any = QUICK_GRID["gamma"],
     cv: int | Iterable[tuple[Any, Any]] = SearchPlan.folds,
     groups: Any = None,
     *,
@@ -54,9 +53,9 @@ def grid_search(
     """Cross-validate every pair of C and gamma; by default, the quick grid.
 
     `cv` is a number of stratified folds, which keep each of `groups` together, or a list of
-    (train, test) positions. Preprocessing is learned inside each fold, and ties go to the smoother
-    model. `scheduler` is the address of a Dask cluster to run on. The other
-    options are those of `fit`; `probability` changes no prediction, and so no score.
+    (train, test) positions. The preparation is learned inside each fold, and ties go to the
+    smoother model. `scheduler` is the address of a Dask cluster to run on. The other options are
+    those of `fit`; `probability` changes no prediction, and so no score.
     """
     settings = Settings(
         kernel=kernel,
@@ -72,16 +71,15 @@ def grid_search(
     check_weighted_classes(settings, dataset)
     c_values, gammas = _listed(C), _listed(gamma)
     # "scale" is a rule rather than a number, so it is left to each fold and searched on its own.
-    plans = {}
     given = tuple(value for value in gammas if not _is_scale(value))
     counted = isinstance(cv, numbers.Integral)
-    common: dict[str, Any] = {"c_values": c_values, "refine": False}
-    common["folds"] = cv if counted else SearchPlan.folds
+    common: dict[str, Any] = {"folds": cv if counted else SearchPlan.folds, "refine": False}
+    plans = {}
     if given or not gammas:
-        used = "gamma" in settings.numbers_in_use or not gammas
-        plans[False] = SearchPlan(values=given if used else SearchPlan.values, **common)
+        outer = {"gamma": given} if "gamma" in settings.numbers_in_use or not gammas else {}
+        plans[False] = SearchPlan(grid=ParameterGrid(C=c_values, **outer), **common)
     if len(given) < len(gammas):
-        plans[True] = SearchPlan(axis=None, **common)
+        plans[True] = SearchPlan(grid=ParameterGrid(C=c_values), **common)
     parts = None if counted else _checked_folds(cv, dataset)
     results = {
         by_rule: search_kernels(dataset, settings, plan, scheduler=scheduler, parts=parts)[0]
@@ -90,8 +88,7 @@ def grid_search(
     for result in results.values():
         _warn_of_doubts(result)
     scores = [[_score(results[_is_scale(g)], c, g) for g in gammas] for c in c_values]
-    winner = max(results.values(), key=lambda result: np.nan_to_num(result.best_score, nan=-1))
-    best = winner.best_settings
+    best = ranked(results.values())[0].best_settings
     best_gamma = best.gamma if "gamma" in settings.numbers_in_use else gammas[0]
     return GridSearch(np.array(scores), {"C": best.C, "gamma": best_gamma})
 
@@ -109,7 +106,9 @@ def _is_scale(value: object) -> bool:
 
 
 def _score(result: SearchResult, c: float, gamma: Any) -> float:
-    return float(result.scores[result.cells.index[float(c), float(gamma) if result.axis else 0.0]])
+    values = {"C": c, "gamma": gamma}
+    cell = Cell({name: float(values[name]) for name in result.axes})
+    return float(result.scores[result.cells.index[cell]])
 
 
 def _checked_folds(cv: Any, dataset: Dataset) -> list[Fold]:
@@ -131,12 +130,12 @@ def _checked_folds(cv: Any, dataset: Dataset) -> list[Fold]:
 
 
 def _labelled_rows(rows: np.ndarray, dataset: Dataset, name: str) -> Ints:
-    count = len(dataset.codes)
+    count = len(dataset.target)
     try:
         positions = np.arange(count)[rows].ravel() if rows.size else np.empty(0, dtype=np.intp)
     except IndexError as error:
         raise InputError(f"{name} must hold positions among the {count:,} rows.") from error
-    labelled = positions[dataset.codes[positions] != NO_LABEL]
+    labelled = positions[dataset.task.has_target(dataset.target[positions])]
     if not len(labelled):
         raise InputError(f"{name} has no labelled row to train on or none to test.")
     return labelled

@@ -8,13 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.search.filling import Filler, open_filler
-from svm_desktop.analysis.search.plan import Grid, SearchPlan, cells_of
+from svm_desktop.analysis.search.paths import SearchFolds
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.refinement import grid_around
 from svm_desktop.analysis.search.result import SearchResult, ranked
-from svm_desktop.analysis.search.walks import Folds
+from svm_desktop.analysis.search.runner import GridRunner, open_runner
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import KERNELS, Settings
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.splits import Fold, k_fold, stratified_sample
 
 QUICK = SearchPlan()
@@ -56,53 +58,54 @@ def search_kernels(
 ) -> tuple[SearchResult, ...]:
     """One result for each kernel, all on the same folds, published as their cells finish.
 
-    Cells of `earlier` results on this dataset are reused. A `detailed` search takes every score,
+    Cells of `earlier` results on this dataset are reused. A `detailed` search takes every metric,
     on training rows too. `parts` replaces the plan's folds.
     """
     dataset.check_trainable()
+    if plan.score not in dataset.task.metrics:
+        raise InputError(f"The score must be one of {quoted_names(dataset.task.metrics)}.")
     folds, note = (
         folds_for(dataset, settings, plan)
         if parts is None
-        else (Folds(dataset, parts, settings), "")
+        else (SearchFolds(dataset, parts, settings), "")
     )
     sizes = len(folds.dataset.labelled), len(dataset.labelled)
     results = []
     for kernel in plan.kernels or (settings.kernel,):
         own = plan.for_kernel(kernel)
         blank = SearchResult(replace(settings, kernel=kernel), own, *sizes, note)
-        results.append(_resumed(replace(blank, grids=(own.grid(kernel),)), earlier))
+        results.append(_resumed(replace(blank, grids=(own.grid_for(kernel),)), earlier))
 
     def publish(result: SearchResult) -> None:
         results[place] = result
         progress.publish(tuple(results))
 
-    with open_filler(folds, detailed, progress, scheduler) as filler:
-        # A curve over C is one row of cells; every other kernel has many.
-        ends = np.cumsum([0] + [len(result.grids[0][1]) for result in results], dtype=float)
+    with open_runner(folds, detailed, progress, scheduler) as runner:
+        ends = np.cumsum([0] + [len(result.grids[0].cells()) for result in results], dtype=float)
         for place in range(len(results)):
-            _search_one(filler, results[place], ends[place : place + 2] / ends[-1], publish)
+            _search_one(runner, results[place], ends[place : place + 2] / ends[-1], publish)
     return tuple(results)
 
 
 def search_finer(
     dataset: Dataset,
     result: SearchResult,
-    grid: Grid,
+    grid: ParameterGrid,
     progress: Progress = SILENT,
     scheduler: str | None = None,
 ) -> SearchResult:
     """A detailed result with one more grid scored, published as its cells finish."""
     folds, _ = folds_for(dataset, result.settings, result.plan)
-    with open_filler(folds, True, progress, scheduler) as filler:
-        return filler.fill(result, grid, (0, 1), "Refining", progress.publish)
+    with open_runner(folds, True, progress, scheduler) as runner:
+        return runner.score_grid(result, grid, (0, 1), "Refining", progress.publish)
 
 
-def folds_for(dataset: Dataset, settings: Settings, plan: SearchPlan) -> tuple[Folds, str]:
+def folds_for(dataset: Dataset, settings: Settings, plan: SearchPlan) -> tuple[SearchFolds, str]:
     """The folds of the rows to search, and how they had to adapt."""
     if plan.sample is not None and plan.sample < len(dataset.labelled):
         dataset = dataset.take(stratified_sample(dataset, plan.sample, settings.seed))
     split = k_fold(dataset, plan.folds, settings.seed)
-    return Folds(dataset, list(split), settings), split.note
+    return SearchFolds(dataset, list(split), settings), split.note
 
 
 def share_of_first_grid(plan: SearchPlan) -> float:
@@ -111,14 +114,17 @@ def share_of_first_grid(plan: SearchPlan) -> float:
 
 
 def _search_one(
-    filler: Filler, result: SearchResult, span: np.ndarray, publish: Callable[[SearchResult], None]
+    runner: GridRunner,
+    result: SearchResult,
+    span: np.ndarray,
+    publish: Callable[[SearchResult], None],
 ) -> None:
     rounds = _REFINEMENTS if result.plan.refine else 0
     shares = [0, share_of_first_grid(result.plan), *[_SHARE_OF_A_REFINEMENT] * rounds]
     ends = np.interp(np.cumsum(shares), (0, 1), span).tolist()
     kernel = KERNELS[result.settings.kernel].title
     searched = [result.grids[0]]
-    result = filler.fill(result, searched[0], (ends[0], ends[1]), f"Tuning {kernel}", publish)
+    result = runner.score_grid(result, searched[0], (ends[0], ends[1]), f"Tuning {kernel}", publish)
     for halvings in range(1, rounds + 1):
         # Among this search's own grids, so that reused cells do not change where it looks.
         best = result.best_among(result.cells.within(searched))
@@ -126,7 +132,7 @@ def _search_one(
             break
         searched.append(grid_around(result, result.cell(best), halvings))
         part = ends[halvings], ends[halvings + 1]
-        result = filler.fill(result, searched[-1], part, f"Refining {kernel}", publish)
+        result = runner.score_grid(result, searched[-1], part, f"Refining {kernel}", publish)
 
 
 def _resumed(blank: SearchResult, earlier: Sequence[SearchResult]) -> SearchResult:
@@ -134,15 +140,14 @@ def _resumed(blank: SearchResult, earlier: Sequence[SearchResult]) -> SearchResu
     old = next((old for old in earlier if old.shares_cells_with(blank)), None)
     if old is None:
         return blank
-    (c_values, values), finished = blank.grids[0], old.cells.index
+    first, finished = blank.grids[0], old.cells.index
     kept = [
         grid
         for grid in old.grids[1:]
         if all(
             cell in finished
-            and c_values[0] <= cell[0] <= c_values[-1]
-            and values[0] <= cell[1] <= values[-1]
-            for cell in cells_of(grid)
+            and all(values[0] <= cell[name] <= values[-1] for name, values in first.items())
+            for cell in grid.cells()
         )
     ]
     grids = tuple(dict.fromkeys([*blank.grids, *kept]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import Classifier, Learner
+from svm_desktop.analysis.evaluation.held_out import FittedModel, Learner
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
@@ -32,16 +32,16 @@ def learning_curve(
 ) -> LearningCurve:
     """Each size adds rows to the one before, up to all of a fold's training rows.
 
-    The rows depend on the exam and the seed alone, so every learner is given the same ones.
+    The rows depend on the plan and the seed alone, so every learner is given the same ones.
     """
     dataset, random = plan.dataset, np.random.default_rng(seed)
     fewest = min(_FEWEST_PER_CLASS * len(dataset.classes) / len(dataset.labelled), 0.5)
     shares = np.geomspace(fewest, 1, _SIZES)
     edges = np.append(0, np.cumsum(shares)) / shares.sum()
-    taught, learned, tested, passed = np.zeros((4, _SIZES))
+    trained, trained_right, tested, tested_right = np.zeros((4, _SIZES))
     folds, converged = np.zeros(_SIZES), True
-    for fold, step in plan.rounds(progress):
-        order = _dealt(fold.train, dataset.codes[fold.train], random)
+    for fold, step in plan.folds_with_progress(progress):
+        order = _stratified_order(fold.train, dataset.target[fold.train], random)
         for at, share in enumerate(shares):
             step.report(edges[at])
             rows = np.sort(order[: max(round(share * len(order)), len(dataset.classes))])
@@ -53,25 +53,25 @@ def learning_curve(
             model = learner(part, step.part(edges[at], edges[at + 1]))
             converged &= model.converged
             folds[at] += 1
-            taught[at] += len(rows)
+            trained[at] += len(rows)
             tested[at] += len(fold.test)
-            learned[at] += are_right(model, dataset, rows, step.quiet()).sum()
-            passed[at] += are_right(model, plan.graded, fold.test, step.quiet()).sum()
+            trained_right[at] += are_right(model, dataset, rows, step.quiet()).sum()
+            tested_right[at] += are_right(model, plan.test_rows, fold.test, step.quiet()).sum()
     kept = folds == folds.max(initial=1)
     return LearningCurve(
-        taught[kept] / folds[kept],
-        learned[kept] / taught[kept],
-        passed[kept] / tested[kept],
+        trained[kept] / folds[kept],
+        trained_right[kept] / trained[kept],
+        tested_right[kept] / tested[kept],
         converged,
     )
 
 
-def are_right(model: Classifier, dataset: Dataset, rows: Ints, progress: Progress) -> Bools:
-    x = model.preprocessor.transform(dataset.features.take(rows))
-    return model.scores(x, progress).argmax(axis=1) == dataset.codes[rows]
+def are_right(model: FittedModel, dataset: Dataset, rows: Ints, progress: Progress) -> Bools:
+    x = model.preparation.transform(dataset.features.take(rows))
+    return dataset.task.predictions(model.outputs(x, progress)) == dataset.target[rows]
 
 
-def _dealt(rows: Ints, codes: Ints, random: np.random.Generator) -> Ints:
+def _stratified_order(rows: Ints, codes: Ints, random: np.random.Generator) -> Ints:
     """A random order that starts with one row of each class and keeps their proportions."""
     turn = np.empty(len(rows))
     for code in np.unique(codes):

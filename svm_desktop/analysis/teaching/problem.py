@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.fitting import class_weights
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver import Machine
 
@@ -41,9 +41,9 @@ class MachineProblem:
 def machine_problem(model: Model, dataset: Dataset, x: Floats, machine: int) -> MachineProblem:
     """`x` is every row of the dataset, encoded."""
     signs = model.strategy.signs[:, machine]
-    rows = model.training_rows[signs[dataset.codes[model.training_rows]] != 0]
-    codes = dataset.codes[rows]
-    limits = model.settings.C * class_weights(model.settings, dataset)
+    rows = model.training_rows[signs[dataset.target[model.training_rows]] != 0]
+    codes = dataset.target[rows]
+    limits = model.settings.C * class_weights(model.settings, dataset.classes, dataset.target)
     return MachineProblem(rows, x[rows], signs[codes].astype(float), limits[codes])
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.fitting import class_weights
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.analysis.teaching.problem import with_machines
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -50,12 +50,12 @@ def retrain_on_support(
 ) -> Retraining:
     """From scratch, with the model's own preprocessing, γ and class weights."""
     before, rows = model.expansions, model.training_rows
-    codes = dataset.codes[rows]
+    codes = dataset.target[rows]
     # In the M − 1 form the last class may have no support vector, yet it must have a row.
     lacking = np.setdiff1d(codes, codes[before.support])
     spare = np.array([np.argmax(codes == code) for code in lacking], dtype=np.intp)
     kept = np.union1d(before.support, spare)
-    weights = class_weights(model.settings, dataset)
+    weights = class_weights(model.settings, dataset.classes, dataset.target)
     fresh = train(
         x[rows[kept]],
         c_svc(codes[kept], model.strategy, weights),

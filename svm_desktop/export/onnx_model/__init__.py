@@ -11,7 +11,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.export.onnx_model import steps
+from svm_desktop.export.onnx_model import operators
 from svm_desktop.export.onnx_model.graph import Graph
 from svm_desktop.export.outcome import CannotHoldError, Written, convergence_notes
 
@@ -27,15 +27,15 @@ def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> Written
     _check_size(model)
     progress.report(0, "Writing the ONNX model")
     graph, strategy, labels = Graph(), model.strategy, _labels(model.classes)
-    values = steps.decision_values(graph, model, steps.encoded(graph, model.preprocessor))
-    scores = steps.class_scores(graph, strategy, values)
+    values = operators.decision_values(graph, model, operators.encoded(graph, model.preparation))
+    scores = operators.class_scores(graph, strategy, values)
     winner = graph("ArgMax", scores, axis=1, keepdims=0)
     graph.output("label", graph("Gather", labels, winner), labels.dtype)
     graph.output("scores", scores, np.float64, len(labels))
     if model.calibration is not None:
-        shares = steps.probabilities(graph, strategy, model.calibration, values)
+        shares = operators.probabilities(graph, strategy, model.calibration, values)
         graph.output("probabilities", shares, np.float64, len(labels))
-    schema = model.preprocessor.schema
+    schema = model.preparation.schema
     lists = {"numbers": schema.numeric, "texts": schema.text, "classes": labels.tolist()}
     metadata = {key: json.dumps(names, ensure_ascii=False) for key, names in lists.items()}
     content = graph.serialised(_DESCRIPTION, metadata)
@@ -55,7 +55,7 @@ def _labels(classes: np.ndarray) -> np.ndarray:
 
 def _check_size(model: Model) -> None:
     expansions = model.expansions
-    machines, width = len(expansions.machines), model.preprocessor.width
+    machines, width = len(expansions.machines), len(model.preparation.feature_names)
     linear = expansions.kernel.name == "linear"
     held = machines * width if linear else len(expansions.support) * (machines + width)
     if held + 3 * machines * len(model.classes) > _MOST_NUMBERS:

@@ -10,13 +10,13 @@ from pathlib import Path
 from svm_desktop.analysis.calibrating import calibration_notes
 from svm_desktop.export.outcome import Written
 from svm_desktop.export.report import sections
-from svm_desktop.export.report.findings import Figure, Findings
+from svm_desktop.export.report.contents import Figure, ReportContents
 from svm_desktop.export.report.methods import methods_paragraph, preprocessing, program
 from svm_desktop.export.templating import render, write_text
 
 
-def write_report(findings: Findings, figures: Sequence[Figure], path: Path) -> Written:
-    fit, evaluation = findings.fit, findings.evaluation
+def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path) -> Written:
+    fit, evaluation = contents.fit, contents.evaluation
     page = render(
         "report.html.jinja",
         {"base64": lambda content: base64.b64encode(content).decode()},
@@ -24,18 +24,18 @@ def write_report(findings: Findings, figures: Sequence[Figure], path: Path) -> W
         label=fit.project.roles.label,
         program=program(),
         day=date.today().isoformat(),
-        headline=sections.headline(findings),
-        advice=[*findings.advice, *calibration_notes(fit.model)],
-        methods=methods_paragraph(findings),
+        headline=sections.headline(contents),
+        advice=[*contents.advice, *calibration_notes(fit.model)],
+        methods=methods_paragraph(contents),
         data_facts=sections.data_facts(fit),
         data_tables=sections.data_tables(fit),
         preprocessing=" ".join(preprocessing(fit)),
         feature_tables=sections.feature_tables(fit),
         model_facts=sections.model_facts(fit),
-        model_tables=sections.model_tables(findings),
+        model_tables=sections.model_tables(contents),
         evaluation=evaluation,
-        unscored=findings.unscored,
-        score_facts=sections.score_facts(findings, evaluation.held_out) if evaluation else [],
+        unscored=contents.unscored,
+        score_facts=sections.score_facts(contents, evaluation.held_out) if evaluation else [],
         class_scores=sections.class_scores(evaluation.held_out) if evaluation else None,
         confusion=sections.confusion_rows(evaluation.held_out) if evaluation else [],
         figures=figures,

@@ -7,10 +7,11 @@ from importlib.metadata import version
 
 import numpy as np
 
-from svm_desktop.analysis.evaluation.tables import format_interval, format_score
-from svm_desktop.analysis.fitting import class_weights
+from svm_desktop.analysis.evaluation.class_report import format_interval
+from svm_desktop.analysis.search.description import describe, kernel_name
 from svm_desktop.analysis.search.result import ranked
-from svm_desktop.analysis.search.tables import describe, kernel_name, score_name
+from svm_desktop.analysis.tasks.classification import class_weights
+from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import (
     counted,
@@ -19,7 +20,7 @@ from svm_desktop.contracts.wording import (
     format_value,
     listed,
 )
-from svm_desktop.export.report.findings import Findings
+from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.results.fit import Fit
 from svm_desktop.solver import TOLERANCE
 
@@ -34,9 +35,9 @@ def program() -> str:
     return f"SVM Desktop {version('svm-desktop')}"
 
 
-def methods_paragraph(findings: Findings) -> str:
-    fit = findings.fit
-    parts = (_data(fit), preprocessing(fit), _model(fit), _tuning(findings), _scores(findings))
+def methods_paragraph(contents: ReportContents) -> str:
+    fit = contents.fit
+    parts = (_data(fit), preprocessing(fit), _model(fit), _tuning(contents), _scores(contents))
     return " ".join(sentence for part in parts for sentence in part)
 
 
@@ -113,7 +114,11 @@ def _model(fit: Fit) -> Iterator[str]:
 def weighting(fit: Fit) -> str:
     if not isinstance(fit.model.settings.class_weight, Mapping):
         return "in inverse proportion to class size"
-    weights = zip(fit.model.classes, class_weights(fit.model.settings, fit.dataset), strict=True)
+    weights = zip(
+        fit.model.classes,
+        class_weights(fit.model.settings, fit.dataset.classes, fit.dataset.target),
+        strict=True,
+    )
     return listed([f"{format_number(by)} for “{format_value(name)}”" for name, by in weights])
 
 
@@ -128,14 +133,14 @@ def multiclass_form(fit: Fit) -> str:
     return f"one against the rest {machines}, with “{last}” taking whatever none of them claims"
 
 
-def _tuning(findings: Findings) -> Iterator[str]:
-    settings, plan = findings.fit.model.settings, findings.fit.project.tuned
+def _tuning(contents: ReportContents) -> Iterator[str]:
+    settings, plan = contents.fit.model.settings, contents.fit.project.tuned
     if plan is None:
         return
-    own = [result for result in findings.searches if result.settings.kernel == settings.kernel]
+    own = [result for result in contents.searches if result.settings.kernel == settings.kernel]
     if not own:
         yield (
-            f"The parameters came from a grid search for the best {score_name(plan.score)} in "
+            f"The parameters came from a grid search for the best {METRICS[plan.score].noun} in "
             f"{plan.folds}-fold cross-validation."
         )
         return
@@ -143,13 +148,13 @@ def _tuning(findings: Findings) -> Iterator[str]:
     best = own[0].best_settings
     if any(getattr(best, name) != getattr(settings, name) for name in settings.numbers_in_use):
         yield "The values used are not those of the best cell."
-    if others := [kernel_name(other) for other in ranked(findings.searches) if other is not own[0]]:
+    if others := [kernel_name(other) for other in ranked(contents.searches) if other is not own[0]]:
         noun = "kernel was" if len(others) == 1 else "kernels were"
         yield f"The {listed(others)} {noun} tuned on the same folds for comparison."
 
 
-def _scores(findings: Findings) -> Iterator[str]:
-    evaluation, project = findings.evaluation, findings.fit.project
+def _scores(contents: ReportContents) -> Iterator[str]:
+    evaluation, project = contents.evaluation, contents.fit.project
     if evaluation is None:
         yield "Performance on held-out data was not estimated."
         return
@@ -174,8 +179,11 @@ def _scores(findings: Findings) -> Iterator[str]:
     )
     if not held_out.converged:
         yield "Not every fit behind these scores converged, so they are approximate."
-    if (graded := findings.probabilities) is not None:
-        yield f"Held-out log loss was {graded.log_loss:.3f} and the Brier score {graded.brier:.3f}."
+    if (graded := contents.probabilities) is not None:
+        log_loss, brier = (
+            format_score(name, graded.scores[name]) for name in ("log_loss", "brier")
+        )
+        yield f"Held-out log loss was {log_loss} and the Brier score {brier}."
 
 
 def _was(count: int) -> str:

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.evaluation.metrics import SCORES
-from svm_desktop.analysis.evaluation.tables import (
+from svm_desktop.analysis.evaluation.class_report import (
     CLASS_MEASURES,
     class_table,
     format_interval,
     format_measure,
-    format_score,
 )
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.search.description import cell_name
 from svm_desktop.analysis.search.result import ranked
-from svm_desktop.analysis.search.tables import cell_name
+from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import (
     counted,
@@ -25,7 +24,7 @@ from svm_desktop.contracts.wording import (
     format_value,
     shortlist,
 )
-from svm_desktop.export.report.findings import Findings
+from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.export.report.methods import multiclass_form, weighting
 from svm_desktop.results.fit import Fit
 
@@ -36,7 +35,7 @@ _MOST_CONFUSED = 30
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """The first `words` columns hold text; the others hold numbers, and align to the right."""
 
     caption: str
@@ -45,15 +44,15 @@ class Table:
     words: int = 1
 
 
-def headline(findings: Findings) -> list[tuple[str, str, str]]:
+def headline(contents: ReportContents) -> list[tuple[str, str, str]]:
     """Each figure with what it is and a remark."""
-    fit = findings.fit
+    fit = contents.fit
     rows = counted(len(fit.model.training_rows), "row")
     training = (format_percent(fit.training_accuracy), "training accuracy", f"on {rows}")
     vectors = (f"{len(fit.model.support):,}", "support vectors", f"of {rows}")
-    if findings.evaluation is None:
+    if contents.evaluation is None:
         return [training, vectors]
-    held_out = findings.evaluation.held_out
+    held_out = contents.evaluation.held_out
     interval = f"95 % interval {format_interval(held_out)}"
     return [
         (format_percent(held_out.accuracy), "held-out accuracy", interval),
@@ -80,9 +79,9 @@ def data_facts(fit: Fit) -> Facts:
     return facts
 
 
-def data_tables(fit: Fit) -> list[Table]:
+def data_tables(fit: Fit) -> list[ReportTable]:
     model, project, sizes = fit.model, fit.project, fit.dataset.class_sizes
-    vectors = np.bincount(fit.dataset.codes[model.support], minlength=len(sizes))
+    vectors = np.bincount(fit.dataset.target[model.support], minlength=len(sizes))
     classes = [
         [format_value(label), f"{size:,}", format_percent(size / sizes.sum()), f"{count:,}"]
         for label, size, count in zip(model.classes, sizes, vectors, strict=True)
@@ -91,32 +90,40 @@ def data_tables(fit: Fit) -> list[Table]:
     unused = [name for name in project.table.columns if name not in used]
     reasons = [[name, project.source.left_out.get(name, "by choice")] for name in unused]
     return [
-        Table("Classes", ["Class", "Rows", "Share", "Support vectors"], classes),
-        _shortened(Table("Columns left out", ["Column", "Reason"], reasons, words=2)),
+        ReportTable("Classes", ["Class", "Rows", "Share", "Support vectors"], classes),
+        _shortened(ReportTable("Columns left out", ["Column", "Reason"], reasons, words=2)),
     ]
 
 
-def feature_tables(fit: Fit) -> list[Table]:
-    learned, features = fit.model.preprocessor, fit.dataset.features.take(fit.model.training_rows)
-    gaps, scaled = np.isnan(features.numbers).sum(axis=0), fit.model.settings.scaling != "none"
-    divisor = np.divide(1, learned.factor, out=np.full(len(gaps), np.inf), where=learned.factor > 0)
-    measures = {"Least": learned.low, "Median": learned.fill, "Greatest": learned.high}
-    measures |= {"Subtracted": learned.centre, "Divided by": divisor} if scaled else {}
+def feature_tables(fit: Fit) -> list[ReportTable]:
+    preparation = fit.model.preparation
+    features, typical = fit.dataset.labelled_features, preparation.typical_row()
+    gaps, (low, high) = (
+        np.isnan(features.numbers).sum(axis=0),
+        np.nan_to_num([preparation.low, preparation.high]),
+    )
+    measures = {"Least": low, "Median": typical.numbers[0], "Greatest": high}
+    if fit.model.settings.scaling != "none" and (affine := preparation.affine) is not None:
+        with np.errstate(divide="ignore"):
+            measures |= {"Subtracted": affine.origin, "Divided by": 1 / affine.slopes}
     numeric = [
         [name, f"{gaps[at]:,}", *(format_number(values[at]) for values in measures.values())]
-        for at, name in enumerate(learned.schema.numeric)
+        for at, name in enumerate(preparation.schema.numeric)
     ]
-    text = []
-    for name, kept, cells in zip(
-        learned.schema.text, learned.categories, features.texts, strict=True
-    ):
-        words = shortlist(kept.words, _MOST_WORDS)
-        commonest = kept.words[kept.commonest] if kept.words else ""
-        text.append([name, words, commonest, f"{(cells.codes < 0).sum():,}"])
+    text = [
+        [name, shortlist(words, _MOST_WORDS), "".join(usual.words), f"{(cells.codes < 0).sum():,}"]
+        for name, words, usual, cells in zip(
+            preparation.schema.text,
+            preparation.categories,
+            typical.texts,
+            features.texts,
+            strict=True,
+        )
+    ]
     return [
-        _shortened(Table("Numeric features", ["Feature", "Missing", *measures], numeric)),
+        _shortened(ReportTable("Numeric features", ["Feature", "Missing", *measures], numeric)),
         _shortened(
-            Table("Text features", ["Feature", "Categories", "Commonest", "Missing"], text, 3)
+            ReportTable("Text features", ["Feature", "Categories", "Commonest", "Missing"], text, 3)
         ),
     ]
 
@@ -137,8 +144,8 @@ def model_facts(fit: Fit) -> Facts:
     return [*facts, ("Training", "converged" if model.converged else "did not converge")]
 
 
-def model_tables(findings: Findings) -> list[Table]:
-    model = findings.fit.model
+def model_tables(contents: ReportContents) -> list[ReportTable]:
+    model = contents.fit.model
     machines = []
     for at, machine in enumerate(model.expansions.machines):
         bounded = int(machine.bounded.sum())
@@ -148,30 +155,28 @@ def model_tables(findings: Findings) -> list[Table]:
     searches = [
         [
             KERNELS[result.settings.kernel].title,
-            cell_name(result.axis, result.cell(result.best or 0)),
-            SCORES[result.plan.score].title,
+            cell_name(result.cell(result.best or 0)),
+            METRICS[result.plan.score].title,
             format_score(result.plan.score, result.best_score),
             f"{len(result.cells):,}",
         ]
-        for result in ranked(findings.searches)
+        for result in ranked(contents.searches)
     ]
-    applied = "" if findings.fit.project.tuned else ", not applied to this model"
+    applied = "" if contents.fit.project.tuned else ", not applied to this model"
     machine_header = ["Machine", "Free vectors", "Bounded vectors", "b", "Margin width"]
     search_header = ["Kernel", "Best cell", "Score", "Best (optimistic)", "Cells"]
     return [
-        _shortened(Table("Machines", machine_header, machines)),
-        Table(f"Grid search{applied}", search_header, searches, words=3),
+        _shortened(ReportTable("Machines", machine_header, machines)),
+        ReportTable(f"Grid search{applied}", search_header, searches, words=3),
     ]
 
 
-def score_facts(findings: Findings, held_out: HeldOut) -> Facts:
-    facts = [(SCORES[name].title, format_score(name, of)) for name, of in held_out.scores.items()]
-    if (graded := findings.probabilities) is not None:
-        facts += [("Log loss", f"{graded.log_loss:.3f}"), ("Brier score", f"{graded.brier:.3f}")]
-    return facts
+def score_facts(contents: ReportContents, held_out: HeldOut) -> Facts:
+    scores = held_out.scores | (contents.probabilities.scores if contents.probabilities else {})
+    return [(METRICS[name].title, format_score(name, score)) for name, score in scores.items()]
 
 
-def class_scores(held_out: HeldOut) -> Table:
+def class_scores(held_out: HeldOut) -> ReportTable:
     classes = [
         [
             line["class"],
@@ -180,7 +185,7 @@ def class_scores(held_out: HeldOut) -> Table:
         ]
         for line in class_table(held_out).to_dict("records")
     ]
-    return Table("By class", ["Class", "Rows", *map(str.capitalize, CLASS_MEASURES)], classes)
+    return ReportTable("By class", ["Class", "Rows", *map(str.capitalize, CLASS_MEASURES)], classes)
 
 
 def confusion_rows(held_out: HeldOut) -> list[tuple[str, list[tuple[int, float]]]]:
@@ -195,8 +200,8 @@ def confusion_rows(held_out: HeldOut) -> list[tuple[str, list[tuple[int, float]]
     ]
 
 
-def _shortened(table: Table) -> Table:
+def _shortened(table: ReportTable) -> ReportTable:
     if len(table.rows) <= _MOST_ROWS:
         return table
     caption = f"{table.caption}: the first {_MOST_ROWS:,} of {len(table.rows):,}"
-    return Table(caption, table.header, table.rows[:_MOST_ROWS], table.words)
+    return ReportTable(caption, table.header, table.rows[:_MOST_ROWS], table.words)

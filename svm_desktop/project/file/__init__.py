@@ -12,10 +12,9 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.project.file.archive import read_archive, write_archive
 from svm_desktop.project.file.arrays import ArrayReader, ArrayWriter
-from svm_desktop.project.file.consistency import check_contents
-from svm_desktop.project.file.contents import Contents
-from svm_desktop.project.file.damage import Damage
-from svm_desktop.project.file.layout import CONTENTS
+from svm_desktop.project.file.contents import Contents, check_contents
+from svm_desktop.project.file.damage import Damage, UnknownVariant
+from svm_desktop.project.file.keys import CONTENTS
 from svm_desktop.project.file.upgrades import upgrade
 
 __all__ = ["SUFFIX", "Contents", "load_model", "load_project", "save_project", "trained_model"]
@@ -36,10 +35,15 @@ def load_project(path: str | os.PathLike[str], progress: Progress = SILENT) -> C
     name = Path(path).name
     try:
         document, block = read_archive(Path(path), progress)
-        contents = CONTENTS.read(upgrade(document), ArrayReader(block))
+        upgrade(document, block)
+        contents = CONTENTS.read(document, ArrayReader(block))
         check_contents(contents)
     except Damage as damage:
         raise InputError(f"“{name}” is damaged: {damage}.") from damage
+    except UnknownVariant as variant:
+        raise InputError(
+            f"“{name}” uses {variant}, which needs a newer SVM Desktop, so update the app."
+        ) from variant
     except MemoryError as error:
         raise InputError(f"“{name}” needs more memory than is free.") from error
     return contents

@@ -21,9 +21,9 @@ def _stored_type(name: str) -> np.dtype:
 
 
 class ArrayWriter:
-    def __init__(self) -> None:
+    def __init__(self, start: int = 0) -> None:
         self._arrays: list[np.ndarray] = []
-        self.size = 0
+        self.size = start
 
     def add(self, array: np.ndarray) -> dict[str, Any]:
         """Queue an array and return the entry by which the document names it."""

@@ -1,4 +1,4 @@
-"""The pieces from which the file's layout is declared.
+"""The pieces from which the file's keys are declared.
 
 Each writes one kind of value as plain JSON, and trusts nothing when it reads that back.
 """
@@ -7,23 +7,27 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from svm_desktop.project.file.arrays import INTEGER_TYPES, ArrayReader, ArrayWriter
-from svm_desktop.project.file.damage import require, within
+from svm_desktop.project.file.damage import UnknownVariant, require, within
 
 
 @dataclass(frozen=True)
 class Codec:
+    """In a record, `field` names the dataclass's field where that is not the key itself."""
+
     write: Callable[[Any, ArrayWriter], Any]
     read: Callable[[Any, ArrayReader], Any]
+    field: str | None = None
 
 
 def record(kind: type, /, **codecs: Codec) -> Codec:
     """A dataclass as a JSON object. A field that an older file lacks takes its default."""
+    names = {key: codec.field or key for key, codec in codecs.items()}
     required = {
         field.name
         for field in fields(kind)
@@ -31,17 +35,40 @@ def record(kind: type, /, **codecs: Codec) -> Codec:
     }
 
     def write(value: Any, arrays: ArrayWriter) -> Any:
-        return {key: codec.write(getattr(value, key), arrays) for key, codec in codecs.items()}
+        return {
+            key: codec.write(getattr(value, names[key]), arrays) for key, codec in codecs.items()
+        }
 
     def read(node: Any, arrays: ArrayReader) -> Any:
         require(isinstance(node, dict), "an object is expected")
         values = {}
         for key, codec in codecs.items():
             with within(key):
-                require(key in node or key not in required, "a part is missing")
+                require(key in node or names[key] not in required, "a part is missing")
                 if key in node:
-                    values[key] = codec.read(node[key], arrays)
+                    values[names[key]] = codec.read(node[key], arrays)
         return kind(**values)
+
+    return Codec(write, read)
+
+
+def of_field(name: str, codec: Codec) -> Codec:
+    return replace(codec, field=name)
+
+
+def tagged(key: str, tag_of: Callable[[Any], str], **variants: Codec) -> Codec:
+    """One of several records, which `key` names. A variant that is not known is never skipped."""
+
+    def write(value: Any, arrays: ArrayWriter) -> Any:
+        return {key: tag_of(value), **variants[tag_of(value)].write(value, arrays)}
+
+    def read(node: Any, arrays: ArrayReader) -> Any:
+        require(isinstance(node, dict), "an object is expected")
+        with within(key):
+            tag = TEXT.read(node.get(key), arrays)
+        if tag not in variants:
+            raise UnknownVariant(f"the {key} “{tag[:40]}”")
+        return variants[tag].read(node, arrays)
 
     return Codec(write, read)
 

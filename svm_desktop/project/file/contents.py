@@ -1,13 +1,24 @@
-"""Everything that one project file holds."""
+"""What a project file holds, and what must be true of it before the app may rely on it."""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sized
 from dataclasses import dataclass
 
+import numpy as np
+
+from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.filling import Filling
+from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.parameters import NUMBERS
+from svm_desktop.project.file.damage import require, within
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.solver import KernelExpansions
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,3 +33,118 @@ class Contents:
     view: ViewSettings | None = None
     searches: tuple[SearchResult, ...] = ()
     searches_stale: bool = False
+
+
+def check_contents(contents: Contents) -> None:
+    with within("project"):
+        _check_project(contents.project)
+    if contents.model is not None:
+        with within("model"):
+            _check_model(contents.model, contents.project.dataset())
+    if contents.view is not None:
+        with within("view"):
+            _check_view(contents.view)
+    with within("searches"):
+        for search in contents.searches:
+            _check_search(search)
+
+
+def _check_project(project: Project) -> None:
+    roles, form = project.roles, project.source.form
+    used = [name for name in (roles.label, *roles.features) if name is not None]
+    known = {*used, roles.group} <= {*project.table.columns, None}
+    require(known, "a role names a column that the table lacks")
+    require(len(set(used)) == len(used), "a column has two roles")
+    require(project.next_id > project.ids.max(initial=-1), "a row id would be used twice")
+    require(project.is_excluded.sum() == len(project.excluded), "an excluded row does not exist")
+    require(len(set(project.palette)) == len(project.palette), "a class has two colours")
+    require(len(form.separator) == 1, "the separator is not one character")
+    require("\0" not in str(project.source.path), "the source's path is impossible")
+
+
+def _check_model(model: Model, dataset: Dataset) -> None:
+    require(
+        len(model.classes) >= 2 and model.classes.tolist() == dataset.classes.tolist(),
+        "the classes are not those of the table",
+    )
+    require(
+        np.array_equal(model.training_rows, dataset.labelled),
+        "the training rows are not those of the table",
+    )
+    require(
+        model.preparation.schema == dataset.features.schema,
+        "the features are not those of the table",
+    )
+    _check_preparation(model.preparation)
+    expansions = model.expansions
+    require(expansions.kernel.name == model.settings.kernel, "two kernels are named")
+    NUMBERS["gamma"].checked("gamma", expansions.kernel.gamma)
+    NUMBERS["degree"].checked("degree", expansions.kernel.degree)
+    require(
+        expansions.vectors.shape == (len(expansions.support), len(model.preparation.feature_names))
+        and _are_distinct_below(expansions.support, len(model.training_rows))
+        and (np.diff(expansions.support) > 0).all(),
+        "the support vectors do not fit the table",
+    )
+    _check_machines(expansions, len(model.strategy.sides))
+    if (sigmoids := model.calibration) is not None:
+        lengths = {len(sigmoids.slopes), len(sigmoids.offsets), len(sigmoids.slope_errors)}
+        require(lengths == {len(expansions.machines)}, "the calibration does not fit the machines")
+
+
+def _check_preparation(preparation: Preparation) -> None:
+    schema, steps = preparation.schema, preparation.steps
+    require(
+        len(preparation.low) == len(preparation.high) == len(schema.numeric)
+        and len(preparation.categories) == len(schema.text)
+        and any(isinstance(step, Filling) for step in steps[:1])
+        and not preparation.schemas[-1].text,
+        "the preparation does not fit the features",
+    )
+
+
+def _check_machines(expansions: KernelExpansions, count: int) -> None:
+    require(len(expansions.machines) == count, "the machines do not fit the classes")
+    rows = int(expansions.support.max(initial=-1)) + 1
+    is_support = np.zeros(rows, dtype=bool)
+    is_support[expansions.support] = True
+    for machine in expansions.machines:
+        require(
+            len(machine.coef) == len(machine.bounded) == len(machine.support)
+            and _are_distinct_below(machine.support, rows)
+            and is_support[machine.support].all(),
+            "a machine does not fit the support vectors",
+        )
+
+
+def _are_distinct_below(places: Ints, count: int) -> bool:
+    return bool(((places >= 0) & (places < count)).all()) and len(np.unique(places)) == len(places)
+
+
+def _check_view(view: ViewSettings) -> None:
+    if view.ranges is not None:
+        left, right, bottom, top = view.ranges
+        sized = all(0 < span < math.inf for span in (right - left, top - bottom))
+        require(sized, "the axes have no length")
+
+
+def _check_search(search: SearchResult) -> None:
+    cells = search.cells
+    columns: list[Sized] = [*cells.values.values(), cells.support, cells.converged]
+    columns += [*cells.held_out.values(), *cells.training.values()]
+    require(all(len(column) == len(cells) for column in columns), "the cells differ in number")
+    for grid in search.grids:
+        require(tuple(grid) == search.axes, "a grid has other axes than its search")
+    if not len(cells):
+        return
+    require(tuple(cells.values) == search.axes, "the cells have other axes than their search")
+    require(
+        search.plan.score in cells.held_out
+        and set(cells.held_out) == set(cells.training)
+        and len({scores.shape for scores in cells.held_out.values()}) == 1,
+        "some scores are missing",
+    )
+    require(search.grids, "the cells lie on no grid")
+    for name, values in cells.values.items():
+        for value in set(values.tolist()):
+            NUMBERS[name].checked(name, value)

@@ -20,6 +20,10 @@ class Damage(Exception):
         return f"{self.problem} (at {'.'.join(self.place)})" if self.place else self.problem
 
 
+class UnknownVariant(Exception):
+    """A task or step of a later release."""
+
+
 def require(condition: object, problem: str) -> None:
     if not condition:
         raise Damage(problem)

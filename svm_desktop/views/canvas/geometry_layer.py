@@ -105,7 +105,7 @@ def _slack_lines(rendering: Rendering) -> Floats:
         return np.empty((0, 2, 2))
     rows = np.flatnonzero(scene.rows.slack > 0)[:_MOST_SLACK_LINES]
     starts = scene.positions[rows]
-    sides = model.strategy.signs[scene.fit.dataset.codes[rows], machine].astype(float)
+    sides = model.strategy.signs[scene.fit.dataset.target[rows], machine].astype(float)
     if plane is None:
         ends = np.column_stack([sides, starts[:, 1]])
     elif model.settings.kernel == "linear":

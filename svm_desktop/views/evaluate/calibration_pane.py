@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout
 from scipy.special import expit
 
-from svm_desktop.analysis.evaluation.metrics import wilson_interval
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.planes import spread_rows
+from svm_desktop.analysis.tasks.metrics import METRICS, format_score, wilson_interval
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import format_number, format_value
@@ -129,15 +129,11 @@ def _loss_facts(scored: HeldOutProbabilities) -> list[Fact]:
     against = "Lower is better. Guessing gives every row the classes' shares."
     return [
         Fact(
-            "Log loss",
-            f"{scored.log_loss:.3f} (guessing {guess.log_loss:.3f})",
-            f"The mean of −ln P(true class). {against}",
-        ),
-        Fact(
-            "Brier score",
-            f"{scored.brier:.3f} (guessing {guess.brier:.3f})",
-            f"The mean squared error of the probabilities. {against}",
-        ),
+            METRICS[name].title,
+            f"{format_score(name, score)} (guessing {format_score(name, guess.scores[name])})",
+            f"{METRICS[name].help} {against}",
+        )
+        for name, score in scored.scores.items()
     ]
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QGridLayout
 
-from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.curves import Curves
-from svm_desktop.analysis.evaluation.tables import format_score
+from svm_desktop.analysis.tasks import metrics
+from svm_desktop.analysis.tasks.metrics import format_score
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.canvas.sprites import Sprite

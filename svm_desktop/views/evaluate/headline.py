@@ -5,8 +5,9 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from svm_desktop.analysis.evaluation import metrics
-from svm_desktop.analysis.evaluation.tables import format_interval, format_share, guessing_scores
+from svm_desktop.analysis.evaluation.class_report import format_interval
+from svm_desktop.analysis.tasks import metrics
+from svm_desktop.analysis.tasks.metrics import format_share
 from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.results.advice import RARE
 from svm_desktop.results.scoring import Evaluation
@@ -97,9 +98,9 @@ def _facts(evaluation: Evaluation) -> list[Fact]:
     if sizes.min() <= RARE * sizes.max():
         name = format_value(held_out.classes[sizes.argmin()])
         recall = metrics.recall(held_out.confusion)[sizes.argmin()]
-        balanced = metrics.SCORES["balanced_accuracy"]
+        balanced = metrics.METRICS["balanced_accuracy"]
         tip = f"The share of held-out rows of the rarest class, “{name}”, that the model finds."
-        chance = format_percent(guessing_scores(held_out)["balanced_accuracy"])
+        chance = format_percent(held_out.guessing_scores["balanced_accuracy"])
         fair = f"{balanced.help} Here it tells more than accuracy. Guessing gives {chance}."
         facts += [
             Fact(balanced.title, format_share(held_out.scores["balanced_accuracy"]), fair),

@@ -9,16 +9,15 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from svm_desktop.analysis.baselines import BASELINES
-from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.evaluation.metrics import SCORES
-from svm_desktop.analysis.evaluation.tables import (
+from svm_desktop.analysis.evaluation.class_report import (
     CLASS_MEASURES,
     class_table,
     format_interval,
     format_measure,
-    format_score,
-    guessing_scores,
 )
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.evaluate.confusion import ConfusionMatrix
@@ -28,6 +27,8 @@ from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import describe, plain_label, tooltip
 from svm_desktop.workspace.scores import ScoreDetails, Scores
+
+_COLUMNS = Classification.metrics
 
 
 class ScoresPane(Pane):
@@ -42,7 +43,7 @@ class ScoresPane(Pane):
             "How each class fares on held-out rows.",
             {"class": "", "rows": "How many of its rows were tested.", **CLASS_MEASURES},
         )
-        titles = {score.title.split()[0]: score.help for score in SCORES.values()}
+        titles = {METRICS[name].title.split()[0]: METRICS[name].help for name in _COLUMNS}
         self.models = ScoreTable(
             "Baselines", "Simpler classifiers, on the same folds.", {"same folds": "", **titles}
         )
@@ -89,9 +90,9 @@ class ScoresPane(Pane):
                 tips.append(f"{baseline.help}\n{_uncertainty(scored[name])}")
             else:
                 ended = self._baselines.stopped or self._baselines.problem is not None
-                rows.append([baseline.title, *["–" if ended else "…"] * len(SCORES)])
+                rows.append([baseline.title, *["–" if ended else "…"] * len(_COLUMNS)])
                 tips.append(f"{baseline.help}\n{waiting.text}")
-        rows.append(_row("Guessing", guessing_scores(held_out)))
+        rows.append(_row("Guessing", held_out.guessing_scores))
         self.models.show_rows(rows, [*tips, "Always naming the largest class."])
 
     def _select(self, true: int, predicted: int) -> None:
@@ -116,7 +117,7 @@ class ScoresPane(Pane):
 
 
 def _row(title: str, scores: dict[str, float]) -> list[str]:
-    return [title, *(format_score(name, scores[name]) for name in SCORES)]
+    return [title, *(format_score(name, scores[name]) for name in _COLUMNS)]
 
 
 def _uncertainty(held_out: HeldOut) -> str:

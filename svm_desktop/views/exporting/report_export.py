@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.outcome import Written
 from svm_desktop.export.report import write_report
-from svm_desktop.export.report.findings import Figure, Findings, gather
+from svm_desktop.export.report.contents import Figure, ReportContents, gather_contents
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.views.exporting.figure_formats import figure_bytes
 from svm_desktop.views.exporting.report_figures import (
@@ -32,7 +32,7 @@ _POLL_MS = 20
 class _FigureRequest:
     """The job's request for figures, which only the GUI thread can draw."""
 
-    findings: Findings
+    contents: ReportContents
     view: ViewSettings
     recorded_figures: list[RecordedFigure] = field(default_factory=list)
     finished: threading.Event = field(default_factory=threading.Event)
@@ -62,20 +62,20 @@ class ReportExporter(QObject):
 
         def work(progress: Progress) -> Written:
             calibrated = with_probabilities(fit, progress.part(0, 0.1))
-            findings = gather(calibrated, searches, cached, progress.part(0.1, 0.8))
-            request = _FigureRequest(findings, view)
+            contents = gather_contents(calibrated, searches, cached, progress.part(0.1, 0.8))
+            request = _FigureRequest(contents, view)
             progress.report(0.8, "Drawing the report's figures")
             progress.publish(request)
             while not request.finished.wait(_POLL_MS / 1000):
                 progress.check()
             figures = [_figure(recorded, progress.quiet()) for recorded in request.recorded_figures]
             progress.report(1)
-            return write_report(findings, figures, path)
+            return write_report(contents, figures, path)
 
         self._slot.start(work, "Exporting")
 
     def _begin_drawing(self, request: _FigureRequest) -> None:
-        self._drawing = (request, recorded_figures(self._shell, request.findings, request.view))
+        self._drawing = (request, recorded_figures(self._shell, request.contents, request.view))
         self._clock.start()
 
     def _draw_next(self) -> None:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from svm_desktop.analysis.search.description import describe
+from svm_desktop.analysis.search.plan import Cell
 from svm_desktop.analysis.search.result import SearchResult, ranked
-from svm_desktop.analysis.search.tables import describe
-from svm_desktop.export.report.findings import Findings
+from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene
@@ -54,21 +55,21 @@ FigureGenerator = Generator[RecordedFigure | None, None, None]
 """None means that a picture is still being computed: ask again. Closing it stops the work."""
 
 
-def recorded_figures(shell: Shell, findings: Findings, view: ViewSettings) -> FigureGenerator:
-    yield from _views(shell, findings.fit, view)
-    appearance, evaluation = shell.appearance, findings.evaluation
-    for result in ranked(findings.searches)[:1]:
-        yield _heatmap(appearance, findings.fit, result)
+def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings) -> FigureGenerator:
+    yield from _views(shell, contents.fit, view)
+    appearance, evaluation = shell.appearance, contents.evaluation
+    for result in ranked(contents.searches)[:1]:
+        yield _heatmap(appearance, contents.fit, result)
     if evaluation is None:
         return
-    code = minority_class(findings.fit.dataset)
-    for kind, text in _CURVES.items() if any(findings.curves) else ():
+    code = minority_class(contents.fit.dataset)
+    for kind, text in _CURVES.items() if any(contents.curves) else ():
         chart = kind(appearance)
-        chart.show_curves(evaluation, findings.curves, code)
+        chart.show_curves(evaluation, contents.curves, code)
         yield _record(chart, f"{text} A marker is the model as it predicts.", _HALF)
-    if findings.probabilities is not None:
+    if contents.probabilities is not None:
         diagram = ReliabilityChart(appearance)
-        diagram.show_probabilities(findings.fit, findings.probabilities, code)
+        diagram.show_probabilities(contents.fit, contents.probabilities, code)
         text = "On the diagonal, stated probabilities come true. The numbers count held-out rows."
         yield _record(diagram, text, _HALF)
 
@@ -77,8 +78,8 @@ def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> Recorded
     heatmap, kernel = Heatmap(appearance), fit.model.expansions.kernel
     heatmap.show_result(result)
     if kernel.name == result.settings.kernel and not fit.model.settings.hard_margin:
-        second = getattr(kernel, result.axis) if result.axis else 0.0
-        heatmap.show_marks(None, (fit.model.settings.C, second))
+        outer = {name: getattr(kernel, name) for name in result.axes[1:]}
+        heatmap.show_marks(None, Cell(C=fit.model.settings.C, **outer))
     unused = "" if fit.project.tuned else " The search was not applied to this report's model."
     text = f"{describe(result)} The best cell's score is optimistic.{unused}"
     return _record(heatmap, text, _WIDE)

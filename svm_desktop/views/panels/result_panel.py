@@ -95,7 +95,7 @@ def _machine_facts(model: Model, machine: int) -> list[Fact]:
         facts.append(Fact("Margin width", width, "2/‖w‖, in scaled feature space."))
     facts.append(Fact("b", format_number(chosen.intercept), "The constant term of f."))
     if model.settings.kernel == "linear":
-        w, names = model.expansions.weights(machine), model.preprocessor.encoded_names
+        w, names = model.expansions.weights(machine), model.preparation.feature_names
         listed = ", ".join(format_number(weight, 3) for weight in w[:_WEIGHTS_LISTED])
         largest = np.argsort(-np.abs(w))[:_WEIGHTS_IN_TOOLTIP]
         lines = [f"{names[at]}: {format_number(w[at], 3)}" for at in largest]
@@ -106,7 +106,7 @@ def _machine_facts(model: Model, machine: int) -> list[Fact]:
 
 def _parameter_count(model: Model, support_counts: list[int]) -> Fact:
     linear, count = model.settings.kernel == "linear", len(support_counts)
-    weights = model.preprocessor.width * count if linear else sum(support_counts)
+    weights = len(model.preparation.feature_names) * count if linear else sum(support_counts)
     rule, meaning = ("N + 1", "encoded feature") if linear else ("t + 1", "support vector")
     value = f"{rule} = {weights + 1:,}" if count == 1 else f"Σ({rule}) = {weights + count:,}"
     return Fact("Parameters", value, f"One for each {meaning} and one for b, in each machine.")

@@ -150,8 +150,8 @@ class PredictController(QObject):
         fit, form = self._shell.trainer.current, self.page.form
         if fit is None:
             return None
-        form.build_fields(fit.model.preprocessor)
-        return Batch("Typed row", form.row(fit.model.preprocessor.schema), fit.project.source.form)
+        form.build_fields(fit.model.preparation)
+        return Batch("Typed row", form.row(fit.model.preparation.schema), fit.project.source.form)
 
     def _refresh(self) -> None:
         predictor, page = self.predictor, self.page

@@ -66,7 +66,9 @@ class PredictionsView(QWidget):
         self.rows.show_prediction(prediction, fit)
         self.headline.setText(f"{name}: {_class_counts(prediction)}")
         scores = " · ".join(map(_unbroken, prediction.score_texts().items()))
-        self.scores.setText(f"On {counted(prediction.graded.sum(), 'row')} with a label: {scores}")
+        self.scores.setText(
+            f"On {counted(prediction.labelled.sum(), 'row')} with a label: {scores}"
+        )
         self.scores.setVisible(bool(scores))
         self._list_filters(prediction)
         self.table_view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)

@@ -10,10 +10,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from svm_desktop.analysis.prediction import Prediction
+from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_number, format_percent, format_value, parse_number
 from svm_desktop.data.features import Schema
-from svm_desktop.data.preprocessing import Categories, Preprocessor
 from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label, tooltip
 
@@ -28,7 +28,7 @@ class RowForm(QWidget):
         super().__init__()
         self.fields: dict[str, QLineEdit] = {}
         self.answer, self.details = plain_label(wrap=True), plain_label(wrap=True)
-        self._learned: Preprocessor | None = None
+        self._preparation: Preparation | None = None
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setAccessibleName("The row's values")
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -38,16 +38,16 @@ class RowForm(QWidget):
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         vbox(self.answer, self.details, self._scroll, parent=self, grow=self._scroll)
 
-    def build_fields(self, learned: Preprocessor) -> None:
+    def build_fields(self, preparation: Preparation) -> None:
         """Make the fields that this model needs. What was typed stays, by column."""
-        if learned is self._learned:
+        if preparation is self._preparation:
             return
         typed = {name: field.text() for name, field in self.fields.items()}
-        self._learned, self.fields = learned, {}
+        self._preparation, self.fields = preparation, {}
         body = QWidget()
         form = QFormLayout(body)
         form.setVerticalSpacing(3)
-        controls = _controls(learned) if len(learned.schema.columns) <= MOST_FIELDS else {}
+        controls = _controls(preparation) if len(preparation.schema.columns) <= MOST_FIELDS else {}
         for name, (control, field) in controls.items():
             caption = plain_label(
                 self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 220)
@@ -60,7 +60,7 @@ class RowForm(QWidget):
         self._scroll.setWidget(body)
 
     def clear(self) -> None:
-        self._learned, self.fields = None, {}
+        self._preparation, self.fields = None, {}
         self._scroll.setWidget(QWidget())
 
     def row(self, schema: Schema) -> pd.DataFrame:
@@ -97,13 +97,16 @@ class RowForm(QWidget):
         self.details.setToolTip(tooltip(details))
 
 
-def _controls(learned: Preprocessor) -> dict[str, tuple[QWidget, QLineEdit]]:
-    schema = learned.schema
+def _controls(preparation: Preparation) -> dict[str, tuple[QWidget, QLineEdit]]:
+    schema, typical = preparation.schema, preparation.typical_row()
     controls = {
-        name: _word_control(name, categories)
-        for name, categories in zip(schema.text, learned.categories, strict=True)
+        name: _word_control(name, words, "".join(commonest.words))
+        for name, words, commonest in zip(
+            schema.text, preparation.categories, typical.texts, strict=True
+        )
     }
-    for name, *numbers in zip(schema.numeric, learned.fill, learned.low, learned.high, strict=True):
+    statistics = np.nan_to_num([typical.numbers[0], preparation.low, preparation.high]).T
+    for name, numbers in zip(schema.numeric, statistics, strict=True):
         median, low, high = map(format_number, numbers)
         field = QLineEdit(placeholderText=f"{median} if left empty; training saw {low} to {high}")
         describe(field, name, f"The row's {name}. Left empty, it counts as the training median.")
@@ -111,16 +114,16 @@ def _controls(learned: Preprocessor) -> dict[str, tuple[QWidget, QLineEdit]]:
     return {name: controls[name] for name in schema.columns}
 
 
-def _word_control(name: str, categories: Categories) -> tuple[QWidget, QLineEdit]:
+def _word_control(name: str, words: tuple[str, ...], commonest: str) -> tuple[QWidget, QLineEdit]:
     box, field = QComboBox(), QLineEdit()
     box.setLineEdit(field)
     box.setCompleter(None)  # type: ignore[arg-type]  # It would finish `A` as `AB`, unasked.
     box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.addItems(categories.words)
+    box.addItems(words)
     box.setCurrentIndex(-1)
-    if categories.words:
-        field.setPlaceholderText(f"{categories.words[categories.commonest]} if left empty")
+    if words:
+        field.setPlaceholderText(f"{commonest} if left empty")
     describe(box, name, f"The row's {name}. Left empty, it counts as the commonest in training.")
     return box, field
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject
 
-from svm_desktop.analysis.search.tables import cell_table
+from svm_desktop.analysis.search.description import cell_table
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import Written
@@ -18,10 +18,10 @@ from svm_desktop.views.tune.ranking import COMPARE_TIP
 
 
 def install(shell: Shell) -> None:
-    shell.register(Tuning(shell))
+    shell.register(TuneController(shell))
 
 
-class Tuning(QObject):
+class TuneController(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
         self.page = page = TunePage(shell)
@@ -60,13 +60,13 @@ class Tuning(QObject):
         exporter.run(work)
 
     def _follow_page(self, name: str) -> None:
-        chooser = self.page.chooser
+        selection = self.page.selection
         if name == "tune":
             self._drop_reminder()
-        elif chooser.in_view and self._shell.trainer.previewing:
+        elif selection.in_view and self._shell.trainer.previewing:
             text = "The settings that you saw on the Tune page are not applied yet."
-            self._shell.notices.advise("tune", [Notice(text, "Apply them", chooser.apply, False)])
-        chooser.set_in_view(name == "tune")
+            self._shell.notices.advise("tune", [Notice(text, "Apply them", selection.apply, False)])
+        selection.set_in_view(name == "tune")
 
     def _drop_reminder(self) -> None:
         self._shell.notices.advise("tune", [])

@@ -5,16 +5,16 @@ from __future__ import annotations
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
+from svm_desktop.analysis.search.description import cell_name, score_with_error
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.search.tables import cell_name, score_name, score_with_error
-from svm_desktop.views.tune.choosing import Chooser
+from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 
 
 class Footer(QWidget):
-    """Its height is fixed, so that picking a cell does not move the heatmap under the hand."""
+    """Its height is fixed, so that picking a cell does not move the heatmap under the pointer."""
 
-    def __init__(self, chooser: Chooser) -> None:
+    def __init__(self, selection: CellSelection) -> None:
         super().__init__()
         self.title, self.detail = plain_label(), plain_label(wrap=True)
         self.state = plain_label(muted=True, wrap=True)
@@ -35,14 +35,14 @@ class Footer(QWidget):
         layout.addWidget(self.apply, 0, 1, 4, 1)
         layout.setColumnStretch(0, 1)
         self.setMinimumHeight(self.fontMetrics().height() * 3 + 16)
-        self._chooser = chooser
+        self._selection = selection
         self._poll = QTimer(self, interval=100)
         self._poll.timeout.connect(self._show_progress)
-        self.apply.clicked.connect(chooser.apply)
+        self.apply.clicked.connect(selection.apply)
 
     def refresh(self) -> None:
-        chooser, result, index = self._chooser, self._chooser.result, self._chooser.offered
-        busy = chooser.searches.busy
+        selection, result, index = self._selection, self._selection.result, self._selection.to_apply
+        busy = selection.searches.busy
         self.progress.setVisible(busy)
         self.state.setVisible(not busy)
         self.apply.setVisible(index is not None)
@@ -59,26 +59,26 @@ class Footer(QWidget):
             self._poll.stop()
 
     def _show_cell(self, result: SearchResult, index: int) -> None:
-        chooser, is_best = self._chooser, index == result.best
+        selection, is_best = self._selection, index == result.best
         best = "Best so far: " if result.missing else "Best: "
-        self.title.setText(best * is_best + cell_name(result.axis, result.cell(index)))
-        failure, applied = result.cells.failures[index], chooser.is_applied
+        self.title.setText(best * is_best + cell_name(result.cell(index)))
+        failure, applied = result.cells.failures[index], selection.is_applied
         doubts = ["optimistic"] * is_best + ["on a sample"] * result.is_sample
         doubts += ["not converged"] * (not result.cells.converged[index])
-        doubts += ["out of date"] * bool(chooser.searches.outdated_by(result))
-        score = f"{score_with_error(result, index)} held-out {score_name(result.plan.score)}"
+        doubts += ["out of date"] * bool(selection.searches.outdated_by(result))
+        score = f"{score_with_error(result, index)} held-out {result.metric.noun}"
         self.detail.setText(failure or score + (f" ({', '.join(doubts)})" if doubts else ""))
         self.apply.setEnabled(not failure and not applied)
         self.apply.setText("Applied" if applied else "Apply")
         if applied:
             self.state.setText("The Result panel has the score to expect on new data.")
-        elif chooser.index is not None:
+        elif selection.index is not None:
             self.state.setText("The canvas previews this cell; Apply keeps it.")
         else:
             self.state.setText("Click a cell to see its model.")
 
     def _show_progress(self) -> None:
-        job = self._chooser.searches.slot.running
+        job = self._selection.searches.slot.running
         if job is not None and job.wanted:
             self.detail.setText(f"{job.text or job.title}…")
             self.progress.setValue(round(job.fraction * 1000))

@@ -9,11 +9,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.analysis.picture.surface import PixelGrid
-from svm_desktop.analysis.search.plan import Cell, cells_of
+from svm_desktop.analysis.search.description import cell_name
+from svm_desktop.analysis.search.plan import Cell
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.search.tables import cell_name
+from svm_desktop.analysis.tasks.metrics import format_score
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.results.thumbnails import Thumbnail, draw_gallery, gallery_grid
@@ -21,10 +21,10 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import as_polygon
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.tune.card import Card
-from svm_desktop.views.tune.choosing import Chooser
+from svm_desktop.views.tune.heatmap_data import cell_lines, short_number
 from svm_desktop.views.tune.marks import NEAR_BEST
-from svm_desktop.views.tune.shown import cell_lines, short_number
+from svm_desktop.views.tune.painted_button import PaintedButton
+from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.text import describe, plain_label
 
 _PIXELS = 128
@@ -32,7 +32,7 @@ _COLUMNS_FOR_A_CURVE = 4
 _SETTLE_MS = 150
 
 
-class Picture(Card):
+class ThumbnailButton(PaintedButton):
     def __init__(self, cell: Cell, appearance: Appearance) -> None:
         super().__init__(appearance)
         self.cell = cell
@@ -84,10 +84,10 @@ class Picture(Card):
 class Gallery(QWidget):
     """It draws only while it is in view, through the same window on the data as the canvas."""
 
-    def __init__(self, chooser: Chooser, canvas: Canvas) -> None:
+    def __init__(self, selection: CellSelection, canvas: Canvas) -> None:
         super().__init__()
-        self.pictures: dict[Cell, Picture] = {}
-        self._chooser, self._canvas = chooser, canvas
+        self.pictures: dict[Cell, ThumbnailButton] = {}
+        self._selection, self._canvas = selection, canvas
         self.setAccessibleName("Gallery")
         self.setProperty("figure", True)
         self._hint, self._layout = plain_label(muted=True, wrap=True), QGridLayout()
@@ -99,12 +99,12 @@ class Gallery(QWidget):
         whole.addLayout(self._layout, 1)
         self._laid_out: object = None
         self._drawn: object = None
-        self._slot = chooser.workspace.jobs.slot()
+        self._slot = selection.workspace.jobs.slot()
         self._slot.partial.connect(self._take)
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle.timeout.connect(self._draw)
-        chooser.changed.connect(self._refresh)
-        chooser.workspace.view_changed.connect(self._refresh)
+        selection.changed.connect(self._refresh)
+        selection.workspace.view_changed.connect(self._refresh)
         canvas.frame.sigRangeChanged.connect(self._refresh)
 
     def showEvent(self, event: object) -> None:
@@ -116,19 +116,19 @@ class Gallery(QWidget):
             self._drawn = None
 
     def _refresh(self) -> None:
-        chooser, result = self._chooser, self._chooser.result
+        selection, result = self._selection, self._selection.result
         if result is None or not self.isVisible():
             return
-        if (layout := (result.axis, gallery_grid(result))) != self._laid_out:
+        if (layout := gallery_grid(result)) != self._laid_out:
             self._laid_out, self._drawn = layout, None
             self._lay_out(result)
-        stale = bool(chooser.searches.outdated_by(result))
+        stale = bool(selection.searches.outdated_by(result))
         for cell, picture in self.pictures.items():
-            index, name = result.cells.index.get(cell), cell_name(result.axis, cell)
+            index, name = result.cells.index.get(cell), cell_name(cell)
             score = "…" if index is None else format_score(result.plan.score, result.scores[index])
-            picture.setText(score if result.axis else f"{name}: {score}")
+            picture.setText(score if result.shown_axis else f"{name}: {score}")
             picture.near_best = index is not None and bool(result.near_best[index])
-            picture.show_chosen(cell == chooser.picked)
+            picture.show_chosen(cell == selection.picked)
             picture.setEnabled(index is not None and not stale)
             describe(
                 picture, name, "\n".join([name] if index is None else cell_lines(result, index))
@@ -141,33 +141,40 @@ class Gallery(QWidget):
             if (widget := item.widget()) is not None:
                 widget.hide()
                 widget.deleteLater()
-        c_values, values = grid = gallery_grid(result)
-        course = (
-            "Lower left underfits, upper right overfits" if result.axis else "C rises as you read"
+        grid = gallery_grid(result)
+        c_values, values = grid["C"], grid.get(result.shown_axis or "", ())
+        reading = (
+            "Lower left underfits, upper right overfits"
+            if result.shown_axis
+            else "C rises as you read"
         )
-        self._hint.setText(f"{course}. Outlined: within one standard error of the best.")
-        columns = len(c_values) if result.axis else _COLUMNS_FOR_A_CURVE
-        self.pictures = {cell: Picture(cell, self._canvas.appearance) for cell in cells_of(grid)}
+        self._hint.setText(f"{reading}. Outlined: within one standard error of the best.")
+        columns = len(c_values) if result.shown_axis else _COLUMNS_FOR_A_CURVE
+        self.pictures = {
+            cell: ThumbnailButton(cell, self._canvas.appearance) for cell in grid.cells()
+        }
         for place, picture in enumerate(self.pictures.values()):
             row, column = divmod(place, columns)
-            layout.addWidget(picture, len(values) - 1 - row if result.axis else row, column + 1)
+            layout.addWidget(
+                picture, len(values) - 1 - row if result.shown_axis else row, column + 1
+            )
             picture.clicked.connect(self._pick)
-        if result.axis:
+        if result.shown_axis:
             for column, c in enumerate(c_values, 1):
                 label = plain_label(f"C = {short_number(c)}", muted=True)
                 layout.addWidget(label, len(values), column, Qt.AlignmentFlag.AlignCenter)
             for row, value in enumerate(reversed(values)):
-                text = f"{NUMBERS[result.axis].symbol} =\n{short_number(value)}"
+                text = f"{NUMBERS[result.shown_axis].symbol} =\n{short_number(value)}"
                 layout.addWidget(plain_label(text, muted=True), row, 0)
 
     def _draw(self) -> None:
-        chooser, result = self._chooser, self._chooser.result
-        searches, project = chooser.searches, chooser.workspace.project
+        selection, result = self._selection, self._selection.result
+        searches, project = selection.searches, selection.workspace.project
         if result is None or not self.isVisible() or searches.busy or searches.outdated_by(result):
             return
-        view = replace(chooser.workspace.view, ranges=None)
+        view = replace(selection.workspace.view, ranges=None)
         pixels = PixelGrid(*self._canvas.frame.ranges, _PIXELS, _PIXELS)
-        wanted = (searches.findings.project, result.settings, result.rows, view, pixels)
+        wanted = (searches.by_kernel.project, result.settings, result.rows, view, pixels)
         if wanted != self._drawn:
             self._drawn = wanted
             for picture in self.pictures.values():
@@ -184,6 +191,6 @@ class Gallery(QWidget):
             picture.update()
 
     def _pick(self) -> None:
-        picture, result = self.sender(), self._chooser.result
-        if isinstance(picture, Picture) and result is not None:
-            self._chooser.pick(result.cells.index.get(picture.cell))
+        picture, result = self.sender(), self._selection.result
+        if isinstance(picture, ThumbnailButton) and result is not None:
+            self._selection.pick(result.cells.index.get(picture.cell))

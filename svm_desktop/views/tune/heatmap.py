@@ -18,9 +18,9 @@ from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.canvas.text_labels import StatusLayer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.tune.heatmap_data import HeatmapData, heatmap_data_for, short_number
 from svm_desktop.views.tune.layers import CellLayer, MarkLayer
 from svm_desktop.views.tune.marks import MARK_NAMES, MarkKey
-from svm_desktop.views.tune.shown import Shown, short_number, shown_as
 
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -58,19 +58,19 @@ class Heatmap(Plot):
         self.scene().sigMouseMoved.connect(self._hover)
 
     @property
-    def shown(self) -> Shown | None:
-        return self.cells.shown
+    def heatmap_data(self) -> HeatmapData | None:
+        return self.cells.heatmap_data
 
     def show_result(self, result: SearchResult, measure: str = "held_out") -> None:
-        old = self.shown
+        old = self.heatmap_data
         if old is not None and old.result is result and old.measure == measure:
             return
-        shown = self.cells.shown = shown_as(result, measure)
+        data = self.cells.heatmap_data = heatmap_data_for(result, measure)
         if old is not None and self.marks.hovered is not None:
             self.marks.hovered = result.cells.index.get(old.result.cell(self.marks.hovered))
-        xs, ys, scale, axis = shown.tiles.xs, shown.tiles.ys, shown.scale, result.axis
+        xs, ys, scale, axis = data.mesh.xs, data.mesh.ys, data.scale, result.shown_axis
         if axis is None:
-            ys = np.array(shown.reach)
+            ys = np.array(data.y_range)
         self.frame.set_ranges((xs[0], xs[-1], ys[0], ys[-1]))
         self.colour_bar.show_scale(scale if axis and len(result.cells) else None)
         self.set_titles("C", f"{NUMBERS[axis].symbol} ({axis})" if axis else scale.title)
@@ -82,8 +82,8 @@ class Heatmap(Plot):
 
     def show_marks(self, picked: int | None, model: Cell | None) -> None:
         self.marks.picked, self.marks.model = picked, model
-        if self.shown is not None:
-            cells = self.shown.result.cells
+        if self.heatmap_data is not None:
+            cells = self.heatmap_data.result.cells
             failed = np.array(cells.failures, dtype=str) != ""
             present = {"model": model is not None, "failed": failed.any()}
             present["stalled"] = (~cells.converged & ~failed).any()
@@ -93,15 +93,17 @@ class Heatmap(Plot):
 
     def point_of(self, index: int) -> QPoint:
         """Where a cell is in the viewport."""
-        assert self.shown is not None
-        return self.mapFromScene(self.frame.mapToScene(self.cells.centre_of(self.shown, index)))
+        assert self.heatmap_data is not None
+        return self.mapFromScene(
+            self.frame.mapToScene(self.cells.centre_of(self.heatmap_data, index))
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        shown, key, start = self.shown, Qt.Key(event.key()), self.marks.picked
-        if shown is not None and key in _ARROWS:
-            best = shown.result.best
+        data, key, start = self.heatmap_data, Qt.Key(event.key()), self.marks.picked
+        if data is not None and key in _ARROWS:
+            best = data.result.best
             self._set_hovered(None)
-            self.picked.emit(best if start is None else shown.tiles.neighbour(start, *_ARROWS[key]))
+            self.picked.emit(best if start is None else data.mesh.neighbour(start, *_ARROWS[key]))
         elif key in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
             self.confirmed.emit()
         else:
@@ -112,10 +114,10 @@ class Heatmap(Plot):
         super().leaveEvent(event)
 
     def _cell_at(self, pixel: QPointF) -> int | None:
-        if self.shown is None or not self.frame.rect().contains(pixel):
+        if self.heatmap_data is None or not self.frame.rect().contains(pixel):
             return None
         x, y = self.frame.to_positions(as_array(pixel))
-        return self.shown.tiles.at(x, y if self.shown.result.axis else 0.0)
+        return self.heatmap_data.mesh.at(x, y if self.heatmap_data.result.shown_axis else 0.0)
 
     def _hover(self, in_scene: QPointF) -> None:
         self._set_hovered(self._cell_at(self.frame.mapFromScene(in_scene)))
@@ -134,26 +136,30 @@ class Heatmap(Plot):
         box = QRectF(event.buttonDownPos(), event.pos()).normalized() & self.frame.rect()
         self.marks.dragged = None if event.isFinish() else box
         self.marks.update()
-        if not event.isFinish() or self.shown is None:
+        if not event.isFinish() or self.heatmap_data is None:
             return
         if max(box.width(), box.height()) < _SMALLEST_DRAG:
             self._click(event)  # A click by an unsteady hand.
             return
         corners = np.array([as_array(box.topLeft()), as_array(box.bottomRight())])
         across, up = self.frame.to_positions(corners).T.tolist()
-        self.boxed.emit(grid_between(self.shown.result.axis, tuple(across), tuple(up)))
+        self.boxed.emit(grid_between(self.heatmap_data.result, tuple(across), tuple(up)))
 
     def _label_axes(self) -> None:
         """At the first grid's own values, leaving out as many as it takes to keep them apart."""
-        if self.shown is None:
+        if self.heatmap_data is None:
             return
-        result, metrics = self.shown.result, self.fontMetrics()
-        sides = [("bottom", "C", self.frame.width()), ("left", result.axis, self.frame.height())]
-        for (side, name, length), values in zip(sides, result.grids[0], strict=True):
+        result, metrics = self.heatmap_data.result, self.fontMetrics()
+        sides = [
+            ("bottom", "C", self.frame.width()),
+            ("left", result.shown_axis, self.frame.height()),
+        ]
+        for side, name, length in sides:
             if name is None:
                 self.getAxis(side).setTicks(None)
                 self.getAxis(side).setWidth(3.8 * metrics.height())
                 continue
+            values = result.grids[0][name]
             texts = [short_number(value) for value in values]
             widest = max(map(metrics.horizontalAdvance, texts)) + 8
             if side == "left":

@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
+from svm_desktop.analysis.search.mesh import NOTHING, cell_position
 from svm_desktop.analysis.search.plan import Cell
-from svm_desktop.analysis.search.tiles import NOTHING, cell_position
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
 from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.tune.heatmap_data import HeatmapData, cell_lines
 from svm_desktop.views.tune.marks import NEAR_BEST, draw_mark, hatch, outlined
-from svm_desktop.views.tune.shown import Shown, cell_lines
 
 _UNFINISHED_STRENGTH = 0.3
 _CARD_WIDTH, _CARD_PAD = 320, 7
@@ -23,74 +23,75 @@ class CellLayer(Layer):
 
     def __init__(self, frame: Frame, appearance: Appearance) -> None:
         super().__init__(frame, appearance, -30)
-        self.shown: Shown | None = None
+        self.heatmap_data: HeatmapData | None = None
 
-    def centre_of(self, shown: Shown, index: int) -> QPointF:
-        x, y = cell_position(shown.result.axis, shown.result.cell(index))
-        if shown.result.axis is None:
-            y = sum(shown.reach) / 2 if np.isnan(shown.values[index]) else shown.values[index]
+    def centre_of(self, data: HeatmapData, index: int) -> QPointF:
+        x, y = cell_position(data.result.shown_axis, data.result.cell(index))
+        if data.result.shown_axis is None:
+            y = sum(data.y_range) / 2 if np.isnan(data.values[index]) else data.values[index]
         return QPointF(*self.frame.to_pixels(np.array([x, y])))
 
-    def box_of(self, shown: Shown, index: int) -> QRectF:
-        if shown.result.axis is None:
+    def box_of(self, data: HeatmapData, index: int) -> QRectF:
+        if data.result.shown_axis is None:
             box = QRectF(0, 0, 16, 16)
-            box.moveCenter(self.centre_of(shown, index))
+            box.moveCenter(self.centre_of(data, index))
             return box
-        corners = self.frame.to_pixels(shown.tiles.boxes[index].reshape(2, 2).T).round()
+        corners = self.frame.to_pixels(data.mesh.boxes[index].reshape(2, 2).T).round()
         return QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
 
     def draw(self, painter: QPainter) -> None:
-        shown = self.shown
-        if shown is None:
+        data = self.heatmap_data
+        if data is None:
             return
-        if shown.result.axis is None:
-            self._draw_curve(painter, shown)
+        if data.result.shown_axis is None:
+            self._draw_curve(painter, data)
         else:
-            self._draw_tiles(painter, shown)
-        for index in np.flatnonzero(np.isnan(shown.values)).tolist():
-            draw_mark(painter, "failed", self.centre_of(shown, index))
+            self._draw_heatmap(painter, data)
+        for index in np.flatnonzero(np.isnan(data.values)).tolist():
+            draw_mark(painter, "failed", self.centre_of(data, index))
 
-    def _draw_tiles(self, painter: QPainter, shown: Shown) -> None:
-        tiles, theme, cells = shown.tiles, self.theme, shown.result.cells
+    def _draw_heatmap(self, painter: QPainter, data: HeatmapData) -> None:
+        mesh, theme, cells = data.mesh, self.theme, data.result.cells
         blank = mix(theme.base, theme.text, 0.06)
         colours = [
             blank if np.isnan(value) else QColor(int(rgb))
-            for value, rgb in zip(shown.values, shown.scale.paint(shown.values), strict=True)
+            for value, rgb in zip(data.values, data.scale.paint(data.values), strict=True)
         ]
-        xs = self.frame.to_pixels(np.column_stack([tiles.xs, tiles.xs]))[:, 0].round().tolist()
-        ys = self.frame.to_pixels(np.column_stack([tiles.ys, tiles.ys]))[:, 1].round().tolist()
+        xs = self.frame.to_pixels(np.column_stack([mesh.xs, mesh.xs]))[:, 0].round().tolist()
+        ys = self.frame.to_pixels(np.column_stack([mesh.ys, mesh.ys]))[:, 1].round().tolist()
         painter.fillRect(self.rect(), blank)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # Or pieces show seams.
         stalled = []
-        for (row, column), index in np.ndenumerate(tiles.nearest):
+        for (row, column), index in np.ndenumerate(mesh.nearest):
             if index == NOTHING:
                 continue
             box = QRectF(QPointF(xs[column], ys[row + 1]), QPointF(xs[column + 1], ys[row]))
-            if tiles.owners[row, column] == NOTHING:
+            if mesh.owners[row, column] == NOTHING:
                 # Until its own score arrives, a row is a pale copy of the nearest finished one.
                 painter.fillRect(box, mix(blank, colours[index], _UNFINISHED_STRENGTH))
                 continue
             painter.fillRect(box, colours[index])
             if not cells.converged[index] and not cells.failures[index]:
                 stalled.append(box)
-        joints = tiles.borders(tiles.owners, NOTHING)
+        joints = mesh.borders(mesh.owners, NOTHING)
         self._draw_segments(painter, joints, QPen(QColor(0, 0, 0, 28), 1))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for box in stalled:
             hatch(painter, box)
-        self._draw_segments(painter, tiles.outline(shown.result.near_best), QPen(NEAR_BEST, 2))
+        self._draw_segments(painter, mesh.outline(data.result.near_best), QPen(NEAR_BEST, 2))
 
     def _draw_segments(self, painter: QPainter, segments: Floats, pen: QPen) -> None:
         painter.setPen(pen)
         ends = self.frame.to_pixels(segments).reshape(-1, 4).round()
         painter.drawLines([QLineF(*line) for line in ends.tolist()])
 
-    def _draw_curve(self, painter: QPainter, shown: Shown) -> None:
-        theme, result = self.theme, shown.result
-        order = [at for at in np.argsort(result.cells.c) if not np.isnan(shown.values[at])]
+    def _draw_curve(self, painter: QPainter, data: HeatmapData) -> None:
+        theme, result = self.theme, data.result
+        c = result.cells.values.get("C", np.empty(0))
+        order = [at for at in np.argsort(c) if not np.isnan(data.values[at])]
         if not order:
             return
-        x, y, error = np.log2(result.cells.c[order]), shown.values[order], shown.errors[order]
+        x, y, error = np.log2(c[order]), data.values[order], data.errors[order]
         band = np.column_stack([np.r_[x, x[::-1]], np.r_[y + error, (y - error)[::-1]]])
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(mix(theme.base, theme.accent, 0.16))
@@ -98,7 +99,7 @@ class CellLayer(Layer):
         painter.setPen(QPen(QColor(theme.accent), 2))
         painter.drawPolyline(as_polygon(self.frame.to_pixels(np.column_stack([x, y]))))
         for index in order:
-            centre = self.centre_of(shown, index)
+            centre = self.centre_of(data, index)
             painter.setPen(QPen(QColor(theme.base), 1))
             painter.setBrush(QColor(theme.accent))
             painter.drawEllipse(centre, 3.5, 3.5)
@@ -109,7 +110,7 @@ class CellLayer(Layer):
 
 
 class MarkLayer(Layer):
-    """What follows the hand: the picked cell, the card under the pointer, a dragged rectangle."""
+    """What the user points at: the picked cell, the hovered one's card, a dragged rectangle."""
 
     def __init__(self, cells: CellLayer, appearance: Appearance) -> None:
         super().__init__(cells.frame, appearance, 10)
@@ -121,33 +122,33 @@ class MarkLayer(Layer):
 
     @property
     def card_text(self) -> str:
-        shown = self._cells.shown
-        if shown is None or self.hovered is None or self.dragged is not None:
+        data = self._cells.heatmap_data
+        if data is None or self.hovered is None or self.dragged is not None:
             return ""
-        return "\n".join(cell_lines(shown.result, self.hovered))
+        return "\n".join(cell_lines(data.result, self.hovered))
 
     def draw(self, painter: QPainter) -> None:
-        shown, cells = self._cells.shown, self._cells
-        if shown is None:
+        data, cells = self._cells.heatmap_data, self._cells
+        if data is None:
             return
         painter.setBrush(Qt.BrushStyle.NoBrush)
         boxes = [(self.hovered, 1.0), (self.picked, 2.0)]
-        frames = [(cells.box_of(shown, at), width) for at, width in boxes if at is not None]
+        frames = [(cells.box_of(data, at), width) for at, width in boxes if at is not None]
         for box, width in frames + ([(self.dragged, 1.0)] if self.dragged else []):
             for pen in outlined(width):
                 painter.setPen(pen)
                 painter.drawRect(box)
-        if self.model is not None and np.isfinite(self.model[0]):
-            draw_mark(painter, "model", self._model_point(shown, self.model))
-        if shown.result.best is not None:
-            draw_mark(painter, "best", cells.centre_of(shown, shown.result.best))
+        if self.model is not None and np.isfinite(self.model["C"]):
+            draw_mark(painter, "model", self._model_point(data, self.model))
+        if data.result.best is not None:
+            draw_mark(painter, "best", cells.centre_of(data, data.result.best))
         if self.hovered is not None and (text := self.card_text):
-            self._draw_card(painter, text, cells.box_of(shown, self.hovered))
+            self._draw_card(painter, text, cells.box_of(data, self.hovered))
 
-    def _model_point(self, shown: Shown, model: Cell) -> QPointF:
-        x, y = cell_position(shown.result.axis, model)
+    def _model_point(self, data: HeatmapData, model: Cell) -> QPointF:
+        x, y = cell_position(data.result.shown_axis, model)
         point = QPointF(*self.frame.to_pixels(np.array([x, y])).clip(-1e5, 1e5))
-        if shown.result.axis is None:
+        if data.result.shown_axis is None:
             point.setY(self.height() - 9)  # It need not be a cell, so it has no score to stand at.
         return point
 

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
+from svm_desktop.analysis.search.description import cell_name, kernel_name, score_with_error
 from svm_desktop.analysis.search.result import SearchResult, ranked
-from svm_desktop.analysis.search.tables import cell_name, kernel_name, score_with_error
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.wording import format_seconds, listed
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.tune.card import Card
-from svm_desktop.views.tune.choosing import Chooser
-from svm_desktop.views.tune.shown import cell_lines
+from svm_desktop.views.tune.heatmap_data import cell_lines
+from svm_desktop.views.tune.painted_button import PaintedButton
+from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.text import describe, plain_label
 
 COMPARE_TIP = "Tune every kernel on the same folds and rank them."
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
-class KernelCard(Card):
+class KernelCard(PaintedButton):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__(appearance)
         self.result: SearchResult | None = None
@@ -39,7 +41,7 @@ class KernelCard(Card):
         if best is None:
             painter.drawText(second, _LEFT, "No cell could be scored." * bool(len(result.cells)))
         else:
-            painter.drawText(second, _LEFT, cell_name(result.axis, result.cell(best)))
+            painter.drawText(second, _LEFT, cell_name(result.cell(best)))
             vectors = f"{result.cells.support[best]:,.0f} support vectors a fold"
             painter.drawText(second, _RIGHT, f"{vectors}, {format_seconds(result.seconds)}")
             self._draw_folds(painter, result, best, second.translated(0, 1.8 * line))
@@ -70,23 +72,23 @@ class KernelCard(Card):
 
 
 class Ranking(QWidget):
-    def __init__(self, chooser: Chooser, appearance: Appearance) -> None:
+    def __init__(self, selection: CellSelection, appearance: Appearance) -> None:
         super().__init__()
         self.cards = [KernelCard(appearance) for _ in KERNELS]
-        self.verdict = plain_label(wrap=True)
+        self.summary = plain_label(wrap=True)
         self.compare = QPushButton("Compare kernels")
         describe(self.compare, "Compare kernels", COMPARE_TIP)
-        self._chooser = chooser
+        self._selection = selection
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 6, 8, 4)
         layout.setSpacing(4)
         for card in self.cards:
             layout.addWidget(card, 10)
             card.clicked.connect(self._pick)
-        layout.addWidget(self.verdict)
+        layout.addWidget(self.summary)
         layout.addWidget(self.compare, 0, _LEFT)
         layout.addStretch(1)
-        chooser.changed.connect(self._refresh)
+        selection.changed.connect(self._refresh)
 
     def showEvent(self, event: object) -> None:
         self._refresh()
@@ -94,8 +96,8 @@ class Ranking(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        searches = self._chooser.searches
-        results = ranked(searches.findings.results)
+        searches = self._selection.searches
+        results = ranked(searches.by_kernel.results)
         scored = [result for result in results if result.best is not None]
         folds = np.concatenate(
             [result.fold_scores[result.best] for result in scored] or [np.arange(2.0)]
@@ -110,23 +112,23 @@ class Ranking(QWidget):
             lines = [] if result.best is None else cell_lines(result, result.best)
             describe(card, title, "\n".join([*lines, "Click to see this kernel's best model."]))
             card.setEnabled(not searches.outdated_by(result))
-            card.show_chosen(result.settings.kernel == self._chooser.kernel)
+            card.show_chosen(result.settings.kernel == self._selection.kernel)
             card.show()
-        self.verdict.setText(_verdict(scored))
+        self.summary.setText(_summary(scored))
         self.compare.setEnabled(not searches.busy)
 
     def _pick(self) -> None:
         card = self.sender()
         if isinstance(card, KernelCard) and card.result is not None:
-            self._chooser.show_kernel(card.result.settings.kernel)
+            self._selection.show_kernel(card.result.settings.kernel)
 
 
-def _verdict(results: list[SearchResult]) -> str:
+def _summary(results: list[SearchResult]) -> str:
     if len(results) < 2:
         return "Tune every kernel on the same folds to see which suits this data."
     first = results[0]
-    bar = first.best_score - first.standard_errors[first.best] - 1e-9
-    close = [kernel_name(result) for result in results[1:] if result.best_score >= bar]
+    near = first.is_near_best(np.array([result.best_score for result in results]))
+    close = [kernel_name(result) for result in compress(results[1:], near[1:])]
     lead = "leads by more than one standard error"
     if close:
         others = listed(close)

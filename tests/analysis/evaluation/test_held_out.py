@@ -18,6 +18,7 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.data.splits import Validation
 from tests.datasets import load_sample, noise_table, replicated_table
+from tests.project.file.examples import assert_same
 
 
 def scored(X, y, groups=None, C=1.0, **validation):
@@ -55,8 +56,7 @@ def test_nothing_about_a_held_out_row_reaches_its_folds_model():
     clean, row = first_folds_model(X)
     X.loc[row, ["bill_length_mm", "island"]] = [1e6, "Atlantis"]
     spoilt, _ = first_folds_model(X)
-    for learned in ("fill", "centre", "factor", "categories"):
-        assert np.all(getattr(spoilt.preprocessor, learned) == getattr(clean.preprocessor, learned))
+    assert_same(spoilt.preparation, clean.preparation)
     assert spoilt.expansions.kernel.gamma == clean.expansions.kernel.gamma
 
 
@@ -94,7 +94,7 @@ def test_rows_that_fitted_a_sigmoid_do_not_grade_it():
     before = held_out_probabilities(found, model_of(found)).probabilities
     # With the first fold's labels swapped, only the folds that learn from it may change.
     first = found.fold == 0
-    found.plan.dataset.codes[found.rows[first]] ^= 1
+    found.plan.dataset.target[found.rows[first]] ^= 1
     after = held_out_probabilities(found, model_of(found)).probabilities
     np.testing.assert_allclose(after[first], before[first])
     assert np.abs(after - before)[~first].mean() > 0.02

@@ -3,11 +3,11 @@
 import numpy as np
 
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.search.plan import SearchPlan, cells_of
+from svm_desktop.analysis.search.plan import Cell, ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import CellScores, SearchResult
 from svm_desktop.contracts.parameters import Settings
 
-SMALL = SearchPlan(c_values=(0.25, 4, 64), values=(1 / 16, 1, 16), refine=False)
+SMALL = SearchPlan(grid=ParameterGrid(C=(0.25, 4, 64), gamma=(1 / 16, 1, 16)), refine=False)
 
 
 def rings(rows=120, seed=0):
@@ -20,19 +20,21 @@ def ring_dataset(rows=120):
     return make_dataset(*rings(rows))
 
 
+def at(c, gamma=None):
+    return Cell(C=c) if gamma is None else Cell(C=c, gamma=gamma)
+
+
 def result_with(plan, score_of, kernel="rbf", finer=()):
-    """`score_of(c, second)` gives a cell's score in each fold."""
-    grids = (plan.grid(kernel), *finer)
-    cells = list(dict.fromkeys(cell for grid in grids for cell in cells_of(grid)))
-    folds = np.array([score_of(*cell) for cell in cells], dtype=float)
-    c, second = np.array(cells).T
+    """`score_of` takes a cell's values, and gives its score in each fold."""
+    grids = (plan.grid_for(kernel), *finer)
+    cells = list(dict.fromkeys(cell for grid in grids for cell in grid.cells()))
+    folds = np.array([score_of(*cell.values()) for cell in cells], dtype=float)
     scores = CellScores(
-        c,
-        second,
+        {name: np.array([cell[name] for cell in cells]) for name in grids[0]},
         {"accuracy": folds},
-        {"accuracy": np.ones(len(c))},
-        np.ones(len(c)),
-        np.ones(len(c), dtype=bool),
-        ("",) * len(c),
+        {"accuracy": np.ones(len(cells))},
+        np.ones(len(cells)),
+        np.ones(len(cells), dtype=bool),
+        ("",) * len(cells),
     )
     return SearchResult(Settings(kernel=kernel), plan, 100, 100, cells=scores, grids=grids)

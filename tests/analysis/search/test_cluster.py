@@ -15,10 +15,10 @@ from distributed import Client, LocalCluster
 
 import svm_desktop as svm
 from svm_desktop.analysis.search import cluster as clustering
-from svm_desktop.analysis.search.plan import SearchPlan
-from svm_desktop.analysis.search.tables import cell_table
+from svm_desktop.analysis.search.description import cell_table
+from svm_desktop.analysis.search.paths import SearchFolds
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import search, search_kernels
-from svm_desktop.analysis.search.walks import Folds
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
@@ -69,10 +69,13 @@ def test_the_cluster_gives_the_local_scores(address):
 
 
 def test_the_data_goes_out_once_and_cells_stream_in(address, monkeypatch):
-    sent, pack = [], Folds.__reduce__
-    monkeypatch.setattr(Folds, "__reduce__", lambda folds: sent.append(1) or pack(folds))
+    sent, pack = [], SearchFolds.__reduce__
+    monkeypatch.setattr(SearchFolds, "__reduce__", lambda folds: sent.append(1) or pack(folds))
     search(
-        ring_dataset(), Settings(), replace(SMALL, c_values=(1,), values=(1,)), scheduler=address
+        ring_dataset(),
+        Settings(),
+        replace(SMALL, grid=ParameterGrid(C=(1,), gamma=(1,))),
+        scheduler=address,
     )
     for_one_cell, sizes = len(sent), set()
     sent.clear()
@@ -92,8 +95,10 @@ def test_cancel_stops_the_workers_too(address, client):
 
     # Labels of pure noise at a large C: each walk would take far longer than the wait below.
     dataset = ring_dataset(40_000)
-    dataset = replace(dataset, codes=np.random.default_rng(0).permutation(dataset.codes))
-    plan = SearchPlan(c_values=tuple(2.0 ** np.arange(30)), values=(1000,), refine=False)
+    dataset = replace(dataset, codes=np.random.default_rng(0).permutation(dataset.target))
+    plan = SearchPlan(
+        grid=ParameterGrid(C=tuple(2.0 ** np.arange(30)), gamma=(1000,)), refine=False
+    )
     progress = Progress(cancel_once_running)
     with ThreadPoolExecutor(1) as watcher, pytest.raises(Cancelled):
         search(dataset, Settings(), plan, progress, address)

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from svm_desktop.analysis.search.plan import SearchPlan, spaced_values
+from svm_desktop.analysis.search.description import cell_table
+from svm_desktop.analysis.search.mesh import cell_mesh
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan, spaced_values
 from svm_desktop.analysis.search.refinement import (
     Edge,
     edges_at_best,
@@ -14,23 +16,25 @@ from svm_desktop.analysis.search.refinement import (
     grid_between,
 )
 from svm_desktop.analysis.search.result import ranked
-from svm_desktop.analysis.search.tables import cell_table
-from svm_desktop.analysis.search.tiles import lay_tiles
 from svm_desktop.contracts.errors import InputError
-from tests.analysis.search.examples import result_with
+from tests.analysis.search.examples import at, result_with
 
-PLAN = SearchPlan(c_values=(1, 4, 16), values=(0.25, 1, 4))
+PLAN = SearchPlan(grid=ParameterGrid(C=(1, 4, 16), gamma=(0.25, 1, 4)))
 
 
 def winning(*cells):
-    return lambda c, second: [0.9, 0.9] if (c, second) in cells else [0.5, 0.5]
+    return lambda *cell: [0.9, 0.9] if cell in cells else [0.5, 0.5]
 
 
 def test_the_presets_are_the_classic_grids():
-    quick, full = SearchPlan(), SearchPlan().with_preset("full")
-    assert np.log2(quick.c_values).tolist() == list(range(-5, 16, 2))
-    assert np.log2(quick.values).tolist() == list(range(-15, 4, 2))
-    assert np.log2(full.c_values).tolist() == np.log2(full.values).tolist() == list(range(-15, 16))
+    quick, full = SearchPlan(), SearchPlan().with_preset("full", "gamma")
+    assert np.log2(quick.grid["C"]).tolist() == list(range(-5, 16, 2))
+    assert np.log2(quick.grid["gamma"]).tolist() == list(range(-15, 4, 2))
+    assert (
+        np.log2(full.grid["C"]).tolist()
+        == np.log2(full.grid["gamma"]).tolist()
+        == list(range(-15, 16))
+    )
 
 
 def test_typed_ranges_are_even_on_their_own_scale():
@@ -60,13 +64,13 @@ def test_bad_ranges_name_their_cause(low, high, count, cause):
 )
 def test_ties_go_to_the_smoother_model(tied, best):
     result = result_with(PLAN, winning(*tied))
-    assert result.cell(result.best) == best
+    assert result.cell(result.best) == at(*best)
 
 
 def test_a_tie_goes_to_a_fit_that_converged():
     result = result_with(PLAN, winning((1, 1), (4, 1)))
-    result.cells.converged[result.cells.index[1, 1]] = False
-    assert result.cell(result.best) == (4, 1)
+    result.cells.converged[result.cells.index[at(1, 1)]] = False
+    assert result.cell(result.best) == at(4, 1)
 
 
 def test_of_kernels_that_tie_the_simpler_leads():
@@ -88,39 +92,42 @@ def test_a_best_cell_on_the_edge_extends_the_grid_that_way():
     edges = edges_at_best(result_with(PLAN, winning((16, 0.25))))
     assert edges == [Edge("C", 1), Edge("gamma", -1)]
     wider = extended(PLAN, edges)
-    assert wider.c_values == (1, 4, 16, 64, 256, 1024)
-    assert wider.values == (2**-8, 2**-6, 2**-4, 0.25, 1, 4)
+    assert wider.grid["C"] == (1, 4, 16, 64, 256, 1024)
+    assert wider.grid["gamma"] == (2**-8, 2**-6, 2**-4, 0.25, 1, 4)
 
 
 def test_degree_one_is_no_edge():
-    plan = replace(PLAN, axis="degree", values=(1, 2, 3))
+    plan = replace(PLAN, grid=ParameterGrid(C=(1, 4, 16), degree=(1, 2, 3)))
     assert edges_at_best(result_with(plan, winning((4, 1)), "poly")) == []
 
 
 def test_finer_grids_meet_the_cells_already_scored():
-    plan = SearchPlan(c_values=(0.1, 10, 1000), values=(0.01, 1))
-    c_values, values = grid_around(result_with(plan, winning()), (10, 1), halvings=1)
-    assert (c_values, values) == ((0.1, 1, 10, 100, 1000), (0.01, 0.1, 1))
-    assert grid_between("gamma", (6.1, -0.2), (-3, 3))[0] == (1, 2, 4, 8, 16, 32, 64)
+    plan = SearchPlan(grid=ParameterGrid(C=(0.1, 10, 1000), gamma=(0.01, 1)))
+    result = result_with(plan, winning())
+    finer = grid_around(result, at(10, 1), halvings=1)
+    assert finer == {"C": (0.1, 1, 10, 100, 1000), "gamma": (0.01, 0.1, 1)}
+    assert grid_between(result, (6.1, -0.2), (-3, 3))["C"] == (1, 2, 4, 8, 16, 32, 64)
 
 
 def test_finer_cells_cover_coarser_ones_and_arrows_walk_through_both():
-    result = result_with(PLAN, winning((4, 1)), finer=[((2.0, 4.0), (1.0, 2.0))])
-    tiles, index = lay_tiles(result), result.cells.index
-    assert tiles.at(0, 0) == index[1, 1]
-    assert tiles.at(0.8, 0) == index[2, 1]
-    assert tiles.at(2, 1.2) == index[4, 2]
-    assert tiles.at(5.5, 0) is None
-    walked = [index[1, 1]]
+    result = result_with(
+        PLAN, winning((4, 1)), finer=[ParameterGrid(C=(2.0, 4.0), gamma=(1.0, 2.0))]
+    )
+    mesh, index = cell_mesh(result), result.cells.index
+    assert mesh.at(0, 0) == index[at(1, 1)]
+    assert mesh.at(0.8, 0) == index[at(2, 1)]
+    assert mesh.at(2, 1.2) == index[at(4, 2)]
+    assert mesh.at(5.5, 0) is None
+    walked = [index[at(1, 1)]]
     for _ in range(4):
-        walked.append(tiles.neighbour(walked[-1], 1, 0))
-    assert [result.cell(at)[0] for at in walked] == [1, 2, 4, 16, 16]
-    assert tiles.neighbour(index[4, 1], 0, -1) == index[4, 0.25]
+        walked.append(mesh.neighbour(walked[-1], 1, 0))
+    assert [result.cell(place)["C"] for place in walked] == [1, 2, 4, 16, 16]
+    assert mesh.neighbour(index[at(4, 1)], 0, -1) == index[at(4, 0.25)]
 
 
 def test_the_outline_surrounds_the_chosen_cells():
     result = result_with(PLAN, winning((1, 0.25), (4, 0.25)))
-    segments = lay_tiles(result).outline(result.near_best)
+    segments = cell_mesh(result).outline(result.near_best)
     assert np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1).sum() == 12
     assert (segments.min(axis=(0, 1)).tolist(), segments.max(axis=(0, 1)).tolist()) == (
         [-1, -3],

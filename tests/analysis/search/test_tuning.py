@@ -11,31 +11,31 @@ from sklearn.svm import SVC
 
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.fitting import fit_model
-from svm_desktop.analysis.search import threads
+from svm_desktop.analysis.search import executor
 from svm_desktop.analysis.search.cost import estimate_cost, is_too_large
-from svm_desktop.analysis.search.filling import coarse_to_fine
-from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.description import cell_table, describe, measured
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import ranked
-from svm_desktop.analysis.search.tables import cell_table, describe, measured
+from svm_desktop.analysis.search.runner import coarse_to_fine
 from svm_desktop.analysis.search.tuning import search, search_finer, search_kernels, tune
 from svm_desktop.contracts import budget
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.data.splits import k_fold
-from tests.analysis.search.examples import SMALL, ring_dataset, rings
+from tests.analysis.search.examples import SMALL, at, ring_dataset, rings
 
 
 @pytest.fixture
-def walked(monkeypatch):
+def fitted(monkeypatch):
     """The (C, γ, fold) of every fit that a search asks for."""
-    fits, score_walk = [], threads.score_walk
+    fits, score_path = [], executor.score_path
 
-    def noting(folds, walk, *rest):
-        fits.extend((c, walk.settings.gamma, walk.fold) for c in walk.c_values)
-        return score_walk(folds, walk, *rest)
+    def noting(folds, path, *rest):
+        fits.extend((c, path.settings.gamma, path.fold) for c in path.c_values)
+        return score_path(folds, path, *rest)
 
-    monkeypatch.setattr(threads, "score_walk", noting)
+    monkeypatch.setattr(executor, "score_path", noting)
     return fits
 
 
@@ -54,25 +54,25 @@ def test_every_score_and_measure_matches_scikit_learn():
         return_train_score=True,
         return_estimator=True,
     )
-    at = result.cells.index[4, 1]
+    place = result.cells.index[at(4, 1)]
     for name in names:
         held_out, training = expected[f"test_{name}"], expected[f"train_{name}"].mean()
-        np.testing.assert_allclose(result.cells.held_out[name][at], held_out, atol=0.003)
+        np.testing.assert_allclose(result.cells.held_out[name][place], held_out, atol=0.003)
         scored = replace(result, plan=replace(SMALL, score=name))
-        assert measured(scored, "training")[at] == pytest.approx(training, abs=0.003)
+        assert measured(scored, "training")[place] == pytest.approx(training, abs=0.003)
         difference = training - held_out.mean()
-        assert measured(scored, "difference")[at] == pytest.approx(difference, abs=0.003)
+        assert measured(scored, "difference")[place] == pytest.approx(difference, abs=0.003)
     counts = [pipeline[-1].n_support_.sum() for pipeline in expected["estimator"]]
-    assert measured(result, "support")[at] == pytest.approx(np.mean(counts), abs=1)
+    assert measured(result, "support")[place] == pytest.approx(np.mean(counts), abs=1)
 
 
-def test_one_press_refines_around_the_best_cell_and_fits_no_cell_twice(walked):
+def test_one_press_refines_around_the_best_cell_and_fits_no_cell_twice(fitted):
     result = search(ring_dataset(), Settings())
     coarse = result.best_among(result.cells.within(result.grids[:1]))
-    assert result.cell(coarse)[0] in result.grids[1][0]
-    assert result.cell(coarse)[1] in result.grids[1][1]
-    assert [np.diff(np.log2(grid[0])).mean().round(6) for grid in result.grids] == [2, 1, 0.5]
-    assert len(walked) == len(set(walked)) == 5 * len(result.cells)
+    assert result.cell(coarse)["C"] in result.grids[1]["C"]
+    assert result.cell(coarse)["gamma"] in result.grids[1]["gamma"]
+    assert [np.diff(np.log2(grid["C"])).mean().round(6) for grid in result.grids] == [2, 1, 0.5]
+    assert len(fitted) == len(set(fitted)) == 5 * len(result.cells)
 
 
 def test_tuning_rescues_a_bad_start():
@@ -83,7 +83,7 @@ def test_tuning_rescues_a_bad_start():
     assert (fit_model(dataset, tune(dataset, start)).predict(x) == y).mean() > 0.85
 
 
-def test_cells_finished_before_a_cancel_are_kept_and_reused(walked):
+def test_cells_finished_before_a_cancel_are_kept_and_reused(fitted):
     dataset, seen = ring_dataset(), []
 
     def cancel_after_a_row(results):
@@ -97,9 +97,9 @@ def test_cells_finished_before_a_cancel_are_kept_and_reused(walked):
     (partial,) = seen[-1]
     assert (len(partial.cells), partial.missing) == (3, 6)
     assert threading.active_count() <= before
-    walked.clear()
+    fitted.clear()
     (resumed,) = search_kernels(dataset, Settings(), SMALL, earlier=[partial])
-    assert len(walked) == 6 * 5
+    assert len(fitted) == 6 * 5
     assert cell_table([resumed]).equals(cell_table([search(dataset, Settings(), SMALL)]))
 
 
@@ -107,7 +107,7 @@ def test_cells_finished_before_a_cancel_are_kept_and_reused(walked):
     ("settings", "plan", "fits"),
     [
         (Settings(C=7, gamma=3, degree=5, probability=True), SMALL, 0),
-        (Settings(), replace(SMALL, c_values=(4, 1000)), 15),
+        (Settings(), replace(SMALL, grid=ParameterGrid(SMALL.grid, C=(4, 1000))), 15),
         (Settings(scaling="none"), SMALL, 45),
         (Settings(seed=1), SMALL, 45),
         (Settings(class_weight="balanced"), SMALL, 45),
@@ -115,22 +115,22 @@ def test_cells_finished_before_a_cancel_are_kept_and_reused(walked):
         (Settings(), replace(SMALL, sample=60), 45),
     ],
 )
-def test_cells_are_reused_only_where_they_would_score_the_same(walked, settings, plan, fits):
+def test_cells_are_reused_only_where_they_would_score_the_same(fitted, settings, plan, fits):
     dataset = ring_dataset()
     earlier = search_kernels(dataset, Settings(), SMALL)
-    walked.clear()
+    fitted.clear()
     (result,) = search_kernels(dataset, settings, plan, earlier=earlier)
-    assert len(walked) == fits
-    assert set(result.cells.c) == set(plan.c_values)
+    assert len(fitted) == fits
+    assert set(result.cells.values["C"]) == set(plan.grid["C"])
 
 
 def test_a_finer_grid_adds_its_cells_to_the_result():
     dataset = ring_dataset()
     (result,) = search_kernels(dataset, Settings(), SMALL, detailed=True)
-    finer = search_finer(dataset, result, ((2.0, 4.0), (0.5, 1.0)))
-    alone = search(dataset, Settings(), replace(SMALL, c_values=(2,), values=(0.5,)))
+    finer = search_finer(dataset, result, ParameterGrid(C=(2.0, 4.0), gamma=(0.5, 1.0)))
+    alone = search(dataset, Settings(), replace(SMALL, grid=ParameterGrid(C=(2,), gamma=(0.5,))))
     assert len(finer.cells) == 9 + 3
-    assert finer.scores[finer.cells.index[2, 0.5]] == alone.best_score
+    assert finer.scores[finer.cells.index[at(2, 0.5)]] == alone.best_score
 
 
 def test_kernels_are_compared_on_the_same_folds():
@@ -146,7 +146,7 @@ def test_kernels_are_compared_on_the_same_folds():
 
 
 def test_the_polynomial_kernel_can_search_its_degree():
-    plan = SearchPlan(c_values=(1, 10), axis="degree", values=(1, 2), refine=False)
+    plan = SearchPlan(grid=ParameterGrid(C=(1, 10), degree=(1, 2)), refine=False)
     assert tune(ring_dataset(), Settings(kernel="poly"), plan).degree == 2
 
 
@@ -165,7 +165,7 @@ def test_a_search_too_large_for_its_matrix_stays_in_the_budget(monkeypatch):
     monkeypatch.setattr(budget, "_current", Budget(2, 64 * MIB))
     dataset, plan = (
         ring_dataset(12_000),
-        SearchPlan(folds=2, c_values=(1,), values=(1,), refine=False),
+        SearchPlan(folds=2, grid=ParameterGrid(C=(1,), gamma=(1,)), refine=False),
     )
     assert is_too_large(dataset, plan)
     search(ring_dataset(), Settings(), plan)
@@ -179,7 +179,7 @@ def test_a_search_too_large_for_its_matrix_stays_in_the_budget(monkeypatch):
 
 def test_a_large_search_is_offered_a_sample_that_fits_and_is_labelled(monkeypatch):
     monkeypatch.setattr(budget, "_current", Budget(2, 64 * MIB))
-    dataset, plan = ring_dataset(30_000), replace(SMALL, c_values=(1,), values=(1,))
+    dataset, plan = ring_dataset(30_000), replace(SMALL, grid=ParameterGrid(C=(1,), gamma=(1,)))
     cost = estimate_cost(dataset, Settings(), plan)
     assert cost.seconds > 20 * cost.sample_seconds > 0
     sampled = replace(plan, sample=cost.sample_rows)

@@ -27,7 +27,7 @@ def test_each_term_belongs_to_its_row():
     assert told.kernel_values == pytest.approx(
         rbf_kernel(fit.x[told.rows], [point], gamma=2.0)[:, 0]
     )
-    signs = np.where(fit.dataset.codes[told.rows] == 1, 1, -1)
+    signs = np.where(fit.dataset.target[told.rows] == 1, 1, -1)
     assert told.coef == pytest.approx(fit.rows.alpha[told.rows] * signs)
 
 

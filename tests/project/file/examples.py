@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.calibrating import fit_calibrated
-from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import CellScores, SearchResult
 from svm_desktop.data.generators import Recipe
 from svm_desktop.data.reading import TextForm
@@ -37,20 +37,19 @@ def full_contents():
     project = edits.set_settings(
         project, C=4.0, gamma=0.25, class_weight={"Chinstrap": 2.0}, probability=True
     )
-    plan = SearchPlan(folds=2, c_values=(1.0, 4.0), values=(0.25,), refine=False)
+    plan = SearchPlan(folds=2, grid=ParameterGrid(C=(1.0, 4.0), gamma=(0.25,)), refine=False)
     project = replace(project, test=SeparateTest("more.csv", penguins.iloc[::60]), tuned=plan)
     recipe = Recipe("moons", 200, 0.2, 1)
     project = replace(project, source=replace(project.source, recipe=recipe))
     cells = CellScores(
-        c=np.array([1.0, 4.0]),
-        second=np.array([0.25, 0.25]),
+        values={"C": np.array([1.0, 4.0]), "gamma": np.array([0.25, 0.25])},
         held_out={"accuracy": np.array([[np.nan, np.nan], [0.75, 1.0]])},
         training={"accuracy": np.array([np.nan, 1.0])},
         support=np.array([np.nan, 12.5]),
         converged=np.array([False, True]),
         failures=("The kernel overflows.", ""),
     )
-    grids = ((plan.c_values, plan.values),)
+    grids = (plan.grid,)
     search = SearchResult(project.settings, plan, 32, 32, cells=cells, grids=grids)
     view = ViewSettings(
         x="bill_length_mm",

@@ -70,7 +70,9 @@ def use(contents, path):
     for search in contents.searches:
         search.near_best.sum()
         with contextlib.suppress(SvmError):
-            search.settings_at(search.cell(0)) if len(search.cells) else search.best_settings
+            search.cell(0).applied_to(search.settings) if len(
+                search.cells
+            ) else search.best_settings
     if contents.model is not None:
         with contextlib.suppress(SvmError):
             fit = finished_fit(project, project.dataset(), contents.model)

@@ -63,15 +63,15 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
 
 
 def test_a_newer_file_asks_for_an_update(saved):
-    pack(saved, {"format": "svm-desktop project", "version": 2, "anything": []}, b"")
-    with pytest.raises(InputError, match=r"newer SVM Desktop \(format 2"):
+    pack(saved, {"format": "svm-desktop project", "version": 3, "anything": []}, b"")
+    with pytest.raises(InputError, match=r"newer SVM Desktop \(format 3"):
         load_project(saved)
 
 
 def test_damage_is_located(saved):
     document, block = unpack(saved)
-    document["model"]["expansions"]["machines"][1]["intercept"] = "nan"
-    with pytest.raises(InputError, match=r"\(at model.expansions.machines.1.intercept\)"):
+    document["model"]["ensemble"]["machines"][1]["intercept"] = "nan"
+    with pytest.raises(InputError, match=r"\(at model.ensemble.machines.1.intercept\)"):
         load_project(pack(saved, document, block))
 
 

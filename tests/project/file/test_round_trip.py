@@ -115,28 +115,33 @@ def test_a_blank_canvas_survives(tmp_path):
     assert_same(load_project(tmp_path / "blank.svmproj"), contents)
 
 
+KEYS = {"preparation": "preprocessor", "expansions": "ensemble"}
+
+
 def uncarried_fields(value, node):
     if isinstance(value, tuple):
         for pair in zip(value, node, strict=True):
             yield from uncarried_fields(*pair)
     elif is_dataclass(value):
         for name in (field.name for field in fields(value)):
-            if name in node:
-                yield from uncarried_fields(getattr(value, name), node[name])
+            key = KEYS.get(name, name)
+            if key in node:
+                inner = node if name == "task" else node[key]  # A task's keys are its model's.
+                yield from uncarried_fields(getattr(value, name), inner)
             else:
                 yield f"{type(value).__name__}.{name}"
 
 
 def test_the_file_carries_every_field(saved):
     forgotten = set(uncarried_fields(full_contents(), unpack(saved)[0]))
-    assert not forgotten, "add these to project/file/layout.py and docs/projects.md"
+    assert not forgotten, "add these to project/file/keys.py and docs/projects.md"
 
 
 def test_the_file_names_no_python(saved):
     with zipfile.ZipFile(saved) as file:
         assert file.namelist() == ["project.json", "arrays.bin"]
         text = file.read("project.json").decode()
-    for word in ("svm_desktop", "numpy", "pandas", "Ensemble", "Settings"):
+    for word in ("svm_desktop", "numpy", "pandas", "KernelExpansions", "Settings"):
         assert word not in text
 
 

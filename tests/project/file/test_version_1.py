@@ -30,8 +30,11 @@ def test_it_opens_whole():
     assert project.settings == Settings(
         C=4, gamma=0.125, class_weight={"Chinstrap": 2}, probability=True, seed=3
     )
-    assert project.tuned.c_values == (1, 4, 16) and not contents.searches_stale
-    assert search.cell(search.best) == (1, 0.125) and round(search.best_score, 6) == 0.993443
+    assert project.tuned.grid["C"] == (1, 4, 16) and not contents.searches_stale
+    assert (
+        search.cell(search.best) == {"C": 1, "gamma": 0.125}
+        and round(search.best_score, 6) == 0.993443
+    )
     view = contents.view
     assert (view.y, view.held_row, view.map) == ("flipper_length_mm", 7, "probability")
     assert (view.machine, view.ranges) == (("Gentoo", "Adelie"), (30, 62, 165, 235))

@@ -106,7 +106,7 @@ def machine_content(shown: Scene, fit: Fit, machine: int) -> MapContent:
     roles = support_roles(fit.model, len(fit.x), machine)
     expansions, pair = fit.model.expansions, MulticlassStrategy("ovo", 2)
     positive, negative = fit.model.strategy.sides[machine]
-    roles[fit.model.strategy.signs[fit.dataset.codes, machine] == 0] = Role.UNUSED
+    roles[fit.model.strategy.signs[fit.dataset.target, machine] == 0] = Role.UNUSED
     scene = replace(shown, fit=fit, view=view, machine=machine, rows=None, roles=roles)
 
     def draw(grid: PixelGrid, progress: Progress) -> Surface:

@@ -12,7 +12,7 @@ from scipy.special import bdtr
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.picture.rows import Role
-from svm_desktop.analysis.teaching.rival_surface import carried_over, rival_surface
+from svm_desktop.analysis.teaching.shared_plane import model_surface, reencoded_plane
 from svm_desktop.contracts.wording import counted, format_percent
 from svm_desktop.results.comparison import ComparedModel
 from svm_desktop.results.scene import Scene
@@ -47,8 +47,8 @@ def model_content(shown: Scene, compared: ComparedModel) -> MapContent:
     assert shown.plane is not None and fit.rows is not None
     roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
     scene = replace(shown, rows=replace(fit.rows, wrong=compared.wrong), roles=roles)
-    plane = carried_over(shown.plane, fit.model.preprocessor, model.preprocessor)
-    return MapContent((shown, compared), scene, partial(rival_surface, model, plane))
+    plane = reencoded_plane(shown.plane, fit.model.preparation, model.preparation)
+    return MapContent((shown, compared), scene, partial(model_surface, model, plane))
 
 
 def sign_test_summary(scores: Mapping[str, HeldOut]) -> str:
@@ -64,7 +64,7 @@ def sign_test_summary(scores: Mapping[str, HeldOut]) -> str:
         return f"{names[0]} and {names[1]} are level. {method}"
     wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
     sure = wins > losses and 2 * bdtr(losses, wins + losses, 0.5) < 0.05
-    unit = "row" if plan.graded.groups is None else "group"
+    unit = "row" if plan.test_rows.groups is None else "group"
     return (
         f"{names[0]} beats {names[1]} on {counted(wins, unit)} and loses on {losses:,}: "
         f"{'more than' if sure else 'no more than'} chance would explain. {method}"
@@ -73,6 +73,6 @@ def sign_test_summary(scores: Mapping[str, HeldOut]) -> str:
 
 def _right_by_unit(held_out: HeldOut) -> np.ndarray:
     """Replicates, and repeats of a row, are no independent evidence, so each counts once."""
-    groups = held_out.plan.graded.groups
+    groups = held_out.plan.test_rows.groups
     units = held_out.rows if groups is None else groups[held_out.rows]
-    return np.bincount(units, held_out.predicted == held_out.codes)
+    return np.bincount(units, held_out.predicted == held_out.target)

@@ -67,7 +67,7 @@ class FoldChart(Chart):
 
 
 def _fold_accuracies(held_out: HeldOut) -> np.ndarray:
-    right = held_out.predicted == held_out.codes
+    right = held_out.predicted == held_out.target
     return np.bincount(held_out.fold, right) / np.bincount(held_out.fold)
 
 

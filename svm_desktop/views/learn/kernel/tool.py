@@ -146,7 +146,7 @@ class KernelTool(PlaneTool):
                 self._show_map(scene)
             elif part == "matrix" and self._is_new("matrix", scene.fit):
                 fit = scene.fit
-                inputs = (fit.model.expansions.kernel, fit.x, fit.dataset.codes)
+                inputs = (fit.model.expansions.kernel, fit.x, fit.dataset.target)
                 self._slot.start(lambda _: (fit, sorted_matrix(*inputs)), "", _GRACE_SECONDS)
         self._show_arithmetic()
         self.report({"part": part, "picks": self._picks})

@@ -172,13 +172,13 @@ class LiftTool(TeachingTool):
             legend_entries(fit.project, markers, scene.view.layers, False)
         )
         positive, negative = fit.model.strategy.sides[machine]
-        codes = fit.dataset.codes
+        codes = fit.dataset.target
         trained_on = codes >= 0 if negative is None else np.isin(codes, (positive, negative))
         errors = int(((cut.values(fit.x) > 0) != (codes == positive))[trained_on].sum())
         terms = zip([*cut.w, cut.b], (" x₁²", " x₂²", " · √2 x₁x₂", ""), strict=True)
         formula = " + ".join(f"{format_number(weight, 3)}{name}" for weight, name in terms)
         scaled = "" if fit.model.settings.scaling == "none" else ", centred and scaled"
-        first, second = fit.model.preprocessor.schema.numeric
+        first, second = fit.model.preparation.schema.numeric
         named = f" x₁ and x₂ are “{first}” and “{second}”{scaled}."
         named = "" if (first, second, scaled) == ("x₁", "x₂", "") else named
         drawn = f" {len(rows):,} of the rows are drawn." if len(rows) < len(fit.x) else ""

@@ -192,7 +192,7 @@ def measure(scene: Scene, row: int | None, with_origin: bool) -> Distances:
     text = f"|f|/‖w‖ = {format_number(abs(f) / norm, 3)}"
     rulers.append(Ruler("distance", at, at - f * step, text))
     if slack > 0:
-        side = model.strategy.signs[scene.fit.dataset.codes[row], machine]
+        side = model.strategy.signs[scene.fit.dataset.target[row], machine]
         rulers.append(Ruler("slack", at, at + (side - f) * step, f"ξ = {format_number(slack, 3)}"))
     return Distances(
         abs(b) / norm, abs(f) / norm, None if np.isnan(slack) else slack, tuple(rulers)

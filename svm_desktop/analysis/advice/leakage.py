@@ -20,11 +20,11 @@ _ORDINARY = 0.15
 _ROWS_PER_VALUE = 5
 
 
-def giveaway_columns(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
+def leaking_columns(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
     schema = dataset.features.schema
     # Shuffled, or a table sorted by class would break every tie in the label's favour.
     sample = dataset.take(np.random.default_rng(0).permutation(dataset.labelled)[:_MOST_ROWS])
-    codes, sizes = sample.codes, sample.class_sizes
+    codes, sizes = sample.target, sample.class_sizes
     by_chance = len(codes) - sizes @ sizes / len(codes) - (len(sizes) - 1)
     if by_chance < _FEWEST_CHANGES or len(schema.columns) < 2:
         return []

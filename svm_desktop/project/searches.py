@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from svm_desktop.analysis.search.plan import Cell, SearchPlan
-from svm_desktop.analysis.search.result import SearchResult, fixed_settings, ranked, settings_at
+from svm_desktop.analysis.search.result import SearchResult, fixed_settings, ranked
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project.state import Project
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class SearchResults:
     """At most one result for each kernel. `project` is what was searched; None if that is lost."""
 
     project: Project | None = None
@@ -27,19 +27,19 @@ class Findings:
         if project.validation.folds != result.plan.folds:
             return "the number of folds"
         now = replace(project.settings, kernel=result.settings.kernel)
-        same = fixed_settings(now, result.axis) == fixed_settings(result.settings, result.axis)
+        same = fixed_settings(now, result.axes) == fixed_settings(result.settings, result.axes)
         return "" if same else "a setting that the search holds fixed"
 
     def holding_for(self, project: Project) -> tuple[SearchResult, ...]:
         return tuple(result for result in self.results if not self.outdated_by(project, result))
 
-    def updated(self, project: Project, found: tuple[SearchResult, ...]) -> Findings:
+    def updated(self, project: Project, found: tuple[SearchResult, ...]) -> SearchResults:
         """With new results. Other kernels' stay, if they were scored on the same folds."""
         kept = [result for result in self.holding_for(project) if result.rows == found[0].rows]
         by_kernel = {result.settings.kernel: result for result in (*kept, *found)}
-        return Findings(project, tuple(by_kernel.values()))
+        return SearchResults(project, tuple(by_kernel.values()))
 
-    def scored_by(self, score: str) -> Findings:
+    def scored_by(self, score: str) -> SearchResults:
         results = [replace(found, plan=replace(found.plan, score=score)) for found in self.results]
         return replace(self, results=tuple(results))
 
@@ -52,7 +52,7 @@ class Findings:
 
 def cell_settings(project: Project, result: SearchResult, cell: Cell) -> Settings:
     """The project's own settings, but for the kernel and what the cell sets."""
-    return settings_at(replace(project.settings, kernel=result.settings.kernel), result.axis, cell)
+    return cell.applied_to(replace(project.settings, kernel=result.settings.kernel))
 
 
 def apply_tuning(project: Project, settings: Settings, plan: SearchPlan) -> Project:

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.evaluation.metrics import SCORES
-from svm_desktop.analysis.evaluation.tables import format_score
 from svm_desktop.analysis.search.plan import Cell
 from svm_desktop.analysis.search.result import SearchResult, mean_of_known
+from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
-from svm_desktop.contracts.wording import counted, format_number
+from svm_desktop.contracts.wording import counted, format_number, listed
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def measured(result: SearchResult, measure: str) -> Floats:
 def score_with_error(result: SearchResult, index: int) -> str:
     """A cell's mean held-out score and its standard error over the folds."""
     score, error = result.plan.score, result.standard_errors[index]
-    spread = f"{error * 100:.1f}" if is_share(score) else f"{error:.3f}"
+    spread = f"{error * 100:.1f}" if result.metric.is_share else f"{error:.3f}"
     return f"{format_score(score, result.scores[index])} ± {spread}"
 
 
@@ -55,31 +54,21 @@ def fold_scores_text(result: SearchResult, index: int) -> str:
     return ", ".join(format_score(score, value).split()[0] for value in result.fold_scores[index])
 
 
-def is_share(score: str) -> bool:
-    return format_score(score, 1.0).endswith("%")
-
-
-def score_name(score: str) -> str:
-    """As it stands within a sentence."""
-    title = SCORES[score].title
-    return title if title.isupper() else title.lower()
-
-
-def cell_name(axis: str | None, cell: Cell) -> str:
-    c = f"C = {format_number(cell[0])}"
-    return f"{c}, {NUMBERS[axis].symbol} = {format_number(cell[1])}" if axis else c
+def cell_name(cell: Cell) -> str:
+    return ", ".join(f"{NUMBERS[name].symbol} = {format_number(cell[name])}" for name in cell)
 
 
 def describe(result: SearchResult) -> str:
     """The method, in one sentence."""
-    varied = f"C and {NUMBERS[result.axis].symbol}" if result.axis else "C"
+    varied = listed([NUMBERS[name].symbol for name in result.axes])
+    was = "were" if len(result.axes) > 1 else "was"
     rows = counted(result.all_rows, "row")
     if result.is_sample:
         rows = f"a stratified sample of {result.rows:,} of the {rows}"
     return (
-        f"{varied} of the {kernel_name(result)} kernel {'were' if result.axis else 'was'} searched "
+        f"{varied} of the {kernel_name(result)} kernel {was} searched "
         f"over {counted(len(result.cells), 'cell')}, each scored by mean "
-        f"{score_name(result.plan.score)} in {result.fold_scores.shape[1]}-fold cross-validation "
+        f"{result.metric.noun} in {result.fold_scores.shape[1]}-fold cross-validation "
         f"on {rows}."
     )
 
@@ -99,15 +88,13 @@ def _rows(result: SearchResult) -> pd.DataFrame:
     columns: dict[str, object] = {"kernel": settings.kernel}
     for name in NUMBERS:
         columns[name] = getattr(settings, name) if name in settings.numbers_in_use else np.nan
-    columns["C"] = cells.c
-    if result.axis:
-        columns[result.axis] = cells.second
+    columns |= cells.values
     for name, folds in cells.held_out.items():
-        columns[f"held-out {score_name(name)}"] = mean_of_known(folds)
+        columns[f"held-out {METRICS[name].noun}"] = mean_of_known(folds)
     for name, means in cells.training.items():
-        columns[f"training {score_name(name)}"] = means
+        columns[f"training {METRICS[name].noun}"] = means
     for number, scores in enumerate(result.fold_scores.T, 1):
-        columns[f"fold {number} {score_name(score)}"] = scores
+        columns[f"fold {number} {METRICS[score].noun}"] = scores
     columns |= {
         "support vectors": cells.support,
         "converged": cells.converged,
@@ -116,4 +103,4 @@ def _rows(result: SearchResult) -> pd.DataFrame:
         "rows searched": result.rows,
         "failure": cells.failures,
     }
-    return pd.DataFrame(columns, index=places).iloc[np.lexsort((cells.second, cells.c))]
+    return pd.DataFrame(columns, index=places).sort_values(list(result.axes))

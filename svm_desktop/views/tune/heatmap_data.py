@@ -9,17 +9,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
-from svm_desktop.analysis.evaluation.tables import format_score
-from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.search.tables import (
+from svm_desktop.analysis.search.description import (
     cell_name,
     fold_scores_text,
-    is_share,
     measured,
-    score_name,
     score_with_error,
 )
-from svm_desktop.analysis.search.tiles import Tiles, lay_tiles
+from svm_desktop.analysis.search.mesh import CellMesh, cell_mesh
+from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.tasks.metrics import format_score
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.views.canvas.maps import ColourScale
@@ -29,18 +27,18 @@ _STEPS = np.outer(10.0 ** np.arange(-3, 8), [1, 2, 3, 4, 5, 6, 8]).ravel()
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class HeatmapData:
     """`values` and `errors` are in the units of `scale`; only held-out scores have errors."""
 
     result: SearchResult
     measure: str
-    tiles: Tiles
+    mesh: CellMesh
     values: Floats
     errors: Floats
     scale: ColourScale
 
     @property
-    def reach(self) -> tuple[float, float]:
+    def y_range(self) -> tuple[float, float]:
         """What a curve's upright axis must span."""
         ends = np.r_[self.values - self.errors, self.values + self.errors]
         known = ends[~np.isnan(ends)]
@@ -49,17 +47,18 @@ class Shown:
         return low - room, high + room
 
 
-def shown_as(result: SearchResult, measure: str) -> Shown:
-    name = score_name(result.plan.score)
+def heatmap_data_for(result: SearchResult, measure: str) -> HeatmapData:
+    name = result.metric.noun
     titles = {"held_out": f"held-out {name}", "training": f"training {name}"}
     titles |= {"difference": f"training − held-out {name}", "support": "support vectors"}
-    percent = measure != "support" and is_share(result.plan.score)
+    percent = measure != "support" and result.metric.is_share
     unit, title = (100, f"{titles[measure]}, %") if percent else (1, titles[measure])
     values = measured(result, measure) * unit
     errors = result.standard_errors * unit
     known = values[~np.isnan(values)]
     low, high = (known.min(), known.max()) if len(known) else (0.0, float(unit))
-    if measure in {"held_out", "training"} and result.axis and len(known):
+    best_on_top = measure in {"held_out", "training"} and result.metric.greater_is_better
+    if best_on_top and result.shown_axis and len(known):
         # The choice lies among the good cells, so hopeless ones do not get most of the colours.
         good = np.median(known[known >= (low + high) / 2])
         narrowest = np.clip(4 * (unit - high), *np.multiply(_NARROWEST_CLIPPED, unit))
@@ -68,14 +67,14 @@ def shown_as(result: SearchResult, measure: str) -> Shown:
     if (known < low - 1e-9).any():
         title += f" (darkest: {format_number(low)} or less)"
     scale = ColourScale(title, low, high, _viridis())
-    return Shown(
-        result, measure, lay_tiles(result), values, errors * (measure == "held_out"), scale
+    return HeatmapData(
+        result, measure, cell_mesh(result), values, errors * (measure == "held_out"), scale
     )
 
 
 def cell_lines(result: SearchResult, index: int) -> list[str]:
     """All that is known of one cell, starting with its name."""
-    lines = [cell_name(result.axis, result.cell(index))]
+    lines = [cell_name(result.cell(index))]
     if reason := result.cells.failures[index]:
         return [*lines, reason]
     training = format_score(result.plan.score, measured(result, "training")[index])

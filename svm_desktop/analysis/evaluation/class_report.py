@@ -1,12 +1,12 @@
-"""Held-out results as tables, for the window, the command line and exports."""
+"""Held-out results class by class, for the window, the command line and exports."""
 
 from __future__ import annotations
 
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.tasks import metrics
 from svm_desktop.contracts.wording import format_percent, format_value
 
 CLASS_MEASURES = {
@@ -21,7 +21,7 @@ def class_table(held_out: HeldOut) -> pd.DataFrame:
     """Columns: class, rows, and each of CLASS_MEASURES from 0 to 1, or NaN where undefined."""
     matrix = held_out.confusion
     measures = (metrics.precision, metrics.recall, metrics.specificity, metrics.f1)
-    codes = held_out.plan.graded.codes[np.unique(held_out.rows)]
+    codes = held_out.plan.test_rows.target[np.unique(held_out.rows)]
     return pd.DataFrame(
         {
             "class": [format_value(label) for label in held_out.classes],
@@ -31,30 +31,11 @@ def class_table(held_out: HeldOut) -> pd.DataFrame:
     )
 
 
-def format_share(share: float) -> str:
-    return "–" if np.isnan(share) else format_percent(share)
-
-
-def format_score(name: str, value: float) -> str:
-    """One of SCORES. Only the accuracies are shares of rows."""
-    if name.endswith("accuracy") or np.isnan(value):
-        return format_share(value)
-    return f"{min(value, 0.999) if value < 1 - 1e-12 else value:.3f}"  # 1.000 means perfect.
-
-
 def format_measure(name: str, value: float) -> str:
     """One of CLASS_MEASURES."""
-    return format_score("f1", value) if name == "F1" else format_share(value)
+    return metrics.format_fraction(value) if name == "F1" else metrics.format_share(value)
 
 
 def format_interval(held_out: HeldOut) -> str:
     low, high = held_out.interval
     return f"{format_percent(low).split()[0]} to {format_percent(high)}"
-
-
-def guessing_scores(held_out: HeldOut) -> dict[str, float]:
-    """Each of SCORES for always naming the largest class."""
-    matrix = np.zeros_like(held_out.confusion)
-    matrix[:, held_out.plan.dataset.class_sizes.argmax()] = held_out.confusion.sum(axis=1)
-    scores = {name: float(value) for name, value in metrics.confusion_scores(matrix).items()}
-    return {**scores, "auc": np.nan if np.isnan(held_out.scores["auc"]) else 0.5}

@@ -6,14 +6,16 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
+from svm_desktop.analysis.preparation.pipeline import prepare
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.features import read_features
-from svm_desktop.data.preprocessing import learn_preprocessor
 from tests.datasets import load_sample
 
 
 def encoded(training, new, scaling="standard"):
     features = read_features(training)
-    return learn_preprocessor(features, scaling).transform(read_features(new, features.schema))
+    preparation, _ = prepare(features, np.zeros(len(features)), Settings(scaling=scaling))
+    return preparation.transform(read_features(new, features.schema))
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
 
-from svm_desktop.analysis.evaluation.metrics import SCORES
-from svm_desktop.analysis.search.plan import PRESETS, SearchPlan, spaced_values
+from svm_desktop.analysis.search.plan import (
+    PRESETS,
+    QUICK_GRID,
+    ParameterGrid,
+    SearchPlan,
+    preset_grid,
+    spaced_values,
+)
+from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import FlowLayout, captioned
@@ -65,7 +71,7 @@ class RangeRow:
         return spaced_values(name, low, high, round(min(max(steps, 0), 1e9)))
 
 
-class Controls(QWidget):
+class SearchControls(QWidget):
     refused = Signal(object)
 
     def __init__(self) -> None:
@@ -73,8 +79,9 @@ class Controls(QWidget):
         self.run = QPushButton("Tune")
         emphasise(self.run)
         kernels = [(name, kernel.title) for name, kernel in KERNELS.items()]
-        scores = [(name, score.title) for name, score in SCORES.items()]
-        score_tip = "\n".join(f"{score.title}: {score.help}" for score in SCORES.values())
+        metrics = {name: METRICS[name] for name in Classification.metrics}
+        scores = [(name, metric.title) for name, metric in metrics.items()]
+        score_tip = "\n".join(f"{metric.title}: {metric.help}" for metric in metrics.values())
         self.kernel = ComboBox(
             "Kernel to tune", "The kernel whose settings are searched.", kernels, 7
         )
@@ -101,7 +108,7 @@ class Controls(QWidget):
         ranges.setContentsMargins(0, 0, 0, 0)
         ranges.setVerticalSpacing(3)
         ranges.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.c_range, self.second_range = (
+        self.c_range, self.outer_range = (
             RangeRow(ranges, 0, "C"),
             RangeRow(ranges, 1, "second parameter"),
         )
@@ -111,7 +118,7 @@ class Controls(QWidget):
         self.grid.chosen.connect(self._show_preset)
         self.axis.chosen.connect(self._arrange)
         self.cluster.toggled.connect(self._arrange)
-        for field in (*self.c_range.fields, *self.second_range.fields):
+        for field in (*self.c_range.fields, *self.outer_range.fields):
             field.refused.connect(self.refused)
 
     @property
@@ -123,18 +130,18 @@ class Controls(QWidget):
         axis = self.axis.value or "gamma"
         if self.grid.value != _OWN:
             return SearchPlan().with_preset(self.grid.value, axis)
-        plan = SearchPlan(c_values=self.c_range.values("C"), axis=None)
-        values = self.second_range.values(axis) if self.axis.value else plan.values
-        return replace(plan, axis=axis, values=values)
+        c_values = self.c_range.values("C")
+        values = self.outer_range.values(axis) if self.axis.value else QUICK_GRID[axis]
+        return SearchPlan(grid=ParameterGrid({"C": c_values, axis: values}))
 
     def show_plan(self, plan: SearchPlan) -> None:
-        axis = self._ranged_axis = plan.axis or "gamma"
-        presets = {name: plan.with_preset(name) for name in PRESETS}
+        axis = self._ranged_axis = next(iter(plan.grid.outer_axes), "gamma")
+        presets = {name: plan.with_preset(name, axis) for name in PRESETS}
         self.grid.set_value(next((name for name, own in presets.items() if own == plan), _OWN))
         if self.axis.index_of(axis) >= 0:
             self.axis.set_value(axis)
-        self.c_range.show_values("C", plan.c_values)
-        self.second_range.show_values(axis, plan.values)
+        self.c_range.show_values("C", plan.grid["C"])
+        self.outer_range.show_values(axis, (QUICK_GRID | plan.grid)[axis])
         self._arrange()
 
     def show_state(self, kernel: str, score: str, busy: bool) -> None:
@@ -167,8 +174,8 @@ class Controls(QWidget):
         axis = self.axis.value
         if axis is not None and axis != self._ranged_axis:
             self._ranged_axis = axis
-            self.second_range.show_values(axis, SearchPlan().with_preset("quick", axis).values)
+            self.outer_range.show_values(axis, preset_grid("quick", axis)[axis])
         self._axis_part.setVisible(self.axis.count() > 1)
         self._ranges.setVisible(self.grid.value == _OWN)
-        self.second_range.set_visible(axis is not None)
+        self.outer_range.set_visible(axis is not None)
         self._address_part.setVisible(self.cluster.isChecked())

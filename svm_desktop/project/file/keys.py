@@ -1,7 +1,8 @@
 """What the file holds, key by key.
 
 These keys are kept for good. A new field gets a line here and a default that behaves as files
-without it did. A change that an older release would misread also raises `archive.VERSION`.
+without it did. A new task or step is a new variant. Any other change that an older release
+would misread raises `archive.VERSION`, and adds a step to `upgrades`.
 """
 
 from __future__ import annotations
@@ -11,13 +12,17 @@ from pathlib import Path
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.search.plan import MOST_CELLS, SearchPlan
+from svm_desktop.analysis.preparation.encoding import OneHotEncoding
+from svm_desktop.analysis.preparation.filling import Filling
+from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.preparation.scaling import Scaling
+from svm_desktop.analysis.search.plan import MOST_CELLS, SearchPlan, checked_grid
 from svm_desktop.analysis.search.result import CellScores, SearchResult
+from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import KERNELS, Settings
 from svm_desktop.data.features import Schema
 from svm_desktop.data.generators import Recipe
-from svm_desktop.data.preprocessing import Categories, Preprocessor
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.splits import Validation
@@ -36,20 +41,25 @@ from svm_desktop.project.file.codecs import (
     fixed,
     floats,
     mapping,
+    of_field,
     one_of,
     optional,
     or_exactly,
     record,
     sequence,
+    tagged,
 )
 from svm_desktop.project.file.contents import Contents
-from svm_desktop.project.file.tables import TABLE
+from svm_desktop.project.file.table_codec import TABLE
 from svm_desktop.project.state import Project, SeparateTest, Source
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
 from svm_desktop.solver import Calibration, Kernel, KernelExpansions, Machine
 
+_MOST_STEPS = 100
+
 _LABELS = sequence(LABEL, MAX_CLASSES)
-_AXIS_VALUES = sequence(NUMBER, MOST_CELLS)
+_GRID = converted(mapping(TEXT, sequence(NUMBER, MOST_CELLS)), dict, checked_grid)
+_CATEGORIES = sequence(TEXTS)
 
 _SETTINGS = record(
     Settings,
@@ -71,9 +81,7 @@ _PLAN = record(
     SearchPlan,
     score=TEXT,
     folds=COUNT,
-    c_values=_AXIS_VALUES,
-    axis=optional(TEXT),
-    values=_AXIS_VALUES,
+    grid=_GRID,
     refine=FLAG,
     sample=optional(COUNT),
     kernels=sequence(one_of(KERNELS), len(KERNELS)),
@@ -100,15 +108,21 @@ _PROJECT = record(
     tuned=optional(_PLAN),
 )
 
-_PREPROCESSOR = record(
-    Preprocessor,
+_STEP = tagged(
+    "step",
+    lambda step: step.name,
+    fill=record(Filling, medians=floats(), empty=FLAGS, commonest=sequence(optional(TEXT))),
+    scale=record(Scaling, centre=floats(), factor=floats()),
+    one_hot=record(OneHotEncoding, categories=_CATEGORIES),
+)
+
+_PREPARATION = record(
+    Preparation,
     schema=record(Schema, columns=TEXTS, text=TEXTS, named=FLAG),
-    fill=floats(),
-    centre=floats(),
-    factor=floats(),
-    low=floats(),
-    high=floats(),
-    categories=sequence(record(Categories, words=TEXTS, commonest=WHOLE)),
+    low=floats(finite=False),
+    high=floats(finite=False),
+    categories=_CATEGORIES,
+    steps=sequence(_STEP, _MOST_STEPS),
 )
 
 _MACHINE = record(
@@ -134,16 +148,17 @@ _EXPANSIONS = record(
 )
 
 
-def _class_array(labels: tuple) -> np.ndarray:
-    return np.array(labels, object if any(isinstance(label, str) for label in labels) else None)
+def _classification(labels: tuple) -> Classification:
+    has_text = any(isinstance(label, str) for label in labels)
+    return Classification(np.array(labels, object if has_text else None))
 
 
-_MODEL = record(
+_CLASSIFIER = record(
     Model,
     settings=_SETTINGS,
-    classes=converted(_LABELS, list, _class_array),
-    preprocessor=_PREPROCESSOR,
-    expansions=_EXPANSIONS,
+    classes=of_field("task", converted(_LABELS, lambda task: task.classes, _classification)),
+    preprocessor=of_field("preparation", _PREPARATION),
+    ensemble=of_field("expansions", _EXPANSIONS),
     training_rows=INTEGERS,
     calibration=optional(
         record(
@@ -155,6 +170,8 @@ _MODEL = record(
         )
     ),
 )
+
+_MODEL = tagged("task", lambda model: model.task.name, classification=_CLASSIFIER)
 
 _VIEW = record(
     ViewSettings,
@@ -179,15 +196,14 @@ _SEARCH = record(
     seconds=FINITE,
     cells=record(
         CellScores,
-        c=floats(finite=False),
-        second=floats(),
+        values=mapping(TEXT, floats(finite=False)),
         held_out=mapping(TEXT, floats(2, finite=False)),
         training=mapping(TEXT, floats(finite=False)),
         support=floats(finite=False),
         converged=FLAGS,
         failures=TEXTS,
     ),
-    grids=sequence(fixed(_AXIS_VALUES, _AXIS_VALUES)),
+    grids=sequence(_GRID),
 )
 
 CONTENTS = record(

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn import metrics as oracle
 
-from svm_desktop.analysis.evaluation import metrics
 from svm_desktop.analysis.evaluation.curves import curves
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
+from svm_desktop.analysis.tasks import metrics
+from svm_desktop.analysis.tasks.classification import Classification
 
 
 def answers(classes, decimals, models=()):
@@ -18,8 +19,8 @@ def answers(classes, decimals, models=()):
 @pytest.mark.parametrize("decimals", [0, 9])
 def test_scores_of_a_batch_of_models_match_scikit_learn(classes, decimals):
     codes, batch = answers(classes, decimals, models=(3,))
-    found = metrics.all_scores(codes, batch)
-    assert list(found) == list(metrics.SCORES)
+    found = Classification(np.arange(classes)).score(codes, batch)
+    assert list(found) == ["accuracy", "balanced_accuracy", "f1", "auc"]
     for model, scores in enumerate(batch):
         predicted = scores.argmax(axis=1)
         ranked = (codes, scores[:, 1]) if classes == 2 else (np.eye(classes)[codes], scores)
@@ -64,15 +65,17 @@ def test_curves_match_scikit_learn(decimals):
 def test_log_loss_and_brier_score_match_scikit_learn(classes):
     codes, scores = answers(classes, 9)
     shares = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
-    graded = HeldOutProbabilities(codes, shares)
-    assert graded.log_loss == pytest.approx(oracle.log_loss(codes, shares))
-    assert graded.brier == pytest.approx(oracle.brier_score_loss(codes, shares))
+    held_out = HeldOutProbabilities(codes, shares)
+    assert held_out.scores["log_loss"] == pytest.approx(oracle.log_loss(codes, shares))
+    assert held_out.scores["brier"] == pytest.approx(oracle.brier_score_loss(codes, shares))
 
 
 def test_reliability_counts_the_rows_of_each_bin():
     stated = np.array([0.02, 0.04, 0.92, 0.96, 1.0])
-    graded = HeldOutProbabilities(np.array([0, 0, 0, 1, 1]), np.column_stack([1 - stated, stated]))
-    bins = graded.reliability(1)
+    held_out = HeldOutProbabilities(
+        np.array([0, 0, 0, 1, 1]), np.column_stack([1 - stated, stated])
+    )
+    bins = held_out.reliability(1)
     np.testing.assert_allclose([bins.stated, bins.observed], [[0.03, 0.96], [0, 2 / 3]])
     assert bins.counts.tolist() == [2, 3]
-    assert graded.reliability(None).observed.tolist() == [0.8]
+    assert held_out.reliability(None).observed.tolist() == [0.8]

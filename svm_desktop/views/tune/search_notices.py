@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from svm_desktop.analysis.search.cluster import ClusterError
 from svm_desktop.analysis.search.cost import Cost
-from svm_desktop.analysis.search.filling import rough_seconds
 from svm_desktop.analysis.search.refinement import edges_at_best
 from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.search.runner import rough_seconds
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.contracts.wording import counted
 from svm_desktop.views.shell.notice_cards import Notice
@@ -17,11 +17,11 @@ from svm_desktop.workspace.search import Searches
 Action = Callable[[], None]
 
 
-def remarks(
+def search_notices(
     searches: Searches, result: SearchResult | None, tune: Action, extend: Action
 ) -> list[Notice]:
     if searches.cost is not None:
-        return _offers(searches, searches.cost)
+        return _cost_notices(searches, searches.cost)
     if searches.problem is not None:
         may_pass = isinstance(searches.problem, ClusterError)
         return [Notice(str(searches.problem), "Try again" * may_pass, tune)]
@@ -34,10 +34,10 @@ def remarks(
     if result.is_sample:
         text = f"Scored on a stratified sample: {result.rows:,} of {result.all_rows:,} rows."
         notices.append(Notice(text, "Search all rows", lambda: searches.proceed(None), False))
-    return notices if searches.busy else notices + _about_the_cells(result, tune, extend)
+    return notices if searches.busy else notices + _cell_notices(result, tune, extend)
 
 
-def _offers(searches: Searches, cost: Cost) -> list[Notice]:
+def _cost_notices(searches: Searches, cost: Cost) -> list[Notice]:
     whole = (
         f"The kernel matrix of {cost.rows:,} rows is past the memory budget, so searching them "
         f"all would take roughly {rough_seconds(cost.seconds)}."
@@ -52,7 +52,7 @@ def _offers(searches: Searches, cost: Cost) -> list[Notice]:
     ]
 
 
-def _about_the_cells(result: SearchResult, tune: Action, extend: Action) -> list[Notice]:
+def _cell_notices(result: SearchResult, tune: Action, extend: Action) -> list[Notice]:
     if result.missing:
         text = f"Stopped with {counted(result.missing, 'cell')} to go; finished cells are kept."
         return [Notice(text, "Continue", tune, warning=False)]

@@ -3,42 +3,37 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
-from svm_desktop.analysis.search.cluster import cluster_runner
-from svm_desktop.analysis.search.plan import Grid
+from svm_desktop.analysis.search.cluster import cluster_executor
+from svm_desktop.analysis.search.executor import Executor, ThreadExecutor
+from svm_desktop.analysis.search.paths import PathScores, PathTask, SearchFolds
+from svm_desktop.analysis.search.plan import PATH_AXIS, Cell, ParameterGrid
 from svm_desktop.analysis.search.result import CellScores, SearchResult, mean_of_known
-from svm_desktop.analysis.search.threads import ThreadRunner
-from svm_desktop.analysis.search.walks import Folds, Outcomes, Walk, WalkScores
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_seconds
 
 _SECONDS_BEFORE_ESTIMATING = 0.5
 
 
-class Runner(Protocol):
-    def run(self, walks: Sequence[Walk], progress: Progress) -> Outcomes: ...
-
-
 @dataclass
-class Filler:
+class GridRunner:
     """Shared by the grids of one search, so that the data goes out once and time left is whole."""
 
-    runner: Runner
-    fold_count: int
+    executor: Executor
+    folds: SearchFolds
     detailed: bool
     progress: Progress
     began: float
 
-    def fill(
+    def score_grid(
         self,
         result: SearchResult,
-        grid: Grid,
+        grid: ParameterGrid,
         span: tuple[float, float],
         title: str,
         publish: Callable[[SearchResult], None],
@@ -46,33 +41,39 @@ class Filler:
         """The result with this grid scored. `span` is the part of the whole search that it is."""
         if grid not in result.grids:
             result = replace(result, grids=(*result.grids, grid))
-        rows = self._missing_rows(result, grid)
-        walks = [walk for row in rows.values() for walk in row]
-        row_of = {id(walk): value for value, row in rows.items() for walk in row}
-        scored: dict[int, WalkScores] = {}
+        rows = self._missing_paths(result, grid)
+        paths = [path for row in rows.values() for path in row]
+        row_of = {id(path): first for first, row in rows.items() for path in row}
+        scored: dict[int, PathScores] = {}
         began = time.perf_counter() - result.seconds
         publish(result)
         self._report(title, span[0])
-        with closing(self.runner.run(walks, self.progress)) as outcomes:
-            for walk, scores in outcomes:
-                scored[id(walk)] = scores
-                value = row_of[id(walk)]
-                if all(id(other) in scored for other in rows[value]):
-                    cells = _cells(walk, value, [scored[id(other)] for other in rows[value]])
+        with closing(self.executor.run(paths, self.progress)) as outcomes:
+            for path, scores in outcomes:
+                scored[id(path)] = scores
+                first = row_of[id(path)]
+                if all(id(other) in scored for other in rows[first]):
+                    cells = _cells(path, first, [scored[id(other)] for other in rows[first]])
                     seconds = time.perf_counter() - began
                     result = replace(result, cells=result.cells.joined(cells), seconds=seconds)
                     publish(result)
-                self._report(title, span[0] + (span[1] - span[0]) * len(scored) / len(walks))
+                self._report(title, span[0] + (span[1] - span[0]) * len(scored) / len(paths))
         return result
 
-    def _missing_rows(self, result: SearchResult, grid: Grid) -> dict[float, list[Walk]]:
-        rows = {}
-        for value in (grid[1][place] for place in coarse_to_fine(len(grid[1]))):
-            if c_values := tuple(c for c in grid[0] if (c, value) not in result.cells.index):
-                settings = result.settings_at((c_values[0], value))
-                rows[value] = [
-                    Walk(settings, c_values, fold, result.plan.score, self.detailed)
-                    for fold in range(self.fold_count)
+    def _missing_paths(
+        self, result: SearchResult, grid: ParameterGrid
+    ) -> dict[Cell, list[PathTask]]:
+        """For each row of cells along C that lacks some, its first such cell and a path a fold."""
+        metrics = self.folds.dataset.task.metrics if self.detailed else (result.plan.score,)
+        cells, length, rows = grid.cells(), len(grid[PATH_AXIS]), {}
+        for row in coarse_to_fine(len(cells) // length):
+            along = cells[row * length : (row + 1) * length]
+            if missing := [cell for cell in along if cell not in result.cells.index]:
+                settings = missing[0].applied_to(result.settings)
+                c_values = tuple(cell[PATH_AXIS] for cell in missing)
+                rows[missing[0]] = [
+                    PathTask(settings, c_values, fold, metrics, self.detailed)
+                    for fold in range(len(self.folds.parts))
                 ]
         return rows
 
@@ -85,17 +86,15 @@ class Filler:
 
 
 @contextmanager
-def open_filler(
-    folds: Folds, detailed: bool, progress: Progress, scheduler: str | None
-) -> Iterator[Filler]:
-    def filler(runner: Runner) -> Filler:
-        return Filler(runner, len(folds.parts), detailed, progress, time.perf_counter())
-
-    if scheduler:
-        with cluster_runner(scheduler, folds, progress) as runner:
-            yield filler(runner)
-    else:
-        yield filler(ThreadRunner(folds))
+def open_runner(
+    folds: SearchFolds, detailed: bool, progress: Progress, scheduler: str | None
+) -> Iterator[GridRunner]:
+    with (
+        cluster_executor(scheduler, folds, progress)
+        if scheduler
+        else nullcontext(ThreadExecutor(folds))
+    ) as executor:
+        yield GridRunner(executor, folds, detailed, progress, time.perf_counter())
 
 
 def coarse_to_fine(count: int) -> list[int]:
@@ -115,7 +114,7 @@ def rough_seconds(seconds: float) -> str:
     return f"{max(seconds, 1):.0f} s" if seconds < 120 else format_seconds(seconds)
 
 
-def _cells(walk: Walk, value: float, folds: list[WalkScores]) -> CellScores:
+def _cells(path: PathTask, first: Cell, folds: list[PathScores]) -> CellScores:
     """A cell that failed in one fold has no score at all: the other folds would flatter it."""
     by_cell = zip(*(fold.failures for fold in folds), strict=True)
     failures = tuple(next(filter(None, reasons), "") for reasons in by_cell)
@@ -124,10 +123,10 @@ def _cells(walk: Walk, value: float, folds: list[WalkScores]) -> CellScores:
     training = mean_of_known(np.stack([fold.training for fold in folds], axis=-1))
     held_out[failed] = training[failed] = np.nan
     return CellScores(
-        np.array(walk.c_values),
-        np.full(len(failures), value),
-        {name: held_out[:, at] for at, name in enumerate(walk.scores)},
-        {name: training[:, at] for at, name in enumerate(walk.scores) if walk.detailed},
+        {name: np.full(len(failures), value) for name, value in first.items()}
+        | {PATH_AXIS: np.array(path.c_values)},
+        {name: held_out[:, at] for at, name in enumerate(path.metrics)},
+        {name: training[:, at] for at, name in enumerate(path.metrics) if path.detailed},
         np.mean([fold.support for fold in folds], axis=0),
         np.all([fold.converged for fold in folds], axis=0),
         failures,

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from svm_desktop.views.theme import Appearance, Theme
 
 
-class Card(QAbstractButton):
+class PaintedButton(QAbstractButton):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
         self.chosen = False

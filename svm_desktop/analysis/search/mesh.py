@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svm_desktop.analysis.search.plan import Cell, cells_of, to_position
+from svm_desktop.analysis.search.plan import Cell, to_position
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 
@@ -17,7 +17,7 @@ NOTHING = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Tiles:
+class CellMesh:
     """`owners` is (len(ys) − 1, len(xs) − 1): each piece's finished cell, or NOTHING.
 
     `nearest` also gives each unfinished piece of the first grid the closest finished row's cell.
@@ -60,14 +60,18 @@ class Tiles:
 
 
 def cell_position(axis: str | None, cell: Cell) -> tuple[float, float]:
-    return float(to_position("C", cell[0])), float(to_position(axis, cell[1])) if axis else 0.0
+    up = float(to_position(axis, cell[axis])) if axis else 0.0
+    return float(to_position("C", cell["C"])), up
 
 
-def lay_tiles(result: SearchResult) -> Tiles:
-    names = ("C", result.axis or "coef0")  # A curve's one row lies at 0 on an even axis.
+def cell_mesh(result: SearchResult) -> CellMesh:
+    axis, grids = result.shown_axis, [result.shown_slice(grid) for grid in result.grids]
     borders = [
-        [_borders(to_position(name, values)) for name, values in zip(names, grid, strict=True)]
-        for grid in result.grids
+        (
+            _borders(to_position("C", grid["C"])),
+            _borders(to_position(axis, grid[axis]) if axis else np.zeros(1)),  # A curve is one row.
+        )
+        for grid in grids
     ]
     xs, ys = (np.unique(np.concatenate(lines)) for lines in zip(*borders, strict=True))
     owners = np.full((len(ys) - 1, len(xs) - 1), NOTHING, dtype=np.intp)
@@ -76,13 +80,13 @@ def lay_tiles(result: SearchResult) -> Tiles:
     for at in np.argsort(np.negative(areas), kind="stable"):
         across, up = borders[at]
         columns, rows = np.flatnonzero(np.isin(xs, across)), np.flatnonzero(np.isin(ys, up))
-        for place, cell in enumerate(cells_of(result.grids[at])):
+        for place, cell in enumerate(grids[at].cells()):
             if (index := result.cells.index.get(cell)) is not None:
                 row, column = divmod(place, len(across) - 1)
                 owners[rows[row] : rows[row + 1], columns[column] : columns[column + 1]] = index
                 boxes[index] = *across[column : column + 2], *up[row : row + 2]
     nearest = _nearest_rows(owners, ys) if result.missing else owners
-    return Tiles(xs, ys, owners, nearest, boxes)
+    return CellMesh(xs, ys, owners, nearest, boxes)
 
 
 def _borders(centres: Floats) -> Floats:

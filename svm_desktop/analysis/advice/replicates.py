@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import connected_components
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.preprocessing import learn_preprocessor
 from svm_desktop.solver import single_threaded_blas
 
 _MOST_REPLICATES = 12
@@ -21,15 +21,14 @@ _DISTANCES_AT_ONCE = 1_000_000
 
 
 @single_threaded_blas()
-def twin_groups(dataset: Dataset, progress: Progress = SILENT) -> Ints:
+def replicate_groups(dataset: Dataset, progress: Progress = SILENT) -> Ints:
     """A number for each row, shared by labelled rows that are copies or replicates."""
     rows = dataset.labelled
-    features = dataset.features.take(rows)
-    x = learn_preprocessor(features, "standard").transform(features)
-    # Equal rows, and all but surely no others, have equal shadows on a random direction.
-    shadows = np.einsum("ij,j->i", x, np.random.default_rng(0).normal(size=x.shape[1]))
-    _, first, copies = np.unique(shadows, return_index=True, return_inverse=True)
-    groups = len(rows) + np.arange(len(dataset.codes))
+    _, x = dataset.prepared(Settings(scaling="standard"))
+    # Equal rows, and all but surely no others, have equal projections on a random direction.
+    projections = np.einsum("ij,j->i", x, np.random.default_rng(0).normal(size=x.shape[1]))
+    _, first, copies = np.unique(projections, return_index=True, return_inverse=True)
+    groups = len(rows) + np.arange(len(dataset.target))
     groups[rows] = _replicates(x[first], progress)[copies]
     return pd.factorize(groups)[0]
 

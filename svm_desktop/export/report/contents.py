@@ -15,7 +15,7 @@ from svm_desktop.results.scoring import Evaluation, evaluate
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class ReportContents:
     """Where there is no `evaluation`, `unscored` says why. `searches` are of the fit's data."""
 
     fit: Fit
@@ -37,12 +37,12 @@ class Figure:
     wide: bool = True
 
 
-def gather(
+def gather_contents(
     fit: Fit,
     searches: tuple[SearchResult, ...] = (),
     known: Evaluation | None = None,
     progress: Progress = SILENT,
-) -> Findings:
+) -> ReportContents:
     """`known` saves the scoring, if the window has already finished it for this fit."""
     searches = tuple(result for result in searches if result.best is not None)
     progress.report(0, "Scoring for the report")
@@ -50,9 +50,11 @@ def gather(
         evaluation = known or evaluate(fit, progress.part(0, 0.6))
     except SvmError as error:
         stalled = tuple(advice.text for advice in stall_advice(fit))
-        return Findings(fit, stalled, searches, unscored=str(error))
+        return ReportContents(fit, stalled, searches, unscored=str(error))
     advice = tuple(advice.text for advice in all_advice(evaluation, progress.part(0.6, 0.7)))
     graded = None
     if fit.model.calibration is not None:
         graded = held_out_probabilities(evaluation.held_out, fit.model, progress.part(0.7, 1))
-    return Findings(fit, advice, searches, evaluation, graded, class_curves(evaluation.held_out))
+    return ReportContents(
+        fit, advice, searches, evaluation, graded, class_curves(evaluation.held_out)
+    )

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, Signal
 
+from svm_desktop.analysis.search.description import cell_name
 from svm_desktop.analysis.search.plan import Cell
 from svm_desktop.analysis.search.result import SearchResult, ranked
-from svm_desktop.analysis.search.tables import cell_name
 from svm_desktop.contracts.parameters import Settings
-from svm_desktop.project.tuning import apply_tuning, cell_settings
+from svm_desktop.project.searches import apply_tuning, cell_settings
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 
-class Chooser(QObject):
+class CellSelection(QObject):
     """A picked cell is previewed, but the project changes only on `apply`."""
 
     changed = Signal()
@@ -34,7 +34,7 @@ class Chooser(QObject):
 
     @property
     def result(self) -> SearchResult | None:
-        return self.searches.findings.of_kernel(self.kernel)
+        return self.searches.by_kernel.of_kernel(self.kernel)
 
     @property
     def index(self) -> int | None:
@@ -43,7 +43,7 @@ class Chooser(QObject):
         return None if result is None or not self.picked else result.cells.index.get(self.picked)
 
     @property
-    def offered(self) -> int | None:
+    def to_apply(self) -> int | None:
         """The cell that Apply would take: the picked one, or else the best."""
         result, index = self.result, self.index
         return result.best if result is not None and index is None else index
@@ -51,7 +51,7 @@ class Chooser(QObject):
     @property
     def is_applied(self) -> bool:
         project = self.workspace.project
-        return project.tuned is not None and self._settings_of(self.offered) == project.settings
+        return project.tuned is not None and self._settings_of(self.to_apply) == project.settings
 
     @property
     def model_cell(self) -> Cell | None:
@@ -59,20 +59,20 @@ class Chooser(QObject):
         result, settings = self.result, self.workspace.project.settings
         if result is None or settings.kernel != self.kernel:
             return None
-        second = getattr(settings, result.axis) if result.axis else 0.0
-        if second == "scale":
+        values = {name: getattr(settings, name) for name in result.axes}
+        if values.get("gamma") == "scale":
             trained = self.workspace.document.trained
             if trained is None or trained[0].settings.gamma != "scale":
                 return None
-            second = trained[1].expansions.kernel.gamma
-        return settings.C, float(second)
+            values["gamma"] = trained[1].expansions.kernel.gamma
+        return Cell(values)
 
     def show_kernel(self, kernel: str) -> None:
         self.kernel = kernel
         self.pick(None if self.result is None else self.result.best)
 
     def show_winner(self) -> None:
-        self.show_kernel(ranked(self.searches.findings.results)[0].settings.kernel)
+        self.show_kernel(ranked(self.searches.by_kernel.results)[0].settings.kernel)
 
     def pick(self, index: int | None) -> None:
         result = self.result
@@ -88,12 +88,12 @@ class Chooser(QObject):
             self.changed.emit()
 
     def apply(self) -> None:
-        result, index = self.result, self.offered
+        result, index = self.result, self.to_apply
         settings = self._settings_of(index)
         if result is None or index is None or settings is None:
             return
-        plan, cell = self.searches.findings.plan_behind(result), result.cell(index)
-        label = f"Apply {cell_name(result.axis, cell)}"
+        plan, cell = self.searches.by_kernel.plan_behind(result), result.cell(index)
+        label = f"Apply {cell_name(cell)}"
         self.workspace.edit(label, lambda project: apply_tuning(project, settings, plan))
         self.pick(index)
         self._trainer.catch_up()  # Even where edits wait for Train: this one asks for a model.

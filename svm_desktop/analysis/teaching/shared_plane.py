@@ -4,39 +4,41 @@ from __future__ import annotations
 
 import numpy as np
 
-from svm_desktop.analysis.evaluation.held_out import Classifier
+from svm_desktop.analysis.evaluation.held_out import FittedModel
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.contours import Tracer
 from svm_desktop.analysis.picture.planes import Plane
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface, plane_surface
+from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.preprocessing import Preprocessor
 
 _CELL_PIXELS = 2
 _VALUES_AT_ONCE = 2_000_000
 
 
-def carried_over(plane: Plane, source: Preprocessor, target: Preprocessor) -> Plane:
+def reencoded_plane(plane: Plane, source: Preparation, target: Preparation) -> Plane:
     """The same rows as `target` encodes them; a column that `source` lacks is held typical.
 
     Another scaling can shear a principal plane, so these axes need not be orthogonal.
     """
+    if source.affine is None or target.affine is None:
+        raise InputError("These models prepare their rows too differently to share a plane.")
     points = plane.origin + np.stack([0 * plane.across, plane.across, plane.up])
-    numeric = len(source.fill)
-    factor = np.where(source.factor == 0, 1.0, source.factor)
-    points[:, :numeric] = points[:, :numeric] / factor + source.centre
-    by_name = dict(zip(source.encoded_names, points.T, strict=True))
-    moved = np.tile(target.transform(target.typical_row()), (3, 1))
-    for column, name in enumerate(target.encoded_names):
-        if name in by_name:
-            moved[:, column] = by_name[name]
-            if column < len(target.fill):
-                moved[:, column] = (by_name[name] - target.centre[column]) * target.factor[column]
+    numeric = slice(len(source.schema.numeric))
+    points[:, numeric] = source.affine.invert(points[:, numeric])
+    by_name = dict(zip(source.feature_names, points.T, strict=True))
+    typical, numeric = target.typical_row(), slice(len(target.schema.numeric))
+    moved = np.tile(target.transform(typical), (3, 1))
+    moved[:, numeric] = typical.numbers
+    for column, name in enumerate(target.feature_names):
+        moved[:, column] = by_name.get(name, moved[:, column])
+    moved[:, numeric] = target.affine.apply(moved[:, numeric])
     return Plane(moved[0], moved[1] - moved[0], moved[2] - moved[0], plane.anchor)
 
 
-def rival_surface(
-    model: Classifier, plane: Plane, grid: PixelGrid, progress: Progress = SILENT
+def model_surface(
+    model: FittedModel, plane: Plane, grid: PixelGrid, progress: Progress = SILENT
 ) -> Surface:
     """`plane` is in the model's own encoding. Only an SVM on orthogonal axes gets margins."""
     if isinstance(model, Model) and abs(np.dot(*plane.directions)) <= 1e-9:
@@ -46,7 +48,7 @@ def rival_surface(
     winners, leads = [], []
     for part in np.array_split(positions, len(positions) * len(plane.up) // _VALUES_AT_ONCE + 1):
         progress.check()
-        scores = model.scores(plane.encode(part), progress)
+        scores = model.outputs(plane.encode(part), progress)
         second, best = np.partition(scores, -2, axis=1)[:, -2:].T
         winners.append(scores.argmax(axis=1))
         leads.append(best - second)

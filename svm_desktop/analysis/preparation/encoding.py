@@ -1,0 +1,66 @@
+"""The step that turns text columns into numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from svm_desktop.analysis.preparation.steps import Affine, check_columns
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.limits import MAX_CELLS, MAX_ENCODED_WIDTH
+from svm_desktop.data.features import Features, Schema
+
+
+@dataclass(frozen=True, eq=False)
+class OneHotEncoding:
+    """After the numeric columns, one 0/1 column for each word that training saw.
+
+    A word that training never saw sets none of them.
+    """
+
+    name: ClassVar[str] = "one_hot"
+
+    categories: tuple[tuple[str, ...], ...]
+
+    def transform(self, x: Features) -> Features:
+        if not self.categories:
+            return x
+        schema, start = self.output_schema(x.schema), x.numbers.shape[1]
+        if len(x) * len(schema.columns) > MAX_CELLS:
+            raise InputError(
+                f"{len(x):,} rows of {len(schema.columns):,} encoded columns are past the limit "
+                f"of {MAX_CELLS:,} values; leave out rows or a column with many categories."
+            )
+        matrix = np.zeros((len(x), len(schema.columns)))
+        matrix[:, :start] = x.numbers
+        for words, text in zip(self.categories, x.texts, strict=True):
+            places = text.places_among(words)
+            rows = np.flatnonzero(places >= 0)
+            matrix[rows, start + places[rows]] = 1.0
+            start += len(words)
+        return Features(schema, matrix, ())
+
+    def output_schema(self, schema: Schema) -> Schema:
+        check_columns(len(self.categories) == len(schema.text))
+        columns = list(zip(self.categories, schema.text, strict=True))
+        if (width := len(schema.numeric) + sum(map(len, self.categories))) > MAX_ENCODED_WIDTH:
+            count, name = max(((len(words), name) for words, name in columns), default=(0, ""))
+            cause = f"; “{name}” alone has {count:,} categories" if count else ""
+            raise InputError(
+                f"The features make {width:,} columns once encoded, past the limit of "
+                f"{MAX_ENCODED_WIDTH:,}{cause}."
+            )
+        one_hot = [f"{name} = {word}" for words, name in columns for word in words]
+        return Schema((*schema.numeric, *one_hot), (), schema.named)
+
+    def learned_from(self, x: Features) -> bool:
+        return bool(self.categories)
+
+    def affine(self, schema: Schema) -> Affine:
+        return Affine(np.zeros(len(schema.numeric)), np.ones(len(schema.numeric)))
+
+
+def fit_one_hot_encoding(x: Features, target: np.ndarray) -> OneHotEncoding:
+    return OneHotEncoding(tuple(text.words_in_use() for text in x.texts))

@@ -1,0 +1,67 @@
+"""The step that fills missing cells."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from svm_desktop.analysis.preparation.steps import Affine, check_columns
+from svm_desktop.contracts.arrays import Bools, Floats
+from svm_desktop.data.features import Features, Schema, TextColumn
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    """A missing number becomes its column's median, and a missing word the commonest one.
+
+    Training knows nothing of a column that was `empty`, so new values must not count: all are 0.
+    """
+
+    name: ClassVar[str] = "fill"
+
+    medians: Floats
+    empty: Bools
+    commonest: tuple[str | None, ...]
+
+    def transform(self, x: Features) -> Features:
+        unknown = np.isnan(x.numbers)
+        unknown[:, self.empty] = True
+        numbers = np.where(unknown, self.medians, x.numbers) if unknown.any() else x.numbers
+        return Features(x.schema, numbers, tuple(map(_filled_text, x.texts, self.commonest)))
+
+    def output_schema(self, schema: Schema) -> Schema:
+        check_columns(len(self.medians) == len(self.empty) == len(schema.numeric))
+        check_columns(len(self.commonest) == len(schema.text))
+        return schema
+
+    def learned_from(self, x: Features) -> bool:
+        return bool(x.missing_counts().any())
+
+    def affine(self, schema: Schema) -> Affine:
+        return Affine(np.zeros(len(self.empty)), np.where(self.empty, 0.0, 1.0))
+
+
+def fit_filling(x: Features, target: np.ndarray) -> Filling:
+    ordered = x.numbers.T.copy()
+    ordered.sort()  # NaN sorts last.
+    columns, present = np.arange(len(ordered)), np.full(len(ordered), len(x))
+    gaps = np.isnan(ordered[:, -1])
+    present[gaps] -= np.isnan(ordered[gaps]).sum(axis=1)
+    below, above = np.nan_to_num(ordered[columns, [(present - 1) // 2, present // 2]])
+    medians = np.clip(below / 2 + above / 2, below, above)
+    return Filling(medians, present == 0, tuple(map(_commonest, x.texts)))
+
+
+def _commonest(text: TextColumn) -> str | None:
+    counts = text.word_counts()
+    return text.words[counts.argmax()] if counts.any() else None
+
+
+def _filled_text(text: TextColumn, word: str | None) -> TextColumn:
+    missing = text.codes < 0
+    if word is None or not missing.any():
+        return text
+    words = text.words if word in text.words else (*text.words, word)
+    return TextColumn(words, np.where(missing, words.index(word), text.codes))

@@ -1,0 +1,64 @@
+"""The steps that put numeric columns on one scale."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from svm_desktop.analysis.preparation.steps import Affine, PreparationStep, check_columns
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.data.features import Features, Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Each numeric column becomes (value − centre) × factor. A constant one is only centred."""
+
+    name: ClassVar[str] = "scale"
+
+    centre: Floats
+    factor: Floats
+
+    def transform(self, x: Features) -> Features:
+        return replace(x, numbers=self.affine(x.schema).apply(x.numbers))
+
+    def output_schema(self, schema: Schema) -> Schema:
+        check_columns(len(self.centre) == len(self.factor) == len(schema.numeric))
+        return schema
+
+    def learned_from(self, x: Features) -> bool:
+        return len(self.centre) > 0
+
+    def affine(self, schema: Schema) -> Affine:
+        return Affine(self.centre, self.factor)
+
+
+def fit_range_scaling(x: Features, target: np.ndarray) -> Scaling:
+    return _scaling(*_middle_and_half_range(x.numbers))
+
+
+def fit_standard_scaling(x: Features, target: np.ndarray) -> Scaling:
+    # Work within [-1, 1], where squares neither overflow nor vanish.
+    middle, half_range = _middle_and_half_range(x.numbers)
+    unit = np.where(half_range > 0, half_range, 1.0)
+    within = x.numbers - middle
+    within /= unit
+    return _scaling(middle + within.mean(axis=0) * unit, within.std(axis=0) * unit)
+
+
+SCALINGS: dict[str, list[PreparationStep]] = {
+    "standard": [fit_standard_scaling],
+    "range": [fit_range_scaling],
+    "none": [],
+}
+
+
+def _middle_and_half_range(numbers: Floats) -> tuple[Floats, Floats]:
+    low, high = numbers.min(axis=0), numbers.max(axis=0)
+    return low / 2 + high / 2, high / 2 - low / 2
+
+
+def _scaling(centre: Floats, spread: Floats) -> Scaling:
+    return Scaling(centre, 1 / np.where(spread > np.finfo(float).tiny, spread, 1.0))

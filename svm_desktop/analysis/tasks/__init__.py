@@ -1,0 +1,1 @@
+"""What is predicted from a row, and how the predictions are scored."""

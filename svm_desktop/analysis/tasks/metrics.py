@@ -1,0 +1,216 @@
+"""The table of metrics, which every page, command and export reads.
+
+Leading axes, such as one for each model, pass through. A confusion matrix is (..., true class,
+predicted class). Class scores are (..., rows, classes), largest for the predicted class; a class
+that training never saw has no column. A metric that has nothing to divide by is NaN.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.wording import format_percent
+
+Z_95 = 1.96
+_LEAST_PROBABILITY = 1e-15
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`compute` takes the target (rows,) and the predictions (..., rows) or, if it
+    `needs_outputs`, the outputs or probabilities (..., rows, classes)."""
+
+    title: str
+    help: str
+    compute: Callable[[np.ndarray, np.ndarray], Floats]
+    format: Callable[[float], str]
+    greater_is_better: bool
+    needs_outputs: bool = False
+
+    @property
+    def sign(self) -> int:
+        """A score times this is larger for the better model."""
+        return 1 if self.greater_is_better else -1
+
+    @property
+    def is_share(self) -> bool:
+        return self.format is format_share
+
+    @property
+    def noun(self) -> str:
+        """The title within a sentence."""
+        return self.title if self.title.isupper() else self.title.lower()
+
+
+def format_share(share: float) -> str:
+    return "–" if np.isnan(share) else format_percent(share)
+
+
+def format_fraction(value: float) -> str:
+    """Of a score from 0 to 1, where only a perfect one reads 1.000."""
+    return "–" if np.isnan(value) else f"{min(value, 0.999) if value < 1 - 1e-12 else value:.3f}"
+
+
+def format_score(name: str, value: float) -> str:
+    return METRICS[name].format(value)
+
+
+def confusion(codes: Ints, predicted: Ints, class_count: int) -> Ints:
+    """`codes` is (rows,) and `predicted` is (..., rows)."""
+    batch, cells = predicted.shape[:-1], class_count**2
+    starts = np.arange(int(np.prod(batch))).reshape(*batch, 1) * cells
+    places = starts + codes * class_count + predicted
+    counts = np.bincount(places.ravel(), minlength=starts.size * cells)
+    return counts.reshape(*batch, class_count, class_count)
+
+
+def recall(matrix: np.ndarray) -> Floats:
+    return _ratio(_hits(matrix), matrix.sum(axis=-1))
+
+
+def precision(matrix: np.ndarray) -> Floats:
+    return _ratio(_hits(matrix), matrix.sum(axis=-2))
+
+
+def specificity(matrix: np.ndarray) -> Floats:
+    others = matrix.sum(axis=(-2, -1))[..., None] - matrix.sum(axis=-1)
+    false_alarms = matrix.sum(axis=-2) - _hits(matrix)
+    return _ratio(others - false_alarms, others)
+
+
+def f1(matrix: np.ndarray) -> Floats:
+    return _ratio(2 * _hits(matrix), matrix.sum(axis=-1) + matrix.sum(axis=-2))
+
+
+def auc(codes: Ints, scores: Floats) -> Floats:
+    """The area under the ROC curve of each class against the rest, averaged."""
+    count = max(scores.shape[-1], int(codes.max()) + 1)
+    classes = [1] if count == 2 else range(count)
+    areas = [class_auc(codes == code, evidence(scores, code)) for code in classes]
+    return _mean_of_defined(np.stack(areas, axis=-1))
+
+
+def evidence(scores: Floats, code: int) -> Floats:
+    """What ranks the rows for one class: its score or, if it has no machine, the others' lack."""
+    if code >= scores.shape[-1]:
+        return np.zeros(scores.shape[:-1])  # All rows tie for a class that training never saw.
+    if scores[..., code].any():
+        return scores[..., code]
+    return -np.delete(scores, code, axis=-1).max(axis=-1)
+
+
+def class_auc(positive: np.ndarray, score: Floats) -> Floats:
+    """The chance that a positive row outranks a negative one, with a tie counting half."""
+    order = np.argsort(score, axis=-1)
+    ranks = _ranks(np.take_along_axis(score, order, axis=-1))
+    count = int(positive.sum())
+    wins = (ranks * positive[order]).sum(axis=-1) - count * (count - 1) / 2
+    return _ratio(wins, np.asarray(count * (len(positive) - count)))
+
+
+def log_loss(codes: Ints, probabilities: Floats) -> Floats:
+    given = probabilities[..., np.arange(len(codes)), codes]
+    return -np.log(np.maximum(given, _LEAST_PROBABILITY)).mean(axis=-1)
+
+
+def brier(codes: Ints, probabilities: Floats) -> Floats:
+    """The squared error summed over classes; with two classes, that of one."""
+    count = probabilities.shape[-1]
+    errors = ((probabilities - np.eye(count)[codes]) ** 2).sum(axis=-1)
+    return errors.mean(axis=-1) / (2 if count == 2 else 1)
+
+
+def wilson_interval(share: Floats | float, size: Floats | Ints | float) -> tuple[Floats, Floats]:
+    """The 95 % interval of a share that was seen in so many independent rows."""
+    centre, scale = share + Z_95**2 / (2 * size), 1 + Z_95**2 / size
+    reach = Z_95 * np.sqrt(share * (1 - share) / size + (Z_95 / (2 * size)) ** 2)
+    low, high = (centre - reach) / scale, (centre + reach) / scale
+    return np.where(share > 0, low, 0.0), np.where(share < 1, high, 1.0)
+
+
+def _ranks(ordered: Floats) -> Floats:
+    """From 0, along the last axis; equal values share their mean rank."""
+    places = np.arange(ordered.shape[-1])
+    rises = ordered[..., 1:] != ordered[..., :-1]
+    if rises.all():
+        return places.astype(float)
+    edge = np.ones((*ordered.shape[:-1], 1), dtype=bool)
+    starts = np.where(np.concatenate([edge, rises], axis=-1), places, 0)
+    ends = np.where(np.concatenate([rises, edge], axis=-1), places, len(places))
+    first = np.maximum.accumulate(starts, axis=-1)
+    last = np.minimum.accumulate(ends[..., ::-1], axis=-1)[..., ::-1]
+    return (first + last) / 2
+
+
+def _hits(matrix: np.ndarray) -> np.ndarray:
+    return matrix.diagonal(axis1=-2, axis2=-1)
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray) -> Floats:
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+def _mean_of_defined(values: Floats) -> Floats:
+    defined = ~np.isnan(values)
+    return _ratio(np.where(defined, values, 0.0).sum(axis=-1), defined.sum(axis=-1))
+
+
+def _macro_average(
+    of_classes: Callable[[np.ndarray], Floats], codes: Ints, predicted: Ints
+) -> Floats:
+    count = int(max(codes.max(), predicted.max())) + 1
+    return _mean_of_defined(of_classes(confusion(codes, predicted, count)))
+
+
+METRICS = {
+    "accuracy": Metric(
+        "Accuracy",
+        "The share of rows that get the right class.",
+        lambda codes, predicted: (predicted == codes).mean(axis=-1),
+        format_share,
+        greater_is_better=True,
+    ),
+    "balanced_accuracy": Metric(
+        "Balanced accuracy",
+        "The share found of each class, averaged: a rare class counts in full.",
+        partial(_macro_average, recall),
+        format_share,
+        greater_is_better=True,
+    ),
+    "f1": Metric(
+        "F1",
+        "Precision and recall in one number, averaged over the classes.",
+        partial(_macro_average, f1),
+        format_fraction,
+        greater_is_better=True,
+    ),
+    "auc": Metric(
+        "AUC",
+        "How often a row of a class outranks a row of another. Guessing gives one half.",
+        auc,
+        format_fraction,
+        greater_is_better=True,
+        needs_outputs=True,
+    ),
+    "log_loss": Metric(
+        "Log loss",
+        "The mean of −ln P(true class).",
+        log_loss,
+        "{:.3f}".format,
+        greater_is_better=False,
+        needs_outputs=True,
+    ),
+    "brier": Metric(
+        "Brier score",
+        "The mean squared error of the probabilities.",
+        brier,
+        "{:.3f}".format,
+        greater_is_better=False,
+        needs_outputs=True,
+    ),
+}
