@@ -18,7 +18,13 @@ from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import CHOICES, KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
-from svm_desktop.export.outcome import CannotHoldError, Written, convergence_notes
+from svm_desktop.export.outcome import (
+    CannotHoldError,
+    Written,
+    check_steps,
+    convergence_notes,
+    is_affine,
+)
 from svm_desktop.export.templating import render
 
 _KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
@@ -32,8 +38,7 @@ def libsvm_paths(path: Path) -> tuple[Path, ...]:
 def check_libsvm_holds(model: Model) -> None:
     if model.settings.kernel not in _KERNEL_TYPES:
         raise CannotHoldError(f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”.")
-    if model.preparation.affine is None:
-        raise CannotHoldError("A LIBSVM range file cannot hold this model's preparation steps.")
+    check_steps(model, is_affine, "A LIBSVM model")
     form = model.strategy.name
     if form != "ovo" and len(model.classes) > 2:
         raise CannotHoldError(

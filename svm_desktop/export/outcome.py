@@ -1,10 +1,13 @@
 """What an export did, and what its format could not do."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.steps import FittedStep
 from svm_desktop.contracts.errors import SvmError
+from svm_desktop.data.features import Schema
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,17 @@ class Written:
 
 class CannotHoldError(SvmError):
     """The format has no way to express a setting, so nothing was written."""
+
+
+def check_steps(model: Model, holds: Callable[[FittedStep, Schema], bool], what: str) -> None:
+    """Refuse a model with a preparation step that the format would have to leave out."""
+    for step, schema in zip(model.preparation.steps, model.preparation.schemas, strict=False):
+        if not holds(step, schema):
+            raise CannotHoldError(f"{what} cannot hold the step “{step.name}”.")
+
+
+def is_affine(step: FittedStep, schema: Schema) -> bool:
+    return step.affine(schema) is not None
 
 
 def convergence_notes(model: Model) -> list[str]:

@@ -19,11 +19,12 @@ from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
-from svm_desktop.export.outcome import Written, convergence_notes
+from svm_desktop.export.outcome import Written, check_steps, convergence_notes
 from svm_desktop.export.templating import render, write_text
 from svm_desktop.results.fit import Fit
 
 _LINE = 96
+_STEPS_IN_TEMPLATE = ("fill", "scale", "one_hot")
 
 
 def script_paths(path: Path) -> tuple[Path, ...]:
@@ -31,6 +32,7 @@ def script_paths(path: Path) -> tuple[Path, ...]:
 
 
 def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> Written:
+    check_steps(fit.model, lambda step, _: step.name in _STEPS_IN_TEMPLATE, "The script")
     progress.report(0, "Writing the scikit-learn script")
     project, paths, splits = fit.project, script_paths(path), _splits(fit)
     data: dict[str, Any] = {"training": _rows(fit.dataset, progress.part(0, 0.5))}

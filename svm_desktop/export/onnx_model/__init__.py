@@ -13,7 +13,13 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.export.onnx_model import operators
 from svm_desktop.export.onnx_model.graph import Graph
-from svm_desktop.export.outcome import CannotHoldError, Written, convergence_notes
+from svm_desktop.export.outcome import (
+    CannotHoldError,
+    Written,
+    check_steps,
+    convergence_notes,
+    is_affine,
+)
 
 _MOST_NUMBERS = 240_000_000  # A file ends at 2 GiB, and each number takes 8 bytes.
 _DESCRIPTION = (
@@ -24,6 +30,7 @@ _DESCRIPTION = (
 
 
 def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> Written:
+    check_steps(model, is_affine, "The ONNX export")
     _check_size(model)
     progress.report(0, "Writing the ONNX model")
     graph, strategy, labels = Graph(), model.strategy, _labels(model.classes)

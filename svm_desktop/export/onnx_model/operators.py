@@ -35,8 +35,6 @@ def encoded(graph: Graph, preparation: Preparation) -> str:
             x = graph("Where", graph("Or", graph("IsNaN", x), step.empty), step.medians, x)
         elif (affine := step.affine(schema)) is not None:
             x = graph("Mul", graph("Sub", x, affine.origin), affine.slopes)
-        else:
-            raise CannotHoldError(f"The ONNX export cannot hold the step “{step.name}”.")
     assert x is not None
     return x
 

@@ -14,6 +14,7 @@ from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.search import executor
 from svm_desktop.analysis.search.cost import estimate_cost, is_too_large
 from svm_desktop.analysis.search.description import cell_table, describe, measured
+from svm_desktop.analysis.search.mesh import cell_mesh
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import ranked
 from svm_desktop.analysis.search.runner import coarse_to_fine
@@ -187,3 +188,18 @@ def test_a_large_search_is_offered_a_sample_that_fits_and_is_labelled(monkeypatc
     result = search(dataset, Settings(), sampled)
     assert result.rows == pytest.approx(cost.sample_rows, abs=2)
     assert f"a stratified sample of {result.rows:,} of the 30,000 rows" in describe(result)
+
+
+def test_three_axes_match_scikit_learn_and_the_heatmap_shows_the_slice_through_the_best():
+    x, y = rings()
+    dataset = make_dataset(x, y)
+    grid = ParameterGrid(C=(0.5, 8), gamma=(0.25, 1), degree=(1, 2, 3))
+    result = search(dataset, Settings(kernel="poly"), SearchPlan(grid=grid, refine=False))
+    for cell in grid.cells():
+        oracle = SVC(kernel="poly", coef0=1, **cell | {"degree": int(cell["degree"])})
+        expected = cross_validate(
+            make_pipeline(StandardScaler(), oracle), x, y, cv=list(k_fold(dataset, 5, seed=0))
+        )["test_score"]
+        assert result.scores[result.cells.index[cell]] == pytest.approx(expected.mean(), abs=0.01)
+    shown = [result.cell(place) for place in np.unique(cell_mesh(result).owners)]
+    assert len(shown) == 4 and {cell["degree"] for cell in shown} == {result.best_settings.degree}

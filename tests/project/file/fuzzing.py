@@ -87,9 +87,11 @@ def fuzz(rounds, seed):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "fuzzed.svmproj")
         save_project(path, full_contents())
-        original, original_block = unpack(path)
+        older = sorted(Path(__file__).parent.glob("version-*.svmproj"))
+        originals = [unpack(each) for each in (path, path, *older)]
         for number in range(rounds):
             rng = random.Random(f"{seed} {number}")
+            original, original_block = originals[number % len(originals)]
             document, block = copy.deepcopy(original), bytearray(original_block)
             for _ in range(rng.choice([1, 1, 1, 2, 3])):
                 mutate(document, block, rng)

@@ -68,6 +68,15 @@ def test_a_newer_file_asks_for_an_update(saved):
         load_project(saved)
 
 
+@pytest.mark.parametrize(("key", "name"), [("task", "ranking"), ("step", "wavelet")])
+def test_a_task_or_step_of_a_later_release_is_never_skipped(saved, key, name):
+    document, block = unpack(saved)
+    model = document["model"]
+    (model if key == "task" else model["preprocessor"]["steps"][1])[key] = name
+    with pytest.raises(InputError, match=f"uses the {key} “{name}”, which needs a newer"):
+        load_project(pack(saved, document, block))
+
+
 def test_damage_is_located(saved):
     document, block = unpack(saved)
     document["model"]["ensemble"]["machines"][1]["intercept"] = "nan"
