@@ -4,17 +4,17 @@ Other packages import these names alone.
 """
 
 from svm_desktop.solver.calibration import MIN_PROBABILITY, Calibration, HeldOutValues, fit_sigmoids
-from svm_desktop.solver.expansions import KernelExpansions, Machine
-from svm_desktop.solver.folds import own_held_out_values
-from svm_desktop.solver.formulations import Formulation, c_svc
-from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver.dual.variables import Formulation
+from svm_desktop.solver.formulations import c_svc
+from svm_desktop.solver.held_out_folds import own_held_out_values
+from svm_desktop.solver.kernels.expansions import KernelExpansions, Machine
+from svm_desktop.solver.kernels.forms import Kernel
+from svm_desktop.solver.kernels.plane import plane_values
 from svm_desktop.solver.multiclass import MulticlassStrategy
 from svm_desktop.solver.path import PathPoint, matrix_fits, solve_path
-from svm_desktop.solver.plane import plane_values
 from svm_desktop.solver.textbook import SmoStep, smo_steps
 from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
-from svm_desktop.solver.training import TOLERANCE, train, warm_up
-from svm_desktop.solver.warm import WarmStart
+from svm_desktop.solver.training import TOLERANCE, OverlapError, WarmStart, train, warm_up
 
 __all__ = [
     "MIN_PROBABILITY",
@@ -26,6 +26,7 @@ __all__ = [
     "KernelExpansions",
     "Machine",
     "MulticlassStrategy",
+    "OverlapError",
     "PathPoint",
     "SmoStep",
     "WarmStart",

@@ -1,7 +1,7 @@
 """Decision values to probabilities.
 
 Each machine gets Platt's sigmoid, P(y = +1 | f) = 1 / (1 + exp(−(A f + B))). One against one then
-couples the pairs by Wu, Lin and Weng's second method; the other schemes normalise.
+couples the pairs by Wu, Lin and Weng's second method; the other strategies normalise.
 """
 
 from __future__ import annotations
@@ -16,9 +16,9 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.multiclass import MulticlassStrategy
 from svm_desktop.solver.threads import single_threaded_blas
 
-MIN_PROBABILITY = (
-    1e-7  # No machine is taken to be surer than this, which keeps the coupling solvable.
-)
+MIN_PROBABILITY = 1e-7
+"""No machine is taken to be surer than this, which keeps the coupling solvable."""
+
 _NEWTON_STEPS = 100
 _ENTRIES_AT_ONCE = 100_000
 
@@ -56,13 +56,13 @@ class Calibration:
         odds = values * self.slopes + self.offsets
         if strategy.class_count == 2:
             return expit(np.stack([-odds[:, 0], odds[:, 0]])).T
-        claims = expit(odds).clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY)
+        by_machine = expit(odds).clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY)
         if strategy.name == "ovo":
-            return _coupled(strategy, claims, progress)
+            return _coupled(strategy, by_machine, progress)
         shares = np.empty((len(values), strategy.class_count))
         # The class that has no machine gets the chance that none of them claims the row.
-        shares[:] = (1 - claims).prod(axis=1, keepdims=True)
-        shares[:, [positive for positive, _ in strategy.sides]] = claims
+        shares[:] = (1 - by_machine).prod(axis=1, keepdims=True)
+        shares[:, [positive for positive, _ in strategy.sides]] = by_machine
         return shares / shares.sum(axis=1, keepdims=True)
 
 
@@ -110,7 +110,7 @@ class HeldOutValues:
         for machine in range(len(self.strategy.sides)):
             progress.check()
             if len(values := np.concatenate(self.sides(machine))):
-                unit, scaled = _within_one(values)
+                unit, scaled = _rescaled(values)
                 least = min(least, unit * float(scaled.std()))
         return least
 
@@ -145,8 +145,8 @@ def _assumed_sigmoid(positives: int, negatives: int) -> tuple[float, float, floa
     return (high - low) / 2, (high + low) / 2, np.nan
 
 
-def _within_one(values: Floats) -> tuple[float, Floats]:
-    """A unit, and the values in it. Sums and squares of a wild kernel's own would overflow."""
+def _rescaled(values: Floats) -> tuple[float, Floats]:
+    """A unit, and the values in it. Sums and squares of huge decision values would overflow."""
     finite = np.nan_to_num(values)
     unit = max(float(np.abs(finite).max()), 1.0)
     return unit, finite / unit
@@ -157,38 +157,38 @@ def _fit_sigmoid(above: Floats, below: Floats) -> tuple[float, float, float]:
     counts = [len(above), len(below)]
     targets = np.repeat([(counts[0] + 1) / (counts[0] + 2), 1 / (counts[1] + 2)], counts)
     prior = float(np.log(targets.sum() / (1 - targets).sum()))
-    unit, scaled = _within_one(np.concatenate([above, below]))
+    unit, scaled = _rescaled(np.concatenate([above, below]))
     centre, spread = unit * float(scaled.mean()), unit * float(scaled.std())
     if spread <= 1e-9 * max(abs(centre), 1e-9):
         return 0.0, prior, 0.0
     design = np.stack([(scaled - scaled.mean()) / scaled.std(), np.ones(len(scaled))])
-    products, wanted = np.vstack([design[0] ** 2, design]), design @ targets
+    products, target_sums = np.vstack([design[0] ** 2, design]), design @ targets
 
-    def tried(line: Floats) -> tuple[float, Floats, Floats]:
+    def evaluate(line: Floats) -> tuple[float, Floats, Floats]:
         """The loss, the line, and each row's log(1 − P)."""
         odds = line @ design
         logs = np.minimum(-odds, 0) - np.log1p(np.exp(-np.abs(odds)))
-        return float(-logs.sum() - line @ wanted), line, logs
+        return float(-logs.sum() - line @ target_sums), line, logs
 
     # A sound machine ends near A = 3, B = 0; starting there saves half the steps.
     starts = (np.array([0.0, prior]), 3 * np.clip([spread, centre], -10, 10))
-    least, line, logs = min(map(tried, starts), key=lambda attempt: attempt[0])
+    least, line, logs = min(map(evaluate, starts), key=lambda attempt: attempt[0])
     for _ in range(_NEWTON_STEPS):
-        against = np.exp(logs)
-        gradient = design @ (1 - against) - wanted
-        aa, ab, bb = (products @ (against - against**2) + [1e-12, 0, 1e-12]).tolist()
+        complement = np.exp(logs)
+        gradient = design @ (1 - complement) - target_sums
+        aa, ab, bb = (products @ (complement - complement**2) + [1e-12, 0, 1e-12]).tolist()
         covariance = np.array([[bb, -ab], [-ab, aa]]) / max(aa * bb - ab * ab, 1e-24)
         step = covariance @ gradient
         if step @ gradient < 1e-6:  # Within a thousandth of a standard error.
             break
-        while (attempt := tried(line - step))[0] > least:
+        while (attempt := evaluate(line - step))[0] > least:
             step /= 2
         least, line, logs = attempt
     slope = line[0] / spread
     return slope, line[1] - slope * centre, np.sqrt(covariance[0, 0]) / spread
 
 
-def _coupled(strategy: MulticlassStrategy, claims: Floats, progress: Progress) -> Floats:
+def _coupled(strategy: MulticlassStrategy, by_machine: Floats, progress: Progress) -> Floats:
     """The p that minimises ΣΣ (rⱼᵢpᵢ − rᵢⱼpⱼ)² with Σp = 1, where rᵢⱼ = P(i | i or j).
 
     That is pᵀQp with Qᵢᵢ = Σ rⱼᵢ² and Qᵢⱼ = −rᵢⱼrⱼᵢ. Adding 1 to every entry of Q moves no optimum
@@ -197,11 +197,11 @@ def _coupled(strategy: MulticlassStrategy, claims: Floats, progress: Progress) -
     count = strategy.class_count
     positive, negative = np.array(strategy.sides).T
     diagonal = np.arange(count)
-    shares = np.empty((count, len(claims)))
+    shares = np.empty((count, len(by_machine)))
     size = max(1, _ENTRIES_AT_ONCE // count**2)
-    for start in range(0, len(claims), size):
+    for start in range(0, len(by_machine), size):
         progress.check()
-        part = claims[start : start + size].T
+        part = by_machine[start : start + size].T
         r = np.zeros((count, count, part.shape[1]))
         r[positive, negative], r[negative, positive] = part, 1 - part
         q = 1 - r * r.transpose(1, 0, 2)

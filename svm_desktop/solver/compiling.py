@@ -10,6 +10,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,8 @@ def inner(function: Callable[..., Any]) -> Any:
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile a function at its first call, or load what an earlier start compiled."""
-    usual, _CONFIG.CACHE_LOCATOR_CLASSES = _CONFIG.CACHE_LOCATOR_CLASSES, f"{__name__}.CodeStore"
+    usual = _CONFIG.CACHE_LOCATOR_CLASSES
+    _CONFIG.CACHE_LOCATOR_CLASSES = f"{__name__}.CacheLocator"
     try:
         return numba.njit(cache=_writable_folder() is not None, **_OPTIONS)(function)
     finally:
@@ -53,27 +55,35 @@ def as_input(values: Floats) -> Floats:
     return view
 
 
-class CodeStore:
+class CacheLocator:
     """A numba cache locator. Numba's own miss a change to a callee in another file."""
 
     def __init__(self, source: str) -> None:
         self._py_file = source
 
     @classmethod
-    def from_function(cls, function: object, source: str) -> CodeStore:
+    def from_function(cls, function: object, source: str) -> CacheLocator:
         return cls(source)
 
     def get_cache_path(self) -> str:
         return str(_writable_folder())
 
     def ensure_cache_path(self) -> None:
-        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+        """Called before code is saved, which is the time to drop that of other sources."""
+        folder = Path(self.get_cache_path())
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in folder.glob("*.nb[ci]"):
+            if _source_digest() not in path.name:
+                with suppress(OSError):
+                    path.unlink()
 
     def get_source_stamp(self) -> str:
         return _source_digest()
 
     def get_disambiguator(self) -> str:
-        return "checked" if _CONFIG.BOUNDSCHECK else "solver"
+        """Part of each file's name. Numba unpickles a file's types before it reads the stamp, and
+        would fail on one that has since been renamed."""
+        return _source_digest() + ("-checked" if _CONFIG.BOUNDSCHECK else "")
 
 
 @cache
@@ -98,7 +108,7 @@ def _writable_folder() -> Path | None:
 def _source_digest() -> str:
     if getattr(sys, "frozen", False):
         program = Path(sys.executable).stat()
-        return f"{program.st_size} {program.st_mtime}"
-    sources = (path.read_bytes() for path in sorted(_SOLVER.glob("*.py")))
-    compiled_sources = (text for text in sources if b"numba" in text or b".compiling" in text)
-    return hashlib.sha256(b"".join(compiled_sources)).hexdigest()
+        source = f"{program.st_size} {program.st_mtime}".encode()
+    else:
+        source = b"".join(path.read_bytes() for path in sorted(_SOLVER.rglob("*.py")))
+    return hashlib.sha256(source).hexdigest()[:16]

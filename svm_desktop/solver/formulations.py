@@ -1,22 +1,31 @@
-"""What the solver is asked to solve, at any C."""
+"""Turns a task into dual problems, as LIBSVM's `solve_c_svc` and its like do."""
 
 from __future__ import annotations
-
-from dataclasses import dataclass
 
 import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.solver.dual.variables import Formulation
 from svm_desktop.solver.multiclass import MulticlassStrategy
 
 
-@dataclass(frozen=True, eq=False)
-class Formulation:
-    codes: Ints
-    strategy: MulticlassStrategy
-    class_weights: Floats
-
-
 def c_svc(codes: Ints, strategy: MulticlassStrategy, class_weights: Floats) -> Formulation:
-    """Classification. A row's bound is C times the weight of its class."""
-    return Formulation(codes, strategy, np.asarray(class_weights, float))
+    """Classification: a variable for each row, a group for each class, p = y and Σβ = 0.
+
+    A row's bound is C times the weight of its class.
+    """
+    codes, count = np.asarray(codes, dtype=np.intp), len(strategy.sides)
+    if strategy.sides[0][1] is None:
+        classes = np.tile(np.arange(strategy.class_count), (count, 1))
+        signs = strategy.signs.T.astype(float)
+    else:
+        classes, signs = np.array(strategy.sides), np.tile([1.0, -1.0], (count, 1))
+    return Formulation(
+        rows=np.arange(len(codes)),
+        groups=codes,
+        linear=np.ones(len(codes)),
+        weights=np.asarray(class_weights, float)[codes],
+        problem_groups=classes,
+        signs=signs,
+        totals=np.zeros(count),
+    )

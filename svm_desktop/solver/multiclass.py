@@ -10,7 +10,7 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import as_input, compiled
-from svm_desktop.solver.lanes import item
+from svm_desktop.solver.kernels.simd import item
 
 _ROWS_AT_ONCE = 256
 
@@ -34,7 +34,7 @@ class MulticlassStrategy:
         classes = range(self.class_count)
         if self._pairwise:
             return tuple((high, low) for low, high in combinations(classes, 2))
-        return tuple((code, None) for code in classes if code != self._unclaimed)
+        return tuple((code, None) for code in classes if code != self._default_class)
 
     @cached_property
     def signs(self) -> np.ndarray:
@@ -54,9 +54,9 @@ class MulticlassStrategy:
             scores = np.empty((self.class_count, len(values)))
             _count_votes(as_input(by_machine), scores, np.empty((2, len(scores), _ROWS_AT_ONCE)))
             return scores.T
-        if self._unclaimed is None:
+        if self._default_class is None:
             return values
-        return np.insert(by_machine, self._unclaimed, 0.0, axis=0).T
+        return np.insert(by_machine, self._default_class, 0.0, axis=0).T
 
     def classify(self, values: Floats) -> Ints:
         if self.class_count == 2:
@@ -72,7 +72,7 @@ class MulticlassStrategy:
         signs = np.zeros((len(self.sides), self.class_count))
         for own, (positive, negative) in zip(signs, self.sides, strict=True):
             own[positive] = 1
-            if (loser := self._unclaimed if negative is None else negative) is not None:
+            if (loser := self._default_class if negative is None else negative) is not None:
                 own[loser] = -1
         leads = np.full(len(values), np.inf)
         _least_margins(as_input(values.T), signs, np.array(winners, dtype=np.intp), leads)
@@ -83,16 +83,16 @@ class MulticlassStrategy:
         return self.name == "ovo" or self.class_count == 2
 
     @property
-    def _unclaimed(self) -> int | None:
+    def _default_class(self) -> int | None:
         if self.name != "thrifty":
             return None
         return self.class_count - 1 if self.last is None else self.last
 
 
 @compiled
-def _count_votes(by_machine: Floats, scores: Floats, tallies: Floats) -> None:
+def _count_votes(by_machine: Floats, scores: Floats, scratch: Floats) -> None:
     """Votes plus summed decision values. Squeezed into (−⅓, ⅓), the sums only order equal votes."""
-    votes, sums = tallies[0], tallies[1]
+    votes, sums = scratch[0], scratch[1]
     for start in range(0, scores.shape[1], _ROWS_AT_ONCE):
         count, machine = min(_ROWS_AT_ONCE, scores.shape[1] - start), 0
         for code in range(len(scores)):

@@ -63,13 +63,16 @@ def smo_steps(
         j = int((slope**2 / curvature).argmax())
 
         # Along the line, αᵢ = before + yᵢt and αⱼ = before − yⱼt. Clip the best t to the box.
-        before, way, box = alpha[[i, j]], np.array([y[i], -y[j]]), limits[[i, j]]
-        walls_ahead, walls_behind = np.where(way > 0, box, 0), np.where(way > 0, 0, box)
-        ahead, behind = abs(walls_ahead - before), abs(walls_behind - before)
+        before, direction, box = alpha[[i, j]], np.array([y[i], -y[j]]), limits[[i, j]]
+        bounds_ahead, bounds_behind = (
+            np.where(direction > 0, box, 0),
+            np.where(direction > 0, 0, box),
+        )
+        ahead, behind = abs(bounds_ahead - before), abs(bounds_behind - before)
         best = slope[j] / curvature[j]
         t = min(best, ahead.min())
         alpha = alpha.copy()
-        alpha[[i, j]] = np.where(ahead <= t * (1 + 1e-13), walls_ahead, before + way * t)
+        alpha[[i, j]] = np.where(ahead <= t * (1 + 1e-13), bounds_ahead, before + direction * t)
         g = g - t * (k[i] - k[j])
 
         rising, falling = _movable(alpha, y, limits, g)
@@ -82,9 +85,12 @@ def smo_steps(
             pair=(i, j),
             before=_pair(before),
             after=_pair(alpha[[i, j]]),
-            unclipped=_pair(before + way * best),
+            unclipped=_pair(before + direction * best),
             box=_pair(box),
-            segment=(_pair(before - way * behind.min()), _pair(before + way * ahead.min())),
+            segment=(
+                _pair(before - direction * behind.min()),
+                _pair(before + direction * ahead.min()),
+            ),
             alpha=alpha,
             f=f,
             b=float(b),

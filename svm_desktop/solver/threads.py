@@ -15,7 +15,7 @@ from svm_desktop.contracts.progress import Cancelled, Progress
 
 Task = TypeVar("Task")
 
-SLICE = 4e7
+WORK_SLICE = 4e7
 """Work between two looks at Cancel. Work is counted in processor cycles, roughly."""
 
 _WORTH_SHARING, _WORTH_STARTING = 6e5, 5e6  # Waking a thread costs less than starting one.
@@ -33,14 +33,14 @@ class WorkerPool:
         self._idle = threads - 1
         self._least_shared = _WORTH_STARTING
         self._lock = threading.Lock()
-        self._pool = ThreadPoolExecutor(threads, "solver")
+        self._executor = ThreadPoolExecutor(threads, "solver")
         self._failures: list[BaseException] = []
 
     def __enter__(self) -> WorkerPool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown()
+        self._executor.shutdown()
         self._failures.clear()  # Their tracebacks would keep the job's memory alive.
 
     @property
@@ -57,22 +57,22 @@ class WorkerPool:
         """Do every task, starting them in order. `work` is their total."""
         waiting = iter(tasks)
 
-        def work_through() -> None:
+        def run_tasks() -> None:
             try:
                 for task in waiting:
                     self.check()
                     do(task)
             except BaseException as failure:
                 self._failures.append(failure)
-            self._hire(-1)
+            self._reserve(-1)
 
-        hired = self._hire(len(tasks) - 1 if work > self._least_shared else 0)
+        reserved = self._reserve(len(tasks) - 1 if work > self._least_shared else 0)
         # Many small pieces of work add up to a reason to start threads.
         self._least_shared = max(self._least_shared - work / 2, _WORTH_SHARING)
-        helpers = [self._pool.submit(work_through) for _ in range(hired)]
-        work_through()
-        if helpers:
-            wait(helpers)
+        futures = [self._executor.submit(run_tasks) for _ in range(reserved)]
+        run_tasks()
+        if futures:
+            wait(futures)
         with self._lock:
             self._idle -= 1
         if self._failures:
@@ -80,18 +80,18 @@ class WorkerPool:
 
     def split(self, count: int, do: Callable[[int, int], object], work: float) -> None:
         """Cover range(count) with calls of `do(start, stop)`, each at most a slice of work."""
-        hands = 1 + max(self._idle, 0) if work > self._least_shared else 1
-        pieces = min(count, hands * (1 + int(work / (SLICE * hands))))
+        threads = 1 + max(self._idle, 0) if work > self._least_shared else 1
+        pieces = min(count, threads * (1 + int(work / (WORK_SLICE * threads))))
         self.share(
             range(pieces), lambda k: do(count * k // pieces, count * (k + 1) // pieces), work
         )
 
-    def _hire(self, wanted: int) -> int:
+    def _reserve(self, wanted: int) -> int:
         """Take up to `wanted` idle threads; a negative number gives threads back."""
         with self._lock:
-            hired = min(wanted, max(self._idle, 0))
-            self._idle -= hired
-        return hired
+            reserved = min(wanted, max(self._idle, 0))
+            self._idle -= reserved
+        return reserved
 
 
 class _BlasLimit:

@@ -1,37 +1,78 @@
-"""Trains every machine of a scheme."""
+"""Trains every machine of a formulation, from nothing or from an earlier fit."""
 
 from __future__ import annotations
 
+import math
+import threading
+import time
+from dataclasses import dataclass
+
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.errors import NotSeparableError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.course import new_course
-from svm_desktop.solver.expansions import KernelExpansions
-from svm_desktop.solver.formulations import Formulation, c_svc
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.layout import Layout
-from svm_desktop.solver.multiclass import MulticlassStrategy, Sides
-from svm_desktop.solver.plane import plane_values
-from svm_desktop.solver.problem import AT_CEILING, CONVERGED
-from svm_desktop.solver.running import run_course
-from svm_desktop.solver.snapshots import Board
-from svm_desktop.solver.warm import WarmStart
+from svm_desktop.solver.dual.batch_plan import InitialCoefs, new_plan
+from svm_desktop.solver.dual.problem import CONVERGED, RUNNING, UNBOUNDED
+from svm_desktop.solver.dual.scheduling import ResultCollector, run_plan
+from svm_desktop.solver.dual.solutions import Solutions
+from svm_desktop.solver.dual.variables import Formulation, OrderedVariables
+from svm_desktop.solver.formulations import c_svc
+from svm_desktop.solver.kernels.expansions import KernelExpansions, Machine, Status
+from svm_desktop.solver.kernels.forms import Kernel
+from svm_desktop.solver.kernels.plane import plane_values
+from svm_desktop.solver.multiclass import MulticlassStrategy
 
 TOLERANCE = 1e-3
+SNAPSHOT_SECONDS = 0.1
+
+_GAMMA_RATIO = 4.5
+_STATUS: dict[int, Status] = {CONVERGED: "converged", RUNNING: "running"}
+_NO_ROWS = np.empty(0, dtype=np.intp)
+_NOT_BEGUN = Machine(_NO_ROWS, np.empty(0), _NO_ROWS > 0, 0.0, "running", 2.0, 0, 0.0, None, None)
 
 
 class OverlapError(NotSeparableError):
-    """The machine for `sides` has no hard margin."""
+    """The machine numbered `machine` has no hard margin."""
 
-    def __init__(self, sides: Sides) -> None:
+    def __init__(self, machine: int) -> None:
         super().__init__("The classes are not separable with this kernel: choose a finite C.")
-        self.sides = sides
+        self.machine = machine
 
-    def __reduce__(self) -> tuple[type, tuple[Sides]]:
-        return type(self), (self.sides,)
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return type(self), (self.machine,)
+
+
+@dataclass(frozen=True, eq=False)
+class WarmStart:
+    """`rows[k]` is the position in the new x of the earlier fit's k-th training row; −1 if gone.
+
+    A start changes how long a fit takes, not the optimum that it finds.
+    """
+
+    expansions: KernelExpansions
+    rows: Ints
+
+    def suits(self, kernel: Kernel, machine_count: int) -> bool:
+        """Whether the old coefficients are likely to be nearer the optimum than zeros."""
+        old = self.expansions.kernel
+        return (
+            len(self.expansions.machines) == machine_count
+            and (old.name, old.degree) == (kernel.name, kernel.degree)
+            and 1 / _GAMMA_RATIO < old.form.scale / kernel.form.scale < _GAMMA_RATIO
+        )
+
+    def initial_coefs(self, variables: OrderedVariables) -> InitialCoefs:
+        """A row that is gone, or that no longer has a variable of its old sign, starts at 0."""
+        machines = self.expansions.machines
+        counts = [len(machine.support) for machine in machines]
+        problems = np.repeat(np.arange(len(machines)), counts)
+        rows = self.rows[np.concatenate([machine.support for machine in machines])]
+        coef = np.concatenate([machine.coef for machine in machines]) * variables.flips[problems]
+        _, indices = variables.locate(problems, rows, coef)
+        bounded = np.concatenate([machine.bounded for machine in machines])
+        return InitialCoefs(np.cumsum([0, *counts]), indices, coef, bounded)
 
 
 def train(
@@ -45,37 +86,33 @@ def train(
     progress: Progress = SILENT,
     budget: Budget | None = None,
 ) -> KernelExpansions:
-    """Fit `x` (rows, features) to the class `codes`. `penalties` holds one C for each class.
+    """One machine for each problem of the `formulation`, on `x` (rows, features).
 
     An infinite C asks for a hard margin, and raises `OverlapError` if there is none. A machine
-    that cannot meet the `tolerance` comes back "stalled". Unfinished ensembles are published
+    that cannot meet the `tolerance` comes back "stalled". Unfinished expansions are published
     about ten times a second; a machine that has not begun has no support vectors in them.
     """
-    x, penalties = np.ascontiguousarray(x, float), C * formulation.class_weights
-    codes, strategy = formulation.codes, formulation.strategy
-    budget, layout = budget or current_budget(), Layout(x, codes, kernel, strategy)
-    course = new_course(layout, penalties, np.ones(1), tolerance)
-    board = Board(x, layout, course.weights, progress)
-    machines = np.arange(len(layout.sizes))
-    shared = layout.gains_from_matrix(budget)
-    if start is not None and start.suits(kernel, len(machines)):
-        seeded = course._replace(seeds=start.seeds(layout))
-        run_course(layout, seeded, machines, board, shared, budget, progress)
-        machines = np.flatnonzero(
-            board.verdicts != CONVERGED
-        )  # Only a cold start proves a failure.
-    if len(machines):
-        run_course(layout, course, machines, board, shared, budget, progress)
-    if np.isinf(penalties).any() and AT_CEILING in board.verdicts:
+    x, budget = np.ascontiguousarray(x, float), budget or current_budget()
+    variables = OrderedVariables(x, formulation, kernel)
+    plan = new_plan(variables, np.array([C], dtype=float), tolerance)
+    collector = _MachineCollector(x, variables, C, progress)
+    problems, shared = np.arange(len(variables.sizes)), variables.gains_from_matrix(budget)
+    if start is not None and start.suits(kernel, len(problems)):
+        warm = plan._replace(initial=start.initial_coefs(variables))
+        run_plan(variables, warm, problems, collector, shared, budget, progress)
+        # Only a cold start proves a failure.
+        problems = np.flatnonzero(collector.statuses != CONVERGED)
+    if len(problems):
+        run_plan(variables, plan, problems, collector, shared, budget, progress)
+    if UNBOUNDED in collector.statuses and math.isinf(C * float(variables.weights.max())):
         varying = x[:, np.ptp(x, axis=0) > 0]
         spreads = varying.std(axis=0)
-        if not layout.is_linear or not (spreads < spreads.max(initial=0.0) / 10).any():
-            raise OverlapError(strategy.sides[int((board.verdicts == AT_CEILING).argmax())])
+        if not variables.is_linear or not (spreads < spreads.max(initial=0.0) / 10).any():
+            raise OverlapError(int((collector.statuses == UNBOUNDED).argmax()))
         # Units do not decide whether a plane separates the classes. If this finds one, the fit
         # above only ran out of digits, and is returned as stalled.
-        even = varying / spreads
-        train(even, formulation, kernel, C, progress=progress.quiet(), budget=budget)
-    return board.expansions()
+        train(varying / spreads, formulation, kernel, C, progress=progress.quiet(), budget=budget)
+    return collector.expansions()
 
 
 def warm_up() -> None:
@@ -85,3 +122,85 @@ def warm_up() -> None:
     plane_values(expansions, x[0], x[0], x[1], np.zeros(1), np.zeros(1))
     values = expansions.values(x)
     strategy.lead(values, strategy.classify(values))
+
+
+class _MachineCollector(ResultCollector):
+    """Turns solutions into machines, and reports and publishes them while they learn."""
+
+    def __init__(
+        self, x: Floats, variables: OrderedVariables, C: float, progress: Progress
+    ) -> None:
+        super().__init__()
+        self._x, self._variables, self._c, self._progress = x, variables, C, progress
+        self._is_watched = progress.wants_partials or progress.on_report is not None
+        count = len(variables.sizes)
+        self.statuses = np.full(count, RUNNING)
+        self._machines, self._done = [_NOT_BEGUN] * count, np.zeros(count)
+        self._published_at = time.monotonic()
+        self._updated_at = np.full(count, self._published_at)
+        self._lock = threading.Lock()
+
+    def wants_unfinished(self, problem: int) -> bool:
+        return self._is_watched and time.monotonic() - self._updated_at[problem] >= SNAPSHOT_SECONDS
+
+    def add(self, solutions: Solutions) -> None:
+        with self._lock:
+            super().add(solutions)
+            problems = solutions.summaries["problem"]
+            now = self._updated_at[problems] = time.monotonic()
+            self.statuses[problems] = solutions.summaries["status"]
+            due = self._is_watched and now - self._published_at >= SNAPSHOT_SECONDS
+            if due and RUNNING in self.statuses:
+                self._published_at, expansions = now, self.expansions()
+                self._progress.report(float(np.average(self._done, weights=self._variables.sizes)))
+                self._progress.publish(expansions)
+
+    def expansions(self) -> KernelExpansions:
+        if self.found:
+            self._update_machines(Solutions.joined(self.found, self._variables))
+            self.found.clear()
+        used = np.zeros(len(self._x), dtype=bool)
+        used[np.concatenate([machine.support for machine in self._machines])] = True
+        support, kernel = np.flatnonzero(used), self._variables.embedding.kernel
+        return KernelExpansions(kernel, tuple(self._machines), support, self._x[support])
+
+    def _update_machines(self, solutions: Solutions) -> None:
+        variables, owners, (summaries, positions, coef) = (
+            self._variables,
+            solutions.owners,
+            solutions,
+        )
+        flips, intercepts = variables.flips[summaries["problem"]], summaries["intercept"]
+        if variables.is_linear:  # Undo the centring: b − w·centre.
+            along = np.einsum("ij,j->i", variables.points.z[:, :-1], variables.embedding.centre)
+            intercepts = intercepts - np.bincount(owners, coef * along[positions], len(summaries))
+        support = variables.rows[positions]
+        order = np.argsort(owners * len(self._x) + support)
+        bounded = (np.abs(coef) >= self._c * variables.weights[positions])[order]
+        support, coef = support[order], (flips[owners] * coef)[order]
+        known, end = variables.embedding.kernel.has_feature_space, 0
+        for summary, b in zip(summaries.tolist(), (flips * intercepts).tolist(), strict=True):
+            index, _, status, steps, count, _, _, violation, w_squared, dual, primal = summary
+            own, end = slice(end, end + count), end + count
+            gap = math.copysign(1, primal) * (1 - dual / primal) if abs(primal) > 0 else 0.0
+            machine = self._machines[index] = Machine(
+                support[own],
+                coef[own],
+                bounded[own],
+                b,
+                _STATUS.get(status, "stalled"),
+                violation,
+                steps,
+                dual,
+                math.sqrt(max(w_squared, 0.0)) if known else None,
+                min(max(gap, 0.0), 1.0) if known else None,
+            )
+            self._done[index] = max(self._done[index], _fraction_done(machine))
+
+
+def _fraction_done(machine: Machine) -> float:
+    """The gap closes in the first part of a fit; in the second, the violation falls 2,000-fold."""
+    if machine.status != "running":
+        return 1.0
+    fallen = math.log(2 / min(max(machine.violation, 1e-3), 2.0), 2000)
+    return 0.99 * (fallen if machine.gap is None else (fallen + 1 - machine.gap) / 2)

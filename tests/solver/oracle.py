@@ -2,9 +2,11 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.preprocessing import scale
 
-from svm_desktop.solver.multiclass import MulticlassStrategy
-from svm_desktop.solver.training import train
+from svm_desktop.solver import MulticlassStrategy, c_svc, train
+from tests.benchmarks import sets
 
 
 def kernel_values(kernel, a, b):
@@ -27,20 +29,27 @@ def decision_values(expansions, x, rows):
     )
 
 
+def strategy_of(codes, name="ovo"):
+    return MulticlassStrategy(name, int(codes.max()) + 1)
+
+
+def classification(codes, weights=1.0, strategy="ovo"):
+    return c_svc(codes, strategy_of(codes, strategy), np.ones(int(codes.max()) + 1) * weights)
+
+
 def fit(x, codes, kernel, c=1.0, strategy="ovo", **options):
-    count = int(codes.max()) + 1
-    return train(
-        x, codes, kernel, MulticlassStrategy(strategy, count), np.full(count, 1.0) * c, **options
-    )
+    """`c` is one number, or one for each class."""
+    weights, c = (c, 1.0) if np.ndim(c) else (1.0, c)
+    return train(x, classification(codes, weights, strategy), kernel, c, **options)
 
 
-def assert_optimal(expansions, x, codes, c, tolerance=1e-3):
+def assert_optimal(expansions, x, codes, c, strategy="ovo", tolerance=1e-3):
     """Feasibility, the optimality conditions and, given a feature space, a gap under 0.5 %."""
     assert expansions.converged
-    penalties = np.full(expansions.strategy.class_count, 1.0) * c
+    penalties = np.full(int(codes.max()) + 1, 1.0) * c
     values = decision_values(expansions, x, x)
     for machine, sides, f in zip(
-        expansions.machines, expansions.strategy.sides, values.T, strict=True
+        expansions.machines, strategy_of(codes, strategy).sides, values.T, strict=True
     ):
         own = np.isin(codes, sides) | (sides[1] is None)
         coef = np.zeros(len(x))
@@ -59,6 +68,17 @@ def assert_optimal(expansions, x, codes, c, tolerance=1e-3):
             square, charged = coef @ (f - machine.intercept), slack > 2e-3
             primal = square / 2 + limits[charged] @ (slack[charged] - 2e-3)
             assert primal - (alpha.sum() - square / 2) <= 0.005 * primal
+
+
+def raw(name):
+    """A real set: one of the two that come with scikit-learn, or else a benchmark's."""
+    bundled = {"breast_cancer": load_breast_cancer, "wine": load_wine}
+    return bundled[name](return_X_y=True) if name in bundled else sets.raw(name)
+
+
+def standardised(name):
+    x, codes = raw(name)
+    return scale(x), codes
 
 
 def blobs(rows, features=2, classes=2, distance=2.0, seed=0):

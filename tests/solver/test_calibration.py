@@ -4,8 +4,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from svm_desktop.solver.calibration import Calibration, HeldOutValues, fit_sigmoids
-from svm_desktop.solver.multiclass import MulticlassStrategy
+from svm_desktop.solver import Calibration, HeldOutValues, MulticlassStrategy, fit_sigmoids
 
 TWO = MulticlassStrategy("ovo", 2)
 
@@ -97,12 +96,12 @@ def test_extreme_values_still_give_probabilities(name, classes):
     np.testing.assert_allclose(shares.sum(axis=1), 1)
 
 
-@pytest.mark.parametrize("wild", [-1e6, 1e6])
+@pytest.mark.parametrize("outlier", [-1e6, 1e6])
 @pytest.mark.parametrize("rare", [2, 200])
-def test_one_wild_value_does_not_keep_the_fit_from_its_optimum(wild, rare):
+def test_one_huge_value_does_not_keep_the_fit_from_its_optimum(outlier, rare):
     codes = np.repeat([0, 1], [2000, rare])
     f = np.random.default_rng(0).normal(size=len(codes)) + 3 * codes
-    f[0] = wild
+    f[0] = outlier
     targets = np.where(codes, (rare + 1) / (rare + 2), 1 / 2002)
 
     def loss(line):

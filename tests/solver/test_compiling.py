@@ -1,32 +1,34 @@
 import os
+import shutil
 import subprocess
 import sys
 
+import pytest
 import threadpoolctl
 
-from svm_desktop.solver import compiling
-from svm_desktop.solver.threads import single_threaded_blas
-from svm_desktop.solver.training import warm_up
+from svm_desktop.solver import compiling, single_threaded_blas, warm_up
 
 LATER_START = """
 from numba.core import event
 with event.install_recorder("numba:compile") as compilations:
     import numpy as np
-    from svm_desktop.solver.kernels import Kernel
-    from svm_desktop.solver.path import walk_path
-    from svm_desktop.solver.training import WarmStart
-    from tests.solver.oracle import blobs, fit
     from svm_desktop.contracts.progress import Progress
-    from svm_desktop.solver import snapshots
+    from svm_desktop.solver import Kernel, WarmStart, solve_path, train, training
+    from svm_desktop.solver import own_held_out_values
+    from tests.solver.formulations import epsilon_svr, one_class
+    from tests.solver.oracle import blobs, classification, fit, strategy_of
 
-    snapshots.SNAPSHOT_SECONDS = 0
+    training.SNAPSHOT_SECONDS = 0
     x, codes = blobs(12_600, 3, classes=3, distance=9)
     x.flags.writeable = False
     for kernel in (Kernel("rbf", 0.1), Kernel("linear")):
         model = fit(x, codes, kernel, progress=Progress(on_partial=id))
         fit(x[::-1], codes.astype(np.int8), kernel, 1e-3, start=WarmStart(model, np.arange(len(x))))
-        model.scheme.classify(model.values(x[::2].astype(np.float32)))
-        list(walk_path(x[:90], codes[:90], x[:9], kernel, model.scheme, np.ones(3), [1, 2]))
+        strategy_of(codes).classify(model.values(x[::2].astype(np.float32)))
+        list(solve_path(x[:90], classification(codes[:90]), kernel, [1, 2], x[:9]))
+        for formulation in (epsilon_svr(codes[:90], 0), one_class(90, 0.5)):
+            model = train(x[:90], formulation, kernel, 1)
+            own_held_out_values(model, x[:90], formulation, 1, np.arange(90) % 2)
         kernel.matrix(x[:3], x[:4])
 print(len(compilations.buffer))
 """
@@ -38,6 +40,7 @@ def test_after_warm_up_a_later_start_compiles_nothing(pytestconfig):
     assert int(output) == 0
 
 
+@pytest.mark.full
 def test_no_test_of_the_solver_reaches_outside_an_array(pytestconfig):
     checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1"}
     command = [sys.executable, "-m", "pytest", "-xq", "tests/solver", f"--ignore={__file__}"]
@@ -47,8 +50,8 @@ def test_no_test_of_the_solver_reaches_outside_an_array(pytestconfig):
 def test_bounds_checks_cover_the_last_of_the_lanes():
     script = """
 import numba, numpy as np
-from svm_desktop.solver.lanes import load, total
-add = numba.njit(lambda values, start: total(load(values, start)))
+from svm_desktop.solver.kernels.simd import load, reduce_sum
+add = numba.njit(lambda values, start: reduce_sum(load(values, start)))
 print(add(np.ones(16), 8), flush=True)
 add(np.ones(16), 9)
 """
@@ -67,6 +70,32 @@ def test_code_is_kept_in_the_first_folder_that_can_be_written_or_nowhere(tmp_pat
     assert compiling._writable_folder.__wrapped__().parent == home
     monkeypatch.setattr(compiling.AppDirs, "user_cache_dir", os.fspath(blocked))
     assert compiling._writable_folder.__wrapped__() is None
+
+
+def test_a_change_in_a_subpackage_compiles_again_and_drops_the_old_code(tmp_path):
+    package = tmp_path / "loops"
+    (package / "deep").mkdir(parents=True)
+    shutil.copy(compiling.__file__, package)
+    (package / "caller.py").write_text(
+        "from loops.compiling import compiled\n"
+        "from loops.deep.constants import ANSWER\n"
+        "@compiled\n"
+        "def answer(): return ANSWER\n"
+    )
+    script = "from loops.caller import answer; print(answer(), len(answer.stats.cache_hits))"
+    paths = os.pathsep.join([str(tmp_path), *sys.path])
+    environment = {**os.environ, "PYTHONPATH": paths, "NUMBA_CACHE_DIR": str(tmp_path / "code")}
+
+    def answer_and_cache_hits(answer):
+        (package / "deep" / "constants.py").write_text(f"ANSWER = {answer}")
+        return subprocess.check_output([sys.executable, "-Bc", script], env=environment).split()
+
+    assert answer_and_cache_hits(1) == [b"1", b"0"]
+    assert answer_and_cache_hits(1) == [b"1", b"1"]
+    (old_index,) = tmp_path.rglob("*.nbi")
+    old_index.write_bytes(b"")  # As unreadable as one that names a type which has gone.
+    assert answer_and_cache_hits(2) == [b"2", b"0"]
+    assert not old_index.exists()
 
 
 def test_the_blas_limit_lasts_until_the_last_of_two_overlapping_jobs_leaves():

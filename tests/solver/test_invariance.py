@@ -8,16 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from svm_desktop.contracts.budget import Budget
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.training import OverlapError, WarmStart
-from tests.solver.oracle import assert_optimal, blobs, fit
+from svm_desktop.solver import Kernel, OverlapError, WarmStart
+from tests.solver.oracle import assert_optimal, blobs, fit, strategy_of
 
 GAUSSIAN = Kernel("rbf", 0.5)
 PLANE = np.random.default_rng(1).uniform(-6, 6, size=(4000, 2))
 
 
-def regions(expansions):
-    return expansions.strategy.classify(expansions.values(PLANE))
+def regions(x, codes, kernel, c, strategy):
+    return strategy_of(codes, strategy).classify(fit(x, codes, kernel, c, strategy).values(PLANE))
 
 
 @pytest.mark.parametrize("strategy", ["ovo", "ovr"])
@@ -26,8 +25,8 @@ def regions(expansions):
 def test_renaming_classes_and_reordering_rows_changes_no_region(strategy, kernel, c):
     x, codes = blobs(403, classes=5)
     names, order = np.array([3, 0, 4, 1, 2]), np.random.default_rng(2).permutation(len(x))
-    changed = fit(x[order], names[codes[order]], kernel, c, strategy)
-    assert np.array_equal(regions(changed), names[regions(fit(x, codes, kernel, c, strategy))])
+    changed = regions(x[order], names[codes[order]], kernel, c, strategy)
+    assert np.array_equal(changed, names[regions(x, codes, kernel, c, strategy)])
 
 
 @pytest.mark.parametrize("name", ["linear", "poly", "rbf", "sigmoid"])
@@ -93,7 +92,7 @@ def test_a_warm_start_survives_any_edit(seed, name, strategy, log_cs, gamma):
     codes[:9] = np.arange(9) % 3
     c = 2.0 ** log_cs[1] * random.uniform(0.5, 2, size=3)
     new = fit(x, codes, Kernel(name, gamma), c, strategy, start=WarmStart(old, places[:230]))
-    assert_optimal(new, x, codes, c)
+    assert_optimal(new, x, codes, c, strategy)
 
 
 def test_a_warm_start_neither_hides_nor_invents_an_overlap():

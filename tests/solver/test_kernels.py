@@ -3,7 +3,7 @@ import pytest
 
 from svm_desktop.contracts.errors import KernelOverflowError
 from svm_desktop.contracts.parameters import KERNELS
-from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver import Kernel
 from tests.solver.oracle import kernel_values
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from svm_desktop.solver.multiclass import MulticlassStrategy
+from svm_desktop.solver import MulticlassStrategy
 
 
 def test_a_tie_of_votes_goes_to_the_largest_summed_value():
@@ -24,10 +24,10 @@ def test_the_thrifty_form_gives_its_last_class_what_no_machine_claims():
 
 def test_the_lead_is_the_winners_least_decision_value():
     strategy, values = MulticlassStrategy("ovo", 4), np.random.default_rng(0).normal(size=(700, 6))
-    duels = np.full((700, 4, 4), np.inf)
+    pairwise = np.full((700, 4, 4), np.inf)
     for f, (positive, negative) in zip(values.T, strategy.sides, strict=True):
-        duels[:, positive, negative], duels[:, negative, positive] = f, -f
+        pairwise[:, positive, negative], pairwise[:, negative, positive] = f, -f
     winners, rows = strategy.classify(values), np.arange(700)
-    wins = (duels > 0).sum(axis=2)
+    wins = (pairwise > 0).sum(axis=2)
     assert np.array_equal(wins[rows, winners], wins.max(axis=1))
-    assert np.array_equal(strategy.lead(values, winners), duels.min(axis=2)[rows, winners])
+    assert np.array_equal(strategy.lead(values, winners), pairwise.min(axis=2)[rows, winners])

@@ -4,12 +4,21 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from libsvm.svmutil import svm_train
 from sklearn.svm import SVC
 
 from svm_desktop.contracts.budget import MIB, Budget
-from svm_desktop.solver.kernels import Kernel
-from tests.benchmarks import sets
-from tests.solver.oracle import assert_optimal, blobs, decision_values, fit
+from svm_desktop.solver import Kernel
+from tests.solver.oracle import (
+    assert_optimal,
+    blobs,
+    decision_values,
+    fit,
+    kernel_values,
+    raw,
+    standardised,
+    strategy_of,
+)
 
 REAL = ["breast_cancer", "heart_scale", "svmguide3", "wine"]
 
@@ -21,7 +30,7 @@ def kernel_for(name, x):
 @pytest.mark.parametrize("name", REAL)
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
 def test_real_sets_meet_the_optimality_conditions(name, kernel):
-    x, codes = sets.standardised(name)
+    x, codes = standardised(name)
     for c in (0.1, 1, 10, 100, 1000):
         assert_optimal(fit(x, codes, kernel_for(kernel, x), c), x, codes, c)
 
@@ -30,7 +39,7 @@ def test_real_sets_meet_the_optimality_conditions(name, kernel):
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
 @pytest.mark.parametrize("c", [0.1, 1, 100])
 def test_decision_values_agree_with_svc(name, kernel, c):
-    x, codes = sets.standardised(name)
+    x, codes = standardised(name)
     ours = fit(x, codes, kernel_for(kernel, x), c, tolerance=1e-7)
     peer = SVC(kernel=kernel, C=c, gamma="auto", coef0=1, tol=1e-7).fit(x, codes)
     np.testing.assert_allclose(ours.values(x)[:, 0], peer.decision_function(x), atol=1e-2)
@@ -42,19 +51,31 @@ def test_class_weights_and_many_classes_agree_with_svc():
     ours = fit(x, codes, Kernel("rbf", 0.4), weights, tolerance=1e-7)
     peer = SVC(gamma=0.4, class_weight=dict(enumerate(weights)), tol=1e-7).fit(x, codes)
     np.testing.assert_allclose(
-        ours.strategy.scores(ours.values(x)), peer.decision_function(x), 0, 1e-4
+        strategy_of(codes).scores(ours.values(x)), peer.decision_function(x), 0, 1e-4
     )
 
 
 def test_the_known_answer_for_heart_scale():
-    x, codes = sets.raw("heart_scale")
+    x, codes = raw("heart_scale")
     (machine,) = fit(x, codes, Kernel("rbf", 1 / 13)).machines
     assert machine.dual == pytest.approx(100.877, abs=1e-3)
     assert (len(machine.support), machine.bounded.sum()) == (132, 107)
 
 
+def test_the_dual_and_the_support_vectors_are_libsvms():
+    x, codes = standardised("breast_cancer")
+    kernel = kernel_for("rbf", x)
+    (machine,) = fit(x, codes, kernel, tolerance=1e-7).machines
+    peer = svm_train(codes, x, "-q -e 1e-7")
+    support, coef = np.array(peer.get_sv_indices()) - 1, np.ravel(peer.get_sv_coef())
+    dual = abs(coef).sum() - coef @ kernel_values(kernel, x[support], x[support]) @ coef / 2
+    assert machine.dual == pytest.approx(dual, abs=1e-3)
+    assert set(machine.support) == set(support)
+    assert set(machine.support[machine.bounded]) == set(support[abs(coef) == 1])
+
+
 def test_raw_breast_cancer_closes_its_gap_at_every_c_of_the_slider():
-    x, codes = sets.raw("breast_cancer")
+    x, codes = raw("breast_cancer")
     for c in [100.0, *2.0 ** np.arange(-15, 16)]:
         assert_optimal(fit(x, codes, Kernel("linear"), c), x, codes, c)
 
@@ -97,7 +118,11 @@ def test_noisy_points_converge_at_the_top_of_the_slider(kernel):
         ((6000, 10, 3, 1.5), Kernel("linear"), 768),  # A start from the primal.
         ((400, 900, 3, 3.0), Kernel("rbf", 1e-3), 768),  # One shared matrix.
         ((90, 2000, 2, 3.0), Kernel("linear"), 768),
-        ((600, 4, 50, 3.0), Kernel("rbf", 0.2), 768),  # More machines than one log holds.
+        (
+            (600, 4, 50, 3.0),
+            Kernel("rbf", 0.2),
+            768,
+        ),  # More machines than one solution buffer holds.
     ],
 )
 def test_every_route_through_the_solver_ends_at_the_optimum(shape, kernel, memory):
@@ -124,5 +149,5 @@ def test_any_small_problem_is_solved(
     x = x.round() if on_a_lattice else x  # Many duplicates, with conflicting labels.
     c = 2.0**log_c * np.arange(1, classes + 1)
     expansions = fit(x, codes, Kernel(name, 2.0**log_gamma), c, strategy)
-    assert_optimal(expansions, x, codes, c)
+    assert_optimal(expansions, x, codes, c, strategy)
     np.testing.assert_allclose(expansions.values(x), decision_values(expansions, x, x), 1e-6, 1e-4)

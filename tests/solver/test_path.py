@@ -2,11 +2,8 @@ import numpy as np
 import pytest
 
 from svm_desktop.contracts.budget import MIB, Budget
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.multiclass import MulticlassStrategy
-from svm_desktop.solver.path import matrix_fits, solve_path
-from svm_desktop.solver.training import OverlapError
-from tests.solver.oracle import blobs, fit
+from svm_desktop.solver import Kernel, OverlapError, matrix_fits, solve_path
+from tests.solver.oracle import blobs, classification, fit
 
 LINEAR, SMALL = Kernel("linear"), Budget(2, 64 * MIB)
 
@@ -25,9 +22,7 @@ LINEAR, SMALL = Kernel("linear"), Budget(2, 64 * MIB)
 def test_each_point_is_the_model_that_a_fit_from_nothing_gives(shape, strategy, kernel):
     x, codes = blobs(*shape)
     x_test, weights, cs = x[:50] + 0.1, np.linspace(1, 2, shape[2]), [0.05, 0.2, 3.0, 20.0]
-    path = solve_path(
-        x, codes, x_test, kernel, MulticlassStrategy(strategy, shape[2]), weights, cs, budget=SMALL
-    )
+    path = solve_path(x, classification(codes, weights, strategy), kernel, cs, x_test, budget=SMALL)
     for c, point in zip(cs, path, strict=True):
         model = fit(x, codes, kernel, c * weights, strategy)
         assert point.converged
@@ -36,15 +31,13 @@ def test_each_point_is_the_model_that_a_fit_from_nothing_gives(shape, strategy, 
             assert np.quantile(abs(found - model.values(rows)), 0.99) < 0.02
 
 
-def walk(x, codes, cs, **options):
-    return solve_path(
-        x, codes, x[:5], LINEAR, MulticlassStrategy("ovo", 2), np.ones(2), cs, **options
-    )
+def linear_path(x, codes, cs, **options):
+    return solve_path(x, classification(codes), LINEAR, cs, x[:5], **options)
 
 
 def test_once_no_multiplier_is_at_c_the_same_point_is_repeated():
     x, codes = blobs(100, distance=12)
-    small, large, larger, hard = walk(x, codes, [1e-3, 10, 100, np.inf], with_training=False)
+    small, large, larger, hard = linear_path(x, codes, [1e-3, 10, 100, np.inf], with_training=False)
     assert small is not large
     assert large is larger is hard
     assert hard.train_values is None
@@ -52,7 +45,7 @@ def test_once_no_multiplier_is_at_c_the_same_point_is_repeated():
 
 
 def test_an_impossible_hard_margin_fails_in_its_own_turn():
-    path = walk(*blobs(100), [1, 10, np.inf])
+    path = linear_path(*blobs(100), [1, 10, np.inf])
     assert next(path).converged
     assert next(path).converged
     with pytest.raises(OverlapError):
@@ -60,5 +53,6 @@ def test_an_impossible_hard_margin_fails_in_its_own_turn():
 
 
 def test_the_matrix_that_must_fit_is_the_largest_machines():
-    assert matrix_fits([1000] * 10, MulticlassStrategy("ovo", 10), SMALL)
-    assert not matrix_fits([1000] * 10, MulticlassStrategy("ovr", 10), SMALL)
+    codes = np.arange(10_000) % 10
+    assert matrix_fits(classification(codes), SMALL)
+    assert not matrix_fits(classification(codes, strategy="ovr"), SMALL)

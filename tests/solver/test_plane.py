@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from svm_desktop.solver import plane
-from svm_desktop.solver.kernels import Kernel
+from svm_desktop.solver import Kernel
+from svm_desktop.solver.kernels import plane
 from tests.solver.oracle import blobs, decision_values, fit
 
 ACROSS, UP = np.array([2.0, 0, 1, 0]), np.array([-0.1, 0.3, 0.2, 0])

@@ -3,8 +3,7 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.textbook import smo_steps
+from svm_desktop.solver import Kernel, smo_steps
 from tests.solver.oracle import blobs, fit, kernel_values
 
 
@@ -37,7 +36,7 @@ def test_each_step_moves_one_pair_along_its_segment_and_raises_the_dual():
         assert earlier.dual < step.dual <= step.primal
         for point in (*step.segment, step.unclipped, step.after):
             assert y[pair] @ point == pytest.approx(y[pair] @ step.before, abs=1e-12)
-        for end in np.array(step.segment):  # Each end touches a wall, from inside the box.
+        for end in np.array(step.segment):  # Each end touches a bound, from inside the box.
             assert min(*end, *(step.box - end)) == pytest.approx(0, abs=1e-12)
         ends = np.sort(step.segment, axis=0)
         np.testing.assert_allclose(step.after, np.clip(step.unclipped, *ends), atol=1e-12)

@@ -11,9 +11,9 @@ import numpy as np
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.embedding import Embedding, embed
-from svm_desktop.solver.kernels import IDENTITY, Kernel
-from svm_desktop.solver.sums import Terms, gather_terms, kernel_sums
+from svm_desktop.solver.kernels.forms import Embedding, Kernel, embed
+from svm_desktop.solver.kernels.sums import SumTerms, gather_terms, kernel_sums
+from svm_desktop.solver.kernels.tiles import IDENTITY
 from svm_desktop.solver.threads import WorkerPool
 
 Status = Literal["converged", "stalled", "running"]
@@ -21,12 +21,12 @@ Status = Literal["converged", "stalled", "running"]
 
 @dataclass(frozen=True, eq=False)
 class Machine:
-    """One two-class machine: f(x) = Σ `coef`ᵢ K(xᵢ, x) + `intercept`.
+    """One solved problem: f(x) = Σ `coef`ᵢ K(xᵢ, x) + `intercept`.
 
-    `support` holds ascending positions among the training rows, `coef` their αy, and `bounded`
-    marks those with α = C. `violation` is by how much the worst pair of rows breaks the
-    optimality conditions. `gap` is (primal − `dual`) / primal. It and `weight_norm`, which is
-    ‖w‖, are None for a kernel with no feature space.
+    `support` holds ascending positions among the training rows, `coef` their β (αy in a
+    classifier), and `bounded` marks those at a bound. `violation` is by how much the worst pair
+    breaks the optimality conditions. `gap` is (primal − `dual`) / |primal|. It and `weight_norm`,
+    which is ‖w‖, are None for a kernel with no feature space.
     """
 
     support: Ints
@@ -62,8 +62,8 @@ class KernelExpansions:
     ) -> Floats:
         """(rows, machines). A row gets the same values, to the last bit, alone as in a batch."""
         embedding, terms = self._expansion
-        with WorkerPool((budget or current_budget()).threads, progress) as crew:
-            return kernel_sums(embedding, terms, self.intercepts, x, crew, progress).T
+        with WorkerPool((budget or current_budget()).threads, progress) as pool:
+            return kernel_sums(embedding, terms, self.intercepts, x, pool, progress).T
 
     def only(self, machine: int) -> KernelExpansions:
         """One machine by itself, with its own support vectors alone."""
@@ -75,7 +75,7 @@ class KernelExpansions:
         return KernelExpansions(self.kernel, (chosen,), support, vectors)
 
     def weights(self, machine: int) -> Floats:
-        """w = Σ αᵢyᵢxᵢ, which is the machine's normal if the kernel is linear."""
+        """w = Σ βᵢxᵢ, which is the machine's normal if the kernel is linear."""
         vectors = self.vectors[self.places[machine]]
         return np.einsum("i,ij->j", self.machines[machine].coef, vectors)
 
@@ -89,13 +89,13 @@ class KernelExpansions:
         return tuple(np.searchsorted(self.support, machine.support) for machine in self.machines)
 
     @cached_property
-    def _expansion(self) -> tuple[Embedding, Terms]:
+    def _expansion(self) -> tuple[Embedding, SumTerms]:
         machines = np.arange(len(self.machines))
         if self.kernel.form.profile == IDENTITY:  # Each machine is one term: K(w, x).
             normals = np.array([self.weights(machine) for machine in range(len(machines))])
             terms = gather_terms(machines, machines, np.ones(len(machines)))
             return embed(self.kernel, normals), terms
-        owners = np.repeat(machines, [len(places) for places in self.places])
+        machine_of = np.repeat(machines, [len(places) for places in self.places])
         coef = np.concatenate([machine.coef for machine in self.machines], dtype=float)
-        terms = gather_terms(np.concatenate(self.places), owners, coef)
+        terms = gather_terms(np.concatenate(self.places), machine_of, coef)
         return embed(self.kernel, self.vectors), terms

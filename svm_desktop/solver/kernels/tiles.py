@@ -1,26 +1,48 @@
 """Kernel values, computed in tiles that stay in the processor's cache.
 
-The columns of a tile come from panels: eight rows of the table, stored feature by feature.
-Six rows against one panel fill the vector registers, or against four with AVX-512. Each value is
-summed in the order of the features, so it depends neither on its neighbours nor on the threads.
+A kernel value is a profile, such as a power, applied to t = z·z′ + h + h′. The columns of a tile
+come from panels: eight points, stored feature by feature. Six rows against one panel fill the
+vector registers, or against four with AVX-512. Each value is summed in the order of the features,
+so it depends neither on its neighbours nor on the threads.
 """
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import compiled, inner
-from svm_desktop.solver.kernels import apply_profile
-from svm_desktop.solver.lanes import LANES, ROOMY_REGISTERS, abreast, item, load, spread, store
+from svm_desktop.solver.kernels.simd import (
+    HAS_AVX512,
+    LANES,
+    aligned,
+    as_exponent,
+    broadcast,
+    concatenate,
+    item,
+    load,
+    maximum,
+    minimum,
+    padded,
+    store,
+)
 
-GROUP = 6
-TILE = 32
+IDENTITY, POWER, EXP2, TANH = range(4)
+"""The profiles."""
+
+LOG2_E = math.log2(math.e)
+
+GROUP_ROWS = 6
+TILE_PANELS = 32
 """The most panels in one tile."""
 
 _TILE_NUMBERS = 24_000
 
-Six = tuple[int, int, int, int, int, int]
+_SixRows = tuple[int, int, int, int, int, int]
 
 
 class Points(NamedTuple):
@@ -35,20 +57,42 @@ class Points(NamedTuple):
     by_difference: bool
 
 
+def as_panels(z: Floats, rows: Ints) -> Floats:
+    """(panels, features + 1, 8): `rows` of z, eight side by side."""
+    panels = aligned(padded(len(rows)) // LANES, z.shape[1], LANES)
+    pack(z, rows, panels)
+    return panels
+
+
+@compiled
+def pack(z: Floats, rows: Ints, panels: Floats) -> None:
+    """A last panel that is short repeats the last row."""
+    for r in range((len(rows) + LANES - 1) & -LANES):
+        row, lane = rows[min(r, len(rows) - 1)], panels[r // LANES, :, r % LANES]
+        for k in range(z.shape[1]):
+            lane[np.uint64(k)] = item(z, (row, k))
+
+
 @compiled
 def kernel_rows(
-    points: Points, rows: Ints, panels: Floats, chosen: Ints, out: Floats, slots: Ints, column: int
+    points: Points,
+    rows: Ints,
+    panels: Floats,
+    panel_ids: Ints,
+    out: Floats,
+    slots: Ints,
+    column: int,
 ) -> None:
-    """Write K(`rows[r]`, the `chosen` panels) to `out[slots[r], column:]`."""
-    width = max(4, min(TILE, _TILE_NUMBERS // (LANES * panels.shape[1])) & -4)
-    for first in range(0, len(chosen), width):
-        tile = chosen[first : first + width]
+    """Write K(`rows[r]`, the `panel_ids` panels) to `out[slots[r], column:]`."""
+    width = max(4, min(TILE_PANELS, _TILE_NUMBERS // (LANES * panels.shape[1])) & -4)
+    for first in range(0, len(panel_ids), width):
+        tile = panel_ids[first : first + width]
         start = column + LANES * first
-        for top in range(0, len(rows), GROUP):
+        for top in range(0, len(rows), GROUP_ROWS):
             if not points.by_difference:
                 group, targets = _six(rows, top, len(rows) - 1), _six(slots, top, len(rows) - 1)
                 _products(points.z, group, panels, tile, out, targets, start)
-            for r in range(top, min(top + GROUP, len(rows))):
+            for r in range(top, min(top + GROUP_ROWS, len(rows))):
                 if points.by_difference:
                     _differences(points.z, rows[r], panels, tile, out, slots[r], start)
                 stop = start + LANES * len(tile)
@@ -56,7 +100,7 @@ def kernel_rows(
 
 
 @inner
-def _six(values: Ints, top: int, last: int) -> Six:
+def _six(values: Ints, top: int, last: int) -> _SixRows:
     """Six entries from `top` on. A short group repeats its last."""
     return (
         item(values, top),
@@ -76,15 +120,14 @@ def _one_panel(panels: Floats, tile: Ints, p: int, k: int) -> Any:
 @inner
 def _four_panels(panels: Floats, tile: Ints, p: int, k: int) -> Any:
     a, b = _one_panel(panels, tile, p, k), _one_panel(panels, tile, p + 1, k)
-    return abreast(a, b, _one_panel(panels, tile, p + 2, k), _one_panel(panels, tile, p + 3, k))
+    return concatenate(a, b, _one_panel(panels, tile, p + 2, k), _one_panel(panels, tile, p + 3, k))
 
 
-def _multiplier(read: Any, count: int) -> Any:
+def _product_loop(read: Any, count: int) -> Any:
     """The products of six `rows` with a tile, whose panels `read` fetches `count` at a time."""
 
-    @inner
     def products(
-        z: Floats, rows: Six, panels: Floats, tile: Ints, out: Floats, slots: Six, at: int
+        z: Floats, rows: _SixRows, panels: Floats, tile: Ints, out: Floats, slots: _SixRows, at: int
     ) -> None:
         (r0, r1, r2, r3, r4, r5), last = rows, z.shape[1] - 1
         for p in range(0, len(tile), count):
@@ -107,17 +150,18 @@ def _multiplier(read: Any, count: int) -> Any:
             store(out, (slots[4], column), t4)
             store(out, (slots[5], column), t5)
 
-    return products
+    products.__qualname__ += str(count)  # Cached machine code is linked by name.
+    return inner(products)
 
 
-_by_ones, _by_fours = _multiplier(_one_panel, 1), _multiplier(_four_panels, 4)
+_by_ones, _by_fours = _product_loop(_one_panel, 1), _product_loop(_four_panels, 4)
 
 
 @inner
 def _products(
-    z: Floats, rows: Six, panels: Floats, tile: Ints, out: Floats, slots: Six, at: int
+    z: Floats, rows: _SixRows, panels: Floats, tile: Ints, out: Floats, slots: _SixRows, at: int
 ) -> None:
-    fours = len(tile) & -4 if ROOMY_REGISTERS else 0
+    fours = len(tile) & -4 if HAS_AVX512 else 0
     _by_fours(z, rows, panels, tile[:fours], out, slots, at)
     _by_ones(z, rows, panels, tile[fours:], out, slots, at + LANES * fours)
 
@@ -127,12 +171,59 @@ def _differences(
     z: Floats, row: int, panels: Floats, tile: Ints, out: Floats, slot: int, at: int
 ) -> None:
     for p in tile:
-        squares = spread(0.0)
+        squares = broadcast(0.0)
         for k in range(z.shape[1] - 1):
             difference = load(panels, (p, k, 0)) - item(z, (row, k))
             squares = squares + difference * difference
         store(out, (slot, at), squares * -0.5)
         at += LANES
+
+
+@inner
+def apply_profile(profile: int, degree: int, out: Floats, row: int, start: int, stop: int) -> None:
+    """Turn t into the kernel's value, in `out[row, start:stop]`."""
+    if profile == EXP2:
+        for j in range(start, stop, LANES):
+            store(out, (row, j), exp2(load(out, (row, j))))
+    elif profile == POWER:
+        for j in range(start, stop, LANES):
+            store(out, (row, j), _power(load(out, (row, j)), degree))
+    elif profile == TANH:
+        for j in range(start, stop, LANES):
+            t = load(out, (row, j)) * (2 * LOG2_E)
+            rising, falling = exp2(t), exp2(0.0 - t)  # One of the two is 1.
+            store(out, (row, j), (rising - falling) / (rising + falling))
+
+
+_FLOOR = -200.0
+_AT_FLOOR = 2.0**_FLOOR
+_ROUNDER = 1.5 * 2.0**52 + 1023
+# (2ʳ − 1) / r for |r| ≤ ½: its Taylor series, economised to ten terms.
+_TAYLOR = Polynomial([math.log(2) ** n / math.factorial(n) for n in range(1, 17)])
+_SERIES = tuple(_TAYLOR.convert([-0.5, 0.5], Chebyshev).truncate(10).convert(kind=Polynomial).coef)
+
+
+@inner
+def exp2(t: Any) -> Any:
+    """2 to the power min(t, 0), to fifteen digits; 0 from `_FLOOR` down."""
+    t = minimum(maximum(t, _FLOOR), 0.0)
+    whole = t + _ROUNDER  # The sum's last bits are the nearest whole number, biased as an exponent.
+    r = t - (whole - _ROUNDER)
+    s, c = r * r, _SERIES
+    even = c[0] + s * (c[2] + s * (c[4] + s * (c[6] + s * c[8])))
+    odd = c[1] + s * (c[3] + s * (c[5] + s * (c[7] + s * c[9])))
+    return (1.0 + r * (even + r * odd)) * as_exponent(whole) - _AT_FLOOR
+
+
+@inner
+def _power(t: Any, degree: int) -> Any:
+    result = broadcast(1.0)
+    while degree:
+        if degree & 1:
+            result = result * t
+        t = t * t
+        degree >>= 1
+    return result
 
 
 @inner

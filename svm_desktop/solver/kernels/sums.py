@@ -1,4 +1,4 @@
-"""Whole kernel matrices, and weighted sums of kernel values such as Σ αᵢyᵢK(xᵢ, x)."""
+"""Whole kernel matrices, and weighted sums of kernel values such as Σ βᵢK(xᵢ, x)."""
 
 from __future__ import annotations
 
@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.errors import KernelOverflowError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.solver.compiling import compiled
-from svm_desktop.solver.embedding import OVERFLOW, Embedding, embed
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, plain, store
-from svm_desktop.solver.threads import SLICE, WorkerPool
-from svm_desktop.solver.tiles import Points, kernel_rows
+from svm_desktop.solver.kernels.forms import Embedding, check_finite
+from svm_desktop.solver.kernels.simd import LANES, aligned, item, load, nonliteral, padded, store
+from svm_desktop.solver.kernels.tiles import Points, kernel_rows
+from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
 
 _ROWS_AT_ONCE = 24
 _PANELS_AT_ONCE = 16
@@ -27,35 +25,21 @@ def value_cost(points: Points) -> float:
     return 3 + points.z.shape[1] / 7
 
 
-def kernel_matrix(kernel: Kernel, a: Floats, b: Floats) -> Floats:
-    embedding = embed(kernel, np.asarray(a, float))
-    panels = embedding.panels_of(b)
-    out, rows = aligned(len(a), LANES * len(panels)), np.arange(len(a))
-    kernel_rows(embedding.points, rows, panels, np.arange(len(panels)), out, rows, 0)
-    return checked(np.ascontiguousarray(out[:, : len(b)]))
-
-
-def checked(values: Floats) -> Floats:
-    if not np.isfinite(values).all():
-        raise KernelOverflowError(OVERFLOW)
-    return values
-
-
-def fill_symmetric(points: Points, panels: Floats, out: Floats, crew: WorkerPool) -> None:
+def fill_symmetric(points: Points, panels: Floats, out: Floats, pool: WorkerPool) -> None:
     """The kernel matrix among all the points, whose `panels` these are."""
-    rows, chosen = np.arange(len(points.z)), np.arange(len(panels))
+    rows, panel_ids = np.arange(len(points.z)), np.arange(len(panels))
     mirrored = points.z.shape[1] > _MIRROR_FROM
 
-    height = _BAND if len(rows) * value_cost(points) * _BAND < 2 * SLICE else _BAND // 4
+    height = _BAND if len(rows) * value_cost(points) * _BAND < 2 * WORK_SLICE else _BAND // 4
 
     def fill_band(top: int) -> None:
         band = slice(top, top + height)
         left = top if mirrored else 0
-        kernel_rows(points, rows[band], panels, chosen[left // LANES :], out, rows[band], left)
+        kernel_rows(points, rows[band], panels, panel_ids[left // LANES :], out, rows[band], left)
         if mirrored:
             _mirror(out, top, min(top + height, len(rows)), len(rows))
 
-    crew.share(range(0, len(rows), height), fill_band, len(rows) ** 2 * value_cost(points) / 2)
+    pool.share(range(0, len(rows), height), fill_band, len(rows) ** 2 * value_cost(points) / 2)
 
 
 @compiled
@@ -66,7 +50,7 @@ def _mirror(matrix: Floats, top: int, bottom: int, size: int) -> None:
             row[np.uint64(i)] = item(matrix, (i, j))
 
 
-class Terms(NamedTuple):
+class SumTerms(NamedTuple):
     """Point `rows[r]` enters sum `sums[e]` with `weights[e]`, for e in `starts[r]:starts[r+1]`."""
 
     rows: Ints
@@ -75,20 +59,20 @@ class Terms(NamedTuple):
     weights: Floats
 
 
-def gather_terms(rows: Ints, sums: Ints, weights: Floats) -> Terms:
+def gather_terms(rows: Ints, sums: Ints, weights: Floats) -> SumTerms:
     """Group entries by their point, so that its kernel values are computed once for all sums."""
     counts = np.bincount(rows)
     order = np.argsort(rows.astype(np.min_scalar_type(len(counts))), kind="stable")
     used = np.flatnonzero(counts)
-    return Terms(used, np.append(0, np.cumsum(counts[used])), sums[order], weights[order])
+    return SumTerms(used, np.append(0, np.cumsum(counts[used])), sums[order], weights[order])
 
 
 def kernel_sums(
     embedding: Embedding,
-    terms: Terms,
+    terms: SumTerms,
     offsets: Floats,
     x: Floats,
-    crew: WorkerPool,
+    pool: WorkerPool,
     progress: Progress,
 ) -> Floats:
     """(sums, rows): each sum's offset + Σ weight × K(point, row), for every row of `x`."""
@@ -99,35 +83,35 @@ def kernel_sums(
         progress.report(first / panel_count)
         panels = embedding.panels_of(x[LANES * first : LANES * last])
         scratch = aligned(_ROWS_AT_ONCE, LANES * _PANELS_AT_ONCE)
-        counting = np.arange(max(len(panels), _ROWS_AT_ONCE))
-        _add_terms(points, terms, offsets, panels, counting, scratch, out, LANES * first)
-        checked(out[:, LANES * first : min(LANES * last, len(x))])
+        arange = np.arange(max(len(panels), _ROWS_AT_ONCE))
+        _add_terms(points, terms, offsets, panels, arange, scratch, out, LANES * first)
+        check_finite(out[:, LANES * first : min(LANES * last, len(x))])
 
     row_cost = len(terms.rows) * value_cost(points) + len(terms.sums) / 2
-    crew.split(panel_count, evaluate, len(x) * (row_cost + 20 * x.shape[1] + 5 * len(out)))
+    pool.split(panel_count, evaluate, len(x) * (row_cost + 20 * x.shape[1] + 5 * len(out)))
     return out[:, : len(x)]
 
 
 @compiled
 def _add_terms(
     points: Points,
-    terms: Terms,
+    terms: SumTerms,
     offsets: Floats,
     panels: Floats,
-    counting: Ints,
+    arange: Ints,
     scratch: Floats,
     out: Floats,
     column: int,
 ) -> None:
     for first in range(0, len(panels), _PANELS_AT_ONCE):
-        tile = counting[first : min(first + _PANELS_AT_ONCE, len(panels))]
+        tile = arange[first : min(first + _PANELS_AT_ONCE, len(panels))]
         start = column + LANES * first
         for target in range(len(out)):
             for j in range(0, LANES * len(tile), LANES):
                 store(out, (target, start + j), offsets[target])
         for top in range(0, len(terms.rows), _ROWS_AT_ONCE):
             rows = terms.rows[top : top + _ROWS_AT_ONCE]
-            kernel_rows(points, rows, panels, tile, scratch, counting, plain(0))
+            kernel_rows(points, rows, panels, tile, scratch, arange, nonliteral(0))
             for r in range(len(rows)):
                 for entry in range(terms.starts[top + r], terms.starts[top + r + 1]):
                     target, weight = item(terms.sums, entry), item(terms.weights, entry)

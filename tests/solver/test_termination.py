@@ -7,11 +7,8 @@ import pytest
 
 from svm_desktop.contracts.errors import KernelOverflowError
 from svm_desktop.contracts.progress import Cancelled, Progress
-from svm_desktop.solver import snapshots
-from svm_desktop.solver.kernels import Kernel
-from svm_desktop.solver.training import OverlapError
-from tests.benchmarks import sets
-from tests.solver.oracle import assert_optimal, blobs, fit
+from svm_desktop.solver import Kernel, OverlapError, training
+from tests.solver.oracle import assert_optimal, blobs, fit, raw, standardised, strategy_of
 
 XOR = np.array([[1.0, 1], [-1, -1], [1, -1], [-1, 1]]), np.array([0, 0, 1, 1])
 
@@ -37,7 +34,7 @@ def test_one_row_in_two_classes_has_no_hard_margin_and_the_error_names_the_pair(
     x[np.flatnonzero(codes == 2)[0]] = x[np.flatnonzero(codes == 1)[0]]
     with pytest.raises(OverlapError) as refusal:
         fit(x / 40, codes, Kernel(kernel), np.inf)
-    assert pickle.loads(pickle.dumps(refusal.value)).sides == (2, 1)
+    assert strategy_of(codes).sides[pickle.loads(pickle.dumps(refusal.value)).machine] == (2, 1)
 
 
 def test_thousands_of_overlapping_rows_have_no_linear_hard_margin():
@@ -46,9 +43,9 @@ def test_thousands_of_overlapping_rows_have_no_linear_hard_margin():
 
 
 def test_separable_classes_in_uneven_units_are_not_called_overlapping():
-    x, codes = sets.standardised("breast_cancer")
+    x, codes = standardised("breast_cancer")
     assert_optimal(fit(x, codes, Kernel("linear"), np.inf), x, codes, np.inf)
-    (machine,) = fit(*sets.raw("breast_cancer"), Kernel("linear"), np.inf).machines
+    (machine,) = fit(*raw("breast_cancer"), Kernel("linear"), np.inf).machines
     assert machine.status == "stalled"
 
 
@@ -77,7 +74,7 @@ def test_identical_rows_go_to_the_larger_class(kernel):
 
 @pytest.mark.parametrize("shape", [(3000, 8), (9000, 3), (6000, 8, 12)])
 def test_snapshots_are_feasible_unfinished_and_never_change(shape, monkeypatch):
-    monkeypatch.setattr(snapshots, "SNAPSHOT_SECONDS", 0.0)
+    monkeypatch.setattr(training, "SNAPSHOT_SECONDS", 0.0)
     x, codes = blobs(*shape)
     seen, fractions = [], []
     progress = Progress(
@@ -95,8 +92,8 @@ def test_snapshots_are_feasible_unfinished_and_never_change(shape, monkeypatch):
 
 
 @pytest.mark.parametrize("shape", [(3000, 8), (20_000, 8), (6000, 8, 12)])
-def test_cancel_stops_a_fit_in_its_course(shape, monkeypatch):
-    monkeypatch.setattr(snapshots, "SNAPSHOT_SECONDS", 0.0)
+def test_cancel_stops_a_running_fit(shape, monkeypatch):
+    monkeypatch.setattr(training, "SNAPSHOT_SECONDS", 0.0)
     progress = Progress(on_partial=lambda _: progress.cancel())
     with pytest.raises(Cancelled):
         fit(*blobs(*shape), Kernel("rbf", 0.3), 10, progress=progress)

@@ -15,12 +15,11 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.compiling import compiled, inner
-from svm_desktop.solver.expansions import KernelExpansions
-from svm_desktop.solver.kernels import EXP2, IDENTITY, POWER, exp2
-from svm_desktop.solver.lanes import LANES, aligned, item, load, padded, spread, store
-from svm_desktop.solver.sums import checked
+from svm_desktop.solver.kernels.expansions import KernelExpansions
+from svm_desktop.solver.kernels.forms import check_finite
+from svm_desktop.solver.kernels.simd import LANES, aligned, broadcast, item, load, padded, store
+from svm_desktop.solver.kernels.tiles import EXP2, GROUP_ROWS, IDENTITY, POWER, exp2
 from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
-from svm_desktop.solver.tiles import GROUP
 
 _HIGHEST_EXPANSION = 12  # Beyond this degree the expansion's terms cancel too much.
 _ROW_FACTORS = 1_000_000
@@ -68,9 +67,11 @@ def _polynomial_map(
     x0, y0 = xs[len(xs) // 2], ys[len(ys) // 2]
     axes = form.scale * np.stack([origin + x0 * across + y0 * up, across, up])
     a, b, c = (axes @ expansions.vectors.T + [[form.shift], [0], [0]])[:, :, None] ** powers
-    ways = [[comb(degree, j) * comb(degree - j, i) for i in powers] for j in powers]
+    multinomials = [[comb(degree, j) * comb(degree - j, i) for i in powers] for j in powers]
     rest = np.maximum(degree - powers[:, None] - powers, 0)
-    terms = c[:, :, None] * b[:, None, :] * a[:, rest] * ways  # (vectors, power of y, power of x)
+    terms = (
+        c[:, :, None] * b[:, None, :] * a[:, rest] * multinomials
+    )  # (vectors, power of y, power of x)
     tables = np.stack(
         [
             np.tensordot(machine.coef, terms[places], 1)
@@ -79,10 +80,10 @@ def _polynomial_map(
     )
     tables[:, 0, 0] += expansions.intercepts
     in_y = (ys - y0)[:, None] ** powers @ tables
-    return checked(in_y @ (xs - x0) ** powers[:, None])
+    return check_finite(in_y @ (xs - x0) ** powers[:, None])
 
 
-class _Bells(NamedTuple):
+class _GaussianTerms(NamedTuple):
     """Machine m is its intercept plus the terms e in `starts[m]:starts[m + 1]`, each of which is
     `weights[e]` × 2^−(x − `xs[v]`)² × 2^−(y − `ys[v]`)², with v = `vectors[e]`."""
 
@@ -115,42 +116,42 @@ def _gaussian_map(
     coef = np.concatenate([machine.coef for machine in expansions.machines])
     starts = np.cumsum([0, *map(len, expansions.places)])
     centres = rate * within
-    bells = _Bells(
+    terms = _GaussianTerms(
         centres[0], centres[1], starts, vectors, coef * heights[vectors], expansions.intercepts
     )
     columns = np.resize(xs * (rate * lengths[0]), padded(len(xs)))
-    groups = -(-len(ys) // GROUP)
-    rows = np.resize(ys * (rate * lengths[1]), groups * GROUP + LANES)
-    maps = np.empty((len(expansions.machines), groups * GROUP, len(columns)))
+    groups = -(-len(ys) // GROUP_ROWS)
+    rows = np.resize(ys * (rate * lengths[1]), groups * GROUP_ROWS + LANES)
+    maps = np.empty((len(expansions.machines), groups * GROUP_ROWS, len(columns)))
     height = max(1, _ROW_FACTORS // (LANES * len(vectors) + 1))
     width = min(16, 1 + _COLUMN_FACTORS // (LANES * len(heights) + 1))
-    with WorkerPool(current_budget().threads, progress) as crew:
+    with WorkerPool(current_budget().threads, progress) as pool:
         for top in range(0, groups, height):
             progress.report(top / groups)
             in_y = aligned(min(height, groups - top), len(vectors), LANES)
-            _row_factors(bells, rows[GROUP * top :], in_y)
+            _row_factors(terms, rows[GROUP_ROWS * top :], in_y)
 
-            def paint(first: int, last: int, top: int = top, in_y: Floats = in_y) -> None:
+            def fill_columns(first: int, last: int, top: int = top, in_y: Floats = in_y) -> None:
                 in_x = aligned(width, len(heights), LANES)
-                _multiply(bells, columns, first, last, in_x, in_y, GROUP * top, maps)
+                _multiply(terms, columns, first, last, in_x, in_y, GROUP_ROWS * top, maps)
 
             work = len(columns) * (len(in_y) * len(vectors) + 3 * len(heights))
-            crew.split(len(columns) // LANES, paint, work)
+            pool.split(len(columns) // LANES, fill_columns, work)
     return maps[:, : len(ys), : len(xs)]
 
 
 @compiled
-def _row_factors(bells: _Bells, rows: Floats, in_y: Floats) -> None:
+def _row_factors(terms: _GaussianTerms, rows: Floats, in_y: Floats) -> None:
     for group in range(len(in_y)):
-        y = load(rows, GROUP * group)
-        for e in range(len(bells.vectors)):
-            distance = y - bells.ys[bells.vectors[e]]
-            store(in_y, (group, e, 0), exp2(0.0 - distance * distance) * bells.weights[e])
+        y = load(rows, GROUP_ROWS * group)
+        for e in range(len(terms.vectors)):
+            distance = y - terms.ys[terms.vectors[e]]
+            store(in_y, (group, e, 0), exp2(0.0 - distance * distance) * terms.weights[e])
 
 
 @compiled
 def _multiply(
-    bells: _Bells,
+    terms: _GaussianTerms,
     columns: Floats,
     first: int,
     last: int,
@@ -163,24 +164,24 @@ def _multiply(
         count = min(len(in_x), last - start)
         for p in range(count):
             x = load(columns, LANES * (start + p))
-            for v in range(len(bells.xs)):
-                distance = x - item(bells.xs, v)
+            for v in range(len(terms.xs)):
+                distance = x - item(terms.xs, v)
                 store(in_x, (p, v, 0), exp2(0.0 - distance * distance))
         for group in range(len(in_y)):
             for machine in range(len(maps)):
                 for p in range(count):
-                    corner = (machine, top + GROUP * group, LANES * (start + p))
-                    _six_rows(bells, in_x[p], in_y[group], maps, corner)
+                    corner = (machine, top + GROUP_ROWS * group, LANES * (start + p))
+                    _six_rows(terms, in_x[p], in_y[group], maps, corner)
 
 
 @inner
 def _six_rows(
-    bells: _Bells, in_x: Floats, in_y: Floats, maps: Floats, corner: tuple[int, int, int]
+    terms: _GaussianTerms, in_x: Floats, in_y: Floats, maps: Floats, corner: tuple[int, int, int]
 ) -> None:
     machine, row, column = corner
-    f0 = f1 = f2 = f3 = f4 = f5 = spread(bells.intercepts[machine])
-    for e in range(bells.starts[machine], bells.starts[machine + 1]):
-        x = load(in_x, (item(bells.vectors, e), 0))
+    f0 = f1 = f2 = f3 = f4 = f5 = broadcast(terms.intercepts[machine])
+    for e in range(terms.starts[machine], terms.starts[machine + 1]):
+        x = load(in_x, (item(terms.vectors, e), 0))
         f0, f1 = f0 + x * item(in_y, (e, 0)), f1 + x * item(in_y, (e, 1))
         f2, f3 = f2 + x * item(in_y, (e, 2)), f3 + x * item(in_y, (e, 3))
         f4, f5 = f4 + x * item(in_y, (e, 4)), f5 + x * item(in_y, (e, 5))

@@ -1,8 +1,8 @@
-"""Eight float64 numbers that compiled code treats as one, in the processor's vector registers.
+"""SIMD vectors for compiled code: eight float64 lanes in the processor's vector registers.
 
-`+ - * /`, `larger` and `smaller` work lane by lane, and take a plain number on either side.
+`+ - * /`, `maximum` and `minimum` work lane by lane, and take a plain number on either side.
 LLVM turns them into whatever vector instructions the processor has. Every array that `load`
-and `store` touch is padded to whole lanes; they check that only under NUMBA_BOUNDSCHECK=1.
+and `store` touch is padded to whole vectors; they check that only under NUMBA_BOUNDSCHECK=1.
 """
 
 from __future__ import annotations
@@ -23,11 +23,11 @@ from svm_desktop.contracts.arrays import Floats, Ints
 Count = TypeVar("Count", int, Ints)
 
 LANES = 8
-TAG_LIMIT = 4096
-"""`tagged` can tell this many positions apart."""
+_INDEX_LIMIT = 4096
+"""`with_index` can tell this many positions apart."""
 
-ROOMY_REGISTERS = bool(binding.get_host_cpu_features().get("avx512f"))
-"""Whether the processor holds 32 sets of lanes at once, rather than eight."""
+HAS_AVX512 = bool(binding.get_host_cpu_features().get("avx512f"))
+"""Whether the processor holds 32 vectors at once, rather than eight."""
 
 intrinsic: Callable[..., Any] = extending.intrinsic
 
@@ -47,22 +47,22 @@ def aligned(*shape: int) -> Floats:
     return memory[start : start + size].reshape(shape)
 
 
-class LanesType(types.Type):
+class SimdType(types.Type):
     def __init__(self, width: int) -> None:
-        super().__init__(name=f"Lanes{width}")
+        super().__init__(name=f"Simd{width}")
         self.width = width
 
 
-_lanes, _four_abreast = LanesType(LANES), LanesType(4 * LANES)
+_vector, _four_vectors = SimdType(LANES), SimdType(4 * LANES)
 
 
-@register_model(LanesType)
-class _LanesModel(models.PrimitiveModel):
+@register_model(SimdType)
+class _SimdModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, ir.VectorType(ir.DoubleType(), kind.width))
 
 
-def _spread(builder: Any, value: Any, width: int = LANES) -> Any:
+def _broadcast(builder: Any, value: Any, width: int = LANES) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
     blank = ir.VectorType(value.type, width)(ir.Undefined)
@@ -90,13 +90,13 @@ def load(typing: Any, array: Any, index: Any) -> Any:
         address = _address(context, builder, signature, arguments, LANES)
         return builder.load(builder.bitcast(address, _FLOATS.as_pointer()), align=8)
 
-    return _lanes(array, index), emit
+    return _vector(array, index), emit
 
 
 @intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        value = _spread(builder, arguments[2])
+        value = _broadcast(builder, arguments[2])
         address = _address(context, builder, signature, arguments, value.type.count)
         builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
 
@@ -114,20 +114,22 @@ def item(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def plain(typing: Any, constant: Any) -> Any:
+def nonliteral(typing: Any, constant: Any) -> Any:
     """A whole number as a plain integer. Numba compiles a callee again for each literal."""
     return types.int64(types.int64), lambda context, builder, _, values: values[0]
 
 
 @intrinsic
-def spread(typing: Any, number: Any) -> Any:
+def broadcast(typing: Any, number: Any) -> Any:
     """The same number in every lane."""
-    return _lanes(types.float64), lambda context, builder, _, values: _spread(builder, values[0])
+    return _vector(types.float64), lambda context, builder, _, values: _broadcast(
+        builder, values[0]
+    )
 
 
 @intrinsic
-def abreast(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """Four sets of lanes as one, for arithmetic and `store`."""
+def concatenate(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """Four vectors as one, for arithmetic and `store`."""
 
     def emit(context: Any, builder: Any, signature: Any, parts: Any) -> Any:
         def joined(left: Any, right: Any) -> Any:
@@ -137,41 +139,41 @@ def abreast(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 
         return joined(joined(*parts[:2]), joined(*parts[2:]))
 
-    return _four_abreast(_lanes, _lanes, _lanes, _lanes), emit
+    return _four_vectors(_vector, _vector, _vector, _vector), emit
 
 
-def _larger(builder: Any, a: Any, b: Any) -> Any:
+def _maximum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
-def _smaller(builder: Any, a: Any, b: Any) -> Any:
+def _minimum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
 def _lane_by_lane(function: Any, instruction: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         width = signature.return_type.width
-        return instruction(builder, *(_spread(builder, value, width) for value in arguments))
+        return instruction(builder, *(_broadcast(builder, value, width) for value in arguments))
 
     def result_type(a: Any, b: Any) -> Any:
-        return next((kind for kind in (a, b) if isinstance(kind, LanesType)), None)
+        return next((kind for kind in (a, b) if isinstance(kind, SimdType)), None)
 
     type_callable(function)(lambda context: result_type)
-    for pair in ((LanesType, LanesType), (LanesType, types.float64), (types.float64, LanesType)):
+    for pair in ((SimdType, SimdType), (SimdType, types.float64), (types.float64, SimdType)):
         lower_builtin(function, *pair)(emit)
     return function
 
 
-def larger(a: Any, b: Any) -> Any:
+def maximum(a: Any, b: Any) -> Any:
     """Lane by lane, in compiled code only. Where `a` is not a number, `b`."""
 
 
-def smaller(a: Any, b: Any) -> Any:
+def minimum(a: Any, b: Any) -> Any:
     """Lane by lane, in compiled code only. Where `a` is not a number, `b`."""
 
 
-_lane_by_lane(larger, _larger)
-_lane_by_lane(smaller, _smaller)
+_lane_by_lane(maximum, _maximum)
+_lane_by_lane(minimum, _minimum)
 _lane_by_lane(operator.add, ir.IRBuilder.fadd)
 _lane_by_lane(operator.sub, ir.IRBuilder.fsub)
 _lane_by_lane(operator.mul, ir.IRBuilder.fmul)
@@ -188,30 +190,30 @@ def _across_lanes(instruction: Callable[..., Any]) -> Any:
             value = instruction(builder, low, high)
         return builder.extract_element(value, ir.IntType(32)(0))
 
-    return intrinsic(lambda typing, value: (types.float64(_lanes), emit))
+    return intrinsic(lambda typing, value: (types.float64(_vector), emit))
 
 
-total = _across_lanes(ir.IRBuilder.fadd)
-largest = _across_lanes(_larger)
+reduce_sum = _across_lanes(ir.IRBuilder.fadd)
+reduce_max = _across_lanes(_maximum)
 
 
 @intrinsic
-def tagged(typing: Any, value: Any, position: Any) -> Any:
-    """Each lane with its position in its last bits: a maximum then knows where it came from."""
+def with_index(typing: Any, value: Any, position: Any) -> Any:
+    """Each lane with its index in its last bits, so that a maximum is also an argmax."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.and_(builder.bitcast(arguments[0], _BITS), _BITS([-TAG_LIMIT] * LANES))
-        tags = builder.or_(_spread(builder, arguments[1]), _BITS(list(range(LANES))))
-        return builder.bitcast(builder.or_(bits, tags), _FLOATS)
+        bits = builder.and_(builder.bitcast(arguments[0], _BITS), _BITS([-_INDEX_LIMIT] * LANES))
+        indices = builder.or_(_broadcast(builder, arguments[1]), _BITS(list(range(LANES))))
+        return builder.bitcast(builder.or_(bits, indices), _FLOATS)
 
-    return _lanes(_lanes, types.int64), emit
+    return _vector(_vector, types.int64), emit
 
 
 @intrinsic
-def tag_of(typing: Any, number: Any) -> Any:
+def index_of(typing: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         bits = builder.bitcast(arguments[0], _BITS.element)
-        return builder.and_(bits, _BITS.element(TAG_LIMIT - 1))
+        return builder.and_(bits, _BITS.element(_INDEX_LIMIT - 1))
 
     return types.int64(types.float64), emit
 
@@ -224,4 +226,4 @@ def as_exponent(typing: Any, value: Any) -> Any:
         bits = builder.shl(builder.bitcast(arguments[0], _BITS), _BITS([52] * LANES))
         return builder.bitcast(bits, _FLOATS)
 
-    return _lanes(_lanes), emit
+    return _vector(_vector), emit

@@ -1,0 +1,135 @@
+"""The decomposition method: rounds of selecting a working set, solving it and updating g.
+
+`advance` does a bounded amount of work and returns, which is all that progress, Cancel and the
+live boundary need.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.solver.compiling import compiled, inner
+from svm_desktop.solver.dual.gradient import apply_update, plan_update
+from svm_desktop.solver.dual.newton import newton_cost, run_newton
+from svm_desktop.solver.dual.problem import (
+    COEF,
+    CONVERGED,
+    GRADIENT,
+    HIGH,
+    LINEAR,
+    LOW,
+    PENDING,
+    RUNNING,
+    STALLED,
+    UNBOUNDED,
+    UPDATE_DUE,
+    DualProblem,
+    Scratch,
+    Subproblem,
+)
+from svm_desktop.solver.dual.smo import is_free, run_smo
+from svm_desktop.solver.dual.working_set import SMALL_PROBLEM, load_working_set, store_working_set
+from svm_desktop.solver.kernels.simd import item, nonliteral
+
+_EPSILON = 2.0**-52
+_SUBPROBLEM_WORK = 6e7
+_RELAXATION = 1.4  # Over-relaxation shortens a zigzag. The first steps go without it.
+
+
+@compiled
+def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_work: float) -> int:
+    """Do rounds until the problem ends, or `stats.work` reaches `until`.
+
+    An update of more work than `max_update_work` is left to the caller, as UPDATE_DUE.
+    """
+    state, stats = problem.state, problem.stats[0]
+    while True:
+        plan_update(problem, scratch)
+        stats.work += stats.update_work + 20.0 * state.shape[1]
+        if stats.update_work > max_update_work:
+            return UPDATE_DUE
+        apply_update(problem, scratch, scratch.tile, nonliteral(0), len(problem.panel_ids))
+        _measure(state, stats)
+        if stats.largest_coef >= stats.max_coef:
+            return UNBOUNDED
+        if stats.violation <= stats.tolerance:
+            if stats.summed_changes * stats.max_kernel * _EPSILON < stats.tolerance / 100:
+                return CONVERGED
+            _rebuild_gradient(problem)
+        elif stats.work >= until:
+            return RUNNING
+        elif _has_stalled(stats, state.shape[1]):
+            return STALLED
+        else:
+            size = load_working_set(problem, scratch)
+            _solve_subproblem(scratch.subproblem, size, stats, state.shape[1] <= SMALL_PROBLEM)
+            store_working_set(problem, scratch.subproblem)
+
+
+@inner
+def _measure(state: Floats, stats: Any) -> None:
+    """Note the violation, the dual objective, the largest |β| and how many variables are free."""
+    g_max, g_min, dual, largest_coef, free = -math.inf, math.inf, 0.0, 0.0, 0
+    for i in range(state.shape[1]):
+        coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
+        rises, falls = coef < item(state, (HIGH, i)), coef > item(state, (LOW, i))
+        g_max = max(g_max, g if rises else -math.inf)
+        g_min = min(g_min, g if falls else math.inf)
+        dual += coef * (item(state, (LINEAR, i)) + g)
+        largest_coef = max(largest_coef, abs(coef))
+        free += rises & falls
+    stats.g_max, stats.g_min, stats.violation = g_max, g_min, g_max - g_min
+    stats.dual, stats.free, stats.largest_coef = dual / 2, free, largest_coef
+
+
+@inner
+def _rebuild_gradient(problem: DualProblem) -> None:
+    """Rounding may have built up, so compute g from nothing before trusting it."""
+    state, stats = problem.state, problem.stats[0]
+    stats.summed_changes = 0.0
+    for i in range(state.shape[1]):
+        state[GRADIENT, i], state[PENDING, i] = state[LINEAR, i], state[COEF, i]
+        stats.summed_changes -= abs(state[COEF, i]) * (1 + 1e-9)  # The update adds this back.
+
+
+@inner
+def _has_stalled(stats: Any, size: int) -> bool:
+    """Whether many rounds have gone by in which neither the violation nor the dual improved."""
+    if stats.rounds == 0:
+        stats.best_violation, stats.best_dual = math.inf, -math.inf
+    stats.rounds += 1
+    stats.idle_rounds += 1
+    if stats.violation < 0.9 * stats.best_violation:
+        stats.best_violation, stats.idle_rounds = stats.violation, 0
+    if stats.dual - stats.best_dual > 1e-7 * abs(stats.dual):
+        stats.best_dual, stats.idle_rounds = stats.dual, 0
+    patience = 30 + size // 50
+    too_long = stats.idle_rounds > patience or stats.rounds > 40 * patience
+    return too_long or not math.isfinite(stats.dual)
+
+
+@inner
+def _solve_subproblem(subproblem: Subproblem, size: int, stats: Any, is_whole: bool) -> None:
+    """SMO until the violation has fallen tenfold; Newton, once SMO has cost as much as it would."""
+    tolerance = max(0.95 * stats.tolerance, 0.0 if is_whole else stats.violation / 10)
+    max_steps, min_curvature = size // 2 + 16, _EPSILON * stats.max_kernel
+    matrix, state = subproblem.matrix, subproblem.state
+    work, since_newton, backoff = 0.0, 0.0, 1.0
+    while work < _SUBPROBLEM_WORK:
+        relaxation = _RELAXATION if work else 1.0
+        steps = run_smo(matrix, state, size, tolerance, min_curvature, max_steps, relaxation)
+        stats.steps += steps
+        work += steps * (2.5 * size + 150)
+        since_newton += steps * (2.5 * size + 150)
+        if steps < max_steps:
+            break
+        free = nonliteral(0)
+        for k in range(size):
+            free += is_free(state, k)
+        if since_newton > backoff * (newton_cost(free, size) + 2.0 * size * size):
+            steps, spent = run_newton(subproblem, size, tolerance, _SUBPROBLEM_WORK)
+            stats.steps += steps
+            work, since_newton, backoff = work + spent, 0.0, 1.5 * backoff
+    stats.work += work

@@ -1,0 +1,152 @@
+"""Working memory that outlives a fit.
+
+The first write to fresh memory costs more than a kernel value does. So a few buffers of fixed
+sizes are kept for the next fit, and a larger cache is taken only once it is likely to pay.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.solver.dual.problem import (
+    STATE_ROWS,
+    STATS,
+    SUBPROBLEM_ROWS,
+    UNCACHED_AT_ONCE,
+    Buffers,
+    DualProblem,
+    KernelCache,
+    Scratch,
+    Subproblem,
+    current_problem,
+    new_tile,
+)
+from svm_desktop.solver.dual.solutions import new_solution_buffer
+from svm_desktop.solver.dual.variables import OrderedVariables
+from svm_desktop.solver.dual.working_set import SMALL_PROBLEM
+from svm_desktop.solver.kernels.simd import LANES, aligned, padded
+from svm_desktop.solver.kernels.sums import fill_symmetric
+from svm_desktop.solver.threads import WorkerPool
+
+_MAX_WORKING_SET = 1024
+_CACHE_BUFFER = 2**23  # Numbers, which take 64 MiB.
+_SUBPROBLEM_BUFFER = 2 * _MAX_WORKING_SET * (_MAX_WORKING_SET + LANES)
+_MOST_KEPT = 2
+_spare: dict[int, list[Floats]] = {_CACHE_BUFFER: [], _SUBPROBLEM_BUFFER: []}
+
+
+@contextmanager
+def _borrowed(size: int) -> Iterator[Floats]:
+    spare = _spare.get(size, [])
+    try:
+        buffer = spare.pop()
+    except IndexError:
+        buffer = aligned(size)
+    try:
+        yield buffer
+    finally:
+        if len(spare) < _MOST_KEPT:
+            spare.append(buffer)
+
+
+class JobMemory(ExitStack):
+    """One job's buffers, lent until it leaves the `with` block. A thread gets `per_thread` bytes.
+
+    `matrix` holds every kernel value, flat, once `share_matrix` has run.
+    """
+
+    def __init__(self, variables: OrderedVariables, per_thread: int) -> None:
+        super().__init__()
+        self.variables, self.per_thread = variables, per_thread
+        self.matrix: Floats | None = None
+        self._threads: dict[int, ThreadState] = {}
+        self.callback(self._threads.clear)
+
+    def take(self, count: int, kept_size: int = _CACHE_BUFFER) -> Floats:
+        if not count:
+            return np.empty(0)
+        return self.enter_context(_borrowed(max(count, kept_size)))[:count]
+
+    def share_matrix(self, pool: WorkerPool) -> None:
+        points, panels, size = self.variables.points, self.variables.panels, self.variables.size
+        self.matrix = self.take(size * (size + LANES))
+        fill_symmetric(points, panels, self.matrix.reshape(size, -1), pool)
+
+    def thread_state(self) -> ThreadState:
+        thread = threading.get_ident()
+        if thread not in self._threads:
+            self._threads[thread] = ThreadState(self)
+        return self._threads[thread]
+
+
+class ThreadState:
+    """The memory of one thread, used for one problem after another.
+
+    `max_cache` is the number of kernel values that its cache may grow to.
+    """
+
+    def __init__(self, memory: JobMemory) -> None:
+        variables, self._memory = memory.variables, memory
+        size, width = int(variables.sizes.max()), variables.width
+        # With thousands of features, a large working set's kernel matrix would hold up Cancel.
+        quick = max(SMALL_PROBLEM, padded(int((6e8 / width) ** 0.5)))
+        capacity = min(size, _MAX_WORKING_SET, quick)
+        squares = memory.take(2 * capacity * (capacity + LANES), _SUBPROBLEM_BUFFER)
+        arange = np.arange(max(size, UNCACHED_AT_ONCE))
+        self.scratch = Scratch(
+            _new_subproblem(*squares.reshape(2, capacity, capacity + LANES)),
+            aligned(capacity // LANES, width, LANES),
+            np.empty(width),
+            new_tile(),
+            arange,
+            np.empty((4, size), dtype=np.intp),
+        )
+        caches = memory.matrix is None and not variables.is_linear
+        self.max_cache = caches * min(size * size, max(memory.per_thread // 8 - len(squares), 0))
+        self._values = memory.take(min(self.max_cache, _CACHE_BUFFER))
+        self._grown: Floats | None = None
+        panel_ids, positions, slot, owner = np.empty((4, size), dtype=np.intp)
+        self.buffers = Buffers(
+            variables.points,
+            variables.panels,
+            panel_ids,
+            positions,
+            aligned(STATE_ROWS * size),
+            np.zeros(1, STATS),
+            self._values if memory.matrix is None else memory.matrix,
+            0 if memory.matrix is None else variables.size + LANES,
+            slot,
+            owner,
+            arange,
+        )
+        self.stats = self.buffers.stats[0]
+        self.solutions = new_solution_buffer(size)
+
+    def problem(self) -> DualProblem:
+        """The problem in hand."""
+        return current_problem.py_func(self.buffers, int(self.stats["size"]))
+
+    def new_cache(self, size: int) -> KernelCache:
+        """An empty cache for a problem of `size` variables, in the memory of any earlier one."""
+        slots = min(size, len(self._values) // size)
+        values = self._values[: slots * size].reshape(slots, size)
+        columns = self.scratch.arange[: size // LANES]
+        return KernelCache(values, columns, np.full(size, -1), np.full(slots, -1))
+
+    def grow(self, count: int) -> None:
+        """Let new caches hold `count` values. Memory that is never written to costs nothing."""
+        if self._grown is None:
+            self._grown = self._memory.take(self.max_cache)
+        self._values = self._grown[:count]
+
+
+def _new_subproblem(matrix: Floats, factor: Floats) -> Subproblem:
+    variables, free_set = np.empty((2, len(matrix)), dtype=np.intp)
+    state = aligned(SUBPROBLEM_ROWS, matrix.shape[1])
+    state.fill(0.0)
+    return Subproblem(variables, matrix, state, factor, free_set)

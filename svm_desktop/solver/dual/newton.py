@@ -1,0 +1,258 @@
+"""An active-set Newton method on a subproblem, for when SMO zigzags.
+
+The variables that move form the free set. A step heads for the optimum over that set and stops at
+the first bound, whose variable then leaves. At the optimum, the worst violator joins.
+
+The Cholesky factor RᵀR = K + shift × 11ᵀ + a tiny ridge gains and loses one variable at a time. It
+acts as K does on steps that keep Σβ. R is upper triangular, with zeros around it up to whole
+vectors. Each step is an exact line search with K itself, so a poor factor costs only time.
+"""
+
+from __future__ import annotations
+
+import math
+
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.solver.compiling import inner
+from svm_desktop.solver.dual.problem import (
+    COEF,
+    DIAGONAL,
+    GRADIENT,
+    HIGH,
+    HIGH_MASK,
+    LOW,
+    LOW_MASK,
+    NEWTON_ROWS,
+    Subproblem,
+)
+from svm_desktop.solver.dual.smo import is_free, move
+from svm_desktop.solver.kernels.simd import (
+    LANES,
+    broadcast,
+    item,
+    load,
+    nonliteral,
+    reduce_sum,
+    store,
+)
+from svm_desktop.solver.kernels.tiles import add_rows
+
+_IN_FREE_SET, _ONES, _RIGHT, _SOLVED, _DIRECTION, _K_DIRECTION = NEWTON_ROWS
+_RIDGE = 2e-14
+_DEPENDENT = 50.0
+_MAX_FAILED_STEPS = 4
+
+
+@inner
+def newton_cost(free: int, size: int) -> float:
+    """The work of factoring `free` variables and taking a few steps."""
+    return free**3 / 16 + 30.0 * free * free + 8 * _step_cost(free, size)
+
+
+@inner
+def _step_cost(count: int, size: int) -> float:
+    return count * (size / 4 + count / 2 + 80) + 4 * size
+
+
+@inner
+def run_newton(
+    subproblem: Subproblem, size: int, tolerance: float, budget: float
+) -> tuple[int, float]:
+    """Step until the optimum, or until `budget` is spent. Returns the steps and their work."""
+    state, shift = subproblem.state, 1e-100
+    for i in range(size):
+        state[_IN_FREE_SET, i] = 0.0
+        shift += abs(state[DIAGONAL, i]) / size
+    count = steps = failed = scanned = nonliteral(0)
+    work, may_add = 0.0, True
+    while work < budget and failed < _MAX_FAILED_STEPS:
+        if may_add:
+            while scanned < size and not is_free(state, scanned):
+                scanned += 1
+            filling = scanned < size
+            variable = scanned if filling else _worst_violator(subproblem, size, count, tolerance)
+            scanned += 1
+            if variable < 0:
+                break
+            if not state[_IN_FREE_SET, variable]:
+                pivot = _add_variable(subproblem, count, variable, shift)
+                work += count * (count / 5 + 40)
+                if pivot == 0:
+                    failed += 0 if filling else _MAX_FAILED_STEPS
+                    continue
+                count += 1
+                # One that depends on the others is stepped at once, which keeps the set small.
+                if count < 2 or (filling and pivot > _DEPENDENT):
+                    continue
+        length = _step(subproblem, size, count)
+        steps += 1
+        work += _step_cost(count, size)
+        failed = 0 if length > 0 or scanned < size else failed + 1
+        before, count = count, _remove_bounded(subproblem, count)
+        may_add = count == before or count < 2 or scanned < size
+    return steps, work
+
+
+@inner
+def _worst_violator(subproblem: Subproblem, size: int, count: int, tolerance: float) -> int:
+    """Of the worst pair, the one whose g is further from the free set's; −1 at the optimum."""
+    state = subproblem.state
+    g_max, g_min, i_max, i_min = -math.inf, math.inf, 0, 0
+    for i in range(size):
+        g = item(state, (GRADIENT, i))
+        if g - item(state, (HIGH_MASK, i)) > g_max:
+            g_max, i_max = g - item(state, (HIGH_MASK, i)), i
+        if g + item(state, (LOW_MASK, i)) < g_min:
+            g_min, i_min = g + item(state, (LOW_MASK, i)), i
+    if not g_max - g_min > tolerance:
+        return -1
+    reference = state[GRADIENT, subproblem.free_set[0]] if count else g_min
+    return i_max if g_max - reference > reference - g_min else i_min
+
+
+@inner
+def _add_variable(subproblem: Subproblem, count: int, variable: int, shift: float) -> float:
+    """Add to the free set. Returns the pivot over the ridge, or 0 if it is not positive."""
+    state = subproblem.state
+    right, column, ones = state[_RIGHT], state[_SOLVED], state[_ONES]
+    for k in range(count):
+        right[k] = subproblem.matrix[variable, subproblem.free_set[k]] + shift
+    _solve_transposed(subproblem.factor, count, right, column)
+    own = state[DIAGONAL, variable] + shift
+    ridge = _RIDGE * abs(own)
+    pivot = own + ridge - _dot(column, column, count)
+    if not pivot > ridge / 4:
+        return 0.0
+    corner = math.sqrt(pivot)
+    _append_column(subproblem.factor, count, column, corner)
+    ones[count] = (1 - _dot(column, ones, count)) / corner
+    subproblem.free_set[count], state[_IN_FREE_SET, variable] = variable, 1.0
+    return pivot / ridge
+
+
+@inner
+def _find_direction(subproblem: Subproblem, count: int) -> float:
+    """Find the direction d with Kd = g − b and Σd = 0. Returns the slope g·d."""
+    state, free_set = subproblem.state, subproblem.free_set
+    right, solved, ones, direction = state[_RIGHT], state[_SOLVED], state[_ONES], state[_DIRECTION]
+    reference = state[GRADIENT, free_set[0]]
+    for k in range(count):
+        right[k] = state[GRADIENT, free_set[k]] - reference
+    _solve_transposed(subproblem.factor, count, right, solved)
+    b = _dot(solved, ones, count) / _dot(ones, ones, count)
+    for k in range(0, count, LANES):
+        store(solved, k, load(solved, k) - load(ones, k) * b)
+    _solve(subproblem.factor, count, solved, direction)
+    others = slope = 0.0
+    for k in range(1, count):
+        others += direction[k]
+        slope += direction[k] * (state[GRADIENT, free_set[k]] - reference)
+    direction[0] = -others
+    return slope
+
+
+@inner
+def _step(subproblem: Subproblem, size: int, count: int) -> float:
+    """Move along the Newton direction to its best point within the box. Returns how far."""
+    state, free_set = subproblem.state, subproblem.free_set[:count]
+    direction, k_direction = state[_DIRECTION], state[_K_DIRECTION]
+    slope = _find_direction(subproblem, count)
+    for j in range(0, size, LANES):
+        store(k_direction, j, 0.0)
+    zero = nonliteral(0)
+    add_rows(subproblem.matrix, free_set, direction, zero, k_direction, zero, size)
+    curvature, length = 0.0, math.inf
+    for k in range(count):
+        i, d = free_set[k], direction[k]
+        curvature += d * k_direction[i]
+        if d != 0:
+            length = min(length, (state[HIGH if d > 0 else LOW, i] - state[COEF, i]) / d)
+    if curvature > 0:
+        length = min(length, slope / curvature)
+    if not (slope > 0 and 0 < length < math.inf):
+        return 0.0
+    for k in range(count):
+        move(state, free_set[k], length * direction[k])
+    for j in range(0, size, LANES):
+        store(state, (GRADIENT, j), load(state, (GRADIENT, j)) - load(k_direction, j) * length)
+    return length
+
+
+@inner
+def _remove_bounded(subproblem: Subproblem, count: int) -> int:
+    """Take out the variables that press against a bound. Returns how many stay."""
+    state, free_set = subproblem.state, subproblem.free_set
+    for k in range(count - 1, -1, -1):
+        if state[HIGH_MASK if state[_DIRECTION, k] > 0 else LOW_MASK, free_set[k]]:
+            state[_IN_FREE_SET, free_set[k]] = 0.0
+            _remove_column(subproblem.factor, count, k, state[_ONES])
+            count -= 1
+            for later in range(k, count):
+                free_set[later] = free_set[later + 1]
+    return count
+
+
+@inner
+def _dot(a: Floats, b: Floats, size: int) -> float:
+    result = 0.0
+    for k in range(size):
+        result += item(a, k) * item(b, k)
+    return result
+
+
+@inner
+def _solve_transposed(factor: Floats, size: int, right: Floats, out: Floats) -> None:
+    """Solve Rᵀ `out` = `right`, which is used up."""
+    for k in range(size):
+        value = item(right, k) / item(factor, (k, k))
+        out[k] = value
+        for j in range(k & -LANES, size, LANES):
+            store(right, j, load(right, j) - load(factor, (k, j)) * value)
+
+
+@inner
+def _solve(factor: Floats, size: int, right: Floats, out: Floats) -> None:
+    """Solve R `out` = `right`."""
+    for j in range(0, size, LANES):
+        store(out, j, 0.0)
+    for k in range(size - 1, -1, -1):
+        near = k & -LANES
+        far = broadcast(0.0)
+        for j in range(near + LANES, size, LANES):
+            far = far + load(factor, (k, j)) * load(out, j)
+        value = item(right, k) - reduce_sum(far)
+        for j in range(min(near + LANES, size) - 1, k, -1):
+            value -= item(factor, (k, j)) * item(out, j)
+        out[k] = value / item(factor, (k, k))
+
+
+@inner
+def _append_column(factor: Floats, size: int, column: Floats, corner: float) -> None:
+    for k in range(size):
+        if size % LANES == 0:
+            store(factor, (k, size), 0.0)
+        factor[k, size] = column[k]
+    store(factor, (size, size & -LANES), 0.0)
+    factor[size, size] = corner
+
+
+@inner
+def _remove_column(factor: Floats, size: int, place: int, solved: Floats) -> None:
+    """Close the gap, then rotate R back to a triangle. `solved`, some R⁻ᵀv, is kept true."""
+    for k in range(size):
+        if k % LANES == 0 and k > place:
+            store(factor, (k, k - LANES), 0.0)
+        for j in range(max(place, k - 1), size - 1, LANES):
+            store(factor, (k, j), load(factor, (k, j + 1)))
+        store(factor, (k, size - 1), 0.0)
+    for k in range(place, size - 1):
+        a, b = factor[k, k], factor[k + 1, k]
+        length = math.sqrt(a * a + b * b)
+        cos, sin = a / length, b / length
+        for j in range(k & -LANES, size - 1, LANES):
+            upper, lower = load(factor, (k, j)), load(factor, (k + 1, j))
+            store(factor, (k, j), upper * cos + lower * sin)
+            store(factor, (k + 1, j), lower * cos - upper * sin)
+        factor[k + 1, k] = 0.0
+        a, b = solved[k], solved[k + 1]
+        solved[k], solved[k + 1] = a * cos + b * sin, b * cos - a * sin

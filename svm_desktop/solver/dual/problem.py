@@ -1,0 +1,187 @@
+"""One problem as compiled code sees it, and the memory that it is solved in."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.solver.compiling import compiled, inner
+from svm_desktop.solver.kernels.simd import LANES, aligned
+from svm_desktop.solver.kernels.tiles import TILE_PANELS, Points
+
+STATE_ROWS = 10
+COEF, GRADIENT, LOW, HIGH, LINEAR, PENDING, TEMPORARY, SELECTED, FULL_COEF, FULL_GRADIENT = range(
+    STATE_ROWS
+)
+"""The rows of `DualProblem.state`, which has a column for each variable: β, g, the bounds and p.
+
+One of a variable's bounds is 0. PENDING is the change in β that g does not yet show. SELECTED marks
+the working set. The FULL rows keep the solution with nothing held out, which folds start from.
+"""
+
+SUBPROBLEM_ROWS = 13
+DIAGONAL, HIGH_MASK, LOW_MASK, *NEWTON_ROWS = range(HIGH + 1, SUBPROBLEM_ROWS)
+"""The rows of `Subproblem.state` that follow COEF to HIGH. A mask is huge where the variable is at
+that bound and 0 elsewhere, so that subtracting it takes the variable out of a maximum."""
+
+RUNNING, CONVERGED, STALLED, UNBOUNDED, UPDATE_DUE, TOO_LARGE, FINISHED = range(7)
+"""A problem's status is one of the first four. The others are why compiled code has returned."""
+
+UNCACHED_AT_ONCE = 24
+
+STATS = np.dtype(
+    [
+        # The problem in hand.
+        ("size", np.intp),  # Its variables; 0 between two problems.
+        ("total", float),  # s, the sum that β keeps.
+        ("tolerance", float),
+        ("max_kernel", float),  # No kernel value is larger.
+        ("max_coef", float),  # A problem whose β reaches this is UNBOUNDED.
+        ("started", np.intp),  # How many problems of the batch have been started.
+        ("stage", np.intp),
+        # As measured after the last round.
+        ("g_max", float),  # The largest g of a variable that may rise.
+        ("g_min", float),  # The least g of one that may fall.
+        ("violation", float),
+        ("dual", float),
+        ("largest_coef", float),
+        ("free", np.intp),
+        # The effort so far.
+        ("steps", np.intp),
+        ("rounds", np.intp),
+        ("work", float),
+        ("summed_changes", float),  # Σ|Δβ|, which bounds the rounding in g.
+        ("best_violation", float),
+        ("best_dual", float),
+        ("idle_rounds", np.intp),  # Since either of those two improved.
+        # The working set, the cache and the next update of g.
+        ("working_size", np.intp),
+        ("next_slot", np.intp),
+        ("cached", np.intp),
+        ("new", np.intp),
+        ("uncached", np.intp),
+        ("update_work", float),
+    ]
+)
+"""The numbers that a thread carries from round to round."""
+
+
+class KernelCache(NamedTuple):
+    """Variable i's kernel row is `values[slot[i]]`, if `slot[i]` ≥ 0; `owner` is the inverse.
+
+    There the problem's panel p is panel `columns[p]`, so that problems can share one matrix.
+    """
+
+    values: Floats
+    columns: Ints
+    slot: Ints
+    owner: Ints
+
+
+class DualProblem(NamedTuple):
+    """Its variables are those of the panels `panel_ids`; padding has low = high = 0.
+
+    `positions` gives their places in `points`, and `stats` is one record of `STATS`.
+    """
+
+    points: Points
+    panels: Floats
+    panel_ids: Ints
+    positions: Ints
+    state: Floats
+    stats: Any
+    cache: KernelCache
+
+
+class Buffers(NamedTuple):
+    """Flat arrays, long enough for the largest problem, that each problem is a view of.
+
+    `values` is the whole kernel matrix with rows `stride` apart or, if that is 0, cache space.
+    """
+
+    points: Points
+    panels: Floats
+    panel_ids: Ints
+    positions: Ints
+    state: Floats
+    stats: Any
+    values: Floats
+    stride: int
+    slot: Ints
+    owner: Ints
+    arange: Ints
+
+
+class Subproblem(NamedTuple):
+    """The dense problem of one round, in which `variables` move and all others are held.
+
+    `matrix` is the kernel among them. `factor` and `free_set` are Newton's method's.
+    """
+
+    variables: Ints
+    matrix: Floats
+    state: Floats
+    factor: Floats
+    free_set: Ints
+
+
+class Scratch(NamedTuple):
+    """The working memory of a round. `panels` are the subproblem's, and `lists` has four rows."""
+
+    subproblem: Subproblem
+    panels: Floats
+    w_change: Floats
+    tile: Floats
+    arange: Ints
+    lists: Ints
+
+
+def new_tile() -> Floats:
+    return aligned(UNCACHED_AT_ONCE, LANES * TILE_PANELS)
+
+
+@inner
+def current_problem(buffers: Buffers, size: int) -> DualProblem:
+    panel_ids, positions = buffers.panel_ids[: size // LANES], buffers.positions[:size]
+    state = buffers.state[: STATE_ROWS * size].reshape((STATE_ROWS, size))
+    shared, stride = buffers.stride > 0, buffers.stride or size
+    slots = min(len(buffers.values) // stride, stride)
+    cache = KernelCache(
+        buffers.values[: slots * stride].reshape((slots, stride)),
+        panel_ids if shared else buffers.arange[: len(panel_ids)],
+        positions if shared else buffers.slot[:size],
+        buffers.owner[: 0 if shared else slots],
+    )
+    return DualProblem(
+        buffers.points, buffers.panels, panel_ids, positions, state, buffers.stats, cache
+    )
+
+
+@compiled
+def restart(state: Floats, total: float) -> None:
+    """Go on from coefficients that were put in from outside, and that lie within their bounds."""
+    restore_sum(state, total)
+    for i in range(state.shape[1]):
+        state[GRADIENT, i], state[PENDING, i] = state[LINEAR, i], state[COEF, i]
+
+
+@inner
+def restore_sum(state: Floats, total: float) -> None:
+    """Make Σβ = `total`: free coefficients go to 0, then bounded ones, then others to a bound."""
+    excess, size = -total, abs(total)
+    for i in range(state.shape[1]):
+        excess, size = excess + state[COEF, i], size + abs(state[COEF, i])
+    rounding = 1e-14 * size
+    for sweep in range(3):
+        for i in range(state.shape[1]):
+            if abs(excess) <= rounding:
+                return
+            coef, low, high = state[COEF, i], state[LOW, i], state[HIGH, i]
+            target = 0.0 if sweep < 2 else low if excess > 0 else high
+            room = coef - target
+            if room * excess > 0 and (sweep > 0 or low < coef < high):
+                whole = abs(room) < abs(excess) + rounding
+                state[COEF, i] = target if whole else coef - excess
+                excess -= room if whole else excess

@@ -1,0 +1,90 @@
+"""Carries out a plan on threads: small problems in batches, large ones through `LargeSolver`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.budget import Budget
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.solver.dual.batch_plan import BatchPlan, advance_batch
+from svm_desktop.solver.dual.large import (
+    LargeSolver,
+    max_small_size,
+    max_update_work,
+    update_on_threads,
+)
+from svm_desktop.solver.dual.memory import JobMemory
+from svm_desktop.solver.dual.problem import FINISHED, RUNNING, TOO_LARGE, UPDATE_DUE
+from svm_desktop.solver.dual.solutions import Solutions, record
+from svm_desktop.solver.dual.variables import MATRIX_SHARE, OrderedVariables
+from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
+
+_BATCHES_PER_THREAD = 8
+
+
+class ResultCollector:
+    """Receives solutions, on the solver's threads."""
+
+    def __init__(self) -> None:
+        self.found: list[Solutions] = []
+
+    def add(self, solutions: Solutions) -> None:
+        self.found.append(solutions)
+
+    def wants_unfinished(self, problem: int) -> bool:
+        return False
+
+
+def run_plan(
+    variables: OrderedVariables,
+    plan: BatchPlan,
+    problems: Ints,
+    collector: ResultCollector,
+    share_matrix: bool,
+    budget: Budget,
+    progress: Progress,
+) -> None:
+    """`share_matrix` computes every kernel value first; otherwise each thread caches rows."""
+    largest_first = problems[np.argsort(-variables.sizes[problems], kind="stable")]
+    batch_count = 1 if budget.threads == 1 else _BATCHES_PER_THREAD * budget.threads
+    batches = [largest_first[k::batch_count].copy() for k in range(min(batch_count, len(problems)))]
+    per_thread = int(MATRIX_SHARE * budget.memory) // min(budget.threads, len(problems))
+    work = float(np.square(variables.sizes[problems], dtype=float).sum()) * len(plan.c_values)
+    with JobMemory(variables, per_thread) as memory, WorkerPool(budget.threads, progress) as pool:
+        if share_matrix:
+            memory.share_matrix(pool)
+        pool.share(batches, lambda batch: _run_batch(plan, batch, collector, memory, pool), work)
+
+
+def _run_batch(
+    plan: BatchPlan, batch: Ints, collector: ResultCollector, memory: JobMemory, pool: WorkerPool
+) -> None:
+    thread = memory.thread_state()
+    buffers, stats, out = thread.buffers, thread.stats, thread.solutions
+    limits = max_update_work(pool), max_small_size(memory)
+
+    def on_pause(state: Callable[[], Floats]) -> None:
+        problem = int(batch[stats["started"] - 1])
+        if stats["size"] and collector.wants_unfinished(problem):
+            record(out, state(), thread.problem().positions, buffers.stats, problem, RUNNING)
+            collector.add(out.drain())
+
+    stats["started"], status, until = 0, RUNNING, stats["work"] + WORK_SLICE
+    while True:
+        pool.check()
+        outcome = advance_batch(plan, batch, buffers, thread.scratch, out, status, until, *limits)
+        status = RUNNING
+        if out.used[0]:
+            collector.add(out.drain())
+        if outcome == FINISHED:
+            return
+        if outcome == UPDATE_DUE:
+            update_on_threads(thread.problem(), thread, pool)
+        elif outcome == TOO_LARGE:
+            status = LargeSolver(thread, pool).solve(on_pause)
+        else:
+            on_pause(lambda: thread.problem().state)
+            until = stats["work"] + WORK_SLICE

@@ -1,0 +1,136 @@
+"""What compiled code records of a solution: its support vectors, b and the two objectives."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.solver.compiling import compiled, inner
+from svm_desktop.solver.dual.problem import COEF, GRADIENT, HIGH, LINEAR, LOW
+from svm_desktop.solver.dual.variables import OrderedVariables
+from svm_desktop.solver.kernels.simd import item
+
+SUMMARY = np.dtype(
+    [(name, np.intp) for name in ("problem", "stage", "status", "steps", "count", "bounded")]
+    + [(name, float) for name in ("intercept", "violation", "w_squared", "dual", "primal")]
+)
+"""One solution: `count` of its coefficients are not 0, and `bounded` of those are at a bound."""
+
+_MOST_SUMMARIES = 1024
+
+
+class Solutions(NamedTuple):
+    """`positions` and `coef` hold the coefficients that are not 0, of each summary in turn."""
+
+    summaries: Any
+    positions: Ints
+    coef: Floats
+
+    @staticmethod
+    def joined(parts: list[Solutions], variables: OrderedVariables) -> Solutions:
+        """The parts as one, with the variables of a row added into the one of the sum's sign."""
+        whole = parts[0]
+        if len(parts) > 1:
+            whole = Solutions(*map(np.concatenate, zip(*parts, strict=True)))
+        if not variables.rows_are_shared:
+            return whole
+        keys = whole.owners * variables.row_count + variables.rows[whole.positions]
+        keys, inverse = np.unique(keys, return_inverse=True)
+        coef = np.bincount(inverse, whole.coef, len(keys)).astype(float)
+        owners, rows = np.divmod(keys[coef != 0], variables.row_count)
+        summaries, coef = whole.summaries.copy(), coef[coef != 0]
+        summaries["count"] = np.bincount(owners, minlength=len(summaries))
+        positions, _ = variables.locate(summaries["problem"][owners], rows, coef)
+        order = np.lexsort((positions, owners))  # Sums must not depend on the order of the rows.
+        return Solutions(summaries, positions[order], coef[order])
+
+    @property
+    def owners(self) -> Ints:
+        """The summary that each coefficient belongs to."""
+        return np.repeat(np.arange(len(self.summaries)), self.summaries["count"])
+
+
+class SolutionBuffer(NamedTuple):
+    """Room for solutions. `used` counts the summaries and the coefficients written so far."""
+
+    summaries: Any
+    positions: Ints
+    coef: Floats
+    used: Ints
+
+    def drain(self) -> Solutions:
+        count, entries = self.used
+        self.used.fill(0)
+        positions, coef = self.positions[:entries].copy(), self.coef[:entries].copy()
+        return Solutions(self.summaries[:count].copy(), positions, coef)
+
+
+def new_solution_buffer(largest_problem: int) -> SolutionBuffer:
+    entries = min(largest_problem * _MOST_SUMMARIES, 2**16) + largest_problem
+    positions, used = np.empty(entries, dtype=np.intp), np.zeros(2, dtype=np.intp)
+    return SolutionBuffer(np.empty(_MOST_SUMMARIES, SUMMARY), positions, np.empty(entries), used)
+
+
+@inner
+def has_room(out: SolutionBuffer, size: int) -> bool:
+    return out.used[0] < len(out.summaries) and out.used[1] + size <= len(out.positions)
+
+
+@compiled
+def record(
+    out: SolutionBuffer, state: Floats, positions: Ints, stats: Any, problem: int, status: int
+) -> None:
+    summary, at = out.summaries[out.used[0]], out.used[1]
+    summary.problem, summary.status = problem, status
+    summary.stage, summary.steps = stats[0].stage, stats[0].steps
+    w_squared = linear_part = largest = 0.0
+    bounded = 0
+    for i in range(len(positions)):
+        coef, p = item(state, (COEF, i)), item(state, (LINEAR, i))
+        if coef != 0:
+            out.positions[at], out.coef[at] = positions[i], coef
+            at += 1
+            w_squared += coef * (p - item(state, (GRADIENT, i)))
+            linear_part, largest = linear_part + coef * p, max(largest, abs(coef))
+            bounded += coef == item(state, (HIGH, i)) + item(state, (LOW, i))
+    summary.count, summary.bounded = at - out.used[1], bounded
+    out.used[0], out.used[1] = out.used[0] + 1, at
+    summary.w_squared, summary.dual = w_squared, linear_part - w_squared / 2
+    b, violation = _intercept(state, 1e-11 * largest)
+    summary.intercept, summary.violation = b, violation
+    # At large C the tolerance alone shows up as costly slack, which w and b scaled up by as much
+    # do not have. Every w and b bound the optimum from above, so the better bound counts.
+    scale = (1 + 1e-9) / (1 - min(violation, 0.5))
+    plain = w_squared / 2 + b * stats[0].total
+    scaled = scale * scale * w_squared / 2 + scale * b * stats[0].total
+    for i in range(len(positions)):
+        p, low, high = item(state, (LINEAR, i)), item(state, (LOW, i)), item(state, (HIGH, i))
+        f = p - (item(state, (GRADIENT, i)) - b)
+        # The primal is ½‖w‖² + bs + Σ max(low × (p − f), high × (p − f)).
+        plain += (high if p > f else low) * (p - f)
+        residual = p - scale * f
+        scaled += (high if residual > 0 else low) * residual
+    summary.primal = min(plain, scaled)
+
+
+@inner
+def _intercept(state: Floats, rounding: float) -> tuple[float, float]:
+    """b and the violation. b is the mean g of the free variables, else the middle of its interval.
+
+    A variable within `rounding` of a bound does not count as free.
+    """
+    g_max, g_min, free_sum, free = -math.inf, math.inf, 0.0, 0
+    for i in range(state.shape[1]):
+        coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
+        rises = coef < item(state, (HIGH, i)) - rounding
+        falls = coef > item(state, (LOW, i)) + rounding
+        g_max = max(g_max, g if rises else -math.inf)
+        g_min = min(g_min, g if falls else math.inf)
+        free_sum += g if rises & falls else 0.0
+        free += rises & falls
+    if not math.isfinite(g_max - g_min):  # None may rise or none may fall, as in a small fold.
+        return (g_max if math.isfinite(g_max) else g_min if math.isfinite(g_min) else 0.0), 0.0
+    return free_sum / free if free else (g_max + g_min) / 2, max(g_max - g_min, 0.0)

@@ -1,0 +1,157 @@
+"""The variables of a task's dual problems: as a formulation gives them, and in the solver's order.
+
+That order depends on the features alone, so shuffling the rows or renumbering the groups gives the
+solver the same problems, step for step. Each group fills whole panels: a problem is then a list of
+panels, and all problems share one copy of the data.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.budget import Budget
+from svm_desktop.solver.kernels.forms import Kernel, embed
+from svm_desktop.solver.kernels.simd import padded
+from svm_desktop.solver.kernels.tiles import IDENTITY, as_panels
+
+_MANY_FEATURES = 100
+_GOLDEN = (5**0.5 - 1) / 2
+
+MATRIX_SHARE = 0.8
+"""The part of the memory budget that kernel values may take while training."""
+
+
+@dataclass(frozen=True, eq=False)
+class Formulation:
+    """Dual problems over the rows of one table, at any C. Each problem gives one machine.
+
+    The first four arrays are (variables,). Variable v belongs to row `rows[v]` and to the group
+    numbered `groups[v]`. Problem m takes the groups `problem_groups[m]`, whose `signs[m]` are ±1;
+    both are (problems, groups in a problem). There, with σ the sign of v's group,
+
+        β lies between 0 and σ × C × `weights[v]`,  p = σ × `linear[v]`,  Σβ = C × `totals[m]`.
+
+    Every row has a variable. It may have two, of opposite signs in the same problems, and its
+    coefficient is then their sum.
+    """
+
+    rows: Ints
+    groups: Ints
+    linear: Floats
+    weights: Floats
+    problem_groups: Ints
+    signs: Floats
+    totals: Floats
+
+    @property
+    def group_sizes(self) -> Ints:
+        return np.bincount(self.groups, minlength=self.problem_groups.max() + 1)
+
+
+class OrderedVariables:
+    """A formulation's variables under one kernel. A variable's place here is its position.
+
+    By position: `rows`, `linear` and `weights`; padding repeats variables, with a weight of 0.
+    By problem: `sizes`, `total_shares`, which is Σβ / Σ(high − low), and `flips`, which is −1
+    where the problem is solved for −β.
+    By problem and group, in the order of the positions: `groups`, `starts`, `stops` and `signs`.
+    """
+
+    def __init__(self, x: Floats, formulation: Formulation, kernel: Kernel) -> None:
+        members, ranks = _ordered_groups(x, formulation)
+        in_order, lengths = np.argsort(ranks), padded(formulation.group_sizes)
+        source = np.concatenate([np.resize(members[g], lengths[g]) for g in in_order])
+        self._real = np.concatenate([np.arange(lengths[g]) < len(members[g]) for g in in_order])
+        self.rows, self.linear = formulation.rows[source], formulation.linear[source].astype(float)
+        self.weights = np.where(self._real, formulation.weights[source], 0.0)
+        self.row_count, self.rows_are_shared = len(x), len(formulation.rows) > len(x)
+
+        groups = formulation.problem_groups
+        by_rank = np.arange(len(groups))[:, None], np.argsort(ranks[groups])
+        self.groups, signs = groups[by_rank], formulation.signs[by_rank].astype(float)
+        self.stops = np.cumsum(lengths[in_order])[ranks[self.groups]]
+        self.starts = self.stops - lengths[self.groups]
+        self.sizes = lengths[self.groups].sum(axis=1)
+        # Renumbering may swap the signs of two groups, so the earlier one is always positive.
+        self.flips = signs[:, 0].copy() if groups.shape[1] == 2 else np.ones(len(groups))
+        self.signs = signs * self.flips[:, None]
+        self.total_shares = self.flips * _total_shares(formulation)
+
+        self.embedding = embed(kernel, x, self.rows, centre_linear=not self.total_shares.any())
+        self.points = self.embedding.points
+        self.size, self.width = self.points.z.shape
+        self.panels = as_panels(self.points.z, np.arange(self.size))
+        self.is_linear = self.points.profile == IDENTITY
+
+    def by_row(self, by_position: Floats) -> Floats:
+        """The same values along the first axis, in the order of x. A row's variables must agree."""
+        values = np.empty((self.row_count, *by_position.shape[1:]))
+        values[self.rows[self._real]] = by_position[self._real]
+        return values
+
+    def locate(self, problems: Ints, rows: Ints, coef: Floats) -> tuple[Ints, Ints]:
+        """The variable of each row that has the sign of its `coef`, in its problem.
+
+        Returns their positions and their indices within the problems; −1 where there is none.
+        """
+        offsets = self.size * np.arange(len(self.sizes))[:, None]
+        starts, stops = (self.starts + offsets).ravel(), (self.stops + offsets).ravel()
+        ends_within = np.cumsum(self.stops - self.starts, axis=1).ravel()
+        positions, indices = np.full((2, len(rows)), -1)
+        for candidates in self._positions_by_row[:, rows]:
+            keys = self.size * problems + candidates
+            group = np.searchsorted(stops[:-1], keys, side="right")
+            found = (candidates >= 0) & (starts[group] <= keys) & (keys < stops[group])
+            found &= self.signs.ravel()[group] * coef > 0
+            positions = np.where(found, candidates, positions)
+            indices = np.where(found, ends_within[group] - (stops[group] - keys), indices)
+        return positions, indices
+
+    def can_share_matrix(self, budget: Budget) -> bool:
+        """Whether every kernel value fits. A linear kernel needs none unless it is very wide."""
+        needed = not self.is_linear or self.width > self.sizes.max()
+        return needed and 8 * self.size**2 <= MATRIX_SHARE * budget.memory
+
+    def gains_from_matrix(self, budget: Budget) -> bool:
+        """Whether, at one C, computing every value once beats computing rows as they are needed."""
+        overlap = (self.sizes**2).sum() / self.size**2
+        return self.can_share_matrix(budget) and (self.width > _MANY_FEATURES or overlap > 5)
+
+    @cached_property
+    def _positions_by_row(self) -> Ints:
+        """(1 or 2, rows + 1). The last column holds −1, which is what row −1 reads."""
+        table = np.full((1 + self.rows_are_shared, self.row_count + 1), -1)
+        left = np.flatnonzero(self._real)
+        for positions in table:
+            positions[self.rows[left]] = left
+            left = left[positions[self.rows[left]] != left]
+        return table
+
+
+def _ordered_groups(x: Floats, formulation: Formulation) -> tuple[list[Ints], Ints]:
+    """Each group's variables in order, and its rank among the groups."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        keys = np.einsum("ij,j->i", x, 1 + np.sin(np.arange(1.0, 1 + x.shape[1])) / 2)
+    # Multiples of the golden ratio scatter the sorted rows, so any run is a fair sample.
+    places = np.empty(len(x), dtype=np.intp)
+    places[np.argsort(keys)[np.argsort(np.arange(len(x)) * _GOLDEN % 1)]] = np.arange(len(x))
+    order = np.argsort(formulation.groups * len(x) + places[formulation.rows])
+    members = np.split(order, formulation.group_sizes.cumsum())[:-1]
+    return members, np.argsort(np.argsort([keys[formulation.rows[own]].sum() for own in members]))
+
+
+def _total_shares(formulation: Formulation) -> Floats:
+    """As a share of the bounds, a sum follows them to another C, or to a fold's fewer rows."""
+    totals = formulation.totals
+    if not totals.any():
+        return np.zeros(len(totals))
+    by_group = np.bincount(formulation.groups, formulation.weights, len(formulation.group_sizes))
+    weights = by_group[formulation.problem_groups]
+    reachable = (weights * (formulation.signs * totals[:, None] > 0)).sum(axis=1)
+    if (np.abs(totals) > reachable * (1 + 1e-9)).any():
+        raise ValueError("A formulation asks for a sum that its bounds do not allow.")
+    return totals / weights.sum(axis=1)
