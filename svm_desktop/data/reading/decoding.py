@@ -64,21 +64,33 @@ def detect_encoding(file: BinaryIO, name: str) -> str:
 
 def read_as_utf8(file: BinaryIO, encoding: str, progress: Progress) -> bytes:
     """Byte-order marks, which joined files repeat, and NULs are left out. It closes the file."""
-    size, utf8 = file.seek(0, io.SEEK_END), io.BytesIO()
-    file.seek(0)
+    size = file.seek(0, io.SEEK_END)
+
+    def pieces(step: Progress) -> Iterator[str]:
+        stream.seek(0)
+        while piece := stream.read(_READ_SIZE):
+            step.report(file.tell() / max(size, 1))
+            yield piece
+
     try:
         with io.TextIOWrapper(file, encoding) as stream:
-            while text := stream.read(_READ_SIZE):
-                progress.report(file.tell() / max(size, 1))
-                utf8.write(text.replace("\ufeff", "").replace("\0", "").encode())
+            # Most files need no change, and encoding them again makes reading a fifth slower.
+            if encoding == "utf-8" and not any(
+                "\ufeff" in piece or "\0" in piece or stream.newlines not in (None, "\n")
+                for piece in pieces(progress.part(0, 0.2))
+            ):
+                file.seek(0)
+                text = file.read()
+            else:
+                utf8 = io.BytesIO()
+                for piece in pieces(progress.part(0.2, 1)):
+                    utf8.write(piece.replace("\ufeff", "").encode().replace(b"\0", b""))
+                text = utf8.getvalue()
     except UnicodeError:
         raise InputError(
             f"The file is not {encoding} text; choose its encoding (option encoding, --encoding)."
         ) from None
-    utf8.seek(-1, io.SEEK_END)
-    if utf8.read() != b"\n":
-        utf8.write(b"\n")
-    return utf8.getvalue()
+    return text if text.endswith(b"\n") else text + b"\n"
 
 
 def chunk_end(text: bytes, start: int, size: int) -> int:

@@ -87,6 +87,12 @@ def test_a_line_end_counts_once_wherever_the_file_is_cut(tmp_path, small_chunks,
         import_table(tmp_path / "a.csv")
 
 
+@pytest.mark.parametrize("tail", ["2,b\r\n", "2,b\r", "2,b", "\ufeff2,b\n", "2,b\n\0\0"])
+def test_a_file_that_is_clean_but_for_its_end_is_read(tmp_path, small_chunks, tail):
+    (tmp_path / "a.csv").write_bytes(("x,kind\n" + "1,é\n" * 2000 + tail).encode())
+    assert svm.read_table(tmp_path / "a.csv").iloc[-2:].to_numpy().tolist() == [[1, "é"], [2, "b"]]
+
+
 def test_joined_files_lose_every_byte_order_mark(tmp_path):
     (tmp_path / "a.csv").write_bytes("x,kind\n1,a\n2,b\n".encode("utf-8-sig") * 2)
     assert svm.read_table(tmp_path / "a.csv")["x"].tolist() == [1, 2, 1, 2]
