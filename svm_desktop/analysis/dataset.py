@@ -61,13 +61,13 @@ class Dataset:
         )
 
     def without_labels(self, rows: Ints | Bools) -> Dataset:
-        """The same rows in the same places, but these teach nothing."""
+        """The same rows in the same places, but these are not trained on."""
         target = self.target.copy()
         target[rows] = self.task.no_target
         return Dataset(self.features, *self.task.restricted_to(target), self.groups)
 
     def prepared(self, settings: Settings) -> tuple[Preparation, Floats]:
-        """The preparation that the labelled rows teach, and those rows encoded."""
+        """The preparation fitted to the labelled rows, and those rows encoded."""
         self.check_trainable()
         return prepare(self.labelled_features, self.target[self.labelled], settings)
 

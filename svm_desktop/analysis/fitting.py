@@ -85,9 +85,9 @@ def check_weighted_classes(settings: Settings, dataset: Dataset) -> None:
     """Refuse a weight for a misspelt class. Folds skip this, since they may lack a class."""
     if isinstance(settings.class_weight, Mapping):
         known = set(map(format_value, dataset.classes))
-        if strangers := [name for name in settings.class_weight if format_value(name) not in known]:
+        if unknown := [name for name in settings.class_weight if format_value(name) not in known]:
             raise InputError(
-                f"class_weight names {quoted_names(strangers)}, "
+                f"class_weight names {quoted_names(unknown)}, "
                 f"but the classes are {quoted_names(dataset.classes)}."
             )
 

@@ -10,8 +10,7 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from svm_desktop.analysis.prediction import Prediction, predict_rows
-from svm_desktop.analysis.row_flags import Flag
+from svm_desktop.analysis.prediction import Flag, Prediction, predict_rows
 from svm_desktop.cli.arguments import refuse_to_replace
 from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import add_reading, batch_labels, read_file

@@ -24,10 +24,9 @@ from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.reading import Imported, TrainingSchema
 from svm_desktop.data.roles import suggest_roles
 from svm_desktop.data.splits import CannotSplitError, Validation
-from svm_desktop.project.edits import set_group
+from svm_desktop.project.edits import set_group, set_test
 from svm_desktop.project.file import Contents, save_project
 from svm_desktop.project.state import Project, SeparateTest, new_project
-from svm_desktop.project.validation_edits import set_test
 from svm_desktop.results.advice import data_advice, score_advice
 from svm_desktop.results.fit import finished_fit
 from svm_desktop.results.scoring import evaluate, evaluation_plan
@@ -61,9 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     dataset.check_trainable()
     if arguments.test is not None:
         project = set_test(project, _separate_test(project, dataset, arguments))
-        evaluation_plan(
-            project, dataset
-        )  # A test file that cannot grade is refused before the work.
+        evaluation_plan(project, dataset)  # An unusable test file is refused before the work.
     searches = _searched(project, dataset, arguments) if arguments.tune else ()
     if searches:
         project = replace(project, settings=searches[0].best_settings, tuned=searches[0].plan)
@@ -134,8 +131,8 @@ def _scored(summary: TrainingSummary, scheduler: str | None) -> TrainingSummary:
         return summary
     with progress_bar("Checking for leaks") as progress:
         advice = (*data_advice(evaluation, progress), *score_advice(evaluation))
-    graded = None
+    probabilities = None
     if fit.model.calibration is not None:
         with progress_bar("Scoring the probabilities") as progress:
-            graded = held_out_probabilities(evaluation.held_out, fit.model, progress)
-    return replace(summary, evaluation=evaluation, probabilities=graded, advice=advice)
+            probabilities = held_out_probabilities(evaluation.held_out, fit.model, progress)
+    return replace(summary, evaluation=evaluation, probabilities=probabilities, advice=advice)

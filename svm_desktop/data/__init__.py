@@ -1,1 +1,1 @@
-"""Tables: reading, writing, column roles, preprocessing, splits and generators."""
+"""Tables: reading, writing, column roles, splits and generators."""

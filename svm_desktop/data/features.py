@@ -124,15 +124,15 @@ def match_columns(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
 
 def _missing_message(missing: list[str], wanted: Sequence[str], offered: Sequence[str]) -> str:
     known = set(map(_name_value, wanted))
-    strangers = [
+    unknown = [
         name
         for name in offered
         if isinstance(value := _name_value(name), float) and value not in known
     ]
-    if strangers and all(isinstance(_name_value(name), float) for name in missing):
+    if unknown and all(isinstance(_name_value(name), float) for name in missing):
         return (
             f"The axis is shifted: the model needs columns {quoted_names(missing)}, "
-            f"but these rows have {quoted_names(strangers)}."
+            f"but these rows have {quoted_names(unknown)}."
         )
     noun = "column" if len(missing) == 1 else "columns"
     # “T” and “t” may be different quantities, so a near match is named but never taken.

@@ -74,7 +74,7 @@ SHAPES = {
 
 
 @dataclass(frozen=True)
-class Recipe:
+class GeneratorSettings:
     """`noise` is the standard deviation added to both features; the shapes span about ±1.5."""
 
     shape: str
@@ -95,7 +95,7 @@ class Recipe:
         object.__setattr__(self, "seed", int(self.seed))
 
 
-def generate(recipe: Recipe) -> pd.DataFrame:
+def generate(recipe: GeneratorSettings) -> pd.DataFrame:
     random = np.random.default_rng(recipe.seed)
     chosen, size, noise = SHAPES[recipe.shape], recipe.size, recipe.noise
     codes = np.searchsorted(np.cumsum(chosen.shares), (np.arange(size) + 0.5) / size)

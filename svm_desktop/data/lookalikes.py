@@ -13,20 +13,20 @@ from svm_desktop.contracts.wording import quoted_names
 def find_lookalikes(labels: pd.Series) -> dict[str, str]:
     """Each rarer spelling, with the commonest one that it would merge into."""
     commonest_first = labels.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    families = _families(commonest_first.index)
-    return {rarer: family[0] for family in families.values() for rarer in family[1:]}
+    spellings = _spellings(commonest_first.index)
+    return {rarer: similar[0] for similar in spellings.values() for rarer in similar[1:]}
 
 
 def match_lookalikes(labels: pd.Series, classes: Iterable[Hashable]) -> dict[str, str]:
     """Each label that training never saw, with the one class that it resembles."""
     classes = list(classes)
-    families = _families(classes)
+    spellings = _spellings(classes)
     matches = {}
     for label in unseen_labels(labels, classes):
         if isinstance(label, str):
-            family = families.get(_essence(label), [])
+            similar = spellings.get(_normalised(label), [])
             # Where `hid` and `hId` are both classes, `hId.` still belongs to one of them.
-            closest = [name for name in family if name.rstrip(".") == label.rstrip(".")] or family
+            closest = [name for name in similar if name.rstrip(".") == label.rstrip(".")] or similar
             if len(closest) == 1:
                 matches[label] = closest[0]
     return matches
@@ -53,13 +53,13 @@ def describe_lookalikes(merges: Mapping[str, str]) -> str:
     )
 
 
-def _essence(label: str) -> str:
+def _normalised(label: str) -> str:
     return label.rstrip(".").casefold()
 
 
-def _families(labels: Iterable[Hashable]) -> dict[str, list[str]]:
-    families = defaultdict(list)
+def _spellings(labels: Iterable[Hashable]) -> dict[str, list[str]]:
+    spellings = defaultdict(list)
     for label in labels:
         if isinstance(label, str):
-            families[_essence(label)].append(label)
-    return families
+            spellings[_normalised(label)].append(label)
+    return spellings

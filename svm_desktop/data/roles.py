@@ -140,7 +140,7 @@ def _likeliest_label(frame: pd.DataFrame, reasons: dict[str, str]) -> str | None
         score += 2.5 if position in (last, usable[-1]) else 1 if position == usable[0] else 0
         # The values can only lower a score, so most columns of a wide table are never read.
         if score > best_score and reasons.get(name) not in ("empty", "date"):
-            score -= _doubt(column, name in reasons)
+            score -= _penalty(column, name in reasons)
             if score > best_score:
                 best, best_score = name, score
     return best
@@ -155,7 +155,7 @@ def _name_evidence(name: str) -> float:
     return 2 if _LABEL_WORDS.intersection(words) or words[:1] in (["is"], ["has"]) else 0
 
 
-def _doubt(column: pd.Series, left_out: bool) -> float:
+def _penalty(column: pd.Series, left_out: bool) -> float:
     """How unlike a class the values are; infinite where they cannot be one."""
     sample = _sample(column)
     values = sample.dropna()

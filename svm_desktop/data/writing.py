@@ -33,7 +33,7 @@ def write_csv(
     form: TextForm = _PLAIN,
     progress: Progress = SILENT,
 ) -> None:
-    table = _Table(frame, form, progress)
+    table = _CsvTable(frame, form, progress)
     with atomic_write(path) as file:
         if not table.is_ascii():
             file.write(codecs.BOM_UTF8)  # Without it Excel assumes a legacy code page.
@@ -45,7 +45,7 @@ def csv_chunks(
     frame: pd.DataFrame, form: TextForm = _PLAIN, progress: Progress = SILENT
 ) -> Iterator[str]:
     """What `write_csv` writes, piece by piece and without a byte-order mark."""
-    return _Table(frame, form, progress).chunks()
+    return _CsvTable(frame, form, progress).chunks()
 
 
 def clipboard_text(frame: pd.DataFrame, decimal: str = ".") -> str:
@@ -53,18 +53,18 @@ def clipboard_text(frame: pd.DataFrame, decimal: str = ".") -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _Words:
+class _TextCells:
     """A text column: each different value as it is written, and each row's place among them."""
 
     written: np.ndarray
     codes: np.ndarray
 
 
-class _Table:
+class _CsvTable:
     def __init__(self, frame: pd.DataFrame, form: TextForm, progress: Progress) -> None:
         self._form, self._progress, self._rows = form, progress, len(frame)
         self._names: list[str] = []
-        self._columns: list[np.ndarray | _Words] = []
+        self._columns: list[np.ndarray | _TextCells] = []
         for name, column in frame.items():
             progress.check()
             self._add(format_value(name), column)
@@ -81,7 +81,7 @@ class _Table:
             values = values.tolist()
             verbatim = self._would_be_misread(values, codes)
             written = [self._cell(value, verbatim) for value in values]
-            self._columns.append(_Words(np.array([*written, ""], dtype=object), codes))
+            self._columns.append(_TextCells(np.array([*written, ""], dtype=object), codes))
         self._names.append(self._text(name, verbatim))
 
     def _would_be_misread(self, values: list[object], codes: np.ndarray) -> bool:
@@ -130,7 +130,7 @@ class _Table:
         return cells
 
     def is_ascii(self) -> bool:
-        texts = (each.written.tolist() for each in self._columns if isinstance(each, _Words))
+        texts = (each.written.tolist() for each in self._columns if isinstance(each, _TextCells))
         return all("".join(cells).isascii() for cells in (self._names, *texts))
 
     def chunks(self) -> Iterator[str]:
@@ -142,7 +142,7 @@ class _Table:
             rows = slice(start, start + step)
             cells = [
                 column.written[column.codes[rows]].tolist()
-                if isinstance(column, _Words)
+                if isinstance(column, _TextCells)
                 else self._numbers(column[rows], self._pads)
                 for column in self._columns
             ]

@@ -19,8 +19,8 @@ from svm_desktop.contracts.parameters import CHOICES, KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
 from svm_desktop.export.outcome import (
-    CannotHoldError,
-    Written,
+    ExportResult,
+    UnsupportedModelError,
     check_steps,
     convergence_notes,
     is_affine,
@@ -37,11 +37,13 @@ def libsvm_paths(path: Path) -> tuple[Path, ...]:
 
 def check_libsvm_holds(model: Model) -> None:
     if model.settings.kernel not in _KERNEL_TYPES:
-        raise CannotHoldError(f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”.")
+        raise UnsupportedModelError(
+            f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”."
+        )
     check_steps(model, is_affine, "A LIBSVM model")
     form = model.strategy.name
     if form != "ovo" and len(model.classes) > 2:
-        raise CannotHoldError(
+        raise UnsupportedModelError(
             f"A LIBSVM model cannot hold the setting “{CHOICES['multiclass'].options[form]}”; "
             "choose “One against one”, or export as ONNX, which holds every form."
         )
@@ -49,7 +51,7 @@ def check_libsvm_holds(model: Model) -> None:
 
 def write_libsvm(
     model: Model, dataset: Dataset, path: Path, progress: Progress = SILENT
-) -> Written:
+) -> ExportResult:
     """`dataset` is the one that the model was trained on."""
     check_libsvm_holds(model)
     progress.report(0, "Writing the LIBSVM model")
@@ -64,7 +66,7 @@ def write_libsvm(
         for target, lines in zip(paths, contents, strict=True):
             file = drafts.enter_context(atomic_write(target))
             file.writelines(f"{line}\n".encode() for line in lines)
-    return Written(paths, tuple(notes))
+    return ExportResult(paths, tuple(notes))
 
 
 def _has_whole_labels(model: Model) -> bool:

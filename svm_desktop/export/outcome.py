@@ -11,14 +11,14 @@ from svm_desktop.data.features import Schema
 
 
 @dataclass(frozen=True)
-class Written:
+class ExportResult:
     """`notes` say, a sentence each, where the files fall short of the model in the window."""
 
     paths: tuple[Path, ...]
     notes: tuple[str, ...] = ()
 
 
-class CannotHoldError(SvmError):
+class UnsupportedModelError(SvmError):
     """The format has no way to express a setting, so nothing was written."""
 
 
@@ -26,7 +26,7 @@ def check_steps(model: Model, holds: Callable[[FittedStep, Schema], bool], what:
     """Refuse a model with a preparation step that the format would have to leave out."""
     for step, schema in zip(model.preparation.steps, model.preparation.schemas, strict=False):
         if not holds(step, schema):
-            raise CannotHoldError(f"{what} cannot hold the step “{step.name}”.")
+            raise UnsupportedModelError(f"{what} cannot hold the step “{step.name}”.")
 
 
 def is_affine(step: FittedStep, schema: Schema) -> bool:

@@ -19,7 +19,7 @@ from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
-from svm_desktop.export.outcome import Written, check_steps, convergence_notes
+from svm_desktop.export.outcome import ExportResult, check_steps, convergence_notes
 from svm_desktop.export.templating import render, write_text
 from svm_desktop.results.fit import Fit
 
@@ -31,7 +31,7 @@ def script_paths(path: Path) -> tuple[Path, ...]:
     return path, path.with_name(f"{path.stem}.data.json")
 
 
-def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> Written:
+def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportResult:
     check_steps(fit.model, lambda step, _: step.name in _STEPS_IN_TEMPLATE, "The script")
     progress.report(0, "Writing the scikit-learn script")
     project, paths, splits = fit.project, script_paths(path), _splits(fit)
@@ -57,7 +57,7 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> Written:
             progress.check()
             file.write(piece.encode())
         write_text(script, path)
-    return Written(paths, tuple(notes))
+    return ExportResult(paths, tuple(notes))
 
 
 def _model_description(fit: Fit) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import CHOICES, NUMBERS
-from svm_desktop.data.generators import LABEL, SHAPES, Recipe, generate
+from svm_desktop.data.generators import LABEL, SHAPES, GeneratorSettings, generate
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import SAMPLES
 from svm_desktop.lessons.toml_file import TomlTable, is_number
@@ -41,7 +41,7 @@ def _shape(data: TomlTable, seed: int) -> pd.DataFrame:
     rows = data.whole("rows", 10, _MOST_ROWS, 200)
     noise = data.number("noise", SHAPES[shape].noise)
     with data.errors_at("noise"):
-        return generate(Recipe(shape, rows, noise, seed))
+        return generate(GeneratorSettings(shape, rows, noise, seed))
 
 
 def _groups(data: TomlTable, seed: int) -> pd.DataFrame:

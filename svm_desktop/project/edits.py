@@ -19,8 +19,9 @@ from svm_desktop.contracts.parameters import ClassWeight
 from svm_desktop.contracts.wording import parse_number
 from svm_desktop.data.generators import generate
 from svm_desktop.data.labels import encode_labels
+from svm_desktop.data.lookalikes import merge_labels
 from svm_desktop.data.roles import ColumnRoles
-from svm_desktop.project.state import Project, palette_for
+from svm_desktop.project.state import Project, SeparateTest, palette_for
 
 
 def set_settings(project: Project, /, **changes: Any) -> Project:
@@ -125,7 +126,7 @@ def regenerate(project: Project, /, **changes: Any) -> Project:
 
 
 def set_excluded(project: Project, ids: Ints, excluded: bool) -> Project:
-    """Excluded rows stay in the table and are predicted, but teach nothing."""
+    """Excluded rows stay in the table and are predicted, but are not trained on."""
     chosen = set(ids.tolist())
     after = project.excluded | chosen if excluded else project.excluded - chosen
     return project if after == project.excluded else replace(project, excluded=after)
@@ -137,6 +138,34 @@ def add_class(project: Project, label: Hashable) -> Project:
     if len(project.palette) >= MAX_CLASSES:
         raise InputError(f"A table can have at most {MAX_CLASSES} classes.")
     return replace(project, palette=(*project.palette, label))
+
+
+def set_validation(project: Project, /, **changes: Any) -> Project:
+    """Choosing how to split the table puts a test file away."""
+    validation = replace(project.validation, **changes)
+    if validation == project.validation and project.test is None:
+        return project
+    return replace(project, validation=validation, test=None)
+
+
+def set_test(project: Project, test: SeparateTest) -> Project:
+    return replace(project, test=test)
+
+
+def merge_test_labels(project: Project, merges: Mapping[str, str]) -> Project:
+    test, label = project.test, project.roles.label
+    if test is None or label is None:
+        return project
+    table = test.table.assign(**{label: merge_labels(test.table[label], merges)})
+    return set_test(project, replace(test, table=table))
+
+
+def add_group_column(project: Project, groups: Ints) -> Project:
+    """`groups` numbers the table's rows from 0."""
+    name = "replicate group"
+    while name in project.table:
+        name += "′"
+    return set_group(replace(project, table=project.table.assign(**{name: groups + 1})), name)
 
 
 def typed_value(project: Project, column: str, text: str) -> str | float | None:

@@ -2,7 +2,14 @@
 
 from dataclasses import replace
 
-from svm_desktop.data.generators import CLASS_NAMES, LABEL, SHAPES, Recipe, blank_table, generate
+from svm_desktop.data.generators import (
+    CLASS_NAMES,
+    LABEL,
+    SHAPES,
+    GeneratorSettings,
+    blank_table,
+    generate,
+)
 from svm_desktop.data.roles import ColumnRoles, suggest_roles
 from svm_desktop.data.samples import SAMPLES, sample_table
 from svm_desktop.project.state import Project, new_project
@@ -18,7 +25,7 @@ def sample_project(name: str) -> Project:
 def generated_project(
     shape: str, size: int = 200, noise: float | None = None, seed: int = 0
 ) -> Project:
-    recipe = Recipe(shape, size, SHAPES[shape].noise if noise is None else noise, seed)
+    recipe = GeneratorSettings(shape, size, SHAPES[shape].noise if noise is None else noise, seed)
     project = new_project(generate(recipe), _DRAWN, SHAPES[shape].title)
     return replace(project, source=replace(project.source, recipe=recipe))
 

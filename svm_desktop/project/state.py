@@ -16,7 +16,7 @@ from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import Settings
-from svm_desktop.data.generators import Recipe
+from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.labels import NO_LABEL, encode_labels
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out
@@ -31,12 +31,12 @@ class Source:
     path: Path | None = None
     form: TextForm = field(default_factory=TextForm)
     left_out: dict[str, str] = field(default_factory=dict)
-    recipe: Recipe | None = None
+    recipe: GeneratorSettings | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class SeparateTest:
-    """Labelled rows from a file of their own, which only ever grade the model."""
+    """Labelled rows from a file of their own, which only ever test the model."""
 
     name: str
     table: pd.DataFrame

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_desktop.analysis.picture.axes import telling_pair
-from svm_desktop.analysis.picture.planes import spread_rows
+from svm_desktop.analysis.picture.planes import best_separating_pair, spread_rows
 from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.project.state import Project
 
@@ -79,7 +78,7 @@ def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
         view = replace(view, machine=None)
     kept = list(dict.fromkeys(name for name in (view.x, view.y) if name in numeric))
     if len(kept) < min(2, len(numeric)):
-        kept += [name for name in _telling_columns(project, numeric) if name not in kept]
+        kept += [name for name in _separating_columns(project, numeric) if name not in kept]
     x, y = [*kept, None, None][:2]
     if (x, y) != (view.x, view.y):
         view = replace(view, x=x, y=y, ranges=None if view.kind == "features" else view.ranges)
@@ -88,10 +87,10 @@ def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
     return view
 
 
-def _telling_columns(project: Project, numeric: list[str]) -> list[str]:
+def _separating_columns(project: Project, numeric: list[str]) -> list[str]:
     labelled = np.flatnonzero(project.colours != NO_LABEL)
     if len(numeric) <= 2 or not len(labelled):
         return numeric[:2]
     rows = labelled[spread_rows(len(labelled), _ROWS_TO_CHOOSE_AXES)]
     numbers = project.table.iloc[rows][numeric].to_numpy(dtype=float)
-    return [numeric[column] for column in telling_pair(numbers, project.colours[rows])]
+    return [numeric[column] for column in best_separating_pair(numbers, project.colours[rows])]

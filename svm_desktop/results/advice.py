@@ -22,9 +22,15 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
 from svm_desktop.data.lookalikes import describe_lookalikes, match_lookalikes
 from svm_desktop.data.roles import ID, MANY_VALUES
-from svm_desktop.project.edits import set_features, set_group, set_settings
+from svm_desktop.project.edits import (
+    add_group_column,
+    merge_test_labels,
+    set_features,
+    set_group,
+    set_settings,
+    set_validation,
+)
 from svm_desktop.project.state import Project
-from svm_desktop.project.validation_edits import add_group_column, merge_test_labels, set_validation
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
 
@@ -205,7 +211,7 @@ def _leakage(fit: Fit, progress: Progress) -> Advice | None:
         f"{quoted_names(names)} {verb} the label away; leave {it} out unless new rows will have "
         f"{it} before their class is known."
     )
-    return Advice("giveaway", text, f"Leave {it} out", partial(set_features, features=kept))
+    return Advice("leakage", text, f"Leave {it} out", partial(set_features, features=kept))
 
 
 def _replicates(evaluation: Evaluation, progress: Progress) -> Advice | None:

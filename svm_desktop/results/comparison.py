@@ -13,7 +13,7 @@ from svm_desktop.analysis.evaluation.held_out import (
     cross_validate,
     svm_learner,
 )
-from svm_desktop.analysis.teaching.learning_curve import LearningCurve, are_right, learning_curve
+from svm_desktop.analysis.teaching.learning_curve import LearningCurve, are_correct, learning_curve
 from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import CHOICES, KERNELS, NUMBERS, Settings
@@ -86,33 +86,33 @@ class ComparedModel:
     held_out: HeldOut
 
 
-def compare_model(entry: ModelSpec, fit: Fit, progress: Progress = SILENT) -> ComparedModel:
-    project, dataset = _with_features(entry, fit)
+def compare_model(spec: ModelSpec, fit: Fit, progress: Progress = SILENT) -> ComparedModel:
+    project, dataset = _with_features(spec, fit)
     plan = evaluation_plan(project, dataset)
-    is_fit = entry == spec_of(fit.project)
-    model = fit.model if is_fit else entry.learner(dataset, progress.part(0, 0.2))
+    is_fit = spec == spec_of(fit.project)
+    model = fit.model if is_fit else spec.learner(dataset, progress.part(0, 0.2))
     wrong = dataset.target >= 0
-    wrong[wrong] = ~are_right(model, dataset, dataset.labelled, progress.quiet())
-    learner = (lambda *_: model) if plan.separate else entry.learner
+    wrong[wrong] = ~are_correct(model, dataset, dataset.labelled, progress.quiet())
+    learner = (lambda *_: model) if plan.separate else spec.learner
     held_out = cross_validate(plan, learner, progress.part(0.2, 1))
     return ComparedModel(model, wrong, 1 - float(wrong.sum()) / len(dataset.labelled), held_out)
 
 
-def curve_of(entry: ModelSpec, fit: Fit, progress: Progress = SILENT) -> LearningCurve:
+def learning_curve_of(spec: ModelSpec, fit: Fit, progress: Progress = SILENT) -> LearningCurve:
     """On the project's own folds or, where those are very many, on five."""
-    project, dataset = _with_features(entry, fit)
+    project, dataset = _with_features(spec, fit)
     plan = evaluation_plan(project, dataset)
     if len(plan.folds) > _MOST_FOLDS_FOR_A_CURVE:
         plan = evaluation_plan(replace(project, validation=Validation()), dataset)
-    return learning_curve(plan, entry.learner, project.settings.seed, progress)
+    return learning_curve(plan, spec.learner, project.settings.seed, progress)
 
 
-def _with_features(entry: ModelSpec, fit: Fit) -> tuple[Project, Dataset]:
+def _with_features(spec: ModelSpec, fit: Fit) -> tuple[Project, Dataset]:
     project, roles = fit.project, fit.project.roles
-    if entry.features == roles.features:
+    if spec.features == roles.features:
         return project, fit.dataset
     usable = set(project.table.columns) - {roles.label, roles.group}
-    if gone := [name for name in entry.features if name not in usable]:
+    if gone := [name for name in spec.features if name not in usable]:
         raise InputError(f"This model needs {quoted_names(gone)} as a feature; pin another.")
-    project = replace(project, roles=replace(roles, features=entry.features))
+    project = replace(project, roles=replace(roles, features=spec.features))
     return project, project.dataset()

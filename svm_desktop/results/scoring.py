@@ -9,7 +9,7 @@ from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, sv
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.search.tuning import tune
+from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.splits import CannotSplitError
@@ -27,7 +27,7 @@ class Evaluation:
 
     @property
     def optimistic(self) -> bool:
-        """Whether the rows that grade `held_out` also chose the settings."""
+        """Whether the rows behind `held_out` also chose the settings."""
         return needs_nesting(self.fit.project) and self.nested is None
 
     @property
@@ -80,15 +80,15 @@ def score_nested(
     progress: Progress = SILENT,
     scheduler: str | None = None,
 ) -> HeldOut:
-    settings, search = project.settings, project.tuned
-    assert search is not None
+    settings, tuning = project.settings, project.tuned
+    assert tuning is not None
 
     def tuned_model(training: Dataset, step: Progress) -> Model:
         try:
-            best = tune(training, settings, search, step.part(0, 0.95), scheduler)
+            best = search(training, settings, tuning, step.part(0, 0.95), scheduler).best_settings
         except CannotSplitError:
             # Too few rows are left to search on. The tuned values would bring the test rows in.
-            searched = {"gamma", *search.grid}
+            searched = {"gamma", *tuning.grid}
             best = replace(settings, **{name: getattr(Settings, name) for name in searched})
         return fit_model(training, best, progress=step.part(0.95, 1))
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from svm_desktop.analysis.search.cost import Cost, estimate_cost, is_too_large
+from svm_desktop.analysis.search.duration import TimeEstimate, estimate_time, is_too_large
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.tuning import search_finer, search_kernels
@@ -38,7 +38,7 @@ def _results_in(document: Document) -> SearchResults:
 
 
 class Searches(QObject):
-    """`cost` is set while a search too large for its kernel matrix waits for the user's word.
+    """`estimate` is set while a search too large for its kernel matrix waits for the user's word.
 
     `finished` follows `changed` when a search has run to its end.
     """
@@ -50,12 +50,12 @@ class Searches(QObject):
         super().__init__(workspace)
         self.scheduler: str | None = None
         self.problem: SvmError | None = None
-        self.cost: Cost | None = None
+        self.estimate: TimeEstimate | None = None
         self.score = SearchPlan.score
         self.slot = workspace.jobs.slot()
         self._workspace = workspace
         self._searched = workspace.project
-        self._held_back = (workspace.project.settings.kernel, SearchPlan())
+        self._pending = (workspace.project.settings.kernel, SearchPlan())
         self.slot.partial.connect(self._take)
         self.slot.done.connect(self._finish)
         self.slot.failed.connect(self._fail)
@@ -92,23 +92,23 @@ class Searches(QObject):
         self.score = score
         self._keep(self.by_kernel)
 
-    def start(self, kernel: str, plan: SearchPlan, *, whatever_the_cost: bool = False) -> None:
+    def start(self, kernel: str, plan: SearchPlan, *, confirmed: bool = False) -> None:
         project, scheduler = self._workspace.project, self.scheduler
         settings = replace(project.settings, kernel=kernel)
         plan = replace(plan, score=self.score, folds=project.validation.folds)
         earlier = self.by_kernel.holding_for(project)
         settled = [result for result in earlier if result.is_sample or not result.missing]
-        if settled and not whatever_the_cost:
+        if settled and not confirmed:
             # The choice of rows stands, unless it was for all of them and ended in Cancel.
-            plan, whatever_the_cost = replace(plan, sample=settled[0].plan.sample), True
-        self._held_back = (kernel, plan)
+            plan, confirmed = replace(plan, sample=settled[0].plan.sample), True
+        self._pending = (kernel, plan)
 
-        def work(progress: Progress) -> Results | Cost:
+        def work(progress: Progress) -> Results | TimeEstimate:
             dataset = project.dataset()
             dataset.check_trainable()
-            if not (whatever_the_cost or scheduler) and is_too_large(dataset, plan):
+            if not (confirmed or scheduler) and is_too_large(dataset, plan):
                 progress.report(0, "Estimating how long the search will take")
-                return estimate_cost(dataset, settings, plan, progress)
+                return estimate_time(dataset, settings, plan, progress)
             return search_kernels(
                 dataset, settings, plan, progress, scheduler, earlier=earlier, detailed=True
             )
@@ -117,8 +117,8 @@ class Searches(QObject):
 
     def proceed(self, sample: int | None) -> None:
         """Run the last search asked for on a sample of so many rows, or on all of them."""
-        kernel, plan = self._held_back
-        self.start(kernel, replace(plan, sample=sample), whatever_the_cost=True)
+        kernel, plan = self._pending
+        self.start(kernel, replace(plan, sample=sample), confirmed=True)
 
     def refine(self, result: SearchResult, grid: ParameterGrid) -> None:
         project, scheduler = self._workspace.project, self.scheduler
@@ -135,7 +135,7 @@ class Searches(QObject):
             warm_up()
             return work(progress)
 
-        self._searched, self.problem, self.cost = project, None, None
+        self._searched, self.problem, self.estimate = project, None, None
         self.slot.start(prepared, "Tuning")
         self.changed.emit()
 
@@ -149,9 +149,9 @@ class Searches(QObject):
         self._workspace.document.extras["search"] = kept.scored_by(self.score)
         self.changed.emit()
 
-    def _finish(self, outcome: Results | Cost) -> None:
-        if isinstance(outcome, Cost):
-            self.cost = outcome
+    def _finish(self, outcome: Results | TimeEstimate) -> None:
+        if isinstance(outcome, TimeEstimate):
+            self.estimate = outcome
             self.changed.emit()
         else:
             self._take(outcome)
@@ -167,14 +167,14 @@ class Searches(QObject):
         before = SearchResults(searched, self.by_kernel.holding_for(searched))
         if not project.same_data(searched) or before.holding_for(project) != before.results:
             self.slot.cancel()
-            self.problem = self.cost = None
+            self.problem = self.estimate = None
         self.changed.emit()
 
     def _reset_for_document(self) -> None:
         self.slot.cancel()
-        self._searched, self.problem, self.cost = self._workspace.project, None, None
+        self._searched, self.problem, self.estimate = self._workspace.project, None, None
         self.scheduler = None
         if results := self.by_kernel.results:
             self.score = results[0].plan.score
-            self._held_back = (results[0].settings.kernel, results[0].plan)
+            self._pending = (results[0].settings.kernel, results[0].plan)
         self.changed.emit()

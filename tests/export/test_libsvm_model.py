@@ -11,7 +11,7 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.data.samples import sample_table
 from svm_desktop.export.libsvm_model import write_libsvm
-from svm_desktop.export.outcome import CannotHoldError
+from svm_desktop.export.outcome import UnsupportedModelError
 from tests.export.cases import awkward_table, case_name, every_setting, fit_of
 
 CASES = list(every_setting(["ovo"], probability=True))
@@ -102,7 +102,7 @@ def test_whole_number_labels_are_kept_and_need_no_note(tmp_path):
 
 @pytest.mark.parametrize("form", ["ovr", "thrifty"])
 def test_other_multiclass_forms_are_refused_by_name(form, tmp_path):
-    with pytest.raises(CannotHoldError, match="against the rest"):
+    with pytest.raises(UnsupportedModelError, match="against the rest"):
         export(fit_of(awkward_table(3), Settings(multiclass=form)), tmp_path)
     assert not list(tmp_path.iterdir())
 

@@ -12,7 +12,7 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.data.samples import sample_table
 from svm_desktop.export import onnx_model
-from svm_desktop.export.outcome import CannotHoldError
+from svm_desktop.export.outcome import UnsupportedModelError
 from tests.export.cases import TEXT, awkward_table, case_name, every_setting, fit_of, new_rows
 
 pytestmark = pytest.mark.filterwarnings(
@@ -87,6 +87,6 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
 
 def test_a_model_too_large_for_the_format_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(onnx_model, "_MOST_NUMBERS", 100)
-    with pytest.raises(CannotHoldError, match="2 GiB"):
+    with pytest.raises(UnsupportedModelError, match="2 GiB"):
         onnx_model.write_onnx(fit_of(awkward_table()).model, tmp_path / "model.onnx")
     assert not list(tmp_path.iterdir())

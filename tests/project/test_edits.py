@@ -4,9 +4,9 @@ import pytest
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.generators import SHAPES
 from svm_desktop.project import edits
+from svm_desktop.project.edits import add_group_column
 from svm_desktop.project.history import History
 from svm_desktop.project.starters import generated_project, sample_project
-from svm_desktop.project.validation_edits import add_group_column
 from svm_desktop.project.view import ViewSettings, first_view, fitted_view
 
 

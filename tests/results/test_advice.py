@@ -114,7 +114,7 @@ def test_a_column_that_gives_the_label_away(leak):
     X, y = load_sample("iris")
     noise = np.random.default_rng(0).normal(size=150)
     project = project_of(X.assign(shelf=leak(pd.factorize(y)[0], noise)), y)
-    assert mended(project, "giveaway").roles.features == tuple(X.columns)
+    assert mended(project, "leakage").roles.features == tuple(X.columns)
 
 
 def test_a_fit_that_did_not_converge():

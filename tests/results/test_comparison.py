@@ -19,7 +19,7 @@ from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project, sample_project
 from svm_desktop.project.state import new_project
 from svm_desktop.project.view import ViewSettings
-from svm_desktop.results.comparison import compare_model, curve_of, spec_of
+from svm_desktop.results.comparison import compare_model, learning_curve_of, spec_of
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scene import build_scene
 from svm_desktop.results.scoring import evaluation_plan
@@ -52,7 +52,7 @@ def test_a_pinned_model_may_not_read_the_new_label():
 def test_the_learning_curve_ends_at_the_held_out_score(baseline):
     fit = fit_project(sample_project("penguins"))
     entry = spec_of(fit.project, baseline)
-    curve = curve_of(entry, fit)
+    curve = learning_curve_of(entry, fit)
     assert (np.diff(curve.rows) > 0).all() and curve.rows[0] < 15
     assert curve.rows[-1] == pytest.approx(0.8 * len(fit.x))
     assert curve.held_out[-1] == pytest.approx(compare_model(entry, fit).held_out.accuracy)
@@ -71,7 +71,7 @@ def test_a_curve_survives_a_handful_of_rows_that_are_mostly_alike():
     table = pd.DataFrame({"x": [0.0] * 9 + [1, 2, 3], "class": list("aaaaaabbbbbb")})
     project = new_project(table, ColumnRoles("class", ("x",)), "few")
     project = replace(project, validation=Validation("loo"))
-    curve = curve_of(spec_of(project), fit_project(project))
+    curve = learning_curve_of(spec_of(project), fit_project(project))
     assert len(curve.rows) and np.isfinite(curve.held_out).all()
 
 

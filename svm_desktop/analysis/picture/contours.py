@@ -15,7 +15,7 @@ _FEWEST_TRACED = 120
 _WIDEST_STEP = 3
 
 
-class Tracer:
+class ContourTracer:
     """Lines are interpolated between cells, so on a fine grid every third cell is plenty."""
 
     def __init__(self, rows: int, columns: int) -> None:

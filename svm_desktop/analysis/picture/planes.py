@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy.linalg import eigh
@@ -16,6 +17,7 @@ from svm_desktop.data.features import Features
 _ROWS_FOR_AGREEMENT = 2000
 _CELLS_FOR_COMPONENTS = 4_000_000
 _ROWS_FOR_COMPONENTS = 500
+_CANDIDATES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +100,27 @@ def principal_plane(x: Floats) -> tuple[Plane, Floats]:
             axes[axis] = direction / np.copysign(np.linalg.norm(direction), (direction**3).sum())
             shares[axis] = variance / products.trace()
     return Plane(mean, axes[0], axes[1]), shares
+
+
+def best_separating_pair(numbers: Floats, labels: Ints) -> tuple[int, int]:
+    """Which two columns to show first: the pair whose slice classifies the most rows rightly.
+
+    The nearest class mean stands in for the model. In a slice, other columns are at their mean.
+    """
+    codes = np.unique(labels, return_inverse=True)[1]
+    members = np.eye(codes.max() + 1)[codes]
+    with np.errstate(all="ignore"):
+        centred = numbers - np.nansum(numbers, axis=0) / (~np.isnan(numbers)).sum(axis=0)
+        values = np.nan_to_num(centred / np.sqrt(np.nansum(centred**2, axis=0)), posinf=0, neginf=0)
+    means = members.T @ values / members.sum(axis=0)[:, None]
+    offsets = (means**2).sum(axis=1) / 2
+    explained = (means[codes] ** 2).sum(axis=0)
+    candidates = np.argsort(-explained, kind="stable")[:_CANDIDATES].tolist()
+
+    def hits(pair: tuple[int, int]) -> int:
+        return int(((values[:, pair] @ means[:, pair].T - offsets).argmax(axis=1) == codes).sum())
+
+    return max(combinations(sorted(candidates), 2), key=hits)
 
 
 def agreement(

@@ -65,16 +65,16 @@ def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILEN
     signs = strategy.signs
     predicted, machine = np.empty((2, len(x)), dtype=np.intp)
     f = np.empty(len(x))
-    support_rows, support_machines, standing = _support_entries(model)
+    support_rows, support_machines, levels = _support_entries(model)
     for rows in model.batches(len(x)):
         part = progress.part(rows.start / len(x), rows.stop / len(x))
         values = model.expansions.values(x[rows], part)
         predicted[rows] = strategy.classify(values)
         y = signs[np.where(codes[rows] == NO_LABEL, predicted[rows], codes[rows])]
-        ease = np.where(y == 0, np.inf, np.arctan(y * values))  # Within ±2, in the order of y·f.
+        margins = np.where(y == 0, np.inf, np.arctan(y * values))  # Within ±2, in the order of y·f.
         here = (support_rows >= rows.start) & (support_rows < rows.stop)
-        ease[support_rows[here] - rows.start, support_machines[here]] -= 4.0 * standing[here]
-        machine[rows] = ease.argmin(axis=1)
+        margins[support_rows[here] - rows.start, support_machines[here]] -= 4.0 * levels[here]
+        machine[rows] = margins.argmin(axis=1)
         f[rows] = values[np.arange(len(values)), machine[rows]]
     return _described(model, codes, predicted, machine, f)
 
@@ -89,10 +89,10 @@ def results_in_machine(
 
 def support_roles(model: Model, row_count: int, machine: int | None) -> Ints:
     """Roles from the multipliers alone, for an unfinished fit: bounded rows count as INSIDE."""
-    rows, machines, standing = _support_entries(model)
+    rows, machines, levels = _support_entries(model)
     chosen = np.ones(len(rows), dtype=bool) if machine is None else machines == machine
     roles = np.full(row_count, Role.OUTSIDE, dtype=np.intp)
-    np.maximum.at(roles, rows[chosen], Role.OUTSIDE + standing[chosen])
+    np.maximum.at(roles, rows[chosen], Role.OUTSIDE + levels[chosen])
     return roles
 
 
@@ -110,10 +110,10 @@ def _described(model: Model, codes: Ints, predicted: Ints, machine: Ints, f: Flo
     y = np.where(labelled, model.strategy.signs[codes, machine], 0)
     alpha = np.where(y == 0, np.nan, 0.0)
     role = np.where(y == 0, Role.UNUSED, Role.OUTSIDE).astype(np.intp)
-    rows, owners, standing = _support_entries(model)
+    rows, owners, levels = _support_entries(model)
     own = owners == machine[rows]
     alpha[rows[own]] = np.abs(np.concatenate([m.coef for m in model.expansions.machines]))[own]
-    role[rows[own]] = Role.OUTSIDE + standing[own]
+    role[rows[own]] = Role.OUTSIDE + levels[own]
     role[(role == Role.INSIDE) & (y * f < 0)] = Role.WRONG_SIDE
     slack = np.where(y == 0, np.nan, np.maximum(0.0, 1 - y * f))
     if model.converged:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from svm_desktop.analysis.picture.contours import Lines, Tracer
+from svm_desktop.analysis.picture.contours import ContourTracer, Lines
 from svm_desktop.analysis.picture.planes import Plane
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -111,7 +111,7 @@ def plane_surface(
         return tuple(grid.place(line) for lines in groups for line in lines)
 
     progress.check()
-    tracer = Tracer(grid.rows, grid.columns)
+    tracer = ContourTracer(grid.rows, grid.columns)
     levels = tracer.level_lines(f, (1.0,) if machine is None else (0.0, -1.0, 1.0))
     own = () if machine is None else placed(levels.pop(0))
     shade_lines = {}

@@ -15,7 +15,7 @@ from typing import Any
 
 from svm_desktop.analysis.search.executor import as_completed
 from svm_desktop.analysis.search.paths import (
-    Outcomes,
+    FinishedPaths,
     PathScores,
     PathTask,
     SearchFolds,
@@ -43,7 +43,7 @@ class ClusterExecutor:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             self._folds = client.submit(_kept, folds, key=f"folds-{uuid.uuid4().hex}")
 
-    def run(self, paths: Sequence[PathTask], progress: Progress) -> Outcomes:
+    def run(self, paths: Sequence[PathTask], progress: Progress) -> FinishedPaths:
         ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
         waiting = {}
         with _losing_the_scheduler():
@@ -55,7 +55,7 @@ class ClusterExecutor:
                 waiting[future.key] = path
         for future in as_completed(ended, len(paths), progress):
             path = waiting.pop(future.key)
-            yield path, _outcome(future, path)
+            yield path, _scores_of(future, path)
 
 
 @contextmanager
@@ -149,7 +149,7 @@ def _check_versions(client: Any) -> None:
                 )
 
 
-def _outcome(future: Any, path: PathTask) -> PathScores:
+def _scores_of(future: Any, path: PathTask) -> PathScores:
     from distributed import KilledWorker
 
     try:

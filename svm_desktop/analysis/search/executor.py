@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol, TypeVar
 
 from svm_desktop.analysis.search.paths import (
-    Outcomes,
+    FinishedPaths,
     PathScores,
     PathTask,
     SearchFolds,
@@ -24,7 +24,7 @@ _POLL_SECONDS = 0.02
 
 
 class Executor(Protocol):
-    def run(self, paths: Sequence[PathTask], progress: Progress) -> Outcomes: ...
+    def run(self, paths: Sequence[PathTask], progress: Progress) -> FinishedPaths: ...
 
 
 class ThreadExecutor:
@@ -42,7 +42,7 @@ class ThreadExecutor:
         self._budget = Budget(whole.threads // self._workers, whole.memory // self._workers)
         self._folds = folds
 
-    def run(self, paths: Sequence[PathTask], progress: Progress) -> Outcomes:
+    def run(self, paths: Sequence[PathTask], progress: Progress) -> FinishedPaths:
         """In the order in which they finish. Closing the iterator stops those under way."""
         ended: queue.SimpleQueue[Future[PathScores]] = queue.SimpleQueue()
         inner, waiting = Progress(), {}

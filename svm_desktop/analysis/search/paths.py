@@ -54,7 +54,7 @@ class PathScores:
         return PathScores(held_out, training, support, converged, [reason] * count)
 
 
-Outcomes = Generator[tuple[PathTask, PathScores], None, None]
+FinishedPaths = Generator[tuple[PathTask, PathScores], None, None]
 """Paths in the order in which they finish."""
 
 
@@ -84,7 +84,7 @@ class SearchFolds:
         return SearchFolds, (self.dataset, self.parts, self.settings)
 
     def encoded(self, fold: int, memory: int) -> EncodedFold:
-        """Kept for the next walk, unless all the folds would take too much of `memory`."""
+        """Kept for the next path, unless all the folds would take too much of `memory`."""
         with self._lock:
             if fold in self._encoded:
                 return self._encoded[fold]

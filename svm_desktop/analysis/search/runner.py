@@ -48,8 +48,8 @@ class GridRunner:
         began = time.perf_counter() - result.seconds
         publish(result)
         self._report(title, span[0])
-        with closing(self.executor.run(paths, self.progress)) as outcomes:
-            for path, scores in outcomes:
+        with closing(self.executor.run(paths, self.progress)) as finished:
+            for path, scores in finished:
                 scored[id(path)] = scores
                 first = row_of[id(path)]
                 if all(id(other) in scored for other in rows[first]):

@@ -24,16 +24,6 @@ _REFINEMENTS = 2
 _SHARE_OF_A_REFINEMENT = 0.18
 
 
-def tune(
-    dataset: Dataset,
-    settings: Settings,
-    plan: SearchPlan = QUICK,
-    progress: Progress = SILENT,
-    scheduler: str | None = None,
-) -> Settings:
-    return search(dataset, settings, plan, progress, scheduler).best_settings
-
-
 def search(
     dataset: Dataset,
     settings: Settings,

@@ -1,4 +1,4 @@
-"""Where a scheme's machines, by their signs alone, name no single class."""
+"""Where a strategy's machines, by their signs alone, name no single class."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from svm_desktop.analysis.teaching.problem import MachineProblem
+from svm_desktop.analysis.teaching.machine_problem import MachineProblem
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress

@@ -45,7 +45,7 @@ class Explanation:
 
 
 @dataclass(frozen=True, eq=False)
-class InterceptVotes:
+class InterceptEstimates:
     """A free support vector has f = y, so each says that b = y − Σ αᵢyᵢK(xᵢ, x)."""
 
     rows: Ints
@@ -75,13 +75,13 @@ def explain(model: Model, point: Floats, machine: int | None = None) -> Explanat
     )
 
 
-def intercept_votes(
+def intercept_estimates(
     model: Model, x: Floats, machine: int, progress: Progress = SILENT
-) -> InterceptVotes:
+) -> InterceptEstimates:
     """`x` is every row of the table, encoded."""
     chosen = model.expansions.machines[machine]
     rows = model.training_rows[chosen.support[~chosen.bounded]]
     if not len(rows):
-        return InterceptVotes(rows, np.empty(0), np.empty(0))
+        return InterceptEstimates(rows, np.empty(0), np.empty(0))
     f = model.expansions.only(machine).values(x[rows], progress)[:, 0]
-    return InterceptVotes(rows, np.sign(chosen.coef[~chosen.bounded]), f - chosen.intercept)
+    return InterceptEstimates(rows, np.sign(chosen.coef[~chosen.bounded]), f - chosen.intercept)

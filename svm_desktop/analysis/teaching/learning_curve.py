@@ -55,8 +55,8 @@ def learning_curve(
             folds[at] += 1
             trained[at] += len(rows)
             tested[at] += len(fold.test)
-            trained_right[at] += are_right(model, dataset, rows, step.quiet()).sum()
-            tested_right[at] += are_right(model, plan.test_rows, fold.test, step.quiet()).sum()
+            trained_right[at] += are_correct(model, dataset, rows, step.quiet()).sum()
+            tested_right[at] += are_correct(model, plan.test_rows, fold.test, step.quiet()).sum()
     kept = folds == folds.max(initial=1)
     return LearningCurve(
         trained[kept] / folds[kept],
@@ -66,7 +66,7 @@ def learning_curve(
     )
 
 
-def are_right(model: FittedModel, dataset: Dataset, rows: Ints, progress: Progress) -> Bools:
+def are_correct(model: FittedModel, dataset: Dataset, rows: Ints, progress: Progress) -> Bools:
     x = model.preparation.transform(dataset.features.take(rows))
     return dataset.task.predictions(model.outputs(x, progress)) == dataset.target[rows]
 

@@ -35,7 +35,7 @@ def rising(x: Floats, reach: float, rise: float) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Cut:
+class LiftedPlane:
     """One machine as a flat plane among the lifted rows: f(x) = w·φ(x) + b."""
 
     w: Floats
@@ -75,10 +75,12 @@ class Cut:
         return [rays[run] * radii[run, None] for run in runs if len(run) > 1]
 
 
-def cut_of(expansions: KernelExpansions, machine: int) -> Cut:
+def lifted_plane(expansions: KernelExpansions, machine: int) -> LiftedPlane:
     """For a polynomial kernel with d = 2 and r = 0, where K(u, v) = γ² φ(u)·φ(v)."""
     trained, vectors = expansions.machines[machine], expansions.vectors[expansions.places[machine]]
-    return Cut(expansions.kernel.gamma**2 * trained.coef @ lifted(vectors), trained.intercept)
+    return LiftedPlane(
+        expansions.kernel.gamma**2 * trained.coef @ lifted(vectors), trained.intercept
+    )
 
 
 def circle(steps: int) -> Floats:

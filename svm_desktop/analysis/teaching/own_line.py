@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svm_desktop.analysis.teaching.problem import MachineProblem
+from svm_desktop.analysis.teaching.machine_problem import MachineProblem
 from svm_desktop.contracts.arrays import Floats, Ints
 
 _TOUCHING = 5e-3  # How far y·f may be from 1 on a margin plane, given the solver's tolerance.
@@ -56,11 +56,11 @@ def _score(problem: MachineProblem, distances: Floats, norm: float) -> LineScore
     nearest = float(np.abs(distances).min())
     if np.isinf(norm):
         return LineScore(wrong, wrong[:0], len(wrong), nearest, 0.0, np.inf)
-    ease = problem.y * distances * norm
+    margins = problem.y * distances * norm
     return LineScore(
         wrong,
-        problem.rows[np.abs(ease - 1) <= _TOUCHING],
-        int((ease < 1 - _TOUCHING).sum()),
+        problem.rows[np.abs(margins - 1) <= _TOUCHING],
+        int((margins < 1 - _TOUCHING).sum()),
         nearest,
         2 / norm if norm else np.inf,
         problem.primal(norm**2, distances * norm),
@@ -71,10 +71,10 @@ def _best_norm(problem: MachineProblem, clearances: Floats) -> float:
     """The s ≥ 0 that minimises ½s² + Σ C max(0, 1 − s·clearance)."""
     if problem.hard_margin:
         return 1 / float(clearances.min()) if clearances.min() > 0 else np.inf
-    # At the minimum s equals the pull, Σ C·clearance over the rows that still have slack.
+    # At the minimum s equals Σ C·clearance over the rows that still have slack.
     # As s grows, rows lose their slack at s = 1/clearance, the farthest first.
     order = np.argsort(-clearances)[: (clearances > 0).sum()]
-    pulls = problem.limits * clearances
-    remaining = pulls.sum() - np.append(0, np.cumsum(pulls[order]))
+    gradients = problem.limits * clearances
+    remaining = gradients.sum() - np.append(0, np.cumsum(gradients[order]))
     ends = np.append(1 / clearances[order], np.inf)
     return max(0.0, float(np.minimum(remaining, ends).max()))

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.teaching.problem import MachineProblem, with_machines
+from svm_desktop.analysis.teaching.machine_problem import MachineProblem, with_machines
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver import Kernel, Machine, SmoStep, smo_steps

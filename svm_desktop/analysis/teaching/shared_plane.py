@@ -6,7 +6,7 @@ import numpy as np
 
 from svm_desktop.analysis.evaluation.held_out import FittedModel
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.contours import Tracer
+from svm_desktop.analysis.picture.contours import ContourTracer
 from svm_desktop.analysis.picture.planes import Plane
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface, plane_surface
 from svm_desktop.analysis.preparation.pipeline import Preparation
@@ -53,5 +53,5 @@ def model_surface(
         winners.append(scores.argmax(axis=1))
         leads.append(best - second)
     classes, lead = (np.concatenate(parts).reshape(grid.rows, -1) for parts in (winners, leads))
-    borders = Tracer(grid.rows, grid.columns).class_borders(classes, lead, progress)
+    borders = ContourTracer(grid.rows, grid.columns).class_borders(classes, lead, progress)
     return Surface(grid, classes, np.full(lead.shape, np.inf), tuple(map(grid.place, borders)), ())

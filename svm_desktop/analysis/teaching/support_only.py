@@ -9,7 +9,7 @@ import numpy as np
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.tasks.classification import class_weights
-from svm_desktop.analysis.teaching.problem import with_machines
+from svm_desktop.analysis.teaching.machine_problem import with_machines
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver import c_svc, train
@@ -48,7 +48,7 @@ def machines_without_free(model: Model) -> list[int]:
 def retrain_on_support(
     model: Model, dataset: Dataset, x: Floats, progress: Progress = SILENT
 ) -> Retraining:
-    """From scratch, with the model's own preprocessing, γ and class weights."""
+    """From scratch, with the model's own preparation, γ and class weights."""
     before, rows = model.expansions, model.training_rows
     codes = dataset.target[rows]
     # In the M − 1 form the last class may have no support vector, yet it must have a row.

@@ -14,8 +14,8 @@ from svm_desktop.contracts.wording import format_value
 from svm_desktop.export.onnx_model import operators
 from svm_desktop.export.onnx_model.graph import Graph
 from svm_desktop.export.outcome import (
-    CannotHoldError,
-    Written,
+    ExportResult,
+    UnsupportedModelError,
     check_steps,
     convergence_notes,
     is_affine,
@@ -29,7 +29,7 @@ _DESCRIPTION = (
 )
 
 
-def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> Written:
+def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> ExportResult:
     check_steps(model, is_affine, "The ONNX export")
     _check_size(model)
     progress.report(0, "Writing the ONNX model")
@@ -49,7 +49,7 @@ def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> Written
     progress.report(0.9)
     with atomic_write(path) as file:
         file.write(content)
-    return Written((path,), tuple(convergence_notes(model)))
+    return ExportResult((path,), tuple(convergence_notes(model)))
 
 
 def _labels(classes: np.ndarray) -> np.ndarray:
@@ -66,7 +66,7 @@ def _check_size(model: Model) -> None:
     linear = expansions.kernel.name == "linear"
     held = machines * width if linear else len(expansions.support) * (machines + width)
     if held + 3 * machines * len(model.classes) > _MOST_NUMBERS:
-        raise CannotHoldError(
+        raise UnsupportedModelError(
             f"An ONNX file holds at most 2 GiB, too little for {len(expansions.support):,} support "
             f"vectors of {width:,} features in {machines:,} machines."
         )

@@ -15,7 +15,7 @@ from svm_desktop.analysis.preparation.filling import Filling
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.data.features import Features
 from svm_desktop.export.onnx_model.graph import Graph
-from svm_desktop.export.outcome import CannotHoldError
+from svm_desktop.export.outcome import UnsupportedModelError
 from svm_desktop.solver import MIN_PROBABILITY, Calibration, Kernel, MulticlassStrategy
 
 
@@ -70,7 +70,7 @@ def decision_values(graph: Graph, model: Model, x: str) -> str:
 
 def _kernel_values(graph: Graph, kernel: Kernel, vectors: np.ndarray, x: str) -> str:
     if kernel.name not in ("rbf", "poly", "sigmoid"):
-        raise CannotHoldError(f"The ONNX export cannot hold the kernel “{kernel.name}”.")
+        raise UnsupportedModelError(f"The ONNX export cannot hold the kernel “{kernel.name}”.")
     if kernel.name == "rbf":
         centre = vectors.mean(axis=0)  # Far from the origin, the expanded square would cancel.
         u, v = graph("Sub", x, centre), vectors - centre

@@ -8,14 +8,14 @@ from datetime import date
 from pathlib import Path
 
 from svm_desktop.analysis.calibrating import calibration_notes
-from svm_desktop.export.outcome import Written
+from svm_desktop.export.outcome import ExportResult
 from svm_desktop.export.report import sections
 from svm_desktop.export.report.contents import Figure, ReportContents
 from svm_desktop.export.report.methods import methods_paragraph, preprocessing, program
 from svm_desktop.export.templating import render, write_text
 
 
-def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path) -> Written:
+def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path) -> ExportResult:
     fit, evaluation = contents.fit, contents.evaluation
     page = render(
         "report.html.jinja",
@@ -41,4 +41,4 @@ def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path
         figures=figures,
     )
     write_text(page, path)
-    return Written((path,))
+    return ExportResult((path,))

@@ -52,9 +52,11 @@ def gather_contents(
         stalled = tuple(advice.text for advice in stall_advice(fit))
         return ReportContents(fit, stalled, searches, unscored=str(error))
     advice = tuple(advice.text for advice in all_advice(evaluation, progress.part(0.6, 0.7)))
-    graded = None
+    probabilities = None
     if fit.model.calibration is not None:
-        graded = held_out_probabilities(evaluation.held_out, fit.model, progress.part(0.7, 1))
+        probabilities = held_out_probabilities(
+            evaluation.held_out, fit.model, progress.part(0.7, 1)
+        )
     return ReportContents(
-        fit, advice, searches, evaluation, graded, class_curves(evaluation.held_out)
+        fit, advice, searches, evaluation, probabilities, class_curves(evaluation.held_out)
     )

@@ -179,9 +179,9 @@ def _scores(contents: ReportContents) -> Iterator[str]:
     )
     if not held_out.converged:
         yield "Not every fit behind these scores converged, so they are approximate."
-    if (graded := contents.probabilities) is not None:
+    if (probabilities := contents.probabilities) is not None:
         log_loss, brier = (
-            format_score(name, graded.scores[name]) for name in ("log_loss", "brier")
+            format_score(name, probabilities.scores[name]) for name in ("log_loss", "brier")
         )
         yield f"Held-out log loss was {log_loss} and the Brier score {brier}."
 

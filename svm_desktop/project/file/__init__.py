@@ -13,7 +13,7 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.project.file.archive import read_archive, write_archive
 from svm_desktop.project.file.arrays import ArrayReader, ArrayWriter
 from svm_desktop.project.file.contents import Contents, check_contents
-from svm_desktop.project.file.damage import Damage, UnknownVariant
+from svm_desktop.project.file.damage import DamagedFile, UnknownVariant
 from svm_desktop.project.file.keys import CONTENTS
 from svm_desktop.project.file.upgrades import upgrade
 
@@ -38,7 +38,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress = SILENT) -> C
         upgrade(document, block)
         contents = CONTENTS.read(document, ArrayReader(block))
         check_contents(contents)
-    except Damage as damage:
+    except DamagedFile as damage:
         raise InputError(f"“{name}” is damaged: {damage}.") from damage
     except UnknownVariant as variant:
         raise InputError(

@@ -15,7 +15,7 @@ from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import system_reason
 from svm_desktop.project.file.arrays import CHUNK_BYTES, ArrayWriter
-from svm_desktop.project.file.damage import Damage, require
+from svm_desktop.project.file.damage import DamagedFile, require
 
 FORMAT = "svm-desktop project"
 VERSION = 2
@@ -83,7 +83,7 @@ def _read_members(
     except SvmError:
         raise
     except (*_ZIP_FAILURES, OSError) as error:
-        raise Damage("it is cut short, or some of its bytes have changed") from error
+        raise DamagedFile("it is cut short, or some of its bytes have changed") from error
 
 
 def _read_member(
@@ -107,7 +107,7 @@ def _check_version(document: Any, path: Path) -> None:
         raise _foreign(path)
     version = document.get("version")
     if type(version) is not int or not 1 <= version < 10**6:
-        raise Damage("it names no version of the format")
+        raise DamagedFile("it names no version of the format")
     if version > VERSION:
         raise InputError(
             f"“{path.name}” was saved by a newer SVM Desktop (format {version}; this one reads "

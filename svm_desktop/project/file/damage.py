@@ -10,7 +10,7 @@ from svm_desktop.contracts.errors import SvmError
 _LONGEST_PROBLEM = 300
 
 
-class Damage(Exception):
+class DamagedFile(Exception):
     def __init__(self, problem: str) -> None:
         super().__init__(problem)
         self.problem = problem[:_LONGEST_PROBLEM].rstrip(".")
@@ -26,7 +26,7 @@ class UnknownVariant(Exception):
 
 def require(condition: object, problem: str) -> None:
     if not condition:
-        raise Damage(problem)
+        raise DamagedFile(problem)
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def within(key: str | int) -> Iterator[None]:
         try:
             yield
         except SvmError as error:
-            raise Damage(str(error)) from error
-    except Damage as damage:
+            raise DamagedFile(str(error)) from error
+    except DamagedFile as damage:
         damage.place.insert(0, str(key)[:40])
         raise

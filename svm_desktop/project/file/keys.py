@@ -22,7 +22,7 @@ from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import KERNELS, Settings
 from svm_desktop.data.features import Schema
-from svm_desktop.data.generators import Recipe
+from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.splits import Validation
@@ -97,7 +97,9 @@ _PROJECT = record(
         path=optional(converted(TEXT, str, Path)),
         form=record(TextForm, separator=TEXT, decimal=one_of((".", ","))),
         left_out=mapping(TEXT, TEXT),
-        recipe=optional(record(Recipe, shape=TEXT, size=COUNT, noise=FINITE, seed=COUNT)),
+        recipe=optional(
+            record(GeneratorSettings, shape=TEXT, size=COUNT, noise=FINITE, seed=COUNT)
+        ),
     ),
     palette=_LABELS,
     next_id=COUNT,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from svm_desktop.project.file.arrays import ArrayReader, ArrayWriter
-from svm_desktop.project.file.damage import Damage, require
+from svm_desktop.project.file.damage import DamagedFile, require
 
 Node = dict[str, Any]
 
@@ -22,7 +22,7 @@ def upgrade(document: Node, block: bytearray) -> None:
         try:
             step(document, ArrayReader(block), added)
         except (LookupError, TypeError, AttributeError, ValueError) as error:
-            raise Damage("a part is missing or of the wrong kind") from error
+            raise DamagedFile("a part is missing or of the wrong kind") from error
         block += b"".join(added.chunks())
 
 

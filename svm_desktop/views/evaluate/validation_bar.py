@@ -11,9 +11,8 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.reading import Imported
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.splits import METHODS
-from svm_desktop.project.edits import set_settings
+from svm_desktop.project.edits import set_settings, set_test, set_validation
 from svm_desktop.project.state import Project, SeparateTest
-from svm_desktop.project.validation_edits import set_test, set_validation
 from svm_desktop.views.importing.table_reader import read_batch
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.combo_box import ComboBox

@@ -13,7 +13,7 @@ from PySide6.QtSvg import QSvgGenerator
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.export.outcome import Written
+from svm_desktop.export.outcome import ExportResult
 from svm_desktop.views.exporting.drawing import Drawing
 
 MM_PER_INCH = 25.4
@@ -124,9 +124,9 @@ def figure_bytes(
 
 def write_figure(
     drawing: Drawing, setup: PageSetup, file_format: str, path: Path, progress: Progress = SILENT
-) -> Written:
+) -> ExportResult:
     content = figure_bytes(drawing, setup, file_format, progress)
     progress.check()
     with atomic_write(path) as file:
         file.write(content)
-    return Written((path,))
+    return ExportResult((path,))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.libsvm_model import check_libsvm_holds, libsvm_paths, write_libsvm
-from svm_desktop.export.outcome import CannotHoldError, Written
+from svm_desktop.export.outcome import ExportResult, UnsupportedModelError
 from svm_desktop.export.script import script_paths, write_script
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.shell.exporter import Exporter, with_probabilities
@@ -23,7 +23,7 @@ def export_libsvm(exporter: Exporter) -> None:
         return
     try:
         check_libsvm_holds(fit.model)
-    except CannotHoldError as error:
+    except UnsupportedModelError as error:
         exporter.shell.notices.problem(error)
         return
     if path := exporter.destination("LIBSVM model", "libsvm.model", libsvm_paths):
@@ -37,19 +37,19 @@ def export_script(exporter: Exporter) -> None:
 
 
 def _run(
-    exporter: Exporter, write: Callable[[Fit, Path, Progress], Written], fit: Fit, path: Path
+    exporter: Exporter, write: Callable[[Fit, Path, Progress], ExportResult], fit: Fit, path: Path
 ) -> None:
-    def work(progress: Progress) -> Written:
+    def work(progress: Progress) -> ExportResult:
         return write(with_probabilities(fit, progress.part(0, 0.3)), path, progress.part(0.3, 1))
 
     exporter.run(work)
 
 
-def _write_onnx(fit: Fit, path: Path, progress: Progress) -> Written:
+def _write_onnx(fit: Fit, path: Path, progress: Progress) -> ExportResult:
     from svm_desktop.export.onnx_model import write_onnx  # Here, as onnx is slow to import.
 
     return write_onnx(fit.model, path, progress)
 
 
-def _write_libsvm(fit: Fit, path: Path, progress: Progress) -> Written:
+def _write_libsvm(fit: Fit, path: Path, progress: Progress) -> ExportResult:
     return write_libsvm(fit.model, fit.dataset, path, progress)

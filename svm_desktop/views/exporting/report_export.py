@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QObject, QTimer
 
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.export.outcome import Written
+from svm_desktop.export.outcome import ExportResult
 from svm_desktop.export.report import write_report
 from svm_desktop.export.report.contents import Figure, ReportContents, gather_contents
 from svm_desktop.project.view import ViewSettings
@@ -60,7 +60,7 @@ class ReportExporter(QObject):
         cached, searches = cached_evaluation(self._shell, fit), cached_searches(self._shell)
         view = self._shell.workspace.view
 
-        def work(progress: Progress) -> Written:
+        def work(progress: Progress) -> ExportResult:
             calibrated = with_probabilities(fit, progress.part(0, 0.1))
             contents = gather_contents(calibrated, searches, cached, progress.part(0.1, 0.8))
             request = _FigureRequest(contents, view)

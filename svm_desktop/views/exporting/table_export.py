@@ -14,7 +14,7 @@ from svm_desktop.contracts.wording import counted
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export import tables
-from svm_desktop.export.outcome import Written, convergence_notes
+from svm_desktop.export.outcome import ExportResult, convergence_notes
 from svm_desktop.export.predictions import probability_columns
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
@@ -63,10 +63,10 @@ def export_table(exporter: Exporter) -> None:
     make = _of_the_model(shell, fit, kind, ids) if fit and kind != "data" else None
     notes = tuple(convergence_notes(fit.model)) if fit and make else ()
 
-    def work(progress: Progress) -> Written:
+    def work(progress: Progress) -> ExportResult:
         table = make(progress.part(0, 0.5)) if make else tables.data_table(project, ids)
         write_csv(table, path, form, progress.part(0.5, 1))
-        return Written((path,), notes)
+        return ExportResult((path,), notes)
 
     exporter.run(work)
 

@@ -18,7 +18,7 @@ from svm_desktop.data import lookalikes
 from svm_desktop.data.reading import Imported
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.writing import write_csv
-from svm_desktop.export.outcome import Written, convergence_notes
+from svm_desktop.export.outcome import ExportResult, convergence_notes
 from svm_desktop.export.predictions import prediction_table
 from svm_desktop.views.importing.table_reader import paste_batch, read_batch
 from svm_desktop.views.predicting.overlay import PredictionOverlay
@@ -259,12 +259,12 @@ def _export_predictions(shell: Shell, predictor: Predictor) -> None:
     if path is None:
         return
 
-    def work(progress: Progress) -> Written:
+    def work(progress: Progress) -> ExportResult:
         model, prediction = with_probabilities(fit, progress.part(0, 0.4)).model, shown
         if model.calibration is not shown.model.calibration:
             prediction = predict_rows(model, batch.table, None, progress.part(0.4, 0.7))
         table = prediction_table(prediction, flags=True)
         write_csv(table, path, batch.form, progress.part(0.7, 1))
-        return Written((path,), tuple(convergence_notes(model)))
+        return ExportResult((path,), tuple(convergence_notes(model)))
 
     exporter.run(work)

@@ -14,7 +14,7 @@ from svm_desktop.analysis.calibrating import calibrate
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
-from svm_desktop.export.outcome import Written
+from svm_desktop.export.outcome import ExportResult
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.shell.notice_cards import Notice
@@ -81,7 +81,7 @@ class Exporter(QObject):
             return path
         return path if ask(self.shell.window, question, risky="Replace") else None
 
-    def run(self, work: Callable[[Progress], Written]) -> None:
+    def run(self, work: Callable[[Progress], ExportResult]) -> None:
         slot = next((slot for slot in self._spare if slot.running is None), None)
         if slot is None:
             self._spare.append(slot := self.shell.workspace.jobs.slot())
@@ -95,7 +95,7 @@ class Exporter(QObject):
         slot.stopped.connect(self._show_cancelled)
         self._slots.append(slot)
 
-    def _show_written(self, written: Written) -> None:
+    def _show_written(self, written: ExportResult) -> None:
         notices, names = self.shell.notices, quoted_names(path.name for path in written.paths)
         notices.dismiss()
         notices.show_message(f"Exported {names} to {written.paths[0].parent}.")

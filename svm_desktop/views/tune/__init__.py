@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from svm_desktop.analysis.search.description import cell_table
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.writing import write_csv
-from svm_desktop.export.outcome import Written
+from svm_desktop.export.outcome import ExportResult
 from svm_desktop.views.evaluate.advice_list import AdviceList
 from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.views.shell.notices import Notice
@@ -53,9 +53,9 @@ class TuneController(QObject):
         if (path := exporter.destination("CSV table", "search.csv")) is None:
             return
 
-        def work(progress: Progress) -> Written:
+        def work(progress: Progress) -> ExportResult:
             write_csv(cell_table(results), path, form, progress)
-            return Written((path,), notes)
+            return ExportResult((path,), notes)
 
         exporter.run(work)
 

@@ -95,7 +95,7 @@ class TunePage(QWidget):
         view = (self.heatmap, self.gallery, self.ranking)[self.tabs.currentIndex()]
         empty = result is None and view is not self.ranking
         self._views.setCurrentWidget(self.placeholder if empty else view)
-        self.placeholder.setText("" if searches.busy or searches.cost else _PLACEHOLDER)
+        self.placeholder.setText("" if searches.busy or searches.estimate else _PLACEHOLDER)
         self.measure.setVisible(view is self.heatmap and not empty)
         self.tabs.setTabText(0, "Heatmap" if KERNELS[selection.kernel].parameters else "Curve")
         if result is not None:

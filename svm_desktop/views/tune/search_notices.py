@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from svm_desktop.analysis.search.cluster import ClusterError
-from svm_desktop.analysis.search.cost import Cost
+from svm_desktop.analysis.search.duration import TimeEstimate
 from svm_desktop.analysis.search.refinement import edges_at_best
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.runner import rough_seconds
@@ -20,8 +20,8 @@ Action = Callable[[], None]
 def search_notices(
     searches: Searches, result: SearchResult | None, tune: Action, extend: Action
 ) -> list[Notice]:
-    if searches.cost is not None:
-        return _cost_notices(searches, searches.cost)
+    if searches.estimate is not None:
+        return _estimate_notices(searches, searches.estimate)
     if searches.problem is not None:
         may_pass = isinstance(searches.problem, ClusterError)
         return [Notice(str(searches.problem), "Try again" * may_pass, tune)]
@@ -37,18 +37,18 @@ def search_notices(
     return notices if searches.busy else notices + _cell_notices(result, tune, extend)
 
 
-def _cost_notices(searches: Searches, cost: Cost) -> list[Notice]:
+def _estimate_notices(searches: Searches, estimate: TimeEstimate) -> list[Notice]:
     whole = (
-        f"The kernel matrix of {cost.rows:,} rows is past the memory budget, so searching them "
-        f"all would take roughly {rough_seconds(cost.seconds)}."
+        f"The kernel matrix of {estimate.rows:,} rows is past the memory budget, so searching them "
+        f"all would take roughly {rough_seconds(estimate.seconds)}."
     )
     sample = (
-        f"A stratified sample of {cost.sample_rows:,} rows would take roughly "
-        f"{rough_seconds(cost.sample_seconds)}."
+        f"A stratified sample of {estimate.sample_rows:,} rows would take roughly "
+        f"{rough_seconds(estimate.sample_seconds)}."
     )
     return [
         Notice(whole, "Search all rows", lambda: searches.proceed(None)),
-        Notice(sample, "Search a sample", lambda: searches.proceed(cost.sample_rows), False),
+        Notice(sample, "Search a sample", lambda: searches.proceed(estimate.sample_rows), False),
     ]
 
 

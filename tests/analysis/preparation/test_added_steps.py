@@ -24,7 +24,7 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.splits import Validation, k_fold
 from svm_desktop.export.libsvm_model import write_libsvm
 from svm_desktop.export.onnx_model import write_onnx
-from svm_desktop.export.outcome import CannotHoldError
+from svm_desktop.export.outcome import UnsupportedModelError
 from svm_desktop.export.script import write_script
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.scene import build_scene
@@ -164,6 +164,6 @@ def test_what_cannot_follow_a_step_refuses_rather_than_leaving_it_out(add_step, 
         lambda path: write_libsvm(fit.model, fit.dataset, path),
         lambda path: write_script(fit, path),
     ):
-        with pytest.raises(CannotHoldError, match="unit_length"):
+        with pytest.raises(UnsupportedModelError, match="unit_length"):
             export(tmp_path / "model")
     assert not list(tmp_path.iterdir())

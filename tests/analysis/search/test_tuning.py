@@ -12,13 +12,13 @@ from sklearn.svm import SVC
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.search import executor
-from svm_desktop.analysis.search.cost import estimate_cost, is_too_large
 from svm_desktop.analysis.search.description import cell_table, describe, measured
+from svm_desktop.analysis.search.duration import estimate_time, is_too_large
 from svm_desktop.analysis.search.mesh import cell_mesh
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import ranked
 from svm_desktop.analysis.search.runner import coarse_to_fine
-from svm_desktop.analysis.search.tuning import search, search_finer, search_kernels, tune
+from svm_desktop.analysis.search.tuning import search, search_finer, search_kernels
 from svm_desktop.contracts import budget
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.contracts.parameters import Settings
@@ -81,7 +81,7 @@ def test_tuning_rescues_a_bad_start():
     x, y = rings(1000, seed=1)
     dataset = ring_dataset(200)
     assert (fit_model(dataset, start).predict(x) == y).mean() < 0.6
-    assert (fit_model(dataset, tune(dataset, start)).predict(x) == y).mean() > 0.85
+    assert (fit_model(dataset, search(dataset, start).best_settings).predict(x) == y).mean() > 0.85
 
 
 def test_cells_finished_before_a_cancel_are_kept_and_reused(fitted):
@@ -143,12 +143,12 @@ def test_kernels_are_compared_on_the_same_folds():
         results[1].fold_scores[results[1].best],
         (alone := search(dataset, Settings(), SMALL)).fold_scores[alone.best],
     )
-    assert tune(dataset, Settings(kernel="linear"), plan).kernel in {"rbf", "poly"}
+    assert search(dataset, Settings(kernel="linear"), plan).best_settings.kernel in {"rbf", "poly"}
 
 
 def test_the_polynomial_kernel_can_search_its_degree():
     plan = SearchPlan(grid=ParameterGrid(C=(1, 10), degree=(1, 2)), refine=False)
-    assert tune(ring_dataset(), Settings(kernel="poly"), plan).degree == 2
+    assert search(ring_dataset(), Settings(kernel="poly"), plan).best_settings.degree == 2
 
 
 def test_rows_of_the_grid_come_coarse_to_fine():
@@ -181,7 +181,7 @@ def test_a_search_too_large_for_its_matrix_stays_in_the_budget(monkeypatch):
 def test_a_large_search_is_offered_a_sample_that_fits_and_is_labelled(monkeypatch):
     monkeypatch.setattr(budget, "_current", Budget(2, 64 * MIB))
     dataset, plan = ring_dataset(30_000), replace(SMALL, grid=ParameterGrid(C=(1,), gamma=(1,)))
-    cost = estimate_cost(dataset, Settings(), plan)
+    cost = estimate_time(dataset, Settings(), plan)
     assert cost.seconds > 20 * cost.sample_seconds > 0
     sampled = replace(plan, sample=cost.sample_rows)
     assert not is_too_large(dataset, sampled)

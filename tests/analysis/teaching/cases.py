@@ -1,6 +1,6 @@
 import numpy as np
 
-from svm_desktop.analysis.teaching.problem import machine_problem
+from svm_desktop.analysis.teaching.machine_problem import machine_problem
 from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project, sample_project
 from svm_desktop.results.fit import fit_project

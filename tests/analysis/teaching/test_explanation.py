@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics.pairwise import rbf_kernel
 
 from svm_desktop.analysis.picture.rows import Role
-from svm_desktop.analysis.teaching.explanation import explain, intercept_votes
+from svm_desktop.analysis.teaching.explanation import explain, intercept_estimates
 from tests.analysis.teaching.cases import fitted, separable
 
 
@@ -54,6 +54,6 @@ def test_a_row_inside_the_margin_is_marked_and_keeps_its_class():
 @pytest.mark.parametrize("make", [lambda: fitted("breast_cancer"), separable])
 def test_b_is_the_mean_over_the_free_support_vectors(make):
     fit = make()
-    votes = intercept_votes(fit.model, fit.x, 0)
+    votes = intercept_estimates(fit.model, fit.x, 0)
     assert sorted(votes.rows) == np.flatnonzero(fit.rows.role == Role.FREE).tolist()
     assert votes.values.mean() == pytest.approx(fit.model.intercept, abs=1e-6)

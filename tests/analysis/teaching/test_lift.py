@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import svm_desktop as svm
-from svm_desktop.analysis.teaching.lift import UPRIGHT, cut_of, lifted, rising
-from svm_desktop.data.generators import Recipe, generate
+from svm_desktop.analysis.teaching.lift import UPRIGHT, lifted, lifted_plane, rising
+from svm_desktop.data.generators import GeneratorSettings, generate
 
 SQUARE = {"kernel": "poly", "degree": 2, "coef0": 0, "scaling": "none"}
 
 
 def points(shape):
-    table = generate(Recipe(shape, 120, 0.15, 1))
+    table = generate(GeneratorSettings(shape, 120, 0.15, 1))
     return table[["x", "y"]].to_numpy(), table["class"].to_numpy()
 
 
@@ -21,7 +21,7 @@ def test_the_explicit_map_with_a_linear_kernel_is_the_polynomial_kernel(shape):
     fresh = np.random.default_rng(0).uniform(-1.5, 1.5, (200, 2))
     expected = explicit.decision_function(lifted(fresh))
     assert implicit.decision_function(fresh) == pytest.approx(expected, abs=0.02)
-    assert cut_of(implicit.expansions, 0).w == pytest.approx(
+    assert lifted_plane(implicit.expansions, 0).w == pytest.approx(
         explicit.expansions.weights(0), abs=0.01
     )
 
@@ -31,7 +31,7 @@ def test_the_plane_gives_each_machines_own_values(gamma):
     x, y = points("blobs")
     expansions = svm.fit(x, y, gamma=gamma, **SQUARE).expansions
     for machine, f in enumerate(expansions.values(x).T):
-        cut = cut_of(expansions, machine)
+        cut = lifted_plane(expansions, machine)
         assert cut.values(x) == pytest.approx(f, abs=1e-9)
         assert rising(x, 2.5, 1) @ cut.normal(2.5) + cut.b == pytest.approx(f, abs=1e-9)
 
@@ -41,7 +41,7 @@ def test_the_plane_gives_each_machines_own_values(gamma):
 def test_what_is_drawn_lies_on_its_level(shape, level):
     x, y = points(shape)
     model = svm.fit(x, y, gamma=1, **SQUARE)
-    cut = cut_of(model.expansions, 0)
+    cut = lifted_plane(model.expansions, 0)
     curve, corners = np.concatenate(cut.curve(level, 2)), cut.outline(level, 2)
     assert model.decision_function(curve) == pytest.approx(level, abs=1e-8)
     assert len(corners) >= 3

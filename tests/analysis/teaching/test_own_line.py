@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
 
+from svm_desktop.analysis.teaching.machine_problem import MachineProblem
 from svm_desktop.analysis.teaching.own_line import score_line, score_weights
-from svm_desktop.analysis.teaching.problem import MachineProblem
 from tests.analysis.teaching.cases import fitted, problem_of, separable
 
 

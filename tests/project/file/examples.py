@@ -13,7 +13,7 @@ import pandas as pd
 from svm_desktop.analysis.calibrating import fit_calibrated
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import CellScores, SearchResult
-from svm_desktop.data.generators import Recipe
+from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import sample_table
@@ -39,7 +39,7 @@ def full_contents():
     )
     plan = SearchPlan(folds=2, grid=ParameterGrid(C=(1.0, 4.0), gamma=(0.25,)), refine=False)
     project = replace(project, test=SeparateTest("more.csv", penguins.iloc[::60]), tuned=plan)
-    recipe = Recipe("moons", 200, 0.2, 1)
+    recipe = GeneratorSettings("moons", 200, 0.2, 1)
     project = replace(project, source=replace(project.source, recipe=recipe))
     cells = CellScores(
         values={"C": np.array([1.0, 4.0]), "gamma": np.array([0.25, 0.25])},

@@ -13,7 +13,7 @@ from svm_desktop.results.comparison import (
     ComparedModel,
     ModelSpec,
     compare_model,
-    curve_of,
+    learning_curve_of,
     spec_of,
 )
 from svm_desktop.results.scene import Scene
@@ -206,7 +206,7 @@ class CompareTool(PlaneTool):
             if result.value is None:
                 curve.suspend()
             else:
-                curve.request(key, partial(curve_of, entry, fit))
+                curve.request(key, partial(learning_curve_of, entry, fit))
         elif entry is None or name == "current" or not same_rows or result.value is None:
             result.suspend()
             curve.suspend()

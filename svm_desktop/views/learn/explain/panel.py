@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QTabWidget,
 )
 
-from svm_desktop.analysis.teaching.explanation import Explanation, InterceptVotes
+from svm_desktop.analysis.teaching.explanation import Explanation, InterceptEstimates
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.wording import counted, format_value
 from svm_desktop.results.fit import Fit
@@ -98,7 +98,7 @@ class ExplainPanel:
             terms,
         )
 
-    def show_votes(self, fit: Fit, votes: InterceptVotes, intercept: float) -> None:
+    def show_votes(self, fit: Fit, votes: InterceptEstimates, intercept: float) -> None:
         project, count = fit.project, len(votes.rows)
         self.votes.show_terms(
             project.ids[votes.rows], project.colours[votes.rows], votes.y, votes.sums, votes.values

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.teaching.explanation import (
     Explanation,
-    InterceptVotes,
+    InterceptEstimates,
     explain,
-    intercept_votes,
+    intercept_estimates,
 )
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import SvmError
@@ -76,7 +76,7 @@ class QueryResult:
     scene: Scene
     query: Query
     explanation: Explanation
-    votes: InterceptVotes
+    votes: InterceptEstimates
 
 
 class ExplainTool(TeachingTool):
@@ -166,7 +166,7 @@ class ExplainTool(TeachingTool):
             explanation = explain(fit.model, point, scene.machine)
             if last and last.scene.fit is fit and last.explanation.machine == explanation.machine:
                 return QueryResult(scene, query, explanation, last.votes)
-            votes = intercept_votes(fit.model, fit.x, explanation.machine, progress)
+            votes = intercept_estimates(fit.model, fit.x, explanation.machine, progress)
             return QueryResult(scene, query, explanation, votes)
 
         self._slot.start(work, "", _GRACE_SECONDS)

@@ -13,7 +13,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
-from svm_desktop.analysis.teaching.lift import UPRIGHT, Cut, circle, rising
+from svm_desktop.analysis.teaching.lift import UPRIGHT, LiftedPlane, circle, rising
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
 from svm_desktop.views.canvas.legend import Legend
@@ -74,7 +74,7 @@ class LiftedRows:
     markers: Markers
     rows: Ints
     x: Floats
-    cut: Cut
+    cut: LiftedPlane
     reach: float
 
     @property

@@ -11,7 +11,7 @@ from PySide6.QtCore import QEasingCurve, QVariantAnimation
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.picture.planes import spread_rows
-from svm_desktop.analysis.teaching.lift import cut_of
+from svm_desktop.analysis.teaching.lift import lifted_plane
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Number
 from svm_desktop.contracts.wording import counted, format_number
@@ -164,7 +164,10 @@ class LiftTool(TeachingTool):
 
     def _lift(self, scene: Scene) -> None:
         fit, machine = scene.fit, scene.machine or 0
-        cut, rows = cut_of(fit.model.expansions, machine), spread_rows(len(fit.x), _MOST_DRAWN)
+        cut, rows = (
+            lifted_plane(fit.model.expansions, machine),
+            spread_rows(len(fit.x), _MOST_DRAWN),
+        )
         markers = markers_for(fit.project, scene.view, scene)
         reach = float(np.hypot(*fit.x[rows].T).max()) * 1.02 or 1.0
         self.layer.lifted = LiftedRows(markers, rows, fit.x[rows], cut, reach)

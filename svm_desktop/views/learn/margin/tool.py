@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from svm_desktop.analysis.teaching.machine_problem import machine_problem
 from svm_desktop.analysis.teaching.own_line import score_line, score_weights
-from svm_desktop.analysis.teaching.problem import machine_problem
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted

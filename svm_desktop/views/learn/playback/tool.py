@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from svm_desktop.analysis.teaching.machine_problem import machine_problem
 from svm_desktop.analysis.teaching.playback import MOST_ROWS, Recording, record
-from svm_desktop.analysis.teaching.problem import machine_problem
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.results.fit import Fit, finished_fit

@@ -24,7 +24,7 @@ _LEAST_GROWING = 0.3
 
 
 @dataclass(frozen=True)
-class Cost:
+class TimeEstimate:
     """Rough times for all `rows` and for a sample whose kernel matrix fits the budget."""
 
     rows: int
@@ -39,9 +39,9 @@ def is_too_large(dataset: Dataset, plan: SearchPlan) -> bool:
     return _BYTES_PER_VALUE * (rows - rows // plan.folds) ** 2 > current_budget().memory
 
 
-def estimate_cost(
+def estimate_time(
     dataset: Dataset, settings: Settings, plan: SearchPlan, progress: Progress = SILENT
-) -> Cost:
+) -> TimeEstimate:
     rows = len(dataset.labelled)
     fitting = int(np.sqrt(current_budget().memory / _BYTES_PER_VALUE))
     sample = min(_SAMPLE_ROWS, fitting // 100 * 100)
@@ -58,7 +58,7 @@ def estimate_cost(
     def seconds(count: int) -> float:
         return slow - growing + growing * (count / large) ** 2
 
-    return Cost(rows, seconds(rows), sample, seconds(sample))
+    return TimeEstimate(rows, seconds(rows), sample, seconds(sample))
 
 
 def _whole_search_seconds(
