@@ -1,6 +1,10 @@
 import os
+from functools import partial
 
+import pytest
 from hypothesis import settings
+
+from tests.real_data import real_file
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -16,3 +20,13 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
         items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+@pytest.fixture(params=["generated", "real"])
+def data_file(request, tmp_path):
+    """Gives the path of a public data file, or of a generated one that is like it."""
+    from tests.generated_files import generated_file  # It loads scikit-learn, which takes a while.
+
+    if request.param == "real":
+        return real_file
+    return partial(generated_file, folder=tmp_path / "generated")

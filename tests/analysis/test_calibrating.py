@@ -14,14 +14,13 @@ from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated, 
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.resources import resource_path
 from svm_desktop.data.splits import k_fold
 from tests.datasets import load_sample, noise_table, replicated_table
-from tests.real_data import real_file
 
 
-@pytest.mark.parametrize("name", ["breast_cancer", "wine", "vowel", "uci/winequality-red", "spam"])
-def test_held_out_log_loss_is_within_a_tenth_of_scikit_learns(name):
-    table = pd.read_csv(real_file(f"{name}.csv"), sep=None, engine="python")
+def assert_log_loss_is_within_a_tenth_of_scikit_learns(path):
+    table = pd.read_csv(path, sep=None, engine="python")
     table = table.sample(min(len(table), 1600), random_state=0)
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
     X, X_new, y, y_new = train_test_split(X, y, test_size=0.3, stratify=y, random_state=0)
@@ -30,6 +29,16 @@ def test_held_out_log_loss_is_within_a_tenth_of_scikit_learns(name):
     ours = svm.fit(X, y, probability=True).predict_proba(X_new)
     np.testing.assert_allclose(ours.sum(axis=1), 1)
     assert log_loss(y_new, ours) <= 1.1 * theirs
+
+
+@pytest.mark.parametrize("name", ["breast_cancer.csv", "wine.csv"])
+def test_held_out_log_loss_on_the_samples(name):
+    assert_log_loss_is_within_a_tenth_of_scikit_learns(resource_path("samples", name))
+
+
+@pytest.mark.parametrize("name", ["vowel.csv", "uci/winequality-red.csv", "spam.csv"])
+def test_held_out_log_loss_on_harder_tables(data_file, name):
+    assert_log_loss_is_within_a_tenth_of_scikit_learns(data_file(name))
 
 
 def test_sigmoids_see_only_values_of_machines_that_did_not_train_on_the_row():
@@ -122,7 +131,7 @@ def test_a_rows_value_owes_nothing_to_the_model_that_saw_it(options, scaling):
     np.testing.assert_allclose(np.sort(found), expected, rtol=0, atol=0.01 * expected.std())
 
 
-def test_a_fold_that_stalls_is_owned_up_to(monkeypatch):
+def test_a_fold_that_stalls_is_reported(monkeypatch):
     dataset = make_dataset(*noise_table((30, 30), apart=3))
     model = fit_model(dataset, Settings())
     assert calibration_notes(calibrating.calibrate(model, dataset)) == []

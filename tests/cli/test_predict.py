@@ -7,7 +7,6 @@ import pytest
 import svm_desktop as svm
 from svm_desktop.cli import main
 from svm_desktop.data.samples import sample_table
-from tests.real_data import real_file
 
 ADDED = ["predicted", "P(Adelie)", "P(Chinstrap)", "P(Gentoo)"]
 
@@ -83,9 +82,9 @@ def test_no_input_is_overwritten(project, batch, tmp_path, capsys):
         assert "is an input" in capsys.readouterr().err and path.read_bytes() == before
 
 
-def test_titanic_test_rows_have_no_label_and_all_get_a_class(tmp_path):
-    project, test = tmp_path / "titanic.svmproj", real_file("titanic/test.csv")
-    assert run("train", real_file("titanic/train.csv"), "--save", project) == 0
+def test_titanic_test_rows_have_no_label_and_all_get_a_class(tmp_path, data_file):
+    project, test = tmp_path / "titanic.svmproj", data_file("titanic/test.csv")
+    assert run("train", data_file("titanic/train.csv"), "--save", project) == 0
     assert run("predict", project, test, "-o", tmp_path / "out.csv") == 0
     out = pd.read_csv(tmp_path / "out.csv")
     given = pd.read_csv(test).map(lambda cell: cell.strip() if isinstance(cell, str) else cell)

@@ -4,6 +4,10 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.datasets import dump_svmlight_file, make_classification
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
 
 import svm_desktop as svm
 from svm_desktop.cli import main
@@ -66,14 +70,36 @@ def test_the_practical_guides_accuracies(train, name, flags, right, slack):
     assert round(facts["accuracy"] * facts["scored_rows"]) == pytest.approx(right, abs=slack)
 
 
-def head_of(name, folder, lines=1500):
-    path = folder / real_file(name).name
-    path.write_text("".join(real_file(name).read_text().splitlines(keepends=True)[:lines]))
+@pytest.mark.parametrize(
+    ("flags", "oracle"),
+    [
+        ("--scaling none --gamma 0.25", SVC(gamma=0.25)),
+        ("--scaling range --gamma 0.25", make_pipeline(MinMaxScaler((-1, 1)), SVC(gamma=0.25))),
+        (
+            "--scaling range --gamma 0,125 -C 128",
+            make_pipeline(MinMaxScaler((-1, 1)), SVC(gamma=0.125, C=128)),
+        ),
+    ],
+    ids=["raw", "scaled", "tuned"],
+)
+def test_the_practical_guides_steps_score_as_in_scikit_learn(train, tmp_path, flags, oracle):
+    x, y = make_classification(1500, 4, n_redundant=0, scale=[1, 3, 10, 30], random_state=0)
+    data, test = tmp_path / "guide", tmp_path / "guide.t"
+    dump_svmlight_file(x[:500], y[:500], str(data), zero_based=False)
+    dump_svmlight_file(x[500:], y[500:], str(test), zero_based=False)
+    right = (oracle.fit(x[:500], y[:500]).predict(x[500:]) == y[500:]).sum()
+    facts = train(data, "--test", test, *flags.split())
+    assert round(facts["accuracy"] * facts["scored_rows"]) == pytest.approx(right, abs=2)
+
+
+def head_of(source, folder, lines=1500):
+    path = folder / source.name
+    path.write_text("".join(source.read_text().splitlines(keepends=True)[:lines]))
     return path
 
 
-def test_adults_test_labels_are_named_and_merge_on_request(train, tmp_path):
-    words = (head_of("uci/adult.data", tmp_path), "--test", real_file("uci/adult.test"))
+def test_adults_test_labels_are_named_and_merge_on_request(train, data_file, tmp_path):
+    words = (head_of(data_file("uci/adult.data"), tmp_path), "--test", data_file("uci/adult.test"))
     apart = train(*words)
     assert apart["accuracy"] == 0
     assert "“<=50K.”" in apart["notes"] and "--merge-labels" in apart["notes"]
@@ -82,8 +108,8 @@ def test_adults_test_labels_are_named_and_merge_on_request(train, tmp_path):
     assert merged["accuracy"] > 0.83
 
 
-def test_a_test_file_of_another_width(train, tmp_path):
-    facts = train(head_of("libsvm/a9a", tmp_path), "--test", real_file("libsvm/a9a.t"))
+def test_a_test_file_of_another_width(train, data_file, tmp_path):
+    facts = train(head_of(data_file("libsvm/a9a"), tmp_path), "--test", data_file("libsvm/a9a.t"))
     assert facts["scored_rows"] == 16281
     assert facts["accuracy"] > 0.82
 

@@ -3,7 +3,6 @@ import pytest
 
 from svm_desktop.data.reading import import_table
 from svm_desktop.data.roles import reasons_to_leave_out, suggest_roles
-from tests.real_data import real_file
 
 
 @pytest.mark.parametrize(
@@ -21,8 +20,8 @@ from tests.real_data import real_file
         ),
     ],
 )
-def test_real_tables_get_their_label_and_features(name, label, left_out):
-    table = import_table(real_file(name)).frame
+def test_tables_as_published_get_their_label_and_features(name, label, left_out, data_file):
+    table = import_table(data_file(name)).frame
     roles = suggest_roles(table)
     assert roles.label == label
     assert set(table) - {label, *roles.features} == left_out

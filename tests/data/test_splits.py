@@ -107,7 +107,7 @@ def test_a_bad_validation_is_refused(fields):
     st.sampled_from(list(METHODS)),
     st.booleans(),
 )
-def test_no_split_parts_a_group_or_starves_a_class(rows, method, grouped):
+def test_no_split_divides_a_group_or_leaves_a_class_untrained(rows, method, grouped):
     labels, groups = zip(*rows, strict=True)
     data = rows_of(list(labels), groups if grouped else None)
     try:

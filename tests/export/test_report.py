@@ -74,7 +74,7 @@ def test_after_tuning_the_score_is_nested_and_the_best_cell_is_called_optimistic
     assert "Best (optimistic)" in text
 
 
-def test_rows_left_out_and_a_stalled_fit_are_owned_up_to():
+def test_rows_left_out_and_a_stalled_fit_are_reported():
     fit = fit_of(awkward_table(2), excluded=frozenset({0}))
     stalled = replace(fit.model.expansions.machines[0], status="stalled")
     model = replace(fit.model, expansions=replace(fit.model.expansions, machines=(stalled,)))

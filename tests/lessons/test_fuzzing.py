@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 
-def test_spoiled_lessons_open_or_name_a_line(pytestconfig):
+def test_mutated_lessons_open_or_name_a_line(pytestconfig):
     command = [sys.executable, "-m", "tests.lessons.fuzzing", "600"]
     printed = subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True, timeout=600)
     refused, opened = map(int, re.findall(r"\d+", printed))

@@ -82,7 +82,7 @@ def test_the_first_view_shows_columns_that_tell_the_classes_apart():
     assert first_view(sample_project("breast_cancer")).kind == "principal"
 
 
-def test_a_view_lets_go_of_what_the_project_has_lost(penguins):
+def test_a_view_forgets_what_the_project_has_lost(penguins):
     view = ViewSettings(x="year", y="body_mass_g", held_row=0, machine=("Gentoo", "Adelie"))
     assert fitted_view(view, penguins) == view
     edited = edits.set_label(edits.delete_rows(penguins, np.array([0])), "year")

@@ -13,7 +13,6 @@ from svm_desktop.results.advice import all_advice
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import Evaluation, evaluate, score_settings
 from tests.datasets import load_sample, noise_table, replicated_table
-from tests.real_data import real_file
 
 
 def project_of(X, y, **settings):
@@ -25,7 +24,7 @@ def advice_on(project):
     return {advice.kind: advice for advice in all_advice(evaluate(fit_project(project)))}
 
 
-def mended(project, kind):
+def apply_fix(project, kind):
     fixed = advice_on(project)[kind].edit(project)
     assert kind not in advice_on(fixed)
     return fixed
@@ -50,15 +49,15 @@ def test_a_fault_that_does_not_matter_raises_none(project):
     assert advice_on(project) == {}
 
 
-def test_passengers_who_merely_look_alike_are_not_replicates():
-    table = pd.read_csv(real_file("titanic/train.csv"))
+def test_passengers_who_merely_look_alike_are_not_replicates(data_file):
+    table = pd.read_csv(data_file("titanic/train.csv"))
     assert advice_on(project_of(table.drop(columns="Survived"), table.Survived)) == {}
 
 
 def test_unscaled_features():
     project = project_of(*load_sample("wine"), scaling="none")
     assert "“proline”" in advice_on(project)["unscaled"].text
-    assert mended(project, "unscaled").settings.scaling == "standard"
+    assert apply_fix(project, "unscaled").settings.scaling == "standard"
 
 
 def test_overfitting_offers_a_search():
@@ -72,7 +71,7 @@ def test_no_better_than_guessing():
 
 
 def test_weighing_a_rare_class_is_not_mistaken_for_guessing():
-    fixed = mended(project_of(*noise_table((450, 50), apart=1)), "unbalanced")
+    fixed = apply_fix(project_of(*noise_table((450, 50), apart=1)), "unbalanced")
     held_out = evaluate(fit_project(fixed)).held_out
     assert held_out.accuracy < held_out.guessing
     advice = advice_on(fixed)
@@ -82,7 +81,7 @@ def test_weighing_a_rare_class_is_not_mistaken_for_guessing():
 
 def test_a_class_too_small_for_the_folds():
     project = project_of(*noise_table((20, 20, 3), apart=8))
-    assert mended(project, "small class").validation.folds == 3
+    assert apply_fix(project, "small class").validation.folds == 3
 
 
 @pytest.mark.parametrize("column", [None, "sample id", "batch"])
@@ -90,7 +89,7 @@ def test_replicates_across_folds_are_grouped_by_one_click(column):
     X, y, samples = replicated_table()
     if column is not None:
         X[column] = samples * 37 % 60
-    fixed = mended(project_of(X, y), "replicates")
+    fixed = apply_fix(project_of(X, y), "replicates")
     assert fixed.roles.group == (column or "replicate group")
     assert (pd.factorize(fixed.table[fixed.roles.group])[0] == samples).all()
     assert "guessing" in advice_on(fixed)
@@ -114,7 +113,7 @@ def test_a_column_that_gives_the_label_away(leak):
     X, y = load_sample("iris")
     noise = np.random.default_rng(0).normal(size=150)
     project = project_of(X.assign(shelf=leak(pd.factorize(y)[0], noise)), y)
-    assert mended(project, "leakage").roles.features == tuple(X.columns)
+    assert apply_fix(project, "leakage").roles.features == tuple(X.columns)
 
 
 def test_a_fit_that_did_not_converge():
@@ -144,7 +143,7 @@ def test_tuning_on_random_labels_reports_chance():
     assert np.mean(cells) > np.mean(nested) + 0.05
 
 
-def test_settings_spoilt_after_tuning_do_not_keep_the_searchs_score():
+def test_settings_changed_after_tuning_do_not_keep_the_searchs_score():
     project, _ = tuned(project_of(*load_sample("iris")))
     spoilt = replace(project, settings=replace(project.settings, gamma=1000.0))
     evaluation = evaluate(fit_project(spoilt))

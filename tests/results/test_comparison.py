@@ -59,7 +59,7 @@ def test_the_learning_curve_ends_at_the_held_out_score(baseline):
     assert curve.held_out[0] < curve.held_out[-1]
 
 
-def test_the_learning_curve_never_trains_on_the_rows_that_grade_it():
+def test_the_learning_curve_never_trains_on_the_rows_that_score_it():
     project = edits.set_settings(generated_project("moons", 100), gamma=1e5, C=100)
     noise = np.random.default_rng(0).permutation(project.ids)[:50]
     project = edits.relabel(edits.relabel(project, project.ids, "A"), np.sort(noise), "B")

@@ -213,7 +213,7 @@ def test_a_rows_terms_sum_to_its_f_and_lead_to_their_support_vectors(app):
     assert tool.link_layer.links.ends[1] == pytest.approx(positions[vector])
 
 
-def test_stepping_lights_the_pair_and_playing_ends_at_the_model(app):
+def test_stepping_highlights_the_pair_and_playing_ends_at_the_model(app):
     tool = open_tool(app, PLAYBACK)
     assert tool.facts["step"] == 0
     press(app, "Step forward", "Step forward", "Step back")

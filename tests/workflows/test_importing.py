@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QTableView
 
 from svm_desktop.data import reading
 from svm_desktop.views.importing.preview import ImportPreview
-from tests.real_data import real_file
 from tests.workflows.actions import push_button
 
 
@@ -41,9 +40,9 @@ def advice(app):
     return " ".join(card.notice.text for card in app.shell.notices.advice)
 
 
-def test_a_file_as_saved_opens_with_no_question_and_a_line_on_what_was_read(app):
-    app.open(real_file("as-saved/german-excel.csv"))
-    pd.testing.assert_frame_equal(app.project.table, pd.read_csv(real_file("as-saved/clean.csv")))
+def test_a_file_as_saved_opens_with_no_question_and_a_line_on_what_was_read(app, data_file):
+    app.open(data_file("as-saved/german-excel.csv"))
+    pd.testing.assert_frame_equal(app.project.table, pd.read_csv(data_file("as-saved/clean.csv")))
     assert (
         "40 rows and 8 columns (separated by semicolons" in app.shell.notices.status.message.text()
     )

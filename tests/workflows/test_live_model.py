@@ -6,7 +6,6 @@ from PySide6.QtTest import QTest
 from sklearn.svm import SVC
 
 from svm_desktop.views.workbench.file_menu import FileMenu
-from tests.real_data import real_file
 
 
 def shown_facts(app):
@@ -26,8 +25,8 @@ def start_long_fit(app):
     app.wait(lambda: app.trainer.fit.rows is None)
 
 
-def test_penguins_from_file_to_a_boundary_that_follows_the_slider(app):
-    app.open(real_file("penguins.csv"))
+def test_penguins_from_file_to_a_boundary_that_follows_the_slider(app, data_file):
+    app.open(data_file("penguins.csv"))
     assert "penguins.csv" in app.window.windowTitle()
     assert app.project.roles.label == "species"
     app.choose(app.shell.panels.data.label, "sex")

@@ -173,7 +173,7 @@ def test_zoom_pan_and_reset_keep_the_map_under_the_view(app):
     assert frame.ranges == pytest.approx(first)
 
 
-def test_a_crowd_is_drawn_as_density_and_can_still_be_picked(app):
+def test_a_large_table_is_drawn_as_density_and_can_still_be_picked(app):
     app.click(app.shell.panels.model.automatic)
     app.type_into(app.shell.feature(FileMenu).generator.fields["size"], str(10 * MOST_MARKERS))
     app.settle()
@@ -185,7 +185,7 @@ def test_a_crowd_is_drawn_as_density_and_can_still_be_picked(app):
     assert picked == pytest.approx([0.5, -0.75], abs=0.03)
 
 
-def test_in_a_heap_of_errors_the_classes_still_show(app, tmp_path):
+def test_among_dense_errors_the_classes_still_show(app, tmp_path):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(1500, 2)), columns=["u", "v"])
     table.iloc[:2] = [[-25, -25], [25, 25]]

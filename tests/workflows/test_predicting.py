@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 from svm_desktop.data.samples import sample_table
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.predicting.controller import PredictController
-from tests.real_data import real_file
 from tests.workflows.actions import press
 
 
@@ -44,15 +43,15 @@ def listed(feature, title):
     return [rows.index(row, column).data() for row in range(rows.rowCount())]
 
 
-def test_titanic_from_training_file_to_predictions(app, feature, tmp_path):
-    app.open(real_file("titanic/train.csv"))
+def test_titanic_from_training_file_to_predictions(app, feature, tmp_path, data_file):
+    app.open(data_file("titanic/train.csv"))
     press(app, "Predict")
-    predict_file(app, real_file("titanic/test.csv"))
+    predict_file(app, data_file("titanic/test.csv"))
     press(app, "Add probabilities")
     app.will_pick_file(tmp_path / "answers.csv")
     press(app, "Export CSV…")
 
-    given, out = pd.read_csv(real_file("titanic/test.csv")), pd.read_csv(tmp_path / "answers.csv")
+    given, out = pd.read_csv(data_file("titanic/test.csv")), pd.read_csv(tmp_path / "answers.csv")
     assert list(out.columns) == [*given.columns, "predicted", "P(0)", "P(1)", "flags"]
     assert out["PassengerId"].equals(given["PassengerId"])
     assert listed(feature, "predicted") == out["predicted"].astype(str).tolist()

@@ -131,7 +131,7 @@ def test_news_of_what_was_done_goes_with_the_next_edit(app):
 
 
 @pytest.mark.parametrize("entered", [False, True])
-def test_a_cell_in_the_typing_is_not_written_into_a_file_that_opens(app, qtlog, entered):
+def test_a_cell_being_edited_is_not_written_into_a_file_that_opens(app, qtlog, entered):
     opening, as_saved = app.workspace.document, app.project
     app.sample("Circles")
     click_cell(app, 0, "x")

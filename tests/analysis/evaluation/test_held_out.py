@@ -88,7 +88,7 @@ def test_a_test_file_may_have_other_columns_gaps_and_strange_labels():
         plan_test_file(make_dataset(X, y), X, "kind", "new.csv")
 
 
-def test_rows_that_fitted_a_sigmoid_do_not_grade_it():
+def test_rows_that_fitted_a_sigmoid_do_not_score_it():
     X, y = noise_table((40, 40), apart=1)
     found = scored(X, y)
     before = held_out_probabilities(found, model_of(found)).probabilities

@@ -13,14 +13,14 @@ from sklearn.svm import SVC
 
 import svm_desktop as svm
 from tests.analysis.search.examples import rings
-from tests.real_data import real_file
+from tests.datasets import load_sample
 
 C, GAMMA = [0.5, 8, 128], [2**-7, 2**-4, 2**-1]
 
 
-def table(name):
-    frame = pd.read_csv(real_file(name))
-    return frame.iloc[:, :-1], frame.iloc[:, -1].to_numpy(dtype=str)
+def sample(name):
+    x, y = load_sample(name)
+    return x, y.to_numpy(dtype=str)
 
 
 def folds_of(y, count=5):
@@ -33,17 +33,7 @@ def oracle(x, y, cv, prepare, machine, gamma=GAMMA, prefix="svc__"):
     return found.cv_results_["mean_test_score"].reshape(len(C), len(gamma))
 
 
-@pytest.mark.parametrize(
-    ("name", "scaling", "options"),
-    [
-        ("breast_cancer.csv", "standard", {}),
-        ("breast_cancer.csv", "range", {"class_weight": "balanced"}),
-        ("breast_cancer.csv", "standard", {"kernel": "poly", "degree": 2, "coef0": 1.0}),
-        ("vowel.csv", "standard", {}),
-    ],
-)
-def test_scores_match_scikit_learn(name, scaling, options):
-    x, y = table(name)
+def assert_scores_match(x, y, scaling, **options):
     cv = folds_of(y)[:3]
     scaler = StandardScaler() if scaling == "standard" else MinMaxScaler((-1, 1))
     expected = oracle(x, y, cv, scaler, SVC(break_ties=True, **options))
@@ -53,8 +43,25 @@ def test_scores_match_scikit_learn(name, scaling, options):
     assert found.scores[best] == pytest.approx(found.scores.max())
 
 
+@pytest.mark.parametrize(
+    ("scaling", "options"),
+    [
+        ("standard", {}),
+        ("range", {"class_weight": "balanced"}),
+        ("standard", {"kernel": "poly", "degree": 2, "coef0": 1.0}),
+    ],
+)
+def test_scores_match_scikit_learn(scaling, options):
+    assert_scores_match(*sample("breast_cancer"), scaling, **options)
+
+
+def test_scores_of_eleven_classes_match_scikit_learn(data_file):
+    table = pd.read_csv(data_file("vowel.csv"))
+    assert_scores_match(table.iloc[:, :-1], table.iloc[:, -1].to_numpy(dtype=str), "standard")
+
+
 def test_one_against_the_rest_matches_scikit_learn():
-    x, y = table("wine.csv")
+    x, y = sample("wine")
     cv = folds_of(y)
     expected = oracle(
         x, y, cv, StandardScaler(), OneVsRestClassifier(SVC()), prefix="svc__estimator__"
@@ -64,8 +71,7 @@ def test_one_against_the_rest_matches_scikit_learn():
 
 
 def test_text_missing_cells_and_the_scale_rule_are_learned_in_each_fold():
-    frame = pd.read_csv(real_file("penguins.csv"))
-    y = frame.pop("species").to_numpy(dtype=str)
+    frame, y = sample("penguins")
     text = ["island", "sex"]
     numeric = [name for name in frame if name not in text]
     prepare = make_column_transformer(

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 
-def test_tampered_projects_end_in_a_result_or_a_clear_error(pytestconfig):
+def test_mutated_projects_end_in_a_result_or_a_clear_error(pytestconfig):
     run = subprocess.run(
         [sys.executable, "-m", "tests.project.file.fuzzing", "600"],
         cwd=pytestconfig.rootpath,

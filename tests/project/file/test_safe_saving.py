@@ -36,7 +36,7 @@ def test_a_kill_during_a_save_leaves_the_old_file_whole(saved):
 
 
 @pytest.mark.parametrize("room", [0, 100, 3000])
-def test_a_full_disk_leaves_the_old_file_whole_and_no_litter(saved, room):
+def test_a_full_disk_leaves_the_old_file_whole_and_no_temporary_file(saved, room):
     with full_disk(room), pytest.raises(SvmError, match=r"“birds.svmproj” could not be saved"):
         save_project(saved, replace(full_contents(), **CHANGED))
     assert list(saved.parent.iterdir()) == [saved]
