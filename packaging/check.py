@@ -6,6 +6,8 @@ import sys
 from environment import CLONE, Environment
 from system_packages import TESTS
 
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]
+
 
 def run_checks(commands: dict[str, list[str]]) -> int:
     """Run all of them, even after a failure, and end with the verdict on each."""
@@ -29,7 +31,7 @@ def main(pytest_arguments: list[str]) -> int:
             "ruff format": [program("ruff"), "format", "--check", "."],
             "mypy": [program("mypy")],
             "lint-imports": [program("lint-imports")],
-            "pytest": [program("pytest"), *pytest_arguments],
+            "pytest": [program("pytest"), *IN_PARALLEL, *pytest_arguments],
         }
     )
 

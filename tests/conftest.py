@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import partial
 
@@ -20,6 +21,19 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
         items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each window's test ends with a collection, which need not search the libraries.
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Before parallel workers start: compile once for all, and leave the cores to the workers."""
+    from svm_desktop.solver import warm_up
+
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    warm_up()
 
 
 @pytest.fixture(params=["generated", "real"])

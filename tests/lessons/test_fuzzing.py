@@ -2,9 +2,12 @@ import re
 import subprocess
 import sys
 
+import pytest
 
-def test_mutated_lessons_open_or_name_a_line(pytestconfig):
-    command = [sys.executable, "-m", "tests.lessons.fuzzing", "600"]
+
+@pytest.mark.parametrize("rounds", [150, pytest.param(600, marks=pytest.mark.full)])
+def test_mutated_lessons_open_or_name_a_line(pytestconfig, rounds):
+    command = [sys.executable, "-m", "tests.lessons.fuzzing", str(rounds)]
     printed = subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True, timeout=600)
     refused, opened = map(int, re.findall(r"\d+", printed))
-    assert refused > 200 and opened > 50
+    assert refused > rounds / 3 and opened > rounds / 12

@@ -16,7 +16,7 @@ from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.search import Searches
 
-_ORACLE_SECONDS = 1.0
+_ORACLE_SECONDS = 1.0  # Of processor time, so that a busy machine compares as often.
 
 
 def check_state(shell):
@@ -92,8 +92,8 @@ def check_when_idle(shell, cancelled):
         return False
     assert scores.current or scores.plain.problem or scores.plain.stopped, "no score, no reason"
     _check_canvas(shell.canvas)
-    deadline = time.monotonic() + _ORACLE_SECONDS
-    progress = Progress(lambda *_: time.monotonic() > deadline and progress.cancel())
+    deadline = time.process_time() + _ORACLE_SECONDS
+    progress = Progress(lambda *_: time.process_time() > deadline and progress.cancel())
     try:
         fresh = fit_project(replace(trainer.target), None, progress)
         _compare_fits(fit, fresh)

@@ -30,7 +30,7 @@ from tests.monkey.files import write_files
 from tests.monkey.random_input import RandomInput, pause
 from tests.workflows.driver import TIMEOUT_SECONDS
 
-_SECONDS_BEFORE_CANCEL = 1.5
+_SECONDS_BEFORE_CANCEL = 1.5  # Of processor time, so that a busy machine cancels no more.
 _LONGEST_DELAY = 0.45
 _SHARE_AWAITED = 0.05
 _HISTORY_LENGTH = 10
@@ -77,11 +77,13 @@ class MonkeyRun:
         self._history, self._log = [], log
         self._cancelled = False
 
-    def play(self, count):
+    def play(self, count, until=lambda run: False):
         with ExitStack() as stack:
             self._set_up(stack)
             for number in range(1, count + 1):
                 self._do_action(number, awaited=number == count)
+                if until(self):
+                    break
         self._note_faults(count)
         return self
 
@@ -93,7 +95,6 @@ class MonkeyRun:
         stack.callback(set_budget, current_budget())
         stack.callback(gc.enable if gc.isenabled() else gc.disable)
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-        stack.callback(gc.unfreeze)
         stack.callback(share_interpreter(QApplication.instance()).stop)
         self._errors = stack.enter_context(captured_errors())
         self.jobs_paused = stack.enter_context(pausable_jobs())
@@ -181,10 +182,10 @@ class MonkeyRun:
         )
 
     def _settle(self):
-        cancel_at = time.monotonic() + _SECONDS_BEFORE_CANCEL
+        cancel_at = time.process_time() + _SECONDS_BEFORE_CANCEL
 
         def is_idle():
-            if time.monotonic() > cancel_at:
+            if time.process_time() > cancel_at:
                 self._cancel()
             return self.shell.workspace.jobs.idle and self._screen_is_fresh()
 

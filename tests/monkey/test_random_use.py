@@ -5,8 +5,9 @@ from svm_desktop.workspace.trainer import Trainer
 from tests.monkey.run import MonkeyRun
 
 
-def test_random_actions_find_no_fault(qapp):
-    run = MonkeyRun(seed=1).play(150)
+@pytest.mark.parametrize("actions", [50, pytest.param(150, marks=pytest.mark.full)])
+def test_random_actions_find_no_fault(qapp, actions):
+    run = MonkeyRun(seed=1).play(actions)
     assert not run.faults, "\n\n".join(map(str, run.faults))
     assert run.counts["compared with a new fit"]
 
@@ -22,4 +23,8 @@ def test_random_actions_find_no_fault(qapp):
 )
 def test_an_injected_fault_is_found(qapp, monkeypatch, kind, method, broken, message):
     monkeypatch.setattr(kind, method, broken)
-    assert any(message in fault.text for fault in MonkeyRun(seed=2).play(40).faults)
+
+    def is_found(run):
+        return any(message in fault.text for fault in run.faults)
+
+    assert is_found(MonkeyRun(seed=2).play(40, until=is_found))

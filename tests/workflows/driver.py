@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer, QTimerEvent
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QWidget
@@ -37,12 +37,20 @@ class Driver:
             self.pause(0.003)
 
     def settle(self):
-        """Until no job runs and no delayed refresh is due."""
+        """Until no job runs and no delayed refresh is due.
+
+        While no job runs, nothing can happen before the next refresh, so its delay is skipped.
+        """
 
         def is_idle():
+            if not self.workspace.jobs.idle:
+                return False
             timers = self.window.findChildren(QTimer) + self.workspace.findChildren(QTimer)
-            due = any(t.isActive() and t.isSingleShot() and t.interval() <= 1000 for t in timers)
-            return self.workspace.jobs.idle and not due
+            due = [t for t in timers if t.isActive() and t.isSingleShot() and t.interval() <= 1000]
+            if due:
+                first = min(due, key=QTimer.remainingTime)
+                QApplication.sendEvent(first, QTimerEvent(first.timerId()))
+            return not due
 
         self.pause(0.003)
         self.wait(is_idle)

@@ -270,7 +270,7 @@ def test_a_long_export_leaves_the_window_alive_and_can_be_cancelled(app, tmp_pat
             progress.report(0.5)
             threading.Event().wait(0.005)
 
-    monkeypatch.setattr(report_export, "gather", endless)
+    monkeypatch.setattr(report_export, "gather_contents", endless)
     app.will_pick_file(tmp_path / "report.html")
     app.menu("File", "Export", "Report")
     change(app, C=8)

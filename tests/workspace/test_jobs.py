@@ -14,6 +14,10 @@ def jobs(qapp):
     jobs.close()
 
 
+def wait_until_idle(jobs, qtbot):
+    qtbot.waitUntil(lambda: jobs.idle, timeout=60_000)
+
+
 def heard_from(slot):
     heard = []
     for name in ("done", "partial", "failed"):
@@ -31,7 +35,7 @@ def test_work_runs_off_the_gui_thread(jobs, qtbot):
     slot = jobs.slot()
     heard = heard_from(slot)
     slot.start(lambda _: threading.get_ident())
-    qtbot.waitUntil(lambda: jobs.idle)
+    wait_until_idle(jobs, qtbot)
     assert heard[0][1] != threading.get_ident()
 
 
@@ -41,7 +45,7 @@ def test_the_newest_request_wins_and_those_between_never_run(jobs, qtbot):
     slot.start(until_cancelled)
     slot.start(lambda _: ran.append("between"))
     slot.start(lambda _: "newest")
-    qtbot.waitUntil(lambda: jobs.idle)
+    wait_until_idle(jobs, qtbot)
     assert (heard, ran) == ([("done", "newest")], [])
 
 
@@ -51,26 +55,26 @@ def test_answers_already_on_their_way_are_dropped_by_cancel(jobs, qtbot):
     slot.start(lambda progress: progress.publish("part"))
     slot.running.wait()
     slot.cancel()
-    qtbot.waitUntil(lambda: jobs.idle)
+    wait_until_idle(jobs, qtbot)
     assert heard == []
 
 
-def test_with_patience_the_running_job_still_delivers(jobs, qtbot):
+def test_with_a_grace_period_the_running_job_still_delivers(jobs, qtbot):
     slot, go = jobs.slot(), threading.Event()
     heard = heard_from(slot)
     slot.start(lambda _: go.wait())
     slot.start(lambda _: "next", grace=600)
     go.set()
-    qtbot.waitUntil(lambda: jobs.idle)
+    wait_until_idle(jobs, qtbot)
     assert heard == [("done", True), ("done", "next")]
 
 
-def test_patience_runs_out(jobs, qtbot):
+def test_the_grace_period_runs_out(jobs, qtbot):
     slot = jobs.slot()
     heard = heard_from(slot)
     slot.start(until_cancelled)
     slot.start(lambda _: "next", grace=0.2)
-    qtbot.waitUntil(lambda: jobs.idle, timeout=60_000)
+    wait_until_idle(jobs, qtbot)
     assert heard == [("done", "next")]
 
 
@@ -83,7 +87,7 @@ def test_a_refusal_is_passed_on_and_a_fault_also_reaches_the_exception_hook(jobs
     with qtbot.captureExceptions() as hooked:
         for work in (refuse, lambda _: 1 / 0):
             slot.start(work)
-            qtbot.waitUntil(lambda: jobs.idle)
+            wait_until_idle(jobs, qtbot)
     assert str(heard[0][1]) == "No."
     assert "unexpected" in str(heard[1][1])
     assert [kind for kind, _, _ in hooked] == [ZeroDivisionError]
@@ -98,5 +102,5 @@ def test_a_failure_that_nobody_listens_for_is_not_lost(jobs, qtbot):
     heard = heard_from(listened_to)
     for slot in (listened_to, jobs.slot()):
         slot.start(refuse)
-    qtbot.waitUntil(lambda: jobs.idle)
+    wait_until_idle(jobs, qtbot)
     assert (len(heard), list(map(str, unheard))) == (1, ["No."])

@@ -2,10 +2,13 @@ import re
 import subprocess
 import sys
 
+import pytest
 
-def test_mutated_projects_end_in_a_result_or_a_clear_error(pytestconfig):
+
+@pytest.mark.parametrize("rounds", [150, pytest.param(600, marks=pytest.mark.full)])
+def test_mutated_projects_end_in_a_result_or_a_clear_error(pytestconfig, rounds):
     run = subprocess.run(
-        [sys.executable, "-m", "tests.project.file.fuzzing", "600"],
+        [sys.executable, "-m", "tests.project.file.fuzzing", str(rounds)],
         cwd=pytestconfig.rootpath,
         capture_output=True,
         text=True,
@@ -13,4 +16,4 @@ def test_mutated_projects_end_in_a_result_or_a_clear_error(pytestconfig):
     )
     assert run.returncode == 0, run.stderr
     refused, opened = map(int, re.findall(r"\d+", run.stdout))
-    assert refused > 300 and opened > 30
+    assert refused > rounds / 2 and opened > rounds / 20
