@@ -1,12 +1,18 @@
-"""Two simpler classifiers to hold an SVM against. Both work on standardised columns."""
+"""Two simpler classifiers to hold an SVM against. Both work on standardised columns.
+
+scikit-learn fits them. It is slow to load, so it is imported by the first job that needs it.
+"""
 
 from __future__ import annotations
 
+import threading
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import FittedModel, HeldOut, Learner, cross_validate
@@ -20,6 +26,9 @@ from svm_desktop.solver import single_threaded_blas
 
 SHRINKAGE = 0.01
 """How far each covariance is drawn to the identity, so that a class of few rows still has one."""
+_TOLERANCE = 1e-5
+_MAX_ITERATIONS = 2000
+_IMPORT_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,64 +77,71 @@ class Generative:
         return log_softmax(joint, axis=1)
 
 
+@dataclass(frozen=True)
+class _CancelCallback:
+    """scikit-learn's FitCallback, which is called at every iteration."""
+
+    progress: Progress
+
+    def on_fit_task_begin(self, estimator: object, context: object) -> None:
+        self.progress.check()
+
+    setup = on_fit_task_end = on_fit_task_begin
+
+    def teardown(self, estimator: object, context: object) -> None:
+        pass
+
+
+def _load_sklearn(progress: Progress) -> None:
+    """In steps that can be cancelled, and in one thread at a time, as its imports are circular."""
+    with _IMPORT_LOCK:
+        for name in ("scipy.stats", "sklearn.linear_model", "sklearn.decomposition"):
+            progress.check()
+            import_module(name)
+
+
 @single_threaded_blas()
 def fit_logistic(dataset: Dataset, weights: Floats, progress: Progress = SILENT) -> Logistic:
     """Minimise ½‖W‖² + Σ weight × −log P(true class). With two classes, one has W = 0."""
-    from scipy.optimize import minimize  # Slow to load, and only this needs it.
+    _load_sklearn(progress)
+    from sklearn.linear_model import LogisticRegression
 
-    learned, x, codes = _standardised(dataset)
-    count = len(dataset.classes)
-    fixed = int(count == 2)
-    row_weights, truth = weights[codes], np.eye(count).take(codes, axis=1)
-    design = np.vstack([x.T, np.ones(len(x))])
-    penalised = np.append(np.ones(x.shape[1]), 0.0)  # The intercepts are free.
-    shares: dict[bytes, Floats] = {}
-
-    def unpacked(free: Floats) -> Floats:
-        """(classes, columns + 1)."""
-        return np.append(np.zeros(fixed * len(design)), free).reshape(count, -1)
-
-    def carried_back(by_row: Floats, w: Floats) -> Floats:
-        return ((by_row * row_weights) @ design.T + w * penalised)[fixed:].ravel()
-
-    def objective(free: Floats) -> tuple[float, Floats]:
-        w = unpacked(free)
-        logs = log_softmax(w @ design, axis=0)
-        loss = (w * w * penalised).sum() / 2 - row_weights @ (logs * truth).sum(axis=0)
-        return loss, carried_back(np.exp(logs) - truth, w)
-
-    def curvature(free: Floats, direction: Floats) -> Floats:
-        progress.check()
-        if (key := free.tobytes()) not in shares:
-            shares.clear()
-            shares[key] = softmax(unpacked(free) @ design, axis=0)
-        p, v = shares[key], unpacked(direction)
-        moves = p * (v @ design)
-        return carried_back(moves - p * moves.sum(axis=0), v)
-
-    start = np.zeros((count - fixed) * len(design))
-    limits = {"maxiter": 200, "gtol": 1e-5 * row_weights.sum()}
-    found = minimize(
-        objective, start, jac=True, hessp=curvature, method="trust-ncg", options=limits
-    )
-    w = unpacked(found.x).T
-    return Logistic(learned, w[:-1], w[-1], bool(found.success))
+    preparation, x, codes = _standardised(dataset)
+    model = LogisticRegression(tol=_TOLERANCE, max_iter=_MAX_ITERATIONS)
+    # `converged` takes the place of its warnings. catch_warnings is not safe among threads.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"sklearn\.linear_model")
+    model.set_callbacks(_CancelCallback(progress)).fit(x, codes, sample_weight=weights[codes])
+    w = np.vstack([model.coef_.T, model.intercept_])
+    if len(dataset.classes) == 2:
+        w = np.insert(w, 0, 0, axis=1)
+    return Logistic(preparation, w[:-1], w[-1], bool(model.n_iter_[0] < _MAX_ITERATIONS))
 
 
 @single_threaded_blas()
 def fit_generative(dataset: Dataset, weights: Floats, progress: Progress = SILENT) -> Generative:
-    """One Gaussian per class, each with a covariance of its own."""
-    learned, x, codes = _standardised(dataset)
+    """Quadratic discriminant analysis, from the principal components of each class.
+
+    QuadraticDiscriminantAnalysis gives the same, but cannot be cancelled, and refuses a class
+    with fewer rows than columns unless it may keep a matrix of columns × columns for each.
+    """
+    _load_sklearn(progress)
+    from sklearn.decomposition import PCA
+
+    preparation, x, codes = _standardised(dataset)
     gaussians = []
     for code in range(len(dataset.classes)):
         progress.report(code / len(dataset.classes))
         rows = x[codes == code]
-        mean = rows.mean(axis=0)
-        _, lengths, axes = np.linalg.svd(rows - mean, full_matrices=False)
-        variances = (1 - SHRINKAGE) * lengths**2 / len(rows) + SHRINKAGE
-        gaussians.append(Gaussian(mean, axes, variances))
+        rows = rows.repeat(2, axis=0) if len(rows) == 1 else rows  # PCA divides by rows − 1.
+        # The covariance is taken within the span of the rows, where it is small. The solver
+        # "full" would need no such basis, but holds the GIL, and so the window, while it works.
+        basis = np.linalg.qr(rows[: x.shape[1]].T).Q
+        with np.errstate(invalid="ignore"):  # Equal rows have no shares of variance.
+            pca = PCA(svd_solver="covariance_eigh").fit(rows @ basis)
+        variances = (1 - SHRINKAGE) * pca.singular_values_**2 / len(rows) + SHRINKAGE
+        gaussians.append(Gaussian(rows.mean(axis=0), pca.components_ @ basis.T, variances))
     priors = dataset.class_sizes * weights
-    return Generative(learned, tuple(gaussians), priors / priors.sum())
+    return Generative(preparation, tuple(gaussians), priors / priors.sum())
 
 
 @dataclass(frozen=True)

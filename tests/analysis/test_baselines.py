@@ -1,14 +1,21 @@
+import itertools
+
 import numpy as np
 import pytest
+from scipy.special import softmax
+from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
+from svm_desktop.analysis import baselines
 from svm_desktop.analysis.baselines import BASELINES, SHRINKAGE
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.contracts.parameters import Settings
-from svm_desktop.contracts.progress import SILENT
+from svm_desktop.contracts.progress import SILENT, Cancelled, Progress
 from tests.datasets import load_sample, noise_table
+
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 def probabilities(name, X, y, weights=None):
@@ -37,3 +44,59 @@ def test_both_agree_with_scikit_learn(sample, weights):
 def test_fewer_rows_than_columns_and_a_class_of_one(name):
     X, y = noise_table((6, 6, 1), columns=40, apart=5)
     assert probabilities(name, X, y).argmax(axis=1).tolist() == [0] * 6 + [1] * 6 + [2]
+
+
+@pytest.mark.parametrize("sizes", [(30, 10), (30, 10, 20)])
+def test_the_logistic_weights_zero_the_gradient_of_the_weighted_loss(sizes):
+    dataset = make_dataset(*noise_table(sizes, apart=1))
+    model = BASELINES["logistic"].learner(Settings(class_weight={"b": 5}))(dataset, SILENT)
+    x, truth = model.preparation.transform(dataset.features), np.eye(len(sizes))[dataset.target]
+    residuals = (np.exp(model.outputs(x)) - truth) * np.where(truth[:, 1:2], 5, 1)
+    np.testing.assert_allclose((x.T @ residuals + model.weights)[:, 1:], 0, atol=2e-3)
+    np.testing.assert_allclose(residuals.sum(axis=0), 0, atol=2e-3)
+
+
+def test_small_and_constant_classes_get_the_density_of_their_shrunk_covariance():
+    X, y = noise_table((20, 4, 3, 1), columns=8)
+    X[y == "c"] = X[y == "c"].iloc[0].to_numpy()
+    dataset = make_dataset(X, y)
+    model = BASELINES["generative"].learner(Settings())(dataset, SILENT)
+    scaled = StandardScaler().fit_transform(X)
+    near = scaled + np.random.default_rng(1).normal(scale=0.25, size=scaled.shape)
+    joint = []
+    for rows in (scaled[y == name] for name in "abcd"):
+        offsets = rows - rows.mean(axis=0)
+        covariance = (1 - SHRINKAGE) * offsets.T @ offsets / len(rows) + SHRINKAGE * np.eye(8)
+        density = multivariate_normal(rows.mean(axis=0), covariance)
+        joint.append(density.logpdf(near) + np.log(len(rows)))
+    np.testing.assert_allclose(np.exp(model.outputs(near)), softmax(joint, axis=0).T, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", list(BASELINES))
+def test_thousands_of_columns_and_nearly_as_many_classes_as_rows(name):
+    X, y = np.random.default_rng(0).normal(size=(50, 4000)), np.arange(50) % 40
+    assert probabilities(name, X, y).argmax(axis=1).tolist() == y.tolist()
+
+
+@pytest.mark.parametrize("name", list(BASELINES))
+def test_a_wild_row_still_gets_probabilities(name):
+    model = BASELINES[name].learner(Settings())(make_dataset(*noise_table((20, 20))), SILENT)
+    np.testing.assert_allclose(np.exp(model.outputs(np.full((1, 5), 1e200))).sum(), 1)
+
+
+def test_a_logistic_fit_that_runs_out_of_iterations_says_so_without_a_warning(monkeypatch):
+    monkeypatch.setattr(baselines, "_MAX_ITERATIONS", 2)
+    dataset = make_dataset(*load_sample("wine"))
+    assert not BASELINES["logistic"].learner(Settings())(dataset, SILENT).converged
+
+
+@pytest.mark.parametrize("name", list(BASELINES))
+def test_cancel_is_heeded_in_the_middle_of_a_fit(name):
+    class CancelledLate(Progress):
+        def check(self):
+            if next(checks) == 8:  # Past those made while scikit-learn loads.
+                raise Cancelled
+
+    checks, dataset = itertools.count(), make_dataset(*noise_table([10] * 8))
+    with pytest.raises(Cancelled):
+        BASELINES[name].learner(Settings())(dataset, CancelledLate())
