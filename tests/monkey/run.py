@@ -28,7 +28,7 @@ from tests.monkey.dialogs import DialogResponder, active_popup_or_dialog
 from tests.monkey.error_capture import captured_errors
 from tests.monkey.files import write_files
 from tests.monkey.random_input import RandomInput, pause
-from tests.workflows.driver import TIMEOUT_SECONDS
+from tests.workflows.driver import TIMEOUT_SECONDS, close_window
 
 _SECONDS_BEFORE_CANCEL = 1.5  # Of processor time, so that a busy machine cancels no more.
 _LONGEST_DELAY = 0.45
@@ -115,13 +115,7 @@ class MonkeyRun:
         self.shell.workspace.opened.connect(lambda: setattr(self, "_cancelled", False))
 
     def _close(self):
-        self.shell.documents.guards.clear()
-        self.shell.window.close()
-        pause(0)
-        running = [slot.running for slot in self.shell.workspace.jobs.slots if slot.running]
-        assert all(job.isFinished() for job in running), "a thread outlives its window"
-        self.shell.window.deleteLater()
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        close_window(self.shell)
         self.shell = None
         gc.collect()
 

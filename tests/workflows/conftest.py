@@ -1,15 +1,15 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+from PySide6.QtCore import QSettings
 
 from svm_desktop.views.assembly import build_shell
 from svm_desktop.views.saving.project_files import ProjectFiles
-from tests.workflows.driver import Driver
+from tests.workflows.driver import Driver, close_window
 
 
 @pytest.fixture
-def start_window(qapp, qtbot, tmp_path, monkeypatch):
+def start_window(qtbot, tmp_path, monkeypatch):
     """Opens real windows that share one set of preferences and keep their files in tmp_path."""
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "home" / name))
@@ -25,14 +25,8 @@ def start_window(qapp, qtbot, tmp_path, monkeypatch):
 
     gc.disable()  # As in the app: a worker must not collect Qt objects.
     yield start
-    for shell in shells:
-        shell.documents.guards.clear()
-        shell.window.close()
-        assert all(not s.running or s.running.isFinished() for s in shell.workspace.jobs.slots)
-        qapp.processEvents()
-        shell.window.deleteLater()
-    shells.clear()
-    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    while shells:
+        close_window(shells.pop(0))
     gc.collect()
     gc.enable()
 

@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, QTimer, QTimerEvent
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, QTimerEvent
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QWidget
@@ -54,6 +54,12 @@ class Driver:
 
         self.pause(0.003)
         self.wait(is_idle)
+
+    def wait_for_job(self, words):
+        """Until the status bar offers to cancel this job, and not one that is merely slow."""
+        status = self.shell.notices.status
+        self.wait(lambda: status.cancel.isVisible() and words in status.activity.text())
+        return status.cancel
 
     def named(self, name, kind=QWidget, within=None):
         """The visible control with this accessible name or text."""
@@ -165,6 +171,19 @@ class Driver:
     def click_tab(self, bar, title):
         at = [bar.tabText(at) for at in range(bar.count())].index(title)
         self.click(bar, bar.tabRect(at).center())
+
+
+def close_window(shell):
+    """Close without a question, and delete every widget."""
+    shell.documents.guards.clear()
+    shell.window.close()
+    running = [slot.running for slot in shell.workspace.jobs.slots if slot.running]
+    assert all(job.isFinished() for job in running), "a thread outlives its window"
+    QApplication.processEvents()
+    # A page that was never shown has no parent. Left alive, it would slow every later window.
+    for widget in (*(page.widget for page in shell.pages.pages if page.widget), shell.window):
+        widget.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def _caption(thing):

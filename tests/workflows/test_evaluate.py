@@ -99,11 +99,11 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     app, headline, page, gate
 ):
     type_gamma(app, "500")
-    app.wait(app.shell.notices.status.cancel.isVisible)
+    cancel = app.wait_for_job("Scoring")
     assert app.trainer.current is not None  # The canvas did not wait.
     assert not headline.score.isEnabled()
     assert page.scores.overlay.isVisible() and not page.scores.matrix.isEnabled()
-    app.click(app.shell.notices.status.cancel)
+    app.click(cancel)
     app.settle()
     assert "cancelled" in headline.detail.text()
     gate.set()
@@ -115,7 +115,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
 
 def test_another_file_never_shows_the_last_ones_score(app, headline, gate):
     app.menu("File", "Samples", "Iris")
-    app.wait(app.shell.notices.status.cancel.isVisible)
+    app.wait_for_job("Scoring")
     assert headline.score.text() == "–"
 
 

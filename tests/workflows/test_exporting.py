@@ -275,10 +275,7 @@ def test_a_long_export_leaves_the_window_alive_and_can_be_cancelled(app, tmp_pat
     app.menu("File", "Export", "Report")
     change(app, C=8)
     app.wait(lambda: app.trainer.current is not None)
-    cancel = next(
-        b for b in app.window.statusBar().findChildren(QAbstractButton) if "Cancel" in b.text()
-    )
-    app.wait(cancel.isVisible)
+    cancel = app.wait_for_job("Exporting")
     will_fill_dialog(app, QMessageBox, "Cancel")
     assert not app.shell.feature(Exporter).may_stop()
     app.click(cancel)

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from sklearn.svm import SVC
 
 from svm_desktop.views.workbench.file_menu import FileMenu
+from svm_desktop.workspace.scores import Scores
 
 
 def shown_facts(app):
@@ -77,7 +78,9 @@ def test_a_bad_number_is_named_and_changes_nothing(app, typed):
 
 
 @pytest.mark.parametrize("kernel", ["Linear", "Polynomial", "Gaussian", "Sigmoid"])
-def test_every_slider_at_both_limits_fits_or_explains_itself(app, kernel):
+@pytest.mark.parametrize("scored", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_every_slider_at_both_limits_fits_or_explains_itself(app, kernel, scored):
+    app.shell.feature(Scores).plain.set_active(scored)  # Scoring repeats each fit in every fold.
     panel = app.shell.panels.model
     app.choose(panel.kernel, kernel)
     visible = [name for name, row in panel.rows.items() if row.isVisible()]
@@ -123,9 +126,7 @@ def test_with_the_switch_off_the_picture_is_marked_until_train_is_pressed(app):
 def test_a_long_fit_shows_its_boundary_and_can_be_cancelled(app):
     start_long_fit(app)
     app.wait(lambda: app.canvas.renderer.rendering.scene.fit.rows is None)
-    cancel = app.shell.notices.status.cancel
-    app.wait(cancel.isVisible)
-    app.click(cancel)
+    app.click(app.wait_for_job("Training"))
     app.settle()
     assert app.trainer.current is None
     assert app.canvas.status_layer.faded

@@ -280,9 +280,7 @@ def test_a_cancelled_gallery_is_drawn_when_it_is_next_opened(app, tuned, monkeyp
     with monkeypatch.context() as stalled:
         stalled.setattr(gallery, "draw_gallery", lambda *arguments: arguments[-1].stop.wait(60))
         app.click(tuned.tabs, tuned.tabs.tabRect(1).center())
-        status = app.shell.notices.status
-        app.wait(lambda: status.cancel.isVisible() and "gallery" in status.activity.text())
-        app.click(status.cancel)
+        app.click(app.wait_for_job("gallery"))
     click_tab(app, tuned, "Heatmap")
     click_tab(app, tuned, "Gallery")
     assert all(picture.thumbnail for picture in tuned.gallery.pictures.values())
