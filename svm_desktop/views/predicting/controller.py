@@ -237,7 +237,7 @@ def _batch_notices(
     if batch.path is not None and batch.path == fit.project.source.path:
         notices.append(Notice("The model trained on this file, so these scores flatter it."))
     classes = fit.model.classes.tolist()
-    unseen = prediction.truth == len(classes)
+    unseen = prediction.truth >= len(classes)
     if unseen.any():
         labels = batch.table[fit.project.roles.label][unseen].drop_duplicates()
         text = lookalikes.describe_unseen(labels)
