@@ -7,6 +7,7 @@ from environment import CLONE, Environment
 from system_packages import TESTS
 
 IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]
+COMPILE_SOLVER = "from svm_desktop.solver import warm_up; warm_up()"
 
 
 def run_checks(commands: dict[str, list[str]]) -> int:
@@ -25,15 +26,16 @@ def main(pytest_arguments: list[str]) -> int:
     environment = Environment("test")
     environment.prepare(TESTS)
     program = environment.program
-    return run_checks(
-        {
-            "ruff check": [program("ruff"), "check", "."],
-            "ruff format": [program("ruff"), "format", "--check", "."],
-            "mypy": [program("mypy")],
-            "lint-imports": [program("lint-imports")],
-            "pytest": [program("pytest"), *IN_PARALLEL, *pytest_arguments],
-        }
-    )
+    commands = {
+        "ruff check": [program("ruff"), "check", "."],
+        "ruff format": [program("ruff"), "format", "--check", "."],
+        "mypy": [program("mypy")],
+        "lint-imports": [program("lint-imports")],
+        "pytest": [program("pytest"), *IN_PARALLEL, *pytest_arguments],
+    }
+    # The solver compiles on one core while mypy has another.
+    with subprocess.Popen([program("python"), "-c", COMPILE_SOLVER], cwd=CLONE):
+        return run_checks(commands)
 
 
 if __name__ == "__main__":
