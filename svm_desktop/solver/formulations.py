@@ -19,7 +19,7 @@ def c_svc(codes: Ints, strategy: MulticlassStrategy, class_weights: Floats) -> F
         classes = np.tile(np.arange(strategy.class_count), (count, 1))
         signs = strategy.signs.T.astype(float)
     else:
-        classes, signs = np.array(strategy.sides), np.tile([1.0, -1.0], (count, 1))
+        classes, signs = np.array(strategy.sides), np.full((count, 2), [1.0, -1.0])
     return Formulation(
         rows=np.arange(len(codes)),
         groups=codes,

@@ -67,12 +67,11 @@ class WarmStart:
         """A row that is gone, or that no longer has a variable of its old sign, starts at 0."""
         machines = self.expansions.machines
         counts = [len(machine.support) for machine in machines]
-        problems = np.repeat(np.arange(len(machines)), counts)
         rows = self.rows[np.concatenate([machine.support for machine in machines])]
-        coef = np.concatenate([machine.coef for machine in machines]) * variables.flips[problems]
-        _, indices = variables.locate(problems, rows, coef)
+        coef = np.concatenate([machine.coef for machine in machines], dtype=float)
+        coef *= variables.flips.repeat(counts)
         bounded = np.concatenate([machine.bounded for machine in machines])
-        return InitialCoefs(np.cumsum([0, *counts]), indices, coef, bounded)
+        return InitialCoefs(np.cumsum([0, *counts]), variables.positions_of(rows), coef, bounded)
 
 
 def train(

@@ -43,7 +43,9 @@ def test_after_warm_up_a_later_start_compiles_nothing(pytestconfig):
 @pytest.mark.full
 def test_no_test_of_the_solver_reaches_outside_an_array(pytestconfig):
     checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1"}
-    command = [sys.executable, "-m", "pytest", "-xq", "tests/solver", f"--ignore={__file__}"]
+    # One process, so that the checked code is compiled once. Calibration has none of it.
+    skipped = [f"--ignore={__file__}", "--ignore=tests/solver/test_calibration.py"]
+    command = [sys.executable, "-m", "pytest", "-xq", "-n0", "tests/solver", *skipped]
     subprocess.check_call(command, cwd=pytestconfig.rootpath, env=checked)
 
 

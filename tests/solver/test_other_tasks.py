@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from sklearn.svm import SVR, OneClassSVM
+from sklearn.svm import SVC, SVR, OneClassSVM
 
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.solver import (
+    Formulation,
     Kernel,
     OverlapError,
     WarmStart,
@@ -126,6 +127,22 @@ def test_a_row_of_weight_zero_is_as_good_as_absent():
         found = train(x, whole, GAUSSIAN, 1.0, tolerance=EXACT).values(x)
         expected = train(x[:150], part, GAUSSIAN, 1.0, tolerance=EXACT).values(x)
         np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_a_problem_may_take_any_groups_in_any_order_and_a_group_may_be_empty():
+    x, _, weights = noisy_wave(200)
+    groups = np.array([0, 1, 3, 4])[np.arange(200) % 4]
+    taken, signs = np.array([[4, 0, 1], [3, 2, 0]]), np.array([[1.0, -1, 1], [-1, 1, 1]])
+    formulation = Formulation(
+        np.arange(200), groups, np.ones(200), weights, taken, signs, np.zeros(2)
+    )
+    model = train(x, formulation, GAUSSIAN, 1.0, tolerance=EXACT)
+    for own, own_signs, f in zip(taken, signs, model.values(x).T, strict=True):
+        y = (groups[:, None] == own) @ own_signs
+        theirs = peer(SVC, GAUSSIAN).fit(x[y != 0], y[y != 0], weights[y != 0])
+        np.testing.assert_allclose(f, theirs.decision_function(x), atol=1e-4)
+    again = train(x, formulation, GAUSSIAN, 1.0, start=WarmStart(model, np.arange(200)))
+    assert [machine.steps for machine in again.machines] == [0, 0]
 
 
 def test_a_tube_that_holds_every_row_gives_a_constant():

@@ -49,11 +49,11 @@ _MAX_SOFT = 1e22
 class InitialCoefs(NamedTuple):
     """Problem m starts from the entries `starts[m]:starts[m + 1]`, an earlier solution.
 
-    `indices` names their variables within the problem, or holds −1 for one that is gone.
+    `positions` is (entries, 1 or 2): the variables of each entry's row, or −1.
     """
 
     starts: Ints
-    indices: Ints
+    positions: Ints
     coef: Floats
     bounded: Bools
 
@@ -94,7 +94,8 @@ class BatchPlan(NamedTuple):
 
 def new_plan(variables: OrderedVariables, c_values: Floats, tolerance: float) -> BatchPlan:
     """A plan that starts from nothing, holds nothing out and keeps no training values."""
-    max_kernel, none = variables.embedding.max_value, np.empty(0, dtype=np.intp)
+    max_kernel = variables.embedding.max_value
+    no_entries = np.zeros(len(variables.sizes) + 1, dtype=np.intp)
     with np.errstate(over="ignore"):
         hard = np.isinf(c_values * variables.weights.max())
     return BatchPlan(
@@ -109,9 +110,9 @@ def new_plan(variables: OrderedVariables, c_values: Floats, tolerance: float) ->
         np.where(hard, _MAX_HARD, _MAX_SOFT) / max_kernel,
         max_kernel,
         float(tolerance),
-        InitialCoefs(np.zeros(len(variables.sizes) + 1, np.intp), none, np.empty(0), none > 0),
+        InitialCoefs(no_entries, variables.starts[:0], np.empty(0), np.empty(0, dtype=bool)),
         np.empty((0, 0)),
-        FoldStages(none, variables.starts[:0], np.empty((0, 0))),
+        FoldStages(no_entries[:0], variables.starts[:0], np.empty((0, 0))),
     )
 
 
@@ -174,7 +175,7 @@ def _start_problem(plan: BatchPlan, m: int, buffers: Buffers) -> None:
             state[COEF, i] = state[SELECTED, i] = 0.0
             i += 1
     _start_stage(plan, m, state, stats)
-    _set_initial(plan.initial, m, state)
+    _set_initial(plan, m, state)
     restart(state, stats.total)
 
 
@@ -201,19 +202,34 @@ def _scales_with_c(bounded: int, support: int, ratio: float) -> bool:
 
 
 @inner
-def _set_initial(initial: InitialCoefs, m: int, state: Floats) -> None:
+def _set_initial(plan: BatchPlan, m: int, state: Floats) -> None:
+    initial = plan.initial
     first, last = initial.starts[m], initial.starts[m + 1]
     bounded, ratio = 0, 1.0
     for e in range(first, last):
-        i = initial.indices[e]
+        i = _variable_for(plan, m, e)
         if i >= 0 and initial.bounded[e] and state[LOW, i] < state[HIGH, i]:
             bounded, ratio = bounded + 1, (state[LOW, i] + state[HIGH, i]) / initial.coef[e]
     scales = _scales_with_c(bounded, last - first, ratio)
     for e in range(first, last):
-        i = initial.indices[e]
+        i = _variable_for(plan, m, e)
         if i >= 0:
             factor = 1.0 if not scales else math.inf if initial.bounded[e] else ratio
             state[COEF, i] = min(max(factor * initial.coef[e], state[LOW, i]), state[HIGH, i])
+
+
+@inner
+def _variable_for(plan: BatchPlan, m: int, e: int) -> int:
+    """The variable of problem m that has initial entry e's row and sign, or −1."""
+    offset = 0
+    for k in range(plan.starts.shape[1]):
+        start, stop = plan.starts[m, k], plan.stops[m, k]
+        for j in range(plan.initial.positions.shape[1]):
+            position = plan.initial.positions[e, j]
+            if start <= position < stop and plan.signs[m, k] * plan.initial.coef[e] > 0:
+                return offset + position - start
+        offset += stop - start
+    return -1
 
 
 @inner

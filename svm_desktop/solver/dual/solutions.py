@@ -37,15 +37,13 @@ class Solutions(NamedTuple):
             whole = Solutions(*map(np.concatenate, zip(*parts, strict=True)))
         if not variables.rows_are_shared:
             return whole
-        keys = whole.owners * variables.row_count + variables.rows[whole.positions]
-        keys, inverse = np.unique(keys, return_inverse=True)
-        coef = np.bincount(inverse, whole.coef, len(keys)).astype(float)
-        owners, rows = np.divmod(keys[coef != 0], variables.row_count)
-        summaries, coef = whole.summaries.copy(), coef[coef != 0]
-        summaries["count"] = np.bincount(owners, minlength=len(summaries))
-        positions, _ = variables.locate(summaries["problem"][owners], rows, coef)
-        order = np.lexsort((positions, owners))  # Sums must not depend on the order of the rows.
-        return Solutions(summaries, positions[order], coef[order])
+        owners = whole.owners
+        keys = owners * variables.row_count + variables.rows[whole.positions]
+        _, inverse = np.unique(keys, return_inverse=True)
+        sums = np.bincount(inverse, whole.coef)[inverse]
+        kept, summaries = np.sign(sums) == np.sign(whole.coef), whole.summaries.copy()
+        summaries["count"] = np.bincount(owners[kept], minlength=len(summaries))
+        return Solutions(summaries, whole.positions[kept], sums[kept].astype(float))
 
     @property
     def owners(self) -> Ints:

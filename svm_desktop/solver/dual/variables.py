@@ -47,7 +47,7 @@ class Formulation:
     signs: Floats
     totals: Floats
 
-    @property
+    @cached_property
     def group_sizes(self) -> Ints:
         return np.bincount(self.groups, minlength=self.problem_groups.max() + 1)
 
@@ -62,19 +62,22 @@ class OrderedVariables:
     """
 
     def __init__(self, x: Floats, formulation: Formulation, kernel: Kernel) -> None:
-        members, ranks = _ordered_groups(x, formulation)
-        in_order, lengths = np.argsort(ranks), padded(formulation.group_sizes)
-        source = np.concatenate([np.resize(members[g], lengths[g]) for g in in_order])
-        self._real = np.concatenate([np.arange(lengths[g]) < len(members[g]) for g in in_order])
+        order, firsts, ranks = _ordered_groups(x, formulation)
+        counts, in_order = formulation.group_sizes, ranks.argsort()
+        lengths = padded(counts)
+        stops = lengths[in_order].cumsum()[ranks]
+        starts, group_at = stops - lengths, in_order.repeat(lengths[in_order])
+        within = np.arange(len(group_at)) - starts[group_at]
+        source = order[firsts[group_at] + within % counts[group_at]]
+        self._real = within < counts[group_at]
         self.rows, self.linear = formulation.rows[source], formulation.linear[source].astype(float)
         self.weights = np.where(self._real, formulation.weights[source], 0.0)
         self.row_count, self.rows_are_shared = len(x), len(formulation.rows) > len(x)
 
         groups = formulation.problem_groups
-        by_rank = np.arange(len(groups))[:, None], np.argsort(ranks[groups])
+        by_rank = np.arange(len(groups))[:, None], ranks[groups].argsort()
         self.groups, signs = groups[by_rank], formulation.signs[by_rank].astype(float)
-        self.stops = np.cumsum(lengths[in_order])[ranks[self.groups]]
-        self.starts = self.stops - lengths[self.groups]
+        self.starts, self.stops = starts[self.groups], stops[self.groups]
         self.sizes = lengths[self.groups].sum(axis=1)
         # Renumbering may swap the signs of two groups, so the earlier one is always positive.
         self.flips = signs[:, 0].copy() if groups.shape[1] == 2 else np.ones(len(groups))
@@ -93,23 +96,14 @@ class OrderedVariables:
         values[self.rows[self._real]] = by_position[self._real]
         return values
 
-    def locate(self, problems: Ints, rows: Ints, coef: Floats) -> tuple[Ints, Ints]:
-        """The variable of each row that has the sign of its `coef`, in its problem.
-
-        Returns their positions and their indices within the problems; −1 where there is none.
-        """
-        offsets = self.size * np.arange(len(self.sizes))[:, None]
-        starts, stops = (self.starts + offsets).ravel(), (self.stops + offsets).ravel()
-        ends_within = np.cumsum(self.stops - self.starts, axis=1).ravel()
-        positions, indices = np.full((2, len(rows)), -1)
-        for candidates in self._positions_by_row[:, rows]:
-            keys = self.size * problems + candidates
-            group = np.searchsorted(stops[:-1], keys, side="right")
-            found = (candidates >= 0) & (starts[group] <= keys) & (keys < stops[group])
-            found &= self.signs.ravel()[group] * coef > 0
-            positions = np.where(found, candidates, positions)
-            indices = np.where(found, ends_within[group] - (stops[group] - keys), indices)
-        return positions, indices
+    def positions_of(self, rows: Ints) -> Ints:
+        """(rows, 1 or 2): the positions of each row's variables, else −1, as for a row of −1."""
+        table = np.full((self.row_count + 1, 1 + self.rows_are_shared), -1)
+        left = np.flatnonzero(self._real)
+        for positions in table.T:
+            positions[self.rows[left]] = left
+            left = left[positions[self.rows[left]] != left]
+        return table.take(rows, axis=0)
 
     def can_share_matrix(self, budget: Budget) -> bool:
         """Whether every kernel value fits. A linear kernel needs none unless it is very wide."""
@@ -121,27 +115,19 @@ class OrderedVariables:
         overlap = (self.sizes**2).sum() / self.size**2
         return self.can_share_matrix(budget) and (self.width > _MANY_FEATURES or overlap > 5)
 
-    @cached_property
-    def _positions_by_row(self) -> Ints:
-        """(1 or 2, rows + 1). The last column holds −1, which is what row −1 reads."""
-        table = np.full((1 + self.rows_are_shared, self.row_count + 1), -1)
-        left = np.flatnonzero(self._real)
-        for positions in table:
-            positions[self.rows[left]] = left
-            left = left[positions[self.rows[left]] != left]
-        return table
 
-
-def _ordered_groups(x: Floats, formulation: Formulation) -> tuple[list[Ints], Ints]:
-    """Each group's variables in order, and its rank among the groups."""
+def _ordered_groups(x: Floats, formulation: Formulation) -> tuple[Ints, Ints, Ints]:
+    """The variables group by group, where each group begins among them, and each group's rank."""
     with np.errstate(over="ignore", invalid="ignore"):
         keys = np.einsum("ij,j->i", x, 1 + np.sin(np.arange(1.0, 1 + x.shape[1])) / 2)
     # Multiples of the golden ratio scatter the sorted rows, so any run is a fair sample.
     places = np.empty(len(x), dtype=np.intp)
-    places[np.argsort(keys)[np.argsort(np.arange(len(x)) * _GOLDEN % 1)]] = np.arange(len(x))
-    order = np.argsort(formulation.groups * len(x) + places[formulation.rows])
-    members = np.split(order, formulation.group_sizes.cumsum())[:-1]
-    return members, np.argsort(np.argsort([keys[formulation.rows[own]].sum() for own in members]))
+    places[keys.argsort()[(np.arange(len(x)) * _GOLDEN % 1).argsort()]] = np.arange(len(x))
+    order = (formulation.groups * len(x) + places[formulation.rows]).argsort()
+    keys, ends = keys[formulation.rows[order]], formulation.group_sizes.cumsum()
+    firsts = ends - formulation.group_sizes
+    sums = np.array([keys[first:end].sum() for first, end in zip(firsts, ends, strict=True)])
+    return order, firsts, sums.argsort().argsort()
 
 
 def _total_shares(formulation: Formulation) -> Floats:

@@ -69,9 +69,7 @@ def _polynomial_map(
     a, b, c = (axes @ expansions.vectors.T + [[form.shift], [0], [0]])[:, :, None] ** powers
     multinomials = [[comb(degree, j) * comb(degree - j, i) for i in powers] for j in powers]
     rest = np.maximum(degree - powers[:, None] - powers, 0)
-    terms = (
-        c[:, :, None] * b[:, None, :] * a[:, rest] * multinomials
-    )  # (vectors, power of y, power of x)
+    terms = c[:, :, None] * b[:, None] * a[:, rest] * multinomials  # (vectors, y's power, x's)
     tables = np.stack(
         [
             np.tensordot(machine.coef, terms[places], 1)
