@@ -64,6 +64,10 @@ analysis = Analysis(
 )
 # The app is in English alone.
 analysis.datas = [entry for entry in analysis.datas if not entry[0].endswith(".qm")]
+# scikit-learn's hook brings its example data, which is unused and has licences of its own.
+analysis.datas = [
+    entry for entry in analysis.datas if Path(entry[0]).parts[:2] != ("sklearn", "datasets")
+]
 modules = PYZ(analysis.pure)
 
 
