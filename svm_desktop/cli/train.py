@@ -27,9 +27,10 @@ from svm_desktop.data.splits import CannotSplitError, Validation
 from svm_desktop.project.edits import set_group, set_test
 from svm_desktop.project.file import Contents, save_project
 from svm_desktop.project.state import Project, SeparateTest, new_project
-from svm_desktop.results.advice import data_advice, score_advice
+from svm_desktop.results.advice import score_advice
 from svm_desktop.results.fit import finished_fit
 from svm_desktop.results.scoring import evaluate, evaluation_plan
+from svm_desktop.results.table_checks import data_advice
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -17,7 +17,7 @@ from svm_desktop.data.samples import SAMPLES
 from svm_desktop.lessons.toml_file import TomlTable, is_number
 from svm_desktop.project import edits
 from svm_desktop.project.starters import sample_project
-from svm_desktop.project.state import Project, new_project
+from svm_desktop.project.state import Project, as_playground, new_project
 from svm_desktop.project.view import LAYERS, VIEW_KINDS, ViewSettings, numeric_features
 
 _AXES = ("x₁", "x₂")
@@ -28,12 +28,14 @@ _MAPS = ("regions", "decision", "probability", "none")
 
 def read_data(data: TomlTable) -> Project:
     if "sample" in data.values:
-        project = sample_project(data.allow("sample", "features").choice("sample", SAMPLES))
+        sample = data.allow("sample", "features").choice("sample", SAMPLES)
+        project = as_playground(sample_project(sample))
         features = data.texts("features", project.roles.features)
         return edits.set_features(project, features) if features else project
     seed = data.whole("seed", 0, 2**32 - 1, 0)
     table = _shape(data, seed) if "shape" in data.values else _groups(data, seed)
-    return new_project(table.set_axis([*_AXES, LABEL], axis=1), ColumnRoles(LABEL, _AXES), "")
+    table = table.set_axis([*_AXES, LABEL], axis=1)
+    return as_playground(new_project(table, ColumnRoles(LABEL, _AXES), ""))
 
 
 def _shape(data: TomlTable, seed: int) -> pd.DataFrame:

@@ -27,9 +27,11 @@ def generated_project(
 ) -> Project:
     recipe = GeneratorSettings(shape, size, SHAPES[shape].noise if noise is None else noise, seed)
     project = new_project(generate(recipe), _DRAWN, SHAPES[shape].title)
-    return replace(project, source=replace(project.source, recipe=recipe))
+    return replace(project, source=replace(project.source, recipe=recipe, rows=None))
 
 
 def blank_project() -> Project:
     project = new_project(blank_table(), _DRAWN, "Blank canvas")
-    return replace(project, palette=CLASS_NAMES, source=replace(project.source, left_out={}))
+    return replace(
+        project, palette=CLASS_NAMES, source=replace(project.source, left_out={}, rows=None)
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -25,13 +25,17 @@ from svm_desktop.data.splits import Validation
 
 @dataclass(frozen=True)
 class Source:
-    """Where the table came from. `left_out` says why a column did not start as a feature."""
+    """Where the table came from. `left_out` says why a column did not start as a feature.
+
+    `rows` is how many were imported, and so had the ids below it. Drawn points have None.
+    """
 
     name: str
     path: Path | None = None
     form: TextForm = field(default_factory=TextForm)
     left_out: dict[str, str] = field(default_factory=dict)
     recipe: GeneratorSettings | None = None
+    rows: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +64,11 @@ class Project:
     validation: Validation = field(default_factory=Validation)
     test: SeparateTest | None = None
     tuned: SearchPlan | None = None
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether the rows are measurements, rather than points to play with."""
+        return self.source.rows is not None
 
     @cached_property
     def ids(self) -> Ints:
@@ -112,9 +121,14 @@ def new_project(
     path: Path | None = None,
     form: TextForm | None = None,
 ) -> Project:
-    source = Source(name, path, form or TextForm(), reasons_to_leave_out(table))
+    source = Source(name, path, form or TextForm(), reasons_to_leave_out(table), rows=len(table))
     table = table.reset_index(drop=True)
     return Project(table, roles, source, palette_for(table, roles.label), next_id=len(table))
+
+
+def as_playground(project: Project) -> Project:
+    """The same rows as points to play with, which no one takes for evidence."""
+    return replace(project, source=replace(project.source, rows=None))
 
 
 def palette_for(table: pd.DataFrame, label: str | None) -> tuple[Hashable, ...]:

@@ -16,9 +16,10 @@ from svm_desktop.analysis.evaluation.importance import (
 )
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
 from svm_desktop.analysis.search.result import fixed_settings
-from svm_desktop.results.advice import Advice, data_advice, score_advice, stall_advice
+from svm_desktop.results.advice import Advice, score_advice, stall_advice
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation, needs_nesting, score_nested, score_settings
+from svm_desktop.results.table_checks import data_advice
 from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.trainer import Trainer

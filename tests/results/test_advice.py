@@ -9,9 +9,9 @@ from svm_desktop.analysis.search.tuning import search
 from svm_desktop.data.roles import suggest_roles
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.state import new_project
-from svm_desktop.results.advice import all_advice
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import Evaluation, evaluate, score_settings
+from svm_desktop.results.table_checks import all_advice
 from tests.datasets import load_sample, noise_table, replicated_table
 
 

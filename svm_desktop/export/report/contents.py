@@ -9,9 +9,10 @@ from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, he
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.results.advice import all_advice, stall_advice
+from svm_desktop.results.advice import stall_advice
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation, evaluate
+from svm_desktop.results.table_checks import all_advice
 
 
 @dataclass(frozen=True, eq=False)

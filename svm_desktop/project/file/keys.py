@@ -100,6 +100,7 @@ _PROJECT = record(
         recipe=optional(
             record(GeneratorSettings, shape=TEXT, size=COUNT, noise=FINITE, seed=COUNT)
         ),
+        rows=optional(COUNT),
     ),
     palette=_LABELS,
     next_id=COUNT,

@@ -31,7 +31,10 @@ def _from_1_to_2(document: Node, arrays: ArrayReader, added: ArrayWriter) -> Non
     if (model := document.get("model")) is not None:
         model["task"] = "classification"
         _into_steps(model["preprocessor"], model["settings"]["scaling"] != "none", arrays, added)
-    if (plan := document["project"].get("tuned")) is not None:
+    project = document["project"]
+    if not _was_drawn(project):
+        project["source"]["rows"] = project["next_id"]
+    if (plan := project.get("tuned")) is not None:
         _name_axes(plan)
     for search in document.get("searches", []):
         axis, cells = search["plan"]["axis"], search["cells"]
@@ -45,6 +48,13 @@ def _from_1_to_2(document: Node, arrays: ArrayReader, added: ArrayWriter) -> Non
         _name_axes(search["plan"])
         search["grids"] = [_pairs(names, grid) for grid in search["grids"]]
         cells["values"] = _pairs(names, [cells["c"], cells["second"]])
+
+
+def _was_drawn(project: Node) -> bool:
+    """Version 1 did not say, but the canvas, the generators and the lessons name their columns."""
+    names = [column["name"] for column in project["table"]["columns"][:3]]
+    drawn = names in (["x", "y", "class"], ["x₁", "x₂", "class"])
+    return drawn and project["source"].get("path") is None
 
 
 def _into_steps(old: Node, scaled: bool, arrays: ArrayReader, added: ArrayWriter) -> None:

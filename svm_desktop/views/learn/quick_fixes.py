@@ -10,7 +10,7 @@ from typing import Any
 from svm_desktop.data.splits import stratified_sample
 from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project
-from svm_desktop.project.state import Project, new_project
+from svm_desktop.project.state import Project, as_playground, new_project
 from svm_desktop.views.learn.tool import QuickFix
 from svm_desktop.workspace.workspace import Document, Workspace, new_document
 
@@ -30,7 +30,8 @@ def two_clouds() -> Project:
     blobs = generated_project("blobs", size=90, noise=0.12)
     pair = edits.delete_rows(blobs, blobs.ids[blobs.colours == 1])
     pair = edits.relabel(pair, pair.ids[pair.colours == 2], pair.palette[1])
-    return edits.set_settings(new_project(pair.table, pair.roles, "Two clouds"), scaling="none")
+    clouds = as_playground(new_project(pair.table, pair.roles, "Two clouds"))
+    return edits.set_settings(clouds, scaling="none")
 
 
 def two_clouds_fix() -> QuickFix:
