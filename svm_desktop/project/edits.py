@@ -1,6 +1,7 @@
 """Every change to a project, each a function from project to project.
 
-An edit that changes nothing returns the project it was given. Rows are named by id.
+An edit that changes nothing returns the project it was given. Rows are named by id, and the id
+of a row that is gone is ignored.
 """
 
 from __future__ import annotations
@@ -71,7 +72,9 @@ def set_features(project: Project, features: Iterable[str]) -> Project:
 
 def set_cells(project: Project, ids: Ints, values: Mapping[str, Any]) -> Project:
     """Give these rows, in each named column, one value or one each. None empties a cell."""
-    positions = project.positions(ids)
+    present = project.positions(ids) >= 0
+    values = {name: np.asarray(v)[present] if np.ndim(v) else v for name, v in values.items()}
+    positions = project.positions(ids[present])
     table = project.table.copy(deep=False)  # The other columns stay shared with the old table.
     for name, value in values.items():
         table[name] = _with_values(table[name], positions, value)
@@ -100,7 +103,7 @@ def add_rows(project: Project, count: int, values: Mapping[str, Any]) -> Project
 
 
 def delete_rows(project: Project, ids: Ints) -> Project:
-    if not len(ids):
+    if not (project.positions(ids) >= 0).any():
         return project
     table = project.table[~np.isin(project.ids, ids)]
     return replace(project, table=table, excluded=project.excluded - set(ids.tolist()))
@@ -127,7 +130,7 @@ def regenerate(project: Project, /, **changes: Any) -> Project:
 
 def set_excluded(project: Project, ids: Ints, excluded: bool) -> Project:
     """Excluded rows stay in the table and are predicted, but are not trained on."""
-    chosen = set(ids.tolist())
+    chosen = set(ids[project.positions(ids) >= 0].tolist())
     after = project.excluded | chosen if excluded else project.excluded - chosen
     return project if after == project.excluded else replace(project, excluded=after)
 

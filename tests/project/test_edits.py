@@ -96,3 +96,15 @@ def test_a_fresh_draw_forgets_the_group_column_of_the_old_rows():
     grouped = add_group_column(generated_project("moons", 20), np.arange(20) // 2)
     assert grouped.dataset().groups.max() == 9
     assert edits.regenerate(grouped, seed=1).dataset().groups is None
+
+
+def test_the_id_of_a_deleted_row_changes_no_other_row():
+    gone = np.array([3])
+    project = edits.delete_rows(generated_project("moons"), gone)
+    assert edits.set_cells(project, gone, {"x": 99.0}) is project
+    assert edits.relabel(project, gone, "new") is project
+    assert edits.set_excluded(project, gone, True) is project
+    assert edits.delete_rows(project, gone) is project
+    edited = edits.set_cells(project, np.array([2, 3, 4]), {"x": [20.0, 30.0, 40.0]})
+    changed = edited.table["x"][edited.table["x"] != project.table["x"]]
+    assert changed.to_dict() == {2: 20.0, 4: 40.0}

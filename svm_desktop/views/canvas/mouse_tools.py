@@ -230,8 +230,7 @@ def _add_at(canvas: Canvas, pixels: Floats, label: object, project: Project) -> 
 def _move_rows(
     canvas: Canvas, ids: Ints, start: Floats, shift: Floats, project: Project
 ) -> Project:
-    here = project.positions(ids) >= 0
-    return edits.set_cells(project, ids[here], _axis_values(canvas, start[here] + shift))
+    return edits.set_cells(project, ids, _axis_values(canvas, start + shift))
 
 
 def _axis_values(canvas: Canvas, positions: Floats) -> dict[str, Any]:

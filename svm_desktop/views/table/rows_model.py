@@ -173,5 +173,4 @@ def _values_of(project: Project, column: Column) -> np.ndarray:
 
 
 def _typed_into(ids: Ints, name: str, text: str, project: Project) -> Project:
-    ids = ids[project.positions(ids) >= 0]
     return edits.set_cells(project, ids, {name: edits.typed_value(project, name, text)})

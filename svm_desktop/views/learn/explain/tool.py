@@ -219,7 +219,8 @@ class ExplainTool(TeachingTool):
             return
         scene = self.result.scene
         row = scene.fit.project.positions(np.array([row_id]))[0]
-        self.highlight.show_points((scene.positions[row], f"row {row_id + 1}"))
+        points = [] if row < 0 else [(scene.positions[row], f"row {row_id + 1}")]
+        self.highlight.show_points(*points)
 
     def _hover(self, position: Floats | None) -> None:
         if self.active:

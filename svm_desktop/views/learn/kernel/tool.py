@@ -207,7 +207,7 @@ class KernelTool(PlaneTool):
     def _show_map(self, scene: Scene) -> None:
         fit = scene.fit
         selected = fit.project.positions(self.workspace.selection[:1])
-        if len(selected):
+        if len(selected) and selected[0] >= 0:
             at = int(selected[0])
         else:
             assert scene.plane is not None
