@@ -19,12 +19,12 @@ class Timing(NamedTuple):
     extra: float
 
 
-def timed(work, repeats=3, patience=1.0):
-    """The best of `repeats` calls of `work()`. Repeats stop once `patience` seconds are spent."""
+def timed(work, repeats=3, time_limit=1.0):
+    """The best of `repeats` calls of `work()`. Repeats stop once `time_limit` seconds are spent."""
     gc.collect()
     _reset_peak()
     before, times = _memory("VmRSS"), []
-    while len(times) < repeats and sum(times) < patience:
+    while len(times) < repeats and sum(times) < time_limit:
         result = None  # The last result must not add to this call's memory.
         start = time.perf_counter()
         result = work()

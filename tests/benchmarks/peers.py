@@ -13,7 +13,7 @@ from tests.benchmarks.measuring import duration, ratio, size, timed
 
 def ours(x, codes, **options):
     time.sleep(0.15)  # A peer's idle threads spin for a while.
-    return timed(lambda: svm.fit(x, codes, scaling="none", **options), repeats=5, patience=2.0)
+    return timed(lambda: svm.fit(x, codes, scaling="none", **options), repeats=5, time_limit=2.0)
 
 
 def svc(x, codes, break_ties=True, **options):

@@ -22,7 +22,7 @@ def run(report):
 def compare_predictions(report, name, x, codes):
     options, rows = {"C": 10.0, "gamma": 1 / x.shape[1]}, peers.probes(x, ROWS)
     model = peers.ours(x, codes, **options).result
-    own = timed(lambda: model.predict(rows), patience=3)
+    own = timed(lambda: model.predict(rows), time_limit=3)
 
     def against(fit):
         if fit is None:

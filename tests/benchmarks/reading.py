@@ -35,7 +35,7 @@ def write(path, rows, digits, how):
 
 
 def measure(reader, path, options):
-    timing = timed(lambda: reader(path, **options), patience=2)
+    timing = timed(lambda: reader(path, **options), time_limit=2)
     numbers = timing.result.select_dtypes("number").to_numpy()
     return timing._replace(result=(timing.result.shape, float(np.nansum(numbers.sum(axis=1)))))
 

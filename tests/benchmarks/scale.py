@@ -14,10 +14,10 @@ from tests.benchmarks.measuring import MIB, duration, size, timed
 def run(report):
     report.note("Gaussian, C = 10, γ = 1/features. Memory is the whole process at its peak.")
     report.table("data", "time", "memory", "support vectors", "longest wait for a snapshot")
-    shuttle = watch_fit(report, "shuttle", *sets.standardised("shuttle"))
+    shuttle = measure_fit(report, "shuttle", *sets.standardised("shuttle"))
     x, codes = sets.clusters(100_000, 20)
     for rows in (10_000, 20_000, 50_000, 100_000):
-        largest = watch_fit(report, f"{rows:,} × 20", x[:rows], codes[:rows])
+        largest = measure_fit(report, f"{rows:,} × 20", x[:rows], codes[:rows])
     print()
     report.target("memory on shuttle", shuttle.peak / MIB, at_most=1024, unit=" MiB")
     report.target("memory at 100,000 rows", largest.peak / MIB, at_most=2048, unit=" MiB")
@@ -33,10 +33,10 @@ def fit(x, codes, progress):
     return train(x, formulation, Kernel("rbf", 1 / x.shape[1]), 10.0, progress=progress)
 
 
-def watch_fit(report, name, x, codes):
+def measure_fit(report, name, x, codes):
     moments = []
 
-    def watched():
+    def timed_fit():
         moments.append(time.perf_counter())
         expansions = fit(
             x, codes, Progress(on_partial=lambda _: moments.append(time.perf_counter()))
@@ -44,7 +44,7 @@ def watch_fit(report, name, x, codes):
         moments.append(time.perf_counter())
         return expansions
 
-    timing = timed(watched, repeats=1)
+    timing = timed(timed_fit, repeats=1)
     support, wait = len(timing.result.support), np.diff(moments).max()
     report.row(name, duration(timing.seconds), size(timing.peak), f"{support:,}", duration(wait))
     return timing

@@ -64,7 +64,7 @@ def compare(report, title, loaders):
     )
     ratios, agreements = [], []
     for name, load in loaders.items():
-        own, peer, expected = race(*load())
+        own, peer, expected = time_both(*load())
         scores = own.result.scores
         ratios.append(peer.seconds / own.seconds)
         agreements.append((np.abs(scores - expected) <= 0.005).mean())
@@ -77,13 +77,17 @@ def compare(report, title, loaders):
     report.target(f"{title}, cells that agree", 100 * min(agreements), at_least=90, unit=" %")
 
 
-def race(x, codes):
+def time_both(x, codes):
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(x, codes))
-    own = timed(lambda: svm.grid_search(x, codes, **QUICK, cv=folds, scaling="none"), patience=3)
-    peer = graded = timed(lambda: peer_search(x, codes, folds), repeats=1)
+    own = timed(lambda: svm.grid_search(x, codes, **QUICK, cv=folds, scaling="none"), time_limit=3)
+    peer = reference = timed(lambda: peer_search(x, codes, folds), repeats=1)
     if codes.max() > 1:  # Its plain tie rule is the faster, but goes by the order of the classes.
-        graded = timed(lambda: peer_search(x, codes, folds, break_ties=True), repeats=1)
-    return own, peer, graded.result.cv_results_["mean_test_score"].reshape(own.result.scores.shape)
+        reference = timed(lambda: peer_search(x, codes, folds, break_ties=True), repeats=1)
+    return (
+        own,
+        peer,
+        reference.result.cv_results_["mean_test_score"].reshape(own.result.scores.shape),
+    )
 
 
 def full_grid(report):

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from tests.benchmarks.measuring import duration
 
-_WATCHED_START = """
+_REPORTING_START = """
 from svm_desktop.cli import main
 from svm_desktop.views.canvas.surface_layers import LineLayer
 import os
@@ -35,6 +35,6 @@ def run(report):
         environment = {**os.environ, **dict.fromkeys(folders, home)}
         for name in ("cold: the solver compiles", "warm"):
             began = time.perf_counter()
-            command = [sys.executable, "-c", _WATCHED_START]
+            command = [sys.executable, "-c", _REPORTING_START]
             with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
                 report.row(name, *(duration(time.perf_counter() - began) for _ in process.stdout))

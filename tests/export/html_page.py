@@ -4,7 +4,7 @@ import base64
 from html.parser import HTMLParser
 
 
-class Page(HTMLParser):
+class HtmlPage(HTMLParser):
     def __init__(self, path):
         super().__init__()
         self.tags, self.pieces = [], []

@@ -12,11 +12,11 @@ from svm_desktop.export.report.contents import Figure, gather_contents
 from svm_desktop.export.report.methods import methods_paragraph
 from svm_desktop.project.state import SeparateTest
 from tests.export.cases import CLASSES, LABEL, NUMERIC, TEXT, awkward_table, fit_of
-from tests.export.html_page import Page
+from tests.export.html_page import HtmlPage
 
 
 def page_of(contents, folder, figures=()):
-    return Page(write_report(contents, figures, folder / "report.html").paths[0])
+    return HtmlPage(write_report(contents, figures, folder / "report.html").paths[0])
 
 
 def test_hostile_names_stay_text_and_nothing_is_fetched(tmp_path):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSlider
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.project.view import VIEW_KINDS
 from svm_desktop.views.widgets.number_field import NumberField
+from svm_desktop.workspace import renderer
 from tests.monkey import invariants, screens
 from tests.monkey.controls import name_of
 from tests.monkey.files import write_table
@@ -82,7 +83,9 @@ AWKWARD = ["huge values", "tiny values", "R&D markup", "thousands of columns"]
 
 
 @pytest.mark.parametrize("table", [*AWKWARD, "256 classes"])
-def test_an_awkward_table_goes_through_every_view(app, tmp_path, table):
+def test_an_awkward_table_goes_through_every_view(app, tmp_path, monkeypatch, table):
+    # With 32,640 machines, each map takes all the time that it is allowed.
+    monkeypatch.setattr(renderer, "_SHARP_SECONDS", 0.5)
     app.open(write_table(tmp_path, table))
     assert app.project.source.name == f"{table}.csv"
     for title in VIEW_KINDS.values():

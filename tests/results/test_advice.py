@@ -145,7 +145,7 @@ def test_tuning_on_random_labels_reports_chance():
 
 def test_settings_changed_after_tuning_do_not_keep_the_searchs_score():
     project, _ = tuned(project_of(*load_sample("iris")))
-    spoilt = replace(project, settings=replace(project.settings, gamma=1000.0))
-    evaluation = evaluate(fit_project(spoilt))
+    altered = replace(project, settings=replace(project.settings, gamma=1000.0))
+    evaluation = evaluate(fit_project(altered))
     assert evaluation.nested.accuracy > 0.9 > 0.6 > evaluation.held_out.accuracy
     assert "overfitting" in [advice.kind for advice in all_advice(evaluation)]

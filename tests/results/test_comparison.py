@@ -82,8 +82,8 @@ def test_a_place_on_the_shared_plane_is_the_same_row_for_every_model(kind, basel
     names = project.roles.features
     fit = fit_project(edits.set_settings(project, scaling="range"))
     plane = build_scene(fit, ViewSettings(kind, names[2], names[3])).plane
-    rival = edits.set_settings(edits.set_features(project, names[1:]), scaling="none")
-    model = compare_model(spec_of(rival, baseline), fit).model
+    other = edits.set_settings(edits.set_features(project, names[1:]), scaling="none")
+    model = compare_model(spec_of(other, baseline), fit).model
     carried = reencoded_plane(plane, fit.model.preparation, model.preparation)
     ranges = (1, 7, 0, 2.5) if kind == "features" else (-1.5, 1.5, -1, 1)
     surface = model_surface(model, carried, PixelGrid(*ranges, 60, 40))

@@ -41,6 +41,10 @@ def blocker(app):
     return found and found.text
 
 
+def advice(app):
+    return " ".join(card.notice.text for card in app.shell.notices.advice)
+
+
 def canvas_image(app):
     app.shell.pointer.readout.point_at(None)
     return app.canvas.viewport().grab().toImage()

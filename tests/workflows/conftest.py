@@ -5,7 +5,8 @@ from PySide6.QtCore import QSettings
 
 from svm_desktop.views.assembly import build_shell
 from svm_desktop.views.saving.project_files import ProjectFiles
-from tests.workflows.driver import Driver, close_window
+from svm_desktop.workspace import trainer
+from tests.workflows.driver import TIMEOUT_SECONDS, Driver, close_window
 
 
 @pytest.fixture
@@ -13,6 +14,8 @@ def start_window(qtbot, tmp_path, monkeypatch):
     """Opens real windows that share one set of preferences and keep their files in tmp_path."""
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "home" / name))
+    # Or a fit that a busy machine has slowed would switch automatic training off.
+    monkeypatch.setattr(trainer, "SLOW_FIT_SECONDS", TIMEOUT_SECONDS)
     shells = []
 
     def start():

@@ -19,11 +19,11 @@ def test_dragging_a_row_moves_it_retrains_on_the_way_and_undoes_as_one(app):
     before, row = app.project, int(places(app)[:, 0].argmax())
     models = set()
 
-    def watch():
+    def record():
         app.settle()
         models.add(app.canvas.renderer.rendering.scene.fit.model)
 
-    app.drag_canvas(places(app)[row], (-1.0, 0.9), during=watch)
+    app.drag_canvas(places(app)[row], (-1.0, 0.9), during=record)
     app.settle()
     assert len(models) >= 4
     assert places(app)[row] == pytest.approx([-1.0, 0.9], abs=0.03)

@@ -21,7 +21,7 @@ from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import scores as scoring
 from svm_desktop.workspace.scores import Scores
 from tests.datasets import noise_table, replicated_table
-from tests.workflows.actions import open_tab, push_button
+from tests.workflows.actions import advice, open_tab, push_button
 
 
 @pytest.fixture
@@ -65,10 +65,6 @@ def accuracy_text(app, classifier):
 
 def type_gamma(app, text):
     app.type_into(app.shell.panels.model.rows["gamma"].field, text)
-
-
-def advice(app):
-    return " ".join(card.notice.text for card in app.shell.notices.advice)
 
 
 def bar_names(page):
@@ -183,8 +179,8 @@ def test_a_test_file_whose_labels_end_in_a_dot(app, page, headline, tmp_path):
 
 def test_replicates_are_grouped_by_one_click(app, headline, tmp_path):
     X, y, samples = replicated_table()
-    X.assign(**{"sample id": samples, "class": y}).to_csv(tmp_path / "twins.csv", index=False)
-    app.open(tmp_path / "twins.csv")
+    X.assign(**{"sample id": samples, "class": y}).to_csv(tmp_path / "replicates.csv", index=False)
+    app.open(tmp_path / "replicates.csv")
     push_button(app, "Group by “sample id”")
     assert app.shell.panels.data.group.value == "sample id"
     assert "no better than guessing" in advice(app)

@@ -31,7 +31,7 @@ from svm_desktop.views.exporting.figure_formats import FORMATS, PageSetup, paint
 from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import Scores
-from tests.export.html_page import Page
+from tests.export.html_page import HtmlPage
 from tests.failing_disks import full_disk
 from tests.views.exporting.viewers import pixels_of, run, share_that_differs, viewed
 from tests.workflows.actions import export, export_table, will_fill_dialog
@@ -222,7 +222,7 @@ def test_a_report_from_the_toolbar(iris, tmp_path, monkeypatch):
     iris.settle()
     iris.click(iris.named("Open it"))
     assert opened == [QUrl.fromLocalFile(tmp_path / "report.html")]
-    page = Page(tmp_path / "report.html")
+    page = HtmlPage(tmp_path / "report.html")
     assert "from 4 features of 150 observations" in page.text
     assert {"Feature plane", "Margin view"} <= page.images.keys()
     for title in ("Feature plane", "Margin view"):
@@ -239,7 +239,7 @@ def test_a_tuned_model_reports_its_nested_score_and_every_figure_from_any_page(i
     change(iris, probability=True)
     iris.page("Evaluate")
     iris.wait(lambda: iris.trainer.current is not None)
-    page = Page(export(iris, "Report", tmp_path / "report.html"))
+    page = HtmlPage(export(iris, "Report", tmp_path / "report.html"))
     assert len(page.images) == 6
     assert {"Grid search", "ROC curve", "Reliability diagram"} <= page.images.keys()
     nested = iris.shell.feature(Scores).current.nested

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QTableView
 
 from svm_desktop.data import reading
 from svm_desktop.views.importing.preview import ImportPreview
-from tests.workflows.actions import push_button
+from tests.workflows.actions import advice, push_button
 
 
 def rows(pattern, kinds=("a", "b")):
@@ -34,10 +34,6 @@ def pick(app, name, title):
 
 def first_cell(app, name="First rows"):
     return app.named(name, QTableView).model().index(1, 0).data()
-
-
-def advice(app):
-    return " ".join(card.notice.text for card in app.shell.notices.advice)
 
 
 def test_a_file_as_saved_opens_with_no_question_and_a_line_on_what_was_read(app, data_file):

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from sklearn.svm import SVC
 
 from svm_desktop.views.workbench.file_menu import FileMenu
+from svm_desktop.workspace import trainer
 from svm_desktop.workspace.scores import Scores
 
 
@@ -35,12 +36,12 @@ def test_penguins_from_file_to_a_boundary_that_follows_the_slider(app, data_file
     assert app.trainer.current.model.classes.tolist() == ["female", "male"]
     slider, counts = app.shell.panels.model.rows["C"].slider, []
 
-    def watch():
+    def record():
         app.settle()
         counts.append(len(app.canvas.renderer.rendering.scene.fit.model.support))
 
     along = [QPoint(round(slider.width() * share), 8) for share in (0.3, 0.4, 0.5, 0.6, 0.7)]
-    app.drag(slider, along, during=watch)
+    app.drag(slider, along, during=record)
     assert counts == sorted(set(counts), reverse=True)
     app.keys("Ctrl+Z")
     assert app.project.settings.C == 1
@@ -121,6 +122,14 @@ def test_with_the_switch_off_the_picture_is_marked_until_train_is_pressed(app):
     app.settle()
     assert app.trainer.current.model.settings.C == 50
     assert not app.canvas.status_layer.faded
+
+
+def test_a_slow_fit_switches_automatic_training_off(app, monkeypatch):
+    monkeypatch.setattr(trainer, "SLOW_FIT_SECONDS", 0)
+    app.type_into(app.shell.panels.model.rows["C"].field, "50")
+    app.settle()
+    assert app.trainer.current.model.settings.C == 50
+    assert not app.trainer.automatic and not app.shell.panels.model.automatic.isChecked()
 
 
 def test_a_long_fit_shows_its_boundary_and_can_be_cancelled(app):

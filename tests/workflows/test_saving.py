@@ -176,11 +176,11 @@ def test_a_slow_save_on_closing_can_be_cancelled(app, path, monkeypatch):
     save(app, path)
     set_c(app, 4)
 
-    def crawl(path, contents, progress):
+    def endless_save(path, contents, progress):
         progress.stop.wait()
         progress.check()
 
-    monkeypatch.setattr(saver, "save_project", crawl)
+    monkeypatch.setattr(saver, "save_project", endless_save)
     will_answer(app, "Save")
     app.when_dialog(QProgressDialog, lambda dialog: app.click(dialog.findChild(QPushButton)))
     assert not app.window.close()
@@ -281,11 +281,11 @@ def test_work_is_offered_back_after_a_kill(app, start_window, path, qapp):
     save(app, path)
     names = [qapp.applicationName(), qapp.organizationName()]
     command = [sys.executable, "-c", EDIT_AND_WAIT, path, *names]
-    with subprocess.Popen(command, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}) as doomed:
+    with subprocess.Popen(command, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}) as process:
         try:
-            app.wait(lambda: recovery_files(app) or doomed.poll() is not None)
+            app.wait(lambda: recovery_files(app) or process.poll() is not None)
         finally:
-            doomed.kill()
+            process.kill()
 
     asked = will_answer(app, "Later")
     assert start_window().project.settings.C == 1 and "“trial.svmproj”" in asked[0]

@@ -55,9 +55,9 @@ def test_nothing_about_a_held_out_row_reaches_its_folds_model():
 
     clean, row = first_folds_model(X)
     X.loc[row, ["bill_length_mm", "island"]] = [1e6, "Atlantis"]
-    spoilt, _ = first_folds_model(X)
-    assert_same(spoilt.preparation, clean.preparation)
-    assert spoilt.expansions.kernel.gamma == clean.expansions.kernel.gamma
+    altered, _ = first_folds_model(X)
+    assert_same(altered.preparation, clean.preparation)
+    assert altered.expansions.kernel.gamma == clean.expansions.kernel.gamma
 
 
 def test_replicates_report_chance_only_when_grouped():

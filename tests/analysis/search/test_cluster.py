@@ -93,9 +93,9 @@ def test_cancel_stops_the_workers_too(address, client):
         if text.startswith("Tuning"):
             watcher.submit(lambda: (wait_until(lambda: running() == 2), progress.cancel()))
 
-    # Labels of pure noise at a large C: each walk would take far longer than the wait below.
+    # Labels of pure noise at a large C: each path would take far longer than the wait below.
     dataset = ring_dataset(40_000)
-    dataset = replace(dataset, codes=np.random.default_rng(0).permutation(dataset.target))
+    dataset = replace(dataset, target=np.random.default_rng(0).permutation(dataset.target))
     plan = SearchPlan(
         grid=ParameterGrid(C=tuple(2.0 ** np.arange(30)), gamma=(1000,)), refine=False
     )
@@ -119,16 +119,16 @@ def test_a_version_mismatch_names_both_versions(address, client, tmp_path):
 
 
 def test_a_killed_worker_loses_no_cell(address, client):
-    victims = [next(iter(client.run(os.getpid).values()))]
+    worker_pids = [next(iter(client.run(os.getpid).values()))]
 
     def kill_after_the_first_row(results):
-        if len(results[0].cells) and victims:
-            os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
+        if len(results[0].cells) and worker_pids:
+            os.kill(worker_pids.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
     dataset, plan = ring_dataset(400), SearchPlan(refine=False)
     progress = Progress(on_partial=kill_after_the_first_row)
     remote = search_kernels(dataset, Settings(), plan, progress, address)
-    assert not victims
+    assert not worker_pids
     assert cell_table(remote).equals(cell_table(search_kernels(dataset, Settings(), plan)))
 
 
