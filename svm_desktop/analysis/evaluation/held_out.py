@@ -114,10 +114,11 @@ def cross_validate(plan: EvaluationPlan, learner: Learner, progress: Progress = 
     dataset, test_rows = plan.dataset, plan.test_rows
     rows, parts, settings, converged = [], [], [], True
     for fold, step in plan.folds_with_progress(progress):
-        model = learner(dataset.take(fold.train), step.part(0, 0.9))
+        training = dataset.take(fold.train)
+        model = learner(training, step.part(0, 0.9))
         x = model.preparation.transform(test_rows.features.take(fold.test))
         rows.append(fold.test)
-        parts.append(model.outputs(x, step.part(0.9, 1)))
+        parts.append(dataset.task.widen(model.outputs(x, step.part(0.9, 1)), training.task))
         converged &= model.converged
         if isinstance(model, Model):
             settings.append(model.settings)
@@ -140,7 +141,7 @@ def fold_models(
     """Each fold's SVM again, with the rows it learned from and those that test it.
 
     They are refitted, as keeping them all could take more memory than the table. A test file
-    tests `model` itself.
+    tests `model` itself. A fold's model may know fewer classes than `model`: see `Task.widen`.
     """
     plan = held_out.plan
     for (fold, step), settings in zip(

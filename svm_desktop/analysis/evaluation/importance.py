@@ -61,7 +61,8 @@ def permutation_importance(
         for index, band in enumerate(bands):
             step.report(index / len(bands))
             x = part.preparation.transform(own.with_columns_of(other, set(band)))
-            predicted[index][:, here] = part.predictions(x, step.quiet()).reshape(SHUFFLES, -1)
+            outputs = model.task.widen(part.outputs(x, step.quiet()), part.task)
+            predicted[index][:, here] = model.task.predictions(outputs).reshape(SHUFFLES, -1)
     score = partial(metric.compute, test_rows.target[rows])
     drops = metric.sign * (
         score(held_out.predicted[chosen]) - np.array(list(map(score, predicted)))

@@ -71,7 +71,7 @@ def held_out_probabilities(
             settings = replace(part.settings, calibration=model.settings.calibration)
             part = calibrate(replace(part, settings=settings), training, step)
         x = part.preparation.transform(plan.test_rows.features.take(test))
-        parts.append(part.probabilities(x, step.quiet()))
+        parts.append(model.task.widen(part.probabilities(x, step.quiet()), part.task, fill=0))
     unseen = len(held_out.classes) - len(model.classes)  # Each of these is given no chance.
     probabilities = np.pad(np.concatenate(parts), ((0, 0), (0, unseen)))
     return HeldOutProbabilities(held_out.target, probabilities)

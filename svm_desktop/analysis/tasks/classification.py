@@ -80,6 +80,15 @@ class Classification(Task):
     def predictions(self, outputs: Floats) -> Ints:
         return outputs.argmax(axis=-1)
 
+    def widen(self, outputs: Floats, restricted: Self, fill: float = -np.inf) -> Floats:
+        """A class that the model never saw gets `fill`, and so is never predicted."""
+        if len(restricted.classes) == len(self.classes):
+            return outputs
+        codes = {label: code for code, label in enumerate(self.classes.tolist())}
+        wide = np.full((len(outputs), len(self.classes)), fill, dtype=float)
+        wide[:, [codes[label] for label in restricted.classes.tolist()]] = outputs
+        return wide
+
     def guess(self, target: Ints) -> Floats:
         """The classes' shares, so that the largest class is always named."""
         sizes = class_sizes(self.classes, target)

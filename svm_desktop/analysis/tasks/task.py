@@ -76,6 +76,10 @@ class Task(ABC):
     def guess(self, target: np.ndarray) -> Floats:
         """(outputs,): the answer for every row of one who knows these targets but no feature."""
 
+    def widen(self, outputs: Floats, restricted: Self, fill: float = -np.inf) -> Floats:
+        """The outputs of a model of the `restricted` task, as this task's."""
+        return outputs
+
     def score(
         self, target: np.ndarray, outputs: Floats, names: Iterable[str] | None = None
     ) -> dict[str, Floats]:

@@ -7,16 +7,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from svm_desktop.analysis.baselines import score_baselines
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.importance import permutation_importance
-from svm_desktop.analysis.evaluation.plan import plan_split, plan_test_file
+from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
-from svm_desktop.data.splits import Validation
+from svm_desktop.data.splits import Fold, Validation
 from tests.datasets import load_sample, noise_table, replicated_table
 from tests.project.file.examples import assert_same
 
@@ -38,6 +39,23 @@ def test_predictions_are_those_of_a_pipeline_on_the_same_folds(method):
     expected = cross_val_predict(oracle, X, y, cv=list(found.plan.folds))
     assert found.classes[found.predicted].tolist() == expected[found.rows].tolist()
     assert found.guessing == 25 / 60
+
+
+def test_a_fold_may_train_without_a_class_and_test_only_one():
+    X, y = noise_table((20, 20, 20), apart=8)
+    dataset, rows = make_dataset(X, y), np.arange(60)
+    folds = Fold(rows[20:55], np.r_[0:5, 55:60]), Fold(rows[5:], rows[:5])
+    plan = EvaluationPlan(dataset, dataset, folds, "two folds")
+    found = cross_validate(plan, svm_learner(Settings()))
+    oracle = make_pipeline(StandardScaler(), SVC(break_ties=True))
+    expected = [oracle.fit(X.iloc[train], y[train]).predict(X.iloc[test]) for train, test in folds]
+    assert found.classes[found.predicted].tolist() == np.concatenate(expected).tolist()
+    for baseline in score_baselines(plan, Settings()).values():
+        assert baseline.predicted[:5].all() and (baseline.predicted[5:10] == 2).all()
+    probabilities = held_out_probabilities(found, model_of(found)).probabilities
+    assert not probabilities[:10, 0].any()
+    assert probabilities[5:].argmax(axis=1).tolist() == found.target[5:].tolist()
+    assert permutation_importance(found, model_of(found)).drop.min() > -0.1
 
 
 def test_nothing_about_a_held_out_row_reaches_its_folds_model():
