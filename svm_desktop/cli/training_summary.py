@@ -60,6 +60,8 @@ class TrainingSummary:
                 "scored_rows": held_out.row_count,
                 "confusion": held_out.confusion.tolist(),
             }
+            if held_out.rank_note:
+                facts["auc_note"] = held_out.rank_note
         if self.search is not None:
             facts["optimistic_accuracy"] = self.search.best_score
         if self.probabilities is not None:
@@ -126,7 +128,7 @@ class TrainingSummary:
             for name, value in scores.items()
             if name != "accuracy"
         ]
-        return pairs
+        return pairs + [("Note", held_out.rank_note)] * bool(held_out.rank_note)
 
 
 def _class_lines(held_out: HeldOut) -> list[str]:

@@ -69,13 +69,18 @@ def score_table(evaluation: Evaluation) -> pd.DataFrame:
     method = f"{evaluation.method}{' (optimistic)' if evaluation.optimistic else ''}"
     method += "" if held_out.converged else " (a fit did not converge)"
     low, high = held_out.interval
-    overall = {METRICS[name].title: value for name, value in held_out.scores.items()}
-    overall |= {
+    by_fold = ", mean over the folds" * (len(held_out.mixed_folds) > 1)
+    of_ranks = f"{method}. {held_out.rank_note}" if held_out.rank_note else method + by_fold
+    lines: list[tuple[object, ...]] = []
+    for name, value in held_out.scores.items():
+        how = of_ranks if METRICS[name].is_rank_statistic else method
+        lines.append((METRICS[name].title, None, value, held_out.row_count, how))
+    overall = {
         "Accuracy, low end of 95 % interval": low,
         "Accuracy, high end of 95 % interval": high,
         "Accuracy of guessing the largest class": held_out.guessing,
     }
-    lines = [(name, None, value, held_out.row_count, method) for name, value in overall.items()]
+    lines += [(name, None, value, held_out.row_count, method) for name, value in overall.items()]
     trained = len(evaluation.fit.model.training_rows)
     lines.append(("Training accuracy", None, evaluation.fit.training_accuracy, trained, "training"))
     for line in class_table(held_out).to_dict("records"):

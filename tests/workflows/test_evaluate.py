@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 
 from svm_desktop.contracts.wording import format_percent
 from svm_desktop.data.splits import k_fold
+from svm_desktop.export.tables import score_table
 from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import scores as scoring
@@ -208,6 +209,23 @@ def test_curves_and_importance_are_drawn_when_looked_at(app, page):
     assert [text for _, text in page.curves.roc.legend.entries][1].endswith(" versicolor")
     open_tab(app, page, "Importance")
     assert [name.startswith("petal") for name in bar_names(page)] == [True, True, False, False]
+
+
+def test_leaving_one_out_has_no_auc_and_one_click_brings_it_back(app, page, tmp_path):
+    X, y = noise_table((20, 20), apart=4)
+    X.assign(label=y).to_csv(tmp_path / "few.csv", index=False)
+    app.open(tmp_path / "few.csv")
+    app.choose(page.validation.method, "Leave one out")
+    app.settle()
+    assert {row[-1] for row in page.scores.models.rows} == {"–"}
+    assert "no fold tests two classes" in page.scores.note.text()
+    auc = score_table(page.scores.scores.current).set_index("score").loc["AUC"]
+    assert np.isnan(auc["value"]) and page.scores.note.text() in auc["measured by"]
+    open_tab(app, page, "Curves")
+    assert page.curves.overlay.message.text() == page.scores.note.text()
+    app.click(page.curves.overlay.button)
+    app.settle()
+    assert page.curves.roc.legend.entries[1][1] == "1.000 for b"
 
 
 def test_a_spectrum_starts_in_bands_and_can_be_taken_column_by_column(app, page, tmp_path):

@@ -1,4 +1,4 @@
-"""ROC and precision-recall curves of one class against the rest."""
+"""ROC and precision-recall curves of one class against the rest, averaged over the folds."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ from svm_desktop.contracts.arrays import Bools, Floats
 
 _MOST_POINTS = 1500
 _FEWEST_POINTS = 100
+_BESIDE_A_STEP = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """One point for each threshold, from the strictest down. `share` is the class's share of rows.
+    """The points run from the strictest threshold down. `share` is the class's share of rows.
 
     The areas are exact; the points are thinned to what can be drawn.
     """
@@ -30,11 +31,40 @@ class Curves:
 
 
 def class_curves(held_out: HeldOut) -> list[Curves | None]:
+    """None for a class that no fold tests together with another."""
     points = max(_MOST_POINTS // len(held_out.classes), _FEWEST_POINTS)
-    return [
-        curves(held_out.target == code, evidence(held_out.outputs, code), points)
-        for code in range(len(held_out.classes))
-    ]
+
+    def of_class(code: int) -> Curves | None:
+        by_fold = (
+            curves(held_out.target[part] == code, evidence(held_out.outputs[part], code), points)
+            for part in held_out.mixed_folds
+        )
+        found = list(filter(None, by_fold))
+        return mean_curves(found, points) if found else None
+
+    return [of_class(code) for code in range(len(held_out.classes))]
+
+
+def mean_curves(folds: list[Curves], points: int = _MOST_POINTS) -> Curves:
+    """The mean false positive rate and precision at each recall, which enclose the mean areas."""
+    if len(folds) == 1:
+        return folds[0]
+    levels = np.unique(np.concatenate([fold.recall for fold in folds]))
+    if len(levels) > points // 2:
+        levels = np.linspace(0, 1, points // 2)
+    # A curve jumps at its levels of recall, so it is read on both sides of each.
+    recall = np.column_stack([levels[:-1] + _BESIDE_A_STEP, levels[1:] - _BESIDE_A_STEP]).ravel()
+    false_alarms = np.mean([np.interp(recall, f.recall, f.false_alarms) for f in folds], axis=0)
+    precision = np.mean([f.precision[np.searchsorted(f.recall, recall)] for f in folds], axis=0)
+    share = float(np.mean([fold.share for fold in folds]))
+    return Curves(
+        np.r_[0, false_alarms, 1],
+        np.r_[0, recall, 1],
+        np.r_[precision[0], precision, share],
+        float(np.mean([fold.auc for fold in folds])),
+        float(np.mean([fold.average_precision for fold in folds])),
+        share,
+    )
 
 
 def curves(positive: Bools, score: Floats, points: int = _MOST_POINTS) -> Curves | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -15,6 +16,7 @@ from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.tasks import metrics
+from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -36,8 +38,9 @@ Learner = Callable[[Dataset, Progress], FittedModel]
 class HeldOut:
     """One entry for each time that a row of `plan.test_rows` was tested, fold after fold.
 
-    `scores` holds each metric of the task, over all folds together, and `guessing_scores` the same
-    for its guess. `settings` are those of each fold's SVM, which differ where each was tuned.
+    `scores` holds each metric of the task, and `guessing_scores` the same for its guess. A rank
+    statistic is the mean over the `mixed_folds`; the others are of all folds together. `settings`
+    are those of each fold's SVM, which differ where each was tuned.
     """
 
     plan: EvaluationPlan
@@ -102,6 +105,29 @@ class HeldOut:
         low, high = metrics.wilson_interval(p, n)
         return float(low), float(high)
 
+    @cached_property
+    def mixed_folds(self) -> list[slice]:
+        """The entries of each fold that tests more than one class."""
+        return _mixed_folds(self.target, self.fold)
+
+    @property
+    def rank_note(self) -> str:
+        """Why the rank statistics are missing or rest on only some folds; otherwise ""."""
+        mixed, count = len(self.mixed_folds), int(self.fold[-1]) + 1
+        if mixed == count:
+            return ""
+        if mixed:
+            return (
+                f"AUC and the curves rest on {mixed:,} of the {count:,} folds; "
+                "each of the others tests only one class."
+            )
+        if count == 1:
+            return "There is no AUC or curve, as the held-out rows are all of one class."
+        return (
+            "There is no AUC or curve, as no fold tests two classes, "
+            "and different folds' decision values cannot be compared."
+        )
+
     def rows_in_cell(self, true: int, predicted: int) -> Ints:
         return np.unique(self.rows[(self.target == true) & (self.predicted == predicted)])
 
@@ -126,13 +152,26 @@ def cross_validate(plan: EvaluationPlan, learner: Learner, progress: Progress = 
     tested, outputs = np.concatenate(rows), np.concatenate(parts)
     guesses = np.broadcast_to(dataset.task.guess(dataset.target[dataset.labelled]), outputs.shape)
     scores, guessing = (
-        {
-            name: float(score)
-            for name, score in dataset.task.score(test_rows.target[tested], each).items()
-        }
+        score_folds(dataset.task, test_rows.target[tested], each, folds)
         for each in (outputs, guesses)
     )
     return HeldOut(plan, tested, folds, outputs, scores, guessing, converged, tuple(settings))
+
+
+def score_folds(task: Task, target: np.ndarray, outputs: Floats, fold: Ints) -> dict[str, float]:
+    """Each metric of the task, for entries that come fold after fold."""
+    scores = {}
+    for name in task.metrics:
+        by_fold = metrics.METRICS[name].is_rank_statistic
+        parts = _mixed_folds(target, fold) if by_fold else [slice(None)]
+        found = [task.score(target[part], outputs[part], [name])[name] for part in parts]
+        scores[name] = float(np.mean(found)) if found else np.nan
+    return scores
+
+
+def _mixed_folds(target: np.ndarray, fold: Ints) -> list[slice]:
+    ends = [0, *(np.flatnonzero(np.diff(fold)) + 1).tolist(), len(fold)]
+    return [slice(start, stop) for start, stop in pairwise(ends) if np.ptp(target[start:stop])]
 
 
 def fold_models(

@@ -23,7 +23,11 @@ _LEAST_PROBABILITY = 1e-15
 @dataclass(frozen=True)
 class Metric:
     """`compute` takes the target (rows,) and the predictions (..., rows) or, if it
-    `needs_outputs`, the outputs or probabilities (..., rows, classes)."""
+    `needs_outputs`, the outputs or probabilities (..., rows, classes).
+
+    A rank statistic compares rows' outputs with each other. Those of different models are not on
+    one scale, so it is taken in each fold and averaged.
+    """
 
     title: str
     help: str
@@ -31,6 +35,7 @@ class Metric:
     format: Callable[[float], str]
     greater_is_better: bool
     needs_outputs: bool = False
+    is_rank_statistic: bool = False
 
     @property
     def sign(self) -> int:
@@ -196,6 +201,7 @@ METRICS = {
         format_fraction,
         greater_is_better=True,
         needs_outputs=True,
+        is_rank_statistic=True,
     ),
     "log_loss": Metric(
         "Log loss",

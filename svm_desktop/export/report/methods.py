@@ -177,6 +177,10 @@ def _scores(contents: ReportContents) -> Iterator[str]:
         f"{format_interval(held_out)}) and balanced accuracy {scores['balanced_accuracy']}; always "
         f"guessing the largest class gave an accuracy of {format_percent(held_out.guessing)}."
     )
+    if held_out.rank_note:
+        yield held_out.rank_note
+    elif len(held_out.mixed_folds) > 1:
+        yield "AUC and the curves were taken in each fold and averaged."
     if not held_out.converged:
         yield "Not every fit behind these scores converged, so they are approximate."
     if (probabilities := contents.probabilities) is not None:

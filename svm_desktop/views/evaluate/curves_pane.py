@@ -11,6 +11,7 @@ from svm_desktop.analysis.evaluation.curves import Curves
 from svm_desktop.analysis.tasks import metrics
 from svm_desktop.analysis.tasks.metrics import format_score
 from svm_desktop.contracts.wording import format_value
+from svm_desktop.project.edits import set_validation
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.chart import Chart
@@ -23,6 +24,7 @@ from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 _MOST_IN_A_LEGEND = 6
+_HINT = "The marker is the model as it predicts; the dashed line is guessing."
 
 
 class CurvesPane(Pane):
@@ -34,22 +36,33 @@ class CurvesPane(Pane):
         )
         self.roc = RocChart(shell.appearance)
         self.precision = PrecisionRecallChart(shell.appearance)
-        hint = "The marker is the model as it predicts; the dashed line is guessing."
+        self.hint = plain_label(_HINT, muted=True, wrap=True)
+        self._workspace = shell.workspace
         layout = QGridLayout(self.body)
         layout.setContentsMargins(4, 4, 4, 4)
-        layout.addLayout(self.choice.in_row(plain_label(hint, muted=True, wrap=True)), 0, 0, 1, 2)
+        layout.addLayout(self.choice.in_row(self.hint), 0, 0, 1, 2)
         layout.addWidget(self.roc, 1, 0)
         layout.addWidget(self.precision, 1, 1)
         layout.setRowStretch(1, 1)
         self.choice.chosen.connect(self.refresh_soon)
 
     def blocker(self) -> Notice | None:
-        if self._curves.value is not None and not any(self._curves.value):
-            return Notice("Curves need held-out rows of at least two classes.")
-        return super().blocker()
+        evaluation = self.scores.current
+        if evaluation is None or evaluation.held_out.mixed_folds:
+            return super().blocker()
+        project = evaluation.fit.project
+        can_mix = project.test is None and project.validation.method == "loo"
+        return Notice(
+            evaluation.held_out.rank_note, "Use cross-validation" * can_mix, self._use_folds
+        )
+
+    def _use_folds(self) -> None:
+        self._workspace.edit("Change the scoring", partial(set_validation, method="kfold"))
 
     def present(self, evaluation: Evaluation) -> None:
-        code = self.choice.code_among(evaluation)
+        code, held_out = self.choice.code_among(evaluation), evaluation.held_out
+        mean = "Each curve is the mean over the folds." * (len(held_out.mixed_folds) > 1)
+        self.hint.setText(f"{held_out.rank_note or mean} {_HINT}".lstrip())
         for chart in (self.roc, self.precision):
             chart.show_curves(evaluation, self._curves.value or [], code)
 

@@ -48,13 +48,14 @@ class ScoresPane(Pane):
             "Baselines", "Simpler classifiers, on the same folds.", {"same folds": "", **titles}
         )
         self.models.setFixedHeight(self.models.height_for(len(BASELINES) + 2))
+        self.note = plain_label(muted=True, wrap=True)
         self._lay_out()
         self.matrix.picked.connect(self._select)
         self._workspace.selection_changed.connect(self._unmark)
 
     def _lay_out(self) -> None:
         left = vbox(self.matrix, self.hint, grow=self.matrix)
-        right = vbox(self.classes, self.models, grow=self.classes)
+        right = vbox(self.classes, self.models, self.note, grow=self.classes)
         layout = hbox(parent=self.body, margins=(4, 4, 4, 4))
         layout.addLayout(left, 2)
         layout.addLayout(right, 3)
@@ -65,6 +66,8 @@ class ScoresPane(Pane):
     def present(self, evaluation: Evaluation) -> None:
         held_out = evaluation.held_out
         self._show_models(evaluation)
+        self.note.setText(held_out.rank_note)
+        self.note.setVisible(bool(held_out.rank_note))
         if held_out.confusion is self.matrix.cells.matrix:
             return
         table = class_table(held_out)

@@ -66,7 +66,8 @@ def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings)
     for kind, text in _CURVES.items() if any(contents.curves) else ():
         chart = kind(appearance)
         chart.show_curves(evaluation, contents.curves, code)
-        yield _record(chart, f"{text} A marker is the model as it predicts.", _HALF)
+        mean = " A curve is the mean over the folds." * (len(evaluation.held_out.mixed_folds) > 1)
+        yield _record(chart, f"{text}{mean} A marker is the model as it predicts.", _HALF)
     if contents.probabilities is not None:
         diagram = ReliabilityChart(appearance)
         diagram.show_probabilities(contents.fit, contents.probabilities, code)
