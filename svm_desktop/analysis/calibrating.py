@@ -50,7 +50,7 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
         return HeldOutValues(strategy, str(error))
     # Starting from the model of all rows is quick, and safe only where the folds then forget it:
     # their problem must have one optimum, and their values must dwarf the solver's tolerance.
-    if model.expansions.kernel.has_feature_space:
+    if model.expansions.kernel.allows_warm_start:
         found = _values_in_one_pass(model, dataset, split, progress)
         found = found or _values_fold_by_fold(model, dataset, split, progress, warm=True)
         if found.least_spread(progress) > _SAFE_SPREAD:

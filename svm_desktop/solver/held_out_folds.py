@@ -43,8 +43,11 @@ def own_held_out_values(
     """(rows, the machines that the row trains, in order), each trained without the row's fold.
 
     `expansions` was trained on all of `x`. Rows of fold −1 are never held out, and get NaN.
-    None if a fold did not converge, since it may then keep a trace of the rows it started with.
+    None if the kernel allows no warm start or a fold did not converge, since a fold may then keep
+    a trace of the rows it started with.
     """
+    if not expansions.kernel.allows_warm_start:
+        return None
     variables = OrderedVariables(np.ascontiguousarray(x, float), formulation, expansions.kernel)
     problems, columns = np.arange(len(variables.sizes)), _earlier_uses(variables.groups)
     values = np.full((variables.size, columns.max() + 1), np.nan)

@@ -1,7 +1,8 @@
 """The regularisation path: models for ascending values of C at one γ, as a grid search needs them.
 
 The machines share one kernel matrix where it fits. Each starts at every C from its own last
-solution, and one pass over the held-out rows then serves every machine at many values of C.
+solution, and one pass over the held-out rows then serves every machine at many values of C. A kernel
+that allows no warm start is trained afresh at each C.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -25,7 +27,7 @@ from svm_desktop.solver.kernels.forms import Embedding, Kernel
 from svm_desktop.solver.kernels.simd import padded
 from svm_desktop.solver.kernels.sums import SumTerms, gather_terms, kernel_sums
 from svm_desktop.solver.threads import WorkerPool
-from svm_desktop.solver.training import TOLERANCE, OverlapError
+from svm_desktop.solver.training import TOLERANCE, OverlapError, train
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,13 @@ def solve_path(
     """
     budget, cs = budget or current_budget(), np.array(c_values, dtype=float)
     if not len(cs):
+        return
+    if not kernel.allows_warm_start:
+        for c in c_values:
+            model = train(x, formulation, kernel, c, progress=progress.quiet(), budget=budget)
+            values = partial(model.values, progress=progress.quiet(), budget=budget)
+            own = values(x) if with_training else None
+            yield PathPoint(own, values(x_test), len(model.support), model.converged)
         return
     variables = OrderedVariables(np.ascontiguousarray(x, float), formulation, kernel)
     plan = new_plan(variables, cs, TOLERANCE)

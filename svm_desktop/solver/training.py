@@ -48,17 +48,19 @@ class OverlapError(NotSeparableError):
 class WarmStart:
     """`rows[k]` is the position in the new x of the earlier fit's k-th training row; −1 if gone.
 
-    A start changes how long a fit takes, not the optimum that it finds.
+    A start changes how long a fit takes, not the optimum that it finds: where it could, `train`
+    ignores it.
     """
 
     expansions: KernelExpansions
     rows: Ints
 
     def suits(self, kernel: Kernel, machine_count: int) -> bool:
-        """Whether the old coefficients are likely to be nearer the optimum than zeros."""
+        """Whether the old coefficients lead to the same optimum as zeros, and likely sooner."""
         old = self.expansions.kernel
         return (
-            len(self.expansions.machines) == machine_count
+            kernel.allows_warm_start
+            and len(self.expansions.machines) == machine_count
             and (old.name, old.degree) == (kernel.name, kernel.degree)
             and 1 / _GAMMA_RATIO < old.form.scale / kernel.form.scale < _GAMMA_RATIO
         )

@@ -72,6 +72,11 @@ class Kernel:
         """Whether ‖w‖, the margin's width and the duality gap mean anything."""
         return self.form.has_feature_space
 
+    @property
+    def allows_warm_start(self) -> bool:
+        """Without a feature space the dual has several optima, and the start would choose one."""
+        return self.has_feature_space
+
     def matrix(self, a: Floats, b: Floats) -> Floats:
         """K(aᵢ, bⱼ), of shape (len(a), len(b))."""
         embedding = embed(self, np.asarray(a, float))
