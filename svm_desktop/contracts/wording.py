@@ -29,8 +29,17 @@ def format_number(value: float, digits: int = 4) -> str:
 
 
 def format_percent(share: float) -> str:
-    """One decimal. Only a perfect score reads 100.0 %."""
-    return f"{min(share, 0.999) if share < 1 else share:.1%}".replace("%", "\N{NO-BREAK SPACE}%")
+    """One decimal. Only all reads 100.0 %, and only none 0.0 %."""
+    return f"{_short_of_the_ends(share):.1%}".replace("%", "\N{NO-BREAK SPACE}%")
+
+
+def format_proportion(share: float) -> str:
+    """The same from 0.000 to 1.000, as for a probability."""
+    return f"{_short_of_the_ends(share):.3f}"
+
+
+def _short_of_the_ends(share: float) -> float:
+    return min(max(share, 0.001), 0.999) if 0 < share < 1 else share
 
 
 def format_seconds(seconds: float) -> str:

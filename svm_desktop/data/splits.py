@@ -102,7 +102,7 @@ def split_rows(data: Stratified, validation: Validation, seed: int) -> Split:
     elif validation.method == "holdout":
         wanted = np.round(validation.share * units.stratum_sizes())
         chosen = _draw(units, wanted.clip(1, np.maximum(units.stratum_sizes() - 1, 1)), random)
-        places, title = [np.where(chosen, 0, _NEVER)], f"a {validation.share * 100:.0f} % hold-out"
+        places, title = [np.where(chosen, 0, _NEVER)], f"a {validation.share * 100:g} % hold-out"
     else:
         count = min(validation.folds, max(2, int(units.spread[~units.lone].max())))
         places = [_assign_folds(units, count, random) for _ in range(validation.repeats)]

@@ -23,6 +23,7 @@ from svm_desktop.analysis.picture.surface import (
 )
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import format_percent
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit
@@ -176,4 +177,4 @@ def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:
 
 
 def _component_title(axis: int, shares: Floats) -> str:
-    return f"principal component {axis + 1} ({shares[axis] * 100:.0f} %)"
+    return f"principal component {axis + 1} ({format_percent(shares[axis])})"

@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.wording import format_percent
+from svm_desktop.contracts.wording import format_percent, format_proportion
 
 Z_95 = 1.96
 _LEAST_PROBABILITY = 1e-15
@@ -58,7 +58,7 @@ def format_share(share: float) -> str:
 
 def format_fraction(value: float) -> str:
     """Of a score from 0 to 1, where only a perfect one reads 1.000."""
-    return "–" if np.isnan(value) else f"{min(value, 0.999) if value < 1 - 1e-12 else value:.3f}"
+    return "–" if np.isnan(value) else format_proportion(round(value, 12))
 
 
 def format_score(name: str, value: float) -> str:

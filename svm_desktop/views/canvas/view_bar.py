@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.wording import format_percent
 from svm_desktop.project.view import LAYERS, VIEW_KINDS, numeric_features
 from svm_desktop.results.scene import Scene, machine_labels
 from svm_desktop.views.canvas.canvas import Canvas
@@ -129,7 +130,7 @@ def _trust_note(scene: Scene) -> str:
         return "This plane holds every feature, so the picture is exact."
     if scene.agreement is None:
         return ""
-    share = f"{min(scene.agreement, 0.99) if scene.agreement < 1 else 1:.0%}".replace("%", " %")
+    share = format_percent(scene.agreement)
     note = f"A slice of the model: {share} of rows lie on their predicted colour."
     if scene.view.kind == "principal":
         return f"{note} Try the margin view." if scene.agreement < _MISLEADING else note

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
-from svm_desktop.contracts.wording import counted
+from svm_desktop.contracts.wording import counted, format_percent
 from svm_desktop.views.canvas.frame import Frame, Layer
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
@@ -96,7 +96,7 @@ class ConfusionLayer(Layer):
             tone = theme.accent if row == column else theme.danger
             painter.fillRect(box, mix(theme.base, tone, 0.08 + 0.47 * (count / totals[row]) ** 0.5))
             if legible:
-                share = f"\n{count / totals[row] * 100:.0f} %" if side > 64 else ""
+                share = f"\n{format_percent(count / totals[row])}" if side > 64 else ""
                 painter.drawText(box, _CENTRE, f"{count:,}{share}")
         painter.restore()
 

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.wording import format_value
+from svm_desktop.contracts.wording import format_proportion, format_value
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.evaluate.probability_maps import ProbabilityMap
 from svm_desktop.views.shell.notice_cards import Notice
@@ -81,9 +81,8 @@ def _hover_note(probabilities: Probabilities, fit: Fit, values: Floats) -> str:
     strategy = model.strategy
     shares = model.calibration.probabilities(strategy, values)[0]
     predicted, likeliest = strategy.classify(values)[0], np.argmax(shares)
-    note = f"P = {min(shares[predicted], 0.999):.3f}"
+    note = f"P = {format_proportion(shares[predicted])}"
     if shares[likeliest] > shares[predicted]:
-        note += (
-            f", but {format_value(model.classes[likeliest])} is likelier ({shares[likeliest]:.3f})"
-        )
+        name = format_value(model.classes[likeliest])
+        note += f", but {name} is likelier ({format_proportion(shares[likeliest])})"
     return note

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.contracts.arrays import Bools, Ints
-from svm_desktop.contracts.wording import counted, format_value
+from svm_desktop.contracts.wording import counted, format_proportion, format_value
 from svm_desktop.export.predictions import prediction_table
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.class_styles import class_icon
@@ -171,7 +171,7 @@ class PredictionsModel(QAbstractTableModel):
         if pd.isna(value):
             return ""
         is_share = column and self._is_added(column) and isinstance(value, float)
-        return f"{value:.3f}" if is_share else format_value(value)
+        return format_proportion(value) if is_share else format_value(value)
 
     def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.order)

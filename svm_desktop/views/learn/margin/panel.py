@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.teaching.own_line import LineScore
-from svm_desktop.contracts.wording import counted, format_number
+from svm_desktop.contracts.wording import counted, format_number, format_percent
 from svm_desktop.views.learn.margin.overlay import Distances
 from svm_desktop.views.learn.tool_widgets import ComparisonTable, SummaryCard, stacked
 from svm_desktop.views.theme import Appearance
@@ -142,6 +142,6 @@ def _summary(own: LineScore, optimal: LineScore, hard_margin: bool) -> tuple[str
             "A hard margin needs a line that parts the classes completely.",
         )
     return (
-        f"{math.floor(100 * own.margin / optimal.margin)} % of the widest margin",
+        f"{format_percent(own.margin / optimal.margin)} of the widest margin",
         "Your line parts the classes. Its margin stops at the row lit in violet; move away.",
     )
