@@ -114,7 +114,8 @@ def _separate_test(
 def _searched(
     project: Project, dataset: Dataset, arguments: argparse.Namespace
 ) -> tuple[SearchResult, ...]:
-    plan = SearchPlan(folds=arguments.folds, sample=arguments.sample)
+    score = dataset.task.default_score(project.settings)
+    plan = SearchPlan(score, folds=arguments.folds, sample=arguments.sample)
     detailed = arguments.save is not None  # The window's heatmap shows training scores too.
     with progress_bar("Tuning") as progress:
         return search_kernels(

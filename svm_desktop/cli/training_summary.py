@@ -15,6 +15,7 @@ from svm_desktop.analysis.evaluation.class_report import (
 )
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
+from svm_desktop.analysis.search.description import weights_note
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
@@ -63,7 +64,8 @@ class TrainingSummary:
             if held_out.rank_note:
                 facts["auc_note"] = held_out.rank_note
         if self.search is not None:
-            facts["optimistic_accuracy"] = self.search.best_score
+            facts["optimistic_accuracy"] = self.search.mean_at_best("accuracy")
+            facts["tuned_by"] = self.search.plan.score
         if self.probabilities is not None:
             facts |= self.probabilities.scores
         return facts | {"advice": [advice.text for advice in self.advice]}
@@ -110,9 +112,11 @@ class TrainingSummary:
         pairs = [("On training rows", format_percent(self.fit.training_accuracy))]
         if (search := self.search) is not None:
             sample = f", on a sample of {counted(search.rows, 'row')}" if search.is_sample else ""
-            pairs.append(
-                ("Winning cell", f"{format_percent(search.best_score)}, optimistic{sample}")
-            )
+            best = search.metric.format(search.best_score)
+            if note := weights_note(search):
+                pairs.append(("Tuning", note))
+                best += f" {search.metric.noun}"
+            pairs.append(("Winning cell", f"{best}, optimistic{sample}"))
         if self.evaluation is None:
             return pairs
         held_out = self.evaluation.held_out

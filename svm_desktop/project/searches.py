@@ -40,7 +40,13 @@ class SearchResults:
         return SearchResults(project, tuple(by_kernel.values()))
 
     def scored_by(self, score: str) -> SearchResults:
-        results = [replace(found, plan=replace(found.plan, score=score)) for found in self.results]
+        """A result that lacks this score, as one of other class weights may, keeps its own."""
+        results = [
+            replace(found, plan=replace(found.plan, score=score))
+            if found.plan.score != score and found.can_rank_by(score)
+            else found
+            for found in self.results
+        ]
         return replace(self, results=tuple(results))
 
     def plan_behind(self, result: SearchResult) -> SearchPlan:

@@ -1,8 +1,8 @@
 """The regularisation path: models for ascending values of C at one γ, as a grid search needs them.
 
 The machines share one kernel matrix where it fits. Each starts at every C from its own last
-solution, and one pass over the held-out rows then serves every machine at many values of C. A kernel
-that allows no warm start is trained afresh at each C.
+solution, and one pass over the held-out rows then serves every machine at many values of C.
+A kernel that allows no warm start is trained afresh at each C.
 """
 
 from __future__ import annotations

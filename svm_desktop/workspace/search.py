@@ -11,6 +11,7 @@ from svm_desktop.analysis.search.duration import TimeEstimate, estimate_time, is
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.tuning import search_finer, search_kernels
+from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.project.searches import SearchResults
@@ -51,9 +52,9 @@ class Searches(QObject):
         self.scheduler: str | None = None
         self.problem: SvmError | None = None
         self.estimate: TimeEstimate | None = None
-        self.score = SearchPlan.score
         self.slot = workspace.jobs.slot()
         self._workspace = workspace
+        self._chosen_score: str | None = None
         self._searched = workspace.project
         self._pending = (workspace.project.settings.kernel, SearchPlan())
         self.slot.partial.connect(self._take)
@@ -84,12 +85,25 @@ class Searches(QObject):
     def busy(self) -> bool:
         return self.slot.busy
 
+    @property
+    def scores_offered(self) -> tuple[str, ...]:
+        return Classification.search_metrics(self._workspace.project.settings)
+
+    @property
+    def default_score(self) -> str:
+        return Classification.default_score(self._workspace.project.settings)
+
+    @property
+    def score(self) -> str:
+        """It follows the class weights, unless the user chose another."""
+        return self._chosen_score or self.default_score
+
     def outdated_by(self, result: SearchResult) -> str:
         return self.by_kernel.outdated_by(self._workspace.project, result)
 
     def set_score(self, score: str) -> None:
         """Every cell holds every score, so nothing is searched again."""
-        self.score = score
+        self._chosen_score = None if score == self.default_score else score
         self._keep(self.by_kernel)
 
     def start(self, kernel: str, plan: SearchPlan, *, confirmed: bool = False) -> None:
@@ -168,13 +182,18 @@ class Searches(QObject):
         if not project.same_data(searched) or before.holding_for(project) != before.results:
             self.slot.cancel()
             self.problem = self.estimate = None
-        self.changed.emit()
+        if any(result.plan.score != self.score for result in self.by_kernel.holding_for(project)):
+            self._keep(self.by_kernel)
+        else:
+            self.changed.emit()
 
     def _reset_for_document(self) -> None:
         self.slot.cancel()
         self._searched, self.problem, self.estimate = self._workspace.project, None, None
-        self.scheduler = None
+        self.scheduler = self._chosen_score = None
         if results := self.by_kernel.results:
-            self.score = results[0].plan.score
+            score = results[0].plan.score
+            if score != Classification.default_score(results[0].settings):
+                self._chosen_score = score
             self._pending = (results[0].settings.kernel, results[0].plan)
         self.changed.emit()

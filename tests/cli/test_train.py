@@ -179,3 +179,16 @@ def test_a_pipe_in_a_legacy_code_page_gets_the_results_as_utf_8(monkeypatch):
 def test_a_value_that_a_project_cannot_hold_is_refused_before_saving(flags, tmp_path, capsys):
     assert main(["train", str(IRIS), *flags, "--save", str(tmp_path / "a.svmproj")]) == 1
     assert "must be" in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_with_weights_the_search_ranks_by_balanced_accuracy_and_says_so(train, tmp_path, capsys):
+    X, y = noise_table((70, 10), apart=1.2)
+    words = [written(tmp_path / "rare.csv", X, y), "--tune", "--class-weight", "balanced"]
+    facts = train(*words, "--kernel", "linear", "--save", tmp_path / "rare.svmproj")
+    assert facts["tuned_by"] == load_project(tmp_path / "rare.svmproj").project.tuned.score
+    assert facts["tuned_by"] == "balanced_accuracy"
+    options = {"kernel": "linear", "class_weight": "balanced"}
+    accuracy = svm.grid_search(X, y, C=[facts["C"]], gamma=[1], **options).scores[0, 0]
+    assert train(*words, "--kernel", "linear")["optimistic_accuracy"] == pytest.approx(accuracy)
+    main(["train", *map(str, words), "--kernel", "linear"])
+    assert "cells are ranked by balanced accuracy" in capsys.readouterr().out

@@ -11,6 +11,7 @@ import pytest
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.samples import sample_table
 from svm_desktop.data.splits import Validation
@@ -96,6 +97,18 @@ def test_it_repeats_the_search(form, score, tmp_path, capsys):
     script = load(fit_of(awkward_table(3), Settings(multiclass=form), tuned=plan), tmp_path)
     with parallel_config("sequential"):
         assert "gamma': 0.125}" in output(script, capsys, "--tune")
+
+
+def test_it_ranks_by_the_class_weights_as_we_do(tmp_path, capsys):
+    from joblib import parallel_config
+
+    table = sample_table("iris")
+    settings = Settings(class_weight={"virginica": 9})
+    plan = SearchPlan("weighted_accuracy", grid=ParameterGrid(C=(0.1,), gamma=(0.1,)), refine=False)
+    fit = fit_of(table, settings, tuned=plan)
+    with parallel_config("sequential"):
+        printed = output(load(fit, tmp_path), capsys, "--tune")
+    assert f"scoring {search(fit.dataset, settings, plan).best_score:.4f}" in printed
 
 
 def test_two_class_probabilities_agree_and_other_ones_say_that_they_differ(tmp_path, capsys):

@@ -336,3 +336,27 @@ def test_an_unreachable_scheduler_is_named_on_the_page(app, page, monkeypatch):
         app.click(page.controls.cluster)
         push_button(app, "Try again")
     assert page.selection.result.best_score > 0.9
+
+
+def test_the_score_follows_the_class_weights_until_one_is_chosen(app, page):
+    def said():
+        return " ".join(card.notice.text for card in page.notices.cards)
+
+    def weigh(weights):
+        app.workspace.edit_settings("Change the weights", class_weight=weights)
+        app.click(page.controls.run)
+        app.settle()
+        return page.controls.score.currentText()
+
+    assert weigh("balanced") == "Balanced accuracy"
+    assert "ranked by balanced accuracy" in said()
+    assert weigh({app.project.palette[0]: 5}) == "Weighted accuracy"
+    assert "held-out weighted accuracy" in page.footer.detail.text()
+    app.choose(page.controls.score, "Accuracy")
+    assert weigh("balanced") == "Accuracy"
+    assert "may undo the class weights" in said()
+    push_button(app, "Rank by balanced accuracy")
+    app.click(page.footer.apply)
+    assert app.project.tuned.score == "balanced_accuracy"
+    assert weigh(None) == "Accuracy"
+    assert "weight" not in said()

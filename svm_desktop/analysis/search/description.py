@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.search.plan import Cell
+from svm_desktop.analysis.search.plan import Cell, SearchPlan
 from svm_desktop.analysis.search.result import SearchResult, mean_of_known
+from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
@@ -71,6 +72,16 @@ def describe(result: SearchResult) -> str:
         f"{result.metric.noun} in {result.fold_scores.shape[1]}-fold cross-validation "
         f"on {rows}."
     )
+
+
+def weights_note(result: SearchResult) -> str:
+    """How the ranking treats the class weights; "" where there are none."""
+    suited = Classification.default_score(result.settings)
+    if suited == SearchPlan.score:
+        return ""
+    if suited == result.plan.score:
+        return f"The classes are weighted, so cells are ranked by {result.metric.noun}."
+    return f"Cells are ranked by {result.metric.noun}, which may undo the class weights."
 
 
 def kernel_name(result: SearchResult) -> str:

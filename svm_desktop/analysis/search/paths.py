@@ -60,12 +60,16 @@ FinishedPaths = Generator[tuple[PathTask, PathScores], None, None]
 
 @dataclass(frozen=True, eq=False)
 class EncodedFold:
-    """Both parts as the training part's steps and `task` encode them."""
+    """Both parts as the training part's steps and `task` encode them.
+
+    `test_task` also knows what only the test part holds.
+    """
 
     task: Task
     x: Floats
     target: np.ndarray
     x_test: Floats
+    test_task: Task
     test_target: np.ndarray
 
 
@@ -98,8 +102,8 @@ class SearchFolds:
         dataset, training = self.dataset, self.dataset.take(train)
         preparation, x = training.prepared(self.settings)
         x_test = preparation.transform(dataset.features.take(test))
-        _, test_target = training.task.encode(dataset.task.decode(dataset.target[test]))
-        return EncodedFold(training.task, x, training.target, x_test, test_target)
+        test_task, test_target = training.task.encode(dataset.task.decode(dataset.target[test]))
+        return EncodedFold(training.task, x, training.target, x_test, test_task, test_target)
 
 
 def score_path(
@@ -158,7 +162,9 @@ def _record(
 
     def scored(values: list[Floats], target: np.ndarray) -> Floats:
         outputs = fold.task.outputs(np.concatenate(values), path.settings)
-        found = fold.task.score(target, outputs.reshape(len(new), len(target), -1), path.metrics)
+        outputs = outputs.reshape(len(new), len(target), -1)
+        weights = fold.test_task.row_weights(target, path.settings)
+        found = fold.task.score(target, outputs, path.metrics, weights)
         return np.column_stack(list(found.values()))[source]
 
     scores.held_out[places] = scored([point.test_values for point in new], fold.test_target)

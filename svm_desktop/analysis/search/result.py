@@ -139,6 +139,17 @@ class SearchResult:
         """Optimistic, since the cell won by this very score."""
         return np.nan if self.best is None else float(self.scores[self.best])
 
+    def mean_at_best(self, name: str) -> float:
+        """The winning cell's held-out score by another metric than the one that ranked it."""
+        return (
+            np.nan
+            if self.best is None
+            else float(mean_of_known(self.cells.held_out[name][self.best]))
+        )
+
+    def can_rank_by(self, name: str) -> bool:
+        return not len(self.cells) or name in self.cells.held_out
+
     @property
     def best_settings(self) -> Settings:
         if self.best is None:

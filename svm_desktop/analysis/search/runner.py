@@ -64,7 +64,9 @@ class GridRunner:
         self, result: SearchResult, grid: ParameterGrid
     ) -> dict[Cell, list[PathTask]]:
         """For each row of cells along C that lacks some, its first such cell and a path a fold."""
-        metrics = self.folds.dataset.task.metrics if self.detailed else (result.plan.score,)
+        task = self.folds.dataset.task
+        taken = task.search_metrics(result.settings) if self.detailed else task.metrics[:1]
+        metrics = tuple(dict.fromkeys([*taken, result.plan.score]))
         cells, length, rows = grid.cells(), len(grid[PATH_AXIS]), {}
         for row in coarse_to_fine(len(cells) // length):
             along = cells[row * length : (row + 1) * length]

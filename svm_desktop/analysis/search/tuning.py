@@ -13,6 +13,7 @@ from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.refinement import grid_around
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.runner import GridRunner, open_runner
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import KERNELS, Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -52,7 +53,7 @@ def search_kernels(
     on training rows too. `parts` replaces the plan's folds.
     """
     dataset.check_trainable()
-    if plan.score not in dataset.task.metrics:
+    if plan.score not in dataset.task.metrics and not METRICS[plan.score].needs_weights:
         raise InputError(f"The score must be one of {quoted_names(dataset.task.metrics)}.")
     folds, note = (
         folds_for(dataset, settings, plan)
@@ -128,7 +129,7 @@ def _search_one(
 def _resumed(blank: SearchResult, earlier: Sequence[SearchResult]) -> SearchResult:
     """With the cells of an earlier search that lie within the range of this one."""
     old = next((old for old in earlier if old.shares_cells_with(blank)), None)
-    if old is None:
+    if old is None or not old.can_rank_by(blank.plan.score):
         return blank
     first, finished = blank.grids[0], old.cells.index
     kept = [

@@ -94,6 +94,18 @@ class Classification(Task):
         sizes = class_sizes(self.classes, target)
         return sizes / sizes.sum()
 
+    @classmethod
+    def default_score(cls, settings: Settings) -> str:
+        """Ranking by accuracy would choose the cell in which class weights do least."""
+        weights = settings.class_weight
+        if weights == "balanced":
+            return "balanced_accuracy"
+        return "weighted_accuracy" if set((weights or {}).values()) - {1} else "accuracy"
+
+    def row_weights(self, target: Ints, settings: Settings) -> Floats:
+        present, codes = self.restricted_to(target)
+        return class_weights(settings, present.classes, codes)[codes]
+
 
 def class_sizes(classes: np.ndarray, target: Ints) -> Ints:
     return np.bincount(target[target != NO_LABEL], minlength=len(classes))

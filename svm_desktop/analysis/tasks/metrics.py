@@ -23,7 +23,8 @@ _LEAST_PROBABILITY = 1e-15
 @dataclass(frozen=True)
 class Metric:
     """`compute` takes the target (rows,) and the predictions (..., rows) or, if it
-    `needs_outputs`, the outputs or probabilities (..., rows, classes).
+    `needs_outputs`, the outputs or probabilities (..., rows, classes). One that `needs_weights`
+    takes each row's weight too.
 
     A rank statistic compares rows' outputs with each other. Those of different models are not on
     one scale, so it is taken in each fold and averaged.
@@ -31,10 +32,11 @@ class Metric:
 
     title: str
     help: str
-    compute: Callable[[np.ndarray, np.ndarray], Floats]
+    compute: Callable[..., Floats]
     format: Callable[[float], str]
     greater_is_better: bool
     needs_outputs: bool = False
+    needs_weights: bool = False
     is_rank_statistic: bool = False
 
     @property
@@ -90,6 +92,12 @@ def specificity(matrix: np.ndarray) -> Floats:
 
 def f1(matrix: np.ndarray) -> Floats:
     return _ratio(2 * _hits(matrix), matrix.sum(axis=-1) + matrix.sum(axis=-2))
+
+
+def weighted_accuracy(codes: Ints, predicted: Ints, weights: Floats) -> Floats:
+    weights = weights / weights.max()  # The sums must not overflow.
+    right, wrong = (predicted == codes) @ weights, (predicted != codes) @ weights
+    return right / (right + wrong)
 
 
 def auc(codes: Ints, scores: Floats) -> Floats:
@@ -186,6 +194,14 @@ METRICS = {
         partial(_macro_average, recall),
         format_share,
         greater_is_better=True,
+    ),
+    "weighted_accuracy": Metric(
+        "Weighted accuracy",
+        "The share of rows that get the right class, each counted by its class's weight.",
+        weighted_accuracy,
+        format_share,
+        greater_is_better=True,
+        needs_weights=True,
     ),
     "f1": Metric(
         "F1",

@@ -80,13 +80,30 @@ class Task(ABC):
         """The outputs of a model of the `restricted` task, as this task's."""
         return outputs
 
+    @classmethod
+    def default_score(cls, settings: Settings) -> str:
+        """The metric that a search ranks by: the one that training with these settings aims at."""
+        return cls.metrics[0]
+
+    @classmethod
+    def search_metrics(cls, settings: Settings) -> tuple[str, ...]:
+        """Those that a search with these settings offers to rank by."""
+        return tuple(dict.fromkeys([*cls.metrics, cls.default_score(settings)]))
+
+    def row_weights(self, target: np.ndarray, settings: Settings) -> Floats:
+        return np.ones(len(target))
+
     def score(
-        self, target: np.ndarray, outputs: Floats, names: Iterable[str] | None = None
+        self,
+        target: np.ndarray,
+        outputs: Floats,
+        names: Iterable[str] | None = None,
+        weights: Floats | None = None,
     ) -> dict[str, Floats]:
         """The named metrics, or all the task's own. Leading axes of `outputs` pass through."""
-        predictions = self.predictions(outputs)
-        metrics = {name: METRICS[name] for name in names or self.metrics}
-        return {
-            name: metric.compute(target, outputs if metric.needs_outputs else predictions)
-            for name, metric in metrics.items()
-        }
+        predictions, scores = self.predictions(outputs), {}
+        for name in names or self.metrics:
+            metric = METRICS[name]
+            answers = outputs if metric.needs_outputs else predictions
+            scores[name] = metric.compute(target, answers, *[weights] * metric.needs_weights)
+        return scores

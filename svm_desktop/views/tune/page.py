@@ -90,7 +90,9 @@ class TunePage(QWidget):
 
     def refresh(self) -> None:
         selection, searches, result = self.selection, self.searches, self.selection.result
-        self.controls.show_state(selection.kernel, searches.score, searches.busy)
+        self.controls.show_state(
+            selection.kernel, searches.score, searches.scores_offered, searches.busy
+        )
         self.export.setEnabled(bool(searches.results))
         view = (self.heatmap, self.gallery, self.ranking)[self.tabs.currentIndex()]
         empty = result is None and view is not self.ranking
@@ -104,7 +106,8 @@ class TunePage(QWidget):
             stale = bool(searches.outdated_by(result))
             self.heatmap.status_layer.show_state(stale, "Out of date" * stale)
         self.footer.refresh()
-        self.notices.show_notices(search_notices(searches, result, self._again, self.extend))
+        notices = search_notices(searches, result, self._again, self.extend, self._score_by)
+        self.notices.show_notices(notices)
 
     def _lay_out(self) -> None:
         for at, (title, tip) in enumerate(_TABS.items()):

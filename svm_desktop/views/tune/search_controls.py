@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
 
@@ -13,7 +15,6 @@ from svm_desktop.analysis.search.plan import (
     preset_grid,
     spaced_values,
 )
-from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.views.widgets.combo_box import ComboBox
@@ -79,14 +80,11 @@ class SearchControls(QWidget):
         self.run = QPushButton("Tune")
         emphasise(self.run)
         kernels = [(name, kernel.title) for name, kernel in KERNELS.items()]
-        metrics = {name: METRICS[name] for name in Classification.metrics}
-        scores = [(name, metric.title) for name, metric in metrics.items()]
-        score_tip = "\n".join(f"{metric.title}: {metric.help}" for metric in metrics.values())
         self.kernel = ComboBox(
             "Kernel to tune", "The kernel whose settings are searched.", kernels, 7
         )
         self.grid = ComboBox("Grid", _GRID_TIP, [*PRESETS.items(), (_OWN, "Own ranges")], 7)
-        self.score = ComboBox("Score", score_tip, scores, 7)
+        self.score = ComboBox("Score", "What the cells are ranked by.", (), 7)
         self.axis = ComboBox(
             "Second axis", "The parameter that is searched together with C.", (), 1
         )
@@ -144,9 +142,13 @@ class SearchControls(QWidget):
         self.outer_range.show_values(axis, (QUICK_GRID | plan.grid)[axis])
         self._arrange()
 
-    def show_state(self, kernel: str, score: str, busy: bool) -> None:
+    def show_state(self, kernel: str, score: str, offered: Sequence[str], busy: bool) -> None:
         self.kernel.set_value(kernel)
+        metrics = {name: METRICS[name] for name in offered}
+        self.score.set_options((name, metric.title) for name, metric in metrics.items())
         self.score.set_value(score)
+        meanings = [f"{metric.title}: {metric.help}" for metric in metrics.values()]
+        describe(self.score, "Score", "\n".join(meanings))
         self.axis.set_options((name, NUMBERS[name].symbol) for name in KERNELS[kernel].parameters)
         self.run.setText("Cancel" if busy else "Tune")
         tip = "Stop; finished cells are kept." if busy else "Try many settings and find the best."

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from svm_desktop.analysis.search.cluster import ClusterError
+from svm_desktop.analysis.search.description import weights_note
 from svm_desktop.analysis.search.duration import TimeEstimate
 from svm_desktop.analysis.search.refinement import edges_at_best
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.runner import rough_seconds
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.contracts.wording import counted
 from svm_desktop.views.shell.notice_cards import Notice
@@ -18,7 +21,11 @@ Action = Callable[[], None]
 
 
 def search_notices(
-    searches: Searches, result: SearchResult | None, tune: Action, extend: Action
+    searches: Searches,
+    result: SearchResult | None,
+    tune: Action,
+    extend: Action,
+    rank_by: Callable[[str], None],
 ) -> list[Notice]:
     if searches.estimate is not None:
         return _estimate_notices(searches, searches.estimate)
@@ -31,10 +38,27 @@ def search_notices(
         text = f"These scores are out of date: {changed} has changed."
         return [] if searches.busy else [Notice(text, "Tune again", tune)]
     notices = [Notice(result.note, warning=False)] if result.note else []
+    if text := weights_note(result):
+        suited = searches.default_score
+        if result.plan.score == suited:
+            notices.append(Notice(text, warning=False))
+        else:
+            fix = (
+                partial(rank_by, suited)
+                if result.can_rank_by(suited)
+                else partial(_tune_by, searches, suited, tune)
+            )
+            notices.append(Notice(text, f"Rank by {METRICS[suited].noun}", fix))
     if result.is_sample:
         text = f"Scored on a stratified sample: {result.rows:,} of {result.all_rows:,} rows."
         notices.append(Notice(text, "Search all rows", lambda: searches.proceed(None), False))
     return notices if searches.busy else notices + _cell_notices(result, tune, extend)
+
+
+def _tune_by(searches: Searches, score: str, tune: Action) -> None:
+    """For a search that was saved without this score."""
+    searches.set_score(score)
+    tune()
 
 
 def _estimate_notices(searches: Searches, estimate: TimeEstimate) -> list[Notice]:
