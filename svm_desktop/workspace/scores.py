@@ -9,11 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from svm_desktop.analysis.baselines import score_baselines
 from svm_desktop.analysis.evaluation.curves import Curves, class_curves
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.evaluation.importance import (
-    Importance,
-    permutation_importance,
-    suits_bands,
-)
+from svm_desktop.analysis.evaluation.importance import Importance, permutation_importance
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
 from svm_desktop.analysis.search.result import fixed_settings
 from svm_desktop.results.advice import Advice, score_advice, stall_advice
@@ -105,19 +101,18 @@ class ScoreDetails(QObject):
         self.probabilities: BackgroundResult[HeldOutProbabilities] = waiting(
             "Scoring the probabilities"
         )
-        self.banded = False
+        self.banded: bool | None = None
         self._scores = scores
-        self._workspace = workspace
         scores.changed.connect(self._follow)
         workspace.opened.connect(self._reset_for_document)
 
-    def set_banded(self, banded: bool) -> None:
-        """Whether importance shuffles runs of neighbouring columns together."""
+    def set_banded(self, banded: bool | None) -> None:
+        """Whether importance shuffles neighbouring columns together. None lets the table decide."""
         self.banded = banded
         self._follow()
 
     def _reset_for_document(self) -> None:
-        self.set_banded(suits_bands(self._workspace.project.roles.features))
+        self.set_banded(None)
 
     def _follow(self) -> None:
         evaluation = self._scores.current

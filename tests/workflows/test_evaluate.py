@@ -240,6 +240,17 @@ def test_a_spectrum_starts_in_bands_and_can_be_taken_column_by_column(app, page,
     assert bar_names(page)[0] in ("1030", "1031", "1032")
 
 
+def test_genes_are_not_pooled_and_those_that_cost_nothing_are_not_ranked(app, page, tmp_path):
+    X, y = noise_table((15, 15), columns=210)
+    X.iloc[15:, :100] += 6
+    X.assign(label=y).to_csv(tmp_path / "genes.csv", index=False)
+    app.open(tmp_path / "genes.csv")
+    open_tab(app, page, "Importance")
+    assert not page.importance.banded.isChecked()
+    assert page.importance.overlay.isVisible()
+    assert "No single column lowers the score" in page.importance.overlay.message.text()
+
+
 def test_too_few_rows_say_why_there_is_no_score(app, page, headline, tmp_path):
     X, y = noise_table((9, 1), apart=9)
     X.assign(label=y).to_csv(tmp_path / "few.csv", index=False)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from svm_desktop.analysis.evaluation.importance import BANDS, SHUFFLES, Importance
-from svm_desktop.contracts.wording import counted
+from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.evaluate.pane import Pane
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import mix
 from svm_desktop.views.widgets.buttons import check_box
@@ -48,20 +50,22 @@ class ImportancePane(Pane):
     def refresh(self) -> None:
         wide = len(self.scores.trainer.target.roles.features) > BANDS
         self.banded.setVisible(wide)
-        self.banded.setChecked(wide and self._source.banded)
+        found = self._source.importance.value
+        self.banded.setChecked(found.banded if found else bool(self._source.banded))
         self.note.setText(" ")
         super().refresh()
+
+    def blocker(self) -> Notice | None:
+        importance = self._source.importance.value
+        if importance is None or len(_shown(importance)):
+            return super().blocker()
+        return Notice(_summary(importance))
 
     def present(self, evaluation: Evaluation) -> None:
         importance = self._source.importance.value
         assert importance is not None
-        count, banded = len(importance.names), self.banded.isChecked()
-        order = np.arange(count) if banded else np.argsort(-importance.drop, kind="stable")[:BANDS]
-        lead = f"The top {len(order)} of {count:,} columns, on" if len(order) < count else "On"
-        self.note.setText(
-            f"{lead} {counted(importance.row_count, 'held-out row')}. "
-            "Columns that repeat each other hide each other's worth."
-        )
+        order = _shown(importance)
+        self.note.setText(_summary(importance))
         self._bars = len(order)
         self.chart.show_drawing(partial(_draw, self.chart, importance, order))
         self._fit_names()
@@ -72,6 +76,41 @@ class ImportancePane(Pane):
         size = self.chart.fontInfo().pixelSize()
         font.setPixelSize(round(np.clip(0.85 * pitch, 0.7 * size, size)))
         self.chart.getAxis("left").setTickFont(font)
+
+
+def _shown(importance: Importance) -> np.ndarray:
+    """Bands keep the order of the spectrum. Of many columns, only those that matter are ranked."""
+    if importance.banded:
+        return np.arange(len(importance.names))
+    ranking = importance.ranking
+    if len(importance.names) > BANDS:
+        ranking = ranking[importance.drop[ranking] > 0]
+    return ranking[:BANDS]
+
+
+def _summary(importance: Importance) -> str:
+    count, shown = len(importance.names), len(_shown(importance))
+    rows = counted(importance.row_count, "held-out row")
+    if importance.banded:
+        return f"{importance.column_count:,} columns in {count} runs of neighbours, on {rows}."
+    sentences = []
+    if count < importance.column_count:
+        sentences.append(
+            f"Of {importance.column_count:,} columns, only the {count:,} that differ most between "
+            "the classes were shuffled."
+        )
+    if not shown:
+        sentences.append(f"No single column lowers the score on {rows} when it is shuffled.")
+    elif count > BANDS:
+        costly = int((importance.drop > 0).sum())
+        top = f"; these are the top {shown}" * (costly > shown)
+        verb = "lowers" if costly == 1 else "lower"
+        sentences.append(f"{costly:,} of {count:,} columns {verb} the score on {rows}{top}.")
+    else:
+        idle = list(compress(importance.names, importance.drop == 0))
+        unranked = f", shuffling {quoted_names(idle)} changes nothing" * bool(idle)
+        sentences.append(f"On {rows}{unranked}.")
+    return " ".join([*sentences, "Columns that repeat each other hide each other's worth."])
 
 
 def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:
