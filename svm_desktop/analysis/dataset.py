@@ -14,7 +14,7 @@ from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
-from svm_desktop.data.features import Features, read_features
+from svm_desktop.data.features import Features, read_features, varies
 from svm_desktop.data.splits import Strata
 from svm_desktop.solver import Formulation
 
@@ -94,6 +94,7 @@ def make_dataset(
     if groups is None:
         return Dataset(features, task, target)
     names = np.asarray(groups, dtype=object)
+    names = names[:, 0] if names.shape[1:] == (1,) else names
     if names.shape != target.shape:
         raise InputError(f"groups must name one group for each of the {len(target):,} rows.")
     return Dataset(features, task, target, number_groups(names))
@@ -107,6 +108,6 @@ def number_groups(names: pd.Series | np.ndarray) -> Ints:
 
 def _varies(features: Features) -> bool:
     for numbers in (features.numbers[:2], features.numbers):  # Two rows nearly always settle it.
-        if (np.fmax.reduce(numbers) > np.fmin.reduce(numbers)).any():
+        if varies(np.fmin.reduce(numbers), np.fmax.reduce(numbers)).any():
             return True
     return any(len(np.unique(text.codes[text.codes >= 0])) > 1 for text in features.texts)

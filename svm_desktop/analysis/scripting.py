@@ -11,6 +11,7 @@ from svm_desktop.analysis.fitting import check_weighted_classes, stall_message
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.errors import ConvergenceWarning
 from svm_desktop.contracts.parameters import ClassWeight, Settings
+from svm_desktop.data.numbers_as_text import numbers_as_text_note
 
 
 def fit(
@@ -30,7 +31,7 @@ def fit(
 ) -> Model:
     """Train a support vector classifier.
 
-    X is an array or DataFrame of shape (rows, columns) and may hold text and missing cells.
+    X is an array or data frame of shape (rows, columns) and may hold text and missing cells.
     y has one label per row; rows without one are left out. `C=inf` is the hard margin.
     `probability` calibrates on held-out folds, drawn by `seed`, that keep `groups` together.
     Bad input raises a ValueError; a fit that stalls warns and has `converged` false.
@@ -48,6 +49,8 @@ def fit(
         seed=seed,
     )
     dataset = make_dataset(X, y, groups)
+    if note := numbers_as_text_note(dataset.features):
+        warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)
     model = fit_calibrated(dataset, settings)
     if not model.converged:

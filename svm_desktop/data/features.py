@@ -14,7 +14,9 @@ import pandas as pd
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_value, quoted_names
+from svm_desktop.data.frames import as_pandas
 
+_ROUNDING = 8 * np.finfo(float).eps
 _NUMBER_LIKE = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
@@ -85,7 +87,8 @@ class Features:
 
 
 def read_features(table: Any, schema: Schema | None = None) -> Features:
-    """Take every column of an array or DataFrame or, given a schema, just the ones it names."""
+    """Take every column of an array or data frame or, given a schema, just the ones it names."""
+    table = as_pandas(table)
     frame = _as_frame(table)
     named = isinstance(table, pd.DataFrame)
     names = [format_value(name) for name in frame.columns.tolist()]
@@ -105,6 +108,14 @@ def read_features(table: Any, schema: Schema | None = None) -> Features:
     numbers = _numbers(frame, [place[name] for name in schema.numeric], schema.numeric)
     texts = tuple(_text_column(frame.iloc[:, place[name]]) for name in schema.text)
     return Features(schema, numbers, texts)
+
+
+def varies(low: Floats, high: Floats) -> Bools:
+    """Whether columns with these extremes vary by more than rounding (0.3 and 0.1 + 0.2).
+
+    A difference of 1 or more always counts, since whole numbers are exact.
+    """
+    return high / 2 - low / 2 > np.minimum(_ROUNDING * np.abs(high), 0.49)
 
 
 def match_columns(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:

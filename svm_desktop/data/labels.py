@@ -11,6 +11,7 @@ from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.wording import format_value
+from svm_desktop.data.frames import as_pandas
 
 NO_LABEL = -1
 
@@ -42,6 +43,7 @@ def sorted_labels(labels: Any) -> tuple[list[Any], Ints]:
 
 
 def _as_column(labels: Any) -> pd.Series:
+    labels = as_pandas(labels)
     if isinstance(labels, pd.DataFrame) and labels.shape[1] == 1:
         return labels.iloc[:, 0]
     if isinstance(labels, pd.Series):

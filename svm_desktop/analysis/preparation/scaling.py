@@ -9,7 +9,7 @@ import numpy as np
 
 from svm_desktop.analysis.preparation.steps import Affine, PreparationStep, check_columns
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.data.features import Features, Schema
+from svm_desktop.data.features import Features, Schema, varies
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ def fit_standard_scaling(x: Features, target: np.ndarray) -> Scaling:
     unit = np.where(half_range > 0, half_range, 1.0)
     within = x.numbers - middle
     within /= unit
-    return _scaling(middle + within.mean(axis=0) * unit, within.std(axis=0) * unit)
+    return _scaling(middle + within.mean(axis=0) * unit, within.std(axis=0) * half_range)
 
 
 SCALINGS: dict[str, list[PreparationStep]] = {
@@ -56,8 +56,9 @@ SCALINGS: dict[str, list[PreparationStep]] = {
 
 
 def _middle_and_half_range(numbers: Floats) -> tuple[Floats, Floats]:
+    """The range of a column that is constant but for rounding is 0."""
     low, high = numbers.min(axis=0), numbers.max(axis=0)
-    return low / 2 + high / 2, high / 2 - low / 2
+    return low / 2 + high / 2, (high / 2 - low / 2) * varies(low, high)
 
 
 def _scaling(centre: Floats, spread: Floats) -> Scaling:

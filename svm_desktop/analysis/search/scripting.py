@@ -18,6 +18,7 @@ from svm_desktop.analysis.search.tuning import search_kernels
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import ConvergenceWarning, InputError
 from svm_desktop.contracts.parameters import ClassWeight, Settings
+from svm_desktop.data.numbers_as_text import numbers_as_text_note
 from svm_desktop.data.splits import Fold
 
 
@@ -68,6 +69,8 @@ def grid_search(
         seed=seed,
     )
     dataset = make_dataset(X, y, groups)
+    if note := numbers_as_text_note(dataset.features):
+        warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)
     c_values, gammas = _listed(C), _listed(gamma)
     # "scale" is a rule rather than a number, so it is left to each fold and searched on its own.
