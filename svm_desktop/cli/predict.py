@@ -20,6 +20,7 @@ from svm_desktop.data.reading import TrainingSchema
 from svm_desktop.data.writing import csv_chunks, write_csv
 from svm_desktop.export.predictions import prediction_table
 from svm_desktop.project.file import load_project, trained_model
+from svm_desktop.results.overlap import find_overlap
 
 _ROWS_NAMED = 5
 
@@ -51,6 +52,11 @@ def run(arguments: argparse.Namespace) -> None:
         if label in batch.frame:
             labels = batch_labels(batch.frame[label], model.classes.tolist(), arguments)
         prediction = predict_rows(model, batch.frame, labels, progress.part(0.3, 0.8))
+        overlap = None
+        if labels is not None:
+            overlap = find_overlap(
+                project, project.dataset(), batch.frame, labels, progress.quiet()
+            )
         table = prediction_table(prediction, flags=arguments.flags)
         if output is not None:
             write_csv(table, output, batch.form, progress.part(0.8, 1))
@@ -58,6 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
         _print_table(csv_chunks(table, batch.form))
     # The standard output is the table's alone, if the table goes there.
     print(batch.summary, _summary(prediction), sep="\n", file=sys.stdout if output else sys.stderr)
+    if overlap is not None:
+        warnings.warn(overlap.describe("labelled row", ~prediction.wrong), stacklevel=2)
     if not model.converged:
         warnings.warn("The saved fit did not converge, so it is approximate.", stacklevel=2)
     for flag in prediction.flags:

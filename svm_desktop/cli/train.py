@@ -24,6 +24,7 @@ from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.reading import Imported, TrainingSchema
 from svm_desktop.data.roles import suggest_roles
 from svm_desktop.data.splits import CannotSplitError, Validation
+from svm_desktop.data.stems import with_stems
 from svm_desktop.project.edits import set_group, set_test
 from svm_desktop.project.file import Contents, save_project
 from svm_desktop.project.state import Project, SeparateTest, new_project
@@ -80,7 +81,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _project(imported: Imported, arguments: argparse.Namespace) -> Project:
-    table, path, group = imported.frame, arguments.data, arguments.group
+    path, group = arguments.data, arguments.group
+    table = with_stems(imported.frame, group)
     for name in (arguments.label, group):
         if name is not None and name not in table:
             raise InputError(
@@ -93,7 +95,7 @@ def _project(imported: Imported, arguments: argparse.Namespace) -> Project:
     if roles.label is None:
         raise InputError(f"No column of “{path.name}” looks like a class; name one with --label.")
     table = table.assign(**{roles.label: training_labels(table[roles.label], arguments)})
-    project = new_project(table, roles, path.name, path.resolve(), imported.form)
+    project = new_project(table, roles, path.name, path.resolve(), imported.form, imported.lines)
     settings, validation = settings_from(arguments), Validation(folds=arguments.folds)
     return set_group(replace(project, settings=settings, validation=validation), group)
 

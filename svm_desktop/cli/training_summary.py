@@ -68,15 +68,18 @@ class TrainingSummary:
             facts["tuned_by"] = self.search.plan.score
         if self.probabilities is not None:
             facts |= self.probabilities.scores
-        return facts | {"advice": [advice.text for advice in self.advice]}
+        return facts | {"advice": self._advice_texts()}
 
     def lines(self) -> list[str]:
         pairs = [*self._model_pairs(), *self._score_pairs()]
-        pairs += [("Advice", advice.text) for advice in self.advice]
+        pairs += [("Advice", text) for text in self._advice_texts()]
         lines = ["", *(f"{name:<19}{text}" for name, text in pairs)]
         if self.evaluation is not None:
             lines += ["", *_class_lines(self.evaluation.held_out)]
         return lines
+
+    def _advice_texts(self) -> list[str]:
+        return [f"{advice.text} {advice.instruction}".rstrip() for advice in self.advice]
 
     def _parameters(self) -> dict[str, float]:
         settings = self.fit.project.settings

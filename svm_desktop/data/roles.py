@@ -10,10 +10,11 @@ import pandas as pd
 
 from svm_desktop.contracts.limits import MAX_CLASSES
 
-ID, MANY_VALUES = "id", "many values"
+ID, ROW_COUNTER, MANY_VALUES, FREE_TEXT = "id", "row counter", "many values", "free text"
 _SAMPLE_ROWS = 5000
 _MANY_UNITS = 20  # More than a design has treatments.
 _FEW_ROWS = 8  # Below this, values are distinct by chance.
+_MANY_STEPS = 24
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DAY = (
@@ -28,6 +29,12 @@ _ID_WORDS = {"id", "uid", "uuid", "identifier", "rowid", "sampleid", "barcode", 
 _COUNTER_WORDS = {"index", "idx", "row", "no", "nr", "num", "number", "sample", "case", "obs"}
 _COUNTER_WORDS |= {"record", "subject", "patient", "participant", "specimen", "serial", "unnamed"}
 _COUNTER_WORDS |= {"code", "key", "observation", "instance", "customer"}
+_QUANTITY_WORDS = {"dose", "dosage", "concentration", "conc", "temperature", "temp", "pressure"}
+_QUANTITY_WORDS |= {"time", "t", "second", "minute", "hour", "day", "week", "month", "year", "age"}
+_QUANTITY_WORDS |= {"depth", "distance", "length", "width", "height", "weight", "mass", "volume"}
+_QUANTITY_WORDS |= {"speed", "angle", "load", "voltage", "frequency", "wavelength", "duration"}
+_QUANTITY_WORDS |= {"price", "income", "salary", "amount", "score", "size", "percent", "level"}
+_QUANTITY_WORDS |= {"mg", "kg", "ml", "mm", "cm", "km", "nm", "ms", "hz", "ppm"}
 _LABEL_WORDS = {"class", "classes", "label", "labels", "target", "outcome", "diagnosis", "species"}
 _LABEL_WORDS |= {"klasse", "classe", "clase", "variety", "cultivar"}
 _OUTCOME_WORDS = {"y", "category", "type", "group", "result", "status", "response", "quality"}
@@ -59,7 +66,31 @@ def reasons_to_leave_out(frame: pd.DataFrame) -> dict[str, str]:
         else _text_reason(str(name), column)
         for name, column in frame.items()
     }
-    return {name: reason for name, reason in reasons.items() if reason}
+    # With a label alone beside it, a counter is all that there is to learn from.
+    alone = sum(reason is None for reason in reasons.values()) < 2
+    kept = (None, ROW_COUNTER) if alone else (None,)
+    return {name: reason for name, reason in reasons.items() if reason and reason not in kept}
+
+
+def is_row_counter(name: str, values: np.ndarray) -> bool:
+    """Whether whole numbers count the rows, from any start, by any step and in any order.
+
+    A measurement whose values often lie one step apart would also repeat them, about half as
+    often. A counter does not, whatever gaps it has. A dose or a day may count 1, 2, 3 too, and
+    only its name can tell.
+    """
+    head = values[:_FEW_ROWS]
+    if (head != np.rint(head)).sum() > 2 or len(set(head.tolist())) < _FEW_ROWS - 2:
+        return False  # This settles nearly every column of a wide table.
+    values = values[~np.isnan(values)]
+    if len(values) < _FEW_ROWS or (values % 1).any():
+        return False
+    gaps = np.diff(np.sort(values))
+    steps, ties = np.count_nonzero(gaps == gaps[gaps > 0].min(initial=np.inf)), (gaps == 0).sum()
+    in_order = abs(np.sign(np.diff(values)).sum()) == len(gaps)
+    enough = _FEW_ROWS - 1 if in_order else min(_MANY_STEPS, max(len(gaps), _MANY_STEPS / 2))
+    words = {form for word in _words(name) for form in (word, word.removesuffix("s"))}
+    return bool(steps >= max(enough, 10 * ties)) and not words & _QUANTITY_WORDS
 
 
 def _is_number(column: pd.Series) -> bool:
@@ -81,16 +112,19 @@ def _named_as_counter(name: str) -> bool:
 
 
 def _number_reason(name: str, values: np.ndarray) -> str | None:
-    """A number is an id only on the word of its name: a dose or a day may count 1, 2, 3 too."""
     if len(values) == 0 or (np.isnan(values[0]) and np.isnan(values).all()):
         return "empty"
+    return _reason_by_name(name, values) or (ROW_COUNTER if is_row_counter(name, values) else None)
+
+
+def _reason_by_name(name: str, values: np.ndarray) -> str | None:
     words = set(_words(name))
     counts_rows = _named_as_counter(name) or name in ("#", "column 1")
     if not (counts_rows or _named_as_id(name) or "date" in words):
         return None
     values = values[~np.isnan(values)]
     if (values % 1).any():
-        return None
+        return ID if name != "column 1" and _numbers_replicates(values) else None
     if "date" in words:
         return "date" if ((values > 19000100) & (values < 21001232)).all() else None
     if name == "column 1":  # The unnamed row numbers that R and pandas write.
@@ -99,6 +133,13 @@ def _number_reason(name: str, values: np.ndarray) -> str | None:
     if distinct == len(values) > 2:
         return ID
     return ID if distinct > _MANY_UNITS or (distinct > 5 and _named_as_id(name)) else None
+
+
+def _numbers_replicates(values: np.ndarray) -> bool:
+    """Whether the values run 301.1, 301.2, 302.1 and so on."""
+    stems, suffixes = np.divmod(np.round(10 * values, 6), 10)
+    has_first = np.isin(stems, stems[suffixes == 1]).mean() > 0.9
+    return bool(has_first) and not (suffixes % 1).any() and len(pd.unique(values)) == len(values)
 
 
 def _text_reason(name: str, column: pd.Series) -> str | None:
@@ -118,10 +159,10 @@ def _text_reason(name: str, column: pd.Series) -> str | None:
     wordy = np.mean([value.count(" ") for value in common])
     if names_rows or mostly_distinct or len(counts) > 4 * MAX_CLASSES:
         if wordy >= 1:
-            return "free text"
+            return FREE_TEXT
         return ID if names_rows or len(counts) > 0.9 * rows else MANY_VALUES
     remark = wordy >= 3 and column.isna().mean() > 0.5
-    return "free text" if remark else None
+    return FREE_TEXT if remark else None
 
 
 def _sample(column: pd.Series) -> pd.Series:

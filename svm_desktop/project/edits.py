@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import ClassWeight
@@ -163,12 +163,18 @@ def merge_test_labels(project: Project, merges: Mapping[str, str]) -> Project:
     return set_test(project, replace(test, table=table))
 
 
-def add_group_column(project: Project, groups: Ints) -> Project:
-    """`groups` numbers the table's rows from 0."""
-    name = "replicate group"
+def drop_test_rows(project: Project, dropped: Bools) -> Project:
+    test = project.test
+    return project if test is None else set_test(project, replace(test, table=test.table[~dropped]))
+
+
+def add_group_column(
+    project: Project, groups: Ints | pd.Series, name: str = "replicate group"
+) -> Project:
+    """Group by a new column, which has a value for each of the table's rows."""
     while name in project.table:
         name += "′"
-    return set_group(replace(project, table=project.table.assign(**{name: groups + 1})), name)
+    return set_group(replace(project, table=project.table.assign(**{name: groups})), name)
 
 
 def typed_value(project: Project, column: str, text: str) -> str | float | None:

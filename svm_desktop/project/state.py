@@ -28,6 +28,7 @@ class Source:
     """Where the table came from. `left_out` says why a column did not start as a feature.
 
     `rows` is how many were imported, and so had the ids below it. Drawn points have None.
+    `lines` gives, by id, each one's line in the file, where that is known.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Source:
     left_out: dict[str, str] = field(default_factory=dict)
     recipe: GeneratorSettings | None = None
     rows: int | None = None
+    lines: Ints | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,8 +122,10 @@ def new_project(
     name: str,
     path: Path | None = None,
     form: TextForm | None = None,
+    lines: Ints | None = None,
 ) -> Project:
-    source = Source(name, path, form or TextForm(), reasons_to_leave_out(table), rows=len(table))
+    left_out = reasons_to_leave_out(table)
+    source = Source(name, path, form or TextForm(), left_out, rows=len(table), lines=lines)
     table = table.reset_index(drop=True)
     return Project(table, roles, source, palette_for(table, roles.label), next_id=len(table))
 

@@ -35,6 +35,7 @@ class Advice:
     """`fix` names the remedy: `edit` where there is one, and otherwise a search.
 
     A fault that `flatters` makes the held-out score too good, and so qualifies the headline.
+    `instruction` is a sentence on how to mend it from the command line, which has no buttons.
     """
 
     kind: str
@@ -43,6 +44,7 @@ class Advice:
     edit: Callable[[Project], Project] | None = None
     warning: bool = True
     flatters: bool = False
+    instruction: str = ""
 
 
 def stall_advice(fit: Fit) -> list[Advice]:

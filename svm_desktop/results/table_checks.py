@@ -2,35 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 
-from svm_desktop.analysis.advice.leakage import leaking_columns
-from svm_desktop.analysis.advice.replicates import replicate_groups
-from svm_desktop.analysis.dataset import number_groups
+from svm_desktop.analysis.advice.joint_leakage import jointly_leaking_columns
+from svm_desktop.analysis.advice.leakage import leaking_columns, leaking_counters
+from svm_desktop.analysis.advice.outliers import flattening_outliers
+from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import counted, format_percent, quoted_names
-from svm_desktop.data.roles import ID, MANY_VALUES
+from svm_desktop.contracts.wording import (
+    counted,
+    format_number,
+    format_percent,
+    format_value,
+    quoted_names,
+    shortlist,
+)
 from svm_desktop.project.edits import (
     add_group_column,
+    drop_test_rows,
+    set_cells,
     set_features,
     set_group,
+    set_validation,
 )
+from svm_desktop.project.state import Project
 from svm_desktop.results.advice import Advice, score_advice, stall_advice
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.groupings import Grouping, likely_groupings
+from svm_desktop.results.overlap import find_overlap
 from svm_desktop.results.scoring import Evaluation
 
-_REPLICATE_SHARE = 0.05
 _REPLICATE_GAIN = 0.03
-_SAME_GROUPING = 0.8
+_TRIAL_GROUPS = 30
+_ENOUGH_GROUPS = 500  # So many tested groups give a score to within about four points.
+_CELLS_NAMED = 3
+
+_Found = TypeVar("_Found")
+_CACHE: WeakKeyDictionary[Dataset, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -58,81 +77,189 @@ def data_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Adv
     return [advice for advice in found if advice is not None]
 
 
-def _leakage(evaluation: Evaluation, progress: Progress) -> Advice | None:
-    fit = evaluation.fit
-    names = leaking_columns(fit.dataset, progress)
+def _cached(fit: Fit, key: Hashable, find: Callable[[], _Found]) -> _Found:
+    """What follows from the data alone. Fits share a dataset until the data change."""
+    known = _CACHE.setdefault(fit.dataset, {})
+    if key not in known:
+        known[key] = find()
+    return known[key]
+
+
+def _columns(
+    fit: Fit, find: Callable[[Dataset, Progress], list[str]], progress: Progress
+) -> list[str]:
+    return _cached(fit, find, partial(find, fit.dataset, progress))
+
+
+def _leave_out(kind: str, fit: Fit, names: list[str], fault: str, unless: str) -> Advice | None:
     kept = [name for name in fit.project.roles.features if name not in names]
     if not names or not kept:
         return None
-    verb, it = ("gives", "it") if len(names) == 1 else ("each give", "them")
-    text = (
-        f"{quoted_names(names)} {verb} the label away; leave {it} out unless new rows will have "
-        f"{it} before their class is known."
+    it = "it" if len(names) == 1 else "them"
+    return Advice(
+        kind,
+        f"{quoted_names(names)} {fault}; leave {it} out unless {unless.format(it=it)}.",
+        f"Leave {it} out",
+        partial(set_features, features=kept),
+        flatters=True,
+        instruction=f"To do so, remove {it} from the file.",
     )
-    return Advice("leakage", text, f"Leave {it} out", partial(set_features, features=kept))
+
+
+_KNOWN_BEFORE = "new rows will have {it} before their class is known"
+
+
+def _counters(evaluation: Evaluation, progress: Progress) -> Advice | None:
+    """They start left out, but may have been ticked since, or be in an older project."""
+    names = _columns(evaluation.fit, leaking_counters, progress)
+    fault = f"{'counts' if len(names) == 1 else 'count'} the rows, whose classes come in runs"
+    return _leave_out("counters", evaluation.fit, names, fault, "you measured {it}")
+
+
+def _leakage(evaluation: Evaluation, progress: Progress) -> Advice | None:
+    fit = evaluation.fit
+    counters = _columns(fit, leaking_counters, progress) if _is_imported(evaluation) else []
+    names = [name for name in _columns(fit, leaking_columns, progress) if name not in counters]
+    fault = f"{'gives' if len(names) == 1 else 'each give'} the label away"
+    return _leave_out("leakage", fit, names, fault, _KNOWN_BEFORE)
+
+
+def _joint_leakage(evaluation: Evaluation, progress: Progress) -> Advice | None:
+    fit = evaluation.fit
+    names = _columns(fit, jointly_leaking_columns, progress)
+    return _leave_out("joint leakage", fit, names, "together spell the label", _KNOWN_BEFORE)
+
+
+def _outliers(evaluation: Evaluation, progress: Progress) -> Advice | None:
+    fit, project = evaluation.fit, evaluation.fit.project
+    by_range = project.settings.scaling == "range"
+    find = partial(flattening_outliers, fit.dataset, by_range, progress)
+    found = _cached(fit, (flattening_outliers, by_range), find)
+    if not found:
+        return None
+    # One click empties only what the sentence names. The next column's turn comes after it.
+    outliers, more = found[0], len(found) - 1
+    ids, one = project.ids[outliers.rows], len(outliers.rows) == 1
+    values = np.unique(project.table[outliers.column].iloc[outliers.rows]).tolist()
+    others = f", like {counted(more, 'other column')}" if more else ""
+    text = (
+        f"“{outliers.column}” is {' or '.join(map(format_value, values))} {_places(project, ids)} "
+        f"but otherwise {format_number(outliers.low, 3)} to {format_number(outliers.high, 3)}, "
+        f"so scaling flattens it{others}."
+    )
+    cells = "the cell" if one else f"the {len(ids):,} cells"
+    return Advice(
+        "outliers",
+        text,
+        f"Empty {cells}",
+        partial(set_cells, ids=ids, values={outliers.column: None}),
+        instruction=f"Correct or empty {cells} in the file.",
+    )
+
+
+def _places(project: Project, ids: Ints) -> str:
+    """As the table numbers these rows and, where that is known, as their file does."""
+
+    def numbered(noun: str, numbers: Ints) -> str:
+        listed = shortlist([str(number) for number in numbers], _CELLS_NAMED)
+        return f"{noun}{'s' * (len(numbers) > 1)} {listed}"
+
+    lines, rows = project.source.lines, numbered("row", ids + 1)
+    if lines is None or ids.max() >= len(lines):
+        return f"in {rows}"
+    return f"on {numbered('line', lines[ids])} of the file ({rows})"
+
+
+def _overlap(evaluation: Evaluation, progress: Progress) -> Advice | None:
+    fit, plain, test = evaluation.fit, evaluation.plain, evaluation.fit.project.test
+    assert test is not None
+    labels = test.table[fit.project.roles.label]
+    find = partial(find_overlap, fit.project, fit.dataset, test.table, labels, progress)
+    if (overlap := _cached(fit, test, find)) is None:
+        return None
+    correct = np.zeros(len(labels), dtype=bool)
+    correct[plain.rows] = plain.predicted == plain.target
+    advice = partial(Advice, "overlap", overlap.describe("test row", correct), flatters=True)
+    if overlap.is_total:
+        instruction = "Test on other rows, or leave out --test."
+        return advice("Score without the test", set_validation, instruction=instruction)
+    drop = partial(drop_test_rows, dropped=overlap.rows)
+    return advice("Drop them from the test", drop, instruction="Remove them from the test file.")
 
 
 def _replicates(evaluation: Evaluation, progress: Progress) -> Advice | None:
     """Raised only where keeping the replicates together really lowers the score."""
     fit, plain = evaluation.fit, evaluation.plain
-    for column, groups in _likely_groups(fit, progress):
-        repeated = np.count_nonzero(np.bincount(groups)[groups[fit.dataset.labelled]] > 1)
-        if repeated < _REPLICATE_SHARE * len(fit.dataset.labelled):
-            continue
-        together = _scored_in_groups(fit, groups, progress)
-        if together is None or plain.accuracy <= max(
-            together.interval[1], together.accuracy + _REPLICATE_GAIN
-        ):
-            continue
-        text = (
-            f"{counted(int(repeated), 'row')} are duplicates or replicates that fall in different "
-            f"folds; kept together they score {format_percent(together.accuracy)}, "
-            f"not {format_percent(plain.accuracy)}."
-        )
-        if column is None:
-            edit = partial(add_group_column, groups=groups)
-            return Advice("replicates", text, "Keep them together", edit)
-        return Advice("replicates", text, f"Group by “{column}”", partial(set_group, group=column))
+    find = partial(likely_groupings, fit.project, fit.dataset, progress)
+    for grouping in _cached(fit, likely_groupings, find):
+        together = _lower_score(fit, plain, grouping.groups, progress)
+        if together is not None:
+            return _grouping_advice(fit.project, grouping, plain, together)
     return None
 
 
-def _likely_groups(fit: Fit, progress: Progress) -> Iterator[tuple[str | None, Ints]]:
-    """Ids that repeat, then rows that look alike, under a column's name if one tells the same."""
-    project, table = fit.project, fit.project.table
-    for name, reason in project.source.left_out.items():
-        if reason in (ID, MANY_VALUES) and name in table and name != project.roles.label:
-            yield name, number_groups(table[name])
-    replicates = replicate_groups(fit.dataset, progress)
-    count = replicates.max() + 1
-    if count > (1 - _REPLICATE_SHARE / 2) * len(table):
-        return
-    for name, column in table.items():
-        progress.check()
-        if name != project.roles.label and column.dtype.kind != "f":
-            groups = number_groups(column)
-            pairs = len(pd.unique(groups * count + replicates))
-            if min(count, groups.max() + 1) >= _SAME_GROUPING * pairs:
-                yield name, groups
-                return
-    yield None, replicates
+def _grouping_advice(
+    project: Project, grouping: Grouping, plain: HeldOut, together: HeldOut
+) -> Advice:
+    about = "about " if len(together.rows) < len(plain.rows) else ""
+    kind = "duplicates or replicates" if grouping.stems is None else "replicates, by their ids,"
+    text = (
+        f"{counted(grouping.repeated, 'row')} are {kind} that fall in different "
+        f"folds; kept together they score {about}{format_percent(together.accuracy)}, "
+        f"not {format_percent(plain.accuracy)}."
+    )
+    name, advice = grouping.column, partial(Advice, "replicates", text, flatters=True)
+    if name is None:
+        edit = partial(add_group_column, groups=grouping.groups + 1)
+        instruction = "Add a column that names each row's sample, and pass it as --group."
+        return advice("Keep them together", edit, instruction=instruction)
+    if name in project.table:
+        edit = partial(set_group, group=name)
+    else:
+        edit = partial(add_group_column, groups=grouping.stems, name=name)
+    return advice(f"Group by “{name}”", edit, instruction=f'Pass --group "{name}".')
 
 
-def _scored_in_groups(fit: Fit, groups: Ints, progress: Progress) -> HeldOut | None:
-    project = fit.project
+def _lower_score(fit: Fit, plain: HeldOut, groups: Ints, progress: Progress) -> HeldOut | None:
+    """The score with these groups kept whole, if it is clearly lower than `plain`.
+
+    It takes only as many folds as it needs: most groupings are harmless, as the first one shows.
+    """
+    project, learner = fit.project, svm_learner(fit.project.settings)
+    validation = replace(project.validation, repeats=1)
     try:
-        plan = plan_split(
-            replace(fit.dataset, groups=groups), project.validation, project.settings.seed
-        )
-        return cross_validate(plan, svm_learner(project.settings), progress)
+        plan = plan_split(replace(fit.dataset, groups=groups), validation, project.settings.seed)
+        tested = np.cumsum([len(np.unique(groups[fold.test])) for fold in plan.folds])
+        trial, enough = np.searchsorted(tested, [_TRIAL_GROUPS, _ENOUGH_GROUPS]) + 1
+        for count in (trial, enough) if 2 * trial < min(enough, len(tested)) else (enough,):
+            first = replace(plan, folds=tuple(islice(plan.folds, int(count))))
+            together = cross_validate(first, learner, progress)
+            correct = (plain.predicted == plain.target)[np.isin(plain.rows, together.rows)]
+            if len(correct) and correct.mean() - together.accuracy < _REPLICATE_GAIN / 2:
+                return None
     except SvmError:
         return None
+    lower = plain.accuracy > max(together.interval[1], together.accuracy + _REPLICATE_GAIN)
+    return together if lower else None
+
+
+def _is_imported(evaluation: Evaluation) -> bool:
+    return evaluation.fit.project.is_imported
 
 
 _CHECKS = (
+    Check("row counters among the features", _counters, _is_imported),
     Check("a column that gives the label away", _leakage),
+    Check("columns that together spell the label", _joint_leakage, _is_imported),
     Check(
-        "duplicates and replicates",
-        _replicates,
-        lambda scored: not scored.plain.plan.separate and scored.fit.dataset.groups is None,
+        "wild cells that flatten a column",
+        _outliers,
+        lambda scored: _is_imported(scored) and scored.fit.project.settings.scaling != "none",
     ),
+    Check(
+        "test rows that overlap the training rows",
+        _overlap,
+        lambda scored: scored.plain.plan.separate,
+    ),
+    Check("duplicates and replicates", _replicates, lambda scored: not scored.plain.plan.separate),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,18 +12,24 @@ from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.prediction import Prediction, predict_rows
+from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.lookalikes import merge_labels
 from svm_desktop.data.reading import TextForm
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.overlap import Overlap, find_overlap
+from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """New rows. `merges` respells their labels for scoring, and leaves the table as it came."""
+    """New rows. For scoring, `merges` respells their labels and `unscored` hides some.
+
+    The table stays as it came.
+    """
 
     name: str
     table: pd.DataFrame
@@ -30,16 +37,26 @@ class Batch:
     path: Path | None = None
     notes: tuple[str, ...] = ()
     merges: Mapping[str, str] = field(default_factory=dict)
+    unscored: Bools | None = None
 
     def labels(self, column: str | None) -> pd.Series | None:
-        return merge_labels(self.table[column], self.merges) if column in self.table else None
+        if column not in self.table:
+            return None
+        labels = merge_labels(self.table[column], self.merges)
+        return labels if self.unscored is None else labels.astype(object).mask(self.unscored)
 
     def merged(self, merges: Mapping[str, str]) -> Batch:
         return replace(self, merges={**self.merges, **merges})
 
+    def not_scoring(self, rows: Bools) -> Batch:
+        return replace(self, unscored=rows if self.unscored is None else self.unscored | rows)
+
 
 class Predictor(QObject):
-    """`prediction` is of `batch` by the model of `fit`, the current one, or else None."""
+    """`prediction` is of `batch` by the model of `fit`, the current one, or else None.
+
+    `overlap` follows it, where the batch has labels.
+    """
 
     changed = Signal()
 
@@ -54,6 +71,8 @@ class Predictor(QObject):
         self._slot = workspace.jobs.slot(
             done=self._take, failed=self._fail, stopped=self._note_stop
         )
+        self.overlap = BackgroundResult[Overlap | None](workspace, "Checking for training rows")
+        self.overlap.changed.connect(self.changed)
         trainer.changed.connect(self._follow)
 
     def predict(self, batch: Batch | None) -> None:
@@ -62,6 +81,7 @@ class Predictor(QObject):
         fit = self.fit = self._trainer.current
         self._model = None if fit is None else fit.model
         self._slot.cancel()
+        self.overlap.suspend()
         if batch is not None and fit is not None:
 
             def work(progress: Progress) -> Prediction:
@@ -79,7 +99,10 @@ class Predictor(QObject):
             self.predict(self.batch)
 
     def _take(self, prediction: Prediction) -> None:
-        self.prediction = prediction
+        self.prediction, fit, batch = prediction, self.fit, self.batch
+        if fit and batch and (labels := batch.labels(fit.project.roles.label)) is not None:
+            work = partial(find_overlap, fit.project, fit.dataset, batch.table, labels)
+            self.overlap.request((fit.dataset, batch), work)
         self.changed.emit()
 
     def _fail(self, problem: SvmError) -> None:

@@ -12,30 +12,31 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import TextColumn
+from svm_desktop.data.roles import is_row_counter
 
 _MOST_ROWS = 5000
 _FEWEST_CHANGES = 12  # With fewer expected, a column may sort the classes by chance.
 _PERFECT = 0.02
 _ORDINARY = 0.15
+_RUNS = 0.8
 _ROWS_PER_VALUE = 5
+_COLUMNS_AT_ONCE = 100
 
 
 def leaking_columns(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
-    schema = dataset.features.schema
-    # Shuffled, or a table sorted by class would break every tie in the label's favour.
-    sample = dataset.take(np.random.default_rng(0).permutation(dataset.labelled)[:_MOST_ROWS])
+    schema, sample = dataset.features.schema, shuffled_sample(dataset)
     codes, sizes = sample.target, sample.class_sizes
-    by_chance = len(codes) - sizes @ sizes / len(codes) - (len(sizes) - 1)
-    if by_chance < _FEWEST_CHANGES or len(schema.columns) < 2:
+    if _chance_changes(sizes) < _FEWEST_CHANGES or len(schema.columns) < 2:
         return []
     columns = dict(zip(schema.numeric, sample.features.numbers.T, strict=True))
     for name, text in zip(schema.text, sample.features.texts, strict=True):
         columns[name] = _commonest_classes(text, codes)
-    mixing = {}
-    for name, values in columns.items():
+    mixing, names = dict[str, float](), list(columns)
+    for start in range(0, len(names), _COLUMNS_AT_ONCE):
         progress.check()
-        changes = np.count_nonzero(np.diff(codes[np.argsort(values, kind="stable")]))
-        mixing[name] = (changes - (len(sizes) - 1)) / by_chance
+        block = names[start : start + _COLUMNS_AT_ONCE]
+        values = np.array([columns[name] for name in block])
+        mixing |= zip(block, _mixing(values, codes, sizes).tolist(), strict=True)
     perfect = [name for name in schema.columns if mixing[name] <= _PERFECT]
     unrivalled = len(perfect) == 1 and sorted(mixing.values())[1] > _ORDINARY
     return [
@@ -45,6 +46,35 @@ def leaking_columns(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
         # Classes drawn on a plane are often split along one axis, and that is no fault.
         or (len(columns) > 2 and (unrivalled or _is_noisy_copy(columns[name], codes)))
     ]
+
+
+def leaking_counters(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
+    """Row counters among the features, along which the classes come in runs."""
+    features, codes = dataset.labelled_features, dataset.target[dataset.labelled]
+    sizes, found = dataset.class_sizes, []
+    # The changes in a random order vary by less than the root of their number.
+    clear = min(_RUNS, 1 - 3 / np.sqrt(max(_chance_changes(sizes), 1)))
+    for name, values in zip(features.schema.numeric, features.numbers.T, strict=True):
+        progress.check()
+        if is_row_counter(name, values) and _mixing(values, codes, sizes) < clear:
+            found.append(name)
+    return found
+
+
+def shuffled_sample(dataset: Dataset) -> Dataset:
+    """Shuffled, or a table sorted by class would break every tie in the label's favour."""
+    return dataset.take(np.random.default_rng(0).permutation(dataset.labelled)[:_MOST_ROWS])
+
+
+def _chance_changes(sizes: Ints) -> float:
+    """The changes of class in a random order, beyond those that even a sorted one has."""
+    return float(sizes.sum() - sizes @ sizes / sizes.sum() - (len(sizes) - 1))
+
+
+def _mixing(values: Floats, codes: Ints, sizes: Ints) -> Floats:
+    """`values` is one column, or (columns, rows)."""
+    changes = np.count_nonzero(np.diff(codes[np.argsort(values, kind="stable")]), axis=-1)
+    return (changes - (len(sizes) - 1)) / max(_chance_changes(sizes), 1)
 
 
 def _commonest_classes(text: TextColumn, codes: Ints) -> Floats:

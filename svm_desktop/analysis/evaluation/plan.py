@@ -25,7 +25,7 @@ class EvaluationPlan:
 
     dataset: Dataset
     test_rows: Dataset
-    folds: Split | tuple[Fold]
+    folds: Split | tuple[Fold, ...]
     title: str
     note: str = ""
 

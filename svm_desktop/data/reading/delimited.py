@@ -71,7 +71,9 @@ def read_delimited(
     if from_workbook or structure.separator == " ":  # No spreadsheet splits at spaces unasked.
         form = TextForm(";", ",") if typed.decimal == "," else TextForm()
     notes = _notes(structure, parsed, typed)
-    return Imported(frame, form, summary, notes, found=found, missing_markers=markers)
+    return Imported(
+        frame, form, summary, notes, found=found, missing_markers=markers, lines=parsed.lines
+    )
 
 
 def _given_types(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES
 from svm_desktop.contracts.wording import counted, quoted_names
@@ -29,6 +30,7 @@ class Imported:
     `label` is the label column where the format names one. `given` holds the options that were
     passed; `found` adds what was detected, and has None for an option that the format lacks.
     `missing_markers` lists the words that were taken as missing in text columns.
+    `lines` has each row's line in the file, where the format tells it.
     """
 
     frame: pd.DataFrame
@@ -39,6 +41,7 @@ class Imported:
     given: ReadOptions = field(default_factory=ReadOptions)
     found: ReadOptions = field(default_factory=ReadOptions)
     missing_markers: tuple[str, ...] = ()
+    lines: Ints | None = None
 
 
 def integers_if_whole(numbers: np.ndarray) -> np.ndarray:

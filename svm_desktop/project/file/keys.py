@@ -101,6 +101,7 @@ _PROJECT = record(
             record(GeneratorSettings, shape=TEXT, size=COUNT, noise=FINITE, seed=COUNT)
         ),
         rows=optional(COUNT),
+        lines=optional(INTEGERS),
     ),
     palette=_LABELS,
     next_id=COUNT,

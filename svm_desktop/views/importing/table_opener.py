@@ -126,7 +126,8 @@ class TableOpener(QObject):
 def _prepared(source: TableSource, imported: Imported, progress: Progress) -> _OpenedTable:
     roles = suggest_roles(imported.frame, imported.label)
     progress.report(0.3)
-    project = new_project(imported.frame, roles, source.name, source.path, imported.form)
+    lines = imported.lines if source.path else None
+    project = new_project(imported.frame, roles, source.name, source.path, imported.form, lines)
     progress.report(0.6)
     blocker = None
     try:

@@ -234,7 +234,11 @@ def _batch_notices(
     fit, prediction = predictor.fit, predictor.prediction
     if fit is None or prediction is None or not prediction.scores:
         return notices
-    if batch.path is not None and batch.path == fit.project.source.path:
+    if (overlap := predictor.overlap.value) is not None:
+        text = overlap.describe("labelled row", ~prediction.wrong)
+        fix = "Hide the scores" if overlap.is_total else "Score without them"
+        notices.append(Notice(text, fix, partial(use, batch.not_scoring(overlap.rows))))
+    elif batch.unscored is None and batch.path and batch.path == fit.project.source.path:
         notices.append(Notice("The model trained on this file, so these scores flatter it."))
     classes = fit.model.classes.tolist()
     unseen = prediction.truth >= len(classes)
