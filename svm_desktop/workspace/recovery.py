@@ -29,6 +29,7 @@ from svm_desktop.workspace.workspace import Document, Workspace
 
 SHORTEST_DELAY = 2.0
 _DELAY_PER_SECOND_OF_WRITING = 10
+_LONGEST_RETRY_DELAY = 60.0
 _KEY = "recovery"
 
 
@@ -97,6 +98,7 @@ def abandoned_copies(folder: Path) -> list[RecoveryCopy]:
 class Recovery(QObject):
     """Follows the user's own work, also while a lesson has stashed it."""
 
+    written = Signal()
     failed = Signal(object)
 
     def __init__(self, workspace: Workspace, folder: Path) -> None:
@@ -108,7 +110,7 @@ class Recovery(QObject):
         self._delay = SHORTEST_DELAY
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.copy_now)
-        self._slot = workspace.jobs.slot(done=self._adapt_delay, failed=self.failed)
+        self._slot = workspace.jobs.slot(done=self._record_success, failed=self._retry_later)
 
     def follow(self) -> None:
         """Call after anything that may change what is unsaved."""
@@ -134,12 +136,11 @@ class Recovery(QObject):
         )
         if version == self._copied or (copy := self._claimed_copy(document)) is None:
             return
-        self._copied = version
 
-        def work(progress: Progress) -> float:
+        def work(progress: Progress) -> tuple[object, float]:
             began = time.monotonic()
             copy.write(contents, name, file, progress)
-            return time.monotonic() - began
+            return version, time.monotonic() - began
 
         self._slot.start(work)
 
@@ -158,10 +159,17 @@ class Recovery(QObject):
             with suppress(OSError):
                 self.folder.mkdir(0o700, parents=True, exist_ok=True)
             if not copy.claim():
-                self.failed.emit(SvmError(f"Nothing can be written to {self.folder}."))
+                self._retry_later(SvmError(f"Nothing can be written to {self.folder}."))
                 return None
             document.extras[_KEY] = copy
         return document.extras[_KEY]
 
-    def _adapt_delay(self, seconds: float) -> None:
+    def _record_success(self, result: tuple[object, float]) -> None:
+        self._copied, seconds = result
         self._delay = max(SHORTEST_DELAY, _DELAY_PER_SECOND_OF_WRITING * seconds)
+        self.written.emit()
+
+    def _retry_later(self, problem: SvmError) -> None:
+        self._timer.start(round(self._delay * 1000))
+        self._delay = max(self._delay, min(2 * self._delay, _LONGEST_RETRY_DELAY))
+        self.failed.emit(problem)

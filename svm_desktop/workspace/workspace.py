@@ -35,6 +35,7 @@ class Document:
     trained: tuple[Project, Model] | None = None
     view_before: dict[str, Any] = field(default_factory=dict)
     extras: dict[str, Any] = field(default_factory=dict)
+    unlocked: bool = False
 
     @property
     def own_view(self) -> ViewSettings:
@@ -49,13 +50,15 @@ def new_document(
 
 
 class Workspace(QObject):
-    """Opening a document emits `opened` and then the three signals of change."""
+    """Opening a document emits `opened` and then the signals of change."""
 
     opened = Signal()
     project_changed = Signal()
     view_changed = Signal()
     selection_changed = Signal()
+    lock_changed = Signal()
     refused = Signal(object)
+    edit_blocked = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -77,6 +80,21 @@ class Workspace(QObject):
     def selection(self) -> Ints:
         """Row ids, ascending."""
         return self.document.selection
+
+    @property
+    def locked(self) -> bool:
+        """An imported table takes no edit by hand until the user unlocks it."""
+        return self.project.is_imported and not self.document.unlocked
+
+    def set_locked(self, locked: bool) -> None:
+        self.document.unlocked = not locked
+        self.lock_changed.emit()
+
+    def check_unlocked(self) -> bool:
+        """Whether the table may be edited by hand. If not, the user is told."""
+        if self.locked:
+            self.edit_blocked.emit()
+        return not self.locked
 
     def selected(self, project: Project) -> Bools:
         return np.isin(project.ids, self.selection)
@@ -109,6 +127,12 @@ class Workspace(QObject):
             self.document.history.record(label, edited, gesture)
             self._after_edit(before, in_gesture=gesture is not None)
         return True
+
+    def edit_table(
+        self, label: str, change: Callable[[Project], Project], gesture: object = None
+    ) -> bool:
+        """An edit by hand of measurements or labels, which the lock may refuse."""
+        return self.check_unlocked() and self.edit(label, change, gesture)
 
     def edit_settings(self, label: str, gesture: object = None, /, **changes: Any) -> bool:
         return self.edit(label, partial(set_settings, **changes), gesture)
@@ -149,6 +173,7 @@ class Workspace(QObject):
             self.project_changed,
             self.view_changed,
             self.selection_changed,
+            self.lock_changed,
         ):
             signal.emit()
 

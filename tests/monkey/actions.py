@@ -5,6 +5,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QSplitterHandle
 
+from svm_desktop.views.workbench.table_lock import TableLock
 from tests.monkey.controls import controls_in, entries_of, menus_in, title_of
 from tests.monkey.dialogs import click_entry
 from tests.monkey.files import MARKUP
@@ -93,6 +94,13 @@ def interrupt_a_drag(run):
 def edit_a_cell(run):
     if run.shell.table.view.isVisible():
         run.user.edit_cell(run.shell.table.view)
+
+
+@_weighted(4)
+def unlock_the_table(run):
+    button = run.shell.feature(TableLock).button
+    if run.shell.workspace.locked and button.isVisible():
+        run.user.use(button)
 
 
 @_weighted(3)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPushButton
 from svm_desktop.project import edits
 from svm_desktop.views.exporting.table_export import TableDialog
 from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.views.workbench.table_lock import TableLock
 from svm_desktop.workspace.workspace import new_document
 
 
@@ -24,6 +25,11 @@ def push_button(app, name):
     """Like `press`, but never the toolbar's button of the same name."""
     app.click(app.named(name, QPushButton))
     app.settle()
+
+
+def unlock(app):
+    app.click(app.shell.feature(TableLock).button)
+    assert not app.workspace.locked
 
 
 def open_project(app, project, **settings):

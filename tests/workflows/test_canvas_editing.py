@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit, QToolButton
 
 from svm_desktop.views.workbench.edit_menu import EditMenu
 from svm_desktop.views.workbench.toolbox import Toolbox
+from tests.workflows.actions import unlock
 
 
 def places(app):
@@ -111,6 +112,7 @@ def test_a_new_class_shows_as_typed(app):
 
 def test_a_row_added_among_many_features_lies_in_the_plane(app):
     app.sample("Penguins")
+    unlock(app)
     view, plane = app.workspace.view, app.canvas.shown.plane
     left, right, bottom, top = app.canvas.frame.ranges
     learned = app.trainer.current.model.preparation

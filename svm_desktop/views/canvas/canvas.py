@@ -41,6 +41,7 @@ class Canvas(Plot):
     """
 
     changed = Signal()
+    rows_erased = Signal(object)
 
     def __init__(
         self,

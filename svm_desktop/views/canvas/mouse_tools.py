@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
@@ -113,17 +112,21 @@ class SelectTool(LassoTool):
             grabbed, selection = rows.markers.ids[row], self.workspace.selection
             chosen = np.isin(rows.markers.ids, selection if grabbed in selection else grabbed)
             self.held = (rows.ids(chosen), rows.markers.positions[chosen])
+            self.before = self.workspace.project
 
     def drag(self, pixel: Floats) -> None:
         if self.held is None:
             super().drag(pixel)
             return
         ids, positions = self.held
-        self.path = []
-        self.workspace.select(ids)
+        if self.path:
+            self.path = []
+            self.workspace.select(ids)
         shift = (pixel - self.start) / self.canvas.frame.pixels_per_unit
-        change = partial(_move_rows, self.canvas, ids, positions, shift)
-        self.workspace.edit(f"Move {counted(len(ids), 'row')}", change, self.gesture)
+        move = partial(_move_rows, self.canvas, ids, positions, shift, self.before)
+        self.workspace.edit_table(
+            f"Move {counted(len(ids), 'row')}", lambda _: move(), self.gesture
+        )
 
     def corners(self) -> Floats:
         (x0, y0), (x1, y1) = self.start, self.path[-1]
@@ -147,7 +150,7 @@ class AddTool(MouseTool):
 
     def drag(self, pixel: Floats) -> None:
         add = partial(_add_at, self.canvas, pixel[None], self.chosen_class(), self.before)
-        self.workspace.edit("Add a row", lambda _: add(), self.gesture)
+        self.workspace.edit_table("Add a row", lambda _: add(), self.gesture)
 
 
 class BrushTool(MouseTool):
@@ -169,7 +172,7 @@ class BrushTool(MouseTool):
         random = np.random.default_rng(self.workspace.project.next_id)
         offsets = random.normal(0, self.reach / 2, centres.shape).clip(-self.reach, self.reach)
         change = partial(_add_at, self.canvas, centres + offsets, self.chosen_class())
-        self.workspace.edit("Brush rows", change, self.gesture)
+        self.workspace.edit_table("Brush rows", change, self.gesture)
 
 
 class EraseTool(MouseTool):
@@ -179,6 +182,7 @@ class EraseTool(MouseTool):
 
     def press(self, pixel: Floats, adding: bool) -> None:
         super().press(pixel, adding)
+        self.before = self.workspace.project
         self.drag(pixel)
 
     def drag(self, pixel: Floats) -> None:
@@ -186,7 +190,13 @@ class EraseTool(MouseTool):
         stops = np.linspace(self.last, pixel, int(np.hypot(*(pixel - self.last)) / 6) + 2)
         self.last = pixel
         ids = rows.ids(np.unique(np.concatenate([rows.near(at, self.reach) for at in stops])))
-        self.workspace.edit("Erase rows", partial(edits.delete_rows, ids=ids), self.gesture)
+        self.workspace.edit_table("Erase rows", partial(edits.delete_rows, ids=ids), self.gesture)
+
+    def release(self) -> None:
+        super().release()
+        erased = self.before.ids[self.workspace.project.positions(self.before.ids) < 0]
+        if len(erased):
+            self.canvas.rows_erased.emit(erased)
 
 
 def _inside(points: Floats, corners: Floats) -> Bools:
@@ -221,27 +231,44 @@ def _add_at(canvas: Canvas, pixels: Floats, label: object, project: Project) -> 
     others = [name for name in project.roles.features if name not in (view.x, view.y)]
     held = view.held_row if view.held_row in table.index else None
     values = {
-        name: _typical(table[name]) if held is None else table.at[held, name] for name in others
+        name: _typical(project, name) if held is None else table.at[held, name] for name in others
     }
-    placed = _axis_values(canvas, canvas.frame.to_positions(pixels))
+    placed = _axis_values(canvas, project, canvas.frame.to_positions(pixels))
     return edits.add_rows(project, len(pixels), {**values, **placed, project.roles.label: label})
 
 
 def _move_rows(
     canvas: Canvas, ids: Ints, start: Floats, shift: Floats, project: Project
 ) -> Project:
-    return edits.set_cells(project, ids, _axis_values(canvas, start + shift))
+    """A column along which the rows have not moved keeps every digit, and its gaps."""
+    values = _axis_values(canvas, project, start + shift)
+    moved = zip(values.items(), shift, strict=False)
+    return edits.set_cells(project, ids, {name: cells for (name, cells), by in moved if by})
 
 
-def _axis_values(canvas: Canvas, positions: Floats) -> dict[str, Any]:
+def _axis_values(canvas: Canvas, project: Project, positions: Floats) -> dict[str, Any]:
     """Rounded to a tenth of a pixel or so, which keeps the table readable."""
     digits = np.ceil(np.log10(np.abs(canvas.frame.pixels_per_unit) * 3)).astype(int)
     axes = zip((canvas.view.x, canvas.view.y), positions.T, digits, strict=True)
-    return {name: values.round(decimals) for name, values, decimals in axes if name is not None}
+    return {
+        name: values.round(min(decimals, 0) if _stays_whole(project, name) else decimals) + 0.0
+        for name, values, decimals in axes
+        if name is not None
+    }
 
 
-def _typical(column: pd.Series) -> Any:
-    present = column.dropna()
+def _typical(project: Project, name: str) -> Any:
+    present = project.table[name].dropna()
     if not len(present):
         return None
-    return present.median() if column.dtype.kind in "iuf" else present.mode().iloc[0]
+    if present.dtype.kind not in "iuf":
+        return present.mode().iloc[0]
+    return np.rint(present.median()) if _stays_whole(project, name) else present.median()
+
+
+def _stays_whole(project: Project, name: str) -> bool:
+    """Whether a numeric column is a measurement in whole numbers, such as a count or a rank."""
+    if not project.is_imported:
+        return False
+    values = project.table[name].to_numpy(dtype=float)
+    return not (np.floor(values) < values).any()

@@ -22,6 +22,7 @@ class RecoveryPrompt(QObject):
         home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
         self.recovery = Recovery(shell.workspace, Path(home, "recovery"))
         self.recovery.failed.connect(self._warn)
+        self.recovery.written.connect(self._withdraw_warning)
         self._reader = shell.workspace.jobs.slot(
             done=self._show, failed=self._fail, stopped=self._leave_for_later
         )
@@ -88,3 +89,6 @@ class RecoveryPrompt(QObject):
     def _warn(self, problem: SvmError) -> None:
         text = f"No recovery copy can be kept, so save often. {problem}"
         self._shell.notices.advise("recovery", [Notice(text)])
+
+    def _withdraw_warning(self) -> None:
+        self._shell.notices.advise("recovery", [])

@@ -61,7 +61,7 @@ class RowsModel(QAbstractTableModel):
         columns: list[Column] = [*([] if label is None else [label]), *results, *others]
         order = self._ordered(project, columns, np.flatnonzero(kept))
         same_columns = list(map(_key, columns)) == list(map(_key, self.columns))
-        same = same_columns and np.array_equal(project.ids[order], self.project.ids[self.order])
+        same = same_columns and np.array_equal(project.ids[order], self.listed_ids)
         if not same:
             self.beginResetModel()
         self.project, self.columns, self.order, self._wrong = project, columns, order, wrong
@@ -69,6 +69,10 @@ class RowsModel(QAbstractTableModel):
         if not same:
             self.endResetModel()
         return not same
+
+    @property
+    def listed_ids(self) -> Ints:
+        return self.project.ids[self.order]
 
     def sort_by(self, column: int, descending: bool) -> None:
         """Takes effect at the next `show_rows`. Column -1 is the file's own order."""
@@ -142,7 +146,8 @@ class RowsModel(QAbstractTableModel):
 
     def setData(self, index: ModelIndex, value: Any, role: int = _EDIT) -> bool:
         name, ids = self.title(index.column()), self.project.ids[self.order[[index.row()]]]
-        return self._workspace.edit(f"Edit {name}", partial(_typed_into, ids, name, str(value)))
+        change = partial(_typed_into, ids, name, str(value))
+        return self._workspace.edit_table(f"Edit {name}", change)
 
     def _text_colour(self, position: int, column: int) -> Any:
         theme = self._appearance.theme

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
@@ -20,8 +20,9 @@ class RowsView(TableView):
         super().__init__("Table", rows)
         self.rows, self._workspace = rows, workspace
         self._passing_on = False
-        trigger = QAbstractItemView.EditTrigger
-        self.setEditTriggers(trigger.DoubleClicked | trigger.EditKeyPressed)
+        # Editing starts only through `_start_editing`, which asks the lock first.
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.doubleClicked.connect(self._start_editing)
         self.selectionModel().selectionChanged.connect(self._pass_on)
         workspace.selection_changed.connect(self._follow)
 
@@ -39,13 +40,12 @@ class RowsView(TableView):
         self._passing_on = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2)
         index = self.currentIndex()
         if event.matches(QKeySequence.StandardKey.Copy):
             event.ignore()  # Qt would copy one cell; the Copy command takes the rows.
         elif entering and self.state() != QAbstractItemView.State.EditingState and index.isValid():
-            if index.flags() & Qt.ItemFlag.ItemIsEditable:
-                self.edit(index)
+            self._start_editing(index)
         else:
             super().keyPressEvent(event)
 
@@ -54,11 +54,15 @@ class RowsView(TableView):
         if self.state() == QAbstractItemView.State.EditingState:
             super().commitData(editor)
 
+    def _start_editing(self, index: QModelIndex) -> None:
+        if index.flags() & Qt.ItemFlag.ItemIsEditable and self._workspace.check_unlocked():
+            self.edit(index)
+
     def _pass_on(self) -> None:
         if self._passing_on:
             return
         self._passing_on = True
-        self._workspace.select(self.rows.project.ids[self.rows.order[self.chosen_rows()]])
+        self._workspace.select(self.rows.listed_ids[self.chosen_rows()])
         self._passing_on = False
 
     def _follow(self) -> None:

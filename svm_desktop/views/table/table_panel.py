@@ -31,6 +31,8 @@ _FILTERS = {
 
 
 class TablePanel(QWidget):
+    """Every selected row is listed, so that no command acts on one that the filter hides."""
+
     def __init__(self, canvas: Canvas, trainer: Trainer, columns: ResultColumns) -> None:
         super().__init__()
         self._canvas, self._trainer, self._columns = canvas, trainer, columns
@@ -59,20 +61,25 @@ class TablePanel(QWidget):
         workspace.opened.connect(self._reset_for_document)
 
     def selected_frame(self) -> pd.DataFrame:
-        """The selected rows with every column, as the table orders them; then any it hides."""
+        """The selected rows with every column, as the table orders them."""
         self._refresh()
         rows = self.rows
-        listed = rows.order[rows.selected[rows.order]]
-        order = np.concatenate([listed, np.setdiff1d(np.flatnonzero(rows.selected), listed)])
+        order = rows.order[rows.selected[rows.order]]
         frame = pd.DataFrame({at: rows.values(at)[order] for at in range(rows.columnCount())})
         return frame.set_axis(list(map(rows.title, frame.columns)), axis=1)
+
+    def select_all(self) -> None:
+        """The rows that the filter lets through or, while the table is out of sight, every row."""
+        self._refresh()
+        filtered = self.isVisible() and self.filter.value != "all"
+        self._workspace.select(self.rows.listed_ids if filtered else self._workspace.project.ids)
 
     def go_to(self, ids: Ints) -> None:
         """Select these rows and put the keyboard on the first."""
         self.filter.set_value("all")
         self._rebuild()
         self.view.setFocus()
-        for row in np.flatnonzero(np.isin(self.rows.project.ids[self.rows.order], ids))[:1]:
+        for row in np.flatnonzero(np.isin(self.rows.listed_ids, ids))[:1]:
             self.view.setCurrentIndex(self.rows.index(int(row), 0))
         self._workspace.select(ids)
 
@@ -80,8 +87,8 @@ class TablePanel(QWidget):
         title = plain_label("Table")
         emphasise(title)
         parts = (title, self.filter, self.count, self.only_selected, STRETCH)
-        bar = hbox(*parts, spacing=8, margins=(4, 0, 4, 0))
-        vbox(bar, self.view, parent=self, spacing=3)
+        self.bar = hbox(*parts, spacing=8, margins=(4, 0, 4, 0))
+        vbox(self.bar, self.view, parent=self, spacing=3)
 
     def _reset_for_document(self) -> None:
         self._results, self._titles = [], []
@@ -97,9 +104,13 @@ class TablePanel(QWidget):
         self._rebuild()
 
     def _follow_selection(self) -> None:
-        self._offer_selected()
-        if self.filter.value == "selected" and not self.view.hasFocus():
+        chosen, selection = self.filter.value, self._workspace.selection
+        hidden = chosen != "all" and not np.isin(selection, self.rows.listed_ids).all()
+        if hidden and chosen != "selected":
+            self.filter.set_value("all")
+        if hidden or (chosen == "selected" and not self.view.hasFocus()):
             self._rebuild()
+        self._offer_selected()
 
     def _offer_selected(self) -> None:
         """The table is a few rows tall, so most of a selection is out of sight."""
@@ -142,6 +153,8 @@ class TablePanel(QWidget):
         self.view.viewport().update()
         total = counted(len(kept), "row")
         self.count.setText(total if kept.all() else f"{kept.sum():,} of {total}")
+        if (self.rows.selected & ~kept).any():
+            self._workspace.select(project.ids[self.rows.selected & kept])
 
     def _after_reset(self, row: int, column: int) -> None:
         view, rows = self.view, self.rows
@@ -169,7 +182,7 @@ class TablePanel(QWidget):
         chosen = self.filter.value
         if chosen in ("support", "wrong"):
             if results is None:  # Until there is a model again, the same rows stay listed.
-                return np.isin(project.ids, self.rows.project.ids[self.rows.order])
+                return np.isin(project.ids, self.rows.listed_ids)
             return results.is_support if chosen == "support" else results.wrong
         if chosen == "selected":
             return self._workspace.selected(project)

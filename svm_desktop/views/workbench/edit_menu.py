@@ -10,14 +10,17 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from svm_desktop.contracts.wording import counted, format_value
+from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.wording import counted, format_value, listed
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.views.class_styles import class_icon
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.text import menu_text
 
 _Key = QKeySequence.StandardKey
+_MOST_NAMED = 8
 
 
 class EditMenu(QObject):
@@ -33,6 +36,7 @@ class EditMenu(QObject):
         shell.pointer.menu_requested.connect(self.row_menu.popup)
         shell.table.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         shell.table.view.customContextMenuRequested.connect(self._pop_up_in_table)
+        shell.canvas.rows_erased.connect(self._report_deleted)
         self._workspace.project_changed.connect(self._refresh)
         self._workspace.selection_changed.connect(self._refresh)
 
@@ -52,28 +56,27 @@ class EditMenu(QObject):
             "Edit", 300, "Re&label as", "Change the class."
         )
         self._relabel.aboutToShow.connect(self._list_classes)
-        exclude, include = (partial(edits.set_excluded, excluded=on) for on in (True, False))
         self._on_rows = [
             add(200, "&Copy rows", self._copy, "Copy the selected rows.", shortcut=_Key.Copy),
             self._relabel.menuAction(),
             add(
                 301,
                 "E&xclude from training",
-                partial(self._change_rows, "Exclude", exclude),
+                partial(self._set_excluded, True),
                 "Keep the rows and predict them, but learn nothing from them.",
                 shortcut="X",
             ),
             add(
                 302,
                 "&Include in training",
-                partial(self._change_rows, "Include", include),
+                partial(self._set_excluded, False),
                 "Learn from these excluded rows again.",
                 shortcut="Shift+X",
             ),
             add(
                 303,
                 "&Delete rows",
-                partial(self._change_rows, "Delete", edits.delete_rows),
+                self._delete,
                 "Remove the selected rows from the table.",
                 shortcut=_Key.Delete,
             ),
@@ -81,8 +84,8 @@ class EditMenu(QObject):
         add(
             210,
             "Select &all",
-            lambda: workspace.select(workspace.project.ids),
-            "Select every row.",
+            self._shell.table.select_all,
+            "Select every row that the table lists.",
             shortcut=_Key.SelectAll,
         )
         add(
@@ -95,16 +98,46 @@ class EditMenu(QObject):
         tip = "Add a row to fill in, in the table."
         self._shell.commands.add("Data", 101, "New &row", self._add_empty_row, tip)
 
-    def _change_rows(self, verb: str, change: Callable[..., Project]) -> None:
-        ids = self._workspace.selection
-        self._workspace.edit(f"{verb} {counted(len(ids), 'row')}", partial(change, ids=ids))
+    def _change_rows(
+        self, edit: Callable[..., bool], verb: str, change: Callable[..., Project]
+    ) -> bool:
+        """Apply a change to the selected rows if they can be seen, and say whether any changed."""
+        shell, ids, before = self._shell, self._workspace.selection, self._workspace.project
+        on_canvas = shell.canvas.isVisible() and shell.canvas.rows.opacity() == 1
+        if on_canvas or shell.table.isVisible():
+            edit(f"{verb} {counted(len(ids), 'row')}", partial(change, ids=ids))
+        else:
+            text = "Nothing was changed, because this page does not show the selected rows."
+            show = partial(shell.pages.show, "boundary")
+            shell.notices.problem(Notice(text, "Show them", show, warning=False))
+        return self._workspace.project is not before
+
+    def _set_excluded(self, excluded: bool) -> None:
+        rows, change = _named(self._workspace.selection), edits.set_excluded
+        verb = "Exclude" if excluded else "Include"
+        if self._change_rows(self._workspace.edit, verb, partial(change, excluded=excluded)):
+            self._shell.notices.show_message(f"{verb}d {rows}.")
 
     def _relabel_as(self, label: Hashable, *_: object) -> None:
-        self._change_rows("Relabel", partial(edits.relabel, label=label))
+        rows, change = _named(self._workspace.selection), partial(edits.relabel, label=label)
+        if self._change_rows(self._workspace.edit_table, "Relabel", change):
+            self._shell.notices.show_message(f"Relabelled {rows}.")
+
+    def _delete(self) -> None:
+        ids = self._workspace.selection
+        if self._change_rows(self._workspace.edit_table, "Delete", edits.delete_rows):
+            self._report_deleted(ids)
+
+    def _report_deleted(self, ids: Ints) -> None:
+        """The banner goes with the next change, so its Undo can only be of this one."""
+        notices, text = self._shell.notices, f"Deleted {_named(ids)}."
+        notices.show_message(f"{text} Undo brings {'it' if len(ids) == 1 else 'them'} back.")
+        if self._workspace.project.is_imported:
+            notices.problem(Notice(text, "Undo", self._workspace.undo, warning=False))
 
     def _add_empty_row(self) -> None:
-        self._workspace.edit("Add a row", partial(edits.add_rows, count=1, values={}))
-        self._shell.table.go_to(self._workspace.project.ids[-1:])
+        if self._workspace.edit_table("Add a row", partial(edits.add_rows, count=1, values={})):
+            self._shell.table.go_to(self._workspace.project.ids[-1:])
 
     def _list_classes(self) -> None:
         self._relabel.clear()
@@ -133,3 +166,11 @@ class EditMenu(QObject):
             action.setText(verb if label is None else f"{verb}: {menu_text(label[:60])}")
         for action in self._on_rows:
             action.setEnabled(bool(len(self._workspace.selection)))
+
+
+def _named(ids: Ints) -> str:
+    """By the numbers that the table shows, if they are few."""
+    if len(ids) > _MOST_NAMED:
+        return counted(len(ids), "row")
+    numbers = listed([str(number) for number in ids + 1])
+    return f"row {numbers}" if len(ids) == 1 else f"{len(ids)} rows: {numbers}"
