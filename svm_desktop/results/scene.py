@@ -28,13 +28,16 @@ from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit
 
+_LEAST_MARGIN_AGREEMENT = 0.9
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     """`machine` is the one whose margins show: 0 with two classes, None for all of many.
 
     `plane` is None in the margin view. `exact` says that the rows lie in the plane; where they do
-    not, `agreement` is the share drawn on their predicted class. `rows` and `roles` are as
+    not, `agreement` is the share drawn on their predicted class, and `margin_agreement` the least
+    share of any class drawn on its true side of the margin planes. `rows` and `roles` are as
     `machine` sees them.
     """
 
@@ -48,6 +51,17 @@ class Scene:
     roles: Ints
     exact: bool = False
     agreement: float | None = None
+    margin_agreement: float | None = None
+
+    @property
+    def is_slice(self) -> bool:
+        return self.plane is not None and not self.exact
+
+    @property
+    def layers(self) -> frozenset[str]:
+        """The view's layers, less the margin where it would contradict the rows' roles."""
+        trusted = not self.is_slice or (self.margin_agreement or 0) >= _LEAST_MARGIN_AGREEMENT
+        return self.view.layers if trusted else self.view.layers - {"margins"}
 
     def place(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """Where other encoded rows lie in this view."""
@@ -81,18 +95,19 @@ def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Sc
         titles = (f"f(x) of {model.machine_name(machine)}", up)
         return Scene(fit, view, machine, None, positions, titles, fit.rows and rows, roles)
     if view.kind == "principal":
-        plane, shares = principal_plane(fit.x[model.training_rows])
+        plane, variances = principal_plane(fit.x[model.training_rows])
         positions = plane.project(fit.x)
-        titles = (_component_title(0, shares), _component_title(1, shares))
+        titles = (_component_title(0, variances), _component_title(1, variances))
     elif (sliced := _slice(fit, view)) is not None:
         plane = sliced
         positions, titles = feature_positions(fit.project, view), feature_titles(view)
     else:
         return None
-    exact, share = plane.holds(fit.x), None
-    if rows is not None and not exact:
-        share = agreement(model, plane, fit.x, rows.predicted, progress)
-    return Scene(fit, view, machine, plane, positions, titles, rows, roles, exact, share)
+    exact = plane.holds(fit.x)
+    if rows is None or exact:
+        return Scene(fit, view, machine, plane, positions, titles, rows, roles, exact)
+    shares = agreement(model, plane, fit.x, fit.dataset.target, rows, machine, progress)
+    return Scene(fit, view, machine, plane, positions, titles, rows, roles, exact, *shares)
 
 
 def feature_positions(project: Project, view: ViewSettings) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_desktop.analysis.picture.planes import spread_rows
+from svm_desktop.analysis.picture.overplotting import Jitter, drawing_order, find_jitter
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.analysis.search.plan import Cell, ParameterGrid
 from svm_desktop.analysis.search.result import SearchResult
@@ -34,6 +34,7 @@ class Thumbnail:
     class_colours: Ints
     dots: Floats
     colours: Ints
+    jitter: Jitter | None
 
 
 def gallery_grid(result: SearchResult) -> ParameterGrid:
@@ -69,9 +70,10 @@ def draw_gallery(
             surface = scene.surface(pixels, None, progress.quiet())
         except SvmError:
             continue  # The heatmap gives this cell's reason; it has no picture.
-        shown = spread_rows(len(scene.positions), _MOST_DOTS)
+        shown = drawing_order(project.ids)[:_MOST_DOTS]
         dots, colours = scene.positions[shown], project.colours[shown]
-        progress.publish(Thumbnail(cell, surface, fit.class_colours, dots, colours))
+        jitter = find_jitter(dots, project.ids[shown])
+        progress.publish(Thumbnail(cell, surface, fit.class_colours, dots, colours, jitter))
 
 
 def _spread(values: tuple[float, ...], through: float, count: int) -> tuple[float, ...]:

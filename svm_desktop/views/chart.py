@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.views.canvas.legend import Legend
 from svm_desktop.views.class_styles import class_colour, class_marker
 from svm_desktop.views.plots import Plot, guarded
@@ -58,10 +59,13 @@ class Chart(Plot):
         pen = pg.mkPen(colour or self.appearance.theme.muted, style=Qt.PenStyle.DashLine)
         self.addItem(_HighDpiCurve(x=list(x), y=list(y), pen=pen))
 
-    def add_rows(self, x: Line, y: Line, colour_index: int, size: int) -> None:
-        """Markers in the colour and shape of the class with this index in the palette."""
+    def add_rows(self, x: Line, y: Line, colour_index: int | Ints, size: int) -> None:
+        """Markers in the colour and shape of a class of the palette: one for all, or one each."""
         outline = pg.mkPen(self.appearance.theme.base if size > 6 else None)
-        marker, brush = class_marker(colour_index, 0.35), class_colour(colour_index)
+        indices = np.broadcast_to(colour_index, len(x)).tolist()
+        brushes = {index: QBrush(class_colour(index)) for index in set(indices)}
+        marker = [class_marker(index, 0.35) for index in indices]
+        brush = [brushes[index] for index in indices]
         size = round(size * 1.4)  # pyqtgraph clips a marker to a unit square.
         self.addItem(
             pg.ScatterPlotItem(x=x, y=y, symbol=marker, size=size, brush=brush, pen=outline)

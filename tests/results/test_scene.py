@@ -56,6 +56,38 @@ def test_agreement_is_the_share_of_rows_on_their_predicted_colour():
     assert scene_of(generated_project("xor")).exact
 
 
+@pytest.mark.parametrize("kind", ["features", "principal"])
+@pytest.mark.parametrize(("size", "seed"), [(80, 0), (300, 1), (1000, 2)])
+@pytest.mark.parametrize(("depth", "drawn"), [(0.003, True), (2.5, False)])
+def test_a_slice_has_a_margin_only_if_it_agrees_with_the_rows(kind, size, seed, depth, drawn):
+    random = np.random.default_rng(seed)
+    ill = np.arange(size) % 2 == 1
+    table = pd.DataFrame(random.normal(size=(size, 3)) * [6, 5, depth], columns=["u", "v", "w"])
+    table["u"] += 12 * ill
+    table["kind"] = np.where(ill, "ill", "well")
+    project = new_project(table, ColumnRoles("kind", ("u", "v", "w")), "cloud")
+    if not drawn:  # The classes now lie either side of the plane, and far from it.
+        table = table.assign(u=table["u"] - 12 * ill, w=table["w"] / 10 + np.where(ill, 3, -3))
+        project = replace(project, table=table)
+    project = edits.set_settings(project, scaling="none", kernel="linear")
+    scene = scene_of(project, kind=kind, x="u", y="v")
+    assert scene.is_slice
+    assert ("margins" in scene.layers) == drawn
+
+
+def test_margin_agreement_is_the_share_of_the_class_that_a_slice_misplaces_most():
+    project = sample_project("breast_cancer")
+    scene = scene_of(project, kind="features")
+    table, model = project.table[list(project.roles.features)], scene.fit.model
+    sliced = table.assign(**table[table.columns.drop([scene.view.x, scene.view.y])].median())
+    drawn = np.abs(model.decision_function(sliced))
+    true = model.decision_function(table) * np.where(project.colours == 1, 1, -1)
+    free = np.abs(true - 1) < 2e-3
+    right = np.where(free, np.abs(drawn - 1) <= 0.25, (drawn > 1) == (true > 1))
+    shares = [right[(project.colours == colour) & (true > 0)].mean() for colour in (0, 1)]
+    assert scene.margin_agreement == pytest.approx(min(shares), abs=0.01)
+
+
 @pytest.mark.parametrize("kind", VIEW_KINDS)
 def test_new_rows_are_placed_as_the_training_rows_are(kind):
     scene = scene_of(sample_project("iris"), kind=kind)

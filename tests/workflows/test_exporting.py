@@ -171,7 +171,7 @@ def test_the_readout_under_the_pointer_stays_out_of_a_figure(app):
 def test_a_marker_is_recorded_once_for_all_its_rows(app):
     runs = capture(app.canvas, PageSetup(), app.shell.appearance).groups
     copies = [mark for run in runs for mark in run.commands if isinstance(mark, DrawMarkers)]
-    counts = [len(mark.shifts) for mark in copies]
+    counts = [count for mark in copies for count in np.bincount(mark.choices)]
     assert all(size in counts for size in np.bincount(app.project.colours))
 
 

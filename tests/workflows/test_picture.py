@@ -10,7 +10,11 @@ from svm_desktop.project import edits
 from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.row_layer import MOST_MARKERS
 from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.exporting.capture import caption, capture
+from svm_desktop.views.exporting.drawing import DrawText
+from svm_desktop.views.exporting.figure_formats import PageSetup
 from svm_desktop.views.workbench.file_menu import FileMenu
+from tests.workflows.actions import canvas_image
 
 
 def lopsided(app, tmp_path, classes):
@@ -233,3 +237,30 @@ def test_a_table_does_not_open_on_a_few_stripes(app, tmp_path, levels, kind):
     table.to_csv(tmp_path / "floors.csv", index=False)
     app.open(tmp_path / "floors.csv")
     assert (app.project.roles.label, app.workspace.view.kind) == ("kind", kind)
+
+
+@pytest.mark.parametrize("kind", ["Feature plane", "Principal plane"])
+def test_a_slice_that_would_put_rows_inside_the_band_draws_none_and_says_so(app, kind):
+    def plot_area():
+        frame = app.canvas.mapFromScene(app.canvas.frame.sceneBoundingRect()).boundingRect()
+        return canvas_image(app).copy(frame.adjusted(0, 30, 0, 0))  # Below the note.
+
+    app.sample("Iris" if kind == "Feature plane" else "Breast cancer")
+    app.choose(app.shell.pages.view_bar.kind, kind)
+    app.settle()
+    groups = capture(app.canvas, PageSetup(), app.shell.appearance).groups
+    texts = [each.text for group in groups for each in group.commands if isinstance(each, DrawText)]
+    assert any("cannot show the margin" in text for text in texts)
+    text = caption(app.canvas.shown)
+    assert "margin is not drawn" in text and "dashed" not in text
+    asked_for = plot_area()
+    switch_layer(app, "Margin planes")
+    assert plot_area() == asked_for
+    assert not app.canvas.line_layer.note
+
+
+def test_a_plane_that_holds_every_feature_has_its_band_and_no_note(app):
+    banded = canvas_image(app)
+    assert not app.canvas.line_layer.note and "dashed" in caption(app.canvas.shown)
+    switch_layer(app, "Margin planes")
+    assert canvas_image(app) != banded

@@ -17,7 +17,7 @@ from svm_desktop.project.file import load_project
 from svm_desktop.views.importing import table_opener
 from svm_desktop.views.saving import project_files
 from svm_desktop.views.saving.recovery_prompt import RecoveryPrompt
-from svm_desktop.workspace import saver, trainer
+from svm_desktop.workspace import recovery, saver, trainer
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import new_document
 from tests.failing_disks import full_disk, read_only
@@ -255,6 +255,22 @@ def test_a_recovery_copy_lasts_while_work_is_unsaved(app, start_window, path):
     assert "no work to recover" in other.shell.notices.banner.notice.text
     save(app, path)
     assert not any(app.shell.feature(RecoveryPrompt).recovery.folder.iterdir())
+
+
+def test_a_recovery_copy_that_failed_is_tried_again(app, monkeypatch):
+    monkeypatch.setattr(recovery, "SHORTEST_DELAY", 0.05)
+    app.shell.feature(RecoveryPrompt).recovery.discard()
+
+    def warned():
+        return any("No recovery copy" in card.notice.text for card in app.shell.notices.advice)
+
+    with full_disk(1000):
+        app.type_into(app.named("C", QLineEdit), "4")
+        app.wait(warned)
+        assert not recovery_files(app)
+    app.wait(lambda: not warned())
+    (copy,) = recovery_files(app)
+    assert load_project(copy).project.settings.C == 4
 
 
 EDIT_AND_WAIT = """

@@ -121,6 +121,63 @@ def test_rows_selected_elsewhere_come_to_the_top_and_one_click_lists_them(app):
     assert not table.only_selected.isVisible()
 
 
+@pytest.mark.parametrize("focus", ["filter", "view", "canvas"])
+def test_select_all_and_delete_leave_the_rows_that_the_filter_hides(app, focus):
+    table = app.shell.table
+    app.choose(table.filter, "Class B")
+    (app.canvas if focus == "canvas" else getattr(table, focus)).setFocus()
+    app.keys("Ctrl+A")
+    app.keys("Del")
+    assert app.project.table["class"].tolist() == ["A"] * 100
+    assert app.shell.notices.status.message.text().startswith("Deleted 100 rows.")
+
+
+def test_a_range_in_a_filtered_and_sorted_table_is_the_rows_in_view(app):
+    app.choose(app.shell.table.filter, "Class B")
+    click_header(app, "x")
+    click_cell(app, 0, "f")
+    click_cell(app, 4, "f", keys=Qt.KeyboardModifier.ShiftModifier)
+    app.keys("X")
+    rows = app.project.table
+    assert app.project.excluded == set(rows["x"][rows["class"] == "B"].nsmallest(5).index)
+    assert app.shell.notices.status.message.text().startswith("Excluded 5 rows: ")
+
+
+def test_rows_that_a_filter_comes_to_hide_are_not_copied_or_relabelled(app):
+    app.keys("Ctrl+A")
+    app.choose(app.shell.table.filter, "Class B")
+    app.keys("Ctrl+C")
+    app.settle()
+    copied = pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
+    assert copied["class"].tolist() == ["B"] * 100
+    app.menu("Edit", "Relabel as", "No label")
+    app.settle()
+    assert app.project.table["class"].dropna().tolist() == ["A"] * 100
+    assert not len(app.workspace.selection)
+
+
+def test_selecting_a_hidden_row_on_the_canvas_lists_it(app):
+    table, rows = app.shell.table, app.project.table
+    app.choose(table.filter, "Class B")
+    app.click_canvas(rows.loc[rows["x"].idxmax(), ["x", "y"]].to_numpy(float))
+    assert table.filter.currentText() == "Class B"
+    app.click_canvas(rows.loc[rows["x"].idxmin(), ["x", "y"]].to_numpy(float))
+    assert table.filter.currentText() == "All rows"
+    assert table.rows.listed_ids[table.view.chosen_rows()].tolist() == [rows["x"].idxmin()]
+
+
+def test_rows_are_not_deleted_from_a_page_that_does_not_show_them(app):
+    before = app.project
+    click_cell(app, 0, "f")
+    app.page("Evaluate")
+    app.shell.pages.switch_part("table", False)
+    app.menu("Edit", "Delete rows")
+    assert app.project is before
+    app.click(app.named("Show them"))
+    app.menu("Edit", "Delete rows")
+    assert len(app.project.table) == 199
+
+
 def test_news_of_what_was_done_goes_with_the_next_edit(app):
     click_cell(app, 1, "f")
     app.keys("Ctrl+C")

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.picture.rows import Role, RowResults
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -18,6 +19,7 @@ _ROWS_FOR_AGREEMENT = 2000
 _CELLS_FOR_COMPONENTS = 4_000_000
 _ROWS_FOR_COMPONENTS = 500
 _CANDIDATES = 6
+_NEAR_MARGIN = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,12 +126,37 @@ def best_separating_pair(numbers: Floats, labels: Ints) -> tuple[int, int]:
 
 
 def agreement(
-    model: Model, plane: Plane, x: Floats, predicted: Ints, progress: Progress = SILENT
-) -> float:
-    """The share of rows drawn on the colour of the class that they are really given."""
+    model: Model,
+    plane: Plane,
+    x: Floats,
+    codes: Ints,
+    results: RowResults,
+    machine: int | None,
+    progress: Progress = SILENT,
+) -> tuple[float, float]:
+    """How truly a slice places rows that lie off it: on its regions, and on its margin.
+
+    The first share is of rows drawn on the colour of the class that they are really given. The
+    second is of rows drawn inside, on or outside `machine`'s margin as their roles say, in the
+    class where that share is least: a slice often misplaces one whole class.
+    """
     rows = spread_rows(len(x), _ROWS_FOR_AGREEMENT)
-    drawn = model.predictions(plane.encode(plane.project(x[rows])), progress)
-    return float((drawn == predicted[rows]).mean())
+    drawn, f = np.empty(len(rows), dtype=np.intp), np.empty(len(rows))
+    for batch in model.batches(len(rows)):
+        values = model.expansions.values(plane.encode(plane.project(x[rows[batch]])), progress)
+        drawn[batch] = winners = model.strategy.classify(values)
+        lead = machine is None
+        f[batch] = model.strategy.lead(values, winners) if lead else np.abs(values[:, machine])
+    role = results.role[rows]
+    as_stated = np.select(
+        [role == Role.OUTSIDE, role == Role.FREE], [f >= 1, np.abs(f - 1) <= _NEAR_MARGIN], f <= 1
+    )
+    # A row on the wrong side may be at any |f|.
+    judged = (role != Role.UNUSED) & (role != Role.WRONG_SIDE)
+    classes = codes[rows][judged]
+    counts, hits = np.bincount(classes), np.bincount(classes, as_stated[judged])
+    on_margin = (hits[counts > 0] / counts[counts > 0]).min(initial=1.0)
+    return float((drawn == results.predicted[rows]).mean()), float(on_margin)
 
 
 def spread_rows(count: int, most: int) -> Ints:

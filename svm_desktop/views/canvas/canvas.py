@@ -222,7 +222,7 @@ class Canvas(Plot):
             style = self.maps.get(scene.view.map, style)
             colouring = style.colour(scene, surface, self.appearance.theme)
             self.map_layer.show_map(surface.grid, colouring.pixels)
-            self.line_layer.show_lines(surface, scene.view.layers, style.level_text)
+            self.line_layer.show_lines(surface, scene, style.level_text)
             self.colour_bar.show_scale(colouring.scale)
         self._lag.stop()
         self._show_status(deferred=True)

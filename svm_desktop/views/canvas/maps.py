@@ -70,7 +70,7 @@ class MapStyle:
         band = [mix(colour, theme.text, 0.075) for colour in pale]
         table = np.array([[a.rgb(), b.rgb()] for a, b in zip(pale, band, strict=True)], np.uint32)
         cells = surface.classes * 2
-        if "margins" in scene.view.layers:
+        if "margins" in scene.layers:
             cells += surface.in_margin
         return Colouring(table.ravel().take(cells))
 
@@ -102,7 +102,7 @@ class NoMap(MapStyle):
     title = "No map"
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
-        banded = "margins" in scene.view.layers
+        banded = "margins" in scene.layers
         band = mix(theme.base, theme.text, 0.075 * banded)
         table = np.array([QColor(theme.base).rgb(), band.rgb()], dtype=np.uint32)
         return Colouring(table.take(surface.in_margin.view(np.uint8)))

@@ -8,14 +8,23 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from svm_desktop.analysis.picture.overplotting import (
+    Jitter,
+    drawing_order,
+    find_jitter,
+    same_jitter,
+)
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.views.canvas.frame import Frame, Layer
 from svm_desktop.views.canvas.markers import Markers
 from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
+from svm_desktop.views.canvas.text_labels import draw_note
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Appearance
 
 MOST_MARKERS = 5000
+JITTER_NOTE = "Coinciding points are spread out"
+_JITTER_RADIUS = 4.0
 _MOST_HALOS_WHERE_DENSE = 500
 _REACH_PIXELS = 8
 _RINGS = ("bounded", "free", "wrong")
@@ -26,7 +35,7 @@ _OVERLAP_COUNT = 6
 
 
 class _VisibleRows(NamedTuple):
-    """Of the rows in view: those that get markers, and the rest with their density image."""
+    """Of the rows in view: those that get markers, in drawing order, and the rest as density."""
 
     with_markers: Ints
     dense: Ints
@@ -40,6 +49,7 @@ class RowLayer(Layer):
     def __init__(self, frame: Frame, appearance: Appearance) -> None:
         super().__init__(frame, appearance, -10)
         self.markers: Markers | None = None
+        self.jitter: Jitter | None = None
         self._selection: Ints | None = None
         self._selected: Bools = np.empty(0, dtype=bool)
         self._pixel_cache: tuple[object, Floats] | None = None
@@ -47,11 +57,15 @@ class RowLayer(Layer):
 
     @property
     def pixels(self) -> Floats:
-        """(rows, 2): where each row is now."""
+        """(rows, 2): where each row is drawn. Only `markers` has the true positions."""
         key = (self.frame.ranges, self.frame.rect())
         if self._pixel_cache is None or self._pixel_cache[0] != key:
             positions = np.empty((0, 2)) if self.markers is None else self.markers.positions
-            self._pixel_cache = (key, self.frame.to_pixels(np.asfortranarray(positions)))
+            pixels = self.frame.to_pixels(np.asfortranarray(positions))
+            if self.markers is not None and self.jitter is not None:
+                size = self.rect().width(), self.rect().height()
+                self.jitter.spread(pixels, self.frame.pixels_per_unit, size, _JITTER_RADIUS)
+            self._pixel_cache = (key, pixels)
         return self._pixel_cache[1]
 
     def show_rows(self, markers: Markers, selection: Ints) -> None:
@@ -59,6 +73,9 @@ class RowLayer(Layer):
         same_rows = old is not None and old.ids is markers.ids and old.colours is markers.colours
         if old is None or not same_rows or not np.array_equal(old.positions, markers.positions):
             self._pixel_cache = self._selection = None
+            same_ids = old is not None and np.array_equal(old.ids, markers.ids)
+            if old is None or not same_ids or not same_jitter(old.positions, markers.positions):
+                self.jitter = find_jitter(markers.positions, markers.ids)
         self.show_selection(selection)
 
     def show_selection(self, selection: Ints) -> None:
@@ -94,10 +111,8 @@ class RowLayer(Layer):
             painter.drawImage(QRectF(QPointF(), QSizeF(density.size()) * _DOT_PIXELS), density)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-        def put(kind: str, rows: Ints, colour_index: int = 0, pale: bool = False) -> None:
-            draw_sprites(
-                painter, Sprite(kind, colour_index, radius, pale), pixels[rows], self.theme
-            )
+        def put(kind: str, rows: Ints, colours: Ints | None = None, pale: bool = False) -> None:
+            draw_sprites(painter, Sprite(kind, 0, radius, pale), pixels[rows], self.theme, colours)
 
         # Where they overlap, rings and crosses go pale and under the rows, or no class would show.
         ringed = shown[(markers.bounded | markers.free | markers.wrong)[shown]]
@@ -109,16 +124,13 @@ class RowLayer(Layer):
         plain = ~markers.faint & ~markers.hollow
         for kind, chosen in (("faint", markers.faint), ("hollow", markers.hollow), ("row", plain)):
             rows = shown[chosen[shown]]
-            colour_indices = markers.colours[rows]
-            present, counts = np.unique(colour_indices, return_counts=True)
-            for colour_index in present[
-                np.argsort(-counts)
-            ].tolist():  # Rare classes end up on top.
-                put(kind, rows[colour_indices == colour_index], colour_index)
+            put(kind, rows, markers.colours[rows])
         for kind in _RINGS:
             put(kind, ringed[~under & getattr(markers, kind)[ringed]])
         if self._selection is not None and 0 < len(self._selection) <= _MOST_HALOS_WHERE_DENSE:
             put("selected", dense[self._selected[dense]])
+        if self.jitter is not None:
+            draw_note(painter, self.rect(), JITTER_NOTE, self.theme, pixels)
 
     def _visible_rows(self, markers: Markers) -> _VisibleRows:
         size = width, height = self.rect().width(), self.rect().height()
@@ -138,6 +150,8 @@ class RowLayer(Layer):
             colour_indices, selected = markers.colours[dense], self._selected[dense]
             density = _density_image(dense_pixels, colour_indices, selected, self.theme.text, size)
             visible = _VisibleRows(shown[alone], dense, density, visible.radius)
+        rows = visible.with_markers
+        visible = visible._replace(with_markers=rows[drawing_order(markers.ids[rows])])
         self._visible = (key, visible)
         return visible
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple, Protocol, cast
 
 import numpy as np
@@ -11,7 +11,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.views.class_styles import class_colour, class_marker
 from svm_desktop.views.theme import Theme, mix
 
@@ -28,42 +28,59 @@ class Sprite(NamedTuple):
 class _RecordingEngine(Protocol):
     """The engine that records a figure."""
 
-    def repeating(self, positions: Floats) -> AbstractContextManager[None]: ...
+    def draw_markers(
+        self, markers: Sequence[Callable[[], None]], choices: Ints, positions: Floats
+    ) -> None: ...
 
 
-def draw_sprites(painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme) -> None:
-    """Draw a sprite at each pixel position: from a pixmap on screen, as shapes in a document."""
+def draw_sprites(
+    painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme, colours: Ints | None = None
+) -> None:
+    """Draw a sprite at each position in turn: from a pixmap on screen, as shapes in a document.
+
+    `colours` gives each position a colour index of its own.
+    """
     if not len(pixels):
         return
+    sprites: tuple[Sprite, ...] = (sprite,)
+    choices = np.zeros(len(pixels), dtype=np.intp)
+    if colours is not None:
+        choices = colours + 1  # From the row with no label upwards.
+        sprites = tuple(sprite._replace(colour_index=at) for at in range(-1, choices.max()))
     if painter.paintEngine().type() != QPaintEngine.Type.Raster:
         painter.save()
-        with cast(_RecordingEngine, painter.paintEngine()).repeating(pixels):
-            _draw(painter, sprite, theme)
+        markers = [partial(_draw, painter, each, theme) for each in sprites]
+        cast(_RecordingEngine, painter.paintEngine()).draw_markers(markers, choices, pixels)
         painter.restore()
         return
     zoom = round(painter.deviceTransform().m11(), 2)
-    pixmap = _pixmap(sprite, theme, zoom)
+    pixmap = _sprite_sheet(sprites, theme, zoom)
+    side = pixmap.height()
     fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
     fragments.resize(len(pixels))
     rows = fragments.ndarray()
     rows[:, :2] = np.round(pixels * zoom) / zoom
-    rows[:, 2:] = (0, 0, pixmap.width(), pixmap.height(), 1 / zoom, 1 / zoom, 0, 1)
+    rows[:, 2] = choices * side
+    rows[:, 3:] = (0, side, side, 1 / zoom, 1 / zoom, 0, 1)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-arg]
     painter.restore()
 
 
-@lru_cache(maxsize=1024)
-def _pixmap(sprite: Sprite, theme: Theme, zoom: float) -> QPixmap:
-    half = int((sprite.radius * 1.5 + (1 if sprite.kind == "row" else 5)) * zoom) + 1
-    pixmap = QPixmap(2 * half, 2 * half)
+@lru_cache(maxsize=256)
+def _sprite_sheet(sprites: tuple[Sprite, ...], theme: Theme, zoom: float) -> QPixmap:
+    """Sprites of one kind and size, side by side in squares."""
+    half = int((sprites[0].radius * 1.5 + (1 if sprites[0].kind == "row" else 5)) * zoom) + 1
+    pixmap = QPixmap(2 * half * len(sprites), 2 * half)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(half, half)
         painter.scale(zoom, zoom)
-        _draw(painter, sprite, theme)
+        for sprite in sprites:
+            _draw(painter, sprite, theme)
+            painter.translate(2 * half / zoom, 0)
     return pixmap
 
 

@@ -11,8 +11,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from svm_desktop.analysis.picture.contours import Lines
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.arrays import Floats
+from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon, draw_wide_line
-from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.canvas.text_labels import draw_label, draw_note
 from svm_desktop.views.theme import Appearance, mix
 
 _TOLERANCE_PIXELS = 0.15
@@ -50,14 +51,16 @@ class MapLayer(Layer):
 class LineLayer(Layer):
     def __init__(self, frame: Frame, appearance: Appearance) -> None:
         super().__init__(frame, appearance, -30)
+        self.note = ""
         self._surface: Surface | None = None
         self._layers: frozenset[str] = frozenset()
         self._level_text: Callable[[float], str] = str
 
     def show_lines(
-        self, surface: Surface, layers: frozenset[str], level_text: Callable[[float], str]
+        self, surface: Surface, scene: Scene, level_text: Callable[[float], str]
     ) -> None:
-        self._surface, self._layers, self._level_text = surface, layers, level_text
+        self._surface, self._layers, self._level_text = surface, scene.layers, level_text
+        self.note = _margin_note(scene)
         self.update()
 
     def clear(self) -> None:
@@ -82,6 +85,8 @@ class LineLayer(Layer):
                 painter, surface.boundary, QPen(colour, 1 if surface.own_boundary else 1.8)
             )
             self._stroke(painter, surface.own_boundary, QPen(colour, 1.8))
+        if self.note:
+            draw_note(painter, self.rect(), self.note, theme)
 
     def _stroke(self, painter: QPainter, lines: Lines, pen: QPen) -> None:
         solid = pen.style() == Qt.PenStyle.SolidLine
@@ -102,6 +107,14 @@ class LineLayer(Layer):
                 at = (0.2 + 0.6 * (level % 1)) * (len(pixels) - 1)
                 point = [np.interp(at, np.arange(len(pixels)), axis) for axis in pixels.T]
                 draw_label(painter, QPointF(*point), self._level_text(level), self.theme)
+
+
+def _margin_note(scene: Scene) -> str:
+    if not scene.is_slice or "margins" not in scene.view.layers:
+        return ""
+    if "margins" in scene.layers:
+        return "On this slice the margin is approximate"
+    return "This slice cannot show the margin truly; the margin view can"
 
 
 def _thinned(pixels: Floats) -> Floats:

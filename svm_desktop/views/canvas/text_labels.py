@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
+from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.frame import Frame, Layer
 from svm_desktop.views.theme import Appearance, Theme
 
@@ -26,6 +28,31 @@ def draw_label(
     painter.drawRoundedRect(box.adjusted(-pad, -pad / 2, pad, pad / 2), 3, 3)
     painter.setPen(QColor(theme.text))
     painter.drawText(box, _CENTRED, text)
+    painter.restore()
+
+
+def draw_note(
+    painter: QPainter, area: QRectF, text: str, theme: Theme, rows: Floats | None = None
+) -> None:
+    """Small print about the picture itself, at the top left of the plot.
+
+    Given the pixels of `rows`, it goes along the foot instead, where it hides the fewest.
+    """
+    font = painter.font()
+    font.setPointSizeF(font.pointSizeF() * 0.85)
+    painter.save()
+    painter.setFont(font)
+    width = area.width() - 8
+    box = QFontMetricsF(font).boundingRect(QRectF(0, 0, width, 0), _CENTRED, text)
+    centre = QPointF(box.width() / 2 + 4, box.height() / 2 + 2)
+    if rows is not None:
+        y, places = (
+            area.height() - centre.y(),
+            np.linspace(area.width() - centre.x(), centre.x(), 9),
+        )
+        level = rows[:, 0][np.abs(rows[:, 1] - y) < box.height()]
+        centre = QPointF(min(places, key=lambda x: (np.abs(level - x) < centre.x()).sum()), y)
+    draw_label(painter, centre, text, theme, width)
     painter.restore()
 
 

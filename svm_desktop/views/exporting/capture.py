@@ -10,6 +10,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRectF, QSize, QSiz
 from PySide6.QtGui import QPainter, QPalette, QRegion
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
+from svm_desktop.analysis.picture.overplotting import find_jitter
 from svm_desktop.contracts.wording import format_percent
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.exporting.drawing import Drawing, printable
@@ -133,6 +134,26 @@ def _paint_scene(view: QGraphicsView, painter: QPainter) -> None:
 
 def caption(scene: Scene) -> str:
     """What a reader needs to be told under a picture of the canvas."""
+    coincide = find_jitter(scene.positions, scene.fit.project.ids) is not None
+    jitter = "Coinciding points are spread out around their true position." if coincide else ""
+    return " ".join(filter(None, [_view_caption(scene), _margin_caption(scene), jitter]))
+
+
+def _margin_caption(scene: Scene) -> str:
+    if scene.margin_agreement is None or "margins" not in scene.view.layers:
+        return ""
+    if "margins" in scene.layers:
+        return (
+            f"The margin is approximate: at least {format_percent(scene.margin_agreement)} of "
+            "each class is drawn on its true side of the margin planes."
+        )
+    return (
+        "The margin is not drawn, because this slice would put "
+        f"{format_percent(1 - scene.margin_agreement)} of one class on the wrong side of its edge."
+    )
+
+
+def _view_caption(scene: Scene) -> str:
     if scene.plane is None:
         model, machine = scene.fit.model, scene.machine or 0
         pairwise = len(model.classes) > 2 and model.strategy.sides[machine][1] is not None
@@ -142,17 +163,19 @@ def caption(scene: Scene) -> str:
             "The boundary is the line f = 0 and the margin planes are f = ±1. Every row is on the "
             f"side where this machine puts it, whatever the number of features.{others}"
         )
-    lines = "Solid lines are the boundary and dashed ones the margin planes."
-    lines = lines if {"boundary", "margins"} <= scene.view.layers else ""
-    if scene.exact or scene.agreement is None:
-        return f"The trained model, in a plane that holds every feature. {lines}"
+    dashed = " and dashed ones the margin planes" if "margins" in scene.layers else ""
+    lines = f" Solid lines are the boundary{dashed}." if "boundary" in scene.layers else ""
+    if scene.exact:
+        return f"The trained model, in a plane that holds every feature.{lines}"
     held = "the first two principal components"
     if scene.view.kind == "features":
         row = scene.view.held_row
         rest = "at typical values" if row is None else f"as in row {row + 1}"
         held = f"the features on the axes, with the others held {rest}"
+    text = f"A slice of the trained model along {held}.{lines} The rows lie off this slice"
+    if scene.agreement is None:
+        return f"{text}."
     return (
-        f"A slice of the trained model along {held}. {lines} The rows lie off this slice; "
-        f"{format_percent(scene.agreement)} of them are drawn in the region of "
+        f"{text}; {format_percent(scene.agreement)} of them are drawn in the region of "
         "their predicted class."
     )

@@ -37,14 +37,15 @@ class DrawPath:
 
 @dataclass(frozen=True)
 class DrawMarkers:
-    """One marker's shapes, at each of many shifts."""
+    """A few markers' shapes, and which of them to draw at each of many shifts."""
 
-    shapes: list[DrawPath]
+    shapes: list[list[DrawPath]]
+    choices: list[int]
     shifts: list[list[float]]
 
     def paint(self, painter: QPainter) -> None:
-        for across, down in self.shifts:
-            for shape in self.shapes:
+        for choice, (across, down) in zip(self.choices, self.shifts, strict=True):
+            for shape in self.shapes[choice]:
                 painter.setPen(shape.pen)
                 painter.setBrush(shape.brush)
                 painter.drawPath(shape.path.translated(across, down))

@@ -241,7 +241,7 @@ class FigureDialog(QDialog):
         text = ""
         if isinstance(plot, Canvas) and plot.shown:
             halos = " Selected rows have a halo." if len(plot.workspace.selection) else ""
-            text = caption(plot.shown).rstrip() + halos
+            text = caption(plot.shown) + halos
         self._caption.setText(text)
         density = self.devicePixelRatioF()
         room = self._preview.size().toSizeF() * density

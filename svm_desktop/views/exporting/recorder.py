@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
@@ -25,7 +24,7 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.views.exporting.drawing import (
     FONT_PIXELS,
     ClipGroup,
@@ -72,19 +71,23 @@ class _Engine(QPaintEngine):
         self._clip = self._page
         self._marker: list[DrawPath] | None = None
 
-    @contextmanager
-    def repeating(self, positions: Floats) -> Iterator[None]:
-        """Shapes painted about the origin are recorded once, for all of these positions."""
-        shapes = self._marker = []
+    def draw_markers(
+        self, markers: Sequence[Callable[[], None]], choices: Ints, positions: Floats
+    ) -> None:
+        """Each of `markers` paints about the origin, and is recorded once for all its positions."""
+        shapes: list[list[DrawPath]] = [[] for _ in markers]
         try:
-            yield
+            for draw, own in zip(markers, shapes, strict=True):
+                self._marker = own
+                draw()
         finally:
             self._marker = None
         to_page = self.painter().deviceTransform()
         shifts = positions @ [[to_page.m11(), to_page.m12()], [to_page.m21(), to_page.m22()]]
         clip = self._current_clip().boundingRect().translated(-to_page.dx(), -to_page.dy())
         beyond = abs(shifts - clip.center().toTuple()) - [clip.width() / 2, clip.height() / 2]
-        self._add(DrawMarkers(shapes, shifts[(beyond < _MARKER_REACH).all(axis=1)].tolist()))
+        seen = (beyond < _MARKER_REACH).all(axis=1)
+        self._add(DrawMarkers(shapes, choices[seen].tolist(), shifts[seen].tolist()))
 
     def begin(self, device: QPaintDevice) -> bool:
         return True

@@ -52,7 +52,10 @@ def waiting_text(result: BackgroundResult[Any]) -> str:
 def slice_note(scene: Scene) -> str:
     if scene.exact:
         return ""
-    return "The maps show the Boundary page's slice of many features, which can misplace a row."
+    return (
+        "The maps show the Boundary page's slice of many features, which can misplace a row, "
+        "so they leave the margins out."
+    )
 
 
 class SmallMap(Plot):
@@ -96,7 +99,7 @@ class SmallMap(Plot):
         scene, style = self.drawn_for[0].scene, MapStyle()
         pixels = style.colour(scene, self.surface, self.appearance.theme).pixels
         self._map.show_map(self.surface.grid, pixels)
-        self._lines.show_lines(self.surface, scene.view.layers, style.level_text)
+        self._lines.show_lines(self.surface, scene, style.level_text)
 
 
 class MapCard(QWidget):

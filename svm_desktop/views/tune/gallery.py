@@ -19,6 +19,7 @@ from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.results.thumbnails import Thumbnail, draw_gallery, gallery_grid
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import as_polygon
+from svm_desktop.views.canvas.row_layer import JITTER_NOTE
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.tune.heatmap_data import cell_lines, short_number
@@ -28,6 +29,7 @@ from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.text import describe, plain_label
 
 _PIXELS = 128
+_DOT_RADIUS = 1.2
 _COLUMNS_FOR_A_CURVE = 4
 _SETTLE_MS = 150
 
@@ -72,10 +74,14 @@ class ThumbnailButton(PaintedButton):
         image = QImage(pixels.data, grid.columns, grid.rows, QImage.Format.Format_RGB32)
         painter.drawImage(area, image)
         painter.setPen(Qt.PenStyle.NoPen)
-        dots = to_pixels(thumbnail.dots).clip(-1e5, 1e5).tolist()
-        for (x, y), colour in zip(dots, thumbnail.colours.tolist(), strict=True):
+        dots = to_pixels(thumbnail.dots).clip(-1e5, 1e5)
+        if thumbnail.jitter is not None:
+            size = area.width(), area.height()
+            spans = np.array([grid.right - grid.left, grid.top - grid.bottom])
+            thumbnail.jitter.spread(dots, size / spans, size, _DOT_RADIUS)
+        for (x, y), colour in zip(dots.tolist(), thumbnail.colours.tolist(), strict=True):
             painter.setBrush(class_colour(colour))
-            painter.drawEllipse(QPointF(x, y), 1.2, 1.2)
+            painter.drawEllipse(QPointF(x, y), _DOT_RADIUS, _DOT_RADIUS)
         painter.setPen(QPen(QColor(theme.text), 1))
         for line in surface.boundary:
             painter.drawPolyline(as_polygon(to_pixels(line)))
@@ -189,6 +195,8 @@ class Gallery(QWidget):
         if (picture := self.pictures.get(thumbnail.cell)) is not None:
             picture.thumbnail = thumbnail
             picture.update()
+            note = f" {JITTER_NOTE}." if thumbnail.jitter else ""
+            self._hint.setText(self._hint.text().removesuffix(f" {JITTER_NOTE}.") + note)
 
     def _pick(self) -> None:
         picture, result = self.sender(), self._selection.result

@@ -102,7 +102,8 @@ def strategy_content(shown: Scene, fit: Fit) -> MapContent:
 
 def machine_content(shown: Scene, fit: Fit, machine: int) -> MapContent:
     """The machine's own two sides; "the rest" is grey."""
-    view = replace(shown.view, layers=frozenset({"boundary", "margins", "support", "legend"}))
+    layers = frozenset({"boundary", "margins", "support", "legend"})
+    view = replace(shown.view, layers=layers - {"margins"} if shown.is_slice else layers)
     roles = support_roles(fit.model, len(fit.x), machine)
     expansions, pair = fit.model.expansions, MulticlassStrategy("ovo", 2)
     positive, negative = fit.model.strategy.sides[machine]

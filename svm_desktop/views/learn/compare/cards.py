@@ -47,6 +47,8 @@ def model_content(shown: Scene, compared: ComparedModel) -> MapContent:
     assert shown.plane is not None and fit.rows is not None
     roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
     scene = replace(shown, rows=replace(fit.rows, wrong=compared.wrong), roles=roles)
+    if shown.is_slice:
+        scene = replace(scene, view=replace(shown.view, layers=shown.view.layers - {"margins"}))
     plane = reencoded_plane(shown.plane, fit.model.preparation, model.preparation)
     return MapContent((shown, compared), scene, partial(model_surface, model, plane))
 

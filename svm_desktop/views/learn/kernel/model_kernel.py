@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from svm_desktop.analysis.picture.overplotting import drawing_order
 from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.analysis.teaching.kernel_trick import SortedMatrix, kernel_map
@@ -88,9 +89,8 @@ class KernelMapPart:
         return {"row": number, "near_share": near}
 
     def _draw(self, distances: Floats, values: Floats, colour_indices: np.ndarray) -> None:
-        for colour_index in np.unique(colour_indices).tolist():
-            own = colour_indices == colour_index
-            self.chart.add_rows(distances[own], values[own], colour_index, 7)
+        order = drawing_order(np.arange(len(values)))
+        self.chart.add_rows(distances[order], values[order], colour_indices[order], 7)
         self.chart.set_ranges(
             (0, distances.max() or 1), (min(values.min(), 0), max(values.max(), 1))
         )

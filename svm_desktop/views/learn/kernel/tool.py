@@ -260,8 +260,10 @@ class KernelTool(PlaneTool):
             canvas, pixel = self.shell.canvas, as_array(event.pos())
             scene, row = canvas.shown, canvas.rows.row_at(pixel)
             if scene is not None and scene.plane is not None:
-                pixel = pixel if row is None else canvas.rows.pixels[row]
-                self._put(self._next, scene, canvas.frame.to_positions(pixel), decimals=2)
+                position = canvas.frame.to_positions(pixel)
+                if row is not None and canvas.rows.markers is not None:
+                    position = canvas.rows.markers.positions[row]
+                self._put(self._next, scene, position, decimals=2)
                 self._next = 1 - self._next
                 self._count_pick()
 

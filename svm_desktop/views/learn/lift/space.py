@@ -6,20 +6,23 @@ Dragging or the arrow keys turn it, the wheel zooms, and a click selects a row.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
+from svm_desktop.analysis.picture.overplotting import Jitter, drawing_order, find_jitter
 from svm_desktop.analysis.teaching.lift import UPRIGHT, LiftedPlane, circle, rising
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
 from svm_desktop.views.canvas.legend import Legend
 from svm_desktop.views.canvas.markers import Markers
+from svm_desktop.views.canvas.row_layer import JITTER_NOTE
 from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
-from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.canvas.text_labels import draw_label, draw_note
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
 
@@ -81,6 +84,10 @@ class LiftedRows:
     def normal(self) -> Floats:
         return self.cut.normal(self.reach)
 
+    @cached_property
+    def jitter(self) -> Jitter | None:
+        return find_jitter(self.markers.positions[self.rows], self.markers.ids[self.rows])
+
 
 class FeatureSpaceLayer(Layer):
     lifted: LiftedRows | None = None
@@ -93,7 +100,12 @@ class FeatureSpaceLayer(Layer):
         return self.frame.to_pixels((points - _MIDDLE * self.rise) @ self.camera.axes[:2].T)
 
     def row_pixels(self, lifted: LiftedRows) -> Floats:
-        return self.pixels(rising(lifted.x, lifted.reach, self.rise))
+        pixels = self.pixels(rising(lifted.x, lifted.reach, self.rise))
+        if lifted.jitter is not None:
+            size = self.rect().width(), self.rect().height()
+            # The camera turns the columns, so no gap between their values lies along an axis.
+            replace(lifted.jitter, gaps=np.zeros(2)).spread(pixels, np.ones(2), size, 4.0)
+        return pixels
 
     def draw(self, painter: QPainter) -> None:
         lifted = self.lifted
@@ -110,6 +122,8 @@ class FeatureSpaceLayer(Layer):
             if self.planes and 0 <= nearer < len(_LEVELS):
                 self._draw_plane(painter, lifted, _LEVELS[nearer])
         self._draw_names(painter, lifted)
+        if lifted.jitter is not None:
+            draw_note(painter, self.rect(), JITTER_NOTE, self.theme, pixels)
 
     def _arrows(self) -> list[tuple[Floats, str]]:
         if self.rise < 0.5:
@@ -135,17 +149,17 @@ class FeatureSpaceLayer(Layer):
         markers, rows = lifted.markers, lifted.rows
         radius = 4.0 if len(rows) <= 500 else 2.5
 
-        def put(kind: str, chosen: Bools, colour_index: int = 0) -> None:
-            draw_sprites(
-                painter, Sprite(kind, colour_index, radius), pixels[slab & chosen], self.theme
-            )
+        order = drawing_order(markers.ids[rows])
+
+        def put(kind: str, chosen: Bools) -> None:
+            at = order[(slab & chosen)[order]]
+            colours = markers.colours[rows[at]]
+            draw_sprites(painter, Sprite(kind, 0, radius), pixels[at], self.theme, colours)
 
         put("selected", self.selected)
         faint, hollow = markers.faint[rows], markers.hollow[rows]
-        colour_indices = markers.colours[rows]
         for kind, chosen in (("faint", faint), ("hollow", hollow), ("row", ~faint & ~hollow)):
-            for colour_index in np.unique(colour_indices[slab & chosen]).tolist():
-                put(kind, chosen & (colour_indices == colour_index), colour_index)
+            put(kind, chosen)
         for kind in ("bounded", "free", "wrong"):
             put(kind, getattr(markers, kind)[rows])
 
