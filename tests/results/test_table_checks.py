@@ -252,7 +252,7 @@ def test_a_wild_cell_is_named_and_emptied(size, seed, value, rows):
     assert found(edits.set_settings(project_of(table.replace(1e300, 99.0)), scaling="none")) == {}
 
 
-@sizes_and_seeds
+@pytest.mark.parametrize(("size", "seed"), [(20, 0), (60, 0), (150, 1), (400, 2)])
 def test_long_tails_and_rare_counts_are_not_wild(size, seed):
     table, random = shuffled_table(size, seed, columns=10), np.random.default_rng(seed)
     table.iloc[:, :5] = np.exp(1.5 * table.iloc[:, :5])

@@ -15,6 +15,7 @@ _SAMPLE_ROWS = 500
 _LARGEST_SHARE = 0.3
 _MOST_VALUES = 3  # Slips and codes for a gap are few; many far values are a tail or a class.
 _GAP = 8
+_FEW_ROWS = 80
 _MANY_COLUMNS = 50
 _FLATTENING = 3
 
@@ -37,8 +38,8 @@ def flattening_outliers(
     if len(rows) < _FEWEST_ROWS:
         return []
     spread = np.ptp if by_range else np.std
-    # Among many columns, some have a wide gap by chance.
-    gap = _GAP * max(1, np.sqrt(features.numbers.shape[1] / _MANY_COLUMNS))
+    # Among few rows or many columns, wide gaps come by chance.
+    gap = _GAP * max(1, _FEW_ROWS / len(rows), np.sqrt(features.numbers.shape[1] / _MANY_COLUMNS))
     found = []
     with np.errstate(over="ignore", invalid="ignore"):
         for at in _suspect_columns(features.numbers, gap):
