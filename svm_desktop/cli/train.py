@@ -31,7 +31,7 @@ from svm_desktop.project.state import Project, SeparateTest, new_project
 from svm_desktop.results.advice import score_advice
 from svm_desktop.results.fit import finished_fit
 from svm_desktop.results.scoring import evaluate, evaluation_plan
-from svm_desktop.results.table_checks import data_advice
+from svm_desktop.results.table_checks import data_advice, with_leaks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -139,4 +139,9 @@ def _scored(summary: TrainingSummary, scheduler: str | None) -> TrainingSummary:
     if fit.model.calibration is not None:
         with progress_bar("Scoring the probabilities") as progress:
             probabilities = held_out_probabilities(evaluation.held_out, fit.model, progress)
-    return replace(summary, evaluation=evaluation, probabilities=probabilities, advice=advice)
+    return replace(
+        summary,
+        evaluation=with_leaks(evaluation, advice),
+        probabilities=probabilities,
+        advice=advice,
+    )

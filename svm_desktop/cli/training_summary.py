@@ -124,6 +124,7 @@ class TrainingSummary:
             return pairs
         held_out = self.evaluation.held_out
         interval = f"95 % interval {format_interval(held_out)}"
+        interval += f"; {self.evaluation.qualifier}" if self.evaluation.qualifier else ""
         pairs += [
             ("By guessing", format_percent(held_out.guessing)),
             ("Scored by", self.evaluation.method),

@@ -48,6 +48,11 @@ class ColumnRoles:
     features: tuple[str, ...]
     group: str | None = None
 
+    @property
+    def reserved(self) -> set[str | None]:
+        """The columns that have another role than that of a feature."""
+        return {self.label, self.group}
+
 
 def suggest_roles(frame: pd.DataFrame, label: str | None = None) -> ColumnRoles:
     """The label, unless one is given, and every other column that can serve as a feature."""

@@ -66,7 +66,7 @@ def held_out_table(evaluation: Evaluation, ids: Ints | None = None) -> pd.DataFr
 def score_table(evaluation: Evaluation) -> pd.DataFrame:
     """One score on each line, from 0 to 1, with the rows that it was measured on."""
     held_out = evaluation.held_out
-    method = f"{evaluation.method}{' (optimistic)' if evaluation.optimistic else ''}"
+    method = evaluation.method + (f" ({doubt})" if (doubt := evaluation.held_out_qualifier) else "")
     method += "" if held_out.converged else " (a fit did not converge)"
     low, high = held_out.interval
     by_fold = ", mean over the folds" * (len(held_out.mixed_folds) > 1)
@@ -81,6 +81,9 @@ def score_table(evaluation: Evaluation) -> pd.DataFrame:
         "Accuracy of guessing the largest class": held_out.guessing,
     }
     lines += [(name, None, value, held_out.row_count, method) for name, value in overall.items()]
+    if (imported := evaluation.imported) is not None:
+        how = f"{evaluation.method}, of the rows as they were imported"
+        lines.append(("Accuracy as imported", None, imported.accuracy, imported.row_count, how))
     trained = len(evaluation.fit.model.training_rows)
     lines.append(("Training accuracy", None, evaluation.fit.training_accuracy, trained, "training"))
     for line in class_table(held_out).to_dict("records"):

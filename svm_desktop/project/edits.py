@@ -29,9 +29,7 @@ def set_settings(project: Project, /, **changes: Any) -> Project:
     settings = replace(project.settings, **changes)
     if settings == project.settings:
         return project
-    # Nudging C after a search is still a choice made with the held-out rows in view.
-    tuned = project.tuned if settings.kernel == project.settings.kernel else None
-    return replace(project, settings=settings, tuned=tuned)
+    return replace(project, settings=settings)
 
 
 def set_label(project: Project, label: str) -> Project:
@@ -49,6 +47,7 @@ def set_label(project: Project, label: str) -> Project:
         palette=palette_for(project.table, label),
         settings=replace(project.settings, class_weight=weights, last_class=None),
         tuned=None,
+        hand_tuned=False,
     )
 
 
@@ -80,6 +79,7 @@ def set_cells(project: Project, ids: Ints, values: Mapping[str, Any]) -> Project
         table[name] = _with_values(table[name], positions, value)
     if all(table[name].equals(project.table[name]) for name in values):
         return project
+    project = _keeping_originals(project, ids)
     if project.roles.label not in values:
         return replace(project, table=table)
     return _with_table(project, table)
@@ -106,6 +106,7 @@ def delete_rows(project: Project, ids: Ints) -> Project:
     if not (project.positions(ids) >= 0).any():
         return project
     table = project.table[~np.isin(project.ids, ids)]
+    project = _keeping_originals(project, ids)
     return replace(project, table=table, excluded=project.excluded - set(ids.tolist()))
 
 
@@ -187,6 +188,17 @@ def typed_value(project: Project, column: str, text: str) -> str | float | None:
     if not np.isfinite(value):
         raise InputError(f"Column “{column}” cannot hold an infinite value.")
     return value
+
+
+def _keeping_originals(project: Project, ids: Ints) -> Project:
+    """Before these rows change, note those that are still as they were imported."""
+    kept, imported = project.originals, project.ids < (project.source.rows or 0)
+    new = imported & np.isin(project.ids, ids if kept is None else np.setdiff1d(ids, kept.index))
+    if not new.any():
+        return project
+    rows = project.table[new]
+    originals = rows if kept is None else pd.concat([kept, rows[kept.columns]]).sort_index()
+    return replace(project, originals=originals)
 
 
 def _with_table(project: Project, table: pd.DataFrame) -> Project:

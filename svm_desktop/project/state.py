@@ -42,10 +42,11 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class SeparateTest:
-    """Labelled rows from a file of their own, which only ever test the model."""
+    """Labelled rows that only ever test the model: a file of their own, or the `final` test."""
 
     name: str
     table: pd.DataFrame
+    final: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,11 @@ class Project:
     """The table's index holds row ids, which ascend, survive edits and are never reused.
 
     `palette` lists the classes in the order of their colours, so that adding one recolours
-    no other. It may name classes that have no row. `tuned` is the search that chose the settings.
+    no other. It may name classes that have no row.
+
+    `tuned` is the search that was in view when the settings were chosen; they are `hand_tuned` if
+    they are not among its best cells. `originals` holds, as they were imported, the rows that were
+    since edited or deleted. `final_test` holds the rows that were set aside.
     """
 
     table: pd.DataFrame
@@ -66,6 +71,9 @@ class Project:
     validation: Validation = field(default_factory=Validation)
     test: SeparateTest | None = None
     tuned: SearchPlan | None = None
+    hand_tuned: bool = False
+    originals: pd.DataFrame | None = None
+    final_test: pd.DataFrame | None = None
 
     @property
     def is_imported(self) -> bool:
@@ -75,6 +83,15 @@ class Project:
     @cached_property
     def ids(self) -> Ints:
         return self.table.index.to_numpy(dtype=np.intp)
+
+    @property
+    def final_ids(self) -> Ints:
+        final = self.final_test
+        return self.ids[:0] if final is None else final.index.to_numpy(dtype=np.intp)
+
+    @property
+    def final_test_is_open(self) -> bool:
+        return self.test is not None and self.test.final
 
     @cached_property
     def is_excluded(self) -> Bools:
@@ -103,6 +120,12 @@ class Project:
             self.table is other.table
             and self.roles == other.roles
             and self.excluded == other.excluded
+        )
+
+    def same_model(self, other: Project) -> bool:
+        """Whether both would give the same machines."""
+        return (
+            self.same_data(other) and self.settings.for_machines() == other.settings.for_machines()
         )
 
     def dataset(self) -> Dataset:

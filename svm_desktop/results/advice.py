@@ -29,6 +29,16 @@ RARE = 1 / 3
 _RECALL_GAP = 0.2
 _FEWEST_FOR_A_RECALL = 5
 
+SCORE_CHECKS = (
+    "convergence",
+    "unscaled features",
+    "a score no better than guessing",
+    "overfitting",
+    "unbalanced classes",
+    "classes too small for the folds",
+)
+"""What `score_advice` looks for, as the report names it."""
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -105,8 +115,8 @@ def _unscaled(evaluation: Evaluation) -> Advice | None:
 
 
 def _guessing(evaluation: Evaluation) -> Advice | None:
-    held_out = evaluation.held_out
-    if held_out.interval[0] > held_out.guessing:
+    held_out = evaluation.headline
+    if held_out.beats_guessing:
         return None
     if _tells_classes_apart(held_out):
         return _traded_accuracy(evaluation)

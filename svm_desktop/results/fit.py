@@ -14,6 +14,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import RowResults, row_results
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.project.changes import Changes, changes_of
 from svm_desktop.project.state import Project
 from svm_desktop.solver import WarmStart
 
@@ -36,6 +37,10 @@ class Fit:
     def class_colours(self) -> Ints:
         """Each of the model's classes as a place in the project's palette."""
         return self.project.colours_of(self.model.classes)
+
+    @cached_property
+    def changes(self) -> Changes:
+        return changes_of(self.project)
 
     @property
     def training_accuracy(self) -> float:

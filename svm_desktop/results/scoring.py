@@ -1,46 +1,107 @@
-"""A fit's held-out scores, by the validation that its project asks for."""
+"""A fit's held-out scores, by the validation that its project asks for, and which to report."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.held_out import HeldOut, Learner, cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.search.tuning import search
+from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.splits import CannotSplitError
+from svm_desktop.contracts.wording import format_percent
+from svm_desktop.data.splits import CannotSplitError, Fold
+from svm_desktop.project.changes import as_imported
+from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import Project
+from svm_desktop.results.caveats import FEW_ROWS, caveats
 from svm_desktop.results.fit import Fit
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`plain` holds the fit's settings fixed. `nested` repeats the search inside each fold."""
+    """`plain` holds the fit's settings fixed. `nested` repeats the search inside each fold.
+
+    `imported` scores the rows as they were imported, where some were changed by hand. `leaks` are
+    the sentences of the table's checks that found the score flattered.
+    """
 
     fit: Fit
     plain: HeldOut
     nested: HeldOut | None = None
-
-    @property
-    def optimistic(self) -> bool:
-        """Whether the rows behind `held_out` also chose the settings."""
-        return needs_nesting(self.fit.project) and self.nested is None
-
-    @property
-    def held_out(self) -> HeldOut:
-        """The most honest result so far."""
-        return self.nested if self.nested and self.as_tuned else self.plain
+    imported: HeldOut | None = None
+    log: ScoreLog = field(default_factory=ScoreLog)
+    leaks: tuple[str, ...] = ()
 
     @property
     def as_tuned(self) -> bool:
-        """False where the settings were since moved to ones clearly worse than a search finds."""
-        if self.nested is None:
-            return self.fit.project.tuned is not None
-        return self.plain.interval[1] >= self.nested.accuracy
+        """Whether the settings are a search's best, and do as well as a search still would."""
+        project = self.fit.project
+        if project.tuned is None or project.hand_tuned:
+            return False
+        return self.nested is None or self.plain.interval[1] >= self.nested.accuracy
+
+    @property
+    def held_out(self) -> HeldOut:
+        """The most honest result so far on the table as it is."""
+        return self.nested if self.nested and self.as_tuned else self.plain
+
+    @property
+    def headline(self) -> HeldOut:
+        """The score to report: that of the imported rows, if changing them clearly raised it."""
+        own, imported = self.held_out, self.imported
+        if imported is None or imported.accuracy >= own.accuracy:
+            return own
+        gained_significance = own.beats_guessing and not imported.beats_guessing
+        return imported if gained_significance or own.accuracy > imported.interval[1] else own
+
+    @property
+    def awaits_nested(self) -> bool:
+        return needs_nesting(self.fit.project) and self.nested is None
+
+    @property
+    def awaits_imported(self) -> bool:
+        changed = self.fit.project.test is None and len(self.fit.changes.rows) > 0
+        return changed and self.imported is None
+
+    @property
+    def optimistic(self) -> bool:
+        """Whether `held_out` flatters, and a more honest score exists or is to come."""
+        return self.awaits_nested or self.awaits_imported or self.headline is not self.held_out
+
+    @cached_property
+    def caveats(self) -> tuple[str, ...]:
+        """Why even the headline may flatter, besides the `leaks`."""
+        return tuple(caveats(self.fit.project, self.fit.changes, self.log, self.headline))
+
+    @property
+    def qualifier(self) -> str:
+        """What must be said beside the headline, or ""."""
+        if self.awaits_nested or self.awaits_imported:
+            return "optimistic"
+        return "possibly optimistic" if self.caveats or self.leaks else ""
+
+    @property
+    def held_out_qualifier(self) -> str:
+        return "optimistic" if self.optimistic else self.qualifier
+
+    @property
+    def headline_reason(self) -> str:
+        """Why the headline is not `held_out`, or ""."""
+        if self.headline is self.held_out:
+            return ""
+        return (
+            f"Changing rows by hand raised the score to {format_percent(self.held_out.accuracy)}, "
+            "but nobody can pick or mend new rows in that way."
+        )
 
     @property
     def method(self) -> str:
@@ -50,22 +111,45 @@ class Evaluation:
 
 
 def needs_nesting(project: Project) -> bool:
-    return project.tuned is not None and project.test is None
+    return project.tuned is not None and not project.hand_tuned and project.test is None
+
+
+def may_flatter(fit: Fit, tuned: bool) -> bool:
+    """Whether any model's plain score on this fit's table rests on choices that its rows made."""
+    changes, project = fit.changes, fit.project
+    picked = changes.keeps_few_columns or len(changes.rows) > FEW_ROWS * len(project.table)
+    return project.test is None and (tuned or picked)
 
 
 def evaluation_plan(project: Project, dataset: Dataset) -> EvaluationPlan:
-    if project.test is None or project.roles.label is None:
+    test = project.test
+    if test is None or project.roles.label is None:
         return plan_split(dataset, project.validation, project.settings.seed)
-    return plan_test_file(dataset, project.test.table, project.roles.label, project.test.name)
+    plan = plan_test_file(dataset, test.table, project.roles.label, test.name)
+    return replace(plan, title="the final test") if test.final else plan
 
 
-def evaluate(fit: Fit, progress: Progress = SILENT, scheduler: str | None = None) -> Evaluation:
-    """The whole evaluation, nested if the settings were tuned."""
-    if not needs_nesting(fit.project):
-        return Evaluation(fit, score_settings(fit, progress))
-    plain = score_settings(fit, progress.part(0, 0.05))
-    nested = score_nested(fit.project, plain.plan, progress.part(0.05, 1), scheduler)
-    return Evaluation(fit, plain, nested)
+def evaluate(
+    fit: Fit,
+    progress: Progress = SILENT,
+    scheduler: str | None = None,
+    log: ScoreLog | None = None,
+) -> Evaluation:
+    """Every score that the fit needs. It does not check the table for leaks."""
+    searches = needs_nesting(fit.project)
+    first = 0.05 if searches else 1.0
+    found = Evaluation(fit, score_settings(fit, progress.part(0, first)), log=log or ScoreLog())
+    second = (1 + first) / 2 if found.awaits_imported else 1.0
+    if searches:
+        nested = score_nested(
+            fit.project, found.plain.plan, progress.part(first, second), scheduler
+        )
+        found = replace(found, nested=nested)
+    if found.awaits_imported:
+        with suppress(SvmError):  # The score then stays marked as optimistic.
+            imported = score_imported(fit, progress.part(second, 1), scheduler)
+            found = replace(found, imported=imported)
+    return found
 
 
 def score_settings(fit: Fit, progress: Progress = SILENT) -> HeldOut:
@@ -80,6 +164,32 @@ def score_nested(
     progress: Progress = SILENT,
     scheduler: str | None = None,
 ) -> HeldOut:
+    return cross_validate(plan, _tuning_learner(project, scheduler), progress)
+
+
+def score_imported(fit: Fit, progress: Progress = SILENT, scheduler: str | None = None) -> HeldOut:
+    """Every imported row is tested with its original cells and label.
+
+    Rows that were picked by how a model treats them tell of the others' labels, so the folds also
+    train on the imported rows. Only a few corrections are kept, such as that of one wild cell.
+    """
+    project, imported = fit.project, as_imported(fit.project)
+    plan = evaluation_plan(imported, imported.dataset())
+    if len(fit.changes.rows) <= FEW_ROWS * len(imported.table):
+        task, target = fit.dataset.task.encode(imported.table[project.roles.label])
+        now = project.positions(imported.ids)
+        folds = [
+            Fold(np.intersect1d(now[train], fit.dataset.labelled), test)
+            for train, test in plan.folds
+        ]
+        test_rows = replace(plan.dataset, task=task, target=target)
+        plan = replace(plan, dataset=fit.dataset, test_rows=test_rows, folds=tuple(folds))
+    if needs_nesting(project):
+        return score_nested(project, plan, progress, scheduler)
+    return cross_validate(plan, svm_learner(project.settings), progress)
+
+
+def _tuning_learner(project: Project, scheduler: str | None) -> Learner:
     settings, tuning = project.settings, project.tuned
     assert tuning is not None
 
@@ -92,4 +202,4 @@ def score_nested(
             best = replace(settings, **{name: getattr(Settings, name) for name in searched})
         return fit_model(training, best, progress=step.part(0.95, 1))
 
-    return cross_validate(plan, tuned_model, progress)
+    return tuned_model

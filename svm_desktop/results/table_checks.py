@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -69,6 +69,10 @@ def all_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Advi
     """Faults of the data come first, since they put the scores themselves in doubt."""
     found = [*stall_advice(evaluation.fit), *data_advice(evaluation, progress)]
     return [*found, *score_advice(evaluation)]
+
+
+def with_leaks(evaluation: Evaluation, found: Iterable[Advice]) -> Evaluation:
+    return replace(evaluation, leaks=tuple(advice.text for advice in found if advice.flatters))
 
 
 def data_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Advice]:

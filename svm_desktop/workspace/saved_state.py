@@ -56,9 +56,11 @@ def set_saved_state(document: Document, state: SavedState) -> None:
 
 
 def has_unsaved_work(document: Document) -> bool:
-    """Edits and searches are work. The view is not, and a model follows from the project."""
+    """Edits, searches and opening the final test are work. The view and the model are not."""
     saved = saved_state(document).contents
     if saved is None or saved.project is not document.history.project:
+        return True
+    if saved.log.of_final_test != document.log.of_final_test:
         return True
     searches = searches_in(document)[0]
     return [search.cells for search in searches] != [search.cells for search in saved.searches]
@@ -72,7 +74,7 @@ def name_of(document: Document) -> str:
 def contents_of(document: Document) -> Contents:
     project = document.history.project
     model = _model_of(document, project)
-    return Contents(project, model, document.own_view, *searches_in(document))
+    return Contents(project, model, document.own_view, *searches_in(document), document.log)
 
 
 def _model_of(document: Document, project: Project) -> Model | None:
@@ -80,10 +82,7 @@ def _model_of(document: Document, project: Project) -> Model | None:
     if document.trained is None:
         return None
     (trained_on, model), settings = document.trained, project.settings
-    if (
-        not trained_on.same_data(project)
-        or model.settings.for_machines() != settings.for_machines()
-    ):
+    if not trained_on.same_model(project):
         return None
     fits = settings.probability and model.settings.calibration == settings.calibration
     return replace(model, settings=settings, calibration=model.calibration if fits else None)
@@ -93,6 +92,7 @@ def read_document(path: Path, progress: Progress) -> Document:
     version = version_of(path)  # Before reading, so that a save in between counts as a change.
     contents = load_project(path, progress)
     document = new_document(contents.project, contents.view, contents.model)
+    document.log = contents.log
     restore_searches(document, contents.searches, contents.searches_stale)
     set_saved_state(document, SavedState(contents_of(document), version))
     return document

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -14,8 +15,14 @@ from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, he
 from svm_desktop.analysis.search.result import fixed_settings
 from svm_desktop.results.advice import Advice, score_advice, stall_advice
 from svm_desktop.results.fit import Fit
-from svm_desktop.results.scoring import Evaluation, needs_nesting, score_nested, score_settings
-from svm_desktop.results.table_checks import data_advice
+from svm_desktop.results.scoring import (
+    Evaluation,
+    needs_nesting,
+    score_imported,
+    score_nested,
+    score_settings,
+)
+from svm_desktop.results.table_checks import data_advice, with_leaks
 from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.trainer import Trainer
@@ -34,13 +41,14 @@ class Scores(QObject):
         self.latest: Evaluation | None = None
         self.plain = BackgroundResult[HeldOut](workspace, "Scoring on held-out rows")
         self.nested = BackgroundResult[HeldOut](workspace, "Scoring the search on held-out rows")
+        self.imported = BackgroundResult[HeldOut](workspace, "Scoring the rows as imported")
         self.leaks = BackgroundResult[list[Advice]](workspace, "Checking for leaks")
-        self._following = False
+        self._workspace, self._following = workspace, False
         self._searches = Searches.of(workspace)
         self._searches.changed.connect(self._follow)
         workspace.opened.connect(self._follow)
         trainer.changed.connect(self._follow)
-        for part in (self.plain, self.nested, self.leaks):
+        for part in (self.plain, self.nested, self.imported, self.leaks):
             part.changed.connect(self._follow)
 
     @property
@@ -72,10 +80,12 @@ class Scores(QObject):
             self.plain.request(key, partial(score_settings, fit))
         plain = self.plain.value
         if fit is None or plain is None:
-            self.nested.suspend()
-            self.leaks.suspend()
+            for part in (self.nested, self.imported, self.leaks):
+                part.suspend()
             return None
-        project = fit.project
+        project, document = fit.project, self._workspace.document
+        if not self.trainer.previewing:
+            document.log = document.log.with_score(project, plain.accuracy)
         self.leaks.request(plain, partial(data_advice, Evaluation(fit, plain)))
         if project.tuned and needs_nesting(project) and not self.trainer.previewing:
             # The search overwrites the settings on its axes, so moving those changes nothing.
@@ -86,7 +96,13 @@ class Scores(QObject):
             self.nested.request(search, work)
         else:
             self.nested.suspend()
-        return Evaluation(fit, plain, self.nested.value)
+        evaluation = Evaluation(fit, plain, self.nested.value, None, document.log)
+        if evaluation.awaits_imported and not self.trainer.previewing:
+            work = partial(score_imported, fit, scheduler=self._searches.scheduler)
+            self.imported.request((plain, needs_nesting(project) and project.tuned), work)
+        else:
+            self.imported.suspend()
+        return with_leaks(replace(evaluation, imported=self.imported.value), self.leaks.value or [])
 
 
 class ScoreDetails(QObject):

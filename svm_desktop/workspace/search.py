@@ -24,18 +24,14 @@ Results = tuple[SearchResult, ...]
 
 def searches_in(document: Document) -> tuple[Results, bool]:
     """What is saved: the results, and whether they are of other data than the project's."""
-    kept, project = _results_in(document), document.history.project
+    kept, project = document.searches, document.history.project
     results = tuple(result for result in kept.results if len(result.cells))
     return results, bool(results) and not (kept.project and kept.project.same_data(project))
 
 
 def restore_searches(document: Document, results: Results, stale: bool) -> None:
     """Put saved results into a document that is about to be opened."""
-    document.extras["search"] = SearchResults(None if stale else document.history.project, results)
-
-
-def _results_in(document: Document) -> SearchResults:
-    return document.extras.get("search") or SearchResults()
+    document.searches = SearchResults(None if stale else document.history.project, results)
 
 
 class Searches(QObject):
@@ -70,7 +66,7 @@ class Searches(QObject):
 
     @property
     def by_kernel(self) -> SearchResults:
-        return _results_in(self._workspace.document)
+        return self._workspace.document.searches
 
     @property
     def results(self) -> Results:
@@ -160,7 +156,7 @@ class Searches(QObject):
             self._keep(self.by_kernel.updated(self._searched, results))
 
     def _keep(self, kept: SearchResults) -> None:
-        self._workspace.document.extras["search"] = kept.scored_by(self.score)
+        self._workspace.document.searches = kept.scored_by(self.score)
         self.changed.emit()
 
     def _finish(self, outcome: Results | TimeEstimate) -> None:

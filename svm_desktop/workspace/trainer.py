@@ -41,7 +41,7 @@ class FitSource(QObject):
 
     def describes_target(self, fit: Fit) -> bool:
         """Whether a fit, finished or not, is of the target's data and settings."""
-        return _same_problem(fit.project, self.target)
+        return fit.project.same_model(self.target)
 
     def show(self, fit: Fit) -> None:
         self.target, self.fit = fit.project, fit
@@ -126,7 +126,7 @@ class Trainer(FitSource):
         self.automatic, self.too_slow = self.automatic or self.too_slow, False
         self.target, self.previewing = self._workspace.project, False
         trained = self._workspace.document.trained
-        if trained is None or not _same_problem(trained[0], self.target):
+        if trained is None or not trained[0].same_model(self.target):
             self.train()
             return
         project, model = self.target, trained[1]
@@ -143,10 +143,10 @@ class Trainer(FitSource):
 
     def _set_target(self, target: Project, train: bool, grace: float) -> None:
         before, self.target = self.target, target
-        if self._finished is not None and _same_problem(self._finished.project, target):
+        if self._finished is not None and self._finished.project.same_model(target):
             self._slot.cancel()
             self._take(self._finished)
-        elif _same_problem(before, target):
+        elif before.same_model(target):
             self.changed.emit()
         elif train:
             self.train(grace)
@@ -157,7 +157,7 @@ class Trainer(FitSource):
         self.target_changed.emit()
 
     def _take(self, fit: Fit) -> None:
-        if fit.project is not self.target and _same_problem(fit.project, self.target):
+        if fit.project is not self.target and fit.project.same_model(self.target):
             fit = replace(fit, project=self.target)
         is_new = self._finished is None or fit.rows is not self._finished.rows
         self.fit = self._finished = fit
@@ -180,7 +180,3 @@ class Trainer(FitSource):
     def _abandon(self) -> None:
         self.fit = self._finished
         self.changed.emit()
-
-
-def _same_problem(one: Project, other: Project) -> bool:
-    return one.same_data(other) and one.settings.for_machines() == other.settings.for_machines()

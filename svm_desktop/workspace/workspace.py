@@ -15,6 +15,8 @@ from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.history import History
+from svm_desktop.project.score_log import ScoreLog
+from svm_desktop.project.searches import SearchResults
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings, first_view, fitted_view
 from svm_desktop.workspace.jobs import Jobs
@@ -26,7 +28,8 @@ class Document:
 
     `trained` is a model with the project that it belongs to, to show without retraining.
     `view_before` holds the user's own values of the view settings that a tool has taken over.
-    `extras` holds features' own state by name, such as search results or the saved path.
+    `searches` and `log` hold what the user has seen, which Undo does not take back. `extras` holds
+    features' own state by name, such as the saved path.
     """
 
     history: History
@@ -34,6 +37,8 @@ class Document:
     selection: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     trained: tuple[Project, Model] | None = None
     view_before: dict[str, Any] = field(default_factory=dict)
+    searches: SearchResults = field(default_factory=SearchResults)
+    log: ScoreLog = field(default_factory=ScoreLog)
     extras: dict[str, Any] = field(default_factory=dict)
     unlocked: bool = False
 
@@ -123,8 +128,8 @@ class Workspace(QObject):
             self.refused.emit(error)
             return False
         if edited is not self.project:
-            before = self.project
-            self.document.history.record(label, edited, gesture)
+            before, document = self.project, self.document
+            document.history.record(label, document.searches.marked(before, edited), gesture)
             self._after_edit(before, in_gesture=gesture is not None)
         return True
 
@@ -180,6 +185,8 @@ class Workspace(QObject):
     def _after_edit(self, before: Project, in_gesture: bool = False) -> None:
         document, project = self.document, self.project
         view, selection = document.view, document.selection
+        searched = any(len(result.cells) for result in document.searches.results)
+        document.log = document.log.after_step(before, project, searched)
         # All three agree before anyone is told of any.
         document.view = fitted_view(view, project)
         if project.table is not before.table:

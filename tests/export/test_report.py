@@ -87,3 +87,12 @@ def test_too_few_rows_to_score_still_give_a_report_that_says_so(tmp_path):
     text = page_of(gather_contents(fit_of(sample_table("iris").iloc[[0, 50]])), tmp_path).text
     assert "There are no held-out scores." in text
     assert "only one row" in text
+
+
+def test_a_best_cell_on_the_edge_and_the_checks_that_were_made_are_named(tmp_path):
+    fit = fit_of(awkward_table())
+    plan = SearchPlan(grid=ParameterGrid(C=(0.001, 1), gamma=(0.1,)), refine=False)
+    result = search(fit.dataset, Settings(), plan)
+    text = page_of(gather_contents(fit, (result,)), tmp_path).text
+    assert "best cell on the grid's edge, at the largest C" in text
+    assert "checked for a column that gives the label away" in text and "no fault" not in text

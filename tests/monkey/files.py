@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 MARKUP = ("<=50K", "<b>bold</b>", "R&D &amp;", "=1+1", "<img src=x>", "{0} %s $x$ [*]", "名前 é")
+NOISE = "pure noise"
 
 
 def blobs(rows=36, columns=2, classes=2):
@@ -27,6 +28,12 @@ def _markup():
     table["label"] = [MARKUP[row % 3] for row in range(36)]
     table.insert(3, "kind", [MARKUP[row % 7] for row in range(36)])
     return table.set_axis([*MARKUP[1:3], "long " * 60 + "name", *MARKUP[4:6]], axis=1)
+
+
+def _noise():
+    numbers = np.random.default_rng(3).normal(size=(60, 24)).round(3)
+    table = pd.DataFrame(numbers, columns=[f"x{at + 1}" for at in range(24)])
+    return table.assign(label=[*"ab"] * 30)
 
 
 def _scaled(factor, shift=0.0):
@@ -53,6 +60,7 @@ TABLES = {
     "far from zero": lambda: _scaled(1, 1e15),
     "one class": lambda: blobs(10, classes=1),
     "many classes": lambda: blobs(48, 2, 12),
+    NOISE: _noise,
     "wide": lambda: blobs(12, 150),
 }
 

@@ -15,6 +15,7 @@ from svm_desktop.views.predicting.controller import PredictController
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.search import Searches
+from tests.monkey.files import NOISE
 
 _ORACLE_SECONDS = 1.0  # Of processor time, so that a busy machine compares as often.
 
@@ -51,7 +52,7 @@ def check_screen(shell):
     if evaluation is None:
         assert not headline.score.isEnabled(), "a stale score is not greyed"
     else:
-        assert headline.score.text() == format_percent(evaluation.held_out.accuracy)
+        assert headline.score.text() == format_percent(evaluation.headline.accuracy)
     facts = shell.panels.result.facts
     if fit is not None:
         assert facts.value_of("Training accuracy") == format_percent(fit.training_accuracy)
@@ -92,6 +93,7 @@ def check_when_idle(shell, cancelled):
         return False
     assert scores.current or scores.plain.problem or scores.plain.stopped, "no score, no reason"
     _check_canvas(shell.canvas)
+    _check_noise_is_not_certified(shell)
     deadline = time.process_time() + _ORACLE_SECONDS
     progress = Progress(lambda *_: time.process_time() > deadline and progress.cancel())
     try:
@@ -105,6 +107,18 @@ def check_when_idle(shell, cancelled):
     except (Cancelled, SvmError):  # At the edge of what is solvable, the start may decide.
         return False
     return True
+
+
+def _check_noise_is_not_certified(shell):
+    """On a table of noise, a headline that is clearly above chance says that it flatters."""
+    evaluation, headline = shell.feature(Scores).current, shell.window.findChild(Headline)
+    if evaluation is None or not shell.workspace.project.source.name.startswith(NOISE):
+        return
+    if not any(word in headline.kind.text() for word in ("optimistic", "not checked")):
+        shown = float(headline.score.text().split()[0]) / 100
+        chance, rows = evaluation.headline.guessing, evaluation.headline.row_count
+        limit = chance + 3 * np.sqrt(0.25 / rows)
+        assert shown <= limit, f"noise is certified: {shown:.0%} {headline.kind.text()}"
 
 
 def _check_canvas(canvas):

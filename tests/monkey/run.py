@@ -28,6 +28,7 @@ from tests.monkey.dialogs import DialogResponder, active_popup_or_dialog
 from tests.monkey.error_capture import captured_errors
 from tests.monkey.files import write_files
 from tests.monkey.random_input import RandomInput, pause
+from tests.monkey.wishful import WISHFUL_ACTIONS
 from tests.workflows.driver import TIMEOUT_SECONDS, close_window
 
 _SECONDS_BEFORE_CANCEL = 1.5  # Of processor time, so that a busy machine cancels no more.
@@ -69,9 +70,13 @@ def pausable_jobs():
 
 
 class MonkeyRun:
-    """The seed decides every choice, but not how far a job gets before the next action."""
+    """The seed decides every choice, but not how far a job gets before the next action.
 
-    def __init__(self, seed, log=None):
+    A `wishful` run keeps coming back to a table of noise, and tries to make it score well.
+    """
+
+    def __init__(self, seed, log=None, wishful=False):
+        self._actions = ACTIONS | WISHFUL_ACTIONS if wishful else ACTIONS
         self.seed, self.user, self.shell = seed, RandomInput(), None
         self.faults, self.counts = [], Counter()
         self._history, self._log = [], log
@@ -88,7 +93,7 @@ class MonkeyRun:
         return self
 
     def _set_up(self, stack):
-        self._folder = folder = Path(stack.enter_context(TemporaryDirectory()))
+        self.folder = folder = Path(stack.enter_context(TemporaryDirectory()))
         homes = {f"XDG_{kind}_HOME": str(folder / kind) for kind in ("CONFIG", "DATA", "STATE")}
         stack.enter_context(patch.dict(os.environ, homes))
         stack.enter_context(chdir(folder))
@@ -106,7 +111,7 @@ class MonkeyRun:
         self._wait(lambda: self.shell.workspace.jobs.idle)
 
     def _open(self):
-        path = str(self._folder / "preferences.ini")
+        path = str(self.folder / "preferences.ini")
         self.shell = build_shell(QSettings(path, QSettings.Format.IniFormat))
         self.shell.window.show()
         self.counts["windows"] += 1
@@ -122,8 +127,8 @@ class MonkeyRun:
     def _do_action(self, number, awaited):
         user = self.user
         user.random, user.log = Random(f"{self.seed} {number}"), []
-        action = user.random.choices(list(ACTIONS), list(ACTIONS.values()))[0]
-        awaited = user.chance(_SHARE_AWAITED) or awaited
+        action = user.random.choices(list(self._actions), list(self._actions.values()))[0]
+        awaited = user.chance(_SHARE_AWAITED) or awaited or action in WISHFUL_ACTIONS
         delay = user.random.choice([0, 0, 0, 0.005, 0.02, 0.06])
         try:
             if QApplication.activeWindow() is not self.shell.window:

@@ -1,5 +1,6 @@
 import pytest
 
+from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.canvas.row_layer import RowLayer
 from svm_desktop.workspace.trainer import Trainer
 from tests.monkey.run import MonkeyRun
@@ -28,3 +29,21 @@ def test_an_injected_fault_is_found(qapp, monkeypatch, kind, method, broken, mes
         return any(message in fault.text for fault in run.faults)
 
     assert is_found(MonkeyRun(seed=2).play(40, until=is_found))
+
+
+@pytest.mark.parametrize(
+    ("seed", "actions"), [(1, 20), pytest.param(2, 120, marks=pytest.mark.full)]
+)
+def test_wishful_use_never_certifies_noise(qapp, seed, actions):
+    run = MonkeyRun(seed, wishful=True).play(actions)
+    assert not run.faults, "\n\n".join(map(str, run.faults))
+
+
+def test_a_headline_that_certifies_noise_is_found(qapp, monkeypatch):
+    monkeypatch.setattr(Evaluation, "headline", Evaluation.held_out)
+    monkeypatch.setattr(Evaluation, "qualifier", "")
+
+    def is_found(run):
+        return any("noise is certified" in fault.text for fault in run.faults)
+
+    assert is_found(MonkeyRun(seed=1, wishful=True).play(40, until=is_found))

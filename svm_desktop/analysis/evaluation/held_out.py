@@ -128,6 +128,10 @@ class HeldOut:
             "and different folds' decision values cannot be compared."
         )
 
+    @property
+    def beats_guessing(self) -> bool:
+        return self.interval[0] > self.guessing
+
     def rows_in_cell(self, true: int, predicted: int) -> Ints:
         return np.unique(self.rows[(self.target == true) & (self.predicted == predicted)])
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.search.plan import Cell, SearchPlan
+from svm_desktop.analysis.search.refinement import Edge
 from svm_desktop.analysis.search.result import SearchResult, mean_of_known
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
@@ -57,6 +58,11 @@ def fold_scores_text(result: SearchResult, index: int) -> str:
 
 def cell_name(cell: Cell) -> str:
     return ", ".join(f"{NUMBERS[name].symbol} = {format_number(cell[name])}" for name in cell)
+
+
+def describe_edges(edges: Sequence[Edge]) -> str:
+    ends = {1: "largest", -1: "smallest"}
+    return listed([f"the {ends[side]} {NUMBERS[name].symbol}" for name, side in edges])
 
 
 def describe(result: SearchResult) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from svm_desktop.analysis.calibrating import calibration_notes
 from svm_desktop.export.outcome import ExportResult
 from svm_desktop.export.report import sections
+from svm_desktop.export.report.caveats import checks_made, open_caveats
 from svm_desktop.export.report.contents import Figure, ReportContents
 from svm_desktop.export.report.methods import methods_paragraph, preprocessing, program
 from svm_desktop.export.templating import render, write_text
@@ -25,9 +25,10 @@ def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path
         program=program(),
         day=date.today().isoformat(),
         headline=sections.headline(contents),
-        advice=[*contents.advice, *calibration_notes(fit.model)],
+        caveats=open_caveats(contents),
+        checks=checks_made(contents),
         methods=methods_paragraph(contents),
-        data_facts=sections.data_facts(fit),
+        data_facts=sections.data_facts(contents),
         data_tables=sections.data_tables(fit),
         preprocessing=" ".join(preprocessing(fit)),
         feature_tables=sections.feature_tables(fit),

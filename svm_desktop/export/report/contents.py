@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from svm_desktop.analysis.evaluation.curves import Curves, class_curves
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
@@ -12,7 +14,7 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.results.advice import stall_advice
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation, evaluate
-from svm_desktop.results.table_checks import all_advice
+from svm_desktop.results.table_checks import all_advice, with_leaks
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +43,19 @@ class Figure:
 def gather_contents(
     fit: Fit,
     searches: tuple[SearchResult, ...] = (),
-    known: Evaluation | None = None,
+    evaluator: Callable[[Progress], Evaluation] | None = None,
     progress: Progress = SILENT,
 ) -> ReportContents:
-    """`known` saves the scoring, if the window has already finished it for this fit."""
+    """The window's `evaluator` knows what its user has seen, and may have finished the scoring."""
     searches = tuple(result for result in searches if result.best is not None)
     progress.report(0, "Scoring for the report")
     try:
-        evaluation = known or evaluate(fit, progress.part(0, 0.6))
+        evaluation = (evaluator or partial(evaluate, fit))(progress.part(0, 0.6))
     except SvmError as error:
         stalled = tuple(advice.text for advice in stall_advice(fit))
         return ReportContents(fit, stalled, searches, unscored=str(error))
-    advice = tuple(advice.text for advice in all_advice(evaluation, progress.part(0.6, 0.7)))
+    found = all_advice(evaluation, progress.part(0.6, 0.7))
+    evaluation, advice = with_leaks(evaluation, found), tuple(advice.text for advice in found)
     probabilities = None
     if fit.model.calibration is not None:
         probabilities = held_out_probabilities(

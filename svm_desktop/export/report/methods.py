@@ -21,6 +21,7 @@ from svm_desktop.contracts.wording import (
     listed,
 )
 from svm_desktop.export.report.contents import ReportContents
+from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.fit import Fit
 from svm_desktop.solver import TOLERANCE
 
@@ -55,6 +56,11 @@ def _data(fit: Fit) -> Iterator[str]:
         yield f"{counted(unlabelled, 'observation')} without a label {_was(unlabelled)} left out."
     if excluded:
         yield f"{counted(excluded, 'observation')} {_was(excluded)} excluded by the analyst."
+    if phrases := fit.changes.phrases()[bool(len(fit.changes.excluded)) :]:
+        yield f"The analyst changed the imported table by hand: {listed(phrases)}."
+    if len(project.final_ids):
+        aside = counted(len(project.final_ids), "further observation")
+        yield f"{aside} {_was(len(project.final_ids))} set aside as a final test."
 
 
 def preprocessing(fit: Fit) -> Iterator[str]:
@@ -171,6 +177,13 @@ def _scores(contents: ReportContents) -> Iterator[str]:
         )
     if held_out.plan.note:
         yield held_out.plan.note
+    if state := final_test_state(project, evaluation.log):
+        yield state
+    if (held_out := evaluation.headline) is evaluation.imported:
+        yield (
+            "The scores are of the observations as they were imported; after the changes by hand, "
+            f"accuracy was {format_percent(evaluation.held_out.accuracy)}, which is optimistic."
+        )
     scores = {name: format_score(name, value) for name, value in held_out.scores.items()}
     yield (
         f"Held-out accuracy was {scores['accuracy']} (95 % Wilson interval "
@@ -181,6 +194,12 @@ def _scores(contents: ReportContents) -> Iterator[str]:
         yield held_out.rank_note
     elif len(held_out.mixed_folds) > 1:
         yield "AUC and the curves were taken in each fold and averaged."
+    if evaluation.imported is not None and held_out is not evaluation.imported:
+        accuracy = format_percent(evaluation.imported.accuracy)
+        yield f"With the observations as they were imported, it was {accuracy}."
+    if evaluation.qualifier:
+        yield f"These scores are {evaluation.qualifier}."
+        yield from (*evaluation.caveats, *evaluation.leaks)
     if not held_out.converged:
         yield "Not every fit behind these scores converged, so they are approximate."
     if (probabilities := contents.probabilities) is not None:

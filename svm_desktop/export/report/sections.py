@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from svm_desktop.analysis.evaluation.class_report import (
     CLASS_MEASURES,
@@ -22,10 +23,12 @@ from svm_desktop.contracts.wording import (
     format_number,
     format_percent,
     format_value,
+    listed,
     shortlist,
 )
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.export.report.methods import multiclass_form, weighting
+from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.fit import Fit
 
 Facts = list[tuple[str, str]]
@@ -52,17 +55,20 @@ def headline(contents: ReportContents) -> list[tuple[str, str, str]]:
     vectors = (f"{len(fit.model.support):,}", "support vectors", f"of {rows}")
     if contents.evaluation is None:
         return [training, vectors]
-    held_out = contents.evaluation.held_out
+    evaluation, held_out = contents.evaluation, contents.evaluation.headline
+    kind = ["held-out accuracy", "as imported" * (held_out is evaluation.imported)]
+    meaning = ", ".join(filter(None, [*kind, evaluation.qualifier]))
     interval = f"95 % interval {format_interval(held_out)}"
     return [
-        (format_percent(held_out.accuracy), "held-out accuracy", interval),
+        (format_percent(held_out.accuracy), meaning, interval),
         training,
         (format_percent(held_out.guessing), "by guessing", "always the largest class"),
         vectors,
     ]
 
 
-def data_facts(fit: Fit) -> Facts:
+def data_facts(contents: ReportContents) -> Facts:
+    fit, evaluation = contents.fit, contents.evaluation
     project, trained = fit.project, len(fit.model.training_rows)
     excluded = int(project.is_excluded.sum())
     counts = [(trained, "trained on"), (excluded, "excluded")]
@@ -74,8 +80,17 @@ def data_facts(fit: Fit) -> Facts:
     ]
     if project.roles.group is not None:
         facts.append(("Groups", project.roles.group))
-    if project.test is not None:
+    if project.test is not None and not project.test.final:
         facts.append(("Test file", project.test.name))
+    if project.is_imported:
+        facts.append(("Changed by hand", listed(fit.changes.phrases()) or "nothing"))
+    if evaluation is not None:
+        if state := final_test_state(project, evaluation.log):
+            facts.append(("Final test", state))
+        if (seen := len(evaluation.log.scores_like(project))) > 1:
+            facts.append(
+                ("Scores seen", f"{seen:,} different ones on these rows, besides searches")
+            )
     return facts
 
 
@@ -92,7 +107,20 @@ def data_tables(fit: Fit) -> list[ReportTable]:
     return [
         ReportTable("Classes", ["Class", "Rows", "Share", "Support vectors"], classes),
         _shortened(ReportTable("Columns left out", ["Column", "Reason"], reasons, words=2)),
+        _shortened(ReportTable("Changes by hand", ["Row", "Change"], _changed_rows(fit), words=2)),
     ]
+
+
+def _changed_rows(fit: Fit) -> list[list[str]]:
+    def shown(value: object) -> str:
+        return "empty" if pd.isna(value) else f"“{format_value(value)}”"
+
+    changes = fit.changes
+    whole = {"excluded": changes.excluded, "deleted": changes.deleted, "added": changes.added}
+    lines = [(row, verb) for verb, ids in whole.items() for row in ids.tolist()]
+    for row, column, old, new in pd.concat([changes.labels, changes.cells]).itertuples(index=False):
+        lines.append((row, f"“{column}” changed from {shown(old)} to {shown(new)}"))
+    return [[f"{row + 1:,}", change] for row, change in sorted(lines)]
 
 
 def feature_tables(fit: Fit) -> list[ReportTable]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from svm_desktop.analysis.preparation.filling import Filling
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.limits import MAX_CELLS
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.project.file.damage import require, within
+from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.solver import KernelExpansions
@@ -33,6 +35,7 @@ class Contents:
     view: ViewSettings | None = None
     searches: tuple[SearchResult, ...] = ()
     searches_stale: bool = False
+    log: ScoreLog = field(default_factory=ScoreLog)
 
 
 def check_contents(contents: Contents) -> None:
@@ -60,6 +63,26 @@ def _check_project(project: Project) -> None:
     require(len(set(project.palette)) == len(project.palette), "a class has two colours")
     require(len(form.separator) == 1, "the separator is not one character")
     require("\0" not in str(project.source.path), "the source's path is impossible")
+    imported = project.source.rows or 0
+    require(
+        imported <= min(project.next_id, MAX_CELLS), "more rows were imported than there can be"
+    )
+    for rows in (project.originals, project.final_test):
+        types = project.table.dtypes
+        fitting = rows is None or all(
+            name in types and (kind.kind in "biuf") == (types[name].kind in "biuf")
+            for name, kind in rows.dtypes.items()
+        )
+        require(fitting, "rows that are kept apart do not fit the table")
+    require(
+        project.originals is None or (project.originals.index < imported).all(),
+        "an original row was never imported",
+    )
+    final = project.final_ids
+    require(
+        (final < project.next_id).all() and not np.isin(final, project.ids).any(),
+        "a row of the final test is also in the table",
+    )
 
 
 def _check_model(model: Model, dataset: Dataset) -> None:

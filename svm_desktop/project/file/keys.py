@@ -51,6 +51,7 @@ from svm_desktop.project.file.codecs import (
 )
 from svm_desktop.project.file.contents import Contents
 from svm_desktop.project.file.table_codec import TABLE
+from svm_desktop.project.score_log import MOST_SCORES, ScoreLog
 from svm_desktop.project.state import Project, SeparateTest, Source
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
 from svm_desktop.solver import Calibration, Kernel, KernelExpansions, Machine
@@ -108,8 +109,11 @@ _PROJECT = record(
     settings=_SETTINGS,
     excluded=converted(INTEGERS, sorted, lambda ids: frozenset(ids.tolist())),
     validation=record(Validation, method=TEXT, folds=COUNT, repeats=COUNT, share=FINITE),
-    test=optional(record(SeparateTest, name=TEXT, table=TABLE)),
+    test=optional(record(SeparateTest, name=TEXT, table=TABLE, final=FLAG)),
     tuned=optional(_PLAN),
+    hand_tuned=FLAG,
+    originals=optional(TABLE),
+    final_test=optional(TABLE),
 )
 
 _STEP = tagged(
@@ -210,6 +214,8 @@ _SEARCH = record(
     grids=sequence(_GRID),
 )
 
+_SCORES = converted(sequence(FINITE, MOST_SCORES), sorted, frozenset)
+
 CONTENTS = record(
     Contents,
     project=_PROJECT,
@@ -217,4 +223,12 @@ CONTENTS = record(
     view=optional(_VIEW),
     searches=sequence(_SEARCH, len(KERNELS)),
     searches_stale=FLAG,
+    log=record(
+        ScoreLog,
+        scores=_SCORES,
+        test_scores=_SCORES,
+        openings=COUNT,
+        changed_since=FLAG,
+        set_aside_late=FLAG,
+    ),
 )

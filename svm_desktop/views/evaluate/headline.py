@@ -6,16 +6,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.evaluation.class_report import format_interval
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks import metrics
 from svm_desktop.analysis.tasks.metrics import format_share
-from svm_desktop.contracts.wording import counted, format_percent, format_value
+from svm_desktop.contracts.wording import counted, format_percent, format_value, listed
 from svm_desktop.results.advice import RARE
+from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.widgets.buttons import push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import emphasise, plain_label, shortened, tooltip
 from svm_desktop.views.widgets.throttle import Throttle
+from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.scores import Scores
 
 _LONGEST_NAME = 9
@@ -27,8 +30,10 @@ class Headline(QWidget):
     def __init__(self, scores: Scores) -> None:
         super().__init__()
         self._scores = scores
+        self._parts = (scores.plain, scores.nested, scores.imported, scores.leaks)
         self.score, self.kind = plain_label(), plain_label()
         self.detail = plain_label(muted=True, wrap=True)
+        self.caveat, self.changes = plain_label(wrap=True), plain_label(muted=True, wrap=True)
         self.facts = FactList()
         self.resume = push_button("Score now", "Resume the cancelled scoring.", self._resume)
         self.score.setAccessibleName("Held-out accuracy")
@@ -36,34 +41,48 @@ class Headline(QWidget):
         self.kind.setContentsMargins(0, 0, 0, 3)
         top = hbox(self.score, spacing=6)
         top.addWidget(self.kind, 1, Qt.AlignmentFlag.AlignBottom)
-        layout = vbox(top, self.detail, parent=self, spacing=2)
+        layout = vbox(top, self.detail, self.caveat, self.changes, parent=self, spacing=2)
         layout.addWidget(self.resume, 0, Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.facts)
         scores.changed.connect(Throttle(self._refresh, self, 30).request)
         self._refresh()
 
     def _resume(self) -> None:
-        (self._scores.plain if self._scores.plain.stopped else self._scores.nested).retry()
+        for part in self._parts:
+            if part.stopped:
+                part.retry()
 
     def _refresh(self) -> None:
         scores = self._scores
         evaluation = scores.latest
-        for widget in (self.score, self.kind, self.facts):
+        for widget in (self.score, self.kind, self.caveat, self.facts):
             widget.setEnabled(scores.current is not None)
-        self.resume.setVisible(scores.plain.stopped or scores.nested.stopped)
-        self.detail.setText(self._detail())
-        self.detail.setVisible(bool(self.detail.text()))
-        self.score.setText(format_percent(evaluation.held_out.accuracy) if evaluation else "–")
+        self.resume.setVisible(any(part.stopped for part in self._parts))
+        self.score.setText(format_percent(evaluation.headline.accuracy) if evaluation else "–")
         self.kind.setText(self._kind(evaluation) if evaluation else "held out")
+        for label, text in (
+            (self.detail, self._detail()),
+            (self.caveat, _caveat(evaluation) if evaluation else ""),
+            (self.changes, _changes(evaluation) if evaluation else ""),
+        ):
+            label.setText(text)
+            label.setVisible(bool(text))
         self.facts.show_facts(_facts(evaluation) if evaluation else [])
         self.setToolTip(tooltip(_explanation(evaluation) if evaluation else ""))
 
     def _kind(self, evaluation: Evaluation) -> str:
-        if evaluation.held_out.plan.separate:
-            return "on the test file"
-        if evaluation.optimistic or self._scores.trainer.previewing:
+        test = evaluation.fit.project.test
+        if self._scores.trainer.previewing and test is None:
             return "optimistic"
-        return "held out, nested" if evaluation.held_out is evaluation.nested else "held out"
+        if evaluation.qualifier:
+            return evaluation.qualifier
+        if self._scores.leaks.stopped:
+            return "not checked for leaks"
+        if test is not None:
+            return "on the final test" if test.final else "on the test file"
+        if evaluation.headline is evaluation.imported:
+            return "held out, as imported"
+        return "held out, nested" if evaluation.headline is evaluation.nested else "held out"
 
     def _detail(self) -> str:
         scores = self._scores
@@ -76,25 +95,41 @@ class Headline(QWidget):
             return "Scoring…" if trainer.current or (trainer.busy and scores.latest) else ""
         if trainer.previewing:
             return "Of the cell in preview."
-        if not evaluation.optimistic:
-            return f"95 % interval {format_interval(evaluation.held_out)}"
-        if scores.nested.problem is not None:
-            return f"There is no nested score. {scores.nested.problem}"
-        state = "was cancelled." if scores.nested.stopped else "follows…"
-        return f"These rows chose the settings; the honest score {state}"
+        if evaluation.awaits_nested:
+            return _awaited(scores.nested, "These rows chose the settings", "nested score")
+        if evaluation.awaits_imported:
+            return _awaited(scores.imported, "Rows were changed by hand", "score as imported")
+        return f"95 % interval {format_interval(evaluation.headline)}"
+
+
+def _awaited(part: BackgroundResult[HeldOut], cause: str, name: str) -> str:
+    if part.problem is not None:
+        return f"There is no {name}. {part.problem}"
+    return f"{cause}; the honest score {'was cancelled.' if part.stopped else 'follows…'}"
+
+
+def _caveat(evaluation: Evaluation) -> str:
+    leak = "The advice below says why." if evaluation.leaks else ""
+    return " ".join(filter(None, [evaluation.headline_reason, *evaluation.caveats, leak]))
+
+
+def _changes(evaluation: Evaluation) -> str:
+    fit = evaluation.fit
+    changes = f"Changed by hand: {listed(phrases)}." if (phrases := fit.changes.phrases()) else ""
+    return f"{changes} {final_test_state(fit.project, evaluation.log)}".strip()
 
 
 def _explanation(evaluation: Evaluation) -> str:
-    held_out = evaluation.held_out
     return (
-        f"The accuracy on {counted(held_out.row_count, 'row')} that the model did not learn from, "
-        f"by {evaluation.method}. New rows of the same kind should score within the interval."
+        f"The accuracy on {counted(evaluation.headline.row_count, 'row')} that the model did not "
+        f"learn from, by {evaluation.method}. New rows of the same kind "
+        f"{'may score below' if evaluation.qualifier else 'should score within'} the interval."
     )
 
 
 def _facts(evaluation: Evaluation) -> list[Fact]:
-    held_out, facts = evaluation.held_out, []
-    sizes = evaluation.fit.dataset.class_sizes
+    held_out, facts = evaluation.headline, []
+    sizes = held_out.plan.dataset.class_sizes
     if sizes.min() <= RARE * sizes.max():
         name = format_value(held_out.classes[sizes.argmin()])
         recall = metrics.recall(held_out.confusion)[sizes.argmin()]
@@ -109,5 +144,8 @@ def _facts(evaluation: Evaluation) -> list[Fact]:
     if held_out is evaluation.nested:
         tip = "The tuned settings' own score. The same rows chose them, so it flatters."
         facts.append(Fact("Tuned, optimistic", format_percent(evaluation.plain.accuracy), tip))
+    if evaluation.imported is not None and held_out is not evaluation.imported:
+        tip = "With every row as it was imported, those that were taken out or relabelled too."
+        facts.append(Fact("As imported", format_percent(evaluation.imported.accuracy), tip))
     tip = "Always naming the largest class: the score to beat."
     return [Fact("By guessing", format_percent(held_out.guessing), tip), *facts]

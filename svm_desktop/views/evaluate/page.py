@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from svm_desktop.contracts.wording import counted
 from svm_desktop.views.evaluate.calibration_pane import CalibrationPane
 from svm_desktop.views.evaluate.curves_pane import CurvesPane
+from svm_desktop.views.evaluate.final_test_bar import FinalTestBar
 from svm_desktop.views.evaluate.importance_pane import ImportancePane
 from svm_desktop.views.evaluate.scores_pane import ScoresPane
 from svm_desktop.views.evaluate.validation_bar import ValidationBar
@@ -21,6 +22,7 @@ class EvaluatePage(QWidget):
         super().__init__()
         self._scores = shell.feature(Scores)
         self.validation = ValidationBar(shell)
+        self.final_test = FinalTestBar(shell)
         self.method = plain_label(muted=True, wrap=True)
         self.scores, self.curves = ScoresPane(shell), CurvesPane(shell)
         self.calibration, self.importance = CalibrationPane(shell), ImportancePane(shell)
@@ -34,7 +36,7 @@ class EvaluatePage(QWidget):
             (self.importance, "Importance", "Which columns the model relies on."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
-        parts = (self.validation, self.method, self.tabs)
+        parts = (self.validation, self.final_test, self.method, self.tabs)
         vbox(*parts, parent=self, grow=self.tabs, spacing=3, margins=(4, 4, 4, 3))
         tip = "Score the model on labelled rows from a file of their own."
         shell.commands.add("Data", 400, "Score on a &test file…", self.validation.ask_for_test, tip)
@@ -45,5 +47,6 @@ class EvaluatePage(QWidget):
         text = " "
         if evaluation is not None:
             text = f"{counted(evaluation.held_out.row_count, 'row')} scored by {evaluation.method}."
-            text += " Optimistic: the same rows chose the settings." * evaluation.optimistic
+            if qualifier := evaluation.held_out_qualifier:
+                text += f" The scores are {qualifier}; the Result panel says why."
         self.method.setText(text)

@@ -83,7 +83,7 @@ class ScoresPane(Pane):
 
     def _show_models(self, evaluation: Evaluation) -> None:
         held_out, scored = evaluation.held_out, self._baselines.value or {}
-        own = "This SVM, optimistic" if evaluation.optimistic else "This SVM"
+        own = "This SVM, optimistic" if evaluation.held_out_qualifier else "This SVM"
         rows, tips = [_row(own, held_out.scores)], [_uncertainty(held_out)]
         waiting = blocker_of(self._baselines)
         for name, baseline in BASELINES.items():

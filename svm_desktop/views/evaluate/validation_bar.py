@@ -97,7 +97,8 @@ class ValidationBar(QWidget):
         validation = project.validation
         method = validation.method if project.test is None else _TEST
         self.method.set_value(method)
-        self.other_file.setVisible(method == _TEST)
+        self.method.setItemText(self.method.index_of(_TEST), _test_title(project))
+        self.other_file.setVisible(method == _TEST and not project.final_test_is_open)
         values = (
             validation.folds,
             validation.repeats,
@@ -107,3 +108,7 @@ class ValidationBar(QWidget):
         for (name, field), value in zip(self.fields.items(), values, strict=True):
             field.set_value(value)
             self._holders[name].setVisible(name in _IN_USE.get(method, ()))
+
+
+def _test_title(project: Project) -> str:
+    return "Final test" if project.final_test_is_open else "Test file…"

@@ -20,8 +20,8 @@ from svm_desktop.views.exporting.report_figures import (
 )
 from svm_desktop.views.shell.exporter import (
     Exporter,
-    cached_evaluation,
     cached_searches,
+    evaluator,
     with_probabilities,
 )
 
@@ -57,12 +57,12 @@ class ReportExporter(QObject):
         fit = self._exporter.fit()
         if fit is None or not (path := self._exporter.destination("Report", "report.html")):
             return
-        cached, searches = cached_evaluation(self._shell, fit), cached_searches(self._shell)
+        evaluate, searches = evaluator(self._shell, fit), cached_searches(self._shell)
         view = self._shell.workspace.view
 
         def work(progress: Progress) -> ExportResult:
             calibrated = with_probabilities(fit, progress.part(0, 0.1))
-            contents = gather_contents(calibrated, searches, cached, progress.part(0.1, 0.8))
+            contents = gather_contents(calibrated, searches, evaluate, progress.part(0.1, 0.8))
             request = _FigureRequest(contents, view)
             progress.report(0.8, "Drawing the report's figures")
             progress.publish(request)

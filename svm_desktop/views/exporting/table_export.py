@@ -18,8 +18,9 @@ from svm_desktop.export.outcome import ExportResult, convergence_notes
 from svm_desktop.export.predictions import probability_columns
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
-from svm_desktop.results.scoring import evaluate
-from svm_desktop.views.shell.exporter import Exporter, cached_evaluation, with_probabilities
+from svm_desktop.results.scoring import Evaluation
+from svm_desktop.results.table_checks import data_advice, with_leaks
+from svm_desktop.views.shell.exporter import Exporter, evaluator, with_probabilities
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.buttons import export_buttons
 from svm_desktop.views.widgets.combo_box import ComboBox
@@ -73,11 +74,11 @@ def export_table(exporter: Exporter) -> None:
 
 def _of_the_model(shell: Shell, fit: Fit, kind: str, ids: Ints | None) -> MakeTable:
     """What the window holds is read here; the function returned may then run on any thread."""
-    cached = cached_evaluation(shell, fit)
+    evaluate = evaluator(shell, fit)
     if kind == "scores":
-        return lambda progress: tables.score_table(cached or evaluate(fit, progress))
+        return lambda progress: tables.score_table(_checked(evaluate, progress))
     if kind == "held_out":
-        return lambda progress: tables.held_out_table(cached or evaluate(fit, progress), ids)
+        return lambda progress: tables.held_out_table(evaluate(progress), ids)
     # A support vector is described by a machine that it supports, whichever the canvas shows.
     rows = fit.rows if kind == "support" and fit.rows else shell.canvas.results_of(fit)
     columns = {column.title: column.values for column in shell.columns.of(fit, rows)}
@@ -92,6 +93,11 @@ def _of_the_model(shell: Shell, fit: Fit, kind: str, ids: Ints | None) -> MakeTa
         return table(fit, columns, ids)
 
     return make
+
+
+def _checked(evaluate: Callable[[Progress], Evaluation], progress: Progress) -> Evaluation:
+    evaluation = evaluate(progress.part(0, 0.8))
+    return with_leaks(evaluation, data_advice(evaluation, progress.part(0.8, 1)))
 
 
 class TableDialog(QDialog):

@@ -16,7 +16,7 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.export.outcome import ExportResult
 from svm_desktop.results.fit import Fit
-from svm_desktop.results.scoring import Evaluation
+from svm_desktop.results.scoring import Evaluation, evaluate
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.question import ask
@@ -129,10 +129,12 @@ def with_probabilities(fit: Fit, progress: Progress) -> Fit:
     return replace(fit, model=calibrate(replace(model, settings=settings), fit.dataset, progress))
 
 
-def cached_evaluation(shell: Shell, fit: Fit) -> Evaluation | None:
-    """The window's own evaluation. None while it is still scoring, or has no nested score yet."""
-    cached = shell.feature(Scores).current
-    return cached if cached is not None and cached.fit is fit and not cached.optimistic else None
+def evaluator(shell: Shell, fit: Fit) -> Callable[[Progress], Evaluation]:
+    """Gives the window's own scores, or works them out if it has not finished. For any thread."""
+    cached, log = shell.feature(Scores).current, shell.workspace.document.log
+    if cached is None or cached.fit is not fit or cached.awaits_nested or cached.awaits_imported:
+        return partial(evaluate, fit, log=log)
+    return lambda _: cached
 
 
 def cached_searches(shell: Shell) -> tuple[SearchResult, ...]:

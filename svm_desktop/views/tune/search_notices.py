@@ -6,13 +6,12 @@ from collections.abc import Callable
 from functools import partial
 
 from svm_desktop.analysis.search.cluster import ClusterError
-from svm_desktop.analysis.search.description import weights_note
+from svm_desktop.analysis.search.description import describe_edges, weights_note
 from svm_desktop.analysis.search.duration import TimeEstimate
 from svm_desktop.analysis.search.refinement import edges_at_best
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.runner import rough_seconds
 from svm_desktop.analysis.tasks.metrics import METRICS
-from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.contracts.wording import counted
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.workspace.search import Searches
@@ -83,9 +82,6 @@ def _cell_notices(result: SearchResult, tune: Action, extend: Action) -> list[No
     if result.best is None:
         return [Notice(f"No cell could be scored. {next(filter(None, result.cells.failures), '')}")]
     if edges := edges_at_best(result):
-        ends = " and ".join(
-            f"the {'largest' if side > 0 else 'smallest'} {NUMBERS[name].symbol}"
-            for name, side in edges
-        )
+        ends = describe_edges(edges)
         return [Notice(f"The best cell is on the edge, at {ends}.", "Extend the grid", extend)]
     return []

@@ -17,8 +17,9 @@ from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import sample_table
-from svm_desktop.project import edits
+from svm_desktop.project import edits, final_test
 from svm_desktop.project.file import Contents
+from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import SeparateTest, new_project
 from svm_desktop.project.view import ViewSettings
 
@@ -33,12 +34,16 @@ def full_contents():
     table = penguins.iloc[3::10]
     project = new_project(table, roles, "birds.csv", Path("birds.csv"), TextForm(";", ","))
     project = edits.delete_rows(project, np.array([1]))
-    project = edits.set_excluded(project, np.array([4, 20]), True)
+    project = edits.set_cells(project, np.array([2]), {"body_mass_g": 4000.5, "sex": None})
+    project = final_test.set_aside(project)
+    project = edits.set_excluded(project, project.ids[[4, 20]], True)
     project = edits.set_settings(
         project, C=4.0, gamma=0.25, class_weight={"Chinstrap": 2.0}, probability=True
     )
     plan = SearchPlan(folds=2, grid=ParameterGrid(C=(1.0, 4.0), gamma=(0.25,)), refine=False)
-    project = replace(project, test=SeparateTest("more.csv", penguins.iloc[::60]), tuned=plan)
+    project = replace(
+        project, test=SeparateTest("more.csv", penguins.iloc[::60]), tuned=plan, hand_tuned=True
+    )
     recipe = GeneratorSettings("moons", 200, 0.2, 1)
     project = replace(project, source=replace(project.source, recipe=recipe))
     cells = CellScores(
@@ -54,12 +59,19 @@ def full_contents():
     view = ViewSettings(
         x="bill_length_mm",
         y="body_mass_g",
-        held_row=7,
+        held_row=int(project.ids[7]),
         machine=("Gentoo", "Adelie"),
         ranges=(30.0, 60.0, 2500.0, 6500.0),
     )
     model = fit_calibrated(project.dataset(), project.settings)
-    return Contents(project, model, view, (search,), searches_stale=True)
+    return Contents(
+        project,
+        model,
+        view,
+        (search,),
+        True,
+        ScoreLog(frozenset({0.5, 0.75}), frozenset({1.0}), 2, True, True),
+    )
 
 
 def assert_same(loaded, saved, place="contents"):

@@ -14,7 +14,7 @@ from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.project.starters import generated_project
 from svm_desktop.results.fit import Fit, fit_project
 from svm_desktop.results.scene import Scene
-from svm_desktop.results.scoring import score_settings
+from svm_desktop.results.scoring import may_flatter, score_settings
 from svm_desktop.views.learn.classes.cards import (
     MachineCard,
     StrategyCard,
@@ -213,7 +213,7 @@ class ClassesTool(PlaneTool):
             self.strategies.show_content(card, content)
             if scores.value is not None:
                 facts["accuracy"] = scores.value.accuracy
-                tuned = ", optimistic" if project.tuned and project.test is None else ""
+                tuned = ", optimistic" if may_flatter(to_score, bool(project.tuned)) else ""
                 card.score.set_text(f"{format_percent(scores.value.accuracy)} held out{tuned}")
             else:
                 card.score.set_text(waiting_text(scores))

@@ -17,6 +17,7 @@ from svm_desktop.results.comparison import (
     spec_of,
 )
 from svm_desktop.results.scene import Scene
+from svm_desktop.results.scoring import may_flatter
 from svm_desktop.views.learn.compare.cards import ModelCard, model_content, sign_test_summary
 from svm_desktop.views.learn.compare.charts import SHORT_NAMES, FoldChart, LearningCurveChart
 from svm_desktop.views.learn.linked_maps import LinkedMaps, slice_note, waiting_text
@@ -147,7 +148,9 @@ class CompareTool(PlaneTool):
             tuned = any(map(self._is_optimistic, entries.values()))
             notes = [
                 sign_test_summary(scores) if scores else "",
-                "Tuning saw these rows, which flatters its model." if tuned else "",
+                "Tuning or picking by hand saw these rows, which flatters a model."
+                if tuned
+                else "",
                 slice_note(shown),
                 "A fit on the learning curve did not converge." if stalled else "",
             ]
@@ -182,7 +185,7 @@ class CompareTool(PlaneTool):
         }
 
     def _is_optimistic(self, entry: ModelSpec) -> bool:
-        return entry.tuned and self.trainer.target.test is None
+        return self.trainer.fit is not None and may_flatter(self.trainer.fit, entry.tuned)
 
     def _arrange(self, cards: list[ModelCard]) -> None:
         """Up to three maps stand above the charts; four make a square beside them."""

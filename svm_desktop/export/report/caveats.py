@@ -1,0 +1,44 @@
+"""What a reader must know before trusting the report's scores, and what was checked."""
+
+from __future__ import annotations
+
+from svm_desktop.analysis.calibrating import calibration_notes
+from svm_desktop.analysis.search.description import describe_edges, kernel_name
+from svm_desktop.analysis.search.refinement import edges_at_best
+from svm_desktop.contracts.wording import listed
+from svm_desktop.export.report.contents import ReportContents
+from svm_desktop.results.advice import SCORE_CHECKS
+from svm_desktop.results.table_checks import checks_for
+
+
+def open_caveats(contents: ReportContents) -> list[str]:
+    evaluation, sentences = contents.evaluation, []
+    if evaluation is not None:
+        if evaluation.awaits_imported:
+            sentences.append("Rows were changed by hand, and could not be scored as imported.")
+        sentences += [evaluation.headline_reason, *evaluation.caveats]
+    sentences += [*contents.advice, *calibration_notes(contents.fit.model)]
+    for result in contents.searches:
+        search = f"The search of the {kernel_name(result)} kernel"
+        if result.missing:
+            sentences.append(f"{search} was stopped before it had scored every cell.")
+        if edges := edges_at_best(result):
+            sentences.append(
+                f"{search} has its best cell on the grid's edge, at {describe_edges(edges)}; "
+                "better settings may lie beyond it."
+            )
+    return list(filter(None, sentences))
+
+
+def checks_made(contents: ReportContents) -> str:
+    evaluation = contents.evaluation
+    if evaluation is None:
+        return "The checks of the table and of the scores need held-out rows, so none was made."
+    table = listed([check.subject for check in checks_for(evaluation)])
+    scores = "" if evaluation.plain.plan.has_unseen_classes else listed(SCORE_CHECKS)
+    return (
+        f"The table was checked for {table}. "
+        + (f"The fit and its scores were checked for {scores}. " if scores else "")
+        + "These checks can miss a fault, and they cannot see what was done to the file before it "
+        "was opened."
+    )
