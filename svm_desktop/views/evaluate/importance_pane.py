@@ -100,7 +100,8 @@ def _summary(importance: Importance) -> str:
             "the classes were shuffled."
         )
     if not shown:
-        sentences.append(f"No single column lowers the score on {rows} when it is shuffled.")
+        subject = "None of them" if sentences else "No single column"
+        sentences.append(f"{subject} lowers the score on {rows} when it is shuffled.")
     elif count > BANDS:
         costly = int((importance.drop > 0).sum())
         top = f"; these are the top {shown}" * (costly > shown)
