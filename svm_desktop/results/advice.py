@@ -135,7 +135,7 @@ def _traded_accuracy(evaluation: Evaluation) -> Advice | None:
         each["balanced_accuracy"] for each in (held_out.scores, held_out.guessing_scores)
     )
     text = (
-        "Weights give up accuracy to find the rare class, so judge and tune by balanced accuracy: "
+        "Weights give up accuracy to find the rare class, so judge by balanced accuracy: "
         f"{format_percent(own)}, against {format_percent(chance)} by guessing."
     )
     return Advice("weighted", text, warning=False)
