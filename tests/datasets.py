@@ -29,3 +29,16 @@ def replicated_table():
     noise = np.random.default_rng(1).normal(scale=0.02, size=(300, 10))
     table, labels = table.iloc[samples] + noise, labels.iloc[samples]
     return table.reset_index(drop=True), labels.reset_index(drop=True), samples
+
+
+def drifting_table(rows=600, seed=0, run=50, classes=2, apart=0.0, memory=0.97):
+    """Hourly readings of sensors that drift, with labels in runs. Only `apart` ties the two."""
+    random = np.random.default_rng(seed)
+    numbers = random.normal(size=(rows, 8))
+    for row in range(1, rows):
+        numbers[row] = memory * numbers[row - 1] + np.sqrt(1 - memory**2) * numbers[row]
+    codes = np.arange(rows) // run % classes
+    numbers[np.arange(rows), codes] += apart
+    times = pd.date_range("2024-01-01", periods=rows, freq="h").strftime("%Y-%m-%d %H:%M")
+    table = pd.DataFrame(numbers, columns=[f"x{at + 1}" for at in range(8)])
+    return table.assign(time=times, label=np.array(list("abcdefgh"))[codes])

@@ -50,7 +50,8 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
         return HeldOutValues(strategy, str(error))
     # Starting from the model of all rows is quick, and safe only where the folds then forget it:
     # their problem must have one optimum, and their values must dwarf the solver's tolerance.
-    if model.expansions.kernel.allows_warm_start:
+    # Folds by order start cold: one pass would train each of them on the later rows too.
+    if model.expansions.kernel.allows_warm_start and dataset.order is None:
         found = _values_in_one_pass(model, dataset, split, progress)
         found = found or _values_fold_by_fold(model, dataset, split, progress, warm=True)
         if found.least_spread(progress) > _SAFE_SPREAD:
@@ -97,10 +98,11 @@ def _values_fold_by_fold(
         else:
             part = fit_model(dataset.take(train), model.settings, budget=own_budget, progress=step)
         stalled.append(not part.converged)
-        parts[index] = _test_values(part, dataset, test, own_budget, step)
+        parts[index] = _test_values(model, part, dataset, test, own_budget, step)
 
     # A small fit cannot keep every core busy, so folds run side by side while memory allows.
-    room = budget.memory // max(8 * len(folds[0].train) ** 2, SMALLEST_MEMORY)
+    largest = max(len(fold.train) for fold in folds)
+    room = budget.memory // max(8 * largest**2, SMALLEST_MEMORY)
     workers = max(1, min(budget.threads, len(folds), room))
     together = len(folds) - len(folds) % workers
     share = Budget(budget.threads // workers, budget.memory // workers)
@@ -116,14 +118,28 @@ def _values_fold_by_fold(
 
 
 def _test_values(
-    part: Model, dataset: Dataset, test: Ints, budget: Budget, progress: Progress
+    model: Model, part: Model, dataset: Dataset, test: Ints, budget: Budget, progress: Progress
 ) -> HeldOutValues:
     x = part.preparation.transform(dataset.features.take(test))
-    found = HeldOutValues(part.strategy)
+    found, machines = HeldOutValues(model.strategy), _matching_machines(model, part)
     for rows in part.batches(len(x)):
         values = part.expansions.values(x[rows], progress, budget=budget)
-        found.add(dataset.target[test[rows]], values)
+        found.add(dataset.target[test[rows]], np.where(machines < 0, np.nan, values[:, machines]))
     return found
+
+
+def _matching_machines(model: Model, part: Model) -> Ints:
+    """Each machine's place among a fold's, or −1: a fold by order may lack a class."""
+
+    def named_sides(each: Model) -> list[tuple[object, ...]]:
+        names = dict(enumerate(each.classes.tolist()))
+        return [
+            (names[positive], None if negative is None else names[negative])
+            for positive, negative in each.strategy.sides
+        ]
+
+    places = {sides: place for place, sides in enumerate(named_sides(part))}
+    return np.array([places.get(sides, -1) for sides in named_sides(model)])
 
 
 def with_sigmoids(

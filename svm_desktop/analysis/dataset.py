@@ -1,8 +1,8 @@
-"""Rows ready to learn from: their features, their target and their groups."""
+"""Rows ready to learn from: their features, their target, their groups and their order."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.features import Features, read_features, varies
+from svm_desktop.data.order import RowOrder
 from svm_desktop.data.splits import Strata
 from svm_desktop.solver import Formulation
 
@@ -23,13 +24,15 @@ from svm_desktop.solver import Formulation
 class Dataset:
     """`target` is in the encoding of `task`. A row without one is predicted, never trained on.
 
-    `groups` numbers the samples whose replicates stay together.
+    `groups` numbers the samples whose replicates stay together. With an `order`, every split
+    trains on earlier rows and tests on later ones.
     """
 
     features: Features
     task: Task
     target: np.ndarray
     groups: Ints | None = None
+    order: RowOrder | None = None
 
     @property
     def labelled(self) -> Ints:
@@ -56,15 +59,16 @@ class Dataset:
     def take(self, rows: Ints | Bools) -> Dataset:
         """These rows alone, with a task that knows nothing of the others."""
         groups = None if self.groups is None else self.groups[rows]
-        return Dataset(
-            self.features.take(rows), *self.task.restricted_to(self.target[rows]), groups
-        )
+        order = None if self.order is None else self.order.take(rows)
+        task, target = self.task.restricted_to(self.target[rows])
+        return Dataset(self.features.take(rows), task, target, groups, order)
 
     def without_labels(self, rows: Ints | Bools) -> Dataset:
         """The same rows in the same places, but these are not trained on."""
         target = self.target.copy()
         target[rows] = self.task.no_target
-        return Dataset(self.features, *self.task.restricted_to(target), self.groups)
+        task, target = self.task.restricted_to(target)
+        return replace(self, task=task, target=target)
 
     def prepared(self, settings: Settings) -> tuple[Preparation, Floats]:
         """The preparation fitted to the labelled rows, and those rows encoded."""

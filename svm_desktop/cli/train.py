@@ -21,11 +21,12 @@ from svm_desktop.cli.reading import add_reading, batch_labels, read_file, traini
 from svm_desktop.cli.training_summary import TrainingSummary
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.reading import Imported, TrainingSchema
 from svm_desktop.data.roles import suggest_roles
 from svm_desktop.data.splits import CannotSplitError, Validation
 from svm_desktop.data.stems import with_stems
-from svm_desktop.project.edits import set_group, set_test
+from svm_desktop.project.edits import set_group, set_order, set_test
 from svm_desktop.project.file import Contents, save_project
 from svm_desktop.project.state import Project, SeparateTest, new_project
 from svm_desktop.results.advice import score_advice
@@ -43,6 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser)
     add = parser.add_argument_group("scoring and tuning").add_argument
     add("--group", metavar="COL", help="Keep rows that share this column's value together.")
+    add(
+        "--order",
+        nargs="?",
+        const=FILE_ORDER,
+        metavar="COL",
+        help="Train on earlier rows and test on later ones, by this column of dates or numbers. "
+        "Without COL, by the file's own order.",
+    )
     add("--test", type=Path, metavar="FILE", help="Score on this file, not by cross-validation.")
     add("--folds", type=int, default=Validation.folds, metavar="K", help="Default: %(default)s.")
     add("--tune", action="store_true", help="Choose C and γ by a grid search.")
@@ -60,6 +69,8 @@ def run(arguments: argparse.Namespace) -> None:
     project = _project(imported, arguments)
     dataset = project.dataset()
     dataset.check_trainable()
+    if dataset.order is not None and dataset.order.problem:
+        raise InputError(dataset.order.problem)
     if arguments.test is not None:
         project = set_test(project, _separate_test(project, dataset, arguments))
         evaluation_plan(project, dataset)  # An unusable test file is refused before the work.
@@ -83,21 +94,23 @@ def run(arguments: argparse.Namespace) -> None:
 def _project(imported: Imported, arguments: argparse.Namespace) -> Project:
     path, group = arguments.data, arguments.group
     table = with_stems(imported.frame, group)
-    for name in (arguments.label, group):
+    for name in (arguments.label, group, arguments.order or None):
         if name is not None and name not in table:
             raise InputError(
                 f"“{path.name}” has no column “{name}”; it has {quoted_names(table.columns)}."
             )
     if group is not None and group == arguments.label:
         raise InputError(f"“{group}” cannot be both the label and the group.")
-    ungrouped = table if group is None else table.drop(columns=group)
-    roles = suggest_roles(ungrouped, arguments.label or imported.label)
+    taken = {group, arguments.order} - {arguments.label}
+    others = table.drop(columns=[name for name in taken if name in table])
+    roles = suggest_roles(others, arguments.label or imported.label)
     if roles.label is None:
         raise InputError(f"No column of “{path.name}” looks like a class; name one with --label.")
     table = table.assign(**{roles.label: training_labels(table[roles.label], arguments)})
     project = new_project(table, roles, path.name, path.resolve(), imported.form, imported.lines)
     settings, validation = settings_from(arguments), Validation(folds=arguments.folds)
-    return set_group(replace(project, settings=settings, validation=validation), group)
+    project = replace(project, settings=settings, validation=validation)
+    return set_order(set_group(project, group), arguments.order)
 
 
 def _separate_test(

@@ -44,9 +44,12 @@ _OUTCOME_WORDS |= {"disease", "condition", "grade", "approved", "purchased", "de
 
 @dataclass(frozen=True)
 class ColumnRoles:
+    """`order` is the column that tells earlier rows from later ones, or FILE_ORDER."""
+
     label: str | None
     features: tuple[str, ...]
     group: str | None = None
+    order: str | None = None
 
     @property
     def reserved(self) -> set[str | None]:

@@ -2,6 +2,10 @@
 
 A unit is what moves as one: a group, or a row where there are no groups. Every training part holds
 every class, so a class with a single unit is never held out, and the split says so.
+
+Rows that have an order are split by forward chaining instead: each fold tests a block of
+consecutive rows, and trains on those before it. Such a training part has at least two classes,
+but may lack others.
 """
 
 from __future__ import annotations
@@ -9,14 +13,16 @@ from __future__ import annotations
 import numbers
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.data.labels import NO_LABEL
+from svm_desktop.data.order import RowOrder
 
 METHODS = {"kfold": "Cross-validation", "loo": "Leave one out", "holdout": "Hold-out"}
 MOST_FOLDS = 100
@@ -59,6 +65,9 @@ class Stratified(Protocol):
     @property
     def groups(self) -> Ints | None: ...
 
+    @property
+    def order(self) -> RowOrder | None: ...
+
 
 class Fold(NamedTuple):
     train: Ints
@@ -75,6 +84,9 @@ class Split:
 
     `places` is (repeats, rows): the fold that tests each row, or -1. `even_folds` is a smaller
     number of folds that would each test every class, where those asked for do not.
+
+    A fold trains on all the rows that it does not test, unless the split is by order. Then
+    `trains_from` gives the first fold that trains on each row, and every later fold does too.
     """
 
     rows: Ints
@@ -82,6 +94,7 @@ class Split:
     title: str
     note: str = ""
     even_folds: int | None = None
+    trains_from: Ints | None = None
 
     def __len__(self) -> int:
         return sum(len(np.unique(places[places != _NEVER])) for places in self.places)
@@ -89,12 +102,15 @@ class Split:
     def __iter__(self) -> Iterator[Fold]:
         for places in self.places:
             for fold in np.unique(places[places != _NEVER]):
-                yield Fold(self.rows[places != fold], self.rows[places == fold])
+                trains = places != fold if self.trains_from is None else self.trains_from <= fold
+                yield Fold(self.rows[trains], self.rows[places == fold])
 
 
 def split_rows(data: Stratified, validation: Validation, seed: int) -> Split:
     units = _Units.of(data)
     units.check_splittable()
+    if data.order is not None:
+        return _split_by_order(units, data.strata.codes[units.rows], data.order, validation)
     random = np.random.default_rng(seed)
     notes, even_folds = [units.lone_note()], None
     if validation.method == "loo":
@@ -255,6 +271,95 @@ def _fold_notes(units: _Units, count: int, asked: int) -> list[str]:
             f"{count} folds, so some folds test none."
         )
     return notes
+
+
+def _split_by_order(units: _Units, codes: Ints, order: RowOrder, validation: Validation) -> Split:
+    """A group is tested where it begins; its later rows train only the folds that follow them."""
+    if order.problem:
+        raise CannotSplitError(order.problem)
+    ranks = order.ranks[units.rows]
+    ranks = np.where(np.isnan(ranks), np.inf, ranks)
+    begins = _least(ranks, units.of_row)[units.of_row]
+    placed = np.isfinite(begins)
+    values, sizes = np.unique(begins[placed], return_counts=True)
+    if len(values) < 2:
+        raise CannotSplitError(
+            f"In {order.title} no {units.noun} begins later than another, so none can be held out."
+        )
+    # A block can begin at any value but the first, and then has so many rows before it.
+    values, before, total = values[1:], np.cumsum(sizes)[:-1], int(sizes.sum())
+    notes, asked = [order.note], 1 if validation.method == "holdout" else validation.folds
+    if asked == 1:
+        first = _nearest(before, [total * (1 - validation.share)])[0]
+    else:
+        first = _nearest(before, [total - asked * max(1, total // (asked + 1))])[0]
+        if (ready := _once_classes_appear(codes, ranks, values, order, asked)) > first:
+            first = ready
+            rows = counted(int(before[first]), "row")
+            notes.append(f"Testing starts after {rows}, since a class is scarce before them.")
+    cuts = values[_nearest(before, np.linspace(before[first], total, asked, endpoint=False))]
+    places = np.where(placed, np.searchsorted(cuts, begins, "right") - 1, _NEVER)
+    trains_from = np.searchsorted(cuts, ranks, "right")
+    if len(np.unique(codes[trains_from == 0])) < 2:
+        raise CannotSplitError(
+            f"In {order.title} the earlier rows are all of one class, so no model can be both "
+            "trained and tested."
+        )
+    if len(cuts) < asked:
+        notes.append(f"This order allows only {counted(len(cuts), 'fold')}, not {asked}.")
+    if unknown := int(np.count_nonzero(~placed)):
+        notes.append(f"The folds leave out {counted(unknown, 'row')} with no “{order.column}”.")
+    notes += _class_notes(units.classes, codes, places, trains_from)
+    latest = f"a hold-out of the latest {(1 - before[first] / total) * 100:.0f} %"
+    title = f"{len(cuts)}-fold forward chaining" if len(cuts) > 1 else latest
+    title += f" in {order.title}{', groups kept together' * units.grouped}"
+    note = " ".join(filter(None, notes))
+    return Split(units.rows, places[None], title, note, trains_from=trains_from)
+
+
+def _once_classes_appear(
+    codes: Ints, ranks: Floats, values: Floats, order: RowOrder, folds: int
+) -> int:
+    """The first of `values` that follows two classes, and all that appear in the earlier half.
+
+    A class has appeared once training has a quarter of what an even spread would give it.
+    """
+    known = np.isfinite(ranks)
+    by_class = [np.sort(ranks[known & (codes == code)]) for code in np.unique(codes[known])]
+    by_class.sort(key=lambda own: own[0])
+    if len(by_class) > 1 and all(one[-1] < other[0] for one, other in pairwise(by_class)):
+        raise CannotSplitError(
+            f"In {order.title} the rows are sorted by class, so later rows cannot test a model of "
+            "earlier ones."
+        )
+    appear = np.sort([own[len(own) // (4 * (folds + 1))] for own in by_class])
+    last = max(*appear[:2], *appear[appear < np.median(ranks[known])], 0)
+    return min(int(np.searchsorted(values, last, "right")), len(values) - 1)
+
+
+def _class_notes(classes: np.ndarray, codes: Ints, places: Ints, trains_from: Ints) -> list[str]:
+    notes, tested = [], places != _NEVER
+    unseen = tested & (places < _least(trains_from, codes)[codes])
+    if unseen.any():
+        notes.append(
+            f"Training has not yet seen {quoted_names(classes[np.unique(codes[unseen])])} when "
+            f"testing meets it, so the score counts {counted(int(unseen.sum()), 'row')} as wrong."
+        )
+    if len(found := np.unique(codes[tested])) == 1:
+        notes.append(f"Every tested row is of the class {quoted_names(classes[found])}.")
+    return notes
+
+
+def _nearest(ascending: Ints, wanted: Floats | list[float]) -> Ints:
+    """The distinct places of the values that are nearest to those wanted."""
+    return np.unique(np.searchsorted((ascending[1:] + ascending[:-1]) / 2, wanted))
+
+
+def _least(values: np.ndarray, keys: Ints) -> np.ndarray:
+    """The least value for each key from 0."""
+    least = np.full(keys.max() + 1, values.max())
+    np.minimum.at(least, keys, values)
+    return least
 
 
 def _check_count(name: str, value: object, least: int, most: int) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.plan import plan_test_file
-from svm_desktop.analysis.tasks.classification import class_weights
+from svm_desktop.analysis.tasks.classification import class_sizes, class_weights
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -39,13 +39,14 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
     if project.test is not None and project.roles.label is not None:
         plan = plan_test_file(fit.dataset, project.test.table, project.roles.label, "test")
         data["test"] = _rows(plan.test_rows, progress.part(0.5, 0.6))
-    data["folds"] = {purpose: split.places.tolist() for purpose, split in splits.items()}
+    data["folds"] = {purpose: _folds(split) for purpose, split in splits.items()}
     notes = _notes(fit, splits)
     script = render(
         "sklearn_script.py.jinja",
         {"literal": _literal},
         data_file=paths[1].name,
         splits=splits,
+        by_order=fit.dataset.order is not None,
         has_test="test" in data,
         notes=notes,
         grid=_grid(fit) if "tuning" in splits else None,
@@ -106,9 +107,27 @@ def _splits(fit: Fit) -> dict[str, Split]:
         }
     except CannotSplitError:
         return {}
-    if "calibration" in splits and (splits["calibration"].places < 0).any():
-        del splits["calibration"]  # scikit-learn calibrates only if every row is held out once.
+    if "calibration" in splits and not _can_calibrate(fit.dataset, splits["calibration"]):
+        del splits["calibration"]
     return splits
+
+
+def _can_calibrate(dataset: Dataset, split: Split) -> bool:
+    """scikit-learn needs every row held out once or, by order, every class on both sides."""
+    tested = split.places[0] >= 0
+    if split.trains_from is None:
+        return bool(tested.all())
+    trained, held_out = (
+        class_sizes(dataset.classes, dataset.target[split.rows[rows]]).min()
+        for rows in (split.trains_from == 0, tested)
+    )
+    return bool(trained >= 1 and held_out >= 2)
+
+
+def _folds(split: Split) -> Any:
+    if split.trains_from is None:
+        return split.places.tolist()
+    return {"tested_in": split.places[0].tolist(), "trains_from": split.trains_from.tolist()}
 
 
 def _grid(fit: Fit) -> dict[str, list[float]]:
@@ -138,7 +157,8 @@ def _notes(fit: Fit, splits: dict[str, Split]) -> list[str]:
             "or nesting."
         )
     if settings.probability and "calibration" not in splits:
-        notes.append("The script has no probabilities: scikit-learn cannot calibrate so few rows.")
+        rows = "so few rows" if fit.dataset.order is None else "on folds that lack a class"
+        notes.append(f"The script has no probabilities: scikit-learn cannot calibrate {rows}.")
     elif settings.probability and (len(model.classes) > 2 or settings.calibration != "kfold"):
         notes.append(
             "scikit-learn calibrates each class against the rest on five folds, "

@@ -21,6 +21,7 @@ from svm_desktop.contracts.wording import parse_number
 from svm_desktop.data.generators import generate
 from svm_desktop.data.labels import encode_labels
 from svm_desktop.data.lookalikes import merge_labels
+from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project.state import Project, SeparateTest, palette_for
 
@@ -40,10 +41,11 @@ def set_label(project: Project, label: str) -> Project:
     encode_labels(project.table[label])  # Refuses a column that cannot hold classes.
     features = tuple(name for name in roles.features if name != label)
     group = None if roles.group == label else roles.group
+    order = None if roles.order == label else roles.order
     weights: ClassWeight = "balanced" if project.settings.class_weight == "balanced" else None
     return replace(
         project,
-        roles=replace(roles, label=label, features=features, group=group),
+        roles=replace(roles, label=label, features=features, group=group, order=order),
         palette=palette_for(project.table, label),
         settings=replace(project.settings, class_weight=weights, last_class=None),
         tuned=None,
@@ -59,6 +61,20 @@ def set_group(project: Project, group: str | None) -> Project:
         raise InputError(f"“{group}” is the label, so it cannot also group the rows.")
     features = tuple(name for name in project.roles.features if name != group)
     return replace(project, roles=replace(project.roles, features=features, group=group))
+
+
+def set_order(project: Project, order: str | None) -> Project:
+    """Every split then tests on later rows. The column is a feature only if it is ticked again."""
+    roles, validation = project.roles, project.validation
+    if order == roles.order:
+        return project
+    if order is not None and order == roles.label:
+        raise InputError(f"“{order}” is the label, so it cannot also order the rows.")
+    if order is not None and validation.method == "loo":
+        validation = replace(validation, method="kfold")
+    features = tuple(name for name in roles.features if name != order)
+    roles = replace(roles, features=features, order=order)
+    return replace(project, roles=roles, validation=validation)
 
 
 def set_features(project: Project, features: Iterable[str]) -> Project:
@@ -120,7 +136,8 @@ def regenerate(project: Project, /, **changes: Any) -> Project:
     roles = project.roles
     features = tuple(name for name in roles.features if name in table)
     label = roles.label if roles.label in table else None
-    roles = ColumnRoles(label, features, roles.group if roles.group in table else None)
+    order = roles.order if roles.order in (FILE_ORDER, *table) else None
+    roles = ColumnRoles(label, features, roles.group if roles.group in table else None, order)
     return replace(
         _with_table(replace(project, roles=roles), table),
         source=replace(project.source, recipe=recipe),

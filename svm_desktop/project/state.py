@@ -18,6 +18,7 @@ from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.labels import NO_LABEL, encode_labels
+from svm_desktop.data.order import read_order
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out
 from svm_desktop.data.splits import Validation
@@ -136,6 +137,8 @@ class Project:
         features = self.table[list(self.roles.features)]
         groups = None if group is None else self.table[group]
         dataset = make_dataset(features, self.table[label], groups)
+        if self.roles.order is not None:
+            dataset = replace(dataset, order=read_order(self.table, self.roles.order))
         return dataset.without_labels(self.is_excluded) if self.excluded else dataset
 
 

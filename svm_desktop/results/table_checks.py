@@ -40,6 +40,7 @@ from svm_desktop.project.state import Project
 from svm_desktop.results.advice import Advice, score_advice, stall_advice
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.groupings import Grouping, likely_groupings
+from svm_desktop.results.order_check import is_shuffled_score, order_advice
 from svm_desktop.results.overlap import find_overlap
 from svm_desktop.results.scoring import Evaluation
 
@@ -54,11 +55,15 @@ _CACHE: WeakKeyDictionary[Dataset, dict[Hashable, Any]] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class Check:
-    """`subject` completes "The table was checked for …"."""
+    """`subject` completes "The table was checked for …".
+
+    The check is skipped after advice of the kind `explained_by`, which has a better fix for it.
+    """
 
     subject: str
     run: Callable[[Evaluation, Progress], Advice | None]
     applies: Callable[[Evaluation], bool] = lambda _: True
+    explained_by: str = ""
 
 
 def checks_for(evaluation: Evaluation) -> list[Check]:
@@ -77,8 +82,12 @@ def with_leaks(evaluation: Evaluation, found: Iterable[Advice]) -> Evaluation:
 
 def data_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Advice]:
     """Some checks take another cross-validation to confirm a fault."""
-    found = (check.run(evaluation, progress) for check in checks_for(evaluation))
-    return [advice for advice in found if advice is not None]
+    found: list[Advice] = []
+    for check in checks_for(evaluation):
+        explained = any(advice.kind == check.explained_by for advice in found)
+        if not explained and (advice := check.run(evaluation, progress)) is not None:
+            found.append(advice)
+    return found
 
 
 def _cached(fit: Fit, key: Hashable, find: Callable[[], _Found]) -> _Found:
@@ -266,4 +275,7 @@ _CHECKS = (
         lambda scored: scored.plain.plan.separate,
     ),
     Check("duplicates and replicates", _replicates, lambda scored: not scored.plain.plan.separate),
+    Check(
+        "neighbouring rows that resemble each other", order_advice, is_shuffled_score, "replicates"
+    ),
 )

@@ -83,7 +83,7 @@ class HeldOutValues:
         self._values = [[np.empty((0, len(own)))] for own in self._machines]
 
     def add(self, codes: Ints, values: Floats) -> None:
-        """`values` is (rows, machines)."""
+        """`values` is (rows, machines), with NaN for a machine that the rows' fold lacks."""
         for code in np.unique(codes):
             self._values[code].append(values[np.ix_(codes == code, self._machines[code])])
 
@@ -116,9 +116,10 @@ class HeldOutValues:
 
     def _gathered(self, codes: set[int], machine: int) -> Floats:
         places = {code: np.searchsorted(self._machines[code], machine) for code in sorted(codes)}
-        return np.concatenate(
+        values = np.concatenate(
             [part[:, place] for code, place in places.items() for part in self._values[code]]
         )
+        return values[~np.isnan(values)]
 
 
 @single_threaded_blas()

@@ -13,7 +13,7 @@ import svm_desktop as svm
 from svm_desktop.cli import main
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.project.file import load_project
-from tests.datasets import load_sample, noise_table, replicated_table
+from tests.datasets import drifting_table, load_sample, noise_table, replicated_table
 from tests.real_data import real_file
 
 IRIS = resource_path("samples", "iris.csv")
@@ -192,3 +192,23 @@ def test_with_weights_the_search_ranks_by_balanced_accuracy_and_says_so(train, t
     assert train(*words, "--kernel", "linear")["optimistic_accuracy"] == pytest.approx(accuracy)
     main(["train", *map(str, words), "--kernel", "linear"])
     assert "cells are ranked by balanced accuracy" in capsys.readouterr().out
+
+
+def test_a_series_is_advised_to_use_order_which_scores_later_rows(train, tmp_path, capsys):
+    table, path = drifting_table(300, run=15), tmp_path / "series.csv"
+    table.to_csv(path, index=False)
+    shuffled = train(path)
+    assert '--order "time"' in shuffled["advice"][0]
+    by_file = train(path, "--order")
+    assert by_file["scored_by"] == "5-fold forward chaining in the file's order"
+    table.sample(frac=1, random_state=0).to_csv(path, index=False)
+    by_time = train(path, "--order", "time", "--save", tmp_path / "series.svmproj")
+    assert by_time["accuracy"] == by_file["accuracy"] < 0.65 < shuffled["accuracy"]
+    assert load_project(tmp_path / "series.svmproj").project.roles.order == "time"
+    nested = train(path, "--order", "time", "--tune", "--probability", "--folds", 3)
+    assert nested["accuracy"] < 0.65
+    assert nested["log_loss"] > 0.6
+    table.assign(time=["01/02/2024", "03/03/2024", "02/01/2024"] * 100).to_csv(path, index=False)
+    for column, words in [("time", "month first"), ("when", "no column"), ("label", "the label")]:
+        assert main(["train", str(path), "--label", "label", "--order", column]) != 0
+        assert words in capsys.readouterr().err

@@ -6,11 +6,13 @@ import pytest
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import sample_table
 from svm_desktop.export.report import write_report
 from svm_desktop.export.report.contents import Figure, gather_contents
 from svm_desktop.export.report.methods import methods_paragraph
 from svm_desktop.project.state import SeparateTest
+from tests.datasets import drifting_table
 from tests.export.cases import CLASSES, LABEL, NUMERIC, TEXT, awkward_table, fit_of
 from tests.export.html_page import HtmlPage
 
@@ -96,3 +98,11 @@ def test_a_best_cell_on_the_edge_and_the_checks_that_were_made_are_named(tmp_pat
     text = page_of(gather_contents(fit, (result,)), tmp_path).text
     assert "best cell on the grid's edge, at the largest C" in text
     assert "checked for a column that gives the label away" in text and "no fault" not in text
+
+
+def test_the_methods_say_that_the_folds_followed_the_order():
+    table = drifting_table(200, run=10)
+    fit = fit_of(table, roles=ColumnRoles("label", ("x1", "x2"), order="time"))
+    methods = methods_paragraph(gather_contents(fit))
+    assert "5-fold forward chaining in the order of “time” (not shuffled)" in methods
+    assert "stratified" not in methods

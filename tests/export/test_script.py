@@ -13,10 +13,12 @@ from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import sample_table
 from svm_desktop.data.splits import Validation
 from svm_desktop.export.script import write_script
 from svm_desktop.project.state import SeparateTest
+from tests.datasets import drifting_table
 from tests.export.cases import LABEL, awkward_table, case_name, every_setting, fit_of, new_rows
 
 pytestmark = pytest.mark.filterwarnings(
@@ -137,3 +139,24 @@ def test_optima_that_are_not_unique_are_pointed_out(tmp_path):
 def test_a_hard_margin_on_too_few_rows_to_hold_any_out(tmp_path, capsys):
     fit = fit_of(sample_table("iris").iloc[[0, 50]], replace(Settings("linear"), C=np.inf))
     assert output(load(fit, tmp_path), capsys) == "Training accuracy: 1.0000\n"
+
+
+def test_the_script_follows_the_order_in_scoring_and_calibration(tmp_path, capsys):
+    table = drifting_table(300, run=15, apart=1).sample(frac=1, random_state=0)
+    roles = ColumnRoles("label", tuple(table.columns[:8]), order="time")
+    fit = fit_of(table, Settings(probability=True), roles=roles)
+    script = load(fit, tmp_path)
+    ours = cross_validate(plan_split(fit.dataset, Validation(), 0), svm_learner(Settings()))
+    assert f"Held-out accuracy: {ours.accuracy:.4f}\nBy 5-fold forward" in output(script, capsys)
+    shares = predictions(script, capsys, table, tmp_path)[["P(a)", "P(b)"]].to_numpy()
+    assert shares == pytest.approx(fit.model.probabilities(fit.x), abs=0.005)
+    lint = [
+        "ruff",
+        "check",
+        "--isolated",
+        "--no-cache",
+        "--select",
+        "F,I",
+        tmp_path / "analysis.py",
+    ]
+    subprocess.run([sys.executable, "-m", *lint], check=True)

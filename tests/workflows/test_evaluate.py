@@ -21,7 +21,7 @@ from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import scores as scoring
 from svm_desktop.workspace.scores import Scores
-from tests.datasets import noise_table, replicated_table
+from tests.datasets import drifting_table, noise_table, replicated_table
 from tests.workflows.actions import advice, open_tab, push_button
 
 
@@ -258,3 +258,29 @@ def test_too_few_rows_say_why_there_is_no_score(app, page, headline, tmp_path):
     assert app.trainer.current is not None
     assert "“b” has only one row" in headline.detail.text()
     assert page.scores.overlay.message.text() == headline.detail.text()
+
+
+def test_a_series_is_validated_by_order_with_one_click_or_from_the_list(app, page, tmp_path):
+    bar = page.validation
+    assert not bar.order.isVisible()
+    drifting_table(300, run=15).to_csv(tmp_path / "series.csv", index=False)
+    app.open(tmp_path / "series.csv")
+    push_button(app, "Validate by order")
+    app.page("Evaluate")
+    app.settle()
+    assert (
+        page.method.text() == "250 rows scored by 5-fold forward chaining in the order of “time”."
+    )
+    assert "no better than guessing" in advice(app)
+    assert not bar.fields["seed"].isVisible()
+    app.keys("Ctrl+Z")
+    assert (bar.method.currentText(), bar.order.isVisible()) == ("Cross-validation", False)
+    app.choose(bar.method, "Hold-out by order")
+    assert bar.order.value == "time"
+    app.choose(bar.order, "the file's own")
+    app.settle()
+    assert (
+        page.method.text() == "75 rows scored by a hold-out of the latest 25 % in the file's order."
+    )
+    app.choose(bar.method, "Cross-validation")
+    assert app.project.roles.order is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.autocorrelation import effective_sample_size
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
@@ -70,8 +72,17 @@ class HeldOut:
 
     @property
     def unit_count(self) -> int:
-        """How many groups were tested or, where there are none, how many rows."""
-        return int(self._units.max()) + 1
+        """How many groups were tested or, where there are none, how many independent rows."""
+        return min(int(self._units.max()) + 1, math.ceil(self._effective_rows))
+
+    @cached_property
+    def _effective_rows(self) -> float:
+        """Along an order, neighbours tend to be right or wrong together, and so count as fewer."""
+        order = self.plan.test_rows.order
+        if order is None:
+            return self.row_count
+        correct = self.predicted == self.target
+        return effective_sample_size(correct[np.argsort(order.ranks[self.rows], kind="stable")])
 
     @cached_property
     def _units(self) -> Ints:
@@ -102,7 +113,7 @@ class HeldOut:
         excess = np.bincount(self._units, (self.predicted == self.target) - p)
         variance = float(excess @ excess) / len(self.rows) ** 2
         n = min(p * (1 - p) / variance, self.row_count) if variance > 1e-20 else len(excess)
-        low, high = metrics.wilson_interval(p, n)
+        low, high = metrics.wilson_interval(p, min(n, self._effective_rows))
         return float(low), float(high)
 
     @cached_property

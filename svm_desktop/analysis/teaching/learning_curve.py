@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import FittedModel, Learner
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
+from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -55,8 +57,9 @@ def learning_curve(
             folds[at] += 1
             trained[at] += len(rows)
             tested[at] += len(fold.test)
-            trained_right[at] += are_correct(model, dataset, rows, step.quiet()).sum()
-            tested_right[at] += are_correct(model, plan.test_rows, fold.test, step.quiet()).sum()
+            correct = partial(are_correct, model, progress=step.quiet(), task=part.task)
+            trained_right[at] += correct(dataset, rows).sum()
+            tested_right[at] += correct(plan.test_rows, fold.test).sum()
     kept = folds == folds.max(initial=1)
     return LearningCurve(
         trained[kept] / folds[kept],
@@ -66,9 +69,13 @@ def learning_curve(
     )
 
 
-def are_correct(model: FittedModel, dataset: Dataset, rows: Ints, progress: Progress) -> Bools:
+def are_correct(
+    model: FittedModel, dataset: Dataset, rows: Ints, progress: Progress, task: Task | None = None
+) -> Bools:
+    """`task` is the model's own, where it learned from rows that may lack a class."""
     x = model.preparation.transform(dataset.features.take(rows))
-    return dataset.task.predictions(model.outputs(x, progress)) == dataset.target[rows]
+    outputs = dataset.task.widen(model.outputs(x, progress), task or dataset.task)
+    return dataset.task.predictions(outputs) == dataset.target[rows]
 
 
 def _stratified_order(rows: Ints, codes: Ints, random: np.random.Generator) -> Ints:

@@ -38,7 +38,14 @@ def program() -> str:
 
 def methods_paragraph(contents: ReportContents) -> str:
     fit = contents.fit
-    parts = (_data(fit), preprocessing(fit), _model(fit), _tuning(contents), _scores(contents))
+    parts = (
+        _data(fit),
+        _order(fit),
+        preprocessing(fit),
+        _model(fit),
+        _tuning(contents),
+        _scores(contents),
+    )
     return " ".join(sentence for part in parts for sentence in part)
 
 
@@ -61,6 +68,14 @@ def _data(fit: Fit) -> Iterator[str]:
     if len(project.final_ids):
         aside = counted(len(project.final_ids), "further observation")
         yield f"{aside} {_was(len(project.final_ids))} set aside as a final test."
+
+
+def _order(fit: Fit) -> Iterator[str]:
+    if (order := fit.dataset.order) is not None:
+        yield (
+            f"Every split of these observations, for any tuning and calibration too, followed "
+            f"{order.title}: models were trained on earlier observations and tested on later ones."
+        )
 
 
 def preprocessing(fit: Fit) -> Iterator[str]:
@@ -169,11 +184,13 @@ def _scores(contents: ReportContents) -> Iterator[str]:
         rows = counted(held_out.row_count, "observation")
         yield f"Performance was measured on the {rows} of {evaluation.method}."
     else:
-        stratified = "" if project.validation.method == "loo" else "stratified by class, "
-        grouped = f"groups from “{project.roles.group}”, " if project.roles.group else ""
+        shuffled = project.roles.order is None
+        details = ["stratified by class"] * (shuffled and project.validation.method != "loo")
+        details += [f"groups from “{project.roles.group}”"] * bool(project.roles.group)
+        details.append(f"seed {project.settings.seed}" if shuffled else "not shuffled")
         yield (
-            f"Performance was estimated by {evaluation.method} ({stratified}{grouped}seed "
-            f"{project.settings.seed}), with all preprocessing learned from training rows alone."
+            f"Performance was estimated by {evaluation.method} ({', '.join(details)}), with all "
+            "preprocessing learned from training rows alone."
         )
     if held_out.plan.note:
         yield held_out.plan.note

@@ -80,6 +80,8 @@ def data_facts(contents: ReportContents) -> Facts:
     ]
     if project.roles.group is not None:
         facts.append(("Groups", project.roles.group))
+    if project.roles.order is not None:
+        facts.append(("Order", project.roles.order or "the file's own"))
     if project.test is not None and not project.test.final:
         facts.append(("Test file", project.test.name))
     if project.is_imported:
@@ -103,7 +105,8 @@ def data_tables(fit: Fit) -> list[ReportTable]:
     ]
     used = {*project.roles.features, project.roles.label, project.roles.group}
     unused = [name for name in project.table.columns if name not in used]
-    reasons = [[name, project.source.left_out.get(name, "by choice")] for name in unused]
+    why = {**project.source.left_out, project.roles.order or "": "orders the rows"}
+    reasons = [[name, why.get(name, "by choice")] for name in unused]
     return [
         ReportTable("Classes", ["Class", "Rows", "Share", "Support vectors"], classes),
         _shortened(ReportTable("Columns left out", ["Column", "Reason"], reasons, words=2)),

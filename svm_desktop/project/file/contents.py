@@ -16,6 +16,7 @@ from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.limits import MAX_CELLS
 from svm_desktop.contracts.parameters import NUMBERS
+from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.project.file.damage import require, within
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import Project
@@ -56,6 +57,7 @@ def _check_project(project: Project) -> None:
     roles, form = project.roles, project.source.form
     used = [name for name in (roles.label, *roles.features) if name is not None]
     known = {*used, roles.group} <= {*project.table.columns, None}
+    known &= roles.order in (None, FILE_ORDER, *project.table.columns)
     require(known, "a role names a column that the table lacks")
     require(len(set(used)) == len(used), "a column has two roles")
     require(project.next_id > project.ids.max(initial=-1), "a row id would be used twice")

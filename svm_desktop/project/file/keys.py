@@ -91,7 +91,13 @@ _PLAN = record(
 _PROJECT = record(
     Project,
     table=TABLE,
-    roles=record(ColumnRoles, label=optional(TEXT), features=TEXTS, group=optional(TEXT)),
+    roles=record(
+        ColumnRoles,
+        label=optional(TEXT),
+        features=TEXTS,
+        group=optional(TEXT),
+        order=optional(TEXT),
+    ),
     source=record(
         Source,
         name=TEXT,

@@ -8,10 +8,12 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.data.dates import holds_dates
+from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.reading import Imported
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.splits import METHODS
-from svm_desktop.project.edits import set_settings, set_test, set_validation
+from svm_desktop.project.edits import set_order, set_settings, set_test, set_validation
 from svm_desktop.project.state import Project, SeparateTest
 from svm_desktop.views.importing.table_reader import read_batch
 from svm_desktop.views.shell.shell import Shell
@@ -21,13 +23,19 @@ from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe
 
 _TEST = "test"
+_BY_ORDER = {"kfold": "kfold by order", "holdout": "holdout by order"}
 _FIELDS = {
-    "folds": ("Folds", "The rows are split into this many parts, and each is held out in turn."),
+    "folds": ("Folds", "This many parts of the rows are held out, each in turn."),
     "repeats": ("Repeats", "Split the rows again this many times, for a steadier score."),
-    "share": ("% held out", "The share of each class that is set aside for the test."),
+    "share": ("% held out", "The share of the rows that is set aside for the test."),
     "seed": ("Seed", "Decides how the rows are split. The same seed gives the same folds."),
 }
-_IN_USE = {"kfold": ("folds", "repeats", "seed"), "holdout": ("share", "seed")}
+_IN_USE = {
+    "kfold": ("folds", "repeats", "seed"),
+    "holdout": ("share", "seed"),
+    _BY_ORDER["kfold"]: ("folds",),
+    _BY_ORDER["holdout"]: ("share",),
+}
 
 
 class ValidationBar(QWidget):
@@ -37,15 +45,27 @@ class ValidationBar(QWidget):
         self.method = ComboBox(
             "Score by",
             "Which rows score the model. Filling, encoding and scaling are learned without them.",
-            [*METHODS.items(), (_TEST, "Test file…")],
-            letters=12,
+            [
+                *METHODS.items(),
+                *((key, f"{METHODS[method]} by order") for method, key in _BY_ORDER.items()),
+                (_TEST, "Test file…"),
+            ],
+            letters=18,
         )
+        self.order = ComboBox(
+            "Order",
+            "What tells earlier rows from later ones. Scoring, tuning and calibration then train "
+            "on earlier rows and test on later ones.",
+            letters=10,
+        )
+        self._order_holder = captioned("Order", self.order)
         self.fields = {name: NumberField(*texts) for name, texts in _FIELDS.items()}
         self.other_file = QPushButton("Another file…")
         describe(self.other_file, "Another file", "Score on a different test file.")
         self._holders = {}
         layout = FlowLayout(self)
         layout.addWidget(captioned("Score by", self.method))
+        layout.addWidget(self._order_holder)
         for name, field in self.fields.items():
             field.setFixedWidth(field.fontMetrics().horizontalAdvance("0000") + 12)
             field.entered.connect(partial(self._set_number, name))
@@ -54,6 +74,7 @@ class ValidationBar(QWidget):
             layout.addWidget(self._holders[name])
         layout.addWidget(self.other_file)
         self.method.chosen.connect(self._set_method)
+        self.order.chosen.connect(self._set_order)
         self.other_file.clicked.connect(self.ask_for_test)
         self._workspace.project_changed.connect(self._refresh)
 
@@ -78,7 +99,10 @@ class ValidationBar(QWidget):
             self._refresh()
             self.ask_for_test()
         else:
-            self._edit(partial(set_validation, method=method))
+            self._edit(partial(_with_method, choice=method))
+
+    def _set_order(self, order: str | None) -> None:
+        self._edit(partial(set_order, order=order))
 
     def _set_number(self, name: str, value: float) -> None:
         number = int(value) if value.is_integer() else value
@@ -95,8 +119,15 @@ class ValidationBar(QWidget):
     def _refresh(self) -> None:
         project = self._workspace.project
         validation = project.validation
-        method = validation.method if project.test is None else _TEST
+        method, order = validation.method, project.roles.order
+        if order is not None:
+            method = _BY_ORDER.get(method, _BY_ORDER["kfold"])
+            columns = [(name, name) for name in _order_columns(project)]
+            self.order.set_options([(None, "none"), (FILE_ORDER, "the file's own"), *columns])
+            self.order.set_value(order)
+        method = method if project.test is None else _TEST
         self.method.set_value(method)
+        self._order_holder.setVisible(order is not None)
         self.method.setItemText(self.method.index_of(_TEST), _test_title(project))
         self.other_file.setVisible(method == _TEST and not project.final_test_is_open)
         values = (
@@ -112,3 +143,33 @@ class ValidationBar(QWidget):
 
 def _test_title(project: Project) -> str:
     return "Final test" if project.final_test_is_open else "Test file…"
+
+
+def _with_method(project: Project, choice: str) -> Project:
+    """A method by order starts with the first column of dates, or else with the file's order."""
+    if choice in METHODS:
+        return set_order(set_validation(project, method=choice), None)
+    method = next(method for method, key in _BY_ORDER.items() if key == choice)
+    order = project.roles.order
+    if order is None:
+        order = next(iter(_date_columns(project)), FILE_ORDER)
+    return set_order(set_validation(project, method=method), order)
+
+
+def _order_columns(project: Project) -> list[str]:
+    """Dates first, then numbers."""
+    roles, types = project.roles, project.table.dtypes
+    numbers = [name for name, dtype in types.items() if dtype.kind in "iuf"]
+    names = dict.fromkeys([*_date_columns(project), *numbers, roles.order or roles.label])
+    return [name for name in names if name is not None and name != roles.label]
+
+
+def _date_columns(project: Project) -> list[str]:
+    left_out = project.source.left_out
+    return [
+        name
+        for name, reason in left_out.items()
+        if name in project.table
+        and name != project.roles.label
+        and (reason == "date" or holds_dates(project.table[name]))
+    ]

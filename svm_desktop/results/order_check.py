@@ -1,0 +1,107 @@
+"""Advice to validate by order, where shuffled folds flatter the score."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from svm_desktop.analysis.advice.serial_correlation import (
+    is_sorted_by_feature,
+    neighbour_ratio,
+    order_columns,
+    sample_along,
+    shuffled_within_classes,
+)
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.plan import plan_split
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import format_percent
+from svm_desktop.data.order import FILE_ORDER, order_title, read_order
+from svm_desktop.data.splits import Validation, split_rows
+from svm_desktop.project.edits import set_features, set_order
+from svm_desktop.results.advice import Advice
+from svm_desktop.results.fit import Fit
+from svm_desktop.results.scoring import Evaluation
+
+_FEWEST_ROWS = 40
+_ALIKE = 0.9
+_LEAST_DROP = 0.1  # Early folds see few conditions, which costs even a sound model some points.
+
+
+def is_shuffled_score(evaluation: Evaluation) -> bool:
+    project = evaluation.fit.project
+    return (
+        project.is_imported and project.roles.order is None and not evaluation.plain.plan.separate
+    )
+
+
+def order_advice(evaluation: Evaluation, progress: Progress) -> Advice | None:
+    """Raised only where later rows score clearly lower, and the likeness of neighbours is why.
+
+    Forward chaining also trains on fewer rows and on uneven classes. So its score is set against
+    the same folds with each class's rows shuffled, which together cost about one cross-validation.
+    """
+    fit, plain = evaluation.fit, evaluation.plain
+    if len(fit.dataset.labelled) < _FEWEST_ROWS:
+        return None
+    found = min(_suspect_orders(fit, progress), key=lambda each: each[0], default=None)
+    if found is None:
+        return None
+    _, column, sample = found
+    try:
+        later = _forward_chained(fit, sample, progress)
+        bound = max(later.interval[1], later.accuracy + _LEAST_DROP)
+        if plain.accuracy <= bound:
+            return None
+        if _forward_chained(fit, shuffled_within_classes(sample), progress).accuracy <= bound:
+            return None
+    except SvmError:
+        return None
+    sampled = "a sample of " * (len(sample.target) < len(fit.dataset.labelled))
+    text = (
+        f"Neighbouring rows in {order_title(column)} resemble each other, so shuffled folds "
+        f"flatter the model: it scores {format_percent(later.accuracy)} on {sampled}later rows, "
+        f"not {format_percent(plain.accuracy)}."
+    )
+    flag = "--order with no column" if column == FILE_ORDER else f'--order "{column}"'
+    edit = partial(set_order, order=column)
+    return Advice(
+        "order", text, "Validate by order", edit, flatters=True, instruction=f"Pass {flag}."
+    )
+
+
+def _suspect_orders(fit: Fit, progress: Progress) -> Iterator[tuple[float, str, Dataset]]:
+    """Each order along which neighbours are alike, after its ratio. Times come first."""
+    project, table = fit.project, fit.project.table
+    features = project.roles.features
+    times, counters = order_columns(table.drop(columns=project.roles.label))
+    for column in (*times, *counters, FILE_ORDER):
+        progress.check()
+        try:
+            # As after the fix, the column is no feature.
+            others = set_features(project, set(features) - {column})
+            dataset = others.dataset() if column in features else fit.dataset
+            order = read_order(table, column)
+            split_rows(replace(dataset, order=order), Validation(), 0)
+            sample = sample_along(dataset, order)
+            count, ratio = len(sample.target), neighbour_ratio(sample)
+        except SvmError:
+            continue
+        # By chance, one column's ratio has a standard deviation of 1 / √n.
+        if count < _FEWEST_ROWS or ratio > min(_ALIKE, 1 - 3 / math.sqrt(count)):
+            continue
+        if column in times:
+            yield 0, column, sample
+            return
+        if not is_sorted_by_feature(sample):
+            yield ratio, column, sample
+
+
+def _forward_chained(fit: Fit, sample: Dataset, progress: Progress) -> HeldOut:
+    settings = fit.project.settings
+    plan = plan_split(sample, Validation(), settings.seed)
+    return cross_validate(plan, svm_learner(settings), progress)
