@@ -23,6 +23,7 @@ from svm_desktop.data.labels import encode_labels
 from svm_desktop.data.lookalikes import merge_labels
 from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.roles import ColumnRoles
+from svm_desktop.data.stems import with_stems
 from svm_desktop.project.state import Project, SeparateTest, palette_for
 
 
@@ -192,7 +193,9 @@ def add_group_column(
     """Group by a new column, which has a value for each of the table's rows."""
     while name in project.table:
         name += "′"
-    return set_group(replace(project, table=project.table.assign(**{name: groups})), name)
+    table = project.table.assign(**{name: groups})
+    final = None if project.final_test is None else with_stems(project.final_test, name)
+    return set_group(replace(project, table=table, final_test=final), name)
 
 
 def typed_value(project: Project, column: str, text: str) -> str | float | None:

@@ -126,6 +126,9 @@ def _counters(evaluation: Evaluation, progress: Progress) -> Advice | None:
     """They start left out, but may have been ticked since, or be in an older project."""
     names = _columns(evaluation.fit, leaking_counters, progress)
     fault = f"{'counts' if len(names) == 1 else 'count'} the rows, whose classes come in runs"
+    if names and len(names) == len(evaluation.fit.project.roles.features):
+        text = f"{quoted_names(names)} {fault}, and there is no other feature to learn from."
+        return Advice("counters", text, flatters=True)
     return _leave_out("counters", evaluation.fit, names, fault, "you measured {it}")
 
 

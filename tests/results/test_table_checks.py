@@ -12,7 +12,7 @@ from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.contracts.wording import format_percent
 from svm_desktop.data.reading import import_table
 from svm_desktop.data.roles import suggest_roles
-from svm_desktop.project import edits
+from svm_desktop.project import edits, final_test
 from svm_desktop.project.state import SeparateTest, as_playground, new_project
 from svm_desktop.results import groupings
 from svm_desktop.results.fit import fit_project
@@ -158,6 +158,14 @@ def test_a_test_file_that_shares_samples_with_training(column):
     assert after.test.table.x1.tolist() == table.x1[apart].tolist()
 
 
+def test_a_final_test_that_was_set_aside_before_the_stems_were_known():
+    project = final_test.set_aside(project_of(plants(100, 0)))
+    assert "share their “PlantID stem”" in found(final_test.open_test(project))["overlap"].text
+    _, grouped = fixed(project, "replicates")
+    table = final_test.put_back(grouped).table
+    assert table["PlantID stem"].tolist() == [name[:3] for name in table.PlantID]
+
+
 @pytest.mark.parametrize(("samples", "columns"), [(3000, 6), (1500, 200), (40, 500)])
 def test_replicates_without_ids_are_found_in_long_and_wide_tables(samples, columns):
     random, sample = np.random.default_rng(0), np.repeat(np.arange(samples), 3)
@@ -191,6 +199,13 @@ def test_a_counter_in_use_is_pointed_out_only_if_the_classes_follow_it(size, see
     table["label"] = np.sort(table.label)
     _, after = fixed(edits.set_features(project_of(table), table.columns), "counters")
     assert after.roles == project_of(table).roles
+
+
+def test_a_counter_that_is_the_only_feature_is_pointed_out():
+    (advice,) = found(
+        project_of(pd.DataFrame({"q": range(60), "label": sorted("ab" * 30)}))
+    ).values()
+    assert (advice.kind, advice.flatters, advice.edit) == ("counters", True, None)
 
 
 def design(size, seed):
