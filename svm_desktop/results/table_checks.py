@@ -264,9 +264,9 @@ def _is_imported(evaluation: Evaluation) -> bool:
 
 
 _CHECKS = (
-    Check("row counters among the features", _counters, _is_imported),
     Check("a column that gives the label away", _leakage),
     Check("columns that together spell the label", _joint_leakage, _is_imported),
+    Check("row counters among the features", _counters, _is_imported),
     Check(
         "wild cells that flatten a column",
         _outliers,

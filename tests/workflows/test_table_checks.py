@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox
 
 from svm_desktop.views.predicting.controller import PredictController
 from tests.datasets import noise_table, replicated_table
-from tests.workflows.actions import press, push_button
+from tests.workflows.actions import advice, press, push_button
 
 
 @pytest.fixture
@@ -18,10 +18,6 @@ def table():
 def written(table, path):
     table.to_csv(path, index=False)
     return path
-
-
-def advice(app):
-    return " ".join(card.notice.text for card in app.shell.notices.advice)
 
 
 def test_a_wild_cell_and_then_a_joint_leak(app, table, tmp_path):
