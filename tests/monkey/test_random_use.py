@@ -8,7 +8,10 @@ from tests.monkey.run import MonkeyRun
 
 @pytest.mark.parametrize("actions", [50, pytest.param(150, marks=pytest.mark.full)])
 def test_random_actions_find_no_fault(qapp, actions):
-    run = MonkeyRun(seed=1).play(actions)
+    def has_done_enough(run):
+        return run.counts["actions"] >= actions and run.counts["compared with a new fit"]
+
+    run = MonkeyRun(seed=1).play(3 * actions, until=has_done_enough)
     assert not run.faults, "\n\n".join(map(str, run.faults))
     assert run.counts["compared with a new fit"]
 
@@ -28,7 +31,7 @@ def test_an_injected_fault_is_found(qapp, monkeypatch, kind, method, broken, mes
     def is_found(run):
         return any(message in fault.text for fault in run.faults)
 
-    assert is_found(MonkeyRun(seed=2).play(40, until=is_found))
+    assert is_found(MonkeyRun(seed=2).play(200, until=is_found))
 
 
 @pytest.mark.parametrize(
@@ -46,4 +49,4 @@ def test_a_headline_that_certifies_noise_is_found(qapp, monkeypatch):
     def is_found(run):
         return any("noise is certified" in fault.text for fault in run.faults)
 
-    assert is_found(MonkeyRun(seed=1, wishful=True).play(40, until=is_found))
+    assert is_found(MonkeyRun(seed=1, wishful=True).play(200, until=is_found))

@@ -12,14 +12,14 @@ WISHFUL_ACTIONS = {}
 
 
 def _wish(weight):
-    """`choose(run, evaluation)` gives the edit to make. If no noise is open, it is opened."""
+    """`choose(run, evaluation)` gives the edit to make. Now and then the noise is opened anew."""
 
     def register(choose):
         @wraps(choose)
         def action(run):
             shell = run.shell
             evaluation = shell.feature(Scores).current
-            if not shell.workspace.project.source.name.startswith(NOISE):
+            if not shell.workspace.project.source.name.startswith(NOISE) or run.user.chance(0.12):
                 shell.documents.open_file(run.folder / f"{NOISE}.csv")
             elif evaluation is not None and evaluation.fit.project.same_data(
                 shell.workspace.project
@@ -74,7 +74,9 @@ def try_other_folds(run, evaluation):
     return partial(edits.set_settings, seed=run.user.random.randrange(1000))
 
 
-@_wish(15)
+@_wish(10)
 def use_a_final_test(run, evaluation):
+    if evaluation.fit.project.final_test_is_open:
+        return final_test.put_back
     aside = evaluation.fit.project.final_test is not None
     return final_test.open_test if aside else final_test.set_aside

@@ -96,7 +96,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     app, headline, page, gate
 ):
     type_gamma(app, "500")
-    cancel = app.wait_for_job("Scoring")
+    cancel = app.wait_for_job("Scoring on held-out rows")
     assert app.trainer.current is not None  # The canvas did not wait.
     assert not headline.score.isEnabled()
     assert page.scores.overlay.isVisible() and not page.scores.matrix.isEnabled()
@@ -112,7 +112,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
 
 def test_another_file_never_shows_the_last_ones_score(app, headline, gate):
     app.menu("File", "Samples", "Iris")
-    app.wait_for_job("Scoring")
+    app.wait_for_job("Scoring on held-out rows")
     assert headline.score.text() == "–"
 
 

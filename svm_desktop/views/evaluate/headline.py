@@ -31,7 +31,7 @@ class Headline(QWidget):
         super().__init__()
         self._scores = scores
         self._parts = (scores.plain, scores.nested, scores.imported, scores.leaks)
-        self.score, self.kind = plain_label(), plain_label()
+        self.score, self.kind = plain_label(), plain_label(wrap=True)
         self.detail = plain_label(muted=True, wrap=True)
         self.caveat, self.changes = plain_label(wrap=True), plain_label(muted=True, wrap=True)
         self.facts = FactList()
@@ -39,6 +39,8 @@ class Headline(QWidget):
         self.score.setAccessibleName("Held-out accuracy")
         emphasise(self.score, 1.8)
         self.kind.setContentsMargins(0, 0, 0, 3)
+        for label in (self.caveat, self.changes):
+            label.setContentsMargins(0, 2, 0, 3)
         top = hbox(self.score, spacing=6)
         top.addWidget(self.kind, 1, Qt.AlignmentFlag.AlignBottom)
         layout = vbox(top, self.detail, self.caveat, self.changes, parent=self, spacing=2)
