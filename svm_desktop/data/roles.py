@@ -54,7 +54,7 @@ class ColumnRoles:
     @property
     def reserved(self) -> set[str | None]:
         """The columns that have another role than that of a feature."""
-        return {self.label, self.group}
+        return {self.label, self.group, self.order}
 
 
 def suggest_roles(frame: pd.DataFrame, label: str | None = None) -> ColumnRoles:

@@ -13,7 +13,7 @@ SHARE = 0.2
 
 
 def set_aside(project: Project) -> Project:
-    """The rows are drawn as for a hold-out: each class in proportion, and groups whole."""
+    """The rows are drawn as for a hold-out: by class or the latest, and groups whole."""
     if project.final_test is not None:
         return project
     dataset = project.dataset()

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from svm_desktop.analysis.advice.serial_correlation import (
     is_sorted_by_feature,
     neighbour_ratio,
@@ -23,6 +25,8 @@ from svm_desktop.contracts.wording import format_percent
 from svm_desktop.data.order import FILE_ORDER, order_title, read_order
 from svm_desktop.data.splits import Validation, split_rows
 from svm_desktop.project.edits import set_features, set_order
+from svm_desktop.project.final_test import put_back, set_aside
+from svm_desktop.project.state import Project
 from svm_desktop.results.advice import Advice
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
@@ -32,14 +36,47 @@ _ALIKE = 0.9
 _LEAST_DROP = 0.1  # Early folds see few conditions, which costs even a sound model some points.
 
 
-def is_shuffled_score(evaluation: Evaluation) -> bool:
+def has_shuffled_split(evaluation: Evaluation) -> bool:
+    """Whether the scored rows, or those of a final test, may have been drawn at random."""
     project = evaluation.fit.project
-    return (
-        project.is_imported and project.roles.order is None and not evaluation.plain.plan.separate
-    )
+    own_rows = project.test is None or project.final_test_is_open
+    shuffled = project.roles.order is None or project.final_test is not None
+    return project.is_imported and own_rows and shuffled
 
 
 def order_advice(evaluation: Evaluation, progress: Progress) -> Advice | None:
+    project = evaluation.fit.project
+    if project.roles.order is None:
+        return _alike_neighbours(evaluation, progress)
+    return _scattered_final_test(project, project.roles.order)
+
+
+def _scattered_final_test(project: Project, column: str) -> Advice | None:
+    """One that was set aside before the order was chosen has its neighbours in training."""
+    whole = put_back(project)
+    ranks, final = read_order(whole.table, column).ranks, np.isin(whole.ids, project.final_ids)
+    try:
+        latest = set_aside(whole)
+    except SvmError:
+        return None
+    # Edits move the start of the latest share a little, so most of the rows must lie before it.
+    start = np.nanmin(ranks[np.isin(whole.ids, latest.final_ids)])
+    if np.mean(ranks[final] < start) <= 0.5:
+        return None
+    text = (
+        f"The final test is not the latest rows in {order_title(column)}, so the model learns "
+        "from their neighbours."
+    )
+    return Advice(
+        "order",
+        text,
+        "Set the latest rows aside",
+        lambda project: set_aside(put_back(project)),
+        flatters=project.final_test_is_open,
+    )
+
+
+def _alike_neighbours(evaluation: Evaluation, progress: Progress) -> Advice | None:
     """Raised only where later rows score clearly lower, and the likeness of neighbours is why.
 
     Forward chaining also trains on fewer rows and on uneven classes. So its score is set against
@@ -63,8 +100,8 @@ def order_advice(evaluation: Evaluation, progress: Progress) -> Advice | None:
         return None
     sampled = "a sample of " * (len(sample.target) < len(fit.dataset.labelled))
     text = (
-        f"Neighbouring rows in {order_title(column)} resemble each other, so shuffled folds "
-        f"flatter the model: it scores {format_percent(later.accuracy)} on {sampled}later rows, "
+        f"Neighbouring rows in {order_title(column)} resemble each other, so a random split "
+        f"flatters the model: it scores {format_percent(later.accuracy)} on {sampled}later rows, "
         f"not {format_percent(plain.accuracy)}."
     )
     flag = "--order with no column" if column == FILE_ORDER else f'--order "{column}"'

@@ -18,6 +18,7 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_percent
+from svm_desktop.data.order import FILE_ORDER, read_order
 from svm_desktop.data.splits import CannotSplitError, Fold
 from svm_desktop.project.changes import as_imported
 from svm_desktop.project.score_log import ScoreLog
@@ -126,6 +127,9 @@ def evaluation_plan(project: Project, dataset: Dataset) -> EvaluationPlan:
     if test is None or project.roles.label is None:
         return plan_split(dataset, project.validation, project.settings.seed)
     plan = plan_test_file(dataset, test.table, project.roles.label, test.name)
+    if (order := project.roles.order) is not None and order in (FILE_ORDER, *test.table):
+        # The interval then allows for neighbours that are wrong together.
+        plan = replace(plan, test_rows=replace(plan.test_rows, order=read_order(test.table, order)))
     return replace(plan, title="the final test") if test.final else plan
 
 

@@ -8,6 +8,7 @@ from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.roles import suggest_roles
 from svm_desktop.data.samples import sample_table
 from svm_desktop.project.edits import set_features, set_group, set_label, set_order
+from svm_desktop.project.final_test import open_test, set_aside
 from svm_desktop.project.state import new_project
 from svm_desktop.results import order_check
 from svm_desktop.results.fit import fit_project
@@ -123,3 +124,13 @@ def test_the_series_of_the_traps_is_no_better_than_guessing():
     project = project_of(pd.read_csv(real_file("traps/series.csv")))
     later = evaluate(fit_project(advice_on(project).edit(project))).plain
     assert later.interval[0] < 0.5 < later.interval[1] < 0.85
+
+
+def test_a_final_test_that_was_drawn_at_random_is_drawn_again_from_the_latest_rows():
+    project = open_test(set_aside(project_of(drifting_table(run=30))))
+    ordered = advice_on(project).edit(project)
+    assert advice_on(ordered).flatters
+    latest = open_test(advice_on(ordered).edit(ordered))
+    assert latest.final_ids.tolist() == list(range(480, 600))
+    assert advice_on(latest) is None
+    assert evaluate(fit_project(latest)).plain.unit_count < 60

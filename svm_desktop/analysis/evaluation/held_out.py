@@ -99,7 +99,7 @@ class HeldOut:
 
     @property
     def guessing(self) -> float:
-        """The accuracy, on the same rows, of always naming the largest class of training."""
+        """The accuracy, on the same rows, of always naming the largest class."""
         return self.guessing_scores["accuracy"]
 
     @cached_property
@@ -165,7 +165,10 @@ def cross_validate(plan: EvaluationPlan, learner: Learner, progress: Progress = 
             settings.append(model.settings)
     folds = np.repeat(np.arange(len(rows)), [len(test) for test in rows])
     tested, outputs = np.concatenate(rows), np.concatenate(parts)
-    guesses = np.broadcast_to(dataset.task.guess(dataset.target[dataset.labelled]), outputs.shape)
+    # Along an order the classes' shares drift, and a guess from all rows would be too easy to beat.
+    drifts = test_rows.order is not None and not plan.has_unseen_classes
+    known = test_rows.target[tested] if drifts else dataset.target[dataset.labelled]
+    guesses = np.broadcast_to(dataset.task.guess(known), outputs.shape)
     scores, guessing = (
         score_folds(dataset.task, test_rows.target[tested], each, folds)
         for each in (outputs, guesses)

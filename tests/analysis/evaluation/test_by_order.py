@@ -74,6 +74,11 @@ def test_a_hold_out_is_the_latest_share_whatever_its_classes():
     assert "Every tested row is of the class “c”" in split.note
 
 
+def test_guessing_names_the_largest_class_of_the_later_rows():
+    plan = plan_split(ordered("aaab" * 20 + "abbb" * 5), Validation("holdout", share=0.2), 0)
+    assert cross_validate(plan, svm_learner(Settings())).guessing == 0.75
+
+
 @given(
     st.lists(
         st.tuples(st.sampled_from("abc"), st.none() | st.integers(0, 9), st.integers(0, 15)),
