@@ -201,5 +201,5 @@ def _density_image(
 
 def _cells(pixels: Floats, size: tuple[float, float], side: int) -> tuple[Ints, tuple[int, int]]:
     columns, rows = (int(length // side) + 1 for length in size)
-    across, down = (pixels.T / side).astype(np.intp)
-    return down * columns + across, (columns, rows)
+    across, down = (pixels.T / side).astype(np.int32)  # Much the quickest type to convert to.
+    return (down * columns + across).astype(np.intp), (columns, rows)

@@ -11,6 +11,7 @@ from svm_desktop.views.canvas.frame import Frame, Layer
 from svm_desktop.views.theme import Appearance, Theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+_ROWS_AVOIDED = 5000
 
 
 def draw_label(
@@ -50,7 +51,8 @@ def draw_note(
             area.height() - centre.y(),
             np.linspace(area.width() - centre.x(), centre.x(), 9),
         )
-        level = rows[:, 0][np.abs(rows[:, 1] - y) < box.height()]
+        across, down = rows[:: len(rows) // _ROWS_AVOIDED + 1].T
+        level = across[np.abs(down - y) < box.height()]
         centre = QPointF(min(places, key=lambda x: (np.abs(level - x) < centre.x()).sum()), y)
     draw_label(painter, centre, text, theme, width)
     painter.restore()
