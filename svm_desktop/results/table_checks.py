@@ -277,7 +277,7 @@ _CHECKS = (
         _overlap,
         lambda scored: scored.plain.plan.separate,
     ),
-    Check("duplicates and replicates", _replicates, lambda scored: not scored.plain.plan.separate),
+    Check("repeated or replicate rows", _replicates, lambda scored: not scored.plain.plan.separate),
     Check(
         "neighbouring rows that resemble each other", order_advice, has_shuffled_split, "replicates"
     ),

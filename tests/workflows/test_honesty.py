@@ -116,7 +116,7 @@ def test_a_final_test_is_hidden_and_remembers_its_openings(app, noise, tmp_path)
     assert noise.kind.text() == "possibly optimistic"
     assert "opened 2 times, and the model was changed afterwards" in noise.changes.text()
     assert "changed after a final test had been seen" in report_text(app, tmp_path)
-    push_button(app, "Return its rows")
+    push_button(app, "Return the rows")
     assert len(app.project.table) == 100 and app.project.test is None
 
 

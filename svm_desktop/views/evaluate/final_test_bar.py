@@ -28,9 +28,9 @@ class FinalTestBar(QWidget):
         self._shell, self._workspace = shell, shell.workspace
         self.set_aside = push_button("Set aside a final test", _SET_ASIDE, self._set_aside)
         self.open = push_button("Open the final test", _OPEN, self._open)
-        self.put_back = push_button("Return its rows", _RETURN, self._put_back)
+        self.put_back = push_button("Return the rows", _RETURN, self._put_back)
         self.state = plain_label(muted=True, wrap=True)
-        parts = (self.set_aside, self.open, self.put_back, self.state)
+        parts = (self.set_aside, self.state, self.open, self.put_back)
         hbox(*parts, parent=self, grow=self.state, spacing=8)
         self._command = shell.commands.add(
             "Data", 401, "Set aside a f&inal test", self._set_aside, _SET_ASIDE

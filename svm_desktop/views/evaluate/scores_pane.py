@@ -111,7 +111,9 @@ class ScoresPane(Pane):
     def _unmark(self) -> None:
         evaluation = self.scores.latest
         self.matrix.mark(None)
-        if evaluation is not None and evaluation.held_out.plan.separate:
+        if evaluation is not None and evaluation.fit.project.final_test_is_open:
+            self.hint.setText("These are the final test's rows, which the table does not show.")
+        elif evaluation is not None and evaluation.held_out.plan.separate:
             self.hint.setText("These are the test file's rows; Predict lists them.")
         elif evaluation and len(evaluation.held_out.rows) > evaluation.held_out.row_count:
             self.hint.setText("Summed over the repeats. Click a cell for its rows.")
