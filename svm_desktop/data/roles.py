@@ -11,6 +11,7 @@ import pandas as pd
 from svm_desktop.contracts.limits import MAX_CLASSES
 
 ID, ROW_COUNTER, MANY_VALUES, FREE_TEXT = "id", "row counter", "many values", "free text"
+MODEL_RESULT = "a model's result"
 _SAMPLE_ROWS = 5000
 _MANY_UNITS = 20  # More than a design has treatments.
 _FEW_ROWS = 8  # Below this, values are distinct by chance.
@@ -24,6 +25,8 @@ _DAY = (
 )
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d:?\d\d))?"
 _DATE = re.compile(rf"(?:[a-z]{{3,10}},? )?(?:{_DAY})(?:(?:t|,? +){_TIME})?|{_TIME}", re.I)
+
+_RESULT = re.compile(r"(predicted|f|α|ξ|αy(?: .+)?|role|machine|fold|correct|P\(.+\))(?: \d+)?")
 
 _ID_WORDS = {"id", "uid", "uuid", "identifier", "rowid", "sampleid", "barcode", "accession"}
 _COUNTER_WORDS = {"index", "idx", "row", "no", "nr", "num", "number", "sample", "case", "obs"}
@@ -74,10 +77,18 @@ def reasons_to_leave_out(frame: pd.DataFrame) -> dict[str, str]:
         else _text_reason(str(name), column)
         for name, column in frame.items()
     }
+    reasons |= dict.fromkeys(_model_results(frame), MODEL_RESULT)
     # With a label alone beside it, a counter is all that there is to learn from.
     alone = sum(reason is None for reason in reasons.values()) < 2
     kept = (None, ROW_COUNTER) if alone else (None,)
     return {name: reason for name, reason in reasons.items() if reason and reason not in kept}
+
+
+def _model_results(frame: pd.DataFrame) -> list[str]:
+    """The columns that this app adds to a copied or exported table. They know the labels."""
+    titles = {name: found[1] for name in frame.columns if (found := _RESULT.fullmatch(str(name)))}
+    signatures = ({"predicted", "α", "ξ"}, {"predicted", "correct"})
+    return list(titles) if any(each <= set(titles.values()) for each in signatures) else []
 
 
 def is_row_counter(name: str, values: np.ndarray) -> bool:

@@ -18,6 +18,9 @@ _MANY_COLUMNS = 10
 class Changes:
     """Rows are named by id. `cells` has a line for each edited cell that is not a label.
 
+    `whole_classes` are the rows of classes that were merged or removed entirely, which changes
+    the question and picks no rows.
+
     Of the `columns_offered`, which started as features, the model uses `columns_kept`.
     """
 
@@ -28,11 +31,13 @@ class Changes:
     excluded: Ints
     columns_kept: int
     columns_offered: int
+    whole_classes: Ints
 
     @property
     def rows(self) -> Ints:
-        """Every row that was changed in any way."""
-        parts = (self.cells["id"], self.labels["id"], self.added, self.deleted, self.excluded)
+        """Every row that was picked out for a change."""
+        moved = np.concatenate((self.labels["id"], self.deleted, self.excluded))
+        parts = (self.cells["id"], self.added, np.setdiff1d(moved, self.whole_classes))
         return np.unique(np.concatenate(parts)).astype(np.intp)
 
     @property
@@ -60,7 +65,7 @@ def changes_of(project: Project) -> Changes:
     is_label = differences["column"] == project.roles.label
     cells, labels = differences[~is_label], differences[is_label]
     if (imported := project.source.rows) is None:
-        return Changes(cells, labels, none, none, none, 0, 0)
+        return Changes(cells, labels, none, none, none, 0, 0, none)
     gone = np.ones(imported, dtype=bool)
     for ids in (project.ids, project.final_ids):
         gone[ids[ids < imported]] = False
@@ -73,18 +78,39 @@ def changes_of(project: Project) -> Changes:
         excluded=project.ids[project.is_excluded & (project.ids < imported)],
         columns_kept=len(offered.intersection(project.roles.features)),
         columns_offered=len(offered),
+        whole_classes=_new_labels_of_whole_classes(project).index.to_numpy(dtype=np.intp),
     )
 
 
 def as_imported(project: Project) -> Project:
-    """The project with every row as it was imported, except those of a final test."""
-    table = project.table[project.ids < (project.source.rows or 0)]
+    """Every row as it was imported, less a final test. Merged and removed classes stay so."""
+    table, labels = _restored(project, list(project.table)), _new_labels_of_whole_classes(project)
+    if len(labels):
+        kept = table[labels.name].drop(labels.index)
+        merged = pd.concat([kept, labels.dropna()]).sort_index()
+        table = table.loc[merged.index].assign(**{str(labels.name): merged})
+    return replace(project, table=table, excluded=frozenset(), originals=None)
+
+
+def _new_labels_of_whole_classes(project: Project) -> pd.Series:
+    """By id, for the classes whose rows all got one other label, or all left; those have NaN."""
+    label = project.roles.label
+    if label is None or (project.originals is None and not project.excluded):
+        return pd.Series()
+    old = _restored(project, [label])[label].dropna()
+    new = project.table[label][~project.is_excluded].reindex(old.index)
+    alike = new.groupby(old).transform("nunique", dropna=False) == 1
+    return new[alike & (new.isna() | (new != old))]
+
+
+def _restored(project: Project, columns: list[str]) -> pd.DataFrame:
+    table = project.table.loc[project.ids < (project.source.rows or 0), columns]
     if project.originals is not None:
         originals = project.originals.drop(project.final_ids, errors="ignore")
-        since_added = table.drop(columns=originals.columns)  # Such as a column of groups.
+        since_added = table[table.columns.difference(originals.columns)]  # Such as groups.
         restored = originals.join(since_added)[table.columns]
         table = pd.concat([table.drop(restored.index, errors="ignore"), restored]).sort_index()
-    return replace(project, table=table, excluded=frozenset(), originals=None)
+    return table
 
 
 def _differences(project: Project) -> pd.DataFrame:

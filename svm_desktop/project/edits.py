@@ -73,9 +73,9 @@ def set_order(project: Project, order: str | None) -> Project:
         raise InputError(f"“{order}” is the label, so it cannot also order the rows.")
     if order is not None and validation.method == "loo":
         validation = replace(validation, method="kfold")
-    features = tuple(name for name in roles.features if name != order)
-    roles = replace(roles, features=features, order=order)
-    return replace(project, roles=roles, validation=validation)
+    freed = {roles.order} - project.source.left_out.keys()  # It started as a feature.
+    project = replace(project, roles=replace(roles, order=order), validation=validation)
+    return set_features(project, filter(None, {*roles.features, *freed} - {order}))
 
 
 def set_features(project: Project, features: Iterable[str]) -> Project:

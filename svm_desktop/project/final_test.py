@@ -10,6 +10,7 @@ from svm_desktop.data.splits import Validation, split_rows
 from svm_desktop.project.state import Project, SeparateTest
 
 SHARE = 0.2
+_COLUMNS_COMPARED = 20
 
 
 def set_aside(project: Project) -> Project:
@@ -28,6 +29,26 @@ def open_test(project: Project) -> Project:
     if project.final_test is None or project.final_test_is_open:
         return project
     return replace(project, test=SeparateTest("final test", project.final_test, final=True))
+
+
+def is_revealed_by(project: Project, table: pd.DataFrame) -> bool:
+    """Whether scoring this table scores most of the final test, as the imported file would."""
+    final = project.final_test
+    columns = [project.roles.label, *project.roles.features[:_COLUMNS_COMPARED]]
+    if final is None or not set(columns) <= set(table.columns):
+        return False
+    hidden, scored, known = (
+        pd.util.hash_pandas_object(rows[columns], index=False)
+        for rows in (final, table, project.table)
+    )
+    # A row that also stands in the table may be in any file by chance.
+    return bool(hidden[~hidden.isin(known)].isin(scored).mean() > 0.5)
+
+
+def is_in_view(project: Project) -> bool:
+    """Whether the score on screen rests on the final test's rows."""
+    test = project.test
+    return test is not None and (test.final or is_revealed_by(project, test.table))
 
 
 def put_back(project: Project) -> Project:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from svm_desktop.project import final_test
 from svm_desktop.project.changes import changes_of
 from svm_desktop.project.state import Project
 
 MOST_SCORES = 10_000
 _SCORES_WHILE_SETTING_UP = 5  # Choosing the label and the group shows a few.
+_MENDED_ROWS = 0.02  # Correcting so small a share moves a final test by less than its error.
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class ScoreLog:
 
     `openings` counts those of the final test, and `changed_since` says that the model was changed
     after the first. `set_aside_late` says that its rows had already helped to make choices.
+    `saw_importance` says that the columns were ranked on all rows, before any were set aside.
     """
 
     scores: frozenset[float] = frozenset()
@@ -24,6 +27,7 @@ class ScoreLog:
     openings: int = 0
     changed_since: bool = False
     set_aside_late: bool = False
+    saw_importance: bool = False
 
     @property
     def of_final_test(self) -> tuple[int, bool]:
@@ -43,15 +47,25 @@ class ScoreLog:
             return replace(self, scores=seen | {accuracy})
         return replace(self, test_scores=seen | {accuracy})
 
+    def with_opening(self) -> ScoreLog:
+        return replace(self, openings=self.openings + 1)
+
+    def with_importance(self, project: Project) -> ScoreLog:
+        on_all_rows = project.test is None and project.final_test is None
+        return replace(self, saw_importance=True) if on_all_rows else self
+
     def after_step(self, before: Project, after: Project, searched: bool) -> ScoreLog:
         """After an edit, an Undo or a Redo. `searched` says that a search's results are known."""
         log = self
         if self.openings and not before.same_model(after):
             log = replace(log, changed_since=True)
-        if after.final_test_is_open and not before.final_test_is_open:
-            log = replace(log, openings=self.openings + 1)
+        if after.test is not before.test or after.final_test is not before.final_test:
+            opened = after.final_test_is_open and not before.final_test_is_open
+            if opened or (final_test.is_in_view(after) and not final_test.is_in_view(before)):
+                log = log.with_opening()
         if after.final_test is not None and before.final_test is None:
             changes, tried = changes_of(before), len(self.scores) > _SCORES_WHILE_SETTING_UP
-            chosen = searched or tried or changes.keeps_few_columns or len(changes.rows) > 0
+            picked = len(changes.rows) > _MENDED_ROWS * len(before.table)
+            chosen = searched or tried or picked or changes.keeps_few_columns
             log = replace(log, set_aside_late=chosen or before.tuned is not None)
         return log

@@ -94,6 +94,10 @@ class Project:
     def final_test_is_open(self) -> bool:
         return self.test is not None and self.test.final
 
+    @property
+    def has_test_file(self) -> bool:
+        return self.test is not None and not self.test.final
+
     @cached_property
     def is_excluded(self) -> Bools:
         return np.isin(self.ids, list(self.excluded))

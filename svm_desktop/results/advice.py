@@ -119,10 +119,13 @@ def _guessing(evaluation: Evaluation) -> Advice | None:
     if held_out.beats_guessing:
         return None
     if _tells_classes_apart(held_out):
-        return _traded_accuracy(evaluation)
+        traded = _traded_accuracy(evaluation)
+        if traded is not None or held_out.accuracy >= held_out.guessing:
+            return traded
     text = (
-        f"The model is no better than guessing: it gets {format_percent(held_out.accuracy)} of "
-        f"held-out rows right, and the largest class alone {format_percent(held_out.guessing)}."
+        "The model is not clearly better than guessing: it gets "
+        f"{format_percent(held_out.accuracy)} of held-out rows right, and the largest class alone "
+        f"{format_percent(held_out.guessing)}."
     )
     return Advice("guessing", text, "" if evaluation.as_tuned else "Tune")
 

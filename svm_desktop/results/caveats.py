@@ -10,6 +10,7 @@ from scipy.special import betaln, ndtri_exp
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.metrics import Z_95
 from svm_desktop.contracts.wording import counted
+from svm_desktop.data.roles import MODEL_RESULT
 from svm_desktop.project.changes import Changes
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import Project
@@ -20,11 +21,13 @@ FEW_ROWS = 0.05
 
 def caveats(project: Project, changes: Changes, log: ScoreLog, held_out: HeldOut) -> Iterator[str]:
     """A sentence each. A test file or a final test is spared those of the table's own rows."""
+    if MODEL_RESULT in project.source.left_out.values() and not project.has_test_file:
+        yield "This table came with a model's results, so its rows may have been picked by them."
     if project.final_test_is_open:
-        yield from _of_the_final_test(log)
+        yield from _of_the_final_test(log, changes)
         return
     tries = len(log.scores_like(project))
-    subsets = _log_subsets(changes) if project.test is None else 0.0
+    subsets = _log_subsets(changes) if project.test is None or tries > 1 else 0.0
     if project.test is None:
         if project.tuned is not None and project.hand_tuned:
             yield "These settings were chosen with a search of the same rows in view."
@@ -60,8 +63,10 @@ def final_test_state(project: Project, log: ScoreLog) -> str:
     return f"{test} was opened {times}, and the model {since}."
 
 
-def _of_the_final_test(log: ScoreLog) -> Iterator[str]:
-    if log.set_aside_late:
+def _of_the_final_test(log: ScoreLog, changes: Changes) -> Iterator[str]:
+    if log.set_aside_late or (
+        log.saw_importance and changes.columns_kept < changes.columns_offered
+    ):
         yield "The final test was set aside after its rows had helped to choose the model."
     if log.changed_since:
         yield "The model was changed after a final test had been seen."

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from svm_desktop.analysis.advice.serial_correlation import (
     is_sorted_by_feature,
@@ -22,7 +23,7 @@ from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_percent
-from svm_desktop.data.order import FILE_ORDER, order_title, read_order
+from svm_desktop.data.order import FILE_ORDER, RowOrder, order_title, read_order
 from svm_desktop.data.splits import Validation, split_rows
 from svm_desktop.project.edits import set_features, set_order
 from svm_desktop.project.final_test import put_back, set_aside
@@ -33,22 +34,21 @@ from svm_desktop.results.scoring import Evaluation
 
 _FEWEST_ROWS = 40
 _ALIKE = 0.9
+_SAME_ORDER = 0.95
 _LEAST_DROP = 0.1  # Early folds see few conditions, which costs even a sound model some points.
 
 
-def has_shuffled_split(evaluation: Evaluation) -> bool:
-    """Whether the scored rows, or those of a final test, may have been drawn at random."""
+def scores_own_rows(evaluation: Evaluation) -> bool:
     project = evaluation.fit.project
-    own_rows = project.test is None or project.final_test_is_open
-    shuffled = project.roles.order is None or project.final_test is not None
-    return project.is_imported and own_rows and shuffled
+    return project.is_imported and not project.has_test_file
 
 
 def order_advice(evaluation: Evaluation, progress: Progress) -> Advice | None:
     project = evaluation.fit.project
-    if project.roles.order is None:
-        return _alike_neighbours(evaluation, progress)
-    return _scattered_final_test(project, project.roles.order)
+    advice = _alike_neighbours(evaluation, progress)
+    if advice is None and project.roles.order is not None and project.final_test is not None:
+        return _scattered_final_test(project, project.roles.order)
+    return advice
 
 
 def _scattered_final_test(project: Project, column: str) -> Advice | None:
@@ -92,23 +92,24 @@ def _alike_neighbours(evaluation: Evaluation, progress: Progress) -> Advice | No
     try:
         later = _forward_chained(fit, sample, progress)
         bound = max(later.interval[1], later.accuracy + _LEAST_DROP)
-        if plain.accuracy <= bound:
+        # A score by another order is itself noisy, so only the control has to clear the bound.
+        if plain.accuracy <= (bound if fit.dataset.order is None else later.accuracy):
             return None
         if _forward_chained(fit, shuffled_within_classes(sample), progress).accuracy <= bound:
             return None
     except SvmError:
         return None
     sampled = "a sample of " * (len(sample.target) < len(fit.dataset.labelled))
+    split = "a random split" if fit.dataset.order is None else "any other order"
     text = (
-        f"Neighbouring rows in {order_title(column)} resemble each other, so a random split "
+        f"Neighbouring rows in {order_title(column)} resemble each other, so {split} "
         f"flatters the model: it scores {format_percent(later.accuracy)} on {sampled}later rows, "
         f"not {format_percent(plain.accuracy)}."
     )
     flag = "--order with no column" if column == FILE_ORDER else f'--order "{column}"'
     edit = partial(set_order, order=column)
-    return Advice(
-        "order", text, "Validate by order", edit, flatters=True, instruction=f"Pass {flag}."
-    )
+    fix = "Validate by order" if fit.dataset.order is None else "Use that order"
+    return Advice("order", text, fix, edit, flatters=True, instruction=f"Pass {flag}.")
 
 
 def _suspect_orders(fit: Fit, progress: Progress) -> Iterator[tuple[float, str, Dataset]]:
@@ -123,6 +124,10 @@ def _suspect_orders(fit: Fit, progress: Progress) -> Iterator[tuple[float, str, 
             others = set_features(project, set(features) - {column})
             dataset = others.dataset() if column in features else fit.dataset
             order = read_order(table, column)
+            if _agree(order, fit.dataset.order):
+                if column in times:
+                    return
+                continue
             split_rows(replace(dataset, order=order), Validation(), 0)
             sample = sample_along(dataset, order)
             count, ratio = len(sample.target), neighbour_ratio(sample)
@@ -136,6 +141,14 @@ def _suspect_orders(fit: Fit, progress: Progress) -> Iterator[tuple[float, str, 
             return
         if not is_sorted_by_feature(sample):
             yield ratio, column, sample
+
+
+def _agree(order: RowOrder, chosen: RowOrder | None) -> bool:
+    """Whether both keep the same rows together, in either direction."""
+    if chosen is None:
+        return False
+    ranks = pd.DataFrame({"found": order.ranks, "chosen": chosen.ranks})
+    return bool(abs(ranks.corr("spearman").to_numpy()[0, 1]) > _SAME_ORDER)
 
 
 def _forward_chained(fit: Fit, sample: Dataset, progress: Progress) -> HeldOut:

@@ -40,7 +40,7 @@ from svm_desktop.project.state import Project
 from svm_desktop.results.advice import Advice, score_advice, stall_advice
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.groupings import Grouping, likely_groupings
-from svm_desktop.results.order_check import has_shuffled_split, order_advice
+from svm_desktop.results.order_check import order_advice, scores_own_rows
 from svm_desktop.results.overlap import find_overlap
 from svm_desktop.results.scoring import Evaluation
 
@@ -279,6 +279,6 @@ _CHECKS = (
     ),
     Check("repeated or replicate rows", _replicates, lambda scored: not scored.plain.plan.separate),
     Check(
-        "neighbouring rows that resemble each other", order_advice, has_shuffled_split, "replicates"
+        "neighbouring rows that resemble each other", order_advice, scores_own_rows, "replicates"
     ),
 )

@@ -17,6 +17,7 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.lookalikes import merge_labels
 from svm_desktop.data.reading import TextForm
+from svm_desktop.project import final_test
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.overlap import Overlap, find_overlap
 from svm_desktop.workspace.background_result import BackgroundResult
@@ -68,6 +69,8 @@ class Predictor(QObject):
         self.problem: SvmError | None = None
         self._trainer = trainer
         self._model: Model | None = None
+        self._logged: Batch | None = None
+        self._workspace = workspace
         self._slot = workspace.jobs.slot(
             done=self._take, failed=self._fail, stopped=self._note_stop
         )
@@ -103,6 +106,9 @@ class Predictor(QObject):
         if fit and batch and (labels := batch.labels(fit.project.roles.label)) is not None:
             work = partial(find_overlap, fit.project, fit.dataset, batch.table, labels)
             self.overlap.request((fit.dataset, batch), work)
+            if batch is not self._logged and final_test.is_revealed_by(fit.project, batch.table):
+                self._logged = batch
+                self._workspace.log_opening()
         self.changed.emit()
 
     def _fail(self, problem: SvmError) -> None:

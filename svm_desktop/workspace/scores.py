@@ -118,7 +118,8 @@ class ScoreDetails(QObject):
             "Scoring the probabilities"
         )
         self.banded: bool | None = None
-        self._scores = scores
+        self._workspace, self._scores = workspace, scores
+        self.importance.changed.connect(self._log_importance)
         scores.changed.connect(self._follow)
         workspace.opened.connect(self._reset_for_document)
 
@@ -126,6 +127,11 @@ class ScoreDetails(QObject):
         """Whether importance shuffles neighbouring columns together. None lets the table decide."""
         self.banded = banded
         self._follow()
+
+    def _log_importance(self) -> None:
+        if self.importance.value is not None:
+            document = self._workspace.document
+            document.log = document.log.with_importance(self._workspace.project)
 
     def _reset_for_document(self) -> None:
         self.set_banded(None)

@@ -142,6 +142,11 @@ class Workspace(QObject):
     def edit_settings(self, label: str, gesture: object = None, /, **changes: Any) -> bool:
         return self.edit(label, partial(set_settings, **changes), gesture)
 
+    def log_opening(self) -> None:
+        """The final test's rows were scored by another route than its button."""
+        self.document.log = self.document.log.with_opening()
+        self.project_changed.emit()
+
     def undo(self) -> None:
         before = self.project
         self.document.history.undo()

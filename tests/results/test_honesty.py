@@ -16,7 +16,7 @@ from svm_desktop.project import edits, final_test
 from svm_desktop.project.changes import as_imported, changes_of
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.starters import generated_project
-from svm_desktop.project.state import new_project
+from svm_desktop.project.state import SeparateTest, new_project
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import evaluate
 
@@ -168,3 +168,54 @@ def test_a_final_test_that_is_set_aside_after_picking_columns_says_so():
         aside = final_test.set_aside(before)
         log = ScoreLog().after_step(before, aside, searched=False)
         assert bool(scored(final_test.open_test(aside), log).qualifier) == late
+
+
+def after(before, edited):
+    return ScoreLog().after_step(before, edited, searched=False)
+
+
+def test_a_final_test_forgives_one_mended_cell_but_not_columns_that_it_helped_to_rank():
+    project = imported(100, 0, columns=40)
+    mended = edits.set_cells(project, np.array([7]), {"x0": None})
+    aside = final_test.set_aside(mended)
+    log = after(mended, aside).with_importance(aside)
+    fewer = final_test.open_test(edits.set_features(aside, ["x1", "x2"]))
+    assert not scored(fewer, log).caveats
+    assert not scored(final_test.open_test(aside), log.with_importance(project)).caveats
+    assert "had helped" in scored(fewer, log.with_importance(project)).caveats[0]
+
+
+@TABLES
+def test_scoring_the_imported_file_opens_the_final_test_and_another_file_does_not(rows, seed):
+    project = imported(rows, seed)
+    aside = final_test.set_aside(project)
+    for table, openings in ((project.table, 1), (imported(rows, seed + 9).table, 0)):
+        tested = edits.set_test(aside, SeparateTest("test.csv", table))
+        assert after(aside, tested).openings == openings
+
+
+def test_columns_picked_with_a_test_file_in_view_are_doubted():
+    project, test = imported(100, 0, columns=60), imported(60, 1, columns=60).table
+    gaps = [table.groupby("label").mean().diff().iloc[1] for table in (project.table, test)]
+    project = edits.set_test(project, SeparateTest("test.csv", test))
+    project = edits.set_features(project, (gaps[0] * gaps[1]).nlargest(20).index)
+    once = scored(project, ScoreLog(test_scores=frozenset({0.7})))
+    assert once.headline.beats_guessing and not once.qualifier
+    assert replace(once, log=ScoreLog(test_scores=frozenset({0.5, 0.7}))).qualifier
+
+
+@pytest.mark.parametrize("change", [excluded, deleted, "merged"])
+@pytest.mark.parametrize("labels", [list("abc"), [1, 2, 3]])
+def test_removing_or_merging_a_whole_class_asks_another_question(change, labels):
+    table = imported(120, 0, apart=3).table.assign(label=np.array(labels)[[0, 1, 0, 2] * 30])
+    project = new_project(table, ColumnRoles("label", tuple(table.columns[:-1])), "table")
+    last = (table["label"] == labels[2]).to_numpy()
+    if change == "merged":
+        project = edits.relabel(project, project.ids[last], labels[1])
+    else:
+        project = change(project, last)
+    evaluation = scored(project)
+    assert evaluation.headline.accuracy > 0.95 and not evaluation.held_out_qualifier
+    assert "30 rows" in evaluation.fit.changes.phrases()[0]
+    one_more = scored(edits.set_excluded(project, np.array([0]), True)).imported
+    assert one_more.accuracy > 0.95 and one_more.row_count == (120 if change == "merged" else 90)

@@ -134,3 +134,13 @@ def test_a_final_test_that_was_drawn_at_random_is_drawn_again_from_the_latest_ro
     assert latest.final_ids.tolist() == list(range(480, 600))
     assert advice_on(latest) is None
     assert evaluate(fit_project(latest)).plain.unit_count < 60
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_arbitrary_order_does_not_silence_the_check_or_cost_a_feature(seed):
+    table = drifting_table(600, seed, 30, 2, memory=0.99)
+    project = project_of(table.assign(mass=np.random.default_rng(seed).normal(size=600)))
+    by_mass = set_order(project, "mass")
+    advice = advice_on(by_mass)
+    assert "mass" not in by_mass.roles.features and advice.flatters
+    assert advice.edit(by_mass).roles == set_order(project, "time").roles

@@ -184,7 +184,7 @@ def test_replicates_are_grouped_by_one_click(app, headline, tmp_path):
     app.open(tmp_path / "replicates.csv")
     push_button(app, "Group by “sample id”")
     assert app.shell.panels.data.group.value == "sample id"
-    assert "no better than guessing" in advice(app)
+    assert "not clearly better than guessing" in advice(app)
 
 
 def test_a_rare_class_is_found_weighed_and_read_off(app, headline, tmp_path):
@@ -271,7 +271,7 @@ def test_a_series_is_validated_by_order_with_one_click_or_from_the_list(app, pag
     assert (
         page.method.text() == "250 rows scored by 5-fold forward chaining in the order of “time”."
     )
-    assert "no better than guessing" in advice(app)
+    assert "not clearly better than guessing" in advice(app)
     assert not bar.fields["seed"].isVisible()
     app.keys("Ctrl+Z")
     assert (bar.method.currentText(), bar.order.isVisible()) == ("Cross-validation", False)

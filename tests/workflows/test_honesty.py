@@ -10,7 +10,7 @@ from svm_desktop.views.tune import TuneController
 from svm_desktop.workspace.scores import Scores
 from tests.export.html_page import HtmlPage
 from tests.results.test_honesty import imported
-from tests.workflows.actions import change_settings, export, push_button
+from tests.workflows.actions import change_settings, export, press, push_button
 
 
 @pytest.fixture
@@ -124,3 +124,25 @@ def test_drawn_points_are_offered_no_final_test(app):
     app.page("Evaluate")
     buttons = app.window.findChildren(QPushButton)
     assert not [each for each in buttons if each.isVisible() and "final" in each.text()]
+
+
+def test_copied_rows_bring_neither_the_models_columns_nor_a_clean_record(app, noise):
+    features = app.project.roles.features
+    app.shell.workspace.select(app.project.ids[~app.trainer.current.rows.wrong])
+    app.menu("Edit", "Copy rows")
+    app.settle()
+    app.menu("File", "Paste as new table")
+    app.settle()
+    assert "α" in app.project.table and app.project.roles.features == features
+    assert noise.kind.text() == "possibly optimistic" and "picked" in noise.caveat.text()
+
+
+def test_predicting_the_imported_file_counts_as_opening_the_final_test(app, noise, tmp_path):
+    app.page("Evaluate")
+    push_button(app, "Set aside a final test")
+    press(app, "Predict")
+    app.will_pick_file(tmp_path / "noise.csv")
+    press(app, "Open a file…")
+    assert "opened once, and the model has not changed" in noise.changes.text()
+    change_settings(app, scaling="range")
+    assert "opened once, and the model was changed afterwards" in noise.changes.text()

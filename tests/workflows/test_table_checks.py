@@ -39,7 +39,7 @@ def test_replicates_numbered_in_the_id(app, tmp_path):
     app.open(written(X.assign(id=ids, label=y), tmp_path / "plants.csv"))
     push_button(app, "Group by “id stem”")
     assert app.shell.panels.data.group.value == "id stem"
-    assert "no better than guessing" in advice(app)
+    assert "not clearly better than guessing" in advice(app)
 
 
 def test_training_rows_in_a_test_file_and_in_a_batch(app, table, tmp_path):

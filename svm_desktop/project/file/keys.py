@@ -236,5 +236,6 @@ CONTENTS = record(
         openings=COUNT,
         changed_since=FLAG,
         set_aside_late=FLAG,
+        saw_importance=FLAG,
     ),
 )

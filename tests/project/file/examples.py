@@ -70,7 +70,7 @@ def full_contents():
         view,
         (search,),
         True,
-        ScoreLog(frozenset({0.5, 0.75}), frozenset({1.0}), 2, True, True),
+        ScoreLog(frozenset({0.5, 0.75}), frozenset({1.0}), 2, True, True, True),
     )
 
 
