@@ -33,6 +33,9 @@ def main(pytest_arguments: list[str]) -> int:
         "lint-imports": [program("lint-imports")],
         "pytest": [program("pytest"), *IN_PARALLEL, *pytest_arguments],
     }
+    # Many tests start a process, which would otherwise compile the source anew wherever
+    # PYTHONDONTWRITEBYTECODE is set, as it is in most containers.
+    subprocess.call([program("python"), "-m", "compileall", "-q", "svm_desktop"], cwd=CLONE)
     # The solver compiles on one core while mypy has another.
     with subprocess.Popen([program("python"), "-c", COMPILE_SOLVER], cwd=CLONE):
         return run_checks(commands)
