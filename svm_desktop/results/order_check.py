@@ -25,7 +25,7 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_percent
 from svm_desktop.data.order import FILE_ORDER, RowOrder, order_title, read_order
 from svm_desktop.data.splits import Validation, split_rows
-from svm_desktop.project.edits import set_features, set_order
+from svm_desktop.project.edits import set_order
 from svm_desktop.project.final_test import put_back, set_aside
 from svm_desktop.project.state import Project
 from svm_desktop.results.advice import Advice
@@ -34,7 +34,7 @@ from svm_desktop.results.scoring import Evaluation
 
 _FEWEST_ROWS = 40
 _ALIKE = 0.9
-_SAME_ORDER = 0.95
+_SAME_ORDER = 0.99
 _LEAST_DROP = 0.1  # Early folds see few conditions, which costs even a sound model some points.
 
 
@@ -120,9 +120,8 @@ def _suspect_orders(fit: Fit, progress: Progress) -> Iterator[tuple[float, str, 
     for column in (*times, *counters, FILE_ORDER):
         progress.check()
         try:
-            # As after the fix, the column is no feature.
-            others = set_features(project, set(features) - {column})
-            dataset = others.dataset() if column in features else fit.dataset
+            fixed = set_order(project, column)
+            dataset = fit.dataset if fixed.roles.features == features else fixed.dataset()
             order = read_order(table, column)
             if _agree(order, fit.dataset.order):
                 if column in times:

@@ -3,6 +3,7 @@ import json
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import dump_svmlight_file, make_classification
 from sklearn.pipeline import make_pipeline
@@ -212,3 +213,13 @@ def test_a_series_is_advised_to_use_order_which_scores_later_rows(train, tmp_pat
     for column, words in [("time", "month first"), ("when", "no column"), ("label", "the label")]:
         assert main(["train", str(path), "--label", "label", "--order", column]) != 0
         assert words in capsys.readouterr().err
+
+
+def test_json_says_why_there_is_no_auc_when_each_group_is_one_class(train, tmp_path):
+    X, y = noise_table((20, 20), apart=2)
+    path = written(tmp_path / "groups.csv", X, y)
+    table = pd.read_csv(path)
+    table.assign(batch=np.arange(40) % 2 + 2 * pd.factorize(y)[0]).to_csv(path, index=False)
+    facts = train(path, "--group", "batch", "--folds", 4, "--label", table.columns[-1])
+    assert facts["auc"] is None and "no fold tests two classes" in facts["auc_note"]
+    assert "auc_note" not in train(path, "--label", table.columns[-1])

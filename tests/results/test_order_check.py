@@ -144,3 +144,8 @@ def test_an_arbitrary_order_does_not_silence_the_check_or_cost_a_feature(seed):
     advice = advice_on(by_mass)
     assert "mass" not in by_mass.roles.features and advice.flatters
     assert advice.edit(by_mass).roles == set_order(project, "time").roles
+
+
+def test_no_sensor_of_the_real_series_passes_for_its_order():
+    project = project_of(pd.read_csv(real_file("traps/series.csv")))
+    assert all(advice_on(set_order(project, name)).flatters for name in project.roles.features)
