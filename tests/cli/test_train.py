@@ -3,7 +3,6 @@ import json
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.datasets import dump_svmlight_file, make_classification
 from sklearn.pipeline import make_pipeline
@@ -215,11 +214,10 @@ def test_a_series_is_advised_to_use_order_which_scores_later_rows(train, tmp_pat
         assert words in capsys.readouterr().err
 
 
-def test_json_says_why_there_is_no_auc_when_each_group_is_one_class(train, tmp_path):
-    X, y = noise_table((20, 20), apart=2)
-    path = written(tmp_path / "groups.csv", X, y)
-    table = pd.read_csv(path)
-    table.assign(batch=np.arange(40) % 2 + 2 * pd.factorize(y)[0]).to_csv(path, index=False)
-    facts = train(path, "--group", "batch", "--folds", 4, "--label", table.columns[-1])
-    assert facts["auc"] is None and "no fold tests two classes" in facts["auc_note"]
-    assert "auc_note" not in train(path, "--label", table.columns[-1])
+def test_json_says_why_a_test_of_one_class_has_no_auc(train, tmp_path):
+    X, y = noise_table((30, 30), apart=2)
+    tested = np.flatnonzero(y == y[0])[:10]
+    path = written(tmp_path / "train.csv", X.drop(index=tested), np.delete(y, tested))
+    facts = train(path, "--test", written(tmp_path / "test.csv", X.iloc[tested], y[tested]))
+    assert facts["auc"] is None and "all of one class" in facts["auc_note"]
+    assert "auc_note" not in train(path)
