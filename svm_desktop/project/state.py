@@ -60,6 +60,8 @@ class Project:
     `tuned` is the search that was in view when the settings were chosen; they are `hand_tuned` if
     they are not among its best cells. `originals` holds, as they were imported, the rows that were
     since edited or deleted. `final_test` holds the rows that were set aside.
+
+    `disabled_steps` are preparation steps that are switched off, each with its place in the list.
     """
 
     table: pd.DataFrame
@@ -75,6 +77,7 @@ class Project:
     hand_tuned: bool = False
     originals: pd.DataFrame | None = None
     final_test: pd.DataFrame | None = None
+    disabled_steps: tuple[tuple[int, str], ...] = ()
 
     @property
     def is_imported(self) -> bool:

@@ -33,6 +33,7 @@ class ViewSettings:
     """`x` and `y` name the feature plane's columns; the others are held as in row `held_row`.
 
     `machine` is (positive class, negative class or None for the rest); None shows them all.
+    `components` are the principal plane's, from 0; `colour` is a column to colour its rows by.
     `ranges` is (left, right, bottom, top); None frames the rows.
     """
 
@@ -45,6 +46,8 @@ class ViewSettings:
     layers: frozenset[str] = frozenset({"boundary", "margins", "support", "errors", "legend"})
     equal_axes: bool = False
     ranges: tuple[float, float, float, float] | None = None
+    components: tuple[int, int] = (0, 1)
+    colour: str | None = None
 
 
 def numeric_features(project: Project) -> list[str]:

@@ -205,4 +205,5 @@ class Workspace(QObject):
 
 
 def _axes(view: ViewSettings) -> tuple[object, ...]:
-    return (view.kind, view.x, view.y, view.machine if view.kind == "margin" else None)
+    machine = view.machine if view.kind == "margin" else None
+    return view.kind, view.x, view.y, view.components, machine

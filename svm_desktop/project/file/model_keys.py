@@ -1,0 +1,124 @@
+"""The saved keys of settings and of a trained model."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.encoding import OneHotEncoding
+from svm_desktop.analysis.preparation.filling import Filling
+from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.preparation.scaling import Scaling
+from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.contracts.limits import MAX_CLASSES
+from svm_desktop.contracts.parameters import KERNELS, Settings
+from svm_desktop.data.features import Schema
+from svm_desktop.project.file.codecs import (
+    COUNT,
+    FINITE,
+    FLAG,
+    FLAGS,
+    INTEGERS,
+    LABEL,
+    NUMBER,
+    TEXT,
+    TEXTS,
+    WHOLE,
+    converted,
+    floats,
+    mapping,
+    of_field,
+    one_of,
+    optional,
+    or_exactly,
+    record,
+    sequence,
+    tagged,
+)
+from svm_desktop.solver import Calibration, Kernel, KernelExpansions, Machine
+
+_MOST_STEPS = 100
+
+LABELS = sequence(LABEL, MAX_CLASSES)
+_CATEGORIES = sequence(TEXTS)
+
+SETTINGS = record(
+    Settings,
+    kernel=TEXT,
+    C=NUMBER,
+    gamma=or_exactly(NUMBER, "scale"),
+    degree=WHOLE,
+    coef0=NUMBER,
+    scaling=TEXT,
+    multiclass=TEXT,
+    last_class=optional(LABEL),
+    class_weight=optional(or_exactly(mapping(LABEL, NUMBER), "balanced")),
+    seed=WHOLE,
+    probability=FLAG,
+    calibration=TEXT,
+)
+
+_STEP = tagged(
+    "step",
+    lambda step: step.name,
+    fill=record(Filling, medians=floats(), empty=FLAGS, commonest=sequence(optional(TEXT))),
+    scale=record(Scaling, centre=floats(), factor=floats()),
+    one_hot=record(OneHotEncoding, categories=_CATEGORIES),
+)
+
+_PREPARATION = record(
+    Preparation,
+    schema=record(Schema, columns=TEXTS, text=TEXTS, named=FLAG),
+    low=floats(finite=False),
+    high=floats(finite=False),
+    categories=_CATEGORIES,
+    steps=sequence(_STEP, _MOST_STEPS),
+)
+
+_MACHINE = record(
+    Machine,
+    support=INTEGERS,
+    coef=floats(),
+    bounded=FLAGS,
+    intercept=FINITE,
+    status=one_of(("converged", "stalled")),
+    violation=NUMBER,
+    steps=COUNT,
+    dual=NUMBER,
+    weight_norm=optional(NUMBER),
+    gap=optional(NUMBER),
+)
+
+_EXPANSIONS = record(
+    KernelExpansions,
+    kernel=record(Kernel, name=one_of(KERNELS), gamma=FINITE, degree=COUNT, coef0=FINITE),
+    machines=sequence(_MACHINE, MAX_CLASSES**2),
+    support=INTEGERS,
+    vectors=floats(2),
+)
+
+
+def _classification(labels: tuple) -> Classification:
+    has_text = any(isinstance(label, str) for label in labels)
+    return Classification(np.array(labels, object if has_text else None))
+
+
+_CLASSIFIER = record(
+    Model,
+    settings=SETTINGS,
+    classes=of_field("task", converted(LABELS, lambda task: task.classes, _classification)),
+    preprocessor=of_field("preparation", _PREPARATION),
+    ensemble=of_field("expansions", _EXPANSIONS),
+    training_rows=INTEGERS,
+    calibration=optional(
+        record(
+            Calibration,
+            slopes=floats(),
+            offsets=floats(),
+            slope_errors=floats(finite=False),
+            note=TEXT,
+        )
+    ),
+)
+
+MODEL = tagged("task", lambda model: model.task.name, classification=_CLASSIFIER)
