@@ -30,7 +30,7 @@ from svm_desktop.workspace.trainer import FitSource, Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 _NOTICEABLE_LAG_MS = 400
-_NEXT_CLASS = " Choose another in the toolbar, and add its rows."
+_NEXT_CLASS = " Choose another above the canvas, and add its rows."
 
 
 class Canvas(Plot):

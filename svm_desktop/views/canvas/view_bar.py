@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
@@ -61,6 +62,11 @@ class ViewBar(QWidget):
         button.setDefaultAction(action)
         button.setAccessibleName(action.iconText())
         self._foot.addWidget(button)
+
+    def add_tools(self, strip: QWidget) -> None:
+        """At the right end of the choices, or on a line of its own where there is no room."""
+        self._flow.addWidget(strip)
+        self._flow.setAlignment(strip, Qt.AlignmentFlag.AlignRight)
 
     def _lay_out(self) -> None:
         for name, title in LAYERS.items():
