@@ -13,6 +13,7 @@ from svm_desktop.analysis.evaluation.held_out import HeldOut, Learner, cross_val
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.search.result import fixed_settings
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
@@ -168,7 +169,7 @@ def score_nested(
     progress: Progress = SILENT,
     scheduler: str | None = None,
 ) -> HeldOut:
-    return cross_validate(plan, _tuning_learner(project, scheduler), progress)
+    return cross_validate(plan, procedure(project, scheduler), progress)
 
 
 def score_imported(fit: Fit, progress: Progress = SILENT, scheduler: str | None = None) -> HeldOut:
@@ -188,14 +189,25 @@ def score_imported(fit: Fit, progress: Progress = SILENT, scheduler: str | None 
         ]
         test_rows = replace(plan.dataset, task=task, target=target)
         plan = replace(plan, dataset=fit.dataset, test_rows=test_rows, folds=tuple(folds))
-    if needs_nesting(project):
-        return score_nested(project, plan, progress, scheduler)
-    return cross_validate(plan, svm_learner(project.settings), progress)
+    return cross_validate(plan, procedure(project, scheduler), progress)
 
 
-def _tuning_learner(project: Project, scheduler: str | None) -> Learner:
+def procedure_key(project: Project) -> object:
+    """Equal for projects with one procedure. A search overwrites the settings that it varies."""
     settings, tuning = project.settings, project.tuned
-    assert tuning is not None
+    if tuning is None or project.hand_tuned:
+        return settings.for_machines()
+    return tuning, fixed_settings(settings, tuning.grid)
+
+
+def procedure(project: Project, scheduler: str | None = None) -> Learner:
+    """How the project's model comes from training rows, with the search that chose its settings.
+
+    No search can repeat a choice by hand, so such settings are held fixed.
+    """
+    settings, tuning = project.settings, project.tuned
+    if tuning is None or project.hand_tuned:
+        return svm_learner(settings)
 
     def tuned_model(training: Dataset, step: Progress) -> Model:
         try:

@@ -32,9 +32,9 @@ def page(app):
 
 @pytest.fixture
 def tuned(app, page):
-    """The page after one press of the toolbar's Tune button."""
+    """The page after a search that was started from another page."""
     app.page("Boundary")
-    app.click(app.named("Tune", QToolButton))
+    app.menu("Model", "Search for")
     app.settle()
     return page
 
@@ -175,7 +175,7 @@ def test_cells_that_did_not_converge_look_different(qtbot):
 def test_one_failing_cell_shows_its_reason_and_cannot_be_applied(app, page):
     app.choose(page.controls.kernel, "Polynomial")
     type_ranges(app, page, ("1", "1", "1"), ("0.1", "1e200", "2"))
-    push_button(app, "Tune")
+    push_button(app, "Search")
     assert page.selection.result.best_score > 0.8
     click_cell(app, page, 1, 1e200)
     assert "overflows" in page.footer.detail.text()
@@ -233,11 +233,11 @@ def test_dragging_a_box_refines_there(app, tuned):
 
 def test_own_ranges_are_checked_and_a_best_cell_on_the_edge_extends_them(app, page):
     type_ranges(app, page, ("8", "0,5", "3"), ("0.125", "0.5", "3"))
-    push_button(app, "Tune")
+    push_button(app, "Search")
     assert "range of C is reversed" in app.shell.notices.banner.notice.text
     app.shell.notices.dismiss()
     type_ranges(app, page, ("0,25", "1", "3"), ("0.5", "0.5", "1"))
-    push_button(app, "Tune")
+    push_button(app, "Search")
     assert page.selection.result.grids[0] == {"C": (0.25, 0.5, 1), "gamma": (0.5,)}
     assert "on the edge, at the largest C" in said(page)
     push_button(app, "Extend the grid")
@@ -247,13 +247,13 @@ def test_own_ranges_are_checked_and_a_best_cell_on_the_edge_extends_them(app, pa
 
 def test_linear_gets_a_curve_and_polynomial_a_choice_of_axis(app, page):
     app.choose(page.controls.kernel, "Linear")
-    push_button(app, "Tune")
+    push_button(app, "Search")
     assert page.tabs.tabText(0) == "Curve" and not page.controls.axis.isVisible()
     click_cell(app, page, 8192)
     assert drawn(app)[:2] == ("linear", 8192)
     app.choose(page.controls.kernel, "Polynomial")
     app.choose(page.controls.axis, "d")
-    push_button(app, "Tune")
+    push_button(app, "Search")
     click_cell(app, page, 2**-5, 1)
     push_button(app, "Apply")
     assert (app.project.settings.kernel, app.project.settings.degree) == ("poly", 1)
@@ -315,7 +315,7 @@ def test_a_large_search_says_its_cost_and_offers_a_sample(app, page, tmp_path, m
     monkeypatch.setattr(budget, "_current", Budget(2, 64 * MIB))
     app.page("Tune")
     type_ranges(app, page, ("1", "1", "1"), ("1", "1", "1"))
-    push_button(app, "Tune")
+    push_button(app, "Search")
     assert "4,000 rows is past the memory budget" in said(page) and not page.searches.results
     push_button(app, "Search a sample")
     assert "stratified sample: 2,800 of 4,000 rows" in said(page)
@@ -329,11 +329,12 @@ def test_an_unreachable_scheduler_is_named_on_the_page(app, page, monkeypatch):
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))  # Ours, and not listening.
         address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
-        app.click(page.controls.cluster)
-        app.type_into(page.controls.address, address)
-        push_button(app, "Tune")
+        assert not page.cluster.isVisible()
+        app.menu("Model", "Search on a cluster")
+        app.type_into(page.cluster.address, address)
+        push_button(app, "Search")
         assert f"No Dask scheduler answered at “{address}”" in said(page)
-        app.click(page.controls.cluster)
+        push_button(app, "Use this computer")
         push_button(app, "Try again")
     assert page.selection.result.best_score > 0.9
 

@@ -1,4 +1,4 @@
-"""The Tune page, and its entries in the menus and the toolbar."""
+"""The Tune page, and its entries in the menus."""
 
 from __future__ import annotations
 
@@ -29,9 +29,11 @@ class TuneController(QObject):
         tip = "Search for the settings that do best on held-out rows."
         shell.pages.add(Page("tune", "Tune", tip, 100, page, share=0.55, parts=("right",)))
         commands = shell.commands
-        tune = commands.add("Model", 200, "T&une", self.tune, tip, shortcut="Ctrl+G", icon="grid")
-        commands.add_to_toolbar(tune, 400)
+        title = "&Search for the best settings"
+        commands.add("Model", 200, title, self.tune, tip, shortcut="Ctrl+G", icon="grid")
         commands.add("Model", 201, "Compare &kernels", self.compare, COMPARE_TIP)
+        commands.place("Model", 210, page.cluster.switch)
+        page.cluster.switch.triggered.connect(lambda: shell.pages.show("tune"))
         shell.feature(AdviceList).tune = self.tune
         page.export.clicked.connect(self.export)
         page.controls.refused.connect(shell.notices.problem)

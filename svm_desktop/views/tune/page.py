@@ -21,6 +21,7 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.tune.cluster_bar import ClusterBar
 from svm_desktop.views.tune.footer import Footer
 from svm_desktop.views.tune.gallery import Gallery
 from svm_desktop.views.tune.heatmap import Heatmap
@@ -38,7 +39,7 @@ _TABS = {
     "Kernels": "The kernels, ranked on the same folds.",
 }
 _PLACEHOLDER = (
-    "Press Tune to try many settings, each scored on rows that it did not train on.\n\n"
+    "Press Search to try many settings, each scored on rows that it did not train on.\n\n"
     "Then click a cell to see its model, or drag a box to search there more finely."
 )
 
@@ -48,7 +49,7 @@ class TunePage(QWidget):
         super().__init__()
         self.searches = searches = Searches.of(shell.workspace)
         self.selection = selection = CellSelection(shell.workspace, shell.trainer, searches)
-        self.controls = SearchControls()
+        self.controls, self.cluster = SearchControls(), ClusterBar()
         self.tabs = QTabBar(documentMode=True, expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Views of the search")
         tip = "\n".join(f"{measure.title}: {measure.help}" for measure in MEASURES.values())
@@ -127,6 +128,7 @@ class TunePage(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.controls)
+        layout.addWidget(self.cluster)
         layout.addLayout(bar)
         layout.addWidget(self._views, 1)
         layout.addWidget(self.notices)
@@ -137,7 +139,7 @@ class TunePage(QWidget):
         for signal in (selection.changed, self.tabs.currentChanged, self.measure.chosen):
             signal.connect(self.refresh)
         controls.run.clicked.connect(self._run_or_cancel)
-        controls.cluster.clicked.connect(self._forget_cluster)
+        self.cluster.switch.toggled.connect(self._forget_cluster)
         controls.kernel.chosen.connect(selection.show_kernel)
         controls.score.chosen.connect(self._score_by)
         self.ranking.compare.clicked.connect(self.compare)
@@ -148,12 +150,12 @@ class TunePage(QWidget):
 
     def _start(self, plan: SearchPlan) -> None:
         self._comparing, self._picked_before = bool(plan.kernels), None
-        self.searches.scheduler = self.controls.scheduler
+        self.searches.scheduler = self.cluster.scheduler
         self.selection.pick(None)
         self.searches.start(self.selection.kernel, plan)
 
     def _forget_cluster(self) -> None:
-        """Data goes to a cluster only after Tune is pressed with its address in view."""
+        """Data goes to a cluster only after a search is started with its address in view."""
         self.searches.scheduler = None
 
     def _again(self) -> None:
@@ -169,7 +171,7 @@ class TunePage(QWidget):
         result, searches = self.selection.result, self.searches
         if result is not None and not searches.busy and not searches.outdated_by(result):
             self._comparing, self._picked_before = False, self.selection.picked
-            searches.scheduler = self.controls.scheduler
+            searches.scheduler = self.cluster.scheduler
             searches.refine(result, grid)
 
     def _score_by(self, score: str) -> None:

@@ -19,7 +19,7 @@ from svm_desktop.views.tune.painted_button import PaintedButton
 from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.text import describe, plain_label
 
-COMPARE_TIP = "Tune every kernel on the same folds and rank them."
+COMPARE_TIP = "Search every kernel on the same folds and rank them."
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
@@ -125,7 +125,7 @@ class Ranking(QWidget):
 
 def _summary(results: list[SearchResult]) -> str:
     if len(results) < 2:
-        return "Tune every kernel on the same folds to see which suits this data."
+        return "Search every kernel on the same folds to see which suits this data."
     first = results[0]
     near = first.is_near_best(np.array([result.best_score for result in results]))
     close = [kernel_name(result) for result in compress(results[1:], near[1:])]

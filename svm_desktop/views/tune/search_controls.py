@@ -1,11 +1,11 @@
-"""What to search: the kernel, the grid, the score and where the work runs."""
+"""What to search: the kernel, the grid and the score."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.search.plan import (
     PRESETS,
@@ -77,7 +77,7 @@ class SearchControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.run = QPushButton("Tune")
+        self.run = QPushButton("Search")
         emphasise(self.run)
         kernels = [(name, kernel.title) for name, kernel in KERNELS.items()]
         self.kernel = ComboBox(
@@ -88,19 +88,10 @@ class SearchControls(QWidget):
         self.axis = ComboBox(
             "Second axis", "The parameter that is searched together with C.", (), 1
         )
-        self.cluster = QToolButton()
-        self.cluster.setText("Cluster")
-        self.cluster.setCheckable(True)
-        describe(self.cluster, "Cluster", "Run the search on a Dask cluster, not on this computer.")
-        self.address = QLineEdit(placeholderText="tcp://host:8786")
-        describe(
-            self.address, "Scheduler address", "Your data is sent to the cluster at this address."
-        )
         line = self.fontMetrics().height()
-        self.run.setFixedWidth(round(3.8 * line))
+        self.run.setFixedWidth(round(4 * line))
         self.axis.setFixedWidth(round(2.4 * line))
         self._axis_part = captioned("C and", self.axis)
-        self._address_part = captioned("Send the data to the scheduler at", self.address)
         self._ranges = QWidget()
         ranges = QGridLayout(self._ranges)
         ranges.setContentsMargins(0, 0, 0, 0)
@@ -115,13 +106,8 @@ class SearchControls(QWidget):
         self.show_plan(SearchPlan())
         self.grid.chosen.connect(self._show_preset)
         self.axis.chosen.connect(self._arrange)
-        self.cluster.toggled.connect(self._arrange)
         for field in (*self.c_range.fields, *self.outer_range.fields):
             field.refused.connect(self.refused)
-
-    @property
-    def scheduler(self) -> str | None:
-        return (self.address.text().strip() or None) if self.cluster.isChecked() else None
 
     def plan(self) -> SearchPlan:
         """Raises InputError for a range that is empty or reversed."""
@@ -150,7 +136,7 @@ class SearchControls(QWidget):
         meanings = [f"{metric.title}: {metric.help}" for metric in metrics.values()]
         describe(self.score, "Score", "\n".join(meanings))
         self.axis.set_options((name, NUMBERS[name].symbol) for name in KERNELS[kernel].parameters)
-        self.run.setText("Cancel" if busy else "Tune")
+        self.run.setText("Cancel" if busy else "Search")
         tip = "Stop; finished cells are kept." if busy else "Try many settings and find the best."
         describe(self.run, self.run.text(), tip)
         self._arrange()
@@ -158,12 +144,12 @@ class SearchControls(QWidget):
     def _lay_out(self) -> None:
         bar = QWidget()
         flow = FlowLayout(bar)
-        for part in (self.run, self.kernel, self._axis_part, self.grid, self.score, self.cluster):
+        for part in (self.run, self.kernel, self._axis_part, self.grid, self.score):
             flow.addWidget(part)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 4, 8, 4)
         layout.setSpacing(4)
-        for row in (bar, self._ranges, self._address_part):
+        for row in (bar, self._ranges):
             layout.addWidget(row)
 
     def _show_preset(self, name: str) -> None:
@@ -180,4 +166,3 @@ class SearchControls(QWidget):
         self._axis_part.setVisible(self.axis.count() > 1)
         self._ranges.setVisible(self.grid.value == _OWN)
         self.outer_range.set_visible(axis is not None)
-        self._address_part.setVisible(self.cluster.isChecked())

@@ -35,7 +35,7 @@ def search_notices(
         return []
     if changed := searches.outdated_by(result):
         text = f"These scores are out of date: {changed} has changed."
-        return [] if searches.busy else [Notice(text, "Tune again", tune)]
+        return [] if searches.busy else [Notice(text, "Search again", tune)]
     notices = [Notice(result.note, warning=False)] if result.note else []
     if text := weights_note(result):
         suited = searches.default_score
