@@ -10,7 +10,7 @@ from svm_desktop.workspace.workspace import new_document
 
 
 def open_tool(app, title):
-    app.menu("Learn", title)
+    app.learn(title)
     app.settle()
     return app.shell.feature(Explorer).tool
 

@@ -168,6 +168,15 @@ class Driver:
     def page(self, title):
         self.click_tab(self.shell.pages.tabs, title)
 
+    def learn(self, title):
+        """Open a lesson or a tool from the Learn page's contents, by the start of its title."""
+        self.page("Learn")
+        page = self.shell.pages.current.widget
+        if page.to_contents.isVisible():
+            self.click(page.to_contents)
+        entries = page.contents.lessons.entries + page.contents.tools.entries
+        self.click(next(entry for entry in entries if entry.accessibleName().startswith(title)))
+
     def click_tab(self, bar, title):
         at = [bar.tabText(at) for at in range(bar.count())].index(title)
         self.click(bar, bar.tabRect(at).center())

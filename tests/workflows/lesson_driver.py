@@ -38,7 +38,7 @@ class LessonDriver:
         return self.player.figures[figure]
 
     def start(self, number):
-        self.app.menu("Learn", f"{number}. ")
+        self.app.learn(f"{number}. ")
         self.assert_step_ready()
 
     def assert_step_ready(self):

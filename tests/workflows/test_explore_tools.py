@@ -41,7 +41,7 @@ def test_leaving_a_tool_puts_everything_back(app, title):
     for kind in (QAbstractButton, QComboBox, QLineEdit, QSlider):
         for control in tool.widget.findChildren(kind):
             assert not control.isVisible() or (control.accessibleName() and control.toolTip())
-    app.page("Boundary")
+    app.page("Model")
     app.settle()
     assert app.project is project and app.workspace.view == view
     assert app.canvas.source is app.trainer and not tool.facts
@@ -50,7 +50,7 @@ def test_leaving_a_tool_puts_everything_back(app, title):
 
 def test_each_tool_follows_another_and_survives_a_new_document(app):
     change_settings(app, kernel="linear")
-    app.page("Explore")
+    app.page("Learn")
     for title in [PLAYBACK, EXPLAIN, SUPPORT, MARGIN]:
         app.choose(app.named("Tool", QComboBox), title)
         app.settle()
@@ -83,7 +83,7 @@ def test_an_offered_sample_sets_the_work_aside_and_gives_it_back(app):
     press(app, "Back to my data")
     assert app.workspace.document is own and app.workspace.stashed is None
     press(app, "Try it on two clouds")
-    app.page("Boundary")
+    app.page("Model")
     assert app.workspace.document is own
 
 

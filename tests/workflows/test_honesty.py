@@ -59,7 +59,7 @@ def test_excluding_the_mistakes_leaves_the_headline_where_it_was(app, noise, tmp
 
 def test_the_mark_of_tuning_follows_the_settings_and_not_the_button(app, noise, tmp_path):
     best = tune(app).best_settings
-    app.page("Boundary")
+    app.page("Model")
     app.settle()
     assert noise.kind.text() == "held out"
     for name in ("C", "gamma"):
@@ -89,7 +89,7 @@ def test_a_final_test_is_hidden_and_remembers_its_openings(app, noise, tmp_path)
     hidden = app.project.final_ids
     assert len(hidden) == 20 and "has not been opened" in noise.changes.text()
     assert app.shell.table.rows.rowCount() == current(app).plain.row_count == tune(app).rows == 80
-    app.page("Boundary")
+    app.page("Model")
     app.settle()
     assert not np.isin(app.canvas.rows.markers.ids, hidden).any()
 

@@ -17,7 +17,7 @@ def lesson(app):
 def open_own(app, folder, text):
     (folder / "mine.toml").write_text(text, encoding="utf-8")
     app.will_pick_file(folder / "mine.toml")
-    app.menu("Learn", "Open a lesson file…")
+    app.learn("Open a lesson file…")
     app.settle()
 
 
@@ -47,7 +47,7 @@ def test_leaving_returns_the_work_untouched(app, lesson):
     assert app.shell.pages.current.name == "evaluate" and not app.trainer.automatic
     assert app.window.windowTitle() == title and app.window.isWindowModified()
     assert not lesson.panel.isVisible()
-    app.page("Boundary")
+    app.page("Model")
     assert all(part.isVisible() for part in (app.window.left, app.window.right, app.window.below))
     app.keys("Ctrl+Z")
     assert app.project is original
@@ -71,11 +71,11 @@ def test_opening_other_data_ends_the_lesson(app, lesson):
 
 def test_a_tools_sample_and_a_lesson_do_not_get_mixed_up(app, lesson):
     own = app.project
-    app.menu("Learn", "Why this margin")
+    app.learn("Why this margin")
     app.settle()
     lesson.press("Try it on two clouds")
     lesson.start(2)
-    app.menu("Learn", "Many classes")
+    app.learn("Many classes")
     app.settle()
     lesson.press("Try it on three classes")
     assert "rows" not in lesson.player.figures and not lesson.panel.card.done

@@ -90,7 +90,7 @@ def test_lookalike_labels_merge_on_request(app, feature, birds):
     paste(app, birds.assign(species=birds["species"] + "."))
     assert feature.predictor.prediction.scores["accuracy"] == 0
     press(app, "Merge them")
-    app.page("Boundary")
+    app.page("Model")
     app.page("Predict")
     app.settle()
     assert feature.predictor.prediction.scores["accuracy"] == 1
@@ -107,7 +107,7 @@ def test_new_rows_are_drawn_in_their_predicted_class_and_can_be_picked(app, feat
         assert picture.pixelColor(app.canvas.point_of(position)) == class_colour(place)
     app.click_canvas((0.6, -0.7))
     assert feature.page.results.selection.tolist() == [1]
-    app.page("Boundary")
+    app.page("Model")
     app.settle()
     assert not len(feature.overlay.layer.pixels) and app.canvas.rows.opacity() == 1
     assert len(app.project.table) == 200 and not app.window.isWindowModified()
@@ -124,7 +124,7 @@ def test_a_training_row_predicted_anew_lands_on_itself(app, feature, birds, kind
 
 def test_predictions_follow_the_model(app, feature, birds):
     paste(app, birds)
-    app.page("Boundary")
+    app.page("Model")
     app.type_into(app.named("C", QLineEdit), "0.0001")
     app.page("Predict")
     app.settle()

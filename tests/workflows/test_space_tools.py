@@ -74,7 +74,7 @@ def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, ti
         with pytest.raises(InputError, match=name):
             tool.set_option(name, "nonsense")
     app.window.resize(1280, 720)
-    app.page("Boundary")
+    app.page("Model")
     app.settle()
     assert (app.project, app.workspace.view, {*app.canvas.maps}) == (project, view, maps)
     assert canvas_image(app) == before and not tool.facts
@@ -142,7 +142,7 @@ def test_thirty_features_cannot_be_lifted_but_two_of_them_can(app):
     assert "30 features" in blocker(app)
     press(app, "Try it on the two plotted columns")
     assert tool.layer.lifted.x.shape == (569, 2)
-    app.page("Boundary")
+    app.page("Model")
     assert app.project is project
 
 
@@ -291,7 +291,7 @@ def test_a_pinned_model_stays_while_the_current_one_moves(app):
     press(app, "Logistic regression", "Gaussian per class")
     assert "Pinned beats Current" in tool.note.text() and ": more than chance" in tool.note.text()
     assert "logistic_accuracy" not in tool.facts and "pinned_few" in tool.facts
-    app.page("Boundary")
+    app.page("Model")
     assert open_tool(app, COMPARE).facts["pinned_accuracy"] == first
     assert tool.facts["logistic"] and tool.facts["generative"]
     press(app, "Unpin", "Logistic regression", "Gaussian per class")

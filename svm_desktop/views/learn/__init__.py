@@ -1,4 +1,4 @@
-"""The Learn menu: the lessons, and the tools of the Explore page."""
+"""The Learn page: the lessons and the teaching tools."""
 
 from svm_desktop.views.learn.classes.tool import ClassesTool
 from svm_desktop.views.learn.compare.tool import CompareTool

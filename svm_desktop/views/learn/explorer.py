@@ -1,4 +1,4 @@
-"""The Explore page: a chooser of tools, and the one that is open."""
+"""The Learn page: its contents, or the teaching tool that is open."""
 
 from __future__ import annotations
 
@@ -9,24 +9,25 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from svm_desktop.contracts.errors import SvmError
+from svm_desktop.views.learn.contents import Contents
 from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool
 from svm_desktop.views.shell.notices import Notice, NoticeCard
-from svm_desktop.views.shell.pages import Page
+from svm_desktop.views.shell.pages import MODEL_PAGE, Page
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.buttons import IconButton
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.workspace import Document
 
-PAGE = "explore"
-_MENU_ORDER = 500
+PAGE = "learn"
 _WIDEST_CARD_LINES = 30
 
 
 class Explorer(QObject):
-    """`tool` is the open tool, or None on any other page.
+    """`tool` is the open tool, or None on the contents and on any other page.
 
     `changed` follows a change of tool, of its blocker or of its facts.
     """
@@ -37,17 +38,18 @@ class Explorer(QObject):
         super().__init__(shell.window)
         self.tools: dict[str, TeachingTool] = {}
         self.tool: TeachingTool | None = None
-        self.page = ExplorePage(shell.appearance)
+        self.page = LearnPage(shell.appearance)
         self._shell, self._workspace = shell, shell.workspace
         self._chosen: TeachingTool | None = None
         # The sample on show, and the document to go back to if that was itself temporary.
         self._temporary: tuple[Document, Document | None] | None = None
         self._throttle = Throttle(self._update, self, 15)
-        tip = "Tools that show why the model is as it is."
-        self._tab = Page(PAGE, "Explore", tip, 400, self.page)
+        tip = "Lessons, and tools that show why the model is as it is."
+        self._tab = Page(PAGE, "Learn", tip, 400, self.page, share=1, parts=())
         shell.pages.add(self._tab)
         shell.pages.changed.connect(self._follow_page)
         self.page.chooser.chosen.connect(self.open)
+        self.page.contents_chosen.connect(self.show_contents)
         self.page.fix_chosen.connect(self._apply_fix)
         self.page.back.clicked.connect(self._close_temporary)
         self._workspace.opened.connect(self._reset_for_document)
@@ -59,20 +61,11 @@ class Explorer(QObject):
             signal.connect(self._request_update)
 
     def add(self, tool: TeachingTool) -> None:
-        """Tools stand in ascending `order`, from 0 to 99, in the chooser and the Learn menu."""
-        tools = sorted([*self.tools.values(), tool], key=lambda each: each.order)
-        self.tools = {each.name: each for each in tools}
-        self.page.chooser.set_options((each.name, each.title) for each in tools)
-        self._shell.commands.add(
-            "Learn",
-            _MENU_ORDER + tool.order,
-            menu_text(tool.title),
-            partial(self.open, tool.name),
-            tool.tip,
-        )
+        self.tools[tool.name] = tool
+        self.page.chooser.set_options((name, each.title) for name, each in self.tools.items())
+        self.page.contents.tools.add(tool.title, tool.tip, partial(self.open, tool.name))
         tool.facts_changed.connect(self.changed)
         tool.blocker_changed.connect(self._request_update)
-        self._choose(tools[0])
 
     def open(self, name: str, parts: tuple[str, ...] | None = None) -> TeachingTool:
         """Show a tool. `parts` overrides which of the window's columns stay beside it."""
@@ -80,9 +73,15 @@ class Explorer(QObject):
         self._shell.pages.show(PAGE)
         return self.tools[name]
 
+    def show_contents(self) -> None:
+        self._chosen = None
+        self.page.show_contents()
+        self._shell.pages.replace(self._tab)
+        self._shell.pages.show(PAGE)
+
     def close(self) -> None:
         if self.tool is not None:
-            self._shell.pages.show("boundary")
+            self._shell.pages.show(MODEL_PAGE)
 
     def _choose(self, tool: TeachingTool, parts: tuple[str, ...] | None = None) -> None:
         self._chosen = tool
@@ -160,13 +159,21 @@ class Explorer(QObject):
             self._throttle.request()
 
 
-class ExplorePage(QWidget):
+class LearnPage(QWidget):
     fix_chosen = Signal(object)
+    contents_chosen = Signal()
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
         self.blocker: Blocker | None = None
-        self.chooser = ComboBox("Tool", "Choose what to look into.", letters=19)
+        self.contents, self._open_tool = Contents(appearance), QWidget()
+        tip = "List all the lessons and tools."
+        self.to_contents = IconButton(
+            appearance, "chevron-left", "Contents", tip, self.contents_chosen.emit
+        )
+        self.to_contents.setText("Contents")
+        self.to_contents.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.chooser = ComboBox("Tool", "Choose what to look into.", letters=17)
         emphasise(self.chooser, 1.1)
         self.back = QPushButton("Back to my data")
         describe(self.back, "Back to my data", "Close this example and return to your own work.")
@@ -180,8 +187,15 @@ class ExplorePage(QWidget):
         self._body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._lay_out()
         self.show_temporary(None)
+        self.show_contents()
+
+    def show_contents(self) -> None:
+        self._open_tool.hide()
+        self.contents.show()
 
     def show_tool(self, tool: TeachingTool) -> None:
+        self.contents.hide()
+        self._open_tool.show()
         self.chooser.set_value(tool.name)
         self._body.takeWidget()
         self._body.setWidget(tool.widget)
@@ -204,11 +218,12 @@ class ExplorePage(QWidget):
 
     def _lay_out(self) -> None:
         hbox(self._temporary_note, self.back, parent=self._temporary, grow=self._temporary_note)
-        self._column = vbox(parent=self, margins=(8, 4, 6, 4))
-        self._column.addWidget(self.chooser, 0, Qt.AlignmentFlag.AlignLeft)
+        self._column = vbox(parent=self._open_tool, margins=(8, 4, 6, 4))
+        self._column.addLayout(hbox(self.to_contents, self.chooser, STRETCH))
         self._column.addWidget(self._temporary)
         self._column.addWidget(self._body, 1)
         self._column.addStretch()
+        vbox(self.contents, self._open_tool, parent=self)
 
     def _card_for(self, blocker: Blocker) -> QWidget:
         card = NoticeCard(Notice(blocker.text, warning=False), self._appearance)

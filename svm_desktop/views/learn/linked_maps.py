@@ -53,7 +53,7 @@ def slice_note(scene: Scene) -> str:
     if scene.exact:
         return ""
     return (
-        "The maps show the Boundary page's slice of many features, which can misplace a row, "
+        "The maps show the Model page's slice of many features, which can misplace a row, "
         "so they leave the margins out."
     )
 

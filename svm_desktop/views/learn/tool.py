@@ -1,4 +1,4 @@
-"""The base classes of the teaching tools on the Explore page, and the checks of their options."""
+"""The base classes of the teaching tools on the Learn page, and the checks of their options."""
 
 from __future__ import annotations
 
@@ -50,7 +50,6 @@ class TeachingTool(QObject):
     name: ClassVar[str]
     title: ClassVar[str]
     tip: ClassVar[str]
-    order: ClassVar[int]
     share: ClassVar[float] = 0.34
     parts: ClassVar[tuple[str, ...]] = ("left",)
     FACTS: ClassVar[Mapping[str, str]] = {}

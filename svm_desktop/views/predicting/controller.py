@@ -71,11 +71,7 @@ class PredictController(QObject):
     def _add_commands(self) -> list[QAction]:
         commands = self._shell.commands
         tip = "Give the model new rows: a file, pasted rows or one typed row."
-        icon = "crosshairs-question"
-        commands.add_to_toolbar(
-            commands.add("File", 300, "Pre&dict…", self._show, tip, shortcut="Ctrl+D", icon=icon),
-            410,
-        )
+        commands.add("Model", 400, "Pre&dict new rows", self._show, tip, shortcut="Ctrl+D")
         tip = "Predict every row of a table."
         opening = commands.action(
             "Open a file…", self._choose_file, tip, icon="folder-open-outline"

@@ -72,7 +72,7 @@ class ProjectFiles(QObject):
         save = commands.add(
             "File", 200, "&Save project", self.save, tip, shortcut=key.Save, icon=icon
         )
-        commands.add_to_toolbar(save, 105, text=False)
+        commands.add_to_toolbar(save, 120, "Save")
         tip, save_as = "Save the project under another name.", partial(self.save, elsewhere=True)
         commands.add("File", 201, "Save project &as…", save_as, tip, shortcut="Ctrl+Shift+S")
 

@@ -6,20 +6,24 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget, QWidgetAction
 
 from svm_desktop.views.shell.window import MainWindow
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import tooltip
 
-MENUS = ("File", "Edit", "Data", "Model", "View", "Learn", "Help")
+MENUS = ("File", "Edit", "Data", "Model", "View", "Help")
+_PAGES_ORDER, _RIGHT_END_ORDER = 200, 400
 Shortcut = str | QKeySequence.StandardKey | None
 
 
 class Commands(QObject):
-    """Entries stand in ascending `order`, with a separator wherever its hundreds change."""
+    """Entries stand in ascending `order`, with a separator wherever its hundreds change.
 
-    def __init__(self, window: MainWindow, appearance: Appearance) -> None:
+    The toolbar has the pages' `tabs` at 200, and what comes from 400 stands at its right end.
+    """
+
+    def __init__(self, window: MainWindow, appearance: Appearance, tabs: QWidget) -> None:
         super().__init__(window)
         self.menus = {name: window.menuBar().addMenu(f"&{name}") for name in MENUS}
         self.toolbar = window.addToolBar("Toolbar")
@@ -31,6 +35,12 @@ class Commands(QObject):
         self._appearance = appearance
         self._icons: dict[QAction, str] = {}
         self._orders: dict[QWidget, dict[QAction, float]] = {}
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        for widget, order in ((tabs, _PAGES_ORDER), (gap, _RIGHT_END_ORDER)):
+            holder = QWidgetAction(self)
+            holder.setDefaultWidget(widget)
+            self._insert(self.toolbar, holder, order)
         appearance.changed.connect(self._paint_icons)
 
     def add(
@@ -83,8 +93,9 @@ class Commands(QObject):
         self.place(menu, order, submenu.menuAction())
         return submenu
 
-    def add_to_toolbar(self, action: QAction, order: int, *, text: bool = True) -> QWidget:
+    def add_to_toolbar(self, action: QAction, order: int, caption: str = "") -> None:
         """Pass a menu's `menuAction()` for a button that drops it down."""
+        action.setIconText(caption or action.iconText())
         self._insert(self.toolbar, action, order)
         button = self.toolbar.widgetForAction(action)
         if isinstance(button, QToolButton):
@@ -94,9 +105,6 @@ class Commands(QObject):
                 # A dialog opened from the menu takes the pointer away, and Qt never notices.
                 under_mouse = Qt.WidgetAttribute.WA_UnderMouse
                 menu.aboutToHide.connect(lambda: button.setAttribute(under_mouse, False))
-            if not text:
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
-        return button
 
     def _insert(self, holder: QWidget, action: QAction, order: int) -> None:
         orders = self._orders.setdefault(holder, {})

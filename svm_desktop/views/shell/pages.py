@@ -1,25 +1,28 @@
-"""The tabs of the window. All of them share one canvas."""
+"""The pages of the window. All of them share one canvas and one table."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.view_bar import ViewBar
+from svm_desktop.views.shell.page_tabs import PageTabs
 from svm_desktop.views.shell.window import MainWindow, stack_in
 from svm_desktop.views.widgets.text import tooltip
 
 PARTS = ("left", "right", "table")
+MODEL_PAGE = "model"
 
 
 @dataclass(frozen=True)
 class Page:
     """`widget` stands left of the canvas and takes `share` of the width; at 1 the canvas hides.
 
-    `parts` are those of PARTS that stay in view.
+    `parts` are those of PARTS that stay in view. A page that has a place of its own for the table
+    gives that as `table_holder`, a widget with a layout.
     """
 
     name: str
@@ -29,6 +32,7 @@ class Page:
     widget: QWidget | None = None
     share: float = 0.5
     parts: tuple[str, ...] = PARTS
+    table_holder: QWidget | None = None
 
 
 class Pages(QObject):
@@ -36,13 +40,13 @@ class Pages(QObject):
 
     changed = Signal(str)
 
-    def __init__(self, window: MainWindow, canvas: Canvas) -> None:
+    def __init__(self, window: MainWindow, canvas: Canvas, table: QWidget) -> None:
         super().__init__(window)
         self.pages: list[Page] = []
         self.switched_off: set[str] = set()
         self._hidden: set[str] = set()
-        self.tabs = QTabBar(documentMode=True, expanding=False)
-        self.tabs.setAccessibleName("Pages")
+        self.tabs = PageTabs(canvas.appearance)
+        self._table = table
         self.view_bar = ViewBar(canvas)
         self._parts = dict(zip(PARTS, (window.left, window.right, window.below), strict=True))
         self._stack = QStackedWidget()
@@ -52,9 +56,8 @@ class Pages(QObject):
         self._splitter.addWidget(self._stack)
         self._splitter.addWidget(self._beside)
         stack_in(window.centre, self._splitter)
-        # Across the whole window, so that the tabs stay put when a page hides a side column.
-        stack_in(window.body, self.tabs, window.columns)
-        self.add(Page("boundary", "Boundary", "The model's boundary and margins.", 0))
+        stack_in(window.below, table)
+        self.add(Page(MODEL_PAGE, "Model", "Set up the model, and see its boundary.", 0))
         self.tabs.currentChanged.connect(self._arrange)
         self._arrange()
 
@@ -104,6 +107,9 @@ class Pages(QObject):
             self._stack.removeWidget(old)
         for name, part in self._parts.items():
             part.setVisible(name in page.parts and self.allows(name))
+        holder = page.table_holder or self._parts["table"]
+        if self._table.parentWidget() is not holder and (layout := holder.layout()) is not None:
+            layout.addWidget(self._table)
         self._stack.setVisible(page.widget is not None)
         self._beside.setVisible(page.widget is None or page.share < 1)
         if page.widget is not None:

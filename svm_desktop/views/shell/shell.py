@@ -15,7 +15,7 @@ from svm_desktop.views.shell.documents import Documents
 from svm_desktop.views.shell.file_dialogs import FileDialogs
 from svm_desktop.views.shell.notices import Notices
 from svm_desktop.views.shell.pages import Pages
-from svm_desktop.views.shell.window import MainWindow, stack_in
+from svm_desktop.views.shell.window import MainWindow
 from svm_desktop.views.table.table_panel import TablePanel
 from svm_desktop.views.theme import Appearance
 from svm_desktop.workspace.result_columns import ResultColumns
@@ -35,11 +35,10 @@ class Shell:
         self.window = MainWindow()
         self.canvas = Canvas(self.workspace, self.trainer, self.appearance)
         self.pointer = PointerHandler(self.canvas)
-        self.pages = Pages(self.window, self.canvas)
         self.panels = Panels(self.window.left, self.window.right, self.canvas, self.trainer)
         self.table = TablePanel(self.canvas, self.trainer, self.columns)
-        stack_in(self.window.below, self.table)
-        self.commands = Commands(self.window, self.appearance)
+        self.pages = Pages(self.window, self.canvas, self.table)
+        self.commands = Commands(self.window, self.appearance, self.pages.tabs)
         self.notices = Notices(self.window, self.workspace, self.appearance)
         self.copier = RowCopier(self.workspace.jobs, self.notices)
         self.dialogs = FileDialogs(self.window, preferences)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QRect, QSize
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QLayoutItem, QVBoxLayout, QWidget
 
 from svm_desktop.views.widgets.text import plain_label
@@ -45,6 +45,8 @@ hbox, vbox = partial(_box, QHBoxLayout), partial(_box, QVBoxLayout)
 
 
 class FlowLayout(QLayout):
+    """An item that is aligned right goes to the end of its line."""
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._items: list[QLayoutItem] = []
@@ -90,6 +92,8 @@ class FlowLayout(QLayout):
             own = min(item.sizeHint().width(), width)
             if x and x + own > width:
                 x, y = 0, y + height + _DOWN
+            if item.alignment() & Qt.AlignmentFlag.AlignRight:
+                x = width - own
             boxes.append((item, QRect(x, y, own, height)))
             x += own + _ACROSS
         return boxes

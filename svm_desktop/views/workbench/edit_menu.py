@@ -16,6 +16,7 @@ from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.shell.notice_cards import Notice
+from svm_desktop.views.shell.pages import MODEL_PAGE
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.text import menu_text
 
@@ -47,8 +48,8 @@ class EditMenu(QObject):
         )
         self.redo = commands.add("Edit", 101, "&Redo", workspace.redo, "Redo.", icon="redo")
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-        for order, action in enumerate((self.undo, self.redo), 300):
-            commands.add_to_toolbar(action, order, text=False)
+        for order, action in enumerate((self.undo, self.redo), 130):
+            commands.add_to_toolbar(action, order)
 
     def _add_row_commands(self) -> None:
         add, workspace = partial(self._shell.commands.add, "Edit"), self._workspace
@@ -108,7 +109,7 @@ class EditMenu(QObject):
             edit(f"{verb} {counted(len(ids), 'row')}", partial(change, ids=ids))
         else:
             text = "Nothing was changed, because this page does not show the selected rows."
-            show = partial(shell.pages.show, "boundary")
+            show = partial(shell.pages.show, MODEL_PAGE)
             shell.notices.problem(Notice(text, "Show them", show, warning=False))
         return self._workspace.project is not before
 

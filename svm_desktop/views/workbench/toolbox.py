@@ -1,4 +1,4 @@
-"""The mouse tools' buttons, and the class that new rows get."""
+"""The mouse tools, where each applies, and the class that new rows get."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from string import ascii_uppercase
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QInputDialog, QWidgetAction
+from PySide6.QtWidgets import QInputDialog
 
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project import edits
@@ -20,6 +20,7 @@ from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.text import tooltip
+from svm_desktop.views.workbench.tool_strip import ToolStrip
 
 _TOOLS = {
     "Select": (
@@ -58,12 +59,13 @@ class Toolbox(QObject):
         self._tools: dict[str, mouse_tools.MouseTool] = {}
         self._add_tools()
         self.classes = ComboBox(
-            "Class", "The class of new rows. Keys 1 to 9 choose one.", letters=7
+            "Class", "The class of new rows. Keys 1 to 9 choose one.", letters=5
         )
         self.classes.chosen.connect(self._choose)
-        holder = QWidgetAction(self)
-        holder.setDefaultWidget(self.classes)
-        shell.commands.add_to_toolbar(holder, 290)
+        drawing = [self.actions[name] for name, tool in self._tools.items() if tool.edits_rows]
+        looking = [action for action in self.actions.values() if action not in drawing]
+        self.strip = ToolStrip(looking, drawing, self.classes)
+        shell.pages.view_bar.add_tools(self.strip)
         for number in range(1, 10):
             choose = partial(self._choose_by_index, number - 1)
             shell.canvas.addAction(shell.commands.action("", choose, "", shortcut=str(number)))
@@ -71,6 +73,8 @@ class Toolbox(QObject):
             "Data", 100, "New &class…", self._ask_for_class, "Add a class to draw with."
         )
         shell.canvas.changed.connect(self._refresh_tools)
+        shell.pages.changed.connect(self._refresh_strip)
+        self._workspace.lock_changed.connect(self._follow_lock)
         self._workspace.project_changed.connect(self._refresh_classes)
         self._workspace.opened.connect(self._reset_for_document)
 
@@ -82,18 +86,18 @@ class Toolbox(QObject):
     def use(self, name: str) -> None:
         self.actions[name].setChecked(True)
         self._shell.pointer.use(self._tools[name])
+        self._refresh_strip()
 
     def _add_tools(self) -> None:
         shell, group = self._shell, QActionGroup(self)
         menu = shell.commands.submenu("Edit", 400, "&Tool", "What the mouse does on the canvas.")
-        for at, (name, (kind, key, icon, tip)) in enumerate(_TOOLS.items()):
+        for name, (kind, key, icon, tip) in _TOOLS.items():
             action = shell.commands.action(
                 name, partial(self.use, name), tip, shortcut=key, icon=icon
             )
             action.setCheckable(True)
             group.addAction(action)
             menu.addAction(action)
-            shell.commands.add_to_toolbar(action, 200 + at, text=name not in ("Lasso", "Pan"))
             self.actions[name], self._tips[name] = action, action.toolTip()
             self._tools[name] = kind(shell.canvas, shell.pointer.outline, lambda: self.chosen_class)
 
@@ -112,6 +116,18 @@ class Toolbox(QObject):
                 self.actions[name].setToolTip(tooltip(blocker) or self._tips[name])
         if blocker and self._shell.pointer.tool.edits_rows:
             self.use("Select")
+        self._refresh_strip()
+
+    def _follow_lock(self) -> None:
+        if self._workspace.locked and self._shell.pointer.tool.edits_rows:
+            self.use("Select")
+        self._refresh_strip()
+
+    def _refresh_strip(self) -> None:
+        """A drawing tool that was chosen by its key shows even on a locked table."""
+        wanted = not self._workspace.locked or self._shell.pointer.tool.edits_rows
+        has_room = self._shell.pages.current.widget is None
+        self.strip.show_drawing(wanted and not self._blocker, captioned=has_room)
 
     def _refresh_classes(self) -> None:
         palette = self._workspace.project.palette

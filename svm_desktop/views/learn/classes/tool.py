@@ -54,7 +54,6 @@ class ClassesTool(PlaneTool):
     name = "classes"
     title = "Many classes"
     tip = "See each two-class machine, and where the three ways of combining them are ambiguous."
-    order = 70
     share = 1.0
     FACTS: ClassVar = {
         "part": "“schemes” or “machines”.",

@@ -46,7 +46,6 @@ class CompareTool(PlaneTool):
     name = "compare"
     title = "Compare"
     tip = "See the model beside a pinned one and two simpler classifiers, on the same folds."
-    order = 80
     share = 1.0
     FACTS: ClassVar = {
         "pinned": "Whether a model is pinned.",

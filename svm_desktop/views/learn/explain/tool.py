@@ -83,7 +83,6 @@ class ExplainTool(TeachingTool):
     name = "explain"
     title = "Explain a prediction"
     tip = "See f at a row or any place as a sum of one term for each support vector."
-    order = 30
     FACTS: ClassVar = {
         "f": "The decision value at the row or place explained.",
         "b": "The constant term of f.",

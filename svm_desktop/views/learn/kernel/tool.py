@@ -53,7 +53,6 @@ class KernelTool(PlaneTool):
     name = "kernel"
     title = "Kernel trick"
     tip = "See a kernel give the dot product of features that it never builds."
-    order = 60
     share = 0.46
     FACTS: ClassVar = {
         "part": "“routes”, “growth”, “series”, “map” or “matrix”.",

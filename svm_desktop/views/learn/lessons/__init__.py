@@ -1,1 +1,1 @@
-"""Lessons: their entries in the Learn menu, the player and its side panel."""
+"""Lessons: their entries on the Learn page, the player and its side panel."""

@@ -21,12 +21,11 @@ from svm_desktop.lessons.reader import (
     read_lesson,
 )
 from svm_desktop.views.evaluate.page import EvaluatePage
-from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.views.learn.explorer import PAGE, Explorer
 from svm_desktop.views.learn.lessons.panel import LessonPanel
 from svm_desktop.views.learn.tool import TeachingTool
-from svm_desktop.views.shell.pages import PARTS
+from svm_desktop.views.shell.pages import MODEL_PAGE, PARTS
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.text import menu_text
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.views.workbench.toolbox import Toolbox
 from svm_desktop.workspace.probabilities import Probabilities
@@ -34,19 +33,22 @@ from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import Document, new_document
 
+# What a lesson file may `show`, where that is not the name of a page.
+_PAGE_OF = {"boundary": MODEL_PAGE, "calibration": "evaluate"}
+
 
 def add_lessons(shell: Shell) -> None:
     player = shell.register(LessonPlayer(shell))
+    listed = shell.feature(Explorer).page.contents.lessons
     for path in bundled_lessons():
-        title, summary = _heading(path)
-        shell.commands.add("Learn", 100, menu_text(title), partial(player.open, path), summary)
+        listed.add(*_heading(path), partial(player.open, path))
 
     def ask() -> None:
         if path := shell.dialogs.to_open("Open a lesson", [f"Lessons (*{SUFFIX})"]):
             player.open(path)
 
-    tip = "Play a lesson that you or your lecturer wrote. Your work is set aside meanwhile."
-    shell.commands.add("Learn", 101, "&Open a lesson file…", ask, tip)
+    tip = "Play a lesson that you or your lecturer wrote."
+    listed.add("Open a lesson file…", tip, ask)
     shell.documents.openers[SUFFIX] = player.open
 
 
@@ -132,6 +134,8 @@ class LessonPlayer(QObject):
         self._workspace.close_temporary()  # Which comes round to _follow_document.
         if self._before.tool is not None:
             self._explorer.open(self._before.tool.name)
+        elif self._before.page == PAGE:
+            self._explorer.show_contents()
         self._shell.pages.show(self._before.page)
 
     def _follow_document(self) -> None:
@@ -176,7 +180,7 @@ class LessonPlayer(QObject):
                 self._evaluate.calibration if step.show == "calibration" else self._evaluate.scores
             )
             self._evaluate.tabs.setCurrentWidget(tab)
-            shell.pages.show("evaluate" if step.show == "calibration" else step.show)
+            shell.pages.show(_PAGE_OF.get(step.show, step.show))
         shell.feature(Toolbox).use(step.mouse)
         self._start, self._options_are_set = self._workspace.project, False
         self.figures = {}

@@ -48,7 +48,6 @@ class LiftTool(TeachingTool):
     name = "lift"
     title = "Feature space"
     tip = "Lift two features into three dimensions, where a flat plane cuts a ring from its centre."
-    order = 50
     share = 0.58
     FACTS: ClassVar = {
         "rise": "How far the rows have risen: 0 is flat, 1 is feature space.",

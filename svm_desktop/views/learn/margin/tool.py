@@ -40,7 +40,6 @@ class MarginTool(TeachingTool):
     name = "margin"
     title = "Why this margin"
     tip = "Drag a line of your own and compare its margin and errors with the optimal one's."
-    order = 10
     share = 0.3
     FACTS: ClassVar = {
         "own_margin": "The width of your line's margin; 0 if it has none.",

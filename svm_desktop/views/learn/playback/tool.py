@@ -31,7 +31,6 @@ class PlaybackTool(TeachingTool):
     name = "playback"
     title = "Playback"
     tip = "Watch training find the multipliers, one pair at a time, and race gradient descent."
-    order = 40
     share = 0.48
     FACTS: ClassVar = {
         "step": "The steps of SMO played so far.",

@@ -47,7 +47,6 @@ class SupportTool(TeachingTool):
     name = "support"
     title = "Only support vectors matter"
     tip = "Hide every other row, retrain, and see that the boundary stays."
-    order = 20
     share = 0.3
     FACTS: ClassVar = {
         "hidden": "Whether the other rows are hidden and the model is retrained.",
