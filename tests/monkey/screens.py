@@ -4,13 +4,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabBar
 
 from svm_desktop.views.learn.explorer import PAGE, Explorer
-from svm_desktop.views.widgets.side_column import Section
+from svm_desktop.views.widgets.side_column import Fold
 from tests.monkey.controls import controls_in, entries_of, menus_in, title_of
 
 
 def unfold(app):
-    for section in app.window.findChildren(Section):
-        section.set_folded(False)
+    for fold in app.window.findChildren(Fold):
+        fold.set_folded(False)
 
 
 def pages(app):
@@ -24,6 +24,8 @@ def pages(app):
 def tools(app, taking_offers=True):
     """Likewise. A tool that does not apply is shown so, and then after its first offer."""
     explorer = app.shell.feature(Explorer)
+    explorer.show_contents()
+    yield from _tabs(app, "Learn")
     for name, tool in explorer.tools.items():
         explorer.open(name)
         app.settle()

@@ -11,7 +11,8 @@ from svm_desktop.workspace.scores import Scores
 
 
 def shown_facts(app):
-    return app.shell.panels.result.facts.value_of
+    result = app.shell.panels.result
+    return lambda name: result.facts.value_of(name) or result.solver_facts.value_of(name)
 
 
 def start_long_fit(app):
@@ -175,7 +176,6 @@ def test_a_left_out_column_says_why_and_one_click_brings_it_back(app, tmp_path):
 
 def test_a_class_weight_typed_in_the_panel_raises_that_classs_c(app):
     panel = app.shell.panels.model
-    app.click(panel.advanced.heading)
     app.choose(panel.classes.weights, "Per class")
     app.choose(panel.classes.weighed, "B")
     app.type_into(panel.classes.weight, "4")

@@ -12,7 +12,7 @@ from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
 
-_WIDEST_COLUMN_LINES = 40
+_WIDEST_COLUMN_LINES = 44
 
 
 class Entry(QAbstractButton):
@@ -71,7 +71,7 @@ class Contents(QScrollArea):
             "Tools", "Each looks into the model that you have now, and follows it.", appearance
         )
         inside = QWidget()
-        hbox(self.lessons, self.tools, parent=inside, spacing=20, margins=(8, 4, 8, 0))
+        hbox(self.lessons, self.tools, parent=inside, spacing=20, margins=(12, 12, 12, 4))
         self.setWidget(inside)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

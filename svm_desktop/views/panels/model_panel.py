@@ -14,7 +14,6 @@ from svm_desktop.views.panels.parameter_row import ParameterRow
 from svm_desktop.views.widgets.buttons import check_box, push_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox, vbox
-from svm_desktop.views.widgets.side_column import Section
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
@@ -39,10 +38,11 @@ class ModelPanel(QWidget):
         self.sigma = plain_label(muted=True)
         self.sigma.setToolTip("The Gaussian's width, in scaled units: γ = 1 / (2σ²).")
         self.classes = ClassOptions(workspace)
-        self.advanced = Section("Advanced", self.classes, folded=True, minor=True)
         self.extras = QVBoxLayout()
         self.automatic = check_box("Train as I edit", "Off: the model waits until you press Train.")
         self.train = push_button("Train", "Train on the present data and settings.", trainer.train)
+        self.seed = plain_label(muted=True, wrap=True)
+        self.seed.setToolTip("It decides how rows are split into folds. Evaluate sets it.")
         self._gamma_row = QWidget()
         self._lay_out()
         self.kernel.chosen.connect(self._set_kernel)
@@ -67,9 +67,10 @@ class ModelPanel(QWidget):
                 layout.addLayout(hard)
             elif name == "gamma":
                 layout.addWidget(self._gamma_row)
+        layout.addWidget(self.classes)
         layout.addLayout(self.extras)
         layout.addLayout(last)
-        layout.addWidget(self.advanced)
+        layout.addWidget(self.seed)
 
     def _set_kernel(self, kernel: str) -> None:
         self._workspace.edit_settings("Change the kernel", kernel=kernel)
@@ -98,6 +99,8 @@ class ModelPanel(QWidget):
         self.hard.setChecked(settings.hard_margin)
         if not settings.hard_margin:
             self._soft_c = settings.C
+        self.seed.setText(f"Folds are drawn with seed {settings.seed}.")
+        self.seed.setVisible(settings.seed != Settings.seed)
         self.automatic.setChecked(trainer.automatic)
         waiting = trainer.current is None and not trainer.busy and trainer.problem is None
         self.train.setVisible(waiting or not trainer.automatic)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from svm_desktop.analysis.picture.rows import ROLE_NAMES, RowResults
-from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
+from svm_desktop.analysis.picture.rows import RowResults
+from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.canvas.canvas import Canvas
+from svm_desktop.views.panels.solver_facts import row_facts
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import plain_label
@@ -17,11 +17,13 @@ from svm_desktop.workspace.trainer import Trainer
 
 
 class RowPanel(QWidget):
+    """It also fills `solver_facts`, which stand elsewhere."""
+
     def __init__(self, canvas: Canvas, trainer: Trainer) -> None:
         super().__init__()
         self._canvas, self._trainer = canvas, trainer
         self.summary = plain_label(muted=True, wrap=True)
-        self.facts = FactList()
+        self.facts, self.solver_facts = FactList(), FactList()
         vbox(self.summary, self.facts, parent=self)
         refresh = Throttle(self._refresh, self).request
         canvas.changed.connect(refresh)
@@ -30,7 +32,7 @@ class RowPanel(QWidget):
 
     def _refresh(self) -> None:
         selection, fit = self._canvas.workspace.selection, self._trainer.current
-        summary, facts = "Click a row on the canvas or in the table.", []
+        summary, facts, details = "Click a row on the canvas or in the table.", [], []
         if len(selection) and fit is None:
             if self._trainer.busy and self._canvas.workspace.in_gesture:
                 return
@@ -38,7 +40,8 @@ class RowPanel(QWidget):
         elif len(selection) and fit is not None:
             rows, at = self._canvas.results_of(fit), fit.project.positions(selection)
             if len(at) == 1:
-                summary, facts = "", _row_facts(fit, rows, int(at[0]))
+                summary, facts = "", _prediction_facts(fit, rows, int(at[0]))
+                details = row_facts(fit, rows, int(at[0]))
             else:
                 support, wrong = int(rows.is_support[at].sum()), int(rows.wrong[at].sum())
                 summary = (
@@ -48,13 +51,13 @@ class RowPanel(QWidget):
         self.summary.setText(summary)
         self.summary.setVisible(bool(summary))
         self.facts.show_facts(facts)
+        self.solver_facts.show_facts(details)
 
 
-def _row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
-    model, project, machine = fit.model, fit.project, int(rows.machine[at])
+def _prediction_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
+    model, project = fit.model, fit.project
     colour_index = project.colours[at]
     label = "no label" if colour_index < 0 else format_value(project.palette[colour_index])
-    f, norm = rows.f[at], model.expansions.machines[machine].weight_norm
     facts = [
         Fact(f"Row {project.ids[at] + 1}", label),
         Fact("Predicted", format_value(model.classes[rows.predicted[at]])),
@@ -62,14 +65,4 @@ def _row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
     if model.calibration is not None:
         share = model.probabilities(fit.x[[at]])[0, rows.predicted[at]]
         facts.append(Fact("Probability", format_percent(share), "Of the predicted class."))
-    if len(model.classes) > 2:
-        facts.append(Fact("Machine", model.machine_name(machine), "The figures below are its own."))
-    facts.append(Fact("Role", ROLE_NAMES[rows.role[at]]))
-    facts.append(Fact("f", format_number(f), "0 on the boundary, ±1 on the margin planes."))
-    if not np.isnan(rows.alpha[at]):
-        both = f"{format_number(rows.alpha[at])}, {format_number(rows.slack[at])}"
-        facts.append(Fact("α, ξ", both, "Its weight in the model, and its slack."))
-    if norm:
-        tip = "|f|/‖w‖: from the boundary, in scaled feature space."
-        facts.append(Fact("Distance", format_number(abs(f) / norm), tip))
     return facts

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
@@ -25,6 +25,8 @@ class Notice:
 
 
 class NoticeCard(QWidget):
+    fixing = Signal()
+
     def __init__(
         self, notice: Notice, appearance: Appearance, *, wide: bool = False, urgent: bool = False
     ) -> None:
@@ -33,7 +35,7 @@ class NoticeCard(QWidget):
         self._appearance, self._urgent = appearance, urgent
         direction = QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom
         self.box = QBoxLayout(direction, self)
-        edge = 3 if wide and not urgent else 6
+        edge = 1 if urgent else 3 if wide else 6
         self.box.setContentsMargins(11, edge, 6, edge)
         self.box.setSpacing(4)
         label = plain_label(notice.text, wrap=True)
@@ -49,12 +51,11 @@ class NoticeCard(QWidget):
         tone = theme.danger if self._urgent else theme.warning
         tone = tone if self.notice.warning else theme.accent
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), mix(theme.base, tone, 0.12))
+            painter.fillRect(self.rect(), mix(theme.base, tone, 0.22 if self._urgent else 0.12))
             painter.fillRect(0, 0, 3, self.height(), mix(theme.base, tone, 1))
 
     def _fix(self) -> None:
-        if self._urgent:
-            self.hide()
+        self.fixing.emit()
         if self.notice.apply is not None:
             self.notice.apply()
 

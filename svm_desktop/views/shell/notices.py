@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from svm_desktop.views.shell.banner import Banner
 from svm_desktop.views.shell.notice_cards import Notice, NoticeCard, NoticeList
 from svm_desktop.views.shell.status import StatusLine
 from svm_desktop.views.shell.window import MainWindow
@@ -20,18 +21,20 @@ class Notices(QObject):
     def __init__(self, window: MainWindow, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(window)
         self.status = StatusLine(window.statusBar(), workspace.jobs)
-        self.banner: NoticeCard | None = None
+        self._banner = Banner(window.statusBar(), self.status.message)
         self._appearance = appearance
-        self._centre = window.centre
         self._sources: dict[str, NoticeList] = {}
         body = QWidget()
         self._list = vbox(parent=body, spacing=4)
         self._section = window.right.add("Advice", body, 200)
         self._section.hide()
-        self._centre.installEventFilter(self)
         workspace.refused.connect(self.problem)
         workspace.opened.connect(self._clear_advice)
         workspace.project_changed.connect(self._clear_messages)
+
+    @property
+    def banner(self) -> NoticeCard | None:
+        return self._banner.card
 
     @property
     def advice(self) -> list[NoticeCard]:
@@ -43,23 +46,19 @@ class Notices(QObject):
 
     def problem(self, problem: Notice | Exception | str) -> None:
         """A banner that stays until it is closed or the project changes."""
-        self.dismiss()
         notice = problem if isinstance(problem, Notice) else Notice(str(problem))
-        banner = self.banner = NoticeCard(notice, self._appearance, wide=True, urgent=True)
+        banner = NoticeCard(notice, self._appearance, wide=True, urgent=True)
         close = QToolButton(autoRaise=True)
         close.setIcon(self._appearance.icon("close"))
         describe(close, "Dismiss", "Close this message.")
         close.clicked.connect(self.dismiss)
         banner.box.addWidget(close)
-        banner.setParent(self._centre)
-        self._place_banner()
-        banner.show()
+        banner.fixing.connect(self.dismiss)
+        self._banner.show_card(banner)
 
     def dismiss(self) -> None:
         if self.banner is not None:
-            self.banner.hide()
-            self.banner.deleteLater()
-            self.banner = None
+            self._banner.show_card(None)
 
     def advise(self, source: str, notices: Sequence[Notice]) -> None:
         """Replace what this source has in the Advice section. Opening a document clears it."""
@@ -68,19 +67,6 @@ class Notices(QObject):
             self._list.addWidget(self._sources[source])
         self._sources[source].show_notices(notices)
         self._section.setVisible(bool(self.advice))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._place_banner()
-        return False
-
-    def _place_banner(self) -> None:
-        # It floats, so that the picture does not move during a drag.
-        if self.banner is not None:
-            width = min(self._centre.width() - 40, 720)
-            height = max(self.banner.heightForWidth(width), self.banner.minimumSizeHint().height())
-            top = self._centre.fontMetrics().height() * 3
-            self.banner.setGeometry((self._centre.width() - width) // 2, top, width, height)
 
     def _clear_messages(self) -> None:
         self.dismiss()

@@ -11,6 +11,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.view_bar import ViewBar
 from svm_desktop.views.shell.page_tabs import PageTabs
 from svm_desktop.views.shell.window import MainWindow, stack_in
+from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import tooltip
 
 PARTS = ("left", "right", "table")
@@ -39,6 +40,7 @@ class Pages(QObject):
     """`switched_off` are the parts that the user has hidden on every page."""
 
     changed = Signal(str)
+    stand_in_changed = Signal()
 
     def __init__(self, window: MainWindow, canvas: Canvas, table: QWidget) -> None:
         super().__init__(window)
@@ -46,12 +48,13 @@ class Pages(QObject):
         self.switched_off: set[str] = set()
         self._hidden: set[str] = set()
         self.tabs = PageTabs(canvas.appearance)
-        self._table = table
+        self._canvas, self._table = canvas, table
+        self.stand_in: QWidget | None = None
         self.view_bar = ViewBar(canvas)
         self._parts = dict(zip(PARTS, (window.left, window.right, window.below), strict=True))
         self._stack = QStackedWidget()
         self._beside = QWidget()
-        stack_in(self._beside, self.view_bar, canvas)
+        self._below_bar = vbox(self.view_bar, canvas, parent=self._beside, grow=canvas, spacing=0)
         self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         self._splitter.addWidget(self._stack)
         self._splitter.addWidget(self._beside)
@@ -82,6 +85,17 @@ class Pages(QObject):
 
     def turn(self, step: int) -> None:
         self.tabs.setCurrentIndex((self.tabs.currentIndex() + step) % len(self.pages))
+
+    def set_stand_in(self, widget: QWidget | None) -> None:
+        """Show another plot in place of the canvas and its mouse tools; None brings them back."""
+        if widget is self.stand_in:
+            return
+        (self.stand_in or self._canvas).hide()
+        if widget is not None and self._below_bar.indexOf(widget) < 0:
+            self._below_bar.addWidget(widget, 1)
+        self.stand_in = widget
+        (widget or self._canvas).show()
+        self.stand_in_changed.emit()
 
     def hide_parts(self, parts: set[str]) -> None:
         """Hide parts on every page for a while, unless the user switches them on."""

@@ -23,7 +23,7 @@ class StatusLine(QObject):
         describe(self.cancel, "Cancel", "Stop the work that is named beside this button.")
         self.cancel.clicked.connect(self.stop)
         bar.setSizeGripEnabled(False)
-        bar.setMinimumHeight(self.cancel.sizeHint().height() + 6)
+        bar.setMinimumHeight(self.cancel.sizeHint().height() + 10)
         self.state = plain_label()
         self.state.setContentsMargins(6, 0, 6, 0)
         bar.addWidget(self.message, 1)

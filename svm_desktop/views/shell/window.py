@@ -37,9 +37,9 @@ class MainWindow(QMainWindow):
 
     def reset_layout(self) -> None:
         line = self.fontMetrics().height()
-        left, right, below = 16 * line, 16 * line, 9 * line
+        left, right, below = 16 * line, 16 * line, 11 * line
         self.columns.setSizes([left, self.width() - left - right, right])
-        self.rows.setSizes([self.height() - below - 6 * line, below])
+        self.rows.setSizes([self.height() - below - 5 * line, below])
 
     def finish_typing(self) -> None:
         """A field commits its value on losing focus, which a menu command does not take from it."""

@@ -36,7 +36,8 @@ Column = str | ResultColumn
 
 
 class RowsModel(QAbstractTableModel):
-    """The label comes first, then the fit's columns, then the rest: a wide table hides neither.
+    """The label and the prediction come first. An imported table's own columns follow them; the
+    coordinates of drawn points follow the solver's figures.
 
     `order` lists the positions in the project's table of the rows in view.
     """
@@ -58,7 +59,9 @@ class RowsModel(QAbstractTableModel):
         """Returns whether the rows or columns changed, rather than only what is in them."""
         label = project.roles.label
         others = [name for name in project.table.columns if name != label]
-        columns: list[Column] = [*([] if label is None else [label]), *results, *others]
+        early = 1 if project.is_imported else len(results)
+        first = [] if label is None else [label]
+        columns: list[Column] = [*first, *results[:early], *others, *results[early:]]
         order = self._ordered(project, columns, np.flatnonzero(kept))
         same_columns = list(map(_key, columns)) == list(map(_key, self.columns))
         same = same_columns and np.array_equal(project.ids[order], self.listed_ids)

@@ -83,6 +83,13 @@ class TablePanel(QWidget):
             self.view.setCurrentIndex(self.rows.index(int(row), 0))
         self._workspace.select(ids)
 
+    def show_column(self, name: str) -> None:
+        """Scroll sideways until this column of the project's table is in view."""
+        self._refresh()
+        if name in self.rows.columns:
+            row = max(self.view.rowAt(0), 0)
+            self.view.scrollTo(self.rows.index(row, self.rows.columns.index(name)))
+
     def _lay_out(self) -> None:
         title = plain_label("Table")
         emphasise(title)

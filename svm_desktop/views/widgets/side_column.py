@@ -1,28 +1,28 @@
-"""A side column of titled sections that fold away."""
+"""A side column of titled sections, and a part that folds away."""
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QWidget
 
 from svm_desktop.views.widgets.buttons import text_button
-from svm_desktop.views.widgets.layouts import vbox
-from svm_desktop.views.widgets.text import describe, emphasise
+from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 
 
-class Section(QWidget):
-    def __init__(
-        self, title: str, body: QWidget, *, folded: bool = False, minor: bool = False
-    ) -> None:
+class Fold(QWidget):
+    """For figures, never for settings: one that is on must stay in sight."""
+
+    def __init__(self, title: str, body: QWidget, *, folded: bool = False) -> None:
         super().__init__()
         self.body = body
         self.heading = text_button(title, flat=True)
-        self.heading.setObjectName("heading")
         self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.setIconSize(QSize(10, 10))
         self.heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         describe(self.heading, title, "Show or hide this section.")
-        if not minor:
-            emphasise(self.heading)
+        emphasise(self.heading)
         vbox(self.heading, body, parent=self, spacing=3)
         self.heading.clicked.connect(self._toggle)
         self.set_folded(folded)
@@ -45,13 +45,21 @@ class SideColumn(QScrollArea):
         self.setMinimumWidth(self.fontMetrics().height() * 14)
         self._orders: list[int] = []
         inside = QWidget()
-        self._layout = vbox(parent=inside, spacing=8, margins=(8, 4, 8, 4))
+        self._layout = vbox(parent=inside, spacing=10, margins=(8, 6, 8, 4))
         self._layout.addStretch(1)
         self.setWidget(inside)
 
-    def add(self, title: str, body: QWidget, order: int) -> Section:
-        """Sections stand in ascending `order`."""
-        section = Section(title, body)
+    def add(self, title: str, body: QWidget, order: int) -> QWidget:
+        """Sections stand in ascending `order`. One without a title has no heading."""
+        section = QWidget()
+        vbox(*[_heading(title)] if title else [], body, parent=section, spacing=4)
         self._layout.insertWidget(sum(other <= order for other in self._orders), section)
         self._orders.append(order)
         return section
+
+
+def _heading(title: str) -> QHBoxLayout:
+    label, rule = plain_label(title), QFrame(frameShape=QFrame.Shape.HLine)
+    emphasise(label)
+    rule.setForegroundRole(QPalette.ColorRole.Mid)
+    return hbox(label, rule, grow=rule, spacing=6)

@@ -18,7 +18,7 @@ ModelIndex = QModelIndex | QPersistentModelIndex
 LONGEST_TEXT = int(Qt.ItemDataRole.UserRole)
 """The header role by which a model may ask room for a text that its cells can come to hold."""
 
-_COLUMNS_MEASURED = 60
+_FIRST_MEASURED, _LAST_MEASURED = 60, 12
 _ROWS_MEASURED = 12
 
 
@@ -58,7 +58,8 @@ class TableView(QTableView):
         measure, model = self.fontMetrics().horizontalAdvance, self.model()
         count = model.rowCount()
         sample = np.linspace(0, count - 1, min(count, _ROWS_MEASURED)).astype(int).tolist()
-        for column in range(min(model.columnCount(), _COLUMNS_MEASURED)):
+        columns = range(model.columnCount())
+        for column in {*columns[:_FIRST_MEASURED], *columns[-_LAST_MEASURED:]}:
             texts = [model.headerData(column, Qt.Orientation.Horizontal), "-0.0000"]
             texts += [model.index(row, column).data() for row in sample]
             width = max(measure(text[:30]) for text in texts) + (22 if column else 40)

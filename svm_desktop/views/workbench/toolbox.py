@@ -74,6 +74,7 @@ class Toolbox(QObject):
         )
         shell.canvas.changed.connect(self._refresh_tools)
         shell.pages.changed.connect(self._refresh_strip)
+        shell.pages.stand_in_changed.connect(self._refresh_strip)
         self._workspace.lock_changed.connect(self._follow_lock)
         self._workspace.project_changed.connect(self._refresh_classes)
         self._workspace.opened.connect(self._reset_for_document)
@@ -128,6 +129,7 @@ class Toolbox(QObject):
         wanted = not self._workspace.locked or self._shell.pointer.tool.edits_rows
         has_room = self._shell.pages.current.widget is None
         self.strip.show_drawing(wanted and not self._blocker, captioned=has_room)
+        self.strip.setVisible(self._shell.pages.stand_in is None)
 
     def _refresh_classes(self) -> None:
         palette = self._workspace.project.palette

@@ -1,0 +1,84 @@
+"""The solver's figures, of the model and of the selected row."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.picture.rows import ROLE_NAMES, Role, RowResults
+from svm_desktop.contracts.wording import format_number, format_seconds
+from svm_desktop.results.fit import Fit
+from svm_desktop.views.widgets.facts import Fact
+
+_WEIGHTS_LISTED = 4
+_WEIGHTS_IN_TOOLTIP = 20
+
+
+def model_facts(fit: Fit, machine: int | None) -> list[Fact]:
+    assert fit.rows is not None
+    model, machines = fit.model, fit.model.expansions.machines
+    free, total = int((fit.rows.role == Role.FREE).sum()), len(model.support)
+    facts = [
+        Fact("Support vectors", f"{total:,} of {len(model.training_rows):,}", "Rows with α > 0."),
+        Fact(
+            "free, bounded",
+            f"{free:,}, {total - free:,}",
+            "Free ones lie on a margin plane. Bounded ones have α = C, in at least one machine.",
+        ),
+    ]
+    if machine is None:
+        facts.append(
+            Fact("Machines", f"{len(machines):,}", "Choose one above the canvas for its b.")
+        )
+    else:
+        facts += _machine_facts(model, machine)
+    shown = machines if machine is None else machines[machine : machine + 1]
+    facts.append(_parameter_count(model, [len(each.support) for each in shown]))
+    if gaps := [each.gap for each in shown if each.gap is not None]:
+        tip = "Primal minus dual objective, over the primal: at most this far from the optimum."
+        facts.append(Fact("Duality gap", f"{format_number(max(*gaps, 0) * 100, 2)} %", tip))
+    if fit.seconds is not None:
+        facts.append(Fact("Time", format_seconds(fit.seconds), "How long the last fit took."))
+    return facts
+
+
+def _machine_facts(model: Model, machine: int) -> list[Fact]:
+    chosen, facts = model.expansions.machines[machine], []
+    if len(model.classes) > 2:
+        facts.append(Fact("Machine", model.machine_name(machine), "f is positive for the first."))
+    if chosen.weight_norm is not None:
+        width = format_number(2 / chosen.weight_norm if chosen.weight_norm else np.inf)
+        facts.append(Fact("Margin width", width, "2/‖w‖, in scaled feature space."))
+    facts.append(Fact("b", format_number(chosen.intercept), "The constant term of f."))
+    if model.settings.kernel == "linear":
+        w, names = model.expansions.weights(machine), model.preparation.feature_names
+        listed = ", ".join(format_number(weight, 3) for weight in w[:_WEIGHTS_LISTED])
+        largest = np.argsort(-np.abs(w))[:_WEIGHTS_IN_TOOLTIP]
+        lines = [f"{names[at]}: {format_number(w[at], 3)}" for at in largest]
+        tip = "\n".join(["The weights of the scaled features, largest first:", *lines])
+        facts.append(Fact("w", f"({listed}{', …' * (len(w) > _WEIGHTS_LISTED)})", tip))
+    return facts
+
+
+def _parameter_count(model: Model, support_counts: list[int]) -> Fact:
+    linear, count = model.settings.kernel == "linear", len(support_counts)
+    weights = len(model.preparation.feature_names) * count if linear else sum(support_counts)
+    rule, meaning = ("N + 1", "encoded feature") if linear else ("t + 1", "support vector")
+    value = f"{rule} = {weights + 1:,}" if count == 1 else f"Σ({rule}) = {weights + count:,}"
+    return Fact("Parameters", value, f"One for each {meaning} and one for b, in each machine.")
+
+
+def row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
+    model, machine = fit.model, int(rows.machine[at])
+    f, norm = rows.f[at], model.expansions.machines[machine].weight_norm
+    facts = [Fact(f"Row {fit.project.ids[at] + 1}", ROLE_NAMES[rows.role[at]], "Its role.")]
+    if len(model.classes) > 2:
+        facts.append(Fact("Machine", model.machine_name(machine), "The figures below are its own."))
+    facts.append(Fact("f", format_number(f), "0 on the boundary, ±1 on the margin planes."))
+    if not np.isnan(rows.alpha[at]):
+        both = f"{format_number(rows.alpha[at])}, {format_number(rows.slack[at])}"
+        facts.append(Fact("α, ξ", both, "Its weight in the model, and its slack."))
+    if norm:
+        tip = "|f|/‖w‖: from the boundary, in scaled feature space."
+        facts.append(Fact("Distance", format_number(abs(f) / norm), tip))
+    return facts

@@ -1,0 +1,51 @@
+"""The latest problem. It takes the status bar's place for messages, so it covers no control."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QStatusBar, QWidget
+
+from svm_desktop.views.shell.notice_cards import NoticeCard
+from svm_desktop.views.widgets.layouts import hbox
+
+_FRAME = 5
+_TALLEST_LINES = 12
+
+
+class Banner(QWidget):
+    """The bar grows for a notice of several lines, but never during a drag."""
+
+    def __init__(self, bar: QStatusBar, message: QWidget) -> None:
+        super().__init__()
+        self.card: NoticeCard | None = None
+        self._bar, self._message, self._usual_height = bar, message, bar.minimumHeight()
+        self._row = hbox(parent=self)
+        self._later = QTimer(self, interval=50)
+        self._later.timeout.connect(self._fit_bar)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        bar.insertPermanentWidget(1, self, 1)
+        self.show_card(None)
+
+    def show_card(self, card: NoticeCard | None) -> None:
+        if self.card is not None:
+            self.card.hide()
+            self.card.deleteLater()
+        self.card = card
+        if card is not None:
+            self._row.addWidget(card)
+        self._message.setVisible(card is None)
+        self.setVisible(card is not None)
+        self._fit_bar()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_bar()
+
+    def _fit_bar(self) -> None:
+        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
+            self._later.start()
+            return
+        self._later.stop()
+        needed = 0 if self.card is None else self.card.heightForWidth(self.width()) + _FRAME
+        tallest = _TALLEST_LINES * self.fontMetrics().height()
+        self._bar.setFixedHeight(min(max(needed, self._usual_height), tallest))
