@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.dataset import Dataset, number_groups
 from svm_desktop.analysis.evaluation.held_out import HeldOut, Learner, cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.fitting import fit_model
@@ -131,6 +131,9 @@ def evaluation_plan(project: Project, dataset: Dataset) -> EvaluationPlan:
     if (order := project.roles.order) is not None and order in (FILE_ORDER, *test.table):
         # The interval then allows for neighbours that are wrong together.
         plan = replace(plan, test_rows=replace(plan.test_rows, order=read_order(test.table, order)))
+    if (group := project.roles.group) is not None and group in test.table:
+        groups = number_groups(test.table[group])
+        plan = replace(plan, test_rows=replace(plan.test_rows, groups=groups))
     return replace(plan, title="the final test") if test.final else plan
 
 

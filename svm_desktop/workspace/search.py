@@ -13,6 +13,7 @@ from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.tuning import search_finer, search_kernels
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.project.searches import SearchResults
 from svm_desktop.project.state import Project
@@ -93,6 +94,9 @@ class Searches(QObject):
     def score(self) -> str:
         """It follows the class weights, unless the user chose another."""
         return self._chosen_score or self.default_score
+
+    def result_for(self, settings: Settings) -> SearchResult | None:
+        return self.by_kernel.of_kernel(settings.kernel)
 
     def outdated_by(self, result: SearchResult) -> str:
         return self.by_kernel.outdated_by(self._workspace.project, result)

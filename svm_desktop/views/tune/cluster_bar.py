@@ -15,7 +15,7 @@ class ClusterBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.switch = QAction("Search on a &cluster", self, checkable=True)
+        self.switch = QAction("Search on a cl&uster", self, checkable=True)
         self.switch.setStatusTip("Run searches on a Dask cluster, not on this computer.")
         self.address = QLineEdit(placeholderText="tcp://host:8786")
         describe(
