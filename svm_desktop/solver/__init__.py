@@ -4,6 +4,7 @@ Other packages import these names alone.
 """
 
 from svm_desktop.solver.calibration import MIN_PROBABILITY, Calibration, HeldOutValues, fit_sigmoids
+from svm_desktop.solver.dual.dense import MOST_DENSE_ROWS, solve_dense
 from svm_desktop.solver.dual.variables import Formulation
 from svm_desktop.solver.formulations import c_svc
 from svm_desktop.solver.held_out_folds import own_held_out_values
@@ -18,6 +19,7 @@ from svm_desktop.solver.training import TOLERANCE, OverlapError, WarmStart, trai
 
 __all__ = [
     "MIN_PROBABILITY",
+    "MOST_DENSE_ROWS",
     "TOLERANCE",
     "Calibration",
     "Formulation",
@@ -38,6 +40,7 @@ __all__ = [
     "plane_values",
     "single_threaded_blas",
     "smo_steps",
+    "solve_dense",
     "solve_path",
     "train",
     "warm_up",

@@ -14,7 +14,8 @@ from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.errors import NotSeparableError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.dual.batch_plan import InitialCoefs, new_plan
-from svm_desktop.solver.dual.problem import CONVERGED, RUNNING, UNBOUNDED
+from svm_desktop.solver.dual.dense import solve_dense
+from svm_desktop.solver.dual.problem import CONVERGED, RUNNING, TOLERANCE, UNBOUNDED
 from svm_desktop.solver.dual.scheduling import ResultCollector, run_plan
 from svm_desktop.solver.dual.solutions import Solutions
 from svm_desktop.solver.dual.variables import Formulation, OrderedVariables
@@ -24,7 +25,6 @@ from svm_desktop.solver.kernels.forms import Kernel
 from svm_desktop.solver.kernels.plane import plane_values
 from svm_desktop.solver.multiclass import MulticlassStrategy
 
-TOLERANCE = 1e-3
 SNAPSHOT_SECONDS = 0.1
 
 _GAMMA_RATIO = 4.5
@@ -119,7 +119,9 @@ def train(
 def warm_up() -> None:
     """Compile every inner loop, or load it from an earlier start."""
     x, strategy = np.eye(3, 128), MulticlassStrategy("ovo", 3)
-    expansions = train(x, c_svc(np.arange(3), strategy, np.ones(3)), Kernel("rbf"), 1.0)
+    formulation = c_svc(np.arange(3), strategy, np.ones(3))
+    expansions = train(x, formulation, Kernel("rbf"), 1.0)
+    solve_dense(np.eye(3, 4)[None], [formulation], [1.0])
     plane_values(expansions, x[0], x[0], x[1], np.zeros(1), np.zeros(1))
     values = expansions.values(x)
     strategy.lead(values, strategy.classify(values))

@@ -14,7 +14,7 @@ with event.install_recorder("numba:compile") as compilations:
     import numpy as np
     from svm_desktop.contracts.progress import Progress
     from svm_desktop.solver import Kernel, WarmStart, solve_path, train, training
-    from svm_desktop.solver import own_held_out_values
+    from svm_desktop.solver import own_held_out_values, solve_dense
     from tests.solver.formulations import epsilon_svr, one_class
     from tests.solver.oracle import blobs, classification, fit, strategy_of
 
@@ -29,7 +29,7 @@ with event.install_recorder("numba:compile") as compilations:
         for formulation in (epsilon_svr(codes[:90], 0), one_class(90, 0.5)):
             model = train(x[:90], formulation, kernel, 1)
             own_held_out_values(model, x[:90], formulation, 1, np.arange(90) % 2)
-        kernel.matrix(x[:3], x[:4])
+        solve_dense(kernel.matrix(x[:30], x[:40])[None], [epsilon_svr(codes[:30], 0)], [1, 2])
 print(len(compilations.buffer))
 """
 

@@ -42,7 +42,7 @@ from svm_desktop.solver.kernels.simd import LANES
 
 # Rounding in the gradient is about 10⁻¹⁶ × β × K. With an infinite C, a β × K beyond the first
 # number means a margin under a millionth of the rows' extent: none, as far as can be told.
-_MAX_HARD = 1e12
+MAX_HARD = 1e12
 _MAX_SOFT = 1e22
 
 
@@ -107,7 +107,7 @@ def new_plan(variables: OrderedVariables, c_values: Floats, tolerance: float) ->
         variables.linear,
         variables.weights,
         c_values,
-        np.where(hard, _MAX_HARD, _MAX_SOFT) / max_kernel,
+        np.where(hard, MAX_HARD, _MAX_SOFT) / max_kernel,
         max_kernel,
         float(tolerance),
         InitialCoefs(no_entries, variables.starts[:0], np.empty(0), np.empty(0, dtype=bool)),
@@ -196,7 +196,7 @@ def _start_stage(plan: BatchPlan, m: int, state: Floats, stats: Any) -> None:
 
 
 @inner
-def _scales_with_c(bounded: int, support: int, ratio: float) -> bool:
+def scales_with_c(bounded: int, support: int, ratio: float) -> bool:
     """Whether to scale a solution along with C, which is best while much of it is at a bound."""
     return ratio < 1 or (bounded > 0.3 * support and ratio < 100)
 
@@ -210,7 +210,7 @@ def _set_initial(plan: BatchPlan, m: int, state: Floats) -> None:
         i = _variable_for(plan, m, e)
         if i >= 0 and initial.bounded[e] and state[LOW, i] < state[HIGH, i]:
             bounded, ratio = bounded + 1, (state[LOW, i] + state[HIGH, i]) / initial.coef[e]
-    scales = _scales_with_c(bounded, last - first, ratio)
+    scales = scales_with_c(bounded, last - first, ratio)
     for e in range(first, last):
         i = _variable_for(plan, m, e)
         if i >= 0:
@@ -246,7 +246,7 @@ def _next_c(plan: BatchPlan, state: Floats, stats: Any, summary: Any) -> None:
         stats.size = 0
         return
     ratio = plan.c_values[stats.stage] / plan.c_values[stats.stage - 1]
-    if stats.total == 0 and not _scales_with_c(summary.bounded, summary.count, ratio):
+    if stats.total == 0 and not scales_with_c(summary.bounded, summary.count, ratio):
         ratio = 1.0
     for i in range(stats.size):
         coef, p = state[COEF, i], state[LINEAR, i]

@@ -33,7 +33,7 @@ from svm_desktop.solver.dual.smo import is_free, run_smo
 from svm_desktop.solver.dual.working_set import SMALL_PROBLEM, load_working_set, store_working_set
 from svm_desktop.solver.kernels.simd import item, nonliteral
 
-_EPSILON = 2.0**-52
+EPSILON = 2.0**-52
 _SUBPROBLEM_WORK = 6e7
 _RELAXATION = 1.4  # Over-relaxation shortens a zigzag. The first steps go without it.
 
@@ -55,7 +55,7 @@ def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_wor
         if stats.largest_coef >= stats.max_coef:
             return UNBOUNDED
         if stats.violation <= stats.tolerance:
-            if stats.summed_changes * stats.max_kernel * _EPSILON < stats.tolerance / 100:
+            if stats.summed_changes * stats.max_kernel * EPSILON < stats.tolerance / 100:
                 return CONVERGED
             _rebuild_gradient(problem)
         elif stats.work >= until:
@@ -64,7 +64,7 @@ def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_wor
             return STALLED
         else:
             size = load_working_set(problem, scratch)
-            _solve_subproblem(scratch.subproblem, size, stats, state.shape[1] <= SMALL_PROBLEM)
+            solve_subproblem(scratch.subproblem, size, stats, state.shape[1] <= SMALL_PROBLEM)
             store_working_set(problem, scratch.subproblem)
 
 
@@ -111,10 +111,10 @@ def _has_stalled(stats: Any, size: int) -> bool:
 
 
 @inner
-def _solve_subproblem(subproblem: Subproblem, size: int, stats: Any, is_whole: bool) -> None:
+def solve_subproblem(subproblem: Subproblem, size: int, stats: Any, is_whole: bool) -> None:
     """SMO until the violation has fallen tenfold; Newton, once SMO has cost as much as it would."""
     tolerance = max(0.95 * stats.tolerance, 0.0 if is_whole else stats.violation / 10)
-    max_steps, min_curvature = size // 2 + 16, _EPSILON * stats.max_kernel
+    max_steps, min_curvature = size // 2 + 16, EPSILON * stats.max_kernel
     matrix, state = subproblem.matrix, subproblem.state
     work, since_newton, backoff = 0.0, 0.0, 1.0
     while work < _SUBPROBLEM_WORK:

@@ -99,7 +99,7 @@ class ThreadState:
         squares = memory.take(2 * capacity * (capacity + LANES), _SUBPROBLEM_BUFFER)
         arange = np.arange(max(size, UNCACHED_AT_ONCE))
         self.scratch = Scratch(
-            _new_subproblem(*squares.reshape(2, capacity, capacity + LANES)),
+            new_subproblem(*squares.reshape(2, capacity, capacity + LANES)),
             aligned(capacity // LANES, width, LANES),
             np.empty(width),
             new_tile(),
@@ -145,7 +145,7 @@ class ThreadState:
         self._values = self._grown[:count]
 
 
-def _new_subproblem(matrix: Floats, factor: Floats) -> Subproblem:
+def new_subproblem(matrix: Floats, factor: Floats) -> Subproblem:
     variables, free_set = np.empty((2, len(matrix)), dtype=np.intp)
     state = aligned(SUBPROBLEM_ROWS, matrix.shape[1])
     state.fill(0.0)

@@ -29,6 +29,7 @@ that bound and 0 elsewhere, so that subtracting it takes the variable out of a m
 RUNNING, CONVERGED, STALLED, UNBOUNDED, UPDATE_DUE, TOO_LARGE, FINISHED = range(7)
 """A problem's status is one of the first four. The others are why compiled code has returned."""
 
+TOLERANCE = 1e-3
 UNCACHED_AT_ONCE = 24
 
 STATS = np.dtype(

@@ -97,7 +97,7 @@ def record(
     summary.count, summary.bounded = at - out.used[1], bounded
     out.used[0], out.used[1] = out.used[0] + 1, at
     summary.w_squared, summary.dual = w_squared, linear_part - w_squared / 2
-    b, violation = _intercept(state, 1e-11 * largest)
+    b, violation = intercept_and_violation(state, 1e-11 * largest)
     summary.intercept, summary.violation = b, violation
     # At large C the tolerance alone shows up as costly slack, which w and b scaled up by as much
     # do not have. Every w and b bound the optimum from above, so the better bound counts.
@@ -115,7 +115,7 @@ def record(
 
 
 @inner
-def _intercept(state: Floats, rounding: float) -> tuple[float, float]:
+def intercept_and_violation(state: Floats, rounding: float) -> tuple[float, float]:
     """b and the violation. b is the mean g of the free variables, else the middle of its interval.
 
     A variable within `rounding` of a bound does not count as free.

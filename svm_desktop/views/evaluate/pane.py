@@ -112,7 +112,7 @@ class Pane(QWidget):
         elif trainer.busy:
             blocker = Notice("Training…")
         elif not len(trainer.target.table):
-            blocker = Notice("There are no rows yet. Draw some on the Boundary page.")
+            blocker = Notice("There are no rows yet. Draw some on the Model page.")
         elif trainer.problem is not None:
             blocker = Notice(str(trainer.problem))
         else:
