@@ -6,7 +6,6 @@ import argparse
 import os
 import warnings
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 from typing import Literal
 
 import pandas as pd
@@ -29,8 +28,15 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         ("--text", "COL", "Read this column as text."),
         ("--number", "COL", "Read this column as numbers; its words become missing cells."),
         ("--keep-word", "WORD", "Keep this word, such as NA, as a value rather than a gap."),
+        ("--missing", "VALUE", "Take this number or word, such as -999, as a missing cell."),
     ):
         add(flag, action="append", default=[], metavar=name, help=f"{text} May be repeated.")
+    add("--transpose", action="store_true", help="Turn a table that has a sample in each column.")
+    add(
+        "--skip-bad-lines",
+        action="store_true",
+        help="Leave out, and list, lines with too few or too many cells.",
+    )
     add(
         "--merge-labels",
         action="store_true",
@@ -47,6 +53,9 @@ def options_from(arguments: argparse.Namespace) -> ReadOptions:
         types=dict.fromkeys(arguments.text, TEXT) | dict.fromkeys(arguments.number, NUMBER),
         sheet=arguments.sheet,
         keep_words=tuple(arguments.keep_word),
+        missing=tuple(arguments.missing),
+        transpose=arguments.transpose,
+        skip_bad_lines=arguments.skip_bad_lines,
     )
 
 
@@ -56,8 +65,9 @@ def read_file(
     schema: TrainingSchema | None = None,
     progress: Progress = SILENT,
 ) -> Imported:
-    """Read as the flags say. What should be checked is raised as warnings."""
-    imported = import_table(path, replace(options_from(arguments), schema=schema), progress)
+    """Read as the flags say, a batch also as its `schema` does. Notes are raised as warnings."""
+    options = options_from(arguments)
+    imported = import_table(path, schema.batch_options(options) if schema else options, progress)
     for note in imported.notes:
         warnings.warn(note, stacklevel=2)
     return imported

@@ -14,6 +14,7 @@ import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.reading.arff_format import is_arff, read_arff
 from svm_desktop.data.reading.decoding import detect_encoding, open_binary, read_as_utf8
 from svm_desktop.data.reading.delimited import read_delimited
@@ -49,7 +50,7 @@ def import_table(
     with open_binary(Path(path)) as file:
         if is_workbook(file):
             return replace(read_workbook(file.read(), name, options, progress), given=options)
-        encoding = options.encoding or detect_encoding(file, name)
+        encoding = options.encoding or detect_encoding(file, name, options.of_training.encoding)
         text = read_as_utf8(file, encoding, progress.part(0, 0.1))
     imported = _read_text(text, f"“{name}”", options, progress.part(0.1, 1))
     return replace(imported, found=replace(imported.found, encoding=encoding))
@@ -70,6 +71,8 @@ def _read_text(text: bytes, subject: str, options: ReadOptions, progress: Progre
         imported = read_libsvm(text, options, progress)
     else:
         imported = read_delimited(text, options, progress)
+    if options.transpose and options.schema is None and not imported.found.transpose:
+        raise InputError(f"{subject} cannot be turned, as its format has a sample on each line.")
     return replace(imported, given=options)
 
 
@@ -83,16 +86,33 @@ def read_table(
     types: Mapping[str, str] | None = None,
     sheet: str | None = None,
     keep_words: Iterable[str] = (),
+    missing: Iterable[str | float] | str | float = (),
+    transpose: bool = False,
+    skip_bad_lines: bool = False,
 ) -> pd.DataFrame:
     """A CSV, TSV, workbook, LIBSVM or ARFF file as the window would read it.
 
     Whatever is not given is detected. `header_line` counts from 1, `types` maps column names to
     "number" or "text", and `keep_words` are values although they usually mark a missing cell.
+    `missing` lists further codes for a missing cell, `transpose` turns a table that has a sample
+    in each column, and `skip_bad_lines` leaves out lines with too few or too many cells.
     What should be checked is raised as warnings. A file that can be read in two ways raises a
     `ValueError` that names the option which settles it.
     """
     words = (keep_words,) if isinstance(keep_words, str) else tuple(keep_words)
-    options = ReadOptions(separator, decimal, encoding, header_line, types or {}, sheet, words)
+    codes = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
+    options = ReadOptions(
+        separator,
+        decimal,
+        encoding,
+        header_line,
+        types or {},
+        sheet,
+        words,
+        missing=tuple(map(format_value, codes)),
+        transpose=transpose,
+        skip_bad_lines=skip_bad_lines,
+    )
     imported = import_table(path, options)
     for note in imported.notes:
         warnings.warn(note, stacklevel=2)
@@ -129,6 +149,8 @@ class TableSource:
             with open_binary(self.path) as file:
                 if is_workbook(file):
                     return FileHead(sheets=sheet_titles(file.read(), self.name, progress))
-                encoding = options.encoding or detect_encoding(file, self.name)
+                encoding = options.encoding or detect_encoding(
+                    file, self.name, options.of_training.encoding
+                )
                 text = file.read(_HEAD_SIZE).decode(encoding, errors="replace")
         return FileHead(tuple(line[:_LINE_LENGTH] for line in text.splitlines()[:_HEAD_LINES]))

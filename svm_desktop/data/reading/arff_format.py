@@ -24,6 +24,7 @@ from svm_desktop.data.reading.imported import (
     check_table_size,
     integers_if_whole,
     summary_line,
+    without_missing_codes,
 )
 from svm_desktop.data.reading.options import NUMBER, TEXT, ReadOptions
 from svm_desktop.data.reading.structure import unique_names
@@ -79,6 +80,7 @@ def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> Imported
             for name, kind in zip(names, numeric, strict=True)
         }
     )
+    frame = without_missing_codes(frame, options)
     label = None if numeric[-1] or not attributes[-1].default else names[-1]
     summary = summary_line(frame, ["ARFF format"], missing_markers=["?"])
     return Imported(frame, TextForm(), summary, label=label)

@@ -9,19 +9,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import counted
 from svm_desktop.data.reading.decoding import chunk_end
+from svm_desktop.data.reading.irregular import LISTED_LINES, IrregularLine, IrregularLines
 from svm_desktop.data.reading.structure import TableStructure
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
 _CHUNK_BYTES = 2**22  # Small enough that no single call keeps other threads waiting.
 _BYTES_PER_COLUMN = 2**12
 _MAX_CHUNK_BYTES = 2**24
+_SHOWN_BYTES = 200
 _SPACED = re.compile(rb'("[^"]*")|[ \t]+')
 
 
@@ -45,6 +47,7 @@ class RowChunk:
     empty_rows: int = 0
     repeated_headers: int = 0
     overlong_lines: list[int] = field(default_factory=list)
+    irregular: IrregularLines = field(default_factory=IrregularLines)
     fraction_done: float = 0.0
 
 
@@ -137,7 +140,7 @@ def _enclosing_quotes(data: bytes, separator: str, line: int) -> Ints:
 def _checked_chunk(
     data: bytes, ends: Ints, structure: TableStructure, line: int
 ) -> tuple[RowChunk, int]:
-    """The rows without empty ones and repeated headers, all with as many trailing separators.
+    """The rows without empty ones, repeated headers and misfits, all of one width.
 
     Also the number of the line after the chunk.
     """
@@ -159,17 +162,36 @@ def _checked_chunk(
 
     kept = np.setdiff1d(np.flatnonzero(~empty), repeats, assume_unique=True)
     rows = [data[a:b] for a, b in zip(starts[kept].tolist(), stops[kept].tolist(), strict=True)]
-    overlong = []
+    overlong, misfits, fits = [], [], np.ones(len(kept), dtype=bool)
     for at in np.flatnonzero(widths[kept] != width).tolist():
         row = kept[at]
         own_ends = ends[last_cells[row] - widths[row] + 1 : last_cells[row] + 1] - starts[row]
-        rows[at] = _resized_row(rows[at], own_ends, structure, lines[row])
-        if widths[row] > width:
+        cells = _cell_count(rows[at], own_ends, structure)
+        if cells != structure.needed:
+            fits[at] = cells < structure.needed and structure.pads_short_lines
+            misfits.append((int(lines[row]), cells, rows[at], bool(fits[at])))
+        elif widths[row] > width:
             overlong.append(int(lines[row]))
-    data = b"".join(rows)
+        cells = min(cells, structure.needed)
+        rows[at] = rows[at][: own_ends[cells - 1]] + separator * (width - cells) + b"\n"
+    data = b"".join(compress(rows, fits))
     ends = _cell_ends(data, structure.separator, line)[0].reshape(-1, width)
-    chunk = RowChunk(data, ends, lines[kept], int(empty.sum()), len(repeats), overlong)
+    irregular = _irregular_lines(misfits, structure.needed)
+    chunk = RowChunk(
+        data, ends, lines[kept[fits]], int(empty.sum()), len(repeats), overlong, irregular
+    )
     return chunk, after
+
+
+def _irregular_lines(misfits: list[tuple[int, int, bytes, bool]], needed: int) -> IrregularLines:
+    padded = [each for each in misfits if each[3]]
+    unpadded = [each for each in misfits if not each[3]]
+    long = sum(cells > needed for _, cells, _, _ in unpadded)
+    first = tuple(
+        IrregularLine(line, cells, text[:_SHOWN_BYTES].decode(errors="ignore").strip(), pad)
+        for line, cells, text, pad in sorted(padded[:LISTED_LINES] + unpadded[:LISTED_LINES])
+    )
+    return IrregularLines(first, len(padded), len(unpadded) - long, long)
 
 
 def _empty_rows(data: bytes, starts: Ints, stops: Ints, filler: bytes) -> Bools:
@@ -193,12 +215,12 @@ def _rows_equal_to(header: bytes, data: bytes, starts: Ints, stops: Ints) -> lis
     return [row for row in candidates.tolist() if data.startswith(header, starts[row])]
 
 
-def _resized_row(row: bytes, ends: Ints, structure: TableStructure, line: int) -> bytes:
-    width, needed, separator = len(structure.names), structure.needed, structure.separator.encode()
+def _cell_count(row: bytes, ends: Ints, structure: TableStructure) -> int:
+    """The row's cells, not counting empty ones past the last column."""
+    needed, separator = structure.needed, structure.separator.encode()
     cells = len(ends)
-    if width > needed and row.rstrip().endswith(separator):
+    if len(structure.names) > needed and row.rstrip().endswith(separator):
         cells -= 1  # Where rows end in a separator, this one's does not stand for a cell.
     if cells < needed or row[ends[needed - 1] :].strip(separator + b' \t\n"'):
-        others = "the header has" if structure.header_line else "the other rows have"
-        raise InputError(f"Line {line} has {counted(cells, 'cell')}, but {others} {needed:,}.")
-    return row[: ends[needed - 1]] + separator * (width - needed) + b"\n"
+        return cells
+    return needed

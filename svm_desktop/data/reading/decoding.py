@@ -37,8 +37,8 @@ def open_binary(path: Path) -> Iterator[BinaryIO]:
         raise InputError(f"“{path.name}” could not be opened: {system_reason(error)}.") from error
 
 
-def detect_encoding(file: BinaryIO, name: str) -> str:
-    """A form of Unicode, or else the system's legacy code page."""
+def detect_encoding(file: BinaryIO, name: str, fallback: str | None = None) -> str:
+    """A form of Unicode, or else the `fallback` or the system's legacy code page."""
     system = codecs.lookup(locale.getencoding()).name
     code_page = "cp1252" if system in ("ascii", "iso8859-1", "utf-8") else system
     # Plain ASCII tells nothing, and the detector is as slow over it as the parser, holding the GIL.
@@ -59,7 +59,10 @@ def detect_encoding(file: BinaryIO, name: str) -> str:
         )
     if found in ("ascii", "utf-8-sig"):
         return "utf-8"
-    return found if found in _UNICODE else code_page  # chardet calls cp950 big5hkscs, for one.
+    if found in _UNICODE:
+        return found
+    # Not the name that was found: chardet calls cp950 big5hkscs, for one.
+    return fallback if fallback and not fallback.lower().startswith("utf") else code_page
 
 
 def read_as_utf8(file: BinaryIO, encoding: str, progress: Progress) -> bytes:

@@ -15,12 +15,19 @@ from svm_desktop.data.reading.cells import (
     digit_templates,
     is_missing,
     is_missing_number,
+    is_number,
     template_format,
 )
-from svm_desktop.data.reading.imported import Imported, TextForm, summary_line
+from svm_desktop.data.reading.imported import (
+    Imported,
+    TextForm,
+    summary_line,
+    without_missing_codes,
+)
 from svm_desktop.data.reading.options import NUMBER, SEPARATORS, ReadOptions
 from svm_desktop.data.reading.parsing import ParsedColumns, ParserSettings, parse_columns
 from svm_desktop.data.reading.structure import TableStructure, find_structure, unique_names
+from svm_desktop.data.reading.transposing import names_features, transposed_text
 from svm_desktop.data.reading.type_inference import VERBATIM, TypedColumns, TypeInference
 
 _SAMPLE_CELLS = 30_000
@@ -35,7 +42,47 @@ def read_delimited(
     text: bytes, options: ReadOptions, progress: Progress, from_workbook: bool = False
 ) -> Imported:
     """`from_workbook` says that the text was made from a sheet, whose number cells have points."""
-    structure = find_structure(text, replace(options, separator=",") if from_workbook else options)
+    layout = replace(options, separator=",") if from_workbook else options
+    if options.transpose or options.of_training.transpose:
+        grid = find_structure(text, layout, as_grid=True)
+        if _is_to_be_turned(grid, options):
+            return _read_turned(text, grid, options, progress, from_workbook)
+    return _read_rows(text, find_structure(text, layout), options, progress, from_workbook)
+
+
+def _is_to_be_turned(grid: TableStructure, options: ReadOptions) -> bool:
+    """A batch that names the features shows by itself which way round it is."""
+    if options.schema is None:
+        return True
+    if names_features([row.cells[0] for row in grid.sample], options.schema):
+        return True
+    return options.transpose and not names_features(grid.names, options.schema)
+
+
+def _read_turned(
+    text: bytes, grid: TableStructure, options: ReadOptions, progress: Progress, from_workbook: bool
+) -> Imported:
+    text, irregular = transposed_text(text, grid, progress.part(0, 0.3))
+    named = options.header_line != "none" and not is_number(grid.names[0])
+    layout = replace(options, separator=grid.separator, header_line=1 if named else None)
+    structure = replace(find_structure(text, layout), skipped=grid.skipped, turned=True)
+    imported = _read_rows(text, structure, options, progress.part(0.3, 1), from_workbook)
+    return replace(
+        imported,
+        notes=(*irregular.notes(), *grid.notes, *imported.notes),
+        found=replace(imported.found, header_line=grid.header_line, transpose=True),
+        lines=None,
+        irregular=irregular,
+    )
+
+
+def _read_rows(
+    text: bytes,
+    structure: TableStructure,
+    options: ReadOptions,
+    progress: Progress,
+    from_workbook: bool,
+) -> Imported:
     names = unique_names(structure.names)
     types = _given_types(names, structure, options)
     settings, sample_mark = _parser_settings(structure, names, types, options, from_workbook)
@@ -53,26 +100,39 @@ def read_delimited(
     typed = inference.type_columns(columns)
     typed.missing_markers |= {word.strip() for word in parsed.missing_markers} - {""}
     frame = pd.DataFrame(typed.columns, copy=len(names) > _NARROW_COLUMNS)
+    frame = without_missing_codes(frame, options)
 
     counts = {"empty row": parsed.empty_rows, "empty column": dropped}
     counts["repeated header"] = parsed.repeated_headers
     skipped = structure.skipped + [counted(count, noun) for noun, count in counts.items() if count]
     details = [] if from_workbook else _format_details(structure.separator, typed.decimal)
     details += [] if structure.header_line else ["no header"]
+    details += ["turned, so that each column is a row"] if structure.turned else []
     markers = tuple(typed.text_markers)
-    summary = summary_line(frame, details, skipped, sorted({*typed.missing_markers, *markers}))
+    summary = summary_line(
+        frame, details, skipped, sorted({*typed.missing_markers, *markers, *options.missing})
+    )
     found = replace(
         options,
         separator=None if from_workbook else structure.separator,
         decimal=typed.decimal or ".",
         header_line=structure.header_line or "none",
+        transpose=False,
+        pad_short_lines=structure.pads_short_lines,
     )
     form = TextForm(structure.separator, typed.decimal or ".")
     if from_workbook or structure.separator == " ":  # No spreadsheet splits at spaces unasked.
         form = TextForm(";", ",") if typed.decimal == "," else TextForm()
     notes = _notes(structure, parsed, typed)
     return Imported(
-        frame, form, summary, notes, found=found, missing_markers=markers, lines=parsed.lines
+        frame,
+        form,
+        summary,
+        notes,
+        found=found,
+        missing_markers=markers,
+        lines=parsed.lines,
+        irregular=parsed.irregular,
     )
 
 
@@ -153,7 +213,7 @@ def _format_details(separator: str, decimal: str | None) -> list[str]:
 def _notes(
     structure: TableStructure, parsed: ParsedColumns, typed: TypedColumns
 ) -> tuple[str, ...]:
-    notes = structure.notes + typed.notes
+    notes = parsed.irregular.notes() + structure.notes + typed.notes
     if 0 < len(parsed.overlong_lines) < len(parsed.lines) / 10:
         notes.append(
             f"Line {parsed.overlong_lines[0]} has one separator more than the others; "

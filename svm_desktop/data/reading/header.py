@@ -26,9 +26,12 @@ _AXIS_LENGTH = 5  # Fewer numbers may well be in order by chance.
 _UNIT = re.compile(r"[(\[].*[)\]]|:?-{3,}:?")
 
 
-def find_header(rows: list[TextRow], options: ReadOptions) -> tuple[int | None, int]:
+def find_header(rows: list[TextRow], options: ReadOptions, as_grid: bool) -> tuple[int | None, int]:
     """The positions in `rows` of any header and of the data, which may be one past the last."""
     profile = _SampleProfile(rows)
+    if as_grid:
+        first = 0 if isinstance(options.header_line, int) else profile.first_table_row()
+        return first, first + 1
     if options.header_line == "none":
         return None, profile.first_table_row()
     if options.header_line is not None:

@@ -12,6 +12,7 @@ from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES
 from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.data.reading.irregular import IrregularLines
 from svm_desktop.data.reading.options import ReadOptions
 
 
@@ -30,7 +31,9 @@ class Imported:
     `label` is the label column where the format names one. `given` holds the options that were
     passed; `found` adds what was detected, and has None for an option that the format lacks.
     `missing_markers` lists the words that were taken as missing in text columns.
-    `lines` has each row's line in the file, where the format tells it.
+    `lines` has each row's line in the file, where the format tells it. `irregular` lists the
+    lines that were skipped or padded. `left_out` names the columns that the file itself says are
+    no features, each with the reason. `sheets` are all those of a workbook.
     """
 
     frame: pd.DataFrame
@@ -42,6 +45,24 @@ class Imported:
     found: ReadOptions = field(default_factory=ReadOptions)
     missing_markers: tuple[str, ...] = ()
     lines: Ints | None = None
+    irregular: IrregularLines = field(default_factory=IrregularLines)
+    left_out: dict[str, str] = field(default_factory=dict)
+    sheets: tuple[str, ...] = ()
+
+
+def without_missing_codes(frame: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    """The table with a missing cell wherever it held one of the codes."""
+    if not options.missing:
+        return frame
+    coded = np.zeros(frame.shape, dtype=bool)
+    numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], dtype=bool)
+    coded[:, numeric] = np.isin(frame.loc[:, numeric].to_numpy(), options.missing_numbers)
+    coded[:, ~numeric] = frame.loc[:, ~numeric].isin(options.missing)
+    hit = np.flatnonzero(coded.any(axis=0))
+    if not len(hit):
+        return frame
+    masked = {frame.columns[at]: frame.iloc[:, at].mask(coded[:, at]) for at in hit}
+    return pd.DataFrame(dict(frame.items()) | masked)
 
 
 def integers_if_whole(numbers: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ from svm_desktop.data.reading.imported import (
     check_table_size,
     integers_if_whole,
     summary_line,
+    without_missing_codes,
 )
 from svm_desktop.data.reading.options import TEXT, ReadOptions, TrainingSchema
 
@@ -82,6 +83,7 @@ def read_libsvm(text: bytes, options: ReadOptions, progress: Progress) -> Import
         label = (options.schema and options.schema.label) or LABEL
         frame[label] = _label_column(labels, label, options)
     options.check_types(list(frame.columns))
+    frame = without_missing_codes(frame, options)
     if as_text := [name for name in names if options.types.get(name) == TEXT]:
         frame[as_text] = frame[as_text].map(lambda value: f"{value:.15g}").astype("str")
     return Imported(frame, TextForm(), summary_line(frame, ["LIBSVM format"]), notes, label)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.contracts.wording import counted, format_value, parse_number, quoted_names
 from svm_desktop.data.reading.cells import is_missing_number, is_number
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 NUMBER, TEXT = "number", "text"
+MAX_HEADER_ROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +26,38 @@ class TrainingSchema:
     """The training table, by which a test file or a batch of new rows is read.
 
     It gives its names to a batch with no header, its width to a LIBSVM file, and its types to
-    the columns that the model uses.
+    the columns that the model uses. `options` are those with which it was read.
     """
 
     table: pd.DataFrame
     label: str | None
     features: tuple[str, ...]
+    options: ReadOptions | None = None
 
     @property
     def types(self) -> dict[str, str]:
         dtypes = self.table.dtypes.items()
         return {name: NUMBER if dtype.kind in "iuf" else TEXT for name, dtype in dtypes}
+
+    def batch_options(self, given: ReadOptions | None = None) -> ReadOptions:
+        """The options for new rows, from those of training and those `given` for the batch.
+
+        What cells mean carries over, and so does what becomes of irregular lines. How the file is
+        laid out is detected afresh: a batch is turned like the training table only if its first
+        column names the features, and takes its encoding only if it is not Unicode.
+        """
+        given, trained = given or ReadOptions(), self.options or ReadOptions()
+        missing = [code for code in trained.missing if code not in given.keep_words]
+        kept = [word for word in trained.keep_words if word not in given.missing]
+        pad = trained.pad_short_lines if given.pad_short_lines is None else given.pad_short_lines
+        return replace(
+            given,
+            schema=self,
+            missing=(*missing, *given.missing),
+            keep_words=tuple(dict.fromkeys([*kept, *given.keep_words])),
+            skip_bad_lines=trained.skip_bad_lines or given.skip_bad_lines,
+            pad_short_lines=pad,
+        )
 
     def names_for(self, rows: list[list[str]], used: int) -> list[str]:
         """Names for rows with no header, of whose cells the first `used` are known to count."""
@@ -83,7 +107,11 @@ class ReadOptions:
     """Whatever is left at its default is detected.
 
     `header_line` counts from 1. `types` maps a column's name to "number" or "text".
-    `keep_words` are values, although they usually mark a missing cell.
+    `keep_words` are values, although they usually mark a missing cell. `missing` holds further
+    codes for a missing cell, as text; one that is a number matches however it is written.
+    `header_rows` lines, from the header line on, are joined into the names. `transpose` says that
+    each sample is a column. A line with too few cells is padded with missing ones if
+    `pad_short_lines`; any other that does not fit is refused, unless `skip_bad_lines`.
     """
 
     separator: str | None = None
@@ -94,6 +122,11 @@ class ReadOptions:
     sheet: str | None = None
     keep_words: tuple[str, ...] = ()
     schema: TrainingSchema | None = None
+    missing: tuple[str, ...] = ()
+    transpose: bool = False
+    skip_bad_lines: bool = False
+    pad_short_lines: bool | None = None
+    header_rows: int | None = None
 
     def __post_init__(self) -> None:
         characters = {
@@ -102,7 +135,22 @@ class ReadOptions:
         }
         for name, value in characters.items():
             object.__setattr__(self, name, value)
+        codes = (format_value(code).strip() for code in self.missing)
+        object.__setattr__(self, "missing", tuple(dict.fromkeys(filter(None, codes))))
         self._check()
+
+    @property
+    def of_training(self) -> ReadOptions:
+        """For a batch, the options with which the training table was read."""
+        return (self.schema and self.schema.options) or ReadOptions()
+
+    @property
+    def missing_numbers(self) -> list[float]:
+        numbers = []
+        for code in self.missing:
+            with suppress(InputError):
+                numbers.append(parse_number(code))
+        return [number for number in numbers if math.isfinite(number)]
 
     def _check(self) -> None:
         sep = self.separator
@@ -115,6 +163,8 @@ class ReadOptions:
         line = self.header_line
         if line not in (None, "none") and (type(line) is not int or line < 1):
             raise InputError("The header line must be a line number, from 1, or “none”.")
+        if self.header_rows not in (None, *range(1, MAX_HEADER_ROWS + 1)):
+            raise InputError(f"A header can have from 1 to {MAX_HEADER_ROWS} rows.")
         for name, kind in self.types.items():
             if kind not in (NUMBER, TEXT):
                 raise InputError(f"The type of “{name}” must be “{NUMBER}” or “{TEXT}”.")

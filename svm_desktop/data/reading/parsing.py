@@ -19,6 +19,7 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.reading.cells import is_missing_number
 from svm_desktop.data.reading.chunks import RowChunk, byte_lookup, row_chunks
 from svm_desktop.data.reading.imported import check_table_size
+from svm_desktop.data.reading.irregular import IrregularLines
 from svm_desktop.data.reading.structure import TableStructure
 
 _MAX_EXACT = 2**53  # Past this, a float no longer holds every whole number.
@@ -50,6 +51,7 @@ class ParsedColumns:
     empty_rows: int = 0
     repeated_headers: int = 0
     overlong_lines: list[int] = field(default_factory=list)
+    irregular: IrregularLines = field(default_factory=IrregularLines)
     missing_markers: frozenset[str] = frozenset()
 
 
@@ -80,6 +82,7 @@ def parse_columns(
         parsed.empty_rows += chunk.empty_rows
         parsed.repeated_headers += chunk.repeated_headers
         parsed.overlong_lines += chunk.overlong_lines
+        parsed.irregular += chunk.irregular
         if part is None:
             continue
         lines.append(chunk.lines)
@@ -94,6 +97,7 @@ def parse_columns(
         )
         for column, values in zip(pieces, part.columns, strict=True):
             column.append(values)
+    structure.check_lines(parsed.irregular)
     if not row_count:
         raise InputError("There is no table here: no row holds any data.")
     if again := sorted(settings.text_columns - always_text):

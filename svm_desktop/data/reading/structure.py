@@ -12,6 +12,7 @@ from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.data.reading import separators
 from svm_desktop.data.reading.cells import clean_cell, is_number
 from svm_desktop.data.reading.header import find_header
+from svm_desktop.data.reading.irregular import IrregularLines
 from svm_desktop.data.reading.options import ReadOptions
 from svm_desktop.data.reading.separators import TextRow
 
@@ -44,9 +45,17 @@ class TableStructure:
     verbatim: frozenset[int]
     skipped: list[str]
     notes: list[str]
+    pads_short_lines: bool
+    skips_bad_lines: bool
+    turned: bool = False
+
+    def check_lines(self, irregular: IrregularLines) -> None:
+        if irregular.unpadded and not self.skips_bad_lines:
+            raise irregular.refusal(self.needed, self.header_line is not None)
 
 
-def find_structure(text: bytes, options: ReadOptions) -> TableStructure:
+def find_structure(text: bytes, options: ReadOptions, as_grid: bool = False) -> TableStructure:
+    """`as_grid` takes the first row below any titles as the header, and every other as data."""
     hinted, start = separators.separator_hint(text)
     line = 2 if hinted else 1
     if isinstance(options.header_line, int):
@@ -55,12 +64,12 @@ def find_structure(text: bytes, options: ReadOptions) -> TableStructure:
     rows = separators.sample_rows(text, separator, start, line)
     if not rows:
         raise InputError("There is no table here: no line holds cells that can be read.")
-    header_at, data_at = find_header(rows, options)
+    header_at, data_at = find_header(rows, options, as_grid)
     header = None if header_at is None else rows[header_at]
     if data_at >= len(rows):
         raise InputError(_no_data_message(text, rows[-1]))
     first = rows[data_at]
-    end, below = _data_end(text, separator, first, separators.modal_width(rows))
+    end, below = _data_end(text, separator, first, separators.modal_width(rows), as_grid)
     sample = [row for row in rows[data_at:] if row.start < end]
     sample = [row for row in sample if header is None or row.cells != header.cells] or sample
     names, needed = _names(header, sample, options)
@@ -86,6 +95,8 @@ def find_structure(text: bytes, options: ReadOptions) -> TableStructure:
         verbatim,
         skipped,
         notes,
+        bool(options.pad_short_lines),
+        options.skip_bad_lines,
     )
 
 
@@ -149,7 +160,9 @@ def _are_row_names(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) > 2
 
 
-def _data_end(text: bytes, separator: str, first: TextRow, width: int) -> tuple[int, str]:
+def _data_end(
+    text: bytes, separator: str, first: TextRow, width: int, keep_totals: bool
+) -> tuple[int, str]:
     """Where the data stops, before any totals and footnotes, and a note on what follows."""
     window = max(len(text) - _TAIL_BYTES, 0)
     start = window + len(text[window:].rstrip(b"\n " + separator.encode()))
@@ -161,7 +174,7 @@ def _data_end(text: bytes, separator: str, first: TextRow, width: int) -> tuple[
     cut = None
     for above, row in reversed(list(zip([None, *tail], tail, strict=False))):
         apart = row.start != (above.end if above else start)
-        if _is_total(text, row, first) or _is_footnote(row, width, apart):
+        if (not keep_totals and _is_total(text, row, first)) or _is_footnote(row, width, apart):
             cut = row
         elif row.filled > 1 or is_number(max(row.cells)):
             break

@@ -45,10 +45,15 @@ class FactorizedColumn:
     codes: Ints
 
     @staticmethod
-    def of(written: np.ndarray, progress: Progress, padded: bool = False) -> FactorizedColumn:
+    def of(
+        written: np.ndarray, progress: Progress, padded: bool, missing: tuple[str, ...]
+    ) -> FactorizedColumn:
+        """Cells that hold one of the `missing` codes become empty."""
         codes, values = pd.factorize(written, use_na_sentinel=False)
         for part in _slices(len(values), progress):
             values[part] = [clean_cell(cell, padded) for cell in values[part]]
+        for code in missing:
+            values[values == code] = ""
         return FactorizedColumn(values, np.bincount(codes, minlength=len(values)), codes)
 
     def rows_of(self, chosen: Bools) -> Ints:
@@ -199,7 +204,7 @@ class TypeInference:
                 continue
             self.progress.report(done / len(typed.columns))
             padded = self.types.get(name) == VERBATIM
-            column = FactorizedColumn.of(written, self.progress, padded)
+            column = FactorizedColumn.of(written, self.progress, padded, self.options.missing)
             typed.columns[name] = None
             if numbers := self._as_numbers(name, column, typed):
                 numeric[name] = numbers

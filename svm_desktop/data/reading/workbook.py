@@ -73,7 +73,13 @@ def read_workbook(raw: bytes, name: str, options: ReadOptions, progress: Progres
     if others := quoted_names(title for title in output.titles if title != output.sheet):
         summary += f" This is the sheet “{output.sheet}”; the workbook also has {others}."
     found = replace(imported.found, sheet=output.sheet, encoding=None)
-    return replace(imported, frame=_without_suffixes(imported.frame), summary=summary, found=found)
+    return replace(
+        imported,
+        frame=_without_suffixes(imported.frame),
+        summary=summary,
+        found=found,
+        sheets=tuple(output.titles),
+    )
 
 
 def _without_suffixes(frame: pd.DataFrame) -> pd.DataFrame:

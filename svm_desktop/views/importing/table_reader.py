@@ -11,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.data.reading import (
+    DETECT,
     AmbiguousTableError,
     Imported,
     ReadOptions,
@@ -31,6 +32,11 @@ def read_batch(shell: Shell, path: Path, then: OnImported) -> None:
     _read_like_open_table(shell, TableSource(path), then)
 
 
+def read_other_table(shell: Shell, path: Path, then: OnImported) -> None:
+    """Call `then` with a table that has columns of its own, such as one to join."""
+    shell.feature(TableReader).read(TableSource(path), DETECT, then)
+
+
 def paste_batch(shell: Shell, then: OnImported) -> None:
     if source := pasted(shell):
         _read_like_open_table(shell, source, then)
@@ -39,7 +45,7 @@ def paste_batch(shell: Shell, then: OnImported) -> None:
 def _read_like_open_table(shell: Shell, source: TableSource, then: OnImported) -> None:
     project = shell.workspace.project
     schema = TrainingSchema(project.table, project.roles.label, project.roles.features)
-    shell.feature(TableReader).read(source, ReadOptions(schema=schema), then)
+    shell.feature(TableReader).read(source, schema.batch_options(), then)
 
 
 def pasted(shell: Shell) -> TableSource | None:
