@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from svm_desktop.contracts.limits import MAX_CLASSES
+from svm_desktop.contracts.wording import quoted_names, shortlist
 
 ID, ROW_COUNTER, MANY_VALUES, FREE_TEXT = "id", "row counter", "many values", "free text"
 MODEL_RESULT = "a model's result"
@@ -60,13 +62,59 @@ class ColumnRoles:
         return {self.label, self.group, self.order}
 
 
-def suggest_roles(frame: pd.DataFrame, label: str | None = None) -> ColumnRoles:
-    """The label, unless one is given, and every other column that can serve as a feature."""
-    reasons = reasons_to_leave_out(frame)
+def suggest_roles(
+    frame: pd.DataFrame, label: str | None = None, left_out: Mapping[str, str] | None = None
+) -> ColumnRoles:
+    """The label, unless one is given, and every other column that can serve as a feature.
+
+    `left_out` names the columns that the file itself says are no features.
+    """
+    reasons = reasons_to_leave_out(frame) | dict(left_out or {})
     if label is None:
         label = _likeliest_label(frame, reasons)
     features = tuple(name for name in frame.columns if name != label and name not in reasons)
     return ColumnRoles(label, features)
+
+
+def describe_lacking_role(
+    frame: pd.DataFrame,
+    roles: ColumnRoles,
+    name: str,
+    sheet: str | None = None,
+    sheets: Sequence[str] = (),
+) -> str | None:
+    """Why the table in the file `name` has no label or no feature; None if it has both.
+
+    It is a sentence without its full stop, so that a remedy can follow.
+    """
+    if roles.label is not None and roles.features:
+        return None
+    where = f"“{name}”" if sheet is None else f"the sheet “{sheet}” of “{name}”"
+    if others := [title for title in sheets if title != sheet]:
+        where += f" (which also has {quoted_names(others)})"
+    candidates = [column for column in frame.columns if column not in roles.reserved]
+    reasons = reasons_to_leave_out(frame)
+    if roles.label is None:
+        opening = f"No column of {where} looks like a class"
+        reasons = {each: reasons.get(each) or _why_no_class(frame[each]) for each in candidates}
+    else:
+        opening = f"There is no usable feature in {where}"
+        if not candidates:
+            return f"{opening}: no column is free besides the label “{roles.label}”"
+        opening += f" besides the label “{roles.label}”"
+    return f"{opening}: left out {_by_reason(candidates, reasons)}" if candidates else opening
+
+
+def _why_no_class(column: pd.Series) -> str:
+    return "measurements" if _is_number(column) else MANY_VALUES
+
+
+def _by_reason(names: Collection[str], reasons: Mapping[str, str]) -> str:
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(reasons.get(name, "not in use"), []).append(f"“{name}”")
+    parts = [f"{shortlist(quoted, 2)} ({reason})" for reason, quoted in groups.items()]
+    return f"{'is' if len(names) == 1 else 'are'} {', '.join(parts)}"
 
 
 def reasons_to_leave_out(frame: pd.DataFrame) -> dict[str, str]:

@@ -19,7 +19,8 @@ _DRAWN = ColumnRoles(LABEL, ("x", "y"))
 
 def sample_project(name: str) -> Project:
     sample, table = SAMPLES[name], sample_table(name)
-    return new_project(table, suggest_roles(table, sample.label), sample.title)
+    roles = replace(suggest_roles(table, sample.label), group=sample.group)
+    return new_project(table, roles, sample.title)
 
 
 def generated_project(
