@@ -37,7 +37,7 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
     project, paths, splits = fit.project, script_paths(path), _splits(fit)
     data: dict[str, Any] = {"training": _rows(fit.dataset, progress.part(0, 0.5))}
     if project.test is not None and project.roles.label is not None:
-        plan = plan_test_file(fit.dataset, project.test.table, project.roles.label, "test")
+        plan = plan_test_file(fit.dataset, project.test_table, project.roles.label, "test")
         data["test"] = _rows(plan.test_rows, progress.part(0.5, 0.6))
     data["folds"] = {purpose: _folds(split) for purpose, split in splits.items()}
     notes = _notes(fit, splits)

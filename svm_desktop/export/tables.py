@@ -59,7 +59,7 @@ def held_out_table(evaluation: Evaluation, ids: Ints | None = None) -> pd.DataFr
     }
     if project.test is not None:
         del columns["fold"]
-        return with_columns(project.test.table.iloc[rows], columns)
+        return with_columns(project.test_table.iloc[rows], columns)
     return _chosen(with_columns(project.table.iloc[rows], columns), ids, "held out")
 
 

@@ -9,6 +9,9 @@ import pandas as pd
 
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import counted
+from svm_desktop.data.editing.conditions import MEMBERSHIPS, Condition, rows_meeting
+from svm_desktop.data.editing.replaying import inputs_of, replay
+from svm_desktop.data.roles import ID, MODEL_RESULT, ROW_COUNTER
 from svm_desktop.project.state import Project
 
 _MANY_COLUMNS = 10
@@ -67,29 +70,59 @@ def changes_of(project: Project) -> Changes:
     if (imported := project.source.rows) is None:
         return Changes(cells, labels, none, none, none, 0, 0, none)
     gone = np.ones(imported, dtype=bool)
-    for ids in (project.ids, project.final_ids):
+    all_ids = project.raw_table.index.to_numpy(dtype=np.intp)
+    for ids in (all_ids, project.final_ids):
         gone[ids[ids < imported]] = False
-    offered = set(project.table.columns) - {*project.source.left_out, *project.roles.reserved}
+    offered = set(project.table.columns) - {*project.reasons_left_out, *project.roles.reserved}
+    fair = project.all_rows.index[rows_meeting(fair_conditions(project), project.all_rows)]
+    excluded = np.setdiff1d(fair, project.ids[~project.is_excluded]).astype(np.intp)
     return Changes(
         cells,
         labels,
         added=project.ids[project.ids >= imported],
         deleted=np.flatnonzero(gone),
-        excluded=project.ids[project.is_excluded & (project.ids < imported)],
+        excluded=excluded[excluded < imported],
         columns_kept=len(offered.intersection(project.roles.features)),
         columns_offered=len(offered),
         whole_classes=_new_labels_of_whole_classes(project).index.to_numpy(dtype=np.intp),
     )
 
 
+def fair_conditions(project: Project) -> tuple[Condition, ...]:
+    """Those that say whom the model is for. The others pick rows, as excluding them by hand does.
+
+    A condition picks rows if it asks about an id, about single values of a measurement, or about
+    something that only a labelled row can tell. One on the label itself takes whole classes.
+    """
+    telling = (ID, ROW_COUNTER, MODEL_RESULT)
+    ids = {name for name, why in project.source.left_out.items() if why in telling}
+
+    def picks_rows(condition: Condition) -> bool:
+        name, cells = condition.column, project.all_rows[condition.column]
+        if name == project.roles.label:
+            return False
+        by_value = condition.operator in MEMBERSHIPS and cells.nunique() > cells.count() / 2
+        return by_value or name in project.label_relatives or bool(project.sources_of(name) & ids)
+
+    return tuple(condition for condition in project.conditions if not picks_rows(condition))
+
+
 def as_imported(project: Project) -> Project:
     """Every row as it was imported, less a final test. Merged and removed classes stay so."""
-    table, labels = _restored(project, list(project.table)), _new_labels_of_whole_classes(project)
+    table, labels = (
+        _restored(project, list(project.raw_table)),
+        _new_labels_of_whole_classes(project),
+    )
     if len(labels):
-        kept = table[labels.name].drop(labels.index)
-        merged = pd.concat([kept, labels.dropna()]).sort_index()
-        table = table.loc[merged.index].assign(**{str(labels.name): merged})
-    return replace(project, table=table, excluded=frozenset(), originals=None)
+        table = table.drop(labels.index[labels.isna()])
+        if (merged := labels.dropna().index).size:
+            name = str(labels.name)
+            kept = pd.concat([table[name].drop(merged), project.raw_table.loc[merged, name]])
+            table = table.assign(**{name: kept.sort_index()})
+    conditions = fair_conditions(project)
+    return replace(
+        project, raw_table=table, conditions=conditions, excluded=frozenset(), originals=None
+    )
 
 
 def _new_labels_of_whole_classes(project: Project) -> pd.Series:
@@ -97,14 +130,19 @@ def _new_labels_of_whole_classes(project: Project) -> pd.Series:
     label = project.roles.label
     if label is None or (project.originals is None and not project.excluded):
         return pd.Series()
-    old = _restored(project, [label])[label].dropna()
+    needed = inputs_of(project.column_edits, [label, *(c.column for c in project.conditions)])
+    restored = _restored(project, [name for name in project.raw_table if name in needed])
+    restored = replay(project.column_edits, restored)
+    old = restored[label][rows_meeting(project.conditions, restored)].dropna()
     new = project.table[label][~project.is_excluded].reindex(old.index)
     alike = new.groupby(old).transform("nunique", dropna=False) == 1
-    return new[alike & (new.isna() | (new != old))]
+    relabelled = (new != old) & (label not in project.computed)
+    return new[alike & (new.isna() | relabelled)]
 
 
 def _restored(project: Project, columns: list[str]) -> pd.DataFrame:
-    table = project.table.loc[project.ids < (project.source.rows or 0), columns]
+    raw = project.raw_table
+    table = raw.loc[raw.index < (project.source.rows or 0), columns]
     if project.originals is not None:
         originals = project.originals.drop(project.final_ids, errors="ignore")
         since_added = table[table.columns.difference(originals.columns)]  # Such as groups.
@@ -116,8 +154,8 @@ def _restored(project: Project, columns: list[str]) -> pd.DataFrame:
 def _differences(project: Project) -> pd.DataFrame:
     """The id, column, old and new value of each cell that is not as it was imported."""
     old = pd.DataFrame() if project.originals is None else project.originals
-    old = old[project.positions(old.index.to_numpy(dtype=np.intp)) >= 0]
-    before, after = old.to_numpy(object), project.table.loc[old.index, old.columns].to_numpy(object)
+    old, raw = old[old.index.isin(project.raw_table.index)], project.raw_table
+    before, after = old.to_numpy(object), raw.loc[old.index, old.columns].to_numpy(object)
     rows, columns = np.nonzero((before != after) & ~(pd.isna(before) & pd.isna(after)))
     return pd.DataFrame(
         {

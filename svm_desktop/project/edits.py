@@ -17,7 +17,11 @@ from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import ClassWeight
-from svm_desktop.contracts.wording import parse_number
+from svm_desktop.contracts.wording import format_value, parse_number, quoted_names
+from svm_desktop.data.editing.cells import is_numeric, number_in
+from svm_desktop.data.editing.columns import Recode, Retype
+from svm_desktop.data.editing.conditions import describe_conditions
+from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.generators import generate
 from svm_desktop.data.labels import encode_labels
 from svm_desktop.data.lookalikes import merge_labels
@@ -44,14 +48,15 @@ def set_label(project: Project, label: str) -> Project:
     group = None if roles.group == label else roles.group
     order = None if roles.order == label else roles.order
     weights: ClassWeight = "balanced" if project.settings.class_weight == "balanced" else None
-    return replace(
+    project = replace(
         project,
         roles=replace(roles, label=label, features=features, group=group, order=order),
-        palette=palette_for(project.table, label),
+        palette=palette_for(project.all_rows, label) or palette_for(project.table, label),
         settings=replace(project.settings, class_weight=weights, last_class=None),
         tuned=None,
         hand_tuned=False,
     )
+    return set_features(project, set(features) - project.label_relatives)
 
 
 def set_group(project: Project, group: str | None) -> Project:
@@ -79,8 +84,14 @@ def set_order(project: Project, order: str | None) -> Project:
 
 
 def set_features(project: Project, features: Iterable[str]) -> Project:
-    chosen = set(features) - {project.roles.label, project.roles.group}
+    """A column that is computed from the label is never one, since new rows have no label."""
+    label, asked = project.roles.label, set(features)
+    barred = {name for name in asked & project.computed if label in project.sources_of(name)}
+    chosen = asked - barred - {label, project.roles.group}
     ordered = tuple(name for name in project.table.columns if name in chosen)
+    if ordered == project.roles.features and barred - {label}:
+        names = quoted_names(sorted(barred - {label}))
+        raise InputError(f"{names} is computed from the label, so it cannot be a feature.")
     if ordered == project.roles.features:
         return project
     return replace(project, roles=replace(project.roles, features=ordered))
@@ -88,17 +99,21 @@ def set_features(project: Project, features: Iterable[str]) -> Project:
 
 def set_cells(project: Project, ids: Ints, values: Mapping[str, Any]) -> Project:
     """Give these rows, in each named column, one value or one each. None empties a cell."""
-    present = project.positions(ids) >= 0
+    if computed := [name for name in values if name in project.computed]:
+        raise InputError(
+            f"{quoted_names(computed)} was added on the Data page, so its cells are fixed."
+        )
+    present, raw = project.positions(ids) >= 0, project.raw_table
     values = {name: np.asarray(v)[present] if np.ndim(v) else v for name, v in values.items()}
-    positions = project.positions(ids[present])
-    table = project.table.copy(deep=False)  # The other columns stay shared with the old table.
+    positions = raw.index.get_indexer(ids[present])
+    table = raw.copy(deep=False)  # The other columns stay shared with the old table.
     for name, value in values.items():
-        table[name] = _with_values(table[name], positions, value)
-    if all(table[name].equals(project.table[name]) for name in values):
+        table[name] = _with_values(table[name], positions, _as_raw(project, name, value))
+    if all(table[name].equals(raw[name]) for name in values):
         return project
-    project = _keeping_originals(project, ids)
-    if project.roles.label not in values:
-        return replace(project, table=table)
+    project = _keeping_originals(project, ids[present])
+    if project.sources_of(project.roles.label).isdisjoint(values):
+        return replace(project, raw_table=table)
     return _with_table(project, table)
 
 
@@ -109,22 +124,27 @@ def relabel(project: Project, ids: Ints, label: Hashable) -> Project:
 
 def add_rows(project: Project, count: int, values: Mapping[str, Any]) -> Project:
     """Append rows. Columns that `values` does not name stay empty."""
-    old = project.table
+    old = project.raw_table
+    values = {name: _as_raw(project, name, v) for name, v in values.items() if name in old}
     ids = np.arange(project.next_id, project.next_id + count)
     columns = {
         name: _as_cells(values.get(name), count, numeric=dtype.kind in "iuf")
         for name, dtype in old.dtypes.items()
     }
     table = pd.concat([old, pd.DataFrame(columns, index=ids).astype(_widened(old, columns))])
-    return replace(_with_table(project, table), next_id=project.next_id + count)
+    grown = replace(_with_table(project, table), next_id=project.next_id + count)
+    if count and len(grown.table) == len(project.table):
+        raise InputError(f"Only rows where {describe_conditions(project.conditions)} are kept.")
+    return grown
 
 
 def delete_rows(project: Project, ids: Ints) -> Project:
-    if not (project.positions(ids) >= 0).any():
+    ids = ids[project.positions(ids) >= 0]
+    if not len(ids):
         return project
-    table = project.table[~np.isin(project.ids, ids)]
+    table = project.raw_table[~np.isin(project.raw_table.index, ids)]
     project = _keeping_originals(project, ids)
-    return replace(project, table=table, excluded=project.excluded - set(ids.tolist()))
+    return replace(project, raw_table=table, excluded=project.excluded - set(ids.tolist()))
 
 
 def regenerate(project: Project, /, **changes: Any) -> Project:
@@ -134,11 +154,11 @@ def regenerate(project: Project, /, **changes: Any) -> Project:
     recipe = replace(project.source.recipe, **changes)
     table = generate(recipe).set_axis(np.arange(recipe.size) + project.next_id)
     # A column added since, to group replicates, is gone with the rows.
-    roles = project.roles
-    features = tuple(name for name in roles.features if name in table)
-    label = roles.label if roles.label in table else None
-    order = roles.order if roles.order in (FILE_ORDER, *table) else None
-    roles = ColumnRoles(label, features, roles.group if roles.group in table else None, order)
+    roles, columns = project.roles, replay(project.column_edits, table).columns
+    features = tuple(name for name in roles.features if name in columns)
+    label = roles.label if roles.label in columns else None
+    order = roles.order if roles.order in (FILE_ORDER, *columns) else None
+    roles = ColumnRoles(label, features, roles.group if roles.group in columns else None, order)
     return replace(
         _with_table(replace(project, roles=roles), table),
         source=replace(project.source, recipe=recipe),
@@ -176,15 +196,18 @@ def set_test(project: Project, test: SeparateTest) -> Project:
 
 def merge_test_labels(project: Project, merges: Mapping[str, str]) -> Project:
     test, label = project.test, project.roles.label
-    if test is None or label is None:
+    if test is None or label is None or label not in test.table:
         return project
     table = test.table.assign(**{label: merge_labels(test.table[label], merges)})
     return set_test(project, replace(test, table=table))
 
 
 def drop_test_rows(project: Project, dropped: Bools) -> Project:
-    test = project.test
-    return project if test is None else set_test(project, replace(test, table=test.table[~dropped]))
+    """`dropped` has a flag for each row of `test_table`."""
+    if (test := project.test) is None:
+        return project
+    table = test.table.drop(project.test_table.index[dropped])
+    return set_test(project, replace(test, table=table))
 
 
 def add_group_column(
@@ -193,9 +216,11 @@ def add_group_column(
     """Group by a new column, which has a value for each of the table's rows."""
     while name in project.table:
         name += "′"
-    table = project.table.assign(**{name: groups})
+    table = with_stems(project.raw_table, name)
+    if name not in table:
+        table = table.assign(**{name: pd.Series(groups, project.table.index)})
     final = None if project.final_test is None else with_stems(project.final_test, name)
-    return set_group(replace(project, table=table, final_test=final), name)
+    return set_group(replace(project, raw_table=table, final_test=final), name)
 
 
 def typed_value(project: Project, column: str, text: str) -> str | float | None:
@@ -212,21 +237,43 @@ def typed_value(project: Project, column: str, text: str) -> str | float | None:
 
 def _keeping_originals(project: Project, ids: Ints) -> Project:
     """Before these rows change, note those that are still as they were imported."""
-    kept, imported = project.originals, project.ids < (project.source.rows or 0)
-    new = imported & np.isin(project.ids, ids if kept is None else np.setdiff1d(ids, kept.index))
+    kept, raw = project.originals, project.raw_table
+    new = np.isin(raw.index, ids if kept is None else np.setdiff1d(ids, kept.index))
+    new &= raw.index < (project.source.rows or 0)
     if not new.any():
         return project
-    rows = project.table[new]
+    rows = raw[new]
     originals = rows if kept is None else pd.concat([kept, rows[kept.columns]]).sort_index()
     return replace(project, originals=originals)
 
 
 def _with_table(project: Project, table: pd.DataFrame) -> Project:
-    edited = replace(project, table=table)
+    edited = replace(project, raw_table=table)
     if project.roles.label is not None:
-        for label in table[project.roles.label].dropna().unique().tolist():
+        for label in edited.all_rows[project.roles.label].dropna().unique().tolist():
             edited = add_class(edited, label)
     return edited
+
+
+def _as_raw(project: Project, name: str, value: Any) -> Any:
+    """What the raw table must hold so that the column edits show this value, or these."""
+    if not any(isinstance(e, Recode | Retype) and name in e.inputs for e in project.column_edits):
+        return value
+    raw, shown = project.raw_table[name], project.all_rows[name]
+
+    def raw_cell(cell: Any) -> Any:
+        if pd.isna(cell):
+            return None
+        if (alike := shown == cell).any():
+            return raw[alike].iloc[0]
+        if not is_numeric(raw):
+            word = format_value(cell)
+            return word if isinstance(cell, str) else word.replace(".", project.source.form.decimal)
+        if np.isnan(number := number_in(format_value(cell))):
+            raise InputError(f"“{name}” holds number codes, and none stands for “{cell}”.")
+        return number
+
+    return np.array(list(map(raw_cell, value)), dtype=object) if np.ndim(value) else raw_cell(value)
 
 
 def _as_cells(value: Any, count: int, numeric: bool) -> np.ndarray:

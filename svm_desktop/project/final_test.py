@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from svm_desktop.contracts.errors import SvmError
 from svm_desktop.data.splits import Validation, split_rows
 from svm_desktop.project.state import Project, SeparateTest
 
@@ -20,8 +23,8 @@ def set_aside(project: Project) -> Project:
     dataset = project.dataset()
     dataset.check_trainable()
     ((_, test),) = split_rows(dataset, Validation("holdout", share=SHARE), project.settings.seed)
-    final = project.table.iloc[test].sort_index()
-    return replace(project, table=project.table.drop(final.index), final_test=final)
+    final = project.raw_table.loc[np.sort(project.ids[test])]
+    return replace(project, raw_table=project.raw_table.drop(final.index), final_test=final)
 
 
 def open_test(project: Project) -> Project:
@@ -32,14 +35,17 @@ def open_test(project: Project) -> Project:
 
 
 def is_revealed_by(project: Project, table: pd.DataFrame) -> bool:
-    """Whether scoring this table scores most of the final test, as the imported file would."""
+    """Whether scoring this table scores most of the final test, as the imported file would.
+
+    The table has been through the column edits.
+    """
     final = project.final_test
     columns = [project.roles.label, *project.roles.features[:_COLUMNS_COMPARED]]
     if final is None or not set(columns) <= set(table.columns):
         return False
     hidden, scored, known = (
         pd.util.hash_pandas_object(rows[columns], index=False)
-        for rows in (final, table, project.table)
+        for rows in (project.in_scope(final), table, project.all_rows)
     )
     # A row that also stands in the table may be in any file by chance.
     return bool(hidden[~hidden.isin(known)].isin(scored).mean() > 0.5)
@@ -48,12 +54,16 @@ def is_revealed_by(project: Project, table: pd.DataFrame) -> bool:
 def is_in_view(project: Project) -> bool:
     """Whether the score on screen rests on the final test's rows."""
     test = project.test
-    return test is not None and (test.final or is_revealed_by(project, test.table))
+    if test is None or project.final_test is None:
+        return False
+    with suppress(SvmError):  # Rows that lack a column give no score.
+        return test.final or is_revealed_by(project, project.test_table)
+    return False
 
 
 def put_back(project: Project) -> Project:
     if project.final_test is None:
         return project
-    table = pd.concat([project.table, project.final_test]).sort_index()
+    table = pd.concat([project.raw_table, project.final_test]).sort_index()
     test = None if project.final_test_is_open else project.test
-    return replace(project, table=table, final_test=None, test=test)
+    return replace(project, raw_table=table, final_test=None, test=test)

@@ -16,12 +16,24 @@ from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.data.editing.columns import ColumnEdit
+from svm_desktop.data.editing.conditions import Condition, rows_meeting
+from svm_desktop.data.editing.joining import Join
+from svm_desktop.data.editing.replaying import (
+    EditedTable,
+    edited_table,
+    inputs_of,
+    replay,
+    replay_on_new_rows,
+)
 from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.labels import NO_LABEL, encode_labels
 from svm_desktop.data.order import read_order
-from svm_desktop.data.reading import TextForm
+from svm_desktop.data.reading import TextForm, TrainingSchema
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out
 from svm_desktop.data.splits import Validation
+
+GIVES_LABEL_AWAY = "gives the label away"
 
 
 @dataclass(frozen=True)
@@ -52,19 +64,22 @@ class SeparateTest:
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """The table's index holds row ids, which ascend, survive edits and are never reused.
+    """`raw_table` has the rows as imported and edited by hand. The model sees `table`, which is
+    what the `column_edits` and the `conditions` make of them. The index of both holds row ids,
+    which ascend, survive edits and are never reused.
 
     `palette` lists the classes in the order of their colours, so that adding one recolours
     no other. It may name classes that have no row.
 
     `tuned` is the search that was in view when the settings were chosen; they are `hand_tuned` if
     they are not among its best cells. `originals` holds, as they were imported, the rows that were
-    since edited or deleted. `final_test` holds the rows that were set aside.
+    since edited or deleted. `final_test` holds the rows that were set aside. These and
+    the rows of `test` are raw too.
 
     `disabled_steps` are preparation steps that are switched off, each with its place in the list.
     """
 
-    table: pd.DataFrame
+    raw_table: pd.DataFrame
     roles: ColumnRoles
     source: Source
     palette: tuple[Hashable, ...]
@@ -78,6 +93,70 @@ class Project:
     originals: pd.DataFrame | None = None
     final_test: pd.DataFrame | None = None
     disabled_steps: tuple[tuple[int, str], ...] = ()
+    column_edits: tuple[ColumnEdit, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    _edited: EditedTable = field(default=None, repr=False)  # type: ignore[assignment]
+
+    def __post_init__(self) -> None:
+        # `replace` hands on the last project's, so `table` stays the same object until it changes.
+        edited = edited_table(self.raw_table, self.column_edits, self.conditions, self._edited)
+        object.__setattr__(self, "_edited", edited)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self._edited.kept
+
+    @property
+    def all_rows(self) -> pd.DataFrame:
+        """`table` with the rows that fail the conditions."""
+        return self._edited.all_rows
+
+    @cached_property
+    def computed(self) -> frozenset[str]:
+        """The columns that column edits add, which take no edit by hand."""
+        return frozenset(name for edit in self.column_edits for name in edit.added)
+
+    def sources_of(self, column: str | None) -> set[str]:
+        """The column and those whose values it is computed from. A join's id tells nothing."""
+        edits = [edit for edit in self.column_edits if not isinstance(edit, Join)]
+        return set() if column is None else inputs_of(edits, [column])
+
+    @cached_property
+    def label_relatives(self) -> frozenset[str]:
+        """The columns that give the label away, being computed from it or it from them."""
+        sources = self.sources_of(self.roles.label)
+        related = {name for name in self.computed if sources & self.sources_of(name)}
+        return frozenset((sources | related) - {self.roles.label})
+
+    @property
+    def reasons_left_out(self) -> dict[str, str]:
+        """Why a column is no feature, unless the user made it one."""
+        return self.source.left_out | dict.fromkeys(self.label_relatives, GIVES_LABEL_AWAY)
+
+    @property
+    def training_schema(self) -> TrainingSchema:
+        """How to read a file of new rows, which has the raw table's columns."""
+        label, joined = self.roles.label, [e for e in self.column_edits if isinstance(e, Join)]
+        used = inputs_of(self.column_edits, self.roles.features)
+        used |= inputs_of(self.column_edits, [each.column for each in self.conditions])
+        used |= self.sources_of(label) - {label}
+        table = replay(joined, self.raw_table)
+        return TrainingSchema(table, label, tuple(name for name in table.columns if name in used))
+
+    def replayed(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """New rows after the column edits."""
+        return replay_on_new_rows(self.column_edits, rows, self.raw_table, self.roles.features)
+
+    def in_scope(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """New rows after the column edits, without those that fail the conditions."""
+        rows = self.replayed(rows)
+        return rows[rows_meeting(self.conditions, rows)] if self.conditions else rows
+
+    @cached_property
+    def test_table(self) -> pd.DataFrame:
+        """The rows of `test` as the model sees them."""
+        assert self.test is not None
+        return self.in_scope(self.test.table)
 
     @property
     def is_imported(self) -> bool:

@@ -127,10 +127,11 @@ def evaluation_plan(project: Project, dataset: Dataset) -> EvaluationPlan:
     test = project.test
     if test is None or project.roles.label is None:
         return plan_split(dataset, project.validation, project.settings.seed)
-    plan = plan_test_file(dataset, test.table, project.roles.label, test.name)
-    if (order := project.roles.order) is not None and order in (FILE_ORDER, *test.table):
+    table = project.test_table
+    plan = plan_test_file(dataset, table, project.roles.label, test.name)
+    if (order := project.roles.order) is not None and order in (FILE_ORDER, *table):
         # The interval then allows for neighbours that are wrong together.
-        plan = replace(plan, test_rows=replace(plan.test_rows, order=read_order(test.table, order)))
+        plan = replace(plan, test_rows=replace(plan.test_rows, order=read_order(table, order)))
     if (group := project.roles.group) is not None and group in test.table:
         groups = number_groups(test.table[group])
         plan = replace(plan, test_rows=replace(plan.test_rows, groups=groups))

@@ -189,8 +189,9 @@ def _places(project: Project, ids: Ints) -> str:
 def _overlap(evaluation: Evaluation, progress: Progress) -> Advice | None:
     fit, plain, test = evaluation.fit, evaluation.plain, evaluation.fit.project.test
     assert test is not None
-    labels = test.table[fit.project.roles.label]
-    find = partial(find_overlap, fit.project, fit.dataset, test.table, labels, progress)
+    table = fit.project.test_table
+    labels = table[fit.project.roles.label]
+    find = partial(find_overlap, fit.project, fit.dataset, table, labels, progress)
     if (overlap := _cached(fit, test, find)) is None:
         return None
     correct = np.zeros(len(labels), dtype=bool)

@@ -56,7 +56,7 @@ def draw_gallery(
     """Publishes one Thumbnail after another, of the real model on the rows that were searched."""
     if result.is_sample and result.plan.sample is not None:
         rows = stratified_sample(project.dataset(), result.plan.sample, project.settings.seed)
-        project = replace(project, table=project.table.iloc[rows])
+        project = replace(project, raw_table=project.raw_table.loc[project.ids[rows]])
     cells = gallery_grid(result).cells()
     fit: Fit | None = None
     for done, cell in enumerate(cells):

@@ -43,7 +43,7 @@ def test_selected_rows_come_in_the_tables_order():
 @pytest.mark.parametrize("classes", [2, 3])
 def test_support_vectors_and_their_coefficients_rebuild_f(classes):
     whole = fit_of(awkward_table(classes), Settings("linear")).project
-    fit = fit_project(replace(whole, table=whole.table.iloc[5:]))  # As after erasing five rows.
+    fit = fit_project(replace(whole, raw_table=whole.table.iloc[5:]))  # As after erasing five rows.
     exported = tables.support_table(fit, {})
     x = fit.model.encode(whole.table.iloc[exported["row"] - 1])
     f = fit.x @ x.T @ exported.filter(like="αy").to_numpy() + fit.model.intercept

@@ -89,7 +89,9 @@ def test_an_untouched_table_and_a_harmless_exclusion_raise_nothing(rows, seed):
 def test_mending_one_wild_cell_keeps_its_gain(rows, seed):
     project = imported(rows, seed, columns=3)
     telling = project.table["x0"] + 4 * (project.table["label"] == "b")
-    project = replace(project, table=project.table.assign(x0=telling.mask(project.ids == 7, 99999)))
+    project = replace(
+        project, raw_table=project.table.assign(x0=telling.mask(project.ids == 7, 99999))
+    )
     assert scored(project).headline.accuracy < 0.8
     for mended in (edits.set_cells(project, np.array([7]), {"x0": None}), deleted(project, [7])):
         evaluation = scored(mended)

@@ -68,7 +68,7 @@ def test_a_slice_has_a_margin_only_if_it_agrees_with_the_rows(kind, size, seed, 
     project = new_project(table, ColumnRoles("kind", ("u", "v", "w")), "cloud")
     if not drawn:  # The classes now lie either side of the plane, and far from it.
         table = table.assign(u=table["u"] - 12 * ill, w=table["w"] / 10 + np.where(ill, 3, -3))
-        project = replace(project, table=table)
+        project = replace(project, raw_table=table)
     project = edits.set_settings(project, scaling="none", kernel="linear")
     scene = scene_of(project, kind=kind, x="u", y="v")
     assert scene.is_slice

@@ -54,14 +54,17 @@ def check_contents(contents: Contents) -> None:
 
 
 def _check_project(project: Project) -> None:
-    roles, form = project.roles, project.source.form
+    roles, form, ids = project.roles, project.source.form, project.raw_table.index.to_numpy()
     used = [name for name in (roles.label, *roles.features) if name is not None]
     known = {*used, roles.group} <= {*project.table.columns, None}
     known &= roles.order in (None, FILE_ORDER, *project.table.columns)
     require(known, "a role names a column that the table lacks")
     require(len(set(used)) == len(used), "a column has two roles")
-    require(project.next_id > project.ids.max(initial=-1), "a row id would be used twice")
-    require(project.is_excluded.sum() == len(project.excluded), "an excluded row does not exist")
+    require(project.next_id > ids.max(initial=-1), "a row id would be used twice")
+    require(np.isin(list(project.excluded), ids).all(), "an excluded row does not exist")
+    named = [each.column for each in project.conditions]
+    named += [name for edit in project.column_edits for name in (*edit.inputs, *edit.added)]
+    require(set(named) <= set(project.table.columns), "an edit names a column that the table lacks")
     require(len(set(project.palette)) == len(project.palette), "a class has two colours")
     require(len(form.separator) == 1, "the separator is not one character")
     require("\0" not in str(project.source.path), "the source's path is impossible")
@@ -70,7 +73,7 @@ def _check_project(project: Project) -> None:
         imported <= min(project.next_id, MAX_CELLS), "more rows were imported than there can be"
     )
     for rows in (project.originals, project.final_test):
-        types = project.table.dtypes
+        types = project.raw_table.dtypes
         fitting = rows is None or all(
             name in types and (kind.kind in "biuf") == (types[name].kind in "biuf")
             for name, kind in rows.dtypes.items()
@@ -82,7 +85,7 @@ def _check_project(project: Project) -> None:
     )
     final = project.final_ids
     require(
-        (final < project.next_id).all() and not np.isin(final, project.ids).any(),
+        (final < project.next_id).all() and not np.isin(final, ids).any(),
         "a row of the final test is also in the table",
     )
 

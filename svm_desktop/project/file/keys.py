@@ -10,10 +10,14 @@ from __future__ import annotations
 from pathlib import Path
 
 from svm_desktop.contracts.parameters import KERNELS
+from svm_desktop.data.editing.columns import Cut, DeclareMissing, Formula, Recode, Retype
+from svm_desktop.data.editing.conditions import Condition
+from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.splits import Validation
+from svm_desktop.project.data_edits import MOST_EDITS
 from svm_desktop.project.file.codecs import (
     COUNT,
     FINITE,
@@ -25,10 +29,12 @@ from svm_desktop.project.file.codecs import (
     converted,
     fixed,
     mapping,
+    of_field,
     one_of,
     optional,
     record,
     sequence,
+    tagged,
 )
 from svm_desktop.project.file.contents import Contents
 from svm_desktop.project.file.model_keys import LABELS, MODEL, SETTINGS
@@ -38,9 +44,22 @@ from svm_desktop.project.score_log import MOST_SCORES, ScoreLog
 from svm_desktop.project.state import Project, SeparateTest, Source
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
 
+_DECIMAL = one_of((".", ","))
+
+_COLUMN_EDIT = tagged(
+    "edit",
+    lambda edit: edit.tag,
+    missing=record(DeclareMissing, columns=TEXTS, values=TEXTS),
+    retype=record(Retype, columns=TEXTS, kind=one_of(("number", "text")), decimal=_DECIMAL),
+    recode=record(Recode, column=TEXT, names=mapping(TEXT, TEXT)),
+    cut=record(Cut, column=TEXT, cuts=sequence(FINITE), name=TEXT),
+    formula=record(Formula, name=TEXT, text=TEXT),
+    join=record(Join, file=TEXT, key=TEXT, other_key=TEXT, table=TABLE),
+)
+
 _PROJECT = record(
     Project,
-    table=TABLE,
+    table=of_field("raw_table", TABLE),
     roles=record(
         ColumnRoles,
         label=optional(TEXT),
@@ -52,7 +71,7 @@ _PROJECT = record(
         Source,
         name=TEXT,
         path=optional(converted(TEXT, str, Path)),
-        form=record(TextForm, separator=TEXT, decimal=one_of((".", ","))),
+        form=record(TextForm, separator=TEXT, decimal=_DECIMAL),
         left_out=mapping(TEXT, TEXT),
         recipe=optional(
             record(GeneratorSettings, shape=TEXT, size=COUNT, noise=FINITE, seed=COUNT)
@@ -70,6 +89,8 @@ _PROJECT = record(
     hand_tuned=FLAG,
     originals=optional(TABLE),
     final_test=optional(TABLE),
+    column_edits=sequence(_COLUMN_EDIT, MOST_EDITS),
+    conditions=sequence(record(Condition, column=TEXT, operator=TEXT, values=TEXTS)),
     disabled_steps=sequence(fixed(COUNT, TEXT)),
 )
 

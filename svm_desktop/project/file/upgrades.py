@@ -82,4 +82,8 @@ def _pairs(names: list[str], values: list[Any]) -> list[list[Any]]:
     return [[name, values[at]] for at, name in enumerate(names)]
 
 
-_STEPS = [_from_1_to_2]
+def _from_2_to_3(document: Node, arrays: ArrayReader, added: ArrayWriter) -> None:
+    """Version 3 only adds keys, but a release that skipped them would train another model."""
+
+
+_STEPS = [_from_1_to_2, _from_2_to_3]

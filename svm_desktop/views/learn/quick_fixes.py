@@ -47,8 +47,8 @@ def subset_fix(workspace: Workspace, size: int) -> QuickFix:
         source = replace(
             project.source, name=f"{len(rows):,} rows of {project.source.name}", recipe=None
         )
-        table = project.table.iloc[sorted(rows)]
-        part = replace(project, table=table, source=source, excluded=frozenset())
+        table = project.raw_table.loc[project.ids[sorted(rows)]]
+        part = replace(project, raw_table=table, source=source, excluded=frozenset())
         return new_document(part, workspace.view)
 
     return QuickFix(f"Try it on {size:,} of these rows", subset)

@@ -13,11 +13,15 @@ import pandas as pd
 from svm_desktop.analysis.calibrating import fit_calibrated
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import CellScores, SearchResult
+from svm_desktop.data.editing.columns import Cut, DeclareMissing, Formula, Recode, Retype
+from svm_desktop.data.editing.conditions import Condition
+from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import sample_table
 from svm_desktop.project import edits, final_test
+from svm_desktop.project.data_edits import add_column_edit, set_conditions
 from svm_desktop.project.file import Contents
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import SeparateTest, new_project
@@ -35,6 +39,17 @@ def full_contents():
     project = new_project(table, roles, "birds.csv", Path("birds.csv"), TextForm(";", ","))
     project = edits.delete_rows(project, np.array([1]))
     project = edits.set_cells(project, np.array([2]), {"body_mass_g": 4000.5, "sex": None})
+    islands = pd.DataFrame({"name": ["Biscoe", "Dream", "Torgersen"], "area": [3.5, 0.7, 0.2]})
+    for edit in (
+        DeclareMissing(("year",), (2009,)),
+        Retype(("year",), "text"),
+        Recode("sex", {"female": "f"}),
+        Cut("bill_depth_mm", (17,), "deep"),
+        Formula("shape", "bill_length_mm / bill_depth_mm"),
+        Join("islands.csv", "island", "name", islands),
+    ):
+        project = add_column_edit(project, edit)
+    project = set_conditions(project, [Condition("body_mass_g", "is not", (3450,))])
     project = final_test.set_aside(project)
     project = edits.set_excluded(project, project.ids[[4, 20]], True)
     project = edits.set_settings(

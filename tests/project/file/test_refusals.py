@@ -7,6 +7,7 @@ import pytest
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.project.file import load_project
+from svm_desktop.project.file.archive import VERSION
 from tests.project.file.examples import assert_same, full_contents, pack, unpack
 
 
@@ -63,8 +64,8 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
 
 
 def test_a_newer_file_asks_for_an_update(saved):
-    pack(saved, {"format": "svm-desktop project", "version": 3, "anything": []}, b"")
-    with pytest.raises(InputError, match=r"newer SVM Desktop \(format 3"):
+    pack(saved, {"format": "svm-desktop project", "version": VERSION + 1, "anything": []}, b"")
+    with pytest.raises(InputError, match=rf"newer SVM Desktop \(format {VERSION + 1}"):
         load_project(saved)
 
 

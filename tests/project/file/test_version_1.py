@@ -12,6 +12,7 @@ import svm_desktop as svm
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.samples import sample_table
 from svm_desktop.project.file import load_project, save_project
+from svm_desktop.project.file.archive import VERSION
 from tests.project.file.examples import assert_same, unpack
 
 PATH = Path(__file__).with_name("version-1.svmproj")
@@ -90,7 +91,7 @@ def test_the_upgraded_steps_are_those_that_a_new_fit_learns(path):
 @pytest.mark.parametrize("path", [PATH, UNSCALED])
 def test_saving_it_again_loses_nothing(path, tmp_path):
     save_project(tmp_path / "again.svmproj", load_project(path))
-    assert unpack(tmp_path / "again.svmproj")[0]["version"] == 2
+    assert unpack(tmp_path / "again.svmproj")[0]["version"] == VERSION
     assert_same(load_project(tmp_path / "again.svmproj"), load_project(path))
 
 
