@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.preparation.pipeline import Preparation, prepare
+from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.preparation.preparer import Preparer
 from svm_desktop.analysis.tasks.classification import Classification, class_sizes
 from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features, read_features, varies
 from svm_desktop.data.order import RowOrder
 from svm_desktop.data.splits import Strata
@@ -70,10 +72,18 @@ class Dataset:
         task, target = self.task.restricted_to(target)
         return replace(self, task=task, target=target)
 
-    def prepared(self, settings: Settings) -> tuple[Preparation, Floats]:
+    def prepared(
+        self, settings: Settings, progress: Progress = SILENT
+    ) -> tuple[Preparation, Floats]:
         """The preparation fitted to the labelled rows, and those rows encoded."""
+        preparation, x, _ = self.preparer().prepare(settings, progress)
+        return preparation, x
+
+    def preparer(self, test: Features | None = None, memory: int = 0) -> Preparer:
+        """For preparing the labelled rows, and with them any `test` rows, in several ways."""
         self.check_trainable()
-        return prepare(self.labelled_features, self.target[self.labelled], settings)
+        target = self.target[self.labelled]
+        return Preparer(self.labelled_features, self.task, target, test, memory)
 
     def formulation(self, settings: Settings) -> Formulation:
         return self.task.formulation(self.target[self.labelled], settings)

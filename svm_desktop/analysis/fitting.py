@@ -22,6 +22,8 @@ from svm_desktop.solver import (
     train,
 )
 
+_SHARE_FOR_STEPS = 0.5
+
 
 def fit_model(
     dataset: Dataset,
@@ -33,7 +35,10 @@ def fit_model(
     progress: Progress = SILENT,
 ) -> Model:
     """Train on the labelled rows, publishing unfinished models on the way."""
-    preparation, x = dataset.prepared(settings)
+    preparing = _SHARE_FOR_STEPS if settings.steps else 0.0
+    preparation, x = dataset.prepared(settings, progress.part(0, preparing))
+    if settings.steps:
+        progress.report(preparing, "Training")
 
     def as_model(expansions: KernelExpansions) -> Model:
         return Model(settings, dataset.task, preparation, expansions, dataset.labelled)
@@ -49,7 +54,7 @@ def fit_model(
         start=start,
         tolerance=tolerance,
         budget=budget,
-        progress=progress.part(0, 1, publish if progress.wants_partials else None),
+        progress=progress.part(preparing, 1, publish if progress.wants_partials else None),
     )
     return as_model(expansions)
 
@@ -90,6 +95,14 @@ def check_weighted_classes(settings: Settings, dataset: Dataset) -> None:
                 f"class_weight names {quoted_names(unknown)}, "
                 f"but the classes are {quoted_names(dataset.classes)}."
             )
+
+
+def preparation_notes(model: Model, dataset: Dataset) -> list[str]:
+    """Where the steps had to adapt to `dataset`, which the model was trained on."""
+    if not model.settings.steps:
+        return []
+    _, doubts = model.preparation.transform_with_doubts(dataset.features)
+    return [*model.preparation.notes, *(doubt.sentence for doubt in doubts)]
 
 
 def stall_message(model: Model) -> str:

@@ -14,7 +14,7 @@ from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.tasks.classification import strategy_for
 from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.errors import InputError, UnseenCategoryWarning
+from svm_desktop.contracts.errors import InputError, PreparationWarning, UnseenCategoryWarning
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_value, quoted_names
@@ -68,6 +68,15 @@ class Model:
         intercepts = self.expansions.intercepts.copy()
         return float(intercepts[0]) if len(intercepts) == 1 else intercepts
 
+    @property
+    def selected(self) -> list[str] | list[int]:
+        """The columns of X that the steps keep: their names or, for a bare array, positions."""
+        schema, names = self.preparation.schema, self.preparation.selected
+        if schema.named:
+            return list(names)
+        kept = set(names)
+        return [at for at, name in enumerate(schema.columns) if name in kept]
+
     def predict(self, X: Any) -> np.ndarray:
         """One of the training labels for each row."""
         return self.task.decode(self.predictions(self.encode(X)))
@@ -103,7 +112,10 @@ class Model:
                 UnseenCategoryWarning,
                 stacklevel=3,
             )
-        return self.preparation.transform(features)
+        x, doubts = self.preparation.transform_with_doubts(features)
+        for doubt in doubts:
+            warnings.warn(doubt.sentence, PreparationWarning, stacklevel=3)
+        return x
 
     def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """(rows, the task's outputs) of encoded rows."""

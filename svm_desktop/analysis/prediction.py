@@ -71,6 +71,10 @@ def _flag(title: str, cells: Bools, columns: Sequence[str], details: Sequence[st
     return Flag(title, rows, np.array(texts, object)[patterns], f"{title} ({where})")
 
 
+def _flag_alike(title: str, rows: Ints) -> Flag:
+    return Flag(title, rows, np.full(len(rows), title, object), title)
+
+
 @dataclass(frozen=True, eq=False)
 class Prediction:
     """One entry for each row of `table`. `x` is encoded; `codes` index the model's classes.
@@ -81,6 +85,7 @@ class Prediction:
 
     model: Model
     table: pd.DataFrame
+    features: Features
     x: Floats
     codes: Ints
     lead: Floats
@@ -126,7 +131,8 @@ def predict_rows(
     progress.report(0, "Predicting")
     features = read_features(table, model.preparation.schema)
     flags = flag_cells(model.preparation, features)
-    x = model.preparation.transform(features)
+    x, doubts = model.preparation.transform_with_doubts(features, progress)
+    flags += [_flag_alike(doubt.title, doubt.rows) for doubt in doubts]
     codes, lead, outputs, probabilities = _apply(model, x, progress)
     if probabilities is not None:
         flags += _flag_likelier(model, codes, probabilities)
@@ -134,7 +140,9 @@ def predict_rows(
     known = model.task.has_target(truth)
     found = model.task.score(truth[known], outputs[known]) if known.any() else {}
     scores = {name: float(score) for name, score in found.items() if not np.isnan(score)}
-    return Prediction(model, table, x, codes, lead, probabilities, tuple(flags), truth, scores)
+    return Prediction(
+        model, table, features, x, codes, lead, probabilities, tuple(flags), truth, scores
+    )
 
 
 def _apply(

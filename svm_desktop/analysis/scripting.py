@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.fitting import check_weighted_classes, stall_message
+from svm_desktop.analysis.fitting import check_weighted_classes, preparation_notes, stall_message
 from svm_desktop.analysis.model import Model
-from svm_desktop.contracts.errors import ConvergenceWarning
+from svm_desktop.contracts.errors import ConvergenceWarning, PreparationWarning
 from svm_desktop.contracts.parameters import ClassWeight, Settings
+from svm_desktop.contracts.steps import checked_steps
 from svm_desktop.data.numbers_as_text import numbers_as_text_note
 
 
@@ -28,12 +30,14 @@ def fit(
     probability: bool = False,
     groups: Any = None,
     seed: int = Settings.seed,
+    steps: Iterable[str] = (),
 ) -> Model:
     """Train a support vector classifier.
 
     X is an array or data frame of shape (rows, columns) and may hold text and missing cells.
     y has one label per row; rows without one are left out. `C=inf` is the hard margin.
     `probability` calibrates on held-out folds, drawn by `seed`, that keep `groups` together.
+    `steps` prepare the rows, as in `["snv", "select:k=20"]`, and are replayed on new ones.
     Bad input raises a ValueError; a fit that stalls warns and has `converged` false.
     """
     settings = Settings(
@@ -47,12 +51,15 @@ def fit(
         class_weight=class_weight,
         probability=probability,
         seed=seed,
+        steps=checked_steps(steps),
     )
     dataset = make_dataset(X, y, groups)
     if note := numbers_as_text_note(dataset.features):
         warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)
     model = fit_calibrated(dataset, settings)
+    for note in preparation_notes(model, dataset):
+        warnings.warn(note, PreparationWarning, stacklevel=2)
     if not model.converged:
         warnings.warn(stall_message(model), ConvergenceWarning, stacklevel=2)
     for note in calibration_notes(model):

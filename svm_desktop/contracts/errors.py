@@ -23,3 +23,7 @@ class ConvergenceWarning(UserWarning):
 
 class UnseenCategoryWarning(UserWarning):
     """A row to predict holds a word that training never saw."""
+
+
+class PreparationWarning(UserWarning):
+    """A preparation step could not do just what was asked, and adapted."""

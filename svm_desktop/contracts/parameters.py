@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import format_number, quoted_names
+from svm_desktop.contracts.parameter_kinds import Choice, Number
+from svm_desktop.contracts.steps import checked_steps
+from svm_desktop.contracts.wording import quoted_names
 
 
 @dataclass(frozen=True)
@@ -31,52 +33,6 @@ KERNELS = {
     "sigmoid": KernelChoice("Sigmoid", "tanh(γ u·v + r)", ("gamma", "coef0")),
 }
 
-
-@dataclass(frozen=True)
-class Choice:
-    """A parameter that takes one of a few names. `options` maps each to its title."""
-
-    symbol: str
-    help: str
-    options: Mapping[str, str]
-
-    def checked(self, name: str, value: object) -> str:
-        if not isinstance(value, str) or value not in self.options:
-            raise InputError(f"{name} must be one of {quoted_names(self.options)}, not {value!r}.")
-        return value
-
-
-@dataclass(frozen=True)
-class Number:
-    """A numeric parameter. A slider covers `slider`; typing may go beyond it."""
-
-    symbol: str
-    help: str
-    slider: tuple[float, float]
-    kind: Literal["positive", "whole", "any"]
-    special: float | str | None = None
-
-    def checked(self, name: str, value: object) -> float | str:
-        special = self.special
-        if special is not None and isinstance(value, str | numbers.Real) and value == special:
-            return special
-        if isinstance(value, numbers.Real) and self._allows(float(value)):
-            return int(float(value)) if self.kind == "whole" else float(value)
-        raise InputError(f"{name} must be {self._wanted()}, not {value!r}.")
-
-    def _allows(self, value: float) -> bool:
-        if self.kind == "whole":
-            return value.is_integer() and self.slider[0] <= value <= _LARGEST_WHOLE
-        return math.isfinite(value) and (value > 0 or self.kind == "any")
-
-    def _wanted(self) -> str:
-        if self.kind == "whole":
-            return f"a whole number from {format_number(self.slider[0])} to {_LARGEST_WHOLE:,}"
-        wanted = "a number above 0" if self.kind == "positive" else "a finite number"
-        return wanted if self.special is None else f"{wanted} or “{self.special}”"
-
-
-_LARGEST_WHOLE = 1000
 _POWERS_OF_TWO = (2.0**-15, 2.0**15)
 
 CHOICES = {
@@ -87,8 +43,17 @@ CHOICES = {
     ),
     "scaling": Choice(
         "Scaling",
-        "Puts numeric columns on one scale, so that none dominates because of its unit.",
-        {"standard": "Standard (mean 0, SD 1)", "range": "Range (−1 to 1)", "none": "None"},
+        "Puts numeric columns on one scale, so that none dominates because of its unit. "
+        "Standard: mean 0 and SD 1. Range: −1 to 1. Robust: by the median and the interquartile "
+        "range, which outliers do not move. Pareto: by the mean and √SD, which keeps large peaks "
+        "larger.",
+        {
+            "standard": "Standard",
+            "range": "Range",
+            "robust": "Robust",
+            "pareto": "Pareto",
+            "none": "None",
+        },
     ),
     "multiclass": Choice(
         "Classes",
@@ -136,6 +101,7 @@ class Settings:
 
     `last_class` gets no machine in the M − 1 form; None means the last in sorted order.
     `probability` and `calibration` change no machine and no predicted class.
+    `steps` are the texts of the preparation's steps, in full and in the order in which they run.
     """
 
     kernel: str = "rbf"
@@ -150,6 +116,7 @@ class Settings:
     seed: int = 0
     probability: bool = False
     calibration: str = "kfold"
+    steps: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, choice in CHOICES.items():
@@ -162,6 +129,7 @@ class Settings:
                     raise
                 value = getattr(Settings, name)  # Unused by this kernel, so ignored.
             object.__setattr__(self, name, value)
+        object.__setattr__(self, "steps", checked_steps(self.steps))
         object.__setattr__(self, "class_weight", _checked_weights(self.class_weight))
         if not isinstance(self.seed, numbers.Integral) or not 0 <= int(self.seed) < 2**64:
             raise InputError(f"seed must be a whole number from 0 to 2⁶⁴ − 1, not {self.seed!r}.")

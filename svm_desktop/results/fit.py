@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import RowResults, row_results
+from svm_desktop.analysis.preparation.steps import Doubt
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.project.changes import Changes, changes_of
@@ -32,6 +34,12 @@ class Fit:
     x: Floats
     rows: RowResults | None
     seconds: float | None = None
+    doubts: tuple[Doubt, ...] = ()
+
+    @property
+    def preparation_notes(self) -> list[str]:
+        """Where the steps had to adapt, a sentence each."""
+        return [*self.model.preparation.notes, *(doubt.sentence for doubt in self.doubts)]
 
     @cached_property
     def class_colours(self) -> Ints:
@@ -57,7 +65,7 @@ def fit_project(project: Project, previous: Fit | None = None, progress: Progres
 
     def publish(model: Model) -> None:
         if not encoded:
-            encoded.append(model.preparation.transform(dataset.features))
+            encoded.append(model.preparation.transform(dataset.features, progress.quiet()))
         progress.publish(Fit(project, dataset, model, encoded[0], None))
 
     began = time.perf_counter()
@@ -78,20 +86,19 @@ def finished_fit(
     progress: Progress = SILENT,
 ) -> Fit:
     """Apply a model, trained on `dataset`, to each of its rows."""
-    x = model.preparation.transform(dataset.features)
-    return Fit(project, dataset, model, x, row_results(model, x, dataset.target, progress), seconds)
+    x, doubts = model.preparation.transform_with_doubts(dataset.features, progress.quiet())
+    rows = row_results(model, x, dataset.target, progress)
+    return Fit(project, dataset, model, x, rows, seconds, tuple(doubts))
 
 
 def _warm_start(previous: Fit | None, project: Project, dataset: Dataset) -> WarmStart | None:
     if previous is None or not np.array_equal(previous.model.classes, dataset.classes):
         return None
-    old, new = previous.project.settings, project.settings
-    if (old.kernel, old.scaling, old.multiclass, old.last_class) != (
-        new.kernel,
-        new.scaling,
-        new.multiclass,
-        new.last_class,
-    ) or previous.project.roles != project.roles:
+    alike = attrgetter("kernel", "scaling", "steps", "multiclass", "last_class")
+    if (
+        alike(previous.project.settings) != alike(project.settings)
+        or previous.project.roles != project.roles
+    ):
         return None
     labelled = dataset.labelled
     place = np.full(len(project.ids) + 1, -1, dtype=np.intp)  # The extra -1 is for rows now gone.

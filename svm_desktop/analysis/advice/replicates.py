@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from scipy.special import bdtrc
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.preparation.pipeline import prepare
+from svm_desktop.analysis.preparation.preparer import Preparer
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -50,7 +50,8 @@ def resemble_partners(dataset: Dataset, rows: Features, partners: Ints, share: f
     order = np.argsort(strata, kind="stable")
     first, end = (np.searchsorted(strata[order], strata[partners], s) for s in ("left", "right"))
     both = np.concatenate([partners, order[random.integers(first, end)]])
-    preparation, x = prepare(dataset.features.take(both), dataset.target[both], _STANDARDISED)
+    preparer = Preparer(dataset.features.take(both), dataset.task, dataset.target[both])
+    preparation, x, _ = preparer.prepare(_STANDARDISED)
     own = preparation.transform(rows.take(compared))
     near, far = (np.abs(others - own).sum(axis=1) for others in np.split(x, 2))
     nearer, decided = np.count_nonzero(near < far), np.count_nonzero(near != far)

@@ -7,20 +7,21 @@ from typing import ClassVar
 
 import numpy as np
 
-from svm_desktop.analysis.preparation.steps import Affine, check_columns
+from svm_desktop.analysis.preparation.steps import Affine, FittedStep, Training, check_columns
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CELLS, MAX_ENCODED_WIDTH
 from svm_desktop.data.features import Features, Schema
 
 
 @dataclass(frozen=True, eq=False)
-class OneHotEncoding:
+class OneHotEncoding(FittedStep):
     """After the numeric columns, one 0/1 column for each word that training saw.
 
     A word that training never saw sets none of them.
     """
 
     name: ClassVar[str] = "one_hot"
+    is_linear: ClassVar[bool] = True
 
     categories: tuple[tuple[str, ...], ...]
 
@@ -52,7 +53,9 @@ class OneHotEncoding:
                 f"The features make {width:,} columns once encoded, past the limit of "
                 f"{MAX_ENCODED_WIDTH:,}{cause}."
             )
-        one_hot = [f"{name} = {word}" for words, name in columns for word in words]
+        if not columns:
+            return schema
+        one_hot = [_column_name(name, word) for words, name in columns for word in words]
         return Schema((*schema.numeric, *one_hot), (), schema.named)
 
     def learned_from(self, x: Features) -> bool:
@@ -61,6 +64,17 @@ class OneHotEncoding:
     def affine(self, schema: Schema) -> Affine:
         return Affine(np.zeros(len(schema.numeric)), np.ones(len(schema.numeric)))
 
+    def sources(self, names: set[str], schema: Schema) -> set[str]:
+        return names.intersection(schema.numeric) | {
+            name
+            for words, name in zip(self.categories, schema.text, strict=True)
+            if any(_column_name(name, word) in names for word in words)
+        }
 
-def fit_one_hot_encoding(x: Features, target: np.ndarray) -> OneHotEncoding:
+
+def _column_name(name: str, word: str) -> str:
+    return f"{name} = {word}"
+
+
+def fit_one_hot_encoding(x: Features, training: Training) -> OneHotEncoding:
     return OneHotEncoding(tuple(text.words_in_use() for text in x.texts))

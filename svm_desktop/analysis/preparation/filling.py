@@ -7,19 +7,20 @@ from typing import ClassVar
 
 import numpy as np
 
-from svm_desktop.analysis.preparation.steps import Affine, check_columns
+from svm_desktop.analysis.preparation.steps import Affine, FittedStep, Training, check_columns
 from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.data.features import Features, Schema, TextColumn
 
 
 @dataclass(frozen=True, eq=False)
-class Filling:
+class Filling(FittedStep):
     """A missing number becomes its column's median, and a missing word the commonest one.
 
     Training knows nothing of a column that was `empty`, so new values must not count: all are 0.
     """
 
     name: ClassVar[str] = "fill"
+    is_linear: ClassVar[bool] = True
 
     medians: Floats
     empty: Bools
@@ -43,7 +44,7 @@ class Filling:
         return Affine(np.zeros(len(self.empty)), np.where(self.empty, 0.0, 1.0))
 
 
-def fit_filling(x: Features, target: np.ndarray) -> Filling:
+def fit_filling(x: Features, training: Training) -> Filling:
     ordered = x.numbers.T.copy()
     ordered.sort()  # NaN sorts last.
     columns, present = np.arange(len(ordered)), np.full(len(ordered), len(x))

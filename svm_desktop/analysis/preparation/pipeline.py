@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import accumulate
 
 import numpy as np
 
-from svm_desktop.analysis.preparation.encoding import fit_one_hot_encoding
-from svm_desktop.analysis.preparation.filling import fit_filling
-from svm_desktop.analysis.preparation.scaling import SCALINGS
-from svm_desktop.analysis.preparation.steps import Affine, FittedStep, PreparationStep
+from svm_desktop.analysis.preparation.reduction import Reduction, Selection
+from svm_desktop.analysis.preparation.steps import Affine, Doubt, FittedStep
 from svm_desktop.contracts.arrays import Bools, Floats
-from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features, Schema, TextColumn
 
-
-def steps_for(settings: Settings) -> list[PreparationStep]:
-    # Encoding follows scaling: a standardised rare word would outweigh every measurement.
-    return [fit_filling, *SCALINGS[settings.scaling], fit_one_hot_encoding]
+_SLOW_VALUES_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +23,8 @@ class Preparation:
     """`schema` names the user's columns, and the first of the `steps` fills their gaps.
 
     `low` and `high` are each numeric column's range in training, or NaN if it was empty.
-    `categories` are the words that each text column held.
+    `categories` are the words that each text column held. `notes` say, a sentence each, where a
+    step could not do just what was asked.
     """
 
     schema: Schema
@@ -35,12 +32,24 @@ class Preparation:
     high: Floats
     categories: tuple[tuple[str, ...], ...]
     steps: tuple[FittedStep, ...]
+    notes: tuple[str, ...] = ()
 
-    def transform(self, x: Features) -> Floats:
+    def transform(self, x: Features, progress: Progress = SILENT) -> Floats:
         """(rows, `feature_names`): the encoded rows, as the machines see them."""
         for step in self.steps:
-            x = step.transform(x)
+            x = apply_step(step, x, progress)
         return x.numbers
+
+    def transform_with_doubts(
+        self, x: Features, progress: Progress = SILENT
+    ) -> tuple[Floats, list[Doubt]]:
+        """The same, and the rows that some step could not treat as it should."""
+        doubts = []
+        for step in self.steps:
+            if len(x) and (doubt := step.doubt(x)) is not None and len(doubt.rows):
+                doubts.append(doubt)
+            x = apply_step(step, x, progress)
+        return x.numbers, doubts
 
     def learned_from(self, x: Features) -> bool:
         """Whether any step would encode some of its training rows, `x`, otherwise without the
@@ -64,12 +73,54 @@ class Preparation:
 
     @cached_property
     def affine(self) -> Affine | None:
-        """What all the steps together do to the user's numeric columns, if that is affine."""
+        """What all the steps together do to the user's numeric columns, if they only shift and
+        scale each one."""
         forms = [
             step.affine(schema) for step, schema in zip(self.steps, self.schemas, strict=False)
         ]
         known = [form for form in forms if form is not None]
         return reduce(Affine.then, known) if len(known) == len(forms) else None
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether a plane through the user's numeric columns is a plane among the encoded rows."""
+        return all(step.is_linear for step in self.steps)
+
+    @cached_property
+    def selected(self) -> tuple[str, ...]:
+        """The user's columns that no step drops, in the table's order."""
+        return self._traced_back(lambda step, names, schema: step.sources(names, schema))
+
+    @property
+    def ranked(self) -> tuple[str, ...]:
+        """The columns that the last `select` kept, the best first; none without that step."""
+        for step, schema in reversed(list(zip(self.steps, self.schemas, strict=False))):
+            if isinstance(step, Selection):
+                return tuple(schema.columns[at] for at in step.ranked.tolist())
+        return ()
+
+    @cached_property
+    def needed(self) -> tuple[str, ...]:
+        """The user's columns that can change a prediction. A step such as `snv` mixes columns, so
+        there may be more than are `selected`."""
+        return self._traced_back(lambda step, names, schema: step.inputs(names, schema))
+
+    def _traced_back(
+        self, back: Callable[[FittedStep, set[str], Schema], set[str]]
+    ) -> tuple[str, ...]:
+        names = set(self.feature_names)
+        for step, schema in reversed(list(zip(self.steps, self.schemas, strict=False))):
+            names = back(step, names, schema)
+        return tuple(name for name in self.schema.columns if name in names)
+
+    def column_weights(self, weights: Floats) -> dict[str, float]:
+        """Weights on the encoded rows, as weights on the scaled columns before `pca` and
+        `select`. A column that is not selected weighs 0."""
+        at = len(self.steps)
+        while isinstance(step := self.steps[at - 1], Reduction):
+            at -= 1
+            weights = step.input_weights(weights, len(self.schemas[at].columns))
+        return dict(zip(self.schemas[at].columns, weights.tolist(), strict=True))
 
     def filled(self, x: Features) -> Features:
         return self.steps[0].transform(x)
@@ -89,12 +140,12 @@ class Preparation:
         return flags
 
 
-def prepare(x: Features, target: np.ndarray, settings: Settings) -> tuple[Preparation, Floats]:
-    """The steps of these settings, fitted to training rows, and those rows encoded."""
-    schema, categories = x.schema, tuple(text.words_in_use() for text in x.texts)
-    low, high, steps = np.fmin.reduce(x.numbers), np.fmax.reduce(x.numbers), []
-    for fit in steps_for(settings):
-        steps.append(fit(x, target))
-        steps[-1].output_schema(x.schema)  # Too many columns are refused before they are made.
-        x = steps[-1].transform(x)
-    return Preparation(schema, low, high, categories, tuple(steps)), x.numbers
+def apply_step(step: FittedStep, x: Features, progress: Progress) -> Features:
+    progress.check()
+    if not step.is_slow or not len(x):
+        return step.transform(x)
+    size, parts = max(1, _SLOW_VALUES_AT_ONCE // x.numbers.shape[1]), []
+    for start in range(0, len(x), size):
+        progress.report(start / len(x), f"Preparing the rows: {step.name}")
+        parts.append(step.transform(x.take(np.arange(start, min(start + size, len(x))))))
+    return replace(x, numbers=np.concatenate([part.numbers for part in parts]))

@@ -7,16 +7,23 @@ from typing import ClassVar
 
 import numpy as np
 
-from svm_desktop.analysis.preparation.steps import Affine, PreparationStep, check_columns
+from svm_desktop.analysis.preparation.steps import (
+    Affine,
+    FittedStep,
+    PreparationStep,
+    Training,
+    check_columns,
+)
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.data.features import Features, Schema, varies
 
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
+class Scaling(FittedStep):
     """Each numeric column becomes (value − centre) × factor. A constant one is only centred."""
 
     name: ClassVar[str] = "scale"
+    is_linear: ClassVar[bool] = True
 
     centre: Floats
     factor: Floats
@@ -35,24 +42,41 @@ class Scaling:
         return Affine(self.centre, self.factor)
 
 
-def fit_range_scaling(x: Features, target: np.ndarray) -> Scaling:
+def fit_range_scaling(x: Features, training: Training) -> Scaling:
     return _scaling(*_middle_and_half_range(x.numbers))
 
 
-def fit_standard_scaling(x: Features, target: np.ndarray) -> Scaling:
-    # Work within [-1, 1], where squares neither overflow nor vanish.
-    middle, half_range = _middle_and_half_range(x.numbers)
-    unit = np.where(half_range > 0, half_range, 1.0)
-    within = x.numbers - middle
-    within /= unit
-    return _scaling(middle + within.mean(axis=0) * unit, within.std(axis=0) * half_range)
+def fit_standard_scaling(x: Features, training: Training) -> Scaling:
+    return _scaling(*_mean_and_deviation(x.numbers))
+
+
+def fit_pareto_scaling(x: Features, training: Training) -> Scaling:
+    mean, deviation = _mean_and_deviation(x.numbers)
+    return _scaling(mean, np.sqrt(deviation))
+
+
+def fit_robust_scaling(x: Features, training: Training) -> Scaling:
+    """A column whose middle half is one value is only centred."""
+    low, median, high = np.quantile(x.numbers, [0.25, 0.5, 0.75], axis=0)
+    return _scaling(median, (high - low) * varies(low, high))
 
 
 SCALINGS: dict[str, list[PreparationStep]] = {
     "standard": [fit_standard_scaling],
     "range": [fit_range_scaling],
+    "robust": [fit_robust_scaling],
+    "pareto": [fit_pareto_scaling],
     "none": [],
 }
+
+
+def _mean_and_deviation(numbers: Floats) -> tuple[Floats, Floats]:
+    # Work within [-1, 1], where squares neither overflow nor vanish.
+    middle, half_range = _middle_and_half_range(numbers)
+    unit = np.where(half_range > 0, half_range, 1.0)
+    within = numbers - middle
+    within /= unit
+    return middle + within.mean(axis=0) * unit, within.std(axis=0) * half_range
 
 
 def _middle_and_half_range(numbers: Floats) -> tuple[Floats, Floats]:

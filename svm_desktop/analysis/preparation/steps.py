@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.analysis.tasks.task import Task
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.wording import shortlist
 from svm_desktop.data.features import Features, Schema
 
 
@@ -34,25 +38,83 @@ class Affine:
         return Affine(self.invert(later.origin[:count]), self.slopes * later.slopes[:count])
 
 
-class FittedStep(Protocol):
-    name: ClassVar[str]
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """The `rows` that a step could not treat as it should, and in a few words what it did."""
 
+    title: str
+    rows: Ints
+
+    @property
+    def sentence(self) -> str:
+        numbers = shortlist([f"{row + 1:,}" for row in self.rows.tolist()])
+        return f"{'Row' if len(self.rows) == 1 else 'Rows'} {numbers}: {self.title}."
+
+
+class FittedStep(ABC):
+    """It treats each row by itself. If it `is_linear`, it sends lines of gapless rows to lines.
+
+    One that `is_slow` is given a few rows at a time, with a look at Cancel in between.
+    """
+
+    name: ClassVar[str]
+    is_linear: ClassVar[bool] = False
+    is_slow: ClassVar[bool] = False
+
+    @abstractmethod
     def transform(self, x: Features) -> Features: ...
 
+    @abstractmethod
     def output_schema(self, schema: Schema) -> Schema:
         """The names of the columns that come out. Refuses columns that the step cannot take."""
 
+    @abstractmethod
     def learned_from(self, x: Features) -> bool:
         """Whether what the step makes of one of its training rows, `x`, depends on the others."""
 
     def affine(self, schema: Schema) -> Affine | None:
-        """What the step does to the numbers of a row without gaps, if that is affine."""
+        """What the step does to a row without gaps, if it only shifts and scales each number."""
+        return None
+
+    def sources(self, names: set[str], schema: Schema) -> set[str]:
+        """The columns of `schema` that these output columns stand for."""
+        return names
+
+    def inputs(self, names: set[str], schema: Schema) -> set[str]:
+        """The columns of `schema` that can change these output columns."""
+        return self.sources(names, schema)
+
+    def doubt(self, x: Features) -> Doubt | None:
+        return None
 
 
-PreparationStep = Callable[[Features, np.ndarray], FittedStep]
-"""Fits a step to training rows and their encoded target."""
+@dataclass(frozen=True, eq=False)
+class Training:
+    """What a step may know while it is fitted, besides the training rows that reach it.
+
+    `columns` are the user's own, of which those named `empty` had no value. A step that cannot do
+    just what was asked adapts, and adds a sentence to `notes`. It may keep in `shared` what would
+    also serve it with other values or other labels, on the same rows.
+    """
+
+    task: Task
+    target: np.ndarray
+    columns: Schema
+    empty: frozenset[str]
+    progress: Progress
+    notes: list[str]
+    shared: dict[str, Any]
+
+
+PreparationStep = Callable[[Features, Training], FittedStep]
 
 
 def check_columns(fitting: bool) -> None:
     if not fitting:
         raise InputError("A step was fitted to other columns than it is given.")
+
+
+def check_places(places: Ints, schema: Schema) -> None:
+    """Refuse anything but some different places among the numeric columns."""
+    check_columns(len(places) > 0 and 0 <= places.min() <= places.max() < len(schema.numeric))
+    check_columns(np.bincount(places).max() == 1)

@@ -5,13 +5,23 @@ from __future__ import annotations
 import numpy as np
 
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.axis import Cropping
 from svm_desktop.analysis.preparation.encoding import OneHotEncoding
 from svm_desktop.analysis.preparation.filling import Filling
+from svm_desktop.analysis.preparation.filters import BaselineRemoval, SavitzkyGolay
+from svm_desktop.analysis.preparation.normalising import (
+    Logarithm,
+    Normalisation,
+    ScatterCorrection,
+    StandardNormalVariate,
+)
 from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.preparation.reduction import PrincipalComponents, Selection
 from svm_desktop.analysis.preparation.scaling import Scaling
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import KERNELS, Settings
+from svm_desktop.contracts.steps import DIVISORS, MAX_STEPS, parse_step
 from svm_desktop.data.features import Schema
 from svm_desktop.project.file.codecs import (
     COUNT,
@@ -40,6 +50,7 @@ from svm_desktop.solver import Calibration, Kernel, KernelExpansions, Machine
 _MOST_STEPS = 100
 
 LABELS = sequence(LABEL, MAX_CLASSES)
+STEP_TEXT = converted(TEXT, str, lambda text: parse_step(text).text)
 _CATEGORIES = sequence(TEXTS)
 
 SETTINGS = record(
@@ -56,6 +67,7 @@ SETTINGS = record(
     seed=WHOLE,
     probability=FLAG,
     calibration=TEXT,
+    steps=sequence(STEP_TEXT, MAX_STEPS),
 )
 
 _STEP = tagged(
@@ -64,6 +76,24 @@ _STEP = tagged(
     fill=record(Filling, medians=floats(), empty=FLAGS, commonest=sequence(optional(TEXT))),
     scale=record(Scaling, centre=floats(), factor=floats()),
     one_hot=record(OneHotEncoding, categories=_CATEGORIES),
+    crop=record(Cropping, kept=INTEGERS),
+    snv=record(StandardNormalVariate, columns=INTEGERS),
+    msc=record(ScatterCorrection, columns=INTEGERS, reference=floats()),
+    savgol=record(
+        SavitzkyGolay,
+        columns=INTEGERS,
+        breaks=INTEGERS,
+        window=COUNT,
+        order=COUNT,
+        derivative=COUNT,
+    ),
+    baseline=record(BaselineRemoval, columns=INTEGERS, breaks=INTEGERS, smoothness=FINITE),
+    normalise=record(
+        Normalisation, columns=INTEGERS, by=one_of(DIVISORS), reference=optional(floats())
+    ),
+    log=record(Logarithm, columns=INTEGERS, offset=FINITE, least=floats()),
+    pca=record(PrincipalComponents, mean=floats(), axes=floats(2)),
+    select=record(Selection, ranked=INTEGERS),
 )
 
 _PREPARATION = record(
@@ -73,6 +103,7 @@ _PREPARATION = record(
     high=floats(finite=False),
     categories=_CATEGORIES,
     steps=sequence(_STEP, _MOST_STEPS),
+    notes=TEXTS,
 )
 
 _MACHINE = record(

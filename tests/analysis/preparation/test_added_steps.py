@@ -16,8 +16,8 @@ from svm_desktop.analysis.evaluation.importance import permutation_importance
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.picture.surface import PixelGrid
-from svm_desktop.analysis.preparation import pipeline
-from svm_desktop.analysis.preparation.steps import Affine
+from svm_desktop.analysis.preparation import preparer
+from svm_desktop.analysis.preparation.steps import Affine, FittedStep
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
@@ -36,14 +36,15 @@ UNSCALED = Settings(C=4, gamma=2, scaling="none")
 
 
 @dataclass(frozen=True, eq=False)
-class MaxAbs:
+class MaxAbs(FittedStep):
     """It learns, and is affine."""
 
     name: ClassVar = "max_abs"
+    is_linear: ClassVar = True
     largest: np.ndarray
 
     @classmethod
-    def fit(cls, x, target):
+    def fit(cls, x, training):
         return cls(np.abs(x.numbers).max(axis=0))
 
     def transform(self, x):
@@ -59,13 +60,13 @@ class MaxAbs:
         return Affine(0 * self.largest, 1 / self.largest)
 
 
-class UnitLength:
+class UnitLength(FittedStep):
     """It learns nothing, is not affine, and mixes the columns."""
 
     name = "unit_length"
 
     @classmethod
-    def fit(cls, x, target):
+    def fit(cls, x, training):
         return cls()
 
     def transform(self, x):
@@ -77,16 +78,13 @@ class UnitLength:
     def learned_from(self, x):
         return False
 
-    def affine(self, schema):
-        return None
-
 
 @pytest.fixture
 def add_step(monkeypatch):
     def add(step):
-        usual = pipeline.steps_for
+        usual, added = preparer.steps_for, preparer.PlannedStep(step.name, step.fit)
         monkeypatch.setattr(
-            pipeline, "steps_for", lambda chosen: [*usual(chosen)[:-1], step.fit, usual(chosen)[-1]]
+            preparer, "steps_for", lambda chosen: [*usual(chosen)[:-1], added, usual(chosen)[-1]]
         )
 
     return add

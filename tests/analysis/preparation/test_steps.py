@@ -6,7 +6,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
-from svm_desktop.analysis.preparation.pipeline import prepare
+from svm_desktop.analysis.preparation.preparer import Preparer
+from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.features import read_features
 from tests.datasets import load_sample
@@ -14,7 +15,8 @@ from tests.datasets import load_sample
 
 def encoded(training, new, scaling="standard"):
     features = read_features(training)
-    preparation, _ = prepare(features, np.zeros(len(features)), Settings(scaling=scaling))
+    preparer = Preparer(features, *Classification.from_column(np.zeros(len(features))))
+    preparation = preparer.prepare(Settings(scaling=scaling)).preparation
     return preparation.transform(read_features(new, features.schema))
 
 

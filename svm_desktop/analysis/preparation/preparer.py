@@ -1,0 +1,158 @@
+"""Fits a preparation to training rows, one step after another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svm_desktop.analysis.preparation import axis, filters, normalising, reduction
+from svm_desktop.analysis.preparation.cache import Cache
+from svm_desktop.analysis.preparation.encoding import fit_one_hot_encoding
+from svm_desktop.analysis.preparation.filling import fit_filling
+from svm_desktop.analysis.preparation.pipeline import Preparation, apply_step
+from svm_desktop.analysis.preparation.scaling import SCALINGS
+from svm_desktop.analysis.preparation.steps import FittedStep, PreparationStep, Training
+from svm_desktop.analysis.tasks.task import Task
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.steps import Step, parse_step
+from svm_desktop.data.features import Features
+
+FITS: dict[str, Callable[[Step, Features, Training], FittedStep]] = {
+    "crop": axis.fit_cropping,
+    "cut": axis.fit_cropping,
+    "snv": normalising.fit_snv,
+    "msc": normalising.fit_msc,
+    "savgol": filters.fit_savgol,
+    "baseline": filters.fit_baseline,
+    "normalise": normalising.fit_normalisation,
+    "log": normalising.fit_logarithm,
+    "pca": reduction.fit_pca,
+    "select": reduction.fit_selection,
+}
+
+
+class PlannedStep(NamedTuple):
+    """Steps with the same `text` make the same of the same rows."""
+
+    text: str
+    fit: PreparationStep
+    uses_target: bool = False
+
+
+def steps_for(settings: Settings) -> list[PlannedStep]:
+    # Encoding follows scaling: a standardised rare word would outweigh every measurement.
+    return [
+        *_steps_before_scaling(settings),
+        *(PlannedStep(settings.scaling, fit) for fit in SCALINGS[settings.scaling]),
+        PlannedStep("one_hot", fit_one_hot_encoding),
+        *_listed(settings, after_scaling=True),
+    ]
+
+
+def _steps_before_scaling(settings: Settings) -> list[PlannedStep]:
+    return [PlannedStep("fill", fit_filling), *_listed(settings, after_scaling=False)]
+
+
+def _listed(settings: Settings, after_scaling: bool) -> list[PlannedStep]:
+    return [
+        PlannedStep(step.text, partial(FITS[step.name], step), step.kind.uses_target)
+        for step in map(parse_step, settings.steps)
+        if step.kind.after_scaling == after_scaling
+    ]
+
+
+class Prepared(NamedTuple):
+    """The encoded training rows and, if there were any, test rows. Neither may be changed."""
+
+    preparation: Preparation
+    x: Floats
+    x_test: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Stage:
+    """The rows after some first `steps`."""
+
+    x: Features
+    test: Features | None
+    steps: tuple[FittedStep, ...] = ()
+    notes: tuple[str, ...] = ()
+    shared: dict[str, Any] = field(default_factory=dict)
+
+
+class Preparer:
+    """Prepares one set of training rows in any number of ways. `test` rows are only transformed.
+
+    Settings that begin with the same steps share those steps' work, within `memory` bytes.
+    """
+
+    def __init__(
+        self,
+        x: Features,
+        task: Task,
+        target: np.ndarray,
+        test: Features | None = None,
+        memory: int = 0,
+    ) -> None:
+        self._start, self._task, self._target = _Stage(x, test), task, target
+        self._low, self._high = np.fmin.reduce(x.numbers), np.fmax.reduce(x.numbers)
+        self._empty = frozenset(compress(x.schema.numeric, np.isnan(self._low).tolist()))
+        self._categories = tuple(text.words_in_use() for text in x.texts)
+        self._stages = Cache[_Stage](memory)
+
+    def with_target(self, target: np.ndarray) -> Preparer:
+        """For the same rows with shuffled labels. It shares the steps that never saw a label."""
+        other = copy(self)
+        other._target = target
+        return other
+
+    def prepare(self, settings: Settings, progress: Progress = SILENT) -> Prepared:
+        stage = self._through(steps_for(settings), progress)
+        schema, notes = self._start.x.schema, tuple(dict.fromkeys(stage.notes))
+        return Prepared(
+            Preparation(schema, self._low, self._high, self._categories, stage.steps, notes),
+            stage.x.numbers,
+            None if stage.test is None else stage.test.numbers,
+        )
+
+    def before_scaling(self, settings: Settings, progress: Progress = SILENT) -> Features:
+        """The test rows, or else the training rows, after the steps on the measured columns.
+
+        These need no label, and the columns still have their own names.
+        """
+        stage = self._through(_steps_before_scaling(settings), progress)
+        return stage.x if stage.test is None else stage.test
+
+    def _through(self, steps: list[PlannedStep], progress: Progress) -> _Stage:
+        stage, texts, saw_target = self._start, tuple[str, ...](), False
+        for step in steps:
+            texts, saw_target = (*texts, step.text), saw_target or step.uses_target
+            if (after := self._stages.get(texts)) is None:
+                after = self._after(stage, step.fit, progress)
+                if not saw_target:
+                    self._stages.put(texts, after, _size(after))
+            stage = after
+        return stage
+
+    def _after(self, stage: _Stage, fit: PreparationStep, progress: Progress) -> _Stage:
+        columns, notes = self._start.x.schema, list(stage.notes)
+        step = fit(
+            stage.x,
+            Training(self._task, self._target, columns, self._empty, progress, notes, stage.shared),
+        )
+        step.output_schema(stage.x.schema)  # Too many columns are refused before they are made.
+        x = apply_step(step, stage.x, progress)
+        test = None if stage.test is None else apply_step(step, stage.test, progress)
+        return _Stage(x, test, (*stage.steps, step), tuple(notes))
+
+
+def _size(stage: _Stage) -> int:
+    return sum(rows.numbers.nbytes for rows in (stage.x, stage.test) if rows is not None)

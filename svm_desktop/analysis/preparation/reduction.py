@@ -1,0 +1,177 @@
+"""The steps that follow the scaling and leave fewer columns: pca and select."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from svm_desktop.analysis.preparation.cache import SLOW_RESULTS, digest
+from svm_desktop.analysis.preparation.elimination import elimination_ranks
+from svm_desktop.analysis.preparation.steps import (
+    FittedStep,
+    Training,
+    check_columns,
+    check_places,
+)
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.steps import Step
+from svm_desktop.contracts.wording import counted
+from svm_desktop.data.features import Features, Schema, varies
+
+_LEAST_VARIANCE = 1e-13  # As a share of the first component's: below it there is only rounding.
+
+
+class Reduction(FittedStep):
+    is_linear: ClassVar[bool] = True
+
+    @abstractmethod
+    def input_weights(self, weights: Floats, width: int) -> Floats:
+        """The weights on its `width` input columns that equal these weights on its outputs."""
+
+    def learned_from(self, x: Features) -> bool:
+        return True
+
+
+@dataclass(frozen=True, eq=False)
+class PrincipalComponents(Reduction):
+    """`axes` is (components, columns), each of length 1 with its largest entry positive."""
+
+    name: ClassVar[str] = "pca"
+
+    mean: Floats
+    axes: Floats
+
+    def transform(self, x: Features) -> Features:
+        return Features(self.output_schema(x.schema), (x.numbers - self.mean) @ self.axes.T, ())
+
+    def output_schema(self, schema: Schema) -> Schema:
+        check_columns(len(self.mean) == self.axes.shape[1] == len(schema.columns))
+        check_columns(len(self.axes) > 0 and not schema.text)
+        return Schema(tuple(f"PC{at + 1}" for at in range(len(self.axes))), (), schema.named)
+
+    def sources(self, names: set[str], schema: Schema) -> set[str]:
+        return set(schema.columns)
+
+    def input_weights(self, weights: Floats, width: int) -> Floats:
+        return weights @ self.axes
+
+
+@dataclass(frozen=True, eq=False)
+class Selection(Reduction):
+    """`ranked` holds the places of the chosen columns, the best first. They keep their order."""
+
+    name: ClassVar[str] = "select"
+
+    ranked: Ints
+
+    @cached_property
+    def kept(self) -> Ints:
+        return np.sort(self.ranked)
+
+    def transform(self, x: Features) -> Features:
+        return Features(self.output_schema(x.schema), x.numbers.take(self.kept, axis=1), ())
+
+    def output_schema(self, schema: Schema) -> Schema:
+        check_places(self.ranked, schema)
+        check_columns(not schema.text)
+        return Schema(tuple(schema.columns[at] for at in self.kept.tolist()), (), schema.named)
+
+    def input_weights(self, weights: Floats, width: int) -> Floats:
+        spread = np.zeros(width)
+        spread[self.kept] = weights
+        return spread
+
+
+def fit_pca(step: Step, x: Features, training: Training) -> PrincipalComponents:
+    mean, wanted = x.numbers.mean(axis=0), step["components"]
+    axes = _remembered(step.text, lambda: _principal_axes(x.numbers - mean, wanted), x.numbers)
+    if not len(axes):
+        raise InputError("The step “pca” gets rows that are all alike; remove an earlier step.")
+    if len(axes) < wanted:
+        training.notes.append(
+            f"The step “pca” asks for {wanted:,} components, but {counted(len(x), 'training row')} "
+            f"of {counted(len(mean), 'column')} have only {len(axes):,}, so it keeps those."
+        )
+    return PrincipalComponents(mean, axes)
+
+
+def fit_selection(step: Step, x: Features, training: Training) -> Selection:
+    by, wanted, width = step["by"], step["k"], x.numbers.shape[1]
+    target, merits = training.shared.get(by, (None, None))
+    if target is not training.target:  # One ranking serves every k.
+        merits = _MERITS[by](x.numbers, training)
+        training.shared[by] = training.target, merits
+    if width < wanted:
+        training.notes.append(
+            f"The step “select” asks for {wanted:,} columns, but gets only {width:,}, "
+            "so it keeps them all."
+        )
+    return Selection(_best(merits, min(wanted, width)))
+
+
+def _best(merits: Floats, count: int) -> Ints:
+    """The best first, and the later column of two that tie, as in scikit-learn."""
+    close = np.flatnonzero(merits >= np.partition(merits, -count)[-count])
+    return close[merits[close].argsort(kind="stable")[::-1][:count]]
+
+
+def _principal_axes(centred: Floats, count: int) -> Floats:
+    """From the eigenvectors of the smaller of XᵀX and XXᵀ."""
+    centred /= np.abs(centred).max() or 1.0
+    is_wide = centred.shape[1] > len(centred)
+    variances, vectors = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
+    count = min(count, int((variances > _LEAST_VARIANCE * variances[-1]).sum()))
+    axes = vectors.T[::-1][:count]
+    if is_wide:
+        axes = axes @ centred
+        axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+    return axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
+
+
+def _by_f_statistic(x: Floats, training: Training) -> Floats:
+    """F rises with the share of a column's variance that lies between the classes."""
+    if "unit columns" not in training.shared:  # These serve every shuffle of the labels.
+        training.shared["unit columns"] = _unit_columns(x)
+    unit, constant = training.shared["unit columns"]
+    codes = training.task.strata(training.target).codes
+    members = codes == np.unique(codes)[:, None]
+    sums = (members / np.sqrt(members.sum(axis=1, keepdims=True))) @ unit
+    # Columns that tie but for rounding, as counts often do, go in one order whatever the scaling.
+    return np.einsum("ij,ij->j", sums, sums).round(12) - constant
+
+
+def _unit_columns(x: Floats) -> tuple[Floats, Bools]:
+    """The columns centred and of length 1, but 0 for those that are marked as constant."""
+    low, high = x.min(axis=0), x.max(axis=0)
+    constant = ~varies(low, high)
+    unit = x - x.mean(axis=0)
+    unit /= np.where(constant, np.inf, high / 2 - low / 2)
+    unit /= np.sqrt(np.einsum("ij,ij->j", unit, unit) + constant)
+    return unit, constant
+
+
+def _by_elimination(x: Floats, training: Training) -> Floats:
+    """The machines are the default ones, so that no other setting changes the ranking."""
+    training.progress.report(0, "Eliminating features")
+    formulation = training.task.formulation(training.target, Settings())
+    return _remembered(
+        "rfe", lambda: elimination_ranks(x, formulation, training.progress), x, training.target
+    )
+
+
+_MERITS = {"ftest": _by_f_statistic, "rfe": _by_elimination}
+
+
+def _remembered(what: str, compute: Callable[[], np.ndarray], *given: np.ndarray) -> np.ndarray:
+    key = what, digest(*given)
+    if (found := SLOW_RESULTS.get(key)) is None:
+        found = compute()
+        SLOW_RESULTS.put(key, found, found.nbytes)
+    return found
