@@ -50,7 +50,7 @@ class _OpenedInFinder(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
-            self._window.file_dropped.emit(Path(event.file()))
+            self._window.files_dropped.emit([Path(event.file())])
         return False
 
 

@@ -1,15 +1,15 @@
 """The random actions. Each takes the MonkeyRun, and its weight says how often it is drawn."""
 
 import numpy as np
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QSplitterHandle
 
 from svm_desktop.views.workbench.table_lock import TableLock
 from tests.monkey.controls import controls_in, entries_of, menus_in, title_of
 from tests.monkey.dialogs import click_entry
 from tests.monkey.files import MARKUP
-from tests.workflows.driver import LEFT, PLAIN
+from tests.workflows.driver import Driver
 
 ACTIONS = {}
 _SIZES = ((1280, 720), (1280, 720), (1500, 900), (900, 560), (200, 200))
@@ -105,12 +105,9 @@ def unlock_the_table(run):
 
 @_weighted(3)
 def drop_a_file(run):
-    path, content = run.responder.any_file(), QMimeData()
-    run.user.log.append(path.name)
-    content.setUrls([QUrl.fromLocalFile(path)])
-    window, rest = run.shell.window, (Qt.DropAction.CopyAction, content, LEFT, PLAIN)
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), *rest))
-    QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), *rest))
+    paths = [run.responder.any_file() for _ in range(3 if run.user.chance(0.1) else 1)]
+    run.user.log += [path.name for path in paths]
+    Driver(run.shell).drop(*paths)
 
 
 @_weighted(1)

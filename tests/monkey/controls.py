@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+# What is typed there is where the data gets sent.
+EXCLUDED_CONTROLS = ("Search on a cluster", "Scheduler address")
 _CONTROL_TYPES = (
     QAbstractButton,
     QAbstractItemView,
@@ -68,7 +70,8 @@ def menus_in(window):
 
 
 def entries_of(menu):
-    return [e for e in menu.actions() if e.isEnabled() and e.isVisible() and not e.isSeparator()]
+    usable = [e for e in menu.actions() if e.isEnabled() and e.isVisible() and not e.isSeparator()]
+    return [entry for entry in usable if title_of(entry) not in EXCLUDED_CONTROLS]
 
 
 def title_of(entry):

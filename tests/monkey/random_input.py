@@ -24,12 +24,10 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from tests.monkey.controls import name_of
+from tests.monkey.controls import EXCLUDED_CONTROLS, name_of
 from tests.monkey.files import MARKUP
 from tests.workflows.driver import LEFT, PLAIN
 
-# What is typed there is where the data gets sent.
-EXCLUDED_CONTROLS = ("Cluster", "Scheduler address")
 _ORDINARY = ("0.01", "0,5", "1", "2", "3", "5", "10", "40", "100")
 _EXTREME = ("", " ", "0", "-1", "1e-300", "1e300", "-1e308", "inf", "nan", "1e-9", "1e12", "7.5")
 _KEYS = ("Left", "Right", "Up", "Down", "Home", "End", "PgUp", "PgDown", "Space", "Return", "Esc")

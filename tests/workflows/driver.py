@@ -3,8 +3,8 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, QTimerEvent
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QTimerEvent, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QWidget
 
@@ -148,10 +148,10 @@ class Driver:
         timer.timeout.connect(look)
         timer.start()
 
-    def will_pick_file(self, path):
+    def will_pick_file(self, path, *more):
         def pick(dialog):
             field = dialog.findChild(QLineEdit, "fileNameEdit")
-            field.setText(str(path))
+            field.setText(" ".join(f'"{each}"' for each in (path, *more)) if more else str(path))
             QTest.keyClick(field, Qt.Key.Key_Return)
 
         self.when_dialog(QFileDialog, pick)
@@ -160,6 +160,13 @@ class Driver:
         self.will_pick_file(path)
         self.menu("File", "Open…")
         self.settle()
+
+    def drop(self, *paths):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        rest = (Qt.DropAction.CopyAction, content, LEFT, PLAIN)
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(9, 9), *rest))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(9, 9), *rest))
 
     def sample(self, title):
         self.menu("File", "Samples", title)

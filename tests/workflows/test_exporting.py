@@ -231,7 +231,7 @@ def test_a_report_from_the_toolbar(iris, tmp_path, monkeypatch):
 
 
 def test_a_tuned_model_reports_its_nested_score_and_every_figure_from_any_page(iris, tmp_path):
-    iris.click(iris.named("Tune", QToolButton))
+    iris.menu("Model", "Search for")
     iris.settle()
     iris.menu("File", "Export", "Report")
     assert "only a preview" in banner(iris)
@@ -249,7 +249,7 @@ def test_a_tuned_model_reports_its_nested_score_and_every_figure_from_any_page(i
 
 def test_every_plot_of_every_page_exports_on_white_and_alike_in_each_format(iris, tmp_path):
     iris.shell.appearance.set_colour_scheme("dark")
-    iris.click(iris.named("Tune", QToolButton))
+    iris.menu("Model", "Search for")
     paper, seen = PageSetup(127, 101.6, dpi=120), {}
     for title in ("Tune", "Evaluate"):
         iris.page(title)

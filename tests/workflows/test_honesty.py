@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QPushButton, QToolButton
+from PySide6.QtWidgets import QPushButton
 
 from svm_desktop.contracts.wording import format_number, format_percent
 from svm_desktop.views.evaluate.headline import Headline
@@ -29,7 +29,7 @@ def report_text(app, tmp_path):
 
 
 def tune(app):
-    app.click(app.named("Tune", QToolButton))
+    app.menu("Model", "Search for")
     app.settle()
     return app.shell.feature(TuneController).page.selection.result
 

@@ -22,7 +22,7 @@ def feature(app):
 def birds(app):
     """The Predict page of the penguins, and some rows for it."""
     app.sample("Penguins")
-    press(app, "Predict")
+    app.page("Predict")
     return sample_table("penguins").dropna().iloc[::20].reset_index(drop=True)
 
 
@@ -45,7 +45,7 @@ def listed(feature, title):
 
 def test_titanic_from_training_file_to_predictions(app, feature, tmp_path, data_file):
     app.open(data_file("titanic/train.csv"))
-    press(app, "Predict")
+    app.page("Predict")
     predict_file(app, data_file("titanic/test.csv"))
     press(app, "Add probabilities")
     app.will_pick_file(tmp_path / "answers.csv")
@@ -98,7 +98,7 @@ def test_lookalike_labels_merge_on_request(app, feature, birds):
 
 
 def test_new_rows_are_drawn_in_their_predicted_class_and_can_be_picked(app, feature):
-    press(app, "Predict")
+    app.page("Predict")
     rows = pd.DataFrame({"x": [-0.5, 0.6], "y": [0.8, -0.7]})
     paste(app, rows)
     assert listed(feature, "predicted") == ["A", "B"]
@@ -190,6 +190,6 @@ def test_the_export_asks_before_it_replaces_the_rows(app, feature, birds, tmp_pa
 
 def test_with_no_model_the_page_says_why(app, feature):
     app.menu("File", "New")
-    press(app, "Predict")
+    app.page("Predict")
     press(app, "Type a row")
     assert "no model" in feature.page.form.details.text()

@@ -89,7 +89,7 @@ def test_reopening_shows_the_same_picture_without_retraining(start_window, path,
 
 
 def test_a_search_is_unsaved_work_and_comes_back(app, start_window, path):
-    app.click(app.named("Tune"))
+    app.menu("Model", "Search for")
     app.wait(lambda: Searches.of(app.workspace).results)
     app.settle()
     assert app.window.isWindowModified()

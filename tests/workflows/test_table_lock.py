@@ -37,7 +37,7 @@ def drag(app):
 
 def use_tool(name):
     def use(app):
-        press(app, name)
+        app.menu("Edit", "Tool", name)
         app.drag_canvas((45, 50.1), (44, 50.1), steps=1)
 
     return use

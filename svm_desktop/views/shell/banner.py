@@ -20,6 +20,7 @@ class Banner(QWidget):
         super().__init__()
         self.card: NoticeCard | None = None
         self._bar, self._message, self._usual_height = bar, message, bar.minimumHeight()
+        self._needed = 0
         self._row = hbox(parent=self)
         self._later = QTimer(self, interval=50)
         self._later.timeout.connect(self._fit_bar)
@@ -36,6 +37,9 @@ class Banner(QWidget):
             self._row.addWidget(card)
         self._message.setVisible(card is None)
         self.setVisible(card is not None)
+        if (layout := self._bar.layout()) is not None:
+            layout.activate()
+        self._needed = 0
         self._fit_bar()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -46,6 +50,7 @@ class Banner(QWidget):
             self._later.start()
             return
         self._later.stop()
-        needed = 0 if self.card is None else self.card.heightForWidth(self.width()) + _FRAME
+        if self.card is not None:  # It does not shrink again as progress bars come and go.
+            self._needed = max(self._needed, self.card.heightForWidth(self.width()) + _FRAME)
         tallest = _TALLEST_LINES * self.fontMetrics().height()
-        self._bar.setFixedHeight(min(max(needed, self._usual_height), tallest))
+        self._bar.setFixedHeight(min(max(self._needed, self._usual_height), tallest))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
@@ -16,6 +16,7 @@ ANY_OTHER = "*"
 
 class Documents(QObject):
     """`openers` maps a lower-case suffix, or ANY_OTHER, to a function that opens such a file.
+    `opener_of_many` is given several files at once, or a folder.
 
     Each of `guards` is asked before the open work is replaced or closed, and may say no.
     On `file_requested`, whoever is still reading an earlier file gives it up.
@@ -26,11 +27,12 @@ class Documents(QObject):
     def __init__(self, window: MainWindow, workspace: Workspace, preferences: QSettings) -> None:
         super().__init__(window)
         self.openers: dict[str, Callable[[Path], None]] = {}
+        self.opener_of_many: Callable[[Sequence[Path]], None] | None = None
         self.guards: list[Callable[[], bool]] = []
         self._window, self._workspace, self._preferences = window, workspace, preferences
         window.may_close = self.may_leave
         # Queued, so that a question about unsaved work does not hold up the program dropped from.
-        window.file_dropped.connect(self.open_file, Qt.ConnectionType.QueuedConnection)
+        window.files_dropped.connect(self.open_files, Qt.ConnectionType.QueuedConnection)
         window.closing.connect(workspace.jobs.close)
         workspace.opened.connect(self._title_after_source)
 
@@ -46,6 +48,13 @@ class Documents(QObject):
     def open_file(self, path: Path) -> None:
         self.file_requested.emit()
         self.openers.get(path.suffix.lower(), self.openers[ANY_OTHER])(path)
+
+    def open_files(self, paths: Sequence[Path]) -> None:
+        if self.opener_of_many is not None and (len(paths) > 1 or paths[0].is_dir()):
+            self.file_requested.emit()
+            self.opener_of_many(paths)
+        else:
+            self.open_file(paths[0])
 
     def open(self, document: Document, path: Path | None = None) -> bool:
         """Show a document that is ready, unless a guard objects."""

@@ -22,7 +22,17 @@ class FileDialogs:
     def to_open(self, title: str, filters: Sequence[str]) -> Path | None:
         dialog = self._dialog(title, filters)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        return next(iter(self._answer(dialog)), None)
+
+    def to_open_many(self, title: str, filters: Sequence[str]) -> list[Path]:
+        dialog = self._dialog(title, filters)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         return self._answer(dialog)
+
+    def folder_to_open(self, title: str) -> Path | None:
+        dialog = self._dialog(title, ())
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        return next(iter(self._answer(dialog)), None)
 
     def to_save(self, title: str, filters: Sequence[str], name: str) -> Path | None:
         """The dialog adds the chosen filter's suffix and asks before it replaces a file."""
@@ -35,15 +45,15 @@ class FileDialogs:
             )
         )
         dialog.selectFile(_NOT_IN_FILE_NAMES.sub("", name))
-        return self._answer(dialog)
+        return next(iter(self._answer(dialog)), None)
 
     def _dialog(self, title: str, filters: Sequence[str]) -> QFileDialog:
         folder = str(self._preferences.value("folder", ""))
         return QFileDialog(self._window, title, folder, ";;".join(filters))
 
-    def _answer(self, dialog: QFileDialog) -> Path | None:
-        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    def _answer(self, dialog: QFileDialog) -> list[Path]:
+        paths = list(map(Path, dialog.selectedFiles())) if dialog.exec() else []
         dialog.deleteLater()
-        if path is not None:
-            self._preferences.setValue("folder", str(path.parent))
-        return path
+        if paths:
+            self._preferences.setValue("folder", str(paths[0].parent))
+        return paths

@@ -16,7 +16,7 @@ from svm_desktop.views.widgets.side_column import SideColumn
 class MainWindow(QMainWindow):
     """`may_close` is asked first; `closing` then lets features put things away."""
 
-    file_dropped = Signal(object)
+    files_dropped = Signal(object)
     closing = Signal()
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
         if files:
             event.acceptProposedAction()
-            self.file_dropped.emit(Path(files[0]))
+            self.files_dropped.emit(list(map(Path, files)))
 
 
 def stack_in(holder: QWidget, *parts: QWidget) -> None:

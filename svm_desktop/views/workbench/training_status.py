@@ -22,7 +22,7 @@ class TrainingStatus(QObject):
         shell.commands.add("Model", 100, "&Train", shell.trainer.train, tip, shortcut="Ctrl+R")
         tip = "Stop the work that the status bar shows."
         shell.commands.add(
-            "Model", 101, "&Cancel", shell.notices.status.stop, tip, shortcut="Ctrl+."
+            "Model", 101, "Ca&ncel", shell.notices.status.stop, tip, shortcut="Ctrl+."
         )
         shell.trainer.changed.connect(self._refresh)
 

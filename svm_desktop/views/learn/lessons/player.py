@@ -203,7 +203,7 @@ class LessonPlayer(QObject):
 
     def _measure(self) -> dict[str, Value]:
         trainer, searches = self._trainer, self._searches
-        search = searches.by_kernel.of_kernel(trainer.target.settings.kernel)
+        search = searches.result_for(trainer.target.settings)
         is_whole = search is not None and not (searches.busy or searches.outdated_by(search))
         calibrated = self._calibrated.value
         state = LessonState(
