@@ -127,10 +127,10 @@ def test_a_row_added_among_many_features_lies_in_the_plane(app):
 def test_editing_is_off_with_the_reason_where_a_position_is_not_a_row(app):
     use(app, "Brush")
     before = app.project
+    brush = app.named("Brush", QToolButton)
     app.choose(app.shell.pages.view_bar.kind, "Margin view")
     app.settle()
-    brush = app.named("Brush", QToolButton)
-    assert not brush.isEnabled()
+    assert not brush.isEnabled() and not brush.isVisible()
     assert "feature plane" in brush.toolTip()
     start = app.canvas.rows.markers.positions[0]
     app.drag_canvas(start, start + 0.3)

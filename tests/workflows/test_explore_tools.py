@@ -50,7 +50,7 @@ def test_leaving_a_tool_puts_everything_back(app, title):
 
 def test_each_tool_follows_another_and_survives_a_new_document(app):
     change_settings(app, kernel="linear")
-    app.page("Learn")
+    app.learn(MARGIN)
     for title in [PLAYBACK, EXPLAIN, SUPPORT, MARGIN]:
         app.choose(app.named("Tool", QComboBox), title)
         app.settle()

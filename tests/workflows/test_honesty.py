@@ -140,7 +140,7 @@ def test_copied_rows_bring_neither_the_models_columns_nor_a_clean_record(app, no
 def test_predicting_the_imported_file_counts_as_opening_the_final_test(app, noise, tmp_path):
     app.page("Evaluate")
     push_button(app, "Set aside a final test")
-    press(app, "Predict")
+    app.page("Predict")
     app.will_pick_file(tmp_path / "noise.csv")
     press(app, "Open a file…")
     assert "opened once, and the model has not changed" in noise.changes.text()

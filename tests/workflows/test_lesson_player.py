@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox, QSlider
 
 from svm_desktop.contracts.resources import manual_folder
+from svm_desktop.lessons.reader import bundled_lessons
 from svm_desktop.views.learn.explorer import Explorer
 from tests.lessons.examples import LESSON
 from tests.workflows.lesson_driver import LessonDriver
@@ -37,7 +38,8 @@ def test_leaving_returns_the_work_untouched(app, lesson):
     app.settle()
     workspace, title = app.workspace, app.window.windowTitle()
     before = (app.project, workspace.view, workspace.selection.tolist(), lesson.fit.model)
-    lesson.start(4)
+    app.drop(bundled_lessons()[3])
+    lesson.assert_step_ready()
     app.click_canvas((1.8, 1))
     lesson.assert_done()
     lesson.start(1)
@@ -51,6 +53,13 @@ def test_leaving_returns_the_work_untouched(app, lesson):
     assert all(part.isVisible() for part in (app.window.left, app.window.right, app.window.below))
     app.keys("Ctrl+Z")
     assert app.project is original
+
+
+def test_leaving_returns_to_the_list_of_lessons(app, lesson):
+    lesson.start(5)
+    lesson.press("Leave")
+    explorer = app.shell.feature(Explorer)
+    assert explorer.page.contents.isVisible() and explorer.tool is None
 
 
 def test_unsaved_work_is_still_guarded_during_a_lesson(start_window):
@@ -74,7 +83,8 @@ def test_a_tools_sample_and_a_lesson_do_not_get_mixed_up(app, lesson):
     app.learn("Why this margin")
     app.settle()
     lesson.press("Try it on two clouds")
-    lesson.start(2)
+    app.drop(bundled_lessons()[1])
+    lesson.assert_step_ready()
     app.learn("Many classes")
     app.settle()
     lesson.press("Try it on three classes")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QScrollArea, QSlider
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
 
 import svm_desktop as svm
 from svm_desktop.contracts.errors import InputError
@@ -66,7 +66,7 @@ def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, ti
         app.settle()
         assert tool.facts and set(tool.facts) <= set(tool.FACTS)
         assert app.window.width() == 960
-        assert not explorer.page.findChild(QScrollArea).verticalScrollBar().maximum()
+        assert not explorer.page.body.verticalScrollBar().maximum()
         for kind in (QAbstractButton, QComboBox, QLineEdit, QSlider):
             for control in tool.widget.findChildren(kind):
                 assert not control.isVisible() or (control.accessibleName() and control.toolTip())

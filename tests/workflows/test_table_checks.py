@@ -53,7 +53,7 @@ def test_training_rows_in_a_test_file_and_in_a_batch(app, table, tmp_path):
     push_button(app, "Drop them from the test")
     assert (len(app.project.test.table), advice(app)) == (30, "")
 
-    press(app, "Predict")
+    app.page("Predict")
     app.will_pick_file(test)
     press(app, "Open a file…")
     results = app.shell.feature(PredictController).page.results

@@ -181,10 +181,10 @@ class LearnPage(QWidget):
         self._temporary_note = plain_label(muted=True, wrap=True)
         self._temporary = QWidget()
         self._card: QWidget | None = None
-        self._body = QScrollArea(widgetResizable=True)
-        self._body.setFrameShape(QFrame.Shape.NoFrame)
-        self._body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.body = QScrollArea(widgetResizable=True)
+        self.body.setFrameShape(QFrame.Shape.NoFrame)
+        self.body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._lay_out()
         self.show_temporary(None)
         self.show_contents()
@@ -197,10 +197,10 @@ class LearnPage(QWidget):
         self.contents.hide()
         self._open_tool.show()
         self.chooser.set_value(tool.name)
-        self._body.takeWidget()
-        self._body.setWidget(tool.widget)
-        scroll_bar = self._body.verticalScrollBar().sizeHint().width()
-        self._body.setMinimumWidth(tool.widget.minimumSizeHint().width() + scroll_bar)
+        self.body.takeWidget()
+        self.body.setWidget(tool.widget)
+        scroll_bar = self.body.verticalScrollBar().sizeHint().width()
+        self.body.setMinimumWidth(tool.widget.minimumSizeHint().width() + scroll_bar)
 
     def show_blocker(self, blocker: Blocker | None) -> None:
         self.blocker = blocker
@@ -208,7 +208,7 @@ class LearnPage(QWidget):
             self._card.hide()
             self._card.deleteLater()
         self._card = None if blocker is None else self._card_for(blocker)
-        self._body.setVisible(self._card is None)
+        self.body.setVisible(self._card is None)
         if self._card is not None:
             self._column.insertWidget(2, self._card)
 
@@ -221,7 +221,7 @@ class LearnPage(QWidget):
         self._column = vbox(parent=self._open_tool, margins=(8, 4, 6, 4))
         self._column.addLayout(hbox(self.to_contents, self.chooser, STRETCH))
         self._column.addWidget(self._temporary)
-        self._column.addWidget(self._body, 1)
+        self._column.addWidget(self.body, 1)
         self._column.addStretch()
         vbox(self.contents, self._open_tool, parent=self)
 
