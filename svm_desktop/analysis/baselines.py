@@ -157,7 +157,7 @@ class Baseline:
         )
 
 
-BASELINES = {
+SIMPLE_BASELINES = BASELINES = {
     "logistic": Baseline(
         "Logistic regression",
         "Straight boundaries, regularised, to which every row contributes.",

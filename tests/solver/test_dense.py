@@ -52,6 +52,7 @@ def test_each_formulation_has_its_own_labels_and_weights(kernels):
         model = svc(2, class_weight=dict(enumerate(weights[at])))
         expected = -peer_values(model, matrices[at % kernels], labels[at])
         assert values == pytest.approx(expected, abs=0.01)
+        assert found.support[at, 0] == pytest.approx(len(model.support_), abs=1)
 
 
 def test_regression_and_novelty_are_solved_too():

@@ -42,7 +42,8 @@ class HeldOut:
 
     `scores` holds each metric of the task, and `guessing_scores` the same for its guess. A rank
     statistic is the mean over the `mixed_folds`; the others are of all folds together. `settings`
-    are those of each fold's SVM, which differ where each was tuned.
+    are those of each fold's SVM, which differ where each was tuned. `preparation_notes` say where
+    a step had to adapt in some fold.
     """
 
     plan: EvaluationPlan
@@ -53,6 +54,7 @@ class HeldOut:
     guessing_scores: dict[str, float]
     converged: bool
     settings: tuple[Settings, ...] = ()
+    preparation_notes: tuple[str, ...] = ()
 
     @property
     def classes(self) -> np.ndarray:
@@ -154,10 +156,12 @@ def svm_learner(settings: Settings) -> Learner:
 def cross_validate(plan: EvaluationPlan, learner: Learner, progress: Progress = SILENT) -> HeldOut:
     dataset, test_rows = plan.dataset, plan.test_rows
     rows, parts, settings, converged = [], [], [], True
+    notes: dict[str, None] = {}
     for fold, step in plan.folds_with_progress(progress):
         training = dataset.take(fold.train)
         model = learner(training, step.part(0, 0.9))
-        x = model.preparation.transform(test_rows.features.take(fold.test))
+        x = model.preparation.transform(test_rows.features.take(fold.test), step.quiet())
+        notes |= dict.fromkeys(model.preparation.notes)
         rows.append(fold.test)
         parts.append(dataset.task.widen(model.outputs(x, step.part(0.9, 1)), training.task))
         converged &= model.converged
@@ -173,7 +177,9 @@ def cross_validate(plan: EvaluationPlan, learner: Learner, progress: Progress = 
         score_folds(dataset.task, test_rows.target[tested], each, folds)
         for each in (outputs, guesses)
     )
-    return HeldOut(plan, tested, folds, outputs, scores, guessing, converged, tuple(settings))
+    return HeldOut(
+        plan, tested, folds, outputs, scores, guessing, converged, tuple(settings), tuple(notes)
+    )
 
 
 def score_folds(task: Task, target: np.ndarray, outputs: Floats, fold: Ints) -> dict[str, float]:

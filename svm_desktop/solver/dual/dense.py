@@ -42,13 +42,15 @@ _MOST_WORK = 20 * WORK_SLICE  # Cancel is not looked at within a problem, so a l
 
 
 class DenseValues(NamedTuple):
-    """`values` is (fits, values of C, other rows, machines), and `solved` its first two axes.
+    """`values` is (fits, values of C, other rows, machines). `solved` and `support`, which counts
+    the training rows that some machine rests on, are (fits, values of C).
 
     Values that are not `solved` mean nothing. `train` can tell why, or find them after all.
     """
 
     values: Floats
     solved: Bools
+    support: Ints
 
 
 class _Formulations(NamedTuple):
@@ -94,12 +96,13 @@ def solve_dense(
     fits, machines = max(len(matrices), len(formulations)), stacked.totals.shape[1]
     values = np.zeros((fits, len(c_values), matrices.shape[2] - matrices.shape[1], machines))
     solved = np.zeros((fits, len(c_values), machines), dtype=bool)
+    used = np.zeros((fits, len(c_values), matrices.shape[1]), dtype=bool)
     inputs = as_input(matrices), stacked, np.array(c_values, dtype=float)
     problem, done = _new_problem(padded(stacked.rows.shape[1])), 0
     while done < fits * machines:
         progress.check()
-        done = _solve_some(*inputs, problem, done, values, solved)
-    return DenseValues(values, solved.all(axis=2))
+        done = _solve_some(*inputs, problem, done, values, solved, used)
+    return DenseValues(values, solved.all(axis=2), used.sum(axis=2))
 
 
 def _new_problem(size: int) -> _Problem:
@@ -117,6 +120,7 @@ def _solve_some(
     done: int,
     values: Floats,
     solved: Bools,
+    used: Bools,
 ) -> int:
     """Go on after `done` problems for a slice of work. Returns how many are done then."""
     stats, machines, work, loaded = problem.stats[0], solved.shape[2], 0.0, -1
@@ -132,7 +136,7 @@ def _solve_some(
             b, solved[fit, stage, m] = _solve(problem)
             if not solved[fit, stage, m]:
                 break
-            _decide(matrices[matrix], problem, b, values[fit, stage], m)
+            _decide(matrices[matrix], problem, b, values[fit, stage], m, used[fit, stage])
         work, done = work + stats.work, done + 1
     return done
 
@@ -218,11 +222,14 @@ def _solve(problem: _Problem) -> tuple[float, bool]:
 
 
 @inner
-def _decide(source: Floats, problem: _Problem, b: float, values: Floats, m: int) -> None:
+def _decide(
+    source: Floats, problem: _Problem, b: float, values: Floats, m: int, used: Bools
+) -> None:
     """Machine m's decision values, for the rows that follow the training rows."""
     for i in range(problem.stats[0].size):
         coef, row = problem.subproblem.state[COEF, i], source[problem.rows[i]]
         if coef != 0:
+            used[problem.rows[i]] = True
             for j in range(len(values)):
                 values[np.uint64(j), np.uint64(m)] += coef * item(row, len(source) + j)
     for j in range(len(values)):
