@@ -30,6 +30,17 @@ def _markup():
     return table.set_axis([*MARKUP[1:3], "long " * 60 + "name", *MARKUP[4:6]], axis=1)
 
 
+def _long_names():
+    table = blobs(45, 4, 3)
+    table["label"] = [
+        f"Chinstrap penguin (Pygoscelis antarctica), colony {row % 3}" for row in range(45)
+    ]
+    names = [
+        f"Concentration of compound {at} in the blood serum (mmol per litre)" for at in range(4)
+    ]
+    return table.set_axis([*names, "The diagnosis that the panel agreed on"], axis=1)
+
+
 def _noise():
     numbers = np.random.default_rng(3).normal(size=(60, 24)).round(3)
     table = pd.DataFrame(numbers, columns=[f"x{at + 1}" for at in range(24)])
@@ -54,6 +65,7 @@ TABLES = {
     "named like results": lambda: blobs(30, 3).set_axis(["f", "α", "role", "predicted"], axis=1),
     "mixed": _mixed,
     "R&D markup": _markup,
+    "long names": _long_names,
     "huge values": lambda: _scaled(1e300),
     "large values": lambda: _scaled(1e90),
     "tiny values": lambda: _scaled(1e-300),
@@ -67,6 +79,7 @@ TABLES = {
 # Too slow to meet at random; each has a test of its own.
 LARGE_TABLES = {
     "thousands of columns": lambda: blobs(12, 3000),
+    "5,002 columns": lambda: blobs(24, 5002, 3).assign(x1=1),
     "256 classes": lambda: blobs(512, 2, 256),
 }
 

@@ -173,7 +173,7 @@ class LearnPage(QWidget):
         )
         self.to_contents.setText("Contents")
         self.to_contents.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.chooser = ComboBox("Tool", "Choose what to look into.", letters=17)
+        self.chooser = ComboBox("Tool", "Choose what to look into.", letters=19)
         emphasise(self.chooser, 1.1)
         self.back = QPushButton("Back to my data")
         describe(self.back, "Back to my data", "Close this example and return to your own work.")

@@ -28,7 +28,7 @@ class Panels:
         self.solver = Fold("Solver details", figures)
         left.add("", self.data, 100)
         left.add("Model", self.model, 200)
-        right.add("", self.result, 100)
+        right.add("Result", self.result, 100)
         right.add("Selected row", self.row, 300)
         right.add("", self.solver, 400)
         workspace.opened.connect(self._fold_for_document)

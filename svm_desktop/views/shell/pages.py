@@ -62,6 +62,7 @@ class Pages(QObject):
         stack_in(window.below, table)
         self.add(Page(MODEL_PAGE, "Model", "Set up the model, and see its boundary.", 0))
         self.tabs.currentChanged.connect(self._arrange)
+        self.tabs.tabBarClicked.connect(self._enter)
         self._arrange()
 
     @property
@@ -110,6 +111,12 @@ class Pages(QObject):
         self._hidden.discard(part)
         self.switched_off = self.switched_off - {part} if on else self.switched_off | {part}
         self._arrange()
+
+    def _enter(self, index: int) -> None:
+        """A click on a tab gives its page the keyboard, so that Paste and Copy mean that page."""
+        if index >= 0:
+            self.tabs.setCurrentIndex(index)
+            (self.current.widget or self.stand_in or self._canvas).setFocus()
 
     def _index(self, name: str) -> int:
         return [page.name for page in self.pages].index(name)

@@ -37,7 +37,7 @@ class MainWindow(QMainWindow):
 
     def reset_layout(self) -> None:
         line = self.fontMetrics().height()
-        left, right, below = 16 * line, 16 * line, 11 * line
+        left, right, below = 35 * line // 2, 16 * line, 11 * line
         self.columns.setSizes([left, self.width() - left - right, right])
         self.rows.setSizes([self.height() - below - 5 * line, below])
 

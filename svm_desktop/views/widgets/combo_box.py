@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QListView, QStyle, QStyleOptionComboBox
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QIcon, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QListView, QStyle, QStyleOptionComboBox, QToolTip
 
-from svm_desktop.views.widgets.text import describe
+from svm_desktop.views.widgets.text import describe, tooltip
 
 _LONGEST_MEASURED = 200
 
@@ -61,7 +61,7 @@ class ComboBox(QComboBox):
     def sizeHint(self) -> QSize:
         hint = super().sizeHint()
         if self._fits_contents:
-            hint.setWidth(min(self._widest + 32, 10 * self.fontMetrics().height()))
+            hint.setWidth(min(self._widest + 32, 12 * self.fontMetrics().height()))
         return hint
 
     def minimumSizeHint(self) -> QSize:
@@ -77,17 +77,32 @@ class ComboBox(QComboBox):
         self.view().setMinimumWidth(min(self._widest + 36, 500))
         super().showPopup()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """As Qt's own, but a title that does not fit ends in an ellipsis, not in half a letter."""
+    @property
+    def shown_title(self) -> str:
+        """A title that does not fit ends in an ellipsis, not in half a letter."""
         option, box = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
         self.initStyleOption(option)
         field = QStyle.SubControl.SC_ComboBoxEditField
         room = self.style().subControlRect(box, option, field, self).width()
         room -= 0 if option.currentIcon.isNull() else option.iconSize.width() + 4
-        elide = Qt.TextElideMode.ElideRight
-        option.currentText = self.fontMetrics().elidedText(option.currentText, elide, room)
+        return self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideRight, room)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.shown_title != self.currentText():
+            QToolTip.showText(event.globalPos(), tooltip(self.currentText()), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option, box = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        option.currentText = self.shown_title or self.placeholderText()
         with QPainter(self) as painter:
             self.style().drawComplexControl(box, option, painter, self)
+            if self.currentIndex() < 0:
+                muted = option.palette.placeholderText()
+                option.palette.setBrush(QPalette.ColorRole.ButtonText, muted)
+                painter.setPen(muted.color())
             self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

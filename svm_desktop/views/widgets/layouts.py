@@ -45,7 +45,7 @@ hbox, vbox = partial(_box, QHBoxLayout), partial(_box, QVBoxLayout)
 
 
 class FlowLayout(QLayout):
-    """An item that is aligned right goes to the end of its line."""
+    """An item that is aligned right goes to the end of its line, and shrinks to stay on it."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -90,9 +90,11 @@ class FlowLayout(QLayout):
         boxes, x, y = [], 0, 0
         for item in shown:
             own = min(item.sizeHint().width(), width)
-            if x and x + own > width:
+            at_end = bool(item.alignment() & Qt.AlignmentFlag.AlignRight)
+            if x and x + (item.minimumSize().width() if at_end else own) > width:
                 x, y = 0, y + height + _DOWN
-            if item.alignment() & Qt.AlignmentFlag.AlignRight:
+            if at_end:
+                own = min(own, width - x)
                 x = width - own
             boxes.append((item, QRect(x, y, own, height)))
             x += own + _ACROSS

@@ -59,7 +59,7 @@ class Toolbox(QObject):
         self._tools: dict[str, mouse_tools.MouseTool] = {}
         self._add_tools()
         self.classes = ComboBox(
-            "Class", "The class of new rows. Keys 1 to 9 choose one.", letters=5
+            "Class", "The class of new rows. Keys 1 to 9 choose one.", letters=7
         )
         self.classes.chosen.connect(self._choose)
         drawing = [self.actions[name] for name, tool in self._tools.items() if tool.edits_rows]
@@ -73,7 +73,6 @@ class Toolbox(QObject):
             "Data", 100, "New &class…", self._ask_for_class, "Add a class to draw with."
         )
         shell.canvas.changed.connect(self._refresh_tools)
-        shell.pages.changed.connect(self._refresh_strip)
         shell.pages.stand_in_changed.connect(self._refresh_strip)
         self._workspace.lock_changed.connect(self._follow_lock)
         self._workspace.project_changed.connect(self._refresh_classes)
@@ -127,8 +126,7 @@ class Toolbox(QObject):
     def _refresh_strip(self) -> None:
         """A drawing tool that was chosen by its key shows even on a locked table."""
         wanted = not self._workspace.locked or self._shell.pointer.tool.edits_rows
-        has_room = self._shell.pages.current.widget is None
-        self.strip.show_drawing(wanted and not self._blocker, captioned=has_room)
+        self.strip.show_drawing(wanted and not self._blocker)
         self.strip.setVisible(self._shell.pages.stand_in is None)
 
     def _refresh_classes(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
-from svm_desktop.analysis.baselines import BASELINES
+from svm_desktop.analysis.baselines import SIMPLE_BASELINES
 from svm_desktop.analysis.teaching.learning_curve import LearningCurve
 from svm_desktop.results.comparison import (
     ComparedModel,
@@ -31,7 +31,7 @@ from svm_desktop.workspace.background_result import BackgroundResult
 
 _PIN = "pinned model"
 _TITLES = {"current": "Current SVM", "pinned": "Pinned SVM"} | {
-    name: baseline.title for name, baseline in BASELINES.items()
+    name: baseline.title for name, baseline in SIMPLE_BASELINES.items()
 }
 _BASELINE_KINDS = {"logistic": "straight, regularised", "generative": "generative"}
 _MODEL_FACTS = {
@@ -92,7 +92,7 @@ class CompareTool(PlaneTool):
         )
         self.boxes = {
             name: check_box(baseline.title, baseline.help, True, self.request_refresh)
-            for name, baseline in BASELINES.items()
+            for name, baseline in SIMPLE_BASELINES.items()
         }
         bar = hbox(self.pin, self.unpin)
         bar.addStretch(1)
