@@ -8,6 +8,7 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.errors import InputError, KernelOverflowError
@@ -29,16 +30,18 @@ def fit_model(
     dataset: Dataset,
     settings: Settings,
     *,
+    prepared: tuple[Preparation, Floats] | None = None,
     start: WarmStart | None = None,
     tolerance: float = TOLERANCE,
     budget: Budget | None = None,
     progress: Progress = SILENT,
 ) -> Model:
-    """Train on the labelled rows, publishing unfinished models on the way."""
-    preparing = _SHARE_FOR_STEPS if settings.steps else 0.0
-    preparation, x = dataset.prepared(settings, progress.part(0, preparing))
-    if settings.steps:
-        progress.report(preparing, "Training")
+    """Train on the labelled rows, publishing unfinished models on the way.
+
+    A caller that already has `dataset.prepared(settings)` passes it as `prepared`.
+    """
+    share = _SHARE_FOR_STEPS if settings.steps and prepared is None else 0.0
+    preparation, x = prepared or dataset.prepared(settings, progress.part(0, share))
 
     def as_model(expansions: KernelExpansions) -> Model:
         return Model(settings, dataset.task, preparation, expansions, dataset.labelled)
@@ -54,7 +57,7 @@ def fit_model(
         start=start,
         tolerance=tolerance,
         budget=budget,
-        progress=progress.part(preparing, 1, publish if progress.wants_partials else None),
+        progress=progress.part(share, 1, publish if progress.wants_partials else None),
     )
     return as_model(expansions)
 

@@ -9,6 +9,20 @@ class InputError(SvmError):
     """A file, table or parameter cannot be used."""
 
 
+class StepError(InputError):
+    """A preparation step cannot take its rows.
+
+    `step` is its text, and `remedy` has other values for its keys that would do, if any are known.
+    """
+
+    def __init__(self, message: str, step: str, remedy: dict[str, float] | None = None) -> None:
+        super().__init__(message)
+        self.step, self.remedy = step, remedy or {}
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (str(self), self.step, self.remedy)
+
+
 class KernelOverflowError(SvmError):
     """The kernel's values are too large for floating point."""
 

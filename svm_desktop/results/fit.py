@@ -68,10 +68,14 @@ def fit_project(project: Project, previous: Fit | None = None, progress: Progres
             encoded.append(model.preparation.transform(dataset.features, progress.quiet()))
         progress.publish(Fit(project, dataset, model, encoded[0], None))
 
+    # What is slow in the steps is remembered for the next fit, so only the solver is timed.
+    prepared = dataset.prepared(project.settings, progress)
+    progress.report(0, "Training")
     began = time.perf_counter()
     model = fit_model(
         dataset,
         project.settings,
+        prepared=prepared,
         start=_warm_start(previous, project, dataset),
         progress=progress.part(0, 0.9, publish if progress.wants_partials else None),
     )

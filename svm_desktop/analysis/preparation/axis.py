@@ -10,7 +10,7 @@ import numpy as np
 
 from svm_desktop.analysis.preparation.steps import FittedStep, Training, check_places
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.errors import InputError, StepError
 from svm_desktop.contracts.steps import Step, range_ends, range_words
 from svm_desktop.contracts.wording import format_value, quoted_names
 from svm_desktop.data.features import Features, Schema
@@ -33,9 +33,10 @@ def axis_of(x: Features, training: Training, step: Step, fewest: int = 1) -> Spe
         training.notes.append(f"The steps skip {quoted_names(empty)}, where every cell is empty.")
     axis = spectrum.among(["" if name in training.empty else name for name in x.schema.numeric])
     if len(axis) < fewest:
-        raise InputError(
+        raise StepError(
             f"The step “{step.name}” needs {fewest} or more numeric columns, but gets "
-            f"{len(axis)}; remove the step or keep more columns."
+            f"{len(axis)}; remove the step or keep more columns.",
+            step.text,
         )
     return axis
 
@@ -106,9 +107,10 @@ class Cropping(FittedStep):
 def fit_cropping(step: Step, x: Features, training: Training) -> Cropping:
     spectrum = find_spectrum(training.columns.columns)
     if spectrum is None or not len(axis := spectrum.among(x.schema.numeric)):
-        raise InputError(
+        raise StepError(
             f"The step “{step.name}” needs columns that are named by numbers, such as 1650 or "
-            "900 nm; name them so, or remove the step."
+            "900 nm; name them so, or remove the step.",
+            step.text,
         )
     low, high = range_ends(step)
     inside = (low <= axis.positions) & (axis.positions <= high)
@@ -116,9 +118,10 @@ def fit_cropping(step: Step, x: Features, training: Training) -> Cropping:
     first, last = map(format_value, axis.positions[[0, -1]])
     extent = f"the spectrum, which runs from {first} to {last} {axis.unit}".rstrip()
     if dropped.all():
-        raise InputError(
+        raise StepError(
             f"The step “{step.name}”, {range_words(step)}, leaves no column of {extent}; "
-            "choose another range."
+            "choose another range.",
+            step.text,
         )
     if not inside.any():
         training.notes.append(f"The step “cut”, {range_words(step)}, drops no column of {extent}.")

@@ -11,7 +11,7 @@ from svm_desktop.analysis.preparation.axis import AxisStep, axis_of
 from svm_desktop.analysis.preparation.cache import SLOW_RESULTS, digest
 from svm_desktop.analysis.preparation.steps import Training, check_columns
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.errors import InputError, StepError
 from svm_desktop.contracts.steps import Step, make_step
 from svm_desktop.contracts.wording import counted, format_value
 from svm_desktop.data.features import Features, Schema
@@ -104,9 +104,10 @@ def fit_savgol(step: Step, x: Features, training: Training) -> SavitzkyGolay:
     )
     lengths = [part.stop - part.start for part in axis.stretches]
     if fitted.window_and_order(max(lengths))[1] < fitted.derivative:
-        raise InputError(
+        raise StepError(
             f"The step “savgol” cannot take derivative {fitted.derivative} of "
-            f"{counted(max(lengths), 'point')} in a row; keep a wider range of the spectrum."
+            f"{counted(max(lengths), 'point')} in a row; keep a wider range of the spectrum.",
+            step.text,
         )
     if (shortest := min(lengths)) < fitted.window:
         window, order = fitted.window_and_order(shortest)

@@ -11,7 +11,7 @@ import numpy as np
 from svm_desktop.analysis.preparation.axis import AxisStep, axis_of
 from svm_desktop.analysis.preparation.steps import Doubt, Training, check_columns
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.errors import StepError
 from svm_desktop.contracts.steps import Step
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.data.features import Features, Schema
@@ -139,9 +139,10 @@ def fit_msc(step: Step, x: Features, training: Training) -> ScatterCorrection:
     columns = axis_of(x, training, step, fewest=3).columns
     reference = x.numbers.mean(axis=0)[columns]
     if not _centred(reference[None]).any():
-        raise InputError(
+        raise StepError(
             "The step “msc” compares each row with the mean row, which is flat here; "
-            "use “snv” instead."
+            "use “snv” instead.",
+            step.text,
         )
     return ScatterCorrection(columns, reference)
 
@@ -152,9 +153,10 @@ def fit_normalisation(step: Step, x: Features, training: Training) -> Normalisat
         return Normalisation(columns, step["by"])
     reference = np.median(x.numbers, axis=0)[columns]
     if not reference.any():
-        raise InputError(
+        raise StepError(
             "The step “normalise” by “pqn” divides by the median row, which is all 0 here; "
-            "normalise by “sum” instead."
+            "normalise by “sum” instead.",
+            step.text,
         )
     return Normalisation(columns, "pqn", reference)
 
@@ -163,11 +165,13 @@ def fit_logarithm(step: Step, x: Features, training: Training) -> Logarithm:
     axis, offset = axis_of(x, training, step), step["offset"]
     least = x.numbers.min(axis=0)[axis.columns]
     if (lowest := float(least.min())) + offset <= 0:
-        enough = np.floor(-lowest) + 1
-        raise InputError(
+        enough = float(np.floor(-lowest)) + 1
+        raise StepError(
             f"The step “log” needs values above {format_value(0.0 - offset)}, but column "
             f"“{axis.names[least.argmin()]}” has {format_number(lowest)}; set an "
-            f"offset, as in log:offset={format_value(enough)}, or remove the step."
+            f"offset, as in log:offset={format_value(enough)}, or remove the step.",
+            step.text,
+            {"offset": enough},
         )
     return Logarithm(axis.columns, offset, least)
 

@@ -19,7 +19,7 @@ from svm_desktop.analysis.preparation.steps import (
     check_places,
 )
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
-from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.errors import StepError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.steps import Step
 from svm_desktop.contracts.wording import counted
@@ -93,7 +93,9 @@ def fit_pca(step: Step, x: Features, training: Training) -> PrincipalComponents:
     mean, wanted = x.numbers.mean(axis=0), step["components"]
     axes = _remembered(step.text, lambda: _principal_axes(x.numbers - mean, wanted), x.numbers)
     if not len(axes):
-        raise InputError("The step “pca” gets rows that are all alike; remove an earlier step.")
+        raise StepError(
+            "The step “pca” gets rows that are all alike; remove an earlier step.", step.text
+        )
     if len(axes) < wanted:
         training.notes.append(
             f"The step “pca” asks for {wanted:,} components, but {counted(len(x), 'training row')} "

@@ -1,0 +1,46 @@
+"""What the window says where a step had to adapt, or could not."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from svm_desktop.contracts.errors import StepError
+from svm_desktop.contracts.wording import format_value, listed
+from svm_desktop.project import step_edits
+from svm_desktop.project.state import Project
+from svm_desktop.views.shell.notice_cards import Notice
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.workspace.scores import Scores
+
+
+class PreparationAdvice(QObject):
+    def __init__(self, shell: Shell, scores: Scores) -> None:
+        super().__init__(shell.window)
+        self._shell, self._scores = shell, scores
+        scores.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        trainer = self._shell.trainer
+        notes = [] if trainer.current is None else trainer.current.preparation_notes
+        notices = [Notice(note, warning=False) for note in dict.fromkeys(notes)]
+        if isinstance(trainer.problem, StepError) and not trainer.busy:
+            notices += self._with_fix(trainer.problem)
+        self._shell.notices.advise("preparation", notices)
+
+    def _with_fix(self, problem: StepError) -> list[Notice]:
+        workspace, remedy = self._shell.workspace, problem.remedy
+        texts = [is_on and step.text for step, is_on in step_edits.listed_steps(workspace.project)]
+        if problem.step not in texts:
+            return []
+        place = texts.index(problem.step)
+        values = [f"{key} {format_value(value)}" for key, value in remedy.items()]
+        title = f"Use {listed(values)}" if remedy else "Switch the step off"
+
+        def fix(project: Project) -> Project:
+            if remedy:
+                return step_edits.change_step(project, place, **remedy)
+            return step_edits.switch_step(project, place, is_on=False)
+
+        return [Notice(str(problem), title, partial(workspace.edit, title, fix))]
