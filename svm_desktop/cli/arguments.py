@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import CHOICES, NUMBERS, Settings
+from svm_desktop.contracts.steps import STEPS
 from svm_desktop.contracts.wording import parse_number
 
 
@@ -29,13 +30,22 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         flag = f"-{name}" if len(name) == 1 else f"--{name}"
         text = f"{number.help} Default: {default}."
         group.add_argument(flag, type=_number, default=default, metavar="X", help=text)
+    group.add_argument(
+        "--step",
+        action="append",
+        default=[],
+        dest="steps",
+        metavar="STEP",
+        help=f"A preparation step, such as snv or select:k=20: one of {', '.join(STEPS)}. "
+        "May be repeated.",
+    )
     group.add_argument("--class-weight", choices=["balanced"], help="Weigh rare classes more.")
     group.add_argument("--probability", action="store_true", help="Calibrate probabilities.")
     group.add_argument("--seed", type=int, default=Settings.seed, help="Decides the folds.")
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
-    names = [*CHOICES, *NUMBERS, "class_weight", "probability", "seed"]
+    names = [*CHOICES, *NUMBERS, "class_weight", "probability", "seed", "steps"]
     return Settings(**{name: getattr(arguments, name) for name in names})
 
 

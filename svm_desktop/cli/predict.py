@@ -10,16 +10,18 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from svm_desktop.analysis.prediction import Flag, Prediction, predict_rows
+from svm_desktop.analysis.prediction import Flag, Prediction
 from svm_desktop.cli.arguments import refuse_to_replace
+from svm_desktop.cli.joining import add_joining, read_join
 from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import add_reading, batch_labels, read_file
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.wording import counted, system_reason
-from svm_desktop.data.reading import TrainingSchema
+from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.writing import csv_chunks, write_csv
 from svm_desktop.export.predictions import prediction_table
 from svm_desktop.project.file import load_project, trained_model
+from svm_desktop.results.new_rows import new_rows
 from svm_desktop.results.overlap import find_overlap
 
 _ROWS_NAMED = 5
@@ -36,27 +38,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="Add a column that gives each row's reasons to doubt its prediction.",
     )
+    add_joining(parser)
     add_reading(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     contents = load_project(arguments.project)
     project, model = contents.project, trained_model(contents, arguments.project.name)
-    output, label = arguments.output, project.roles.label
-    inputs = [arguments.data, arguments.project, project.source.path]
+    output = arguments.output
+    inputs = [arguments.data, arguments.join, arguments.project, project.source.path]
     refuse_to_replace(output, inputs, "the predictions")
     with progress_bar("Predicting") as progress:
-        schema = TrainingSchema(project.table, label, project.roles.features)
-        batch = read_file(arguments.data, arguments, schema, progress.part(0, 0.3))
-        labels = None
-        if label in batch.frame:
-            labels = batch_labels(batch.frame[label], model.classes.tolist(), arguments)
-        prediction = predict_rows(model, batch.frame, labels, progress.part(0.3, 0.8))
+        batch = read_file(arguments.data, arguments, project.training_schema, progress.part(0, 0.3))
+        frame = batch.frame
+        if arguments.join is not None:
+            frame = replay([read_join(frame, arguments)], frame)
+        rows = new_rows(project, frame)
+        if (labels := rows.labels) is not None:
+            labels = batch_labels(labels, model.classes.tolist(), arguments)
+        prediction = rows.predicted(model, labels, progress.part(0.3, 0.8))
         overlap = None
         if labels is not None:
-            overlap = find_overlap(
-                project, project.dataset(), batch.frame, labels, progress.quiet()
-            )
+            dataset = project.dataset()
+            overlap = find_overlap(project, dataset, rows.edited, labels, progress.quiet())
         table = prediction_table(prediction, flags=arguments.flags)
         if output is not None:
             write_csv(table, output, batch.form, progress.part(0.8, 1))
@@ -68,8 +72,8 @@ def run(arguments: argparse.Namespace) -> None:
         warnings.warn(overlap.describe("labelled row", ~prediction.wrong), stacklevel=2)
     if not model.converged:
         warnings.warn("The saved fit did not converge, so it is approximate.", stacklevel=2)
-    for flag in prediction.flags:
-        warnings.warn(_flag_note(flag), stacklevel=2)
+    for note in (*rows.notes, *map(_flag_note, prediction.flags)):
+        warnings.warn(note, stacklevel=2)
 
 
 def _print_table(chunks: Iterable[str]) -> None:

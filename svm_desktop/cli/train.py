@@ -15,20 +15,18 @@ from svm_desktop.analysis.fitting import stall_message
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.search.tuning import search_kernels
-from svm_desktop.cli.arguments import add_settings, refuse_to_replace, settings_from
+from svm_desktop.cli.arguments import add_settings, refuse_to_replace
+from svm_desktop.cli.joining import add_joining
 from svm_desktop.cli.progress_bar import progress_bar
-from svm_desktop.cli.reading import add_reading, batch_labels, read_file, training_labels
+from svm_desktop.cli.reading import add_reading, read_file
+from svm_desktop.cli.training_project import separate_test, training_project
 from svm_desktop.cli.training_summary import TrainingSummary
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.order import FILE_ORDER
-from svm_desktop.data.reading import Imported, TrainingSchema
-from svm_desktop.data.roles import suggest_roles
 from svm_desktop.data.splits import CannotSplitError, Validation
-from svm_desktop.data.stems import with_stems
-from svm_desktop.project.edits import set_group, set_order, set_test
+from svm_desktop.project.edits import set_test
 from svm_desktop.project.file import Contents, save_project
-from svm_desktop.project.state import Project, SeparateTest, new_project
+from svm_desktop.project.state import Project
 from svm_desktop.results.advice import score_advice
 from svm_desktop.results.fit import finished_fit
 from svm_desktop.results.scoring import evaluate, evaluation_plan
@@ -41,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--label", metavar="COL", help="The column of classes. Default: the likeliest one.")
     add("--save", type=Path, metavar="PROJECT", help="Save data and model as a .svmproj file.")
     add("--json", action="store_true", help="Print the results as JSON.")
+    add_joining(parser)
     add_settings(parser)
     add = parser.add_argument_group("scoring and tuning").add_argument
     add("--group", metavar="COL", help="Keep rows that share this column's value together.")
@@ -63,16 +62,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not arguments.tune and (arguments.sample is not None or arguments.scheduler):
         raise InputError("--sample and --scheduler belong to a search; add --tune.")
-    refuse_to_replace(arguments.save, [arguments.data, arguments.test], "the project")
+    refuse_to_replace(
+        arguments.save, [arguments.data, arguments.test, arguments.join], "the project"
+    )
     with progress_bar("Reading") as progress:
         imported = read_file(arguments.data, arguments, None, progress)
-    project = _project(imported, arguments)
+    project = training_project(imported, arguments)
     dataset = project.dataset()
     dataset.check_trainable()
     if dataset.order is not None and dataset.order.problem:
         raise InputError(dataset.order.problem)
     if arguments.test is not None:
-        project = set_test(project, _separate_test(project, dataset, arguments))
+        project = set_test(project, separate_test(project, arguments))
         evaluation_plan(project, dataset)  # An unusable test file is refused before the work.
     searches = _searched(project, dataset, arguments) if arguments.tune else ()
     if searches:
@@ -82,48 +83,14 @@ def run(arguments: argparse.Namespace) -> None:
         fit = finished_fit(project, dataset, model, None, progress.part(0.9, 1))
     if arguments.save is not None:
         save_project(arguments.save, Contents(project, model, searches=searches))
-    for note in [*([] if model.converged else [stall_message(model)]), *calibration_notes(model)]:
+    stalled = [] if model.converged else [stall_message(model)]
+    for note in (*stalled, *fit.preparation_notes, *calibration_notes(model)):
         warnings.warn(note, stacklevel=2)
     summary = _scored(TrainingSummary(fit, searches[0] if searches else None), arguments.scheduler)
     if arguments.json:
         print(json.dumps(summary.facts(), allow_nan=False))
     else:
         print(imported.summary, *summary.lines(), sep="\n")
-
-
-def _project(imported: Imported, arguments: argparse.Namespace) -> Project:
-    path, group = arguments.data, arguments.group
-    table = with_stems(imported.frame, group)
-    for name in (arguments.label, group, arguments.order or None):
-        if name is not None and name not in table:
-            raise InputError(
-                f"“{path.name}” has no column “{name}”; it has {quoted_names(table.columns)}."
-            )
-    if group is not None and group == arguments.label:
-        raise InputError(f"“{group}” cannot be both the label and the group.")
-    taken = {group, arguments.order} - {arguments.label}
-    others = table.drop(columns=[name for name in taken if name in table])
-    roles = suggest_roles(others, arguments.label or imported.label)
-    if roles.label is None:
-        raise InputError(f"No column of “{path.name}” looks like a class; name one with --label.")
-    table = table.assign(**{roles.label: training_labels(table[roles.label], arguments)})
-    project = new_project(table, roles, path.name, path.resolve(), imported.form, imported.lines)
-    settings, validation = settings_from(arguments), Validation(folds=arguments.folds)
-    project = replace(project, settings=settings, validation=validation)
-    return set_order(set_group(project, group), arguments.order)
-
-
-def _separate_test(
-    project: Project, dataset: Dataset, arguments: argparse.Namespace
-) -> SeparateTest:
-    label = project.roles.label
-    with progress_bar("Reading") as progress:
-        schema = TrainingSchema(project.table, label, project.roles.features)
-        table = read_file(arguments.test, arguments, schema, progress).frame
-    if label is not None and label in table:
-        labels = batch_labels(table[label], dataset.classes.tolist(), arguments)
-        table = table.assign(**{label: labels})
-    return SeparateTest(arguments.test.name, table)
 
 
 def _searched(

@@ -44,6 +44,8 @@ class TrainingSummary:
             "classes": model.classes.tolist(),
             "features": list(project.roles.features),
             "left_out": self._left_out(),
+            "steps": list(project.settings.steps),
+            "selected": model.selected,
             "kernel": project.settings.kernel,
             **{name: _finite(value) for name, value in self._parameters().items()},
             "support_vectors": len(model.support),
@@ -107,9 +109,17 @@ class TrainingSummary:
         return [
             ("Label", f"“{project.roles.label}”, {classes}: {quoted_names(model.classes)}"),
             ("Features", features),
+            *self._step_pairs(),
             ("Model", ", ".join([f"{KERNELS[project.settings.kernel].title} kernel", *numbers])),
             ("Support vectors", f"{len(model.support):,} of {len(model.training_rows):,}, {state}"),
         ]
+
+    def _step_pairs(self) -> list[tuple[str, str]]:
+        project, selected = self.fit.project, self.fit.model.selected
+        pairs = [("Steps", ", then ".join(project.settings.steps))] * bool(project.settings.steps)
+        if len(selected) < len(project.roles.features):
+            pairs.append(("Selected", f"{len(selected):,}: {quoted_names(selected)}"))
+        return pairs
 
     def _score_pairs(self) -> list[tuple[str, str]]:
         pairs = [("On training rows", format_percent(self.fit.training_accuracy))]

@@ -29,7 +29,7 @@ from svm_desktop.data.editing.replaying import (
 from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.labels import NO_LABEL, encode_labels
 from svm_desktop.data.order import read_order
-from svm_desktop.data.reading import TextForm, TrainingSchema
+from svm_desktop.data.reading import Imported, ReadOptions, TextForm, TrainingSchema
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out
 from svm_desktop.data.splits import Validation
 
@@ -41,7 +41,8 @@ class Source:
     """Where the table came from. `left_out` says why a column did not start as a feature.
 
     `rows` is how many were imported, and so had the ids below it. Drawn points have None.
-    `lines` gives, by id, each one's line in the file, where that is known.
+    `lines` gives, by id, each one's line in the file, where that is known. `options` are
+    those with which it was read, and pass to new rows.
     """
 
     name: str
@@ -51,6 +52,7 @@ class Source:
     recipe: GeneratorSettings | None = None
     rows: int | None = None
     lines: Ints | None = field(default=None, compare=False)
+    options: ReadOptions = field(default_factory=ReadOptions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +118,10 @@ class Project:
         """The columns that column edits add, which take no edit by hand."""
         return frozenset(name for edit in self.column_edits for name in edit.added)
 
-    def sources_of(self, column: str | None) -> set[str]:
-        """The column and those whose values it is computed from. A join's id tells nothing."""
+    def sources_of(self, *columns: str | None) -> set[str]:
+        """These columns and those that they are computed from. A join's id tells nothing."""
         edits = [edit for edit in self.column_edits if not isinstance(edit, Join)]
-        return set() if column is None else inputs_of(edits, [column])
+        return inputs_of(edits, [name for name in columns if name is not None])
 
     @cached_property
     def label_relatives(self) -> frozenset[str]:
@@ -141,7 +143,8 @@ class Project:
         used |= inputs_of(self.column_edits, [each.column for each in self.conditions])
         used |= self.sources_of(label) - {label}
         table = replay(joined, self.raw_table)
-        return TrainingSchema(table, label, tuple(name for name in table.columns if name in used))
+        inputs = tuple(name for name in table.columns if name in used)
+        return TrainingSchema(table, label, inputs, self.source.options)
 
     def replayed(self, rows: pd.DataFrame) -> pd.DataFrame:
         """New rows after the column edits."""
@@ -171,6 +174,10 @@ class Project:
     def final_ids(self) -> Ints:
         final = self.final_test
         return self.ids[:0] if final is None else final.index.to_numpy(dtype=np.intp)
+
+    @cached_property
+    def final_test_size(self) -> int:
+        return 0 if self.final_test is None else len(self.in_scope(self.final_test))
 
     @property
     def final_test_is_open(self) -> bool:
@@ -240,6 +247,16 @@ def new_project(
     source = Source(name, path, form or TextForm(), left_out, rows=len(table), lines=lines)
     table = table.reset_index(drop=True)
     return Project(table, roles, source, palette_for(table, roles.label), next_id=len(table))
+
+
+def imported_project(
+    imported: Imported, roles: ColumnRoles, name: str, path: Path | None = None
+) -> Project:
+    lines = imported.lines if path else None
+    project = new_project(imported.frame, roles, name, path, imported.form, lines)
+    left_out = project.source.left_out | imported.left_out
+    source = replace(project.source, left_out=left_out, options=imported.given)
+    return replace(project, source=source)
 
 
 def as_playground(project: Project) -> Project:

@@ -54,7 +54,7 @@ def final_test_state(project: Project, log: ScoreLog) -> str:
     test = (
         "An earlier final test"
         if final is None
-        else f"The final test of {counted(len(final), 'row')}"
+        else f"The final test of {counted(project.final_test_size, 'row')}"
     )
     if not log.openings:
         return f"{test} has not been opened."

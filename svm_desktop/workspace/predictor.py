@@ -11,7 +11,7 @@ import pandas as pd
 from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.prediction import Prediction, predict_rows
+from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
@@ -19,6 +19,7 @@ from svm_desktop.data.lookalikes import merge_labels
 from svm_desktop.data.reading import TextForm
 from svm_desktop.project import final_test
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.new_rows import NewRows, new_rows
 from svm_desktop.results.overlap import Overlap, find_overlap
 from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.trainer import Trainer
@@ -40,10 +41,10 @@ class Batch:
     merges: Mapping[str, str] = field(default_factory=dict)
     unscored: Bools | None = None
 
-    def labels(self, column: str | None) -> pd.Series | None:
-        if column not in self.table:
+    def labels(self, rows: NewRows) -> pd.Series | None:
+        if (given := rows.labels) is None:
             return None
-        labels = merge_labels(self.table[column], self.merges)
+        labels = merge_labels(given, self.merges)
         return labels if self.unscored is None else labels.astype(object).mask(self.unscored)
 
     def merged(self, merges: Mapping[str, str]) -> Batch:
@@ -56,7 +57,7 @@ class Batch:
 class Predictor(QObject):
     """`prediction` is of `batch` by the model of `fit`, the current one, or else None.
 
-    `overlap` follows it, where the batch has labels.
+    `rows` are the batch's after the column edits. `overlap` follows, where the batch has labels.
     """
 
     changed = Signal()
@@ -66,6 +67,7 @@ class Predictor(QObject):
         self.batch: Batch | None = None
         self.fit: Fit | None = None
         self.prediction: Prediction | None = None
+        self.rows: NewRows | None = None
         self.problem: SvmError | None = None
         self._trainer = trainer
         self._model: Model | None = None
@@ -80,16 +82,16 @@ class Predictor(QObject):
 
     def predict(self, batch: Batch | None) -> None:
         """None clears the prediction."""
-        self.batch, self.prediction, self.problem = batch, None, None
+        self.batch, self.rows, self.prediction, self.problem = batch, None, None, None
         fit = self.fit = self._trainer.current
         self._model = None if fit is None else fit.model
         self._slot.cancel()
         self.overlap.suspend()
         if batch is not None and fit is not None:
 
-            def work(progress: Progress) -> Prediction:
-                labels = batch.labels(fit.project.roles.label)
-                return predict_rows(fit.model, batch.table, labels, progress)
+            def work(progress: Progress) -> tuple[NewRows, Prediction]:
+                rows = new_rows(fit.project, batch.table)
+                return rows, rows.predicted(fit.model, batch.labels(rows), progress)
 
             self._slot.start(work, "Predicting")
         self.changed.emit()
@@ -101,12 +103,13 @@ class Predictor(QObject):
         if (fit and fit.model) is not self._model:
             self.predict(self.batch)
 
-    def _take(self, prediction: Prediction) -> None:
-        self.prediction, fit, batch = prediction, self.fit, self.batch
-        if fit and batch and (labels := batch.labels(fit.project.roles.label)) is not None:
-            work = partial(find_overlap, fit.project, fit.dataset, batch.table, labels)
+    def _take(self, found: tuple[NewRows, Prediction]) -> None:
+        self.rows, self.prediction = found
+        fit, batch, table = self.fit, self.batch, self.rows.edited
+        if fit and batch and (labels := batch.labels(self.rows)) is not None:
+            work = partial(find_overlap, fit.project, fit.dataset, table, labels)
             self.overlap.request((fit.dataset, batch), work)
-            if batch is not self._logged and final_test.is_revealed_by(fit.project, batch.table):
+            if batch is not self._logged and final_test.is_revealed_by(fit.project, table):
                 self._logged = batch
                 self._workspace.log_opening()
         self.changed.emit()

@@ -72,7 +72,7 @@ class Join(ColumnEdit):
         return (self.key,)
 
     @cached_property
-    def added(self) -> tuple[str, ...]:  # type: ignore[override]
+    def added(self) -> tuple[str, ...]:
         return tuple(name for name in self.table.columns if name != self.other_key)
 
     def columns_from(self, table: pd.DataFrame) -> Columns:

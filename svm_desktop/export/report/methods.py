@@ -13,14 +13,20 @@ from svm_desktop.analysis.search.result import ranked
 from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.steps import parse_step
 from svm_desktop.contracts.wording import (
     counted,
     format_number,
     format_percent,
     format_value,
     listed,
+    quoted_names,
 )
+from svm_desktop.data.editing.conditions import describe_conditions, rows_meeting
 from svm_desktop.export.report.contents import ReportContents
+from svm_desktop.project.changes import fair_conditions
+from svm_desktop.project.data_edits import SOURCE_FILE
+from svm_desktop.project.state import Project
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.fit import Fit
 from svm_desktop.solver import TOLERANCE
@@ -28,6 +34,8 @@ from svm_desktop.solver import TOLERANCE
 _SCALINGS = {
     "standard": "standardised to mean 0 and standard deviation 1",
     "range": "scaled to the range −1 to 1",
+    "robust": "centred on the median and divided by the interquartile range",
+    "pareto": "centred on the mean and divided by the square root of the standard deviation",
     "none": "left unscaled",
 }
 
@@ -40,6 +48,7 @@ def methods_paragraph(contents: ReportContents) -> str:
     fit = contents.fit
     parts = (
         _data(fit),
+        repairs(fit.project),
         _order(fit),
         preprocessing(fit),
         _model(fit),
@@ -57,17 +66,42 @@ def _data(fit: Fit) -> Iterator[str]:
         f"“{project.roles.label}” ({len(model.classes)} classes) from {features} of "
         f"{len(model.training_rows):,} observations."
     )
-    excluded = int(project.is_excluded.sum())
-    unlabelled = len(project.table) - len(model.training_rows) - excluded
+    excluded = len(fit.changes.excluded) or int(project.is_excluded.sum())
+    unlabelled = len(project.table) - len(model.training_rows) - int(project.is_excluded.sum())
     if unlabelled:
         yield f"{counted(unlabelled, 'observation')} without a label {_was(unlabelled)} left out."
     if excluded:
         yield f"{counted(excluded, 'observation')} {_was(excluded)} excluded by the analyst."
     if phrases := fit.changes.phrases()[bool(len(fit.changes.excluded)) :]:
         yield f"The analyst changed the imported table by hand: {listed(phrases)}."
-    if len(project.final_ids):
-        aside = counted(len(project.final_ids), "further observation")
-        yield f"{aside} {_was(len(project.final_ids))} set aside as a final test."
+    if aside := project.final_test_size:
+        yield f"{counted(aside, 'further observation')} {_was(aside)} set aside as a final test."
+
+
+def repairs(project: Project) -> Iterator[str]:
+    """What was done to the table as a whole. New rows go the same way."""
+    source = project.source
+    for name in (name for name, why in source.left_out.items() if why == SOURCE_FILE):
+        files = project.raw_table[name].dropna().unique()
+        yield f"The observations came from {quoted_names(files)}."
+    if source.options.transpose:
+        yield "The file had a sample in each column, and was transposed."
+    if source.options.missing:
+        yield f"Cells that said {quoted_names(source.options.missing)} were read as missing."
+    if source.options.skip_bad_lines:
+        yield "Lines of the file with too few or too many cells were skipped."
+    yield from (edit.describe() for edit in project.column_edits)
+    if conditions := fair_conditions(project):
+        others = int((~rows_meeting(conditions, project.all_rows)).sum())
+        yield (
+            f"The model is for observations where {describe_conditions(conditions)}; "
+            f"{counted(others, 'other')} {_was(others)} not used."
+        )
+    if picking := [each for each in project.conditions if each not in conditions]:
+        yield (
+            f"Only observations where {describe_conditions(picking)} were kept, "
+            "which counts as excluding the others by hand."
+        )
 
 
 def _order(fit: Fit) -> Iterator[str]:
@@ -88,6 +122,8 @@ def preprocessing(fit: Fit) -> Iterator[str]:
             f"Missing values ({counted(gaps, 'cell')}) were filled with the feature's "
             f"{' or '.join(fills)}."
         )
+    steps = [parse_step(text) for text in fit.model.settings.steps]
+    yield from (step.sentence for step in steps if not step.kind.after_scaling)
     if schema.numeric:
         yield f"Numeric features were {_SCALINGS[fit.model.settings.scaling]}."
     if schema.text:
@@ -96,6 +132,8 @@ def preprocessing(fit: Fit) -> Iterator[str]:
             f"The {counted(count, 'categorical feature')} {_was(count)} one-hot encoded "
             "and not scaled."
         )
+    yield from (step.sentence for step in steps if step.kind.after_scaling)
+    yield from fit.preparation_notes
 
 
 def _model(fit: Fit) -> Iterator[str]:

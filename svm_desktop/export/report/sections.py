@@ -27,7 +27,7 @@ from svm_desktop.contracts.wording import (
     shortlist,
 )
 from svm_desktop.export.report.contents import ReportContents
-from svm_desktop.export.report.methods import multiclass_form, weighting
+from svm_desktop.export.report.methods import multiclass_form, repairs, weighting
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.fit import Fit
 
@@ -73,11 +73,14 @@ def data_facts(contents: ReportContents) -> Facts:
     excluded = int(project.is_excluded.sum())
     counts = [(trained, "trained on"), (excluded, "excluded")]
     counts.append((len(project.table) - trained - excluded, "without a label"))
+    counts.append((len(project.all_rows) - len(project.table), "outside the conditions"))
     facts = [
         ("Source", project.source.path.name if project.source.path else project.source.name),
         ("Rows", ", ".join(f"{count:,} {kind}" for count, kind in counts if count)),
         ("Label", str(project.roles.label)),
     ]
+    if done := " ".join(repairs(project)):
+        facts.append(("Done to the table", done))
     if project.roles.group is not None:
         facts.append(("Groups", project.roles.group))
     if project.roles.order is not None:
@@ -105,7 +108,7 @@ def data_tables(fit: Fit) -> list[ReportTable]:
     ]
     used = {*project.roles.features, project.roles.label, project.roles.group}
     unused = [name for name in project.table.columns if name not in used]
-    why = {**project.source.left_out, project.roles.order or "": "orders the rows"}
+    why = {**project.reasons_left_out, project.roles.order or "": "orders the rows"}
     reasons = [[name, why.get(name, "by choice")] for name in unused]
     return [
         ReportTable("Classes", ["Class", "Rows", "Share", "Support vectors"], classes),

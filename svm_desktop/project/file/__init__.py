@@ -10,6 +10,7 @@ from svm_desktop.analysis.calibrating import calibrate
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.project.edited_model import with_column_edits
 from svm_desktop.project.file.archive import read_archive, write_archive
 from svm_desktop.project.file.arrays import ArrayReader, ArrayWriter
 from svm_desktop.project.file.contents import Contents, check_contents
@@ -51,7 +52,8 @@ def load_project(path: str | os.PathLike[str], progress: Progress = SILENT) -> C
 
 def load_model(project_path: str | os.PathLike[str]) -> Model:
     """The trained model of a project saved by the window or by `svm-desktop train --save`."""
-    return trained_model(load_project(project_path), Path(project_path).name)
+    contents = load_project(project_path)
+    return with_column_edits(trained_model(contents, Path(project_path).name), contents.project)
 
 
 def trained_model(contents: Contents, name: str) -> Model:

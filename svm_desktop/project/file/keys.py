@@ -10,11 +10,12 @@ from __future__ import annotations
 from pathlib import Path
 
 from svm_desktop.contracts.parameters import KERNELS
+from svm_desktop.contracts.steps import MAX_STEPS
 from svm_desktop.data.editing.columns import Cut, DeclareMissing, Formula, Recode, Retype
 from svm_desktop.data.editing.conditions import Condition
 from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.generators import GeneratorSettings
-from svm_desktop.data.reading import TextForm
+from svm_desktop.data.reading import ReadOptions, TextForm
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.splits import Validation
 from svm_desktop.project.data_edits import MOST_EDITS
@@ -32,12 +33,13 @@ from svm_desktop.project.file.codecs import (
     of_field,
     one_of,
     optional,
+    or_exactly,
     record,
     sequence,
     tagged,
 )
 from svm_desktop.project.file.contents import Contents
-from svm_desktop.project.file.model_keys import LABELS, MODEL, SETTINGS
+from svm_desktop.project.file.model_keys import LABELS, MODEL, SETTINGS, STEP_TEXT
 from svm_desktop.project.file.search_keys import PLAN, SEARCH
 from svm_desktop.project.file.table_codec import TABLE
 from svm_desktop.project.score_log import MOST_SCORES, ScoreLog
@@ -45,6 +47,22 @@ from svm_desktop.project.state import Project, SeparateTest, Source
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
 
 _DECIMAL = one_of((".", ","))
+
+_READ_OPTIONS = record(
+    ReadOptions,
+    separator=optional(TEXT),
+    decimal=optional(_DECIMAL),
+    encoding=optional(TEXT),
+    header_line=optional(or_exactly(COUNT, "none")),
+    header_rows=optional(COUNT),
+    types=mapping(TEXT, TEXT),
+    sheet=optional(TEXT),
+    keep_words=TEXTS,
+    missing=TEXTS,
+    transpose=FLAG,
+    skip_bad_lines=FLAG,
+    pad_short_lines=optional(FLAG),
+)
 
 _COLUMN_EDIT = tagged(
     "edit",
@@ -78,6 +96,7 @@ _PROJECT = record(
         ),
         rows=optional(COUNT),
         lines=optional(INTEGERS),
+        options=_READ_OPTIONS,
     ),
     palette=LABELS,
     next_id=COUNT,
@@ -91,7 +110,7 @@ _PROJECT = record(
     final_test=optional(TABLE),
     column_edits=sequence(_COLUMN_EDIT, MOST_EDITS),
     conditions=sequence(record(Condition, column=TEXT, operator=TEXT, values=TEXTS)),
-    disabled_steps=sequence(fixed(COUNT, TEXT)),
+    disabled_steps=sequence(fixed(COUNT, STEP_TEXT), MAX_STEPS),
 )
 
 _VIEW = record(

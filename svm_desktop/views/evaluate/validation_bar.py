@@ -83,8 +83,9 @@ class ValidationBar(QWidget):
             read_batch(self._shell, path, partial(self._take_test, path.name))
 
     def _take_test(self, name: str, imported: Imported) -> None:
-        label = self._workspace.project.roles.label
-        if label not in imported.frame:
+        project = self._workspace.project
+        label = project.roles.label
+        if label not in imported.frame and label not in project.computed:
             text = f"“{name}” has no column “{label}”, so it can give no score; Predict takes it."
             self._workspace.refused.emit(InputError(text))
             return

@@ -16,7 +16,6 @@ from svm_desktop.data.reading import (
     Imported,
     ReadOptions,
     TableSource,
-    TrainingSchema,
 )
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.views.importing.preview import ImportPreview
@@ -43,8 +42,7 @@ def paste_batch(shell: Shell, then: OnImported) -> None:
 
 
 def _read_like_open_table(shell: Shell, source: TableSource, then: OnImported) -> None:
-    project = shell.workspace.project
-    schema = TrainingSchema(project.table, project.roles.label, project.roles.features)
+    schema = shell.workspace.project.training_schema
     shell.feature(TableReader).read(source, schema.batch_options(), then)
 
 

@@ -11,7 +11,9 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
 
 from svm_desktop.analysis.calibrating import calibration_notes
-from svm_desktop.analysis.prediction import Prediction, predict_rows
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.prediction import Prediction
+from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data import lookalikes
@@ -20,6 +22,7 @@ from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import ExportResult, convergence_notes
 from svm_desktop.export.predictions import prediction_table
+from svm_desktop.results.new_rows import input_summary, new_rows
 from svm_desktop.views.importing.table_reader import paste_batch, read_batch
 from svm_desktop.views.predicting.overlay import PredictionOverlay
 from svm_desktop.views.predicting.page import PredictPage
@@ -47,6 +50,7 @@ class PredictController(QObject):
         self.predictor = Predictor(shell.workspace, shell.trainer)
         self.overlay = PredictionOverlay(shell.canvas)
         self._listed: Prediction | None = None
+        self._asked: tuple[Dataset, Preparation] | None = None
         self._typing_problem: SvmError | None = None
         self._throttle = Throttle(self._refresh, self, 30)
         self.page = page = PredictPage(self._add_commands(), self.export, shell.appearance)
@@ -146,8 +150,15 @@ class PredictController(QObject):
         fit, form = self._shell.trainer.current, self.page.form
         if fit is None:
             return None
-        form.build_fields(fit.model.preparation)
-        return Batch("Typed row", form.row(fit.model.preparation.schema), fit.project.source.form)
+        if self._asked is None or self._asked[0] is not fit.dataset:
+            edited = bool(fit.project.column_edits)
+            self._asked = (
+                fit.dataset,
+                input_summary(fit.project) if edited else fit.model.preparation,
+            )
+        inputs = self._asked[1]
+        form.build_fields(inputs)
+        return Batch("Typed row", form.row(inputs.schema), fit.project.source.form)
 
     def _refresh(self) -> None:
         predictor, page = self.predictor, self.page
@@ -227,8 +238,11 @@ def _batch_notices(
     predictor: Predictor, batch: Batch, use: Callable[[Batch], None]
 ) -> list[Notice]:
     notices = [Notice(note) for note in batch.notes[:_READING_NOTES_SHOWN]]
-    fit, prediction = predictor.fit, predictor.prediction
-    if fit is None or prediction is None or not prediction.scores:
+    fit, rows, prediction = predictor.fit, predictor.rows, predictor.prediction
+    if fit is None or rows is None or prediction is None:
+        return notices
+    notices += [Notice(note, warning=False) for note in rows.notes]
+    if not prediction.scores:
         return notices
     if (overlap := predictor.overlap.value) is not None:
         text = overlap.describe("labelled row", ~prediction.wrong)
@@ -239,7 +253,7 @@ def _batch_notices(
     classes = fit.model.classes.tolist()
     unseen = prediction.truth >= len(classes)
     if unseen.any():
-        labels = batch.table[fit.project.roles.label][unseen].drop_duplicates()
+        labels = rows.edited[fit.project.roles.label][unseen].drop_duplicates()
         text = lookalikes.describe_unseen(labels)
         if merges := lookalikes.match_lookalikes(labels, classes):
             merge = partial(use, batch.merged(merges))
@@ -262,7 +276,9 @@ def _export_predictions(shell: Shell, predictor: Predictor) -> None:
     def work(progress: Progress) -> ExportResult:
         model, prediction = with_probabilities(fit, progress.part(0, 0.4)).model, shown
         if model.calibration is not shown.model.calibration:
-            prediction = predict_rows(model, batch.table, None, progress.part(0.4, 0.7))
+            prediction = new_rows(fit.project, batch.table).predicted(
+                model, None, progress.part(0.4, 0.7)
+            )
         table = prediction_table(prediction, flags=True)
         write_csv(table, path, batch.form, progress.part(0.7, 1))
         return ExportResult((path,), tuple(convergence_notes(model)))
