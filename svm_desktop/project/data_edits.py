@@ -1,30 +1,24 @@
-"""The edits of the Data page: column edits, conditions on rows, and appended files."""
+"""The edits of the Data page: column edits and conditions on rows."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import format_value, quoted_names
-from svm_desktop.data.editing.cells import as_words, is_numeric
+from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.editing.columns import ColumnEdit, Cut, Recode
 from svm_desktop.data.editing.conditions import Condition, describe_conditions
 from svm_desktop.data.editing.joining import Join
-from svm_desktop.data.editing.replaying import replay, with_columns
-from svm_desktop.data.features import match_columns
+from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.order import FILE_ORDER
-from svm_desktop.data.reading.imported import check_table_size
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out, suggest_roles
-from svm_desktop.data.stems import with_stems
 from svm_desktop.project.edits import set_features, set_label
 from svm_desktop.project.state import Project, palette_for
 
 MOST_EDITS = 500
-SOURCE_FILE = "source file"
 
 
 def add_column_edit(project: Project, edit: ColumnEdit) -> Project:
@@ -33,7 +27,7 @@ def add_column_edit(project: Project, edit: ColumnEdit) -> Project:
         raise InputError(f"A table can have at most {MOST_EDITS} column edits.")
     edit.check(project.all_rows if isinstance(edit, Join) else project.table)
     edited = replace(project, column_edits=(*project.column_edits, edit))
-    edited = _reconciled(project, edited, edit)
+    edited = reconciled(project, edited, edit)
     label = project.roles.label
     if isinstance(edit, Cut) and label in (None, edit.column):
         return set_label(edited, edit.name)
@@ -51,7 +45,7 @@ def remove_column_edit(project: Project, index: int) -> Project:
               if each.column in edit.added]  # fmt: skip
     if users:
         raise InputError(f"First remove what builds on it: {users[0]}")
-    return _reconciled(project, replace(project, column_edits=(*edits[:index], *later)), edit)
+    return reconciled(project, replace(project, column_edits=(*edits[:index], *later)), edit)
 
 
 def set_conditions(project: Project, conditions: Iterable[Condition]) -> Project:
@@ -61,92 +55,10 @@ def set_conditions(project: Project, conditions: Iterable[Condition]) -> Project
         return project
     for condition in conditions:
         condition.check(project.all_rows)
-    return _reconciled(project, replace(project, conditions=conditions))
+    return reconciled(project, replace(project, conditions=conditions))
 
 
-def append_rows(project: Project, table: pd.DataFrame, file: str) -> Project:
-    """The rows count as imported, and a column that is left out tells each row's file."""
-    raw, imported = project.raw_table, project.source.rows
-    if not len(table):
-        raise InputError(f"“{file}” has no rows.")
-    check_table_size(len(raw) + len(table), raw.shape[1] + 1)
-    if imported is not None:
-        project = _with_file_column(project)
-    rows = _like(project, table, file)
-    if imported is None:
-        start, source = project.next_id, project.source
-    else:
-        project = _with_added_rows_moved(project, imported, len(rows))
-        start, source = imported, replace(project.source, rows=imported + len(rows), lines=None)
-    rows = rows.set_axis(np.arange(len(rows)) + start)
-    raw = pd.concat([project.raw_table, rows]).sort_index()
-    grown = replace(project, raw_table=raw, source=source, next_id=project.next_id + len(rows))
-    return _reconciled(project, grown)
-
-
-def _with_file_column(project: Project) -> Project:
-    source, name = project.source, "file"
-    if SOURCE_FILE in source.left_out.values():
-        return project
-    while name in project.all_rows:
-        name += "′"
-
-    def named(rows: pd.DataFrame | None) -> pd.DataFrame | None:
-        return None if rows is None else rows.assign(**{name: source.name})
-
-    return replace(
-        project,
-        raw_table=named(project.raw_table),
-        originals=named(project.originals),
-        final_test=named(project.final_test),
-        source=replace(source, left_out={**source.left_out, name: SOURCE_FILE}),
-    )
-
-
-def _like(project: Project, table: pd.DataFrame, file: str) -> pd.DataFrame:
-    """The rows with the raw table's columns, in its order and of its types."""
-    raw, left_out = project.raw_table, project.source.left_out
-    own = [name for name, why in left_out.items() if why == SOURCE_FILE]
-    table = with_stems(table.assign(**dict.fromkeys(own, file)), project.roles.group)
-    try:
-        positions = match_columns(list(raw.columns), list(table.columns))
-    except InputError:
-        absent = [name for name in raw.columns if name not in table]
-        raise InputError(
-            f"“{file}” cannot be appended, as it lacks the table's {quoted_names(absent)}."
-        ) from None
-    if extra := table.columns.delete(positions).tolist():
-        raise InputError(
-            f"“{file}” cannot be appended, as the table lacks its {quoted_names(extra)}."
-        )
-    rows, columns = table.iloc[:, positions].set_axis(raw.columns, axis=1), {}
-    for name, own_type, new_type in zip(raw.columns, raw.dtypes, rows.dtypes, strict=True):
-        if (own_type.kind in "iuf") == (new_type.kind in "iuf"):
-            continue
-        if is_numeric(column := rows[name]):
-            columns[name] = as_words(column)
-        elif column.isna().all():
-            columns[name] = column.astype(float)
-        else:
-            raise InputError(f"“{name}” holds numbers in the table, but words in “{file}”.")
-    return with_columns(rows, columns)
-
-
-def _with_added_rows_moved(project: Project, imported: int, by: int) -> Project:
-    """Imported rows have the lowest ids, so those added by hand make room."""
-
-    def moved(rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.set_axis(rows.index + by * (rows.index >= imported))
-
-    return replace(
-        project,
-        raw_table=moved(project.raw_table),
-        final_test=None if project.final_test is None else moved(project.final_test),
-        excluded=frozenset(row + by * (row >= imported) for row in project.excluded),
-    )
-
-
-def _reconciled(before: Project, after: Project, edit: ColumnEdit | None = None) -> Project:
+def reconciled(before: Project, after: Project, edit: ColumnEdit | None = None) -> Project:
     """`after` with roles, colours and class weights that suit its table. `edit` came or went."""
     if after.conditions and not len(after.table):
         raise InputError(f"There is no row where {describe_conditions(after.conditions)}.")

@@ -206,8 +206,10 @@ def parts_of(node: ast.expr) -> list[ast.expr]:
             return [operand]
         case ast.BoolOp(_, values):
             return values
-        case ast.Compare(left, signs, others) if all(type(sign) in OPERATORS for sign in signs):
-            return [left, *others]
+        case ast.Compare(left, [sign], [right]) if type(sign) in OPERATORS:
+            return [left, right]
+        case ast.Compare():
+            raise InputError("Compare two things at a time, as in x > 1 and x < 5.")
         case ast.Call(ast.Name(name), arguments, []) if name.startswith("f_"):
             return arguments
     raise SyntaxError
@@ -247,9 +249,8 @@ class _Evaluator:
                 if self._is_text(node):
                     return as_words(column).to_numpy(object, na_value=None)
                 return column.to_numpy(float, na_value=np.nan)
-            case ast.Compare(left, signs, others):
-                tests = list(map(self._compared, [left, *others], signs, others))
-                return reduce(np.minimum, tests)
+            case ast.Compare(left, [sign], [right]):
+                return self._compared(left, sign, right)
             case ast.Call(_, arguments):
                 function = function_of(node)
                 read = self._value if function.compute is pd.isna else self.number

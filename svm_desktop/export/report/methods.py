@@ -24,8 +24,8 @@ from svm_desktop.contracts.wording import (
 )
 from svm_desktop.data.editing.conditions import describe_conditions, rows_meeting
 from svm_desktop.export.report.contents import ReportContents
+from svm_desktop.project.appending import appended_files
 from svm_desktop.project.changes import fair_conditions
-from svm_desktop.project.data_edits import SOURCE_FILE
 from svm_desktop.project.state import Project
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.fit import Fit
@@ -81,9 +81,8 @@ def _data(fit: Fit) -> Iterator[str]:
 def repairs(project: Project) -> Iterator[str]:
     """What was done to the table as a whole. New rows go the same way."""
     source = project.source
-    for name in (name for name, why in source.left_out.items() if why == SOURCE_FILE):
-        files = project.raw_table[name].dropna().unique()
-        yield f"The observations came from {quoted_names(files)}."
+    for file, count in appended_files(project).items():
+        yield f"{counted(count, 'observation')} {_was(count)} appended from “{file}”."
     if source.options.transpose:
         yield "The file had a sample in each column, and was transposed."
     if source.options.missing:

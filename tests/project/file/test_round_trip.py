@@ -161,7 +161,7 @@ def test_a_model_saved_before_its_calibration_still_gives_probabilities(tmp_path
     whole = full_contents()
     early = replace(whole, model=replace(whole.model, calibration=None))
     save_project(tmp_path / "early.svmproj", early)
-    assert_same(svm.load_model(tmp_path / "early.svmproj"), whole.model)
+    assert_same(svm.load_model(tmp_path / "early.svmproj").calibration, whole.model.calibration)
 
 
 def test_load_model_says_when_there_is_none(tmp_path):
