@@ -12,6 +12,7 @@ from svm_desktop.views import (
     importing,
     learn,
     predicting,
+    preparation,
     saving,
     tune,
     workbench,
@@ -20,7 +21,18 @@ from svm_desktop.views.shell.shell import Shell
 from svm_desktop.workspace.workspace import new_document
 
 # A feature may use those before it.
-FEATURES = (workbench, importing, evaluate, tune, saving, predicting, exporting, learn, application)
+FEATURES = (
+    workbench,
+    importing,
+    evaluate,
+    preparation,
+    tune,
+    saving,
+    predicting,
+    exporting,
+    learn,
+    application,
+)
 
 
 def build_shell(preferences: QSettings) -> Shell:
