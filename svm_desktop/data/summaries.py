@@ -1,0 +1,84 @@
+"""What a column holds: its histogram or its categories, counted for each class."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from svm_desktop.contracts.arrays import Floats, Ints
+
+_MOST_BINS = 30
+_FEWEST_BINS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """`counts` is (bars, classes), and `classes` names its columns. Missing cells are in no bar."""
+
+    counts: Ints
+    classes: Ints
+    missing: int
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram(Distribution):
+    """`quartiles` are the least value, the three quartiles and the greatest."""
+
+    edges: Floats
+    quartiles: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryCounts(Distribution):
+    """The commonest category comes first."""
+
+    categories: list[str]
+
+
+def holds_numbers(table: pd.DataFrame) -> np.ndarray:
+    """For each column, whether it holds numbers rather than categories."""
+    return np.array([dtype.kind in "iuf" for dtype in table.dtypes], dtype=bool)
+
+
+def summarise(column: pd.Series, class_codes: Ints) -> Histogram | CategoryCounts:
+    """`class_codes` has each row's class, or -1."""
+    if column.dtype.kind not in "iuf":
+        codes, words = pd.factorize(column)
+        filled = codes >= 0
+        counts, classes = _by_class(codes[filled], len(words), class_codes[filled])
+        order = np.argsort(-counts.sum(axis=1), kind="stable")
+        categories = list(map(str, words[order].tolist()))
+        return CategoryCounts(counts[order], classes, int((~filled).sum()), categories)
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    filled = np.isfinite(values)
+    values = values[filled]
+    quartiles = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]) if len(values) else np.empty(0)
+    edges = _edges(values)
+    bins = np.searchsorted(edges[1:-1], values, side="right")
+    counts, classes = _by_class(bins, len(edges) - 1, class_codes[filled])
+    return Histogram(counts, classes, int((~filled).sum()), edges, quartiles)
+
+
+def _by_class(bars: Ints, bar_count: int, class_codes: Ints) -> tuple[Ints, Ints]:
+    present = np.bincount(class_codes + 1) > 0
+    places, width = np.cumsum(present)[class_codes + 1] - 1, int(present.sum())
+    counts = np.bincount(bars * width + places, minlength=bar_count * width)
+    return counts.reshape(bar_count, width), np.flatnonzero(present) - 1
+
+
+def _edges(values: Floats) -> Floats:
+    """Every bin of whole numbers spans equally many of them, or the histogram would be a comb."""
+    if not len(values):
+        return np.array([0.0, 1.0])
+    low, high = values.min(), values.max()
+    wanted = int(np.clip(np.sqrt(len(values)) * 1.5, _FEWEST_BINS, _MOST_BINS))
+    if max(-low, high) < 2**50 and (values == np.rint(values)).all():
+        span = high - low + 1
+        width = 1 if span <= _MOST_BINS else np.ceil(span / wanted)
+        return low - 0.5 + width * np.arange(np.ceil(span / width) + 1)
+    if low == high:
+        return low + np.array([-0.05, 0.05]) * abs(low)
+    shares = np.linspace(0, 1, wanted + 1)
+    return low * (1 - shares) + high * shares  # The difference itself may overflow.

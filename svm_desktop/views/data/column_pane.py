@@ -1,0 +1,113 @@
+"""The chosen column, large, with the repairs that suit it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from svm_desktop.contracts.wording import counted, format_number, format_value
+from svm_desktop.data.editing.columns import Recode
+from svm_desktop.data.summaries import CategoryCounts, Histogram
+from svm_desktop.data.suspicious import SuspiciousValue
+from svm_desktop.project.data_edits import add_column_edit
+from svm_desktop.views.data.category_list import CategoryList
+from svm_desktop.views.data.editor import TableEditor
+from svm_desktop.views.data.histogram import HistogramChart
+from svm_desktop.views.data.suspicious_values import declare_missing
+from svm_desktop.views.data.wording import summary_line, why_left_out
+from svm_desktop.views.shell.notice_cards import Notice, NoticeList
+from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.buttons import push_button
+from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
+from svm_desktop.views.widgets.text import ElidedLabel, emphasise, plain_label
+from svm_desktop.workspace.column_summaries import ColumnSummaries
+
+
+class ColumnPane(QWidget):
+    cut_requested = Signal()
+    missing_requested = Signal()
+    rename_requested = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.column: str | None = None
+        self._workspace, self._editor = shell.workspace, shell.feature(TableEditor)
+        self._summaries = shell.feature(ColumnSummaries)
+        self._drawn: object = None
+        self.title, self.summary = ElidedLabel(), plain_label(muted=True, wrap=True)
+        self.suspicious = NoticeList(shell.appearance, wide=True)
+        self.chart = HistogramChart(shell.appearance)
+        self.categories = CategoryList("Categories")
+        self.cut = push_button(
+            "Cut into classes…", "Turn the numbers into classes.", self.cut_requested.emit
+        )
+        tip = "Rename a category, or merge several by giving them one name."
+        self.rename = push_button("Rename or merge…", tip, self.rename_requested.emit)
+        tip = "Say which value stands for a missing one."
+        self.missing = push_button("Declare missing…", tip, self.missing_requested.emit)
+        emphasise(self.title, 1.15)
+        layout = vbox(self.title, self.summary, self.suspicious, parent=self, spacing=4)
+        layout.addWidget(self.chart, 1000)
+        layout.addWidget(self.categories, 1000)
+        layout.addStretch(1)
+        layout.addLayout(hbox(self.cut, self.rename, self.missing, STRETCH))
+        self.categories.categories.renamed.connect(self._rename)
+        self._summaries.summarised.connect(self.refresh)
+        self._summaries.suspicious.changed.connect(self.refresh)
+
+    @property
+    def chosen_categories(self) -> list[str]:
+        return self.categories.selected if self.categories.isVisible() else []
+
+    def show_column(self, name: str | None) -> None:
+        self.column = name
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        project = self._workspace.project
+        name = self.column if self.column in project.table else None
+        shown = None if name is None else self._summaries.latest(name)
+        self.title.set_text("No column is listed" if name is None else name.replace("\n", " "))
+        lines = [summary_line(shown), why_left_out(project, name)] if shown and name else []
+        self.summary.setText(" ".join(lines))
+        found = [each for each in self._summaries.suspicious.value or [] if each.column == name]
+        self.suspicious.show_notices(list(map(self._notice, found)))
+        if shown is self._drawn and shown is not None:
+            return
+        self._drawn = shown
+        for widget in (self.chart, self.categories):
+            widget.setEnabled(shown is not None)
+        if (
+            shown is None and name is not None
+        ):  # It is on its way, and the last one holds its place.
+            return
+        numbers, words = isinstance(shown, Histogram), isinstance(shown, CategoryCounts)
+        for part, on in ((self.chart, numbers), (self.cut, numbers), (self.missing, bool(shown))):
+            part.setVisible(on)
+        for part in (self.categories, self.rename):
+            part.setVisible(words)
+        if isinstance(shown, CategoryCounts):
+            self.categories.show_categories(shown, project)
+        elif shown is not None:
+            self.chart.show_histogram(name or "", shown, project)
+
+    def showEvent(self, event: object) -> None:
+        self.refresh()
+
+    def _notice(self, found: SuspiciousValue) -> Notice:
+        text = (
+            f"{format_value(found.value)}, in {counted(found.count, 'row')}, stands apart from the "
+            f"other values, {format_number(found.low)} to {format_number(found.high)}."
+        )
+        return Notice(
+            text, "Declare it missing here", partial(declare_missing, self._editor, [found])
+        )
+
+    def _rename(self, old: str, new: str) -> None:
+        if self.column is not None:
+            change = partial(add_column_edit, edit=Recode(self.column, {old: new}))
+            self._editor.apply(f"Rename a category of {self.column}", change)

@@ -1,0 +1,1 @@
+"""The forms of the Data page. Each previews one edit of the table before it is made."""

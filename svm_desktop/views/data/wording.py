@@ -1,0 +1,55 @@
+"""What the Data page says of a column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from svm_desktop.contracts.wording import counted, format_number, format_percent
+from svm_desktop.data import roles
+from svm_desktop.data.summaries import CategoryCounts, Histogram
+from svm_desktop.project.data_edits import SOURCE_FILE
+from svm_desktop.project.state import GIVES_LABEL_AWAY, Project
+
+PICKS_ROWS = "This picks single rows, so it counts as excluding them by hand."
+_REASONS = {
+    roles.ID: "it names the rows and measures nothing",
+    roles.ROW_COUNTER: "it only counts the rows",
+    roles.MANY_VALUES: "it has too many categories to learn from; merge them to use it",
+    roles.FREE_TEXT: "it is free text, in which few cells are alike",
+    roles.MODEL_RESULT: "it is the result of a model, which knows the labels",
+    GIVES_LABEL_AWAY: "it and the label are computed from the same values",
+    SOURCE_FILE: "it only tells each row's file; it can serve as the group",
+    "date": "new rows will have other dates; it can serve as the order",
+    "constant": "it has only one value",
+    "empty": "it has no values",
+}
+
+
+def why_left_out(project: Project, name: str) -> str:
+    """Empty for a column that has a role, or that the user left out."""
+    reason = project.reasons_left_out.get(name)
+    if reason is None or name in project.roles.reserved or name in project.roles.features:
+        return ""
+    if reason not in _REASONS:
+        return f"It started left out: {reason}."
+    return f"It started left out, because {_REASONS[reason]}."
+
+
+def summary_line(summary: Histogram | CategoryCounts) -> str:
+    rows = summary.missing + int(summary.counts.sum())
+    if summary.missing == rows:
+        return "It has no values."
+    if isinstance(summary, Histogram):
+        low, lower, median, upper, high = map(format_number, summary.quartiles)
+        held = f"From {low} to {high}, with median {median} and quartiles {lower} and {upper}."
+    else:
+        held = f"{counted(len(summary.categories), 'category', 'categories')}."
+    if not summary.missing:
+        return f"{held} No cell is missing."
+    share = format_percent(summary.missing / rows)
+    return f"{held} Missing in {counted(summary.missing, 'row')} ({share})."
+
+
+def columns_title(names: Sequence[str]) -> str:
+    """For the name of an edit in the Undo menu."""
+    return names[0] if len(names) == 1 else counted(len(names), "column")
