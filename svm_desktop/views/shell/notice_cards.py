@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -22,6 +22,10 @@ class Notice:
     fix: str = ""
     apply: Callable[[], object] | None = field(default=None, compare=False)
     warning: bool = True
+
+    def about(self, file_name: str) -> Notice:
+        """The same notice, naming its file unless it does so already."""
+        return self if file_name in self.text else replace(self, text=f"{file_name}: {self.text}")
 
 
 class NoticeCard(QWidget):

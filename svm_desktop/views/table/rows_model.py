@@ -110,7 +110,9 @@ class RowsModel(QAbstractTableModel):
         return len(self.columns)
 
     def flags(self, index: ModelIndex) -> Qt.ItemFlag:
-        return _EDITABLE if isinstance(self.columns[index.column()], str) else _READ_ONLY
+        column = self.columns[index.column()]
+        typed = isinstance(column, str) and column not in self.project.computed
+        return _EDITABLE if typed else _READ_ONLY
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
@@ -122,7 +124,10 @@ class RowsModel(QAbstractTableModel):
         if role == _DISPLAY:
             return self.title(section)
         if role == _TOOLTIP:
-            return tooltip(column if isinstance(column, str) else column.tip)
+            if isinstance(column, ResultColumn):
+                return tooltip(column.tip)
+            computed = column in self.project.computed
+            return tooltip(f"{column}\nThe Data page computes it." if computed else column)
         if role == LONGEST_TEXT and isinstance(column, ResultColumn):
             numbers = column.values.dtype.kind == "f"
             return (

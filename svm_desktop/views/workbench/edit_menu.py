@@ -167,6 +167,9 @@ class EditMenu(QObject):
             action.setText(verb if label is None else f"{verb}: {menu_text(label[:60])}")
         for action in self._on_rows:
             action.setEnabled(bool(len(self._workspace.selection)))
+        project = self._workspace.project
+        if project.roles.label in project.computed:
+            self._relabel.menuAction().setEnabled(False)
 
 
 def _named(ids: Ints) -> str:
