@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from svm_desktop.contracts.wording import counted
 from svm_desktop.data.editing.columns import ColumnEdit
 from svm_desktop.data.editing.conditions import Condition
 from svm_desktop.project import data_edits
+from svm_desktop.project.appending import appended_files, remove_appended
 from svm_desktop.project.changes import fair_conditions
 from svm_desktop.project.state import Project
 from svm_desktop.views.data.editor import TableEditor
@@ -20,7 +21,9 @@ from svm_desktop.views.widgets.buttons import IconButton
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import emphasise, plain_label, shortened, tooltip
 
-Entry = ColumnEdit | Condition
+Entry = ColumnEdit | Condition | str
+"""A text is the name of an appended file."""
+
 _LINES_IN_VIEW = 6
 _LONGEST_SENTENCE = 240
 
@@ -45,11 +48,10 @@ class ChangeList(QWidget):
         self.hide()
 
     def show_changes(self, project: Project) -> None:
-        entries: list[Entry] = [*project.column_edits, *project.conditions]
         if self._shown is not None and self._shown.same_data(project):
             return
-        self._shown, fair = project, fair_conditions(project)
-        sentences = [_sentence(entry, fair) for entry in entries]
+        self._shown, listed = project, _described(project)
+        entries, sentences = [entry for entry, _ in listed], [text for _, text in listed]
         if (entries, sentences) == (self._entries, self.sentences):
             return
         self._entries, self.sentences = entries, sentences
@@ -80,15 +82,24 @@ class ChangeList(QWidget):
             self._area.setFixedHeight(min(max(inside.heightForWidth(self.width()), 0), most))
 
 
-def _sentence(entry: Entry, fair: Collection[Condition]) -> str:
-    if isinstance(entry, Condition):
-        kept = f"Only rows where {entry.describe()} are kept."
-        return kept if entry in fair else f"{kept} {PICKS_ROWS}"
-    return entry.describe()
+def _described(project: Project) -> list[tuple[Entry, str]]:
+    """In the order in which they take effect."""
+    listed: list[tuple[Entry, str]] = [
+        (file, f"“{file}” was appended, with {counted(rows, 'row')}.")
+        for file, rows in appended_files(project).items()
+    ]
+    listed += [(edit, edit.describe()) for edit in project.column_edits]
+    fair = fair_conditions(project)
+    for condition in project.conditions:
+        kept = f"Only rows where {condition.describe()} are kept."
+        listed.append((condition, kept if condition in fair else f"{kept} {PICKS_ROWS}"))
+    return listed
 
 
 def _without(project: Project, entry: Entry) -> Project:
     """The entry is found again, since an earlier click may have moved it."""
+    if isinstance(entry, str):
+        return remove_appended(project, entry)
     if isinstance(entry, Condition):
         return data_edits.set_conditions(project, [c for c in project.conditions if c != entry])
     places = [at for at, edit in enumerate(project.column_edits) if edit == entry]

@@ -16,8 +16,9 @@ from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.text import shortened
 
-MOST_CLASSES_NAMED = 12
+MOST_CLASSES_NAMED = 10
 _LARGEST_DRAWN = 1e100  # pyqtgraph squares a range, which must not overflow.
 
 
@@ -61,8 +62,10 @@ def class_name(colour: int, palette: Sequence[Hashable]) -> str:
 
 
 def _entries(classes: list[int], project: Project) -> list[LegendEntry]:
-    palette = project.palette
-    entries: list[LegendEntry] = [(Sprite("row", at), class_name(at, palette)) for at in classes]
+    palette, letters = project.palette, 24 if len(classes) <= 4 else 12
+    entries: list[LegendEntry] = [
+        (Sprite("row", at), shortened(class_name(at, palette), letters)) for at in classes
+    ]
     if len(entries) > MOST_CLASSES_NAMED:
         entries[MOST_CLASSES_NAMED:] = [(None, f"and {len(entries) - MOST_CLASSES_NAMED} more")]
     return [(None, f"{project.roles.label}:"), *entries] if palette else []

@@ -20,7 +20,10 @@ _MOST_NOTICES = 3
 
 
 class SuspiciousValueAdvice(QObject):
-    """A column that is left out does the model no harm, so only the Data page marks it."""
+    """Only the Data page marks a value in a column that is left out, or in a single cell.
+
+    Where one cell harms the model, the check for wild cells names its line in the file.
+    """
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
@@ -32,7 +35,8 @@ class SuspiciousValueAdvice(QObject):
     def _refresh(self) -> None:
         found, roles = self._found.value or [], self._shell.workspace.project.roles
         used = {*roles.features, *roles.reserved} if found else set()
-        groups = list(by_value([each for each in found if each.column in used]).values())
+        in_use = by_value([each for each in found if each.column in used]).values()
+        groups = [group for group in in_use if any(each.count > 1 for each in group)]
         self._shell.notices.advise("suspicious", list(map(self._notice, groups[:_MOST_NOTICES])))
 
     def _notice(self, group: Sequence[SuspiciousValue]) -> Notice:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from svm_desktop.contracts.wording import counted, format_number, format_percent
 from svm_desktop.data import roles
 from svm_desktop.data.summaries import CategoryCounts, Histogram
-from svm_desktop.project.data_edits import SOURCE_FILE
+from svm_desktop.project.appending import SOURCE_FILE
 from svm_desktop.project.state import GIVES_LABEL_AWAY, Project
 
 PICKS_ROWS = "This picks single rows, so it counts as excluding them by hand."

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QPlainTextEdit
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.wording import counted, quoted_names, shortlist
 from svm_desktop.data.editing.joining import Join, make_join, suggest_keys
-from svm_desktop.project.data_edits import add_column_edit, append_rows
+from svm_desktop.project.appending import append_rows
+from svm_desktop.project.data_edits import add_column_edit
 from svm_desktop.project.state import Project
 from svm_desktop.views.data.forms.form import Draft, EditForm
 from svm_desktop.views.shell.shell import Shell
