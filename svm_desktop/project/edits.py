@@ -30,6 +30,8 @@ from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.stems import with_stems
 from svm_desktop.project.state import Project, SeparateTest, palette_for
 
+_FORMER_LABEL = "was the label"
+
 
 def set_settings(project: Project, /, **changes: Any) -> Project:
     settings = replace(project.settings, **changes)
@@ -48,8 +50,12 @@ def set_label(project: Project, label: str) -> Project:
     group = None if roles.group == label else roles.group
     order = None if roles.order == label else roles.order
     weights: ClassWeight = "balanced" if project.settings.class_weight == "balanced" else None
+    left_out = {name: why for name, why in project.source.left_out.items() if why != _FORMER_LABEL}
+    if roles.label is not None:
+        left_out.setdefault(roles.label, _FORMER_LABEL)
     project = replace(
         project,
+        source=replace(project.source, left_out=left_out),
         roles=replace(roles, label=label, features=features, group=group, order=order),
         palette=palette_for(project.all_rows, label) or palette_for(project.table, label),
         settings=replace(project.settings, class_weight=weights, last_class=None),

@@ -83,5 +83,5 @@ def input_summary(project: Project) -> Preparation:
     table = replay(edits, project.raw_table.loc[project.ids])
     sources = project.sources_of(*project.roles.features)
     features = read_features(table[[name for name in table if name in sources]])
-    dataset = Dataset(features, *Classification.from_column(np.zeros(len(table))))
+    dataset = Dataset(features, *Classification.from_column(project.table[project.roles.label]))
     return dataset.preparer().prepare(Settings(scaling="none"))[0]

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings
 from svm_desktop.project.starters import generated_project
 from svm_desktop.views import (
     application,
+    data,
     evaluate,
     exporting,
     importing,
@@ -24,6 +25,7 @@ from svm_desktop.workspace.workspace import new_document
 FEATURES = (
     workbench,
     importing,
+    data,
     evaluate,
     preparation,
     tune,

@@ -46,7 +46,7 @@ def test_a_turned_table_gets_its_labels_from_a_second_file(run, tmp_path):
     assert (facts["rows"], facts["label"], facts["selected"]) == (39, "class", model.selected)
     assert facts["steps"] == list(model.settings.steps)
     assert "1 id is not in “sheet.csv”, so those rows get empty cells: “s0”." in output.err
-    out = pd.read_csv(io.StringIO(run("predict", project, data).out))
+    out = pd.read_csv(io.StringIO(run("predict", project, data).out), sep="\t")
     assert out["predicted"].tolist() == model.predict(X).tolist()
 
 

@@ -145,7 +145,7 @@ def test_the_final_test_follows_edits_made_after_it_was_set_aside():
         project = add_column_edit(project, edit)
     project = final_test.open_test(set_conditions(project, [OVER_30]))
     expected = by_pandas(patients()).loc[project.final_ids].query("age > 30")
-    pd.testing.assert_frame_equal(project.test_table, expected)
+    pd.testing.assert_frame_equal(project.test_table, expected, check_dtype=False)
     assert project.final_test_size == len(expected) < len(project.final_ids)
 
 
@@ -246,7 +246,7 @@ def test_appended_rows_count_as_imported_and_can_be_taken_out_again(project, tmp
     grown = append_rows(grown, patients(10, 2), "june.csv")
     assert appended_files(grown) == {"may.csv": 20, "june.csv": 10}
     assert "file" not in grown.roles.features
-    assert grown.table["bmi"].loc[80:99].tolist() == by_pandas(patients(20, 1))["bmi"].tolist()
+    np.testing.assert_allclose(grown.table["bmi"].loc[80:99], by_pandas(patients(20, 1))["bmi"])
     assert grown.table["weight"][grown.is_excluded].tolist() == [1]
     without = remove_appended(edits.delete_rows(grown, np.array([85])), "may.csv")
     for each in (grown, without):

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.steps import MAX_STEPS
 from svm_desktop.data.editing.columns import Cut, DeclareMissing, Formula, Recode, Retype
 from svm_desktop.data.editing.conditions import Condition
@@ -135,7 +134,7 @@ CONTENTS = record(
     project=_PROJECT,
     model=optional(MODEL),
     view=optional(_VIEW),
-    searches=sequence(SEARCH, len(KERNELS)),
+    searches=sequence(SEARCH, 200),
     searches_stale=FLAG,
     log=record(
         ScoreLog,

@@ -166,9 +166,9 @@ class PredictController(QObject):
         self.overlay.show_prediction(prediction)
         self.export.setEnabled(prediction is not None)
         notices = _model_notices(self._shell) if self._active else []
-        page.notices.show_notices(
-            notices + (_batch_notices(predictor, batch, self._use) if batch else [])
-        )
+        if batch is not None:
+            notices += [_about(batch, each) for each in _batch_notices(predictor, batch, self._use)]
+        page.notices.show_notices(notices)
         if self.typing.isChecked():
             page.show_part(page.form)
             if prediction is None or fit is None:
@@ -189,7 +189,7 @@ class PredictController(QObject):
         if trainer.problem is not None:
             return f"There is no model to predict with. {trainer.problem}"
         if problem := self._typing_problem or self.predictor.problem:
-            return str(problem)
+            return _about(self.predictor.batch, Notice(str(problem))).text
         if self.predictor.batch is None and not self.typing.isChecked():
             return _HINT
         return "Waiting for the model…" if trainer.current is None else "Predicting…"
@@ -214,6 +214,10 @@ class PredictController(QObject):
             if hidden := self.overlay.out_of_view:
                 text += f" Outside the picture: {hidden:,}."
         self.page.caption.setText(text)
+
+
+def _about(batch: Batch | None, notice: Notice) -> Notice:
+    return notice.about(batch.name) if batch and batch.path else notice
 
 
 def _model_notices(shell: Shell) -> list[Notice]:
