@@ -30,10 +30,10 @@ _MOST_STRIPES = 8
 
 @dataclass(frozen=True)
 class ViewSettings:
-    """`x` and `y` name the feature plane's columns; the others are held as in row `held_row`.
+    """`x` and `y` name the feature plane's features; the others are held as in row `held_row`.
 
     `machine` is (positive class, negative class or None for the rest); None shows them all.
-    `components` are the principal plane's, from 0; `colour` is a column to colour its rows by.
+    `components` are the principal plane's, from 0; `colour` is a column to colour the rows by.
     `ranges` is (left, right, bottom, top); None frames the rows.
     """
 
@@ -50,6 +50,11 @@ class ViewSettings:
     colour: str | None = None
 
 
+def view_kinds(project: Project) -> dict[str, str]:
+    """Those of VIEW_KINDS that this project can show."""
+    return VIEW_KINDS
+
+
 def numeric_features(project: Project) -> list[str]:
     types = project.table.dtypes
     numeric = {name for name, dtype in types.items() if dtype.kind in "iuf"}
@@ -59,7 +64,7 @@ def numeric_features(project: Project) -> list[str]:
 def first_view(project: Project) -> ViewSettings:
     """The principal plane where two columns would say little: of many, or with rows in stripes."""
     count, features = len(numeric_features(project)), len(project.roles.features)
-    pair_will_do = min(2, features) <= count <= _MOST_FEATURES_FOR_A_PAIR
+    pair_will_do = features <= 2 or 2 <= count <= _MOST_FEATURES_FOR_A_PAIR
     view = fitted_view(ViewSettings("features" if pair_will_do else "principal"), project)
     if features > 2 and view.kind == "features" and _in_stripes(project, view):
         return replace(view, kind="principal")
@@ -74,19 +79,20 @@ def _in_stripes(project: Project, view: ViewSettings) -> bool:
 
 def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
     """The view with whatever the project no longer has replaced."""
-    numeric = numeric_features(project)
+    features = project.roles.features
     if view.held_row is not None and view.held_row not in project.table.index:
         view = replace(view, held_row=None)
     if view.machine is not None and not {*view.machine} <= {*project.palette, None}:
         view = replace(view, machine=None)
-    kept = list(dict.fromkeys(name for name in (view.x, view.y) if name in numeric))
-    if len(kept) < min(2, len(numeric)):
-        kept += [name for name in _separating_columns(project, numeric) if name not in kept]
+    if view.colour == project.roles.label or view.colour not in project.table:
+        view = replace(view, colour=None)
+    kept = list(dict.fromkeys(name for name in (view.x, view.y) if name in features))
+    if len(kept) < min(2, len(features)):
+        best = _separating_columns(project, numeric_features(project))
+        kept = list(dict.fromkeys([*kept, *best, *features[:2]]))
     x, y = [*kept, None, None][:2]
     if (x, y) != (view.x, view.y):
         view = replace(view, x=x, y=y, ranges=None if view.kind == "features" else view.ranges)
-    if x is None and view.kind == "features" and project.roles.features:
-        view = replace(view, kind="principal", ranges=None)
     return view
 
 

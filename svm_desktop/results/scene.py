@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.planes import Plane, agreement, feature_plane, principal_plane
+from svm_desktop.analysis.picture.planes import Plane, agreement, component_count, principal_plane
 from svm_desktop.analysis.picture.rows import (
     RowResults,
     results_in_machine,
     support_roles,
 )
+from svm_desktop.analysis.picture.slices import ColumnSlice, Slice
 from svm_desktop.analysis.picture.surface import (
     PixelGrid,
     Shading,
@@ -24,9 +26,10 @@ from svm_desktop.analysis.picture.surface import (
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_percent
-from svm_desktop.project.state import Project
+from svm_desktop.data.features import Features
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.placement import feature_axes, feature_titles, positions_along
 
 _LEAST_MARGIN_AGREEMENT = 0.9
 
@@ -35,10 +38,11 @@ _LEAST_MARGIN_AGREEMENT = 0.9
 class Scene:
     """`machine` is the one whose margins show: 0 with two classes, None for all of many.
 
-    `plane` is None in the margin view. `exact` says that the rows lie in the plane; where they do
-    not, `agreement` is the share drawn on their predicted class, and `margin_agreement` the least
-    share of any class drawn on its true side of the margin planes. `rows` and `roles` are as
-    `machine` sees them.
+    `columns` is the feature plane's slice. `plane` is the slice as a plane of encoded rows, which
+    a category or a step may not leave it; the margin view has neither. `exact` says that the rows
+    lie in the slice; where they do not, `agreement` is the share drawn on their predicted class,
+    and `margin_agreement` the least share of any class drawn on its true side of the margin
+    planes. `rows` and `roles` are as `machine` sees them.
     """
 
     fit: Fit
@@ -52,10 +56,20 @@ class Scene:
     exact: bool = False
     agreement: float | None = None
     margin_agreement: float | None = None
+    columns: ColumnSlice | None = None
+
+    @property
+    def slice(self) -> Slice | None:
+        """What the map shows, in the form that is quickest to draw."""
+        return self.plane or self.columns
 
     @property
     def is_slice(self) -> bool:
-        return self.plane is not None and not self.exact
+        return self.slice is not None and not self.exact
+
+    @property
+    def component_count(self) -> int:
+        return _component_count(self.fit)
 
     @property
     def layers(self) -> frozenset[str]:
@@ -63,24 +77,26 @@ class Scene:
         trusted = not self.is_slice or (self.margin_agreement or 0) >= _LEAST_MARGIN_AGREEMENT
         return self.view.layers if trusted else self.view.layers - {"margins"}
 
-    def place(self, x: Floats, progress: Progress = SILENT) -> Floats:
-        """Where other encoded rows lie in this view."""
-        if self.plane is None:
-            machine = self.fit.model.expansions.only(self.machine or 0)
-            return _margin_positions(self.fit, x, machine.values(x, progress)[:, 0])[0]
-        positions = self.plane.project(x)
-        if self.view.kind == "features" and self.view.y is None:
-            positions[:, 1] = _spread_out(np.arange(len(x)))
-        return positions
+    def place(
+        self, x: Floats, progress: Progress = SILENT, features: Features | None = None
+    ) -> Floats:
+        """Where other rows lie in this view. `x` is their `features`, encoded."""
+        if self.columns is not None and features is not None:
+            typical = self.fit.model.preparation.typical_row()
+            return positions_along(self.columns.axes, features, np.arange(len(x)), typical)
+        if self.plane is not None:
+            return self.plane.project(x)
+        machine = self.fit.model.expansions.only(self.machine or 0)
+        return _margin_positions(self.fit, x, machine.values(x, progress)[:, 0])[0]
 
     def surface(
         self, grid: PixelGrid, shading: Shading | None = None, progress: Progress = SILENT
     ) -> Surface:
         expansions, strategy = self.fit.model.expansions, self.fit.model.strategy
-        if self.plane is None:
+        if self.slice is None:
             return margin_surface(strategy, self.machine or 0, grid, shading)
         return plane_surface(
-            expansions, strategy, self.plane, grid, self.machine, shading, progress
+            expansions, strategy, self.slice, grid, self.machine, shading, progress
         )
 
 
@@ -94,38 +110,28 @@ def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Sc
         positions, up = _margin_positions(fit, fit.x, rows.f)
         titles = (f"f(x) of {model.machine_name(machine)}", up)
         return Scene(fit, view, machine, None, positions, titles, fit.rows and rows, roles)
-    if view.kind == "principal":
-        plane, variances = principal_plane(fit.x[model.training_rows])
-        positions = plane.project(fit.x)
-        titles = (_component_title(0, variances), _component_title(1, variances))
-    elif (sliced := _slice(fit, view)) is not None:
-        plane = sliced
-        positions, titles = feature_positions(fit.project, view), feature_titles(view)
+    plane: Plane | None
+    if view.kind != "features":
+        if max(view.components) >= _component_count(fit):
+            view = replace(view, components=(0, 1))
+        plane, variances = principal_plane(fit.x[model.training_rows], view.components)
+        columns, positions, exact = None, plane.project(fit.x), plane.holds(fit.x)
+        across, up = map(_component_title, view.components, variances)
+    elif (columns := _column_slice(fit, view)) is not None:
+        plane, typical = columns.plane(), model.preparation.typical_row()
+        positions = positions_along(columns.axes, fit.dataset.features, fit.project.ids, typical)
+        exact = columns.holds(fit.x, positions, progress)
+        across, up = feature_titles(view)
     else:
         return None
-    exact = plane.holds(fit.x)
-    if rows is None or exact:
-        return Scene(fit, view, machine, plane, positions, titles, rows, roles, exact)
-    shares = agreement(model, plane, fit.x, fit.dataset.target, rows, machine, progress)
-    return Scene(fit, view, machine, plane, positions, titles, rows, roles, exact, *shares)
-
-
-def feature_positions(project: Project, view: ViewSettings) -> Floats:
-    """Rows on the feature plane, which needs no model. A missing value is drawn at the median."""
-    positions = np.zeros((len(project.table), 2))
-    for axis, name in zip(positions.T, (view.x, view.y), strict=True):
-        if name is None:
-            axis[:] = _spread_out(project.ids)
-            continue
-        axis[:] = project.table[name].to_numpy(dtype=float)
-        missing = np.isnan(axis)
-        if missing.any():
-            axis[missing] = 0.0 if missing.all() else np.median(axis[~missing])
-    return positions
-
-
-def feature_titles(view: ViewSettings) -> tuple[str, str]:
-    return view.x or "", view.y or "rows, spread out"
+    scene = Scene(
+        fit, view, machine, plane, positions, (across, up), rows, roles, exact, columns=columns
+    )
+    if rows is None or exact or scene.slice is None:
+        return scene
+    encode = scene.slice.encode if columns is None else partial(columns.encode, progress=progress)
+    shares = agreement(model, encode, positions, fit.dataset.target, rows, machine, progress)
+    return replace(scene, agreement=shares[0], margin_agreement=shares[1])
 
 
 def machine_labels(model: Model) -> list[tuple[Hashable, Hashable | None]]:
@@ -166,19 +172,18 @@ def _rows_seen_by(
     return results_in_machine(fit.model, fit.x, codes, fit.rows.predicted, machine, progress)
 
 
-def _slice(fit: Fit, view: ViewSettings) -> Plane | None:
+def _component_count(fit: Fit) -> int:
+    return min(component_count(fit.x), len(fit.model.training_rows) - 1)
+
+
+def _column_slice(fit: Fit, view: ViewSettings) -> ColumnSlice | None:
     preparation = fit.model.preparation
-    if view.x is None or not {view.x, view.y} <= {*preparation.schema.numeric, None}:
+    if view.x is None or not {view.x, view.y} <= {*preparation.schema.columns, None}:
         return None
     held = preparation.typical_row()
     if view.held_row is not None and view.held_row in fit.project.table.index:
         held = fit.dataset.features.take(fit.project.positions(np.array([view.held_row])))
-    return feature_plane(preparation, view.x, view.y, held)
-
-
-def _spread_out(ids: Ints) -> Floats:
-    """Heights from 0 to 1 that look random but stay with each row."""
-    return ids.astype(float) * 0.6180339887 % 1
+    return ColumnSlice(preparation, feature_axes(fit.project, view), held)
 
 
 def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:
@@ -188,8 +193,8 @@ def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:
     first, codes = plane.project(training)[:, 0], fit.dataset.target[fit.model.training_rows]
     between = (np.bincount(codes, first) ** 2 / np.bincount(codes)).sum()
     up = int(shares[1] > 0 and len(fit.model.classes) == 2 and between > (first @ first) / 2)
-    return np.column_stack([f, plane.project(x)[:, up]]), _component_title(up, shares)
+    return np.column_stack([f, plane.project(x)[:, up]]), _component_title(up, shares[up])
 
 
-def _component_title(axis: int, shares: Floats) -> str:
-    return f"principal component {axis + 1} ({format_percent(shares[axis])})"
+def _component_title(component: int, share: float) -> str:
+    return f"principal component {component + 1} ({format_percent(share)})"

@@ -28,6 +28,7 @@ _SHAPES = (
     (5, 0.0, 1.5, 0.7),
     (5, 0.0, 1.15, None),
 )
+SHAPE_COUNT = len(_SHAPES)
 
 
 def class_colour(colour_index: int) -> QColor:
@@ -41,7 +42,7 @@ def class_colour(colour_index: int) -> QColor:
 @cache
 def class_marker(colour_index: int, radius: float = 1.0) -> QPainterPath:
     """Centred on the origin, with y pointing down."""
-    corners, turn, outer, inner = _SHAPES[max(colour_index, 0) % len(_SHAPES)]
+    corners, turn, outer, inner = _SHAPES[max(colour_index, 0) % SHAPE_COUNT]
     path = QPainterPath()
     if not corners:
         path.addEllipse(QPointF(), radius, radius)

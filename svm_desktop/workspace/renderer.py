@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
+from svm_desktop.analysis.picture.slices import ColumnSlice
 from svm_desktop.analysis.picture.surface import PixelGrid, Shading, Surface
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
@@ -78,8 +79,9 @@ class SceneRenderer(QObject):
         if scene is None:
             return
         cells = grid.columns * grid.rows
-        step = _FIRST_STEP
-        if self.rendering is not None:
+        step = _COARSEST_STEP if isinstance(scene.slice, ColumnSlice) else _FIRST_STEP
+        # A plane's cost says nothing of a slice whose every cell passes through the steps.
+        if self.rendering and type(self.rendering.scene.slice) is type(scene.slice):
             seconds = self.rendering.seconds_per_cell * cells
             step = min(math.sqrt(seconds / _QUICK_SECONDS), _COARSEST_STEP)
 
@@ -92,6 +94,8 @@ class SceneRenderer(QObject):
             progress.publish(quick)
             progress.stop.wait(_PAUSE_SECONDS)  # In a drag, the next frame supersedes this one.
             sharp = max(1.0, math.sqrt(quick.seconds_per_cell * cells / _SHARP_SECONDS))
+            if isinstance(scene.slice, ColumnSlice):  # It bounds its own cost.
+                sharp = 1.0
             return _render(scene, grid.coarser(min(sharp, step)), shading, True, progress)
 
         # A first pass is let finish, so that a drag keeps showing; a sharpening pass is not.

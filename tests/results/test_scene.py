@@ -91,7 +91,8 @@ def test_margin_agreement_is_the_share_of_the_class_that_a_slice_misplaces_most(
 @pytest.mark.parametrize("kind", VIEW_KINDS)
 def test_new_rows_are_placed_as_the_training_rows_are(kind):
     scene = scene_of(sample_project("iris"), kind=kind)
-    assert scene.place(scene.fit.x[::7]) == pytest.approx(scene.positions[::7])
+    features = scene.fit.dataset.features.take(np.arange(0, 150, 7))
+    assert scene.place(scene.fit.x[::7], features=features) == pytest.approx(scene.positions[::7])
 
 
 def test_with_many_classes_a_row_is_a_support_vector_if_any_machine_has_it():

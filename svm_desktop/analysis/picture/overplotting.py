@@ -22,6 +22,11 @@ def drawing_order(ids: Ints) -> Ints:
     return np.argsort(_hashed(ids))
 
 
+def scattered(ids: Ints) -> Floats:
+    """Numbers from 0 to 1 that look random, but stay with each id."""
+    return (_hashed(ids + 1) >> 16 & 0xFFFFFF) / 0x1000000
+
+
 @dataclass(frozen=True, eq=False)
 class Jitter:
     """The `rows` that share their position with others, laid on a spiral around it.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -10,12 +11,10 @@ from scipy.linalg import eigh
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import Role, RowResults
-from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.data.features import Features
 
-_ROWS_FOR_AGREEMENT = 2000
+ROWS_FOR_AGREEMENT = 2000
 _CELLS_FOR_COMPONENTS = 4_000_000
 _ROWS_FOR_COMPONENTS = 500
 _CANDIDATES = 6
@@ -26,7 +25,7 @@ _NEAR_MARGIN = 0.25
 class Plane:
     """Position (u, v) is the encoded row origin + (u − anchor₀)·across + (v − anchor₁)·up.
 
-    `across` and `up` are orthogonal. The anchor keeps `origin` near the data, and sums exact.
+    The anchor keeps `origin` near the data, and sums exact.
     """
 
     origin: Floats
@@ -49,6 +48,11 @@ class Plane:
         """(2, width): `across` and `up` at length 1."""
         return np.stack([self.across, self.up]) / self.units[:, None]
 
+    @property
+    def is_square(self) -> bool:
+        """Whether the axes are orthogonal, as the fast map and `project` need."""
+        return bool(abs(np.dot(*self.directions)) <= 1e-9)
+
     def encode(self, positions: Floats) -> Floats:
         return self.origin + (positions - self.anchor) @ np.stack([self.across, self.up])
 
@@ -59,49 +63,39 @@ class Plane:
 
     def holds(self, x: Floats) -> bool:
         """Whether these rows lie in the plane, so that the picture leaves nothing out."""
-        sample = x[spread_rows(len(x), _ROWS_FOR_AGREEMENT)]
+        sample = x[spread_rows(len(x), ROWS_FOR_AGREEMENT)]
         return np.allclose(self.encode(self.project(sample)), sample, rtol=1e-9, atol=1e-9)
 
 
-def feature_plane(
-    preparation: Preparation, across: str, up: str | None, held: Features
-) -> Plane | None:
-    """Two numeric columns, in the user's units; the others stay as in the one row `held`.
-
-    None where the steps bend that slice, so that no plane of encoded rows shows it truly.
-    """
-    if preparation.affine is None:
-        return None
-    typical, names = preparation.typical_row(), (across, up)
-    (origin,) = preparation.transform(held.with_columns_of(typical, {across, up or across}))
-    axes, anchor = np.zeros((2, len(origin))), [0.0, 0.0]
-    for axis, name in enumerate(names):
-        if name is not None:
-            column = preparation.schema.numeric.index(name)
-            anchor[axis] = float(typical.numbers[0, column])
-            axes[axis, column] = preparation.affine.slopes[column]
-    return Plane(origin, axes[0], axes[1], (anchor[0], anchor[1]))
+def component_count(x: Floats) -> int:
+    """How many principal components these rows can have."""
+    return min(x.shape[1], min(len(x), _most_rows(x)) - 1)
 
 
-def principal_plane(x: Floats) -> tuple[Plane, Floats]:
-    """The first two principal components, and the share of the variance along each."""
-    most_rows = max(_ROWS_FOR_COMPONENTS, _CELLS_FOR_COMPONENTS // x.shape[1])
-    sample = x[spread_rows(len(x), most_rows)]
+def principal_plane(x: Floats, components: tuple[int, int] = (0, 1)) -> tuple[Plane, Floats]:
+    """Two principal components, counted from 0, and the share of the variance along each."""
+    sample = x[spread_rows(len(x), _most_rows(x))]
     mean = sample.mean(axis=0)
     centred = sample - mean
     centred /= np.abs(centred).max() or 1.0
     wide = centred.shape[1] > len(centred)
     products = centred @ centred.T if wide else centred.T @ centred
     size = len(products)
-    variances, vectors = eigh(products, subset_by_index=(max(size - 2, 0), size - 1))
+    first = max(size - 1 - max(components), 0)
+    variances, vectors = eigh(products, subset_by_index=(first, size - 1))
     axes, shares = np.zeros((2, x.shape[1])), np.zeros(2)
-    for axis, (variance, vector) in enumerate(zip(variances[::-1], vectors.T[::-1], strict=True)):
-        if variance > 1e-12 * variances[-1]:
+    for axis, component in enumerate(components):
+        if component < len(variances) and variances[-1 - component] > 1e-12 * variances[-1]:
+            variance, vector = variances[-1 - component], vectors[:, -1 - component]
             direction = vector @ centred if wide else vector
             # A component's sign is arbitrary; fixing it keeps the picture from flipping.
             axes[axis] = direction / np.copysign(np.linalg.norm(direction), (direction**3).sum())
             shares[axis] = variance / products.trace()
     return Plane(mean, axes[0], axes[1]), shares
+
+
+def _most_rows(x: Floats) -> int:
+    return max(_ROWS_FOR_COMPONENTS, _CELLS_FOR_COMPONENTS // x.shape[1])
 
 
 def best_separating_pair(numbers: Floats, labels: Ints) -> tuple[int, int]:
@@ -127,8 +121,8 @@ def best_separating_pair(numbers: Floats, labels: Ints) -> tuple[int, int]:
 
 def agreement(
     model: Model,
-    plane: Plane,
-    x: Floats,
+    encode: Callable[[Floats], Floats],
+    positions: Floats,
     codes: Ints,
     results: RowResults,
     machine: int | None,
@@ -140,10 +134,10 @@ def agreement(
     second is of rows drawn inside, on or outside `machine`'s margin as their roles say, in the
     class where that share is least: a slice often misplaces one whole class.
     """
-    rows = spread_rows(len(x), _ROWS_FOR_AGREEMENT)
+    rows = spread_rows(len(positions), ROWS_FOR_AGREEMENT)
     drawn, f = np.empty(len(rows), dtype=np.intp), np.empty(len(rows))
     for batch in model.batches(len(rows)):
-        values = model.expansions.values(plane.encode(plane.project(x[rows[batch]])), progress)
+        values = model.expansions.values(encode(positions[rows[batch]]), progress)
         drawn[batch] = winners = model.strategy.classify(values)
         lead = machine is None
         f[batch] = model.strategy.lead(values, winners) if lead else np.abs(values[:, machine])

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from svm_desktop.analysis.picture.contours import ContourTracer, Lines
-from svm_desktop.analysis.picture.planes import Plane
+from svm_desktop.analysis.picture.slices import ColumnSlice, Slice
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver import KernelExpansions, MulticlassStrategy, plane_values
@@ -82,7 +83,7 @@ class Surface:
 def plane_surface(
     expansions: KernelExpansions,
     strategy: MulticlassStrategy,
-    plane: Plane,
+    plane: Slice,
     grid: PixelGrid,
     machine: int | None,
     shading: Shading | None = None,
@@ -90,14 +91,13 @@ def plane_surface(
 ) -> Surface:
     two_classes = strategy.class_count == 2
     machine = 0 if two_classes else machine
-    (across, up), units = plane.directions, plane.units
-    xs, ys = (grid.xs - plane.anchor[0]) * units[0], (grid.ys - plane.anchor[1]) * units[1]
+    values_at = _decision_maps(expansions, plane, grid, progress.quiet())
+    ys = grid.ys
     height = max(1, _VALUES_PER_BAND // (grid.columns * len(expansions.machines)))
     bands = []
     for start in range(0, grid.rows, height):
         progress.report(start / grid.rows)
-        band = ys[start : start + height]
-        maps = plane_values(expansions, plane.origin, across, up, xs, band, progress.quiet())
+        maps = values_at(ys[start : start + height])
         bands.append(_measured(strategy, maps.reshape(len(maps), -1).T, machine, shading))
     layers = {
         name: (np.concatenate([band[name] for band in bands]) if bands[1:] else first).reshape(
@@ -148,6 +148,20 @@ def margin_surface(
             shade_lines[level] = upright(*grid.xs[1:][np.diff(row > level)])
     classes, f = filled(winners, np.int16), filled(grid.xs, np.float64)
     return Surface(grid, classes, f, upright(0), upright(-1, 1), (), shade, shade_lines)
+
+
+def _decision_maps(
+    expansions: KernelExpansions, plane: Slice, grid: PixelGrid, progress: Progress
+) -> Callable[[Floats], Floats]:
+    """Gives (machines, heights, columns of the grid) for some of the grid's heights."""
+    if isinstance(plane, ColumnSlice):
+        values = partial(expansions.values, progress=progress)
+        return partial(plane.sampled(values, grid.xs, grid.ys, progress).at, grid.xs)
+    (across, up), units, anchor = plane.directions, plane.units, plane.anchor
+    xs = (grid.xs - anchor[0]) * units[0]
+    return lambda ys: plane_values(
+        expansions, plane.origin, across, up, xs, (ys - anchor[1]) * units[1], progress
+    )
 
 
 def _measured(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +12,18 @@ from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
 from svm_desktop.analysis.picture.rows import RowResults
 from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats
+from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit
-from svm_desktop.results.scene import Scene, feature_titles
-from svm_desktop.views.canvas.frame import Frame, as_array, axes_of, ranges_around
+from svm_desktop.results.placement import feature_axes, feature_titles
+from svm_desktop.results.scene import Scene
+from svm_desktop.views.canvas.category_axes import CategoryAxes
+from svm_desktop.views.canvas.frame import Frame, Ranges, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.geometry_layer import GeometryLayer
 from svm_desktop.views.canvas.legend import ColourBar, Legend, legend_entries
 from svm_desktop.views.canvas.maps import DecisionMap, MapStyle, NoMap
 from svm_desktop.views.canvas.markers import markers_for
+from svm_desktop.views.canvas.row_colours import RowColours
 from svm_desktop.views.canvas.row_layer import RowLayer
 from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
 from svm_desktop.views.canvas.text_labels import StatusLayer
@@ -65,6 +70,9 @@ class Canvas(Plot):
         self.geometry_layer = GeometryLayer(frame, appearance)
         self.status_layer, self.rows = StatusLayer(frame, appearance), RowLayer(frame, appearance)
         self.legend, self.colour_bar = Legend(appearance), ColourBar(appearance)
+        self.row_colour_bar = ColourBar(appearance)
+        self.categories = CategoryAxes(self, frame)
+        self._by_column: tuple[Project, str, RowColours] | None = None
         self._adjust = adjust
         self._axes: object = None
         self._markers_key: object = None
@@ -132,7 +140,7 @@ class Canvas(Plot):
 
     def zoom_to_rows(self) -> None:
         if self.rows.markers is not None:
-            self.frame.set_ranges(ranges_around(self.rows.markers.positions, self.view))
+            self.frame.set_ranges(self._ranges_around(self.rows.markers.positions))
 
     def point_of(self, position: Floats | tuple[float, float]) -> QPoint:
         """Where a position in the axes' units is in the viewport."""
@@ -150,8 +158,7 @@ class Canvas(Plot):
     def _lay_out(self) -> None:
         self.set_legend(self.legend)
         self.set_colour_bar(self.colour_bar)
-        # A fixed width, or the plot would shift whenever the tick labels change.
-        self.getAxis("left").setWidth(self.fontMetrics().height() * 3.9)
+        self.plotItem.layout.addItem(self.row_colour_bar, 2, 4)
         self.setMinimumSize(220, 180)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
@@ -169,22 +176,37 @@ class Canvas(Plot):
     def _show_rows(self) -> None:
         view, target, scene = self.view, self.source.target, self.shown
         markers = self.rows.markers
-        if markers is None or self._markers_key != (target, scene, self._axes, view.layers):
-            self._markers_key = (target, scene, self._axes, view.layers)
-            markers = markers_for(target, view, scene)
+        planar = view.kind == "features" and view.x is not None
+        key = (target, scene, self._axes, view.layers, view.colour)
+        if markers is None or self._markers_key != key:
+            self._markers_key = key
+            by_column = self._colours_by(view.colour, target)
+            markers = replace(markers_for(target, view, scene), by_column=by_column)
             self.rows.show_rows(markers, self.workspace.selection)
             self.legend.show_entries(
                 legend_entries(target, markers, view.layers, scene is not None)
             )
-        planar = view.kind == "features" and view.x is not None
+            self.row_colour_bar.show_scale(None if by_column is None else by_column.scale)
+            self.categories.show_axes(feature_axes(target, view) if planar else None)
         self.set_titles(*(feature_titles(view) if planar else scene.titles if scene else ("", "")))
         self._lock_aspect()
         if not self._framed and (planar or scene is not None):
             self._framed = True
-            self.frame.set_ranges(view.ranges or ranges_around(markers.positions, view))
+            self.frame.set_ranges(view.ranges or self._ranges_around(markers.positions))
             self._ranges_changed()
         self._show_status(deferred=True)
         self.changed.emit()
+
+    def _ranges_around(self, positions: Floats) -> Ranges:
+        return self.categories.framing(ranges_around(positions, self.view))
+
+    def _colours_by(self, column: str | None, project: Project) -> RowColours | None:
+        if column is None:
+            return None
+        kept = self._by_column
+        if kept is None or kept[1] != column or not kept[0].same_data(project):
+            self._by_column = kept = (project, column, RowColours(project, column))
+        return kept[2]
 
     def _lock_aspect(self) -> None:
         plane = None if self.shown is None else self.shown.plane

@@ -167,9 +167,16 @@ def as_polygon(pixels: Floats) -> QPolygonF:
 def axes_of(view: ViewSettings, project: Project) -> tuple[object, ...]:
     """Axes stay where the user left them for as long as this stays the same."""
     if view.kind == "features":
-        return (view.x, view.y)
-    space = (view.kind, project.roles.features, project.settings.scaling)
-    return (*space, view.machine, project.roles.label) if view.kind == "margin" else space
+        columns = [project.table[name] for name in (view.x, view.y) if name in project.table]
+        return (
+            view.x,
+            view.y,
+            *(c.dtype.kind in "biuf" or f"{c.nunique()} words" for c in columns),
+        )
+    space = (view.kind, project.roles.features, project.settings.scaling, project.settings.steps)
+    if view.kind == "margin":
+        return (*space, view.machine, project.roles.label)
+    return (*space, view.components)
 
 
 def ranges_around(positions: Floats, view: ViewSettings) -> Ranges:

@@ -21,13 +21,20 @@ _MOST_SLACK_LINES = 2000
 def missing_geometry(scene: Scene) -> str:
     """Why a layer that is switched on shows nothing."""
     layers = scene.view.layers
-    if "slack" in layers and scene.plane is not None and not scene.exact:
+    if "slack" in layers and not _has_slack_lines(scene):
         return "Slack lines show in the margin view, where f is an axis."
     if "weights" in layers and scene.fit.model.settings.kernel != "linear":
         return "Only a linear model has a w to draw."
-    if "weights" in layers and scene.plane is None:
+    if "weights" in layers and scene.slice is None:
         return "In this view w points to the right."
+    if "weights" in layers and scene.plane is None:
+        return "These axes are not those that w lies in; the principal plane shows it."
     return ""
+
+
+def _has_slack_lines(scene: Scene) -> bool:
+    """Lengths are true only in a plane of encoded rows that holds them all, or along f itself."""
+    return scene.slice is None or (scene.plane is not None and scene.exact)
 
 
 def draw_arrow(painter: QPainter, start: Floats, end: Floats, colour: QColor) -> None:
@@ -101,7 +108,7 @@ def _slack_lines(rendering: Rendering) -> Floats:
     """(lines, 2, 2): from each row with slack to its own margin plane."""
     scene = rendering.scene
     model, plane, machine = scene.fit.model, scene.plane, scene.machine
-    if scene.rows is None or machine is None or not (plane is None or scene.exact):
+    if scene.rows is None or machine is None or not _has_slack_lines(scene):
         return np.empty((0, 2, 2))
     rows = np.flatnonzero(scene.rows.slack > 0)[:_MOST_SLACK_LINES]
     starts = scene.positions[rows]

@@ -9,16 +9,20 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
 
+from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.project.state import Project
 from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.markers import Markers
+from svm_desktop.views.canvas.row_colours import RowColours, category_fill
 from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
+from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.plots import guarded
 from svm_desktop.views.theme import Appearance
 
 LegendEntry = tuple[Sprite | None, str]
 _MOST_CLASSES = 30
+_MOST_CATEGORIES = 12
 _MARK_WIDTH = 18
 _GAP = 12
 
@@ -29,12 +33,7 @@ def legend_entries(
     """Markers are listed while they can appear, so that the plot keeps its size during a drag."""
     if "legend" not in layers:
         return []
-    colour_indices = np.flatnonzero(np.bincount(markers.colours + 1)[1:]).tolist()
-    entries: list[LegendEntry] = [
-        (Sprite("row", index), format_value(project.palette[index])) for index in colour_indices
-    ]
-    if len(entries) > _MOST_CLASSES:
-        entries[_MOST_CLASSES:] = [(None, f"and {len(entries) - _MOST_CLASSES} more")]
+    entries = colour_entries(project, markers.colours, markers.by_column)
     if markers.hollow.any():
         entries.append((Sprite("hollow", -1), "not trained on"))
     if modelled and "support" in layers:
@@ -43,6 +42,33 @@ def legend_entries(
     if modelled and "errors" in layers:
         entries.append((Sprite("wrong", radius=3.5), "misclassified"))
     return entries
+
+
+def colour_entries(
+    project: Project, colours: Ints, by_column: RowColours | None, shapes: bool = True
+) -> list[LegendEntry]:
+    """The classes among `colours`, and then the categories of the column that colours the rows."""
+    present = np.flatnonzero(np.bincount(colours + 1)[1:]).tolist()
+    levels = None if by_column is None else by_column.levels
+    kind = "row" if levels is None else "class"
+    classes = [(Sprite(kind, index), format_value(project.palette[index])) for index in present]
+    entries = _shortened(classes, _MOST_CLASSES) if shapes or levels is None else []
+    if levels is not None:
+        named = [
+            (Sprite("swatch", fill=category_fill(level)), name)
+            for level, name in enumerate(levels.names[: _MOST_CATEGORIES + 1])
+        ]
+        if named:
+            entries.append((None, f"{levels.title}:"))
+            entries += _shortened(named, _MOST_CATEGORIES, len(levels.names))
+        if (levels.levels < 0).any():
+            entries.append((Sprite("swatch", fill=class_colour(-1).name()), "missing"))
+    return entries
+
+
+def _shortened(entries: Sequence[LegendEntry], most: int, count: int = 0) -> list[LegendEntry]:
+    more = (count or len(entries)) - most
+    return [*entries[:most], (None, f"and {more:,} more")] if more > 0 else list(entries)
 
 
 class Legend(pg.GraphicsWidget):
@@ -72,7 +98,8 @@ class Legend(pg.GraphicsWidget):
             if sprite is not None:
                 draw_sprites(painter, sprite, np.array([[at.x() + 7, at.y()]]), theme)
             painter.setPen(QColor(theme.text))
-            painter.drawText(at + QPointF(_MARK_WIDTH, metrics.capHeight() / 2), text)
+            indent = 0 if sprite is None else _MARK_WIDTH
+            painter.drawText(at + QPointF(indent, metrics.capHeight() / 2), text)
 
     def _arrange(self) -> None:
         metrics = QFontMetricsF(self.font())
@@ -82,7 +109,7 @@ class Legend(pg.GraphicsWidget):
             text = metrics.elidedText(
                 name.replace("\n", " "), Qt.TextElideMode.ElideRight, 14 * line
             )
-            width = _MARK_WIDTH + metrics.horizontalAdvance(text)
+            width = (0 if sprite is None else _MARK_WIDTH) + metrics.horizontalAdvance(text)
             if x and x + width > self.width():
                 x, y = 0.0, y + line
             self._placed.append((QPointF(x, y + line / 2), sprite, text))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,12 +10,17 @@ from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
-from svm_desktop.results.scene import Scene, feature_positions
+from svm_desktop.results.placement import feature_positions
+from svm_desktop.results.scene import Scene
+from svm_desktop.views.canvas.row_colours import RowColours
 
 
 @dataclass(frozen=True, eq=False)
 class Markers:
-    """One entry for each row of a project. A row with no position in this view is at NaN."""
+    """One entry for each row of a project. A row with no position in this view is at NaN.
+
+    `colours` are places in the palette, and give the shapes too. `by_column` replaces the colours.
+    """
 
     ids: Ints
     positions: Floats
@@ -25,6 +30,7 @@ class Markers:
     free: Bools
     bounded: Bools
     wrong: Bools
+    by_column: RowColours | None = field(default=None, kw_only=True)
 
 
 def markers_for(project: Project, view: ViewSettings, scene: Scene | None) -> Markers:

@@ -220,6 +220,10 @@ def editing_blocker(canvas: Canvas) -> str:
         return "Editing is off while the canvas shows another model than your own."
     if canvas.view.kind != "features" or canvas.view.x is None:
         return "Editing is off here: a position is a row only in the feature plane."
+    if canvas.categories.shown:
+        return "Editing is off here: rows are placed only along numeric columns."
+    if {canvas.view.x, canvas.view.y} & canvas.source.target.computed:
+        return "Editing is off here: an axis is computed from other columns."
     return ""
 
 
@@ -228,7 +232,8 @@ def _add_at(canvas: Canvas, pixels: Floats, label: object, project: Project) -> 
     if project.roles.label is None or label is None:
         raise InputError("Choose a class for the new rows first.")
     view, table = canvas.view, project.table
-    others = [name for name in project.roles.features if name not in (view.x, view.y)]
+    given = {view.x, view.y, *project.computed}
+    others = [name for name in project.roles.features if name not in given]
     held = view.held_row if view.held_row in table.index else None
     values = {
         name: _typical(project, name) if held is None else table.at[held, name] for name in others

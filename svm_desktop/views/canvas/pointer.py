@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
+from svm_desktop.analysis.picture.slices import ColumnAxis
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.wording import format_number, format_value
@@ -144,13 +146,15 @@ class HoverReadout(Layer):
             label = (
                 "no label" if colour_index < 0 else format_value(fit.project.palette[colour_index])
             )
+            if (column := canvas.view.colour) is not None:
+                label += f", {column} {_cell_text(fit.project.table[column].iloc[row])}"
             prediction = self._prediction_text(scene, fit.x[row])
             return f"row {fit.project.ids[row] + 1}, {label} · {prediction}"
         position = canvas.frame.to_positions(pixel)
-        if scene.plane is None:
+        if scene.slice is None:
             return f"f = {format_number(position[0], 3)}"
-        where = ", ".join(format_number(value) for value in position)
-        return f"({where}) · {self._prediction_text(scene, scene.plane.encode(position))}"
+        where = ", ".join(map(_place_text, canvas.categories.axes, position))
+        return f"({where}) · {self._prediction_text(scene, scene.slice.encode(position))}"
 
     def _prediction_text(self, scene: Scene, encoded: Floats) -> str:
         model = scene.fit.model
@@ -163,3 +167,15 @@ class HoverReadout(Layer):
             parts.append(f"f = {format_number(values[0, scene.machine], 3)}")
         parts += [note(scene.fit, values) for note in self._canvas.hover_notes]
         return " · ".join(filter(None, parts))
+
+
+def _place_text(axis: ColumnAxis, place: float) -> str:
+    if axis.categories:
+        return axis.categories[axis.category_at(np.array([place]))[0]]
+    return format_number(place)
+
+
+def _cell_text(cell: Any) -> str:
+    if pd.isna(cell):
+        return "missing"
+    return format_number(cell, 6) if isinstance(cell, float) else format_value(cell)

@@ -70,6 +70,8 @@ class RowLayer(Layer):
 
     def show_rows(self, markers: Markers, selection: Ints) -> None:
         old, self.markers = self.markers, markers
+        if old is not None and old.by_column is not markers.by_column:
+            self._visible = None
         same_rows = old is not None and old.ids is markers.ids and old.colours is markers.colours
         if old is None or not same_rows or not np.array_equal(old.positions, markers.positions):
             self._pixel_cache = self._selection = None
@@ -112,7 +114,9 @@ class RowLayer(Layer):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
         def put(kind: str, rows: Ints, colours: Ints | None = None, pale: bool = False) -> None:
-            draw_sprites(painter, Sprite(kind, 0, radius, pale), pixels[rows], self.theme, colours)
+            own, sprite = markers.by_column, Sprite(kind, 0, radius, pale)
+            fills = None if own is None else (own.fills, own.choices[rows])
+            draw_sprites(painter, sprite, pixels[rows], self.theme, colours, fills)
 
         # Where they overlap, rings and crosses go pale and under the rows, or no class would show.
         ringed = shown[(markers.bounded | markers.free | markers.wrong)[shown]]
@@ -147,8 +151,9 @@ class RowLayer(Layer):
             pixels = self.pixels.T.take(shown, axis=1)
             alone = _isolated(pixels.T, size)
             dense, dense_pixels = shown[~alone], pixels.compress(~alone, axis=1).T
-            colour_indices, selected = markers.colours[dense], self._selected[dense]
-            density = _density_image(dense_pixels, colour_indices, selected, self.theme.text, size)
+            tones, choices = _tones(markers, dense)
+            choices = np.where(self._selected[dense], len(tones), choices)
+            density = _density_image(dense_pixels, [*tones, QColor(self.theme.text)], choices, size)
             visible = _VisibleRows(shown[alone], dense, density, visible.radius)
         rows = visible.with_markers
         visible = visible._replace(with_markers=rows[drawing_order(markers.ids[rows])])
@@ -172,23 +177,19 @@ def _overlapping(pixels: Floats, size: tuple[float, float], reach: float) -> Boo
     return (across[:-2] + across[1:-1] + across[2:]).ravel()[cells] >= _OVERLAP_COUNT
 
 
-def _density_image(
-    pixels: Floats,
-    colour_indices: Ints,
-    selected: Bools,
-    selected_colour: str,
-    size: tuple[float, float],
-) -> QImage:
-    """Each dot has its rows' mean colour, and is more opaque the more they are.
+def _tones(markers: Markers, rows: Ints) -> tuple[list[QColor], Ints]:
+    """Colours, and which of them each of these rows has."""
+    if markers.by_column is not None:
+        return list(map(QColor, markers.by_column.fills)), markers.by_column.choices[rows]
+    indices = markers.colours[rows]
+    return list(map(class_colour, range(-1, indices.max(initial=0) + 1))), indices + 1
 
-    `colour_indices` index the palette; selected rows count as `selected_colour` instead.
-    """
-    tones = [
-        QColor(selected_colour),
-        *map(class_colour, range(-1, colour_indices.max(initial=0) + 1)),
-    ]
+
+def _density_image(
+    pixels: Floats, tones: list[QColor], tone_of_row: Ints, size: tuple[float, float]
+) -> QImage:
+    """Each dot has its rows' mean colour, and is more opaque the more they are."""
     channels = np.array([[tone.red(), tone.green(), tone.blue()] for tone in tones], float).T
-    tone_of_row = np.where(selected, 0, colour_indices + 2)
     cells, (columns, rows) = _cells(pixels, size, _DOT_PIXELS)
     counts = np.bincount(cells, minlength=columns * rows)
     used = np.flatnonzero(counts)

@@ -8,21 +8,26 @@ from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.views.class_styles import class_colour, class_marker
+from svm_desktop.views.class_styles import SHAPE_COUNT, class_colour, class_marker
 from svm_desktop.views.theme import Theme, mix
 
 
 class Sprite(NamedTuple):
-    """`kind` is "row", "hollow", "faint", "free", "bounded", "wrong" or "selected"."""
+    """`kind` is "row", "hollow", "faint", "free", "bounded", "wrong" or "selected".
+
+    A row with a `fill` keeps only the shape of its class. In a legend, "class" is that shape on
+    the tint of its region, and "swatch" is a fill alone.
+    """
 
     kind: str
     colour_index: int = 0
     radius: float = 4.0
     pale: bool = False
+    fill: str = ""
 
 
 class _RecordingEngine(Protocol):
@@ -34,17 +39,31 @@ class _RecordingEngine(Protocol):
 
 
 def draw_sprites(
-    painter: QPainter, sprite: Sprite, pixels: Floats, theme: Theme, colours: Ints | None = None
+    painter: QPainter,
+    sprite: Sprite,
+    pixels: Floats,
+    theme: Theme,
+    colours: Ints | None = None,
+    fills: tuple[Sequence[str], Ints] | None = None,
 ) -> None:
     """Draw a sprite at each position in turn: from a pixmap on screen, as shapes in a document.
 
-    `colours` gives each position a colour index of its own.
+    `colours` gives each position a colour index of its own, and `fills` one of several fills.
     """
     if not len(pixels):
         return
     sprites: tuple[Sprite, ...] = (sprite,)
     choices = np.zeros(len(pixels), dtype=np.intp)
-    if colours is not None:
+    if colours is not None and fills is not None:
+        names, chosen = fills
+        pairs, choices = np.unique(
+            colours.clip(min=0) % SHAPE_COUNT * len(names) + chosen, return_inverse=True
+        )
+        sprites = tuple(
+            sprite._replace(colour_index=pair // len(names), fill=names[pair % len(names)])
+            for pair in pairs.tolist()
+        )
+    elif colours is not None:
         choices = colours + 1  # From the row with no label upwards.
         sprites = tuple(sprite._replace(colour_index=at) for at in range(-1, choices.max()))
     if painter.paintEngine().type() != QPaintEngine.Type.Raster:
@@ -85,11 +104,11 @@ def _sprite_sheet(sprites: tuple[Sprite, ...], theme: Theme, zoom: float) -> QPi
 
 
 def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
-    kind, colour_index, radius, pale = sprite
+    kind, colour_index, radius, pale, fill = sprite
     strength = 0.5 if pale else 1
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if kind in ("row", "hollow", "faint"):
-        colour = class_colour(colour_index)
+        colour = QColor(fill) if fill else class_colour(colour_index)
         colour.setAlphaF(0.25 if kind == "faint" else 1)
         if kind == "hollow":
             painter.setPen(QPen(colour, 1.2))
@@ -97,6 +116,14 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
             painter.setPen(QPen(QColor(theme.base), 0.6 if kind == "row" else 0.1))
             painter.setBrush(colour)
         painter.drawPath(class_marker(colour_index, radius))
+    elif kind in ("class", "swatch"):
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(fill) if fill else mix(theme.base, class_colour(colour_index), 0.3))
+        half = 5 if fill else 7
+        painter.drawRoundedRect(QRectF(-half, -half, 2 * half, 2 * half), 2, 2)
+        if kind == "class":
+            painter.setBrush(QColor(theme.text))
+            painter.drawPath(class_marker(colour_index, 3))
     elif kind == "wrong":
         # The arms stop short of the middle, where the row's own colour must show.
         painter.setPen(QPen(mix(theme.base, theme.danger, strength), 1.9))

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import Qt
+import pandas as pd
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.contracts.wording import format_percent
-from svm_desktop.project.view import LAYERS, VIEW_KINDS, numeric_features
+from svm_desktop.contracts.wording import format_percent, quoted_names
+from svm_desktop.data.roles import ColumnRoles
+from svm_desktop.project.state import Project
+from svm_desktop.project.view import LAYERS, VIEW_KINDS, ViewSettings
 from svm_desktop.results.scene import Scene, machine_labels
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
@@ -23,36 +28,56 @@ _MISLEADING = 0.8
 _ALL_MARGINS = (None, "All margins")
 
 
+class CompactChoice(ComboBox):
+    """As wide as what is chosen, so that the bar stays on one line."""
+
+    def __init__(self, name: str, tip: str, options: Iterable[tuple[Any, str]] = ()) -> None:
+        super().__init__(name, tip, options)
+        self.currentTextChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        metrics, hint = self.fontMetrics(), super().sizeHint()
+        hint.setWidth(min(metrics.horizontalAdvance(self.currentText()) + 32, 9 * metrics.height()))
+        return hint
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
 class ViewBar(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         self._canvas, self._workspace = canvas, canvas.workspace
-        self._listed: object = None
+        self._axes_listed: object = None
+        self._colours_listed: tuple[pd.Index, ColumnRoles] | None = None
+        self._component_count = 0
         self._machines_listed: object = ()
-        self.kind = ComboBox(
+        self.kind = CompactChoice(
             "View",
             "Every view draws the real model. The feature plane cuts it along two columns, the "
             "principal plane where the rows spread most. The margin view puts f across, so that "
             "each row is on its true side.",
             VIEW_KINDS.items(),
         )
-        self.across = ComboBox("Across", "The column on the horizontal axis.")
-        self.up = ComboBox("Up", "The column on the vertical axis.")
-        self.machine = ComboBox("Margins", "Whose margins and support vectors are shown.")
-        self.map = ComboBox("Map", "What the background shows.")
+        self.across = CompactChoice("Across", "What the horizontal axis shows.")
+        self.up = CompactChoice("Up", "What the vertical axis shows.")
+        self.machine = CompactChoice("Margins", "Whose margins and support vectors are shown.")
+        self.map = CompactChoice("Map", "What the background shows.")
+        self.colour = CompactChoice(
+            "Colour", "The column that colours the rows. Their shapes still show the classes."
+        )
         self.layers = QMenu("&Layers", self)
         self.note = ElidedLabel(muted=True)
         self._captioned = {
             choice: captioned(caption, choice)
-            for choice, caption in ((self.across, "x"), (self.up, "y"))
+            for choice, caption in ((self.across, "x"), (self.up, "y"), (self.colour, "colour"))
         }
-        for choice in (self.kind, self.across, self.up, self.machine, self.map):
-            choice.fit_to_contents()
         self._flow, self._foot = FlowLayout(), QHBoxLayout()
         self._lay_out()
         self.kind.chosen.connect(lambda kind: self._workspace.set_view(kind=kind))
-        self.across.chosen.connect(partial(self._set_axis, "x", "y"))
-        self.up.chosen.connect(partial(self._set_axis, "y", "x"))
+        self.across.chosen.connect(partial(self._set_axis, 0))
+        self.up.chosen.connect(partial(self._set_axis, 1))
+        self.colour.chosen.connect(lambda column: self._workspace.set_view(colour=column))
         self.machine.chosen.connect(lambda sides: self._workspace.set_view(machine=sides))
         self.map.chosen.connect(lambda name: self._workspace.set_view(map=name))
         canvas.changed.connect(self._refresh)
@@ -78,17 +103,29 @@ class ViewBar(QWidget):
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setMenu(self.layers)
         describe(button, "Layers", "Choose what is drawn over the map.")
-        for widget in (self.kind, *self._captioned.values(), self.machine, self.map):
+        for widget in (self.kind, *self._captioned.values(), self.machine):
             self._flow.addWidget(widget)
         self._foot.addWidget(self.note, 1)
+        self._foot.addWidget(self.map)
         self._foot.addWidget(button)
-        vbox(self._flow, self._foot, parent=self, spacing=0, margins=(4, 4, 0, 0))
+        vbox(self._flow, self._foot, parent=self, spacing=2, margins=(4, 4, 0, 2))
 
-    def _set_axis(self, axis: str, other: str, column: str) -> None:
-        view, changes = self._workspace.view, {axis: column}
-        if getattr(view, other) == column:
-            changes[other] = getattr(view, axis)
-        self._workspace.set_view(**changes)
+    def _set_axis(self, axis: int, chosen: str | int) -> None:
+        """Choosing what the other axis shows swaps the two."""
+        view = self._canvas.view
+        pair = list(self._axes(view))
+        if pair[1 - axis] == chosen:
+            pair[1 - axis] = pair[axis]
+        pair[axis] = chosen
+        if view.kind == "features":
+            self._workspace.set_view(x=pair[0], y=pair[1])
+        else:
+            self._workspace.set_view(components=tuple(pair))
+
+    def _axes(self, view: ViewSettings) -> tuple[str | int | None, ...]:
+        if view.kind == "features":
+            return view.x, view.y
+        return view.components if max(view.components) < self._component_count else (0, 1)
 
     def _toggle_layer(self, name: str, *_: object) -> None:
         self._workspace.set_view(layers=self._workspace.view.layers ^ {name})
@@ -96,13 +133,8 @@ class ViewBar(QWidget):
     def _refresh(self) -> None:
         canvas = self._canvas
         view, scene, project = canvas.view, canvas.shown, canvas.source.target
-        if self._listed != (self._workspace.document, project.roles):
-            self._listed = (self._workspace.document, project.roles)
-            for choice in self._captioned:
-                choice.set_options((name, name) for name in numeric_features(project))
-        for (choice, holder), column in zip(self._captioned.items(), (view.x, view.y), strict=True):
-            holder.setVisible(view.kind == "features" and column is not None)
-            choice.set_value(column)
+        self._list_axes(view, scene, project)
+        self._list_colours(view, project)
         self.kind.set_value(view.kind)
         self.map.set_options((name, style.title) for name, style in canvas.maps.items())
         self.map.set_value(view.map if view.map in canvas.maps else "regions")
@@ -112,7 +144,40 @@ class ViewBar(QWidget):
         self.machine.setVisible(len(project.palette) > 2)
         self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
         self._list_machines(scene)
-        self.note.set_text("" if scene is None else missing_geometry(scene) or _trust_note(scene))
+        self.note.set_text(
+            ""
+            if scene is None
+            else missing_geometry(scene) or _unused_note(scene) or _trust_note(scene)
+        )
+
+    def _list_axes(self, view: ViewSettings, scene: Scene | None, project: Project) -> None:
+        if scene is not None:
+            self._component_count = scene.component_count
+        features, count = project.roles.features, self._component_count
+        listed = features if view.kind == "features" else count
+        if listed != self._axes_listed:
+            self._axes_listed = listed
+            components = [(at, f"PC {at + 1}") for at in range(count)]
+            for choice in (self.across, self.up):
+                named = zip(features, features, strict=True)
+                choice.set_options(named if view.kind == "features" else components)
+        offered = view.kind == "features" or (view.kind == "principal" and count > 2)
+        for choice, value in zip((self.across, self.up), self._axes(view), strict=True):
+            self._captioned[choice].setVisible(offered and value is not None)
+            choice.set_value(value)
+
+    def _list_colours(self, view: ViewSettings, project: Project) -> None:
+        columns, roles = project.table.columns, project.roles
+        listed = self._colours_listed
+        if listed is None or listed[1] != roles or not listed[0].equals(columns):
+            self._colours_listed = (columns, roles)
+            # What the model does not see comes first: a batch is seldom a feature.
+            features = set(roles.features)
+            others = [name for name in columns if name not in features and name != roles.label]
+            names = [*others, *roles.features]
+            self.colour.set_options([(None, "class"), *zip(names, names, strict=True)])
+        self._captioned[self.colour].setVisible(len(columns) > 3 or view.colour is not None)
+        self.colour.set_value(view.colour)
 
     def _list_machines(self, scene: Scene | None) -> None:
         model = None if scene is None else scene.fit.model
@@ -129,15 +194,24 @@ def _machine_titles(model: Model) -> list[tuple[object, str]]:
     return [(sides, model.machine_name(at)) for at, sides in enumerate(machine_labels(model))]
 
 
+def _unused_note(scene: Scene) -> str:
+    preparation = scene.fit.model.preparation
+    if scene.columns is None or not scene.fit.model.settings.steps:
+        return ""
+    names = [axis.name for axis in scene.columns.axes if axis.name is not None]
+    unused = [name for name in names if name not in preparation.needed]
+    return f"After its steps, the model does not use {quoted_names(unused)}." if unused else ""
+
+
 def _trust_note(scene: Scene) -> str:
-    if scene.plane is None:
+    if scene.slice is None:
         return "Every row is on the side where this machine puts it, whatever the dimension."
     if scene.exact:
         return "This plane holds every feature, so the picture is exact."
     if scene.agreement is None:
         return ""
     share = format_percent(scene.agreement)
-    note = f"A slice of the model: {share} of rows lie on their predicted colour."
+    note = f"A slice of the model: {share} of rows lie in their predicted region."
     if scene.view.kind == "principal":
         return f"{note} Try the margin view." if scene.agreement < _MISLEADING else note
     held = scene.view.held_row

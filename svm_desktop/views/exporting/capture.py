@@ -136,7 +136,15 @@ def caption(scene: Scene) -> str:
     """What a reader needs to be told under a picture of the canvas."""
     coincide = find_jitter(scene.positions, scene.fit.project.ids) is not None
     jitter = "Coinciding points are spread out around their true position." if coincide else ""
-    return " ".join(filter(None, [_view_caption(scene), _margin_caption(scene), jitter]))
+    parts = [_view_caption(scene), _margin_caption(scene), *_column_captions(scene), jitter]
+    return " ".join(filter(None, parts))
+
+
+def _column_captions(scene: Scene) -> Iterator[str]:
+    if scene.columns is not None and any(axis.categories for axis in scene.columns.axes):
+        yield "Rows are spread out within their category, where the model is the same throughout."
+    if scene.view.colour is not None:
+        yield f"A row's colour shows its “{scene.view.colour}”, and its shape its class."
 
 
 def _margin_caption(scene: Scene) -> str:
@@ -154,7 +162,7 @@ def _margin_caption(scene: Scene) -> str:
 
 
 def _view_caption(scene: Scene) -> str:
-    if scene.plane is None:
+    if scene.slice is None:
         model, machine = scene.fit.model, scene.machine or 0
         pairwise = len(model.classes) > 2 and model.strategy.sides[machine][1] is not None
         others = " Rows of other classes took no part in its training." if pairwise else ""
@@ -167,7 +175,8 @@ def _view_caption(scene: Scene) -> str:
     lines = f" Solid lines are the boundary{dashed}." if "boundary" in scene.layers else ""
     if scene.exact:
         return f"The trained model, in a plane that holds every feature.{lines}"
-    held = "the first two principal components"
+    across, up = (component + 1 for component in scene.view.components)
+    held = f"principal components {across} and {up}"
     if scene.view.kind == "features":
         row = scene.view.held_row
         rest = "at typical values" if row is None else f"as in row {row + 1}"

@@ -1,0 +1,78 @@
+"""Where rows lie along two of the user's columns. It needs no model."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from svm_desktop.analysis.picture.categories import categories_of
+from svm_desktop.analysis.picture.overplotting import scattered
+from svm_desktop.analysis.picture.slices import ColumnAxis
+from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.data.features import Features, read_features
+from svm_desktop.project.state import Project
+from svm_desktop.project.view import ViewSettings
+
+_SHARE_OF_A_CATEGORY = 0.7
+
+
+def feature_axes(project: Project, view: ViewSettings) -> tuple[ColumnAxis, ColumnAxis]:
+    return _axis(project, view.x), _axis(project, view.y)
+
+
+def feature_titles(view: ViewSettings) -> tuple[str, str]:
+    return view.x or "", view.y or "rows, spread out"
+
+
+def feature_positions(project: Project, view: ViewSettings) -> Floats:
+    """The project's own rows on the feature plane."""
+    features = read_features(project.table[[name for name in (view.x, view.y) if name is not None]])
+    return positions_along(feature_axes(project, view), features, project.ids)
+
+
+def positions_along(
+    axes: tuple[ColumnAxis, ColumnAxis], rows: Features, ids: Ints, typical: Features | None = None
+) -> Floats:
+    """A missing value is drawn at the median, or in the commonest category, of `rows` or else
+    of `typical`. A category that the axis lacks has no position."""
+    positions = np.empty((len(rows), 2))
+    for at, axis in enumerate(axes):
+        if axis.name is None:
+            positions[:, at] = ids * 0.6180339887 % 1  # Even heights that stay with each row.
+            continue
+        places, missing = _places(axis, rows)
+        if missing.any():
+            known = places[~missing] if typical is None else _places(axis, typical)[0]
+            places[missing] = _usual(axis, known[~np.isnan(known)])
+        if axis.categories:
+            places += (scattered(2 * ids + at) - 0.5) * _SHARE_OF_A_CATEGORY
+        positions[:, at] = places
+    positions[np.isnan(positions).any(axis=1)] = np.nan
+    return positions
+
+
+def _axis(project: Project, name: str | None) -> ColumnAxis:
+    if name is None or project.table[name].dtype.kind in "biuf":
+        return ColumnAxis(name)
+    if not read_features(project.table[[name]]).schema.text:
+        return ColumnAxis(name)
+    return ColumnAxis(name, categories_of(project.table[name])[0])
+
+
+def _places(axis: ColumnAxis, rows: Features) -> tuple[Floats, np.ndarray]:
+    """Each row's place, and whether its cell is missing."""
+    if axis.name not in rows.schema.text:
+        places = rows.numbers[:, rows.schema.numeric.index(axis.name)].copy()
+        return places, np.isnan(places)
+    text = rows.texts[rows.schema.text.index(axis.name)]
+    codes = text.places_among(axis.categories)
+    return np.where(codes < 0, np.nan, codes), text.codes < 0
+
+
+def _usual(axis: ColumnAxis, known: Floats) -> float:
+    if not len(known):
+        return 0.0
+    if not axis.categories:
+        return float(np.median(known))
+    counts = np.bincount(known.astype(np.intp))
+    # A tie goes as it does when the model fills the cell.
+    return float(min(np.flatnonzero(counts == counts.max()), key=lambda at: axis.categories[at]))
