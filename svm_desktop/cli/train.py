@@ -30,7 +30,7 @@ from svm_desktop.project.state import Project
 from svm_desktop.results.advice import score_advice
 from svm_desktop.results.fit import finished_fit
 from svm_desktop.results.scoring import evaluate, evaluation_plan
-from svm_desktop.results.table_checks import data_advice, with_leaks
+from svm_desktop.results.table_checks import data_advice, missing_code_advice, with_leaks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -114,7 +114,8 @@ def _scored(summary: TrainingSummary, scheduler: str | None) -> TrainingSummary:
         warnings.warn(f"There is no held-out score. {error}", stacklevel=2)
         return summary
     with progress_bar("Checking for leaks") as progress:
-        advice = (*data_advice(evaluation, progress), *score_advice(evaluation))
+        codes = missing_code_advice(fit.project)
+        advice = (*codes, *data_advice(evaluation, progress), *score_advice(evaluation))
     probabilities = None
     if fit.model.calibration is not None:
         with progress_bar("Scoring the probabilities") as progress:

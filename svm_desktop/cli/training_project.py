@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import warnings
 from dataclasses import replace
 
 import pandas as pd
@@ -13,13 +12,12 @@ from svm_desktop.cli.joining import read_join
 from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import batch_labels, read_file, training_labels
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import format_value, quoted_names
+from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.reading import Imported
 from svm_desktop.data.roles import ColumnRoles, describe_lacking_role, suggest_roles
 from svm_desktop.data.splits import Validation
 from svm_desktop.data.stems import with_stems
-from svm_desktop.data.suspicious import by_value, describe_suspicious, find_suspicious
 from svm_desktop.project.edits import set_group, set_order
 from svm_desktop.project.state import Project, SeparateTest, imported_project
 
@@ -35,9 +33,6 @@ def training_project(imported: Imported, arguments: argparse.Namespace) -> Proje
         join = replace(join, table=_with_labels(join.table, roles, arguments))
         raw = project.raw_table.drop(columns=list(join.added))
         project = replace(project, raw_table=raw, column_edits=(join,))
-    for value, found in by_value(find_suspicious(table[list(roles.features)])).items():
-        remedy = f"If it stands for a missing value, add --missing {format_value(value)}."
-        warnings.warn(f"{describe_suspicious(found)} {remedy}", stacklevel=2)
     settings, validation = settings_from(arguments), Validation(folds=arguments.folds)
     project = replace(project, settings=settings, validation=validation)
     return set_order(set_group(project, group), arguments.order)

@@ -127,7 +127,7 @@ def _guessing(evaluation: Evaluation) -> Advice | None:
         f"{format_percent(held_out.accuracy)} of held-out rows right, and the largest class alone "
         f"{format_percent(held_out.guessing)}."
     )
-    return Advice("guessing", text, "" if evaluation.as_tuned else "Tune")
+    return Advice("guessing", text, "" if evaluation.as_tuned else "Search for settings")
 
 
 def _traded_accuracy(evaluation: Evaluation) -> Advice | None:
@@ -162,7 +162,7 @@ def _overfitting(evaluation: Evaluation) -> Advice | None:
         f"The model overfits: it gets {format_percent(training)} of its training rows right but "
         f"only {format_percent(held_out.accuracy)} of held-out rows."
     )
-    return Advice("overfitting", text, "Tune")
+    return Advice("overfitting", text, "Search for settings")
 
 
 def _unbalanced(evaluation: Evaluation) -> Advice | None:

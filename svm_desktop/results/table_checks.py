@@ -28,6 +28,9 @@ from svm_desktop.contracts.wording import (
     quoted_names,
     shortlist,
 )
+from svm_desktop.data.editing.columns import DeclareMissing
+from svm_desktop.data.suspicious import by_value, describe_suspicious, find_suspicious
+from svm_desktop.project.data_edits import add_column_edit
 from svm_desktop.project.edits import (
     add_group_column,
     drop_test_rows,
@@ -88,6 +91,21 @@ def data_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Adv
         if not explained and (advice := check.run(evaluation, progress)) is not None:
             found.append(advice)
     return found
+
+
+def missing_code_advice(project: Project) -> list[Advice]:
+    """For `train` and the report. The window has it from the Data page, before any score."""
+    found = by_value(find_suspicious(project.table[list(project.roles.features)]))
+    remedy = "If it stands for a missing value, add --missing {}."
+    return [
+        Advice(
+            "missing code",
+            describe_suspicious(group),
+            instruction=remedy.format(format_value(code)),
+        )
+        for code, group in found.items()
+        if any(each.count > 1 for each in group)
+    ]
 
 
 def _cached(fit: Fit, key: Hashable, find: Callable[[], _Found]) -> _Found:
@@ -151,7 +169,10 @@ def _outliers(evaluation: Evaluation, progress: Progress) -> Advice | None:
     by_range = project.settings.scaling == "range"
     find = partial(flattening_outliers, fit.dataset, by_range, progress)
     found = _cached(fit, (flattening_outliers, by_range), find)
-    if not found:
+    # A code that repeats is pointed out as a suspicious value, whose fix serves new rows too.
+    codes = find_suspicious(project.table[[each.column for each in found]])
+    coded = {code.column for code in codes if code.count > 1}
+    if not (found := [each for each in found if each.column not in coded]):
         return None
     # One click empties only what the sentence names. The next column's turn comes after it.
     outliers, more = found[0], len(found) - 1
@@ -164,13 +185,11 @@ def _outliers(evaluation: Evaluation, progress: Progress) -> Advice | None:
         f"so scaling flattens it{others}."
     )
     cells = "the cell" if one else f"the {len(ids):,} cells"
-    return Advice(
-        "outliers",
-        text,
-        f"Empty {cells}",
-        partial(set_cells, ids=ids, values={outliers.column: None}),
-        instruction=f"Correct or empty {cells} in the file.",
-    )
+    empty = partial(set_cells, ids=ids, values={outliers.column: None})
+    if outliers.column in project.computed:  # Its cells are fixed.
+        empty = partial(add_column_edit, edit=DeclareMissing((outliers.column,), tuple(values)))
+    instruction = f"Correct or empty {cells} in the file."
+    return Advice("outliers", text, f"Empty {cells}", empty, instruction=instruction)
 
 
 def _places(project: Project, ids: Ints) -> str:

@@ -24,10 +24,14 @@ def run(capsys):
 
 def test_a_missing_code_is_pointed_out_and_then_remembered_for_new_rows(run, tmp_path):
     X, y = noise_table((30, 30), apart=2)
-    gaps, data, project = X.mask(np.eye(*X.shape) > 0), tmp_path / "a.csv", tmp_path / "a.svmproj"
+    gaps, data, project = (
+        X.mask(np.eye(*X.shape) + np.eye(*X.shape, -1) > 0),
+        tmp_path / "a.csv",
+        tmp_path / "a.svmproj",
+    )
     gaps.fillna(-999).assign(label=y).to_csv(data, index=False)
-    assert "add --missing -999." in run("train", data).err
-    assert "--missing" not in run("train", data, "--missing", -999, "--save", project).err
+    assert "add --missing -999." in run("train", data).out
+    assert "--missing" not in run("train", data, "--missing", -999, "--save", project).out
     out = pd.read_csv(io.StringIO(run("predict", project, data, "--flags").out))
     assert out["predicted"].tolist() == svm.fit(gaps, y).predict(gaps).tolist()
     assert out["flags"][:5].str.contains("empty cell").all()

@@ -63,7 +63,7 @@ def test_unscaled_features():
 def test_overfitting_offers_a_search():
     advice = advice_on(project_of(*load_sample("iris"), gamma=50))
     assert list(advice) == ["overfitting"]
-    assert (advice["overfitting"].fix, advice["overfitting"].edit) == ("Tune", None)
+    assert (advice["overfitting"].fix, advice["overfitting"].edit) == ("Search for settings", None)
 
 
 def test_no_better_than_guessing():

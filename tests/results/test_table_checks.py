@@ -17,7 +17,7 @@ from svm_desktop.project.state import SeparateTest, as_playground, new_project
 from svm_desktop.results import groupings
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import evaluate
-from svm_desktop.results.table_checks import data_advice
+from svm_desktop.results.table_checks import data_advice, missing_code_advice
 from tests.datasets import load_sample, noise_table
 from tests.real_data import real_file
 
@@ -256,7 +256,9 @@ def test_among_many_columns_some_agree_with_a_few_labels_by_chance(seed):
 
 
 @sizes_and_seeds
-@pytest.mark.parametrize(("value", "rows"), [(99999, [7]), (-999, [3, 20, 41]), (1e300, [0])])
+@pytest.mark.parametrize(
+    ("value", "rows"), [(99999, [7]), ([-812, -803, -799], [3, 20, 41]), (1e300, [0])]
+)
 def test_a_wild_cell_is_named_and_emptied(size, seed, value, rows):
     table = shuffled_table(size, seed, apart=2)
     assert found(project_of(table)) == {}
@@ -265,6 +267,15 @@ def test_a_wild_cell_is_named_and_emptied(size, seed, value, rows):
     assert "“x2”" in advice.text and f" {rows[0] + 1}" in advice.text and "line" not in advice.text
     assert after.table.equals(table.replace(value, np.nan))
     assert found(edits.set_settings(project_of(table.replace(1e300, 99.0)), scaling="none")) == {}
+
+
+@sizes_and_seeds
+def test_a_code_that_repeats_is_named_once_as_a_missing_value(size, seed):
+    table = shuffled_table(size, seed, apart=2)
+    table.loc[[3, 20, 41], "x2"] = -999
+    (advice,) = missing_code_advice(project_of(table))
+    assert "“x2”" in advice.text and "--missing -999" in advice.instruction
+    assert found(project_of(table)) == {}
 
 
 @pytest.mark.parametrize(("size", "seed"), [(20, 0), (60, 0), (150, 1), (400, 2)])

@@ -119,7 +119,7 @@ def test_another_file_never_shows_the_last_ones_score(app, headline, gate):
 def test_the_advices_tune_button_ends_in_a_nested_score(app, headline):
     type_gamma(app, "500")
     app.settle()
-    app.click(app.named("Tune", QPushButton, app.window.right))
+    app.click(app.named("Search for settings", QPushButton, app.window.right))
     app.settle()
     push_button(app, "Apply")
     evaluation = app.shell.feature(Scores).current

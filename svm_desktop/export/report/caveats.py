@@ -8,7 +8,7 @@ from svm_desktop.analysis.search.refinement import edges_at_best
 from svm_desktop.contracts.wording import listed
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.results.advice import SCORE_CHECKS
-from svm_desktop.results.table_checks import checks_for
+from svm_desktop.results.table_checks import checks_for, missing_code_advice
 
 
 def open_caveats(contents: ReportContents) -> list[str]:
@@ -18,6 +18,7 @@ def open_caveats(contents: ReportContents) -> list[str]:
             sentences.append("Rows were changed by hand, and could not be scored as imported.")
         sentences += [evaluation.headline_reason, *evaluation.caveats]
     sentences += [*contents.advice, *calibration_notes(contents.fit.model)]
+    sentences += [advice.text for advice in missing_code_advice(contents.fit.project)]
     for result in contents.searches:
         search = f"The search of the {kernel_name(result)} kernel"
         if result.missing:
@@ -34,7 +35,7 @@ def checks_made(contents: ReportContents) -> str:
     evaluation = contents.evaluation
     if evaluation is None:
         return "The checks of the table and of the scores need held-out rows, so none was made."
-    table = listed([check.subject for check in checks_for(evaluation)])
+    table = listed([*(check.subject for check in checks_for(evaluation)), "missing-value codes"])
     scores = "" if evaluation.plain.plan.has_unseen_classes else listed(SCORE_CHECKS)
     return (
         f"The table was checked for {table}. "
