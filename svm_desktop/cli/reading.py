@@ -6,10 +6,12 @@ import argparse
 import os
 import warnings
 from collections.abc import Hashable, Iterable
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data import lookalikes
 from svm_desktop.data.reading import Imported, ReadOptions, TrainingSchema, import_table
@@ -68,6 +70,14 @@ def read_file(
     """Read as the flags say, a batch also as its `schema` does. Notes are raised as warnings."""
     options = options_from(arguments)
     imported = import_table(path, schema.batch_options(options) if schema else options, progress)
+    if schema is not None and imported.offer_transpose:
+        raise InputError(
+            f"“{Path(path).name}” has the features in rows and the samples in columns; "
+            "add --transpose."
+        )
+    label = getattr(arguments, "label", None)
+    if schema is None and label in imported.respelt:  # 1.1 and 1.10 are two classes.
+        imported = import_table(path, options.with_type(label, TEXT), progress.quiet())
     for note in imported.notes:
         warnings.warn(note, stacklevel=2)
     return imported

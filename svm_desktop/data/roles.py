@@ -254,6 +254,10 @@ def _likeliest_label(frame: pd.DataFrame, reasons: dict[str, str]) -> str | None
     return best
 
 
+def is_named_as_label(name: str) -> bool:
+    return _name_evidence(name) > 0
+
+
 def _name_evidence(name: str) -> float:
     words = _words(name)
     if words and set(words) <= _LABEL_WORDS:

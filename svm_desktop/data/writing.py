@@ -16,7 +16,7 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.reading import TextForm
 from svm_desktop.data.reading.cells import FORMULA, number_format
-from svm_desktop.data.reading.type_inference import ColumnNumbers, FactorizedColumn
+from svm_desktop.data.reading.column_values import ColumnNumbers, FactorizedColumn
 
 _PLAIN = TextForm()
 _CELLS_AT_ONCE = 20_000

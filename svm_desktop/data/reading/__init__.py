@@ -16,6 +16,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.reading.arff_format import is_arff, read_arff
+from svm_desktop.data.reading.batch_checks import batch_notes, spelt_as_in_training
 from svm_desktop.data.reading.decoding import detect_encoding, open_binary, read_as_utf8
 from svm_desktop.data.reading.delimited import read_delimited
 from svm_desktop.data.reading.imported import Imported, TextForm, check_byte_size
@@ -49,7 +50,7 @@ def import_table(
     progress.report(0, f"Reading {name}")
     with open_binary(Path(path)) as file:
         if is_workbook(file):
-            return replace(read_workbook(file.read(), name, options, progress), given=options)
+            return _finished(read_workbook(file.read(), name, options, progress), options)
         encoding = options.encoding or detect_encoding(file, name, options.of_training.encoding)
         text = read_as_utf8(file, encoding, progress.part(0, 0.1))
     imported = _read_text(text, f"“{name}”", options, progress.part(0.1, 1))
@@ -73,6 +74,14 @@ def _read_text(text: bytes, subject: str, options: ReadOptions, progress: Progre
         imported = read_delimited(text, options, progress)
     if options.transpose and options.schema is None and not imported.found.transpose:
         raise InputError(f"{subject} cannot be turned, as its format has a sample on each line.")
+    return _finished(imported, options)
+
+
+def _finished(imported: Imported, options: ReadOptions) -> Imported:
+    if options.schema is not None:
+        frame = spelt_as_in_training(imported.frame, options.schema)
+        notes = (*batch_notes(frame, options.schema), *imported.notes)
+        imported = replace(imported, frame=frame, notes=notes)
     return replace(imported, given=options)
 
 

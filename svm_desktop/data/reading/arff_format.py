@@ -9,14 +9,14 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import counted
+from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.data.reading.cells import clean_cell
 from svm_desktop.data.reading.imported import (
     Imported,
@@ -32,18 +32,25 @@ from svm_desktop.data.reading.structure import unique_names
 _OPENING = re.compile(rb"(?>\s++|%[^\n]*+)*+@(?:relation|attribute)\s", re.I)
 _QUOTED = r"""'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(.+)", re.I)
-_VALUE = re.compile(rf"""\s*+((?:\d++\s++)?(?:{_QUOTED})|[^,%]*+)\s*+(,|%.*|$)""")
+_VALUE = re.compile(rf"""\s*+((?:\d++\s++)?(?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*+)\s*+(,|$)""")
+_TOKEN = re.compile(rf"""{_QUOTED}|[^\s,]++""")
+_BEFORE_COMMENT = re.compile(rf"""(?>{_QUOTED}|[^%])*+""")
+_WEIGHT = re.compile(r"\{\s*+[\d.eE+-]++\s*+\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\n"}
 _CELLS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
 class _Attribute:
-    """`default` is the value that a sparse row means by leaving the attribute out."""
+    """`default` is the value that a sparse row means by leaving the attribute out.
+
+    A nominal attribute has its `declared` values.
+    """
 
     name: str
     numeric: bool
     default: str
+    declared: frozenset[str] | None = None
 
 
 def is_arff(text: bytes) -> bool:
@@ -52,8 +59,8 @@ def is_arff(text: bytes) -> bool:
 
 def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> Imported:
     stream = io.BytesIO(text)
-    stripped = ((number, raw.decode().strip()) for number, raw in enumerate(stream, 1))
-    lines = ((number, line) for number, line in stripped if line and line[0] != "%")
+    stripped = ((number, _without_comment(raw.decode())) for number, raw in enumerate(stream, 1))
+    lines = ((number, line) for number, line in stripped if line)
     attributes = _header(lines)
     check_table_size(text.count(b"\n", stream.tell()), len(attributes))
     names = unique_names([attribute.name for attribute in attributes])
@@ -65,11 +72,15 @@ def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> Imported
     numeric = np.array(kinds) == NUMBER
     number_names = [name for name, kind in zip(names, kinds, strict=True) if kind == NUMBER]
     defaults = [attribute.default for attribute in attributes]
-    numbers, words = [], []
+    numbers, words, row_lines, weighted = [], [], [], 0
     while part := list(islice(lines, 1 + _CELLS_AT_ONCE // len(names))):
         progress.report(stream.tell() / len(text))
-        cells = np.array([_row(line, number, defaults) for number, line in part], dtype=object)
-        numbers.append(_numbers(cells[:, numeric], number_names, [number for number, _ in part]))
+        rows = [_without_weight(line) for _, line in part]
+        weighted += sum(row != line for row, (_, line) in zip(rows, part, strict=True))
+        part_lines = [number for number, _ in part]
+        row_lines += part_lines
+        cells = np.array(list(map(_row, rows, part_lines, repeat(defaults))), dtype=object)
+        numbers.append(_numbers(cells[:, numeric], number_names, part_lines))
         words.append(cells[:, ~numeric])
     if not numbers:
         raise InputError("The ARFF file declares its columns, but no row follows @data.")
@@ -81,9 +92,33 @@ def read_arff(text: bytes, options: ReadOptions, progress: Progress) -> Imported
         }
     )
     frame = without_missing_codes(frame, options)
+    for name, attribute in zip(names, attributes, strict=True):
+        if attribute.declared is not None and frame[name].dtype == "str":
+            _check_declared(frame[name], attribute.declared, row_lines)
+    note = f"{counted(weighted, 'row has', 'rows have')} a weight, which is ignored."
     label = None if numeric[-1] or not attributes[-1].default else names[-1]
     summary = summary_line(frame, ["ARFF format"], missing_markers=["?"])
-    return Imported(frame, TextForm(), summary, label=label)
+    return Imported(frame, TextForm(), summary, (note,) if weighted else (), label)
+
+
+def _without_comment(line: str) -> str:
+    found = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return (found[0] if found else line).strip()
+
+
+def _without_weight(row: str) -> str:
+    weight = _WEIGHT.search(row, max(row.rfind("{"), 1)) if row.endswith("}") else None
+    return row[: weight.start()].rstrip().removesuffix(",") if weight else row
+
+
+def _check_declared(column: pd.Series, declared: frozenset[str], lines: list[int]) -> None:
+    undeclared = column.notna() & ~column.isin(declared)
+    if undeclared.any():
+        row = int(undeclared.argmax())
+        raise InputError(
+            f"Line {lines[row]} has “{column.iloc[row][:40]}”, which is not among the values that "
+            f"the header declares for “{column.name}”: {quoted_names(sorted(declared))}."
+        )
 
 
 def _header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
@@ -101,7 +136,10 @@ def _header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
 
 def _attribute(name: str, kind: str, line: int) -> _Attribute:
     if kind.startswith("{"):
-        return _Attribute(name, False, _values(kind[1:].rpartition("}")[0], line)[0])
+        listing = kind[1:].rpartition("}")[0]
+        values, tokens = _values(listing, line), _TOKEN.findall(listing)
+        default = values[0] if len(values) > 1 or not tokens else tokens[0]
+        return _Attribute(name, False, default, frozenset(map(_unquoted, values + tokens)))
     word = re.split(r"[\s%\[(]", kind)[0].lower()
     if word in ("numeric", "real", "integer"):
         return _Attribute(name, True, "0")
@@ -113,11 +151,11 @@ def _attribute(name: str, kind: str, line: int) -> _Attribute:
 def _values(text: str, line: int) -> list[str]:
     """Values between commas, still in their quotes."""
     if "'" not in text and '"' not in text:
-        return [value.strip() for value in text.partition("%")[0].split(",")]
+        return [value.strip() for value in text.split(",")]
     values, position = [], 0
     while found := _VALUE.match(text, position):
         value = found[1].strip()
-        if value[:1] in ("'", '"') and not re.fullmatch(_QUOTED, value):
+        if value[:1] in ("'", '"') and not re.match(_QUOTED, value):
             break
         values.append(value)
         if found[2] != ",":
@@ -131,6 +169,9 @@ def _row(text: str, line: int, defaults: list[str]) -> list[str]:
         values = _values(text, line)
         if len(values) == len(defaults) + 1 and not values[-1]:
             values.pop()
+        # Weka splits at spaces and tabs too. Commas come first, as people leave out the quotes.
+        if len(values) < len(defaults) and len(tokens := _TOKEN.findall(text)) >= len(values):
+            values = tokens
         if len(values) != len(defaults):
             raise InputError(
                 f"Line {line} has {counted(len(values), 'value')}, "

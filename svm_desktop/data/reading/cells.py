@@ -4,19 +4,32 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-# These are missing in any column. Case counts: Na is sodium and none is an ordinary category.
+# These are missing in any column. Case counts: Na is sodium.
 _MISSING = {"", "NA", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "NULL", "null", "Null"}
-_MISSING |= {"None", "<NA>", "\\N", "?", ".", "-", "--", "---", "–", "—", "missing", "Missing"}
+_MISSING |= {"<NA>", "\\N", "?", ".", "-", "--", "---", "–", "—", "missing", "Missing"}
 # Among numbers these can mean nothing else, in any case.
 _MISSING_NUMBER = {word.lower() for word in _MISSING} | {"nil", "nd", "n.d.", "n/d", "k.a.", ".."}
-_MISSING_NUMBER |= {"-nan", "n.a", "unknown", "not available", "(blank)", "(null)"}
+_MISSING_NUMBER |= {"none", "-nan", "n.a", "unknown", "not available", "(blank)", "(null)"}
+_MISSING_NUMBER |= {f".{letter}" for letter in "abcdefghijklmnopqrstuvwxyz_"}  # Stata and SAS.
 _SPREADSHEET_ERROR = re.compile(
     r"#(N/A( N/A)?|NA|NV|N/B|N/D|BEZUG!|[¡¿]?[A-ZÜ]{3,8}[!?]|¡?DIV/0!|#{2,})|Err:\d{3}"
 )
 _INFINITY = re.compile(r"[+\-−]?(inf|infinity|∞)", re.I)
+
+NEGATIVE, BELOW, ABOVE, UNDETECTED = "negative", "below", "above", "undetected"
+_QUALIFIED = {
+    NEGATIVE: re.compile(r"([$€£¥]?) ?\( ?([^()]+?) ?\)( ?[%$€£¥])?"),
+    BELOW: re.compile(r"(?:<=?|≤) ?(.+)"),
+    ABOVE: re.compile(r"(?:>=?|≥) ?(.+)|(.+?) ?\+"),
+}
+_UNDETECTED = re.compile(r"< ?(l?lo[dqr]|[mi]?dl|[rq]l|l[dq])|bdl|bl[dq]|blo[dq]", re.I)
+
+# Follows a workbook's number 1.234, whose value it keeps, to tell it from text that may mean 1234.
+NUMBER_SUFFIX = "0e+000"
 
 # A text that a spreadsheet would run as a formula is written behind an apostrophe.
 FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -125,6 +138,25 @@ def python_literals(cells: list[str], fmt: NumberFormat, decimal: str) -> list[s
     for mark in _THOUSANDS_MARKS + ("," if decimal == "." else "."):
         joined = joined.replace(mark, "")
     return joined.replace(",", ".").split("\0")
+
+
+def number_values(cells: Iterable[str]) -> list[float]:
+    numbers = ((cell, number_format(cell)) for cell in cells if is_number(cell))
+    return [float(python_literals([cell], fmt, fmt.decimal_marks[0])[0]) for cell, fmt in numbers]
+
+
+def unqualified(cell: str) -> tuple[str, str] | None:
+    """The number in a cell such as `(51.50)`, `<0.05` or `65+`, and what the rest says of it."""
+    if _UNDETECTED.fullmatch(cell):
+        return "0", UNDETECTED
+    for qualifier, pattern in _QUALIFIED.items():
+        if found := pattern.fullmatch(cell):
+            number = "".join(filter(None, found.groups()))
+            signed = qualifier == NEGATIVE and number.startswith(("+", "-", "−"))
+            return (
+                (number, qualifier) if number_format(number).decimal_marks and not signed else None
+            )
+    return None
 
 
 def is_missing(cell: str) -> bool:

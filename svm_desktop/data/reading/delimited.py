@@ -16,26 +16,37 @@ from svm_desktop.data.reading.cells import (
     is_missing,
     is_missing_number,
     is_number,
+    number_values,
     template_format,
 )
+from svm_desktop.data.reading.column_values import FEW_CLASSES
 from svm_desktop.data.reading.imported import (
+    Fix,
     Imported,
     TextForm,
     summary_line,
     without_missing_codes,
 )
-from svm_desktop.data.reading.options import NUMBER, SEPARATORS, ReadOptions
+from svm_desktop.data.reading.options import NUMBER, SEPARATORS, TEXT, ReadOptions
 from svm_desktop.data.reading.parsing import ParsedColumns, ParserSettings, parse_columns
 from svm_desktop.data.reading.structure import TableStructure, find_structure, unique_names
-from svm_desktop.data.reading.transposing import names_features, transposed_text
-from svm_desktop.data.reading.type_inference import VERBATIM, TypedColumns, TypeInference
+from svm_desktop.data.reading.transposing import names_features, seems_transposed, transposed_text
+from svm_desktop.data.reading.type_inference import NONE, VERBATIM, TypedColumns, TypeInference
+from svm_desktop.data.roles import is_named_as_label, suggest_roles
 
 _SAMPLE_CELLS = 30_000
 _NOTES_SHOWN = 8
 # Wider tables are gathered into one array, or each later step pays for every column.
 _NARROW_COLUMNS = 50
 _THOUSANDS = re.compile(r"9([., '])999(?!9)")
-_CATEGORY_LIKE_MARKERS = ("NA", "None", "Null", "null", "NULL", "Missing", "missing", "-")
+_CATEGORY_LIKE_MARKERS = ("NA", NONE, "Null", "null", "NULL", "Missing", "missing", "-")
+_BARE_ZEROS = re.compile(r"[.,]0*$")
+_RECURRING = 3
+_TURN_NOTE = (
+    "The samples seem to be in columns, with a feature in each row; "
+    "if so, turn the table (option transpose, --transpose)."
+)
+_Notes = dict[str, Fix | None]
 
 
 def read_delimited(
@@ -64,15 +75,27 @@ def _read_turned(
 ) -> Imported:
     text, irregular = transposed_text(text, grid, progress.part(0, 0.3))
     named = options.header_line != "none" and not is_number(grid.names[0])
-    layout = replace(options, separator=grid.separator, header_line=1 if named else None)
+    layout = replace(
+        options, separator=grid.separator, header_line=1 if named else None, header_rows=None
+    )
     structure = replace(find_structure(text, layout), skipped=grid.skipped, turned=True)
     imported = _read_rows(text, structure, options, progress.part(0.3, 1), from_workbook)
     return replace(
         imported,
-        notes=(*irregular.notes(), *grid.notes, *imported.notes),
-        found=replace(imported.found, header_line=grid.header_line, transpose=True),
+        notes=(*irregular.notes(), *grid.notes, *map(_naming_columns, imported.notes)),
+        fixes={_naming_columns(note): fix for note, fix in imported.fixes.items()},
+        found=replace(imported.found, header_line=grid.header_line, header_rows=None),
         lines=None,
         irregular=irregular,
+    )
+
+
+def _naming_columns(note: str) -> str:
+    """A line of the turned text was a column of the file."""
+    return re.sub(
+        r"\b([Ll])ine(?=s? \d)",
+        lambda found: "Column" if found[1] == "L" else "the file's column",
+        note,
     )
 
 
@@ -102,44 +125,74 @@ def _read_rows(
     frame = pd.DataFrame(typed.columns, copy=len(names) > _NARROW_COLUMNS)
     frame = without_missing_codes(frame, options)
 
+    label, left_out = _declared_roles(names, structure, frame)
+    notes = _structure_notes(structure, parsed) | dict.fromkeys(typed.notes)
+    notes |= _marker_notes(typed, options) | _keep_spellings_apart(frame, typed, label, options)
+    offer = not structure.turned and _should_offer_to_turn(frame, structure, options)
+    if offer:
+        notes = {_TURN_NOTE: Fix("Turn the table", replace(options, transpose=True))} | notes
+
     counts = {"empty row": parsed.empty_rows, "empty column": dropped}
     counts["repeated header"] = parsed.repeated_headers
+    counts["irregular line"] = parsed.irregular.unpadded
     skipped = structure.skipped + [counted(count, noun) for noun, count in counts.items() if count]
     details = [] if from_workbook else _format_details(structure.separator, typed.decimal)
     details += [] if structure.header_line else ["no header"]
     details += ["turned, so that each column is a row"] if structure.turned else []
-    markers = tuple(typed.text_markers)
-    summary = summary_line(
-        frame, details, skipped, sorted({*typed.missing_markers, *markers, *options.missing})
-    )
+    markers = sorted({*typed.missing_markers, *typed.text_markers, *options.missing})
     found = replace(
         options,
         separator=None if from_workbook else structure.separator,
         decimal=typed.decimal or ".",
         header_line=structure.header_line or "none",
-        transpose=False,
+        header_rows=len(structure.header.rows) or None,
+        transpose=structure.turned,
         pad_short_lines=structure.pads_short_lines,
     )
     form = TextForm(structure.separator, typed.decimal or ".")
     if from_workbook or structure.separator == " ":  # No spreadsheet splits at spaces unasked.
         form = TextForm(";", ",") if typed.decimal == "," else TextForm()
-    notes = _notes(structure, parsed, typed)
     return Imported(
         frame,
         form,
-        summary,
-        notes,
+        summary_line(frame, details, skipped, markers),
+        _shortened(list(notes)),
+        label,
         found=found,
-        missing_markers=markers,
+        missing_markers=tuple(typed.text_markers),
         lines=parsed.lines,
         irregular=parsed.irregular,
+        left_out=left_out,
+        fixes={note: fix for note, fix in notes.items() if fix},
+        offer_transpose=offer,
+        respelt=tuple(name for name in typed.respelt if frame[name].dtype != "str"),
     )
+
+
+def _should_offer_to_turn(
+    frame: pd.DataFrame, structure: TableStructure, options: ReadOptions
+) -> bool:
+    if options.schema is None:
+        return seems_transposed(frame, structure)
+    first_column = [row.cells[0] for row in structure.sample]
+    return not names_features(list(frame.columns), options.schema) and names_features(
+        first_column, options.schema
+    )
+
+
+def _declared_roles(
+    names: list[str], structure: TableStructure, frame: pd.DataFrame
+) -> tuple[str | None, dict[str, str]]:
+    header, present = structure.header, {at: name for at, name in enumerate(names) if name in frame}
+    left_out = {present[at]: reason for at, reason in header.left_out.items() if at in present}
+    return None if header.label is None else present.get(header.label), left_out
 
 
 def _given_types(
     names: list[str], structure: TableStructure, options: ReadOptions
 ) -> dict[str, str]:
-    types = options.schema.types_for(names) if options.schema else {}
+    types = {names[at]: kind for at, kind in structure.header.types.items() if at < len(names)}
+    types |= options.schema.types_for(names) if options.schema else {}
     types |= {names[at]: VERBATIM for at in structure.verbatim if types.get(names[at]) != NUMBER}
     return types | dict(options.types)
 
@@ -156,10 +209,11 @@ def _parser_settings(
     rows = [row.cells for row in structure.sample if len(row.cells) == width]
     rows = rows[: max(_SAMPLE_CELLS // width, 2)]
     text_columns = {at for at, name in enumerate(names) if types.get(name, NUMBER) != NUMBER}
-    marks, templates, markers = set(), set(), set()
+    marks, templates, markers, whole_columns = set(), set(), set(), set()
     for at, cells in enumerate(zip(*rows, strict=True)):
         missing = set(filter(is_missing_number, set(cells)))
-        seen = set(digit_templates(list(set(cells) - missing)))
+        values = list(set(cells) - missing)
+        seen = set(digit_templates(values))
         formats = [template_format(template) for template in seen]
         typed_by_hand = from_workbook and any(fmt.ambiguous for fmt in formats)
         # Words such as "none" and "unknown" are missing values only among numbers.
@@ -171,6 +225,14 @@ def _parser_settings(
             marks |= {fmt.proven_mark for fmt in formats} - {""}
             templates |= seen
             markers |= missing - {"", *options.keep_words}
+            # The fast parser would make one class of 1.1 and 1.10.
+            if len(values) > FEW_CLASSES or names[at] in types:
+                continue
+            if at in (0, structure.needed - 1) or is_named_as_label(names[at]):
+                whole = not missing and all(fmt.whole for fmt in formats)
+                (whole_columns if whole else text_columns).add(at)
+            elif width <= _NARROW_COLUMNS and len(set(number_values(values))) < len(values):
+                text_columns.add(at)
     sample_mark = min(marks) if len(marks) == 1 and not from_workbook else None
     decimal = options.decimal or sample_mark
     if sample_mark and sample_mark != decimal:
@@ -181,7 +243,12 @@ def _parser_settings(
         decimal, thousands = ".", None
     thousands = decimal and thousands
     settings = ParserSettings(
-        frozenset(text_columns), decimal, thousands, options.keep_words, frozenset(markers)
+        frozenset(text_columns),
+        decimal,
+        thousands,
+        options.keep_words,
+        frozenset(markers),
+        frozenset(whole_columns),
     )
     return settings, sample_mark
 
@@ -210,22 +277,63 @@ def _format_details(separator: str, decimal: str | None) -> list[str]:
     return details + (["decimal commas"] if decimal == "," else [])
 
 
-def _notes(
-    structure: TableStructure, parsed: ParsedColumns, typed: TypedColumns
-) -> tuple[str, ...]:
-    notes = parsed.irregular.notes() + structure.notes + typed.notes
+def _structure_notes(structure: TableStructure, parsed: ParsedColumns) -> _Notes:
+    notes = parsed.irregular.notes() + structure.notes
     if 0 < len(parsed.overlong_lines) < len(parsed.lines) / 10:
         notes.append(
             f"Line {parsed.overlong_lines[0]} has one separator more than the others; "
             "check that its cells are in the right columns."
         )
-    # A word that also stands among numbers is plainly this file's marker of a missing value.
+    return dict.fromkeys(notes)
+
+
+def _marker_notes(typed: TypedColumns, options: ReadOptions) -> _Notes:
+    """A word that also stands among numbers is likely to be this file's marker of a gap."""
+    notes: _Notes = {}
     for word in _CATEGORY_LIKE_MARKERS:
-        if word in typed.text_markers and word not in typed.missing_markers:
-            notes.append(
+        if word in typed.text_markers and (word == NONE or word not in typed.missing_markers):
+            note = (
                 f"“{word}” in {quoted_names(typed.text_markers[word])} counts as missing; "
                 "if it is a category, keep it (option keep_words, --keep-word)."
             )
+            kept = replace(options, keep_words=(*options.keep_words, word))
+            notes[note] = Fix(f"Keep “{word}”", kept)
+    if typed.none_columns and NONE in typed.missing_markers and NONE not in options.keep_words:
+        note = (
+            f"“{NONE}” is missing among numbers but a value in {quoted_names(typed.none_columns)}; "
+            "if it marks a gap there too, declare it missing (option missing, --missing)."
+        )
+        notes[note] = Fix("Declare it missing", replace(options, missing=(*options.missing, NONE)))
+    return notes
+
+
+def _keep_spellings_apart(
+    frame: pd.DataFrame, typed: TypedColumns, label: str | None, options: ReadOptions
+) -> _Notes:
+    """Make text of the label, and of any column of codes, where 1.1 and 1.10 would be one."""
+    if not typed.respelt:
+        return {}
+    label, notes = label or suggest_roles(frame).label, _Notes()
+    for name, column in typed.respelt.items():
+        both = f"Column “{name}” has both “{column.usual}” and “{column.rarer}”"
+        only_format = len({_BARE_ZEROS.sub("", each) for each in (column.usual, column.rarer)}) == 1
+        if name == label or (column.count >= _RECURRING and not only_format):
+            frame[name] = column.text
+            note = (
+                f"{both}, so it was read as text to keep them apart; "
+                "if they are the same, read it as numbers (option types, --number)."
+            )
+            notes[note] = Fix("Read as numbers", options.with_type(name, NUMBER))
+        elif not only_format:
+            note = (
+                f"{both}, which were read as one number; "
+                "if they differ, read it as text (option types, --text)."
+            )
+            notes[note] = Fix("Read as text", options.with_type(name, TEXT))
+    return notes
+
+
+def _shortened(notes: list[str]) -> tuple[str, ...]:
     if len(notes) > _NOTES_SHOWN + 1:
         notes[_NOTES_SHOWN:] = [f"There are {len(notes) - _NOTES_SHOWN:,} more notes like these."]
     return tuple(notes)

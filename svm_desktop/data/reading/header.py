@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -14,9 +13,11 @@ from svm_desktop.data.reading.cells import (
     is_missing_number,
     is_number,
     number_format,
-    python_literals,
+    number_values,
+    unqualified,
 )
-from svm_desktop.data.reading.options import TEXT, AmbiguousTableError, ReadOptions
+from svm_desktop.data.reading.header_rows import Header, joined_names, orange_header
+from svm_desktop.data.reading.options import MAX_HEADER_ROWS, TEXT, AmbiguousTableError, ReadOptions
 from svm_desktop.data.reading.separators import TextRow, modal_width
 
 _EXAMINED_COLUMNS = 40  # From each end of a wide table.
@@ -26,27 +27,49 @@ _AXIS_LENGTH = 5  # Fewer numbers may well be in order by chance.
 _UNIT = re.compile(r"[(\[].*[)\]]|:?-{3,}:?")
 
 
-def find_header(rows: list[TextRow], options: ReadOptions, as_grid: bool) -> tuple[int | None, int]:
-    """The positions in `rows` of any header and of the data, which may be one past the last."""
-    profile = _SampleProfile(rows)
+def find_header(rows: list[TextRow], options: ReadOptions, as_grid: bool) -> Header:
+    """The data may begin one past the last of `rows`. See `find_structure` for `as_grid`."""
+    profile, line = _SampleProfile(rows), options.header_line
+    if isinstance(line, int) and rows[0].line != line:
+        raise InputError(f"Line {line} is empty, so it cannot be the header.")
     if as_grid:
-        first = 0 if isinstance(options.header_line, int) else profile.first_table_row()
-        return first, first + 1
-    if options.header_line == "none":
-        return None, profile.first_table_row()
-    if options.header_line is not None:
-        if rows[0].line != options.header_line:
-            raise InputError(f"Line {options.header_line} is empty, so it cannot be the header.")
-        header: int | None = 0
-    else:
-        header = _row_of_training_names(rows, options)
-        if header is None:
-            header = profile.text_header()
-        if header is None and _first_row_is_header(profile, options):
-            header = profile.first_table_row()
+        first = 0 if isinstance(line, int) else profile.first_table_row()
+        return Header(first + 1, [rows[first]], list(rows[first].cells))
+    if line == "none":
+        return Header(profile.first_table_row())
+    if options.header_rows is None and (declared := orange_header(rows)):
+        return declared
+    span = range(options.header_rows or 1) if line else _detected_span(profile, options)
+    if not span:
+        return Header(profile.first_table_row())
+    named, data_at = rows[span.start : span.stop], profile.past_units(span.stop)
+    return Header(data_at, named, joined_names(named), rows[span.stop : data_at])
+
+
+def _detected_span(profile: _SampleProfile, options: ReadOptions) -> range:
+    """The positions of the rows that hold the names, if any do."""
+    header = _row_of_training_names(profile.rows, options)
     if header is None:
-        return None, profile.first_table_row()
-    return header, header + 1 + profile.holds_units(header + 1)
+        header = profile.text_header()
+    if header is None and _first_row_is_header(profile, options):
+        header = profile.first_table_row()
+    if header is None:
+        return range(0)
+    last = profile.past_units(header + 1)
+    spans = [
+        range(start, start + count)
+        for count in range(1, MAX_HEADER_ROWS + 1)
+        for start in range(header, max(header - count, -1), -1)
+        if start + count <= max(last, header + 1 + profile.holds_subnames(header + 1))
+    ]
+    if options.header_rows is not None:
+        fitting = (span for span in spans if len(span) == options.header_rows)
+        return next(fitting, range(header, header + options.header_rows))
+    names = {span: joined_names(profile.rows[span.start : span.stop]) for span in spans}
+    wanted = set(options.schema.features if options.schema else ())
+    known = (span for span in spans if wanted and wanted <= set(names[span]))
+    whole = (span for span in spans if profile.can_join(span) and profile.names_all(names[span]))
+    return next(known, None) or next(whole, spans[0])
 
 
 def _row_of_training_names(rows: list[TextRow], options: ReadOptions) -> int | None:
@@ -72,6 +95,7 @@ class _SampleProfile:
         self.width = modal_width(rows)
         regular = [row for row in rows if len(row.cells) == self.width]
         later = regular[len(regular) // 2 :]
+        self._later = later
         self.filled = sorted(row.filled for row in later)[len(later) // 2]
         # A header that joined files repeat must not look like a value that recurs.
         different = [
@@ -103,7 +127,7 @@ class _SampleProfile:
     def count_kinds(self, row: TextRow) -> tuple[int, int]:
         """How many numbers and how many words the row has in the number columns."""
         cells = [row.cells[at] for at in self.numeric if at < len(row.cells)]
-        cells = [cell for cell in cells if not is_missing_number(cell)]
+        cells = [cell for cell in cells if not (is_missing_number(cell) or unqualified(cell))]
         numbers = sum(map(_looks_numeric, cells))
         return numbers, len(cells) - numbers
 
@@ -144,23 +168,65 @@ class _SampleProfile:
                     header = position
                 run = 0
                 continue
+            if header is None and self._numbers_the_names(position):
+                continue
             run = run + 1 if self._is_data(row) else 0
             # In a narrow table, a line such as "Samples,40" passes for data.
             if run >= (1 if self.width > 3 or (header is not None and self.width > 2) else 3):
                 break
         return header
 
+    def _numbers_the_names(self, position: int) -> bool:
+        """Whether this row, such as 1, 2, 3, stands above one with a word for every column."""
+        below = position + 1
+        return self._holds_units(below) and self.names_all(self.rows[below].cells)
+
+    def names_all(self, names: list[str]) -> bool:
+        """Whether each column that holds anything, but for the first, has a name of its own."""
+        given = [name for name in names if name]
+        unnamed = (at for at in range(1, self.width) if at >= len(names) or not names[at])
+        filled = (row.cells[at] for at in unnamed for row in self._later[:_EXAMINED_ROWS])
+        return len(set(given)) == len(given) and not any(filled)
+
+    def can_join(self, span: range) -> bool:
+        """Whether these rows touch, and none of them is a title."""
+        rows = self.rows[span.start : span.stop]
+        return all(
+            above.end == below.start
+            and len(above.cells) > self.width / 2
+            and (above.filled > 1 or not above.cells[0])
+            for above, below in pairwise(rows)
+        )
+
+    def holds_subnames(self, position: int) -> bool:
+        """Whether a row such as 1, 2, 1, 2 tells apart the columns of the groups above it."""
+        if position >= len(self.rows) - 1 or self._has_class(position):
+            return False
+        above, row = self.rows[position - 1], self.rows[position]
+        groups = {cell for cell in above.cells if cell}
+        return (
+            1 < len(groups) <= row.filled / 2 + 1
+            and 2 * len(set(row.cells[1:]) - {""}) <= row.filled
+        )
+
     def _is_subheader(self, position: int, header: int) -> bool:
         """Whether this row of words belongs under the header found so far, not in its place."""
         row, above = self.rows[position], self.rows[header]
-        if row.start != above.end:
+        touching = pairwise(self.rows[header : position + 1])
+        words = all(map(self._is_mostly_words, self.rows[header + 1 : position]))
+        if not words or any(upper.end != lower.start for upper, lower in touching):
             numeric_above = any(self._is_data(each) for each in self.rows[header + 1 : position])
             return numeric_above and row.start == self.rows[position - 1].end
         names, names_above = set(row.cells) - {""}, set(above.cells) - {""}
         comment = above.cells[0].endswith(":") or above.cells[0].startswith("# ")
         return len(names) <= len(names_above) and not comment
 
-    def holds_units(self, position: int) -> bool:
+    def past_units(self, position: int) -> int:
+        """The first position from here on whose row holds neither units nor descriptions."""
+        positions = range(position, position + MAX_HEADER_ROWS - 1)
+        return next((at for at in positions if not self._holds_units(at)), positions.stop)
+
+    def _holds_units(self, position: int) -> bool:
         if position >= len(self.rows) - 1:
             return False
         row = self.rows[position]
@@ -168,13 +234,17 @@ class _SampleProfile:
             return True
         numbers, words = self.count_kinds(row)
         alone = row.filled == words and self.words
-        # A row of results such as "<LOD" has no numbers either, but it has a class.
-        has_class = any(
-            counts[cell] > 1 and not is_missing_number(cell)
+        # A row of results such as "failed" has no numbers either, but it has a class.
+        return not numbers and not self._has_class(position) and bool(words > 1 or alone)
+
+    def _has_class(self, position: int) -> bool:
+        """A cell that is merged with the name above it recurs too, but is no class."""
+        cells, above = self.rows[position].cells, self.rows[position - 1].cells
+        return any(
+            counts[cell] > 1 + (cell in above[at : at + 1]) and not is_missing_number(cell)
             for at, counts in self.words.items()
-            for cell in row.cells[at : at + 1]
+            for cell in cells[at : at + 1]
         )
-        return not numbers and not has_class and bool(words > 1 or alone)
 
 
 def _first_row_is_header(profile: _SampleProfile, options: ReadOptions) -> bool:
@@ -211,17 +281,12 @@ def _holds_training_words(row: TextRow, options: ReadOptions) -> bool:
     return any(table[name].isin(row.cells).any() for name in texts[:_EXAMINED_COLUMNS])
 
 
-def _number_values(cells: Iterable[str]) -> list[float]:
-    numbers = ((cell, number_format(cell)) for cell in cells if is_number(cell))
-    return [float(python_literals([cell], fmt, fmt.decimal_marks[0])[0]) for cell, fmt in numbers]
-
-
 def _is_outlying(row: TextRow, rest: list[TextRow], positions: list[int]) -> bool:
     """Whether each of the row's numbers is far from all below it, as a year above counts is."""
     regular = [each.cells for each in rest[:_EXAMINED_ROWS] if len(each.cells) == len(row.cells)]
     for at in positions:
-        for value in _number_values(row.cells[at : at + 1]):
-            below = _number_values(cells[at] for cells in regular)
+        for value in number_values(row.cells[at : at + 1]):
+            below = number_values(cells[at] for cells in regular)
             if len(set(below)) < 2 or len(below) < 3:
                 return False
             margin = _OUTLIER_RANGES * (max(below) - min(below))
@@ -232,7 +297,7 @@ def _is_outlying(row: TextRow, rest: list[TextRow], positions: list[int]) -> boo
 
 def _is_axis(row: TextRow) -> bool:
     """Wavelengths, years or 0, 1, 2: numbers in order, as names of columns are."""
-    values = _number_values(row.cells)
+    values = number_values(row.cells)
     steps = [after - before for before, after in pairwise(values)]
     if len(values) < _AXIS_LENGTH:
         return len(values) > 2 and values == list(range(len(row.cells)))

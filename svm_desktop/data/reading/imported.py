@@ -24,6 +24,14 @@ class TextForm:
     decimal: str = "."
 
 
+@dataclass(frozen=True)
+class Fix:
+    """Other options to read with, and the few words that offer them."""
+
+    title: str
+    options: ReadOptions
+
+
 @dataclass(frozen=True, eq=False)
 class Imported:
     """`summary` is one line on what was read; `notes` point out what a user should check.
@@ -33,7 +41,9 @@ class Imported:
     `missing_markers` lists the words that were taken as missing in text columns.
     `lines` has each row's line in the file, where the format tells it. `irregular` lists the
     lines that were skipped or padded. `left_out` names the columns that the file itself says are
-    no features, each with the reason. `sheets` are all those of a workbook.
+    no features, each with the reason. `sheets` are all those of a workbook. `fixes` maps a note
+    to the options that would answer it. `offer_transpose` says that the samples seem to be in
+    columns. `respelt` names the number columns that write one number in two ways.
     """
 
     frame: pd.DataFrame
@@ -48,6 +58,9 @@ class Imported:
     irregular: IrregularLines = field(default_factory=IrregularLines)
     left_out: dict[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    fixes: dict[str, Fix] = field(default_factory=dict)
+    offer_transpose: bool = False
+    respelt: tuple[str, ...] = ()
 
 
 def without_missing_codes(frame: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:

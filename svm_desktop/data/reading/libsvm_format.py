@@ -39,6 +39,7 @@ _LINE = re.compile(
     % _PAIR.pattern,
     re.I,
 )
+_SEVERAL_LABELS = re.compile(rb"\s*+\d++(?:,\d++)++(?:\s++%s)++\s*+" % _PAIR.pattern, re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,8 @@ class _SparseRows:
 def is_libsvm(text: bytes) -> bool:
     head = text[: chunk_end(text, 0, 2**14)].split(b"\n")[:50]
     lines = [line[: line.rfind(b" ", 0, 2**12)] if len(line) > 2**12 else line for line in head]
+    if any(map(_SEVERAL_LABELS.fullmatch, lines)):
+        return True  # So that it is refused by name.
     matches = [_LINE.fullmatch(line) for line in lines if line.strip()[:1] not in (b"", b"#")]
     if not matches or matches[0] is None or not (matches[0][2] or _is_numeral(matches[0][1])):
         return False  # A header above a column of times, say.
@@ -68,6 +71,11 @@ def read_libsvm(text: bytes, options: ReadOptions, progress: Progress) -> Import
     labels = [label for part in parts for label in part.labels]
     first = min(int(part.indices.min(initial=1)) for part in parts)
     last = max(int(part.indices.max(initial=first)) for part in parts)
+    if first == 0 and options.schema is None and _is_kernel_matrix(parts, last):
+        raise InputError(
+            "This is LIBSVM's format for a precomputed kernel, which cannot be read; "
+            "open the table of features that the kernel was computed from."
+        )
     names, first, notes = _feature_names(first, last, options.schema)
     check_table_size(len(labels), len(names))
     matrix = np.zeros((len(labels), len(names)))
@@ -87,6 +95,13 @@ def read_libsvm(text: bytes, options: ReadOptions, progress: Progress) -> Import
     if as_text := [name for name in names if options.types.get(name) == TEXT]:
         frame[as_text] = frame[as_text].map(lambda value: f"{value:.15g}").astype("str")
     return Imported(frame, TextForm(), summary_line(frame, ["LIBSVM format"]), notes, label)
+
+
+def _is_kernel_matrix(parts: list[_SparseRows], last: int) -> bool:
+    """Whether index 0 numbers the rows from 1, and there is a column for each of them."""
+    serials = np.concatenate([part.values[part.indices == 0] for part in parts])
+    rows = sum(len(part.labels) for part in parts)
+    return last >= rows > 1 and np.array_equal(np.sort(serials), np.arange(1, rows + 1))
 
 
 def _parse_chunks(text: bytes, progress: Progress) -> Iterator[_SparseRows]:
@@ -112,6 +127,11 @@ def _parse_chunks(text: bytes, progress: Progress) -> Iterator[_SparseRows]:
 
 
 def _malformed(written: bytes, line: int) -> str:
+    if _SEVERAL_LABELS.fullmatch(written):
+        return (
+            f"Line {line} has several labels, as in LIBSVM's multi-label format, "
+            "which cannot be read; give each row one label."
+        )
     words = written.split()
     fault = next((word for word in words[1:] if not _PAIR.fullmatch(word)), words[0])
     shown = fault[:40].decode(errors="replace")

@@ -139,6 +139,9 @@ class ReadOptions:
         object.__setattr__(self, "missing", tuple(dict.fromkeys(filter(None, codes))))
         self._check()
 
+    def with_type(self, name: str, kind: str) -> ReadOptions:
+        return replace(self, types={**self.types, name: kind})
+
     @property
     def of_training(self) -> ReadOptions:
         """For a batch, the options with which the training table was read."""

@@ -33,13 +33,17 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class ParserSettings:
-    """`decimal` is None while the mark is unknown: columns that have one then stay text."""
+    """`decimal` is None while the mark is unknown: columns that have one then stay text.
+
+    `whole_columns` may hold classes, and are read as text unless they hold whole numbers alone.
+    """
 
     text_columns: frozenset[int]
     decimal: str | None
     thousands: str | None
     keep_words: tuple[str, ...]
     missing_markers: frozenset[str]
+    whole_columns: frozenset[int]
 
 
 @dataclass
@@ -90,6 +94,7 @@ def parse_columns(
         check_table_size(row_count, width)
         always_text &= part.as_text
         failed = {at for at, values in enumerate(part.columns) if not _parsed_exactly(values)}
+        failed |= {at for at in settings.whole_columns if part.columns[at].dtype.kind == "f"}
         settings = replace(
             settings,
             text_columns=settings.text_columns | failed,

@@ -13,11 +13,20 @@ import csv
 import datetime
 import io
 import json
+import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 import python_calamine as calamine
+
+_NOTES_TITLE = re.compile(
+    r"\W*(read ?me|notes?|descriptions?|info(rmation)?|about|legend|instructions?|cover|contents"
+    r"|code ?book|(data )?dictionary)\W*",
+    re.I,
+)
+_CODEBOOK_CORNER = re.compile(r"(variable|column|field|attribute)s?( ?name)?", re.I)
 
 
 def main() -> None:
@@ -41,7 +50,7 @@ def main() -> None:
         print(json.dumps(found), file=output, flush=True)
         writer = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL)
         as_text = partial(_cell_text, request["suffix"])
-        writer.writerows(map(as_text, row) for row in (sheet.iter_rows() if sheet else ()))
+        writer.writerows(map(as_text, row) for row in (_unmerged_rows(sheet) if sheet else ()))
 
 
 def _cap_memory(size: int) -> None:
@@ -65,11 +74,41 @@ def _first_table(
 ) -> calamine.CalamineSheet | None:
     """The first sheet that holds a table rather than notes or, failing that, anything."""
     filled = None
-    for sheet in map(book.get_sheet_by_name, titles):
-        if sheet.height > 1 and sheet.width > 1:
+    for title in sorted(titles, key=lambda title: bool(_NOTES_TITLE.fullmatch(title))):
+        sheet = book.get_sheet_by_name(title)
+        if sheet.height > 1 and sheet.width > 1 and not _is_codebook(sheet):
             return sheet
-        filled = filled or (sheet if sheet.height else None)
+        if sheet.height and (filled is None or filled.width == 1 < sheet.width):
+            filled = sheet
     return filled
+
+
+def _is_codebook(sheet: calamine.CalamineSheet) -> bool:
+    """Whether it lists variables, each with a description."""
+    names, first = sheet.to_python(nrows=2)
+    is_described = isinstance(first[1], str) and first[1] != ""
+    return is_described and bool(_CODEBOOK_CORNER.fullmatch(str(names[0])))
+
+
+def _unmerged_rows(sheet: calamine.CalamineSheet) -> Iterator[list[object]]:
+    """A merged cell's value stands in its whole range, unless it is a title across the table."""
+    left = sheet.start[1] if sheet.start else 0
+    starting: dict[int, list[tuple[int, int, int]]] = {}
+    for (top, first), (bottom, last) in sheet.merged_cell_ranges or ():
+        if left <= first < left + sheet.width:
+            stop = min(last + 1 - left, sheet.width)
+            starting.setdefault(top, []).append((bottom, first - left, stop))
+    merged: list[tuple[int, int, int, object]] = []
+    for at, cells in enumerate(sheet.iter_rows()):
+        row: list[object] = list(cells)
+        merged = [each for each in merged if each[0] >= at]
+        alone = at in starting and not merged and len(row) - row.count("") == 1
+        for bottom, first, stop in starting.get(at, ()):
+            if not alone or stop - first == 1:
+                merged.append((bottom, first, stop, row[first]))
+        for _, first, stop, value in merged:
+            row[first:stop] = [value] * (stop - first)
+        yield row
 
 
 def _cell_text(suffix: str, value: object) -> str:

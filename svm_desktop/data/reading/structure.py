@@ -8,21 +8,17 @@ from dataclasses import dataclass
 from itertools import islice
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.contracts.wording import counted, listed, quoted_names
 from svm_desktop.data.reading import separators
-from svm_desktop.data.reading.cells import clean_cell, is_number
+from svm_desktop.data.reading.cells import clean_cell, is_missing_number, is_number
+from svm_desktop.data.reading.footer import data_end
 from svm_desktop.data.reading.header import find_header
+from svm_desktop.data.reading.header_rows import Header
 from svm_desktop.data.reading.irregular import IrregularLines
 from svm_desktop.data.reading.options import ReadOptions
 from svm_desktop.data.reading.separators import TextRow
 
-_TAIL_LINES = 12
-_TAIL_BYTES = 2**16
-_TOTAL = re.compile(
-    r"((grand |sub)?totals?|totale|totaal|sum|summe|somme|suma|gesamt|mean|average|mittelwert"
-    r"|moyenne|median|sd|stdev|std)[:.]?",
-    re.I,
-)
+_FEWEST_SHORT_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,7 @@ class TableStructure:
     """
 
     separator: str
-    header_line: int | None
+    header: Header
     header_text: bytes
     names: list[str]
     needed: int
@@ -48,6 +44,10 @@ class TableStructure:
     pads_short_lines: bool
     skips_bad_lines: bool
     turned: bool = False
+
+    @property
+    def header_line(self) -> int | None:
+        return self.header.rows[0].line if self.header.rows else None
 
     def check_lines(self, irregular: IrregularLines) -> None:
         if irregular.unpadded and not self.skips_bad_lines:
@@ -64,28 +64,26 @@ def find_structure(text: bytes, options: ReadOptions, as_grid: bool = False) -> 
     rows = separators.sample_rows(text, separator, start, line)
     if not rows:
         raise InputError("There is no table here: no line holds cells that can be read.")
-    header_at, data_at = find_header(rows, options, as_grid)
-    header = None if header_at is None else rows[header_at]
-    if data_at >= len(rows):
+    header = find_header(rows, options, as_grid)
+    if header.data_at >= len(rows):
         raise InputError(_no_data_message(text, rows[-1]))
-    first = rows[data_at]
-    end, below = _data_end(text, separator, first, separators.modal_width(rows), as_grid)
-    sample = [row for row in rows[data_at:] if row.start < end]
-    sample = [row for row in sample if header is None or row.cells != header.cells] or sample
+    first, top = rows[header.data_at], next(iter(header.rows), None)
+    end, below = data_end(text, separator, rows, first, keep_totals=as_grid)
+    sample = [row for row in rows[header.data_at :] if row.start < end]
+    sample = [row for row in sample if top is None or row.cells != top.cells] or sample
     names, needed = _names(header, sample, options)
+    pads = options.pad_short_lines
+    if pads is None:
+        pads = separator != " " and _ends_are_left_off(sample, needed)
 
-    above = (header or first).line - 1 - bool(hinted)
+    above = (top or first).line - 1 - bool(hinted)
     skipped = [f"{counted(above, 'line')} above the table"] if above > 0 else []
-    notes = [below] if below else []
-    if header_at is not None and data_at > header_at + 1:
-        notes.append(f"Line {rows[data_at - 1].line} holds units, not values, and was skipped.")
-    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
-        notes.append(f"Columns that share the name {quoted_names(repeated)} were numbered.")
-    verbatim = _verbatim_columns(text, separator, header, sample) if header else frozenset()
+    notes = ([below] if below else []) + _header_notes(header, names, options)
+    verbatim = _verbatim_columns(text, separator, top, sample) if top else frozenset()
     return TableStructure(
         separator,
-        header.line if header else None,
-        text[header.start : header.end] if header else b"",
+        header,
+        text[top.start : top.end] if top else b"",
         names,
         needed,
         first.start,
@@ -95,8 +93,47 @@ def find_structure(text: bytes, options: ReadOptions, as_grid: bool = False) -> 
         verbatim,
         skipped,
         notes,
-        bool(options.pad_short_lines),
+        pads,
         options.skip_bad_lines,
+    )
+
+
+def _header_notes(header: Header, names: list[str], options: ReadOptions) -> list[str]:
+    notes = []
+    if len(header.rows) > 1 and options.header_rows is None:
+        lines = listed([str(row.line) for row in header.rows])
+        notes.append(f"Lines {lines} were joined into the names of the columns.")
+    if len(header.skipped) == 1:
+        notes.append(f"Line {header.skipped[0].line} holds units, not values, and was skipped.")
+    elif header.skipped:
+        lines = listed([str(row.line) for row in header.skipped])
+        notes.append(f"Lines {lines} describe the columns, and were skipped.")
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        notes.append(f"Columns that share the name {quoted_names(repeated)} were numbered.")
+    return notes
+
+
+def _ends_are_left_off(sample: list[TextRow], width: int) -> bool:
+    """Whether short rows only lack a remark, as where a program writes no empty cell at the end.
+
+    A row that lacks a cell further left would have a word or a number out of its place.
+    """
+    short = [row.cells for row in sample if len(row.cells) < width]
+    full = [row.cells for row in sample if len(row.cells) == width]
+    if len(short) < max(_FEWEST_SHORT_ROWS, len(sample) / 10) or not full:
+        return False
+    remarks = {cells[-1] for cells in full}
+    if "" in remarks or any(map(is_number, remarks)):
+        return False
+    kinds = [{is_number(cell) for cell in column if cell} for column in zip(*full, strict=True)]
+    return all(
+        len(cells) > 1
+        and cells[-1] not in remarks
+        and all(
+            is_missing_number(cell) or is_number(cell) in kind or not kind
+            for cell, kind in zip(cells, kinds, strict=False)
+        )
+        for cells in short
     )
 
 
@@ -132,18 +169,16 @@ def _line_start(text: bytes, line: int) -> int:
     return start
 
 
-def _names(
-    header: TextRow | None, sample: list[TextRow], options: ReadOptions
-) -> tuple[list[str], int]:
+def _names(header: Header, sample: list[TextRow], options: ReadOptions) -> tuple[list[str], int]:
     width = separators.modal_width(sample)
     regular = [row.cells for row in sample if len(row.cells) == width]
     used = width
     while used > 1 and not any(cells[used - 1] for cells in regular):
         used -= 1
-    if header is None:
+    if not header.rows:
         names = options.schema.names_for(regular, used) if options.schema else []
         return names + [""] * (width - len(names)), max(used, len(names))
-    names = list(header.cells)
+    names = list(header.names)
     if len(names) == used - 1 and _are_row_names([cells[0] for cells in regular]):
         names.insert(0, "")  # R writes no name above its row names.
     given = len(names)
@@ -158,50 +193,6 @@ def _are_row_names(cells: list[str]) -> bool:
     if any(map(is_number, cells)):
         return len(cells) > 1 and cells == [str(count + 1) for count in range(len(cells))]
     return len(set(cells)) == len(cells) > 2
-
-
-def _data_end(
-    text: bytes, separator: str, first: TextRow, width: int, keep_totals: bool
-) -> tuple[int, str]:
-    """Where the data stops, before any totals and footnotes, and a note on what follows."""
-    window = max(len(text) - _TAIL_BYTES, 0)
-    start = window + len(text[window:].rstrip(b"\n " + separator.encode()))
-    for _ in range(_TAIL_LINES):
-        start = max(text.rfind(b"\n", 0, max(start - 1, 0)) + 1, first.end)
-    if text.count(b'"', start) % 2:  # The tail may begin inside a cell.
-        return len(text), ""
-    tail = list(islice(separators.rows_from(text, separator, start), _TAIL_LINES + 1))
-    cut = None
-    for above, row in reversed(list(zip([None, *tail], tail, strict=False))):
-        apart = row.start != (above.end if above else start)
-        if (not keep_totals and _is_total(text, row, first)) or _is_footnote(row, width, apart):
-            cut = row
-        elif row.filled > 1 or is_number(max(row.cells)):
-            break
-    if cut is None:
-        return len(text), ""
-    line = first.line + text.count(b"\n", first.start, cut.start)
-    opening = next(cell for cell in cut.cells if cell)[:40]
-    rest = "" if cut is tail[-1] else ", like the lines below it"
-    return cut.start, f"Line {line} (“{opening}”) is not a row of data and was skipped{rest}."
-
-
-def _is_total(text: bytes, row: TextRow, first: TextRow) -> bool:
-    words = [cell for cell in row.cells if cell and not is_number(cell)]
-    if len(words) != 1 or row.filled == 1 or not _TOTAL.fullmatch(words[0]):
-        return False
-    return text.find(words[0].encode(), first.start, row.start) < 0  # Else it is a category.
-
-
-def _is_footnote(row: TextRow, width: int, apart: bool) -> bool:
-    """A lone word may be what is left of a row that was cut off, so it takes more than that."""
-    opening = row.cells[0]
-    if len(row.cells) < width and opening.startswith(("# ", "```", "\x1a")):
-        return True
-    if row.filled > 1 or width == 1 or not opening or is_number(opening):
-        return False
-    sentence = ": " in opening or opening.count(" ") > 2
-    return (apart and (len(row.cells) < width or sentence)) or (sentence and len(row.cells) == 1)
 
 
 def _verbatim_columns(

@@ -7,6 +7,7 @@ import io
 import re
 
 import numpy as np
+import pandas as pd
 
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.reading.cells import is_number
@@ -15,6 +16,7 @@ from svm_desktop.data.reading.imported import check_table_size
 from svm_desktop.data.reading.irregular import IrregularLines
 from svm_desktop.data.reading.options import TrainingSchema
 from svm_desktop.data.reading.structure import TableStructure
+from svm_desktop.data.roles import is_named_as_label, suggest_roles
 
 SAMPLE = "sample"
 _FEATURE_WORDS = re.compile(
@@ -23,6 +25,39 @@ _FEATURE_WORDS = re.compile(
     r"|features?|variables?|wavelengths?|wavenumbers?|raman shift|m/z|ppm|nm|cm-1)(?![a-z])",
     re.I,
 )
+_SAMPLE_NAME = re.compile(
+    r"(s|samp(le)?|specimen|pat(ient)?|subj(ect)?|donor|mouse|rep|ctrl|control|case|gsm|[se]rr|tcga)"
+    r"[-_ .]?\d",
+    re.I,
+)
+_FEWEST_SAMPLES = 4
+_MANY_FEATURES = 200
+
+
+def seems_transposed(frame: pd.DataFrame, structure: TableStructure) -> bool:
+    """Whether each row looks like a feature: it has a name of its own, and then only numbers."""
+    corner, *names = structure.names
+    texts = np.array([dtype == "str" for dtype in frame.dtypes.iloc[1:]], dtype=bool)
+    if (~texts).sum() < _FEWEST_SAMPLES or texts[2:].any():  # A gene may have a symbol too.
+        return False
+    first, of_features = frame.iloc[:, 0], bool(_FEATURE_WORDS.search(corner))
+    if not (first.dtype == "str" or of_features) or first.head(1000).nunique() < 0.9 * min(
+        len(first), 1000
+    ):
+        return False
+    ends = frame.iloc[np.r_[: min(5, len(frame)), -min(5, len(frame)) : 0], :1000]
+    rows = [row.cells for row in structure.header.rows + structure.header.skipped]
+    if any(map(_is_label_row, rows + ends.astype(object).fillna("").to_numpy().tolist())):
+        return True
+    if sum(bool(_SAMPLE_NAME.match(name)) for name in names) >= 0.8 * len(names):
+        return True
+    unnamed = not corner and len(frame) > _MANY_FEATURES and len(names) > 2 * _FEWEST_SAMPLES
+    return (of_features or unnamed) and suggest_roles(frame).label is None
+
+
+def _is_label_row(cells: list[object]) -> bool:
+    """A row of words is empty by now, as its columns hold numbers."""
+    return is_named_as_label(str(cells[0])) and 2 * len(set(cells[1:])) <= len(cells) - 1
 
 
 def transposed_text(

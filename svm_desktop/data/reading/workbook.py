@@ -20,14 +20,14 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_SHEET_CELLS
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.data.reading.cells import NUMBER_SUFFIX
 from svm_desktop.data.reading.delimited import read_delimited
 from svm_desktop.data.reading.imported import Imported, check_byte_size, check_table_size
 from svm_desktop.data.reading.options import ReadOptions
 from svm_desktop.data.reading.structure import unique_names
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# Follows a number cell's 1.234, whose value it keeps, to tell it from text that may mean 1234.
-_NUMBER_SUFFIX = "0e+000"
+_ENCRYPTED_STREAM = "EncryptedPackage\0".encode("utf-16-le")  # Where a locked xlsx is kept.
 # What a sound workbook may take, as a floor and a share for each unpacked byte.
 _MEMORY, _MEMORY_PER_BYTE = 2**30, 8
 _SECONDS, _SECONDS_PER_BYTE = 20, 1e-6
@@ -66,9 +66,14 @@ def read_workbook(raw: bytes, name: str, options: ReadOptions, progress: Progres
         )
     if output.sheet is None:
         raise InputError(f"The sheet “{wanted}” is empty." if wanted else "Every sheet is empty.")
-    imported = read_delimited(
-        output.text.getvalue(), options, progress.part(0.85, 1), from_workbook=True
-    )
+    try:
+        imported = read_delimited(
+            output.text.getvalue(), options, progress.part(0.85, 1), from_workbook=True
+        )
+    except InputError as error:
+        if len(output.titles) > 1:
+            error.args = (f"In the sheet “{output.sheet}”: {error}",)
+        raise
     summary = imported.summary
     if others := quoted_names(title for title in output.titles if title != output.sheet):
         summary += f" This is the sheet “{output.sheet}”; the workbook also has {others}."
@@ -85,9 +90,13 @@ def read_workbook(raw: bytes, name: str, options: ReadOptions, progress: Progres
 def _without_suffixes(frame: pd.DataFrame) -> pd.DataFrame:
     """Number cells that became names or text, written as they were."""
     for name in frame.select_dtypes("str"):
-        frame[name] = frame[name].str.removesuffix(_NUMBER_SUFFIX)
-    names = [name.removesuffix(_NUMBER_SUFFIX) for name in frame.columns]
+        frame[name] = frame[name].str.removesuffix(NUMBER_SUFFIX)
+    names = [name.removesuffix(NUMBER_SUFFIX) for name in frame.columns]
     return frame.set_axis(unique_names(names), axis=1)
+
+
+def _locked(name: str) -> InputError:
+    return InputError(f"“{name}” is locked with a password; save a copy without one.")
 
 
 def _damaged(name: str) -> InputError:
@@ -99,6 +108,8 @@ def _damaged(name: str) -> InputError:
 
 def _unpacked_size(raw: bytes, name: str) -> int:
     if not raw.startswith(_ZIP):
+        if _ENCRYPTED_STREAM in raw:
+            raise _locked(name)
         return len(raw)
     try:
         archive = zipfile.ZipFile(io.BytesIO(raw))
@@ -121,7 +132,7 @@ def _run_sheet_process(
     raw: bytes, name: str, request: dict[str, object], progress: Progress
 ) -> _SheetOutput:
     size, output, began = _unpacked_size(raw, name), _SheetOutput(), time.monotonic()
-    request = request | {"memory": _MEMORY + _MEMORY_PER_BYTE * size, "suffix": _NUMBER_SUFFIX}
+    request = request | {"memory": _MEMORY + _MEMORY_PER_BYTE * size, "suffix": NUMBER_SUFFIX}
     process = subprocess.Popen(
         _command(),
         stdin=subprocess.PIPE,
@@ -145,7 +156,7 @@ def _run_sheet_process(
             process.kill()
     exchange.result()
     if output.locked:
-        raise InputError(f"“{name}” is locked with a password; save a copy without one.")
+        raise _locked(name)
     if process.returncode:
         raise _damaged(name)
     return output

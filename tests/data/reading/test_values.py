@@ -131,10 +131,10 @@ def test_another_column_settles_the_mark():
 
 
 def test_a_class_called_na_is_pointed_out_and_can_be_kept():
-    values, notes = column("EU", "NA", "None")
+    values, notes = column("EU", "NA", "null")
     np.testing.assert_equal(values, ["EU", NAN, NAN])
-    assert [note.split()[0] for note in notes] == ["“NA”", "“None”"]
-    assert column("EU", "NA", "None", keep_words=("NA", "None")) == (["EU", "NA", "None"], ())
+    assert [note.split()[0] for note in notes] == ["“NA”", "“null”"]
+    assert column("EU", "NA", "null", keep_words=("NA", "null")) == (["EU", "NA", "null"], ())
 
 
 def test_a_kept_word_is_still_missing_among_measurements():
