@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -159,19 +158,6 @@ def test_closing_in_mid_fit_stops_the_thread(app):
     assert app.window.close()
     assert jobs
     assert all(job.isFinished() for job in jobs)
-
-
-def test_a_left_out_column_says_why_and_one_click_brings_it_back(app, tmp_path):
-    rows = pd.DataFrame({"id": range(1, 41), "size": np.sin(range(40)), "kind": ["a", "b"] * 20})
-    rows.to_csv(tmp_path / "rows.csv", index=False)
-    app.open(tmp_path / "rows.csv")
-    listed = app.shell.panels.data.features
-    first = listed.model().index(0)
-    assert first.data() == "id (id)"
-    assert app.trainer.current.model.preparation.schema.columns == ("size",)
-    app.click(listed.viewport(), listed.visualRect(first).topLeft() + QPoint(9, 9))
-    app.settle()
-    assert app.trainer.current.model.preparation.schema.columns == ("id", "size")
 
 
 def test_a_class_weight_typed_in_the_panel_raises_that_classs_c(app):

@@ -15,7 +15,7 @@ from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import tooltip
 
 PARTS = ("left", "right", "table")
-MODEL_PAGE = "model"
+DATA_PAGE, MODEL_PAGE = "data", "model"
 
 
 @dataclass(frozen=True)

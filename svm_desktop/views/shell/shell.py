@@ -14,7 +14,7 @@ from svm_desktop.views.shell.commands import Commands
 from svm_desktop.views.shell.documents import Documents
 from svm_desktop.views.shell.file_dialogs import FileDialogs
 from svm_desktop.views.shell.notices import Notices
-from svm_desktop.views.shell.pages import Pages
+from svm_desktop.views.shell.pages import DATA_PAGE, Pages
 from svm_desktop.views.shell.window import MainWindow
 from svm_desktop.views.table.table_panel import TablePanel
 from svm_desktop.views.theme import Appearance
@@ -38,6 +38,7 @@ class Shell:
         self.panels = Panels(self.window.left, self.window.right, self.canvas, self.trainer)
         self.table = TablePanel(self.canvas, self.trainer, self.columns)
         self.pages = Pages(self.window, self.canvas, self.table)
+        self.panels.data.edit_requested.connect(lambda: self.pages.show(DATA_PAGE))
         self.commands = Commands(self.window, self.appearance, self.pages.tabs)
         self.notices = Notices(self.window, self.workspace, self.appearance)
         self.copier = RowCopier(self.workspace.jobs, self.notices)
