@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QSlider
 
 from svm_desktop.contracts.parameters import KERNELS
-from svm_desktop.project.view import VIEW_KINDS
+from svm_desktop.project.view import view_kinds
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.workspace import renderer
 from tests.monkey import invariants, screens
@@ -88,7 +88,7 @@ def test_an_awkward_table_goes_through_every_view(app, tmp_path, monkeypatch, ta
     monkeypatch.setattr(renderer, "_SHARP_SECONDS", 0.5)
     app.open(write_table(tmp_path, table))
     assert app.project.source.name == f"{table}.csv"
-    for title in VIEW_KINDS.values():
+    for title in view_kinds(app.project).values():
         app.menu("View", title)
         app.settle()
         invariants.check_screen(app.shell)

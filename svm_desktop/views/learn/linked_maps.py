@@ -14,6 +14,7 @@ from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.results.scene import Scene
+from svm_desktop.views.canvas.category_axes import CategoryAxes
 from svm_desktop.views.canvas.frame import Frame, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.legend import Legend, legend_entries
 from svm_desktop.views.canvas.maps import MapStyle
@@ -75,7 +76,7 @@ class SmallMap(Plot):
         self._map, self._lines = MapLayer(frame, appearance), LineLayer(frame, appearance)
         self.plotItem.layout.setContentsMargins(2, 2, 8, 0)
         self.set_legend(self.legend)
-        self.getAxis("left").setWidth(self.fontMetrics().height() * 3.2)
+        self.categories = CategoryAxes(self, frame, numbers_width=3.2)
         self.setMinimumSize(130, 130)
         appearance.changed.connect(self._colour)
 
@@ -164,7 +165,8 @@ class LinkedMaps(QWidget):
 
     def show_content(self, card: MapCard, content: MapContent) -> None:
         view = card.map
-        view.status_layer.show_state(False, "")
+        if view.status_layer.faded:
+            view.status_layer.show_state(False, "")
         if content == view.content:
             return
         view.content, scene = content, content.scene
@@ -174,9 +176,11 @@ class LinkedMaps(QWidget):
         entries = legend_entries(project, markers, scene.view.layers, False)
         view.legend.show_entries(entries if len(entries) <= _MOST_IN_A_LEGEND else [])
         view.set_titles(*scene.titles)
+        view.categories.show_axes(None if scene.columns is None else scene.columns.axes)
         if (axes := axes_of(scene.view, project)) != self._axes:
             self._axes = axes
-            view.frame.set_ranges(ranges_around(markers.positions, scene.view))
+            ranges = ranges_around(markers.positions, scene.view)
+            view.frame.set_ranges(view.categories.framing(ranges))
             self._link(view.frame)
         self._request_update()
 
@@ -212,16 +216,20 @@ class LinkedMaps(QWidget):
 
         def work(
             progress: Progress,
-        ) -> list[tuple[SmallMap, MapContent, PixelGrid, Surface | None]]:
+        ) -> list[tuple[SmallMap, MapContent, PixelGrid, Surface | SvmError]]:
             return [(*each, _surface(each[1], each[2], progress)) for each in due]
 
         if due:
             self._slot.start(work, "Drawing the maps", _GRACE_SECONDS)
 
-    def _take(self, drawn: list[tuple[SmallMap, MapContent, PixelGrid, Surface | None]]) -> None:
+    def _take(
+        self, drawn: list[tuple[SmallMap, MapContent, PixelGrid, Surface | SvmError]]
+    ) -> None:
         for view, content, grid, surface in drawn:
             if content == view.content:
-                view.show_surface(surface, (content, grid))
+                sound = surface if isinstance(surface, Surface) else None
+                view.show_surface(sound, (content, grid))
+                view.status_layer.show_state(False, "" if sound else str(surface))
 
     def _pick(self, view: SmallMap, event: Any) -> None:
         self._workspace.select(view.rows.ids_at(as_array(event.pos())))
@@ -235,8 +243,8 @@ def _pan(frame: Frame, event: Any) -> None:
     frame.pan(as_array(event.pos() - event.lastPos()))
 
 
-def _surface(content: MapContent, grid: PixelGrid, progress: Progress) -> Surface | None:
+def _surface(content: MapContent, grid: PixelGrid, progress: Progress) -> Surface | SvmError:
     try:
         return content.draw(grid, progress.quiet())
-    except SvmError:
-        return None  # Far from the rows, a polynomial kernel can overflow.
+    except SvmError as problem:
+        return problem  # Far from the rows, a polynomial kernel can overflow.

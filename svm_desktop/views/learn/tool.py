@@ -168,13 +168,20 @@ class PlaneTool(TeachingTool):
         if self.active:
             self._throttle.request()
 
-    def current_plane(self) -> Scene | None:
-        """The canvas's scene, once it is of the current model. The margin view has to give way."""
+    def current_plane(self, flat: bool = False) -> Scene | None:
+        """The canvas's scene, once it is of the current model. The margin view has to give way.
+
+        So does a slice that is no plane of encoded rows, if the tool needs a `flat` one.
+        """
         if self.workspace.view.kind == "margin":
             self.override_view(kind="features")
         scene = self.shell.canvas.shown
-        ready = scene is not None and scene.plane is not None and scene.fit is self.trainer.current
-        return scene if ready else None
+        if scene is None or scene.slice is None or scene.fit is not self.trainer.current:
+            return None
+        if flat and scene.plane is None:
+            self.override_view(kind="principal")
+            return None
+        return scene
 
     def _refresh_if_active(self) -> None:
         if self.active:

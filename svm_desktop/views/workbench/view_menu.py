@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 
-from svm_desktop.project.view import VIEW_KINDS
+from svm_desktop.project.view import VIEW_KINDS, view_kinds
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import COLOUR_SCHEMES
 from svm_desktop.views.workbench.edit_menu import EditMenu
@@ -49,6 +49,7 @@ class ViewMenu(QObject):
         self._add_zoom()
         self._add_colour_schemes()
         workspace.view_changed.connect(self._refresh)
+        workspace.project_changed.connect(self._refresh)
         workspace.selection_changed.connect(self._refresh)
 
     def _add_zoom(self) -> None:
@@ -93,6 +94,9 @@ class ViewMenu(QObject):
 
     def _refresh(self) -> None:
         view, selection = self._workspace.view, self._workspace.selection
+        offered = view_kinds(self._workspace.project)
+        for kind, action in self._kinds.items():
+            action.setVisible(kind in offered)
         self._kinds[view.kind].setChecked(True)
         self._equal.setChecked(view.equal_axes)
         self._equal.setEnabled(view.kind != "margin")

@@ -111,8 +111,8 @@ def machine_content(shown: Scene, fit: Fit, machine: int) -> MapContent:
     scene = replace(shown, fit=fit, view=view, machine=machine, rows=None, roles=roles)
 
     def draw(grid: PixelGrid, progress: Progress) -> Surface:
-        assert shown.plane is not None
-        own = plane_surface(expansions.only(machine), pair, shown.plane, grid, 0, None, progress)
+        assert shown.slice is not None
+        own = plane_surface(expansions.only(machine), pair, shown.slice, grid, 0, None, progress)
         sides = np.array([-1 if negative is None else negative, positive])
         return replace(own, classes=sides[own.classes])
 

@@ -10,9 +10,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from scipy.special import bdtr
 
-from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.held_out import FittedModel, HeldOut
 from svm_desktop.analysis.picture.rows import Role
-from svm_desktop.analysis.teaching.shared_plane import model_surface, reencoded_plane
+from svm_desktop.analysis.picture.surface import PixelGrid, Surface
+from svm_desktop.analysis.teaching.shared_plane import model_surface, shared_slice
+from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import counted, format_percent
 from svm_desktop.results.comparison import ComparedModel
 from svm_desktop.results.scene import Scene
@@ -44,13 +46,19 @@ class ModelCard(MapCard):
 
 def model_content(shown: Scene, compared: ComparedModel) -> MapContent:
     model, fit = compared.model, shown.fit
-    assert shown.plane is not None and fit.rows is not None
+    assert fit.rows is not None
     roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
     scene = replace(shown, rows=replace(fit.rows, wrong=compared.wrong), roles=roles)
     if shown.is_slice:
         scene = replace(scene, view=replace(shown.view, layers=shown.view.layers - {"margins"}))
-    plane = reencoded_plane(shown.plane, fit.model.preparation, model.preparation)
-    return MapContent((shown, compared), scene, partial(model_surface, model, plane))
+    return MapContent((shown, compared), scene, partial(_draw, shown, model))
+
+
+def _draw(shown: Scene, model: FittedModel, grid: PixelGrid, progress: Progress) -> Surface:
+    sliced, fit = shown.columns or shown.plane, shown.fit
+    assert sliced is not None
+    carried = shared_slice(sliced, fit.model, model, fit.dataset.features)
+    return model_surface(model, carried, grid, progress)
 
 
 def sign_test_summary(scores: Mapping[str, HeldOut]) -> str:

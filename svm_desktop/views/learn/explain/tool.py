@@ -143,12 +143,12 @@ class ExplainTool(TeachingTool):
             row = canvas.rows.row_at(canvas.frame.to_pixels(self._pointer))
             if row is not None and project.table is canvas.source.target.table:
                 return row
-            if scene.plane is not None:
+            if scene.slice is not None:
                 return float(self._pointer[0]), float(self._pointer[1])
         selected = project.positions(self.workspace.selection[:1])
         if len(selected) and selected[0] >= 0:
             return int(selected[0])
-        if self._kept is not None and scene.plane is not None:
+        if self._kept is not None and scene.slice is not None:
             return self._kept
         assert scene.fit.rows is not None
         return int(np.abs(scene.fit.rows.f).argmin())
@@ -158,8 +158,8 @@ class ExplainTool(TeachingTool):
         if isinstance(query, int):
             point = fit.x[query]
         else:
-            assert scene.plane is not None
-            point = scene.plane.encode(np.array(query))
+            assert scene.slice is not None
+            point = scene.slice.encode(np.array(query))
 
         def work(progress: Progress) -> QueryResult:
             explanation = explain(fit.model, point, scene.machine)

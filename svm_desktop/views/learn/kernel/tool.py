@@ -128,7 +128,7 @@ class KernelTool(PlaneTool):
         self.tabs.choose("routes")
 
     def refresh(self) -> None:
-        part, scene = self.tabs.part, self.current_plane()
+        part, scene = self.tabs.part, self.current_plane(flat=True)
         self._stack.setCurrentIndex(self.tabs.currentIndex())
         self.fields.setVisible(part in _WITH_POINTS)
         self._colour_canvas(part == "map")

@@ -92,7 +92,7 @@ class LiftTool(TeachingTool):
         rings = partial(generated_project, "circles", noise=0.09)
         fixes = [sample_fix("Try it on a ring", rings, **_SQUARE)]
         if len(features) != 2 or len(numeric_features(project)) != 2:
-            if view.x is not None and view.y is not None:
+            if view.x and view.y and {view.x, view.y} <= {*numeric_features(project)}:
                 pair = partial(self._two_columns, view.x, view.y)
                 title = "Try it on the two plotted columns"
                 fixes.insert(0, sample_fix(title, pair, **_SQUARE, C=1.0))
@@ -102,6 +102,10 @@ class LiftTool(TeachingTool):
                 f"{len(numeric_features(project)):,} of them numeric.",
                 tuple(fixes),
             )
+        if settings.steps:
+            bare = setting_fix(self.workspace, "Remove the steps", steps=())
+            text = "The lift starts from the two columns themselves, and this model has steps."
+            return Blocker(text, (bare, *fixes))
         if (settings.kernel, settings.degree, settings.coef0) != ("poly", 2, 0):
             return Blocker(
                 "The feature space that can be drawn is that of the polynomial kernel with d = 2 "

@@ -87,7 +87,11 @@ class MarginTool(TeachingTool):
                 f"numbers. This model has {counted(len(features), 'feature')}."
             )
             cut = QuickFix("Try it on the two columns in view", self._two_columns)
-            return Blocker(text, (*[cut] * (view.y is not None), two_clouds_fix()))
+            return Blocker(text, (*[cut] * ({view.x, view.y} <= {*numeric}), two_clouds_fix()))
+        if project.settings.steps:
+            text = "With preparation steps, a line on the screen is no line to the model."
+            bare = setting_fix(self.workspace, "Remove the steps", steps=())
+            return Blocker(text, (bare, two_clouds_fix()))
         if project.settings.kernel != "linear":
             text = "Only a linear model has a straight boundary to set your own line against."
             linear = setting_fix(self.workspace, "Use the linear kernel", kernel="linear")
