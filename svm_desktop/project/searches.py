@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_desktop.analysis.search.plan import Cell, SearchPlan
-from svm_desktop.analysis.search.result import SearchResult, fixed_settings, ranked
+from svm_desktop.analysis.search.plan import MOST_CANDIDATES, Candidate, Cell, SearchPlan
+from svm_desktop.analysis.search.result import (
+    SearchResult,
+    compares_preparations,
+    fixed_settings,
+    leaders,
+    ranked,
+)
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project.state import Project
 
@@ -16,13 +23,16 @@ _RETYPED = 0.01
 
 @dataclass(frozen=True, eq=False)
 class SearchResults:
-    """At most one result for each kernel. `project` is what was searched; None if that is lost."""
+    """At most one result for each candidate. `project` is what was searched; None if that is lost.
+
+    Whoever has seen them all chooses among them all, however many searches they came from.
+    """
 
     project: Project | None = None
     results: tuple[SearchResult, ...] = ()
 
-    def of_kernel(self, kernel: str) -> SearchResult | None:
-        return next((result for result in self.results if result.settings.kernel == kernel), None)
+    def of(self, candidate: Candidate) -> SearchResult | None:
+        return next((result for result in self.results if result.candidate == candidate), None)
 
     def outdated_by(self, project: Project, result: SearchResult) -> str:
         """What has changed since this result was found, or "" if it still holds."""
@@ -30,7 +40,7 @@ class SearchResults:
             return "the data"
         if project.validation.folds != result.plan.folds:
             return "the number of folds"
-        now = replace(project.settings, kernel=result.settings.kernel)
+        now = result.candidate.applied_to(project.settings)
         same = fixed_settings(now, result.axes) == fixed_settings(result.settings, result.axes)
         return "" if same else "a setting that the search holds fixed"
 
@@ -38,10 +48,13 @@ class SearchResults:
         return tuple(result for result in self.results if not self.outdated_by(project, result))
 
     def updated(self, project: Project, found: tuple[SearchResult, ...]) -> SearchResults:
-        """With new results. Other kernels' stay, if they were scored on the same folds."""
-        kept = [result for result in self.holding_for(project) if result.rows == found[0].rows]
-        by_kernel = {result.settings.kernel: result for result in (*kept, *found)}
-        return SearchResults(project, tuple(by_kernel.values()))
+        """With new results. Other candidates' stay, if they were scored on the same folds."""
+        new = {result.candidate for result in found}
+        others = replace(
+            self, results=tuple(old for old in self.results if old.candidate not in new)
+        )
+        kept = [result for result in others.holding_for(project) if result.rows == found[0].rows]
+        return SearchResults(project, (*kept, *found)[-MOST_CANDIDATES:])
 
     def scored_by(self, score: str) -> SearchResults:
         """A result that lacks this score, as one of other class weights may, keeps its own."""
@@ -58,29 +71,59 @@ class SearchResults:
 
         That follows from the settings, and not from the way in which they were entered.
         """
-        old, new = (replace(each.settings.for_machines(), seed=0) for each in (before, after))
-        relabelled = before.roles.label != after.roles.label
-        applied = (before.tuned, before.hand_tuned) != (after.tuned, after.hand_tuned)
-        moved = applied or relabelled or _kernel_and_numbers(old) != _kernel_and_numbers(new)
         results = [result for result in self.results if result.best is not None]
         if self.project is not None and self.project.roles.label != after.roles.label:
             results = []
+        old, new = (replace(each.settings.for_machines(), seed=0) for each in (before, after))
+        moved = (
+            (before.tuned, before.hand_tuned) != (after.tuned, after.hand_tuned)
+            or before.roles.label != after.roles.label
+            or _kernel_and_numbers(old) != _kernel_and_numbers(new)
+            or (old.steps != new.steps and compares_preparations(results))
+        )
         if not (moved and results) and (after.tuned is None or old == new):
             return after
-        own = [result for result in results if _is_among_best(after.settings, result)]
-        plan = self.plan_behind(own[0]) if own else after.tuned or self.plan_behind(results[0])
-        return replace(after, tuned=plan, hand_tuned=not own)
+        own = next((result for result in results if _is_among_best(after.settings, result)), None)
+        # No search ends at a loser among its own preparations, so none can repeat that choice.
+        if own is None or (own.plan.preparations and own not in leaders(results)):
+            return replace(
+                after, tuned=after.tuned or self.plan_behind(results[0]), hand_tuned=True
+            )
+        plan = self._with_forgotten(self.plan_behind(own), before.tuned, own)
+        return replace(after, tuned=plan, hand_tuned=False)
 
     def plan_behind(self, result: SearchResult) -> SearchPlan:
-        """What a nested score must repeat. Taking the best of several kernels is tuning too."""
-        if len(self.results) == 1 or ranked(self.results)[0] is not result:
+        """What a nested score must repeat. Taking the best of several candidates is tuning too."""
+        seen = [found for found in self.results if len(found.cells)]
+        if result not in leaders(seen):
             return result.plan
-        return replace(result.plan, kernels=tuple(found.settings.kernel for found in self.results))
+        steps, kernels = zip(*(found.candidate for found in seen), strict=True)
+        return replace(
+            result.plan,
+            kernels=tuple(dict.fromkeys(kernels)) if len(set(kernels)) > 1 else (),
+            preparations=steps if compares_preparations(seen) else (),
+        )
+
+    def _with_forgotten(
+        self, plan: SearchPlan, earlier: SearchPlan | None, result: SearchResult
+    ) -> SearchPlan:
+        """Steps that won an earlier search are still its choice once its results are gone."""
+        if earlier is None or compares_preparations(self.results):
+            return plan
+        won = result.settings.steps in earlier.preparations
+        return replace(plan, preparations=earlier.preparations) if won else plan
 
 
 def cell_settings(project: Project, result: SearchResult, cell: Cell) -> Settings:
-    """The project's own settings, but for the kernel and what the cell sets."""
-    return cell.applied_to(replace(project.settings, kernel=result.settings.kernel))
+    """The project's own settings, but for the candidate and what the cell sets."""
+    return cell.applied_to(result.candidate.applied_to(project.settings))
+
+
+def apply_winner(project: Project, results: Sequence[SearchResult]) -> Project:
+    """The project with the best cell of the winning candidate, as tuned by the whole choice."""
+    winner = ranked(results)[0]
+    plan = SearchResults(project, tuple(results)).plan_behind(winner)
+    return apply_tuning(project, cell_settings(project, winner, winner.best_cell), plan)
 
 
 def apply_tuning(project: Project, settings: Settings, plan: SearchPlan) -> Project:

@@ -201,7 +201,7 @@ def procedure_key(project: Project) -> object:
     settings, tuning = project.settings, project.tuned
     if tuning is None or project.hand_tuned:
         return settings.for_machines()
-    return tuning, fixed_settings(settings, tuning.grid)
+    return tuning, fixed_settings(tuning.candidates(settings)[0].applied_to(settings), tuning.grid)
 
 
 def procedure(project: Project, scheduler: str | None = None) -> Learner:
@@ -219,7 +219,8 @@ def procedure(project: Project, scheduler: str | None = None) -> Learner:
         except CannotSplitError:
             # Too few rows are left to search on. The tuned values would bring the test rows in.
             searched = {"gamma", *tuning.grid}
-            best = replace(settings, **{name: getattr(Settings, name) for name in searched})
+            defaults = {name: getattr(Settings, name) for name in searched}
+            best = replace(tuning.candidates(settings)[0].applied_to(settings), **defaults)
         return fit_model(training, best, progress=step.part(0.95, 1))
 
     return tuned_model

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import QObject, Signal
 
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.search.auto import auto_plan, selection_plan
 from svm_desktop.analysis.search.duration import TimeEstimate, estimate_time, is_too_large
-from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.plan import Candidate, ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.search.tuning import search_finer, search_kernels
+from svm_desktop.analysis.search.tuning import search_candidates, search_finer
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
@@ -21,6 +23,27 @@ from svm_desktop.solver import warm_up
 from svm_desktop.workspace.workspace import Document, Workspace
 
 Results = tuple[SearchResult, ...]
+
+
+@dataclass(frozen=True)
+class SearchRequest:
+    """`plan` for one candidate; or Auto; or the candidate with ever more features `ranked_by`."""
+
+    candidate: Candidate
+    plan: SearchPlan = field(default_factory=SearchPlan)
+    auto: bool = False
+    ranked_by: str = ""
+
+    @property
+    def varies_steps(self) -> bool:
+        return self.auto or bool(self.ranked_by)
+
+    def plan_for(self, dataset: Dataset, settings: Settings, progress: Progress) -> SearchPlan:
+        if self.auto:
+            return auto_plan(dataset.features, settings, self.plan)
+        if self.ranked_by:
+            return selection_plan(dataset, settings, self.ranked_by, self.plan, progress.quiet())
+        return self.plan
 
 
 def searches_in(document: Document) -> tuple[Results, bool]:
@@ -38,7 +61,7 @@ def restore_searches(document: Document, results: Results, stale: bool) -> None:
 class Searches(QObject):
     """`estimate` is set while a search too large for its kernel matrix waits for the user's word.
 
-    `finished` follows `changed` when a search has run to its end.
+    `request` is the last search asked for. `finished` follows `changed` when it has run to its end.
     """
 
     changed = Signal()
@@ -53,7 +76,7 @@ class Searches(QObject):
         self._workspace = workspace
         self._chosen_score: str | None = None
         self._searched = workspace.project
-        self._pending = (workspace.project.settings.kernel, SearchPlan())
+        self.request = SearchRequest(Candidate.of(workspace.project.settings))
         self.slot.partial.connect(self._take)
         self.slot.done.connect(self._finish)
         self.slot.failed.connect(self._fail)
@@ -66,12 +89,12 @@ class Searches(QObject):
         return workspace.findChild(Searches) or Searches(workspace)
 
     @property
-    def by_kernel(self) -> SearchResults:
+    def kept(self) -> SearchResults:
         return self._workspace.document.searches
 
     @property
     def results(self) -> Results:
-        """Those with a finished cell, one for each kernel."""
+        """Those with a finished cell, one for each candidate."""
         return searches_in(self._workspace.document)[0]
 
     @property
@@ -96,34 +119,35 @@ class Searches(QObject):
         return self._chosen_score or self.default_score
 
     def result_for(self, settings: Settings) -> SearchResult | None:
-        return self.by_kernel.of_kernel(settings.kernel)
+        return self.kept.of(Candidate.of(settings))
 
     def outdated_by(self, result: SearchResult) -> str:
-        return self.by_kernel.outdated_by(self._workspace.project, result)
+        return self.kept.outdated_by(self._workspace.project, result)
 
     def set_score(self, score: str) -> None:
         """Every cell holds every score, so nothing is searched again."""
         self._chosen_score = None if score == self.default_score else score
-        self._keep(self.by_kernel)
+        self._keep(self.kept)
 
-    def start(self, kernel: str, plan: SearchPlan, *, confirmed: bool = False) -> None:
+    def start(self, request: SearchRequest, *, confirmed: bool = False) -> None:
         project, scheduler = self._workspace.project, self.scheduler
-        settings = replace(project.settings, kernel=kernel)
-        plan = replace(plan, score=self.score, folds=project.validation.folds)
-        earlier = self.by_kernel.holding_for(project)
+        settings = request.candidate.applied_to(project.settings)
+        base = replace(request.plan, score=self.score, folds=project.validation.folds)
+        earlier = self.kept.holding_for(project)
         settled = [result for result in earlier if result.is_sample or not result.missing]
         if settled and not confirmed:
             # The choice of rows stands, unless it was for all of them and ended in Cancel.
-            plan, confirmed = replace(plan, sample=settled[0].plan.sample), True
-        self._pending = (kernel, plan)
+            base, confirmed = replace(base, sample=settled[0].plan.sample), True
+        self.request = request = replace(request, plan=base)
 
         def work(progress: Progress) -> Results | TimeEstimate:
             dataset = project.dataset()
             dataset.check_trainable()
+            plan = request.plan_for(dataset, settings, progress)
             if not (confirmed or scheduler) and is_too_large(dataset, plan):
                 progress.report(0, "Estimating how long the search will take")
                 return estimate_time(dataset, settings, plan, progress)
-            return search_kernels(
+            return search_candidates(
                 dataset, settings, plan, progress, scheduler, earlier=earlier, detailed=True
             )
 
@@ -131,17 +155,16 @@ class Searches(QObject):
 
     def proceed(self, sample: int | None) -> None:
         """Run the last search asked for on a sample of so many rows, or on all of them."""
-        kernel, plan = self._pending
-        self.start(kernel, replace(plan, sample=sample), confirmed=True)
+        plan = replace(self.request.plan, sample=sample)
+        self.start(replace(self.request, plan=plan), confirmed=True)
 
     def refine(self, result: SearchResult, grid: ParameterGrid) -> None:
         project, scheduler = self._workspace.project, self.scheduler
-
-        def work(progress: Progress) -> Results:
-            step = progress.part(0, 1, lambda partial: progress.publish((partial,)))
-            return (search_finer(project.dataset(), result, grid, step, scheduler),)
-
-        self._run(project, work)
+        self.request = SearchRequest(result.candidate, replace(result.plan, preparations=()))
+        self._run(
+            project,
+            lambda progress: search_finer(project.dataset(), result, grid, progress, scheduler),
+        )
 
     def _run(self, project: Project, work: Callable[[Progress], object]) -> None:
         def prepared(progress: Progress) -> object:
@@ -150,14 +173,15 @@ class Searches(QObject):
             return work(progress)
 
         self._searched, self.problem, self.estimate = project, None, None
-        self.slot.start(prepared, "Tuning")
+        self.slot.start(prepared, "Searching")
         self.changed.emit()
 
     def _take(self, results: Results) -> None:
         """Earlier scores stay until there is a new one, so that an early Cancel loses nothing."""
-        earlier = self.by_kernel.of_kernel(results[0].settings.kernel)
-        if earlier is None or any(len(result.cells) for result in results):
-            self._keep(self.by_kernel.updated(self._searched, results))
+        if not self.results or any(len(result.cells) for result in results):
+            # Auto chooses among its own list alone.
+            kept = SearchResults() if self.request.auto else self.kept
+            self._keep(kept.updated(self._searched, results))
 
     def _keep(self, kept: SearchResults) -> None:
         self._workspace.document.searches = kept.scored_by(self.score)
@@ -176,14 +200,15 @@ class Searches(QObject):
         self.changed.emit()
 
     def _follow(self) -> None:
-        """An edit that would leave the running search out of date ends it."""
+        """An edit that would leave the running search out of date, or changes a step, ends it."""
         project, searched = self._workspace.project, self._searched
-        before = SearchResults(searched, self.by_kernel.holding_for(searched))
-        if not project.same_data(searched) or before.holding_for(project) != before.results:
+        before = SearchResults(searched, self.kept.holding_for(searched))
+        same = project.same_data(searched) and project.settings.steps == searched.settings.steps
+        if not same or before.holding_for(project) != before.results:
             self.slot.cancel()
             self.problem = self.estimate = None
-        if any(result.plan.score != self.score for result in self.by_kernel.holding_for(project)):
-            self._keep(self.by_kernel)
+        if any(result.plan.score != self.score for result in self.kept.holding_for(project)):
+            self._keep(self.kept)
         else:
             self.changed.emit()
 
@@ -191,9 +216,11 @@ class Searches(QObject):
         self.slot.cancel()
         self._searched, self.problem, self.estimate = self._workspace.project, None, None
         self.scheduler = self._chosen_score = None
-        if results := self.by_kernel.results:
+        self.request = SearchRequest(Candidate.of(self._searched.settings))
+        if results := self.kept.results:
             score = results[0].plan.score
             if score != Classification.default_score(results[0].settings):
                 self._chosen_score = score
-            self._pending = (results[0].settings.kernel, results[0].plan)
+            plan = replace(results[0].plan, preparations=())
+            self.request = SearchRequest(results[0].candidate, plan)
         self.changed.emit()

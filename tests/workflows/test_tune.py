@@ -33,7 +33,7 @@ def page(app):
 @pytest.fixture
 def tuned(app, page):
     """The page after a search that was started from another page."""
-    app.page("Boundary")
+    app.page("Model")
     app.menu("Model", "Search for")
     app.settle()
     return page
@@ -42,7 +42,7 @@ def tuned(app, page):
 @pytest.fixture
 def gate(monkeypatch):
     """Lets two rows of cells through, then holds the search until it is opened or cancelled."""
-    opened, score_path, lock = threading.Event(), executor.score_path, threading.Lock()
+    opened, score_paths, lock = threading.Event(), executor.score_paths, threading.Lock()
     opened.paths = []
 
     def held(folds, path, allowance, progress):
@@ -51,9 +51,9 @@ def gate(monkeypatch):
             early = len(opened.paths) <= 10
         while not early and not opened.wait(0.005):
             progress.check()
-        return score_path(folds, path, allowance, progress)
+        return score_paths(folds, path, allowance, progress)
 
-    monkeypatch.setattr(executor, "score_path", held)
+    monkeypatch.setattr(executor, "score_paths", held)
     return opened
 
 
@@ -120,7 +120,7 @@ def test_arrow_keys_walk_the_cells_and_enter_applies(app, tuned):
 
 
 def test_other_pages_show_the_projects_own_model(app, tuned):
-    app.page("Boundary")
+    app.page("Model")
     app.settle()
     assert drawn(app) == ("rbf", 1, "scale")
     app.click(app.named("Apply them"))
@@ -192,12 +192,12 @@ def test_cancel_keeps_finished_cells_and_continue_reuses_them(app, page, gate):
     app.settle()
     assert "88 cells to go" in said(page)
     assert page.footer.title.text().startswith("Best so far")
-    finished = {(path.settings.gamma, c) for path in gate.paths[:10] for c in path.c_values}
+    finished = {(path.settings[0].gamma, c) for path in gate.paths[:10] for c in path.c_values}
     gate.paths.clear()
     gate.set()
     push_button(app, "Continue")
     assert page.selection.result.missing == 0
-    assert not finished & {(path.settings.gamma, c) for path in gate.paths for c in path.c_values}
+    assert not finished & {(path.settings[0].gamma, c) for path in gate.paths for c in path.c_values}
 
 
 def test_a_change_of_data_stops_the_search_and_marks_it_until_undone(app, page, gate):
@@ -287,7 +287,7 @@ def test_a_cancelled_gallery_is_drawn_when_it_is_next_opened(app, tuned, monkeyp
 
 
 def test_compare_kernels_ranks_them_and_exports_every_cell(app, page, tmp_path):
-    click_tab(app, page, "Kernels")
+    click_tab(app, page, "Ranking")
     push_button(app, "Compare kernels")
     cards = page.ranking.cards
     scores = [card.result.best_score for card in cards]

@@ -14,12 +14,12 @@ from sysconfig import get_python_version
 from typing import Any
 
 from svm_desktop.analysis.search.executor import as_completed
+from svm_desktop.analysis.search.folds import SearchFolds
 from svm_desktop.analysis.search.paths import (
     FinishedPaths,
     PathScores,
     PathTask,
-    SearchFolds,
-    score_path,
+    score_paths,
 )
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
 from svm_desktop.contracts.errors import InputError, SvmError
@@ -190,4 +190,4 @@ def _score_on_worker(folds: SearchFolds, path: PathTask) -> PathScores:
     worker = get_worker()
     stop = _TaskDropped(worker.state.tasks[worker.get_current_task()])
     memory = max(current_budget().memory // worker.state.nthreads, SMALLEST_MEMORY)
-    return score_path(folds, path, Budget(1, memory), Progress(stop=stop))
+    return score_paths(folds, path, Budget(1, memory), Progress(stop=stop))

@@ -8,13 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.search.plan import Cell, SearchPlan
-from svm_desktop.analysis.search.refinement import Edge
-from svm_desktop.analysis.search.result import SearchResult, mean_of_known
+from svm_desktop.analysis.search.plan import Candidate, Cell, SearchPlan
+from svm_desktop.analysis.search.preparations import preparation_name
+from svm_desktop.analysis.search.refinement import Edge, edges_at_best
+from svm_desktop.analysis.search.result import (
+    SearchResult,
+    compares_preparations,
+    mean_of_known,
+    ranked,
+)
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS, Settings
 from svm_desktop.contracts.wording import counted, format_number, listed
 
 
@@ -60,6 +66,16 @@ def cell_name(cell: Cell) -> str:
     return ", ".join(f"{NUMBERS[name].symbol} = {format_number(cell[name])}" for name in cell)
 
 
+def candidate_name(candidate: Candidate, with_steps: bool = True) -> str:
+    kernel = KERNELS[candidate.kernel].title
+    return f"{preparation_name(candidate.steps)} · {kernel}" if with_steps else kernel
+
+
+def choice_name(result: SearchResult, index: int, with_candidate: bool) -> str:
+    cell = cell_name(result.cell(index))
+    return f"{candidate_name(result.candidate)}, {cell}" if with_candidate else cell
+
+
 def describe_edges(edges: Sequence[Edge]) -> str:
     ends = {1: "largest", -1: "smallest"}
     return listed([f"the {ends[side]} {NUMBERS[name].symbol}" for name, side in edges])
@@ -80,6 +96,70 @@ def describe(result: SearchResult) -> str:
     )
 
 
+def tuning_sentences(
+    plan: SearchPlan, settings: Settings, results: Sequence[SearchResult]
+) -> list[str]:
+    """For a methods section: how `plan` led to these settings. The `results` may be lost."""
+    own = next((found for found in results if found.candidate == Candidate.of(settings)), None)
+    sentences = [_comparison(plan, settings)] if _is_comparison(plan) else []
+    if own is None or own.best is None:
+        return [
+            *sentences,
+            f"The parameters came from a grid search for the best {METRICS[plan.score].noun} in "
+            f"{plan.folds}-fold cross-validation.",
+        ]
+    for found in results:
+        if plan.preparations and found.failure:
+            sentences.append(f"“{candidate_name(found.candidate)}” dropped out. {found.failure}")
+    if plan.preparations and ranked(results)[0] is not own:
+        sentences.append("The candidate used is not the one that won.")
+    sentences.append(describe(own))
+    best = own.best_settings
+    if any(getattr(best, name) != getattr(settings, name) for name in settings.numbers_in_use):
+        sentences.append("The values used are not those of the best cell.")
+    others = [kernel_name(other) for other in ranked(results) if other is not own]
+    if others and not compares_preparations(results):
+        noun = "kernel was" if len(others) == 1 else "kernels were"
+        sentences.append(f"The {listed(others)} {noun} tuned on the same folds for comparison.")
+    return sentences
+
+
+def _is_comparison(plan: SearchPlan) -> bool:
+    return len(plan.preparations) > 1 or bool(plan.preparations and plan.kernels)
+
+
+def _comparison(plan: SearchPlan, settings: Settings) -> str:
+    kernels = [KERNELS[name].adjective for name in plan.kernels or [settings.kernel]]
+    kernels_named = f"the {listed(kernels)} kernel{'s' * (len(kernels) > 1)}"
+    names = "; ".join(map(preparation_name, plan.preparations))
+    compared = kernels_named[0].upper() + kernels_named[1:]
+    if len(plan.preparations) > 1:
+        compared = f"{len(plan.preparations)} preparations ({names}), each with {kernels_named},"
+    return (
+        f"{compared} were compared on the same folds, and the simplest within one standard error "
+        f"of the best {METRICS[plan.score].noun} won."
+    )
+
+
+def search_doubts(results: Sequence[SearchResult], settings: Settings) -> list[str]:
+    """For a report's caveats. Of many preparations, only the model's own has its edges named."""
+    many, sentences = compares_preparations(results), []
+    if many and any(result.missing for result in results):
+        sentences.append("The search was stopped before it had scored every candidate.")
+    for result in results:
+        search = f"The search of the {kernel_name(result)} kernel"
+        if result.missing and not many:
+            sentences.append(f"{search} was stopped before it had scored every cell.")
+        if (not many or result.candidate == Candidate.of(settings)) and (
+            edges := edges_at_best(result)
+        ):
+            sentences.append(
+                f"{search} has its best cell on the grid's edge, at {describe_edges(edges)}; "
+                "better settings may lie beyond it."
+            )
+    return sentences
+
+
 def weights_note(result: SearchResult) -> str:
     """How the ranking treats the class weights; "" where there are none."""
     suited = Classification.default_score(result.settings)
@@ -95,8 +175,12 @@ def kernel_name(result: SearchResult) -> str:
 
 
 def cell_table(results: Sequence[SearchResult]) -> pd.DataFrame:
-    """One row for each cell, kernel by kernel, in ascending order of the parameters."""
-    return pd.concat([_rows(result) for result in results], ignore_index=True)
+    """One row for each cell, candidate by candidate, in ascending order of the parameters."""
+    tables = [_rows(result) for result in results]
+    if any(result.settings.steps for result in results):
+        for table, result in zip(tables, results, strict=True):
+            table.insert(0, "steps", " ".join(result.settings.steps))
+    return pd.concat(tables, ignore_index=True)
 
 
 def _rows(result: SearchResult) -> pd.DataFrame:

@@ -64,22 +64,22 @@ def estimate_time(
 def _whole_search_seconds(
     dataset: Dataset, settings: Settings, plan: SearchPlan, progress: Progress
 ) -> float:
-    """Times paths spread evenly over each kernel's grid, and scales up to all of them."""
+    """Times paths spread evenly over each candidate's grid, and scales up to all of them."""
     folds, _ = folds_for(dataset, settings, plan)
     executor, seconds = ThreadExecutor(folds), 0.0
-    kernels = plan.kernels or (settings.kernel,)
-    for done, kernel in enumerate(kernels):
-        own = plan.for_kernel(kernel)
-        grid, base = own.grid_for(kernel), replace(settings, kernel=kernel)
+    candidates = plan.candidates(settings)
+    for done, candidate in enumerate(candidates):
+        own = plan.for_kernel(candidate.kernel)
+        grid, base = own.grid_for(candidate.kernel), candidate.applied_to(settings)
         rows = ParameterGrid(grid, C=(1.0,)).cells()
         spread = (np.arange(_PILOT_PATHS) + 0.5) * len(rows) // _PILOT_PATHS
         paths = [
-            PathTask(rows[int(at)].applied_to(base), grid["C"], 0, dataset.task.metrics, True)
+            PathTask((rows[int(at)].applied_to(base),), grid["C"], 0, dataset.task.metrics, True)
             for at in spread
         ]
         began = time.perf_counter()
         for count, _ in enumerate(executor.run(paths, progress), 1):
-            progress.report((done + count / len(paths)) / len(kernels))
+            progress.report((done + count / len(paths)) / len(candidates))
         each = (time.perf_counter() - began) / len(paths)
         seconds += each * len(rows) * len(folds.parts) / share_of_first_grid(own)
     return seconds

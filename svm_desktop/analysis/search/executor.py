@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol, TypeVar
 
+from svm_desktop.analysis.search.folds import SearchFolds
 from svm_desktop.analysis.search.paths import (
     FinishedPaths,
     PathScores,
     PathTask,
-    SearchFolds,
-    score_path,
+    score_paths,
 )
 from svm_desktop.contracts.budget import SMALLEST_MEMORY, Budget, current_budget
 from svm_desktop.contracts.progress import Progress
@@ -49,7 +49,7 @@ class ThreadExecutor:
         with single_threaded_blas(), ThreadPoolExecutor(self._workers) as pool:
             try:
                 for path in paths:
-                    future = pool.submit(score_path, self._folds, path, self._budget, inner)
+                    future = pool.submit(score_paths, self._folds, path, self._budget, inner)
                     future.add_done_callback(ended.put)
                     waiting[future] = path
                 for future in as_completed(ended, len(paths), progress):

@@ -2,34 +2,33 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator
+from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
-from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.fitting import kernel_for
-from svm_desktop.analysis.tasks.task import Task
-from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.analysis.search.folds import EncodedFold, SearchFolds
+from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.data.splits import Fold
-from svm_desktop.solver import PathPoint, solve_path
+from svm_desktop.solver import Formulation, PathPoint, solve_dense, solve_path
 
 _VALUES_SCORED_AT_ONCE = 1_000_000
-_SHARE_FOR_ENCODED_FOLDS = 0.25
 
 
 @dataclass(frozen=True)
 class PathTask:
-    """`settings` holds the outer axes' values. A `detailed` path scores its training rows too."""
+    """A path for each of the `settings`, which are one candidate's and differ on the outer axes.
 
-    settings: Settings
+    Paths go several to a task where one alone would be too little work. A `detailed` task scores
+    its training rows too.
+    """
+
+    settings: tuple[Settings, ...]
     c_values: tuple[float, ...]
     fold: int
     metrics: tuple[str, ...]
@@ -38,135 +37,125 @@ class PathTask:
 
 @dataclass(frozen=True, eq=False)
 class PathScores:
-    """`held_out` and `training` are (values of C, the path's metrics); the rest, one for each C."""
+    """One entry for each C, path after path. `held_out` and `training` have the task's metrics."""
 
     held_out: Floats
     training: Floats
     support: Floats
     converged: Bools
     failures: list[str]
+    notes: tuple[str, ...] = ()
 
     @staticmethod
-    def failed(path: PathTask, reason: str) -> PathScores:
-        count = len(path.c_values)
-        held_out, training = np.full((2, count, len(path.metrics)), np.nan)
+    def failed(task: PathTask, reason: str) -> PathScores:
+        count = len(task.settings) * len(task.c_values)
+        held_out, training = np.full((2, count, len(task.metrics)), np.nan)
         support, converged = np.full(count, np.nan), np.zeros(count, dtype=bool)
         return PathScores(held_out, training, support, converged, [reason] * count)
 
 
 FinishedPaths = Generator[tuple[PathTask, PathScores], None, None]
-"""Paths in the order in which they finish."""
+"""Tasks in the order in which they finish."""
 
 
-@dataclass(frozen=True, eq=False)
-class EncodedFold:
-    """Both parts as the training part's steps and `task` encode them.
-
-    `test_task` also knows what only the test part holds.
-    """
-
-    task: Task
-    x: Floats
-    target: np.ndarray
-    x_test: Floats
-    test_task: Task
-    test_target: np.ndarray
-
-
-class SearchFolds:
-    """The rows and their split, shared by every path. `settings` gives the steps."""
-
-    def __init__(self, dataset: Dataset, parts: Sequence[Fold], settings: Settings) -> None:
-        self.dataset = dataset
-        self.parts = tuple(parts)
-        self.settings = settings
-        self._encoded: dict[int, EncodedFold] = {}
-        self._lock = threading.Lock()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A cluster gets the rows once, and each worker encodes its own folds."""
-        return SearchFolds, (self.dataset, self.parts, self.settings)
-
-    def encoded(self, fold: int, memory: int) -> EncodedFold:
-        """Kept for the next path, unless all the folds would take too much of `memory`."""
-        with self._lock:
-            if fold in self._encoded:
-                return self._encoded[fold]
-            encoded = self._encode(*self.parts[fold])
-            size = (encoded.x.nbytes + encoded.x_test.nbytes) * len(self.parts)
-            if size <= memory * _SHARE_FOR_ENCODED_FOLDS:
-                self._encoded[fold] = encoded
-            return encoded
-
-    def _encode(self, train: Ints, test: Ints) -> EncodedFold:
-        dataset, training = self.dataset, self.dataset.take(train)
-        preparation, x = training.prepared(self.settings)
-        x_test = preparation.transform(dataset.features.take(test))
-        test_task, test_target = training.task.encode(dataset.task.decode(dataset.target[test]))
-        return EncodedFold(training.task, x, training.target, x_test, test_task, test_target)
-
-
-def score_path(
-    folds: SearchFolds, path: PathTask, budget: Budget, progress: Progress
+def score_paths(
+    folds: SearchFolds, task: PathTask, budget: Budget, progress: Progress
 ) -> PathScores:
-    """A fit that is refused fails its own cell and those of larger C, but ends no search."""
-    scores = PathScores.failed(path, "")
-    points: list[PathPoint] = []
-    done = 0
-
-    def score_points() -> None:
-        nonlocal done
-        if points:
-            _record(scores, slice(done, done + len(points)), points, fold, path)
-            done += len(points)
-            points.clear()
-
+    """A step or a fit that is refused fails the cells that need it, but ends no search."""
     try:
-        fold = folds.encoded(path.fold, budget.memory)
-        rows = len(fold.x) * path.detailed + len(fold.x_test)
-        for point in _solved(fold, path, budget, progress):
-            points.append(point)
-            if len(points) * rows * point.test_values.shape[1] > _VALUES_SCORED_AT_ONCE:
-                score_points()
+        fold = folds.encoded(task.fold, task.settings[0], progress)
+        formulation = fold.targets.task.formulation(fold.targets.training, task.settings[0])
+        scorer = _PathScorer(fold, formulation, task, progress)
+        done = scorer.score_from_gram()
     except SvmError as error:
-        reached = done + len(points)
-        scores.failures[reached:] = [str(error)] * (len(path.c_values) - reached)
-    score_points()
-    return scores
+        return PathScores.failed(task, str(error))
+    for path in np.flatnonzero(~done).tolist():
+        scorer.score_alone(path, budget)
+    return scorer.scores
 
 
-def _solved(
-    fold: EncodedFold, path: PathTask, budget: Budget, progress: Progress
-) -> Iterator[PathPoint]:
-    return solve_path(
-        fold.x,
-        fold.task.formulation(fold.target, path.settings),
-        kernel_for(path.settings, fold.x),
-        path.c_values,
-        fold.x_test,
-        progress,
-        budget=budget,
-        with_training=path.detailed,
-    )
+class _PathScorer:
+    def __init__(
+        self, fold: EncodedFold, formulation: Formulation, task: PathTask, progress: Progress
+    ) -> None:
+        self.scores = replace(PathScores.failed(task, ""), notes=fold.notes)
+        self._fold, self._formulation, self._task = fold, formulation, task
+        self._progress = progress
 
+    def score_from_gram(self) -> Bools:
+        """Solves a small fold's paths in one call. Returns which of them that has settled."""
+        fold, task, gram = self._fold, self._task, self._fold.gram
+        done = np.zeros(len(task.settings), dtype=bool)
+        tested, machines = len(fold.x_test), len(self._formulation.totals)
+        rows = tested + len(fold.x) * task.detailed
+        if gram is None or len(self.scores.failures) * rows * machines > _VALUES_SCORED_AT_ONCE:
+            return done
+        kernels = [kernel_for(settings, fold.x) for settings in task.settings]
+        paths = np.flatnonzero([gram.serves(kernel, self._formulation) for kernel in kernels])
+        if not len(paths):
+            return done
+        matrices = gram.kernel_matrices([kernels[path] for path in paths])
+        if task.detailed:
+            matrices = np.concatenate([matrices, matrices[:, :, : len(fold.x)]], axis=2)
+        found = solve_dense(matrices, [self._formulation], task.c_values, self._progress)
+        solved = found.solved.all(axis=1)
+        done[paths[solved]] = True
+        if solved.any():
+            places = done.repeat(len(task.c_values))
+            values = found.values[solved].reshape(-1, rows, machines)
+            self.scores.support[places] = found.support[solved].ravel()
+            self.scores.converged[places] = True
+            self.scores.held_out[places] = self._scored(values[:, :tested], fold.targets.test)
+            if task.detailed:
+                own = self._scored(values[:, tested:], fold.targets.training)
+                self.scores.training[places] = own
+        return done
 
-def _record(
-    scores: PathScores, places: slice, points: list[PathPoint], fold: EncodedFold, path: PathTask
-) -> None:
-    scores.support[places] = [point.support_count for point in points]
-    scores.converged[places] = [point.converged for point in points]
-    # Once no multiplier is at C the solver repeats its last point, which is scored only once.
-    is_new = [at == 0 or point is not points[at - 1] for at, point in enumerate(points)]
-    new = list(compress(points, is_new))
-    source = np.cumsum(is_new) - 1
+    def score_alone(self, path: int, budget: Budget) -> None:
+        """A fit that is refused fails its own cell and those of larger C."""
+        fold, task = self._fold, self._task
+        rows = len(fold.x) * task.detailed + len(fold.x_test)
+        start, stop = path * len(task.c_values), (path + 1) * len(task.c_values)
+        points: list[PathPoint] = []
+        try:
+            for point in solve_path(
+                fold.x,
+                self._formulation,
+                kernel_for(task.settings[path], fold.x),
+                task.c_values,
+                fold.x_test,
+                self._progress,
+                budget=budget,
+                with_training=task.detailed,
+            ):
+                points.append(point)
+                if len(points) * rows * point.test_values.shape[1] > _VALUES_SCORED_AT_ONCE:
+                    self._record(start, points)
+                    start, points = start + len(points), []
+        except SvmError as error:
+            reached = start + len(points)
+            self.scores.failures[reached:stop] = [str(error)] * (stop - reached)
+        if points:
+            self._record(start, points)
 
-    def scored(values: list[Floats], target: np.ndarray) -> Floats:
-        outputs = fold.task.outputs(np.concatenate(values), path.settings)
-        outputs = outputs.reshape(len(new), len(target), -1)
-        weights = fold.test_task.row_weights(target, path.settings)
-        found = fold.task.score(target, outputs, path.metrics, weights)
-        return np.column_stack(list(found.values()))[source]
+    def _record(self, start: int, points: list[PathPoint]) -> None:
+        scores, targets, places = self.scores, self._fold.targets, slice(start, start + len(points))
+        scores.support[places] = [point.support_count for point in points]
+        scores.converged[places] = [point.converged for point in points]
+        # Once no multiplier is at C the solver repeats its last point, which is scored only once.
+        is_new = [at == 0 or point is not points[at - 1] for at, point in enumerate(points)]
+        new, source = list(compress(points, is_new)), np.cumsum(is_new) - 1
+        on_test = np.array([point.test_values for point in new])
+        scores.held_out[places] = self._scored(on_test, targets.test)[source]
+        if self._task.detailed:
+            on_training = np.array([point.train_values for point in new])
+            scores.training[places] = self._scored(on_training, targets.training)[source]
 
-    scores.held_out[places] = scored([point.test_values for point in new], fold.test_target)
-    if values := [point.train_values for point in new if point.train_values is not None]:
-        scores.training[places] = scored(values, fold.target)
+    def _scored(self, values: Floats, target: np.ndarray) -> Floats:
+        """(models, metrics) from decision values (models, rows, machines)."""
+        targets, settings = self._fold.targets, self._task.settings[0]
+        outputs = targets.task.outputs(values.reshape(-1, values.shape[2]), settings)
+        outputs = outputs.reshape(len(values), len(target), -1)
+        weights = targets.test_task.row_weights(target, settings)
+        found = targets.task.score(target, outputs, self._task.metrics, weights)
+        return np.column_stack(list(found.values()))

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from svm_desktop.contracts.wording import format_number, quoted_names
 T = TypeVar("T")
 
 MOST_CELLS = 10_000
+MOST_CANDIDATES = 200
 PRESETS = {"quick": "Quick grid", "full": "Full grid"}
 
 PATH_AXIS = "C"
@@ -37,6 +38,24 @@ class Cell(_ByName[float]):
     def applied_to(self, settings: Settings) -> Settings:
         changes: dict[str, Any] = self
         return replace(settings, **changes)
+
+
+Steps = tuple[str, ...]
+"""One preparation: the texts of its steps, as `Settings.steps` holds them."""
+
+
+class Candidate(NamedTuple):
+    """A search's two outermost axes. Each candidate gets a grid and a result of its own."""
+
+    steps: Steps
+    kernel: str
+
+    @staticmethod
+    def of(settings: Settings) -> Candidate:
+        return Candidate(settings.steps, settings.kernel)
+
+    def applied_to(self, settings: Settings) -> Settings:
+        return replace(settings, steps=self.steps, kernel=self.kernel)
 
 
 class ParameterGrid(_ByName[tuple[float, ...]]):
@@ -84,7 +103,8 @@ class SearchPlan:
     """Every cell of `grid` is cross-validated, and the metric named by `score` ranks them.
 
     `refine` adds finer cells around the best one. `sample` is the number of rows to search on, or
-    None for all. Where `kernels` names several, each is tuned and the best one wins.
+    None for all. Each of the `preparations` is searched with each of the `kernels`; where either
+    is empty, the settings give it.
     """
 
     score: str = "accuracy"
@@ -93,6 +113,7 @@ class SearchPlan:
     refine: bool = True
     sample: int | None = None
     kernels: tuple[str, ...] = ()
+    preparations: tuple[Steps, ...] = ()
 
     def __post_init__(self) -> None:
         if self.score not in METRICS:
@@ -101,6 +122,15 @@ class SearchPlan:
             raise InputError(f"The sample must be a number of rows above 0, not {self.sample}.")
         object.__setattr__(self, "grid", checked_grid(self.grid))
         object.__setattr__(self, "kernels", tuple(self.kernels))
+        if len(self.preparations) > MOST_CANDIDATES:
+            raise InputError(f"A search can compare at most {MOST_CANDIDATES} preparations.")
+        checked = (Settings(steps=steps).steps for steps in self.preparations)
+        object.__setattr__(self, "preparations", tuple(dict.fromkeys(checked)))
+
+    def candidates(self, settings: Settings) -> list[Candidate]:
+        """Those of one preparation stand together, so that they share its folds."""
+        pairs = product(self.preparations or [settings.steps], self.kernels or [settings.kernel])
+        return [Candidate(*pair) for pair in pairs]
 
     def with_preset(self, preset: str, *outer_axes: str) -> SearchPlan:
         return replace(self, grid=preset_grid(preset, *outer_axes), refine=preset == "quick")

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from svm_desktop.analysis.search.plan import Cell, ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.plan import Candidate, Cell, ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.preparations import selection_in, without_selection
 from svm_desktop.analysis.tasks.metrics import METRICS, Metric
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
@@ -71,11 +73,12 @@ class CellScores:
 
 @dataclass(frozen=True, eq=False)
 class SearchResult:
-    """One kernel's cells. `settings` holds whatever the cells do not vary.
+    """One candidate's cells. `settings` holds whatever the cells do not vary.
 
     `rows` were searched, out of `all_rows` with a label: fewer means a stratified sample.
-    `note` says how the folds were adapted to the data, if they were. `grids` holds the plan's grid
-    and then the finer ones; after a cancel, some of their cells are not among `cells`.
+    `note` says how the folds were adapted to the data, if they were, and `preparation_notes` how
+    the steps were. `grids` holds the plan's grid and then the finer ones; after a cancel, some of
+    their cells are not among `cells`.
     """
 
     settings: Settings
@@ -86,6 +89,11 @@ class SearchResult:
     seconds: float = 0.0
     cells: CellScores = field(default_factory=CellScores)
     grids: tuple[ParameterGrid, ...] = ()
+    preparation_notes: tuple[str, ...] = ()
+
+    @property
+    def candidate(self) -> Candidate:
+        return Candidate.of(self.settings)
 
     @cached_property
     def axes(self) -> tuple[str, ...]:
@@ -151,11 +159,22 @@ class SearchResult:
         return not len(self.cells) or name in self.cells.held_out
 
     @property
-    def best_settings(self) -> Settings:
+    def failure(self) -> str:
+        """Why no cell has a score; "" if one has, or if none has finished."""
+        if self.best is not None or not len(self.cells):
+            return ""
+        reason = next(filter(None, self.cells.failures), "no fold could be scored.")
+        return reason[0].upper() + reason[1:]
+
+    @property
+    def best_cell(self) -> Cell:
         if self.best is None:
-            reason = next(filter(None, self.cells.failures), "no fold could be scored.")
-            raise InputError(f"No cell of the search has a score. {reason[0].upper()}{reason[1:]}")
-        return self.cell(self.best).applied_to(self.settings)
+            raise InputError(f"No cell of the search has a score. {self.failure}")
+        return self.cell(self.best)
+
+    @property
+    def best_settings(self) -> Settings:
+        return self.best_cell.applied_to(self.settings)
 
     @cached_property
     def standard_errors(self) -> Floats:
@@ -219,11 +238,41 @@ def mean_of_known(values: Floats) -> Floats:
         return np.nansum(values, axis=-1) / (~np.isnan(values)).sum(axis=-1)
 
 
-def ranked(results: Iterable[SearchResult]) -> list[SearchResult]:
-    """Best first. Of kernels that tie, the one with fewer parameters leads."""
+def compares_preparations(results: Sequence[SearchResult]) -> bool:
+    searched = {result.settings.steps for result in results}
+    return len(searched) > 1 or any(result.plan.preparations for result in results)
 
-    def rank(result: SearchResult) -> tuple[float, int]:
+
+def leaders(results: Sequence[SearchResult]) -> list[SearchResult]:
+    """The candidates that could win, simplest first.
+
+    Among preparations, those within one standard error of the highest score count as its equals:
+    the best of so many is partly luck. Among kernels alone, the highest score stands.
+    """
+    ordered = _by_score(results)
+    if not compares_preparations(results) or ordered[0].best is None:
+        return ordered[:1]
+    near = ordered[0].is_near_best(np.array([result.best_score for result in ordered]))
+    return sorted(compress(ordered, near), key=_complexity)
+
+
+def ranked(results: Iterable[SearchResult]) -> list[SearchResult]:
+    """The winner, which is the simplest of the `leaders`, and then the others by their scores."""
+    ordered = _by_score(results)
+    winner = leaders(ordered)[:1]
+    return winner + [result for result in ordered if result not in winner]
+
+
+def _by_score(results: Iterable[SearchResult]) -> list[SearchResult]:
+    def rank(result: SearchResult) -> tuple[float, ...]:
         score = np.nan_to_num(result.metric.sign * result.best_score, nan=-np.inf)
-        return -round(score, 9), len(result.settings.numbers_in_use)
+        return -round(score, 9), *_complexity(result)
 
     return sorted(results, key=rank)
+
+
+def _complexity(result: SearchResult) -> tuple[float, ...]:
+    """First how many steps change the values, then the kernel's parameters, then the features."""
+    steps = result.settings.steps
+    kept = selection.count if (selection := selection_in(steps)) else np.inf
+    return len(without_selection(steps)), len(result.settings.numbers_in_use), kept

@@ -3,21 +3,65 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
 from svm_desktop.analysis.search.cluster import cluster_executor
 from svm_desktop.analysis.search.executor import Executor, ThreadExecutor
-from svm_desktop.analysis.search.paths import PathScores, PathTask, SearchFolds
+from svm_desktop.analysis.search.folds import SearchFolds
+from svm_desktop.analysis.search.paths import PathScores, PathTask
 from svm_desktop.analysis.search.plan import PATH_AXIS, Cell, ParameterGrid
 from svm_desktop.analysis.search.result import CellScores, SearchResult, mean_of_known
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_seconds
 
 _SECONDS_BEFORE_ESTIMATING = 0.5
+_KERNEL_VALUES_IN_A_TASK, _MOST_PATHS_IN_A_TASK = 300_000, 16
+
+
+@dataclass
+class _Block:
+    """Some rows of cells of the result at `place`: a task for each fold, and their `scores`."""
+
+    place: int
+    tasks: list[PathTask]
+    scores: dict[int, PathScores] = field(default_factory=dict)
+
+    def added_to(self, result: SearchResult, seconds: float) -> SearchResult:
+        notes = [note for task in self.tasks for note in self.scores[task.fold].notes]
+        return replace(
+            result,
+            cells=result.cells.joined(self._cells(result.axes)),
+            seconds=result.seconds + seconds,
+            preparation_notes=tuple(dict.fromkeys([*result.preparation_notes, *notes])),
+        )
+
+    def _cells(self, axes: Sequence[str]) -> CellScores:
+        """A cell that failed in one fold has no score at all: the other folds would flatter it."""
+        task, folds = self.tasks[0], [self.scores[task.fold] for task in self.tasks]
+        by_cell = zip(*(fold.failures for fold in folds), strict=True)
+        failures = tuple(next(filter(None, reasons), "") for reasons in by_cell)
+        failed = np.array(list(map(bool, failures)))
+        held_out = np.stack([fold.held_out for fold in folds], axis=-1)
+        training = mean_of_known(np.stack([fold.training for fold in folds], axis=-1))
+        held_out[failed] = training[failed] = np.nan
+        values = {PATH_AXIS: np.tile(task.c_values, len(task.settings))}
+        for name in axes[1:]:
+            by_path = [float(getattr(settings, name)) for settings in task.settings]
+            values[name] = np.repeat(by_path, len(task.c_values))
+        return CellScores(
+            values,
+            {name: held_out[:, at] for at, name in enumerate(task.metrics)},
+            {name: training[:, at] for at, name in enumerate(task.metrics) if task.detailed},
+            np.mean([fold.support for fold in folds], axis=0),
+            np.all([fold.converged for fold in folds], axis=0),
+            failures,
+        )
 
 
 @dataclass
@@ -30,54 +74,63 @@ class GridRunner:
     progress: Progress
     began: float
 
-    def score_grid(
+    def score_grids(
         self,
-        result: SearchResult,
-        grid: ParameterGrid,
+        results: Sequence[SearchResult],
+        grids: Mapping[int, ParameterGrid],
         span: tuple[float, float],
-        title: str,
-        publish: Callable[[SearchResult], None],
-    ) -> SearchResult:
-        """The result with this grid scored. `span` is the part of the whole search that it is."""
-        if grid not in result.grids:
-            result = replace(result, grids=(*result.grids, grid))
-        rows = self._missing_paths(result, grid)
-        paths = [path for row in rows.values() for path in row]
-        row_of = {id(path): first for first, row in rows.items() for path in row}
-        scored: dict[int, PathScores] = {}
-        began = time.perf_counter() - result.seconds
-        publish(result)
-        self._report(title, span[0])
-        with closing(self.executor.run(paths, self.progress)) as finished:
-            for path, scores in finished:
-                scored[id(path)] = scores
-                first = row_of[id(path)]
-                if all(id(other) in scored for other in rows[first]):
-                    cells = _cells(path, first, [scored[id(other)] for other in rows[first]])
-                    seconds = time.perf_counter() - began
-                    result = replace(result, cells=result.cells.joined(cells), seconds=seconds)
-                    publish(result)
-                self._report(title, span[0] + (span[1] - span[0]) * len(scored) / len(paths))
-        return result
+        verb: str,
+    ) -> tuple[SearchResult, ...]:
+        """The results, with the `grids` scored of those at these places. Each row is published.
 
-    def _missing_paths(
-        self, result: SearchResult, grid: ParameterGrid
-    ) -> dict[Cell, list[PathTask]]:
-        """For each row of cells along C that lacks some, its first such cell and a path a fold."""
-        task = self.folds.dataset.task
+        All their paths go out together, so no worker waits for a candidate to end. `span` is the
+        part of the whole search that this is.
+        """
+        found, blocks = list(results), []
+        for place, grid in grids.items():
+            if grid not in found[place].grids:
+                found[place] = replace(found[place], grids=(*found[place].grids, grid))
+            blocks += [_Block(place, tasks) for tasks in self._missing_tasks(found[place], grid)]
+        block_of = {id(task): block for block in blocks for task in block.tasks}
+        tasks = [task for block in blocks for task in block.tasks]
+        self.progress.publish(tuple(found))
+        self._report(verb, span[0])
+        since, done, paths = time.perf_counter(), 0, sum(len(task.settings) for task in tasks)
+        with closing(self.executor.run(tasks, self.progress)) as finished:
+            for task, scores in finished:
+                block, done = block_of[id(task)], done + len(task.settings)
+                block.scores[task.fold] = scores
+                if len(block.scores) == len(block.tasks):
+                    now = time.perf_counter()
+                    found[block.place], since = block.added_to(found[block.place], now - since), now
+                    self.progress.publish(tuple(found))
+                self._report(verb, span[0] + (span[1] - span[0]) * done / paths)
+        return tuple(found)
+
+    def _missing_tasks(self, result: SearchResult, grid: ParameterGrid) -> Iterator[list[PathTask]]:
+        """For the rows of cells along C that lack some, a few rows at a time: a task a fold."""
+        task, parts = self.folds.dataset.task, self.folds.parts
         taken = task.search_metrics(result.settings) if self.detailed else task.metrics[:1]
         metrics = tuple(dict.fromkeys([*taken, result.plan.score]))
-        cells, length, rows = grid.cells(), len(grid[PATH_AXIS]), {}
-        for row in coarse_to_fine(len(cells) // length):
-            along = cells[row * length : (row + 1) * length]
-            if missing := [cell for cell in along if cell not in result.cells.index]:
-                settings = missing[0].applied_to(result.settings)
-                c_values = tuple(cell[PATH_AXIS] for cell in missing)
-                rows[missing[0]] = [
-                    PathTask(settings, c_values, fold, metrics, self.detailed)
-                    for fold in range(len(self.folds.parts))
+        outer = ParameterGrid({name: grid[name] for name in grid.outer_axes}).cells()
+        finished, lacking = result.cells.index, []
+        for row in (outer[at] for at in coarse_to_fine(len(outer))):
+            c_values = grid[PATH_AXIS]
+            if finished:
+                c_values = tuple(c for c in c_values if Cell(row, C=c) not in finished)
+            if c_values:
+                lacking.append((c_values, row.applied_to(result.settings)))
+        # A detailed search is watched as it fills, row by row.
+        together = 1 if self.detailed else _KERNEL_VALUES_IN_A_TASK // len(parts[-1].train) ** 2
+        together = min(max(together, 1), _MOST_PATHS_IN_A_TASK)
+        for c_values, alike in groupby(lacking, key=itemgetter(0)):
+            rows = tuple(settings for _, settings in alike)
+            for first in range(0, len(rows), together):
+                some = rows[first : first + together]
+                yield [
+                    PathTask(some, c_values, fold, metrics, self.detailed)
+                    for fold in range(len(parts))
                 ]
-        return rows
 
     def _report(self, title: str, fraction: float) -> None:
         elapsed = time.perf_counter() - self.began
@@ -114,22 +167,3 @@ def rough_seconds(seconds: float) -> str:
     if seconds >= 7200:
         return f"{seconds / 3600:.0f} hours"
     return f"{max(seconds, 1):.0f} s" if seconds < 120 else format_seconds(seconds)
-
-
-def _cells(path: PathTask, first: Cell, folds: list[PathScores]) -> CellScores:
-    """A cell that failed in one fold has no score at all: the other folds would flatter it."""
-    by_cell = zip(*(fold.failures for fold in folds), strict=True)
-    failures = tuple(next(filter(None, reasons), "") for reasons in by_cell)
-    failed = np.array(list(map(bool, failures)))
-    held_out = np.stack([fold.held_out for fold in folds], axis=-1)
-    training = mean_of_known(np.stack([fold.training for fold in folds], axis=-1))
-    held_out[failed] = training[failed] = np.nan
-    return CellScores(
-        {name: np.full(len(failures), value) for name, value in first.items()}
-        | {PATH_AXIS: np.array(path.c_values)},
-        {name: held_out[:, at] for at, name in enumerate(path.metrics)},
-        {name: training[:, at] for at, name in enumerate(path.metrics) if path.detailed},
-        np.mean([fold.support for fold in folds], axis=0),
-        np.all([fold.converged for fold in folds], axis=0),
-        failures,
-    )

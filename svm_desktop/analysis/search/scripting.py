@@ -14,10 +14,11 @@ from svm_desktop.analysis.dataset import Dataset, make_dataset
 from svm_desktop.analysis.fitting import check_weighted_classes
 from svm_desktop.analysis.search.plan import QUICK_GRID, Cell, ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import SearchResult, ranked
-from svm_desktop.analysis.search.tuning import search_kernels
+from svm_desktop.analysis.search.tuning import search_candidates
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.errors import ConvergenceWarning, InputError
+from svm_desktop.contracts.errors import ConvergenceWarning, InputError, PreparationWarning
 from svm_desktop.contracts.parameters import ClassWeight, Settings
+from svm_desktop.contracts.steps import checked_steps
 from svm_desktop.data.numbers_as_text import numbers_as_text_note
 from svm_desktop.data.splits import Fold
 
@@ -50,6 +51,7 @@ def grid_search(
     probability: bool = False,
     seed: int = Settings.seed,
     scheduler: str | None = None,
+    steps: Iterable[str] = (),
 ) -> GridSearch:
     """Cross-validate every pair of C and gamma; by default, the quick grid.
 
@@ -67,6 +69,7 @@ def grid_search(
         class_weight=class_weight,
         probability=probability,
         seed=seed,
+        steps=checked_steps(steps),
     )
     dataset = make_dataset(X, y, groups)
     if note := numbers_as_text_note(dataset.features):
@@ -85,7 +88,7 @@ def grid_search(
         plans[True] = SearchPlan(grid=ParameterGrid(C=c_values), **common)
     parts = None if counted else _checked_folds(cv, dataset)
     results = {
-        by_rule: search_kernels(dataset, settings, plan, scheduler=scheduler, parts=parts)[0]
+        by_rule: search_candidates(dataset, settings, plan, scheduler=scheduler, parts=parts)[0]
         for by_rule, plan in plans.items()
     }
     for result in results.values():
@@ -149,6 +152,8 @@ def _warn_of_doubts(result: SearchResult) -> None:
     failures = list(filter(None, cells.failures))
     if result.note:
         warnings.warn(result.note, stacklevel=3)
+    for note in result.preparation_notes:
+        warnings.warn(note, PreparationWarning, stacklevel=3)
     if failures and result.best is not None:
         message = f"{len(failures)} of {len(cells)} cells failed and score NaN. {failures[0]}"
         warnings.warn(message, stacklevel=3)

@@ -1,21 +1,21 @@
-"""Whole searches: a grid, finer grids around its best cell, and the same for several kernels."""
+"""Whole searches: a grid, finer grids around its best cell, and the same for each candidate."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.search.paths import SearchFolds
+from svm_desktop.analysis.search.folds import SearchFolds
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.refinement import grid_around
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.runner import GridRunner, open_runner
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.parameters import KERNELS, Settings
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.splits import Fold, k_fold, stratified_sample
@@ -32,11 +32,11 @@ def search(
     progress: Progress = SILENT,
     scheduler: str | None = None,
 ) -> SearchResult:
-    """The result for the best of the plan's kernels. Nothing is published."""
-    return ranked(search_kernels(dataset, settings, plan, progress.part(0, 1), scheduler))[0]
+    """The result of the winning candidate. Nothing is published."""
+    return ranked(search_candidates(dataset, settings, plan, progress.part(0, 1), scheduler))[0]
 
 
-def search_kernels(
+def search_candidates(
     dataset: Dataset,
     settings: Settings,
     plan: SearchPlan = QUICK,
@@ -47,7 +47,7 @@ def search_kernels(
     detailed: bool = False,
     parts: Sequence[Fold] | None = None,
 ) -> tuple[SearchResult, ...]:
-    """One result for each kernel, all on the same folds, published as their cells finish.
+    """One result for each candidate, all on the same folds, published as their cells finish.
 
     Cells of `earlier` results on this dataset are reused. A `detailed` search takes every metric,
     on training rows too. `parts` replaces the plan's folds.
@@ -61,21 +61,18 @@ def search_kernels(
         else (SearchFolds(dataset, parts, settings), "")
     )
     sizes = len(folds.dataset.labelled), len(dataset.labelled)
-    results = []
-    for kernel in plan.kernels or (settings.kernel,):
-        own = plan.for_kernel(kernel)
-        blank = SearchResult(replace(settings, kernel=kernel), own, *sizes, note)
-        results.append(_resumed(replace(blank, grids=(own.grid_for(kernel),)), earlier))
-
-    def publish(result: SearchResult) -> None:
-        results[place] = result
-        progress.publish(tuple(results))
-
+    plans = {kernel: plan.for_kernel(kernel) for kernel in plan.kernels or (settings.kernel,)}
+    blanks = []
+    for candidate in plan.candidates(settings):
+        own = plans[candidate.kernel]
+        grids = (own.grid_for(candidate.kernel),)
+        blank = SearchResult(candidate.applied_to(settings), own, *sizes, note, grids=grids)
+        blanks.append(_resumed(blank, earlier))
     with open_runner(folds, detailed, progress, scheduler) as runner:
-        ends = np.cumsum([0] + [len(result.grids[0].cells()) for result in results], dtype=float)
-        for place in range(len(results)):
-            _search_one(runner, results[place], ends[place : place + 2] / ends[-1], publish)
-    return tuple(results)
+        return _search_all(runner, blanks, plan)
+
+
+search_kernels = search_candidates
 
 
 def search_finer(
@@ -84,11 +81,11 @@ def search_finer(
     grid: ParameterGrid,
     progress: Progress = SILENT,
     scheduler: str | None = None,
-) -> SearchResult:
-    """A detailed result with one more grid scored, published as its cells finish."""
+) -> tuple[SearchResult, ...]:
+    """A detailed result with one more grid scored, published as `search_candidates` does."""
     folds, _ = folds_for(dataset, result.settings, result.plan)
     with open_runner(folds, True, progress, scheduler) as runner:
-        return runner.score_grid(result, grid, (0, 1), "Refining", progress.publish)
+        return runner.score_grids([result], {0: grid}, (0, 1), "Refining")
 
 
 def folds_for(dataset: Dataset, settings: Settings, plan: SearchPlan) -> tuple[SearchFolds, str]:
@@ -104,26 +101,25 @@ def share_of_first_grid(plan: SearchPlan) -> float:
     return 1 - _REFINEMENTS * _SHARE_OF_A_REFINEMENT * plan.refine
 
 
-def _search_one(
-    runner: GridRunner,
-    result: SearchResult,
-    span: np.ndarray,
-    publish: Callable[[SearchResult], None],
-) -> None:
-    rounds = _REFINEMENTS if result.plan.refine else 0
-    shares = [0, share_of_first_grid(result.plan), *[_SHARE_OF_A_REFINEMENT] * rounds]
-    ends = np.interp(np.cumsum(shares), (0, 1), span).tolist()
-    kernel = KERNELS[result.settings.kernel].title
-    searched = [result.grids[0]]
-    result = runner.score_grid(result, searched[0], (ends[0], ends[1]), f"Tuning {kernel}", publish)
+def _search_all(
+    runner: GridRunner, blanks: Sequence[SearchResult], plan: SearchPlan
+) -> tuple[SearchResult, ...]:
+    rounds = _REFINEMENTS if plan.refine else 0
+    ends = np.cumsum([0, share_of_first_grid(plan), *[_SHARE_OF_A_REFINEMENT] * rounds]).tolist()
+    grids = {place: blank.grids[0] for place, blank in enumerate(blanks)}
+    searched = [[grid] for grid in grids.values()]
+    results = runner.score_grids(blanks, grids, (ends[0], ends[1]), "Searching")
     for halvings in range(1, rounds + 1):
-        # Among this search's own grids, so that reused cells do not change where it looks.
-        best = result.best_among(result.cells.within(searched))
-        if best is None:
-            break
-        searched.append(grid_around(result, result.cell(best), halvings))
-        part = ends[halvings], ends[halvings + 1]
-        result = runner.score_grid(result, searched[-1], part, f"Refining {kernel}", publish)
+        grids = {}
+        for place, result in enumerate(results):
+            # Among this search's own grids, so that reused cells do not change where it looks.
+            best = result.best_among(result.cells.within(searched[place]))
+            if best is not None:
+                grids[place] = grid_around(result, result.cell(best), halvings)
+                searched[place].append(grids[place])
+        span = ends[halvings], ends[halvings + 1]
+        results = runner.score_grids(results, grids, span, "Refining")
+    return results
 
 
 def _resumed(blank: SearchResult, earlier: Sequence[SearchResult]) -> SearchResult:
@@ -143,4 +139,5 @@ def _resumed(blank: SearchResult, earlier: Sequence[SearchResult]) -> SearchResu
     ]
     grids = tuple(dict.fromkeys([*blank.grids, *kept]))
     cells = old.cells.take(old.cells.within(grids))
-    return replace(blank, cells=cells, grids=grids, seconds=old.seconds if len(cells) else 0.0)
+    seconds, notes = old.seconds if len(cells) else 0.0, old.preparation_notes
+    return replace(blank, cells=cells, grids=grids, seconds=seconds, preparation_notes=notes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from svm_desktop.analysis.search.plan import MOST_CELLS, SearchPlan, checked_grid
+from svm_desktop.analysis.search.plan import MOST_CANDIDATES, MOST_CELLS, SearchPlan, checked_grid
 from svm_desktop.analysis.search.result import CellScores, SearchResult
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.project.file.codecs import (
@@ -33,6 +33,7 @@ PLAN = record(
     refine=FLAG,
     sample=optional(COUNT),
     kernels=sequence(one_of(KERNELS), len(KERNELS)),
+    preparations=sequence(TEXTS, MOST_CANDIDATES),
 )
 
 SEARCH = record(
@@ -53,4 +54,5 @@ SEARCH = record(
         failures=TEXTS,
     ),
     grids=sequence(_GRID),
+    preparation_notes=TEXTS,
 )

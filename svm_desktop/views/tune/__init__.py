@@ -1,4 +1,4 @@
-"""The Tune page, and its entries in the menus."""
+"""The Tune page, and its entries in the menu."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.tune.page import TunePage
 from svm_desktop.views.tune.ranking import COMPARE_TIP
+from svm_desktop.views.tune.search_controls import AUTO_TIP
 
 
 def install(shell: Shell) -> None:
@@ -31,7 +32,8 @@ class TuneController(QObject):
         commands = shell.commands
         title = "&Search for the best settings"
         commands.add("Model", 200, title, self.tune, tip, shortcut="Ctrl+G", icon="grid")
-        commands.add("Model", 201, "Compare &kernels", self.compare, COMPARE_TIP)
+        commands.add("Model", 201, "&Auto", self.auto, AUTO_TIP)
+        commands.add("Model", 202, "Compare &kernels", self.compare, COMPARE_TIP)
         commands.place("Model", 210, page.cluster.switch)
         page.cluster.switch.triggered.connect(lambda: shell.pages.show("tune"))
         shell.feature(AdviceList).tune = self.tune
@@ -43,6 +45,10 @@ class TuneController(QObject):
     def tune(self) -> None:
         self._shell.pages.show("tune")
         self.page.tune()
+
+    def auto(self) -> None:
+        self._shell.pages.show("tune")
+        self.page.auto()
 
     def compare(self) -> None:
         self._shell.pages.show("tune")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QWidget
 
-from svm_desktop.analysis.search.description import cell_name, score_with_error
-from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.search.description import choice_name, score_with_error
+from svm_desktop.analysis.search.result import SearchResult, compares_preparations, ranked
 from svm_desktop.views.tune.selection import CellSelection
-from svm_desktop.views.widgets.text import describe, emphasise, plain_label
+from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
 
 
 class Footer(QWidget):
@@ -16,9 +16,8 @@ class Footer(QWidget):
 
     def __init__(self, selection: CellSelection) -> None:
         super().__init__()
-        self.title, self.detail = plain_label(), plain_label(wrap=True)
+        self.title, self.detail = ElidedLabel(), plain_label(wrap=True)
         self.state = plain_label(muted=True, wrap=True)
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         emphasise(self.title)
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setFixedHeight(8)
@@ -60,8 +59,11 @@ class Footer(QWidget):
 
     def _show_cell(self, result: SearchResult, index: int) -> None:
         selection, is_best = self._selection, index == result.best
-        best = "Best so far: " if result.missing else "Best: "
-        self.title.setText(best * is_best + cell_name(result.cell(index)))
+        results = selection.searches.results
+        named = compares_preparations(results)
+        wins = is_best and (not named or ranked(results)[0] is result)
+        best = "Best so far: " if any(found.missing for found in results) else "Best: "
+        self.title.set_text(best * wins + choice_name(result, index, named))
         failure, applied = result.cells.failures[index], selection.is_applied
         doubts = ["optimistic"] * is_best + ["on a sample"] * result.is_sample
         doubts += ["not converged"] * (not result.cells.converged[index])

@@ -180,7 +180,7 @@ class Gallery(QWidget):
             return
         view = replace(selection.workspace.view, ranges=None)
         pixels = PixelGrid(*self._canvas.frame.ranges, _PIXELS, _PIXELS)
-        wanted = (searches.by_kernel.project, result.settings, result.rows, view, pixels)
+        wanted = (searches.kept.project, result.settings, result.rows, view, pixels)
         if wanted != self._drawn:
             self._drawn = wanted
             for picture in self.pictures.values():

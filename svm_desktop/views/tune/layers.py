@@ -18,6 +18,39 @@ _UNFINISHED_STRENGTH = 0.3
 _CARD_WIDTH, _CARD_PAD = 320, 7
 
 
+def draw_score_curve(layer: Layer, painter: QPainter, x: Floats, y: Floats, error: Floats) -> None:
+    """A line through dots, on a band of one standard error."""
+    theme, points = layer.theme, layer.frame.to_pixels(np.column_stack([x, y]))
+    band = np.column_stack([np.r_[x, x[::-1]], np.r_[y + error, (y - error)[::-1]]])
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(mix(theme.base, theme.accent, 0.16))
+    painter.drawPolygon(as_polygon(layer.frame.to_pixels(band)))
+    painter.setPen(QPen(QColor(theme.accent), 2))
+    painter.drawPolyline(as_polygon(points))
+    painter.setPen(QPen(QColor(theme.base), 1))
+    painter.setBrush(QColor(theme.accent))
+    for point in points.tolist():
+        painter.drawEllipse(QPointF(*point), 3.5, 3.5)
+
+
+def draw_card(layer: Layer, painter: QPainter, text: str, beside: QRectF) -> None:
+    """Words about what lies under the pointer."""
+    theme, wrap = layer.theme, Qt.TextFlag.TextWordWrap
+    room = QRectF(0, 0, min(_CARD_WIDTH, layer.width() - 4 * _CARD_PAD), 0)
+    words = QFontMetricsF(painter.font()).boundingRect(room, wrap, text).adjusted(0, 0, 1, 0)
+    card = words.adjusted(-_CARD_PAD, -_CARD_PAD, _CARD_PAD, _CARD_PAD)
+    left = np.clip(beside.center().x() - card.width() / 2, 2, layer.width() - card.width() - 2)
+    below = beside.bottom() + 8 + card.height() < layer.height()
+    top = beside.bottom() + 8 if below else beside.top() - 8 - card.height()
+    card.moveTo(round(left), round(top))
+    words.moveCenter(card.center())
+    painter.setPen(QColor(theme.border))
+    painter.setBrush(QColor(theme.base))
+    painter.drawRoundedRect(card, 5, 5)
+    painter.setPen(QColor(theme.text))
+    painter.drawText(words, wrap, text)
+
+
 class CellLayer(Layer):
     """What changes only with the search."""
 
@@ -86,23 +119,15 @@ class CellLayer(Layer):
         painter.drawLines([QLineF(*line) for line in ends.tolist()])
 
     def _draw_curve(self, painter: QPainter, data: HeatmapData) -> None:
-        theme, result = self.theme, data.result
+        result = data.result
         c = result.cells.values.get("C", np.empty(0))
         order = [at for at in np.argsort(c) if not np.isnan(data.values[at])]
         if not order:
             return
         x, y, error = np.log2(c[order]), data.values[order], data.errors[order]
-        band = np.column_stack([np.r_[x, x[::-1]], np.r_[y + error, (y - error)[::-1]]])
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(mix(theme.base, theme.accent, 0.16))
-        painter.drawPolygon(as_polygon(self.frame.to_pixels(band)))
-        painter.setPen(QPen(QColor(theme.accent), 2))
-        painter.drawPolyline(as_polygon(self.frame.to_pixels(np.column_stack([x, y]))))
+        draw_score_curve(self, painter, x, y, error)
         for index in order:
             centre = self.centre_of(data, index)
-            painter.setPen(QPen(QColor(theme.base), 1))
-            painter.setBrush(QColor(theme.accent))
-            painter.drawEllipse(centre, 3.5, 3.5)
             if not result.cells.converged[index]:
                 draw_mark(painter, "stalled", centre)
             if result.near_best[index]:
@@ -143,7 +168,7 @@ class MarkLayer(Layer):
         if data.result.best is not None:
             draw_mark(painter, "best", cells.centre_of(data, data.result.best))
         if self.hovered is not None and (text := self.card_text):
-            self._draw_card(painter, text, cells.box_of(data, self.hovered))
+            draw_card(self, painter, text, cells.box_of(data, self.hovered))
 
     def _model_point(self, data: HeatmapData, model: Cell) -> QPointF:
         x, y = cell_position(data.result.shown_axis, model)
@@ -151,20 +176,3 @@ class MarkLayer(Layer):
         if data.result.shown_axis is None:
             point.setY(self.height() - 9)  # It need not be a cell, so it has no score to stand at.
         return point
-
-    def _draw_card(self, painter: QPainter, text: str, cell: QRectF) -> None:
-        theme, wrap = self.theme, Qt.TextFlag.TextWordWrap
-        room = QRectF(0, 0, min(_CARD_WIDTH, self.width() - 4 * _CARD_PAD), 0)
-        words = QFontMetricsF(painter.font()).boundingRect(room, wrap, text).adjusted(0, 0, 1, 0)
-        card = words.adjusted(-_CARD_PAD, -_CARD_PAD, _CARD_PAD, _CARD_PAD)
-        left = np.clip(cell.center().x() - card.width() / 2, 2, self.width() - card.width() - 2)
-        below = cell.bottom() + 8 + card.height() < self.height()
-        card.moveTo(
-            round(left), round(cell.bottom() + 8 if below else cell.top() - 8 - card.height())
-        )
-        words.moveCenter(card.center())
-        painter.setPen(QColor(theme.border))
-        painter.setBrush(QColor(theme.base))
-        painter.drawRoundedRect(card, 5, 5)
-        painter.setPen(QColor(theme.text))
-        painter.drawText(words, wrap, text)

@@ -1,46 +1,56 @@
-"""The Tune page: controls above, then the heatmap, the gallery or the kernels, then Apply."""
+"""The Tune page: controls above, then one view of the search, then Apply."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QStackedWidget,
-    QTabBar,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from svm_desktop.analysis.search.auto import FEWEST_FEATURES_FOR_A_CURVE, selection_curve
 from svm_desktop.analysis.search.description import MEASURES
-from svm_desktop.analysis.search.plan import Cell, ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.plan import Candidate, Cell, ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.preparations import selection_in
 from svm_desktop.analysis.search.refinement import edges_at_best, extended
+from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.parameter_kinds import Choice
 from svm_desktop.contracts.parameters import KERNELS
+from svm_desktop.contracts.steps import STEPS
 from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.tune.cluster_bar import ClusterBar
+from svm_desktop.views.tune.feature_curve import FeatureCurve
 from svm_desktop.views.tune.footer import Footer
 from svm_desktop.views.tune.gallery import Gallery
 from svm_desktop.views.tune.heatmap import Heatmap
-from svm_desktop.views.tune.ranking import Ranking
+from svm_desktop.views.tune.ranking import COMPARE_TIP, Ranking
 from svm_desktop.views.tune.search_controls import SearchControls
 from svm_desktop.views.tune.search_notices import search_notices
 from svm_desktop.views.tune.selection import CellSelection
+from svm_desktop.views.widgets.buttons import push_button, text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import describe, plain_label, tooltip
-from svm_desktop.workspace.search import Searches
+from svm_desktop.workspace.search import Searches, SearchRequest
 
 _TABS = {
     "Heatmap": "Every cell's score. Click a cell to see its model; drag a box to refine there.",
     "Gallery": "Boundaries from underfitted, at small values, to overfitted, at large ones.",
-    "Kernels": "The kernels, ranked on the same folds.",
+    "Ranking": "The kernels and preparations that were searched, ranked on the same folds.",
+    "Features": "The score against the number of features kept. Click a point to see its model.",
 }
+_HEATMAP, _GALLERY, _RANKING, _FEATURES = range(len(_TABS))
 _PLACEHOLDER = (
-    "Press Search to try many settings, each scored on rows that it did not train on.\n\n"
-    "Then click a cell to see its model, or drag a box to search there more finely."
+    "Auto tries the preparations that suit this table with two kernels, and applies the winner.\n\n"
+    "Search tries many settings of one kernel. Then click a cell to see its model, or drag a box "
+    "to search there more finely.\n\nEach is scored on rows that it did not train on."
+)
+_CURVE_TIP = "Search this kernel with one feature, with a few, and so on up to all of them."
+_NO_CURVE = (
+    "Draw the curve to see how few features are enough. Each fold ranks the features by its own "
+    "training rows.\n\nThen click a point to see its model."
 )
 
 
@@ -54,22 +64,32 @@ class TunePage(QWidget):
         self.tabs.setAccessibleName("Views of the search")
         tip = "\n".join(f"{measure.title}: {measure.help}" for measure in MEASURES.values())
         titles = [(name, measure.title) for name, measure in MEASURES.items()]
-        self.measure = ComboBox("Colour by", tip, titles, 12)
-        self.export = QToolButton()
-        self.export.setText("CSV…")
+        self.measure = ComboBox("Colour by", tip, titles, 10)
+        self.compare_button = push_button("Compare kernels", COMPARE_TIP, self.compare)
+        ranking = STEPS["select"].keys["by"].parameter
+        assert isinstance(ranking, Choice)
+        self.ranked_by = ComboBox("Rank features by", ranking.help, ranking.options.items())
+        self.ranked_by.fit_to_contents()
+        self.draw_button = push_button("Draw the curve", _CURVE_TIP, self.draw_curve)
+        self.export = text_button("CSV…")
         describe(self.export, "Export the search", "Save every cell's scores as a CSV file.")
         self.heatmap = Heatmap(shell.appearance)
         self.gallery = Gallery(selection, shell.canvas)
         self.ranking = Ranking(selection, shell.appearance)
+        self.features = FeatureCurve(shell.appearance)
         self.placeholder = plain_label(_PLACEHOLDER, muted=True, wrap=True)
         self.footer = Footer(selection)
         self.notices = NoticeList(shell.appearance, wide=True)
         self._views = QStackedWidget()
-        self._comparing = False
         self._picked_before: Cell | None = None
         self._lay_out()
         self._connect()
         shell.workspace.opened.connect(self._show_own_plan)
+
+    @property
+    def has_curve(self) -> bool:
+        """Whether there are enough features to choose among."""
+        return len(self.selection.workspace.project.roles.features) >= FEWEST_FEATURES_FOR_A_CURVE
 
     def tune(self, compare: bool = False) -> None:
         self.controls.run.setFocus()  # A number that is still being typed is read.
@@ -78,11 +98,26 @@ class TunePage(QWidget):
         except SvmError as error:
             self.controls.refused.emit(error)
             return
-        self._start(replace(plan, kernels=tuple(KERNELS)) if compare else plan)
+        if not compare:
+            self.tabs.setCurrentIndex(
+                _GALLERY if self.tabs.currentIndex() == _GALLERY else _HEATMAP
+            )
+        plan = replace(plan, kernels=tuple(KERNELS)) if compare else plan
+        self._start(SearchRequest(self.selection.candidate, plan))
 
     def compare(self) -> None:
-        self.tabs.setCurrentIndex(list(_TABS).index("Kernels"))
+        self.tabs.setCurrentIndex(_RANKING)
         self.tune(compare=True)
+
+    def auto(self) -> None:
+        self.tabs.setCurrentIndex(_RANKING)
+        self._start(
+            SearchRequest(Candidate.of(self.selection.workspace.project.settings), auto=True)
+        )
+
+    def draw_curve(self) -> None:
+        self.tabs.setCurrentIndex(_FEATURES)
+        self._start(SearchRequest(self.selection.candidate, ranked_by=self.ranked_by.value))
 
     def extend(self) -> None:
         if (result := self.selection.result) is not None:
@@ -91,24 +126,44 @@ class TunePage(QWidget):
 
     def refresh(self) -> None:
         selection, searches, result = self.selection, self.searches, self.selection.result
-        self.controls.show_state(
-            selection.kernel, searches.score, searches.scores_offered, searches.busy
-        )
+        kernel, busy = selection.candidate.kernel, searches.busy
+        self.controls.show_state(kernel, searches.score, searches.scores_offered)
+        self.controls.show_busy(busy, searches.request.auto)
         self.export.setEnabled(bool(searches.results))
-        view = (self.heatmap, self.gallery, self.ranking)[self.tabs.currentIndex()]
-        empty = result is None and view is not self.ranking
-        self._views.setCurrentWidget(self.placeholder if empty else view)
-        self.placeholder.setText("" if searches.busy or searches.estimate else _PLACEHOLDER)
-        self.measure.setVisible(view is self.heatmap and not empty)
-        self.tabs.setTabText(0, "Heatmap" if KERNELS[selection.kernel].parameters else "Curve")
+        self.tabs.setTabText(_HEATMAP, "Heatmap" if KERNELS[kernel].parameters else "Curve")
+        if self.tabs.isTabVisible(_FEATURES) != self.has_curve:
+            self.tabs.setTabVisible(_FEATURES, self.has_curve)
+        tab, curve = self.tabs.currentIndex(), self._curve()
+        empty = not curve if tab == _FEATURES else result is None and tab != _RANKING
+        self._views.setCurrentWidget(self.placeholder if empty else self._views.widget(tab))
+        invitation = _NO_CURVE if tab == _FEATURES else _PLACEHOLDER
+        self.placeholder.setText("" if busy or searches.estimate else invitation)
+        self.measure.setVisible(tab == _HEATMAP and not empty)
+        self.ranked_by.setVisible(tab == _FEATURES)
+        for button, own in ((self.compare_button, _RANKING), (self.draw_button, _FEATURES)):
+            button.setVisible(tab == own)
+            button.setEnabled(not busy)
         if result is not None:
             self.heatmap.show_result(result, self.measure.value)
             self.heatmap.show_marks(selection.index, selection.model_cell)
             stale = bool(searches.outdated_by(result))
             self.heatmap.status_layer.show_state(stale, "Out of date" * stale)
+        if curve:
+            picked = None if selection.picked is None else selection.candidate
+            self.features.show_results(
+                curve, picked, Candidate.of(selection.workspace.project.settings)
+            )
+            self.features.status_layer.show_state(searches.stale, "Out of date" * searches.stale)
         self.footer.refresh()
         notices = search_notices(searches, result, self._again, self.extend, self._score_by)
         self.notices.show_notices(notices)
+
+    def _curve(self) -> list[SearchResult]:
+        """Empty unless some point selects features."""
+        points = selection_curve(
+            self.searches.results, self.selection.candidate, self.ranked_by.value
+        )
+        return points if any(selection_in(point.settings.steps) for point in points) else []
 
     def _lay_out(self) -> None:
         for at, (title, tip) in enumerate(_TABS.items()):
@@ -116,79 +171,91 @@ class TunePage(QWidget):
             self.tabs.setTabToolTip(at, tooltip(tip))
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.placeholder.setMargin(40)
-        for view in (self.placeholder, self.heatmap, self.gallery, self.ranking):
+        for view in (self.heatmap, self.gallery, self.ranking, self.features, self.placeholder):
             self._views.addWidget(view)
-        bar = QHBoxLayout()
-        bar.setContentsMargins(8, 0, 8, 0)
-        bar.setSpacing(6)
-        bar.addWidget(self.tabs, 1, Qt.AlignmentFlag.AlignBottom)
-        bar.addWidget(self.measure)
-        bar.addWidget(self.export)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.controls)
-        layout.addWidget(self.cluster)
-        layout.addLayout(bar)
-        layout.addWidget(self._views, 1)
-        layout.addWidget(self.notices)
-        layout.addWidget(self.footer)
+        beside = self.measure, self.compare_button, self.ranked_by, self.draw_button, self.export
+        bar = hbox(*beside, spacing=6, margins=(8, 0, 8, 0))
+        bar.insertWidget(0, self.tabs, 1, Qt.AlignmentFlag.AlignBottom)
+        parts = self.controls, self.cluster, bar, self._views, self.notices, self.footer
+        vbox(*parts, parent=self, grow=self._views, spacing=0)
 
     def _connect(self) -> None:
         selection, controls = self.selection, self.controls
-        for signal in (selection.changed, self.tabs.currentChanged, self.measure.chosen):
+        for signal in (
+            selection.changed,
+            self.tabs.currentChanged,
+            self.measure.chosen,
+            self.ranked_by.chosen,
+        ):
             signal.connect(self.refresh)
-        controls.run.clicked.connect(self._run_or_cancel)
+        controls.run.clicked.connect(lambda: self._run_or_cancel(self.tune))
+        controls.auto.clicked.connect(lambda: self._run_or_cancel(self.auto))
         self.cluster.switch.toggled.connect(self._forget_cluster)
         controls.kernel.chosen.connect(selection.show_kernel)
         controls.score.chosen.connect(self._score_by)
-        self.ranking.compare.clicked.connect(self.compare)
         self.heatmap.picked.connect(selection.pick)
-        self.heatmap.confirmed.connect(self.footer.apply.click)
+        self.features.picked.connect(selection.show_candidate)
+        for plot in (self.heatmap, self.features):
+            plot.confirmed.connect(self.footer.apply.click)
         self.heatmap.boxed.connect(self._refine)
         self.searches.finished.connect(self._show_best)
 
-    def _start(self, plan: SearchPlan) -> None:
-        self._comparing, self._picked_before = bool(plan.kernels), None
+    def _start(self, request: SearchRequest) -> None:
+        self._picked_before = None
         self.searches.scheduler = self.cluster.scheduler
         self.selection.pick(None)
-        self.searches.start(self.selection.kernel, plan)
+        self.searches.start(request)
 
     def _forget_cluster(self) -> None:
         """Data goes to a cluster only after a search is started with its address in view."""
         self.searches.scheduler = None
 
     def _again(self) -> None:
-        self.tune(compare=self._comparing)
+        request = self.searches.request
+        if request.auto:
+            self.auto()
+        elif request.ranked_by:
+            self.draw_curve()
+        else:
+            self.tune(compare=bool(request.plan.kernels))
 
-    def _run_or_cancel(self) -> None:
+    def _run_or_cancel(self, run: Callable[[], None]) -> None:
         if self.searches.busy:
             self.searches.slot.stop()
         else:
-            self.tune()
+            run()
 
     def _refine(self, grid: ParameterGrid) -> None:
         result, searches = self.selection.result, self.searches
         if result is not None and not searches.busy and not searches.outdated_by(result):
-            self._comparing, self._picked_before = False, self.selection.picked
+            self._picked_before = self.selection.picked
             searches.scheduler = self.cluster.scheduler
             searches.refine(result, grid)
 
     def _score_by(self, score: str) -> None:
         self.searches.set_score(score)
-        self.selection.show_kernel(self.selection.kernel)
+        self.selection.show_candidate(self.selection.candidate)
 
     def _show_best(self) -> None:
         """A cell that was picked while the heatmap filled stays picked."""
-        if self._comparing:
-            self.selection.show_winner()
-        elif self.selection.picked in {None, self._picked_before}:
-            self.selection.show_kernel(self.selection.kernel)
+        selection, request, results = self.selection, self.searches.request, self.searches.results
+        if request.auto:
+            selection.show_winner(results)
+            selection.apply()
+        elif request.ranked_by:
+            selection.show_winner(selection_curve(results, request.candidate, request.ranked_by))
+        elif request.plan.kernels:
+            steps = request.candidate.steps
+            selection.show_winner([found for found in results if found.settings.steps == steps])
+        elif selection.picked in {None, self._picked_before}:
+            selection.show_candidate(selection.candidate)
         if self.heatmap.isVisible() and self.controls.run.hasFocus():
             self.heatmap.setFocus()
 
     def _show_own_plan(self) -> None:
         """A new document brings its own ranges, or the quick grid."""
-        self._comparing, result = False, self.selection.result
+        result, kept = self.selection.result, selection_in(self.selection.candidate.steps)
+        self.ranked_by.set_value(kept.by if kept else "ftest")
         self.refresh()
-        self.controls.show_plan(SearchPlan() if result is None else result.plan)
+        has_ranges = result is not None and not result.plan.preparations
+        self.controls.show_plan(result.plan if result and has_ranges else SearchPlan())

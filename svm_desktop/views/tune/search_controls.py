@@ -22,6 +22,10 @@ from svm_desktop.views.widgets.layouts import FlowLayout, captioned
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 
+AUTO_TIP = (
+    "Try the preparations that suit this table, each with the linear and the Gaussian kernel, "
+    "and apply the winner."
+)
 _OWN = "own"
 _GRID_TIP = (
     "Quick: every other power of two, then finer around the best cell.\n"
@@ -78,7 +82,9 @@ class SearchControls(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.run = QPushButton("Search")
+        self.auto = QPushButton("Auto")
         emphasise(self.run)
+        emphasise(self.auto)
         kernels = [(name, kernel.title) for name, kernel in KERNELS.items()]
         self.kernel = ComboBox(
             "Kernel to tune", "The kernel whose settings are searched.", kernels, 7
@@ -89,7 +95,9 @@ class SearchControls(QWidget):
             "Second axis", "The parameter that is searched together with C.", (), 1
         )
         line = self.fontMetrics().height()
-        self.run.setFixedWidth(round(4 * line))
+        for button in (self.run, self.auto):
+            # Wide enough for either caption, so that nothing moves when it becomes Cancel.
+            button.setMinimumWidth(button.fontMetrics().horizontalAdvance("Search") + 2 * line)
         self.axis.setFixedWidth(round(2.4 * line))
         self._axis_part = captioned("C and", self.axis)
         self._ranges = QWidget()
@@ -128,7 +136,7 @@ class SearchControls(QWidget):
         self.outer_range.show_values(axis, (QUICK_GRID | plan.grid)[axis])
         self._arrange()
 
-    def show_state(self, kernel: str, score: str, offered: Sequence[str], busy: bool) -> None:
+    def show_state(self, kernel: str, score: str, offered: Sequence[str]) -> None:
         self.kernel.set_value(kernel)
         metrics = {name: METRICS[name] for name in offered}
         self.score.set_options((name, metric.title) for name, metric in metrics.items())
@@ -136,15 +144,23 @@ class SearchControls(QWidget):
         meanings = [f"{metric.title}: {metric.help}" for metric in metrics.values()]
         describe(self.score, "Score", "\n".join(meanings))
         self.axis.set_options((name, NUMBERS[name].symbol) for name in KERNELS[kernel].parameters)
-        self.run.setText("Cancel" if busy else "Search")
-        tip = "Stop; finished cells are kept." if busy else "Try many settings and find the best."
-        describe(self.run, self.run.text(), tip)
         self._arrange()
+
+    def show_busy(self, busy: bool, auto: bool) -> None:
+        """While a search runs, the button that stands for it cancels it."""
+        for button, title, tip in (
+            (self.run, "Search", "Try many settings of this kernel and find the best."),
+            (self.auto, "Auto", AUTO_TIP),
+        ):
+            cancels = busy and auto == (button is self.auto)
+            button.setText("Cancel" if cancels else title)
+            describe(button, button.text(), "Stop; finished cells are kept." if cancels else tip)
+            button.setEnabled(cancels or not busy)
 
     def _lay_out(self) -> None:
         bar = QWidget()
         flow = FlowLayout(bar)
-        for part in (self.run, self.kernel, self._axis_part, self.grid, self.score):
+        for part in (self.auto, self.run, self.kernel, self._axis_part, self.grid, self.score):
             flow.addWidget(part)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 4, 8, 4)

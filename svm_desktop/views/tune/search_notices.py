@@ -32,11 +32,12 @@ def search_notices(
         may_pass = isinstance(searches.problem, ClusterError)
         return [Notice(str(searches.problem), "Try again" * may_pass, tune)]
     if result is None:
-        return []
+        return _unfinished(searches, tune) if searches.request.varies_steps else []
     if changed := searches.outdated_by(result):
         text = f"These scores are out of date: {changed} has changed."
         return [] if searches.busy else [Notice(text, "Search again", tune)]
-    notices = [Notice(result.note, warning=False)] if result.note else []
+    notes = filter(None, [result.note, *result.preparation_notes[:1]])
+    notices = [Notice(note, warning=False) for note in notes]
     if text := weights_note(result):
         suited = searches.default_score
         if result.plan.score == suited:
@@ -51,7 +52,7 @@ def search_notices(
     if result.is_sample:
         text = f"Scored on a stratified sample: {result.rows:,} of {result.all_rows:,} rows."
         notices.append(Notice(text, "Search all rows", lambda: searches.proceed(None), False))
-    return notices if searches.busy else notices + _cell_notices(result, tune, extend)
+    return notices if searches.busy else notices + _cell_notices(searches, result, tune, extend)
 
 
 def _tune_by(searches: Searches, score: str, tune: Action) -> None:
@@ -75,13 +76,23 @@ def _estimate_notices(searches: Searches, estimate: TimeEstimate) -> list[Notice
     ]
 
 
-def _cell_notices(result: SearchResult, tune: Action, extend: Action) -> list[Notice]:
-    if result.missing:
-        text = f"Stopped with {counted(result.missing, 'cell')} to go; finished cells are kept."
-        return [Notice(text, "Continue", tune, warning=False)]
-    if result.best is None:
-        return [Notice(f"No cell could be scored. {next(filter(None, result.cells.failures), '')}")]
-    if edges := edges_at_best(result):
+def _unfinished(searches: Searches, tune: Action) -> list[Notice]:
+    missing = sum(result.missing for result in searches.kept.results)
+    if searches.busy or searches.stale or not missing:
+        return []
+    text = f"Stopped with {counted(missing, 'cell')} to go; finished cells are kept."
+    return [Notice(text, "Continue", tune, warning=False)]
+
+
+def _cell_notices(
+    searches: Searches, result: SearchResult, tune: Action, extend: Action
+) -> list[Notice]:
+    is_one_of_many = bool(result.plan.preparations)
+    if (result.missing or is_one_of_many) and (unfinished := _unfinished(searches, tune)):
+        return unfinished
+    if result.failure:
+        return [Notice(f"No cell could be scored. {result.failure}")]
+    if not is_one_of_many and (edges := edges_at_best(result)):
         ends = describe_edges(edges)
         return [Notice(f"The best cell is on the edge, at {ends}.", "Extend the grid", extend)]
     return []

@@ -1,11 +1,13 @@
-"""Which kernel's search is in view and which of its cells the canvas shows."""
+"""Which candidate's search is in view and which of its cells the canvas shows."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject, Signal
 
-from svm_desktop.analysis.search.description import cell_name
-from svm_desktop.analysis.search.plan import Cell
+from svm_desktop.analysis.search.description import choice_name
+from svm_desktop.analysis.search.plan import Candidate, Cell
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project.searches import apply_tuning, cell_settings
@@ -22,7 +24,7 @@ class CellSelection(QObject):
     def __init__(self, workspace: Workspace, trainer: Trainer, searches: Searches) -> None:
         super().__init__(searches)
         self.workspace, self.searches = workspace, searches
-        self.kernel = self._project_kernel = workspace.project.settings.kernel
+        self.candidate = self._own = Candidate.of(workspace.project.settings)
         self.picked: Cell | None = None
         self.in_view = False
         self._trainer = trainer
@@ -34,7 +36,7 @@ class CellSelection(QObject):
 
     @property
     def result(self) -> SearchResult | None:
-        return self.searches.by_kernel.of_kernel(self.kernel)
+        return self.searches.kept.of(self.candidate)
 
     @property
     def index(self) -> int | None:
@@ -57,7 +59,7 @@ class CellSelection(QObject):
     def model_cell(self) -> Cell | None:
         """Where the project's own model lies among the cells."""
         result, settings = self.result, self.workspace.project.settings
-        if result is None or settings.kernel != self.kernel:
+        if result is None or Candidate.of(settings) != self.candidate:
             return None
         values = {name: getattr(settings, name) for name in result.axes}
         if values.get("gamma") == "scale":
@@ -67,12 +69,16 @@ class CellSelection(QObject):
             values["gamma"] = trained[1].expansions.kernel.gamma
         return Cell(values)
 
-    def show_kernel(self, kernel: str) -> None:
-        self.kernel = kernel
+    def show_candidate(self, candidate: Candidate) -> None:
+        self.candidate = candidate
         self.pick(None if self.result is None else self.result.best)
 
-    def show_winner(self) -> None:
-        self.show_kernel(ranked(self.searches.by_kernel.results)[0].settings.kernel)
+    def show_kernel(self, kernel: str) -> None:
+        self.show_candidate(self.candidate._replace(kernel=kernel))
+
+    def show_winner(self, among: Sequence[SearchResult]) -> None:
+        if among:
+            self.show_candidate(ranked(among)[0].candidate)
 
     def pick(self, index: int | None) -> None:
         result = self.result
@@ -92,8 +98,8 @@ class CellSelection(QObject):
         settings = self._settings_of(index)
         if result is None or index is None or settings is None:
             return
-        plan, cell = self.searches.by_kernel.plan_behind(result), result.cell(index)
-        label = f"Apply {cell_name(cell)}"
+        plan = self.searches.kept.plan_behind(result)
+        label = f"Apply {choice_name(result, index, result.candidate != self._own)}"
         self.workspace.edit(label, lambda project: apply_tuning(project, settings, plan))
         self.pick(index)
         self._trainer.catch_up()  # Even where edits wait for Train: this one asks for a model.
@@ -108,10 +114,10 @@ class CellSelection(QObject):
         self._trainer.preview(self._settings_of(self.index) if self.in_view else None)
 
     def _follow_project(self) -> None:
-        """An edit ends the preview, and a new kernel brings its own search into view."""
+        """An edit ends the preview, and a new kernel or step brings its own search into view."""
         self.picked = None
-        if (kernel := self.workspace.project.settings.kernel) != self._project_kernel:
-            self.kernel = self._project_kernel = kernel
+        if (own := Candidate.of(self.workspace.project.settings)) != self._own:
+            self.candidate = self._own = own
         self.changed.emit()
 
     def _follow_model(self) -> None:
@@ -120,5 +126,5 @@ class CellSelection(QObject):
             self.changed.emit()
 
     def _reset_for_document(self) -> None:
-        self.kernel = self._project_kernel = self.workspace.project.settings.kernel
+        self.candidate = self._own = Candidate.of(self.workspace.project.settings)
         self.picked = None

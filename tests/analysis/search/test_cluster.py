@@ -16,9 +16,9 @@ from distributed import Client, LocalCluster
 import svm_desktop as svm
 from svm_desktop.analysis.search import cluster as clustering
 from svm_desktop.analysis.search.description import cell_table
-from svm_desktop.analysis.search.paths import SearchFolds
+from svm_desktop.analysis.search.folds import SearchFolds
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
-from svm_desktop.analysis.search.tuning import search, search_kernels
+from svm_desktop.analysis.search.tuning import search, search_candidates
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
@@ -80,7 +80,9 @@ def test_the_data_goes_out_once_and_cells_stream_in(address, monkeypatch):
     for_one_cell, sizes = len(sent), set()
     sent.clear()
     progress = Progress(on_partial=lambda results: sizes.add(len(results[0].cells)))
-    search_kernels(ring_dataset(), Settings(), replace(SMALL, refine=True), progress, address)
+    search_candidates(
+        ring_dataset(), Settings(), replace(SMALL, refine=True), progress, address, detailed=True
+    )
     assert len(sent) == for_one_cell
     assert {0, 3, 6, 9} < sizes
 
@@ -127,9 +129,9 @@ def test_a_killed_worker_loses_no_cell(address, client):
 
     dataset, plan = ring_dataset(400), SearchPlan(refine=False)
     progress = Progress(on_partial=kill_after_the_first_row)
-    remote = search_kernels(dataset, Settings(), plan, progress, address)
+    remote = search_candidates(dataset, Settings(), plan, progress, address)
     assert not worker_pids
-    assert cell_table(remote).equals(cell_table(search_kernels(dataset, Settings(), plan)))
+    assert cell_table(remote).equals(cell_table(search_candidates(dataset, Settings(), plan)))
 
 
 def test_a_cluster_without_workers_says_so():
@@ -177,7 +179,7 @@ def test_a_lost_scheduler_is_named_and_leaves_the_finished_cells():
 
     with local_cluster(1) as cluster, pytest.raises(SvmError, match="scheduler was lost"):
         progress = Progress(on_partial=close_after_the_first_row)
-        search_kernels(
+        search_candidates(
             ring_dataset(2000), Settings(), SearchPlan(), progress, cluster.scheduler_address
         )
     assert 0 < seen[-1] < 110

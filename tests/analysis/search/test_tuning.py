@@ -18,7 +18,7 @@ from svm_desktop.analysis.search.mesh import cell_mesh
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import ranked
 from svm_desktop.analysis.search.runner import coarse_to_fine
-from svm_desktop.analysis.search.tuning import search, search_finer, search_kernels
+from svm_desktop.analysis.search.tuning import search, search_candidates, search_finer
 from svm_desktop.contracts import budget
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.contracts.parameters import Settings
@@ -30,20 +30,20 @@ from tests.analysis.search.examples import SMALL, at, ring_dataset, rings
 @pytest.fixture
 def fitted(monkeypatch):
     """The (C, γ, fold) of every fit that a search asks for."""
-    fits, score_path = [], executor.score_path
+    fits, score_paths = [], executor.score_paths
 
     def noting(folds, path, *rest):
-        fits.extend((c, path.settings.gamma, path.fold) for c in path.c_values)
-        return score_path(folds, path, *rest)
+        fits.extend((c, one.gamma, path.fold) for one in path.settings for c in path.c_values)
+        return score_paths(folds, path, *rest)
 
-    monkeypatch.setattr(executor, "score_path", noting)
+    monkeypatch.setattr(executor, "score_paths", noting)
     return fits
 
 
 def test_every_score_and_measure_matches_scikit_learn():
     x, y = rings(200)
     dataset = make_dataset(x, y)
-    (result,) = search_kernels(dataset, Settings(), SMALL, detailed=True)
+    (result,) = search_candidates(dataset, Settings(), SMALL, detailed=True)
     names = {"accuracy": "accuracy", "balanced_accuracy": "balanced_accuracy"}
     names |= {"f1": "f1_macro", "auc": "roc_auc"}
     expected = cross_validate(
@@ -94,14 +94,15 @@ def test_cells_finished_before_a_cancel_are_kept_and_reused(fitted):
 
     progress, before = Progress(on_partial=cancel_after_a_row), threading.active_count()
     with pytest.raises(Cancelled):
-        search_kernels(dataset, Settings(), SMALL, progress)
+        search_candidates(dataset, Settings(), SMALL, progress, detailed=True)
     (partial,) = seen[-1]
     assert (len(partial.cells), partial.missing) == (3, 6)
     assert threading.active_count() <= before
     fitted.clear()
-    (resumed,) = search_kernels(dataset, Settings(), SMALL, earlier=[partial])
+    (resumed,) = search_candidates(dataset, Settings(), SMALL, earlier=[partial], detailed=True)
     assert len(fitted) == 6 * 5
-    assert cell_table([resumed]).equals(cell_table([search(dataset, Settings(), SMALL)]))
+    whole = search_candidates(dataset, Settings(), SMALL, detailed=True)
+    assert cell_table([resumed]).equals(cell_table(whole))
 
 
 @pytest.mark.parametrize(
@@ -118,17 +119,17 @@ def test_cells_finished_before_a_cancel_are_kept_and_reused(fitted):
 )
 def test_cells_are_reused_only_where_they_would_score_the_same(fitted, settings, plan, fits):
     dataset = ring_dataset()
-    earlier = search_kernels(dataset, Settings(), SMALL)
+    earlier = search_candidates(dataset, Settings(), SMALL)
     fitted.clear()
-    (result,) = search_kernels(dataset, settings, plan, earlier=earlier)
+    (result,) = search_candidates(dataset, settings, plan, earlier=earlier)
     assert len(fitted) == fits
     assert set(result.cells.values["C"]) == set(plan.grid["C"])
 
 
 def test_a_finer_grid_adds_its_cells_to_the_result():
     dataset = ring_dataset()
-    (result,) = search_kernels(dataset, Settings(), SMALL, detailed=True)
-    finer = search_finer(dataset, result, ParameterGrid(C=(2.0, 4.0), gamma=(0.5, 1.0)))
+    (result,) = search_candidates(dataset, Settings(), SMALL, detailed=True)
+    (finer,) = search_finer(dataset, result, ParameterGrid(C=(2.0, 4.0), gamma=(0.5, 1.0)))
     alone = search(dataset, Settings(), replace(SMALL, grid=ParameterGrid(C=(2,), gamma=(0.5,))))
     assert len(finer.cells) == 9 + 3
     assert finer.scores[finer.cells.index[at(2, 0.5)]] == alone.best_score
@@ -136,7 +137,7 @@ def test_a_finer_grid_adds_its_cells_to_the_result():
 
 def test_kernels_are_compared_on_the_same_folds():
     dataset, plan = ring_dataset(), replace(SMALL, kernels=("linear", "rbf", "poly"))
-    results = search_kernels(dataset, Settings(), plan)
+    results = search_candidates(dataset, Settings(), plan)
     assert [len(result.cells) for result in results] == [3, 9, 9]
     assert ranked(results)[-1].settings.kernel == "linear"
     np.testing.assert_array_equal(

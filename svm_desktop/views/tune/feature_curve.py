@@ -1,0 +1,163 @@
+"""The held-out score against the number of features kept. Each point is a search's best cell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter
+
+from svm_desktop.analysis.search.plan import Candidate
+from svm_desktop.analysis.search.preparations import preparation_name, selection_in
+from svm_desktop.analysis.search.result import SearchResult, leaders
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.views.canvas.frame import FixedFrame, Layer, as_array
+from svm_desktop.views.canvas.sprites import Sprite
+from svm_desktop.views.canvas.text_labels import StatusLayer
+from svm_desktop.views.plots import Plot
+from svm_desktop.views.theme import Appearance
+from svm_desktop.views.tune.heatmap_data import cell_lines
+from svm_desktop.views.tune.layers import draw_card, draw_score_curve
+from svm_desktop.views.tune.marks import MARK_NAMES, MarkKey, draw_mark, outlined
+
+_ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_MARKS = {"best": "fewest among the best"} | {kind: MARK_NAMES[kind] for kind in ("model", "near")}
+_LEAST_RANGE = 0.05
+
+
+class _CurveLayer(Layer):
+    """The points stand at 0, 1, 2 …, since their numbers of features grow by about equal ratios."""
+
+    def __init__(self, frame: FixedFrame, appearance: Appearance) -> None:
+        super().__init__(frame, appearance, 0)
+        self.results: Sequence[SearchResult] = ()
+        self.scores, self.errors = np.empty((2, 0))
+        self.picked: int | None = None
+        self.model: int | None = None
+        self.hovered: int | None = None
+
+    def centre_of(self, place: int) -> QPointF:
+        return QPointF(*self.frame.to_pixels(np.array([place, self.scores[place]])))
+
+    def draw(self, painter: QPainter) -> None:
+        if not self.results:
+            return
+        places: Floats = np.arange(len(self.results), dtype=float)
+        draw_score_curve(self, painter, places, self.scores, self.errors)
+        leading = [self.results.index(result) for result in leaders(self.results)]
+        for place in leading:
+            draw_mark(painter, "near", self.centre_of(place))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for chosen, width in ((self.hovered, 1.0), (self.picked, 2.0)):
+            for pen in outlined(width) if chosen is not None else ():
+                painter.setPen(pen)
+                painter.drawRect(self._box(chosen or 0))
+        if self.model is not None:
+            # It may have another C than the point's, so it has no score to stand at.
+            draw_mark(painter, "model", QPointF(self.centre_of(self.model).x(), self.height() - 9))
+        draw_mark(painter, "best", self.centre_of(leading[0]))
+        if self.hovered is not None:
+            result = self.results[self.hovered]
+            lines = [preparation_name(result.settings.steps), *cell_lines(result, result.best or 0)]
+            draw_card(self, painter, "\n".join(lines), self._box(self.hovered))
+
+    def _box(self, place: int) -> QRectF:
+        box = QRectF(0, 0, 20, 20)
+        box.moveCenter(self.centre_of(place))
+        return box
+
+
+class FeatureCurve(Plot):
+    """`picked` carries the candidate of a point."""
+
+    picked = Signal(object)
+    confirmed = Signal()
+
+    def __init__(self, appearance: Appearance) -> None:
+        frame = FixedFrame()
+        super().__init__("Score by number of features", appearance, viewBox=frame)
+        self.frame = frame
+        self.curve, self.status_layer = (
+            _CurveLayer(frame, appearance),
+            StatusLayer(frame, appearance),
+        )
+        self.key = MarkKey(appearance)
+        self.set_legend(self.key)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleDescription("Arrow keys move along the curve, and Enter applies a point.")
+        self.getAxis("left").setWidth(3.8 * self.fontMetrics().height())
+        frame.clicked.connect(self._click)
+        frame.dragged.connect(self._click)  # A click by an unsteady hand.
+        frame.sigResized.connect(self._label_counts)
+        self.scene().sigMouseMoved.connect(self._hover)
+
+    def show_results(
+        self, results: Sequence[SearchResult], picked: Candidate | None, model: Candidate
+    ) -> None:
+        """`results` are a `selection_curve`, of one point at least."""
+        curve, metric = self.curve, results[0].metric
+        unit, places = 100 if metric.is_share else 1, [result.candidate for result in results]
+        if len(results) != len(curve.results):
+            curve.hovered = None
+        curve.results = results
+        curve.scores = unit * np.array([result.best_score for result in results])
+        curve.errors = unit * np.array([result.standard_errors[result.best] for result in results])
+        curve.picked, curve.model = (
+            places.index(one) if one in places else None for one in (picked, model)
+        )
+        low, high = (curve.scores - curve.errors).min(), (curve.scores + curve.errors).max()
+        room = max(high - low, _LEAST_RANGE * unit) / 10
+        self.frame.set_ranges((-0.5, len(results) - 0.5, low - room, high + room))
+        self.set_titles("features kept", f"held-out {metric.noun}{', %' * metric.is_share}")
+        kinds = [kind for kind in _MARKS if kind != "model" or curve.model is not None]
+        self.key.show_entries([(Sprite(kind), _MARKS[kind]) for kind in kinds])
+        self._label_counts()
+        curve.update()
+
+    def point_of(self, place: int) -> QPoint:
+        """Where a point is in the viewport."""
+        return self.mapFromScene(self.frame.mapToScene(self.curve.centre_of(place)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        curve, key = self.curve, Qt.Key(event.key())
+        if curve.results and key in _ARROWS:
+            self._set_hovered(None)
+            place = 0 if curve.picked is None else curve.picked + _ARROWS[key]
+            self.picked.emit(curve.results[np.clip(place, 0, len(curve.results) - 1)].candidate)
+        elif key in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
+            self.confirmed.emit()
+        else:
+            event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._set_hovered(None)
+        super().leaveEvent(event)
+
+    def _place_at(self, pixel: QPointF) -> int | None:
+        if not self.curve.results or not self.frame.rect().contains(pixel):
+            return None
+        across = self.frame.to_positions(as_array(pixel))[0]
+        return int(np.clip(round(across), 0, len(self.curve.results) - 1))
+
+    def _hover(self, in_scene: QPointF) -> None:
+        self._set_hovered(self._place_at(self.frame.mapFromScene(in_scene)))
+
+    def _set_hovered(self, place: int | None) -> None:
+        if place != self.curve.hovered:
+            self.curve.hovered = place
+            self.curve.update()
+
+    def _click(self, event: Any) -> None:
+        place = self._place_at(event.pos())
+        if event.button() == Qt.MouseButton.LeftButton and place not in (None, self.curve.picked):
+            self.picked.emit(self.curve.results[place or 0].candidate)
+
+    def _label_counts(self) -> None:
+        """Leaves out as many as it takes to keep them apart, but never the last."""
+        kept = [selection_in(result.settings.steps) for result in self.curve.results]
+        texts = ["all" if selection is None else str(selection.count) for selection in kept]
+        widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0) + 3
+        stride = max(int(np.ceil(len(texts) * widest / max(self.frame.width(), 1))), 1)
+        self.getAxis("bottom").setTicks([list(enumerate(texts))[::-stride]])
