@@ -197,7 +197,9 @@ def test_cancel_keeps_finished_cells_and_continue_reuses_them(app, page, gate):
     gate.set()
     push_button(app, "Continue")
     assert page.selection.result.missing == 0
-    assert not finished & {(path.settings[0].gamma, c) for path in gate.paths for c in path.c_values}
+    assert not finished & {
+        (path.settings[0].gamma, c) for path in gate.paths for c in path.c_values
+    }
 
 
 def test_a_change_of_data_stops_the_search_and_marks_it_until_undone(app, page, gate):

@@ -88,7 +88,9 @@ def _suitable_preparations(features: Features) -> list[Steps]:
     measured = features.numbers if spectrum is None else features.numbers[:, spectrum.columns]
     corrections = _corrections(spectrum) if spectrum and len(spectrum) >= _FEWEST_POINTS else []
     # Neighbouring points of a spectrum repeat each other, so it takes more of them to be wide.
-    is_wide = width >= max(_WIDE_FROM, rows * (_WIDE_POINTS_A_ROW if corrections else _WIDE_COLUMNS_A_ROW))
+    is_wide = width >= max(
+        _WIDE_FROM, rows * (_WIDE_POINTS_A_ROW if corrections else _WIDE_COLUMNS_A_ROW)
+    )
     counts = [count for count in _AUTO_COUNTS if is_wide and 2 * count <= width]
     selections: list[Steps] = [(), *((FeatureSelection(count, "ftest").step,) for count in counts)]
     scales: list[Steps] = [(), *_logarithm(measured)]

@@ -17,7 +17,7 @@ from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.search.plan import Cell, ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import ranked
-from svm_desktop.analysis.search.tuning import search, search_kernels
+from svm_desktop.analysis.search.tuning import search, search_candidates
 from svm_desktop.analysis.tasks.metrics import METRICS, Metric
 from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.errors import InputError
@@ -117,7 +117,7 @@ def test_a_search_takes_the_least_error(wave):
     x, y = wave
     dataset = make_dataset(x, y, kind=Regression)
     plan = SearchPlan("rmse", grid=GRID, refine=False, kernels=("linear", "rbf"))
-    result, runner_up = ranked(search_kernels(dataset, SETTINGS, plan, detailed=True))
+    result, runner_up = ranked(search_candidates(dataset, SETTINGS, plan, detailed=True))
     theirs = GridSearchCV(
         oracle(),
         {f"svr__{name}": values for name, values in GRID.items()},
