@@ -11,6 +11,7 @@ from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.number_field import NumberField
+from svm_desktop.views.widgets.side_column import caption
 from svm_desktop.workspace.workspace import Workspace
 
 _WEIGHTS = {None: "Equal", "balanced": "Balanced", "own": "Per class"}
@@ -40,7 +41,7 @@ class ClassOptions(QWidget):
         self._form.setVerticalSpacing(4)
         self._form.addRow("Classes", self.multiclass)
         self._form.addRow("Last", self.last)
-        self._form.addRow("Weights", self.weights)
+        self._form.addRow(caption("Weights"), self.weights)
         self._own = QWidget()
         own = QFormLayout(self._own)
         own.setContentsMargins(0, 0, 0, 0)

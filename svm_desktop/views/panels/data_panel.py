@@ -14,6 +14,7 @@ from svm_desktop.project.state import Project
 from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox
+from svm_desktop.views.widgets.side_column import caption
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 from svm_desktop.workspace.workspace import Workspace
 
@@ -34,12 +35,12 @@ class DataPanel(QWidget):
         self.count, self.summary = plain_label(), plain_label(muted=True, wrap=True)
         self.edit = text_button("Edit…")
         describe(self.edit, "Edit the features", "Choose and repair the columns, on the Data page.")
-        caption = plain_label("Predict")
-        emphasise(caption)
+        predict = caption("Predict")
+        emphasise(predict)
         self._form = form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(4)
-        form.addRow(caption, self.label)
+        form.addRow(predict, self.label)
         form.addRow("Group", self.group)
         form.addRow(hbox(self.count, self.edit, grow=self.count))
         form.addRow(self.summary)

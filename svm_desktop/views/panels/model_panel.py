@@ -14,6 +14,7 @@ from svm_desktop.views.panels.parameter_row import ParameterRow
 from svm_desktop.views.widgets.buttons import check_box, push_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.side_column import caption
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
@@ -56,7 +57,7 @@ class ModelPanel(QWidget):
     def _lay_out(self) -> None:
         indent = self.fontMetrics().height() + 4
         top, indented = QFormLayout(), (indent, 0, 0, 0)
-        top.addRow("Kernel", self.kernel)
+        top.addRow(caption("Kernel"), self.kernel)
         hard = hbox(self.hard, margins=indented)
         hbox(self.scale, self.sigma, parent=self._gamma_row, grow=self.scale, margins=indented)
         last = hbox(self.automatic, self.train, grow=self.automatic)

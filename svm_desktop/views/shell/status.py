@@ -26,6 +26,7 @@ class StatusLine(QObject):
         bar.setMinimumHeight(self.cancel.sizeHint().height() + 10)
         self.state = plain_label()
         self.state.setContentsMargins(6, 0, 6, 0)
+        self.message.setContentsMargins(6, 0, 0, 0)
         bar.addWidget(self.message, 1)
         for widget in (self.activity, self.progress, self.cancel):
             bar.addPermanentWidget(widget)

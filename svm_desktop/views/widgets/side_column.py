@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
 from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.layouts import hbox, vbox
@@ -56,6 +56,13 @@ class SideColumn(QScrollArea):
         self._layout.insertWidget(sum(other <= order for other in self._orders), section)
         self._orders.append(order)
         return section
+
+
+def caption(text: str) -> QLabel:
+    """The word before a control. All have one width, so that the sections' controls line up."""
+    label = plain_label(text)
+    label.setMinimumWidth(round(label.fontMetrics().height() * 3.6))
+    return label
 
 
 def _heading(title: str) -> QHBoxLayout:
