@@ -54,7 +54,8 @@ def summarise(column: pd.Series, class_codes: Ints) -> Histogram | CategoryCount
     values = column.to_numpy(np.float64, na_value=np.nan)
     filled = np.isfinite(values)
     values = values[filled]
-    quartiles = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]) if len(values) else np.empty(0)
+    # Halved, so that the difference between two neighbours cannot overflow.
+    quartiles = 2 * np.quantile(values / 2, np.linspace(0, 1, 5)) if len(values) else np.empty(0)
     edges = _edges(values)
     bins = np.searchsorted(edges[1:-1], values, side="right")
     counts, classes = _by_class(bins, len(edges) - 1, class_codes[filled])
