@@ -71,7 +71,7 @@ def accept(app, page):
 
 def choose_file(app, button, *paths):
     app.will_pick_file(*paths)
-    push_button(app, button)
+    press(app, button)
 
 
 def add_formula(app, page, name, formula):
@@ -252,11 +252,11 @@ def test_changes_are_listed_undone_saved_and_removed(app, page, clinic, start_wi
     accept(app, page)
     select_columns(app, "site")
     push_button(app, "Keep rows…")
-    click_categories(app, page.form.categories, "north", "sud")
+    click_categories(app, page.form.categories, "north")
     accept(app, page)
     add_formula(app, page, "double", "2 * age")
     accept(app, page)
-    kept = adults[adults.site.isin(["north", "sud"])]
+    kept = adults[adults.site == "north"]
     assert app.project.table.double.tolist() == (2 * kept.age).tolist()
     sentences = page.changes.sentences
     assert sentences[:2] == [
