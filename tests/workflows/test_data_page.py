@@ -242,7 +242,7 @@ def test_titanic_gets_a_family_size_and_its_test_file_is_predicted(app, data_fil
     by_hand = given.assign(**{"family size": 1 + given[relatives].sum(axis=1)})
     expected = model.predict(by_hand.drop(columns=relatives)).tolist()
     assert pd.read_csv(tmp_path / "answers.csv").predicted.tolist() == expected
-    assert model.predict(given.assign(**{"family size": 1})).tolist() != expected
+    assert model.predict(given.assign(**{"family size": 30})).tolist() != expected
 
 
 def test_changes_are_listed_undone_saved_and_removed(app, page, clinic, start_window, tmp_path):

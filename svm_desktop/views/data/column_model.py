@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.wording import counted, format_percent
 from svm_desktop.data.summaries import CategoryCounts, holds_numbers
+from svm_desktop.data.suspicious import SuspiciousValue
 from svm_desktop.project.state import Project
 from svm_desktop.views.data.bars import DISTRIBUTION
 from svm_desktop.views.data.roles import GROUP, LABEL, LEFT_OUT, ROLES, roles_of
@@ -60,7 +61,7 @@ class ColumnModel(QAbstractTableModel):
         self._project, self._summaries, self._appearance = project, summaries, look
         self._features: frozenset[str] = frozenset()
         self._reasons: dict[str, str] = {}
-        self._warnings: dict[str, str] = {}
+        self._warnings: dict[str, SuspiciousValue] = {}
 
     def read(self, project: Project) -> None:
         """Call `show` next, since the positions that are listed may be gone."""
@@ -71,8 +72,8 @@ class ColumnModel(QAbstractTableModel):
             )
         self._project, self.roles = project, roles_of(project)
         self._features, self._reasons = frozenset(project.roles.features), project.reasons_left_out
-        found = self._summaries.suspicious.value or []
-        self._warnings = {each.column: each.sentence for each in found}
+        found = self._summaries.suspicious.latest or []
+        self._warnings = {each.column: each for each in found}
 
     def matching(self, search: str, kind: str, by: int, descending: bool) -> Ints:
         """The positions that the search and one of FILTERS let through, sorted by a heading."""
@@ -151,8 +152,8 @@ class ColumnModel(QAbstractTableModel):
     def _tip(self, name: str, part: int) -> str:
         summary = self._summaries.latest(name)
         if part in (NAME, ROLE):
-            reason = why_left_out(self._project, name)
-            return "\n".join(filter(None, [name, reason, self._warnings.get(name)]))
+            reason, found = why_left_out(self._project, name), self._warnings.get(name)
+            return "\n".join(filter(None, [name, reason, found.sentence if found else ""]))
         return "" if summary is None else summary_line(summary)
 
     def _style(self, name: str, part: int, role: int) -> Any:
@@ -187,7 +188,7 @@ class ColumnModel(QAbstractTableModel):
 
     def _sort_keys(self, by: int) -> np.ndarray:
         if by == NAME:
-            return _natural_ranks(self.names)
+            return _natural_ranks(tuple(self.names))
         if by == ROLE:
             return np.array([ROLES.index(self.role_of(name)) for name in self.names])
         if by == VALUES:
@@ -200,7 +201,8 @@ def _icon(name: str, colour: str) -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", color=colour)
 
 
-def _natural_ranks(names: list[str]) -> Ints:
+@lru_cache(maxsize=1)
+def _natural_ranks(names: tuple[str, ...]) -> Ints:
     """So that "gene 2" comes before "gene 10"."""
     keys = [_DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold()) for name in names]
     return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))

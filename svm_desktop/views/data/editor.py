@@ -24,9 +24,9 @@ class _Request:
 
 
 class TableEditor(QObject):
-    """Edits are made in the order in which they were asked for. `ended` follows each one."""
+    """Edits are made in the order of asking. `refused` tells of one that failed or was stopped."""
 
-    ended = Signal()
+    refused = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -64,14 +64,14 @@ class TableEditor(QObject):
             if request.done is not None:
                 request.done()
         self._start()
-        self.ended.emit()
 
     def _fail(self, problem: SvmError) -> None:
         (self._waiting.popleft().failed or self._workspace.refused.emit)(problem)
         self._start()
-        self.ended.emit()
+        self.refused.emit()
 
     def _drop(self) -> None:
         self._slot.cancel()
-        self._waiting.clear()
-        self.ended.emit()
+        if self._waiting:
+            self._waiting.clear()
+            self.refused.emit()

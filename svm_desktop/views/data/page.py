@@ -20,6 +20,7 @@ from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.column_summaries import ColumnSummaries
 
 PAGE = "data"
@@ -53,9 +54,10 @@ class DataPage(QWidget):
         self.columns.selection_changed.connect(self._follow_list)
         self.columns.type_chosen.connect(self._retype)
         self.columns.double_clicked.connect(self._insert_name)
-        self._editor.ended.connect(self._refresh)
+        self._editor.refused.connect(self._refresh)  # The type goes back to what it was.
+        soon = Throttle(self._refresh, self)
         for source in (self._summaries.missing, self._summaries.suspicious):
-            source.changed.connect(self._refresh)
+            source.changed.connect(soon.request)
         shell.workspace.project_changed.connect(self._refresh)
         shell.workspace.opened.connect(self._close_form)
 
