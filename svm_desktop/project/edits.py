@@ -94,7 +94,7 @@ def set_features(project: Project, features: Iterable[str]) -> Project:
     label, asked = project.roles.label, set(features)
     barred = {name for name in asked & project.computed if label in project.sources_of(name)}
     chosen = asked - barred - {label, project.roles.group}
-    ordered = tuple(name for name in project.table.columns if name in chosen)
+    ordered = tuple(name for name in project.table.columns.tolist() if name in chosen)
     if ordered == project.roles.features and barred - {label}:
         names = quoted_names(sorted(barred - {label}))
         raise InputError(f"{names} is computed from the label, so it cannot be a feature.")

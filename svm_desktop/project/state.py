@@ -143,7 +143,7 @@ class Project:
         used |= inputs_of(self.column_edits, [each.column for each in self.conditions])
         used |= self.sources_of(label) - {label}
         table = replay(joined, self.raw_table)
-        inputs = tuple(name for name in table.columns if name in used)
+        inputs = tuple(name for name in table.columns.tolist() if name in used)
         return TrainingSchema(table, label, inputs, self.source.options)
 
     def replayed(self, rows: pd.DataFrame) -> pd.DataFrame:

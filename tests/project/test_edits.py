@@ -89,7 +89,7 @@ def test_a_view_forgets_what_the_project_has_lost(penguins):
     fitted = fitted_view(view, edited)
     assert (fitted.held_row, fitted.machine) == (None, None)
     assert "year" not in (fitted.x, fitted.y)
-    assert fitted_view(view, edits.set_features(penguins, ["island"])).kind == "principal"
+    assert fitted_view(view, edits.set_features(penguins, ["island"])).x == "island"
 
 
 def test_a_fresh_draw_forgets_the_group_column_of_the_old_rows():

@@ -76,7 +76,8 @@ class PredictionOverlay(QObject):
 def _markers(prediction: Prediction, scene: Scene, progress: Progress) -> Markers:
     count = len(prediction.codes)
     none = np.zeros(count, dtype=bool)
-    positions, colours = scene.place(prediction.x, progress), scene.fit.class_colours
+    positions = scene.place(prediction.x, progress, features=prediction.features)
+    colours = scene.fit.class_colours
     wrong = prediction.wrong & ("errors" in scene.view.layers)
     return Markers(
         np.arange(count), positions, colours[prediction.codes], none, none, none, none, wrong
