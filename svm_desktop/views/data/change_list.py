@@ -37,7 +37,8 @@ class ChangeList(QWidget):
         self._entries: list[Entry] = []
         self._shown: Project | None = None
         self._appearance, self._editor = shell.appearance, shell.feature(TableEditor)
-        self._area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._area = QScrollArea(widgetResizable=True)
+        self._area.setFrameShape(QFrame.Shape.NoFrame)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         bar = self._area.verticalScrollBar()

@@ -88,8 +88,8 @@ class ColumnPane(QWidget):
         numbers, words = isinstance(shown, Histogram), isinstance(shown, CategoryCounts)
         for part, on in ((self.chart, numbers), (self.cut, numbers), (self.missing, bool(shown))):
             part.setVisible(on)
-        for part in (self.categories, self.rename):
-            part.setVisible(words)
+        self.categories.setVisible(words)
+        self.rename.setVisible(words)
         if isinstance(shown, CategoryCounts):
             self.categories.show_categories(shown, project)
         elif shown is not None:

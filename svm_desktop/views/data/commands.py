@@ -32,7 +32,7 @@ class DataCommands(QObject):
         super().__init__(shell.window)
         self._shell, self._page = shell, page
         tip = "Compute a new column from the others by a formula."
-        self._add(200, "Add a &column…", partial(page.open_form, FormulaForm), tip, button=True)
+        self._add(200, "Add a co&lumn…", partial(page.open_form, FormulaForm), tip, button=True)
         tip = "Turn the selected column's numbers into classes."
         self._add(201, "C&ut into classes…", partial(page.open_form, CutForm), tip)
         self._add(202, "Rename or &merge categories…", self._rename, "Give categories a new name.")

@@ -46,7 +46,8 @@ class DataPage(QWidget):
         self.extent = plain_label(muted=True)
         self.buttons = hbox()
         self.table_holder = QWidget()
-        self.tabs = QTabBar(documentMode=True, expanding=False, accessibleName="Beside the list")
+        self.tabs = QTabBar(documentMode=True, expanding=False)
+        self.tabs.setAccessibleName("Beside the list")
         for title in ("Column", "Whole table"):
             self.tabs.addTab(title)
         self._lay_out()
@@ -119,7 +120,7 @@ class DataPage(QWidget):
         self.form = None
         self.columns.view.setFocus()
         self._arrange()
-        if column in self._workspace.project.table:
+        if column is not None and column in self._workspace.project.table:
             self.columns.go_to(column)
 
     def _refresh(self) -> None:

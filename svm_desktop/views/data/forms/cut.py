@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted, format_number, format_value, parse_number
+from svm_desktop.data.editing.cells import number_in
 from svm_desktop.data.editing.columns import Cut
 from svm_desktop.data.summaries import Histogram
 from svm_desktop.project.data_edits import add_column_edit
@@ -66,17 +66,19 @@ class CutForm(EditForm):
         column = self._column or ""
         if not isinstance(self._summaries.latest(column), Histogram):
             raise InputError("Select a column of numbers in the list.")
-        edit = Cut(column, self._cuts(), self.name.text().strip())
+        cuts = tuple(map(parse_number, typed_values(self.cuts.text(), numbers=True)))
+        edit = Cut(column, cuts, self.name.text().strip())
         change = partial(_with_cut, edit=edit, as_label=self.as_label.isChecked())
         return Draft(f"Cut {column} into classes", change, partial(_class_sizes, edit), edit.name)
 
-    def _cuts(self) -> tuple[float, ...]:
-        return tuple(map(parse_number, typed_values(self.cuts.text(), numbers=True)))
+    def _legible_cuts(self) -> list[float]:
+        cuts = map(number_in, typed_values(self.cuts.text(), numbers=True))
+        return [cut for cut in cuts if not np.isnan(cut)]
 
     def _draw(self, *_: object) -> None:
         if self._column is None or self.isHidden():
             return
-        shown, cuts = self._summaries.current(self._column), ()
+        shown = self._summaries.current(self._column)
         self.chart.setVisible(isinstance(shown, Histogram))
         if not isinstance(shown, Histogram):
             return
@@ -85,9 +87,7 @@ class CutForm(EditForm):
             low, _, median, _, high = shown.quartiles
             self.cuts.setText(format_number(median if median > low else low / 2 + high / 2))
             self.cuts.selectAll()
-        with suppress(InputError):
-            cuts = self._cuts()
-        self.chart.show_histogram(self._column, shown, self.workspace.project, cuts)
+        self.chart.show_histogram(self._column, shown, self.workspace.project, self._legible_cuts())
 
     def _move_cut(self, click: Any) -> None:
         """The nearest cut goes to the pointer, rounded to about a hundredth of the axis."""
@@ -95,9 +95,8 @@ class CutForm(EditForm):
         if not box.sceneBoundingRect().contains(click.scenePos()):
             return
         digits = 1 - int(np.floor(np.log10(box.viewRect().width() / 2)))
-        at, cuts = round(box.mapSceneToView(click.scenePos()).x(), digits), []
-        with suppress(InputError):
-            cuts = sorted(self._cuts(), key=lambda cut: abs(cut - at))[1:]
+        at = round(box.mapSceneToView(click.scenePos()).x(), digits)
+        cuts = sorted(self._legible_cuts(), key=lambda cut: abs(cut - at))[1:]
         self.cuts.setText("; ".join(map(format_value, sorted([*cuts, at]))))
 
 
