@@ -17,9 +17,11 @@ from svm_desktop.analysis.search.plan import Cell, SearchPlan
 from svm_desktop.contracts import budget
 from svm_desktop.contracts.budget import MIB, Budget
 from svm_desktop.contracts.wording import format_percent
+from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune import TuneController, gallery
 from svm_desktop.views.tune.heatmap import Heatmap
+from svm_desktop.workspace.scores import Scores
 from tests.analysis.search.examples import SMALL, at, result_with, rings
 from tests.workflows.actions import push_button
 
@@ -363,3 +365,64 @@ def test_the_score_follows_the_class_weights_until_one_is_chosen(app, page):
     assert app.project.tuned.score == "balanced_accuracy"
     assert weigh(None) == "Accuracy"
     assert "weight" not in said()
+
+
+def kind_of_headline(app):
+    app.pause(0.05)
+    return app.shell.feature(Headline).kind.text()
+
+
+def test_auto_can_be_stopped_and_applies_its_winner_as_one_edit(app, page, gate, tmp_path):
+    app.sample("Genes")
+    app.page("Tune")
+    before = app.project
+    app.click(page.controls.auto)
+    app.wait(lambda: len(page.searches.results) == 2)
+    assert [card.detail for card in page.ranking.cards][2:] == ["Waiting…"] * 8
+    app.click(app.named("Cancel", QPushButton, page))
+    app.settle()
+    assert app.project is before and "cells to go" in said(page)
+    gate.set()
+    push_button(app, "Continue")
+    winner = page.ranking.cards[0]
+    assert "by F test" in winner.text() and app.project.settings == winner.result.best_settings
+    evaluation = app.shell.feature(Scores).current
+    assert evaluation.headline.accuracy > 0.85 and kind_of_headline(app) == "held out, nested"
+    assert len(app.project.tuned.preparations) == 5 and len(app.project.tuned.kernels) == 2
+    titles = [card.text() for card in page.ranking.cards]
+    app.will_pick_file(tmp_path / "genes.svmproj")
+    app.menu("File", "Save project as")
+    app.settle()
+    app.keys("Ctrl+Z")
+    assert app.project is before
+    app.keys("Ctrl+Shift+Z")
+    app.open(tmp_path / "genes.svmproj")
+    app.page("Tune")
+    assert [card.text() for card in page.ranking.cards] == titles
+    assert app.shell.feature(Scores).current.nested.accuracy == evaluation.nested.accuracy
+
+
+def test_the_curve_of_features_previews_a_click_and_nests_the_choice(app, page):
+    assert not page.tabs.isTabVisible(page.tabs.count() - 1)  # Two columns leave no choice.
+    app.sample("Genes")
+    app.page("Tune")
+    app.choose(page.controls.kernel, "Linear")
+    click_tab(app, page, "Features")
+    push_button(app, "Draw the curve")
+    curve, before = page.features, app.project
+    scores, best = curve.curve.scores, curve.curve.picked
+    assert scores[best] > 90 and max(scores[0], scores[-1]) < 85
+    app.click(curve.viewport(), curve.point_of(0))
+    app.settle()
+    assert len(app.trainer.current.model.selected) == 1 and app.project is before
+    QTest.keyClick(curve, Qt.Key.Key_Return)
+    app.settle()
+    assert kind_of_headline(app) == "possibly optimistic" and curve.curve.model == 0
+    for _ in range(best):
+        QTest.keyClick(curve, Qt.Key.Key_Right)
+    push_button(app, "Apply")
+    assert app.project.settings == curve.curve.results[best].best_settings
+    assert kind_of_headline(app) == "held out, nested"
+    assert len(app.project.tuned.preparations) == len(scores)
+    app.choose(page.ranked_by, "RFE")
+    assert page.placeholder.isVisible()

@@ -20,8 +20,9 @@ from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.splits import Fold
+from svm_desktop.solver import MOST_DENSE_ROWS
 
-MOST_ROWS_OF_A_SMALL_FOLD = 700
+_FEW_ROWS = 300
 _SHARE_FOR_ENCODED_FOLDS = _SHARE_FOR_STEPS = 0.25
 _COPIES_WHILE_PREPARING = 4
 
@@ -49,9 +50,9 @@ class EncodedFold:
 
     @cached_property
     def gram(self) -> GramMatrix | None:
-        """Only of a small fold, where it serves every value of γ."""
-        small = len(self.x) + len(self.x_test) <= MOST_ROWS_OF_A_SMALL_FOLD
-        return GramMatrix(self.x, self.x_test) if small else None
+        """Where it saves time: with few rows, or with fewer rows than columns."""
+        most = max(_FEW_ROWS, min(self.x.shape[1], MOST_DENSE_ROWS))
+        return GramMatrix(self.x, self.x_test) if len(self.x) + len(self.x_test) <= most else None
 
 
 class SearchFolds:

@@ -38,3 +38,10 @@ def result_with(plan, score_of, kernel="rbf", finer=()):
         ("",) * len(cells),
     )
     return SearchResult(Settings(kernel=kernel), plan, 100, 100, cells=scores, grids=grids)
+
+
+def planted(rows, columns, shift=1.5, seed=0):
+    """Noise, but for the first ten columns, in which the two classes lie `shift` apart."""
+    x, y = np.random.default_rng(seed).normal(size=(rows, columns)), np.arange(rows) % 2
+    x[:, :10] += shift * y[:, None]
+    return x, y

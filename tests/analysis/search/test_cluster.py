@@ -22,7 +22,11 @@ from svm_desktop.analysis.search.tuning import search, search_candidates
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
+from svm_desktop.project.searches import apply_winner
+from svm_desktop.results.fit import fit_project
+from svm_desktop.results.scoring import evaluate
 from tests.analysis.search.examples import SMALL, ring_dataset, rings
+from tests.results.test_tuned_steps import auto, wide_project
 
 LOOPBACK = "127.0.0.1"
 
@@ -66,6 +70,17 @@ def test_the_cluster_gives_the_local_scores(address):
     local = svm.grid_search(*rings(), **grid)
     np.testing.assert_array_equal(remote.scores, local.scores)
     assert remote.best == local.best
+
+
+def test_auto_on_the_cluster_gives_the_local_cells_and_nested_score(address):
+    project = wide_project(1.5, columns=80)
+    remote, local = (
+        search_candidates(project.dataset(), project.settings, auto(project), scheduler=where)
+        for where in (address, None)
+    )
+    assert len(remote) > 4 and cell_table(remote).equals(cell_table(local))
+    fit = fit_project(apply_winner(project, remote))
+    assert evaluate(fit, scheduler=address).nested.settings == evaluate(fit).nested.settings
 
 
 def test_the_data_goes_out_once_and_cells_stream_in(address, monkeypatch):
