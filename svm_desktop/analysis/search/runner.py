@@ -133,11 +133,7 @@ class GridRunner:
                 ]
 
     def _report(self, title: str, fraction: float) -> None:
-        elapsed = time.perf_counter() - self.began
-        if elapsed > _SECONDS_BEFORE_ESTIMATING and 0 < fraction < 1:
-            left = max(elapsed * (1 - fraction) / fraction, 1)
-            title += f", about {rough_seconds(left)} left"
-        self.progress.report(fraction, title)
+        self.progress.report(fraction, with_time_left(title, self.began, fraction))
 
 
 @contextmanager
@@ -160,6 +156,14 @@ def coarse_to_fine(count: int) -> list[int]:
         order.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, np.abs(places - order[-1]))
     return order
+
+
+def with_time_left(title: str, began: float, fraction: float) -> str:
+    """For work that `began` at that `time.perf_counter()`, once there is enough to judge by."""
+    elapsed = time.perf_counter() - began
+    if elapsed < _SECONDS_BEFORE_ESTIMATING or not 0 < fraction < 1:
+        return title
+    return f"{title}, about {rough_seconds(elapsed * (1 - fraction) / fraction)} left"
 
 
 def rough_seconds(seconds: float) -> str:
