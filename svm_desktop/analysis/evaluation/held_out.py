@@ -216,3 +216,12 @@ def fold_models(
             training = plan.dataset.take(fold.train)
             refitted = fit_model(training, settings, progress=step.part(0, 0.2))
             yield refitted, training, fold.test, step.part(0.2, 1)
+
+
+def fold_preparations(held_out: HeldOut, progress: Progress) -> Iterator[Preparation]:
+    """Each fold's preparation again, without its SVM."""
+    plan = held_out.plan
+    for (fold, step), settings in zip(
+        plan.folds_with_progress(progress), held_out.settings, strict=True
+    ):
+        yield plan.dataset.take(fold.train).prepared(settings, step)[0]

@@ -1,0 +1,58 @@
+"""Held-out results for whole groups, each from its replicates together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svm_desktop.analysis.evaluation.held_out import HeldOut, score_folds
+from svm_desktop.contracts.arrays import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class GroupScores:
+    """`held_out` has an entry for each time that a group was tested, under the group's first row.
+
+    For each entry, `sizes` counts the replicates and `agreeing` those that were predicted as the
+    whole group was. `mixed` counts the groups that are left out, as their labels differ.
+    """
+
+    held_out: HeldOut
+    sizes: Ints
+    agreeing: Ints
+    mixed: int
+
+
+def score_groups(held_out: HeldOut) -> GroupScores | None:
+    """None unless some tested group has replicates, all with one label.
+
+    A group is held out whole, so one model gave all its outputs, and they can be averaged. To
+    average a mixed group class by class would use the very labels that are to be predicted.
+    """
+    groups, task = held_out.plan.test_rows.groups, held_out.plan.dataset.task
+    if groups is None:
+        return None
+    keys = held_out.fold * (groups.max() + 1) + groups[held_out.rows]
+    _, first, entry, sizes = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
+    pure = np.bincount(entry, held_out.target != held_out.target[first[entry]]) == 0
+    if not (sizes[pure] > 1).any():
+        return None
+    outputs = np.column_stack([np.bincount(entry, each) / sizes for each in held_out.outputs.T])
+    agrees = held_out.predicted == task.predictions(outputs)[entry]
+    agreeing = np.bincount(entry[agrees], minlength=len(sizes))
+    mixed = len(np.unique(groups[held_out.rows[first[~pure]]]))
+    first, outputs = first[pure], outputs[pure]
+    target, fold = held_out.target[first], held_out.fold[first]
+    guess = held_out.plan.test_rows.task.guess(target)
+    scored = replace(
+        held_out,
+        rows=held_out.rows[first],
+        fold=fold,
+        outputs=outputs,
+        scores=score_folds(task, target, outputs, fold),
+        guessing_scores=score_folds(task, target, np.tile(guess, (len(target), 1)), fold),
+    )
+    return GroupScores(scored, sizes[pure], agreeing[pure], mixed)
