@@ -90,8 +90,8 @@ def _unseen_labels(evaluation: Evaluation) -> Advice:
     plan = evaluation.plain.plan
     merges = match_lookalikes(pd.Series(plan.test_rows.classes), plan.dataset.classes.tolist())
     if not merges:
-        return Advice("unseen labels", plan.note)
-    text = f"In the test file, {describe_lookalikes(merges)}"
+        return Advice("unseen labels", f"{plan.note} They are in {plan.title}.")
+    text = f"In {plan.title}, {describe_lookalikes(merges)}"
     return Advice("unseen labels", text, "Merge them", partial(merge_test_labels, merges=merges))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from svm_desktop.analysis.baselines import BASELINES
+from svm_desktop.analysis.baselines import BASELINES, SIMPLE_BASELINES, Baseline, baseline_settings
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import (
     FittedModel,
@@ -52,6 +52,7 @@ class ModelSpec:
             parts.append(counted(len(self.features), "feature"))
         last = settings.last_class
         apart = {
+            "steps": " then ".join(settings.steps) or "no steps",
             "scaling": "unscaled" if settings.scaling == "none" else f"{settings.scaling} scaling",
             "multiclass": CHOICES["multiclass"].options[settings.multiclass],
             "last_class": f"last class {'by name' if last is None else last}",
@@ -68,11 +69,16 @@ class ModelSpec:
         return ", ".join(parts)
 
 
+def baselines_for(project: Project) -> dict[str, Baseline]:
+    """Points to play with are spared those that only matter in reporting real data."""
+    return BASELINES if project.is_imported else SIMPLE_BASELINES
+
+
 def spec_of(project: Project, baseline: str | None = None) -> ModelSpec:
     features = project.roles.features
     if baseline is not None:
-        weighted = Settings(class_weight=project.settings.class_weight)
-        return ModelSpec(weighted, features, baseline=baseline)
+        tuned = project.tuned is not None and bool(project.settings.steps)
+        return ModelSpec(baseline_settings(project.settings), features, tuned, baseline)
     return ModelSpec(project.settings.for_machines(), features, project.tuned is not None)
 
 

@@ -19,21 +19,27 @@ class BackgroundResult(QObject, Generic[Result]):
     """A key is whatever decides the result, so equal keys share one.
 
     `latest` may be out of date; `value` never is. One that is not `active` is not computed.
+    With `publishes`, `unfinished` is what the work for the present key has published so far.
     """
 
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, title: str, active: bool = True) -> None:
+    def __init__(
+        self, workspace: Workspace, title: str, active: bool = True, publishes: bool = False
+    ) -> None:
         super().__init__(workspace)
         self.title = title
         self.latest: Result | None = None
+        self.unfinished: Result | None = None
         self.problem: SvmError | None = None
         self.stopped = False
-        self._active = active
+        self._viewers: set[object] = {None} if active else set()
+        self._publishes = publishes
         self._key: object = None
         self._latest_key: object = None
         self._work: Callable[[Progress], Result] | None = None
         self._slot = workspace.jobs.slot(done=self._take, failed=self._fail, stopped=self._stop)
+        self._slot.partial.connect(self._take_unfinished)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._start)
         workspace.opened.connect(self.clear)
@@ -58,30 +64,36 @@ class BackgroundResult(QObject, Generic[Result]):
         self.retry()
 
     def retry(self) -> None:
-        self.problem, self.stopped = None, False
+        self.unfinished, self.problem, self.stopped = None, None, False
         self._schedule()
         self.changed.emit()
 
-    def set_active(self, active: bool) -> None:
-        if active != self._active:
-            self._active = active
+    def set_active(self, active: bool, viewer: object = None) -> None:
+        """It is active as long as it is for any viewer."""
+        before = bool(self._viewers)
+        (self._viewers.add if active else self._viewers.discard)(viewer)
+        if bool(self._viewers) != before:
             self._schedule()
 
     def _schedule(self) -> None:
         self._slot.cancel()
         self._pause.stop()
         unanswered = self.value is None and self.problem is None and not self.stopped
-        if self._active and self._work is not None and unanswered:
+        if self._viewers and self._work is not None and unanswered:
             self._pause.start()
 
     def _start(self) -> None:
-        work = self._work
+        work, publishes = self._work, self._publishes
         if work is not None:
             # The title alone: a stage's own text, such as "Tuning", would mislead here.
-            self._slot.start(lambda progress: work(_without_text(progress)), self.title)
+            self._slot.start(lambda progress: work(_without_text(progress, publishes)), self.title)
 
     def _take(self, value: Result) -> None:
         self.latest, self._latest_key = value, self._key
+        self.changed.emit()
+
+    def _take_unfinished(self, value: Result) -> None:
+        self.unfinished = value
         self.changed.emit()
 
     def _fail(self, problem: SvmError) -> None:
@@ -94,5 +106,6 @@ class BackgroundResult(QObject, Generic[Result]):
         self.changed.emit()
 
 
-def _without_text(progress: Progress) -> Progress:
-    return Progress(lambda fraction, _: progress.report(fraction), stop=progress.stop)
+def _without_text(progress: Progress, publishes: bool) -> Progress:
+    on_partial = progress.on_partial if publishes else None
+    return Progress(lambda fraction, _: progress.report(fraction), on_partial, progress.stop)

@@ -7,17 +7,19 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from svm_desktop.analysis.baselines import score_baselines
+from svm_desktop.analysis.baselines import baseline_settings, score_baselines
 from svm_desktop.analysis.evaluation.curves import Curves, class_curves
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.importance import Importance, permutation_importance
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
-from svm_desktop.analysis.search.result import fixed_settings
 from svm_desktop.results.advice import Advice, score_advice, stall_advice
+from svm_desktop.results.chosen_features import ChosenFeatures, chosen_features
+from svm_desktop.results.comparison import baselines_for
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import (
     Evaluation,
     needs_nesting,
+    procedure_key,
     score_imported,
     score_nested,
     score_settings,
@@ -87,10 +89,8 @@ class Scores(QObject):
         if not self.trainer.previewing:
             document.log = document.log.with_score(project, plain.accuracy)
         self.leaks.request(plain, partial(data_advice, Evaluation(fit, plain)))
-        if project.tuned and needs_nesting(project) and not self.trainer.previewing:
-            # The search overwrites the settings on its axes, so moving those changes nothing.
-            fixed = fixed_settings(project.settings, project.tuned.grid)
-            search = (fit.dataset, project.validation, project.tuned, fixed)
+        if needs_nesting(project) and not self.trainer.previewing:
+            search = (fit.dataset, project.validation, procedure_key(project))
             work = partial(score_nested, project, plain.plan, scheduler=self._searches.scheduler)
             self.nested.set_active(not self._searches.busy)
             self.nested.request(search, work)
@@ -111,15 +111,21 @@ class ScoreDetails(QObject):
     def __init__(self, workspace: Workspace, scores: Scores) -> None:
         super().__init__(workspace)
         waiting = partial(BackgroundResult, workspace, active=False)
-        self.baselines: BackgroundResult[dict[str, HeldOut]] = waiting("Scoring the baselines")
+        self.baselines: BackgroundResult[dict[str, HeldOut]] = waiting(
+            "Scoring the baselines", publishes=True
+        )
         self.curves: BackgroundResult[list[Curves | None]] = waiting("Drawing the curves")
         self.importance: BackgroundResult[Importance] = waiting("Shuffling each column")
         self.probabilities: BackgroundResult[HeldOutProbabilities] = waiting(
             "Scoring the probabilities"
         )
+        self.chosen: BackgroundResult[ChosenFeatures | None] = waiting(
+            "Counting the folds' choices"
+        )
         self.banded: bool | None = None
         self._workspace, self._scores = workspace, scores
         self.importance.changed.connect(self._log_importance)
+        self.chosen.changed.connect(self._log_importance)
         scores.changed.connect(self._follow)
         workspace.opened.connect(self._reset_for_document)
 
@@ -129,7 +135,7 @@ class ScoreDetails(QObject):
         self._follow()
 
     def _log_importance(self) -> None:
-        if self.importance.value is not None:
+        if self.importance.value is not None or self.chosen.value is not None:
             document = self._workspace.document
             document.log = document.log.with_importance(self._workspace.project)
 
@@ -139,15 +145,21 @@ class ScoreDetails(QObject):
     def _follow(self) -> None:
         evaluation = self._scores.current
         if evaluation is None:
-            for detail in (self.baselines, self.curves, self.importance, self.probabilities):
+            details = self.baselines, self.curves, self.importance, self.chosen, self.probabilities
+            for detail in details:
                 detail.suspend()
             return
         held_out, fit = evaluation.held_out, evaluation.fit
         project, settings, model = fit.project, fit.project.settings, fit.model
         plan = (fit.dataset, project.validation, project.test, settings.seed)
-        self.baselines.request(
-            (plan, settings.class_weight), partial(score_baselines, held_out.plan, settings)
-        )
+        by_fold = list(map(baseline_settings, held_out.settings))
+        work = partial(score_baselines, held_out.plan, by_fold, baselines=baselines_for(project))
+        self.baselines.request((plan, by_fold, project.is_imported), work)
+        if evaluation.awaits_nested:
+            self.chosen.suspend()
+        else:
+            key: object = evaluation.plain, evaluation.nested
+            self.chosen.request(key, partial(chosen_features, evaluation))
         self.curves.request(held_out, lambda _: class_curves(held_out))
         self.importance.request(
             (held_out, self.banded), partial(permutation_importance, held_out, model, self.banded)

@@ -1,47 +1,78 @@
-"""Permutation importance: the score lost on held-out rows when one of the user's columns is
-shuffled before any preparation."""
+"""Permutation importance: what is lost on held-out rows when one of the user's columns, or a band
+of them, is shuffled before any preparation."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import HeldOut, fold_models
+from svm_desktop.analysis.evaluation.bands import (
+    RUNS,
+    Band,
+    axis_of,
+    centred,
+    is_spectrum,
+    levelled,
+    narrow_bands,
+    runs_of,
+)
+from svm_desktop.analysis.evaluation.held_out import HeldOut, fold_models, fold_preparations
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.reduction import Reduction
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features
+from svm_desktop.data.spectra import Spectrum
 
-SHUFFLES = 5
-_MOST_ROWS = 1500
+SHUFFLES, _FEWEST_SHUFFLES = 5, 2
+_MOST_ROWS, _FEWEST_ROWS = 1500, 40
 _FEWEST_PER_STRATUM = 20
-BANDS = 20
-_ROWS_FOR_SMOOTHNESS = 100
-_NUMBER_AND_UNIT = re.compile(r"(-?\d{1,9}(?:[.,]\d{1,20})?)([^\d.,].{0,9}|)")
+_MOST_BANDS, _FEWEST_BANDS = 100, 50
 _MOST_COLUMNS_IN_FULL = 200
 _MOST_WORK = 3e11  # Multiplications, or roughly ten seconds.
+_CELL_WORK, _SLOW_CELL_WORK = 200, 200_000  # Preparing a cell costs as much as so many of them.
 
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    """In the table's order. `spread` is the standard deviation of the `drop` over the shuffles.
+    """An entry for each of `bands`, the columns that were shuffled together, in the table's order.
 
-    If `banded`, each name is a run of neighbouring columns. Otherwise it is one column, and a very
-    wide table has fewer names than its `column_count`.
+    `drop` is by the `metric` or, where that is None, the rise in the mean slack. `spread` is its
+    standard deviation over the `shuffles`. Unless `banded`, each band is one column, and there may
+    be only those that a fold's model is `using`, or only some of those. If `spectral`, the bands
+    are narrow and follow the axis, and any columns off the axis come last.
     """
 
-    names: tuple[str, ...]
+    bands: tuple[Band, ...]
     drop: Floats
     spread: Floats
+    metric: str | None
+    shuffles: int
     row_count: int
     column_count: int
+    using: int
     banded: bool
+    spectral: bool
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(b[0] if len(b) == 1 else f"{b[0]} to {b[-1]}" for b in self.bands)
+
+    @property
+    def title(self) -> str:
+        """What `drop` times `scale` is."""
+        if self.metric is None:
+            return "slack added when shuffled"
+        return f"{METRICS[self.metric].noun} lost when shuffled" + ", in points" * (self.scale > 1)
+
+    @property
+    def scale(self) -> int:
+        return 100 if self.metric is not None and METRICS[self.metric].is_share else 1
 
     @property
     def ranking(self) -> Ints:
@@ -50,123 +81,173 @@ class Importance:
         return order[self.drop[order] != 0]
 
 
-def is_spectrum(features: Features) -> bool:
-    """Whether there are many columns, and each measures nearly the same as its neighbours."""
-    if len(features.schema.numeric) <= 2 * BANDS:
-        return False
-    return _names_an_axis(features.schema.numeric) or _is_smooth(features.numbers)
+@dataclass(frozen=True)
+class _Design:
+    """What is shuffled, how often, and on about how many held-out rows."""
 
-
-def _names_an_axis(names: Sequence[str]) -> bool:
-    """Evenly spaced numbers with one unit, unlike genes' ids, which do not just count columns."""
-    found = [match for name in names if (match := _NUMBER_AND_UNIT.fullmatch(name))]
-    if len(found) < 0.9 * len(names) or len({match[2] for match in found}) > 1:
-        return False
-    axis = np.array([float(match[1].replace(",", ".")) for match in found])
-    steps = np.diff(axis)
-    usual = np.median(steps)
-    is_counter = usual == 1 and axis[0] <= 1
-    return not is_counter and bool(np.mean(np.abs(steps - usual) < abs(usual) / 2) > 0.9)
-
-
-def _is_smooth(numbers: Floats) -> bool:
-    """Distant columns are the yardstick, since all genes of a sample may rise and fall together."""
-    columns = _centred(numbers[:: max(len(numbers) // _ROWS_FOR_SMOOTHNESS, 1)])
-    lengths = np.linalg.norm(columns, axis=0)
-    columns = columns[:, lengths > 0] / lengths[lengths > 0]
-    if columns.shape[1] <= 2 * BANDS:
-        return False
-    near, far = (
-        np.median(((columns - np.roll(columns, lag, axis=1)) ** 2).sum(axis=0))
-        for lag in (1, columns.shape[1] // 3)
-    )
-    return bool(near < far / 10)
+    bands: Sequence[Band]
+    using: int
+    rows: int = _MOST_ROWS
+    shuffles: int = SHUFFLES
+    spectrum: Spectrum | None = None
 
 
 def permutation_importance(
     held_out: HeldOut, model: Model, banded: bool | None = None, progress: Progress = SILENT
 ) -> Importance:
     """`banded` shuffles runs of neighbouring columns together. None does so for a spectrum."""
-    test_rows, metric = held_out.plan.test_rows, METRICS[model.task.importance_metric]
-    columns = test_rows.features.schema.columns
+    columns = model.preparation.schema.columns
     if banded is None:
         banded = is_spectrum(held_out.plan.dataset.features)
-    banded = banded and len(columns) > BANDS
-    random = np.random.default_rng(model.settings.seed)
-    chosen = _chosen_entries(held_out, random)
-    rows, folds = held_out.rows[chosen], held_out.fold[chosen]
+    banded = banded and len(columns) > RUNS
     if banded:
-        bands = [[columns[at] for at in run] for run in np.array_split(range(len(columns)), BANDS)]
+        design = _along_the_axis(model) or _Design(runs_of(columns), len(columns))
     else:
-        count = _affordable_columns(model, len(rows), len(held_out.settings))
-        bands = [[name] for name in _most_separating(held_out.plan.dataset, count)]
+        design = _by_column(held_out, model, progress.quiet())
+    # Narrow bands and chosen features stand in for each other, so that the loss of one seldom
+    # changes a prediction. The slack shows it all the same.
+    spectral = design.spectrum is not None
+    metric = None if spectral or model.preparation.ranked else model.task.importance_metric
+    random = np.random.default_rng(model.settings.seed)
+    chosen = _chosen_entries(held_out, design.rows, random)
+    rows, test_rows = held_out.rows[chosen], held_out.plan.test_rows
     # Values come from any fold, since a fold of one row has nothing to shuffle.
-    donors = random.permuted(np.tile(rows, (SHUFFLES, 1)), axis=1)
-    predicted = np.empty((len(bands), SHUFFLES, len(rows)), dtype=held_out.predicted.dtype)
+    donors = [random.permuted(np.tile(rows, (design.shuffles, 1)), axis=1)]
+    strata = test_rows.strata.codes[rows]
+    if spectral:  # Any graft disturbs a spectrum. One from the row's own class shows how much.
+        shuffled = np.argsort(strata + random.random(donors[0].shape), axis=1)
+        donors.append(rows[shuffled[:, np.argsort(np.argsort(strata, kind="stable"))]])
+    answers = _answers(held_out, model, design, chosen, np.concatenate(donors), metric, progress)
+    if metric is None:
+        shares = 1 / np.bincount(strata)[strata]
+        losses = answers @ shares / shares.sum()
+    else:
+        score = partial(METRICS[metric].compute, test_rows.target[rows])
+        losses = -METRICS[metric].sign * np.array(list(map(score, answers)))
+    before = losses[:-1, design.shuffles :] if spectral else losses[-1]
+    drops = losses[:-1, : design.shuffles] - before
+    drop = drops.mean(axis=1)
+    drop[np.abs(drop) <= 1e-12 * np.abs(losses).max()] = 0  # Gains that cancel losses.
+    sizes = design.shuffles, len(np.unique(rows)), len(columns), design.using
+    spread = drops.std(axis=1, ddof=1)
+    return Importance(tuple(design.bands), drop, spread, metric, *sizes, banded, spectral)
+
+
+def _answers(
+    held_out: HeldOut,
+    model: Model,
+    design: _Design,
+    chosen: Ints,
+    donors: Ints,
+    metric: str | None,
+    progress: Progress,
+) -> np.ndarray:
+    """(each band and then none, donors, chosen entries): predictions or, with no metric, slacks."""
+    test_rows, rows = held_out.plan.test_rows, held_out.rows[chosen]
+    kind = float if metric is None else held_out.predicted.dtype
+    answers = np.empty((len(design.bands) + 1, *donors.shape), dtype=kind)
     for fold, (part, _, _, step) in enumerate(fold_models(held_out, model, progress)):
-        here = folds == fold
+        here = held_out.fold[chosen] == fold
         if not here.any():
             continue
-        own = test_rows.features.take(np.tile(rows[here], SHUFFLES))
+        answer = partial(_slacks if metric is None else _predictions, model, part, step.quiet())
+        tested = test_rows.features.take(rows[here]), test_rows.target[rows[here]]
+        answers[:, :, here] = answer(*tested)
+        own = test_rows.features.take(np.tile(rows[here], len(donors)))
         other = test_rows.features.take(donors[:, here].ravel())
-        for index, band in enumerate(bands):
-            step.report(index / len(bands))
-            x = part.preparation.transform(own.with_columns_of(other, set(band)))
-            outputs = model.task.widen(part.outputs(x, step.quiet()), part.task)
-            predicted[index][:, here] = model.task.predictions(outputs).reshape(SHUFFLES, -1)
-    score = partial(metric.compute, test_rows.target[rows])
-    drops = metric.sign * (
-        score(held_out.predicted[chosen]) - np.array(list(map(score, predicted)))
-    )
-    names = tuple(band[0] if len(band) == 1 else f"{band[0]} to {band[-1]}" for band in bands)
-    drop = drops.mean(axis=1)
-    drop[np.abs(drop) <= 1e-12 * np.abs(score(predicted[0])).max()] = 0  # Gains that cancel losses.
-    spread = drops.std(axis=1, ddof=1)
-    return Importance(names, drop, spread, len(np.unique(rows)), len(columns), banded)
+        if design.spectrum is not None:
+            own, other = map(part.preparation.filled, (own, other))
+            other = levelled(other, own, design.spectrum)
+        needed, target = set(part.preparation.needed), np.tile(tested[1], len(donors))
+        for index, band in enumerate(design.bands):
+            step.report(index / len(design.bands))
+            if not needed.isdisjoint(band):
+                found = answer(own.with_columns_of(other, set(band)), target)
+                answers[index][:, here] = found.reshape(len(donors), -1)
+    return answers
 
 
-def _affordable_columns(model: Model, entries: int, folds: int) -> int:
+def _predictions(
+    model: Model, part: Model, progress: Progress, x: Features, target: np.ndarray
+) -> np.ndarray:
+    outputs = part.outputs(part.preparation.transform(x, progress), progress)
+    return model.task.predictions(model.task.widen(outputs, part.task))
+
+
+def _slacks(model: Model, part: Model, progress: Progress, x: Features, target: Ints) -> Floats:
+    """ξ = max(0, 1 − yf), averaged over the machines that the row's class takes part in."""
+    signs = model.task.widen(part.strategy.signs.T, part.task, 0).T
+    signs = np.pad(signs, ((0, max(int(target.max()) + 1 - len(signs), 0)), (0, 0)))
+    encoded, slacks = part.preparation.transform(x, progress), np.empty(len(x))
+    for rows in part.batches(len(x)):
+        y, f = signs[target[rows]], part.expansions.values(encoded[rows], progress)
+        slacks[rows] = np.maximum(np.abs(y) - y * f, 0).sum(axis=1) / np.abs(y).sum(axis=1).clip(1)
+    return slacks
+
+
+def _along_the_axis(model: Model) -> _Design | None:
+    """Bands of what no step crops. Where they are costly there are fewer rows, then shuffles."""
+    preparation, schema = model.preparation, model.preparation.schema
+    if (whole := axis_of(schema)) is None:
+        return None
+    unreduced = sum(not isinstance(step, Reduction) for step in preparation.steps)
+    kept = set(preparation.schemas[unreduced].columns)
+    spectrum = whole.among([name if name in kept else "" for name in schema.numeric])
+    if not len(spectrum):
+        return None
+    others = sorted(set(schema.columns) - set(whole.names), key=schema.columns.index)[:RUNS]
+    passes = _MOST_WORK / (2 * _row_work(model))
+    rows = int(np.clip(passes / (_MOST_BANDS * SHUFFLES), _FEWEST_ROWS, _MOST_ROWS))
+    shuffles = int(np.clip(passes / (_MOST_BANDS * rows), _FEWEST_SHUFFLES, SHUFFLES))
+    count = int(np.clip(passes / (shuffles * rows), _FEWEST_BANDS, _MOST_BANDS))
+    bands = [*narrow_bands(spectrum, count), *((name,) for name in others)]
+    return _Design(bands, len(schema.columns), rows, shuffles, spectrum)
+
+
+def _by_column(held_out: HeldOut, model: Model, progress: Progress) -> _Design:
     """Each column costs a prediction from all of them, so the work grows with the width squared."""
-    columns = len(model.preparation.schema.columns)
-    if columns <= _MOST_COLUMNS_IN_FULL:
-        return columns
-    # Preparing a cell costs about as much as 200 support vectors, and each fold has its overhead.
-    work = columns * (SHUFFLES * entries * (len(model.support) + 200) + 5000 * folds)
-    return max(int(_MOST_WORK / work), BANDS)
+    columns = model.preparation.schema.columns
+    using = set(model.preparation.selected)
+    if len(using) < len(columns) and not held_out.plan.separate:
+        using = using.union(*(each.selected for each in fold_preparations(held_out, progress)))
+    count = len(using)
+    if len(columns) > _MOST_COLUMNS_IN_FULL:
+        entries, folds = min(len(held_out.rows), _MOST_ROWS), len(held_out.settings)
+        work = SHUFFLES * entries * _row_work(model) + 5000 * folds * len(columns)
+        count = max(int(_MOST_WORK / work), RUNS)
+    names = _most_separating(held_out.plan.dataset, using, count)
+    return _Design([(name,) for name in names], len(using))
 
 
-def _most_separating(dataset: Dataset, count: int) -> list[str]:
+def _row_work(model: Model) -> float:
+    preparation = model.preparation
+    cell = _SLOW_CELL_WORK if any(step.is_slow for step in preparation.steps) else _CELL_WORK
+    encoded = len(preparation.feature_names) * len(model.support)
+    return len(preparation.schema.columns) * cell + encoded
+
+
+def _most_separating(dataset: Dataset, among: set[str], count: int) -> list[str]:
     """The text columns, and the `count` numeric ones with the largest F statistic of the strata."""
     schema = dataset.features.schema
-    if count >= len(schema.numeric):
-        return list(schema.columns)
-    numbers = _centred(dataset.labelled_features.numbers)
-    strata = dataset.strata.codes[dataset.labelled]
-    members = (numbers[strata == code] for code in np.unique(strata))
-    between = sum(rows.sum(axis=0) ** 2 / len(rows) for rows in members)
-    total = np.einsum("ij,ij->j", numbers, numbers)
-    best = np.argsort(-between / np.where(total > 0, total, 1), kind="stable")[:count]
-    kept = {*schema.text, *(schema.numeric[at] for at in best)}
-    return [name for name in schema.columns if name in kept]
+    places = [at for at, name in enumerate(schema.numeric) if name in among]
+    if count < len(places):
+        numbers = centred(dataset.labelled_features.numbers[:, places])
+        strata = dataset.strata.codes[dataset.labelled]
+        members = (numbers[strata == code] for code in np.unique(strata))
+        between = sum(rows.sum(axis=0) ** 2 / len(rows) for rows in members)
+        total = np.einsum("ij,ij->j", numbers, numbers)
+        best = np.argsort(-between / np.where(total > 0, total, 1), kind="stable")[:count]
+        among = among.intersection(schema.text).union(schema.numeric[places[at]] for at in best)
+    return [name for name in schema.columns if name in among]
 
 
-def _centred(numbers: Floats) -> Floats:
-    """Each column about its mean, with 0 for a missing cell, and small enough to square."""
-    known = ~np.isnan(numbers)
-    values = np.where(known, numbers, 0.0)
-    values /= np.maximum(np.abs(values).max(axis=0), np.finfo(float).tiny)
-    values -= values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-    values *= known
-    return values
-
-
-def _chosen_entries(held_out: HeldOut, random: np.random.Generator) -> Ints:
+def _chosen_entries(held_out: HeldOut, most: int, random: np.random.Generator) -> Ints:
     """All of them, or a sample in proportion to the strata that still holds the rare ones."""
-    share = _MOST_ROWS / len(held_out.rows)
     strata = held_out.plan.test_rows.strata.codes[held_out.rows]
     members = [np.flatnonzero(strata == code) for code in np.unique(strata)]
+    share, fewest = most / len(held_out.rows), min(_FEWEST_PER_STRATUM, most // 5)
     drawn = [
-        random.permutation(entries)[: max(round(share * len(entries)), _FEWEST_PER_STRATUM)]
+        random.permutation(entries)[: max(round(share * len(entries)), fewest)]
         for entries in members
     ]
     return np.sort(np.concatenate(drawn))

@@ -6,6 +6,7 @@ from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.evaluate.probability_switch import ProbabilitySwitch
 from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.workspace.permutations import Permutations
 from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
@@ -15,6 +16,7 @@ def install(shell: Shell) -> None:
     scores = shell.register(Scores(workspace, shell.trainer))
     probabilities = shell.register(Probabilities(workspace, shell.trainer))
     shell.register(ScoreDetails(workspace, scores))
+    shell.register(Permutations(workspace))
     shell.register(AdviceList(shell, scores))
     shell.register(ProbabilitySwitch(shell, probabilities))
     shell.panels.result.headline.addWidget(shell.register(Headline(scores)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from svm_desktop.analysis.evaluation.by_group import score_groups
 from svm_desktop.analysis.evaluation.class_report import format_interval
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks import metrics
@@ -12,6 +13,7 @@ from svm_desktop.analysis.tasks.metrics import format_share
 from svm_desktop.contracts.wording import counted, format_percent, format_value, listed
 from svm_desktop.results.advice import RARE
 from svm_desktop.results.caveats import final_test_state
+from svm_desktop.results.group_results import describe_groups
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.widgets.buttons import push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
@@ -143,6 +145,9 @@ def _facts(evaluation: Evaluation) -> list[Fact]:
             Fact(balanced.title, format_share(held_out.scores["balanced_accuracy"]), fair),
             Fact(f"Recall of {shortened(name, _LONGEST_NAME)}", format_share(recall), tip),
         ]
+    if (groups := score_groups(held_out)) is not None:
+        tip = describe_groups(groups, evaluation.qualifier)
+        facts.append(Fact("By whole groups", format_percent(groups.held_out.accuracy), tip))
     if held_out is evaluation.nested:
         tip = "The tuned settings' own score. The same rows chose them, so it flatters."
         facts.append(Fact("Tuned, optimistic", format_percent(evaluation.plain.accuracy), tip))

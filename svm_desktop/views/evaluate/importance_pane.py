@@ -9,7 +9,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from svm_desktop.analysis.evaluation.importance import BANDS, SHUFFLES, Importance
+from svm_desktop.analysis.evaluation.bands import RUNS
+from svm_desktop.analysis.evaluation.importance import Importance
 from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.chart import Chart
@@ -29,17 +30,16 @@ class ImportancePane(Pane):
         super().__init__(shell.feature(Scores), [self._source.importance])
         self.chart = Chart(
             "Permutation importance",
-            f"The mean and standard deviation of {SHUFFLES} shuffles of each column.",
+            "The mean and the standard deviation over several shuffles of each column.",
             shell.appearance,
         )
-        self.chart.set_titles("balanced accuracy lost when shuffled, in points", "")
         self.chart.getAxis("left").setStyle(hideOverlappingLabels=False, tickLength=0)
         self.chart.getViewBox().sigResized.connect(self._fit_names)
         self._bars = 1
         self.note = plain_label(muted=True, wrap=True)
         self.banded = check_box(
             "Shuffle neighbours together",
-            f"Take the columns in {BANDS} runs. In a spectrum, no single column is missed.",
+            "Take the columns in bands. In a spectrum, no single column is missed.",
         )
         self.top_bar.setContentsMargins(4, 4, 4, 0)
         self.top_bar.addWidget(self.note, 1)
@@ -48,7 +48,7 @@ class ImportancePane(Pane):
         self.banded.clicked.connect(self._source.set_banded)
 
     def refresh(self) -> None:
-        wide = len(self.scores.trainer.target.roles.features) > BANDS
+        wide = len(self.scores.trainer.target.roles.features) > RUNS
         self.banded.setVisible(wide)
         found = self._source.importance.value
         self.banded.setChecked(found.banded if found else bool(self._source.banded))
@@ -80,21 +80,28 @@ class ImportancePane(Pane):
 
 def _shown(importance: Importance) -> np.ndarray:
     """Bands keep the order of the spectrum. Of many columns, only those that matter are ranked."""
-    if importance.banded:
+    if importance.banded and not importance.spectral:
         return np.arange(len(importance.names))
     ranking = importance.ranking
-    if len(importance.names) > BANDS:
+    if len(importance.names) > RUNS:
         ranking = ranking[importance.drop[ranking] > 0]
-    return ranking[:BANDS]
+    return ranking[:RUNS]
 
 
 def _summary(importance: Importance) -> str:
     count, shown = len(importance.names), len(_shown(importance))
     rows = counted(importance.row_count, "held-out row")
+    if importance.spectral:
+        return (
+            f"{count} narrow bands, on {rows}. A band matters if taking it from any other row "
+            "adds more slack than taking it from a row of the same class."
+        )
     if importance.banded:
         return f"{importance.column_count:,} columns in {count} runs of neighbours, on {rows}."
     sentences = []
-    if count < importance.column_count:
+    if count == importance.using < importance.column_count:
+        sentences.append(f"Only the {count:,} columns that some fold's model keeps were shuffled.")
+    elif count < importance.column_count:
         sentences.append(
             f"Of {importance.column_count:,} columns, only the {count:,} that differ most between "
             "the classes were shuffled."
@@ -102,7 +109,7 @@ def _summary(importance: Importance) -> str:
     if not shown:
         subject = "None of them" if sentences else "No single column"
         sentences.append(f"{subject} lowers the score on {rows} when it is shuffled.")
-    elif count > BANDS:
+    elif count > RUNS:
         costly = int((importance.drop > 0).sum())
         top = f"; these are the top {shown}" * (costly > shown)
         verb = "lowers" if costly == 1 else "lower"
@@ -116,7 +123,8 @@ def _summary(importance: Importance) -> str:
 
 def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:
     theme, metrics = chart.appearance.theme, chart.fontMetrics()
-    drop, spread = 100 * importance.drop[order], 100 * importance.spread[order]
+    chart.set_titles(importance.title, "")
+    drop, spread = (importance.scale * each[order] for each in (importance.drop, importance.spread))
     down = -np.arange(len(order), dtype=float)
     fill = mix(theme.base, theme.accent, 0.7)
     chart.addItem(
@@ -132,5 +140,5 @@ def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:
     axis = chart.getAxis("left")
     axis.setTicks([list(zip(down.tolist(), names, strict=True))])
     axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 14)
-    across = (min((drop - spread).min(), 0.0), max((drop + spread).max(), 1.0))
+    across = (min((drop - spread).min(), 0.0), max((drop + spread).max(), importance.scale / 100))
     chart.set_ranges(across, (min(down[-1], -5) - 0.5, 0.5))

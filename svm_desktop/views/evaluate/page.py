@@ -1,4 +1,4 @@
-"""The Evaluate page: how rows are held out, and four views of the result."""
+"""The Evaluate page: how rows are held out, and the views of the result."""
 
 from __future__ import annotations
 
@@ -6,9 +6,13 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from svm_desktop.contracts.wording import counted
 from svm_desktop.views.evaluate.calibration_pane import CalibrationPane
+from svm_desktop.views.evaluate.chosen_pane import ChosenPane
 from svm_desktop.views.evaluate.curves_pane import CurvesPane
 from svm_desktop.views.evaluate.final_test_bar import FinalTestBar
+from svm_desktop.views.evaluate.groups_pane import GroupsPane
 from svm_desktop.views.evaluate.importance_pane import ImportancePane
+from svm_desktop.views.evaluate.pane import Pane
+from svm_desktop.views.evaluate.permutation_pane import PermutationPane
 from svm_desktop.views.evaluate.scores_pane import ScoresPane
 from svm_desktop.views.evaluate.validation_bar import ValidationBar
 from svm_desktop.views.shell.shell import Shell
@@ -26,14 +30,23 @@ class EvaluatePage(QWidget):
         self.method = plain_label(muted=True, wrap=True)
         self.scores, self.curves = ScoresPane(shell), CurvesPane(shell)
         self.calibration, self.importance = CalibrationPane(shell), ImportancePane(shell)
+        self.groups, self.chosen = GroupsPane(shell), ChosenPane(shell)
+        self.permutation = PermutationPane(shell)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setExpanding(False)
         self.tabs.tabBar().setAccessibleName("Views of the held-out rows")
         for pane, title, tip in (
             (self.scores, "Scores", "The confusion matrix, each class's scores, and baselines."),
+            (self.groups, "Groups", "The result for each group, from its replicates together."),
             (self.curves, "Curves", "ROC and precision-recall curves."),
             (self.calibration, "Calibration", "Whether the probabilities can be trusted."),
             (self.importance, "Importance", "Which columns the model relies on."),
+            (
+                self.chosen,
+                "Chosen features",
+                "What selection keeps, and how often the folds agree.",
+            ),
+            (self.permutation, "Permutation test", "Whether a score this good could be luck."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
         parts = (self.validation, self.final_test, self.method, self.tabs)
@@ -41,6 +54,18 @@ class EvaluatePage(QWidget):
         tip = "Score the model on labelled rows from a file of their own."
         shell.commands.add("Data", 400, "Score on a &test file…", self.validation.ask_for_test, tip)
         self._scores.changed.connect(self._describe)
+        self._workspace = shell.workspace
+        self._workspace.project_changed.connect(self._show_tabs)
+
+    def _show_tabs(self) -> None:
+        for at in range(self.tabs.count()):
+            pane = self.tabs.widget(at)
+            assert isinstance(pane, Pane)
+            applies = pane.applies_to(self._workspace.project)
+            if not applies and pane is self.tabs.currentWidget():
+                self.tabs.setCurrentWidget(self.scores)
+            if applies != self.tabs.isTabVisible(at):
+                self.tabs.setTabVisible(at, applies)
 
     def _describe(self) -> None:
         evaluation = self._scores.current

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.wording import format_value
+from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.notice_cards import Notice
@@ -93,8 +94,19 @@ class Pane(QWidget):
         for detail in details:
             detail.changed.connect(self.refresh_soon)
 
+    def applies_to(self, project: Project) -> bool:
+        """Whether the pane has a tab."""
+        return True
+
     def blocker(self) -> Notice | None:
         return next(filter(None, map(blocker_of, self._details)), None)
+
+    def hides_old_results(self) -> bool:
+        """Whether a blocker covers them, since they could be taken for new ones, or exported."""
+        return False
+
+    def awaited_nested(self, evaluation: Evaluation) -> Notice | None:
+        return blocker_of(self.scores.nested) if evaluation.awaits_nested else None
 
     def present(self, evaluation: Evaluation) -> None:
         """Called only when there is no blocker."""
@@ -117,11 +129,12 @@ class Pane(QWidget):
             blocker = Notice(str(trainer.problem))
         else:
             blocker = Notice("There is no model of these settings yet.", "Train", trainer.train)
-        self.body.setEnabled(blocker is None or (self._presented and not blocker.fix))
+        faint = self._presented and not (blocker and blocker.fix) and not self.hides_old_results()
+        self.body.setEnabled(blocker is None or faint)
         for plot in self.body.findChildren(Plot):
             plot.setEnabled(blocker is None)  # An old picture must not be exported.
         if blocker is not None:
-            self.overlay.show_blocker(blocker, not self._presented or bool(blocker.fix))
+            self.overlay.show_blocker(blocker, opaque=not faint)
         elif evaluation is not None:
             self.present(evaluation)
             self._presented = True
@@ -129,13 +142,13 @@ class Pane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         for detail in self._details:
-            detail.set_active(True)
+            detail.set_active(True, self)
         self._presented = False
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         for detail in self._details:
-            detail.set_active(False)
+            detail.set_active(False, self)
 
 
 def minority_class(dataset: Dataset) -> int | None:

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from svm_desktop.analysis.baselines import BASELINES
 from svm_desktop.analysis.evaluation.class_report import (
     CLASS_MEASURES,
     class_table,
@@ -18,6 +17,7 @@ from svm_desktop.analysis.evaluation.class_report import (
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
+from svm_desktop.results.comparison import baselines_for
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.evaluate.confusion import ConfusionMatrix
@@ -45,9 +45,10 @@ class ScoresPane(Pane):
         )
         titles = {METRICS[name].title.split()[0]: METRICS[name].help for name in _COLUMNS}
         self.models = ScoreTable(
-            "Baselines", "Simpler classifiers, on the same folds.", {"same folds": "", **titles}
+            "Baselines",
+            "Other classifiers, on the same folds and after the same steps.",
+            {"same folds": "", **titles},
         )
-        self.models.setFixedHeight(self.models.height_for(len(BASELINES) + 2))
         self.note = plain_label(muted=True, wrap=True)
         self._lay_out()
         self.matrix.picked.connect(self._select)
@@ -82,20 +83,25 @@ class ScoresPane(Pane):
         self._unmark()
 
     def _show_models(self, evaluation: Evaluation) -> None:
-        held_out, scored = evaluation.held_out, self._baselines.value or {}
+        held_out = evaluation.held_out
+        scored = self._baselines.value or self._baselines.unfinished or {}
         own = "This SVM, optimistic" if evaluation.held_out_qualifier else "This SVM"
         rows, tips = [_row(own, held_out.scores)], [_uncertainty(held_out)]
         waiting = blocker_of(self._baselines)
-        for name, baseline in BASELINES.items():
-            if waiting is None:
+        ended = self._baselines.stopped or self._baselines.problem is not None
+        for name, baseline in baselines_for(evaluation.fit.project).items():
+            if name in scored:
                 stalled = "" if scored[name].converged else " (not converged)"
                 rows.append(_row(baseline.title + stalled, scored[name].scores))
                 tips.append(f"{baseline.help}\n{_uncertainty(scored[name])}")
+            elif waiting is None or not baseline.can_afford(held_out.plan):
+                rows.append([f"{baseline.title} (too many folds)", *["–"] * len(_COLUMNS)])
+                tips.append(f"{baseline.help}\nIt would take too long; choose fewer folds.")
             else:
-                ended = self._baselines.stopped or self._baselines.problem is not None
                 rows.append([baseline.title, *["–" if ended else "…"] * len(_COLUMNS)])
                 tips.append(f"{baseline.help}\n{waiting.text}")
         rows.append(_row("Guessing", held_out.guessing_scores))
+        self.models.setFixedHeight(self.models.height_for(len(rows)))
         self.models.show_rows(rows, [*tips, "Always naming the largest class."])
 
     def _select(self, true: int, predicted: int) -> None:

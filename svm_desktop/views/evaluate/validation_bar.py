@@ -91,7 +91,7 @@ class ValidationBar(QWidget):
             return
         self._edit(partial(set_test, test=SeparateTest(name, imported.frame)))
         self._shell.notices.show_message(
-            " ".join([imported.summary, *map(without_option_names, imported.notes)])
+            " ".join([f"{name}:", imported.summary, *map(without_option_names, imported.notes)])
         )
         self._shell.pages.show("evaluate")
 

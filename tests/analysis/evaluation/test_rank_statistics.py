@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from svm_desktop.analysis.baselines import score_baselines
+from svm_desktop.analysis.baselines import SIMPLE_BASELINES, score_baselines
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.evaluation.curves import class_curves
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
@@ -34,7 +34,7 @@ def test_auc_is_the_mean_over_the_folds(size, folds, seed):
         return cross_val_score(pipeline, X, y, cv=cv, scoring="roc_auc").mean()
 
     assert found.scores["auc"] == pytest.approx(expected(SVC(C=0.1)), abs=1e-3)
-    logistic = score_baselines(found.plan, Settings())["logistic"]
+    logistic = score_baselines(found.plan, Settings(), baselines=SIMPLE_BASELINES)["logistic"]
     assert logistic.scores["auc"] == pytest.approx(expected(LogisticRegression()), abs=1e-3)
     assert (found.guessing_scores["auc"], found.rank_note) == (0.5, "")
 

@@ -1,0 +1,126 @@
+"""From a wide table to a gene panel and a p-value, and results by group, by mouse."""
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+
+from svm_desktop.analysis.evaluation import permutation
+from svm_desktop.data.generated_samples import INFORMATIVE_GENES
+from svm_desktop.views.evaluate.headline import Headline
+from svm_desktop.views.evaluate.page import EvaluatePage
+from tests.workflows.actions import change_settings, open_tab
+
+
+@pytest.fixture
+def page(app):
+    return app.shell.feature(EvaluatePage)
+
+
+def tabs(page):
+    return [page.tabs.tabText(at) for at in range(page.tabs.count()) if page.tabs.isTabVisible(at)]
+
+
+def show(app, page, title):
+    app.page("Evaluate")
+    open_tab(app, page, title)
+
+
+def exported(app, button, path):
+    app.will_pick_file(path)
+    app.click(button)
+    app.settle()
+    return pd.read_csv(path)
+
+
+def run_test(app, page, shuffles):
+    show(app, page, "Permutation test")
+    app.type_into(page.permutation.count, str(shuffles))
+    app.click(page.permutation.button)
+    app.settle()
+    return page.permutation.p_value.text()
+
+
+def test_drawn_points_get_no_further_tab_or_baseline(app, page):
+    show(app, page, "Scores")
+    assert tabs(page) == ["Scores", "Curves", "Calibration", "Importance"]
+    assert page.scores.models.rowCount() == 4
+
+
+def test_genes_reach_an_exported_panel_and_a_p_value_that_goes_stale(app, page, tmp_path):
+    app.sample("Genes (generated)")
+    assert "Chosen features" not in tabs(page)
+    change_settings(app, steps=("select:k=10",))
+    show(app, page, "Scores")
+    scores = {row[0]: float(row[1].split()[0]) for row in page.scores.models.rows}
+    assert scores["PLS-DA"] > 85 and scores["Random forest"] > 85
+    show(app, page, "Chosen features")
+    panel = exported(app, page.chosen.export, tmp_path / "panel.csv")
+    steady = panel.feature[panel["folds that chose it"] == 5]
+    assert len(set(steady) & set(INFORMATIVE_GENES)) >= 5 and panel["rank"].max() == 10
+    assert run_test(app, page, 99) == "p = 0.01"
+    pane = page.permutation
+    assert pane.result.text().startswith("None of 99 shuffles") and not pane.caveat.isVisible()
+    change_settings(app, steps=())
+    assert pane.overlay.isVisible() and "has changed" in pane.overlay.message.text()
+    assert not pane.chart.isEnabled()
+    app.menu("Edit", "Undo")
+    app.settle()
+    assert not pane.overlay.isVisible() and pane.p_value.text() == "p = 0.01"
+
+
+@pytest.fixture
+def held_after_seven(monkeypatch):
+    """Holds the test after seven shuffles, until it is cancelled."""
+    scores, done = permutation._Scorer.scores, []
+
+    def held(self, targets, metric, progress):
+        if len(done) == 7:
+            progress.stop.wait(60)
+            progress.check()
+        done.extend(targets)
+        return scores(self, targets, metric, progress)
+
+    monkeypatch.setattr(permutation._Scorer, "scores", held)
+    monkeypatch.setattr(permutation, "_batches", lambda targets: (t[None] for t in targets))
+
+
+def test_a_cancelled_test_says_how_many_shuffles_it_rests_on(app, page, held_after_seven):
+    app.sample("Iris")
+    show(app, page, "Permutation test")
+    pane = page.permutation
+    app.type_into(pane.count, "0")
+    assert "from 1 to 100,000" in app.shell.notices.banner.notice.text
+    app.click(pane.button)
+    app.wait(lambda: pane.state.text().startswith("7 of 1,000 done"))
+    assert pane.p_value.text() == "p = 0.13" and pane.button.text() == "Cancel the test"
+    app.click(pane.button)
+    app.settle()
+    assert pane.state.text() == "Stopped after 7 of 1,000 shuffles."
+    assert pane.p_value.isVisible() and pane.button.text() == "Run the test"
+
+
+def test_an_edit_stops_a_running_test(app, page, held_after_seven):
+    app.sample("Iris")
+    show(app, page, "Permutation test")
+    app.click(page.permutation.button)
+    app.wait(lambda: page.permutation.state.text().startswith("7 of"))
+    app.type_into(page.validation.fields["seed"], "3")
+    app.settle()
+    assert "has changed" in page.permutation.overlay.message.text()
+
+
+def test_replicates_give_a_result_for_each_sample(app, page, tmp_path):
+    app.sample("Spectra (generated)")
+    show(app, page, "Groups")
+    table = page.groups.table
+    groups = exported(app, page.groups.export, tmp_path / "groups.csv")
+    assert groups.group.tolist() == app.project.table["sample"].unique().tolist()
+    share = app.shell.feature(Headline).facts.value_of("By whole groups")
+    assert float(share.split()[0]) == round(100 * (groups["class"] == groups.predicted).mean(), 1)
+    assert f"{share} of 60 held-out groups" in page.groups.summary.text()
+    header = table.horizontalHeader()
+    app.click(header.viewport(), header.viewport().rect().center())
+    app.click(table.viewport(), table.visualRect(table.model().index(1, 0)).center())
+    name = table.model().index(1, 0).data(Qt.ItemDataRole.DisplayRole)
+    assert name == groups.sort_values("result", kind="stable").group.iloc[1]
+    assert app.project.table.loc[app.workspace.selection, "sample"].tolist() == [name] * 3
