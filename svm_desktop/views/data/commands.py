@@ -49,6 +49,7 @@ class DataCommands(QObject):
         page.pane.rename_requested.connect(self._rename)
         shell.workspace.opened.connect(self._show_if_needed)
         shell.workspace.project_changed.connect(self._show_needs)
+        shell.trainer.changed.connect(self._show_needs)
 
     def _add(
         self, order: int, text: str, run: Callable[[], object], tip: str, button: bool = False
@@ -61,7 +62,7 @@ class DataCommands(QObject):
 
     def _declare_missing(self) -> None:
         chosen = self._page.pane.chosen_categories
-        self._page.open_form(MissingForm).values.setText("; ".join(chosen))
+        self._page.open_form(MissingForm).set_values(chosen)
 
     def _rename(self) -> None:
         chosen = self._page.pane.chosen_categories
@@ -95,7 +96,9 @@ class DataCommands(QObject):
             self._shell.pages.show(PAGE)
 
     def _show_needs(self) -> None:
-        self._page.needs.show_notices(self._needs(self._shell.workspace.project))
+        """The canvas, which tells why there is no model, is out of sight on this page."""
+        notices, problem = self._needs(self._shell.workspace.project), self._shell.trainer.problem
+        self._page.needs.show_notices(notices or ([Notice(str(problem))] if problem else []))
 
     def _needs(self, project: Project) -> list[Notice]:
         if project.roles.label is None:

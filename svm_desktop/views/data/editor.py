@@ -35,9 +35,14 @@ class TableEditor(QObject):
         self._slot = workspace.jobs.slot(done=self._commit, failed=self._fail, stopped=self._drop)
         workspace.opened.connect(self._drop)
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._waiting)
+    def is_making(self, change: Change | None) -> bool:
+        return any(request.change is change for request in self._waiting)
+
+    def withdraw(self, change: Change | None) -> None:
+        if self.is_making(change):
+            self._slot.cancel()
+            self._waiting = deque(each for each in self._waiting if each.change is not change)
+            self._start()
 
     def apply(
         self,

@@ -39,7 +39,9 @@ def summary_line(summary: Histogram | CategoryCounts) -> str:
     rows = summary.missing + int(summary.counts.sum())
     if summary.missing == rows:
         return "It has no values."
-    if isinstance(summary, Histogram):
+    if isinstance(summary, Histogram) and summary.quartiles[0] == summary.quartiles[-1]:
+        held = f"Its only value is {format_number(summary.quartiles[0])}."
+    elif isinstance(summary, Histogram):
         low, lower, median, upper, high = map(format_number, summary.quartiles)
         held = f"From {low} to {high}, with median {median} and quartiles {lower} and {upper}."
     else:

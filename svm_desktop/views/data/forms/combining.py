@@ -74,7 +74,8 @@ class JoinForm(EditForm):
             untouched = keys == (None, None) and self._no_suggestion
             raise InputError(str(untouched or "Choose the id column of the table and of the file."))
         change = partial(_joined, file=self._file, keys=keys)
-        return Draft(f"Join {self._file.name}", change, partial(_join_preview, self._file))
+        first = next((name for name in self._file.table.columns if name != keys[1]), None)
+        return Draft(f"Join {self._file.name}", change, partial(_join_preview, self._file), first)
 
     def show_preview(self, preview: _JoinPreview | None) -> None:
         self.outcome.setText(preview.outcome if preview else "")

@@ -46,6 +46,7 @@ class EditForm(QWidget):
         super().__init__()
         self.workspace = shell.workspace
         self._editor = shell.feature(TableEditor)
+        self._applied: Change | None = None
         self.title, self.hint = plain_label(title, wrap=True), plain_label(muted=True, wrap=True)
         self.outcome = plain_label(wrap=True)
         self.problems = NoticeList(shell.appearance, wide=True)
@@ -148,12 +149,14 @@ class EditForm(QWidget):
     def _apply(self) -> None:
         self._pause.stop()
         self._slot.cancel()
-        if not self._editor.busy and (draft := self._draft_or_problem()):
+        if not self._editor.is_making(self._applied) and (draft := self._draft_or_problem()):
+            self._applied = draft.change
             self._editor.apply(
                 draft.label, draft.change, lambda: self.closed.emit(draft.column), self.show_problem
             )
 
     def _cancel(self) -> None:
+        self._editor.withdraw(self._applied)
         self.closed.emit(None)
 
 

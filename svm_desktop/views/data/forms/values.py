@@ -22,14 +22,20 @@ class MissingForm(EditForm):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell, "Declare a value missing", "Declare missing")
         self._selected: Sequence[str] = ()
+        self._given: tuple[str, ...] = ()
         tip = "The number or word that stands for a missing value. Put a semicolon between several."
         self.values = self.add_field("Value", "Value that is missing", tip, "such as -999; unknown")
         tip = "Otherwise only in the columns that are selected in the list."
         self.everywhere = check_box("In every column", tip, run=self._show_scope)
         self.fields.addRow("", self.everywhere)
 
+    def set_values(self, values: Sequence[str]) -> None:
+        """They stay whole, semicolons and all, unless the field is changed."""
+        self._given = tuple(values)
+        self.values.setText("; ".join(values))
+
     def start(self) -> None:
-        self.values.clear()
+        self.set_values(())
         self.everywhere.setChecked(False)
 
     def follow(self, current: str | None, selected: Sequence[str]) -> None:
@@ -40,7 +46,10 @@ class MissingForm(EditForm):
         return not self.values.text().strip()
 
     def draft(self) -> Draft:
-        values, columns = typed_values(self.values.text(), numbers=False), self._columns()
+        text, columns = self.values.text(), self._columns()
+        values = (
+            self._given if text == "; ".join(self._given) else typed_values(text, numbers=False)
+        )
         if not values or not columns:
             raise InputError("Select columns in the list." if values else "Type the value.")
         edit = DeclareMissing(tuple(columns), values)
