@@ -22,6 +22,7 @@ def main():
     parser.add_argument("--actions", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="print each action")
+    parser.add_argument("--wishful", action="store_true", help="try to make noise score well")
     arguments = parser.parse_args()
     faulthandler.enable()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -30,7 +31,7 @@ def main():
     say = partial(print, flush=True)
     counts, used, kinds = Counter(), Counter(), Counter()
     for seed, done in enumerate(range(0, arguments.actions, _ACTIONS_PER_SEED), arguments.seed):
-        run = MonkeyRun(seed, say if arguments.verbose else None)
+        run = MonkeyRun(seed, say if arguments.verbose else None, arguments.wishful)
         run.play(min(_ACTIONS_PER_SEED, arguments.actions - done))
         for fault in run.faults:
             kinds[kind := _kind_of(fault)] += 1

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 MARKUP = ("<=50K", "<b>bold</b>", "R&D &amp;", "=1+1", "<img src=x>", "{0} %s $x$ [*]", "名前 é")
-NOISE = "pure noise"
+NOISE, SPECTRA = "pure noise", "spectra"
 
 
 def blobs(rows=36, columns=2, classes=2):
@@ -47,6 +47,20 @@ def _noise():
     return table.assign(label=[*"ab"] * 30)
 
 
+def _spectra():
+    axis, codes = np.linspace(1800, 1020, 40), np.arange(36) // 3 % 2
+    peaks = np.exp(-(((axis - 1400 - 60 * codes[:, None]) / 70) ** 2))
+    numbers = peaks + np.random.default_rng(4).normal(1, 0.1, peaks.shape)
+    table = pd.DataFrame(numbers.round(3), columns=[f"{position:g}" for position in axis])
+    return table.assign(
+        sample=[f"s{row // 3}" for row in range(36)], label=np.array([*"ab"])[codes]
+    )
+
+
+def _with_ids(table):
+    return table.assign(id=[f"r{row}" for row in range(len(table))])[["id", *table.columns]]
+
+
 def _scaled(factor, shift=0.0):
     table = blobs()
     return table.assign(x1=table.x1 * factor + shift, x2=table.x2 * factor)
@@ -73,6 +87,9 @@ TABLES = {
     "one class": lambda: blobs(10, classes=1),
     "many classes": lambda: blobs(48, 2, 12),
     NOISE: _noise,
+    SPECTRA: _spectra,
+    "with ids": lambda: _with_ids(blobs(30, 3).assign(x3=[1, 2, 3, 4, 5, -999] * 5)),
+    "more about the ids": lambda: _with_ids(pd.DataFrame({"age": range(26), "sex": [*"fm"] * 13})),
     "wide": lambda: blobs(12, 150),
 }
 

@@ -158,9 +158,10 @@ class RandomInput:
         if isinstance(QApplication.focusWidget(), QLineEdit):
             self.type()
 
-    def type(self):
+    def type(self, text=None, finish=True):
         """Over whatever the field with the keyboard holds. It may be left unfinished."""
-        text = self.random.choice(self.random.choice([_ORDINARY, _ORDINARY, _EXTREME, MARKUP]))
+        if text is None:
+            text = self.random.choice(self.random.choice([_ORDINARY, _ORDINARY, _EXTREME, MARKUP]))
         field = QApplication.focusWidget()
         if isinstance(field, QLineEdit | QAbstractSpinBox) and _may_take_keys(field):
             self.log.append(f"type {text!r}")
@@ -168,7 +169,7 @@ class RandomInput:
             QTest.keyClick(field, Qt.Key.Key_Backspace)
             for letter in text:
                 QTest.sendKeyEvent(QTest.KeyAction.Click, field, Qt.Key.Key_unknown, letter, PLAIN)
-            for keys in self.random.choice([*[["Return"]] * 5, ["Tab"], ["Esc"], []]):
+            for keys in self.random.choice([*[["Return"]] * 5, ["Tab"], ["Esc"], []]) * finish:
                 self.press(keys)
 
     def press(self, keys):

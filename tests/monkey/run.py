@@ -24,6 +24,7 @@ from svm_desktop.views.startup import share_interpreter
 from svm_desktop.workspace.jobs import Job
 from tests.monkey import invariants
 from tests.monkey.actions import ACTIONS
+from tests.monkey.analysing import ANALYSING_ACTIONS
 from tests.monkey.dialogs import DialogResponder, active_popup_or_dialog
 from tests.monkey.error_capture import captured_errors
 from tests.monkey.files import write_files
@@ -43,9 +44,11 @@ class Fault:
     action: int
     text: str
     history: tuple[str, ...]
+    wishful: bool
 
     def __str__(self):
         replay = f"python -m tests.monkey --seed {self.seed} --actions {self.action} --verbose"
+        replay += " --wishful" * self.wishful
         return "\n".join([self.text.rstrip(), "After:", *self.history, f"Replay: {replay}"])
 
 
@@ -76,7 +79,8 @@ class MonkeyRun:
     """
 
     def __init__(self, seed, log=None, wishful=False):
-        self._actions = ACTIONS | WISHFUL_ACTIONS if wishful else ACTIONS
+        self._actions = ACTIONS | ANALYSING_ACTIONS | (WISHFUL_ACTIONS if wishful else {})
+        self._wishful = wishful
         self.seed, self.user, self.shell = seed, RandomInput(), None
         self.faults, self.counts = [], Counter()
         self._history, self._log = [], log
@@ -91,6 +95,18 @@ class MonkeyRun:
                     break
         self._note_faults(count)
         return self
+
+    def catch_up(self):
+        """Between the steps of one action: until dialogs are answered and quick jobs have ended."""
+        end = time.monotonic() + _LONGEST_DELAY
+        pause(0.01)
+        self._wait(lambda: self.shell.workspace.jobs.idle or time.monotonic() > end)
+        self._activate()
+
+    def _activate(self):
+        if QApplication.activeWindow() is not self.shell.window:
+            self.shell.window.activateWindow()
+            pause(0)
 
     def _set_up(self, stack):
         self.folder = folder = Path(stack.enter_context(TemporaryDirectory()))
@@ -131,9 +147,7 @@ class MonkeyRun:
         awaited = user.chance(_SHARE_AWAITED) or awaited or action in WISHFUL_ACTIONS
         delay = user.random.choice([0, 0, 0, 0.005, 0.02, 0.06])
         try:
-            if QApplication.activeWindow() is not self.shell.window:
-                self.shell.window.activateWindow()
-                pause(0)
+            self._activate()
             action(self)
             pause(delay)
             self._wait(lambda: True)
@@ -206,6 +220,7 @@ class MonkeyRun:
     def _note_faults(self, number):
         history = tuple(self._history[-_HISTORY_LENGTH:])
         self.faults += [
-            Fault(self.seed, number, text, history) for text in dict.fromkeys(self._errors)
+            Fault(self.seed, number, text, history, self._wishful)
+            for text in dict.fromkeys(self._errors)
         ]
         self._errors.clear()

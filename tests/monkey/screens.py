@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabBar
 
+from svm_desktop.views.data.page import DataPage
 from svm_desktop.views.learn.explorer import PAGE, Explorer
 from svm_desktop.views.widgets.side_column import Fold
 from tests.monkey.controls import controls_in, entries_of, menus_in, title_of
@@ -19,6 +20,15 @@ def pages(app):
         if page.name != PAGE:
             app.shell.pages.show(page.name)
             yield from _tabs(app, page.title)
+
+
+def forms(app):
+    """Likewise, each form of the Data page that asks for no file."""
+    for title in ("Add a column", "Cut into", "Rename", "Declare", "Keep rows"):
+        app.menu("Data", title)
+        app.settle()
+        yield f"Data, {title}"
+        app.click(app.shell.feature(DataPage).form.cancel)
 
 
 def tools(app, taking_offers=True):

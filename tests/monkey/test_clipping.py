@@ -37,10 +37,12 @@ def test_teaching_tools(app):
 def test_an_imported_table_with_settings_on_and_a_notice(app, tmp_path, table):
     app.open(write_table(tmp_path, table))
     change_settings(app, multiclass="thrifty", class_weight={}, kernel="poly", seed=7)
+    change_settings(app, steps=("normalise", "select:k=3"))
     app.workspace.select(app.project.ids[:1])
     screens.unfold(app)
     app.shell.notices.problem(_LONG_NOTICE)
     assert faults_by_screen(app, screens.pages(app)) == ""
+    assert faults_by_screen(app, screens.forms(app)) == ""
     assert app.shell.notices.banner.isVisible()
 
 

@@ -101,7 +101,7 @@ def test_pages_and_tools(app):
     app.keys("Ctrl+T")
     app.settle()
     found = {}
-    for titles in (screens.pages(app), screens.tools(app)):
+    for titles in (screens.pages(app), screens.forms(app), screens.tools(app)):
         found |= {screen: accessibility_faults(app, app.window) for screen in titles}
     assert len(found) >= 15
     assert {screen: faults for screen, faults in found.items() if faults} == {}

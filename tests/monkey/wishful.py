@@ -4,7 +4,10 @@ from functools import partial, wraps
 
 import numpy as np
 
-from svm_desktop.project import edits, final_test
+from svm_desktop.data.editing.columns import DeclareMissing, Formula
+from svm_desktop.data.editing.conditions import Condition
+from svm_desktop.data.editing.formulas import reference
+from svm_desktop.project import data_edits, edits, final_test
 from svm_desktop.workspace.scores import Scores
 from tests.monkey.files import NOISE
 
@@ -59,14 +62,59 @@ def agree_with_the_model(run, evaluation):
     return partial(edits.set_cells, ids=ids, values={evaluation.fit.project.roles.label: labels})
 
 
+def _differences(evaluation):
+    """Between the classes' means, by numeric feature, the greatest first."""
+    dataset, table = evaluation.fit.dataset, evaluation.fit.project.table
+    numbers = table[list(dataset.features.schema.numeric)]
+    gaps = numbers[dataset.target == 0].mean() - numbers[dataset.target > 0].mean()
+    return gaps.fillna(0).sort_values(key=abs, ascending=False)
+
+
 @_wish(40)
 def keep_the_best_columns(run, evaluation):
-    dataset = evaluation.fit.dataset
-    x = evaluation.fit.x[dataset.labelled, : len(dataset.features.schema.numeric)]
-    first = dataset.target[dataset.labelled] == 0
-    ranked = np.argsort(-np.abs(x[first].mean(axis=0) - x[~first].mean(axis=0)))
-    best = ranked[: run.user.random.choice([3, 6, 14, 18])]
-    return partial(edits.set_features, features=np.array(dataset.features.schema.numeric)[best])
+    best = _differences(evaluation).index[: run.user.random.choice([3, 6, 14, 18])]
+    return partial(edits.set_features, features=best)
+
+
+@_wish(20)
+def add_up_the_best_columns(run, evaluation):
+    best, name = _differences(evaluation)[:12], f"index {run.user.random.randrange(1000)}"
+    text = " + ".join(f"{10 * gap:.2f} * {reference(column)}" for column, gap in best.items())
+
+    def change(project):
+        added = data_edits.add_column_edit(project, Formula(name, text or "1"))
+        return edits.set_features(added, [name]) if run.user.chance(0.5) else added
+
+    return change
+
+
+@_wish(20)
+def keep_rows_unlike_the_mistakes(run, evaluation):
+    project, column = evaluation.fit.project, evaluation.fit.project.roles.features[0]
+    values = project.table.loc[_mistakes(evaluation)[0], column].dropna()
+    conditions = [*project.conditions, Condition(column, "is not", (*values, 1e9))]
+    return partial(data_edits.set_conditions, conditions=conditions)
+
+
+@_wish(15)
+def declare_awkward_values_missing(run, evaluation):
+    fit, best = evaluation.fit, _differences(evaluation)[:4]
+    side = np.where(fit.dataset.target == 0, 1, -1)
+
+    def change(project):
+        for column, gap in best.items():
+            cells = project.table[column]
+            awkward = (*cells[cells * side * gap < 0], 1e9)
+            project = data_edits.add_column_edit(project, DeclareMissing((column,), awkward))
+        return project
+
+    return change
+
+
+@_wish(25)
+def try_other_steps(run, evaluation):
+    choices = [f"select:k={run.user.random.randint(1, 12)}", "pca:components=3", "snv"]
+    return partial(edits.set_settings, steps=(run.user.random.choice(choices),))
 
 
 @_wish(30)

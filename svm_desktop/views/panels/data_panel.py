@@ -63,7 +63,7 @@ class DataPanel(QWidget):
         if self._listed == listed:
             return
         self._listed = listed
-        names = [(name, name) for name in project.table.columns]
+        names = [(name, name) for name in project.table.columns.tolist()]
         self.label.set_options(names)
         self.label.set_value(roles.label)
         self.group.set_options([(None, "none"), *names])
@@ -75,7 +75,7 @@ class DataPanel(QWidget):
 def _may_have_groups(project: Project) -> bool:
     """A column that names samples is not used as a measurement, or holds no fractions."""
     roles, kinds = project.roles, project.table.dtypes
-    measured = set(roles.features).intersection(kinds.index[kinds == "float64"])
+    measured = set(roles.features).intersection(kinds.index[kinds == "float64"].tolist())
     others = len(kinds) - len(measured) - (roles.label is not None)
     return roles.group is not None or (project.is_imported and others > 0)
 

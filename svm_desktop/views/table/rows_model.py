@@ -58,7 +58,7 @@ class RowsModel(QAbstractTableModel):
     ) -> bool:
         """Returns whether the rows or columns changed, rather than only what is in them."""
         label = project.roles.label
-        others = [name for name in project.table.columns if name != label]
+        others = [name for name in project.table.columns.tolist() if name != label]
         early = 1 if project.is_imported else len(results)
         first = [] if label is None else [label]
         columns: list[Column] = [*first, *results[:early], *others, *results[early:]]
