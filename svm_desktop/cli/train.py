@@ -10,11 +10,13 @@ from pathlib import Path
 
 from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.permutation import check_shuffle_count
 from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
 from svm_desktop.analysis.fitting import stall_message
+from svm_desktop.analysis.search.auto import auto_plan
 from svm_desktop.analysis.search.plan import SearchPlan
-from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.search.tuning import search_kernels
+from svm_desktop.analysis.search.result import SearchResult, ranked
+from svm_desktop.analysis.search.tuning import search_candidates
 from svm_desktop.cli.arguments import add_settings, refuse_to_replace
 from svm_desktop.cli.joining import add_joining
 from svm_desktop.cli.progress_bar import progress_bar
@@ -26,10 +28,12 @@ from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.splits import CannotSplitError, Validation
 from svm_desktop.project.edits import set_test
 from svm_desktop.project.file import Contents, save_project
+from svm_desktop.project.searches import apply_winner
 from svm_desktop.project.state import Project
 from svm_desktop.results.advice import score_advice
 from svm_desktop.results.fit import finished_fit
 from svm_desktop.results.scoring import evaluate, evaluation_plan
+from svm_desktop.results.significance import run_permutations
 from svm_desktop.results.table_checks import data_advice, missing_code_advice, with_leaks
 
 
@@ -54,14 +58,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test", type=Path, metavar="FILE", help="Score on this file, not by cross-validation.")
     add("--folds", type=int, default=Validation.folds, metavar="K", help="Default: %(default)s.")
     add("--tune", action="store_true", help="Choose C and γ by a grid search.")
-    add("--sample", type=int, metavar="N", help="With --tune: search on about N of the rows.")
-    add("--scheduler", metavar="ADDRESS", help="With --tune: search on this Dask cluster.")
+    add("--auto", action="store_true", help="Choose the preparation and the kernel too.")
+    add(
+        "--permutations",
+        type=int,
+        metavar="N",
+        help="Give a p-value from N shuffles of the labels.",
+    )
+    add(
+        "--sample",
+        type=int,
+        metavar="N",
+        help="With --tune or --auto: search on about N of the rows.",
+    )
+    add("--scheduler", metavar="ADDRESS", help="With either: search on this Dask cluster.")
     add_reading(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if not arguments.tune and (arguments.sample is not None or arguments.scheduler):
+    tunes = arguments.tune or arguments.auto
+    if not tunes and (arguments.sample is not None or arguments.scheduler):
         raise InputError("--sample and --scheduler belong to a search; add --tune.")
+    if arguments.permutations is not None:
+        check_shuffle_count(arguments.permutations)
     refuse_to_replace(
         arguments.save, [arguments.data, arguments.test, arguments.join], "the project"
     )
@@ -75,18 +94,25 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.test is not None:
         project = set_test(project, separate_test(project, arguments))
         evaluation_plan(project, dataset)  # An unusable test file is refused before the work.
-    searches = _searched(project, dataset, arguments) if arguments.tune else ()
+    searches = _searched(project, dataset, arguments) if tunes else ()
     if searches:
-        project = replace(project, settings=searches[0].best_settings, tuned=searches[0].plan)
+        project = apply_winner(project, searches)
     with progress_bar("Training") as progress:
         model = fit_calibrated(dataset, project.settings, progress.part(0, 0.9))
         fit = finished_fit(project, dataset, model, None, progress.part(0.9, 1))
+    contents = Contents(project, model, searches=searches)
     if arguments.save is not None:
-        save_project(arguments.save, Contents(project, model, searches=searches))
+        save_project(arguments.save, contents)
     stalled = [] if model.converged else [stall_message(model)]
     for note in (*stalled, *fit.preparation_notes, *calibration_notes(model)):
         warnings.warn(note, stacklevel=2)
-    summary = _scored(TrainingSummary(fit, searches[0] if searches else None), arguments.scheduler)
+    summary = _scored(TrainingSummary(fit, tuple(ranked(searches))), arguments.scheduler)
+    if arguments.permutations is not None and summary.evaluation is not None:
+        with progress_bar("Shuffling the labels") as progress:
+            test = run_permutations(summary.evaluation, arguments.permutations, progress)
+        summary = replace(summary, permutation_test=test)
+        if arguments.save is not None:
+            save_project(arguments.save, replace(contents, permutation_test=test))
     if arguments.json:
         print(json.dumps(summary.facts(), allow_nan=False))
     else:
@@ -98,9 +124,11 @@ def _searched(
 ) -> tuple[SearchResult, ...]:
     score = dataset.task.default_score(project.settings)
     plan = SearchPlan(score, folds=arguments.folds, sample=arguments.sample)
+    if arguments.auto:
+        plan = auto_plan(dataset.features, project.settings, plan)
     detailed = arguments.save is not None  # The window's heatmap shows training scores too.
     with progress_bar("Tuning") as progress:
-        return search_kernels(
+        return search_candidates(
             dataset, project.settings, plan, progress, arguments.scheduler, detailed=detailed
         )
 
@@ -113,6 +141,8 @@ def _scored(summary: TrainingSummary, scheduler: str | None) -> TrainingSummary:
     except CannotSplitError as error:
         warnings.warn(f"There is no held-out score. {error}", stacklevel=2)
         return summary
+    for note in evaluation.held_out.preparation_notes:
+        warnings.warn(note, stacklevel=2)
     with progress_bar("Checking for leaks") as progress:
         codes = missing_code_advice(fit.project)
         advice = (*codes, *data_advice(evaluation, progress), *score_advice(evaluation))

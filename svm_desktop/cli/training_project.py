@@ -62,6 +62,8 @@ def _roles(table: pd.DataFrame, imported: Imported, arguments: argparse.Namespac
     roles = suggest_roles(others, arguments.label or imported.label, imported.left_out)
     if why := describe_lacking_role(others, roles, file, imported.found.sheet, imported.sheets):
         remedy = "; name one with --label" if roles.label is None else ""
+        if imported.offer_transpose:
+            remedy = "; its samples seem to be in columns, so try --transpose"
         raise InputError(f"{why}{remedy}.")
     return roles
 

@@ -14,26 +14,37 @@ from svm_desktop.analysis.evaluation.class_report import (
     format_measure,
 )
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
-from svm_desktop.analysis.search.description import weights_note
+from svm_desktop.analysis.search.description import candidate_name, weights_note
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
 from svm_desktop.results.advice import Advice
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.group_results import group_summary
 from svm_desktop.results.scoring import Evaluation
+from svm_desktop.results.significance import permutation_summary
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSummary:
-    """`evaluation` is None where the rows are too few to hold any out."""
+    """`evaluation` is None where the rows are too few to hold any out.
+
+    `searches` has one result for each candidate, with the winner first.
+    """
 
     fit: Fit
-    search: SearchResult | None = None
+    searches: tuple[SearchResult, ...] = ()
     evaluation: Evaluation | None = None
     probabilities: HeldOutProbabilities | None = None
     advice: tuple[Advice, ...] = ()
+    permutation_test: PermutationTest | None = None
+
+    @property
+    def search(self) -> SearchResult | None:
+        return self.searches[0] if self.searches else None
 
     def facts(self) -> dict[str, Any]:
         """Plain JSON: what is undefined or infinite is null."""
@@ -70,6 +81,8 @@ class TrainingSummary:
             facts["tuned_by"] = self.search.plan.score
         if self.probabilities is not None:
             facts |= self.probabilities.scores
+        if self.permutation_test is not None:
+            facts["p_value"] = self.permutation_test.p_value
         return facts | {"advice": self._advice_texts()}
 
     def lines(self) -> list[str]:
@@ -129,6 +142,7 @@ class TrainingSummary:
             if note := weights_note(search):
                 pairs.append(("Tuning", note))
                 best += f" {search.metric.noun}"
+            pairs += self._candidate_pairs()
             pairs.append(("Winning cell", f"{best}, optimistic{sample}"))
         if self.evaluation is None:
             return pairs
@@ -146,7 +160,23 @@ class TrainingSummary:
             for name, value in scores.items()
             if name != "accuracy"
         ]
-        return pairs + [("Note", held_out.rank_note)] * bool(held_out.rank_note)
+        test = self.permutation_test
+        remarks = {
+            "Note": held_out.rank_note,
+            "By group": group_summary(self.evaluation),
+            "Significance": "" if test is None else permutation_summary(test, self.evaluation),
+        }
+        return pairs + [(name, text) for name, text in remarks.items() if text]
+
+    def _candidate_pairs(self) -> list[tuple[str, str]]:
+        if len(self.searches) < 2:
+            return []
+        texts = [
+            f"{candidate_name(each.candidate)}: "
+            + (each.failure if each.best is None else each.metric.format(each.best_score))
+            for each in self.searches
+        ]
+        return [("Candidates", "each at its best cell, so optimistic"), *(("", t) for t in texts)]
 
 
 def _class_lines(held_out: HeldOut) -> list[str]:

@@ -34,7 +34,7 @@ def describe_groups(scores: GroupScores, qualifier: str) -> str:
 def group_table(evaluation: Evaluation, scores: GroupScores) -> pd.DataFrame:
     """In the order of the table. Its index gives each row's entry of `scores`."""
     project, held_out = evaluation.fit.project, scores.held_out
-    source = project.table if project.test is None else project.test.table
+    source = project.table if project.test is None else project.test_table
     names = source[project.roles.group].iloc[held_out.rows]
     classes = np.array([format_value(label) for label in held_out.classes], dtype=object)
     table = {

@@ -9,6 +9,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.project.file import Contents, load_project
 from svm_desktop.project.state import Project
+from svm_desktop.workspace.permutations import permutation_test_in, restore_permutation_test
 from svm_desktop.workspace.search import restore_searches, searches_in
 from svm_desktop.workspace.workspace import Document, new_document
 
@@ -56,11 +57,13 @@ def set_saved_state(document: Document, state: SavedState) -> None:
 
 
 def has_unsaved_work(document: Document) -> bool:
-    """Edits, searches and opening the final test are work. The view and the model are not."""
+    """Edits, searches, shuffles and opening the final test are work; view and model are not."""
     saved = saved_state(document).contents
     if saved is None or saved.project is not document.history.project:
         return True
     if saved.log.of_final_test != document.log.of_final_test:
+        return True
+    if saved.permutation_test is not permutation_test_in(document):
         return True
     searches = searches_in(document)[0]
     return [search.cells for search in searches] != [search.cells for search in saved.searches]
@@ -74,7 +77,8 @@ def name_of(document: Document) -> str:
 def contents_of(document: Document) -> Contents:
     project = document.history.project
     model = _model_of(document, project)
-    return Contents(project, model, document.own_view, *searches_in(document), document.log)
+    test = permutation_test_in(document)
+    return Contents(project, model, document.own_view, *searches_in(document), document.log, test)
 
 
 def _model_of(document: Document, project: Project) -> Model | None:
@@ -94,5 +98,6 @@ def read_document(path: Path, progress: Progress) -> Document:
     document = new_document(contents.project, contents.view, contents.model)
     document.log = contents.log
     restore_searches(document, contents.searches, contents.searches_stale)
+    restore_permutation_test(document, contents.permutation_test)
     set_saved_state(document, SavedState(contents_of(document), version))
     return document

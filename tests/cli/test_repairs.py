@@ -9,6 +9,7 @@ import pytest
 
 import svm_desktop as svm
 from svm_desktop.cli import main
+from svm_desktop.project.file import load_project
 from tests.datasets import noise_table
 from tests.real_data import real_file
 
@@ -82,3 +83,17 @@ def test_golub(run):
         run("train", data, "--transpose", "--join", sheet, "--step", "select:k=20", "--json").out
     )
     assert (facts["rows"], len(facts["selected"])) == (38, 20) and facts["accuracy"] > 0.85
+
+
+def test_auto_and_a_permutation_test_are_printed_saved_and_reported(run, tmp_path):
+    X, y = noise_table((15, 15), columns=40)
+    X.iloc[:, :3] += 3.0 * (y == y[0])[:, None]
+    X.assign(label=y).to_csv(data := tmp_path / "a.csv", index=False)
+    flags = ["--auto", "--folds", 3, "--permutations", 4, "--save", tmp_path / "a.svmproj"]
+    facts = json.loads(run("train", data, *flags, "--json").out)
+    assert "tuned afresh in each fold" in facts["scored_by"] and facts["accuracy"] > 0.85
+    assert facts["p_value"] == 1 / 5
+    saved = load_project(tmp_path / "a.svmproj")
+    assert facts["steps"] == list(saved.project.settings.steps)
+    assert len(saved.searches) > 2 and saved.permutation_test.p_value == 1 / 5
+    assert "shuffles" in run("train", data, "--permutations", 0, code=1).err

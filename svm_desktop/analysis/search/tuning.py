@@ -72,9 +72,6 @@ def search_candidates(
         return _search_all(runner, blanks, plan)
 
 
-search_kernels = search_candidates
-
-
 def search_finer(
     dataset: Dataset,
     result: SearchResult,

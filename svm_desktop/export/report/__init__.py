@@ -16,7 +16,7 @@ from svm_desktop.export.templating import render, write_text
 
 
 def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path) -> ExportResult:
-    fit, evaluation = contents.fit, contents.evaluation
+    fit, evaluation, chosen = contents.fit, contents.evaluation, contents.chosen_features
     page = render(
         "report.html.jinja",
         {"base64": lambda content: base64.b64encode(content).decode()},
@@ -32,6 +32,8 @@ def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path
         data_tables=sections.data_tables(fit),
         preprocessing=" ".join(preprocessing(fit)),
         feature_tables=sections.feature_tables(fit),
+        chosen=chosen,
+        chosen_table=chosen and sections.chosen_table(chosen),
         model_facts=sections.model_facts(fit),
         model_tables=sections.model_tables(contents),
         evaluation=evaluation,

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from svm_desktop.analysis.calibrating import calibration_notes
-from svm_desktop.analysis.search.description import describe_edges, kernel_name
-from svm_desktop.analysis.search.refinement import edges_at_best
+from svm_desktop.analysis.search.description import search_doubts
 from svm_desktop.contracts.wording import listed
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.results.advice import SCORE_CHECKS
@@ -19,15 +18,7 @@ def open_caveats(contents: ReportContents) -> list[str]:
         sentences += [evaluation.headline_reason, *evaluation.caveats]
     sentences += [*contents.advice, *calibration_notes(contents.fit.model)]
     sentences += [advice.text for advice in missing_code_advice(contents.fit.project)]
-    for result in contents.searches:
-        search = f"The search of the {kernel_name(result)} kernel"
-        if result.missing:
-            sentences.append(f"{search} was stopped before it had scored every cell.")
-        if edges := edges_at_best(result):
-            sentences.append(
-                f"{search} has its best cell on the grid's edge, at {describe_edges(edges)}; "
-                "better settings may lie beyond it."
-            )
+    sentences += search_doubts(contents.searches, contents.fit.model.settings)
     return list(filter(None, sentences))
 
 

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from svm_desktop.analysis.evaluation.curves import Curves, class_curves
+from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.results.advice import stall_advice
+from svm_desktop.results.chosen_features import ChosenFeatures, chosen_features
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation, evaluate
 from svm_desktop.results.table_checks import all_advice, with_leaks
@@ -28,6 +30,8 @@ class ReportContents:
     probabilities: HeldOutProbabilities | None = None
     curves: list[Curves | None] = field(default_factory=list)
     unscored: str = ""
+    chosen_features: ChosenFeatures | None = None
+    permutation_test: PermutationTest | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,8 @@ def gather_contents(
     progress: Progress = SILENT,
 ) -> ReportContents:
     """The window's `evaluator` knows what its user has seen, and may have finished the scoring."""
-    searches = tuple(result for result in searches if result.best is not None)
+    searches = tuple(result for result in searches if len(result.cells))
+    searches = searches if any(result.best is not None for result in searches) else ()
     progress.report(0, "Scoring for the report")
     try:
         evaluation = (evaluator or partial(evaluate, fit))(progress.part(0, 0.6))
@@ -61,6 +66,10 @@ def gather_contents(
         probabilities = held_out_probabilities(
             evaluation.held_out, fit.model, progress.part(0.7, 1)
         )
+    curves, chosen = (
+        class_curves(evaluation.held_out),
+        chosen_features(evaluation, progress.quiet()),
+    )
     return ReportContents(
-        fit, advice, searches, evaluation, probabilities, class_curves(evaluation.held_out)
+        fit, advice, searches, evaluation, probabilities, curves, chosen_features=chosen
     )

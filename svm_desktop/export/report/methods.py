@@ -8,10 +8,9 @@ from importlib.metadata import version
 import numpy as np
 
 from svm_desktop.analysis.evaluation.class_report import format_interval
-from svm_desktop.analysis.search.description import describe, kernel_name
-from svm_desktop.analysis.search.result import ranked
+from svm_desktop.analysis.search.description import tuning_sentences
 from svm_desktop.analysis.tasks.classification import class_weights
-from svm_desktop.analysis.tasks.metrics import METRICS, format_score
+from svm_desktop.analysis.tasks.metrics import format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.steps import parse_step
 from svm_desktop.contracts.wording import (
@@ -29,6 +28,8 @@ from svm_desktop.project.changes import fair_conditions
 from svm_desktop.project.state import Project
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.group_results import group_summary
+from svm_desktop.results.significance import permutation_summary
 from svm_desktop.solver import TOLERANCE
 
 _SCALINGS = {
@@ -191,24 +192,9 @@ def multiclass_form(fit: Fit) -> str:
     return f"one against the rest {machines}, with “{last}” taking whatever none of them claims"
 
 
-def _tuning(contents: ReportContents) -> Iterator[str]:
+def _tuning(contents: ReportContents) -> list[str]:
     settings, plan = contents.fit.model.settings, contents.fit.project.tuned
-    if plan is None:
-        return
-    own = [result for result in contents.searches if result.settings.kernel == settings.kernel]
-    if not own:
-        yield (
-            f"The parameters came from a grid search for the best {METRICS[plan.score].noun} in "
-            f"{plan.folds}-fold cross-validation."
-        )
-        return
-    yield describe(own[0])
-    best = own[0].best_settings
-    if any(getattr(best, name) != getattr(settings, name) for name in settings.numbers_in_use):
-        yield "The values used are not those of the best cell."
-    if others := [kernel_name(other) for other in ranked(contents.searches) if other is not own[0]]:
-        noun = "kernel was" if len(others) == 1 else "kernels were"
-        yield f"The {listed(others)} {noun} tuned on the same folds for comparison."
+    return [] if plan is None else tuning_sentences(plan, settings, contents.searches)
 
 
 def _scores(contents: ReportContents) -> Iterator[str]:
@@ -251,6 +237,8 @@ def _scores(contents: ReportContents) -> Iterator[str]:
     if evaluation.imported is not None and held_out is not evaluation.imported:
         accuracy = format_percent(evaluation.imported.accuracy)
         yield f"With the observations as they were imported, it was {accuracy}."
+    if by_group := group_summary(evaluation):
+        yield by_group
     if evaluation.qualifier:
         yield f"These scores are {evaluation.qualifier}."
         yield from (*evaluation.caveats, *evaluation.leaks)
@@ -261,6 +249,8 @@ def _scores(contents: ReportContents) -> Iterator[str]:
             format_score(name, probabilities.scores[name]) for name in ("log_loss", "brier")
         )
         yield f"Held-out log loss was {log_loss} and the Brier score {brier}."
+    if contents.permutation_test is not None:
+        yield permutation_summary(contents.permutation_test, evaluation)
 
 
 def _was(count: int) -> str:

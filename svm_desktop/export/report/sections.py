@@ -14,8 +14,8 @@ from svm_desktop.analysis.evaluation.class_report import (
     format_measure,
 )
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.search.description import cell_name
-from svm_desktop.analysis.search.result import ranked
+from svm_desktop.analysis.search.description import candidate_name, cell_name
+from svm_desktop.analysis.search.result import compares_preparations, ranked
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import (
@@ -29,6 +29,7 @@ from svm_desktop.contracts.wording import (
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.export.report.methods import multiclass_form, repairs, weighting
 from svm_desktop.results.caveats import final_test_state
+from svm_desktop.results.chosen_features import ChosenFeatures
 from svm_desktop.results.fit import Fit
 
 Facts = list[tuple[str, str]]
@@ -162,6 +163,14 @@ def feature_tables(fit: Fit) -> list[ReportTable]:
     ]
 
 
+def chosen_table(chosen: ChosenFeatures) -> ReportTable:
+    table = chosen.table.astype(object).fillna("–")
+    table = table[["feature", "highest in", *table.columns.drop(["feature", "highest in"])]]
+    rows = [list(map(str, row)) for row in table.itertuples(index=False)]
+    header = [title.capitalize() for title in table.columns]
+    return _shortened(ReportTable("Chosen features", header, rows, words=2))
+
+
 def model_facts(fit: Fit) -> Facts:
     model, settings = fit.model, fit.model.settings
     kernel = KERNELS[settings.kernel]
@@ -171,6 +180,8 @@ def model_facts(fit: Fit) -> Facts:
     ]
     for name in kernel.parameters:
         facts.append((NUMBERS[name].symbol, format_number(getattr(model.expansions.kernel, name))))
+    if settings.steps:
+        facts.append(("Steps", ", then ".join(settings.steps)))
     if settings.class_weight is not None:
         facts.append(("Class weights", weighting(fit)))
     if len(model.classes) > 2:
@@ -188,17 +199,18 @@ def model_tables(contents: ReportContents) -> list[ReportTable]:
         machines.append([model.machine_name(at), *counts, format_number(machine.intercept), margin])
     searches = [
         [
-            KERNELS[result.settings.kernel].title,
+            candidate_name(result.candidate, compares_preparations(contents.searches)),
             cell_name(result.cell(result.best or 0)),
             METRICS[result.plan.score].title,
             format_score(result.plan.score, result.best_score),
             f"{len(result.cells):,}",
         ]
         for result in ranked(contents.searches)
+        if result.best is not None
     ]
     applied = "" if contents.fit.project.tuned else ", not applied to this model"
     machine_header = ["Machine", "Free vectors", "Bounded vectors", "b", "Margin width"]
-    search_header = ["Kernel", "Best cell", "Score", "Best (optimistic)", "Cells"]
+    search_header = ["Candidate", "Best cell", "Score", "Best (optimistic)", "Cells"]
     return [
         _shortened(ReportTable("Machines", machine_header, machines)),
         ReportTable(f"Grid search{applied}", search_header, searches, words=3),

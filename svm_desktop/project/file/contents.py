@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.filling import Filling
 from svm_desktop.analysis.preparation.pipeline import Preparation
@@ -28,7 +29,7 @@ from svm_desktop.solver import KernelExpansions
 class Contents:
     """`model` was trained on `project.dataset()`. With no `view`, the window chooses one.
 
-    `searches` has one result for each kernel; they are stale if the data changed after them.
+    `searches` has one result for each candidate; they are stale if the data changed after them.
     """
 
     project: Project
@@ -37,6 +38,7 @@ class Contents:
     searches: tuple[SearchResult, ...] = ()
     searches_stale: bool = False
     log: ScoreLog = field(default_factory=ScoreLog)
+    permutation_test: PermutationTest | None = None
 
 
 def check_contents(contents: Contents) -> None:

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from svm_desktop.analysis.evaluation.permutation import PermutationTest
+from svm_desktop.analysis.search.plan import MOST_CANDIDATES
 from svm_desktop.contracts.steps import MAX_STEPS
 from svm_desktop.data.editing.columns import Cut, DeclareMissing, Formula, Recode, Retype
 from svm_desktop.data.editing.conditions import Condition
@@ -28,6 +30,7 @@ from svm_desktop.project.file.codecs import (
     TEXTS,
     converted,
     fixed,
+    floats,
     mapping,
     of_field,
     one_of,
@@ -134,7 +137,7 @@ CONTENTS = record(
     project=_PROJECT,
     model=optional(MODEL),
     view=optional(_VIEW),
-    searches=sequence(SEARCH, 200),
+    searches=sequence(SEARCH, MOST_CANDIDATES),
     searches_stale=FLAG,
     log=record(
         ScoreLog,
@@ -144,5 +147,16 @@ CONTENTS = record(
         changed_since=FLAG,
         set_aside_late=FLAG,
         saw_importance=FLAG,
+    ),
+    permutation_test=optional(
+        record(
+            PermutationTest,
+            metric=TEXT,
+            score=FINITE,
+            shuffled=floats(),
+            planned=COUNT,
+            method=TEXT,
+            converged=FLAG,
+        )
     ),
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -24,6 +24,7 @@ from svm_desktop.views.shell.exporter import (
     evaluator,
     with_probabilities,
 )
+from svm_desktop.workspace.permutations import permutation_test_in
 
 _POLL_MS = 20
 
@@ -59,10 +60,12 @@ class ReportExporter(QObject):
             return
         evaluate, searches = evaluator(self._shell, fit), cached_searches(self._shell)
         view = self._shell.workspace.view
+        test = permutation_test_in(self._shell.workspace.document, fit.project)
 
         def work(progress: Progress) -> ExportResult:
             calibrated = with_probabilities(fit, progress.part(0, 0.1))
             contents = gather_contents(calibrated, searches, evaluate, progress.part(0.1, 0.8))
+            contents = replace(contents, permutation_test=test)
             request = _FigureRequest(contents, view)
             progress.report(0.8, "Drawing the report's figures")
             progress.publish(request)

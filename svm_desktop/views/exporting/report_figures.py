@@ -10,16 +10,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.search.description import describe
-from svm_desktop.analysis.search.plan import Cell
+from svm_desktop.analysis.search.plan import Candidate, Cell
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene
+from svm_desktop.results.significance import format_p, permutation_result
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.evaluate.calibration_pane import ReliabilityChart
 from svm_desktop.views.evaluate.curves_pane import PrecisionRecallChart, RocChart
 from svm_desktop.views.evaluate.pane import minority_class
+from svm_desktop.views.evaluate.permutation_pane import PermutationChart
 from svm_desktop.views.exporting.capture import caption, capture, room_for
 from svm_desktop.views.exporting.drawing import Drawing
 from svm_desktop.views.exporting.figure_formats import PageSetup
@@ -58,7 +60,8 @@ FigureGenerator = Generator[RecordedFigure | None, None, None]
 def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings) -> FigureGenerator:
     yield from _views(shell, contents.fit, view)
     appearance, evaluation = shell.appearance, contents.evaluation
-    for result in ranked(contents.searches)[:1]:
+    own = [each for each in contents.searches if _is_of(contents.fit, each)]
+    for result in (own or ranked(contents.searches))[:1]:
         yield _heatmap(appearance, contents.fit, result)
     if evaluation is None:
         return
@@ -73,12 +76,20 @@ def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings)
         diagram.show_probabilities(contents.fit, contents.probabilities, code)
         text = "On the diagonal, stated probabilities come true. The numbers count held-out rows."
         yield _record(diagram, text, _HALF)
+    if (test := contents.permutation_test) is not None:
+        histogram = PermutationChart(appearance)
+        histogram.show_test(test)
+        yield _record(histogram, f"{permutation_result(test)} That gives {format_p(test)}.", _HALF)
+
+
+def _is_of(fit: Fit, result: SearchResult) -> bool:
+    return result.best is not None and result.candidate == Candidate.of(fit.model.settings)
 
 
 def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> RecordedFigure:
     heatmap, kernel = Heatmap(appearance), fit.model.expansions.kernel
     heatmap.show_result(result)
-    if kernel.name == result.settings.kernel and not fit.model.settings.hard_margin:
+    if _is_of(fit, result) and not fit.model.settings.hard_margin:
         outer = {name: getattr(kernel, name) for name in result.axes[1:]}
         heatmap.show_marks(None, Cell(C=fit.model.settings.C, **outer))
     unused = "" if fit.project.tuned else " The search was not applied to this report's model."

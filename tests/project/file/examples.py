@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.calibrating import fit_calibrated
+from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import CellScores, SearchResult
 from svm_desktop.data.editing.columns import Cut, DeclareMissing, Formula, Recode, Retype
@@ -86,6 +87,7 @@ def full_contents():
         (search,),
         True,
         ScoreLog(frozenset({0.5, 0.75}), frozenset({1.0}), 2, True, True, True),
+        PermutationTest("accuracy", 0.9, np.array([0.5, 0.4]), 3, "Shuffled.", True),
     )
 
 
