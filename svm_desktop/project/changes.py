@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,12 +11,14 @@ import pandas as pd
 
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import counted
+from svm_desktop.data.editing.columns import DeclareMissing, Recode
 from svm_desktop.data.editing.conditions import MEMBERSHIPS, Condition, rows_meeting
 from svm_desktop.data.editing.replaying import inputs_of, replay
 from svm_desktop.data.roles import ID, MODEL_RESULT, ROW_COUNTER
 from svm_desktop.project.state import Project
 
 _MANY_COLUMNS = 10
+_FEW_VALUES = 2  # A column may well have two missing codes, or two misspellings.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,8 @@ class Changes:
     the question and picks no rows.
 
     Of the `columns_offered`, which started as features, the model uses `columns_kept`.
+    `log_regroupings` is the logarithm of the number of ways in which as many of the features'
+    values could have been merged or declared missing.
     """
 
     cells: pd.DataFrame
@@ -35,6 +41,7 @@ class Changes:
     columns_kept: int
     columns_offered: int
     whole_classes: Ints
+    log_regroupings: float = 0.0
 
     @property
     def rows(self) -> Ints:
@@ -85,7 +92,23 @@ def changes_of(project: Project) -> Changes:
         columns_kept=len(offered.intersection(project.roles.features)),
         columns_offered=len(offered),
         whole_classes=_new_labels_of_whole_classes(project).index.to_numpy(dtype=np.intp),
+        log_regroupings=_log_regroupings(project),
     )
+
+
+def _log_regroupings(project: Project) -> float:
+    """Each value that is gone could have joined any that remains, or the missing cells."""
+    named: Counter[str] = Counter()
+    for edit in project.column_edits:
+        if isinstance(edit, DeclareMissing | Recode):
+            values = edit.names if isinstance(edit, Recode) else edit.values
+            named.update(dict.fromkeys(edit.inputs, len(values)))
+    used, total = project.sources_of(*project.roles.features) if named else set(), 0.0
+    for name in (name for name, count in named.items() if count > _FEW_VALUES and name in used):
+        left, raw = project.all_rows[name].nunique(), project.raw_table
+        gone = min(named[name], raw[name].nunique() - left) if name in raw else named[name]
+        total += gone * math.log(left + 1) * (gone > _FEW_VALUES)
+    return total
 
 
 def fair_conditions(project: Project) -> tuple[Condition, ...]:

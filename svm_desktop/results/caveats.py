@@ -42,6 +42,12 @@ def caveats(project: Project, changes: Changes, log: ScoreLog, held_out: HeldOut
                 "hand. If these rows guided the choice, some columns fit them by chance."
             )
             return
+        if changes.log_regroupings and _could_be_luck(held_out, changes.log_regroupings + subsets):
+            yield (
+                "Many values were merged or declared missing by hand. If the classes guided the "
+                "choice, a score this good can be luck."
+            )
+            return
     if project.is_imported and tries > 1 and _could_be_luck(held_out, math.log(tries) + subsets):
         yield f"{tries:,} different scores were seen on these rows, and one this good can be luck."
 

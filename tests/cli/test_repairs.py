@@ -87,7 +87,7 @@ def test_golub(run):
 
 def test_auto_and_a_permutation_test_are_printed_saved_and_reported(run, tmp_path):
     X, y = noise_table((15, 15), columns=40)
-    X.iloc[:, :3] += 3.0 * (y == y[0])[:, None]
+    X.iloc[:, :3] += 3.0 * np.asarray(y == y[0])[:, None]
     X.assign(label=y).to_csv(data := tmp_path / "a.csv", index=False)
     flags = ["--auto", "--folds", 3, "--permutations", 4, "--save", tmp_path / "a.svmproj"]
     facts = json.loads(run("train", data, *flags, "--json").out)

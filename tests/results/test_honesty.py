@@ -10,10 +10,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from svm_desktop.data.editing.columns import DeclareMissing, Recode
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.splits import k_fold
 from svm_desktop.project import edits, final_test
 from svm_desktop.project.changes import as_imported, changes_of
+from svm_desktop.project.data_edits import add_column_edit
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.starters import generated_project
 from svm_desktop.project.state import SeparateTest, new_project
@@ -221,3 +223,32 @@ def test_removing_or_merging_a_whole_class_asks_another_question(change, labels)
     assert "30 rows" in evaluation.fit.changes.phrases()[0]
     one_more = scored(edits.set_excluded(project, np.array([0]), True)).imported
     assert one_more.accuracy > 0.95 and one_more.row_count == (120 if change == "merged" else 90)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_values_merged_or_emptied_by_their_class_are_marked(seed):
+    project = imported(80, seed, columns=4)
+    sign = np.where(project.table["label"] == "a", 1, -1)
+    emptied = project
+    for name in project.roles.features:
+        awkward = project.table[name][project.table[name] * sign < 0]
+        emptied = add_column_edit(emptied, DeclareMissing((name,), tuple(awkward)))
+    towns = np.random.default_rng(seed).integers(40, size=80).astype(str)
+    merged = replace(project, raw_table=project.table.assign(x0=pd.array(towns, "str")))
+    leaning = pd.Series(sign).groupby(towns).mean() > 0
+    merged = add_column_edit(merged, Recode("x0", leaning.astype(str).to_dict()))
+    for found in map(scored, (emptied, edits.set_features(merged, ["x0"]))):
+        assert found.headline.accuracy > 0.68 and found.qualifier == "possibly optimistic"
+        assert any(
+            "merged or declared missing" in text or "picked" in text for text in found.caveats
+        )
+
+
+def test_a_missing_code_and_new_names_are_no_choice_among_values():
+    project = imported(80, 0, apart=0.6)
+    table = project.table.assign(
+        x4=project.table["x4"].mask(project.ids < 9, -999), x5=project.ids % 5
+    )
+    project = add_column_edit(replace(project, raw_table=table), DeclareMissing(("x4",), (-999,)))
+    project = add_column_edit(project, Recode("x5", dict(zip("01234", "vwxyz", strict=True))))
+    assert changes_of(project).log_regroupings == 0 and scored(project).qualifier == ""

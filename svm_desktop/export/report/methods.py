@@ -54,6 +54,7 @@ def methods_paragraph(contents: ReportContents) -> str:
         preprocessing(fit),
         _model(fit),
         _tuning(contents),
+        _validation(contents),
         _scores(contents),
     )
     return " ".join(sentence for part in parts for sentence in part)
@@ -197,7 +198,7 @@ def _tuning(contents: ReportContents) -> list[str]:
     return [] if plan is None else tuning_sentences(plan, settings, contents.searches)
 
 
-def _scores(contents: ReportContents) -> Iterator[str]:
+def _validation(contents: ReportContents) -> Iterator[str]:
     evaluation, project = contents.evaluation, contents.fit.project
     if evaluation is None:
         yield "Performance on held-out data was not estimated."
@@ -219,6 +220,11 @@ def _scores(contents: ReportContents) -> Iterator[str]:
         yield held_out.plan.note
     if state := final_test_state(project, evaluation.log):
         yield state
+
+
+def _scores(contents: ReportContents) -> Iterator[str]:
+    if (evaluation := contents.evaluation) is None:
+        return
     if (held_out := evaluation.headline) is evaluation.imported:
         yield (
             "The scores are of the observations as they were imported; after the changes by hand, "

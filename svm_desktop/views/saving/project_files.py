@@ -14,6 +14,7 @@ from svm_desktop.project.file import SUFFIX
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.question import ask
+from svm_desktop.workspace.permutations import Permutations
 from svm_desktop.workspace.saved_state import has_unsaved_work, name_of, read_document, saved_state
 from svm_desktop.workspace.saver import Saved, Saver
 from svm_desktop.workspace.search import Searches
@@ -39,6 +40,7 @@ class ProjectFiles(QObject):
         shell.workspace.project_changed.connect(self.changed)
         shell.trainer.changed.connect(self.changed)
         Searches.of(shell.workspace).changed.connect(self.changed)
+        shell.feature(Permutations).changed.connect(self.changed)
         self.changed.connect(self._mark_title)
         shell.documents.file_requested.connect(self._reader.cancel)
         shell.documents.openers[SUFFIX] = self.open
