@@ -12,18 +12,22 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.axis import Cropping
+from svm_desktop.analysis.preparation.encoding import OneHotEncoding
 from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.preparation.reduction import Selection
+from svm_desktop.analysis.preparation.steps import Affine, FittedStep
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import CHOICES, KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
+from svm_desktop.data.features import Schema
 from svm_desktop.export.outcome import (
     ExportResult,
     UnsupportedModelError,
     check_steps,
     convergence_notes,
-    is_affine,
 )
 from svm_desktop.export.templating import render
 
@@ -40,13 +44,37 @@ def check_libsvm_holds(model: Model) -> None:
         raise UnsupportedModelError(
             f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”."
         )
-    check_steps(model, is_affine, "A LIBSVM model")
+    check_steps(model, _holds, "A LIBSVM model")
     form = model.strategy.name
     if form != "ovo" and len(model.classes) > 2:
         raise UnsupportedModelError(
             f"A LIBSVM model cannot hold the setting “{CHOICES['multiclass'].options[form]}”; "
             "choose “One against one”, or export as ONNX, which holds every form."
         )
+
+
+def _holds(step: FittedStep, schema: Schema) -> bool:
+    return isinstance(step, Cropping | Selection) or step.affine(schema) is not None
+
+
+def _features_used(preparation: Preparation) -> tuple[Ints, Affine]:
+    """Each encoded column's place among LIBSVM's features, and what is done to its values.
+
+    Those features are all the user's numeric columns, and then the 0/1 columns.
+    """
+    count = len(preparation.schema.numeric)
+    places, form = np.arange(count), Affine(np.zeros(count), np.ones(count))
+    for step, schema in zip(preparation.steps, preparation.schemas, strict=False):
+        if isinstance(step, Cropping | Selection):
+            kept = step.kept
+            places, form = places[kept], Affine(form.origin[kept], form.slopes[kept])
+        elif isinstance(step, OneHotEncoding):
+            added = np.ones(sum(map(len, step.categories)))
+            places = np.append(places, count + np.arange(len(added)))
+            form = Affine(np.append(form.origin, 0 * added), np.append(form.slopes, added))
+        elif (own := step.affine(schema)) is not None:
+            form = form.then(own)
+    return places, form
 
 
 def write_libsvm(
@@ -83,7 +111,7 @@ def _label_numbers(model: Model) -> Ints:
 def _model_lines(model: Model, codes: Ints, labels: Ints, progress: Progress) -> Iterator[str]:
     """Classes are listed last to first: LIBSVM's decision values then have the sign of ours."""
     expansions, count = model.expansions, len(labels)
-    sides = model.strategy.sides
+    sides, (features, _) = model.strategy.sides, _features_used(model.preparation)
     order = sorted(range(len(sides)), key=lambda machine: sides[machine], reverse=True)
     yield "svm_type c_svc"
     yield f"kernel_type {_KERNEL_TYPES[expansions.kernel.name]}"
@@ -106,16 +134,19 @@ def _model_lines(model: Model, codes: Ints, labels: Ints, progress: Progress) ->
     for done, vector in enumerate(np.argsort(-codes, kind="stable")):
         progress.report(done / len(codes))
         coef = np.delete(against[vector], codes[vector])[::-1]
-        yield f"{_spaced(coef)} {_sparse(expansions.vectors[vector])}"
+        yield f"{_spaced(coef)} {_sparse(expansions.vectors[vector], features)}"
 
 
 def _range_lines(preparation: Preparation) -> Iterator[str]:
-    """svm-scale maps two values to −1 and 1 and clips nothing, so it can do any affine form."""
-    assert preparation.affine is not None
+    """svm-scale maps two values to −1 and 1 and clips nothing, so it can do any affine form.
+
+    It drops a feature whose two values are the same.
+    """
     yield "x"
     yield "-1 1"
-    ends = np.tile([-1.0, 1.0], (len(preparation.feature_names), 1))
-    ends[: len(preparation.schema.numeric)] = preparation.affine.invert(np.array([[-1.0], [1.0]])).T
+    features, form = _features_used(preparation)
+    ends = np.zeros((len(preparation.schema.numeric) + sum(map(len, preparation.categories)), 2))
+    ends[features] = form.invert(np.array([[-1.0], [1.0]])).T
     for index, pair in enumerate(ends, 1):
         yield f"{index} {_spaced(pair)}"
 
@@ -124,20 +155,20 @@ def _row_lines(model: Model, dataset: Dataset, labels: Ints, progress: Progress)
     """The training rows, filled and encoded but in the user's units, as svm-scale takes them."""
     rows = model.training_rows
     filled = model.preparation.filled(dataset.features.take(rows))
-    x = model.preparation.transform(filled).copy()
-    x[:, : filled.numbers.shape[1]] = filled.numbers
+    x = OneHotEncoding(model.preparation.categories).transform(filled).numbers
+    features = np.arange(x.shape[1])
     for done, (code, row) in enumerate(zip(dataset.target[rows], x, strict=True)):
         progress.report(done / len(x))
-        yield f"{labels[code]} {_sparse(row)}"
+        yield f"{labels[code]} {_sparse(row, features)}"
 
 
 def _spaced(values: np.ndarray) -> str:
     return " ".join(format_value(value + 0) for value in values.tolist())
 
 
-def _sparse(row: Floats) -> str:
+def _sparse(row: Floats, features: Ints) -> str:
     places = np.flatnonzero(row)
-    pairs = zip(places.tolist(), row[places].tolist(), strict=True)
+    pairs = zip(features[places].tolist(), row[places].tolist(), strict=True)
     return " ".join(f"{place + 1}:{value!r}" for place, value in pairs)
 
 

@@ -22,15 +22,18 @@ class UnsupportedModelError(SvmError):
     """The format has no way to express a setting, so nothing was written."""
 
 
-def check_steps(model: Model, holds: Callable[[FittedStep, Schema], bool], what: str) -> None:
+def check_steps(
+    model: Model,
+    holds: Callable[[FittedStep, Schema], bool],
+    what: str,
+    instead: str = "the scikit-learn script",
+) -> None:
     """Refuse a model with a preparation step that the format would have to leave out."""
     for step, schema in zip(model.preparation.steps, model.preparation.schemas, strict=False):
         if not holds(step, schema):
-            raise UnsupportedModelError(f"{what} cannot hold the step “{step.name}”.")
-
-
-def is_affine(step: FittedStep, schema: Schema) -> bool:
-    return step.affine(schema) is not None
+            raise UnsupportedModelError(
+                f"{what} cannot hold the step “{step.name}”; switch it off, or export {instead}."
+            )
 
 
 def convergence_notes(model: Model) -> list[str]:

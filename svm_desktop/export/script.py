@@ -19,12 +19,13 @@ from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
+from svm_desktop.export.column_edits import edit_source
 from svm_desktop.export.outcome import ExportResult, check_steps, convergence_notes
+from svm_desktop.export.script_steps import STEPS_IN_TEMPLATE, steps_description
 from svm_desktop.export.templating import render, write_text
 from svm_desktop.results.fit import Fit
 
 _LINE = 96
-_STEPS_IN_TEMPLATE = ("fill", "scale", "one_hot")
 
 
 def script_paths(path: Path) -> tuple[Path, ...]:
@@ -32,7 +33,7 @@ def script_paths(path: Path) -> tuple[Path, ...]:
 
 
 def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportResult:
-    check_steps(fit.model, lambda step, _: step.name in _STEPS_IN_TEMPLATE, "The script")
+    check_steps(fit.model, lambda step, _: step.name in STEPS_IN_TEMPLATE, "The script", "a report")
     progress.report(0, "Writing the scikit-learn script")
     project, paths, splits = fit.project, script_paths(path), _splits(fit)
     data: dict[str, Any] = {"training": _rows(fit.dataset, progress.part(0, 0.5))}
@@ -49,6 +50,7 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
         by_order=fit.dataset.order is not None,
         has_test="test" in data,
         notes=notes,
+        edits=edit_source(project),
         grid=_grid(fit) if "tuning" in splits else None,
         score=project.tuned.score if project.tuned else None,
         **_model_description(fit),
@@ -80,7 +82,7 @@ def _model_description(fit: Fit) -> dict[str, Any]:
     if form == "ovo" and len(names) > 2:
         parameters["break_ties"] = True
     return {
-        "numeric": numeric,
+        **steps_description(model, numeric),
         "text": text,
         "scaling": settings.scaling if numeric else "none",
         "parameters": parameters,

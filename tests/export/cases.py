@@ -61,7 +61,7 @@ def every_setting(forms=tuple(CHOICES["multiclass"].options), **fixed):
             gamma={"sigmoid": 0.01, "poly": 0.1}.get(kernel, "scale"),
             degree=2 + f % 2,
             coef0=-0.5 if kernel == "sigmoid" else 0.5,
-            scaling=scalings[(k + f) % 3],
+            scaling=scalings[(k + f) % len(scalings)],
             multiclass=form or "ovr",
             last_class=CLASSES[1] if k % 2 else None,
             class_weight=weights[(2 * k + f) % 3],

@@ -31,7 +31,8 @@ def scaled_rows(paths, width):
     """By the range file's definition."""
     x, _ = load_svmlight_file(str(paths[2]), n_features=width, zero_based=False)
     _, low, high = np.loadtxt(paths[1], skiprows=2, ndmin=2).T
-    return -1 + 2 * (x.toarray() - low) / (high - low)
+    used = high != low
+    return used * (-1 + 2 * (x.toarray() - low) / np.where(used, high - low, 1))
 
 
 def tied(model, x):

@@ -13,11 +13,15 @@ from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.data.editing.columns import DeclareMissing, Formula, Recode
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import sample_table
 from svm_desktop.data.splits import Validation
 from svm_desktop.export.script import write_script
+from svm_desktop.project.data_edits import add_column_edit
+from svm_desktop.project.edits import set_settings
 from svm_desktop.project.state import SeparateTest
+from svm_desktop.results.fit import fit_project
 from tests.datasets import drifting_table
 from tests.export.cases import LABEL, awkward_table, case_name, every_setting, fit_of, new_rows
 
@@ -127,6 +131,22 @@ def test_a_column_that_training_left_empty_counts_for_nothing(tmp_path, capsys):
     fit, table = fit_of(awkward_table(2).assign(constant=np.nan)), new_rows()
     theirs = predictions(load(fit, tmp_path), capsys, table, tmp_path)["predicted"]
     assert_same_classes(theirs, fit.model, table)
+
+
+def test_it_replays_the_edits_of_columns_on_new_rows(tmp_path, capsys):
+    table = sample_table("penguins").dropna()
+    table.loc[::9, "body_mass_g"] = -999
+    project = fit_of(table[[*table.columns[1:], "species"]]).project
+    for edit in (
+        DeclareMissing(("body_mass_g",), (-999,)),
+        Recode("island", {"Dream": "Biscoe"}),
+        Formula("ratio", "bill_length_mm / bill_depth_mm"),
+    ):
+        project = add_column_edit(project, edit)
+    fit = fit_project(set_settings(project, steps=["select:k=7"]))
+    assert "ratio" in fit.model.selected
+    theirs = predictions(load(fit, tmp_path), capsys, table, tmp_path)["predicted"]
+    assert_same_classes(theirs, fit.model, fit.project.table)
 
 
 def test_optima_that_are_not_unique_are_pointed_out(tmp_path):

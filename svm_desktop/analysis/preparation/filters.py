@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -21,7 +22,7 @@ FEWEST_FOR_BASELINE = 4
 
 
 @dataclass(frozen=True, eq=False)
-class _Filter(AxisStep):
+class StretchFilter(AxisStep):
     """`breaks` are the places among the `columns` at which a new stretch begins."""
 
     breaks: Ints
@@ -36,7 +37,7 @@ class _Filter(AxisStep):
 
 
 @dataclass(frozen=True, eq=False)
-class SavitzkyGolay(_Filter):
+class SavitzkyGolay(StretchFilter):
     name: ClassVar[str] = "savgol"
     is_linear: ClassVar[bool] = True
 
@@ -52,6 +53,8 @@ class SavitzkyGolay(_Filter):
     def filtered(self, stretch: Floats) -> Floats:
         from scipy.signal import savgol_filter  # Slow to load.
 
+        if self.derivative:  # A flat row must give exactly 0, or `snv` would magnify the rounding.
+            stretch = stretch - stretch[:, :1]
         return savgol_filter(stretch, *self.window_and_order(stretch.shape[1]), self.derivative)
 
     def apply(self, rows: Floats) -> Floats:
@@ -65,7 +68,7 @@ class SavitzkyGolay(_Filter):
 
 
 @dataclass(frozen=True, eq=False)
-class BaselineRemoval(_Filter):
+class BaselineRemoval(StretchFilter):
     """A stretch that is too short for a baseline, or flat, is its own baseline."""
 
     name: ClassVar[str] = "baseline"
@@ -88,6 +91,8 @@ class BaselineRemoval(_Filter):
 
         if len(row) < FEWEST_FOR_BASELINE or row.min() == row.max():
             return row.copy()
+        # It says so when it has converged early, and advises on settings that users do not have.
+        warnings.filterwarnings("ignore", "almost all baseline points", module="pybaselines")
         try:
             return Baseline().arpls(row, lam=self.smoothness)[0]
         except (np.linalg.LinAlgError, ValueError) as error:

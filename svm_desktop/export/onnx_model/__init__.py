@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.reduction import PrincipalComponents
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.export.onnx_model import operators
+from svm_desktop.export.onnx_model import operators, steps
 from svm_desktop.export.onnx_model.graph import Graph
 from svm_desktop.export.outcome import (
     ExportResult,
     UnsupportedModelError,
     check_steps,
     convergence_notes,
-    is_affine,
 )
 
 _MOST_NUMBERS = 240_000_000  # A file ends at 2 GiB, and each number takes 8 bytes.
@@ -30,11 +30,11 @@ _DESCRIPTION = (
 
 
 def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> ExportResult:
-    check_steps(model, is_affine, "The ONNX export")
+    check_steps(model, steps.holds, "The ONNX export")
     _check_size(model)
     progress.report(0, "Writing the ONNX model")
     graph, strategy, labels = Graph(), model.strategy, _labels(model.classes)
-    values = operators.decision_values(graph, model, operators.encoded(graph, model.preparation))
+    values = operators.decision_values(graph, model, steps.encoded(graph, model.preparation))
     scores = operators.class_scores(graph, strategy, values)
     winner = graph("ArgMax", scores, axis=1, keepdims=0)
     graph.output("label", graph("Gather", labels, winner), labels.dtype)
@@ -65,6 +65,9 @@ def _check_size(model: Model) -> None:
     machines, width = len(expansions.machines), len(model.preparation.feature_names)
     linear = expansions.kernel.name == "linear"
     held = machines * width if linear else len(expansions.support) * (machines + width)
+    held += sum(
+        step.axes.size for step in model.preparation.steps if isinstance(step, PrincipalComponents)
+    )
     if held + 3 * machines * len(model.classes) > _MOST_NUMBERS:
         raise UnsupportedModelError(
             f"An ONNX file holds at most 2 GiB, too little for {len(expansions.support):,} support "

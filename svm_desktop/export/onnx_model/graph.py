@@ -50,6 +50,12 @@ class Graph:
         """The sum along the second axis, which stays with a length of 1."""
         return self("ReduceSum", tensor, np.array([1], dtype=np.int64))
 
+    def largest(self, tensor: str, count: int = 1) -> str:
+        """The `count` largest values along the second axis, in descending order."""
+        name = self("TopK", tensor, np.array([count], dtype=np.int64), axis=1)
+        self._nodes[-1].output.append(f"{name}_places")
+        return name
+
     def as_number(self, truth: str) -> str:
         return self("Cast", truth, to=onnx.TensorProto.DOUBLE)
 

@@ -1,58 +1,16 @@
-"""Each stage of a prediction as plain float64 operators.
+"""Each stage of a prediction, from the encoded rows on, as plain float64 operators.
 
 ONNX's own SVMClassifier is float32, knows one multiclass form and breaks ties another way.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.preparation.encoding import OneHotEncoding
-from svm_desktop.analysis.preparation.filling import Filling
-from svm_desktop.analysis.preparation.pipeline import Preparation
-from svm_desktop.data.features import Features
 from svm_desktop.export.onnx_model.graph import Graph
 from svm_desktop.export.outcome import UnsupportedModelError
 from svm_desktop.solver import MIN_PROBABILITY, Calibration, Kernel, MulticlassStrategy
-
-
-def encoded(graph: Graph, preparation: Preparation) -> str:
-    """(rows, encoded columns) from the inputs `numbers` and `texts`, one step after another."""
-    numeric, texts = len(preparation.schema.numeric), len(preparation.schema.text)
-    x = graph.input("numbers", np.float64, numeric) if numeric else None
-    if texts:
-        graph.input("texts", object, texts)
-    for step, schema in zip(preparation.steps, preparation.schemas, strict=False):
-        if isinstance(step, OneHotEncoding):
-            columns = _one_hot(graph, step, preparation.typical_row())
-            x = graph("Concat", *filter(None, [x]), *columns, axis=1)
-        elif x is None:
-            continue
-        elif isinstance(step, Filling):
-            x = graph("Where", graph("Or", graph("IsNaN", x), step.empty), step.medians, x)
-        elif (affine := step.affine(schema)) is not None:
-            x = graph("Mul", graph("Sub", x, affine.origin), affine.slopes)
-    assert x is not None
-    return x
-
-
-def _one_hot(graph: Graph, step: OneHotEncoding, typical: Features) -> Iterator[str]:
-    """ONNX cannot compare strings, so a missing word is filled here, by the same look-up."""
-    for position, (words, commonest) in enumerate(zip(step.categories, typical.texts, strict=True)):
-        if words:
-            places = np.arange(len(words), dtype=np.int64)
-            place = graph(
-                "LabelEncoder",
-                graph.pick("texts", [position]),
-                domain="ai.onnx.ml",
-                keys_strings=[*words, ""],
-                values_int64s=[*places.tolist(), *commonest.places_among(words).tolist()],
-                default_int64=-1,
-            )
-            yield graph.as_number(graph("Equal", place, places))
 
 
 def decision_values(graph: Graph, model: Model, x: str) -> str:

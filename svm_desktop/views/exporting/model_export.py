@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.export.column_edits import edit_notes
 from svm_desktop.export.libsvm_model import check_libsvm_holds, libsvm_paths, write_libsvm
 from svm_desktop.export.outcome import ExportResult, UnsupportedModelError
 from svm_desktop.export.script import script_paths, write_script
@@ -40,7 +42,8 @@ def _run(
     exporter: Exporter, write: Callable[[Fit, Path, Progress], ExportResult], fit: Fit, path: Path
 ) -> None:
     def work(progress: Progress) -> ExportResult:
-        return write(with_probabilities(fit, progress.part(0, 0.3)), path, progress.part(0.3, 1))
+        done = write(with_probabilities(fit, progress.part(0, 0.3)), path, progress.part(0.3, 1))
+        return replace(done, notes=(*edit_notes(fit.project), *done.notes))
 
     exporter.run(work)
 
