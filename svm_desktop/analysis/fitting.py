@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -106,6 +108,15 @@ def preparation_notes(model: Model, dataset: Dataset) -> list[str]:
         return []
     _, doubts = model.preparation.transform_with_doubts(dataset.features)
     return [*model.preparation.notes, *(doubt.sentence for doubt in doubts)]
+
+
+def fold_notes(model: Model, notes: Iterable[str]) -> list[str]:
+    """Of the `notes` of the folds' preparations, one of each kind that `model` has none of."""
+    kind = partial(re.sub, r"[\d,]+", "")  # Each fold has counts of its own.
+    found = {kind(note): f"In a fold, {note[0].lower()}{note[1:]}" for note in notes}
+    for note in model.preparation.notes:
+        found.pop(kind(note), None)
+    return list(found.values())
 
 
 def stall_message(model: Model) -> str:

@@ -19,12 +19,12 @@ from svm_desktop.data.spectra import Spectrum, find_spectrum
 
 def axis_of(x: Features, training: Training, step: Step, fewest: int = 1) -> Spectrum:
     """What is left of the spectrum or, in a table without one, every numeric column."""
-    numeric = training.columns.numeric
-    spectrum = find_spectrum(training.columns.columns)
+    numeric = training.given.schema.numeric
+    spectrum = find_spectrum(training.given.schema.columns)
     if spectrum is None or set(spectrum.names).isdisjoint(numeric):
         places = np.arange(len(numeric))
-        spectrum = Spectrum(numeric, places, places + 1.0, places[:0])
-    elif text := [name for name in training.columns.text if name in spectrum.names]:
+        spectrum = Spectrum(numeric, places, places.astype(float), places[:0])
+    elif text := [name for name in training.given.schema.text if name in spectrum.names]:
         training.notes.append(
             f"The steps skip {quoted_names(text)} of the spectrum, where some cells are not "
             "numbers; correct those cells or declare them missing."
@@ -32,6 +32,11 @@ def axis_of(x: Features, training: Training, step: Step, fewest: int = 1) -> Spe
     if empty := [name for name in spectrum.names if name in training.empty]:
         training.notes.append(f"The steps skip {quoted_names(empty)}, where every cell is empty.")
     axis = spectrum.among(["" if name in training.empty else name for name in x.schema.numeric])
+    if fewest > 1 and _has_filled_cells(axis, training.given):  # The step mixes the columns.
+        training.notes.append(
+            "Empty cells get their column's median before the steps run, which can put a spike "
+            "into a spectrum; check the rows that have them."
+        )
     if len(axis) < fewest:
         raise StepError(
             f"The step “{step.name}” needs {fewest} or more numeric columns, but gets "
@@ -39,6 +44,11 @@ def axis_of(x: Features, training: Training, step: Step, fewest: int = 1) -> Spe
             step.text,
         )
     return axis
+
+
+def _has_filled_cells(axis: Spectrum, given: Features) -> bool:
+    gappy = np.flatnonzero(np.isnan(given.numbers).any(axis=0)).tolist()
+    return not {given.schema.numeric[at] for at in gappy}.isdisjoint(axis.names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +115,7 @@ class Cropping(FittedStep):
 
 
 def fit_cropping(step: Step, x: Features, training: Training) -> Cropping:
-    spectrum = find_spectrum(training.columns.columns)
+    spectrum = find_spectrum(training.given.schema.columns)
     if spectrum is None or not len(axis := spectrum.among(x.schema.numeric)):
         raise StepError(
             f"The step “{step.name}” needs columns that are named by numbers, such as 1650 or "

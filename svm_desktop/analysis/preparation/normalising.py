@@ -101,7 +101,7 @@ class Normalisation(_Division):
     def output_schema(self, schema: Schema) -> Schema:
         check_columns((self.reference is not None) == (self.by == "pqn"))
         if self.reference is not None:
-            check_columns(len(self.reference) == len(self.columns) and self.reference.any())
+            check_columns(len(self.reference) == len(self.columns) and bool(self.reference.any()))
         return super().output_schema(schema)
 
     def learned_from(self, x: Features) -> bool:

@@ -143,10 +143,10 @@ class Preparer:
         return stage
 
     def _after(self, stage: _Stage, fit: PreparationStep, progress: Progress) -> _Stage:
-        columns, notes = self._start.x.schema, list(stage.notes)
+        given, notes = self._start.x, list(stage.notes)
         step = fit(
             stage.x,
-            Training(self._task, self._target, columns, self._empty, progress, notes, stage.shared),
+            Training(self._task, self._target, given, self._empty, progress, notes, stage.shared),
         )
         step.output_schema(stage.x.schema)  # Too many columns are refused before they are made.
         x = apply_step(step, stage.x, progress)

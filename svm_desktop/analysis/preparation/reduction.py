@@ -21,10 +21,13 @@ from svm_desktop.analysis.preparation.steps import (
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import StepError
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.steps import Step
 from svm_desktop.contracts.wording import counted
 from svm_desktop.data.features import Features, Schema, varies
+from svm_desktop.solver import single_threaded_blas
 
+_LEAST_FOR_ITERATING = 400
 _LEAST_VARIANCE = 1e-13  # As a share of the first component's: below it there is only rounding.
 
 
@@ -91,7 +94,9 @@ class Selection(Reduction):
 
 def fit_pca(step: Step, x: Features, training: Training) -> PrincipalComponents:
     mean, wanted = x.numbers.mean(axis=0), step["components"]
-    axes = _remembered(step.text, lambda: _principal_axes(x.numbers - mean, wanted), x.numbers)
+    axes = _remembered(
+        step.text, lambda: _principal_axes(x.numbers - mean, wanted, training.progress), x.numbers
+    )
     if not len(axes):
         raise StepError(
             "The step “pca” gets rows that are all alike; remove an earlier step.", step.text
@@ -124,17 +129,33 @@ def _best(merits: Floats, count: int) -> Ints:
     return close[merits[close].argsort(kind="stable")[::-1][:count]]
 
 
-def _principal_axes(centred: Floats, count: int) -> Floats:
+def _principal_axes(centred: Floats, count: int, progress: Progress) -> Floats:
     """From the eigenvectors of the smaller of XᵀX and XXᵀ."""
     centred /= np.abs(centred).max() or 1.0
     is_wide = centred.shape[1] > len(centred)
-    variances, vectors = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
+    with single_threaded_blas():
+        products = centred @ centred.T if is_wide else centred.T @ centred
+        variances, vectors = _eigenpairs(products, count, progress)
     count = min(count, int((variances > _LEAST_VARIANCE * variances[-1]).sum()))
     axes = vectors.T[::-1][:count]
     if is_wide:
         axes = axes @ centred
         axes /= np.linalg.norm(axes, axis=1, keepdims=True)
     return axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
+
+
+def _eigenpairs(matrix: Floats, count: int, progress: Progress) -> tuple[Floats, Floats]:
+    """At least the `count` largest, ascending. For a few of many, iterating is much quicker."""
+    if len(matrix) < max(_LEAST_FOR_ITERATING, 20 * count) or not matrix.any():
+        return np.linalg.eigh(matrix)
+    from scipy.sparse.linalg import LinearOperator, eigsh  # Slow to load.
+
+    def times(vector: Floats) -> Floats:
+        progress.check()
+        return matrix @ vector
+
+    start = np.random.default_rng(0).normal(size=len(matrix))
+    return eigsh(LinearOperator(matrix.shape, times, dtype=float), count, which="LA", v0=start)
 
 
 def _by_f_statistic(x: Floats, training: Training) -> Floats:
@@ -161,7 +182,6 @@ def _unit_columns(x: Floats) -> tuple[Floats, Bools]:
 
 def _by_elimination(x: Floats, training: Training) -> Floats:
     """The machines are the default ones, so that no other setting changes the ranking."""
-    training.progress.report(0, "Eliminating features")
     formulation = training.task.formulation(training.target, Settings())
     return _remembered(
         "rfe", lambda: elimination_ranks(x, formulation, training.progress), x, training.target

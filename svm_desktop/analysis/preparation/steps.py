@@ -92,14 +92,14 @@ class FittedStep(ABC):
 class Training:
     """What a step may know while it is fitted, besides the training rows that reach it.
 
-    `columns` are the user's own, of which those named `empty` had no value. A step that cannot do
-    just what was asked adapts, and adds a sentence to `notes`. It may keep in `shared` what would
-    also serve it with other values or other labels, on the same rows.
+    `given` are those rows as they came, and the numeric columns named `empty` have no value there.
+    A step that cannot do just what was asked adapts, and adds a sentence to `notes`. It may keep
+    in `shared` what would also serve it with other values or other labels, on the same rows.
     """
 
     task: Task
     target: np.ndarray
-    columns: Schema
+    given: Features
     empty: frozenset[str]
     progress: Progress
     notes: list[str]

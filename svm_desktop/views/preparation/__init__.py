@@ -10,3 +10,4 @@ def install(shell: Shell) -> None:
     panel = shell.register(PreparationPanel(shell.workspace, shell.appearance))
     shell.window.left.add("Preparation", panel, 150)
     shell.register(PreparationAdvice(shell, shell.feature(Scores)))
+    shell.commands.place("Model", 150, panel.menu.menuAction())

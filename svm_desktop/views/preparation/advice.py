@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from svm_desktop.analysis.fitting import fold_notes
 from svm_desktop.contracts.errors import StepError
 from svm_desktop.contracts.wording import format_value, listed
 from svm_desktop.project import step_edits
@@ -22,9 +23,11 @@ class PreparationAdvice(QObject):
         scores.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        trainer = self._shell.trainer
+        trainer, evaluation = self._shell.trainer, self._scores.current
         notes = [] if trainer.current is None else trainer.current.preparation_notes
-        notices = [Notice(note, warning=False) for note in dict.fromkeys(notes)]
+        if evaluation is not None:
+            notes += fold_notes(evaluation.fit.model, evaluation.held_out.preparation_notes)
+        notices = [Notice(note, warning=False) for note in notes]
         if isinstance(trainer.problem, StepError) and not trainer.busy:
             notices += self._with_fix(trainer.problem)
         self._shell.notices.advise("preparation", notices)

@@ -18,7 +18,8 @@ from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
-from svm_desktop.views.widgets.text import describe, plain_label, tooltip
+from svm_desktop.views.widgets.side_column import caption
+from svm_desktop.views.widgets.text import describe, tooltip
 from svm_desktop.workspace.workspace import Workspace
 
 
@@ -32,11 +33,11 @@ class PreparationPanel(QWidget):
         self.rows: list[StepRow] = []
         scaling = CHOICES["scaling"]
         self.scaling = ComboBox(scaling.symbol, scaling.help, scaling.options.items())
-        self.menu = QMenu(self, toolTipsVisible=True)
+        self.menu = QMenu("Add a &step", self, toolTipsVisible=True)
         self.add = text_button("+ Add a step", flat=True)
         describe(self.add, "Add a step", "Steps run from top to bottom, anew in every fold.")
         self._before, self._after = vbox(spacing=0), vbox(spacing=0)
-        line = hbox(plain_label(scaling.symbol), self.scaling, grow=self.scaling, spacing=6)
+        line = hbox(caption(scaling.symbol), self.scaling, grow=self.scaling, spacing=6)
         vbox(self._before, line, self._after, hbox(self.add, STRETCH), parent=self, spacing=2)
         self.scaling.chosen.connect(self._set_scaling)
         self.add.clicked.connect(self._show_menu)
@@ -48,7 +49,7 @@ class PreparationPanel(QWidget):
         self._workspace.edit_settings("Change the scaling", scaling=scaling)
 
     def _show_menu(self) -> None:
-        self.menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
+        self.menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
     def _fill_menu(self) -> None:
         self.menu.clear()

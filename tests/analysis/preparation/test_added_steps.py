@@ -155,7 +155,7 @@ def test_slices_and_exports_follow_an_affine_step(add_step, tmp_path):
 def test_what_cannot_follow_a_step_refuses_rather_than_leaving_it_out(add_step, tmp_path):
     add_step(UnitLength)
     fit = fit_of(awkward_table(2))
-    assert build_scene(fit, ViewSettings("features", *NUMERIC[:2])) is None
+    assert build_scene(fit, ViewSettings("features", *NUMERIC[:2])).plane is None
     assert build_scene(fit, ViewSettings("principal")) is not None
     for export in (
         lambda path: write_onnx(fit.model, path),
