@@ -90,8 +90,8 @@ def finished_fit(
     progress: Progress = SILENT,
 ) -> Fit:
     """Apply a model, trained on `dataset`, to each of its rows."""
-    x, doubts = model.preparation.transform_with_doubts(dataset.features, progress.quiet())
-    rows = row_results(model, x, dataset.target, progress)
+    x, doubts = model.preparation.transform_with_doubts(dataset.features, progress.part(0, 0.5))
+    rows = row_results(model, x, dataset.target, progress.part(0.5, 1))
     return Fit(project, dataset, model, x, rows, seconds, tuple(doubts))
 
 

@@ -54,7 +54,7 @@ class SavitzkyGolay(StretchFilter):
         from scipy.signal import savgol_filter  # Slow to load.
 
         if self.derivative:  # A flat row must give exactly 0, or `snv` would magnify the rounding.
-            stretch = stretch - stretch[:, :1]
+            stretch = stretch * (np.ptp(stretch, axis=1, keepdims=True) > 0)
         return savgol_filter(stretch, *self.window_and_order(stretch.shape[1]), self.derivative)
 
     def apply(self, rows: Floats) -> Floats:

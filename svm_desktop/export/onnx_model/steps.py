@@ -114,7 +114,7 @@ def _savgol(graph: Graph, step: SavitzkyGolay, x: str) -> str:
         firsts, weights = _window_weights(step, part.stop - part.start)
         own = graph.pick(x, range(part.start, part.stop))
         if step.derivative:  # As in the step itself, a flat row then gives exactly 0.
-            own = graph("Sub", own, graph.pick(own, [0]))
+            own = graph("Mul", own, graph.as_number(graph("Greater", _range(graph, own), 0.0)))
         terms = [
             graph("Mul", graph.pick(own, firsts + at), each) for at, each in enumerate(weights)
         ]
@@ -137,10 +137,13 @@ def _window_weights(step: SavitzkyGolay, length: int) -> tuple[Ints, Floats]:
 
 
 def _centred(graph: Graph, x: str) -> str:
-    extent = graph("Add", graph.largest(x), graph.largest(graph("Neg", x)))
     rounding = graph("Mul", graph.largest(graph("Abs", x)), normalising.FLAT)
-    varies = graph.as_number(graph("Greater", extent, rounding))
+    varies = graph.as_number(graph("Greater", _range(graph, x), rounding))
     return graph("Mul", graph("Sub", x, graph("ReduceMean", x, axes=[1])), varies)
+
+
+def _range(graph: Graph, x: str) -> str:
+    return graph("Add", graph.largest(x), graph.largest(graph("Neg", x)))
 
 
 def _length(graph: Graph, x: str) -> str:

@@ -66,6 +66,12 @@ def test_a_flat_row_becomes_zeros_under_snv(before):
         assert not model.encode(x[3:6])[1].any()
 
 
+def test_a_blanked_range_stays_zero_rather_than_rounding_that_the_scaling_magnifies():
+    x, y = spectra(20)
+    x[NAMES[15:30]] = 0.0
+    assert not svm.fit(x, y, steps=["savgol:window=5,derivative=1"]).encode(x)[:, 17:28].any()
+
+
 def test_the_logarithm_refuses_training_rows_and_offers_an_offset_that_works():
     x, y = spectra(20)
     x.iloc[3, 5] = 0

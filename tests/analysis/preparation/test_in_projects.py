@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from svm_desktop.analysis.preparation.reduction import Selection
-from svm_desktop.contracts.errors import InputError, SvmError
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project import edits, step_edits
 from svm_desktop.project.file import load_project, save_project
