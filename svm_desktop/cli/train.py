@@ -12,7 +12,7 @@ from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.permutation import check_shuffle_count
 from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
-from svm_desktop.analysis.fitting import stall_message
+from svm_desktop.analysis.fitting import fold_notes, stall_message
 from svm_desktop.analysis.search.auto import auto_plan
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.search.result import SearchResult, ranked
@@ -141,7 +141,7 @@ def _scored(summary: TrainingSummary, scheduler: str | None) -> TrainingSummary:
     except CannotSplitError as error:
         warnings.warn(f"There is no held-out score. {error}", stacklevel=2)
         return summary
-    for note in evaluation.held_out.preparation_notes:
+    for note in fold_notes(fit.model, evaluation.held_out.preparation_notes):
         warnings.warn(note, stacklevel=2)
     with progress_bar("Checking for leaks") as progress:
         codes = missing_code_advice(fit.project)

@@ -110,10 +110,10 @@ def _edit_lines(edit: ColumnEdit, used: set[str]) -> Iterator[str]:
         case Retype(_, kind, _) if kind == TEXT:
             yield from (each, f"{column} as_words(table[name])")
         case Retype(_, _, decimal):
-            words = "as_words(table[name])"
+            cells = "as_words(table[name])"
             if decimal == ",":
-                words += '.astype(object).replace({r"\\.": "?", ",": "."}, regex=True)'
-            yield from (each, f'{column} known(pd.to_numeric({words}, errors="coerce"))')
+                cells += '.astype(object).replace({r"\\.": "?", ",": "."}, regex=True)'
+            yield from (each, f'{column} known(pd.to_numeric({cells}, errors="coerce"))')
         case Recode(_, renamed):
             rename = f"lambda word: {dict(renamed)!r}.get(word, word) or np.nan"
             yield from (each, f'{column} as_words(table[name]).map({rename}, "ignore")')

@@ -95,5 +95,6 @@ def test_auto_and_a_permutation_test_are_printed_saved_and_reported(run, tmp_pat
     assert facts["p_value"] == 1 / 5
     saved = load_project(tmp_path / "a.svmproj")
     assert facts["steps"] == list(saved.project.settings.steps)
-    assert len(saved.searches) > 2 and saved.permutation_test.p_value == 1 / 5
+    assert {found.settings.kernel for found in saved.searches} == {"linear", "rbf"}
+    assert saved.permutation_test.p_value == 1 / 5
     assert "shuffles" in run("train", data, "--permutations", 0, code=1).err
