@@ -71,7 +71,8 @@ def suggest_roles(
     """
     reasons = reasons_to_leave_out(frame) | dict(left_out or {})
     if label is None:
-        label = _likeliest_label(frame, reasons)
+        free = frame.drop(columns=list(left_out), errors="ignore") if left_out else frame
+        label = _likeliest_label(free, reasons)
     features = tuple(name for name in frame.columns if name != label and name not in reasons)
     return ColumnRoles(label, features)
 
@@ -82,6 +83,7 @@ def describe_lacking_role(
     name: str,
     sheet: str | None = None,
     sheets: Sequence[str] = (),
+    left_out: Mapping[str, str] | None = None,
 ) -> str | None:
     """Why the table in the file `name` has no label or no feature; None if it has both.
 
@@ -93,16 +95,18 @@ def describe_lacking_role(
     if others := [title for title in sheets if title != sheet]:
         where += f" (which also has {quoted_names(others)})"
     candidates = [column for column in frame.columns if column not in roles.reserved]
-    reasons = reasons_to_leave_out(frame)
+    reasons = reasons_to_leave_out(frame) | dict(left_out or {})
+    if roles.label is None and not candidates:
+        return f"No column of {where} is free to be the label"
     if roles.label is None:
-        opening = f"No column of {where} looks like a class"
+        opening = f"No column of {where} looks like a class: ruled out"
         reasons = {each: reasons.get(each) or _why_no_class(frame[each]) for each in candidates}
     else:
         opening = f"There is no usable feature in {where}"
         if not candidates:
             return f"{opening}: no column is free besides the label “{roles.label}”"
-        opening += f" besides the label “{roles.label}”"
-    return f"{opening}: left out {_by_reason(candidates, reasons)}" if candidates else opening
+        opening += f" besides the label “{roles.label}”: left out"
+    return f"{opening} {_by_reason(candidates, reasons)}"
 
 
 def _why_no_class(column: pd.Series) -> str:
@@ -276,9 +280,11 @@ def _penalty(column: pd.Series, left_out: bool) -> float:
         distinct = column.nunique()
     if distinct == 0 or distinct > MAX_CLASSES:
         return np.inf
+    fractions = _is_number(column) and bool((values % 1).any())
+    if fractions and str(column.name)[:1].isdigit():
+        return np.inf  # A point of a spectrum, however few the rows.
     if distinct == 1:
         return 6
-    fractions = _is_number(column) and bool((values % 1).any())
     scattered = len(values) >= _FEW_ROWS and distinct > len(values) * (0.5 if fractions else 0.8)
     if scattered or (fractions and distinct > 10):
         return np.inf

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from svm_desktop.cli import reading
+from tests.data.reading.misread_files import table, text
 
 
 def flags(*words):
@@ -37,3 +38,18 @@ def test_test_labels_that_training_never_saw_are_named():
     with pytest.warns(UserWarning, match="never saw “other”, so"):
         merged = reading.batch_labels(labels, [">50K"], flags("--merge-labels"))
     assert merged.tolist() == [">50K", "other"]
+
+
+def test_codes_turning_and_skipping_have_flags(tmp_path):
+    (tmp_path / "a.csv").write_text("id,p,q\nx,-999,1\nstray\ny,2,gone\n")
+    arguments = flags("--missing", "-999", "--missing", "gone", "--transpose", "--skip-bad-lines")
+    with pytest.warns(UserWarning, match="Skipped line 3"):
+        frame = reading.read_file(tmp_path / "a.csv", arguments).frame
+    assert frame.fillna(0).to_dict("list") == {"id": ["p", "q"], "x": [0, 1], "y": [2, 0]}
+
+
+def test_a_named_label_keeps_its_spellings_apart(tmp_path):
+    (tmp_path / "a.csv").write_text(text(table(grade=["1", "1.0", "2"])))
+    arguments = flags()
+    arguments.label = "grade"
+    assert set(reading.read_file(tmp_path / "a.csv", arguments).frame["grade"]) == {"1", "1.0", "2"}

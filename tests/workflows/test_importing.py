@@ -7,10 +7,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox, QPushButton, QTableView
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QTableView
 
 from svm_desktop.data import reading
 from svm_desktop.views.importing.preview import ImportPreview
+from tests.data.reading.misread_files import save_twin
+from tests.data.reading.saved_spectra import AXIS, save_folders, save_spectrum, spectrum
 from tests.workflows.actions import advice, push_button
 
 
@@ -160,3 +162,52 @@ def test_a_slow_read_shows_progress_and_is_cancelled(app, tmp_path, monkeypatch)
     app.click(status.cancel)
     app.settle()
     assert app.project is before
+
+
+def test_samples_in_columns_are_offered_and_open_with_no_label(app, open_text):
+    before = app.project
+    genes = "".join(f"g{at}," + ",".join(f"{at}.{n}" for n in range(9)) + "\n" for at in range(20))
+    open_text("gene," + ",".join(f"S{n}" for n in range(9)) + "\n" + genes)
+    assert app.project is before
+    push_button(app, "Samples in columns: turn the table")
+    assert app.project.table["sample"].tolist() == [f"S{n}" for n in range(9)]
+    assert app.project.roles.label is None and app.project.source.options.transpose
+    assert "“sample” (id)" in advice(app)
+
+
+@pytest.mark.parametrize(("button", "rows"), [("Skip this line", 20), ("Pad this line", 21)])
+def test_irregular_lines_are_listed_and_skipped_or_padded(app, tmp_path, button, rows):
+    app.open(save_twin("section.csv", tmp_path))
+    push_button(app, "Import options…")
+    assert app.named("Irregular lines").toPlainText() == "Line 14, 1 cell:  South plot"
+    push_button(app, button)
+    assert len(app.project.table) == rows
+    assert "line 14" in advice(app)
+
+
+def test_the_preview_takes_missing_codes_and_joins_header_rows(app, open_text):
+    lines = [f"{n % 7}.5,{n % 5}.25,{'ab'[n % 2]}\n" for n in range(40)]
+    open_text("x,y,kind\nmm,g,\n" + "-999,gone,a\n" * 3 + "".join(lines))
+    app.menu("File", "Import options…")
+    app.settle()
+    app.type_into(app.named("Missing codes", QLineEdit), "gone")
+    app.settle()
+    app.click(app.named("Take -999 as missing"))
+    app.settle()
+    pick(app, "Header rows", "2, joined")
+    push_button(app, "Import")
+    assert app.project.table.isna().sum().to_dict() == {"x mm": 3, "y g": 3, "kind": 0}
+
+
+def test_dropped_folders_of_spectra_become_a_model_and_other_axes_are_asked_about(app, tmp_path):
+    save_folders(tmp_path, 6)
+    app.drop(tmp_path / "ash", tmp_path / "oak")
+    app.wait(lambda: app.project.roles.label == "folder")
+    app.settle()
+    assert app.project.palette == ("ash", "oak") and app.trainer.current is not None
+    odd = save_spectrum(tmp_path / "oak" / "odd.csv", AXIS + 2, spectrum(AXIS, "oak", 9))
+    app.will_pick_file(tmp_path / "oak" / "1.csv", odd)
+    app.menu("File", "Open…")
+    app.settle()
+    push_button(app, "Interpolate onto 39 points from 1005 to 1195")
+    assert app.project.table["file"].tolist() == ["1.csv", "odd.csv"]

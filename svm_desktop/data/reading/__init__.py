@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -22,6 +23,12 @@ from svm_desktop.data.reading.delimited import read_delimited
 from svm_desktop.data.reading.imported import Imported, TextForm, check_byte_size
 from svm_desktop.data.reading.libsvm_format import is_libsvm, read_libsvm
 from svm_desktop.data.reading.options import AmbiguousTableError, ReadOptions, TrainingSchema
+from svm_desktop.data.reading.spectrum_files import (
+    NotASpectrumError,
+    files_in,
+    read_spectra,
+    training_axis,
+)
 from svm_desktop.data.reading.workbook import is_workbook, read_workbook, sheet_titles
 
 __all__ = [
@@ -39,6 +46,7 @@ __all__ = [
 
 DETECT = ReadOptions()
 _HEAD_SIZE = 2**18
+_ONE_SPECTRUM_BYTES = 2**19
 _HEAD_LINES = 100
 _LINE_LENGTH = 300
 
@@ -46,9 +54,26 @@ _LINE_LENGTH = 300
 def import_table(
     path: str | os.PathLike[str], options: ReadOptions = DETECT, progress: Progress = SILENT
 ) -> Imported:
-    name = Path(path).name
-    progress.report(0, f"Reading {name}")
-    with open_binary(Path(path)) as file:
+    """A folder is read as spectra, one in each file. So is one such file, as a batch of spectra."""
+    path = Path(path)
+    if path.is_dir():
+        return read_spectra([path], _read_file, options, progress)
+    progress.report(0, f"Reading {path.name}")
+    if path.is_file() and _may_be_one_spectrum(path, options):
+        with suppress(NotASpectrumError):
+            return read_spectra([path], _read_file, options, progress.quiet())
+    return _read_file(path, options, progress)
+
+
+def _may_be_one_spectrum(path: Path, options: ReadOptions) -> bool:
+    turned = options.transpose or options.of_training.transpose
+    small = path.stat().st_size < _ONE_SPECTRUM_BYTES
+    return small and not turned and bool(training_axis(options.schema))
+
+
+def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Imported:
+    name = path.name
+    with open_binary(path) as file:
         if is_workbook(file):
             return _finished(read_workbook(file.read(), name, options, progress), options)
         encoding = options.encoding or detect_encoding(file, name, options.of_training.encoding)
@@ -138,28 +163,52 @@ class FileHead:
 
 @dataclass(frozen=True)
 class TableSource:
-    """A file or a pasted text, which a preview reads again and again with other options."""
+    """What a preview reads again and again with other options.
+
+    It is a file or a folder at `path`, several `files`, or else a pasted `text`.
+    """
 
     path: Path | None = None
     text: str = ""
+    files: tuple[Path, ...] = ()
+
+    @staticmethod
+    def of(paths: Path | Sequence[Path]) -> TableSource:
+        files = (paths,) if isinstance(paths, Path) else tuple(paths)
+        return TableSource(files[0]) if len(files) == 1 else TableSource(files=files)
 
     @property
     def name(self) -> str:
+        if self.files:
+            return f"{self.files[0].name} and {len(self.files) - 1:,} more"
         return "Pasted table" if self.path is None else self.path.name
 
+    @property
+    def is_pasted(self) -> bool:
+        return self.path is None and not self.files
+
+    @property
+    def is_many(self) -> bool:
+        return bool(self.files) or (self.path is not None and self.path.is_dir())
+
     def read(self, options: ReadOptions, progress: Progress) -> Imported:
+        if self.files:
+            return read_spectra(self.files, _read_file, options, progress)
         if self.path is None:
             return import_text(self.text, options, progress)
         return import_table(self.path, options, progress)
 
     def head(self, options: ReadOptions, progress: Progress) -> FileHead:
-        text = self.text[:_HEAD_SIZE]
-        if self.path is not None:
-            with open_binary(self.path) as file:
+        """Of many files, the middle one stands for all, as a stray one is often first or last."""
+        text, path = self.text[:_HEAD_SIZE], self.path
+        if self.is_many:
+            files = files_in([path] if path else self.files)
+            path = files[len(files) // 2]
+        if path is not None:
+            with open_binary(path) as file:
                 if is_workbook(file):
-                    return FileHead(sheets=sheet_titles(file.read(), self.name, progress))
-                encoding = options.encoding or detect_encoding(
-                    file, self.name, options.of_training.encoding
-                )
+                    return FileHead(sheets=sheet_titles(file.read(), path.name, progress))
+                fallback = options.of_training.encoding
+                encoding = options.encoding or detect_encoding(file, path.name, fallback)
                 text = file.read(_HEAD_SIZE).decode(encoding, errors="replace")
         return FileHead(tuple(line[:_LINE_LENGTH] for line in text.splitlines()[:_HEAD_LINES]))

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.data.reading.cells import (
@@ -24,6 +25,7 @@ from svm_desktop.data.reading.imported import (
     Fix,
     Imported,
     TextForm,
+    shortened_notes,
     summary_line,
     without_missing_codes,
 )
@@ -35,7 +37,6 @@ from svm_desktop.data.reading.type_inference import NONE, VERBATIM, TypedColumns
 from svm_desktop.data.roles import is_named_as_label, suggest_roles
 
 _SAMPLE_CELLS = 30_000
-_NOTES_SHOWN = 8
 # Wider tables are gathered into one array, or each later step pays for every column.
 _NARROW_COLUMNS = 50
 _THOUSANDS = re.compile(r"9([., '])999(?!9)")
@@ -55,19 +56,23 @@ def read_delimited(
     """`from_workbook` says that the text was made from a sheet, whose number cells have points."""
     layout = replace(options, separator=",") if from_workbook else options
     if options.transpose or options.of_training.transpose:
-        grid = find_structure(text, layout, as_grid=True)
-        if _is_to_be_turned(grid, options):
+        grid = _grid_to_turn(text, layout)
+        if grid is not None:
             return _read_turned(text, grid, options, progress, from_workbook)
     return _read_rows(text, find_structure(text, layout), options, progress, from_workbook)
 
 
-def _is_to_be_turned(grid: TableStructure, options: ReadOptions) -> bool:
-    """A batch that names the features shows by itself which way round it is."""
+def _grid_to_turn(text: bytes, options: ReadOptions) -> TableStructure | None:
+    """None for a batch that is the ordinary way round, which it shows by naming the features."""
     if options.schema is None:
-        return True
+        return find_structure(text, options, as_grid=True)
+    try:
+        grid = find_structure(text, options, as_grid=True)
+    except InputError:  # A single row, say.
+        return None
     if names_features([row.cells[0] for row in grid.sample], options.schema):
-        return True
-    return options.transpose and not names_features(grid.names, options.schema)
+        return grid
+    return grid if options.transpose and not names_features(grid.names, options.schema) else None
 
 
 def _read_turned(
@@ -138,7 +143,7 @@ def _read_rows(
     skipped = structure.skipped + [counted(count, noun) for noun, count in counts.items() if count]
     details = [] if from_workbook else _format_details(structure.separator, typed.decimal)
     details += [] if structure.header_line else ["no header"]
-    details += ["turned, so that each column is a row"] if structure.turned else []
+    details += ["turned"] if structure.turned else []
     markers = sorted({*typed.missing_markers, *typed.text_markers, *options.missing})
     found = replace(
         options,
@@ -156,7 +161,7 @@ def _read_rows(
         frame,
         form,
         summary_line(frame, details, skipped, markers),
-        _shortened(list(notes)),
+        shortened_notes(list(notes)),
         label,
         found=found,
         missing_markers=tuple(typed.text_markers),
@@ -331,9 +336,3 @@ def _keep_spellings_apart(
             )
             notes[note] = Fix("Read as text", options.with_type(name, TEXT))
     return notes
-
-
-def _shortened(notes: list[str]) -> tuple[str, ...]:
-    if len(notes) > _NOTES_SHOWN + 1:
-        notes[_NOTES_SHOWN:] = [f"There are {len(notes) - _NOTES_SHOWN:,} more notes like these."]
-    return tuple(notes)

@@ -15,6 +15,8 @@ from svm_desktop.contracts.wording import counted, quoted_names
 from svm_desktop.data.reading.irregular import IrregularLines
 from svm_desktop.data.reading.options import ReadOptions
 
+_NOTES_SHOWN = 8
+
 
 @dataclass(frozen=True)
 class TextForm:
@@ -98,6 +100,13 @@ def summary_line(
         line += f"; {counted(missing, 'missing cell')}{words}, which in features "
         line += f"{'is' if missing == 1 else 'are'} filled from the training rows"
     return line + "."
+
+
+def shortened_notes(notes: Sequence[str]) -> tuple[str, ...]:
+    more = len(notes) - _NOTES_SHOWN
+    if more < 2:
+        return tuple(notes)
+    return (*notes[:_NOTES_SHOWN], f"There are {more:,} more notes like these.")
 
 
 def check_byte_size(size: int, subject: str) -> None:

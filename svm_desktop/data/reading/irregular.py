@@ -54,7 +54,9 @@ class IrregularLines:
             message += f" ({self._named(padded=False)} do not fit)"
         them = "them" if self.unpadded > 1 else "it"
         return IrregularLinesError(
-            f"{message}; mend or skip {them} (option skip_bad_lines, --skip-bad-lines).", self
+            f"{message}; mend or skip {them} (option skip_bad_lines, --skip-bad-lines).",
+            self,
+            columns,
         )
 
     def notes(self) -> list[str]:
@@ -75,6 +77,6 @@ class IrregularLines:
 class IrregularLinesError(InputError):
     """The table could be read if these lines were skipped, or the short ones padded."""
 
-    def __init__(self, message: str, lines: IrregularLines) -> None:
+    def __init__(self, message: str, lines: IrregularLines, columns: int) -> None:
         super().__init__(message)
-        self.lines = lines
+        self.lines, self.columns = lines, columns

@@ -42,9 +42,9 @@ class TrainingSchema:
     def batch_options(self, given: ReadOptions | None = None) -> ReadOptions:
         """The options for new rows, from those of training and those `given` for the batch.
 
-        What cells mean carries over, and so does what becomes of irregular lines. How the file is
-        laid out is detected afresh: a batch is turned like the training table only if its first
-        column names the features, and takes its encoding only if it is not Unicode.
+        What cells mean carries over, and so does what becomes of irregular lines and other axes.
+        How the file is laid out is detected afresh: a batch is turned like the training table only
+        if its first column names the features, and takes its encoding only if it is not Unicode.
         """
         given, trained = given or ReadOptions(), self.options or ReadOptions()
         missing = [code for code in trained.missing if code not in given.keep_words]
@@ -57,6 +57,7 @@ class TrainingSchema:
             keep_words=tuple(dict.fromkeys([*kept, *given.keep_words])),
             skip_bad_lines=trained.skip_bad_lines or given.skip_bad_lines,
             pad_short_lines=pad,
+            interpolate=trained.interpolate or given.interpolate,
         )
 
     def names_for(self, rows: list[list[str]], used: int) -> list[str]:
@@ -112,6 +113,7 @@ class ReadOptions:
     `header_rows` lines, from the header line on, are joined into the names. `transpose` says that
     each sample is a column. A line with too few cells is padded with missing ones if
     `pad_short_lines`; any other that does not fit is refused, unless `skip_bad_lines`.
+    `interpolate` brings spectra from many files onto one axis.
     """
 
     separator: str | None = None
@@ -127,6 +129,7 @@ class ReadOptions:
     skip_bad_lines: bool = False
     pad_short_lines: bool | None = None
     header_rows: int | None = None
+    interpolate: bool = False
 
     def __post_init__(self) -> None:
         characters = {

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
 from functools import partial
 
 import pandas as pd
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontDatabase, QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -15,22 +14,23 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QProgressBar,
     QPushButton,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
 
-from svm_desktop.contracts.errors import InputError, SvmError
-from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.errors import SvmError
+from svm_desktop.contracts.wording import counted
 from svm_desktop.data.reading import (
     DETECT,
-    AmbiguousTableError,
-    FileHead,
     Imported,
     ReadOptions,
     TableSource,
 )
+from svm_desktop.data.reading.irregular import IrregularLines
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.views.importing.options_form import ReadOptionsForm
+from svm_desktop.views.importing.preview_reading import PreviewResult, read_preview
 from svm_desktop.views.importing.preview_table import PreviewTable
 from svm_desktop.views.widgets.layouts import STRETCH, hbox
 from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
@@ -39,42 +39,22 @@ from svm_desktop.workspace.jobs import JobSlot
 _NOTES_SHOWN = 3
 
 
-@dataclass(frozen=True)
-class _Interpretation:
-    """`imported` is None where this reading fails, or raises a further question."""
-
-    title: str
-    options: ReadOptions
-    imported: Imported | None
-
-
-@dataclass(frozen=True)
-class _PreviewResult:
-    head: FileHead = field(default_factory=FileHead)
-    imported: Imported | None = None
-    problem: str = ""
-    readings: tuple[_Interpretation, ...] = ()
+def _text_pane(name: str, tip: str) -> QPlainTextEdit:
+    pane = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    pane.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+    pane.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    # The options beside it set its height.
+    pane.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+    describe(pane, name, tip)
+    return pane
 
 
-def _read_preview(source: TableSource, options: ReadOptions, progress: Progress) -> _PreviewResult:
-    head = source.head(options, progress)
-    try:
-        return _PreviewResult(head, source.read(options, progress))
-    except AmbiguousTableError as ambiguous:
-        readings = (_reading(source, *each, progress) for each in ambiguous.readings.items())
-        question = f"{str(ambiguous).rpartition('; ')[0]}. Which is right?"
-        return _PreviewResult(head, problem=question, readings=tuple(readings))
-    except InputError as error:
-        return _PreviewResult(head, problem=without_option_names(error))
-
-
-def _reading(
-    source: TableSource, title: str, options: ReadOptions, progress: Progress
-) -> _Interpretation:
-    try:
-        return _Interpretation(title, options, source.read(options, progress))
-    except InputError:
-        return _Interpretation(title, options, None)
+def _listing(irregular: IrregularLines) -> str:
+    lines = [
+        f"Line {each.line}, {counted(each.cells, 'cell')}:  {each.text}" for each in irregular.first
+    ]
+    more = irregular.padded + irregular.unpadded - len(lines)
+    return "\n".join([*lines, f"and {more:,} more"] if more else lines).replace("\t", " → ")
 
 
 class ImportPreview(QDialog):
@@ -84,18 +64,17 @@ class ImportPreview(QDialog):
 
     def __init__(self, parent: QWidget, slot: JobSlot) -> None:
         super().__init__(parent)
-        self._source, self._options, self._result = TableSource(), DETECT, _PreviewResult()
+        self._source, self._options, self._result = TableSource(), DETECT, PreviewResult()
         self._slot = slot
         slot.done.connect(self._show)
         slot.failed.connect(self._show_failure)
 
         self._controls = ReadOptionsForm()
         self._controls.edited.connect(self._read)
-        self._lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self._lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self._lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self._lines.setMaximumHeight(9 * self.fontMetrics().height())
-        describe(self._lines, "First lines", "The first lines as they are written, with numbers.")
+        self._lines = _text_pane(
+            "First lines", "The first lines as they are written, with numbers."
+        )
+        self._irregular = _text_pane("Irregular lines", "The lines with too few or too many cells.")
         self._problem, self._summary = plain_label(wrap=True), plain_label(wrap=True)
         emphasise(self._problem)
         self._tables = [PreviewTable("First rows"), PreviewTable("First rows of the other reading")]
@@ -114,7 +93,8 @@ class ImportPreview(QDialog):
         self._arrange()
 
     def _arrange(self) -> None:
-        top = hbox(self._controls, self._lines, STRETCH, grow=self._lines)
+        top = hbox(self._controls, self._lines, self._irregular, STRETCH, grow=self._lines)
+        top.setStretchFactor(self._irregular, 1)
         tables = QGridLayout()
         for at, (table, answer) in enumerate(zip(self._tables, self._answers, strict=True)):
             tables.addWidget(answer, 0, at)
@@ -131,53 +111,62 @@ class ImportPreview(QDialog):
     def open_on(self, source: TableSource, options: ReadOptions) -> None:
         self._source, self._options = source, options
         self.setWindowTitle(f"Import {source.name}")
-        self._show(_PreviewResult())
+        self._show(PreviewResult())
         self._read(options)
         self.open()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in the field of codes applies them, and does not import yet."""
+        if not (self._controls.is_typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
+
     def done(self, result: int) -> None:
         self._slot.cancel()
-        self._result = _PreviewResult()  # It may hold a large table.
+        self._result = PreviewResult()  # It may hold a large table.
         super().done(result)
 
     def _read(self, options: ReadOptions) -> None:
         self._options = options
         self._set_busy(True)
-        self._slot.start(partial(_read_preview, self._source, options))
+        self._slot.start(partial(read_preview, self._source, options))
 
     def _set_busy(self, busy: bool) -> None:
         self._busy.setVisible(busy)
-        self._import.setEnabled(not busy and self._result.imported is not None)
+        settled = self._result.imported is not None and not self._result.readings
+        self._import.setEnabled(settled and not busy)
         self._import.setDefault(True)
         for answer in self._answers:
             answer.setEnabled(not busy)
 
     def _show_failure(self, error: SvmError) -> None:
-        self._show(_PreviewResult(problem=str(error)))
+        self._show(PreviewResult(problem=str(error)))
 
-    def _show(self, result: _PreviewResult) -> None:
+    def _show(self, result: PreviewResult) -> None:
         self._result, imported = result, result.imported
         self._set_busy(False)
-        pasted = self._source.path is None
-        self._controls.show_options(self._options, result.head, imported, pasted)
+        self._controls.show_options(self._options, result, self._source)
         numbered = (f"{number:>3}  {line}" for number, line in enumerate(result.head.lines, 1))
         self._lines.setPlainText("\n".join(numbered))
         self._lines.setVisible(not result.head.sheets)
+        self._irregular.setPlainText(_listing(result.irregular))
+        self._irregular.setVisible(bool(result.irregular))
         self._problem.setText(result.problem)
         self._problem.setVisible(bool(result.problem))
-        lines = [imported.summary, *imported.notes[:_NOTES_SHOWN]] if imported else []
+        settled = None if result.readings else imported
+        lines = [settled.summary, *settled.notes[:_NOTES_SHOWN]] if settled else []
         self._summary.setText("\n".join(map(without_option_names, lines)))
 
-        shown = [reading.imported for reading in result.readings] or [imported, None]
+        shown = [*([reading.imported for reading in result.readings] or [imported]), None][:2]
         for table, each in zip(self._tables, shown, strict=True):
-            table.show_rows(each.frame if each else pd.DataFrame())
-        self._tables[1].setVisible(bool(result.readings))
-        if shown[0] and shown[1]:
+            table.show_rows(each.frame if each else pd.DataFrame(), not self._source.is_many)
+        self._tables[1].setVisible(len(result.readings) > 1)
+        if shown[0] and shown[1] and shown[0].frame.shape == shown[1].frame.shape:
             self._scroll_to_difference(shown[0].frame, shown[1].frame)
-        for answer in self._answers:
-            answer.setVisible(bool(result.readings))
+        for at, answer in enumerate(self._answers):
+            answer.setVisible(at < len(result.readings))
         for answer, reading in zip(self._answers, result.readings, strict=False):
-            answer.setText(menu_text(f"Import this one  ·  {reading.title}"))
+            verb = "Import this one" if reading.imported else "Go on"
+            answer.setText(menu_text(f"{verb}  ·  {reading.title}"))
             describe(answer, reading.title, "Import the table as it is shown below this button.")
 
     def _scroll_to_difference(self, one: pd.DataFrame, other: pd.DataFrame) -> None:
@@ -188,7 +177,7 @@ class ImportPreview(QDialog):
             table.scrollTo(table.model().index(0, at))
 
     def _retype(self, name: str, kind: str) -> None:
-        self._read(replace(self._options, types={**self._options.types, name: kind}))
+        self._read(self._options.with_type(name, kind))
 
     def _answer(self, at: int, _checked: bool = False) -> None:
         reading = self._result.readings[at]

@@ -24,7 +24,7 @@ class _PreviewModel(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.frame = pd.DataFrame()
+        self.frame, self.can_retype = pd.DataFrame(), True
 
     def kind(self, column: int) -> str:
         return TEXT if self.frame.iloc[:, column].dtype == "str" else NUMBER
@@ -57,13 +57,15 @@ class _PreviewModel(QAbstractTableModel):
         return side | Qt.AlignmentFlag.AlignVCenter
 
     def _type_data(self, column: int, role: int) -> Any:
+        if role == _Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        if not self.can_retype:
+            return self.kind(column) if role == _Role.DisplayRole else None
         if role == _Role.DisplayRole:
             return f"{self.kind(column)} ⇄"
         if role == _Role.ToolTipRole:
             return tooltip("Click, or press Space, to switch between number and text.")
-        if role == _Role.ForegroundRole:
-            return QGuiApplication.palette().link()
-        return Qt.AlignmentFlag.AlignCenter if role == _Role.TextAlignmentRole else None
+        return QGuiApplication.palette().link() if role == _Role.ForegroundRole else None
 
 
 class PreviewTable(TableView):
@@ -80,10 +82,10 @@ class PreviewTable(TableView):
         describe(self, name, "The first rows, as they will be read.")
         self.clicked.connect(self._retype)
 
-    def show_rows(self, frame: pd.DataFrame) -> None:
+    def show_rows(self, frame: pd.DataFrame, can_retype: bool) -> None:
         column = self.currentIndex().column()
         self._rows.beginResetModel()
-        self._rows.frame = frame.head(_ROWS).copy()
+        self._rows.frame, self._rows.can_retype = frame.head(_ROWS).copy(), can_retype
         self._rows.endResetModel()
         self.fit_columns()
         self.setCurrentIndex(self._rows.index(0, max(column, 0)))
@@ -95,6 +97,6 @@ class PreviewTable(TableView):
             super().keyPressEvent(event)
 
     def _retype(self, index: QModelIndex) -> None:
-        if index.row() == 0:
+        if index.row() == 0 and self._rows.can_retype:
             other = TEXT if self._rows.kind(index.column()) == NUMBER else NUMBER
             self.retyped.emit(self._rows.frame.columns[index.column()], other)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +14,8 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.reading import DETECT, Imported, ReadOptions, TableSource
 from svm_desktop.data.reading.options import without_option_names
-from svm_desktop.data.roles import suggest_roles
-from svm_desktop.project.state import new_project
+from svm_desktop.data.roles import describe_lacking_role, suggest_roles
+from svm_desktop.project.state import imported_project
 from svm_desktop.views.importing.table_reader import OPTIONS, TableReader, pasted
 from svm_desktop.views.shell.documents import ANY_OTHER
 from svm_desktop.views.shell.notice_cards import Notice
@@ -23,14 +24,18 @@ from svm_desktop.workspace.workspace import Document, new_document
 
 _FILTERS = ("All files (*)",)
 _IMPORT = "import"  # Names this feature's advice, and its entry in a document's extras.
+_ROLES = "lacking role"
 
 
 @dataclass(frozen=True)
 class _OpenedTable:
+    """`blocker` says why it does not open unasked, and `lacking` why it has no label or feature."""
+
     source: TableSource
     imported: Imported
     document: Document
-    blocker: InputError | None
+    blocker: str
+    lacking: str
 
 
 class TableOpener(QObject):
@@ -43,16 +48,24 @@ class TableOpener(QObject):
         shell.workspace.opened.connect(self._slot.cancel)
         shell.documents.file_requested.connect(self._slot.cancel)
         shell.documents.openers[ANY_OTHER] = self.open
+        shell.documents.opener_of_many = self.open_many
+        shell.workspace.project_changed.connect(self._forget_lacking_role)
         add = partial(shell.commands.add, "File")
         action = add(
             110,
             "&Open…",
-            self._choose_file,
-            "Open a table or a project.",
+            self._choose_files,
+            "Open a table, a project, or many files with a spectrum in each.",
             shortcut=QKeySequence.StandardKey.Open,
             icon="folder-open-outline",
         )
         shell.commands.add_to_toolbar(action, 100)
+        add(
+            115,
+            "Open a &folder of spectra…",
+            self._choose_folder,
+            "Make one table of many two-column files. Their folders become the classes.",
+        )
         add(
             140,
             "Paste as new &table",
@@ -64,26 +77,33 @@ class TableOpener(QObject):
             150,
             f"&{OPTIONS}",
             self._show_options,
-            "Read the table again with another separator, decimal mark, header, sheet or types.",
+            "Read the table again with another separator, header, sheet, missing codes or types.",
         )
 
     def open(self, path: Path) -> None:
-        self._read(TableSource(path), DETECT)
+        self.open_many([path])
+
+    def open_many(self, paths: Sequence[Path]) -> None:
+        self._read(TableSource.of(paths), DETECT)
 
     def _read(self, source: TableSource, options: ReadOptions) -> None:
         self._slot.cancel()
-        self._reader.read(source, options, partial(self._prepare, source))
+        self._reader.read(source, options, partial(self._prepare, source, False))
 
-    def _choose_file(self) -> None:
-        if path := self._shell.dialogs.to_open("Open", _FILTERS):
-            self._shell.documents.open_file(path)
+    def _choose_files(self) -> None:
+        if paths := self._shell.dialogs.to_open_many("Open", _FILTERS):
+            self._shell.documents.open_files(paths)
+
+    def _choose_folder(self) -> None:
+        if folder := self._shell.dialogs.folder_to_open("Open a folder of spectra"):
+            self._shell.documents.open_files([folder])
 
     def _paste(self) -> None:
         if source := pasted(self._shell):
             if source.path is None:
                 self._read(source, DETECT)
             else:
-                self._shell.documents.open_file(source.path)
+                self._shell.documents.open_files([source.path])
 
     def _show_options(self) -> None:
         """Preview the open table's file or, if it came from none, one that the user picks."""
@@ -91,49 +111,64 @@ class TableOpener(QObject):
         if source is None and (path := self._shell.dialogs.to_open("Import", _FILTERS)):
             source = TableSource(path)
         if source is not None:
-            self._reader.preview(source, options, partial(self._prepare, source))
+            self._preview(source, options)
 
-    def _prepare(self, source: TableSource, imported: Imported) -> None:
-        self._slot.start(partial(_prepared, source, imported), f"Opening {source.name}")
+    def _preview(self, source: TableSource, options: ReadOptions) -> None:
+        self._reader.preview(source, options, partial(self._prepare, source, True))
+
+    def _prepare(self, source: TableSource, previewed: bool, imported: Imported) -> None:
+        wanted = previewed or source.is_many or imported.given != DETECT
+        self._slot.start(partial(_prepared, source, imported, wanted), f"Opening {source.name}")
 
     def _show_unless_blocked(self, read: _OpenedTable) -> None:
-        if read.blocker is None:
+        if not read.blocker:
             self._show(read)
-        else:
-            notice = Notice(str(read.blocker), "Open anyway", partial(self._show, read))
-            self._shell.notices.problem(notice)
+            return
+        notice = Notice(read.blocker, "Open anyway", partial(self._show, read))
+        if len(read.imported.sheets) > 1:  # Another sheet may be the one that was meant.
+            choose = partial(self._preview, read.source, read.imported.given)
+            notice = Notice(read.blocker, "Choose a sheet…", choose)
+        self._shell.notices.problem(notice.about(read.source.name))
 
     def _show(self, read: _OpenedTable) -> None:
         if self._shell.documents.open(read.document, read.source.path):
             self._shell.notices.show_message(read.imported.summary)
             self._shell.notices.advise(_IMPORT, self._notices(read.source, read.imported))
+            self._shell.notices.advise(_ROLES, [Notice(read.lacking)] if read.lacking else [])
+
+    def _forget_lacking_role(self) -> None:
+        roles = self._shell.workspace.project.roles
+        if roles.label is not None and roles.features:
+            self._shell.notices.advise(_ROLES, [])
 
     def _notices(self, source: TableSource, imported: Imported) -> list[Notice]:
-        """Each note, with the way to keep a word that it names, or else to the preview."""
+        """Each note, with the options that answer it, or else the way to the preview."""
         notices = []
-        for note in map(without_option_names, imported.notes):
-            word = next(
-                (word for word in imported.missing_markers if note.startswith(f"“{word}”")), None
-            )
-            if word is None:
-                notices.append(Notice(note, OPTIONS, self._show_options))
-            else:
-                options = replace(imported.given, keep_words=(*imported.given.keep_words, word))
-                notices.append(Notice(note, f"Keep “{word}”", partial(self._read, source, options)))
+        for note in imported.notes:
+            title, apply = OPTIONS, partial(self._preview, source, imported.given)
+            if fix := imported.fixes.get(note):
+                title, apply = fix.title, partial(self._read, source, fix.options)
+            notices.append(Notice(without_option_names(note), title, apply))
         return notices
 
 
-def _prepared(source: TableSource, imported: Imported, progress: Progress) -> _OpenedTable:
-    roles = suggest_roles(imported.frame, imported.label)
+def _prepared(
+    source: TableSource, imported: Imported, wanted: bool, progress: Progress
+) -> _OpenedTable:
+    """A table that is plainly `wanted` opens even with no label, which a join may bring."""
+    frame, left_out = imported.frame, imported.left_out
+    roles = suggest_roles(frame, imported.label, left_out)
     progress.report(0.3)
-    lines = imported.lines if source.path else None
-    project = new_project(imported.frame, roles, source.name, source.path, imported.form, lines)
+    project = imported_project(imported, roles, source.name, source.path)
     progress.report(0.6)
-    blocker = None
-    try:
-        project.dataset().check_trainable()
-    except InputError as error:
-        blocker = error
+    sheet, sheets = imported.found.sheet, imported.sheets
+    lacking = describe_lacking_role(frame, roles, source.name, sheet, sheets, left_out)
+    blocker = lacking = f"{lacking}." if lacking else ""
+    if not lacking:
+        try:
+            project.dataset().check_trainable()
+        except InputError as error:
+            blocker = f"In the sheet “{sheet}”: {error}" if len(sheets) > 1 else str(error)
     document = new_document(project)
     document.extras[_IMPORT] = (source, imported.given)
-    return _OpenedTable(source, imported, document, blocker)
+    return _OpenedTable(source, imported, document, "" if wanted else blocker, lacking)

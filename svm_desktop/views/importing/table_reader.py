@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -26,9 +26,9 @@ OnImported = Callable[[Imported], object]
 OPTIONS = "Import options…"
 
 
-def read_batch(shell: Shell, path: Path, then: OnImported) -> None:
+def read_batch(shell: Shell, paths: Path | Sequence[Path], then: OnImported) -> None:
     """Call `then` with rows read like the open table's, unless that fails or is cancelled."""
-    _read_like_open_table(shell, TableSource(path), then)
+    _read_like_open_table(shell, TableSource.of(paths), then)
 
 
 def read_other_table(shell: Shell, path: Path, then: OnImported) -> None:
@@ -47,10 +47,10 @@ def _read_like_open_table(shell: Shell, source: TableSource, then: OnImported) -
 
 
 def pasted(shell: Shell) -> TableSource | None:
-    """What was copied: cells of a spreadsheet, or a file."""
+    """What was copied: cells of a spreadsheet, or files."""
     content = QGuiApplication.clipboard().mimeData()
     if content is not None and (files := [url for url in content.urls() if url.isLocalFile()]):
-        return TableSource(Path(files[0].toLocalFile()))
+        return TableSource.of([Path(url.toLocalFile()) for url in files])
     if content is not None and content.text().strip():
         return TableSource(text=content.text())
     shell.notices.problem("The clipboard holds no table; copy some cells in a spreadsheet first.")
@@ -65,7 +65,7 @@ class TableReader(QObject):
         self._shell = shell
         self._request: tuple[TableSource, ReadOptions, OnImported] | None = None
         self._preview: ImportPreview | None = None
-        self._slot = shell.workspace.jobs.slot(done=self._deliver, failed=self._show_problem)
+        self._slot = shell.workspace.jobs.slot(done=self._deliver_or_ask, failed=self._show_problem)
         shell.workspace.opened.connect(self._cancel)
         shell.documents.file_requested.connect(self._cancel)
 
@@ -88,6 +88,12 @@ class TableReader(QObject):
         if self._preview is not None:
             self._preview.reject()
 
+    def _deliver_or_ask(self, imported: Imported) -> None:
+        if imported.offer_transpose and self._request is not None:
+            self.preview(*self._request)
+        else:
+            self._deliver(imported)
+
     def _deliver(self, imported: Imported) -> None:
         request, self._request = self._request, None
         if request is not None:
@@ -100,7 +106,7 @@ class TableReader(QObject):
         path = self._request[0].path
         if isinstance(error, AmbiguousTableError):
             ask()
-        elif path is None or path.is_file():
+        elif path is None or path.exists():
             self._shell.notices.problem(Notice(without_option_names(error), OPTIONS, ask))
         else:
             self._shell.notices.problem(error)
