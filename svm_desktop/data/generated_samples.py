@@ -9,8 +9,15 @@ from svm_desktop.contracts.arrays import Floats
 
 WAVELENGTHS = np.arange(1100, 2500, 7)
 # Each band is (centre, width, height), in nm and absorbance.
-_COMMON_BANDS = ((1205, 35, 0.18), (1460, 55, 0.5), (1770, 45, 0.14), (1935, 45, 0.7))
-_COMMON_BANDS += ((2100, 65, 0.45), (2310, 50, 0.35), (2470, 60, 0.4))
+_COMMON_BANDS = (
+    (1205, 35, 0.18),
+    (1460, 55, 0.5),
+    (1770, 45, 0.14),
+    (1935, 45, 0.7),
+    (2100, 65, 0.45),
+    (2310, 50, 0.35),
+    (2470, 60, 0.4),
+)
 GRAIN_BANDS = {"barley": 1690, "oats": 2030, "wheat": 2210}
 _SAMPLES_PER_GRAIN, _REPLICATES = 20, 3
 

@@ -83,7 +83,9 @@ def _read_turned(
     layout = replace(
         options, separator=grid.separator, header_line=1 if named else None, header_rows=None
     )
-    structure = replace(find_structure(text, layout), skipped=grid.skipped, turned=True)
+    structure = replace(
+        find_structure(text, layout), skipped=grid.skipped, verbatim=frozenset(), turned=True
+    )
     imported = _read_rows(text, structure, options, progress.part(0.3, 1), from_workbook)
     return replace(
         imported,
@@ -214,7 +216,7 @@ def _parser_settings(
     rows = [row.cells for row in structure.sample if len(row.cells) == width]
     rows = rows[: max(_SAMPLE_CELLS // width, 2)]
     text_columns = {at for at, name in enumerate(names) if types.get(name, NUMBER) != NUMBER}
-    marks, templates, markers, whole_columns = set(), set(), set(), set()
+    marks, templates, markers, whole_columns = set(), set(), set(), set[int]()
     for at, cells in enumerate(zip(*rows, strict=True)):
         missing = set(filter(is_missing_number, set(cells)))
         values = list(set(cells) - missing)

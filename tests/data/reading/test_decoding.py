@@ -117,10 +117,11 @@ def test_a_file_that_is_no_text_is_refused(tmp_path, content, message):
         import_table(tmp_path / "a.csv")
 
 
-def test_a_missing_file_and_a_folder_are_refused(tmp_path):
-    for path in (tmp_path / "gone.csv", tmp_path):
-        with pytest.raises(InputError, match="could not be opened"):
-            import_table(path)
+def test_a_missing_file_and_an_empty_folder_are_refused(tmp_path):
+    with pytest.raises(InputError, match="could not be opened"):
+        import_table(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="There is no file in"):
+        import_table(tmp_path)
 
 
 def test_an_encoding_can_be_given_and_a_wrong_one_is_named(tmp_path):
