@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -55,7 +56,13 @@ class SavitzkyGolay(StretchFilter):
 
         if self.derivative:  # A flat row must give exactly 0, or `snv` would magnify the rounding.
             stretch = stretch * (np.ptp(stretch, axis=1, keepdims=True) > 0)
-        return savgol_filter(stretch, *self.window_and_order(stretch.shape[1]), self.derivative)
+        window, order = self.window_and_order(stretch.shape[1])
+        rows = savgol_filter(stretch, window, order, self.derivative, mode="nearest")
+        if half := window // 2:
+            ends = _end_weights(window, order, self.derivative)
+            rows[:, :half] = stretch[:, :window] @ ends[:, :half]
+            rows[:, -half:] = stretch[:, -window:] @ ends[:, -half:]
+        return rows
 
     def apply(self, rows: Floats) -> Floats:
         for part in self.stretches:
@@ -65,6 +72,14 @@ class SavitzkyGolay(StretchFilter):
     def output_schema(self, schema: Schema) -> Schema:
         make_step(self.name, window=self.window, order=self.order, derivative=self.derivative)
         return super().output_schema(schema)
+
+
+@lru_cache(maxsize=8)
+def _end_weights(window: int, order: int, derivative: int) -> Floats:
+    """The polynomial fit at the ends (mode "interp") as a matrix, which is quicker to apply."""
+    from scipy.signal import savgol_filter
+
+    return savgol_filter(np.eye(window), window, order, derivative)
 
 
 @dataclass(frozen=True, eq=False)

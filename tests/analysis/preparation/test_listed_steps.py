@@ -72,6 +72,14 @@ def test_a_filter_stops_at_a_gap_in_the_axis(by_step):
     np.testing.assert_allclose(found, np.hstack(sides), atol=1e-12)
 
 
+@pytest.mark.parametrize("values", [(8, 3, 2), (40, 2, 1), (2, 1, 0), (21, 6, 4), (3, 0, 0)])
+def test_other_windows_orders_and_derivatives(values):
+    (x, y), text = spectra(10), "savgol:window={},order={},derivative={}".format(*values)
+    np.testing.assert_allclose(
+        encoded(x, y, x, unscaled(text)), savgol_filter(x, *values), atol=1e-9
+    )
+
+
 def test_robust_and_pareto_scaling():
     (x, y), (new, _) = spectra(), spectra(10, seed=1)
     x[NAMES[0]] = np.where(np.arange(len(x)) < 5, 9.0, 1.0)  # Its quartiles are equal.
