@@ -60,7 +60,9 @@ def _roles(table: pd.DataFrame, imported: Imported, arguments: argparse.Namespac
     taken = {group, arguments.order} - {arguments.label}
     others = table.drop(columns=[name for name in taken if name in table])
     roles = suggest_roles(others, arguments.label or imported.label, imported.left_out)
-    if why := describe_lacking_role(others, roles, file, imported.found.sheet, imported.sheets):
+    if why := describe_lacking_role(
+        others, roles, file, imported.found.sheet, imported.sheets, imported.left_out
+    ):
         remedy = "; name one with --label" if roles.label is None else ""
         if imported.offer_transpose:
             remedy = "; its samples seem to be in columns, so try --transpose"

@@ -62,6 +62,7 @@ _READ_OPTIONS = record(
     keep_words=TEXTS,
     missing=TEXTS,
     transpose=FLAG,
+    interpolate=FLAG,
     skip_bad_lines=FLAG,
     pad_short_lines=optional(FLAG),
 )

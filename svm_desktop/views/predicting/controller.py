@@ -17,7 +17,7 @@ from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data import lookalikes
-from svm_desktop.data.reading import Imported
+from svm_desktop.data.reading import Imported, TableSource
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import ExportResult, convergence_notes
@@ -57,7 +57,7 @@ class PredictController(QObject):
         tip = "The model's classes for new rows."
         shell.pages.add(Page(_NAME, "Predict", tip, 300, page, 0.53, parts=()))
         page.paste_requested.connect(self._paste)
-        page.file_dropped.connect(self._read, Qt.ConnectionType.QueuedConnection)
+        page.files_dropped.connect(self._read, Qt.ConnectionType.QueuedConnection)
         page.form.edited.connect(self._predict)
         page.results.selection_changed.connect(self._show_selection)
         page.results.table_view.copy_requested.connect(self._copy)
@@ -101,17 +101,17 @@ class PredictController(QObject):
             next(iter(self.page.form.fields.values()), self.page).setFocus()
 
     def _choose_file(self) -> None:
-        if path := self._shell.dialogs.to_open("Rows to predict", ["All files (*)"]):
-            self._read(path)
+        if paths := self._shell.dialogs.to_open_many("Rows to predict", ["All files (*)"]):
+            self._read(paths)
 
-    def _read(self, path: Path) -> None:
-        read_batch(self._shell, path, partial(self._take, path))
+    def _read(self, paths: list[Path]) -> None:
+        read_batch(self._shell, paths, partial(self._take, TableSource.of(paths)))
 
     def _paste(self) -> None:
         paste_batch(self._shell, partial(self._take, None))
 
-    def _take(self, path: Path | None, imported: Imported) -> None:
-        name = path.name if path else "Pasted rows"
+    def _take(self, source: TableSource | None, imported: Imported) -> None:
+        name, path = (source.name, source.path) if source else ("Pasted rows", None)
         notes = tuple(map(without_option_names, imported.notes))
         self._shell.notices.dismiss()
         self._shell.notices.show_message(imported.summary)

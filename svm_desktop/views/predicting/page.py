@@ -24,7 +24,7 @@ class PredictPage(QWidget):
     """Here the clipboard's keys and a dropped file mean new rows, not the training table."""
 
     paste_requested = Signal()
-    file_dropped = Signal(object)
+    files_dropped = Signal(object)
 
     def __init__(self, sources: Sequence[QAction], export: QAction, appearance: Appearance) -> None:
         super().__init__()
@@ -61,7 +61,8 @@ class PredictPage(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        self.file_dropped.emit(Path(event.mimeData().urls()[0].toLocalFile()))
+        urls = event.mimeData().urls()
+        self.files_dropped.emit([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
     def show_part(self, part: QWidget) -> None:
         self._stack.setCurrentWidget(part)
