@@ -33,7 +33,7 @@ class PreparationPanel(QWidget):
         self.rows: list[StepRow] = []
         scaling = CHOICES["scaling"]
         self.scaling = ComboBox(scaling.symbol, scaling.help, scaling.options.items())
-        self.menu = QMenu("A&dd a step", self, toolTipsVisible=True)
+        self.menu = QMenu("Add a st&ep", self, toolTipsVisible=True)
         self.add = text_button("+ Add a step", flat=True)
         describe(self.add, "Add a step", "Steps run from top to bottom, anew in every fold.")
         self._before, self._after = vbox(spacing=0), vbox(spacing=0)
