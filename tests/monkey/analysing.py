@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from svm_desktop.data.editing.formulas import reference
 from svm_desktop.views.data.page import DataPage
+from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.preparation.panel import PreparationPanel
 from tests.monkey.controls import controls_in, entries_of, title_of
 from tests.monkey.dialogs import click_entry
@@ -89,4 +90,30 @@ def work_on_spectra(run):
             user.use_one_of(_controls_on(run, plot.parentWidget()))
 
 
-ANALYSING_ACTIONS = {mend_the_table: 8, prepare_the_features: 7, work_on_spectra: 3}
+def search_automatically(run):
+    _command(run, "Model", ("Auto",))
+    for _ in range(2):
+        run.user.use_one_of(_controls_on(run, run.shell.pages.current.widget or run.shell.window))
+        run.catch_up()
+
+
+def shuffle_the_labels(run):
+    page = run.shell.feature(EvaluatePage)
+    run.shell.pages.show("evaluate")
+    if page.tabs.isTabVisible(page.tabs.indexOf(pane := page.permutation)):
+        page.tabs.setCurrentWidget(pane)
+        run.catch_up()
+        if pane.count.isEnabled():
+            pane.count.setFocus()
+            run.user.type("20", finish=False)
+            run.user.press("Return")
+        run.user.use(pane.button)
+
+
+ANALYSING_ACTIONS = {
+    mend_the_table: 8,
+    prepare_the_features: 7,
+    work_on_spectra: 3,
+    search_automatically: 2,
+    shuffle_the_labels: 3,
+}

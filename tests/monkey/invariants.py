@@ -12,6 +12,7 @@ from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import score_settings
 from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.predicting.controller import PredictController
+from svm_desktop.workspace.permutations import Permutations
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.search import Searches
@@ -94,6 +95,7 @@ def check_when_idle(shell, cancelled):
     assert scores.current or scores.plain.problem or scores.plain.stopped, "no score, no reason"
     _check_canvas(shell.canvas)
     _check_noise_is_not_certified(shell)
+    _check_permutation_test(shell)
     deadline = time.process_time() + _ORACLE_SECONDS
     progress = Progress(lambda *_: time.process_time() > deadline and progress.cancel())
     try:
@@ -119,6 +121,13 @@ def _check_noise_is_not_certified(shell):
         chance, rows = evaluation.headline.guessing, evaluation.headline.row_count
         limit = chance + 3 * np.sqrt(0.25 / rows)
         assert shown <= limit, f"noise is certified: {shown:.0%} {headline.kind.text()}"
+
+
+def _check_permutation_test(shell):
+    evaluation, test = shell.feature(Scores).current, shell.feature(Permutations).current
+    if test and evaluation and not (shell.trainer.previewing or evaluation.awaits_nested):
+        score = (evaluation.nested or evaluation.plain).scores[test.metric]
+        assert np.isclose(test.score, score) or not test.converged, "p is of another score"
 
 
 def _check_canvas(canvas):

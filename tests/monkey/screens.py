@@ -56,7 +56,7 @@ def _tabs(app, title):
     if not bars:
         yield title
     for bar in bars:
-        for at in range(bar.count()):
+        for at in filter(bar.isTabVisible, range(bar.count())):
             bar.setCurrentIndex(at)
             app.settle()
             yield f"{title}, {bar.tabText(at)}"

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QComboBox
 
 from svm_desktop.project import edits
 from svm_desktop.views.shell.notice_cards import Notice
@@ -94,7 +94,7 @@ def _open(app, path):
 def _test_on(app, path):
     app.page("Evaluate")
     app.will_pick_file(path)
-    app.choose(app.named("Score by"), "Test file…")
+    app.choose(app.named("Score by", QComboBox), "Test file…")
 
 
 def _predict(app, path):

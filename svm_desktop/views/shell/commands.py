@@ -14,6 +14,8 @@ from svm_desktop.views.widgets.text import tooltip
 
 MENUS = ("File", "Edit", "Data", "Model", "View", "Help")
 _PAGES_ORDER, _RIGHT_END_ORDER = 200, 400
+# Some desktops add these to a standard command, and keys that mean two commands run neither.
+_TAKEN = ("Ctrl+D", "Ctrl+.")
 Shortcut = str | QKeySequence.StandardKey | None
 
 
@@ -77,7 +79,8 @@ class Commands(QObject):
         elif shortcut is not None:
             # Qt lists Shift+Tab as "Shift+Backtab", which no key press matches.
             listed = QKeySequence.listToString(QKeySequence.keyBindings(shortcut))
-            action.setShortcuts(QKeySequence.listFromString(listed.replace("Backtab", "Tab")))
+            usual = QKeySequence.listFromString(listed.replace("Backtab", "Tab"))
+            action.setShortcuts([keys for keys in usual if keys.toString() not in _TAKEN])
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(tooltip(f"{tip} ({keys})" if keys else tip))
         action.setStatusTip(tip)
