@@ -87,7 +87,7 @@ class Appearance(QObject):
 def _lighten_small_controls(palette: QPalette, theme: Theme) -> None:
     """Fusion outlines a box in a darker Window, and fills a scroll bar's handle with Button."""
     outline, handle = QPalette.ColorRole.Window, QPalette.ColorRole.Button
-    for kind in ("QCheckBox", "QRadioButton", "QListView", "QScrollBar"):
+    for kind in ("QCheckBox", "QRadioButton", "QListView", "QTableView", "QScrollBar"):
         own = QPalette(palette)
         if kind == "QScrollBar":
             own.setColor(handle, mix(theme.window, theme.muted, 0.4))

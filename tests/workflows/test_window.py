@@ -3,6 +3,7 @@
 from functools import partial
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox
 
 from svm_desktop.project import edits
@@ -56,6 +57,15 @@ def test_the_left_panel_sums_up_the_columns_and_leads_to_them(app, tmp_path):
     assert (panel.count.text(), panel.summary.text()) == ("3 features", "3 columns left out")
     press(app, "Edit…")
     assert app.shell.pages.current.title == "Data"
+
+
+def test_a_long_fraction_is_rounded_in_its_cell_and_whole_in_its_editor(app):
+    app.workspace.edit(
+        "Type", partial(edits.set_cells, ids=app.project.ids[:1], values={"x": 1e-5 / 3})
+    )
+    app.settle()
+    cell = app.shell.table.rows.index(0, table_titles(app).index("x"))
+    assert cell.data() == "3.333333e-06" and float(cell.data(Qt.ItemDataRole.EditRole)) == 1e-5 / 3
 
 
 def test_settings_that_are_on_are_in_sight(app):

@@ -31,6 +31,7 @@ _FOREGROUND, _BACKGROUND = int(_Role.ForegroundRole), int(_Role.BackgroundRole)
 _DECORATION, _TOOLTIP = int(_Role.DecorationRole), int(_Role.ToolTipRole)
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+_SURE_TO_FIT = 12
 
 Column = str | ResultColumn
 
@@ -138,8 +139,13 @@ class RowsModel(QAbstractTableModel):
         return None
 
     def data(self, index: ModelIndex, role: int = _DISPLAY) -> Any:
-        if role in (_DISPLAY, _EDIT):
+        if role == _EDIT:
             return self.text(index.row(), index.column())
+        if role == _DISPLAY:
+            return self._short_text(index.row(), index.column())
+        if role == _TOOLTIP:
+            text = self.text(index.row(), index.column())
+            return tooltip(text) if len(text) > _SURE_TO_FIT else None
         if role == _ALIGNMENT:
             is_label = not index.column() and self.project.roles.label is not None
             is_number = self.values(index.column()).dtype.kind in "iuf" and not is_label
@@ -156,6 +162,12 @@ class RowsModel(QAbstractTableModel):
         name, ids = self.title(index.column()), self.project.ids[self.order[[index.row()]]]
         change = partial(_typed_into, ids, name, str(value))
         return self._workspace.edit_table(f"Edit {name}", change)
+
+    def _short_text(self, row: int, column: int) -> str:
+        """A long fraction is rounded, or its cell might cut off the exponent."""
+        text, value = self.text(row, column), self.values(column)[self.order[row]]
+        is_long = len(text) > _SURE_TO_FIT and isinstance(value, float) and abs(value) < 1e6
+        return format_number(value, 7) if is_long else text
 
     def _text_colour(self, position: int, column: int) -> Any:
         theme = self._appearance.theme

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QToolButton, QWidget
 
 from svm_desktop.analysis.picture.rows import RowResults
@@ -85,6 +87,13 @@ class TablePanel(QWidget):
 
     def show_column(self, name: str) -> None:
         """Scroll sideways until this column of the project's table is in view."""
+        QTimer.singleShot(0, self, partial(self._scroll_to, name))  # Once the table has its width.
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ParentChange:  # On another page, the label shows again.
+            self.view.horizontalScrollBar().setValue(0)
+
+    def _scroll_to(self, name: str) -> None:
         self._refresh()
         if name in self.rows.columns:
             row = max(self.view.rowAt(0), 0)

@@ -38,6 +38,7 @@ class TableView(QTableView):
             header.setSelectionModel(QItemSelectionModel(model, self))
             header.setResizeContentsPrecision(0)
             header.setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().setSortIndicatorShown(True)
         self.horizontalHeader().setSortIndicatorClearable(True)
@@ -58,10 +59,14 @@ class TableView(QTableView):
         measure, model = self.fontMetrics().horizontalAdvance, self.model()
         count = model.rowCount()
         sample = np.linspace(0, count - 1, min(count, _ROWS_MEASURED)).astype(int).tolist()
-        columns = range(model.columnCount())
+        columns, widths = range(model.columnCount()), {}
         for column in {*columns[:_FIRST_MEASURED], *columns[-_LAST_MEASURED:]}:
             texts = [model.headerData(column, Qt.Orientation.Horizontal), "-0.0000"]
             texts += [model.index(row, column).data() for row in sample]
             width = max(measure(text[:30]) for text in texts) + (22 if column else 40)
             longest = model.headerData(column, Qt.Orientation.Horizontal, LONGEST_TEXT) or ""
-            self.setColumnWidth(column, max(width, measure(longest[:30]) + 10))
+            widths[column] = max(width, measure(longest[:30]) + 10)
+        if len(widths) < len(columns):  # The others are taken to be like the typical one.
+            self.horizontalHeader().setDefaultSectionSize(int(np.median(list(widths.values()))))
+        for column, width in widths.items():
+            self.setColumnWidth(column, width)
