@@ -78,7 +78,7 @@ def selection_curve(
         kept = selection_in(steps)
         alike = (without_selection(steps), kernel) == (others, candidate.kernel)
         if alike and result.best is not None and (kept is None or kept.by == by):
-            points[kept.count if kept else np.inf] = result
+            points[kept.k if kept else np.inf] = result
     return [points[count] for count in sorted(points)]
 
 

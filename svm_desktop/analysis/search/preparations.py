@@ -9,14 +9,14 @@ from svm_desktop.contracts.steps import make_step, parse_step
 
 
 class FeatureSelection(NamedTuple):
-    """Keeps `count` features, ranked `by` a method of the step `select`."""
+    """Keeps `k` features, ranked `by` a method of the step `select`."""
 
-    count: int
+    k: int
     by: str
 
     @property
     def step(self) -> str:
-        return make_step("select", k=self.count, by=self.by).text
+        return make_step("select", k=self.k, by=self.by).text
 
 
 def selection_in(steps: Steps) -> FeatureSelection | None:

@@ -274,5 +274,5 @@ def _by_score(results: Iterable[SearchResult]) -> list[SearchResult]:
 def _complexity(result: SearchResult) -> tuple[float, ...]:
     """First how many steps change the values, then the kernel's parameters, then the features."""
     steps = result.settings.steps
-    kept = selection.count if (selection := selection_in(steps)) else np.inf
+    kept = selection.k if (selection := selection_in(steps)) else np.inf
     return len(without_selection(steps)), len(result.settings.numbers_in_use), kept

@@ -6,23 +6,21 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
 
 from svm_desktop.analysis.search.plan import Candidate
 from svm_desktop.analysis.search.preparations import preparation_name, selection_in
 from svm_desktop.analysis.search.result import SearchResult, leaders
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.views.canvas.frame import FixedFrame, Layer, as_array
+from svm_desktop.views.canvas.frame import FixedFrame, Layer
 from svm_desktop.views.canvas.sprites import Sprite
-from svm_desktop.views.canvas.text_labels import StatusLayer
-from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.heatmap_data import cell_lines
 from svm_desktop.views.tune.layers import draw_card, draw_score_curve
-from svm_desktop.views.tune.marks import MARK_NAMES, MarkKey, draw_mark, outlined
+from svm_desktop.views.tune.marks import MARK_NAMES, draw_mark, outlined
+from svm_desktop.views.tune.search_plot import SearchPlot
 
-_ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _MARKS = {"best": "fewest among the best"} | {kind: MARK_NAMES[kind] for kind in ("model", "near")}
 _LEAST_RANGE = 0.05
 
@@ -69,29 +67,13 @@ class _CurveLayer(Layer):
         return box
 
 
-class FeatureCurve(Plot):
-    """`picked` carries the candidate of a point."""
-
-    picked = Signal(object)
-    confirmed = Signal()
-
+class FeatureCurve(SearchPlot):
     def __init__(self, appearance: Appearance) -> None:
-        frame = FixedFrame()
-        super().__init__("Score by number of features", appearance, viewBox=frame)
-        self.frame = frame
-        self.curve, self.status_layer = (
-            _CurveLayer(frame, appearance),
-            StatusLayer(frame, appearance),
-        )
-        self.key = MarkKey(appearance)
-        self.set_legend(self.key)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleDescription("Arrow keys move along the curve, and Enter applies a point.")
+        super().__init__("Score by number of features", appearance)
+        self.curve = _CurveLayer(self.frame, appearance)
         self.getAxis("left").setWidth(3.8 * self.fontMetrics().height())
-        frame.clicked.connect(self._click)
-        frame.dragged.connect(self._click)  # A click by an unsteady hand.
-        frame.sigResized.connect(self._label_counts)
-        self.scene().sigMouseMoved.connect(self._hover)
+        self.frame.dragged.connect(self._drag)
+        self.frame.sigResized.connect(self._label_counts)
 
     def show_results(
         self, results: Sequence[SearchResult], picked: Candidate | None, model: Candidate
@@ -120,44 +102,28 @@ class FeatureCurve(Plot):
         """Where a point is in the viewport."""
         return self.mapFromScene(self.frame.mapToScene(self.curve.centre_of(place)))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        curve, key = self.curve, Qt.Key(event.key())
-        if curve.results and key in _ARROWS:
-            self._set_hovered(None)
-            place = 0 if curve.picked is None else curve.picked + _ARROWS[key]
-            self.picked.emit(curve.results[np.clip(place, 0, len(curve.results) - 1)].candidate)
-        elif key in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
-            self.confirmed.emit()
-        else:
-            event.ignore()
+    def place_at(self, position: Floats) -> int | None:
+        count = len(self.curve.results)
+        return int(np.clip(round(position[0]), 0, count - 1)) if count else None
 
-    def leaveEvent(self, event: QEvent) -> None:
-        self._set_hovered(None)
-        super().leaveEvent(event)
+    def step(self, across: int, up: int) -> None:
+        start = self.curve.picked
+        if across and self.curve.results:
+            self.picked.emit(0 if start is None else self.place_at(np.array([start + across])))
 
-    def _place_at(self, pixel: QPointF) -> int | None:
-        if not self.curve.results or not self.frame.rect().contains(pixel):
-            return None
-        across = self.frame.to_positions(as_array(pixel))[0]
-        return int(np.clip(round(across), 0, len(self.curve.results) - 1))
-
-    def _hover(self, in_scene: QPointF) -> None:
-        self._set_hovered(self._place_at(self.frame.mapFromScene(in_scene)))
-
-    def _set_hovered(self, place: int | None) -> None:
+    def set_hovered(self, place: int | None) -> None:
         if place != self.curve.hovered:
             self.curve.hovered = place
             self.curve.update()
 
-    def _click(self, event: Any) -> None:
-        place = self._place_at(event.pos())
-        if event.button() == Qt.MouseButton.LeftButton and place not in (None, self.curve.picked):
-            self.picked.emit(self.curve.results[place or 0].candidate)
+    def _drag(self, event: Any) -> None:
+        if event.isFinish():
+            self._click(event)  # A click by an unsteady hand.
 
     def _label_counts(self) -> None:
         """Leaves out as many as it takes to keep them apart, but never the last."""
         kept = [selection_in(result.settings.steps) for result in self.curve.results]
-        texts = ["all" if selection is None else str(selection.count) for selection in kept]
+        texts = ["all" if selection is None else str(selection.k) for selection in kept]
         widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0) + 3
         stride = max(int(np.ceil(len(texts) * widest / max(self.frame.width(), 1))), 1)
         self.getAxis("bottom").setTicks([list(enumerate(texts))[::-stride]])

@@ -5,57 +5,37 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QPoint, QRectF, Signal
 
 from svm_desktop.analysis.search.plan import Cell, to_position
 from svm_desktop.analysis.search.refinement import grid_between
 from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import NUMBERS
-from svm_desktop.views.canvas.frame import FixedFrame, as_array
+from svm_desktop.views.canvas.frame import as_array
 from svm_desktop.views.canvas.legend import ColourBar
 from svm_desktop.views.canvas.sprites import Sprite
-from svm_desktop.views.canvas.text_labels import StatusLayer
-from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.heatmap_data import HeatmapData, heatmap_data_for, short_number
 from svm_desktop.views.tune.layers import CellLayer, MarkLayer
-from svm_desktop.views.tune.marks import MARK_NAMES, MarkKey
+from svm_desktop.views.tune.marks import MARK_NAMES
+from svm_desktop.views.tune.search_plot import SearchPlot
 
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Down: (0, -1),
-    Qt.Key.Key_Up: (0, 1),
-}
 _SMALLEST_DRAG = 10
 
 
-class Heatmap(Plot):
-    """`picked` carries a cell's place in the result, and `boxed` a finer grid to score."""
+class Heatmap(SearchPlot):
+    """`boxed` carries a finer grid to score."""
 
-    picked = Signal(object)
     boxed = Signal(object)
-    confirmed = Signal()
 
     def __init__(self, appearance: Appearance) -> None:
-        frame = FixedFrame()
-        super().__init__("Grid search", appearance, viewBox=frame)
-        self.frame = frame
-        self.cells = CellLayer(frame, appearance)
-        self.marks, self.status_layer = (
-            MarkLayer(self.cells, appearance),
-            StatusLayer(frame, appearance),
-        )
-        self.key, self.colour_bar = MarkKey(appearance), ColourBar(appearance)
-        self.set_legend(self.key, columns=3)
+        super().__init__("Grid search", appearance, key_columns=3)
+        self.cells = CellLayer(self.frame, appearance)
+        self.marks, self.colour_bar = MarkLayer(self.cells, appearance), ColourBar(appearance)
         self.set_colour_bar(self.colour_bar)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleDescription("Arrow keys move from cell to cell, and Enter applies one.")
-        frame.clicked.connect(self._click)
-        frame.dragged.connect(self._drag)
-        frame.sigResized.connect(self._label_axes)
-        self.scene().sigMouseMoved.connect(self._hover)
+        self.frame.dragged.connect(self._drag)
+        self.frame.sigResized.connect(self._label_axes)
 
     @property
     def heatmap_data(self) -> HeatmapData | None:
@@ -98,39 +78,20 @@ class Heatmap(Plot):
             self.frame.mapToScene(self.cells.centre_of(self.heatmap_data, index))
         )
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        data, key, start = self.heatmap_data, Qt.Key(event.key()), self.marks.picked
-        if data is not None and key in _ARROWS:
+    def place_at(self, position: Floats) -> int | None:
+        data, (x, y) = self.heatmap_data, position
+        return None if data is None else data.mesh.at(x, y if data.result.shown_axis else 0.0)
+
+    def step(self, across: int, up: int) -> None:
+        data, start = self.heatmap_data, self.marks.picked
+        if data is not None:
             best = data.result.best
-            self._set_hovered(None)
-            self.picked.emit(best if start is None else data.mesh.neighbour(start, *_ARROWS[key]))
-        elif key in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
-            self.confirmed.emit()
-        else:
-            event.ignore()
+            self.picked.emit(best if start is None else data.mesh.neighbour(start, across, up))
 
-    def leaveEvent(self, event: QEvent) -> None:
-        self._set_hovered(None)
-        super().leaveEvent(event)
-
-    def _cell_at(self, pixel: QPointF) -> int | None:
-        if self.heatmap_data is None or not self.frame.rect().contains(pixel):
-            return None
-        x, y = self.frame.to_positions(as_array(pixel))
-        return self.heatmap_data.mesh.at(x, y if self.heatmap_data.result.shown_axis else 0.0)
-
-    def _hover(self, in_scene: QPointF) -> None:
-        self._set_hovered(self._cell_at(self.frame.mapFromScene(in_scene)))
-
-    def _set_hovered(self, index: int | None) -> None:
-        if index != self.marks.hovered:
-            self.marks.hovered = index
+    def set_hovered(self, place: int | None) -> None:
+        if place != self.marks.hovered:
+            self.marks.hovered = place
             self.marks.update()
-
-    def _click(self, event: Any) -> None:
-        index = self._cell_at(event.pos())
-        if event.button() == Qt.MouseButton.LeftButton and index is not None:
-            self.picked.emit(index)
 
     def _drag(self, event: Any) -> None:
         box = QRectF(event.buttonDownPos(), event.pos()).normalized() & self.frame.rect()

@@ -135,7 +135,7 @@ class TunePage(QWidget):
             self.tabs.setTabVisible(_FEATURES, self.has_curve)
         tab, curve = self.tabs.currentIndex(), self._curve()
         empty = not curve if tab == _FEATURES else result is None and tab != _RANKING
-        self._views.setCurrentWidget(self.placeholder if empty else self._views.widget(tab))
+        self._views.setCurrentIndex(self._views.indexOf(self.placeholder) if empty else tab)
         invitation = _NO_CURVE if tab == _FEATURES else _PLACEHOLDER
         self.placeholder.setText("" if busy or searches.estimate else invitation)
         self.measure.setVisible(tab == _HEATMAP and not empty)
@@ -194,7 +194,7 @@ class TunePage(QWidget):
         controls.kernel.chosen.connect(selection.show_kernel)
         controls.score.chosen.connect(self._score_by)
         self.heatmap.picked.connect(selection.pick)
-        self.features.picked.connect(selection.show_candidate)
+        self.features.picked.connect(self._pick_point)
         for plot in (self.heatmap, self.features):
             plot.confirmed.connect(self.footer.apply.click)
         self.heatmap.boxed.connect(self._refine)
@@ -231,6 +231,9 @@ class TunePage(QWidget):
             self._picked_before = self.selection.picked
             searches.scheduler = self.cluster.scheduler
             searches.refine(result, grid)
+
+    def _pick_point(self, place: int) -> None:
+        self.selection.show_candidate(self.features.curve.results[place].candidate)
 
     def _score_by(self, score: str) -> None:
         self.searches.set_score(score)

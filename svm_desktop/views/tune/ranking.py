@@ -92,7 +92,8 @@ class Ranking(QWidget):
         self._cards: list[CandidateCard] = []
         inside, self._list = QWidget(), vbox(spacing=1)
         vbox(self._list, STRETCH, parent=inside)
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setAccessibleName("Candidates")
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(inside)
