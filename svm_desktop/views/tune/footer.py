@@ -62,7 +62,8 @@ class Footer(QWidget):
         results = selection.searches.results
         named = compares_preparations(results)
         wins = is_best and (not named or ranked(results)[0] is result)
-        best = "Best so far: " if any(found.missing for found in results) else "Best: "
+        so_far = " so far" * any(found.missing for found in results)
+        best = f"{'Winner' if named else 'Best'}{so_far}: "
         self.title.set_text(best * wins + choice_name(result, index, named))
         failure, applied = result.cells.failures[index], selection.is_applied
         doubts = ["optimistic"] * is_best + ["on a sample"] * result.is_sample

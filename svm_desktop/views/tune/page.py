@@ -155,6 +155,7 @@ class TunePage(QWidget):
             )
             self.features.status_layer.show_state(searches.stale, "Out of date" * searches.stale)
         self.footer.refresh()
+        self.footer.setVisible(busy or not empty)
         notices = search_notices(searches, result, self._again, self.extend, self._score_by)
         self.notices.show_notices(notices)
 
