@@ -9,9 +9,17 @@ import numpy as np
 
 from svm_desktop.analysis.picture.planes import best_separating_pair, spread_rows
 from svm_desktop.data.labels import NO_LABEL
+from svm_desktop.data.spectra import find_spectrum
+from svm_desktop.data.summaries import holds_numbers
 from svm_desktop.project.state import Project
 
-VIEW_KINDS = {"features": "Feature plane", "principal": "Principal plane", "margin": "Margin view"}
+SPECTRA = "spectra"
+VIEW_KINDS = {
+    "features": "Feature plane",
+    "principal": "Principal plane",
+    "margin": "Margin view",
+    SPECTRA: "Spectra",
+}
 
 LAYERS = {
     "boundary": "Boundary",
@@ -26,6 +34,7 @@ LAYERS = {
 _MOST_FEATURES_FOR_A_PAIR = 5
 _ROWS_TO_CHOOSE_AXES = 1000
 _MOST_STRIPES = 8
+_FEWEST_POINTS_TO_START_ON = 20
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,7 @@ class ViewSettings:
 
     `machine` is (positive class, negative class or None for the rest); None shows them all.
     `components` are the principal plane's, from 0; `colour` is a column to colour the rows by.
+    `spectra` is what the spectra view shows. Beside other pages, that view is the principal plane.
     `ranges` is (left, right, bottom, top); None frames the rows.
     """
 
@@ -48,27 +58,43 @@ class ViewSettings:
     ranges: tuple[float, float, float, float] | None = None
     components: tuple[int, int] = (0, 1)
     colour: str | None = None
+    spectra: str = "means"
 
 
 def view_kinds(project: Project) -> dict[str, str]:
     """Those of VIEW_KINDS that this project can show."""
-    return VIEW_KINDS
+    spectrum = find_spectrum(project.roles.features)
+    names = () if spectrum is None else spectrum.names
+    spectral = any(project.table[name].dtype.kind in "iuf" for name in names)
+    return {kind: title for kind, title in VIEW_KINDS.items() if spectral or kind != SPECTRA}
 
 
 def numeric_features(project: Project) -> list[str]:
-    types = project.table.dtypes
-    numeric = {name for name, dtype in types.items() if dtype.kind in "iuf"}
+    numeric = set(project.table.columns[holds_numbers(project.table)].tolist())
     return [name for name in project.roles.features if name in numeric]
 
 
 def first_view(project: Project) -> ViewSettings:
     """The principal plane where two columns would say little: of many, or with rows in stripes."""
+    if _is_mainly_a_spectrum(project):
+        return fitted_view(ViewSettings(SPECTRA), project)
     count, features = len(numeric_features(project)), len(project.roles.features)
     pair_will_do = features <= 2 or 2 <= count <= _MOST_FEATURES_FOR_A_PAIR
     view = fitted_view(ViewSettings("features" if pair_will_do else "principal"), project)
     if features > 2 and view.kind == "features" and _in_stripes(project, view):
         return replace(view, kind="principal")
     return view
+
+
+def _is_mainly_a_spectrum(project: Project) -> bool:
+    """Columns that are merely counted, or named by ids in no order, are probably something else."""
+    features = project.roles.features
+    spectrum = find_spectrum(features)
+    if spectrum is None or spectrum.is_numbering:
+        return False
+    turns = np.diff(np.sign(np.diff(spectrum.columns)))
+    in_order = np.count_nonzero(turns) <= len(spectrum) / 20
+    return bool(in_order) and len(spectrum) >= max(_FEWEST_POINTS_TO_START_ON, len(features) / 2)
 
 
 def _in_stripes(project: Project, view: ViewSettings) -> bool:
@@ -84,6 +110,8 @@ def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
         view = replace(view, held_row=None)
     if view.machine is not None and not {*view.machine} <= {*project.palette, None}:
         view = replace(view, machine=None)
+    if view.kind == SPECTRA and SPECTRA not in view_kinds(project):
+        view = replace(view, kind="principal", ranges=None)
     if view.colour == project.roles.label or view.colour not in project.table:
         view = replace(view, colour=None)
     kept = list(dict.fromkeys(name for name in (view.x, view.y) if name in features))

@@ -77,11 +77,9 @@ class Scene:
         trusted = not self.is_slice or (self.margin_agreement or 0) >= _LEAST_MARGIN_AGREEMENT
         return self.view.layers if trusted else self.view.layers - {"margins"}
 
-    def place(
-        self, x: Floats, progress: Progress = SILENT, features: Features | None = None
-    ) -> Floats:
+    def place(self, x: Floats, progress: Progress = SILENT, *, features: Features) -> Floats:
         """Where other rows lie in this view. `x` is their `features`, encoded."""
-        if self.columns is not None and features is not None:
+        if self.columns is not None:
             typical = self.fit.model.preparation.typical_row()
             return positions_along(self.columns.axes, features, np.arange(len(x)), typical)
         if self.plane is not None:
@@ -143,13 +141,20 @@ def machine_labels(model: Model) -> list[tuple[Hashable, Hashable | None]]:
     ]
 
 
-def shown_machine(model: Model, view: ViewSettings) -> int | None:
-    """Where one is needed and none is chosen, the machine with the hardest task."""
-    machines = model.expansions.machines
+def chosen_machine(model: Model, view: ViewSettings) -> int | None:
+    """The only one, or the one that the view names."""
     if len(model.classes) == 2:
         return 0
     if view.machine is not None and view.machine in (labels := machine_labels(model)):
         return labels.index(view.machine)
+    return None
+
+
+def shown_machine(model: Model, view: ViewSettings) -> int | None:
+    """Where one is needed and none is chosen, the machine with the hardest task."""
+    machines = model.expansions.machines
+    if (chosen := chosen_machine(model, view)) is not None:
+        return chosen
     weights = "weights" in view.layers and model.settings.kernel == "linear"
     if view.kind == "margin" or weights or "slack" in view.layers:
         return int(np.argmax([len(machine.support) for machine in machines]))

@@ -29,10 +29,16 @@ class Plot(pg.PlotWidget):
         self.setAccessibleName(name)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(4, 4, 12, 4)
+        self._themed_axes: list[pg.AxisItem] = []
         for side in ("left", "bottom"):
-            self.getAxis(side).enableAutoSIPrefix(False)
-            self.getAxis(side).setStyle(tickLength=4, maxTickLevel=1, hideOverlappingLabels=True)
+            self.add_axis(self.getAxis(side))
         appearance.changed.connect(self._follow_theme)
+
+    def add_axis(self, axis: pg.AxisItem) -> None:
+        """Give an axis the look of the plot's own."""
+        axis.enableAutoSIPrefix(False)
+        axis.setStyle(tickLength=4, maxTickLevel=1, hideOverlappingLabels=True)
+        self._themed_axes.append(axis)
         self._follow_theme()
 
     def set_titles(self, across: str, up: str) -> None:
@@ -67,9 +73,9 @@ class Plot(pg.PlotWidget):
     def _follow_theme(self) -> None:
         theme = self.appearance.theme
         self.setBackground(theme.base)
-        for side in ("left", "bottom"):
-            self.getAxis(side).setPen(mix(theme.border, theme.muted, 0.6))
-            self.getAxis(side).setTextPen(theme.text)
+        for axis in self._themed_axes:
+            axis.setPen(mix(theme.border, theme.muted, 0.6))
+            axis.setTextPen(theme.text)
 
 
 def guarded(paint: Paint) -> Paint:

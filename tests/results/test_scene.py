@@ -12,7 +12,7 @@ from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project, sample_project
 from svm_desktop.project.state import new_project
-from svm_desktop.project.view import VIEW_KINDS, first_view
+from svm_desktop.project.view import first_view
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scene import build_scene
 from svm_desktop.views.canvas.frame import ranges_around
@@ -88,7 +88,7 @@ def test_margin_agreement_is_the_share_of_the_class_that_a_slice_misplaces_most(
     assert scene.margin_agreement == pytest.approx(min(shares), abs=0.01)
 
 
-@pytest.mark.parametrize("kind", VIEW_KINDS)
+@pytest.mark.parametrize("kind", ["features", "principal", "margin"])
 def test_new_rows_are_placed_as_the_training_rows_are(kind):
     scene = scene_of(sample_project("iris"), kind=kind)
     features = scene.fit.dataset.features.take(np.arange(0, 150, 7))
@@ -115,7 +115,7 @@ def test_a_warm_start_after_edits_ends_where_a_cold_one_does():
     )
 
 
-@pytest.mark.parametrize("kind", VIEW_KINDS)
+@pytest.mark.parametrize("kind", ["features", "principal", "margin"])
 @pytest.mark.parametrize("second", [None, 7.0, np.nan])
 def test_one_useful_feature_can_be_drawn(kind, second):
     table = pd.DataFrame({"t": 1.7e9 + np.arange(20.0), "kind": ["a"] * 9 + ["b"] * 11})

@@ -13,7 +13,7 @@ from svm_desktop.analysis.picture.rows import RowResults
 from svm_desktop.analysis.picture.surface import PixelGrid
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.project.state import Project
-from svm_desktop.project.view import ViewSettings
+from svm_desktop.project.view import SPECTRA, ViewSettings
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.placement import feature_axes, feature_titles
 from svm_desktop.results.scene import Scene
@@ -94,7 +94,10 @@ class Canvas(Plot):
 
     @property
     def view(self) -> ViewSettings:
-        return self.workspace.view if self._adjust is None else self._adjust(self.workspace.view)
+        view = self.workspace.view
+        if view.kind == SPECTRA:  # Those are drawn by a plot of their own.
+            view = replace(view, kind="principal")
+        return view if self._adjust is None else self._adjust(view)
 
     @property
     def shown(self) -> Scene | None:

@@ -45,14 +45,24 @@ def legend_entries(
 
 
 def colour_entries(
-    project: Project, colours: Ints, by_column: RowColours | None, shapes: bool = True
+    project: Project, colours: Ints, by_column: RowColours | None, lines: bool = False
 ) -> list[LegendEntry]:
-    """The classes among `colours`, and then the categories of the column that colours the rows."""
+    """The classes among `colours`, and then the categories of the column that colours the rows.
+
+    `lines` have no shape, so they show either the one or the other.
+    """
     present = np.flatnonzero(np.bincount(colours + 1)[1:]).tolist()
     levels = None if by_column is None else by_column.levels
-    kind = "row" if levels is None else "class"
-    classes = [(Sprite(kind, index), format_value(project.palette[index])) for index in present]
-    entries = _shortened(classes, _MOST_CLASSES) if shapes or levels is None else []
+    sprites = [
+        Sprite("line", fill=class_colour(index).name())
+        if lines
+        else Sprite("row" if levels is None else "class", index)
+        for index in present
+    ]
+    names = [format_value(project.palette[index]) for index in present]
+    entries = _shortened(list(zip(sprites, names, strict=True)), _MOST_CLASSES)
+    if lines and levels is not None:
+        entries = []
     if levels is not None:
         named = [
             (Sprite("swatch", fill=category_fill(level)), name)
@@ -104,11 +114,10 @@ class Legend(pg.GraphicsWidget):
     def _arrange(self) -> None:
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
+        longest = float(np.clip(self.width() / 3 - _MARK_WIDTH - _GAP, 8 * line, 14 * line))
         self._placed = []
         for sprite, name in self.entries:
-            text = metrics.elidedText(
-                name.replace("\n", " "), Qt.TextElideMode.ElideRight, 14 * line
-            )
+            text = metrics.elidedText(name.replace("\n", " "), Qt.TextElideMode.ElideRight, longest)
             width = (0 if sprite is None else _MARK_WIDTH) + metrics.horizontalAdvance(text)
             if x and x + width > self.width():
                 x, y = 0.0, y + line

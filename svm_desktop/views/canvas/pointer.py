@@ -28,6 +28,11 @@ _PAN_KEYS: dict[int, tuple[int, int]] = {
 }
 
 
+def is_adding(event: Any) -> bool:
+    """Whether Shift or Ctrl is held, which adds to the selection."""
+    return bool(event.modifiers() & _ADDING)
+
+
 class PointerHandler(QObject):
     """`moved` carries the position in the axes' units, or None once the pointer has left."""
 
@@ -65,7 +70,7 @@ class PointerHandler(QObject):
     def _click(self, event: Any) -> None:
         pixel = as_array(event.pos())
         if event.button() == Qt.MouseButton.LeftButton:
-            self.tool.press(pixel, bool(event.modifiers() & _ADDING))
+            self.tool.press(pixel, is_adding(event))
             self.tool.release()
         elif event.button() == Qt.MouseButton.RightButton:
             ids, workspace = self._canvas.rows.ids_at(pixel), self._canvas.workspace
@@ -76,7 +81,7 @@ class PointerHandler(QObject):
     def _drag(self, event: Any) -> None:
         if event.isStart():
             self._dragging = self.tool
-            self.tool.press(as_array(event.buttonDownPos()), bool(event.modifiers() & _ADDING))
+            self.tool.press(as_array(event.buttonDownPos()), is_adding(event))
         if self._dragging is not None:
             self._dragging.drag(as_array(event.pos()))
         if self._dragging is not None and event.isFinish():

@@ -20,7 +20,7 @@ class Sprite(NamedTuple):
     """`kind` is "row", "hollow", "faint", "free", "bounded", "wrong" or "selected".
 
     A row with a `fill` keeps only the shape of its class. In a legend, "class" is that shape on
-    the tint of its region, and "swatch" is a fill alone.
+    the tint of its region, "swatch" is a fill alone, and "line" stands for a curve.
     """
 
     kind: str
@@ -116,9 +116,13 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
             painter.setPen(QPen(QColor(theme.base), 0.6 if kind == "row" else 0.1))
             painter.setBrush(colour)
         painter.drawPath(class_marker(colour_index, radius))
+    elif kind == "line":
+        painter.setPen(QPen(QColor(fill or theme.text), 2))
+        painter.drawLine(QLineF(-6, 0, 6, 0))
     elif kind in ("class", "swatch"):
+        tint = QColor(fill) if fill else class_colour(colour_index)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(fill) if fill else mix(theme.base, class_colour(colour_index), 0.3))
+        painter.setBrush(mix(theme.base, tint, 0.3) if pale or not fill else tint)
         half = 5 if fill else 7
         painter.drawRoundedRect(QRectF(-half, -half, 2 * half, 2 * half), 2, 2)
         if kind == "class":

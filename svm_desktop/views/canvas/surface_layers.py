@@ -114,7 +114,7 @@ def _margin_note(scene: Scene) -> str:
         return ""
     if "margins" in scene.layers:
         return "On this slice the margin is approximate"
-    return "This slice cannot show the margin truly; the margin view can"
+    return "This slice cannot show the margin"
 
 
 def _thinned(pixels: Floats) -> Floats:

@@ -15,13 +15,13 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.wording import format_percent, quoted_names
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project.state import Project
-from svm_desktop.project.view import LAYERS, VIEW_KINDS, ViewSettings
+from svm_desktop.project.view import LAYERS, ViewSettings, view_kinds
 from svm_desktop.results.scene import Scene, machine_labels
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
 from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.layouts import FlowLayout, captioned, vbox
+from svm_desktop.views.widgets.layouts import FlowLayout, captioned, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe
 
 _MISLEADING = 0.8
@@ -51,13 +51,14 @@ class ViewBar(QWidget):
         self._axes_listed: object = None
         self._colours_listed: tuple[pd.Index, ColumnRoles] | None = None
         self._component_count = 0
+        self._stand_in_note: str | None = None
+        self._stand_in_coloured = False
         self._machines_listed: object = ()
         self.kind = CompactChoice(
             "View",
             "Every view draws the real model. The feature plane cuts it along two columns, the "
             "principal plane where the rows spread most. The margin view puts f across, so that "
             "each row is on its true side.",
-            VIEW_KINDS.items(),
         )
         self.across = CompactChoice("Across", "What the horizontal axis shows.")
         self.up = CompactChoice("Up", "What the vertical axis shows.")
@@ -73,6 +74,8 @@ class ViewBar(QWidget):
             for choice, caption in ((self.across, "x"), (self.up, "y"), (self.colour, "colour"))
         }
         self._flow, self._foot = FlowLayout(), QHBoxLayout()
+        self._first = hbox(self.kind, spacing=6)
+        self._layers_button = text_button("Layers ", flat=True)
         self._lay_out()
         self.kind.chosen.connect(lambda kind: self._workspace.set_view(kind=kind))
         self.across.chosen.connect(partial(self._set_axis, 0))
@@ -88,6 +91,16 @@ class ViewBar(QWidget):
         button.setAccessibleName(action.iconText())
         self._foot.addWidget(button)
 
+    def add_choice(self, choice: QWidget) -> None:
+        """Next to the kind of view, for a plot that stands in for the canvas."""
+        self._first.addWidget(choice)
+
+    def show_stand_in(self, note: str | None, coloured: bool) -> None:
+        """With a `note`, the canvas's own controls give way, but for the colour if it applies."""
+        if (note, coloured) != (self._stand_in_note, self._stand_in_coloured):
+            self._stand_in_note, self._stand_in_coloured = note, coloured
+            self._refresh()
+
     def add_tools(self, strip: QWidget) -> None:
         """At the right end of the choices, or on a line of its own where there is no room."""
         self._flow.addWidget(strip)
@@ -99,11 +112,13 @@ class ViewBar(QWidget):
             action.setCheckable(True)
             action.setData(name)
             action.triggered.connect(partial(self._toggle_layer, name))
-        button = text_button("Layers ", flat=True)
+        button = self._layers_button
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setMenu(self.layers)
         describe(button, "Layers", "Choose what is drawn over the map.")
-        for widget in (self.kind, *self._captioned.values(), self.machine):
+        first = QWidget()
+        first.setLayout(self._first)
+        for widget in (first, *self._captioned.values(), self.machine):
             self._flow.addWidget(widget)
         self._foot.addWidget(self.note, 1)
         self._foot.addWidget(self.map)
@@ -133,22 +148,26 @@ class ViewBar(QWidget):
     def _refresh(self) -> None:
         canvas = self._canvas
         view, scene, project = canvas.view, canvas.shown, canvas.source.target
-        self._list_axes(view, scene, project)
-        self._list_colours(view, project)
+        on_canvas = self._stand_in_note is None
+        view = view if on_canvas else self._workspace.view
+        self.kind.set_options(view_kinds(project).items())
         self.kind.set_value(view.kind)
+        self._list_axes(view, scene, project)
+        self._list_colours(view, project, on_canvas or self._stand_in_coloured)
+        for control in (self.map, self._layers_button):
+            control.setVisible(on_canvas)
         self.map.set_options((name, style.title) for name, style in canvas.maps.items())
         self.map.set_value(view.map if view.map in canvas.maps else "regions")
         for action in self.layers.actions():
             if action.data() in LAYERS:
                 action.setChecked(action.data() in view.layers)
-        self.machine.setVisible(len(project.palette) > 2)
+        self.machine.setVisible(on_canvas and len(project.palette) > 2)
         self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
         self._list_machines(scene)
-        self.note.set_text(
-            ""
-            if scene is None
-            else missing_geometry(scene) or _unused_note(scene) or _trust_note(scene)
-        )
+        if self._stand_in_note is not None or scene is None:
+            self.note.set_text(self._stand_in_note or "")
+        else:
+            self.note.set_text(missing_geometry(scene) or _unused_note(scene) or _trust_note(scene))
 
     def _list_axes(self, view: ViewSettings, scene: Scene | None, project: Project) -> None:
         if scene is not None:
@@ -166,17 +185,20 @@ class ViewBar(QWidget):
             self._captioned[choice].setVisible(offered and value is not None)
             choice.set_value(value)
 
-    def _list_colours(self, view: ViewSettings, project: Project) -> None:
+    def _list_colours(self, view: ViewSettings, project: Project, applies: bool) -> None:
         columns, roles = project.table.columns, project.roles
         listed = self._colours_listed
         if listed is None or listed[1] != roles or not listed[0].equals(columns):
             self._colours_listed = (columns, roles)
             # What the model does not see comes first: a batch is seldom a feature.
             features = set(roles.features)
-            others = [name for name in columns if name not in features and name != roles.label]
+            others = [
+                name for name in columns.tolist() if name not in features and name != roles.label
+            ]
             names = [*others, *roles.features]
             self.colour.set_options([(None, "class"), *zip(names, names, strict=True)])
-        self._captioned[self.colour].setVisible(len(columns) > 3 or view.colour is not None)
+        offered = applies and (len(columns) > 3 or view.colour is not None)
+        self._captioned[self.colour].setVisible(offered)
         self.colour.set_value(view.colour)
 
     def _list_machines(self, scene: Scene | None) -> None:
@@ -184,13 +206,13 @@ class ViewBar(QWidget):
         listing = None if model is None else (model.classes.tolist(), model.strategy)
         if listing != self._machines_listed:
             self._machines_listed = listing
-            names = [] if model is None else _machine_titles(model)
+            names = [] if model is None else machine_titles(model)
             self.machine.set_options([_ALL_MARGINS, *names])
         chosen = None if scene is None else scene.machine
         self.machine.setCurrentIndex(0 if chosen is None else chosen + 1)
 
 
-def _machine_titles(model: Model) -> list[tuple[object, str]]:
+def machine_titles(model: Model) -> list[tuple[object, str]]:
     return [(sides, model.machine_name(at)) for at, sides in enumerate(machine_labels(model))]
 
 
@@ -211,7 +233,7 @@ def _trust_note(scene: Scene) -> str:
     if scene.agreement is None:
         return ""
     share = format_percent(scene.agreement)
-    note = f"A slice of the model: {share} of rows lie in their predicted region."
+    note = f"{share} of rows lie in their predicted region of this slice."
     if scene.view.kind == "principal":
         return f"{note} Try the margin view." if scene.agreement < _MISLEADING else note
     held = scene.view.held_row

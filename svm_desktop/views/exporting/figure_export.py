@@ -22,6 +22,7 @@ from svm_desktop.views.exporting.figure_formats import (
     write_figure,
 )
 from svm_desktop.views.shell.exporter import Exporter
+from svm_desktop.views.spectra.spectrum_plot import SpectrumPlot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.buttons import export_buttons, push_button
 from svm_desktop.views.widgets.combo_box import ComboBox
@@ -152,6 +153,8 @@ class FigureDialog(QDialog):
         for plot in plots:
             if isinstance(plot, Canvas):
                 plot.renderer.rendering_changed.connect(self._sharpen)
+            elif isinstance(plot, SpectrumPlot):
+                plot.drawn.connect(self._sharpen)
         self._redraw()
 
     def accept(self) -> None:
@@ -242,6 +245,8 @@ class FigureDialog(QDialog):
         if isinstance(plot, Canvas) and plot.shown:
             halos = " Selected rows have a halo." if len(plot.workspace.selection) else ""
             text = caption(plot.shown) + halos
+        elif isinstance(plot, SpectrumPlot):
+            self._unfinished, text = plot.busy, plot.caption
         self._caption.setText(text)
         density = self.devicePixelRatioF()
         room = self._preview.size().toSizeF() * density

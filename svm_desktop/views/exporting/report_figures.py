@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QWidget
 from svm_desktop.analysis.search.description import describe
 from svm_desktop.analysis.search.plan import Candidate, Cell
 from svm_desktop.analysis.search.result import SearchResult, ranked
+from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.report.contents import ReportContents
-from svm_desktop.project.view import VIEW_KINDS, ViewSettings
+from svm_desktop.project.view import SPECTRA, VIEW_KINDS, ViewSettings, view_kinds
+from svm_desktop.results import spectra
 from svm_desktop.results.fit import Fit
-from svm_desktop.results.scene import Scene
+from svm_desktop.results.scene import Scene, chosen_machine
 from svm_desktop.results.significance import format_p, permutation_result
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.evaluate.calibration_pane import ReliabilityChart
@@ -27,8 +29,12 @@ from svm_desktop.views.exporting.drawing import Drawing
 from svm_desktop.views.exporting.figure_formats import PageSetup
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.spectra.bands_plot import BandsPlot
+from svm_desktop.views.spectra.rows_plot import RowsPlot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.heatmap import Heatmap
+from svm_desktop.workspace.jobs import Jobs
+from svm_desktop.workspace.scores import ScoreDetails
 from svm_desktop.workspace.trainer import FitSource
 from svm_desktop.workspace.workspace import Workspace, new_document
 
@@ -58,6 +64,9 @@ FigureGenerator = Generator[RecordedFigure | None, None, None]
 
 
 def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings) -> FigureGenerator:
+    if SPECTRA in view_kinds(contents.fit.project):
+        yield from _spectra(shell, contents.fit)
+        yield from _bands(shell, contents.fit, view)
     yield from _views(shell, contents.fit, view)
     appearance, evaluation = shell.appearance, contents.evaluation
     own = [each for each in contents.searches if _is_of(contents.fit, each)]
@@ -103,6 +112,41 @@ def _record(plot: Plot, text: str, setup: PageSetup) -> RecordedFigure:
     return RecordedFigure(drawing.title, text, drawing, setup)
 
 
+def _spectra(shell: Shell, fit: Fit) -> FigureGenerator:
+    """The class means, as measured and as prepared."""
+    project, jobs = fit.project, Jobs()
+    plot, with_steps = RowsPlot(shell.appearance, jobs), bool(spectra.spectral_steps(project))
+
+    def work(progress: Progress) -> tuple[spectra.Spectra, spectra.Spectra | None]:
+        prepared = spectra.prepared_spectra(project, progress) if with_steps else None
+        return spectra.measured_spectra(project, progress), prepared
+
+    with _off_screen(plot, _WIDE), closing(jobs):
+        slot = jobs.slot(done=lambda both: plot.show_spectra(both[0], both[1], with_steps, None))
+        slot.start(work)
+        while not jobs.idle:
+            yield None
+        if plot.axis is not None:
+            drawing = capture(plot, _WIDE, shell.appearance)
+            yield RecordedFigure(drawing.title, plot.caption, drawing, _WIDE)
+
+
+def _bands(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
+    """The importance, if the user has had it computed, and a linear model's weights."""
+    importance, current = shell.feature(ScoreDetails).importance.value, shell.trainer.current
+    found = []
+    if importance is not None and current is not None and current.project.same_model(fit.project):
+        found.append(spectra.importance_bands(fit, importance))
+    if fit.model.settings.kernel == "linear":
+        found.append(spectra.weight_bands(fit, chosen_machine(fit.model, view)))
+    if not found and len((selected := spectra.selected_bands(fit)).selected):
+        found.append(selected)
+    for bands in found:
+        plot = BandsPlot(shell.appearance)
+        plot.show_bands(bands)
+        yield _record(plot, bands.caption, _WIDE)
+
+
 def _views(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
     """The view that the user has chosen and, where that is only a slice, the margin view."""
     shown = replace(view, layers=view.layers | {"legend"})
@@ -128,7 +172,7 @@ def _canvas(
         if (scene := canvas.shown) is None:
             return None, None
         drawing = capture(canvas, _WIDE, shell.appearance)
-        return scene, RecordedFigure(VIEW_KINDS[view.kind], caption(scene), drawing, _WIDE)
+        return scene, RecordedFigure(VIEW_KINDS[scene.view.kind], caption(scene), drawing, _WIDE)
 
 
 @contextmanager
