@@ -112,9 +112,8 @@ def _without_weight(row: str) -> str:
 
 
 def _check_declared(column: pd.Series, declared: frozenset[str], lines: list[int]) -> None:
-    undeclared = column.notna() & ~column.isin(declared)
-    if undeclared.any():
-        row = int(undeclared.argmax())
+    if undeclared := {value for value in column.unique() if isinstance(value, str)} - declared:
+        row = int(column.isin(undeclared).argmax())
         raise InputError(
             f"Line {lines[row]} has “{column.iloc[row][:40]}”, which is not among the values that "
             f"the header declares for “{column.name}”: {quoted_names(sorted(declared))}."

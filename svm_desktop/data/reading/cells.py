@@ -26,6 +26,7 @@ _QUALIFIED = {
     BELOW: re.compile(r"(?:<=?|≤) ?(.+)"),
     ABOVE: re.compile(r"(?:>=?|≥) ?(.+)|(.+?) ?\+"),
 }
+_QUALIFIED_OPENINGS = tuple("(<>≤≥$€£¥bB")
 _UNDETECTED = re.compile(r"< ?(l?lo[dqr]|[mi]?dl|[rq]l|l[dq])|bdl|bl[dq]|blo[dq]", re.I)
 
 # Follows a workbook's number 1.234, whose value it keeps, to tell it from text that may mean 1234.
@@ -119,6 +120,7 @@ def template_format(template: str) -> NumberFormat:
     )
 
 
+@lru_cache(maxsize=4096)  # The first rows are examined several times over.
 def number_format(cell: str) -> NumberFormat:
     return template_format(digit_templates([cell])[0])
 
@@ -147,6 +149,8 @@ def number_values(cells: Iterable[str]) -> list[float]:
 
 def unqualified(cell: str) -> tuple[str, str] | None:
     """The number in a cell such as `(51.50)`, `<0.05` or `65+`, and what the rest says of it."""
+    if not (cell.startswith(_QUALIFIED_OPENINGS) or cell.endswith("+")):
+        return None
     if _UNDETECTED.fullmatch(cell):
         return "0", UNDETECTED
     for qualifier, pattern in _QUALIFIED.items():

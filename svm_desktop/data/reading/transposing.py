@@ -37,17 +37,15 @@ _MANY_FEATURES = 200
 def seems_transposed(frame: pd.DataFrame, structure: TableStructure) -> bool:
     """Whether each row looks like a feature: it has a name of its own, and then only numbers."""
     corner, *names = structure.names
-    texts = np.array([dtype == "str" for dtype in frame.dtypes.iloc[1:]], dtype=bool)
-    if (~texts).sum() < _FEWEST_SAMPLES or texts[2:].any():  # A gene may have a symbol too.
+    first, of_features = frame.iloc[:1000, 0], bool(_FEATURE_WORDS.search(corner))
+    if not (first.dtype == "str" or of_features) or first.nunique() < 0.9 * len(first):
         return False
-    first, of_features = frame.iloc[:, 0], bool(_FEATURE_WORDS.search(corner))
-    if not (first.dtype == "str" or of_features) or first.head(1000).nunique() < 0.9 * min(
-        len(first), 1000
-    ):
+    texts = np.array([dtype.kind == "O" for dtype in frame.dtypes.iloc[1:]], dtype=bool)
+    if (~texts).sum() < _FEWEST_SAMPLES or texts[2:].any():  # A gene may have a symbol too.
         return False
     ends = frame.iloc[np.r_[: min(5, len(frame)), -min(5, len(frame)) : 0], :1000]
     rows = [row.cells for row in structure.header.rows + structure.header.skipped]
-    if any(map(_is_label_row, rows + ends.astype(object).fillna("").to_numpy().tolist())):
+    if any(map(_is_label_row, rows + ends.to_numpy(object, na_value="").tolist())):
         return True
     if sum(bool(_SAMPLE_NAME.match(name)) for name in names) >= 0.8 * len(names):
         return True

@@ -122,7 +122,7 @@ class TypeInference:
         markers = [] if kind == VERBATIM else self._missing_markers(name, column)
         for word in markers:
             typed.text_markers.setdefault(word, []).append(name)
-        if NONE not in markers and (column.values == NONE).any():
+        if NONE not in markers and NONE in column.values.tolist():
             typed.none_columns.append(name)
         typed.columns[name] = column.as_text(markers)
         return None
@@ -148,7 +148,7 @@ class TypeInference:
         schema = self.options.schema
         if schema and name != schema.label and name not in schema.features:
             return []
-        if schema and name in schema.table and (column.values == NONE).any():
+        if schema and name in schema.table and NONE in column.values.tolist():
             # Where training had gaps and no such value, None was what marked them.
             had_gaps = schema.table[name].hasnans and NONE not in self.options.keep_words
             words += [NONE] if had_gaps else []
