@@ -26,6 +26,7 @@ from svm_desktop.data.reading.options import AmbiguousTableError, ReadOptions, T
 from svm_desktop.data.reading.spectrum_files import (
     NotASpectrumError,
     files_in,
+    points_only,
     read_spectra,
     training_axis,
 )
@@ -57,27 +58,36 @@ def import_table(
     """A folder is read as spectra, one in each file. So is one such file, as a batch of spectra."""
     path = Path(path)
     if path.is_dir():
-        return read_spectra([path], _read_file, options, progress)
+        return read_spectra([path], _read_points, options, progress)
     progress.report(0, f"Reading {path.name}")
     if path.is_file() and _may_be_one_spectrum(path, options):
         with suppress(NotASpectrumError):
-            return read_spectra([path], _read_file, options, progress.quiet())
+            return read_spectra([path], _read_points, options, progress.quiet())
     return _read_file(path, options, progress)
 
 
 def _may_be_one_spectrum(path: Path, options: ReadOptions) -> bool:
-    turned = options.transpose or options.of_training.transpose
-    small = path.stat().st_size < _ONE_SPECTRUM_BYTES
-    return small and not turned and bool(training_axis(options.schema))
+    if options.transpose or options.of_training.transpose or not training_axis(options.schema):
+        return False
+    with open_binary(path) as file:
+        return not is_workbook(file) and path.stat().st_size < _ONE_SPECTRUM_BYTES
 
 
-def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Imported:
+def _read_points(path: Path, options: ReadOptions, progress: Progress) -> Imported:
+    return _read_file(path, options, progress, as_points=options.header_line in (None, "none"))
+
+
+def _read_file(
+    path: Path, options: ReadOptions, progress: Progress, as_points: bool = False
+) -> Imported:
     name = path.name
     with open_binary(path) as file:
         if is_workbook(file):
             return _finished(read_workbook(file.read(), name, options, progress), options)
         encoding = options.encoding or detect_encoding(file, name, options.of_training.encoding)
         text = read_as_utf8(file, encoding, progress.part(0, 0.1))
+    if as_points:
+        text, options = points_only(text, path), replace(options, header_line="none")
     imported = _read_text(text, f"“{name}”", options, progress.part(0.1, 1))
     return replace(imported, found=replace(imported.found, encoding=encoding))
 
@@ -193,7 +203,7 @@ class TableSource:
 
     def read(self, options: ReadOptions, progress: Progress) -> Imported:
         if self.files:
-            return read_spectra(self.files, _read_file, options, progress)
+            return read_spectra(self.files, _read_points, options, progress)
         if self.path is None:
             return import_text(self.text, options, progress)
         return import_table(self.path, options, progress)

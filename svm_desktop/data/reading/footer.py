@@ -83,7 +83,7 @@ def _is_coded_row(row: TextRow, data: list[list[str]]) -> bool:
 def _is_footnote(row: TextRow, width: int, apart: bool) -> bool:
     """A lone word may be what is left of a row that was cut off, so it takes more than that."""
     opening = row.cells[0]
-    if len(row.cells) < width and opening.startswith(("# ", "```", "\x1a")):
+    if len(row.cells) < width and opening.startswith(("# ", "##", "```", "\x1a")):
         return True
     if row.filled > 1 or width == 1 or not opening or is_number(opening):
         return False

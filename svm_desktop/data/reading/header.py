@@ -22,9 +22,10 @@ from svm_desktop.data.reading.separators import TextRow, modal_width
 
 _EXAMINED_COLUMNS = 40  # From each end of a wide table.
 _EXAMINED_ROWS = 60
+_ORANGE_ROWS = 8  # In which Orange's header is sought, below any titles.
 _OUTLIER_RANGES = 20  # Times a column's own range.
 _AXIS_LENGTH = 5  # Fewer numbers may well be in order by chance.
-_UNIT = re.compile(r"[(\[].*[)\]]|:?-{3,}:?")
+_UNIT = re.compile(r"[(\[{].*[)\]}]|:?-{3,}:?")
 
 
 def find_header(rows: list[TextRow], options: ReadOptions, as_grid: bool) -> Header:
@@ -37,8 +38,9 @@ def find_header(rows: list[TextRow], options: ReadOptions, as_grid: bool) -> Hea
         return Header(first + 1, [rows[first]], list(rows[first].cells))
     if line == "none":
         return Header(profile.first_table_row())
-    if options.header_rows is None and (declared := orange_header(rows)):
-        return declared
+    for at in range(min(1 if line else _ORANGE_ROWS, len(rows)) if not options.header_rows else 0):
+        if declared := orange_header(rows, at):
+            return declared
     span = range(options.header_rows or 1) if line else _detected_span(profile, options)
     if not span:
         return Header(profile.first_table_row())
@@ -85,6 +87,10 @@ def _row_of_training_names(rows: list[TextRow], options: ReadOptions) -> int | N
 
 def _looks_numeric(cell: str) -> bool:
     return bool(number_format(cell).decimal_marks) or is_infinite(cell)
+
+
+def _is_bracketed(row: TextRow) -> bool:
+    return all(_UNIT.fullmatch(cell) for cell in row.cells if cell)
 
 
 class _SampleProfile:
@@ -212,6 +218,8 @@ class _SampleProfile:
     def _is_subheader(self, position: int, header: int) -> bool:
         """Whether this row of words belongs under the header found so far, not in its place."""
         row, above = self.rows[position], self.rows[header]
+        if _is_bracketed(row):
+            return True
         touching = pairwise(self.rows[header : position + 1])
         words = all(map(self._is_mostly_words, self.rows[header + 1 : position]))
         if not words or any(upper.end != lower.start for upper, lower in touching):
@@ -230,8 +238,10 @@ class _SampleProfile:
         if position >= len(self.rows) - 1:
             return False
         row = self.rows[position]
-        if all(_UNIT.fullmatch(cell) for cell in row.cells if cell):
+        if _is_bracketed(row) or (self.numeric and set(row.cells) <= {"-", ""}):
             return True
+        if row.filled == 1 and row.cells[0] and not self.rows[position - 1].cells[0]:
+            return len(self.numeric) > 1 and 0 in self.words  # pandas names its index there.
         numbers, words = self.count_kinds(row)
         alone = row.filled == words and self.words
         # A row of results such as "failed" has no numbers either, but it has a class.

@@ -15,7 +15,7 @@ _ORANGE_TYPES: dict[str, str | None] = {"": None, "t": None, "time": None}
 _ORANGE_TYPES |= dict.fromkeys(["c", "continuous", "n", "numeric"], NUMBER)
 _ORANGE_TYPES |= dict.fromkeys(["d", "discrete", "categorical", "s", "string", "text"], TEXT)
 _ORANGE_ROLES = {"c": "class", "m": "meta", "i": "ignore", "w": "weight"}
-_ORANGE_PREFIX = re.compile(r"(?=[cmiCDST])([cmi]?)([CDST]?)#(.+)")
+_ORANGE_PREFIX = re.compile(r"([cmi]?)([CDST]?)#(.+)")
 
 
 @dataclass(frozen=True)
@@ -50,34 +50,32 @@ def joined_names(rows: list[TextRow]) -> list[str]:
     return list(names)
 
 
-def orange_header(rows: list[TextRow]) -> Header | None:
-    """A row each of names, types and roles, or one row of names such as `cD#species`."""
-    names = rows[0].cells
-    prefixed = [_ORANGE_PREFIX.fullmatch(name) for name in names]
-    if any(found and found[1] and found[2] for found in prefixed) or all(prefixed):
-        parts = [
-            found.groups() if found else ("", "", name)
-            for found, name in zip(prefixed, names, strict=True)
-        ]
-        roles, types, bare = map(list, zip(*parts, strict=True))
-        return _declared(1, rows[0], bare, [kind.lower() for kind in types], roles)
-    if len(rows) < 3 or rows[1].start != rows[0].end or any(map(is_number, rows[1].cells)):
+def orange_header(rows: list[TextRow], at: int) -> Header | None:
+    """From `at` on, a row each of names, types and roles, or one of names such as `cD#species`."""
+    first, *below = rows[at : at + 4]
+    if not below or (is_number(first.cells[-1]) and is_number(below[0].cells[-1])):
         return None
+    if any(re.match(r"[cmi][CDST]#.", name) for name in first.cells):
+        matches = [(_ORANGE_PREFIX.fullmatch(name), name) for name in first.cells]
+        parts = [found.groups() if found else ("", "", name) for found, name in matches]
+        roles, types, names = map(list, zip(*parts, strict=True))
+        return _declared(at + 1, first, names, [kind.lower() for kind in types], roles)
     # The type of a categorical column may be the list of its values.
-    types = [cell if " " not in cell else "d" for cell in rows[1].cells]
-    has_roles = rows[2].start == rows[1].end  # Else that line is blank.
-    roles, data_at = (rows[2].cells, 3) if has_roles else ([], 2)
-    flags = {word for cell in roles for word in cell.replace("\\ ", "_").split() if "=" not in word}
-    if not set(types) <= _ORANGE_TYPES.keys() or flags - {*_ORANGE_ROLES, *_ORANGE_ROLES.values()}:
+    types = [cell if " " not in cell else "d" for cell in below[0].cells]
+    if len(below) < 2 or not set(types) <= _ORANGE_TYPES.keys():
         return None
-    if not flags.intersection(_ORANGE_ROLES.values()):  # Single letters may well be data.
-        below = zip(types, rows[min(data_at, len(rows) - 1)].cells, strict=False)
-        numbers = [cell for kind, cell in below if _ORANGE_TYPES[kind] == NUMBER]
-        if not any(map(is_number, numbers)) or not all(
-            is_number(cell) or is_missing_number(cell) for cell in numbers
-        ):
+    words = {word for cell in below[1].cells for word in cell.replace("\\ ", "_").split()}
+    flags = {word for word in words if "=" not in word}
+    has_roles = flags <= {*_ORANGE_ROLES, *_ORANGE_ROLES.values()}  # That line may be blank.
+    if not (has_roles and flags.intersection(_ORANGE_ROLES.values())):
+        # Single letters may well be data, unless the columns called numeric hold numbers.
+        cells = zip(types, below[min(1 + has_roles, len(below) - 1)].cells, strict=False)
+        numbers = [cell for kind, cell in cells if _ORANGE_TYPES[kind] == NUMBER]
+        numbers = [cell for cell in numbers if not is_missing_number(cell)]
+        if not numbers or not all(map(is_number, numbers)):
             return None
-    return _declared(data_at, rows[0], names, types, roles)
+    roles = below[1].cells if has_roles else []
+    return _declared(at + 2 + has_roles, first, first.cells, types, roles)
 
 
 def _declared(

@@ -111,5 +111,6 @@ def _separator_score(rows: list[TextRow], separator: str) -> float:
     if separator == " ":  # Words and titles are full of spaces.
         return score - 0.3 if numbers and len(regular) >= 0.6 * len(rows) else 0
     if separator == "," and width == 2 and len(rows[0].cells) == 1 and numbers == len(cells):
-        return 0  # A name above numbers with decimal commas.
+        halves = all(is_number(",".join(row.cells)) for row in regular)
+        return 0 if halves else score  # A name above numbers with decimal commas.
     return score

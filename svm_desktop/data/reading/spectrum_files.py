@@ -33,6 +33,7 @@ _FEWEST_POINTS = 5
 _FIRST_TRIES = 20  # If none of so many files is a spectrum, the rest are not read.
 _SAME_POINT = 0.01  # As a share of the axis's step; files round their numbers differently.
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+_POINTS = re.compile(rb'(?:^[ \t"]*+[+-]?\.?\d[\d.eE+-]*+[" \t;,|].*+\n++){3,}+', re.M)
 
 ReadFile = Callable[[Path, ReadOptions, Progress], Imported]
 
@@ -80,6 +81,17 @@ def training_axis(schema: TrainingSchema | None) -> dict[str, float]:
         if marks := (fmt := number_format(name)).decimal_marks:
             axis[name] = float(python_literals([name], fmt, marks[0])[0])
     return axis if len(axis) >= _FEWEST_POINTS else {}
+
+
+def points_only(text: bytes, path: Path) -> bytes:
+    """The lines of numbers, without the settings that instruments write above and below them.
+
+    They keep their line numbers.
+    """
+    runs = [found.span() for found in _POINTS.finditer(text)]
+    if not runs:
+        raise _no_spectrum(path, "its lines do not begin with numbers")
+    return b"\n" * text.count(b"\n", 0, runs[0][0]) + text[runs[0][0] : runs[-1][1]]
 
 
 def read_spectra(
@@ -130,6 +142,8 @@ def _read_one(
             error.args = (f"In “{path.name}”: {error}",)
             raise
         raise _no_spectrum(path, "it is no table of two columns") from None
+    except NotASpectrumError:
+        raise
     except InputError as error:
         message = str(error) if path.name in str(error) else f"In “{path.name}”: {error}"
         raise NotASpectrumError(message) from None

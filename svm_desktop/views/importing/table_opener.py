@@ -132,7 +132,7 @@ class TableOpener(QObject):
 
     def _show(self, read: _OpenedTable) -> None:
         if self._shell.documents.open(read.document, read.source.path):
-            self._shell.notices.show_message(read.imported.summary)
+            self._shell.notices.show_message(f"{read.source.name}: {read.imported.summary}")
             self._shell.notices.advise(_IMPORT, self._notices(read.source, read.imported))
             self._shell.notices.advise(_ROLES, [Notice(read.lacking)] if read.lacking else [])
 

@@ -103,10 +103,11 @@ class TableReader(QObject):
         if self._request is None:
             return
         ask = partial(self.preview, *self._request)
-        path = self._request[0].path
+        source = self._request[0]
         if isinstance(error, AmbiguousTableError):
             ask()
-        elif path is None or path.exists():
-            self._shell.notices.problem(Notice(without_option_names(error), OPTIONS, ask))
+        elif source.path is None or source.path.exists():
+            notice = Notice(without_option_names(error), OPTIONS, ask)
+            self._shell.notices.problem(notice.about(source.name))
         else:
             self._shell.notices.problem(error)

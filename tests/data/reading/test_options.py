@@ -176,6 +176,14 @@ def test_oranges_header_gives_types_the_class_and_what_is_no_feature(header):
     assert imported.frame["c"].tolist()[:2] == ["0", "1"]
 
 
+def test_pandas_two_levels_of_names_and_its_index_are_read():
+    frame = table(names=list("abcd")).drop(columns="class").rename(index="s{}".format)
+    frame.columns = pd.MultiIndex.from_product([["Leaf", "Stem"], ["l", "w"]])
+    found = read(frame.rename_axis("id").to_csv()).frame
+    assert list(found)[1:] == ["Leaf l", "Leaf w", "Stem l", "Stem w"]
+    np.testing.assert_array_equal(found.iloc[:, 1:], frame)
+
+
 def test_rows_of_single_letters_are_no_header_of_oranges():
     assert len(read("x,y\nd,c\nm,i\nc,d\nd,d\n").frame) == 4
 

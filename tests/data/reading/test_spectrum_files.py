@@ -43,9 +43,13 @@ def test_files_may_differ_in_form_direction_and_rounding(tmp_path):
         save_spectrum(tmp_path / "a.txt", AXIS, y, "Instrument: X1\nScans: 32\n\n", "\t"),
         save_spectrum(tmp_path / "b.csv", AXIS[::-1], y[::-1], ""),
         save_spectrum(tmp_path / "c.dpt", AXIS + 0.0001, y, "", " "),
+        save_spectrum(tmp_path / "d.txt", AXIS, y, "#Time (s)=\t10\n#Maker=\tX\nXYDATA\n", "\t"),
     ]
+    with files[-1].open("a") as file:
+        file.write("\n[Comments]\nScans\t32\n")
     imported = TableSource.of(files).read(ReadOptions(), SILENT)
-    np.testing.assert_array_equal(imported.frame.iloc[:, 2:], [y] * 3)
+    np.testing.assert_array_equal(imported.frame.iloc[:, 2:], [y] * 4)
+    assert imported.notes == ()
     assert suggest_roles(imported.frame, imported.label, imported.left_out).label is None
 
 
@@ -72,7 +76,7 @@ def test_a_stray_file_is_named_and_tables_are_refused(tmp_path):
         assert len(svm.read_table(tmp_path)) == 4
     tables = [tmp_path / "a.csv", tmp_path / "b.csv"]
     for path in tables:
-        path.write_text("x,y,kind\n1,2,a\n3,4,b\n")
+        path.write_text("x,y,kind\n1,2,a\n3,4,b\n5,6,a\n")
     with pytest.raises(InputError, match=r"“a\.csv”.*3 columns.*append"):
         TableSource.of(tables).read(ReadOptions(), SILENT)
 

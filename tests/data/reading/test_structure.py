@@ -35,6 +35,10 @@ SAME = {
     "groups above": "sizes,,other\n" + TEXT,
     "units": HEADER + "mm,g,\n" + BODY,
     "units in brackets": HEADER + "[mm],[g],[-]\n" + BODY,
+    "dashes for no unit": HEADER + "-,-,-\n" + BODY,
+    "descriptions": HEADER + "How long,How heavy,Which\n\n{a},{b},{c}\n" + BODY,
+    "Orange's, below a title": "Birds\n" + HEADER + "c,c,d\n\n,,class\n" + BODY,
+    "Orange's, with no roles": HEADER + "c,c,d\n,,\n" + BODY,
     "joined files": HEADER + BODY.replace("b\n", "b\n" + HEADER, 1),
     "total": TEXT + "Total,110,\n",
     "footnote": TEXT + "\nSource: field notes\n",
@@ -68,6 +72,7 @@ def test_a_sparse_first_row_is_data():
 def test_decimal_commas_with_no_header_are_not_separators():
     assert cells("1,5;2,5\n3,5;4,5\n") == {"column 1": [1.5, 3.5], "column 2": [2.5, 4.5]}
     assert cells("x\n1,5\n2,5\n") == {"x": [1.5, 2.5]}
+    assert cells("# Scan 1\nx,y\n1,0.5\n2,0.7\n") == {"x": [1, 2], "y": [0.5, 0.7]}
 
 
 def test_words_alone_have_a_header_only_if_it_does_not_recur():
