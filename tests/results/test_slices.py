@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -103,6 +104,23 @@ def test_a_costly_slice_is_sampled_coarsely_and_can_be_cancelled(monkeypatch):
     (progress := Progress()).cancel()
     with pytest.raises(Cancelled):
         scene.surface(grid, None, progress)
+
+
+def test_a_step_that_remembers_rows_does_not_lift_the_time_limit(monkeypatch):
+    scene = build_scene(fit_with("snv"), ViewSettings("features", X, Y))
+    encode, seen = slices.ColumnSlice.encode, set()
+
+    def remembering(sliced, positions, *rest):
+        seen.update(map(tuple, positions))
+        return encode(sliced, positions, *rest)
+
+    monkeypatch.setattr(slices.ColumnSlice, "encode", remembering)
+    # By this clock a new row takes 3 ms, and a remembered one no time.
+    monkeypatch.setattr(slices, "time", SimpleNamespace(perf_counter=lambda: 0.003 * len(seen)))
+    for _ in range(4):
+        before = len(seen)
+        scene.surface(PixelGrid(3, 7, 3, 7, 400, 300))
+        assert 0 < 0.003 * (len(seen) - before) < 5
 
 
 def test_models_with_other_steps_share_a_feature_plane_but_no_principal_plane():

@@ -16,10 +16,9 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features, TextColumn
 
 _SECONDS = 1.5
-_FEWEST_NODES, _MOST_NODES = 64, 60_000
+_FEWEST_NODES, _MOST_NODES = 64, 65_536
 _MOST_VALUES = 8_000_000
-_TIMED_NODES = 16
-_SECONDS_PER_BATCH = 0.03
+_FEWEST_BATCHES = 8
 _CELLS_PER_BATCH = 1_000_000
 
 
@@ -113,23 +112,38 @@ class ColumnSlice:
     ) -> SampledSlice:
         """`evaluate` turns encoded rows into (rows, values).
 
-        Each node passes through every step, so there are as many as a second or two allow.
+        Each node passes through every step, so the lattice is refined only while time allows.
         """
-        positions = np.column_stack([xs[[len(xs) // 2]], ys[[len(ys) // 2]]])
-        count = evaluate(self.encode(positions)).shape[1]  # The first call also fills caches.
         began = time.perf_counter()
-        evaluate(self.encode(positions.repeat(_TIMED_NODES, axis=0)))
-        rate = _TIMED_NODES / max(time.perf_counter() - began, 1e-6)
-        most = max(min(rate * _SECONDS, _MOST_NODES, _MOST_VALUES / count), _FEWEST_NODES)
-        across, up = self._nodes(xs, ys, int(most))
-        positions = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+        deadline, most = began + _SECONDS, _FEWEST_NODES
+        found = self._lattice(evaluate, self._nodes(xs, ys, most), math.inf, progress)
+        assert found is not None
+        while (most := 4 * most) <= min(_MOST_NODES, _MOST_VALUES / len(found.values)):
+            now, (across, up) = time.perf_counter(), self._nodes(xs, ys, most)
+            if now + 4 * (now - began) > deadline or len(across) * len(up) <= found.values[0].size:
+                break
+            # It may overrun, where the last was quick only because a step remembered its rows.
+            finer = self._lattice(evaluate, (across, up), deadline + _SECONDS, progress)
+            found, began = finer or found, now
+        return found
+
+    def _lattice(
+        self,
+        evaluate: Callable[[Floats], Floats],
+        nodes: tuple[Floats, Floats],
+        deadline: float,
+        progress: Progress,
+    ) -> SampledSlice | None:
+        positions = np.stack(np.meshgrid(*nodes), axis=-1).reshape(-1, 2)
         width = max(len(schema.columns) for schema in self.preparation.schemas)
-        size = max(1, int(min(rate * _SECONDS_PER_BATCH, _CELLS_PER_BATCH / width)))
-        values = np.empty((len(positions), count))
+        size = max(min(_CELLS_PER_BATCH // width, len(positions) // _FEWEST_BATCHES), 1)
+        parts = []
         for start in range(0, len(positions), size):
-            progress.report(start / len(positions))
-            values[start : start + size] = evaluate(self.encode(positions[start : start + size]))
-        return SampledSlice(self.axes, (across, up), values.T.reshape(count, len(up), len(across)))
+            if time.perf_counter() > deadline:
+                return None
+            parts.append(evaluate(self.encode(positions[start : start + size], progress)))
+        values = np.concatenate(parts).T.reshape(-1, len(nodes[1]), len(nodes[0]))
+        return SampledSlice(self.axes, nodes, values)
 
     def _nodes(self, xs: Floats, ys: Floats, most: int) -> tuple[Floats, Floats]:
         across, up = self.axes

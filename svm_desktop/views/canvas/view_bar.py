@@ -37,7 +37,9 @@ class CompactChoice(ComboBox):
 
     def sizeHint(self) -> QSize:
         metrics, hint = self.fontMetrics(), super().sizeHint()
-        hint.setWidth(min(metrics.horizontalAdvance(self.currentText()) + 32, 9 * metrics.height()))
+        hint.setWidth(
+            min(metrics.horizontalAdvance(self.currentText()) + 32, 10 * metrics.height())
+        )
         return hint
 
     def minimumSizeHint(self) -> QSize:
