@@ -10,6 +10,8 @@ from svm_desktop.views.data.column_model import MISSING, TYPE, VALUES
 from svm_desktop.views.data.page import DataPage
 from svm_desktop.workspace.scores import Scores
 from tests.monkey.clipping import layout_faults
+from tests.monkey.run import pausable_jobs
+from tests.real_data import real_file
 from tests.workflows.actions import advice, press, push_button
 from tests.workflows.data_page import (
     click_categories,
@@ -245,6 +247,51 @@ def test_titanic_gets_a_family_size_and_its_test_file_is_predicted(app, data_fil
     assert model.predict(given.assign(**{"family size": 30})).tolist() != expected
 
 
+@pytest.fixture(params=["generated", "real"])
+def genes(request, tmp_path):
+    """A file with a sample in each column, and one with their labels in another order."""
+    if request.param == "real":
+        return real_file("wide/golub_expression.tsv"), real_file("wide/golub_samples.csv")
+    random, is_aml = np.random.default_rng(0), np.arange(38) >= 27
+    names = [f"S{number:02}" for number in range(1, 39)]
+    levels = pd.DataFrame(random.normal(2 * is_aml, 1, (120, 38)).round(4), columns=names)
+    levels.insert(0, "probe", [f"G{number}_at" for number in range(120)])
+    samples = pd.DataFrame({"sample": names, "leukaemia": np.where(is_aml, "AML", "ALL")})
+    return (
+        written(levels, tmp_path / "genes.tsv", sep="\t"),
+        written(samples.sample(frac=1, random_state=0), tmp_path / "samples.csv"),
+    )
+
+
+def test_genes_are_turned_and_joined_to_their_labels(app, genes):
+    app.open(genes[0])
+    push_button(app, "Samples in columns: turn the table")
+    page = app.shell.feature(DataPage)
+    assert page.isVisible() and "No column is the label" in page.needs.cards[0].notice.text
+    choose_file(app, "Join the labels…", genes[1])
+    assert "38 of the table's 38 rows" in page.form.outcome.text()
+    assert "“leukaemia” becomes the label" in page.form.outcome.text()
+    accept(app, page)
+    table, given = app.project.table, pd.read_csv(genes[1])
+    assert dict(table[["sample", "leukaemia"]].to_numpy()) == dict(given.to_numpy())
+    assert held_out(app) > 0.8 and not page.needs.isVisible()
+
+
+def test_a_slow_edit_keeps_what_was_done_meanwhile_and_can_be_cancelled(app, page):
+    with pausable_jobs() as paused:
+        for name in ("withdrawn", "kept"):
+            add_formula(app, page, name, "2 * age")
+            paused.set()
+            app.click(page.form.accept)
+            app.workspace.edit_settings("Change C", C=app.project.settings.C * 2)
+            if name == "withdrawn":
+                app.click(page.form.cancel)
+            paused.clear()
+            app.settle()
+    assert [edit.name for edit in app.project.column_edits] == ["kept"]
+    assert app.project.settings.C == 4
+
+
 def test_changes_are_listed_undone_saved_and_removed(app, page, clinic, start_window, tmp_path):
     keep_rows(app, page, "age", "is between", "18; 60")
     adults = clinic[clinic.age.between(18, 60)]
@@ -350,7 +397,12 @@ def test_a_form_is_worked_from_the_keyboard(app, page):
     assert app.project.roles.features[-1] == "root" and page.columns.view.hasFocus()
 
 
-def test_the_whole_table_stands_beside_the_list(app, page):
+def test_the_page_shows_the_whole_table_and_why_there_is_no_model(app, page):
+    select_columns(app, "class")
+    push_button(app, "Keep rows…")
+    click_categories(app, page.form.categories, "ill")
+    accept(app, page)
+    assert page.needs.cards[0].notice.text == str(app.trainer.problem)
     app.click_tab(page.tabs, "Whole table")
     assert app.shell.table.isVisible() and page.isAncestorOf(app.shell.table)
     app.page("Model")
