@@ -12,7 +12,7 @@ from svm_desktop.workspace.scores import Scores
 from tests.monkey.clipping import layout_faults
 from tests.monkey.run import pausable_jobs
 from tests.real_data import real_file
-from tests.workflows.actions import advice, press, push_button
+from tests.workflows.actions import advice, change_settings, press, push_button
 from tests.workflows.data_page import (
     click_categories,
     data_page,
@@ -274,7 +274,8 @@ def test_genes_are_turned_and_joined_to_their_labels(app, genes):
     accept(app, page)
     table, given = app.project.table, pd.read_csv(genes[1])
     assert dict(table[["sample", "leukaemia"]].to_numpy()) == dict(given.to_numpy())
-    assert held_out(app) > 0.8 and not page.needs.isVisible()
+    change_settings(app, kernel="linear")
+    assert held_out(app) > 0.9 and not page.needs.isVisible()
 
 
 def test_a_slow_edit_keeps_what_was_done_meanwhile_and_can_be_cancelled(app, page):

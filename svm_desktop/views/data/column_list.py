@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -40,12 +41,9 @@ from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.column_summaries import ColumnSummaries
 from svm_desktop.workspace.workspace import Workspace
 
-_WIDEST = {
-    ROLE: "left out: many values",
-    TYPE: "1,000 categories",
-    MISSING: "Missing ▾",
-    VALUES: "0" * 13,
-}
+# The last of these is the first to give way.
+_WIDEST = {VALUES: "0" * 13, ROLE: LEFT_OUT, MISSING: "Missing ▾", TYPE: "1,000 categories"}
+_LONGEST_REASON = 20
 _ROLE_COMMANDS = {
     LABEL: "Predict this column",
     FEATURE: "Use as a feature",
@@ -71,14 +69,17 @@ class _ColumnView(ListView):
         self.setItemDelegateForColumn(VALUES, DistributionCell(self))
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
         self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for part, text in _WIDEST.items():
-            self.setColumnWidth(part, self._room_for(text))
+        self._widths = {part: self._room_for(text) for part, text in _WIDEST.items()}
+
+    def fit_roles(self, reasons: Iterable[str]) -> None:
+        longest = max(reasons, key=len, default="")
+        width = self._room_for(f"{LEFT_OUT}: {longest[:_LONGEST_REASON]}")
+        if width != self._widths[ROLE]:
+            self._widths[ROLE] = width
+            self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        spare = self.width() - self._room_for("0" * 19)
-        for part in (VALUES, ROLE, MISSING, TYPE):
-            spare -= self._room_for(_WIDEST[part])
-            self.setColumnHidden(part, spare < 0)
+        self._fit()
         super().resizeEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -86,6 +87,13 @@ class _ColumnView(ListView):
             self.space_pressed.emit()
         else:
             super().keyPressEvent(event)
+
+    def _fit(self) -> None:
+        spare = self.width() - self._room_for("0" * 16)
+        for part, width in self._widths.items():
+            spare -= width
+            self.setColumnHidden(part, spare < 0)
+            self.setColumnWidth(part, width)
 
     def _room_for(self, text: str) -> int:
         return self.fontMetrics().horizontalAdvance(text) + 10
@@ -136,16 +144,17 @@ class ColumnList(QWidget):
 
     def refresh(self) -> None:
         self.columns.read(self._workspace.project)
+        self.view.fit_roles(self.columns.reasons.values())
         self._list()
 
     def reset(self) -> None:
         """For another table."""
-        self.selected, self.current = [], None
+        self.selected, self.current = [], next(iter(self._workspace.project.roles.features), None)
         self.columns.show(self.columns.listed[:0])
         self.columns.read(self._workspace.project)
         self._list_all()
         self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self._list()
+        self.refresh()
         self.view.scrollToTop()
 
     def go_to(self, name: str) -> None:

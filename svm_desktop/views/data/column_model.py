@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.wording import counted, format_percent
+from svm_desktop.data.roles import FREE_TEXT, ID, MANY_VALUES
 from svm_desktop.data.summaries import CategoryCounts, holds_numbers
 from svm_desktop.data.suspicious import SuspiciousValue
 from svm_desktop.project.state import Project
@@ -43,6 +44,7 @@ FILTERS = {
     "suspicious": "With suspicious values",
 }
 _ROLE_ICONS = {LABEL: "bullseye", GROUP: "group"}  # These two can never be ticked as features.
+_NOTHING_TO_CHART = (ID, FREE_TEXT, MANY_VALUES)
 _DIGITS = re.compile(r"(?<![.\d])\d+")
 _Role = Qt.ItemDataRole
 
@@ -60,7 +62,7 @@ class ColumnModel(QAbstractTableModel):
         self.roles: dict[str | None, str] = {}
         self._project, self._summaries, self._appearance = project, summaries, look
         self._features: frozenset[str] = frozenset()
-        self._reasons: dict[str, str] = {}
+        self.reasons: dict[str, str] = {}
         self._warnings: dict[str, SuspiciousValue] = {}
 
     def read(self, project: Project) -> None:
@@ -71,7 +73,7 @@ class ColumnModel(QAbstractTableModel):
                 holds_numbers(project.table),
             )
         self._project, self.roles = project, roles_of(project)
-        self._features, self._reasons = frozenset(project.roles.features), project.reasons_left_out
+        self._features, self.reasons = frozenset(project.roles.features), project.reasons_left_out
         found = self._summaries.suspicious.latest or []
         self._warnings = {each.column: each for each in found}
 
@@ -123,7 +125,9 @@ class ColumnModel(QAbstractTableModel):
         if role == _Role.ToolTipRole:
             return tooltip(self._tip(name, part))
         if role == DISTRIBUTION:
-            return self._summaries.latest(name)
+            summary = self._summaries.latest(name)
+            is_text = isinstance(summary, CategoryCounts) and name not in self.roles
+            return None if is_text and self.reasons.get(name) in _NOTHING_TO_CHART else summary
         if role == _Role.CheckStateRole and part == NAME and self.role_of(name) not in _ROLE_ICONS:
             return Qt.CheckState.Checked if name in self._features else Qt.CheckState.Unchecked
         return self._style(name, part, role)
@@ -146,7 +150,7 @@ class ColumnModel(QAbstractTableModel):
         return ""
 
     def _role_text(self, name: str) -> str:
-        role, reason = self.role_of(name), self._reasons.get(name)
+        role, reason = self.role_of(name), self.reasons.get(name)
         return f"{role}: {reason}" if role == LEFT_OUT and reason else role
 
     def _tip(self, name: str, part: int) -> str:
@@ -157,6 +161,7 @@ class ColumnModel(QAbstractTableModel):
         return "" if summary is None else summary_line(summary)
 
     def _style(self, name: str, part: int, role: int) -> Any:
+        theme = self._appearance.theme
         if role == _Role.ForegroundRole and name not in self.roles:
             return QApplication.palette().color(QPalette.ColorRole.PlaceholderText)
         if role == _Role.FontRole and part <= ROLE and self.role_of(name) == LABEL:
@@ -164,9 +169,9 @@ class ColumnModel(QAbstractTableModel):
             font.setBold(True)
             return font
         if role == _Role.DecorationRole and part == NAME and name in self._warnings:
-            return _icon("alert", self._appearance.theme.warning)
+            return _icon("alert", theme.warning, theme.base)
         if role == _Role.DecorationRole and part == NAME and self.role_of(name) in _ROLE_ICONS:
-            return _icon(_ROLE_ICONS[self.role_of(name)], self._appearance.theme.text)
+            return _icon(_ROLE_ICONS[self.role_of(name)], theme.text, theme.base)
         return ALIGN_RIGHT if role == _Role.TextAlignmentRole and part == MISSING else None
 
     def _of_kind(self, kind: str) -> Bools:
@@ -197,8 +202,8 @@ class ColumnModel(QAbstractTableModel):
 
 
 @cache
-def _icon(name: str, colour: str) -> QIcon:
-    return qtawesome.icon(f"mdi6.{name}", color=colour)
+def _icon(name: str, colour: str, selected: str) -> QIcon:
+    return qtawesome.icon(f"mdi6.{name}", color=colour, color_selected=selected)
 
 
 @lru_cache(maxsize=1)

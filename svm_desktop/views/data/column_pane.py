@@ -33,7 +33,7 @@ class ColumnPane(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.column: str | None = None
-        self._workspace, self._editor = shell.workspace, shell.feature(TableEditor)
+        self._shell, self._workspace = shell, shell.workspace
         self._summaries = shell.feature(ColumnSummaries)
         self._drawn: object = None
         self.title, self.summary = ElidedLabel(), plain_label(muted=True, wrap=True)
@@ -104,10 +104,10 @@ class ColumnPane(QWidget):
             f"other values, {format_number(found.low)} to {format_number(found.high)}."
         )
         return Notice(
-            text, "Declare it missing here", partial(declare_missing, self._editor, [found])
+            text, "Declare it missing here", partial(declare_missing, self._shell, [found])
         )
 
     def _rename(self, old: str, new: str) -> None:
         if self.column is not None:
             change = partial(add_column_edit, edit=Recode(self.column, {old: new}))
-            self._editor.apply(f"Rename a category of {self.column}", change)
+            self._shell.feature(TableEditor).apply(f"Rename a category of {self.column}", change)

@@ -76,7 +76,7 @@ class DataPage(QWidget):
         form.start()
         form.clear_preview()
         self._follow_list()
-        form.setFocus()
+        form.focus_first_field()
         return form
 
     def showEvent(self, event: QShowEvent) -> None:

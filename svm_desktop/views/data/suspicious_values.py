@@ -27,7 +27,7 @@ class SuspiciousValueAdvice(QObject):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
-        self._shell, self._editor = shell, shell.feature(TableEditor)
+        self._shell = shell
         self._found = shell.feature(ColumnSummaries).suspicious
         self._found.changed.connect(self._refresh)
         shell.workspace.project_changed.connect(self._refresh)
@@ -41,13 +41,13 @@ class SuspiciousValueAdvice(QObject):
 
     def _notice(self, group: Sequence[SuspiciousValue]) -> Notice:
         fix = "Declare it missing" + {1: "", 2: " in both"}.get(len(group), " in all of them")
-        return Notice(
-            describe_suspicious(group), fix, partial(declare_missing, self._editor, group)
-        )
+        return Notice(describe_suspicious(group), fix, partial(declare_missing, self._shell, group))
 
 
-def declare_missing(editor: TableEditor, group: Sequence[SuspiciousValue]) -> None:
+def declare_missing(shell: Shell, group: Sequence[SuspiciousValue]) -> None:
     """One value, in the columns where it was found."""
     value = format_value(group[0].value)
     edit = DeclareMissing(tuple(each.column for each in group), (value,))
-    editor.apply(f"Declare {value} missing", partial(add_column_edit, edit=edit))
+    change = partial(add_column_edit, edit=edit)
+    # A fix asks for the new model, even where edits wait for Train.
+    shell.feature(TableEditor).apply(f"Declare {value} missing", change, shell.trainer.catch_up)

@@ -50,7 +50,6 @@ class JoinForm(EditForm):
             box.setPlaceholderText("choose a column")
             box.chosen.connect(self.preview_soon)
             self.fields.addRow(box.accessibleName(), box)
-        self.setFocusProxy(self.key)
         self.findings = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         describe(self.findings, "Unmatched and repeated ids", "Ids that do not pair one to one.")
         self.results.addWidget(self.findings, 1)
@@ -102,7 +101,6 @@ class AppendForm(EditForm):
         self.listing = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         describe(self.listing, "Files to append", "Each file, with its number of rows.")
         self.results.addWidget(self.listing, 1)
-        self.setFocusProxy(self.accept)
 
     def set_files(self, files: Sequence[OtherFile]) -> None:
         self._files = files

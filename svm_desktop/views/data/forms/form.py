@@ -88,8 +88,6 @@ class EditForm(QWidget):
         describe(field, name, tip)
         field.textChanged.connect(self.preview_soon)
         self.fields.addRow(caption, field)
-        if self.focusProxy() is None:
-            self.setFocusProxy(field)
         return field
 
     def clear_preview(self) -> None:
@@ -97,14 +95,11 @@ class EditForm(QWidget):
 
     def tab_after(self, first: QWidget) -> None:
         """Qt would put the two buttons first, and a new form after the rest of the window."""
-        buttons = [self.accept, self.cancel]
-        stops = [
-            part
-            for part in self.findChildren(QWidget)
-            if part.focusPolicy() & Qt.FocusPolicy.TabFocus and part.window() is self.window()
-        ]
-        for one, other in pairwise([first, *(s for s in stops if s not in buttons), *buttons]):
+        for one, other in pairwise([first, *self._tab_stops()]):
             QWidget.setTabOrder(one, other)
+
+    def focus_first_field(self) -> None:
+        next(stop for stop in self._tab_stops() if stop.isVisibleTo(self)).setFocus()
 
     def preview_soon(self, *_: object) -> None:
         self._slot.cancel()
@@ -125,6 +120,11 @@ class EditForm(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self._pause.stop()
         self._slot.cancel()
+
+    def _tab_stops(self) -> list[QWidget]:
+        buttons, parts = [self.accept, self.cancel], self.findChildren(QWidget)
+        own = [part for part in parts if part.window() is self.window() and part not in buttons]
+        return [part for part in own if part.focusPolicy() & Qt.FocusPolicy.TabFocus] + buttons
 
     def _preview(self) -> None:
         if not self.isVisible():

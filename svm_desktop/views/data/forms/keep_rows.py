@@ -39,7 +39,6 @@ class KeepRowsForm(EditForm):
         self.operator = ComboBox("Condition", "What a row's value must be for the row to be kept.")
         self.fields.addRow("Its value", self.operator)
         self.value = self.add_field("", "Value to compare with", "Put a semicolon between several.")
-        self.setFocusProxy(self.operator)
         self.categories = CategoryList("Categories to choose", picking=True)
         self.chart = HistogramChart(shell.appearance, "Histogram with the limits")
         self.results.addWidget(self.categories, 1)
