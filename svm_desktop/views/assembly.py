@@ -15,6 +15,7 @@ from svm_desktop.views import (
     predicting,
     preparation,
     saving,
+    spectra,
     tune,
     workbench,
 )
@@ -28,6 +29,7 @@ FEATURES = (
     data,
     evaluate,
     preparation,
+    spectra,
     tune,
     saving,
     predicting,

@@ -127,6 +127,7 @@ _VIEW = record(
     layers=converted(TEXTS, sorted, frozenset),
     components=fixed(COUNT, COUNT),
     colour=optional(TEXT),
+    spectra=TEXT,
     equal_axes=FLAG,
     ranges=optional(fixed(FINITE, FINITE, FINITE, FINITE)),
 )
