@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from svm_desktop.analysis.search.auto import selection_curve
 from svm_desktop.analysis.search.description import describe
 from svm_desktop.analysis.search.plan import Candidate, Cell
+from svm_desktop.analysis.search.preparations import selection_in
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.report.contents import ReportContents
@@ -32,6 +34,7 @@ from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.spectra.bands_plot import BandsPlot
 from svm_desktop.views.spectra.rows_plot import RowsPlot
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.tune.feature_curve import FeatureCurve
 from svm_desktop.views.tune.heatmap import Heatmap
 from svm_desktop.workspace.jobs import Jobs
 from svm_desktop.workspace.scores import ScoreDetails
@@ -72,6 +75,7 @@ def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings)
     own = [each for each in contents.searches if _is_of(contents.fit, each)]
     for result in (own or ranked(contents.searches))[:1]:
         yield _heatmap(appearance, contents.fit, result)
+    yield from _feature_curve(appearance, contents)
     if evaluation is None:
         return
     code = minority_class(contents.fit.dataset)
@@ -104,6 +108,16 @@ def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> Recorded
     unused = "" if fit.project.tuned else " The search was not applied to this report's model."
     text = f"{describe(result)} The best cell's score is optimistic.{unused}"
     return _record(heatmap, text, _WIDE)
+
+
+def _feature_curve(appearance: Appearance, contents: ReportContents) -> FigureGenerator:
+    own = Candidate.of(contents.fit.model.settings)
+    kept = selection_in(own.steps)
+    if kept and len(points := selection_curve(contents.searches, own, kept.by)) > 1:
+        curve = FeatureCurve(appearance)
+        curve.show_results(points, None, own)
+        text = "Each point is the best cell of its own search, and so is optimistic."
+        yield _record(curve, text, _WIDE)
 
 
 def _record(plot: Plot, text: str, setup: PageSetup) -> RecordedFigure:
