@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from svm_desktop.analysis.evaluation.permutation import PermutationTest, permutation_test
-from svm_desktop.analysis.search.runner import rough_seconds
+from svm_desktop.analysis.search.runner import with_time_left
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -23,7 +23,6 @@ from svm_desktop.results.scoring import (
     score_nested,
 )
 
-_SECONDS_BEFORE_ESTIMATING = 1.0
 _MOST_BARS = 40
 
 
@@ -121,9 +120,6 @@ def _with_time_left(progress: Progress) -> Progress:
     began = time.perf_counter()
 
     def report(fraction: float, _: str) -> None:
-        text, elapsed = "Shuffling the labels", time.perf_counter() - began
-        if elapsed > _SECONDS_BEFORE_ESTIMATING and 0 < fraction < 1:
-            text += f", about {rough_seconds(elapsed * (1 - fraction) / fraction)} left"
-        progress.report(fraction, text)
+        progress.report(fraction, with_time_left("Shuffling the labels", began, fraction))
 
     return replace(progress, on_report=report, span=(0.0, 1.0))

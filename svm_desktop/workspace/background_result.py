@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from svm_desktop.analysis.search.runner import with_time_left
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.workspace.workspace import Workspace
@@ -29,6 +32,7 @@ class BackgroundResult(QObject, Generic[Result]):
     ) -> None:
         super().__init__(workspace)
         self.title = title
+        self.tells_time_left = False
         self.latest: Result | None = None
         self.unfinished: Result | None = None
         self.problem: SvmError | None = None
@@ -83,10 +87,11 @@ class BackgroundResult(QObject, Generic[Result]):
             self._pause.start()
 
     def _start(self) -> None:
-        work, publishes = self._work, self._publishes
-        if work is not None:
-            # The title alone: a stage's own text, such as "Tuning", would mislead here.
-            self._slot.start(lambda progress: work(_without_text(progress, publishes)), self.title)
+        if self._work is not None:
+            run = partial(
+                _run, self._work, self.title if self.tells_time_left else "", self._publishes
+            )
+            self._slot.start(run, self.title)
 
     def _take(self, value: Result) -> None:
         self.latest, self._latest_key = value, self._key
@@ -106,6 +111,13 @@ class BackgroundResult(QObject, Generic[Result]):
         self.changed.emit()
 
 
-def _without_text(progress: Progress, publishes: bool) -> Progress:
-    on_partial = progress.on_partial if publishes else None
-    return Progress(lambda fraction, _: progress.report(fraction), on_partial, progress.stop)
+def _run(
+    work: Callable[[Progress], Result], title: str, publishes: bool, progress: Progress
+) -> Result:
+    """A stage's own text, such as "Tuning", would mislead here. A `title` gets the time left."""
+    began = time.perf_counter()
+
+    def report(fraction: float, _: str) -> None:
+        progress.report(fraction, title and with_time_left(title, began, fraction))
+
+    return work(Progress(report, progress.on_partial if publishes else None, progress.stop))

@@ -43,6 +43,7 @@ class Scores(QObject):
         self.latest: Evaluation | None = None
         self.plain = BackgroundResult[HeldOut](workspace, "Scoring on held-out rows")
         self.nested = BackgroundResult[HeldOut](workspace, "Scoring the search on held-out rows")
+        self.nested.tells_time_left = True
         self.imported = BackgroundResult[HeldOut](workspace, "Scoring the rows as imported")
         self.leaks = BackgroundResult[list[Advice]](workspace, "Checking for leaks")
         self._workspace, self._following = workspace, False
@@ -116,6 +117,7 @@ class ScoreDetails(QObject):
         )
         self.curves: BackgroundResult[list[Curves | None]] = waiting("Drawing the curves")
         self.importance: BackgroundResult[Importance] = waiting("Shuffling each column")
+        self.importance.tells_time_left = True
         self.probabilities: BackgroundResult[HeldOutProbabilities] = waiting(
             "Scoring the probabilities"
         )
