@@ -30,12 +30,12 @@ from svm_desktop.data.features import Features
 from svm_desktop.data.spectra import Spectrum
 
 SHUFFLES, _FEWEST_SHUFFLES = 5, 2
-_MOST_ROWS, _FEWEST_ROWS = 1500, 40
+_MOST_ROWS, _MOST_SPECTRA, _FEWEST_SPECTRA = 1500, 300, 40
 _FEWEST_PER_STRATUM = 20
 _MOST_BANDS, _FEWEST_BANDS = 100, 50
 _MOST_COLUMNS_IN_FULL = 200
 _MOST_WORK = 3e11  # Multiplications, or roughly ten seconds.
-_CELL_WORK, _SLOW_CELL_WORK = 200, 200_000  # Preparing a cell costs as much as so many of them.
+_CELL_WORK, _SLOW_CELL_WORK = 200, 200_000  # Of preparing one cell.
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,7 +197,7 @@ def _along_the_axis(model: Model) -> _Design | None:
         return None
     others = sorted(set(schema.columns) - set(whole.names), key=schema.columns.index)[:RUNS]
     passes = _MOST_WORK / (2 * _row_work(model))
-    rows = int(np.clip(passes / (_MOST_BANDS * SHUFFLES), _FEWEST_ROWS, _MOST_ROWS))
+    rows = int(np.clip(passes / (_MOST_BANDS * SHUFFLES), _FEWEST_SPECTRA, _MOST_SPECTRA))
     shuffles = int(np.clip(passes / (_MOST_BANDS * rows), _FEWEST_SHUFFLES, SHUFFLES))
     count = int(np.clip(passes / (shuffles * rows), _FEWEST_BANDS, _MOST_BANDS))
     bands = [*narrow_bands(spectrum, count), *((name,) for name in others)]
