@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,10 +25,18 @@ class GroupScores:
     mixed: int
 
 
-def score_groups(held_out: HeldOut) -> GroupScores | None:
-    """None unless some tested group has replicates, all with one label.
+_KNOWN: WeakKeyDictionary[HeldOut, GroupScores | None] = WeakKeyDictionary()
 
-    A group is held out whole, so one model gave all its outputs, and they can be averaged. To
+
+def score_groups(held_out: HeldOut) -> GroupScores | None:
+    """None unless some tested group has replicates, all with one label. It is worked out once."""
+    if held_out not in _KNOWN:
+        _KNOWN[held_out] = _scored(held_out)
+    return _KNOWN[held_out]
+
+
+def _scored(held_out: HeldOut) -> GroupScores | None:
+    """A group is held out whole, so one model gave all its outputs, and they can be averaged. To
     average a mixed group class by class would use the very labels that are to be predicted.
     """
     groups, task = held_out.plan.test_rows.groups, held_out.plan.dataset.task
