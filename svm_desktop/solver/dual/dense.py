@@ -102,7 +102,7 @@ def solve_dense(
     while done < fits * machines:
         progress.check()
         done = _solve_some(*inputs, problem, done, values, solved, used)
-    return DenseValues(values, solved.all(axis=2), used.sum(axis=2))
+    return DenseValues(values, solved.min(axis=2), used.sum(axis=2))
 
 
 def _new_problem(size: int) -> _Problem:
