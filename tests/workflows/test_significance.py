@@ -6,9 +6,14 @@ from PySide6.QtCore import Qt
 
 from svm_desktop.analysis.evaluation import permutation
 from svm_desktop.data.generated_samples import INFORMATIVE_GENES
+from svm_desktop.views.data.page import DataPage
 from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.evaluate.page import EvaluatePage
-from tests.workflows.actions import change_settings, open_tab
+from svm_desktop.views.preparation.panel import PreparationPanel
+from svm_desktop.views.tune.page import TunePage
+from tests.monkey.clipping import layout_faults
+from tests.real_data import real_file
+from tests.workflows.actions import change_settings, open_tab, press, push_button
 
 
 @pytest.fixture
@@ -40,6 +45,13 @@ def run_test(app, page, shuffles):
     return page.permutation.p_value.text()
 
 
+def select_features(app):
+    panel = app.shell.feature(PreparationPanel)
+    app.click(panel.add)
+    app.menu(panel.menu, "Select features")
+    app.settle()
+
+
 def test_drawn_points_get_no_further_tab_or_baseline(app, page):
     show(app, page, "Scores")
     assert tabs(page) == ["Scores", "Curves", "Calibration", "Importance"]
@@ -49,23 +61,43 @@ def test_drawn_points_get_no_further_tab_or_baseline(app, page):
 def test_genes_reach_an_exported_panel_and_a_p_value_that_goes_stale(app, page, tmp_path):
     app.sample("Genes (generated)")
     assert "Chosen features" not in tabs(page)
-    change_settings(app, steps=("select:k=10",))
+    select_features(app)
     show(app, page, "Scores")
     scores = {row[0]: float(row[1].split()[0]) for row in page.scores.models.rows}
     assert scores["PLS-DA"] > 85 and scores["Random forest"] > 85
     show(app, page, "Chosen features")
     panel = exported(app, page.chosen.export, tmp_path / "panel.csv")
     steady = panel.feature[panel["folds that chose it"] == 5]
-    assert len(set(steady) & set(INFORMATIVE_GENES)) >= 5 and panel["rank"].max() == 10
+    assert len(set(steady) & set(INFORMATIVE_GENES)) >= 5 and panel["rank"].max() == 20
     assert run_test(app, page, 99) == "p = 0.01"
     pane = page.permutation
     assert pane.result.text().startswith("None of 99 shuffles") and not pane.caveat.isVisible()
+    assert not layout_faults(app.window)
     change_settings(app, steps=())
     assert pane.overlay.isVisible() and "has changed" in pane.overlay.message.text()
     assert not pane.chart.isEnabled()
     app.menu("Edit", "Undo")
     app.settle()
     assert not pane.overlay.isVisible() and pane.p_value.text() == "p = 0.01"
+
+
+def test_golubs_genes_are_turned_joined_and_tuned_to_a_panel_and_a_p_value(app, page, tmp_path):
+    app.open(real_file("wide/golub_expression.tsv"))
+    push_button(app, "Samples in columns: turn the table")
+    app.will_pick_file(real_file("wide/golub_samples.csv"))
+    press(app, "Join the labels…")
+    app.click(app.shell.feature(DataPage).form.accept)
+    app.settle()
+    app.page("Tune")
+    app.click(app.shell.feature(TunePage).controls.auto)
+    app.settle()
+    assert run_test(app, page, 9) == "p = 0.1"
+    assert "the search" in page.permutation.method.text()
+    assert app.shell.feature(Headline).score.text() in page.permutation.result.text()
+    show(app, page, "Chosen features")
+    panel = exported(app, page.chosen.export, tmp_path / "panel.csv").set_index("feature")
+    zyxin = panel.filter(like="X95735", axis=0).iloc[0]  # The best-known marker of AML here.
+    assert zyxin["highest in"] == "AML" and zyxin["folds that chose it"] >= 3
 
 
 @pytest.fixture
@@ -118,6 +150,7 @@ def test_replicates_give_a_result_for_each_sample(app, page, tmp_path):
     share = app.shell.feature(Headline).facts.value_of("By whole groups")
     assert float(share.split()[0]) == round(100 * (groups["class"] == groups.predicted).mean(), 1)
     assert f"{share} of 60 held-out groups" in page.groups.summary.text()
+    assert not layout_faults(app.window)
     header = table.horizontalHeader()
     app.click(header.viewport(), header.viewport().rect().center())
     app.click(table.viewport(), table.visualRect(table.model().index(1, 0)).center())

@@ -73,7 +73,7 @@ class ConfusionLayer(Layer):
         metrics, area, count = QFontMetricsF(self.font()), self.rect(), max(len(self.names), 1)
         line = metrics.height() + 4
         widest = max(map(metrics.horizontalAdvance, self.names), default=0) + 2
-        name = min(widest, area.width() / 4)
+        name = min(widest, area.width() / 3)
         left = line + name + 6
         side = min((area.width() - left - 2) / count, _LARGEST_CELL)
         flat_side = min(side, (area.height() - 2 * line) / count)

@@ -21,7 +21,7 @@ _RETURN = "Put the final test's rows back in the table, so that the model learns
 
 
 class FinalTestBar(QWidget):
-    """It shows for imported tables only."""
+    """It shows for imported tables only. Its owner places `state`, which needs a line."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -30,8 +30,7 @@ class FinalTestBar(QWidget):
         self.open = push_button("Open the final test", _OPEN, self._open)
         self.put_back = push_button("Return the rows", _RETURN, self._put_back)
         self.state = plain_label(muted=True, wrap=True)
-        parts = (self.set_aside, self.state, self.open, self.put_back)
-        hbox(*parts, parent=self, grow=self.state, spacing=8)
+        hbox(self.set_aside, self.open, self.put_back, parent=self)
         self._command = shell.commands.add(
             "Data", 401, "Set aside a f&inal test", self._set_aside, _SET_ASIDE
         )
@@ -57,3 +56,4 @@ class FinalTestBar(QWidget):
         self.open.setVisible(is_aside and not project.final_test_is_open)
         self.put_back.setVisible(is_aside)
         self.state.setText(final_test_state(project, self._workspace.document.log))
+        self.state.setVisible(project.is_imported and bool(self.state.text()))

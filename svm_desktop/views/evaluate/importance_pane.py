@@ -42,15 +42,18 @@ class ImportancePane(Pane):
             "Take the columns in bands. In a spectrum, no single column is missed.",
         )
         self.top_bar.setContentsMargins(4, 4, 4, 0)
+        self.top_bar.setSpacing(8)
         self.top_bar.addWidget(self.note, 1)
         self.top_bar.addWidget(self.banded)
         vbox(self.chart, parent=self.body, grow=self.chart, margins=(4, 4, 4, 4))
         self.banded.clicked.connect(self._source.set_banded)
 
     def refresh(self) -> None:
+        found, chosen = self._source.importance.value, self._source.banded is not None
         wide = len(self.scores.trainer.target.roles.features) > RUNS
-        self.banded.setVisible(wide)
-        found = self._source.importance.value
+        # Features that a step picks one by one have no neighbours, unless they are a spectrum.
+        picked = found is None or (found.metric is None and not found.banded)
+        self.banded.setVisible(wide and (chosen or not picked))
         self.banded.setChecked(found.banded if found else bool(self._source.banded))
         self.note.setText(" ")
         super().refresh()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from svm_desktop.contracts.wording import counted
@@ -16,7 +17,7 @@ from svm_desktop.views.evaluate.permutation_pane import PermutationPane
 from svm_desktop.views.evaluate.scores_pane import ScoresPane
 from svm_desktop.views.evaluate.validation_bar import ValidationBar
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.layouts import vbox
+from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import plain_label, tooltip
 from svm_desktop.workspace.scores import Scores
 
@@ -49,7 +50,9 @@ class EvaluatePage(QWidget):
             (self.permutation, "Permutation test", "Whether a score this good could be luck."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
-        parts = (self.validation, self.final_test, self.method, self.tabs)
+        top = hbox(self.validation, self.final_test, grow=self.validation)
+        top.setAlignment(self.final_test, Qt.AlignmentFlag.AlignTop)
+        parts = (top, self.final_test.state, self.method, self.tabs)
         vbox(*parts, parent=self, grow=self.tabs, spacing=3, margins=(4, 4, 4, 3))
         tip = "Score the model on labelled rows from a file of their own."
         shell.commands.add("Data", 400, "Score on a &test file…", self.validation.ask_for_test, tip)
