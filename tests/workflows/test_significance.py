@@ -13,7 +13,7 @@ from svm_desktop.views.preparation.panel import PreparationPanel
 from svm_desktop.views.tune.page import TunePage
 from tests.monkey.clipping import layout_faults
 from tests.real_data import real_file
-from tests.workflows.actions import change_settings, open_tab, press, push_button
+from tests.workflows.actions import change_settings, open_tab, open_tool, press, push_button
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_golubs_genes_are_turned_joined_and_tuned_to_a_panel_and_a_p_value(app, 
     app.click(app.shell.feature(DataPage).form.accept)
     app.settle()
     app.page("Tune")
-    app.click(app.shell.feature(TunePage).controls.auto)
+    app.click(app.window.findChild(TunePage).controls.auto)
     app.settle()
     assert run_test(app, page, 9) == "p = 0.1"
     assert "the search" in page.permutation.method.text()
@@ -139,6 +139,14 @@ def test_an_edit_stops_a_running_test(app, page, held_after_seven):
     app.type_into(page.validation.fields["seed"], "3")
     app.settle()
     assert "has changed" in page.permutation.overlay.message.text()
+
+
+def test_compare_draws_its_two_baselines_after_the_same_steps(app):
+    app.sample("Genes (generated)")
+    select_features(app)
+    tool = open_tool(app, "Compare")
+    assert list(tool.boxes) == ["logistic", "generative"]
+    assert float(tool.cards["logistic"].held_out.text().split()[0]) > 85
 
 
 def test_replicates_give_a_result_for_each_sample(app, page, tmp_path):

@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.data.features import Features, Schema
@@ -17,6 +18,7 @@ RUNS = 20
 """How many runs a table is taken in if its columns name no axis."""
 
 _ROWS_FOR_SMOOTHNESS = 100
+_BASELINE_PARTS = 4
 
 
 def axis_of(schema: Schema) -> Spectrum | None:
@@ -51,7 +53,7 @@ def narrow_bands(spectrum: Spectrum, most: int) -> list[Band]:
 
 
 def levelled(donors: Features, rows: Features, spectrum: Spectrum) -> Features:
-    """Each donor's spectrum, with the straight baseline and the height of its row's.
+    """Each donor's spectrum, with the baseline and the height of its row's.
 
     A band from a spectrum that merely lies higher would make a step, which a derivative or a
     scatter correction turns into a false peak wherever the band is. Neither may have gaps.
@@ -63,8 +65,13 @@ def levelled(donors: Features, rows: Features, spectrum: Spectrum) -> Features:
     own_height, height = (
         np.hypot.reduce(x, axis=1, keepdims=True) for x in (own - baseline, other)
     )
+    other = baseline + other / np.where(height, height, 1) * own_height
+    # A running median follows what is left of the baselines' difference, and passes over peaks.
+    half = len(spectrum) // _BASELINE_PARTS // 2
+    padded = np.pad(other - own, ((0, 0), (half, half)), "edge")
+    drift = median_filter(padded.ravel(), 2 * half + 1).reshape(padded.shape)  # Quick when flat.
     numbers = donors.numbers.copy()
-    numbers[:, spectrum.columns] = baseline + other / np.where(height, height, 1) * own_height
+    numbers[:, spectrum.columns] = other - drift[:, half : half + len(spectrum)] * (half > 1)
     return replace(donors, numbers=numbers)
 
 

@@ -45,7 +45,7 @@ class Importance:
     `drop` is by the `metric` or, where that is None, the rise in the mean slack. `spread` is its
     standard deviation over the `shuffles`. Unless `banded`, each band is one column, and there may
     be only those that a fold's model is `using`, or only some of those. If `spectral`, the bands
-    are narrow and follow the axis, and any columns off the axis come last.
+    are narrow and follow the axis, and the last `off_axis` are other columns.
     """
 
     bands: tuple[Band, ...]
@@ -58,6 +58,7 @@ class Importance:
     using: int
     banded: bool
     spectral: bool
+    off_axis: int = 0
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -90,6 +91,7 @@ class _Design:
     rows: int = _MOST_ROWS
     shuffles: int = SHUFFLES
     spectrum: Spectrum | None = None
+    off_axis: int = 0
 
 
 def permutation_importance(
@@ -130,7 +132,9 @@ def permutation_importance(
     drop[np.abs(drop) <= 1e-12 * np.abs(losses).max()] = 0  # Gains that cancel losses.
     sizes = design.shuffles, len(np.unique(rows)), len(columns), design.using
     spread = drops.std(axis=1, ddof=1)
-    return Importance(tuple(design.bands), drop, spread, metric, *sizes, banded, spectral)
+    return Importance(
+        tuple(design.bands), drop, spread, metric, *sizes, banded, spectral, design.off_axis
+    )
 
 
 def _answers(
@@ -201,7 +205,7 @@ def _along_the_axis(model: Model) -> _Design | None:
     shuffles = int(np.clip(passes / (_MOST_BANDS * rows), _FEWEST_SHUFFLES, SHUFFLES))
     count = int(np.clip(passes / (shuffles * rows), _FEWEST_BANDS, _MOST_BANDS))
     bands = [*narrow_bands(spectrum, count), *((name,) for name in others)]
-    return _Design(bands, len(schema.columns), rows, shuffles, spectrum)
+    return _Design(bands, len(schema.columns), rows, shuffles, spectrum, len(others))
 
 
 def _by_column(held_out: HeldOut, model: Model, progress: Progress) -> _Design:

@@ -11,12 +11,15 @@ from PySide6.QtCore import Qt
 
 from svm_desktop.analysis.evaluation.bands import RUNS
 from svm_desktop.analysis.evaluation.importance import Importance
-from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.contracts.wording import counted, format_number, listed, quoted_names
 from svm_desktop.results.scoring import Evaluation
+from svm_desktop.results.spectra import importance_bands
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.evaluate.pane import Pane
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.spectra.bands_plot import BandsPlot
+from svm_desktop.views.spectra.range_menu import RangeMenu
 from svm_desktop.views.theme import mix
 from svm_desktop.views.widgets.buttons import check_box
 from svm_desktop.views.widgets.layouts import vbox
@@ -36,6 +39,9 @@ class ImportancePane(Pane):
         self.chart.getAxis("left").setStyle(hideOverlappingLabels=False, tickLength=0)
         self.chart.getViewBox().sigResized.connect(self._fit_names)
         self._bars = 1
+        self.spectrum = BandsPlot(shell.appearance)
+        self.spectrum.hide()
+        RangeMenu(self.spectrum, shell.workspace)
         self.note = plain_label(muted=True, wrap=True)
         self.banded = check_box(
             "Shuffle neighbours together",
@@ -45,7 +51,7 @@ class ImportancePane(Pane):
         self.top_bar.setSpacing(8)
         self.top_bar.addWidget(self.note, 1)
         self.top_bar.addWidget(self.banded)
-        vbox(self.chart, parent=self.body, grow=self.chart, margins=(4, 4, 4, 4))
+        vbox(self.chart, self.spectrum, parent=self.body, margins=(4, 4, 4, 4))
         self.banded.clicked.connect(self._source.set_banded)
 
     def refresh(self) -> None:
@@ -67,8 +73,13 @@ class ImportancePane(Pane):
     def present(self, evaluation: Evaluation) -> None:
         importance = self._source.importance.value
         assert importance is not None
-        order = _shown(importance)
         self.note.setText(_summary(importance))
+        self.chart.setVisible(not importance.spectral)
+        self.spectrum.setVisible(importance.spectral)
+        if importance.spectral:
+            self.spectrum.show_bands(importance_bands(evaluation.fit, importance))
+            return
+        order = _shown(importance)
         self._bars = len(order)
         self.chart.show_drawing(partial(_draw, self.chart, importance, order))
         self._fit_names()
@@ -83,7 +94,7 @@ class ImportancePane(Pane):
 
 def _shown(importance: Importance) -> np.ndarray:
     """Bands keep the order of the spectrum. Of many columns, only those that matter are ranked."""
-    if importance.banded and not importance.spectral:
+    if importance.banded:
         return np.arange(len(importance.names))
     ranking = importance.ranking
     if len(importance.names) > RUNS:
@@ -96,8 +107,8 @@ def _summary(importance: Importance) -> str:
     rows = counted(importance.row_count, "held-out row")
     if importance.spectral:
         return (
-            f"{count} narrow bands, on {rows}. A band matters if taking it from any other row "
-            "adds more slack than taking it from a row of the same class."
+            f"On {rows}. A band matters if taking it from any other row adds more slack than "
+            f"taking it from a row of the same class.{_off_the_axis(importance)}"
         )
     if importance.banded:
         return f"{importance.column_count:,} columns in {count} runs of neighbours, on {rows}."
@@ -122,6 +133,17 @@ def _summary(importance: Importance) -> str:
         unranked = f", shuffling {quoted_names(idle)} changes nothing" * bool(idle)
         sentences.append(f"On {rows}{unranked}.")
     return " ".join([*sentences, "Columns that repeat each other hide each other's worth."])
+
+
+def _off_the_axis(importance: Importance) -> str:
+    """The plot has no place for columns beside the spectrum, so the weightiest are named."""
+    first = len(importance.bands) - importance.off_axis
+    parts = [
+        f"“{importance.names[at]}” adds {format_number(importance.drop[at], 2)}"
+        for at in importance.ranking
+        if at >= first and importance.drop[at] > 0
+    ]
+    return f" Of the other columns, {listed(parts[:3])}." if parts else ""
 
 
 def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:
