@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QLineEdit
 
 from svm_desktop.data.editing.formulas import reference
+from svm_desktop.project.view import view_kinds
 from svm_desktop.views.data.page import DataPage
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.preparation.panel import PreparationPanel
@@ -84,9 +85,16 @@ def work_on_spectra(run):
     if not shell.workspace.project.source.name.startswith(SPECTRA):
         shell.documents.open_file(run.folder / f"{SPECTRA}.csv")
     shell.pages.show("model")
+    run.catch_up()
+    if "spectra" in view_kinds(shell.workspace.project):
+        shell.workspace.set_view(kind="spectra")
     for _ in range(3):
         run.catch_up()
-        if (plot := shell.pages.stand_in) is not None:
+        if (plot := shell.pages.stand_in) is None:
+            return
+        if user.chance(0.5):
+            user.drag(plot)
+        else:
             user.use_one_of(_controls_on(run, plot.parentWidget()))
 
 

@@ -138,7 +138,10 @@ def _check_canvas(canvas):
         assert canvas.status_layer.caption.text, "the canvas shows no model and does not say why"
         return
     assert scene.fit.rows is fit.rows, "the canvas's rows are of another fit"
-    assert replace(scene.view, ranges=None) == replace(canvas.view, ranges=None), "another view"
+    wanted = replace(canvas.view, ranges=None)
+    if scene.view.components == (0, 1) and max(wanted.components) >= min(fit.x.shape) - 1:
+        wanted = replace(wanted, components=(0, 1))  # The model has too few for those chosen.
+    assert replace(scene.view, ranges=None) == wanted, "another view"
     assert drawing.scene is scene and drawing.final, "the map is of another scene"
     grid = drawing.surface.grid
     assert (grid.left, grid.right, grid.bottom, grid.top) == canvas.frame.ranges, "the map is off"

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QPushButton, QTabBar
 from svm_desktop.views.shell.notice_cards import Notice
 from tests.monkey import screens
 from tests.monkey.clipping import layout_faults
-from tests.monkey.files import write_table
+from tests.monkey.files import SPECTRA, write_table
 from tests.workflows.actions import change_settings
 
 _LONG_NOTICE = Notice("The file “measurements.csv” has a fault in line 12. " * 6, "Mend it")
@@ -44,6 +44,12 @@ def test_an_imported_table_with_settings_on_and_a_notice(app, tmp_path, table):
     assert faults_by_screen(app, screens.pages(app)) == ""
     assert faults_by_screen(app, screens.forms(app)) == ""
     assert app.shell.notices.banner.isVisible()
+
+
+def test_spectra(app, tmp_path):
+    app.open(write_table(tmp_path, SPECTRA))
+    change_settings(app, steps=("snv", "savgol:window=7,order=2,derivative=2"))
+    assert app.shell.pages.stand_in.isVisible() and layout_faults(app.window) == []
 
 
 def test_the_check_sees_each_kind_of_fault(app):

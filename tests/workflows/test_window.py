@@ -75,6 +75,8 @@ def test_settings_that_are_on_are_in_sight(app):
     for widget in (panel.classes.weights, panel.classes.multiclass, panel.seed):
         assert widget.visibleRegion().boundingRect() == widget.rect()
     assert panel.classes.weights.currentText() == "Balanced" and "seed 7" in panel.seed.text()
+    change_settings(app, class_weight={"setosa": 1, "virginica": 4})
+    assert panel.classes.summary.isVisible() and panel.classes.summary.text() == "virginica × 4"
 
 
 def test_no_notice_moves_the_picture_during_a_drag(app):

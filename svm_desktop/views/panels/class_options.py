@@ -8,10 +8,11 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from svm_desktop.contracts.parameters import CHOICES
-from svm_desktop.contracts.wording import format_value
+from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.side_column import caption
+from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.workspace import Workspace
 
 _WEIGHTS = {None: "Equal", "balanced": "Balanced", "own": "Per class"}
@@ -36,6 +37,7 @@ class ClassOptions(QWidget):
             "Weighed class", "The class whose weight is beside this.", letters=4
         )
         self.weight = NumberField("Weight", "C is multiplied by this for the class's rows.")
+        self.summary = plain_label(muted=True, wrap=True)
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setVerticalSpacing(4)
@@ -47,6 +49,7 @@ class ClassOptions(QWidget):
         own.setContentsMargins(0, 0, 0, 0)
         own.addRow(self.weight, self.weighed)
         self._form.addRow(self._own)
+        self._form.addRow(self.summary)
         self.multiclass.chosen.connect(partial(self._set, "how classes combine", "multiclass"))
         self.last.chosen.connect(partial(self._set, "the last class", "last_class"))
         self.weights.chosen.connect(self._choose_weights)
@@ -83,3 +86,8 @@ class ClassOptions(QWidget):
         self._form.setRowVisible(self.multiclass, many)
         self._form.setRowVisible(self.last, many and settings.multiclass == "thrifty")
         self._form.setRowVisible(self._own, own)
+        weights = [(name, w) for name, w in self._own_weights.items() if w != 1]
+        self.summary.setText(
+            ", ".join(f"{format_value(name)} × {format_number(w)}" for name, w in weights)
+        )
+        self._form.setRowVisible(self.summary, bool(weights))

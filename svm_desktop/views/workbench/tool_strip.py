@@ -54,7 +54,8 @@ class ToolStrip(QWidget):
 
 
 def _button(action: QAction) -> QToolButton:
-    button = QToolButton(autoRaise=True, iconSize=QSize(18, 18))
+    button = QToolButton(autoRaise=True)
+    button.setIconSize(QSize(18, 18))
     button.setDefaultAction(action)
     button.setAccessibleName(action.iconText())
     return button

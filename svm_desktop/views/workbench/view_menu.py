@@ -8,7 +8,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 
 from svm_desktop.project.view import VIEW_KINDS, view_kinds
+from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.spectra.spectrum_plot import SpectrumPlot
 from svm_desktop.views.theme import COLOUR_SCHEMES
 from svm_desktop.views.workbench.edit_menu import EditMenu
 
@@ -53,22 +55,29 @@ class ViewMenu(QObject):
         workspace.selection_changed.connect(self._refresh)
 
     def _add_zoom(self) -> None:
-        commands, canvas, key = self._shell.commands, self._shell.canvas, QKeySequence.StandardKey
+        commands, key = self._shell.commands, QKeySequence.StandardKey
         for order, (text, factor, shortcut) in enumerate(
             [("Zoom &in", 1 / _ZOOM, key.ZoomIn), ("Zoom &out", _ZOOM, key.ZoomOut)], 300
         ):
-            zoom = partial(canvas.frame.zoom, factor)
+            zoom = partial(self._zoom, factor)
             commands.add("View", order, text, zoom, "The wheel zooms too.", shortcut=shortcut)
         reset = commands.add(
             "View",
             302,
             "&Reset view",
-            canvas.zoom_to_rows,
+            lambda: self._plot_in_view().zoom_to_rows(),
             "Bring every row into view.",
             shortcut="Ctrl+0",
             icon="fit-to-screen-outline",
         )
         self._shell.pages.view_bar.add_button(reset)
+
+    def _plot_in_view(self) -> Canvas | SpectrumPlot:
+        stand_in = self._shell.pages.stand_in
+        return stand_in if isinstance(stand_in, SpectrumPlot) else self._shell.canvas
+
+    def _zoom(self, factor: float) -> None:
+        self._plot_in_view().frame.zoom(factor)
 
     def _add_colour_schemes(self) -> None:
         shell, group = self._shell, QActionGroup(self)
