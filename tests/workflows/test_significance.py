@@ -27,6 +27,7 @@ def tabs(page):
 
 def show(app, page, title):
     app.page("Evaluate")
+    assert title in tabs(page)
     open_tab(app, page, title)
 
 
@@ -91,9 +92,13 @@ def test_golubs_genes_are_turned_joined_and_tuned_to_a_panel_and_a_p_value(app, 
     app.page("Tune")
     app.click(app.window.findChild(TunePage).controls.auto)
     app.settle()
-    assert run_test(app, page, 9) == "p = 0.1"
+    assert run_test(app, page, 3) == "p = 0.25"
     assert "the search" in page.permutation.method.text()
     assert app.shell.feature(Headline).score.text() in page.permutation.result.text()
+    assert "Chosen features" not in tabs(page)  # All the genes together score best here.
+    select_features(app)
+    assert run_test(app, page, 199) == "p = 0.005"
+    assert "with a search of the same rows in view" in page.permutation.caveat.text()
     show(app, page, "Chosen features")
     panel = exported(app, page.chosen.export, tmp_path / "panel.csv").set_index("feature")
     zyxin = panel.filter(like="X95735", axis=0).iloc[0]  # The best-known marker of AML here.

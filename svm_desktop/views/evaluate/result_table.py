@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -90,6 +91,8 @@ class ResultTable(TableView):
         def export() -> None:
             exporter, frame = shell.feature(Exporter), self._model.frame
             form = shell.workspace.project.source.form
+            if form.separator not in ",;":  # A spreadsheet would not split a CSV file at tabs.
+                form = replace(form, separator=";" if form.decimal == "," else ",")
             if (path := exporter.destination("CSV table", ending)) is None:
                 return
 
