@@ -11,7 +11,7 @@ import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.contracts.wording import counted
 from svm_desktop.data.reading.cells import (
     digit_templates,
     is_missing,
@@ -29,25 +29,23 @@ from svm_desktop.data.reading.imported import (
     summary_line,
     without_missing_codes,
 )
-from svm_desktop.data.reading.options import NUMBER, SEPARATORS, TEXT, ReadOptions
+from svm_desktop.data.reading.notes import (
+    TURN_NOTE,
+    keep_spellings_apart,
+    marker_notes,
+    structure_notes,
+)
+from svm_desktop.data.reading.options import NUMBER, SEPARATORS, ReadOptions
 from svm_desktop.data.reading.parsing import ParsedColumns, ParserSettings, parse_columns
 from svm_desktop.data.reading.structure import TableStructure, find_structure, unique_names
 from svm_desktop.data.reading.transposing import names_features, seems_transposed, transposed_text
-from svm_desktop.data.reading.type_inference import NONE, VERBATIM, TypedColumns, TypeInference
-from svm_desktop.data.roles import is_named_as_label, suggest_roles
+from svm_desktop.data.reading.type_inference import VERBATIM, TypeInference
+from svm_desktop.data.roles import is_named_as_label
 
 _SAMPLE_CELLS = 30_000
 # Wider tables are gathered into one array, or each later step pays for every column.
 _NARROW_COLUMNS = 50
 _THOUSANDS = re.compile(r"9([., '])999(?!9)")
-_CATEGORY_LIKE_MARKERS = ("NA", NONE, "Null", "null", "NULL", "Missing", "missing", "-")
-_BARE_ZEROS = re.compile(r"[.,]0*$")
-_RECURRING = 3
-_TURN_NOTE = (
-    "The samples seem to be in columns, with a feature in each row; "
-    "if so, turn the table (option transpose, --transpose)."
-)
-_Notes = dict[str, Fix | None]
 
 
 def read_delimited(
@@ -133,11 +131,11 @@ def _read_rows(
     frame = without_missing_codes(frame, options)
 
     label, left_out = _declared_roles(names, structure, frame)
-    notes = _structure_notes(structure, parsed) | dict.fromkeys(typed.notes)
-    notes |= _marker_notes(typed, options) | _keep_spellings_apart(frame, typed, label, options)
+    notes = structure_notes(structure, parsed) | dict.fromkeys(typed.notes)
+    notes |= marker_notes(typed, options) | keep_spellings_apart(frame, typed, label, options)
     offer = not structure.turned and _should_offer_to_turn(frame, structure, options)
     if offer:
-        notes = {_TURN_NOTE: Fix("Turn the table", replace(options, transpose=True))} | notes
+        notes = {TURN_NOTE: Fix("Turn the table", replace(options, transpose=True))} | notes
 
     counts = {"empty row": parsed.empty_rows, "empty column": dropped}
     counts["repeated header"] = parsed.repeated_headers
@@ -282,59 +280,3 @@ def _format_details(separator: str, decimal: str | None) -> list[str]:
     names = {mark: f"{name}s" for name, mark in SEPARATORS.items()}
     details = [] if separator == "," else [f"separated by {names.get(separator, separator)}"]
     return details + (["decimal commas"] if decimal == "," else [])
-
-
-def _structure_notes(structure: TableStructure, parsed: ParsedColumns) -> _Notes:
-    notes = parsed.irregular.notes() + structure.notes
-    if 0 < len(parsed.overlong_lines) < len(parsed.lines) / 10:
-        notes.append(
-            f"Line {parsed.overlong_lines[0]} has one separator more than the others; "
-            "check that its cells are in the right columns."
-        )
-    return dict.fromkeys(notes)
-
-
-def _marker_notes(typed: TypedColumns, options: ReadOptions) -> _Notes:
-    """A word that also stands among numbers is likely to be this file's marker of a gap."""
-    notes: _Notes = {}
-    for word in _CATEGORY_LIKE_MARKERS:
-        if word in typed.text_markers and (word == NONE or word not in typed.missing_markers):
-            note = (
-                f"“{word}” in {quoted_names(typed.text_markers[word])} counts as missing; "
-                "if it is a category, keep it (option keep_words, --keep-word)."
-            )
-            kept = replace(options, keep_words=(*options.keep_words, word))
-            notes[note] = Fix(f"Keep “{word}”", kept)
-    if typed.none_columns and NONE in typed.missing_markers and NONE not in options.keep_words:
-        note = (
-            f"“{NONE}” is missing among numbers but a value in {quoted_names(typed.none_columns)}; "
-            "if it marks a gap there too, declare it missing (option missing, --missing)."
-        )
-        notes[note] = Fix("Declare it missing", replace(options, missing=(*options.missing, NONE)))
-    return notes
-
-
-def _keep_spellings_apart(
-    frame: pd.DataFrame, typed: TypedColumns, label: str | None, options: ReadOptions
-) -> _Notes:
-    """Make text of the label, and of any column of codes, where 1.1 and 1.10 would be one."""
-    if not typed.respelt:
-        return {}
-    label, notes = label or suggest_roles(frame).label, _Notes()
-    for name, column in typed.respelt.items():
-        both = f"Column “{name}” has both “{column.usual}” and “{column.rarer}”"
-        only_format = len({_BARE_ZEROS.sub("", each) for each in (column.usual, column.rarer)}) == 1
-        if name == label or (column.count >= _RECURRING and not only_format):
-            frame[name] = column.text
-            note = (
-                f"{both}, so it was read as text to keep them apart; "
-                "if they are the same, read it as numbers (option types, --number)."
-            )
-            notes[note] = Fix("Read as numbers", options.with_type(name, NUMBER))
-        elif not only_format:
-            note = (
-                f"{both}, which were read as one number; "
-                "if they differ, read it as text (option types, --text)."
-            )
-            notes[note] = Fix("Read as text", options.with_type(name, TEXT))
-    return notes

@@ -81,7 +81,7 @@ def without_missing_codes(frame: pd.DataFrame, options: ReadOptions) -> pd.DataF
 
 
 def integers_if_whole(numbers: np.ndarray) -> np.ndarray:
-    whole = ((numbers % 1 == 0) & (np.abs(numbers) < 2**53)).all()
+    whole = ((numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)).all()
     return numbers.astype(np.int64) if whole else numbers
 
 

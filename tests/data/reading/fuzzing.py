@@ -36,7 +36,8 @@ OPTIONS += [{"decimal": ","}, {"header_line": 2}, {"header_line": "none"}, {"enc
 OPTIONS += [{"schema": TrainingSchema(TABLE, "kind", ("x", "y"))}] * 2 + [
     {"types": {"kind": "number"}}
 ]
-OPTIONS += [{"keep_words": ("NA",)}]
+OPTIONS += [{"keep_words": ("NA",)}, {"missing": (1, "spam")}, {"header_rows": 2}]
+OPTIONS += [{"transpose": True}, {"skip_bad_lines": True, "pad_short_lines": True}]
 
 
 def damaged(content, rng):
