@@ -32,11 +32,10 @@ def data_end(
         return len(text), ""
     tail = list(islice(separators.rows_from(text, separator, start), _TAIL_LINES + 1))
     cut, width = None, separators.modal_width(rows)
-    beside_totals = sum(bool(_total_word(row)) for row in tail) > 1
     for above, row in reversed(list(zip([None, *tail], tail, strict=False))):
         apart = row.start != (above.end if above else start)
         is_total = not keep_totals and _is_total(text, row, first)
-        if is_total and not beside_totals:
+        if is_total and sum(bool(_total_word(each)) for each in tail) == 1:
             data = (each for each in rows if first.start <= each.start < row.start)
             if _is_coded_row(
                 row, [each.cells for each in data if len(each.cells) == len(row.cells)]
@@ -55,6 +54,8 @@ def data_end(
 
 
 def _total_word(row: TextRow) -> re.Match[str] | None:
+    if not any(map(_TOTAL.fullmatch, row.cells)):  # Far quicker, in a wide table.
+        return None
     words = [cell for cell in row.cells if cell and not is_number(cell)]
     return _TOTAL.fullmatch(words[0]) if len(words) == 1 and row.filled > 1 else None
 
