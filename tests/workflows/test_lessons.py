@@ -228,7 +228,7 @@ def test_overfitting(lesson):
     assert lesson["held_out"] > 0.95 and lesson["training"] <= lesson["start.training"]
     lesson.next_step()
     assert lesson["held_out"] < 0.6
-    lesson.choose("Scaling", "Standard (mean 0, SD 1)")
+    lesson.choose("Scaling", "Standard")
     lesson.assert_done()
     assert lesson.points.std(axis=0) == pytest.approx([21, 21], abs=1.5)
     lesson.assert_finished()
