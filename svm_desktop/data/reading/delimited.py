@@ -231,7 +231,8 @@ def _parser_settings(
             templates |= seen
             markers |= missing - {"", *options.keep_words}
             # The fast parser would make one class of 1.1 and 1.10.
-            if len(values) > FEW_CLASSES or names[at] in types:
+            in_the_middle = _NARROW_COLUMNS < at < width - _NARROW_COLUMNS
+            if in_the_middle or len(values) > FEW_CLASSES or names[at] in types:
                 continue
             if at in (0, structure.needed - 1) or is_named_as_label(names[at]):
                 whole = not missing and all(fmt.whole for fmt in formats)

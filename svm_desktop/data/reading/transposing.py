@@ -43,7 +43,7 @@ def seems_transposed(frame: pd.DataFrame, structure: TableStructure) -> bool:
     texts = np.array([dtype.kind == "O" for dtype in frame.dtypes.iloc[1:]], dtype=bool)
     if (~texts).sum() < _FEWEST_SAMPLES or texts[2:].any():  # A gene may have a symbol too.
         return False
-    ends = frame.iloc[np.r_[: min(5, len(frame)), -min(5, len(frame)) : 0], :1000]
+    ends = frame.iloc[:, :200].iloc[np.r_[: min(5, len(frame)), -min(5, len(frame)) : 0]]
     rows = [row.cells for row in structure.header.rows + structure.header.skipped]
     if any(map(_is_label_row, rows + ends.to_numpy(object, na_value="").tolist())):
         return True
