@@ -46,7 +46,7 @@ def fit_model(
     preparation, x = prepared or dataset.prepared(settings, progress.part(0, share))
 
     def as_model(expansions: KernelExpansions) -> Model:
-        return Model(settings, dataset.task, preparation, expansions, dataset.labelled)
+        return Model(settings, dataset.task, preparation, expansions, dataset.training_rows)
 
     def publish(expansions: KernelExpansions) -> None:
         progress.publish(as_model(expansions))

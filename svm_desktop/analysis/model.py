@@ -38,7 +38,8 @@ class Model:
     def __repr__(self) -> str:
         vectors = counted(len(self.support), "support vector")
         state = "" if self.converged else ", not converged"
-        return f"<Model: {self.settings.kernel}, {len(self.classes)} classes, {vectors}{state}>"
+        task = f"{len(self.classes)} classes" if len(self.classes) else self.task.name
+        return f"<Model: {self.settings.kernel}, {task}, {vectors}{state}>"
 
     @property
     def classes(self) -> np.ndarray:
@@ -85,7 +86,7 @@ class Model:
         """Two classes: (n,), positive for `classes[1]`. More: (n, classes), largest wins."""
         x = self.encode(X)
         if len(self.expansions.machines) == 1:
-            return self.expansions.values(x)[:, 0]
+            return self.expansions.values(x)[:, 0] if len(self.classes) else self.outputs(x)[:, 0]
         return self.outputs(x)
 
     def predict_proba(self, X: Any) -> Floats:

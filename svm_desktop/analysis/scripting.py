@@ -18,7 +18,7 @@ from svm_desktop.data.numbers_as_text import numbers_as_text_note
 
 def fit(
     X: Any,
-    y: Any,
+    y: Any = None,
     kernel: str = Settings.kernel,
     C: float = Settings.C,
     gamma: float | Literal["scale"] = Settings.gamma,
@@ -31,8 +31,12 @@ def fit(
     groups: Any = None,
     seed: int = Settings.seed,
     steps: Iterable[str] = (),
+    task: str = Settings.task,
+    epsilon: float = Settings.epsilon,
+    nu: float = Settings.nu,
+    sample_weight: Any = None,
 ) -> Model:
-    """Train a support vector classifier.
+    """Train a support vector machine for the task: classification, regression or novelty.
 
     X is an array or data frame of shape (rows, columns) and may hold text and missing cells.
     y has one label per row; rows without one are left out. `C=inf` is the hard margin.
@@ -52,8 +56,11 @@ def fit(
         probability=probability,
         seed=seed,
         steps=checked_steps(steps),
+        task=task,
+        epsilon=epsilon,
+        nu=nu,
     )
-    dataset = make_dataset(X, y, groups)
+    dataset = make_dataset(X, y, groups, settings).weighted(sample_weight)
     if note := numbers_as_text_note(dataset.features):
         warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import format_number, quoted_names
+from svm_desktop.contracts.wording import format_number, format_value, quoted_names
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Number:
     kind: Literal["positive", "whole", "any"]
     special: float | str | None = None
     most: int = 1000
+    below: float = math.inf
 
     def checked(self, name: str, value: object) -> float | str:
         special = self.special
@@ -49,10 +50,11 @@ class Number:
     def _allows(self, value: float) -> bool:
         if self.kind == "whole":
             return value.is_integer() and self.slider[0] <= value <= self.most
-        return math.isfinite(value) and (value > 0 or self.kind == "any")
+        return -math.inf < value < self.below and (value > 0 or self.kind == "any")
 
     def _wanted(self) -> str:
         if self.kind == "whole":
             return f"a whole number from {format_number(self.slider[0])} to {self.most:,}"
         wanted = "a number above 0" if self.kind == "positive" else "a finite number"
-        return wanted if self.special is None else f"{wanted} or “{self.special}”"
+        wanted += f" and below {format_number(self.below)}" * (self.below < math.inf)
+        return wanted if self.special is None else f"{wanted} or “{format_value(self.special)}”"

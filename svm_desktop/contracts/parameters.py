@@ -33,6 +33,24 @@ KERNELS = {
     "sigmoid": KernelChoice("Sigmoid", "tanh(γ u·v + r)", ("gamma", "coef0")),
 }
 
+
+@dataclass(frozen=True)
+class TaskChoice:
+    """`title` completes "Predict … ". `parameters` are the numbers that its formulation takes."""
+
+    title: str
+    help: str
+    parameters: tuple[str, ...]
+
+
+TASKS = {
+    "classification": TaskChoice("as classes", "Each different value is a class.", ("C",)),
+    "regression": TaskChoice("as a number", "The value is a measurement.", ("C", "epsilon")),
+    "novelty": TaskChoice(
+        "as normal or unusual", "Learn from normal rows alone, and flag any that differ.", ("nu",)
+    ),
+}
+
 _POWERS_OF_TWO = (2.0**-15, 2.0**15)
 
 CHOICES = {
@@ -90,6 +108,21 @@ NUMBERS = {
     ),
     "coef0": Number("r", "The constant added inside the kernel.", (-5.0, 5.0), "any"),
     "degree": Number("d", "The degree: the highest power of the features.", (1, 10), "whole"),
+    "epsilon": Number(
+        "ε",
+        "Half the width of the tube in which an error costs nothing, in standard deviations of the "
+        "target unless nothing is scaled. Large: fewer support vectors and a flatter model.",
+        (2.0**-10, 2.0),
+        "positive",
+        special=0.0,
+    ),
+    "nu": Number(
+        "ν",
+        "About the share of the normal rows that may lie outside the region.",
+        (2.0**-10, 0.5),
+        "positive",
+        below=1.0,
+    ),
 }
 
 ClassWeight = Literal["balanced"] | Mapping[Hashable, float] | None
@@ -100,6 +133,7 @@ class Settings:
     """Everything, besides the data, that decides a model. Checked when it is made.
 
     `last_class` gets no machine in the M − 1 form; None means the last in sorted order.
+    `normal_class` is the one class that novelty detection trains on; None means all rows.
     `probability` and `calibration` change no machine and no predicted class.
     `steps` are the texts of the preparation's steps, in full and in the order in which they run.
     """
@@ -117,8 +151,13 @@ class Settings:
     probability: bool = False
     calibration: str = "kfold"
     steps: tuple[str, ...] = ()
+    task: str = "classification"
+    epsilon: float = 0.1
+    nu: float = 0.05
+    normal_class: Hashable | None = None
 
     def __post_init__(self) -> None:
+        self._check_task()
         for name, choice in CHOICES.items():
             choice.checked(name, getattr(self, name))
         for name, number in NUMBERS.items():
@@ -138,13 +177,46 @@ class Settings:
         object.__setattr__(self, "seed", int(self.seed))
         object.__setattr__(self, "probability", bool(self.probability))
 
+    def _check_task(self) -> None:
+        if not isinstance(self.task, str) or self.task not in TASKS:
+            raise InputError(f"task must be one of {quoted_names(TASKS)}, not {self.task!r}.")
+        if "C" not in TASKS[self.task].parameters:
+            object.__setattr__(self, "C", 1.0)  # Its bounds are fixed.
+        needs_classes = {
+            "Probabilities need": self.probability is True,
+            "Class weights need": self.class_weight is not None,
+            "The hard margin needs": math.inf == self.C,
+        }
+        for subject, is_set in needs_classes.items():
+            if is_set and not self.has_classes:
+                raise InputError(f"{subject} classes, and the task is {self.task}.")
+
+    @property
+    def has_classes(self) -> bool:
+        return self.task == "classification"
+
+    def for_task(self, task: str, normal_class: Hashable | None = None) -> Settings:
+        """These settings, without whatever the task cannot take."""
+        if task == self.task:
+            return replace(self, normal_class=normal_class)
+        return replace(
+            self,
+            task=task,
+            normal_class=normal_class,
+            C=Settings.C if self.hard_margin else self.C,
+            probability=False,
+            class_weight=None,
+            last_class=None,
+        )
+
     def for_machines(self) -> Settings:
         """Equal for any two settings that differ only in their probabilities."""
         return replace(self, probability=False, calibration=Settings.calibration)
 
     @property
     def numbers_in_use(self) -> tuple[str, ...]:
-        return ("C", *KERNELS[self.kernel].parameters)
+        own = TASKS[self.task].parameters
+        return (own[0], *KERNELS[self.kernel].parameters, *own[1:])
 
     @property
     def hard_margin(self) -> bool:

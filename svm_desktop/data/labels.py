@@ -1,4 +1,4 @@
-"""A label column as sorted classes and one code per row."""
+"""A label column as sorted classes and one code per row, or as numbers."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.wording import format_value
@@ -40,6 +40,27 @@ def sorted_labels(labels: Any) -> tuple[list[Any], Ints]:
     recode = np.full(len(found) + 1, NO_LABEL, dtype=np.intp)
     recode[named] = np.arange(len(named))
     return [found[code] for code in named], recode[codes]
+
+
+def numeric_labels(labels: Any, subject: str = "The target") -> Floats:
+    """A column of numbers to predict, with NaN for a row that has none."""
+    column = _as_column(labels)
+    name = subject if column.name is None else f"{subject} “{column.name}”"
+    blank = (
+        column.isna()
+        if column.dtype.kind in "biuf"
+        else column.fillna("").astype(str).str.strip() == ""
+    )
+    if column.dtype.kind in "mMc":
+        raise InputError(f"{name} must hold plain numbers, not {column.dtype}.")
+    numbers = pd.to_numeric(column.mask(blank), errors="coerce").to_numpy(float, na_value=np.nan)
+    if (bad := ~np.isfinite(numbers) & ~blank.to_numpy()).any():
+        row, more = int(bad.argmax()), int(bad.sum()) - 1
+        others = f", and {more:,} more rows have no number" if more else ""
+        raise InputError(
+            f"{name} must hold numbers, but row {row + 1} has “{column.iloc[row]}”{others}."
+        )
+    return numbers
 
 
 def _as_column(labels: Any) -> pd.Series:

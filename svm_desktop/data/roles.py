@@ -55,11 +55,12 @@ class ColumnRoles:
     features: tuple[str, ...]
     group: str | None = None
     order: str | None = None
+    weight: str | None = None
 
     @property
     def reserved(self) -> set[str | None]:
         """The columns that have another role than that of a feature."""
-        return {self.label, self.group, self.order}
+        return {self.label, self.group, self.order, self.weight}
 
 
 def suggest_roles(

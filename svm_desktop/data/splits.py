@@ -52,10 +52,14 @@ class Validation:
 
 
 class Strata(NamedTuple):
-    """`codes` gives each row's place among `names`, or NO_LABEL for a row that no fold takes."""
+    """`codes` gives each row's place among `names`, or NO_LABEL for a row that no fold takes.
+
+    A model needs rows of `needed` different strata to train on.
+    """
 
     names: np.ndarray
     codes: Ints
+    needed: int = 2
 
 
 class Stratified(Protocol):
@@ -156,17 +160,18 @@ class _Units:
     counts: np.ndarray
     spread: Ints
     grouped: bool
+    needed: int
 
     @staticmethod
     def of(data: Stratified) -> _Units:
-        classes, codes = data.strata
+        classes, codes, needed = data.strata
         rows = np.flatnonzero(codes != NO_LABEL)
         names = rows if data.groups is None else data.groups[rows]
         found, of_row = np.unique(names, return_inverse=True)
         counts = np.zeros((len(found), len(classes)), dtype=np.int32)
         np.add.at(counts, (of_row, codes[rows]), 1)
         spread = np.count_nonzero(counts, axis=0)
-        return _Units(classes, rows, of_row, counts, spread, len(found) < len(rows))
+        return _Units(classes, rows, of_row, counts, spread, len(found) < len(rows), needed)
 
     @property
     def noun(self) -> str:
@@ -193,7 +198,7 @@ class _Units:
     def check_splittable(self) -> None:
         if len(self.counts) == 1 and self.grouped:
             raise CannotSplitError("All rows are in one group, so none can be held out.")
-        if np.count_nonzero(self.counts[self.free].any(axis=0)) < 2:
+        if np.count_nonzero(self.counts[self.free].any(axis=0)) < self.needed:
             raise CannotSplitError(
                 f"{self._lone_subject()}, so no model can be both trained and tested."
                 if self.lone.any()
@@ -300,7 +305,7 @@ def _split_by_order(units: _Units, codes: Ints, order: RowOrder, validation: Val
     cuts = values[_nearest(before, np.linspace(before[first], total, asked, endpoint=False))]
     places = np.where(placed, np.searchsorted(cuts, begins, "right") - 1, _NEVER)
     trains_from = np.searchsorted(cuts, ranks, "right")
-    if len(np.unique(codes[trains_from == 0])) < 2:
+    if len(np.unique(codes[trains_from == 0])) < units.needed:
         raise CannotSplitError(
             f"In {order.title} the earlier rows are all of one class, so no model can be both "
             "trained and tested."
@@ -309,7 +314,8 @@ def _split_by_order(units: _Units, codes: Ints, order: RowOrder, validation: Val
         notes.append(f"This order allows only {counted(len(cuts), 'fold')}, not {asked}.")
     if unknown := int(np.count_nonzero(~placed)):
         notes.append(f"The folds leave out {counted(unknown, 'row')} with no “{order.column}”.")
-    notes += _class_notes(units.classes, codes, places, trains_from)
+    if units.needed > 1:
+        notes += _class_notes(units.classes, codes, places, trains_from)
     latest = f"a hold-out of the latest {(1 - before[first] / total) * 100:.0f} %"
     title = f"{len(cuts)}-fold forward chaining" if len(cuts) > 1 else latest
     title += f" in {order.title}{', groups kept together' * units.grouped}"

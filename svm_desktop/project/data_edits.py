@@ -16,7 +16,7 @@ from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out, suggest_roles
 from svm_desktop.project.edits import set_features, set_label
-from svm_desktop.project.state import Project, palette_for
+from svm_desktop.project.state import Project
 
 MOST_EDITS = 500
 
@@ -78,12 +78,13 @@ def _with_roles(before: Project, after: Project, edit: ColumnEdit) -> Project:
     freed = {name for name in touched if name not in reasons}
     left_out = {name: why for name, why in (reasons | old).items() if name in table}
     left_out = {name: why for name, why in left_out.items() if name not in freed}
-    label, group = (name if name in table else None for name in (roles.label, roles.group))
+    kept = (roles.label, roles.group, roles.weight)
+    label, group, weight = (name if name in table else None for name in kept)
     order = roles.order if roles.order == FILE_ORDER or roles.order in table else None
     features = tuple(name for name in roles.features if name in table)
     after = replace(
         after,
-        roles=ColumnRoles(label, features, group, order),
+        roles=ColumnRoles(label, features, group, order, weight),
         source=replace(after.source, left_out=left_out),
     )
     return set_features(after, {*features, *(freed - after.label_relatives - {order})})
@@ -92,8 +93,8 @@ def _with_roles(before: Project, after: Project, edit: ColumnEdit) -> Project:
 def _with_classes(before: Project, after: Project, edit: ColumnEdit | None) -> Project:
     """A class keeps its colour, through a new name too. Weights for lost names are dropped."""
     label, settings = after.roles.label, after.settings
-    found = palette_for(after.all_rows, label)
-    if set(found) == set(palette_for(before.all_rows, before.roles.label)):
+    found = after.palette_of(after.all_rows)
+    if set(found) == set(before.palette_of(before.all_rows)):
         return after
     renames = isinstance(edit, Recode) and edit.column == label and edit in after.column_edits
     by_name = {format_value(name): name for name in found}

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES, guess_task
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
@@ -23,12 +24,11 @@ from svm_desktop.data.editing.columns import Recode, Retype
 from svm_desktop.data.editing.conditions import describe_conditions
 from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.generators import generate
-from svm_desktop.data.labels import encode_labels
 from svm_desktop.data.lookalikes import merge_labels
 from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.stems import with_stems
-from svm_desktop.project.state import Project, SeparateTest, palette_for
+from svm_desktop.project.state import Project, SeparateTest
 
 _FORMER_LABEL = "was the label"
 
@@ -40,29 +40,59 @@ def set_settings(project: Project, /, **changes: Any) -> Project:
     return replace(project, settings=settings)
 
 
-def set_label(project: Project, label: str) -> Project:
-    """The column that was the label becomes a feature only if the user asks: it may be a leak."""
-    roles = project.roles
+def set_label(project: Project, label: str | None, task: str | None = None) -> Project:
+    """Without a `task`, it is guessed from the column; a detector stays one.
+
+    The column that was the label becomes a feature only if the user asks: it may be a leak.
+    """
+    roles, settings = project.roles, project.settings
     if label == roles.label:
-        return project
-    encode_labels(project.table[label])  # Refuses a column that cannot hold classes.
+        return set_task(project, task) if task else project
+    if task is None:
+        keeps = label is None or not TASK_TYPES[settings.task].needs_labels
+        task = settings.task if keeps else guess_task(project.table[label])
+    others = {key: None for key in ("group", "order", "weight") if getattr(roles, key) == label}
     features = tuple(name for name in roles.features if name != label)
-    group = None if roles.group == label else roles.group
-    order = None if roles.order == label else roles.order
-    weights: ClassWeight = "balanced" if project.settings.class_weight == "balanced" else None
+    weights: ClassWeight = "balanced" if settings.class_weight == "balanced" else None
     left_out = {name: why for name, why in project.source.left_out.items() if why != _FORMER_LABEL}
     if roles.label is not None:
         left_out.setdefault(roles.label, _FORMER_LABEL)
     project = replace(
         project,
         source=replace(project.source, left_out=left_out),
-        roles=replace(roles, label=label, features=features, group=group, order=order),
-        palette=palette_for(project.all_rows, label) or palette_for(project.table, label),
-        settings=replace(project.settings, class_weight=weights, last_class=None),
-        tuned=None,
-        hand_tuned=False,
+        roles=replace(roles, label=label, features=features, **others),
+        settings=replace(settings, class_weight=weights, last_class=None),
     )
+    project = _with_task(project, task, None)
     return set_features(project, set(features) - project.label_relatives)
+
+
+def set_task(project: Project, task: str, normal_class: Hashable | None = None) -> Project:
+    """`normal_class` is the one that a detector trains on; None means all rows."""
+    if (task, normal_class) == (project.settings.task, project.settings.normal_class):
+        return project
+    return _with_task(project, task, normal_class)
+
+
+def _with_task(project: Project, task: str, normal_class: Hashable | None) -> Project:
+    settings = project.settings.for_task(task, normal_class)
+    if project.roles.label is not None:  # Refuses a column that the task cannot take.
+        TASK_TYPES[task].from_column(project.table[project.roles.label], settings)
+    project = replace(project, settings=settings, tuned=None, hand_tuned=False)
+    palette = project.palette_of(project.all_rows) or project.palette_of(project.table)
+    return project if set(palette) == set(project.palette) else replace(project, palette=palette)
+
+
+def set_weight(project: Project, weight: str | None) -> Project:
+    """Each row's C is multiplied by its value in this column, which is then no feature."""
+    if weight == project.roles.weight:
+        return project
+    if weight is not None and weight in project.roles.reserved:
+        raise InputError(f"“{weight}” has another role, so it cannot also weigh the rows.")
+    project = replace(project, roles=replace(project.roles, weight=weight))
+    if weight is not None and project.roles.label is not None:
+        project.dataset()  # Refuses words, gaps and weights below 0.
+    return set_features(project, project.roles.features)
 
 
 def set_group(project: Project, group: str | None) -> Project:
@@ -93,7 +123,7 @@ def set_features(project: Project, features: Iterable[str]) -> Project:
     """A column that is computed from the label is never one, since new rows have no label."""
     label, asked = project.roles.label, set(features)
     barred = {name for name in asked & project.computed if label in project.sources_of(name)}
-    chosen = asked - barred - {label, project.roles.group}
+    chosen = asked - barred - {label, project.roles.group, project.roles.weight}
     ordered = tuple(name for name in project.table.columns.tolist() if name in chosen)
     if ordered == project.roles.features and barred - {label}:
         names = quoted_names(sorted(barred - {label}))
@@ -255,7 +285,7 @@ def _keeping_originals(project: Project, ids: Ints) -> Project:
 
 def _with_table(project: Project, table: pd.DataFrame) -> Project:
     edited = replace(project, raw_table=table)
-    if project.roles.label is not None:
+    if project.roles.label is not None and not project.has_numeric_target:
         for label in edited.all_rows[project.roles.label].dropna().unique().tolist():
             edited = add_class(edited, label)
     return edited

@@ -12,6 +12,7 @@ import pandas as pd
 
 from svm_desktop.analysis.dataset import Dataset, make_dataset
 from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
@@ -194,7 +195,7 @@ class Project:
     @cached_property
     def colours(self) -> Ints:
         """Each row's place in the palette, or NO_LABEL."""
-        if self.roles.label is None:
+        if self.roles.label is None or not self.palette:
             return np.full(len(self.table), NO_LABEL, dtype=np.intp)
         codes, labels = pd.factorize(self.table[self.roles.label])
         return np.append(self.colours_of(labels), NO_LABEL)[codes]
@@ -214,6 +215,8 @@ class Project:
             self.table is other.table
             and self.roles == other.roles
             and self.excluded == other.excluded
+            and self.settings.task == other.settings.task
+            and self.settings.normal_class == other.settings.normal_class
         )
 
     def same_model(self, other: Project) -> bool:
@@ -222,17 +225,31 @@ class Project:
             self.same_data(other) and self.settings.for_machines() == other.settings.for_machines()
         )
 
+    @property
+    def needs_label(self) -> bool:
+        return TASK_TYPES[self.settings.task].needs_labels or self.settings.normal_class is not None
+
+    def palette_of(self, table: pd.DataFrame) -> tuple[Hashable, ...]:
+        """The classes in these rows' label. A label that is predicted as a number has none."""
+        return () if self.has_numeric_target else palette_for(table, self.roles.label)
+
+    @property
+    def has_numeric_target(self) -> bool:
+        return TASK_TYPES[self.settings.task].is_numeric
+
     def dataset(self) -> Dataset:
         """Every row of the table, in order. Excluded rows have no label in it."""
-        label, group = self.roles.label, self.roles.group
-        if label is None:
-            raise InputError("No column is the label; choose the one that holds the classes.")
+        label, group, weight = self.roles.label, self.roles.group, self.roles.weight
+        if label is None and self.needs_label:
+            raise InputError("No column is the label; choose the one to predict.")
         features = self.table[list(self.roles.features)]
-        groups = None if group is None else self.table[group]
-        dataset = make_dataset(features, self.table[label], groups)
+        labels, groups = (None if name is None else self.table[name] for name in (label, group))
+        dataset = make_dataset(features, labels, groups, self.settings)
         if self.roles.order is not None:
             dataset = replace(dataset, order=read_order(self.table, self.roles.order))
-        return dataset.without_labels(self.is_excluded) if self.excluded else dataset
+        if self.excluded:
+            dataset = dataset.without_labels(self.is_excluded)
+        return dataset.weighted(None if weight is None else self.table[weight])
 
 
 def new_project(

@@ -75,7 +75,7 @@ def _highest_classes(fit: Fit, progress: Progress) -> dict[str, str]:
     last = max(at for at, step in enumerate(steps) if isinstance(step, Selection))
     for step in steps[:last]:
         x = apply_step(step, x, progress.quiet())
-    names, codes = fit.dataset.strata
+    names, codes, _ = fit.dataset.strata
     codes = codes[fit.dataset.labelled]
     means = np.array([x.numbers[codes == code].mean(axis=0) for code in range(len(names))])
     titles = [format_value(name) for name in names]

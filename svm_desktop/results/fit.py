@@ -96,7 +96,9 @@ def finished_fit(
 
 
 def _warm_start(previous: Fit | None, project: Project, dataset: Dataset) -> WarmStart | None:
-    if previous is None or not np.array_equal(previous.model.classes, dataset.classes):
+    if previous is None or previous.model.task.name != dataset.task.name:
+        return None
+    if not np.array_equal(previous.model.classes, dataset.classes):
         return None
     alike = attrgetter("kernel", "scaling", "steps", "multiclass", "last_class")
     if (
@@ -104,7 +106,7 @@ def _warm_start(previous: Fit | None, project: Project, dataset: Dataset) -> War
         or previous.project.roles != project.roles
     ):
         return None
-    labelled = dataset.labelled
+    labelled = dataset.training_rows
     place = np.full(len(project.ids) + 1, -1, dtype=np.intp)  # The extra -1 is for rows now gone.
     place[labelled] = np.arange(len(labelled))
     now = project.positions(previous.project.ids[previous.model.training_rows])

@@ -6,7 +6,7 @@ Other packages import these names alone.
 from svm_desktop.solver.calibration import MIN_PROBABILITY, Calibration, HeldOutValues, fit_sigmoids
 from svm_desktop.solver.dual.dense import MOST_DENSE_ROWS, solve_dense
 from svm_desktop.solver.dual.variables import Formulation
-from svm_desktop.solver.formulations import c_svc
+from svm_desktop.solver.formulations import c_svc, epsilon_svr, one_class
 from svm_desktop.solver.held_out_folds import own_held_out_values
 from svm_desktop.solver.kernels.expansions import KernelExpansions, Machine
 from svm_desktop.solver.kernels.forms import Kernel
@@ -34,8 +34,10 @@ __all__ = [
     "WarmStart",
     "WorkerPool",
     "c_svc",
+    "epsilon_svr",
     "fit_sigmoids",
     "matrix_fits",
+    "one_class",
     "own_held_out_values",
     "plane_values",
     "single_threaded_blas",

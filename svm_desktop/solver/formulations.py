@@ -29,3 +29,29 @@ def c_svc(codes: Ints, strategy: MulticlassStrategy, class_weights: Floats) -> F
         signs=signs,
         totals=np.zeros(count),
     )
+
+
+def epsilon_svr(y: Floats, epsilon: float) -> Formulation:
+    """ε-regression: each row has a variable in [0, C] with p = y − ε, one in [−C, 0] with y + ε."""
+    return Formulation(
+        rows=np.tile(np.arange(len(y)), 2),
+        groups=np.repeat([0, 1], len(y)),
+        linear=np.concatenate([y - epsilon, -y - epsilon]),
+        weights=np.ones(2 * len(y)),
+        problem_groups=np.array([[0, 1]]),
+        signs=np.array([[1.0, -1.0]]),
+        totals=np.zeros(1),
+    )
+
+
+def one_class(count: int, nu: float) -> Formulation:
+    """Novelty detection: at C = 1, each row has a variable in [0, 1] with p = 0, and Σβ = νn."""
+    return Formulation(
+        rows=np.arange(count),
+        groups=np.zeros(count, dtype=np.intp),
+        linear=np.zeros(count),
+        weights=np.ones(count),
+        problem_groups=np.array([[0]]),
+        signs=np.array([[1.0]]),
+        totals=np.array([nu * count]),
+    )

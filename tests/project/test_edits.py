@@ -36,9 +36,11 @@ def test_a_new_label_does_not_turn_the_old_one_into_a_feature(penguins):
     assert {"sex", "species"}.isdisjoint(roles.features)
 
 
-def test_a_measurement_is_refused_as_the_label():
+def test_a_measurement_is_predicted_as_a_number_and_refused_as_classes():
+    project = edits.set_label(generated_project("moons", 400), "x")
+    assert (project.settings.task, project.palette) == ("regression", ())
     with pytest.raises(InputError, match="different values"):
-        edits.set_label(generated_project("moons", 400), "x")
+        edits.set_task(project, "classification")
 
 
 def test_the_group_is_no_feature(penguins):

@@ -34,11 +34,11 @@ ROLE_NAMES = {
 class RowResults:
     """One entry per row. `f`, `alpha`, `slack` and `role` are those of the row's `machine`.
 
-    `predicted` indexes the model's classes. A row that its machine did not train on has NaN for
+    `predicted` is in the task's encoding. A row that its machine did not train on has NaN for
     `alpha` and `slack`. `wrong` marks training rows that the whole model misclassifies.
     """
 
-    predicted: Ints
+    predicted: np.ndarray
     wrong: Bools
     machine: Ints
     f: Floats
@@ -61,6 +61,8 @@ def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILEN
     else where it is free, and among those where y·f is least. A row with no label counts as one
     of its predicted class.
     """
+    if not len(model.classes):
+        return _without_classes(model, x, codes, progress)
     strategy = model.strategy
     signs = strategy.signs
     predicted, machine = np.empty((2, len(x)), dtype=np.intp)
@@ -77,6 +79,19 @@ def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILEN
         machine[rows] = margins.argmin(axis=1)
         f[rows] = values[np.arange(len(values)), machine[rows]]
     return _described(model, codes, predicted, machine, f)
+
+
+def _without_classes(model: Model, x: Floats, target: Floats, progress: Progress) -> RowResults:
+    """One machine, whose f is the task's output. No row is `wrong`; a bounded one is INSIDE."""
+    outputs, trained = model.outputs(x, progress), model.task.trains_on(target)
+    alpha, role = np.where(trained, 0.0, np.nan), np.where(trained, Role.OUTSIDE, Role.UNUSED)
+    rows, _, levels = _support_entries(model)
+    alpha[rows], role[rows] = np.abs(model.expansions.machines[0].coef), Role.OUTSIDE + levels
+    slack = np.where(trained, model.task.slack(target, outputs, model.settings), np.nan)
+    if model.converged:
+        slack[trained & (role != Role.INSIDE)] = 0.0  # The rest is the tolerance.
+    predicted, none = model.task.predictions(outputs), np.zeros(len(x), dtype=np.intp)
+    return RowResults(predicted, none.astype(bool), none, outputs[:, 0], alpha, slack, role)
 
 
 def results_in_machine(

@@ -20,7 +20,7 @@ from svm_desktop.analysis.search.result import (
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.parameters import KERNELS, NUMBERS, Settings
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS, TASKS, Settings
 from svm_desktop.contracts.wording import counted, format_number, listed
 
 
@@ -187,7 +187,10 @@ def _rows(result: SearchResult) -> pd.DataFrame:
     cells, settings, score = result.cells, result.settings, result.plan.score
     places = np.arange(len(cells))
     columns: dict[str, object] = {"kernel": settings.kernel}
-    for name in NUMBERS:
+    others = {name for task in TASKS.values() for name in task.parameters} - {
+        *settings.numbers_in_use
+    }
+    for name in (name for name in NUMBERS if name not in others):
         columns[name] = getattr(settings, name) if name in settings.numbers_in_use else np.nan
     columns |= cells.values
     for name, folds in cells.held_out.items():

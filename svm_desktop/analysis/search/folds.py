@@ -93,7 +93,7 @@ class SearchFolds:
         room = int(current_budget().memory * _SHARE_FOR_STEPS / len(self.parts))
         room *= _COPIES_WHILE_PREPARING * dataset.features.numbers.nbytes <= room
         preparer = training.preparer(dataset.features.take(test), room)
-        test_task, test_target = training.task.encode(dataset.task.decode(dataset.target[test]))
+        test_task, test_target = training.task.translate(dataset.target[test], dataset.task)
         found = preparer, FoldTargets(training.task, training.target, test_task, test_target)
         if room:
             self._preparers[fold] = found

@@ -31,7 +31,7 @@ class Classification(Task):
     classes: np.ndarray
 
     @classmethod
-    def from_column(cls, column: Any) -> tuple[Self, Ints]:
+    def from_column(cls, column: Any, settings: Settings | None = None) -> tuple[Self, Ints]:
         classes, codes = encode_labels(column)
         return cls(classes), codes
 
@@ -46,6 +46,9 @@ class Classification(Task):
         recode = [codes.get(format_value(label), len(codes) - 1) for label in found]
         widened = type(self)(np.array([*self.classes, *unseen], dtype=object))
         return widened, np.array([*recode, NO_LABEL], dtype=np.intp)[places]
+
+    def translate(self, target: Ints, source: Self) -> tuple[Self, Ints]:
+        return self.encode(source.decode(target))
 
     def decode(self, target: Ints) -> np.ndarray:
         return self.classes[target]

@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.wording import format_percent, format_proportion
+from svm_desktop.contracts.wording import format_number, format_percent, format_proportion
 
 Z_95 = 1.96
 _LEAST_PROBABILITY = 1e-15
@@ -51,7 +51,7 @@ class Metric:
     @property
     def noun(self) -> str:
         """The title within a sentence."""
-        return self.title if self.title.isupper() else self.title.lower()
+        return self.title if self.title.isupper() else self.title[0].lower() + self.title[1:]
 
 
 def format_share(share: float) -> str:
@@ -61,6 +61,11 @@ def format_share(share: float) -> str:
 def format_fraction(value: float) -> str:
     """Of a score from 0 to 1, where only a perfect one reads 1.000."""
     return "–" if np.isnan(value) else format_proportion(round(value, 12))
+
+
+def format_error(value: float) -> str:
+    """In the target's own unit."""
+    return "–" if np.isnan(value) else format_number(value, 3)
 
 
 def format_score(name: str, value: float) -> str:
@@ -136,6 +141,21 @@ def brier(codes: Ints, probabilities: Floats) -> Floats:
     count = probabilities.shape[-1]
     errors = ((probabilities - np.eye(count)[codes]) ** 2).sum(axis=-1)
     return errors.mean(axis=-1) / (2 if count == 2 else 1)
+
+
+def rmse(target: Floats, predicted: Floats) -> Floats:
+    errors = np.abs(predicted - target)
+    unit = np.maximum(errors.max(axis=-1, keepdims=True), np.finfo(float).tiny)
+    return np.sqrt(((errors / unit) ** 2).mean(axis=-1)) * unit[..., 0]  # Squares could overflow.
+
+
+def r_squared(target: Floats, predicted: Floats) -> Floats:
+    return 1 - _ratio(rmse(target, predicted), rmse(target, target.mean())) ** 2
+
+
+def _flagged(sign: int, target: Floats, predicted: Floats) -> Floats:
+    """The share that a detector calls unusual, of the rows whose target is `sign`."""
+    return _ratio(((predicted < 0) & (target == sign)).sum(axis=-1), (target == sign).sum())
 
 
 def wilson_interval(share: Floats | float, size: Floats | Ints | float) -> tuple[Floats, Floats]:
@@ -214,6 +234,57 @@ METRICS = {
         "AUC",
         "How often a row of a class outranks a row of another. Guessing gives one half.",
         auc,
+        format_fraction,
+        greater_is_better=True,
+        needs_outputs=True,
+        is_rank_statistic=True,
+    ),
+    "rmse": Metric(
+        "RMSE",
+        "The root of the mean squared error, in the target's unit.",
+        rmse,
+        format_error,
+        greater_is_better=False,
+    ),
+    "mae": Metric(
+        "MAE",
+        "The mean absolute error, in the target's unit. A few large errors move it less.",
+        lambda target, predicted: np.abs(predicted - target).mean(axis=-1),
+        format_error,
+        greater_is_better=False,
+    ),
+    "r2": Metric(
+        "R²",
+        "The share of the target's variance that is explained. Guessing the mean gives 0.",
+        r_squared,
+        format_fraction,
+        greater_is_better=True,
+    ),
+    "rejected": Metric(
+        "Normal rows rejected",
+        "The share of normal rows that are called unusual.",
+        partial(_flagged, 1),
+        format_share,
+        greater_is_better=False,
+    ),
+    "caught": Metric(
+        "Other rows caught",
+        "The share of the other classes' rows that are called unusual.",
+        partial(_flagged, -1),
+        format_share,
+        greater_is_better=True,
+    ),
+    "detection": Metric(
+        "Balanced accuracy",
+        "The mean of the share of normal rows accepted and the share of others caught.",
+        lambda *rows: (1 - _flagged(1, *rows) + _flagged(-1, *rows)) / 2,
+        format_share,
+        greater_is_better=True,
+    ),
+    "novelty_auc": Metric(
+        "AUC",
+        "How often a normal row lies further inside than another. Guessing gives one half.",
+        lambda target, outputs: class_auc(target > 0, outputs[..., 0]),
         format_fraction,
         greater_is_better=True,
         needs_outputs=True,

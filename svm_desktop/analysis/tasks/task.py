@@ -25,17 +25,20 @@ class Task(ABC):
 
     `metrics` are keys of METRICS, the headline first. `importance_metric` needs predictions
     alone. `no_target` encodes an empty cell. `classes` is empty for a task that has none.
+    The column of one that `is_numeric` holds measurements; any other's holds classes.
     """
 
     name: ClassVar[str]
     metrics: ClassVar[tuple[str, ...]]
     importance_metric: ClassVar[str]
     no_target: ClassVar[float]
+    is_numeric: ClassVar[bool] = False
+    needs_labels: ClassVar[bool] = True
     classes: np.ndarray
 
     @classmethod
     @abstractmethod
-    def from_column(cls, column: Any) -> tuple[Self, np.ndarray]:
+    def from_column(cls, column: Any, settings: Settings | None = None) -> tuple[Self, np.ndarray]:
         """The task for a training column, and that column as a target."""
 
     @abstractmethod
@@ -75,6 +78,18 @@ class Task(ABC):
     @abstractmethod
     def guess(self, target: np.ndarray) -> Floats:
         """(outputs,): the answer for every row of one who knows these targets but no feature."""
+
+    def trains_on(self, target: np.ndarray) -> Bools:
+        """The other rows that have a target only ever test."""
+        return self.has_target(target)
+
+    def translate(self, target: np.ndarray, source: Self) -> tuple[Self, np.ndarray]:
+        """As `encode`, for a target in the encoding of another task of the same column."""
+        return self, target
+
+    def slack(self, target: np.ndarray, outputs: Floats, settings: Settings) -> Floats:
+        """ξ of each row, in the unit of the outputs, for a task with one machine and no classes."""
+        raise NotImplementedError
 
     def widen(self, outputs: Floats, restricted: Self, fill: float = -np.inf) -> Floats:
         """The outputs of a model of the `restricted` task, as this task's."""

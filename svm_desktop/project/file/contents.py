@@ -58,7 +58,7 @@ def check_contents(contents: Contents) -> None:
 def _check_project(project: Project) -> None:
     roles, form, ids = project.roles, project.source.form, project.raw_table.index.to_numpy()
     used = [name for name in (roles.label, *roles.features) if name is not None]
-    known = {*used, roles.group} <= {*project.table.columns, None}
+    known = {*used, roles.group, roles.weight} <= {*project.table.columns, None}
     known &= roles.order in (None, FILE_ORDER, *project.table.columns)
     require(known, "a role names a column that the table lacks")
     require(len(set(used)) == len(used), "a column has two roles")
@@ -93,12 +93,13 @@ def _check_project(project: Project) -> None:
 
 
 def _check_model(model: Model, dataset: Dataset) -> None:
+    require(model.task.name == model.settings.task == dataset.task.name, "two tasks are named")
     require(
-        len(model.classes) >= 2 and model.classes.tolist() == dataset.classes.tolist(),
+        len(model.classes) != 1 and model.classes.tolist() == dataset.classes.tolist(),
         "the classes are not those of the table",
     )
     require(
-        np.array_equal(model.training_rows, dataset.labelled),
+        np.array_equal(model.training_rows, dataset.training_rows),
         "the training rows are not those of the table",
     )
     require(
@@ -116,7 +117,7 @@ def _check_model(model: Model, dataset: Dataset) -> None:
         and (np.diff(expansions.support) > 0).all(),
         "the support vectors do not fit the table",
     )
-    _check_machines(expansions, len(model.strategy.sides))
+    _check_machines(expansions, len(model.strategy.sides) if len(model.classes) else 1)
     if (sigmoids := model.calibration) is not None:
         lengths = {len(sigmoids.slopes), len(sigmoids.offsets), len(sigmoids.slope_errors)}
         require(lengths == {len(expansions.machines)}, "the calibration does not fit the machines")

@@ -87,6 +87,7 @@ _PROJECT = record(
         features=TEXTS,
         group=optional(TEXT),
         order=optional(TEXT),
+        weight=optional(TEXT),
     ),
     source=record(
         Source,

@@ -19,6 +19,8 @@ from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.preparation.reduction import PrincipalComponents, Selection
 from svm_desktop.analysis.preparation.scaling import Scaling
 from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.analysis.tasks.novelty import Novelty
+from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import KERNELS, Settings
 from svm_desktop.contracts.steps import DIVISORS, MAX_STEPS, parse_step
@@ -34,6 +36,7 @@ from svm_desktop.project.file.codecs import (
     TEXT,
     TEXTS,
     WHOLE,
+    Codec,
     converted,
     floats,
     mapping,
@@ -68,6 +71,10 @@ SETTINGS = record(
     probability=FLAG,
     calibration=TEXT,
     steps=sequence(STEP_TEXT, MAX_STEPS),
+    task=TEXT,
+    epsilon=NUMBER,
+    nu=NUMBER,
+    normal_class=optional(LABEL),
 )
 
 _STEP = tagged(
@@ -134,22 +141,27 @@ def _classification(labels: tuple) -> Classification:
     return Classification(np.array(labels, object if has_text else None))
 
 
-_CLASSIFIER = record(
-    Model,
-    settings=SETTINGS,
-    classes=of_field("task", converted(LABELS, lambda task: task.classes, _classification)),
-    preprocessor=of_field("preparation", _PREPARATION),
-    ensemble=of_field("expansions", _EXPANSIONS),
-    training_rows=INTEGERS,
-    calibration=optional(
-        record(
-            Calibration,
-            slopes=floats(),
-            offsets=floats(),
-            slope_errors=floats(finite=False),
-            note=TEXT,
-        )
-    ),
-)
+def _model(**own: Codec) -> Codec:
+    return record(
+        Model,
+        settings=SETTINGS,
+        preprocessor=of_field("preparation", _PREPARATION),
+        ensemble=of_field("expansions", _EXPANSIONS),
+        training_rows=INTEGERS,
+        calibration=optional(_CALIBRATION),
+        **own,
+    )
 
-MODEL = tagged("task", lambda model: model.task.name, classification=_CLASSIFIER)
+
+_CALIBRATION = record(
+    Calibration, slopes=floats(), offsets=floats(), slope_errors=floats(finite=False), note=TEXT
+)
+_CLASSES = converted(LABELS, lambda task: task.classes, _classification)
+
+MODEL = tagged(
+    "task",
+    lambda model: model.task.name,
+    classification=_model(classes=of_field("task", _CLASSES)),
+    regression=_model(target=of_field("task", record(Regression, mean=FINITE, deviation=FINITE))),
+    novelty=_model(target=of_field("task", record(Novelty, normal=optional(LABEL)))),
+)

@@ -7,7 +7,7 @@ panels, and all problems share one copy of the data.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -50,6 +50,15 @@ class Formulation:
     @cached_property
     def group_sizes(self) -> Ints:
         return np.bincount(self.groups, minlength=self.problem_groups.max() + 1)
+
+    def weighted(self, row_weights: Floats | None) -> Formulation:
+        """A row's weight, above 0, multiplies its bounds and its part of the sum."""
+        if row_weights is None:
+            return self
+        weights = self.weights * row_weights[self.rows]
+        return replace(
+            self, weights=weights, totals=self.totals * weights.sum() / self.weights.sum()
+        )
 
 
 class OrderedVariables:
