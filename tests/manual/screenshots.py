@@ -21,9 +21,19 @@ def margin_view(app):
     app.choose(app.shell.pages.view_bar.kind, "Margin view")
 
 
+def data(app):
+    app.sample("Penguins")
+    app.page("Data")
+
+
+def spectra(app):
+    app.sample("Spectra")
+    app.workspace.edit_settings("Prepare", steps=("snv", "savgol:window=9,derivative=2"))
+
+
 def tuning(app):
     app.sample("Spirals")
-    app.click(app.named("Tune", QToolButton))
+    app.menu("Model", "Search for")
 
 
 def scores(app):
@@ -50,14 +60,14 @@ def predicting(app):
 
 def playback(app):
     app.sample("Moons")
-    app.menu("Learn", "Playback")
+    app.learn("Playback")
     app.settle()
     for _ in range(25):
         app.click(app.named("Step forward", QAbstractButton))
 
 
 def lesson(app):
-    app.menu("Learn", "5. ")
+    app.learn("5. ")
     app.settle()
     app.click(app.named("Lift", QAbstractButton))
     app.pause(4)
@@ -66,6 +76,8 @@ def lesson(app):
 PICTURES = (
     workbench,
     margin_view,
+    data,
+    spectra,
     tuning,
     scores,
     probabilities,
