@@ -28,10 +28,12 @@ from svm_desktop.export.outcome import (
     UnsupportedModelError,
     check_steps,
     convergence_notes,
+    output_scale,
 )
 from svm_desktop.export.templating import render
 
 _KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
+_SVM_TYPES = {"classification": "c_svc", "regression": "epsilon_svr", "novelty": "one_class"}
 
 
 def libsvm_paths(path: Path) -> tuple[Path, ...]:
@@ -45,8 +47,7 @@ def check_libsvm_holds(model: Model) -> None:
             f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”."
         )
     check_steps(model, _holds, "A LIBSVM model")
-    form = model.strategy.name
-    if form != "ovo" and len(model.classes) > 2:
+    if len(model.classes) > 2 and (form := model.strategy.name) != "ovo":
         raise UnsupportedModelError(
             f"A LIBSVM model cannot hold the setting “{CHOICES['multiclass'].options[form]}”; "
             "choose “One against one”, or export as ONNX, which holds every form."
@@ -85,7 +86,7 @@ def write_libsvm(
     progress.report(0, "Writing the LIBSVM model")
     paths, labels, notes = libsvm_paths(path), _label_numbers(model), _notes(model, dataset)
     contents = [
-        _model_lines(model, dataset.target[model.support], labels, progress.part(0, 0.4)),
+        _model_lines(model, dataset, labels, progress.part(0, 0.4)),
         _range_lines(model.preparation),
         _row_lines(model, dataset, labels, progress.part(0.4, 1)),
         iter([_key(model, labels, paths, notes)]),
@@ -108,33 +109,49 @@ def _label_numbers(model: Model) -> Ints:
     return np.arange(1, len(model.classes) + 1)
 
 
-def _model_lines(model: Model, codes: Ints, labels: Ints, progress: Progress) -> Iterator[str]:
-    """Classes are listed last to first: LIBSVM's decision values then have the sign of ours."""
-    expansions, count = model.expansions, len(labels)
-    sides, (features, _) = model.strategy.sides, _features_used(model.preparation)
-    order = sorted(range(len(sides)), key=lambda machine: sides[machine], reverse=True)
-    yield "svm_type c_svc"
+def _model_lines(model: Model, dataset: Dataset, labels: Ints, progress: Progress) -> Iterator[str]:
+    expansions, (features, _) = model.expansions, _features_used(model.preparation)
+    yield f"svm_type {_SVM_TYPES[model.task.name]}"
     yield f"kernel_type {_KERNEL_TYPES[expansions.kernel.name]}"
     for name in KERNELS[expansions.kernel.name].parameters:
         yield f"{name} {format_value(getattr(expansions.kernel, name))}"
-    yield f"nr_class {count}"
-    yield f"total_sv {len(codes)}"
-    yield f"rho {_spaced(-np.atleast_1d(model.intercept)[order])}"
+    yield f"nr_class {len(labels) or 2}"  # LIBSVM says 2 of a model without classes.
+    yield f"total_sv {len(model.support)}"
+    if len(labels):
+        codes = dataset.target[model.support]
+        yield from _class_header(model, codes, labels)
+        vectors = _class_vectors(model, codes)
+    else:
+        origin, unit = output_scale(model)  # Folded in, so that LIBSVM gives the user's unit.
+        yield f"rho {_spaced(-origin - unit * expansions.intercepts)}"
+        vectors = enumerate(unit * model.dual_coef[:, None])
+    yield "SV"
+    for done, (vector, coef) in enumerate(vectors):
+        progress.report(done / len(model.support))
+        yield f"{_spaced(coef)} {_sparse(expansions.vectors[vector], features)}"
+
+
+def _class_header(model: Model, codes: Ints, labels: Ints) -> Iterator[str]:
+    """Classes are listed last to first: LIBSVM's decision values then have the sign of ours."""
+    sides = model.strategy.sides
+    order = sorted(range(len(sides)), key=lambda machine: sides[machine], reverse=True)
+    yield f"rho {_spaced(-model.expansions.intercepts[order])}"
     yield f"label {_spaced(labels[::-1])}"
     if model.calibration is not None:
         yield f"probA {_spaced(-model.calibration.slopes[order])}"
         yield f"probB {_spaced(-model.calibration.offsets[order])}"
-    yield f"nr_sv {_spaced(np.bincount(codes, minlength=count)[::-1])}"
-    yield "SV"
-    against = np.zeros((len(codes), count))  # Each vector's αy against each other class.
+    yield f"nr_sv {_spaced(np.bincount(codes, minlength=len(labels))[::-1])}"
+
+
+def _class_vectors(model: Model, codes: Ints) -> Iterator[tuple[int, Floats]]:
+    """The place of each support vector, class by class, and its αy against each other class."""
+    expansions, against = model.expansions, np.zeros((len(codes), len(model.classes)))
     for machine, at, (positive, negative) in zip(
-        expansions.machines, expansions.places, sides, strict=True
+        expansions.machines, expansions.places, model.strategy.sides, strict=True
     ):
         against[at, np.where(codes[at] == positive, negative or 0, positive)] = machine.coef
-    for done, vector in enumerate(np.argsort(-codes, kind="stable")):
-        progress.report(done / len(codes))
-        coef = np.delete(against[vector], codes[vector])[::-1]
-        yield f"{_spaced(coef)} {_sparse(expansions.vectors[vector], features)}"
+    for vector in np.argsort(-codes, kind="stable").tolist():
+        yield vector, np.delete(against[vector], codes[vector])[::-1]
 
 
 def _range_lines(preparation: Preparation) -> Iterator[str]:
@@ -157,9 +174,10 @@ def _row_lines(model: Model, dataset: Dataset, labels: Ints, progress: Progress)
     filled = model.preparation.filled(dataset.features.take(rows))
     x = OneHotEncoding(model.preparation.categories).transform(filled).numbers
     features = np.arange(x.shape[1])
-    for done, (code, row) in enumerate(zip(dataset.target[rows], x, strict=True)):
+    target = labels[dataset.target[rows]] if len(labels) else dataset.target[rows]
+    for done, (value, row) in enumerate(zip(target.tolist(), x, strict=True)):
         progress.report(done / len(x))
-        yield f"{labels[code]} {_sparse(row, features)}"
+        yield f"{format_value(value)} {_sparse(row, features)}"
 
 
 def _spaced(values: np.ndarray) -> str:
@@ -214,6 +232,7 @@ def _key(model: Model, labels: Ints, paths: tuple[Path, ...], notes: list[str]) 
         {"quoted": lambda text: json.dumps(format_value(text), ensure_ascii=False)},
         files=[shlex.quote(path.name) for path in paths],
         notes=notes,
+        task=model.task.name,
         classes=zip(labels.tolist(), model.classes, strict=True),
         numeric=list(zip(schema.numeric, typical.numbers[0].tolist(), strict=True)),
         words=words,

@@ -6,8 +6,15 @@ from pathlib import Path
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.steps import FittedStep
+from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.data.features import Schema
+
+MODEL_NAMES = {
+    "classification": "support vector classifier",
+    "regression": "support vector regression model",
+    "novelty": "one-class support vector machine",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,12 @@ def check_steps(
             raise UnsupportedModelError(
                 f"{what} cannot hold the step “{step.name}”; switch it off, or export {instead}."
             )
+
+
+def output_scale(model: Model) -> tuple[float, float]:
+    """A model without classes gives the first plus the second times its machine's f."""
+    task = model.task
+    return task.scale(model.settings) if isinstance(task, Regression) else (0.0, 1.0)
 
 
 def convergence_notes(model: Model) -> list[str]:

@@ -33,6 +33,23 @@ def awkward_table(class_count=4, rows=120, seed=0):
     return table
 
 
+def task_table(task, rows=120, seed=0):
+    """With a target far from 0 and 1 for regression, and otherwise two classes."""
+    table = awkward_table(2, rows, seed)
+    if task != "regression":
+        return table
+    signal = np.sin(table[NUMERIC[0]].fillna(0)) + 0.3 * table[NUMERIC[1]].fillna(0)
+    noise = np.random.default_rng(seed).normal(size=rows)
+    return table.assign(**{LABEL: (900 + 40 * signal + 5 * noise).where(table[LABEL].notna())})
+
+
+def weighted_fit(table, settings, **changes):
+    """Some rows count several times, and a few not at all."""
+    weights = np.random.default_rng(2).choice([0, 0.5, 1, 6], len(table), p=[0.05, 0.3, 0.35, 0.3])
+    roles = ColumnRoles(table.columns[-1], tuple(table.columns[:-1]), weight="trust")
+    return fit_of(table.assign(trust=weights), settings, roles=roles, **changes)
+
+
 def new_rows():
     table = awkward_table(rows=200, seed=1).drop(columns=LABEL)
     table.loc[:5, TEXT[0]] = "never seen"
@@ -70,7 +87,15 @@ def every_setting(forms=tuple(CHOICES["multiclass"].options), **fixed):
         yield (4 if form else 2), settings
 
 
+def settings_without_classes():
+    """Each kernel for regression and for novelty detection."""
+    for _, settings in every_setting(forms=()):
+        yield replace(settings.for_task("regression"), epsilon=0.2)
+        yield replace(settings.for_task("novelty", CLASSES[1]), nu=0.2)
+
+
 def case_name(value):
     if isinstance(value, Settings):
-        return f"{value.kernel}-{value.multiclass}-{value.scaling}"
+        kind = value.multiclass if value.has_classes else value.task
+        return f"{value.kernel}-{kind}-{value.scaling}"
     return None

@@ -12,9 +12,17 @@ from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.data.samples import sample_table
 from svm_desktop.export.libsvm_model import write_libsvm
 from svm_desktop.export.outcome import UnsupportedModelError
-from tests.export.cases import awkward_table, case_name, every_setting, fit_of
+from tests.export.cases import (
+    awkward_table,
+    case_name,
+    every_setting,
+    fit_of,
+    settings_without_classes,
+    task_table,
+)
 
 CASES = list(every_setting(["ovo"], probability=True))
+needs_tools = pytest.mark.skipif(not shutil.which("svm-scale"), reason="LIBSVM's tools are absent")
 
 
 def export(fit, folder):
@@ -55,17 +63,43 @@ def test_libsvm_gives_our_answers(classes, settings, tmp_path):
     np.testing.assert_allclose(shares, model.probabilities(ours), atol=0.01)
 
 
-@pytest.mark.skipif(not shutil.which("svm-scale"), reason="LIBSVM's tools are not installed")
+def run_the_key(fit, folder):
+    key = export(fit, folder).paths[3].read_text(encoding="utf-8")
+    commands = [line for line in key.splitlines() if line.startswith("    svm-")]
+    subprocess.run(" && ".join(commands), shell=True, cwd=folder, check=True)
+    return np.loadtxt(folder / "predictions")
+
+
+@pytest.mark.parametrize(
+    "settings", [*settings_without_classes(), Settings(task="regression", epsilon=9)], ids=case_name
+)
+def test_libsvm_gives_our_numbers_and_our_unusual_rows(settings, tmp_path):
+    fit = fit_of(task_table(settings.task), settings)
+    model, paths, rows = fit.model, export(fit, tmp_path).paths, fit.model.training_rows
+    predicted, values = predict(paths[0], scaled_rows(paths, fit.x.shape[1]))
+    ours = model.outputs(fit.x[rows])
+    np.testing.assert_allclose(values, ours, atol=1e-6)
+    clear = np.abs(ours[:, 0]) > 1e-6
+    np.testing.assert_allclose(predicted[clear], model.predictions(fit.x[rows])[clear])
+    assert (load_svmlight_file(str(paths[2]))[1] == fit.dataset.target[rows]).all()
+
+
+@needs_tools
+@pytest.mark.parametrize("epsilon", [0.1, 9])
+def test_the_commands_in_the_key_predict_in_the_targets_unit(epsilon, tmp_path):
+    fit = fit_of(task_table("regression"), Settings(task="regression", epsilon=epsilon))
+    ours = fit.model.predictions(fit.x[fit.model.training_rows])
+    np.testing.assert_allclose(run_the_key(fit, tmp_path), ours, atol=1e-3)
+
+
+@needs_tools
 @pytest.mark.parametrize("scaling", ["standard", "range", "none"])
 def test_the_commands_in_the_key_give_our_predictions(scaling, tmp_path):
     fit = fit_of(awkward_table(2).assign(constant=np.nan), Settings(scaling=scaling))
-    key = export(fit, tmp_path).paths[3].read_text(encoding="utf-8")
-    commands = [line for line in key.splitlines() if line.startswith("    svm-")]
-    subprocess.run(" && ".join(commands), shell=True, cwd=tmp_path, check=True)
-    rows = fit.model.training_rows
+    predicted, rows = run_the_key(fit, tmp_path), fit.model.training_rows
     x, _ = load_svmlight_file(str(tmp_path / "scaled"), n_features=fit.x.shape[1], zero_based=False)
     np.testing.assert_allclose(x.toarray(), fit.x[rows], rtol=1e-5, atol=1e-12)
-    assert (np.loadtxt(tmp_path / "predictions") - 1 == fit.rows.predicted[rows]).all()
+    assert (predicted - 1 == fit.rows.predicted[rows]).all()
 
 
 def test_tied_votes_go_where_the_note_says(tmp_path):

@@ -13,7 +13,16 @@ from svm_desktop.contracts.resources import resource_path
 from svm_desktop.data.samples import sample_table
 from svm_desktop.export import onnx_model
 from svm_desktop.export.outcome import UnsupportedModelError
-from tests.export.cases import TEXT, awkward_table, case_name, every_setting, fit_of, new_rows
+from tests.export.cases import (
+    TEXT,
+    awkward_table,
+    case_name,
+    every_setting,
+    fit_of,
+    new_rows,
+    settings_without_classes,
+    task_table,
+)
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::svm_desktop.contracts.errors.UnseenCategoryWarning"
@@ -45,6 +54,26 @@ def test_onnxruntime_gives_our_answers(classes, settings, tmp_path):
     scores = outputs["scores"][:, 1] if classes == 2 else outputs["scores"]
     np.testing.assert_allclose(scores, model.decision_function(table), atol=1e-6)
     np.testing.assert_allclose(outputs["probabilities"], model.predict_proba(table), atol=1e-6)
+
+
+@pytest.mark.parametrize("settings", list(settings_without_classes()), ids=case_name)
+def test_onnxruntime_gives_our_numbers_and_our_unusual_rows(settings, tmp_path):
+    model, table = fit_of(task_table(settings.task), settings).model, new_rows()
+    ours = {"prediction": model.predict(table)}
+    if settings.task == "novelty":
+        ours = {"label": model.predict(table), "score": model.decision_function(table)}
+        assert set(ours["label"]) == {1, -1}
+    outputs = run(model, table, tmp_path)
+    assert list(outputs) == list(ours)
+    for name, values in ours.items():
+        np.testing.assert_allclose(outputs[name], values, atol=1e-6, strict=True)
+
+
+def test_a_model_with_no_support_vector_gives_its_constant(tmp_path):
+    model = fit_of(task_table("regression"), Settings(task="regression", epsilon=9)).model
+    assert not len(model.support)
+    predicted = run(model, new_rows(), tmp_path)["prediction"]
+    np.testing.assert_allclose(predicted, model.predict(new_rows()), strict=True)
 
 
 @pytest.mark.parametrize("labels", [[3, -1, 10], [0.5, 1.0, 2.0], [True, False, False]])

@@ -1,20 +1,19 @@
-"""The model as one ONNX file, from the user's own columns to the user's own labels."""
+"""The model as one ONNX file, from the user's own columns to the user's own labels or unit."""
 
 from __future__ import annotations
 
 import json
 from pathlib import Path
 
-import numpy as np
-
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.reduction import PrincipalComponents
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import format_value
 from svm_desktop.export.onnx_model import operators, steps
 from svm_desktop.export.onnx_model.graph import Graph
+from svm_desktop.export.onnx_model.outputs import OUTPUTS, labels
 from svm_desktop.export.outcome import (
+    MODEL_NAMES,
     ExportResult,
     UnsupportedModelError,
     check_steps,
@@ -23,9 +22,9 @@ from svm_desktop.export.outcome import (
 
 _MOST_NUMBERS = 240_000_000  # A file ends at 2 GiB, and each number takes 8 bytes.
 _DESCRIPTION = (
-    "A support vector classifier with its preprocessing. The input `numbers` holds the numeric "
-    "columns, with NaN for a missing cell; `texts` holds the text columns, with an empty string "
-    "for one. The metadata list the columns of each, and the classes, in order, as JSON."
+    "A {} with its preprocessing. The input `numbers` holds the numeric columns, with NaN for a "
+    "missing cell; `texts` holds the text columns, with an empty string for one. The metadata list "
+    "the columns of each, and any classes, in order, as JSON."
 )
 
 
@@ -33,31 +32,16 @@ def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> ExportR
     check_steps(model, steps.holds, "The ONNX export")
     _check_size(model)
     progress.report(0, "Writing the ONNX model")
-    graph, strategy, labels = Graph(), model.strategy, _labels(model.classes)
+    graph, schema = Graph(), model.preparation.schema
     values = operators.decision_values(graph, model, steps.encoded(graph, model.preparation))
-    scores = operators.class_scores(graph, strategy, values)
-    winner = graph("ArgMax", scores, axis=1, keepdims=0)
-    graph.output("label", graph("Gather", labels, winner), labels.dtype)
-    graph.output("scores", scores, np.float64, len(labels))
-    if model.calibration is not None:
-        shares = operators.probabilities(graph, strategy, model.calibration, values)
-        graph.output("probabilities", shares, np.float64, len(labels))
-    schema = model.preparation.schema
-    lists = {"numbers": schema.numeric, "texts": schema.text, "classes": labels.tolist()}
+    OUTPUTS[model.task.name](graph, model, values)
+    lists = {"numbers": schema.numeric, "texts": schema.text, "classes": labels(model).tolist()}
     metadata = {key: json.dumps(names, ensure_ascii=False) for key, names in lists.items()}
-    content = graph.serialised(_DESCRIPTION, metadata)
+    content = graph.serialised(_DESCRIPTION.format(MODEL_NAMES[model.task.name]), metadata)
     progress.report(0.9)
     with atomic_write(path) as file:
         file.write(content)
     return ExportResult((path,), tuple(convergence_notes(model)))
-
-
-def _labels(classes: np.ndarray) -> np.ndarray:
-    if classes.dtype.kind in "iu":
-        return classes.astype(np.int64)
-    if classes.dtype.kind in "fb":
-        return classes.astype(float if classes.dtype.kind == "f" else bool)
-    return np.array([format_value(label) for label in classes], dtype=object)
 
 
 def _check_size(model: Model) -> None:

@@ -17,7 +17,7 @@ def decision_values(graph: Graph, model: Model, x: str) -> str:
     """(rows, machines): f = Σ αy K(xᵢ, x) + b."""
     expansions = model.expansions
     coef = np.atleast_2d(model.dual_coef).T
-    if expansions.kernel.name == "linear":
+    if expansions.kernel.name == "linear" or not len(coef):  # With no vector, f is b.
         sums = graph("MatMul", x, expansions.vectors.T @ coef)
     else:
         sums = graph(
