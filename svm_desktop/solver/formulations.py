@@ -21,7 +21,6 @@ def c_svc(codes: Ints, strategy: MulticlassStrategy, class_weights: Floats) -> F
     else:
         classes, signs = np.array(strategy.sides), np.full((count, 2), [1.0, -1.0])
     return Formulation(
-        rows=np.arange(len(codes)),
         groups=codes,
         linear=np.ones(len(codes)),
         weights=np.asarray(class_weights, float)[codes],
@@ -32,22 +31,21 @@ def c_svc(codes: Ints, strategy: MulticlassStrategy, class_weights: Floats) -> F
 
 
 def epsilon_svr(y: Floats, epsilon: float) -> Formulation:
-    """ε-regression: each row has a variable in [0, C] with p = y − ε, one in [−C, 0] with y + ε."""
+    """ε-regression: each row has a variable in [−C, C] with p = y, Σβ = 0, and |β| costs ε."""
     return Formulation(
-        rows=np.tile(np.arange(len(y)), 2),
-        groups=np.repeat([0, 1], len(y)),
-        linear=np.concatenate([y - epsilon, -y - epsilon]),
-        weights=np.ones(2 * len(y)),
-        problem_groups=np.array([[0, 1]]),
-        signs=np.array([[1.0, -1.0]]),
+        groups=np.zeros(len(y), dtype=np.intp),
+        linear=np.asarray(y, float),
+        weights=np.ones(len(y)),
+        problem_groups=np.array([[0]]),
+        signs=np.array([[1.0]]),
         totals=np.zeros(1),
+        epsilon=float(epsilon),
     )
 
 
 def one_class(count: int, nu: float) -> Formulation:
     """Novelty detection: at C = 1, each row has a variable in [0, 1] with p = 0, and Σβ = νn."""
     return Formulation(
-        rows=np.arange(count),
         groups=np.zeros(count, dtype=np.intp),
         linear=np.zeros(count),
         weights=np.ones(count),

@@ -79,7 +79,7 @@ def solve_path(
         plan = plan._replace(training_values=np.empty((len(cs), variables.size)))
     shared = variables.can_share_matrix(budget)
     run_plan(variables, plan, problems, collector, shared, budget, progress)
-    found = Solutions.joined(collector.found, variables)
+    found = Solutions.joined(collector.found)
 
     # Each problem's solution at each C. One that a larger C would not change is recorded once.
     summaries, solution_at = found.summaries, np.full((len(cs), len(problems)), -1)

@@ -15,7 +15,7 @@ from svm_desktop.contracts.errors import NotSeparableError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.dual.batch_plan import InitialCoefs, new_plan
 from svm_desktop.solver.dual.dense import solve_dense
-from svm_desktop.solver.dual.problem import CONVERGED, RUNNING, TOLERANCE, UNBOUNDED
+from svm_desktop.solver.dual.problem import CONVERGED, NO_STEP_LIMIT, RUNNING, TOLERANCE, UNBOUNDED
 from svm_desktop.solver.dual.scheduling import ResultCollector, run_plan
 from svm_desktop.solver.dual.solutions import Solutions
 from svm_desktop.solver.dual.variables import Formulation, OrderedVariables
@@ -66,7 +66,7 @@ class WarmStart:
         )
 
     def initial_coefs(self, variables: OrderedVariables) -> InitialCoefs:
-        """A row that is gone, or that no longer has a variable of its old sign, starts at 0."""
+        """A row that is gone, or whose variable may no longer take its old sign, starts at 0."""
         machines = self.expansions.machines
         counts = [len(machine.support) for machine in machines]
         rows = self.rows[np.concatenate([machine.support for machine in machines])]
@@ -84,18 +84,23 @@ def train(
     *,
     start: WarmStart | None = None,
     tolerance: float = TOLERANCE,
+    max_steps: int | None = None,
+    shrinking: bool = True,
     progress: Progress = SILENT,
     budget: Budget | None = None,
 ) -> KernelExpansions:
     """One machine for each problem of the `formulation`, on `x` (rows, features).
 
     An infinite C asks for a hard margin, and raises `OverlapError` if there is none. A machine
-    that cannot meet the `tolerance` comes back "stalled". Unfinished expansions are published
-    about ten times a second; a machine that has not begun has no support vectors in them.
+    that cannot meet the `tolerance`, or not within `max_steps`, comes back "stalled". Unfinished
+    expansions are published about ten times a second; a machine that has not begun has no support
+    vectors in them.
     """
     x, budget = np.ascontiguousarray(x, float), budget or current_budget()
     variables = OrderedVariables(x, formulation, kernel)
-    plan = new_plan(variables, np.array([C], dtype=float), tolerance)
+    plan = new_plan(variables, np.array([C], dtype=float), tolerance)._replace(
+        max_steps=NO_STEP_LIMIT if max_steps is None else int(max_steps), may_shrink=bool(shrinking)
+    )
     collector = _MachineCollector(x, variables, C, progress)
     problems, shared = np.arange(len(variables.sizes)), variables.gains_from_matrix(budget)
     if start is not None and start.suits(kernel, len(problems)):
@@ -160,7 +165,7 @@ class _MachineCollector(ResultCollector):
 
     def expansions(self) -> KernelExpansions:
         if self.found:
-            self._update_machines(Solutions.joined(self.found, self._variables))
+            self._update_machines(Solutions.joined(self.found))
             self.found.clear()
         used = np.zeros(len(self._x), dtype=bool)
         used[np.concatenate([machine.support for machine in self._machines])] = True

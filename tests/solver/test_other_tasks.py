@@ -133,9 +133,7 @@ def test_a_problem_may_take_any_groups_in_any_order_and_a_group_may_be_empty():
     x, _, weights = noisy_wave(200)
     groups = np.array([0, 1, 3, 4])[np.arange(200) % 4]
     taken, signs = np.array([[4, 0, 1], [3, 2, 0]]), np.array([[1.0, -1, 1], [-1, 1, 1]])
-    formulation = Formulation(
-        np.arange(200), groups, np.ones(200), weights, taken, signs, np.zeros(2)
-    )
+    formulation = Formulation(groups, np.ones(200), weights, taken, signs, np.zeros(2))
     model = train(x, formulation, GAUSSIAN, 1.0, tolerance=EXACT)
     for own, own_signs, f in zip(taken, signs, model.values(x).T, strict=True):
         y = (groups[:, None] == own) @ own_signs
@@ -275,9 +273,9 @@ def head_starts(monkeypatch):
 @pytest.mark.parametrize(
     ("rows", "kernel", "unit", "route"),
     [
-        (4200, GAUSSIAN, 1, {"sample", "shrinking"}),
-        (1500, LINEAR, 1, {"primal"}),
-        (1500, LINEAR, 50, {"primal"}),
+        (8200, GAUSSIAN, 1, {"sample", "shrinking"}),
+        (2100, LINEAR, 1, {"primal"}),
+        (2100, LINEAR, 50, {"primal"}),
     ],
 )
 def test_a_large_regression_agrees_with_svr(rows, kernel, unit, route, head_starts, monkeypatch):

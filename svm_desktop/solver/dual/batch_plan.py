@@ -24,15 +24,18 @@ from svm_desktop.solver.dual.problem import (
     HIGH,
     LINEAR,
     LOW,
+    NO_STEP_LIMIT,
     PENDING,
     RUNNING,
     SELECTED,
     TOO_LARGE,
+    TUBE,
     UNBOUNDED,
     UPDATE_DUE,
     Buffers,
     Scratch,
     current_problem,
+    is_bounded,
     restart,
     restore_sum,
 )
@@ -49,7 +52,7 @@ _MAX_SOFT = 1e22
 class InitialCoefs(NamedTuple):
     """Problem m starts from the entries `starts[m]:starts[m + 1]`, an earlier solution.
 
-    `positions` is (entries, 1 or 2): the variables of each entry's row, or −1.
+    `positions` holds the variable of each entry's row, or −1.
     """
 
     starts: Ints
@@ -73,7 +76,8 @@ class BatchPlan(NamedTuple):
     """In stage s no |β| exceeds `c_values[s]` × its weight, nor `max_coefs[s]`.
 
     The arrays up to `weights` are those of `OrderedVariables`. `training_values` is
-    (stages, positions) and receives the f of a lone problem, or has no stages.
+    (stages, positions) and receives the f of a lone problem, or has no stages. Unless the plan
+    `may_shrink`, even a large problem is solved in one piece.
     """
 
     starts: Ints
@@ -83,6 +87,8 @@ class BatchPlan(NamedTuple):
     total_shares: Floats
     linear: Floats
     weights: Floats
+    is_two_sided: bool
+    epsilon: float
     c_values: Floats
     max_coefs: Floats
     max_kernel: float
@@ -90,6 +96,8 @@ class BatchPlan(NamedTuple):
     initial: InitialCoefs
     training_values: Floats
     folds: FoldStages
+    max_steps: int = NO_STEP_LIMIT
+    may_shrink: bool = True
 
 
 def new_plan(variables: OrderedVariables, c_values: Floats, tolerance: float) -> BatchPlan:
@@ -106,11 +114,13 @@ def new_plan(variables: OrderedVariables, c_values: Floats, tolerance: float) ->
         variables.total_shares,
         variables.linear,
         variables.weights,
+        variables.epsilon is not None,
+        float(variables.epsilon or 0),
         c_values,
         np.where(hard, MAX_HARD, _MAX_SOFT) / max_kernel,
         max_kernel,
-        float(tolerance),
-        InitialCoefs(no_entries, variables.starts[:0], np.empty(0), np.empty(0, dtype=bool)),
+        float(tolerance) * variables.tolerance_unit,
+        InitialCoefs(no_entries, no_entries[:0], np.empty(0), np.empty(0, dtype=bool)),
         np.empty((0, 0)),
         FoldStages(no_entries[:0], variables.starts[:0], np.empty((0, 0))),
     )
@@ -165,13 +175,14 @@ def _start_problem(plan: BatchPlan, m: int, buffers: Buffers) -> None:
         size += plan.stops[m, k] - plan.starts[m, k]
     stats.size, stats.tolerance, stats.max_kernel = size, plan.tolerance, plan.max_kernel
     stats.stage = stats.steps = stats.working_size = stats.next_slot = 0
-    stats.summed_changes = 0.0
+    stats.summed_changes, stats.max_steps = 0.0, plan.max_steps
     state, i = current_problem(buffers, size).state, 0
     for k in range(plan.starts.shape[1]):
         for position in range(plan.starts[m, k], plan.stops[m, k]):
             buffers.positions[i], buffers.panel_ids[i // LANES] = position, position // LANES
             buffers.slot[i] = buffers.owner[i] = -1
             state[LINEAR, i] = plan.signs[m, k] * plan.linear[position]
+            state[TUBE, i] = plan.epsilon
             state[COEF, i] = state[SELECTED, i] = 0.0
             i += 1
     _start_stage(plan, m, state, stats)
@@ -189,10 +200,17 @@ def _start_stage(plan: BatchPlan, m: int, state: Floats, stats: Any) -> None:
             weight = plan.weights[position]
             is_fixed = weight == 0 or (len(stage_of) > 0 and stage_of[position] == stats.stage)
             bound = 0.0 if is_fixed else plan.signs[m, k] * min(c * weight, stats.max_coef)
-            state[LOW, i], state[HIGH, i] = min(bound, 0.0), max(bound, 0.0)
-            state[COEF, i] = min(max(state[COEF, i], state[LOW, i]), state[HIGH, i])
+            set_bounds(state, i, bound, plan.is_two_sided)
             extent, i = extent + abs(bound), i + 1
     stats.total, stats.rounds = plan.total_shares[m] * extent, 0
+
+
+@inner
+def set_bounds(state: Floats, i: int, bound: float, is_two_sided: bool) -> None:
+    """Keep β between `bound` and 0, or its opposite, and clip it to them."""
+    other = -bound if is_two_sided else 0.0
+    state[LOW, i], state[HIGH, i] = min(bound, other), max(bound, other)
+    state[COEF, i] = min(max(state[COEF, i], state[LOW, i]), state[HIGH, i])
 
 
 @inner
@@ -209,7 +227,8 @@ def _set_initial(plan: BatchPlan, m: int, state: Floats) -> None:
     for e in range(first, last):
         i = _variable_for(plan, m, e)
         if i >= 0 and initial.bounded[e] and state[LOW, i] < state[HIGH, i]:
-            bounded, ratio = bounded + 1, (state[LOW, i] + state[HIGH, i]) / initial.coef[e]
+            coef = initial.coef[e]
+            bounded, ratio = bounded + 1, state[HIGH if coef > 0 else LOW, i] / coef
     scales = scales_with_c(bounded, last - first, ratio)
     for e in range(first, last):
         i = _variable_for(plan, m, e)
@@ -220,14 +239,13 @@ def _set_initial(plan: BatchPlan, m: int, state: Floats) -> None:
 
 @inner
 def _variable_for(plan: BatchPlan, m: int, e: int) -> int:
-    """The variable of problem m that has initial entry e's row and sign, or −1."""
-    offset = 0
+    """The variable of problem m that has initial entry e's row and may take its sign, or −1."""
+    offset, position = 0, plan.initial.positions[e]
     for k in range(plan.starts.shape[1]):
         start, stop = plan.starts[m, k], plan.stops[m, k]
-        for j in range(plan.initial.positions.shape[1]):
-            position = plan.initial.positions[e, j]
-            if start <= position < stop and plan.signs[m, k] * plan.initial.coef[e] > 0:
-                return offset + position - start
+        has_sign = plan.is_two_sided or plan.signs[m, k] * plan.initial.coef[e] > 0
+        if start <= position < stop and has_sign:
+            return offset + position - start
         offset += stop - start
     return -1
 
@@ -251,7 +269,7 @@ def _next_c(plan: BatchPlan, state: Floats, stats: Any, summary: Any) -> None:
     for i in range(stats.size):
         coef, p = state[COEF, i], state[LINEAR, i]
         if coef != 0:  # Infinity is clipped to the new bound exactly.
-            stays_bounded = ratio > 1 and coef == state[LOW, i] + state[HIGH, i]
+            stays_bounded = ratio > 1 and is_bounded(state, i)
             state[COEF, i] = coef * (math.inf if stays_bounded else ratio)
         state[GRADIENT, i] = p - ratio * (p - state[GRADIENT, i])  # Scaling β scales Kβ.
     stats.summed_changes *= ratio

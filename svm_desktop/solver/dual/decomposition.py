@@ -23,13 +23,17 @@ from svm_desktop.solver.dual.problem import (
     PENDING,
     RUNNING,
     STALLED,
+    TUBE,
     UNBOUNDED,
     UPDATE_DUE,
     DualProblem,
     Scratch,
     Subproblem,
+    falling_slope,
+    is_free,
+    rising_slope,
 )
-from svm_desktop.solver.dual.smo import is_free, run_smo
+from svm_desktop.solver.dual.smo import run_smo
 from svm_desktop.solver.dual.working_set import SMALL_PROBLEM, load_working_set, store_working_set
 from svm_desktop.solver.kernels.simd import item, nonliteral
 
@@ -60,7 +64,7 @@ def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_wor
             _rebuild_gradient(problem)
         elif stats.work >= until:
             return RUNNING
-        elif _has_stalled(stats, state.shape[1]):
+        elif stats.steps >= stats.max_steps or _has_stalled(stats, state.shape[1]):
             return STALLED
         else:
             size = load_working_set(problem, scratch)
@@ -73,13 +77,13 @@ def _measure(state: Floats, stats: Any) -> None:
     """Note the violation, the dual objective, the largest |β| and how many variables are free."""
     g_max, g_min, dual, largest_coef, free = -math.inf, math.inf, 0.0, 0.0, 0
     for i in range(state.shape[1]):
-        coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
+        coef, g, tube = item(state, (COEF, i)), item(state, (GRADIENT, i)), item(state, (TUBE, i))
         rises, falls = coef < item(state, (HIGH, i)), coef > item(state, (LOW, i))
-        g_max = max(g_max, g if rises else -math.inf)
-        g_min = min(g_min, g if falls else math.inf)
-        dual += coef * (item(state, (LINEAR, i)) + g)
+        g_max = max(g_max, rising_slope(coef, g, tube) if rises else -math.inf)
+        g_min = min(g_min, falling_slope(coef, g, tube) if falls else math.inf)
+        dual += coef * (item(state, (LINEAR, i)) + g - 2 * math.copysign(tube, coef))
         largest_coef = max(largest_coef, abs(coef))
-        free += rises & falls
+        free += rises & falls & (coef != 0)
     stats.g_max, stats.g_min, stats.violation = g_max, g_min, g_max - g_min
     stats.dual, stats.free, stats.largest_coef = dual / 2, free, largest_coef
 
@@ -114,11 +118,12 @@ def _has_stalled(stats: Any, size: int) -> bool:
 def solve_subproblem(subproblem: Subproblem, size: int, stats: Any, is_whole: bool) -> None:
     """SMO until the violation has fallen tenfold; Newton, once SMO has cost as much as it would."""
     tolerance = max(0.95 * stats.tolerance, 0.0 if is_whole else stats.violation / 10)
-    max_steps, min_curvature = size // 2 + 16, EPSILON * stats.max_kernel
+    batch, min_curvature = size // 2 + 16, EPSILON * stats.max_kernel
     matrix, state = subproblem.matrix, subproblem.state
     work, since_newton, backoff = 0.0, 0.0, 1.0
-    while work < _SUBPROBLEM_WORK:
+    while work < _SUBPROBLEM_WORK and stats.steps < stats.max_steps:
         relaxation = _RELAXATION if work else 1.0
+        max_steps = min(batch, stats.max_steps - stats.steps)
         steps = run_smo(matrix, state, size, tolerance, min_curvature, max_steps, relaxation)
         stats.steps += steps
         work += steps * (2.5 * size + 150)
@@ -129,7 +134,8 @@ def solve_subproblem(subproblem: Subproblem, size: int, stats: Any, is_whole: bo
         for k in range(size):
             free += is_free(state, k)
         if since_newton > backoff * (newton_cost(free, size) + 2.0 * size * size):
-            steps, spent = run_newton(subproblem, size, tolerance, _SUBPROBLEM_WORK)
+            left = stats.max_steps - stats.steps
+            steps, spent = run_newton(subproblem, size, tolerance, _SUBPROBLEM_WORK, left)
             stats.steps += steps
             work, since_newton, backoff = work + spent, 0.0, 1.5 * backoff
     stats.work += work

@@ -6,6 +6,7 @@ compiled code solves problem after problem, and gives their decision values on o
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,22 +15,23 @@ import numpy as np
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.compiling import as_input, compiled, inner
-from svm_desktop.solver.dual.batch_plan import MAX_HARD, scales_with_c
+from svm_desktop.solver.dual.batch_plan import MAX_HARD, scales_with_c, set_bounds
 from svm_desktop.solver.dual.decomposition import EPSILON, solve_subproblem
 from svm_desktop.solver.dual.memory import new_subproblem
 from svm_desktop.solver.dual.problem import (
     COEF,
     DIAGONAL,
     GRADIENT,
-    HIGH,
-    LOW,
+    NO_STEP_LIMIT,
     STATS,
     TOLERANCE,
+    TUBE,
     Subproblem,
+    is_bounded,
     restore_sum,
 )
 from svm_desktop.solver.dual.smo import move
-from svm_desktop.solver.dual.solutions import intercept_and_violation
+from svm_desktop.solver.dual.solutions import boundary_allowance, intercept_and_violation
 from svm_desktop.solver.dual.variables import Formulation
 from svm_desktop.solver.kernels.simd import LANES, aligned, item, nonliteral, padded
 from svm_desktop.solver.kernels.tiles import add_rows
@@ -54,19 +56,20 @@ class DenseValues(NamedTuple):
 
 
 class _Formulations(NamedTuple):
-    """The arrays of a `Formulation`, each with a first axis for the formulations."""
+    """The fields of a `Formulation`, each with a first axis for the formulations. None is NaN."""
 
-    rows: Ints
     groups: Ints
     linear: Floats
     weights: Floats
     problem_groups: Ints
     signs: Floats
     totals: Floats
+    epsilon: Floats
+    tolerance_unit: Floats
 
 
 class _Problem(NamedTuple):
-    """By variable: its row, p, and its other bound than 0 at C = 1. The rest is working memory."""
+    """By variable: its row, p, and its bound at C = 1. The rest is working memory."""
 
     rows: Ints
     linear: Floats
@@ -91,14 +94,14 @@ def solve_dense(
     """
     stacked = _Formulations._make(
         np.array([getattr(one, name) for one in formulations], dtype=kind)
-        for name, kind in zip(_Formulations._fields, "ppddpdd", strict=True)
+        for name, kind in zip(_Formulations._fields, "pddpdddd", strict=True)
     )
     fits, machines = max(len(matrices), len(formulations)), stacked.totals.shape[1]
     values = np.zeros((fits, len(c_values), matrices.shape[2] - matrices.shape[1], machines))
     solved = np.zeros((fits, len(c_values), machines), dtype=bool)
     used = np.zeros((fits, len(c_values), matrices.shape[1]), dtype=bool)
     inputs = as_input(matrices), stacked, np.array(c_values, dtype=float)
-    problem, done = _new_problem(padded(stacked.rows.shape[1])), 0
+    problem, done = _new_problem(padded(stacked.groups.shape[1])), 0
     while done < fits * machines:
         progress.check()
         done = _solve_some(*inputs, problem, done, values, solved, used)
@@ -126,13 +129,14 @@ def _solve_some(
     stats, machines, work, loaded = problem.stats[0], solved.shape[2], 0.0, -1
     while done < len(solved) * machines and work < WORK_SLICE:
         fit, m = done // machines, done % machines
-        own, matrix = min(fit, len(formulations.rows) - 1), min(fit, len(matrices) - 1)
+        own, matrix = min(fit, len(formulations.groups) - 1), min(fit, len(matrices) - 1)
         if not _load_variables(formulations, own, m, problem) or matrix != loaded:
             _load_matrix(matrices[matrix], problem)
         stats.work, loaded = float(stats.size**2), matrix
         for stage in range(len(c_values)):
             ratio = c_values[stage] / c_values[max(stage - 1, 0)]
-            _set_bounds(problem, c_values[stage], ratio, formulations.totals[own, m])
+            total, is_two_sided = formulations.totals[own, m], formulations.epsilon[own] >= 0
+            _set_bounds(problem, c_values[stage], ratio, total, is_two_sided)
             b, solved[fit, stage, m] = _solve(problem)
             if not solved[fit, stage, m]:
                 break
@@ -145,20 +149,23 @@ def _solve_some(
 def _load_variables(formulations: _Formulations, own: int, m: int, problem: _Problem) -> bool:
     """Those of machine m, with β = 0. Returns whether they have the last problem's rows."""
     stats, size, same_rows = problem.stats[0], 0, True
-    for v in range(formulations.rows.shape[1]):
+    for row in range(formulations.groups.shape[1]):
         for k in range(formulations.problem_groups.shape[2]):
-            if formulations.groups[own, v] == formulations.problem_groups[own, m, k]:
-                sign, row = formulations.signs[own, m, k], formulations.rows[own, v]
+            if formulations.groups[own, row] == formulations.problem_groups[own, m, k]:
+                sign = formulations.signs[own, m, k]
                 same_rows &= problem.rows[size] == row
                 problem.rows[size] = row
-                problem.linear[size] = sign * formulations.linear[own, v]
-                problem.reach[size] = sign * formulations.weights[own, v]
+                problem.linear[size] = sign * formulations.linear[own, row]
+                problem.reach[size] = sign * formulations.weights[own, row]
                 size += 1
-    problem.subproblem.state[: HIGH + 1] = 0.0
+    state, epsilon = problem.subproblem.state, formulations.epsilon[own]
+    state[:TUBE] = 0.0
     for i in range(len(problem.rows) + LANES):
-        move(problem.subproblem.state, i, 0.0)
+        state[TUBE, i] = epsilon if epsilon >= 0 else 0.0
+        move(state, i, 0.0)
     same_rows &= stats.size == size
-    stats.size, stats.tolerance = size, TOLERANCE
+    stats.size, stats.tolerance = size, TOLERANCE * formulations.tolerance_unit[own]
+    stats.max_steps = NO_STEP_LIMIT
     return same_rows
 
 
@@ -176,22 +183,23 @@ def _load_matrix(source: Floats, problem: _Problem) -> None:
 
 
 @inner
-def _set_bounds(problem: _Problem, c: float, ratio: float, total: float) -> None:
+def _set_bounds(
+    problem: _Problem, c: float, ratio: float, total: float, is_two_sided: bool
+) -> None:
     """Move to a C that is `ratio` times the last, whose solution is then the start."""
     stats, state = problem.stats[0], problem.subproblem.state
     bounded = support = nonliteral(0)
     for i in range(stats.size):
         support += state[COEF, i] != 0
-        bounded += state[COEF, i] != 0 and state[COEF, i] == state[LOW, i] + state[HIGH, i]
+        bounded += is_bounded(state, i)
     scales, most = scales_with_c(bounded, support, ratio), MAX_HARD / stats.max_kernel
     for i in range(stats.size):
-        coef, reach = state[COEF, i], problem.reach[i]
-        bound = min(max(c * reach, -most), most) if reach else 0.0
-        if scales and coef != 0:
-            coef = bound if coef == state[LOW, i] + state[HIGH, i] else coef * ratio
-        state[LOW, i], state[HIGH, i] = min(bound, 0.0), max(bound, 0.0)
-        state[COEF, i] = min(max(coef, state[LOW, i]), state[HIGH, i])
-    restore_sum(state, c * total if total else 0.0)
+        if scales and state[COEF, i] != 0:  # Infinity is clipped to the new bound exactly.
+            state[COEF, i] *= math.inf if is_bounded(state, i) else ratio
+        reach = problem.reach[i]
+        set_bounds(state, i, min(max(c * reach, -most), most) if reach else 0.0, is_two_sided)
+    stats.total = c * total if total else 0.0
+    restore_sum(state, stats.total)
     for i in range(stats.size):
         move(state, i, 0.0)
 
@@ -217,7 +225,7 @@ def _solve(problem: _Problem) -> tuple[float, bool]:
         b, violation = intercept_and_violation(state, 1e-11 * largest)
         is_precise = extent * stats.max_kernel * EPSILON < stats.tolerance / 100
         if violation <= stats.tolerance or not is_precise or stats.work > _MOST_WORK:
-            return b, is_precise and violation <= stats.tolerance
+            return b + boundary_allowance(stats), is_precise and violation <= stats.tolerance
         solve_subproblem(subproblem, whole, stats, whole > 0)
 
 

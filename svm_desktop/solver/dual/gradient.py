@@ -10,15 +10,13 @@ from __future__ import annotations
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.dual.problem import (
-    COEF,
     GRADIENT,
-    HIGH,
-    LOW,
     PENDING,
     TEMPORARY,
     UNCACHED_AT_ONCE,
     DualProblem,
     Scratch,
+    is_free,
 )
 from svm_desktop.solver.kernels.simd import LANES, broadcast, item, load, nonliteral, store
 from svm_desktop.solver.kernels.tiles import IDENTITY, TILE_PANELS, add_rows, kernel_rows
@@ -42,8 +40,7 @@ def plan_update(problem: DualProblem, scratch: Scratch) -> None:
         if change == 0:
             continue
         stats.summed_changes += abs(change)
-        is_free = state[LOW, i] < state[COEF, i] < state[HIGH, i]
-        if slots[i] < 0 and has_room and (cache_bounded or is_free):
+        if slots[i] < 0 and has_room and (cache_bounded or is_free(state, i)):
             has_room = _claim_slot(problem, i)
             lists[_NEW_ROWS, new], lists[_NEW_SLOTS, new] = problem.positions[i], slots[i]
             new += has_room
@@ -78,7 +75,7 @@ def _claim_slot(problem: DualProblem, i: int) -> bool:
         stats.next_slot = slot + 1
         old = cache.owner[slot]
         if old >= 0:
-            if state[PENDING, old] != 0 or state[LOW, old] < state[COEF, old] < state[HIGH, old]:
+            if state[PENDING, old] != 0 or is_free(state, old):
                 continue
             cache.slot[old] = -1
         cache.slot[i], cache.owner[slot] = slot, i

@@ -26,6 +26,7 @@ from svm_desktop.solver.dual.problem import (
     PENDING,
     RUNNING,
     STATE_ROWS,
+    TUBE,
     UPDATE_DUE,
     DualProblem,
     new_tile,
@@ -71,16 +72,19 @@ class LargeSolver:
     thread: ThreadState
     pool: WorkerPool
 
-    def solve(self, on_pause: OnPause) -> int:
-        """Solve the thread's problem and return its status. The gradient is left up to date."""
+    def solve(self, on_pause: OnPause, is_first: bool) -> int:
+        """Solve the thread's problem and return its status. The gradient is left up to date.
+
+        The coefficients of one that `is_first` do no more than meet the sum.
+        """
         problem = self.thread.problem()
-        self._head_start(problem, on_pause)
+        self._head_start(problem, on_pause, is_first or not problem.state[COEF].any())
         return self._solve(problem, on_pause)
 
-    def _head_start(self, problem: DualProblem, on_pause: OnPause) -> None:
+    def _head_start(self, problem: DualProblem, on_pause: OnPause, is_cold: bool) -> None:
         """Come near the optimum by cheaper means, so that shrinking pays from the start."""
         state, stats, z = problem.state, problem.stats[0], problem.points.z
-        size, is_cold = len(problem.positions), not state[COEF].any()
+        size = len(problem.positions)
         if suits_primal(problem):
             if not is_cold:
                 self._advance(problem, 0.0)
@@ -89,7 +93,11 @@ class LargeSolver:
                 state[COEF] = estimate_from_primal(own, state, self.pool)
                 restart(state, stats["total"])
         elif is_cold and size >= _SAMPLE_FROM:
+            state[COEF] = state[PENDING] = 0.0
             self._solve_part(problem, np.arange(0, size, _SAMPLE_STRIDE), on_pause, is_sample=True)
+            if stats["total"] > 0:
+                self._advance(problem, 0.0)
+                _fill_steepest(state, stats["total"])
 
     def _solve(self, problem: DualProblem, on_pause: OnPause) -> int:
         stats, size = problem.stats[0], len(problem.positions)
@@ -140,7 +148,9 @@ class LargeSolver:
 
         if is_sample:
             part.stats["tolerance"] = _SAMPLE_TOLERANCE
-            self._head_start(part, on_part_pause)
+            part.stats["total"] *= part.state[HIGH].sum() / (problem.state[HIGH].sum() or 1.0)
+            restart(part.state, part.stats[0]["total"])
+            self._head_start(part, on_part_pause, is_cold=True)
         self._solve(part, on_part_pause)
         _clear_cache(problem)  # The part has used the cache's memory, and the subproblem's.
         problem.stats["working_size"] = 0
@@ -169,12 +179,22 @@ def _clear_cache(problem: DualProblem) -> None:
     problem.cache.owner.fill(-1)
 
 
+def _fill_steepest(state: Floats, total: float) -> None:
+    """Meet a positive sum afresh, with the variables of the largest g at their upper bounds."""
+    order, coef = np.argsort(-state[GRADIENT], kind="stable"), np.empty(state.shape[1])
+    high = state[HIGH, order]
+    coef[order] = np.clip(total - (high.cumsum() - high), 0.0, high)
+    state[PENDING], state[COEF] = coef - state[COEF], coef
+
+
 def _active_variables(problem: DualProblem) -> Ints:
-    """Those that are free, or at a bound that they may yet leave."""
+    """Those that are free, or at a bound or 0 and may yet leave it."""
     state, stats = problem.state, problem.stats[0]
-    coef, g = state[COEF], state[GRADIENT]
+    coef, g, tube = state[COEF], state[GRADIENT], state[TUBE]
     rises, falls = coef < state[HIGH], coef > state[LOW]
-    b = g[rises & falls].mean() if stats["free"] else (stats["g_max"] + stats["g_min"]) / 2
+    rising, falling = g - np.where(coef >= 0, tube, -tube), g - np.where(coef > 0, tube, -tube)
+    free = rises & falls & (coef != 0)
+    b = rising[free].mean() if stats["free"] else (stats["g_max"] + stats["g_min"]) / 2
     b = min(max(b, stats["g_min"]), stats["g_max"])
     band = _ACTIVE_BAND * min(stats["violation"], 4.0) + 0.05
-    return np.flatnonzero((rises & (g > b - band)) | (falls & (g < b + band)))
+    return np.flatnonzero((rises & (rising > b - band)) | (falls & (falling < b + band)))

@@ -1,7 +1,7 @@
 """An active-set Newton method on a subproblem, for when SMO zigzags.
 
-The variables that move form the free set. A step heads for the optimum over that set and stops at
-the first bound, whose variable then leaves. At the optimum, the worst violator joins.
+The variables that move form the free set. A step heads for the optimum over that set and stops
+where a variable meets a bound or 0, and that one leaves. At the optimum, the worst violator joins.
 
 The Cholesky factor RᵀR = K + shift × 11ᵀ + a tiny ridge gains and loses one variable at a time. It
 acts as K does on steps that keep Σβ. R is upper triangular, with zeros around it up to whole
@@ -18,14 +18,14 @@ from svm_desktop.solver.dual.problem import (
     COEF,
     DIAGONAL,
     GRADIENT,
-    HIGH,
     HIGH_MASK,
-    LOW,
     LOW_MASK,
     NEWTON_ROWS,
+    TUBE,
     Subproblem,
+    is_free,
 )
-from svm_desktop.solver.dual.smo import is_free, move
+from svm_desktop.solver.dual.smo import ceiling, floor, move
 from svm_desktop.solver.kernels.simd import (
     LANES,
     broadcast,
@@ -37,7 +37,8 @@ from svm_desktop.solver.kernels.simd import (
 )
 from svm_desktop.solver.kernels.tiles import add_rows
 
-_IN_FREE_SET, _ONES, _RIGHT, _SOLVED, _DIRECTION, _K_DIRECTION = NEWTON_ROWS
+# _SIDE is the sign that a variable keeps while it is in the free set, and 0 for the others.
+_SIDE, _ONES, _RIGHT, _SOLVED, _DIRECTION, _K_DIRECTION = NEWTON_ROWS
 _RIDGE = 2e-14
 _DEPENDENT = 50.0
 _MAX_FAILED_STEPS = 4
@@ -56,30 +57,34 @@ def _step_cost(count: int, size: int) -> float:
 
 @inner
 def run_newton(
-    subproblem: Subproblem, size: int, tolerance: float, budget: float
+    subproblem: Subproblem, size: int, tolerance: float, budget: float, max_steps: int
 ) -> tuple[int, float]:
     """Step until the optimum, or until `budget` is spent. Returns the steps and their work."""
     state, shift = subproblem.state, 1e-100
     for i in range(size):
-        state[_IN_FREE_SET, i] = 0.0
+        state[_SIDE, i] = 0.0
         shift += abs(state[DIAGONAL, i]) / size
     count = steps = failed = scanned = nonliteral(0)
     work, may_add = 0.0, True
-    while work < budget and failed < _MAX_FAILED_STEPS:
+    while work < budget and failed < _MAX_FAILED_STEPS and steps < max_steps:
         if may_add:
             while scanned < size and not is_free(state, scanned):
                 scanned += 1
             filling = scanned < size
-            variable = scanned if filling else _worst_violator(subproblem, size, count, tolerance)
+            variable, way = (
+                (scanned, 0.0) if filling else _worst_violator(subproblem, size, count, tolerance)
+            )
             scanned += 1
             if variable < 0:
                 break
-            if not state[_IN_FREE_SET, variable]:
+            if not state[_SIDE, variable]:
                 pivot = _add_variable(subproblem, count, variable, shift)
                 work += count * (count / 5 + 40)
                 if pivot == 0:
                     failed += 0 if filling else _MAX_FAILED_STEPS
                     continue
+                coef = state[COEF, variable]
+                state[_SIDE, variable] = math.copysign(1.0, coef) if coef else way
                 count += 1
                 # One that depends on the others is stepped at once, which keeps the set small.
                 if count < 2 or (filling and pivot > _DEPENDENT):
@@ -94,8 +99,11 @@ def run_newton(
 
 
 @inner
-def _worst_violator(subproblem: Subproblem, size: int, count: int, tolerance: float) -> int:
-    """Of the worst pair, the one whose g is further from the free set's; −1 at the optimum."""
+def _worst_violator(
+    subproblem: Subproblem, size: int, count: int, tolerance: float
+) -> tuple[int, float]:
+    """Of the worst pair, the one whose slope is further from the free set's, and the way it wants
+    to move. At the optimum the variable is −1."""
     state = subproblem.state
     g_max, g_min, i_max, i_min = -math.inf, math.inf, 0, 0
     for i in range(size):
@@ -105,9 +113,23 @@ def _worst_violator(subproblem: Subproblem, size: int, count: int, tolerance: fl
         if g + item(state, (LOW_MASK, i)) < g_min:
             g_min, i_min = g + item(state, (LOW_MASK, i)), i
     if not g_max - g_min > tolerance:
-        return -1
-    reference = state[GRADIENT, subproblem.free_set[0]] if count else g_min
-    return i_max if g_max - reference > reference - g_min else i_min
+        return -1, 0.0
+    reference = _slope(state, subproblem.free_set[0]) if count else g_min
+    return (i_max, 1.0) if g_max - reference > reference - g_min else (i_min, -1.0)
+
+
+@inner
+def _slope(state: Floats, i: int) -> float:
+    """The objective's slope along a variable of the free set."""
+    return item(state, (GRADIENT, i)) - item(state, (_SIDE, i)) * item(state, (TUBE, i))
+
+
+@inner
+def _room(state: Floats, i: int, direction: float) -> float:
+    """The most that a variable of the free set can change in a `direction`."""
+    side = item(state, (_SIDE, i))
+    stop = ceiling(state, i, side) if direction > 0 else floor(state, i, side)
+    return stop - item(state, (COEF, i))
 
 
 @inner
@@ -126,7 +148,7 @@ def _add_variable(subproblem: Subproblem, count: int, variable: int, shift: floa
     corner = math.sqrt(pivot)
     _append_column(subproblem.factor, count, column, corner)
     ones[count] = (1 - _dot(column, ones, count)) / corner
-    subproblem.free_set[count], state[_IN_FREE_SET, variable] = variable, 1.0
+    subproblem.free_set[count] = variable
     return pivot / ridge
 
 
@@ -135,9 +157,9 @@ def _find_direction(subproblem: Subproblem, count: int) -> float:
     """Find the direction d with Kd = g − b and Σd = 0. Returns the slope g·d."""
     state, free_set = subproblem.state, subproblem.free_set
     right, solved, ones, direction = state[_RIGHT], state[_SOLVED], state[_ONES], state[_DIRECTION]
-    reference = state[GRADIENT, free_set[0]]
+    reference = _slope(state, free_set[0])
     for k in range(count):
-        right[k] = state[GRADIENT, free_set[k]] - reference
+        right[k] = _slope(state, free_set[k]) - reference
     _solve_transposed(subproblem.factor, count, right, solved)
     b = _dot(solved, ones, count) / _dot(ones, ones, count)
     for k in range(0, count, LANES):
@@ -146,7 +168,7 @@ def _find_direction(subproblem: Subproblem, count: int) -> float:
     others = slope = 0.0
     for k in range(1, count):
         others += direction[k]
-        slope += direction[k] * (state[GRADIENT, free_set[k]] - reference)
+        slope += direction[k] * (_slope(state, free_set[k]) - reference)
     direction[0] = -others
     return slope
 
@@ -166,7 +188,7 @@ def _step(subproblem: Subproblem, size: int, count: int) -> float:
         i, d = free_set[k], direction[k]
         curvature += d * k_direction[i]
         if d != 0:
-            length = min(length, (state[HIGH if d > 0 else LOW, i] - state[COEF, i]) / d)
+            length = min(length, _room(state, i, d) / d)
     if curvature > 0:
         length = min(length, slope / curvature)
     if not (slope > 0 and 0 < length < math.inf):
@@ -180,11 +202,11 @@ def _step(subproblem: Subproblem, size: int, count: int) -> float:
 
 @inner
 def _remove_bounded(subproblem: Subproblem, count: int) -> int:
-    """Take out the variables that press against a bound. Returns how many stay."""
+    """Take out the variables that press against a bound or 0. Returns how many stay."""
     state, free_set = subproblem.state, subproblem.free_set
     for k in range(count - 1, -1, -1):
-        if state[HIGH_MASK if state[_DIRECTION, k] > 0 else LOW_MASK, free_set[k]]:
-            state[_IN_FREE_SET, free_set[k]] = 0.0
+        if _room(state, free_set[k], state[_DIRECTION, k]) == 0:
+            state[_SIDE, free_set[k]] = 0.0
             _remove_column(subproblem.factor, count, k, state[_ONES])
             count -= 1
             for later in range(k, count):

@@ -1,18 +1,21 @@
 """A head start for a linear kernel with many more variables than features.
 
 SMO moves the dual's variables a few at a time. The primal has only w and b, and a hinge loss for
-each variable. With the hinge's corner rounded off over a width h, Newton's method solves it in a
-few steps, and the slope of each loss is that variable's β. Narrowing h leaves almost every β at
-its final value. The dual solver then finishes, and alone decides what has converged.
+each sign that a variable may take. With the hinge's corner rounded off over a width h, Newton's
+method solves it in a few steps, and the slope of each loss is that variable's β. Narrowing h leaves
+almost every β at its final value. The dual solver then finishes, and alone decides what has
+converged.
 """
 
 from __future__ import annotations
+
+from functools import reduce
 
 import numpy as np
 from scipy.optimize import brentq
 
 from svm_desktop.contracts.arrays import Bools, Floats
-from svm_desktop.solver.dual.problem import HIGH, LINEAR, LOW, DualProblem
+from svm_desktop.solver.dual.problem import HIGH, LINEAR, LOW, TUBE, DualProblem
 from svm_desktop.solver.kernels.tiles import IDENTITY
 from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
 
@@ -36,17 +39,20 @@ def suits_primal(problem: DualProblem) -> bool:
 
 def estimate_from_primal(z: Floats, state: Floats, pool: WorkerPool) -> Floats:
     """Nearly optimal β. `z` holds the variables' points; its last column is 0, and stands for b."""
-    p, bounds = state[LINEAR], state[LOW] + state[HIGH]
+    p, low, high = state[LINEAR], state[LOW], state[HIGH]
+    bounds = np.array([low, high] if ((low < 0) & (high > 0)).any() else [low + high])
     signs = np.sign(np.where(bounds != 0, bounds, p))
-    primal = _Primal(z, signs, signs * p, np.abs(bounds), pool)
+    slack = signs * p - state[TUBE]
+    primal = _Primal(z, signs.ravel(), slack.ravel(), np.abs(bounds).ravel(), pool)
     with single_threaded_blas(), np.errstate(all="ignore"):
         for width in _WIDTHS:
             primal.minimise(width * np.ptp(p) / 2)
-    return np.nan_to_num(primal.fraction) * bounds
+    return (np.nan_to_num(primal.fraction).reshape(bounds.shape) * bounds).sum(axis=0)
 
 
 class _Primal:
-    """`slack` is sign × (p − f) and `fraction` is |β| / its limit.
+    """For each hinge, `slack` is sign × (p − f) − ε and `fraction` is |β| / its limit. The hinges
+    run through the rows of `z` once or twice.
 
     `dual_w` = Σ βz, and `gram` = Σ limit × zzᵀ over the variables on the rounded corner, are
     updated from the variables that change.
@@ -56,10 +62,10 @@ class _Primal:
         self, z: Floats, signs: Floats, slack: Floats, limits: Floats, pool: WorkerPool
     ) -> None:
         self.z, self.signs, self.limits, self.pool = z, signs, limits, pool
-        rows, columns = z.shape
+        hinges, columns = len(slack), z.shape[1]
         self.w, self.dual_w = np.zeros((2, columns))
         self.gram = np.zeros((columns, columns))
-        self.slack, self.fraction, self.on_corner = slack, np.zeros(rows), np.zeros(rows, bool)
+        self.slack, self.fraction, self.on_corner = slack, np.zeros(hinges), np.zeros(hinges, bool)
         self.ridge = np.append(np.ones(columns - 1), 0.0)  # b is not penalised.
 
     def minimise(self, width: float) -> None:
@@ -91,10 +97,12 @@ class _Primal:
         damping = 1e-12 * np.abs(hessian.diagonal())
         damping[-1] += 0.01 * self.limits.max() / width  # With none on the corner, nothing holds b.
         direction = np.linalg.solve(hessian + np.diag(self.ridge + damping), -self._gradient())
-        return direction, self.signs * (self.z @ direction + direction[-1])
+        by_row = self.z @ direction + direction[-1]
+        return direction, (self.signs.reshape(-1, len(by_row)) * by_row).ravel()
 
     def _set_fraction(self, fraction: Floats) -> None:
         change, self.fraction = (fraction - self.fraction) * self.limits * self.signs, fraction
+        change = reduce(np.add, change.reshape(-1, len(self.z)))
         changed = np.flatnonzero(change)
         rows = changed if len(changed) < len(change) // 4 else slice(None)
         self.dual_w += change[rows] @ self.z[rows]
@@ -108,7 +116,7 @@ class _Primal:
             for start in range(0, len(rows), _ROWS_AT_ONCE):
                 self.pool.check()
                 some = rows[start : start + _ROWS_AT_ONCE]
-                scaled = self.z[some]
+                scaled = self.z[some % len(self.z)]
                 scaled[:, -1] = 1.0
                 scaled *= np.sqrt(self.limits[some])[:, None]
                 self.gram += sign * (scaled.T @ scaled)

@@ -8,28 +8,28 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import compiled, inner
-from svm_desktop.solver.kernels.simd import LANES, aligned
+from svm_desktop.solver.kernels.simd import LANES, aligned, item
 from svm_desktop.solver.kernels.tiles import TILE_PANELS, Points
 
-STATE_ROWS = 10
-COEF, GRADIENT, LOW, HIGH, LINEAR, PENDING, TEMPORARY, SELECTED, FULL_COEF, FULL_GRADIENT = range(
-    STATE_ROWS
-)
-"""The rows of `DualProblem.state`, which has a column for each variable: β, g, the bounds and p.
+STATE_ROWS = 11
+COEF, GRADIENT, LOW, HIGH, TUBE = range(5)
+LINEAR, PENDING, TEMPORARY, SELECTED, FULL_COEF, FULL_GRADIENT = range(TUBE + 1, STATE_ROWS)
+"""The rows of `DualProblem.state`, which has a column for each variable: β, g, the bounds, ε and p.
 
-One of a variable's bounds is 0. PENDING is the change in β that g does not yet show. SELECTED marks
+0 lies within the bounds. PENDING is the change in β that g does not yet show. SELECTED marks
 the working set. The FULL rows keep the solution with nothing held out, which folds start from.
 """
 
-SUBPROBLEM_ROWS = 13
-DIAGONAL, HIGH_MASK, LOW_MASK, *NEWTON_ROWS = range(HIGH + 1, SUBPROBLEM_ROWS)
-"""The rows of `Subproblem.state` that follow COEF to HIGH. A mask is huge where the variable is at
-that bound and 0 elsewhere, so that subtracting it takes the variable out of a maximum."""
+SUBPROBLEM_ROWS = 14
+DIAGONAL, HIGH_MASK, LOW_MASK, *NEWTON_ROWS = range(TUBE + 1, SUBPROBLEM_ROWS)
+"""The rows of `Subproblem.state` that follow COEF to TUBE. The rising slope is g − HIGH_MASK and
+the falling one g + LOW_MASK. At a bound its mask is huge, which takes it out of a maximum."""
 
 RUNNING, CONVERGED, STALLED, UNBOUNDED, UPDATE_DUE, TOO_LARGE, FINISHED = range(7)
 """A problem's status is one of the first four. The others are why compiled code has returned."""
 
 TOLERANCE = 1e-3
+NO_STEP_LIMIT = 2**62
 UNCACHED_AT_ONCE = 24
 
 STATS = np.dtype(
@@ -40,11 +40,12 @@ STATS = np.dtype(
         ("tolerance", float),
         ("max_kernel", float),  # No kernel value is larger.
         ("max_coef", float),  # A problem whose β reaches this is UNBOUNDED.
+        ("max_steps", np.intp),  # One that takes so many steps has STALLED.
         ("started", np.intp),  # How many problems of the batch have been started.
         ("stage", np.intp),
         # As measured after the last round.
-        ("g_max", float),  # The largest g of a variable that may rise.
-        ("g_min", float),  # The least g of one that may fall.
+        ("g_max", float),  # The largest slope of a variable that may rise.
+        ("g_min", float),  # The least slope of one that may fall.
         ("violation", float),
         ("dual", float),
         ("largest_coef", float),
@@ -160,6 +161,30 @@ def current_problem(buffers: Buffers, size: int) -> DualProblem:
     )
 
 
+@inner
+def rising_slope(coef: float, g: float, tube: float) -> float:
+    """The objective's slope just above `coef`. Its term −ε|β| has a corner at 0."""
+    return g - (tube if coef >= 0 else -tube)
+
+
+@inner
+def falling_slope(coef: float, g: float, tube: float) -> float:
+    """The objective's slope just below `coef`."""
+    return g - (tube if coef > 0 else -tube)
+
+
+@inner
+def is_free(state: Floats, i: int) -> bool:
+    coef = item(state, (COEF, i))
+    return (item(state, (LOW, i)) < coef) & (coef < item(state, (HIGH, i))) & (coef != 0)
+
+
+@inner
+def is_bounded(state: Floats, i: int) -> bool:
+    """Whether β is at a bound other than 0."""
+    return (item(state, (COEF, i)) != 0) & (not is_free(state, i))
+
+
 @compiled
 def restart(state: Floats, total: float) -> None:
     """Go on from coefficients that were put in from outside, and that lie within their bounds."""
@@ -182,7 +207,7 @@ def restore_sum(state: Floats, total: float) -> None:
             coef, low, high = state[COEF, i], state[LOW, i], state[HIGH, i]
             target = 0.0 if sweep < 2 else low if excess > 0 else high
             room = coef - target
-            if room * excess > 0 and (sweep > 0 or low < coef < high):
+            if room * excess > 0 and (sweep > 0 or is_free(state, i)):
                 whole = abs(room) < abs(excess) + rounding
                 state[COEF, i] = target if whole else coef - excess
                 excess -= room if whole else excess

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -64,7 +65,7 @@ def _run_batch(
 ) -> None:
     thread = memory.thread_state()
     buffers, stats, out = thread.buffers, thread.stats, thread.solutions
-    limits = max_update_work(pool), max_small_size(memory)
+    limits = max_update_work(pool), max_small_size(memory) if plan.may_shrink else sys.maxsize
 
     def on_pause(state: Callable[[], Floats]) -> None:
         problem = int(batch[stats["started"] - 1])
@@ -84,7 +85,8 @@ def _run_batch(
         if outcome == UPDATE_DUE:
             update_on_threads(thread.problem(), thread, pool)
         elif outcome == TOO_LARGE:
-            status = LargeSolver(thread, pool).solve(on_pause)
+            is_first = stats["stage"] == 0 and not len(plan.initial.coef)
+            status = LargeSolver(thread, pool).solve(on_pause, is_first)
         else:
             on_pause(lambda: thread.problem().state)
             until = stats["work"] + WORK_SLICE

@@ -1,14 +1,24 @@
 """Sequential minimal optimisation of one subproblem, with LIBSVM's second-order choice of pair.
 
-β is optimal when no variable that may rise has a larger g than one that may fall. The largest such
-difference is the violation. Each step raises one coefficient and lowers another by as much.
+β is optimal when no variable that may rise has a larger slope than one that may fall. The largest
+such difference is the violation. Each step raises one coefficient and lowers another by as much,
+and stops where either meets a bound or 0.
 """
 
 from __future__ import annotations
 
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.solver.compiling import inner
-from svm_desktop.solver.dual.problem import COEF, DIAGONAL, GRADIENT, HIGH, HIGH_MASK, LOW, LOW_MASK
+from svm_desktop.solver.dual.problem import (
+    COEF,
+    DIAGONAL,
+    GRADIENT,
+    HIGH,
+    HIGH_MASK,
+    LOW,
+    LOW_MASK,
+    TUBE,
+)
 from svm_desktop.solver.kernels.simd import (
     LANES,
     broadcast,
@@ -52,8 +62,10 @@ def run_smo(
         if not violation > tolerance:
             return steps
         curvature = max(state[DIAGONAL, i] + state[DIAGONAL, j] - 2 * matrix[i, j], min_curvature)
-        room = min(state[HIGH, i] - state[COEF, i], state[COEF, j] - state[LOW, j])
-        step = min(relaxation * (state[GRADIENT, i] - state[GRADIENT, j]) / curvature, room)
+        rising, falling = state[COEF, i], state[COEF, j]
+        room = min(ceiling(state, i, rising) - rising, falling - floor(state, j, falling))
+        slope = state[GRADIENT, i] - state[HIGH_MASK, i] - (state[GRADIENT, j] + state[LOW_MASK, j])
+        step = min(relaxation * slope / curvature, room)
         move(state, i, step)
         move(state, j, -step)
     _update_gradient(matrix, state, size, i, j, step)
@@ -64,7 +76,7 @@ def run_smo(
 def _update_gradient(
     matrix: Floats, state: Floats, size: int, i: int, j: int, step: float
 ) -> float:
-    """Apply the last step to g. Returns the largest g that may rise, with its index."""
+    """Apply the last step to g. Returns the largest rising slope, with its index."""
     g_max = broadcast(-_MASKED)
     for k in range(0, size, LANES):
         g = load(state, (GRADIENT, k)) - (load(matrix, (i, k)) - load(matrix, (j, k))) * step
@@ -78,7 +90,7 @@ def _select_partner(
     matrix: Floats, state: Floats, size: int, i: int, min_curvature: float
 ) -> tuple[int, float]:
     """The variable whose step with `i` gains most, slope² / curvature, and the violation."""
-    g, k_ii = item(state, (GRADIENT, i)), item(state, (DIAGONAL, i))
+    g, k_ii = item(state, (GRADIENT, i)) - item(state, (HIGH_MASK, i)), item(state, (DIAGONAL, i))
     best = steepest = broadcast(0.0)
     for k in range(0, size, LANES):
         slope = maximum(g - load(state, (GRADIENT, k)) - load(state, (LOW_MASK, k)), 0.0)
@@ -89,20 +101,27 @@ def _select_partner(
 
 
 @inner
+def ceiling(state: Floats, i: int, side: float) -> float:
+    """Where a rise stops, for a coefficient that has the sign of `side`."""
+    return 0.0 if side < 0 else item(state, (HIGH, i))
+
+
+@inner
+def floor(state: Floats, i: int, side: float) -> float:
+    """Where a fall stops, for a coefficient that has the sign of `side`."""
+    return 0.0 if side > 0 else item(state, (LOW, i))
+
+
+@inner
 def move(state: Floats, i: int, change: float) -> None:
-    """Add to a coefficient. One that ends within rounding of a bound lands on it exactly."""
-    old, low, high = state[COEF, i], state[LOW, i], state[HIGH, i]
-    new = old + change
+    """Add to a coefficient. One that ends within rounding of a bound or 0 lands on it exactly."""
+    old, tube = state[COEF, i], state[TUBE, i]
+    new, low, high = old + change, floor(state, i, old), ceiling(state, i, old)
     near = _ROUNDING * (abs(old) + abs(change))
     if change > 0 and new >= high - near:
         new = high
     elif change < 0 and new <= low + near:
         new = low
     state[COEF, i] = new
-    state[HIGH_MASK, i] = 0.0 if new < high else _MASKED
-    state[LOW_MASK, i] = 0.0 if new > low else _MASKED
-
-
-@inner
-def is_free(state: Floats, i: int) -> bool:
-    return state[HIGH_MASK, i] + state[LOW_MASK, i] == 0
+    state[HIGH_MASK, i] = (tube if new >= 0 else -tube) if new < state[HIGH, i] else _MASKED
+    state[LOW_MASK, i] = (tube if new <= 0 else -tube) if new > state[LOW, i] else _MASKED

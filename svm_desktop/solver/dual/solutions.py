@@ -9,8 +9,17 @@ import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import compiled, inner
-from svm_desktop.solver.dual.problem import COEF, GRADIENT, HIGH, LINEAR, LOW
-from svm_desktop.solver.dual.variables import OrderedVariables
+from svm_desktop.solver.dual.problem import (
+    COEF,
+    GRADIENT,
+    HIGH,
+    LINEAR,
+    LOW,
+    TUBE,
+    falling_slope,
+    is_bounded,
+    rising_slope,
+)
 from svm_desktop.solver.kernels.simd import item
 
 SUMMARY = np.dtype(
@@ -30,20 +39,10 @@ class Solutions(NamedTuple):
     coef: Floats
 
     @staticmethod
-    def joined(parts: list[Solutions], variables: OrderedVariables) -> Solutions:
-        """The parts as one, with the variables of a row added into the one of the sum's sign."""
-        whole = parts[0]
-        if len(parts) > 1:
-            whole = Solutions(*map(np.concatenate, zip(*parts, strict=True)))
-        if not variables.rows_are_shared:
-            return whole
-        owners = whole.owners
-        keys = owners * variables.row_count + variables.rows[whole.positions]
-        _, inverse = np.unique(keys, return_inverse=True)
-        sums = np.bincount(inverse, whole.coef)[inverse]
-        kept, summaries = np.sign(sums) == np.sign(whole.coef), whole.summaries.copy()
-        summaries["count"] = np.bincount(owners[kept], minlength=len(summaries))
-        return Solutions(summaries, whole.positions[kept], sums[kept].astype(float))
+    def joined(parts: list[Solutions]) -> Solutions:
+        if len(parts) == 1:
+            return parts[0]
+        return Solutions(*map(np.concatenate, zip(*parts, strict=True)))
 
     @property
     def owners(self) -> Ints:
@@ -92,43 +91,58 @@ def record(
             out.positions[at], out.coef[at] = positions[i], coef
             at += 1
             w_squared += coef * (p - item(state, (GRADIENT, i)))
-            linear_part, largest = linear_part + coef * p, max(largest, abs(coef))
-            bounded += coef == item(state, (HIGH, i)) + item(state, (LOW, i))
+            linear_part += coef * rising_slope(coef, p, item(state, (TUBE, i)))
+            largest = max(largest, abs(coef))
+            bounded += is_bounded(state, i)
     summary.count, summary.bounded = at - out.used[1], bounded
     out.used[0], out.used[1] = out.used[0] + 1, at
     summary.w_squared, summary.dual = w_squared, linear_part - w_squared / 2
     b, violation = intercept_and_violation(state, 1e-11 * largest)
-    summary.intercept, summary.violation = b, violation
+    summary.intercept, summary.violation = b + boundary_allowance(stats[0]), violation
     # At large C the tolerance alone shows up as costly slack, which w and b scaled up by as much
     # do not have. Every w and b bound the optimum from above, so the better bound counts.
     scale = (1 + 1e-9) / (1 - min(violation, 0.5))
     plain = w_squared / 2 + b * stats[0].total
     scaled = scale * scale * w_squared / 2 + scale * b * stats[0].total
     for i in range(len(positions)):
-        p, low, high = item(state, (LINEAR, i)), item(state, (LOW, i)), item(state, (HIGH, i))
+        p = item(state, (LINEAR, i))
         f = p - (item(state, (GRADIENT, i)) - b)
-        # The primal is ½‖w‖² + bs + Σ max(low × (p − f), high × (p − f)).
-        plain += (high if p > f else low) * (p - f)
-        residual = p - scale * f
-        scaled += (high if residual > 0 else low) * residual
+        plain += _loss(state, i, p - f)
+        scaled += _loss(state, i, p - scale * f)
     summary.primal = min(plain, scaled)
 
 
 @inner
-def intercept_and_violation(state: Floats, rounding: float) -> tuple[float, float]:
-    """b and the violation. b is the mean g of the free variables, else the middle of its interval.
+def _loss(state: Floats, i: int, residual: float) -> float:
+    """A variable's term in the primal, which is ½‖w‖² + bs + the sum of these at p − f."""
+    price = item(state, (HIGH, i)) if residual > 0 else -item(state, (LOW, i))
+    return price * max(abs(residual) - item(state, (TUBE, i)), 0.0)
 
-    A variable within `rounding` of a bound does not count as free.
+
+@inner
+def boundary_allowance(stats: Any) -> float:
+    """What is added to b. A detector's free rows have f = 0, give or take the tolerance, so their
+    sign would be chance. With this they are all inside."""
+    return stats.tolerance if stats.total > 0 else 0.0
+
+
+@inner
+def intercept_and_violation(state: Floats, rounding: float) -> tuple[float, float]:
+    """b and the violation. b is the free variables' mean slope, else the middle of its interval.
+
+    A variable within `rounding` of a bound or 0 does not count as free.
     """
     g_max, g_min, free_sum, free = -math.inf, math.inf, 0.0, 0
     for i in range(state.shape[1]):
-        coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
+        coef, g, tube = item(state, (COEF, i)), item(state, (GRADIENT, i)), item(state, (TUBE, i))
+        coef = coef if abs(coef) > rounding else 0.0
         rises = coef < item(state, (HIGH, i)) - rounding
         falls = coef > item(state, (LOW, i)) + rounding
-        g_max = max(g_max, g if rises else -math.inf)
-        g_min = min(g_min, g if falls else math.inf)
-        free_sum += g if rises & falls else 0.0
-        free += rises & falls
+        g_max = max(g_max, rising_slope(coef, g, tube) if rises else -math.inf)
+        g_min = min(g_min, falling_slope(coef, g, tube) if falls else math.inf)
+        is_free = rises & falls & (coef != 0)
+        free_sum += rising_slope(coef, g, tube) if is_free else 0.0
+        free += is_free
     if not math.isfinite(g_max - g_min):  # None may rise or none may fall, as in a small fold.
         return (g_max if math.isfinite(g_max) else g_min if math.isfinite(g_min) else 0.0), 0.0
     return free_sum / free if free else (g_max + g_min) / 2, max(g_max - g_min, 0.0)

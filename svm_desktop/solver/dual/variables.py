@@ -29,33 +29,41 @@ MATRIX_SHARE = 0.8
 class Formulation:
     """Dual problems over the rows of one table, at any C. Each problem gives one machine.
 
-    The first four arrays are (variables,). Variable v belongs to row `rows[v]` and to the group
-    numbered `groups[v]`. Problem m takes the groups `problem_groups[m]`, whose `signs[m]` are ±1;
-    both are (problems, groups in a problem). There, with σ the sign of v's group,
+    Each row has one variable, and the first three arrays are (rows,). Row i belongs to the group
+    numbered `groups[i]`. Problem m takes the groups `problem_groups[m]`, whose `signs[m]` are ±1;
+    both are (problems, groups in a problem). There, with σ the sign of i's group,
 
-        β lies between 0 and σ × C × `weights[v]`,  p = σ × `linear[v]`,  Σβ = C × `totals[m]`.
+        β lies between 0 and σ × C × `weights[i]`,  p = σ × `linear[i]`,  Σβ = C × `totals[m]`.
 
-    Every row has a variable. It may have two, of opposite signs in the same problems, and its
-    coefficient is then their sum.
+    Given an `epsilon`, even 0, β may be as large with the other sign, and the objective loses ε|β|.
     """
 
-    rows: Ints
     groups: Ints
     linear: Floats
     weights: Floats
     problem_groups: Ints
     signs: Floats
     totals: Floats
+    epsilon: float | None = None
 
     @cached_property
     def group_sizes(self) -> Ints:
         return np.bincount(self.groups, minlength=self.problem_groups.max() + 1)
 
+    @property
+    def tolerance_unit(self) -> float:
+        """What a tolerance is multiplied by: the size of f, where that is below 1.
+
+        f follows p or, where p is 0, is at least about the mean β.
+        """
+        size = np.abs(self.linear).max() if self.epsilon is None else np.ptp(self.linear)
+        return min(float(size or np.abs(self.totals).max() / len(self.linear)), 1.0) or 1.0
+
     def weighted(self, row_weights: Floats | None) -> Formulation:
         """A row's weight, above 0, multiplies its bounds and its part of the sum."""
         if row_weights is None:
             return self
-        weights = self.weights * row_weights[self.rows]
+        weights = self.weights * row_weights
         return replace(
             self, weights=weights, totals=self.totals * weights.sum() / self.weights.sum()
         )
@@ -79,9 +87,10 @@ class OrderedVariables:
         within = np.arange(len(group_at)) - starts[group_at]
         source = order[firsts[group_at] + within % counts[group_at]]
         self._real = within < counts[group_at]
-        self.rows, self.linear = formulation.rows[source], formulation.linear[source].astype(float)
+        self.rows, self.linear = source, formulation.linear[source].astype(float)
         self.weights = np.where(self._real, formulation.weights[source], 0.0)
-        self.row_count, self.rows_are_shared = len(x), len(formulation.rows) > len(x)
+        self.row_count, self.epsilon = len(x), formulation.epsilon
+        self.tolerance_unit = formulation.tolerance_unit
 
         groups = formulation.problem_groups
         by_rank = np.arange(len(groups))[:, None], ranks[groups].argsort()
@@ -100,19 +109,14 @@ class OrderedVariables:
         self.is_linear = self.points.profile == IDENTITY
 
     def by_row(self, by_position: Floats) -> Floats:
-        """The same values along the first axis, in the order of x. A row's variables must agree."""
+        """The same values along the first axis, in the order of x."""
         values = np.empty((self.row_count, *by_position.shape[1:]))
         values[self.rows[self._real]] = by_position[self._real]
         return values
 
     def positions_of(self, rows: Ints) -> Ints:
-        """(rows, 1 or 2): the positions of each row's variables, else −1, as for a row of −1."""
-        table = np.full((self.row_count + 1, 1 + self.rows_are_shared), -1)
-        left = np.flatnonzero(self._real)
-        for positions in table.T:
-            positions[self.rows[left]] = left
-            left = left[positions[self.rows[left]] != left]
-        return table.take(rows, axis=0)
+        """The position of each row's variable, and −1 for a row of −1."""
+        return np.append(self.by_row(np.arange(self.size)), -1).astype(np.intp)[rows]
 
     def can_share_matrix(self, budget: Budget) -> bool:
         """Whether every kernel value fits. A linear kernel needs none unless it is very wide."""
@@ -132,8 +136,8 @@ def _ordered_groups(x: Floats, formulation: Formulation) -> tuple[Ints, Ints, In
     # Multiples of the golden ratio scatter the sorted rows, so any run is a fair sample.
     places = np.empty(len(x), dtype=np.intp)
     places[keys.argsort()[(np.arange(len(x)) * _GOLDEN % 1).argsort()]] = np.arange(len(x))
-    order = (formulation.groups * len(x) + places[formulation.rows]).argsort()
-    keys, ends = keys[formulation.rows[order]], formulation.group_sizes.cumsum()
+    order = (formulation.groups * len(x) + places).argsort()
+    keys, ends = keys[order], formulation.group_sizes.cumsum()
     firsts = ends - formulation.group_sizes
     sums = np.array([keys[first:end].sum() for first, end in zip(firsts, ends, strict=True)])
     return order, firsts, sums.argsort().argsort()

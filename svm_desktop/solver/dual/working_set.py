@@ -20,9 +20,12 @@ from svm_desktop.solver.dual.problem import (
     PENDING,
     SELECTED,
     TEMPORARY,
+    TUBE,
     DualProblem,
     Scratch,
     Subproblem,
+    is_free,
+    rising_slope,
 )
 from svm_desktop.solver.dual.smo import move
 from svm_desktop.solver.kernels.simd import LANES, item, nonliteral
@@ -52,6 +55,7 @@ def load_working_set(problem: DualProblem, scratch: Scratch) -> int:
         local[COEF, k] = state[COEF, i] * real
         local[LOW, k], local[HIGH, k] = state[LOW, i] * real, state[HIGH, i] * real
         local[GRADIENT, k], local[DIAGONAL, k] = state[GRADIENT, i], subproblem.matrix[k, k]
+        local[TUBE, k] = state[TUBE, i]
         move(local, k, 0.0)
     return size
 
@@ -66,8 +70,7 @@ def _select(state: Floats, stats: Any, capacity: int, selected: Ints) -> int:
     each_side = min(max(size // 48, 24), 128, capacity // 4)
     all_free = stats.free <= min(capacity - 2 * each_side, _MOST_FREE)
     for i in range(size):
-        free = item(state, (LOW, i)) < item(state, (COEF, i)) < item(state, (HIGH, i))
-        marks[i] = _KEPT if free and (all_free or marks[i] == _NEW) else _OUT
+        marks[i] = _KEPT if is_free(state, i) and (all_free or marks[i] == _NEW) else _OUT
     keys = state[TEMPORARY][:each_side]
     _mark_violators(state, nonliteral(HIGH), 1.0, stats.g_min, keys, selected)
     _mark_violators(state, nonliteral(LOW), -1.0, -stats.g_max, keys, selected)
@@ -83,13 +86,14 @@ def _select(state: Floats, stats: Any, capacity: int, selected: Ints) -> int:
 def _mark_violators(
     state: Floats, bound: int, sign: float, threshold: float, keys: Floats, heap: Ints
 ) -> None:
-    """Mark the variables off `bound` with the largest `sign` × g above `threshold`, by a heap."""
+    """Mark the variables off `bound` with the largest `sign` × slope above `threshold`."""
     count = len(keys)
     for k in range(count):
         keys[k], heap[k] = threshold, -1
     for i in range(state.shape[1]):
-        eligible = item(state, (COEF, i)) != item(state, (bound, i))
-        key = sign * item(state, (GRADIENT, i))
+        coef = item(state, (COEF, i))
+        eligible = coef != item(state, (bound, i))
+        key = rising_slope(sign * coef, sign * item(state, (GRADIENT, i)), item(state, (TUBE, i)))
         if not (eligible & (key > item(keys, 0)) & (item(state, (SELECTED, i)) == _OUT)):
             continue
         at, child = 0, 1
