@@ -1,4 +1,4 @@
-"""A trained model, from the user's own columns to the user's own labels."""
+"""A trained model, from the user's own columns to the user's own labels or numbers."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _VALUES_AT_ONCE = 8_000_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """`training_rows` are the positions, in the table given, of the rows that had a label."""
+    """`training_rows` are the positions, in the table given, of the rows that it learned from."""
 
     settings: Settings
     task: Task
@@ -38,11 +38,12 @@ class Model:
     def __repr__(self) -> str:
         vectors = counted(len(self.support), "support vector")
         state = "" if self.converged else ", not converged"
-        task = f"{len(self.classes)} classes" if len(self.classes) else self.task.name
+        task = f"{len(self.classes)} classes" if self.settings.has_classes else self.task.name
         return f"<Model: {self.settings.kernel}, {task}, {vectors}{state}>"
 
     @property
     def classes(self) -> np.ndarray:
+        """In sorted order. Regression and novelty detection have none."""
         return self.task.classes
 
     @property
@@ -56,7 +57,10 @@ class Model:
 
     @property
     def dual_coef(self) -> Floats:
-        """αᵢyᵢ for each of `support`. With more than two classes, one row per machine."""
+        """β for each of `support`, in f(x) = Σ βᵢK(xᵢ, x) + b; one row per machine if several.
+
+        For classes β is αy. In regression f is the standardised target, unless nothing is scaled.
+        """
         machines = self.expansions.machines
         coef = np.zeros((len(machines), len(self.expansions.support)))
         for row, machine, places in zip(coef, machines, self.expansions.places, strict=True):
@@ -79,15 +83,17 @@ class Model:
         return [at for at, name in enumerate(schema.columns) if name in kept]
 
     def predict(self, X: Any) -> np.ndarray:
-        """One of the training labels for each row."""
+        """For each row: a training label, a number in the target's unit, or 1 for normal and −1
+        for unusual."""
         return self.task.decode(self.predictions(self.encode(X)))
 
     def decision_function(self, X: Any) -> Floats:
-        """Two classes: (n,), positive for `classes[1]`. More: (n, classes), largest wins."""
-        x = self.encode(X)
-        if len(self.expansions.machines) == 1:
-            return self.expansions.values(x)[:, 0] if len(self.classes) else self.outputs(x)[:, 0]
-        return self.outputs(x)
+        """Two classes: (n,), positive for `classes[1]`. More: (n, classes), largest wins.
+
+        Regression: the prediction. Novelty: (n,), positive inside the region of normal rows.
+        """
+        outputs = self.outputs(self.encode(X))
+        return np.ascontiguousarray(outputs[:, -1]) if outputs.shape[1] <= 2 else outputs
 
     def predict_proba(self, X: Any) -> Floats:
         """(n, classes), each row summing to 1. The likeliest class need not be `predict`'s."""
@@ -129,6 +135,8 @@ class Model:
 
     def probabilities(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """(rows, classes) of encoded rows."""
+        if not self.settings.has_classes:
+            raise InputError(f"Probabilities need classes, and the task is {self.task.name}.")
         if self.calibration is None:
             raise InputError("This model has no probabilities; train it with probability=True.")
         convert = partial(self.calibration.probabilities, self.strategy, progress=progress)
@@ -151,7 +159,9 @@ class Model:
         return [slice(start, min(start + size, row_count)) for start in range(0, row_count, size)]
 
     def machine_name(self, machine: int) -> str:
-        """The class with positive f comes first."""
+        """The class with positive f comes first. Without classes, the task's name."""
+        if not self.settings.has_classes:
+            return self.task.name
         positive, negative = self.strategy.sides[machine]
         other = "the rest" if negative is None else format_value(self.classes[negative])
         return f"{format_value(self.classes[positive])} vs {other}"

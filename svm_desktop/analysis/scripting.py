@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
 from svm_desktop.analysis.dataset import make_dataset
+from svm_desktop.analysis.fit_notes import fit_notes
 from svm_desktop.analysis.fitting import check_weighted_classes, preparation_notes, stall_message
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.errors import ConvergenceWarning, PreparationWarning
-from svm_desktop.contracts.parameters import ClassWeight, Settings
+from svm_desktop.contracts.parameters import TASKS, ClassWeight, Settings
 from svm_desktop.contracts.steps import checked_steps
 from svm_desktop.data.numbers_as_text import numbers_as_text_note
 
@@ -39,7 +41,10 @@ def fit(
     """Train a support vector machine for the task: classification, regression or novelty.
 
     X is an array or data frame of shape (rows, columns) and may hold text and missing cells.
-    y has one label per row; rows without one are left out. `C=inf` is the hard margin.
+    y has one label or number per row; rows without one are left out. `C=inf` is the hard margin.
+    Regression standardises y unless `scaling="none"`, and `epsilon` and C then refer to that.
+    Novelty detection takes every row of X as normal, and has `nu` in place of y and C.
+    A row's `sample_weight` multiplies its C, and 0 leaves the row out.
     `probability` calibrates on held-out folds, drawn by `seed`, that keep `groups` together.
     `steps` prepare the rows, as in `["snv", "select:k=20"]`, and are replayed on new ones.
     Bad input raises a ValueError; a fit that stalls warns and has `converged` false.
@@ -61,6 +66,8 @@ def fit(
         nu=nu,
     )
     dataset = make_dataset(X, y, groups, settings).weighted(sample_weight)
+    for note in _unused_arguments(task, y, C=C, epsilon=epsilon, nu=nu):
+        warnings.warn(note, stacklevel=2)
     if note := numbers_as_text_note(dataset.features):
         warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)
@@ -69,6 +76,17 @@ def fit(
         warnings.warn(note, PreparationWarning, stacklevel=2)
     if not model.converged:
         warnings.warn(stall_message(model), ConvergenceWarning, stacklevel=2)
-    for note in calibration_notes(model):
+    for note in (*fit_notes(model, dataset), *calibration_notes(model)):
         warnings.warn(note, stacklevel=2)
     return model
+
+
+def _unused_arguments(task: str, y: Any, **numbers: float) -> Iterator[str]:
+    if y is not None and not TASK_TYPES[task].needs_labels:
+        yield (
+            "A detector does not use y: it takes every row of X as normal. "
+            "To learn one class, pass only that class's rows."
+        )
+    for name, value in numbers.items():
+        if name not in TASKS[task].parameters and value != getattr(Settings, name):
+            yield f"{name} has no effect, since the task is {task}."

@@ -68,8 +68,12 @@ class _LinearMachines:
     def __init__(self, x: Floats, formulation: Formulation, progress: Progress) -> None:
         self._columns = np.subtract(x.T, x.mean(axis=0)[:, None], order="C")
         self._formulation, self._progress, self._rows = formulation, progress, len(x)
-        # Multiplying p and C alike multiplies β, and so tightens a tolerance that is fixed.
-        self._magnified = replace(formulation, linear=formulation.linear * _MAGNIFICATION)
+        # Multiplying p, ε and C alike multiplies β, and so tightens a tolerance that is fixed.
+        self._magnified = replace(
+            formulation,
+            linear=formulation.linear * _MAGNIFICATION,
+            epsilon=formulation.epsilon and formulation.epsilon * _MAGNIFICATION,
+        )
         self._start: WarmStart | None = None
         self._matrix: Floats | None = None
         self._trace = 0.0

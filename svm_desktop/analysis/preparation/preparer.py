@@ -101,8 +101,10 @@ class Preparer:
         target: np.ndarray,
         test: Features | None = None,
         memory: int = 0,
+        weights: Floats | None = None,
     ) -> None:
         self._start, self._task, self._target = _Stage(x, test), task, target
+        self._weights = weights
         self._low, self._high = np.fmin.reduce(x.numbers), np.fmax.reduce(x.numbers)
         self._empty = frozenset(compress(x.schema.numeric, np.isnan(self._low).tolist()))
         self._categories = tuple(text.words_in_use() for text in x.texts)
@@ -144,10 +146,8 @@ class Preparer:
 
     def _after(self, stage: _Stage, fit: PreparationStep, progress: Progress) -> _Stage:
         given, notes = self._start.x, list(stage.notes)
-        step = fit(
-            stage.x,
-            Training(self._task, self._target, given, self._empty, progress, notes, stage.shared),
-        )
+        known = self._task, self._target, given, self._empty
+        step = fit(stage.x, Training(*known, progress, notes, stage.shared, self._weights))
         step.output_schema(stage.x.schema)  # Too many columns are refused before they are made.
         x = apply_step(step, stage.x, progress)
         test = None if stage.test is None else apply_step(step, stage.test, progress)

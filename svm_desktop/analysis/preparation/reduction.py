@@ -110,6 +110,12 @@ def fit_pca(step: Step, x: Features, training: Training) -> PrincipalComponents:
 
 
 def fit_selection(step: Step, x: Features, training: Training) -> Selection:
+    if not training.task.needs_labels:
+        raise StepError(
+            "The step “select” judges columns by a target, which a detector does not learn from; "
+            "remove it, or use “pca”.",
+            step.text,
+        )
     by, wanted, width = step["by"], step["k"], x.numbers.shape[1]
     target, merits = training.shared.get(by, (None, None))
     if target is not training.target:  # One ranking serves every k.
@@ -159,15 +165,22 @@ def _eigenpairs(matrix: Floats, count: int, progress: Progress) -> tuple[Floats,
 
 
 def _by_f_statistic(x: Floats, training: Training) -> Floats:
-    """F rises with the share of a column's variance that lies between the classes."""
+    """F rises with the share of a column's variance that the target explains."""
     if "unit columns" not in training.shared:  # These serve every shuffle of the labels.
         training.shared["unit columns"] = _unit_columns(x)
     unit, constant = training.shared["unit columns"]
-    codes = training.task.strata(training.target).codes
-    members = codes == np.unique(codes)[:, None]
-    sums = (members / np.sqrt(members.sum(axis=1, keepdims=True))) @ unit
+    sums = _target_basis(training) @ unit
     # Columns that tie but for rounding, as counts often do, go in one order whatever the scaling.
     return np.einsum("ij,ij->j", sums, sums).round(12) - constant
+
+
+def _target_basis(training: Training) -> Floats:
+    """Orthonormal rows that span what the target explains: a line in it, or the classes' means."""
+    if training.task.is_numeric:
+        return _unit_columns(training.target[:, None])[0].T
+    codes = training.task.strata(training.target).codes
+    members = codes == np.unique(codes)[:, None]
+    return members / np.sqrt(members.sum(axis=1, keepdims=True))
 
 
 def _unit_columns(x: Floats) -> tuple[Floats, Bools]:
@@ -182,10 +195,9 @@ def _unit_columns(x: Floats) -> tuple[Floats, Bools]:
 
 def _by_elimination(x: Floats, training: Training) -> Floats:
     """The machines are the default ones, so that no other setting changes the ranking."""
-    formulation = training.task.formulation(training.target, Settings())
-    return _remembered(
-        "rfe", lambda: elimination_ranks(x, formulation, training.progress), x, training.target
-    )
+    formulation = training.task.formulation(training.target, Settings()).weighted(training.weights)
+    given = x, formulation.groups, formulation.linear, formulation.weights
+    return _remembered("rfe", lambda: elimination_ranks(x, formulation, training.progress), *given)
 
 
 _MERITS = {"ftest": _by_f_statistic, "rfe": _by_elimination}

@@ -93,6 +93,7 @@ class Training:
     """What a step may know while it is fitted, besides the training rows that reach it.
 
     `given` are those rows as they came, and the numeric columns named `empty` have no value there.
+    `weights` are the rows' own, for a step that trains machines.
     A step that cannot do just what was asked adapts, and adds a sentence to `notes`. It may keep
     in `shared` what would also serve it with other values or other labels, on the same rows.
     """
@@ -104,6 +105,7 @@ class Training:
     progress: Progress
     notes: list[str]
     shared: dict[str, Any]
+    weights: Floats | None = None
 
 
 PreparationStep = Callable[[Features, Training], FittedStep]
