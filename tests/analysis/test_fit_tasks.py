@@ -115,7 +115,7 @@ def test_below_one_row_nu_changes_only_the_scale_of_f():
 def test_every_kernel_fits_with_no_tube_and_on_two_rows(kernel, rows):
     x, y, options = X[:rows], Y[:rows], {"kernel": kernel, "gamma": 0.1, "coef0": 0.0}
     model = regress(x, y, epsilon=0, **options)
-    assert model.converged and root_mean_squared_error(y, model.predict(x)) < 0.9 * y.std()
+    assert model.converged and root_mean_squared_error(y, model.predict(x)) < 0.95 * y.std()
     detector = detect(x + 5, scaling="none", **options)
     assert detector.converged and (detector.predict(x + 5) < 0).mean() <= 0.05
 

@@ -143,7 +143,8 @@ def test_predicting_adds_nothing_to_a_pickle(kind):
     x, y = problem(kind)
     model = kind().fit(x, y)
     before, expected = len(pickle.dumps(model)), values(model, x)
-    assert len(saved := pickle.dumps(model)) <= before
+    saved = pickle.dumps(model)
+    assert len(saved) <= before
     np.testing.assert_array_equal(values(pickle.loads(saved), x), expected)
 
 

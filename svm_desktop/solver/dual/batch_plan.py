@@ -203,6 +203,7 @@ def _start_stage(plan: BatchPlan, m: int, state: Floats, stats: Any) -> None:
             set_bounds(state, i, bound, plan.is_two_sided)
             extent, i = extent + abs(bound), i + 1
     stats.total, stats.rounds = plan.total_shares[m] * extent, 0
+    stats.smo_work = stats.newton_budget = 0.0
 
 
 @inner

@@ -12,7 +12,7 @@ from typing import Any
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.dual.gradient import apply_update, plan_update
-from svm_desktop.solver.dual.newton import newton_cost, run_newton
+from svm_desktop.solver.dual.newton import newton_cost, run_newton, start_newton
 from svm_desktop.solver.dual.problem import (
     COEF,
     CONVERGED,
@@ -35,7 +35,7 @@ from svm_desktop.solver.dual.problem import (
 )
 from svm_desktop.solver.dual.smo import run_smo
 from svm_desktop.solver.dual.working_set import SMALL_PROBLEM, load_working_set, store_working_set
-from svm_desktop.solver.kernels.simd import item, nonliteral
+from svm_desktop.solver.kernels.simd import LANES, item, nonliteral
 
 EPSILON = 2.0**-52
 _SUBPROBLEM_WORK = 6e7
@@ -64,7 +64,13 @@ def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_wor
             _rebuild_gradient(problem)
         elif stats.work >= until:
             return RUNNING
-        elif stats.steps >= stats.max_steps or _has_stalled(stats, state.shape[1]):
+        elif stats.steps >= stats.max_steps:
+            return STALLED
+        elif stats.newton_budget > 0:
+            size = (stats.working_size + LANES - 1) & -LANES
+            stats.work += run_newton(scratch.subproblem, size, stats, _SUBPROBLEM_WORK)
+            store_working_set(problem, scratch.subproblem)
+        elif _has_stalled(stats, state.shape[1]):
             return STALLED
         else:
             size = load_working_set(problem, scratch)
@@ -92,7 +98,7 @@ def _measure(state: Floats, stats: Any) -> None:
 def _rebuild_gradient(problem: DualProblem) -> None:
     """Rounding may have built up, so compute g from nothing before trusting it."""
     state, stats = problem.state, problem.stats[0]
-    stats.summed_changes = 0.0
+    stats.summed_changes = stats.newton_budget = 0.0
     for i in range(state.shape[1]):
         state[GRADIENT, i], state[PENDING, i] = state[LINEAR, i], state[COEF, i]
         stats.summed_changes -= abs(state[COEF, i]) * (1 + 1e-9)  # The update adds this back.
@@ -116,11 +122,16 @@ def _has_stalled(stats: Any, size: int) -> bool:
 
 @inner
 def solve_subproblem(subproblem: Subproblem, size: int, stats: Any, is_whole: bool) -> None:
-    """SMO until the violation has fallen tenfold; Newton, once SMO has cost as much as it would."""
+    """SMO until the violation has fallen tenfold; Newton, once SMO has cost as much as it would.
+
+    Where the working set is complete, SMO's work in earlier rounds counts too, and Newton's method
+    has the budget to reach the optimum over several rounds.
+    """
     tolerance = max(0.95 * stats.tolerance, 0.0 if is_whole else stats.violation / 10)
     batch, min_curvature = size // 2 + 16, EPSILON * stats.max_kernel
     matrix, state = subproblem.matrix, subproblem.state
-    work, since_newton, backoff = 0.0, 0.0, 1.0
+    work, since_newton, backoff = 0.0, stats.smo_work * stats.is_complete, 1.0
+    budget = max(_SUBPROBLEM_WORK, float(size) ** 3 * stats.is_complete)
     while work < _SUBPROBLEM_WORK and stats.steps < stats.max_steps:
         relaxation = _RELAXATION if work else 1.0
         max_steps = min(batch, stats.max_steps - stats.steps)
@@ -134,8 +145,7 @@ def solve_subproblem(subproblem: Subproblem, size: int, stats: Any, is_whole: bo
         for k in range(size):
             free += is_free(state, k)
         if since_newton > backoff * (newton_cost(free, size) + 2.0 * size * size):
-            left = stats.max_steps - stats.steps
-            steps, spent = run_newton(subproblem, size, tolerance, _SUBPROBLEM_WORK, left)
-            stats.steps += steps
+            start_newton(subproblem, size, stats, tolerance, budget)
+            spent = run_newton(subproblem, size, stats, _SUBPROBLEM_WORK)
             work, since_newton, backoff = work + spent, 0.0, 1.5 * backoff
-    stats.work += work
+    stats.work, stats.smo_work = stats.work + work, since_newton

@@ -110,7 +110,8 @@ class LargeSolver:
             if status != RUNNING:
                 return status
             on_pause(problem.state.copy)
-            if size > small and len(active := _active_variables(problem)) < size / 2:
+            may_shrink = size > small and stats["newton_budget"] <= 0
+            if may_shrink and len(active := _active_variables(problem)) < size / 2:
                 self._solve_part(problem, active, on_pause)
                 next_work = 0.0
 

@@ -33,7 +33,7 @@ from svm_desktop.solver.kernels.simd import LANES, aligned, padded
 from svm_desktop.solver.kernels.sums import fill_symmetric
 from svm_desktop.solver.threads import WorkerPool
 
-_MAX_WORKING_SET = 1024
+_MAX_WORKING_SET, _MAX_COMPLETE_SET = 1024, 2048
 _CACHE_BUFFER = 2**23  # Numbers, which take 64 MiB.
 _SUBPROBLEM_BUFFER = 2 * _MAX_WORKING_SET * (_MAX_WORKING_SET + LANES)
 _MOST_KEPT = 2
@@ -95,7 +95,11 @@ class ThreadState:
         size, width = int(variables.sizes.max()), variables.width
         # With thousands of features, a large working set's kernel matrix would hold up Cancel.
         quick = max(SMALL_PROBLEM, padded(int((6e8 / width) ** 0.5)))
-        capacity = min(size, _MAX_WORKING_SET, quick)
+        # A regression has far more free variables than a classifier, and at a large C converges
+        # only if they all move together.
+        wants_complete = variables.epsilon is not None and not variables.is_linear
+        affordable = min(_MAX_COMPLETE_SET, padded(int((memory.per_thread / 32) ** 0.5)))
+        capacity = min(size, max(_MAX_WORKING_SET, affordable * wants_complete), quick)
         squares = memory.take(2 * capacity * (capacity + LANES), _SUBPROBLEM_BUFFER)
         arange = np.arange(max(size, UNCACHED_AT_ONCE))
         self.scratch = Scratch(
@@ -125,6 +129,7 @@ class ThreadState:
             arange,
         )
         self.stats = self.buffers.stats[0]
+        self.stats["wants_complete"] = wants_complete
         self.solutions = new_solution_buffer(size)
 
     def problem(self) -> DualProblem:

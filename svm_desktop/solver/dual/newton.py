@@ -11,6 +11,7 @@ vectors. Each step is an exact line search with K itself, so a poor factor costs
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.solver.compiling import inner
@@ -56,17 +57,27 @@ def _step_cost(count: int, size: int) -> float:
 
 
 @inner
-def run_newton(
-    subproblem: Subproblem, size: int, tolerance: float, budget: float, max_steps: int
-) -> tuple[int, float]:
-    """Step until the optimum, or until `budget` is spent. Returns the steps and their work."""
-    state, shift = subproblem.state, 1e-100
+def start_newton(
+    subproblem: Subproblem, size: int, stats: Any, tolerance: float, budget: float
+) -> None:
     for i in range(size):
-        state[_SIDE, i] = 0.0
+        subproblem.state[_SIDE, i] = 0.0
+    stats.factored, stats.scanned, stats.may_add = 0, 0, True
+    stats.newton_tolerance, stats.newton_budget = tolerance, budget
+
+
+@inner
+def run_newton(subproblem: Subproblem, size: int, stats: Any, until: float) -> float:
+    """Step until the optimum or the end of the budget, but pause after `until` work.
+
+    Returns the work. While `stats.newton_budget` is above 0, another call goes on from there.
+    """
+    state, shift, tolerance = subproblem.state, 1e-100, stats.newton_tolerance
+    for i in range(size):
         shift += abs(state[DIAGONAL, i]) / size
-    count = steps = failed = scanned = nonliteral(0)
-    work, may_add = 0.0, True
-    while work < budget and failed < _MAX_FAILED_STEPS and steps < max_steps:
+    count, scanned, may_add = stats.factored, stats.scanned, stats.may_add
+    work, failed = 0.0, 0
+    while work < until and failed < _MAX_FAILED_STEPS and stats.steps < stats.max_steps:
         if may_add:
             while scanned < size and not is_free(state, scanned):
                 scanned += 1
@@ -90,12 +101,15 @@ def run_newton(
                 if count < 2 or (filling and pivot > _DEPENDENT):
                     continue
         length = _step(subproblem, size, count)
-        steps += 1
+        stats.steps += 1
         work += _step_cost(count, size)
         failed = 0 if length > 0 or scanned < size else failed + 1
         before, count = count, _remove_bounded(subproblem, count)
         may_add = count == before or count < 2 or scanned < size
-    return steps, work
+    stats.factored, stats.scanned, stats.may_add = count, scanned, may_add
+    is_paused = work >= until and failed < _MAX_FAILED_STEPS
+    stats.newton_budget = stats.newton_budget - work if is_paused else 0.0
+    return work
 
 
 @inner

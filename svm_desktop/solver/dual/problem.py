@@ -58,14 +58,24 @@ STATS = np.dtype(
         ("best_violation", float),
         ("best_dual", float),
         ("idle_rounds", np.intp),  # Since either of those two improved.
+        # Newton's method, which may take several rounds if the working set `is_complete`.
+        ("smo_work", float),  # Since Newton's last turn.
+        ("newton_budget", float),  # The work left to it; above 0 while it is unfinished.
+        ("newton_tolerance", float),
+        ("factored", np.intp),  # The size of its free set.
+        ("scanned", np.intp),  # How many variables it has looked at for filling that.
+        ("may_add", np.bool_),
         # The working set, the cache and the next update of g.
+        ("wants_complete", np.bool_),
+        ("is_complete", np.bool_),  # It is wanted to hold every free variable, and does.
         ("working_size", np.intp),
         ("next_slot", np.intp),
         ("cached", np.intp),
         ("new", np.intp),
         ("uncached", np.intp),
         ("update_work", float),
-    ]
+    ],
+    align=True,
 )
 """The numbers that a thread carries from round to round."""
 

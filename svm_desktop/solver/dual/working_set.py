@@ -48,6 +48,7 @@ def load_working_set(problem: DualProblem, scratch: Scratch) -> int:
         count = _select(state, stats, len(subproblem.variables), scratch.lists[_ROWS])
         _assign_places(problem, scratch, scratch.lists[_ROWS][:count])
     elif stats.working_size == 0:
+        stats.is_complete = False
         _assign_places(problem, scratch, scratch.arange[: state.shape[1]])
     size, local = (stats.working_size + LANES - 1) & -LANES, subproblem.state
     for k in range(size):
@@ -69,6 +70,10 @@ def _select(state: Floats, stats: Any, capacity: int, selected: Ints) -> int:
     size, marks = state.shape[1], state[SELECTED]
     each_side = min(max(size // 48, 24), 128, capacity // 4)
     all_free = stats.free <= min(capacity - 2 * each_side, _MOST_FREE)
+    if stats.wants_complete:
+        all_free = size <= capacity or stats.free <= capacity - 2 * each_side
+        each_side = each_side if all_free else capacity // 8
+    stats.is_complete = stats.wants_complete and all_free
     for i in range(size):
         marks[i] = _KEPT if is_free(state, i) and (all_free or marks[i] == _NEW) else _OUT
     keys = state[TEMPORARY][:each_side]
