@@ -221,7 +221,7 @@ DIVISORS = {
     "normalisation)",
 }
 _RANKINGS = {
-    "ftest": "the largest analysis-of-variance F statistic",
+    "ftest": "the largest F statistic against the target",
     "rfe": "the best rank in recursive feature elimination on a linear machine's squared weights "
     "(C = 1)",
 }
@@ -328,7 +328,7 @@ STEPS: dict[str, StepKind] = {
     ),
     "select": StepKind(
         "Select features",
-        "Keeps the columns that tell the classes apart best. Each fold chooses its own.",
+        "Keeps the columns that say most about what is predicted. Each fold chooses its own.",
         lambda step: f"Best {step['k']:,} by {'F test' if step['by'] == 'ftest' else 'RFE'}",
         lambda step: (
             f"The {counted(step['k'], 'feature')} with {_RANKINGS[step['by']]} "
