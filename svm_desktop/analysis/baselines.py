@@ -321,7 +321,7 @@ BASELINES = SIMPLE_BASELINES | {
 
 def baseline_settings(settings: Settings) -> Settings:
     """Only what a baseline takes from an SVM's settings."""
-    taken = ("steps", "scaling", "class_weight", "seed")
+    taken = ("steps", "scaling", "class_weight", "seed", "task", "normal_class")
     return Settings(**{name: getattr(settings, name) for name in taken})
 
 

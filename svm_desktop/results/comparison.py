@@ -71,6 +71,8 @@ class ModelSpec:
 
 def baselines_for(project: Project) -> dict[str, Baseline]:
     """Points to play with are spared those that only matter in reporting real data."""
+    if not project.settings.has_classes:
+        return {}
     return BASELINES if project.is_imported else SIMPLE_BASELINES
 
 

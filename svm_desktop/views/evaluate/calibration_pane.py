@@ -38,6 +38,8 @@ _STRIP = 0.09
 
 
 class CalibrationPane(Pane):
+    tasks = ("classification",)
+
     def __init__(self, shell: Shell) -> None:
         self._probabilities = shell.feature(Probabilities)
         self._scored = shell.feature(ScoreDetails).probabilities

@@ -22,6 +22,8 @@ _MEANINGS = {
 
 
 class ChosenPane(Pane):
+    tasks = ("classification",)
+
     def __init__(self, shell: Shell) -> None:
         self._chosen = shell.feature(ScoreDetails).chosen
         super().__init__(shell.feature(Scores), [self._chosen])

@@ -28,6 +28,8 @@ _HINT = "The marker is the model as it predicts; the dashed line is guessing."
 
 
 class CurvesPane(Pane):
+    tasks = ("classification",)
+
     def __init__(self, shell: Shell) -> None:
         self._curves = shell.feature(ScoreDetails).curves
         super().__init__(shell.feature(Scores), [self._curves])

@@ -26,6 +26,8 @@ _MEANINGS = {
 
 
 class GroupsPane(Pane):
+    tasks = ("classification",)
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.feature(Scores), [])
         self._workspace = shell.workspace

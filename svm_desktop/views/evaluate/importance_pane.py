@@ -28,6 +28,8 @@ from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 
 class ImportancePane(Pane):
+    tasks = ("classification",)
+
     def __init__(self, shell: Shell) -> None:
         self._source = shell.feature(ScoreDetails)
         super().__init__(shell.feature(Scores), [self._source.importance])

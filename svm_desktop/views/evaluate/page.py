@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -59,16 +61,17 @@ class EvaluatePage(QWidget):
         self._scores.changed.connect(self._describe)
         self._workspace = shell.workspace
         self._workspace.project_changed.connect(self._show_tabs)
+        self._show_tabs()
 
     def _show_tabs(self) -> None:
-        for at in range(self.tabs.count()):
-            pane = self.tabs.widget(at)
-            assert isinstance(pane, Pane)
-            applies = pane.applies_to(self._workspace.project)
-            if not applies and pane is self.tabs.currentWidget():
-                self.tabs.setCurrentWidget(self.scores)
-            if applies != self.tabs.isTabVisible(at):
-                self.tabs.setTabVisible(at, applies)
+        panes = cast(list[Pane], [self.tabs.widget(at) for at in range(self.tabs.count())])
+        wanted = [pane.has_tab(self._workspace.project) for pane in panes]
+        current = self.tabs.currentIndex()
+        for at, shown in enumerate(wanted):
+            if shown != self.tabs.isTabVisible(at):
+                self.tabs.setTabVisible(at, shown)
+        if any(wanted):
+            self.tabs.setCurrentIndex(current if wanted[current] else wanted.index(True))
 
     def _describe(self) -> None:
         evaluation = self._scores.current

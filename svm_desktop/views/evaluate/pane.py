@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.contracts.parameters import TASKS
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import Evaluation
@@ -72,7 +73,10 @@ class Pane(QWidget):
     """Its `details` are worked out only while it is in view.
 
     It lays itself out in `body`; a control that must stay within reach goes in `top_bar`.
+    It has a tab only for the `tasks` that it serves, and there only where it `applies_to`.
     """
+
+    tasks: ClassVar[tuple[str, ...]] = tuple(TASKS)
 
     def __init__(self, scores: Scores, details: Sequence[BackgroundResult[Any]]) -> None:
         super().__init__()
@@ -95,8 +99,10 @@ class Pane(QWidget):
             detail.changed.connect(self.refresh_soon)
 
     def applies_to(self, project: Project) -> bool:
-        """Whether the pane has a tab."""
         return True
+
+    def has_tab(self, project: Project) -> bool:
+        return project.settings.task in self.tasks and self.applies_to(project)
 
     def blocker(self) -> Notice | None:
         return next(filter(None, map(blocker_of, self._details)), None)
@@ -115,7 +121,7 @@ class Pane(QWidget):
     def refresh(self) -> None:
         evaluation, trainer = self.scores.current, self.scores.trainer
         self._presented &= self.scores.latest is not None
-        if not self.isVisible():
+        if not self.isVisible() or not self.has_tab(trainer.target):
             return
         if evaluation is not None:
             blocker = self.blocker()

@@ -74,6 +74,8 @@ class PermutationChart(Chart):
 
 
 class PermutationPane(Pane):
+    tasks = ("classification",)
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.feature(Scores), [])
         self._workspace, self._tests = shell.workspace, shell.feature(Permutations)

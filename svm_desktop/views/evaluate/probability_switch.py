@@ -20,7 +20,10 @@ _MAP = "probability"
 
 
 class ProbabilitySwitch(QObject):
-    """The switch and the map go together: choosing the map turns probabilities on."""
+    """The switch and the map go together: choosing the map turns probabilities on.
+
+    Without classes there is neither.
+    """
 
     def __init__(self, shell: Shell, probabilities: Probabilities) -> None:
         super().__init__(shell.window)
@@ -30,7 +33,7 @@ class ProbabilitySwitch(QObject):
             "Say how likely each class is, calibrated on held-out rows. No prediction changes.",
         )
         shell.panels.model.extras.addWidget(self.box)
-        shell.canvas.maps[_MAP] = ProbabilityMap(probabilities)
+        shell.canvas.maps[_MAP] = self._map = ProbabilityMap(probabilities)
         shell.canvas.hover_notes.append(partial(_hover_note, probabilities))
         shell.columns.providers.append(probabilities.columns)
         self.box.clicked.connect(self.switch)
@@ -45,13 +48,19 @@ class ProbabilitySwitch(QObject):
             self._workspace.set_view(map=_MAP)
 
     def _follow_view(self) -> None:
-        if self._workspace.view.map == _MAP and not self._workspace.project.settings.probability:
+        settings = self._workspace.project.settings
+        if self._workspace.view.map == _MAP and settings.has_classes and not settings.probability:
             self.switch(True)
 
     def _follow_project(self) -> None:
         project, maps = self._workspace.project, self._shell.canvas.maps
         on = project.settings.probability
         self.box.setChecked(on)
+        self.box.setVisible(project.settings.has_classes)
+        if project.settings.has_classes:
+            maps.setdefault(_MAP, self._map)
+        else:
+            maps.pop(_MAP, None)
         labels = project.palette if on and len(project.palette) > 2 else ()
         own = {f"{_MAP} of {format_value(label)}": label for label in labels}
         for name in [name for name in maps if name.startswith(f"{_MAP} of ")]:

@@ -32,6 +32,8 @@ _COLUMNS = Classification.metrics
 
 
 class ScoresPane(Pane):
+    tasks = ("classification",)
+
     def __init__(self, shell: Shell) -> None:
         self._baselines = shell.feature(ScoreDetails).baselines
         super().__init__(shell.feature(Scores), [self._baselines])
