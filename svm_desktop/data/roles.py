@@ -78,6 +78,20 @@ def suggest_roles(
     return ColumnRoles(label, features)
 
 
+def suggest_label(
+    frame: pd.DataFrame, task: str, left_out: Mapping[str, str] | None = None
+) -> str | None:
+    """The column that this task most likely predicts. A detector needs none."""
+    free = frame.drop(columns=list(left_out), errors="ignore") if left_out else frame
+    seek = {"classification": _likeliest_label, "regression": _likeliest_target}.get(task)
+    return seek(free, reasons_to_leave_out(frame)) if seek else None
+
+
+def _likeliest_target(frame: pd.DataFrame, reasons: dict[str, str]) -> str | None:
+    numeric = [name for name, column in frame.items() if name not in reasons and _is_number(column)]
+    return str(numeric[-1]) if numeric else None
+
+
 def describe_lacking_role(
     frame: pd.DataFrame,
     roles: ColumnRoles,

@@ -18,6 +18,7 @@ class Sample:
     credit: str
     group: str | None = None
     generate: Callable[[], pd.DataFrame] | None = None
+    task: str = "classification"
 
 
 SAMPLES = {
@@ -41,6 +42,13 @@ SAMPLES = {
         "diagnosis",
         "Generated, not measured: 2,000 genes in 60 patients, of which 10 tell the diagnosis.",
         generate=genes_table,
+    ),
+    "diabetes": Sample(
+        "Diabetes",
+        "progression",
+        "Diabetes a year after ten measurements, published by B. Efron, T. Hastie, I. Johnstone "
+        "and R. Tibshirani.",
+        task="regression",
     ),
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.parameters import CHOICES, NUMBERS
-from svm_desktop.data.generators import LABEL, SHAPES, GeneratorSettings, generate
+from svm_desktop.contracts.parameters import CHOICES, NUMBERS, Settings
+from svm_desktop.data.generators import LABEL, SHAPES, Curve, GeneratorSettings, Shape, generate
 from svm_desktop.data.roles import ColumnRoles
-from svm_desktop.data.samples import SAMPLES
+from svm_desktop.data.samples import SAMPLES, Sample
 from svm_desktop.lessons.toml_file import TomlTable, is_number
 from svm_desktop.project import edits
 from svm_desktop.project.starters import sample_project
@@ -28,7 +29,7 @@ _MAPS = ("regions", "decision", "probability", "none")
 
 def read_data(data: TomlTable) -> Project:
     if "sample" in data.values:
-        sample = data.allow("sample", "features").choice("sample", SAMPLES)
+        sample = data.allow("sample", "features").choice("sample", _with_classes(SAMPLES))
         project = as_playground(sample_project(sample))
         features = data.texts("features", project.roles.features)
         return edits.set_features(project, features) if features else project
@@ -39,7 +40,7 @@ def read_data(data: TomlTable) -> Project:
 
 
 def _shape(data: TomlTable, seed: int) -> pd.DataFrame:
-    shape = data.allow("shape", "rows", "noise", "seed").choice("shape", SHAPES)
+    shape = data.allow("shape", "rows", "noise", "seed").choice("shape", _with_classes(SHAPES))
     rows = data.whole("rows", 10, _MOST_ROWS, 200)
     noise = data.number("noise", SHAPES[shape].noise)
     with data.errors_at("noise"):
@@ -111,3 +112,8 @@ def with_view(before: ViewSettings, view: TomlTable, project: Project) -> ViewSe
 
 def _classes(project: Project) -> dict[str, object]:
     return {str(label): label for label in project.palette}
+
+
+def _with_classes(examples: Mapping[str, Sample | Shape | Curve]) -> list[str]:
+    """Lessons are about classes."""
+    return [name for name, example in examples.items() if example.task == Settings.task]

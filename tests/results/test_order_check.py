@@ -71,7 +71,10 @@ def test_a_series_whose_score_is_true_raises_none(twin, seed):
     assert advice_on(project_of(drifting_table(300 * (seed + 2), seed, **twin))) is None
 
 
-@pytest.mark.parametrize("name", [*SHAPES, "iris", "wine", "breast_cancer"])
+CLASS_SHAPES = [name for name, shape in SHAPES.items() if shape.task == "classification"]
+
+
+@pytest.mark.parametrize("name", [*CLASS_SHAPES, "iris", "wine", "breast_cancer"])
 def test_clean_tables_raise_none_however_they_are_sorted(name):
     table = generate(GeneratorSettings(name, 300, 0.1, 0)) if name in SHAPES else sample_table(name)
     first, label = table.columns[[0, -1]]

@@ -172,6 +172,15 @@ class Driver:
         self.menu("File", "Samples", title)
         self.settle()
 
+    def task(self, title, normal=None):
+        """Switch to "as classes", "as a number" or "as normal or unusual"."""
+        switch = self.shell.panels.data.switch
+        self.choose(switch.task, title)
+        if normal is not None:
+            self.pause(0.003)
+            self.choose(switch.normal, normal)
+        self.settle()
+
     def page(self, title):
         self.click_tab(self.shell.pages.tabs, title)
 

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from svm_desktop.contracts.wording import counted
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
+from svm_desktop.results.task_choice import label_is_optional
+from svm_desktop.views.panels.task_switch import TaskSwitch
 from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox
@@ -26,26 +28,32 @@ class DataPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self._listed: object = None
-        self.label = ComboBox("Label", "The label: the column that holds the classes to predict.")
+        self.label = ComboBox("Label", "The label: the column to predict.")
         self.group = ComboBox(
             "Group",
             "If several rows are replicates of one sample, the column that names the sample. "
             "They are then held out together, which keeps the scores honest.",
         )
+        self.weight = ComboBox(
+            "Row weight", "The column that multiplies each row's C. Held-out scores ignore it."
+        )
         self.count, self.summary = plain_label(), plain_label(muted=True, wrap=True)
         self.edit = text_button("Edit…")
         describe(self.edit, "Edit the features", "Choose and repair the columns, on the Data page.")
-        predict = caption("Predict")
-        emphasise(predict)
+        self._predict = caption("Predict")
+        emphasise(self._predict)
         self._form = form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(4)
-        form.addRow(predict, self.label)
+        form.addRow(self._predict, self.label)
+        self.switch = TaskSwitch(workspace, form)
         form.addRow("Group", self.group)
+        form.addRow("Weight", self.weight)
         form.addRow(hbox(self.count, self.edit, grow=self.count))
         form.addRow(self.summary)
         self.label.chosen.connect(partial(self._choose, "Choose the label", edits.set_label))
         self.group.chosen.connect(partial(self._choose, "Choose the group", edits.set_group))
+        self.weight.chosen.connect(partial(self._choose, "Choose the weight", edits.set_weight))
         self.edit.clicked.connect(self.edit_requested)
         workspace.project_changed.connect(self._refresh)
 
@@ -59,16 +67,21 @@ class DataPanel(QWidget):
         roles, summary = project.roles, _summary(project)
         self.summary.setText(summary)
         self._form.setRowVisible(self.summary, bool(summary))
-        listed = (self._workspace.document, roles, project.column_edits, project.table.shape[1])
+        optional, width = label_is_optional(project), project.table.shape[1]
+        listed = (self._workspace.document, roles, project.column_edits, width, optional)
         if self._listed == listed:
             return
         self._listed = listed
         names = [(name, name) for name in project.table.columns.tolist()]
-        self.label.set_options(names)
+        self._predict.setText("Label" if optional else "Predict")
+        self.label.set_options([(None, "none"), *names] if optional else names)
         self.label.set_value(roles.label)
         self.group.set_options([(None, "none"), *names])
         self.group.set_value(roles.group)
         self._form.setRowVisible(self.group, _may_have_groups(project))
+        self.weight.set_options([(None, "none"), *names] if roles.weight else ())
+        self.weight.set_value(roles.weight)
+        self._form.setRowVisible(self.weight, roles.weight is not None)
         self.count.setText(counted(len(roles.features), "feature"))
 
 
@@ -83,7 +96,7 @@ def _may_have_groups(project: Project) -> bool:
 def _summary(project: Project) -> str:
     """What the Data page does to the table, so that it is not forgotten on the other pages."""
     roles, parts = project.roles, []
-    used = {*roles.features, roles.label, roles.group, roles.order} - {None}
+    used = {*roles.features, *roles.reserved} - {None}
     if unused := project.table.shape[1] - len(used):
         parts.append(f"{counted(unused, 'column')} left out")
     if project.column_edits:

@@ -7,8 +7,10 @@ import math
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
+from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.parameters import CHOICES, KERNELS, NUMBERS, Settings
 from svm_desktop.contracts.wording import format_number
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.panels.class_options import ClassOptions
 from svm_desktop.views.panels.parameter_row import ParameterRow
 from svm_desktop.views.widgets.buttons import check_box, push_button
@@ -21,7 +23,7 @@ from svm_desktop.workspace.workspace import Workspace
 
 
 class ModelPanel(QWidget):
-    """Features add their own settings to the `extras` layout."""
+    """Features add their own settings for classes to the `extras` layout."""
 
     def __init__(self, workspace: Workspace, trainer: Trainer) -> None:
         super().__init__()
@@ -38,13 +40,15 @@ class ModelPanel(QWidget):
         )
         self.sigma = plain_label(muted=True)
         self.sigma.setToolTip("The Gaussian's width, in scaled units: γ = 1 / (2σ²).")
+        self.tube = plain_label(muted=True, wrap=True)
+        self.tube.setToolTip("ε in the target's own unit. A smaller error costs nothing.")
         self.classes = ClassOptions(workspace)
         self.extras = QVBoxLayout()
         self.automatic = check_box("Train as I edit", "Off: the model waits until you press Train.")
         self.train = push_button("Train", "Train on the present data and settings.", trainer.train)
         self.seed = plain_label(muted=True, wrap=True)
         self.seed.setToolTip("It decides how rows are split into folds. Evaluate sets it.")
-        self._gamma_row = QWidget()
+        self._hard_row, self._gamma_row, self._for_classes = QWidget(), QWidget(), QWidget()
         self._lay_out()
         self.kernel.chosen.connect(self._set_kernel)
         self.hard.clicked.connect(
@@ -58,18 +62,18 @@ class ModelPanel(QWidget):
         indent = self.fontMetrics().height() + 4
         top, indented = QFormLayout(), (indent, 0, 0, 0)
         top.addRow(caption("Kernel"), self.kernel)
-        hard = hbox(self.hard, margins=indented)
+        hbox(self.hard, parent=self._hard_row, margins=indented)
+        self.tube.setContentsMargins(*indented)
+        vbox(self.classes, self.extras, parent=self._for_classes, spacing=4)
+        notes = {"C": self._hard_row, "gamma": self._gamma_row, "epsilon": self.tube}
         hbox(self.scale, self.sigma, parent=self._gamma_row, grow=self.scale, margins=indented)
         last = hbox(self.automatic, self.train, grow=self.automatic)
         layout = vbox(top, self.formula, parent=self, spacing=4)
         for name, row in self.rows.items():
             layout.addWidget(row)
-            if name == "C":
-                layout.addLayout(hard)
-            elif name == "gamma":
-                layout.addWidget(self._gamma_row)
-        layout.addWidget(self.classes)
-        layout.addLayout(self.extras)
+            if name in notes:
+                layout.addWidget(notes[name])
+        layout.addWidget(self._for_classes)
         layout.addLayout(last)
         layout.addWidget(self.seed)
 
@@ -92,6 +96,10 @@ class ModelPanel(QWidget):
             row.setVisible(name in settings.numbers_in_use)
             row.show_value(gamma if name == "gamma" else getattr(settings, name))
         self._gamma_row.setVisible("gamma" in settings.numbers_in_use)
+        self._hard_row.setVisible(settings.has_classes)
+        self._for_classes.setVisible(settings.has_classes)
+        self.tube.setText(_tube_text(settings, fit))
+        self.tube.setVisible(bool(self.tube.text()))
         gaussian = settings.kernel == "rbf"
         self.sigma.setText(
             f"σ = {format_number((2 * gamma) ** -0.5, 3)}" if gaussian and gamma else ""
@@ -106,3 +114,12 @@ class ModelPanel(QWidget):
         waiting = trainer.current is None and not trainer.busy and trainer.problem is None
         self.train.setVisible(waiting or not trainer.automatic)
         self.train.setEnabled(trainer.current is None and not trainer.busy)
+
+
+def _tube_text(settings: Settings, fit: Fit | None) -> str:
+    if fit is None or "epsilon" not in settings.numbers_in_use:
+        return ""
+    if not isinstance(task := fit.model.task, Regression):
+        return ""
+    width = format_number(settings.epsilon * task.scale(settings)[1], 3)
+    return f"± {width} in {fit.project.roles.label}"

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.generators import SHAPES
 from svm_desktop.data.samples import SAMPLES
 from svm_desktop.project.starters import blank_project, sample_project
@@ -14,6 +15,18 @@ from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.text import menu_text
 from svm_desktop.views.workbench.generator_panel import GeneratorPanel
 from svm_desktop.workspace.workspace import new_document
+
+_MADE_UP = "Made-up rows, whose number, noise and seed you can set."
+# Each task's heading, and its blank canvas with a tip. The one for classes is File → New.
+_SECTIONS = {
+    "classification": ("Classes", "", ""),
+    "regression": ("A number", "Blank canvas for a curve", "Draw points, and see a curve follow."),
+    "novelty": (
+        "Normal or unusual",
+        "Blank canvas for a detector",
+        "Draw normal points, and see a region enclose them.",
+    ),
+}
 
 
 class FileMenu(QObject):
@@ -26,7 +39,7 @@ class FileMenu(QObject):
             "File",
             100,
             "&New blank canvas",
-            lambda: shell.documents.open(new_document(blank_project())),
+            partial(self._open_blank, Settings.task),
             "Draw your own classes.",
             shortcut=QKeySequence.StandardKey.New,
         )
@@ -35,16 +48,18 @@ class FileMenu(QObject):
         samples = commands.submenu(
             "File", 130, "Sa&mples", "Real and made-up tables to try.", "flask-outline"
         )
-        for name, sample in SAMPLES.items():
-            samples.addAction(
-                commands.action(sample.title, partial(self._open, name), sample.credit)
-            )
-        samples.addSeparator()
-        for name, shape in SHAPES.items():
-            tip = "Made-up rows, whose number, noise and seed you can set."
-            samples.addAction(commands.action(shape.title, partial(self.generator.open, name), tip))
-        samples.addSeparator()
-        samples.addAction(blank)
+        for task, (heading, canvas, drawing) in _SECTIONS.items():
+            samples.addSection(heading)
+            for name, sample in SAMPLES.items():
+                if sample.task == task:
+                    opener = partial(self._open, name)
+                    samples.addAction(commands.action(sample.title, opener, sample.credit))
+            for name, shape in SHAPES.items():
+                if shape.task == task:
+                    opener = partial(self.generator.open, name)
+                    samples.addAction(commands.action(shape.title, opener, _MADE_UP))
+            opener = partial(self._open_blank, task)
+            samples.addAction(commands.action(canvas, opener, drawing) if canvas else blank)
         commands.add_to_toolbar(samples.menuAction(), 110)
         commands.add(
             "File", 900, "&Quit", shell.window.close, "Close the window.", shortcut="Ctrl+Q"
@@ -53,6 +68,9 @@ class FileMenu(QObject):
     def _open(self, name: str) -> None:
         if self._shell.documents.open(new_document(sample_project(name))):
             self._shell.notices.show_message(SAMPLES[name].credit)
+
+    def _open_blank(self, task: str) -> None:
+        self._shell.documents.open(new_document(blank_project(task)))
 
     def _list_recent(self) -> None:
         documents = self._shell.documents

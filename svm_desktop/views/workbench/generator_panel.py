@@ -15,7 +15,7 @@ from svm_desktop.workspace.workspace import new_document
 
 _FIELDS = {
     "size": ("Rows", "How many rows to make."),
-    "noise": ("Noise", "The standard deviation added to each feature."),
+    "noise": ("Noise", "The standard deviation added to each point."),
     "seed": ("Seed", "Each seed gives another draw of the same shape."),
 }
 
