@@ -45,10 +45,14 @@ def _wild_target(model: Model, dataset: Dataset) -> str:
     )
 
 
-def _no_region(model: Model, dataset: Dataset) -> str:
+def has_no_region(model: Model, dataset: Dataset) -> bool:
     """A detector parts its rows from the origin of feature space, at which f = b."""
     tolerance = TOLERANCE * dataset.formulation(model.settings).tolerance_unit
-    if not model.expansions.kernel.has_feature_space or model.intercept < -10 * tolerance:
+    return model.expansions.kernel.has_feature_space and bool(model.intercept > -10 * tolerance)
+
+
+def _no_region(model: Model, dataset: Dataset) -> str:
+    if not has_no_region(model, dataset):
         return ""
     return (
         "With this kernel the rows surround the origin, so the detector has no boundary and its "
