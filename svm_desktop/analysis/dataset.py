@@ -97,8 +97,9 @@ class Dataset:
     def preparer(self, test: Features | None = None, memory: int = 0) -> Preparer:
         """For preparing the training rows, and with them any `test` rows, in several ways."""
         self.check_trainable()
-        target = self.target[self.training_rows]
-        return Preparer(self.training_features, self.task, target, test, memory)
+        rows = self.training_rows
+        weights = None if self.weights is None else self.weights[rows]
+        return Preparer(self.training_features, self.task, self.target[rows], test, memory, weights)
 
     def formulation(self, settings: Settings) -> Formulation:
         rows = self.training_rows

@@ -6,6 +6,8 @@ every class, so a class with a single unit is never held out, and the split says
 Rows that have an order are split by forward chaining instead: each fold tests a block of
 consecutive rows, and trains on those before it. Such a training part has at least two classes,
 but may lack others.
+
+A task without classes trains on its first stratum only, and any other may be held out whole.
 """
 
 from __future__ import annotations
@@ -31,6 +33,7 @@ MOST_LEFT_OUT = 2000
 
 _NEVER = -1
 _FEWEST_SAMPLED = 10
+_FEWEST_WITHOUT_CLASSES = 3  # Two to learn from, and one to test.
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,14 @@ class Validation:
 class Strata(NamedTuple):
     """`codes` gives each row's place among `names`, or NO_LABEL for a row that no fold takes.
 
-    A model needs rows of `needed` different strata to train on.
+    Strata that are not classes are never named to the user, and only the first one is trained on.
+    `kind` is then what to call its rows and groups, such as "normal".
     """
 
     names: np.ndarray
     codes: Ints
-    needed: int = 2
+    are_classes: bool = True
+    kind: str = ""
 
 
 class Stratified(Protocol):
@@ -124,12 +129,12 @@ def split_rows(data: Stratified, validation: Validation, seed: int) -> Split:
         chosen = _draw(units, wanted.clip(1, np.maximum(units.stratum_sizes() - 1, 1)), random)
         places, title = [np.where(chosen, 0, _NEVER)], f"a {validation.share * 100:g} % hold-out"
     else:
-        count = min(validation.folds, max(2, int(units.spread[~units.lone].max())))
+        count = min(validation.folds, max(2, int(units.spread[units.trained & ~units.lone].max())))
         places = [_assign_folds(units, count, random) for _ in range(validation.repeats)]
         title = f"{count}-fold cross-validation"
         title += f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
         notes += _fold_notes(units, count, validation.folds)
-        fewest = int(units.spread[~units.lone].min())
+        fewest = int(units.spread[units.trained & ~units.lone].min())
         even_folds = fewest if fewest < validation.folds else None
     by_row = np.array([_keeping_classes(units, place)[units.of_row] for place in places])
     if (by_row == _NEVER).all():
@@ -160,26 +165,33 @@ class _Units:
     counts: np.ndarray
     spread: Ints
     grouped: bool
-    needed: int
+    are_classes: bool
+    kind: str
 
     @staticmethod
     def of(data: Stratified) -> _Units:
-        classes, codes, needed = data.strata
+        classes, codes, are_classes, kind = data.strata
         rows = np.flatnonzero(codes != NO_LABEL)
         names = rows if data.groups is None else data.groups[rows]
         found, of_row = np.unique(names, return_inverse=True)
         counts = np.zeros((len(found), len(classes)), dtype=np.int32)
         np.add.at(counts, (of_row, codes[rows]), 1)
         spread = np.count_nonzero(counts, axis=0)
-        return _Units(classes, rows, of_row, counts, spread, len(found) < len(rows), needed)
+        grouped = len(found) < len(rows)
+        return _Units(classes, rows, of_row, counts, spread, grouped, are_classes, kind)
 
     @property
     def noun(self) -> str:
         return "group" if self.grouped else "row"
 
     @property
+    def trained(self) -> np.ndarray:
+        """The strata that every training part must hold."""
+        return self.are_classes | (np.arange(len(self.classes)) == 0)
+
+    @property
     def lone(self) -> np.ndarray:
-        return self.spread == 1
+        return self.trained & (self.spread == 1)
 
     @property
     def free(self) -> Ints:
@@ -198,7 +210,17 @@ class _Units:
     def check_splittable(self) -> None:
         if len(self.counts) == 1 and self.grouped:
             raise CannotSplitError("All rows are in one group, so none can be held out.")
-        if np.count_nonzero(self.counts[self.free].any(axis=0)) < self.needed:
+        if not self.are_classes:
+            if (count := int(self.counts[:, 0].sum())) < _FEWEST_WITHOUT_CLASSES:
+                rows = counted(count, f"{self.kind} row".strip())
+                raise CannotSplitError(
+                    f"With only {rows}, no model can be both trained and tested."
+                )
+            if self.lone.any():
+                raise CannotSplitError(
+                    f"All {self.kind} rows are in one group, so none can be held out."
+                )
+        elif np.count_nonzero(self.counts[self.free].any(axis=0)) < 2:
             raise CannotSplitError(
                 f"{self._lone_subject()}, so no model can be both trained and tested."
                 if self.lone.any()
@@ -255,7 +277,7 @@ def _assign_folds(units: _Units, count: int, random: np.random.Generator) -> Int
 def _keeping_classes(units: _Units, places: Ints) -> Ints:
     """Where one fold would test a whole class, one of its units stays in training."""
     places[units.counts[:, units.lone].any(axis=1)] = _NEVER
-    for present in units.counts.T:
+    for present in units.counts.T[units.trained]:
         holders = np.flatnonzero(present)
         if (places[holders] == places[holders[0]]).all():
             places[holders[0]] = _NEVER
@@ -265,11 +287,10 @@ def _keeping_classes(units: _Units, places: Ints) -> Ints:
 def _fold_notes(units: _Units, count: int, asked: int) -> list[str]:
     notes = []
     if count < asked:
-        notes.append(
-            f"No class has more than {counted(count, units.noun)}, "
-            f"so there are {count} folds, not {asked}."
-        )
-    if (small := (units.spread < count) & ~units.lone).any():
+        most = counted(count, f"{units.kind} {units.noun}".strip())
+        cause = f"No class has more than {most}" if units.are_classes else f"There are only {most}"
+        notes.append(f"{cause}, so there are {count} folds, not {asked}.")
+    if units.are_classes and (small := (units.spread < count) & ~units.lone).any():
         verb = "has" if small.sum() == 1 else "have"
         notes.append(
             f"{quoted_names(units.classes[small])} {verb} fewer {units.noun}s than the "
@@ -298,14 +319,18 @@ def _split_by_order(units: _Units, codes: Ints, order: RowOrder, validation: Val
         first = _nearest(before, [total * (1 - validation.share)])[0]
     else:
         first = _nearest(before, [total - asked * max(1, total // (asked + 1))])[0]
-        if (ready := _once_classes_appear(codes, ranks, values, order, asked)) > first:
+        ready = _once_classes_appear(codes, ranks, values, order, asked) if units.are_classes else 0
+        if ready > first:
             first = ready
             rows = counted(int(before[first]), "row")
             notes.append(f"Testing starts after {rows}, since a class is scarce before them.")
     cuts = values[_nearest(before, np.linspace(before[first], total, asked, endpoint=False))]
     places = np.where(placed, np.searchsorted(cuts, begins, "right") - 1, _NEVER)
     trains_from = np.searchsorted(cuts, ranks, "right")
-    if len(np.unique(codes[trains_from == 0])) < units.needed:
+    if not units.are_classes and np.count_nonzero(codes[trains_from == 0] == 0) < 2:
+        rows = f"{units.kind} rows".strip()
+        raise CannotSplitError(f"In {order.title} too few {rows} come early enough to train on.")
+    if units.are_classes and len(np.unique(codes[trains_from == 0])) < 2:
         raise CannotSplitError(
             f"In {order.title} the earlier rows are all of one class, so no model can be both "
             "trained and tested."
@@ -314,7 +339,7 @@ def _split_by_order(units: _Units, codes: Ints, order: RowOrder, validation: Val
         notes.append(f"This order allows only {counted(len(cuts), 'fold')}, not {asked}.")
     if unknown := int(np.count_nonzero(~placed)):
         notes.append(f"The folds leave out {counted(unknown, 'row')} with no “{order.column}”.")
-    if units.needed > 1:
+    if units.are_classes:
         notes += _class_notes(units.classes, codes, places, trains_from)
     latest = f"a hold-out of the latest {(1 - before[first] / total) * 100:.0f} %"
     title = f"{len(cuts)}-fold forward chaining" if len(cuts) > 1 else latest

@@ -9,11 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.advice.outliers import wild_values
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import counted
 from svm_desktop.data.editing.columns import DeclareMissing, Recode
 from svm_desktop.data.editing.conditions import MEMBERSHIPS, Condition, rows_meeting
 from svm_desktop.data.editing.replaying import inputs_of, replay
+from svm_desktop.data.labels import numeric_labels
 from svm_desktop.data.roles import ID, MODEL_RESULT, ROW_COUNTER
 from svm_desktop.project.state import Project
 
@@ -26,7 +28,8 @@ class Changes:
     """Rows are named by id. `cells` has a line for each edited cell that is not a label.
 
     `whole_classes` are the rows of classes that were merged or removed entirely, which changes
-    the question and picks no rows.
+    the question and picks no rows. Of a numeric target, they are the mended rows whose value was
+    wild, which shows without any model.
 
     Of the `columns_offered`, which started as features, the model uses `columns_kept`.
     `log_regroupings` is the logarithm of the number of ways in which as many of the features'
@@ -115,7 +118,8 @@ def fair_conditions(project: Project) -> tuple[Condition, ...]:
     """Those that say whom the model is for. The others pick rows, as excluding them by hand does.
 
     A condition picks rows if it asks about an id, about single values of a measurement, or about
-    something that only a labelled row can tell. One on the label itself takes whole classes.
+    something that only a labelled row can tell. One on the label itself takes whole classes,
+    unless the label is a number.
     """
     telling = (ID, ROW_COUNTER, MODEL_RESULT)
     ids = {name for name, why in project.source.left_out.items() if why in telling}
@@ -123,7 +127,7 @@ def fair_conditions(project: Project) -> tuple[Condition, ...]:
     def picks_rows(condition: Condition) -> bool:
         name, cells = condition.column, project.all_rows[condition.column]
         if name == project.roles.label:
-            return False
+            return project.has_numeric_target
         by_value = condition.operator in MEMBERSHIPS and cells.nunique() > cells.count() / 2
         return by_value or name in project.label_relatives or bool(project.sources_of(name) & ids)
 
@@ -158,7 +162,10 @@ def _new_labels_of_whole_classes(project: Project) -> pd.Series:
     restored = replay(project.column_edits, restored)
     old = restored[label][rows_meeting(project.conditions, restored)].dropna()
     new = project.table[label][~project.is_excluded].reindex(old.index)
-    alike = new.groupby(old).transform("nunique", dropna=False) == 1
+    if project.has_numeric_target:
+        alike = pd.Series(wild_values(numeric_labels(old)), old.index)
+    else:
+        alike = new.groupby(old).transform("nunique", dropna=False) == 1
     relabelled = (new != old) & (label not in project.computed)
     return new[alike & (new.isna() | relabelled)]
 

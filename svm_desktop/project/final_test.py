@@ -40,7 +40,8 @@ def is_revealed_by(project: Project, table: pd.DataFrame) -> bool:
     The table has been through the column edits.
     """
     final = project.final_test
-    columns = [project.roles.label, *project.roles.features[:_COLUMNS_COMPARED]]
+    label = [project.roles.label] if project.needs_label else []
+    columns = [*label, *project.roles.features[:_COLUMNS_COMPARED]]
     if final is None or not set(columns) <= set(table.columns):
         return False
     hidden, scored, known = (

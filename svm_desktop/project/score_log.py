@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 from svm_desktop.project import final_test
@@ -15,7 +16,7 @@ _MENDED_ROWS = 0.02  # Correcting so small a share moves a final test by less th
 
 @dataclass(frozen=True)
 class ScoreLog:
-    """The different accuracies that were shown, on the table's own rows and on a test file.
+    """The different scores that were shown, on the table's own rows and on a test file.
 
     `openings` counts those of the final test, and `changed_since` says that the model was changed
     after the first. `set_aside_late` says that its rows had already helped to make choices.
@@ -39,13 +40,15 @@ class ScoreLog:
             return self.scores
         return frozenset() if project.test.final else self.test_scores
 
-    def with_score(self, project: Project, accuracy: float) -> ScoreLog:
+    def with_score(self, project: Project, score: float) -> ScoreLog:
         seen = self.scores_like(project)
-        if accuracy in seen or len(seen) >= MOST_SCORES or project.final_test_is_open:
+        if score in seen or math.isnan(score) or len(seen) >= MOST_SCORES:
+            return self
+        if project.final_test_is_open:
             return self
         if project.test is None:
-            return replace(self, scores=seen | {accuracy})
-        return replace(self, test_scores=seen | {accuracy})
+            return replace(self, scores=seen | {score})
+        return replace(self, test_scores=seen | {score})
 
     def with_opening(self) -> ScoreLog:
         return replace(self, openings=self.openings + 1)

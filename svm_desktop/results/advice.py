@@ -21,11 +21,11 @@ from svm_desktop.project.edits import (
 )
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.headline import RARE
 from svm_desktop.results.scoring import Evaluation
 
 _UNEQUAL_RANGES = 10
 _OVERFIT_GAP = 0.1
-RARE = 1 / 3
 _RECALL_GAP = 0.2
 _FEWEST_FOR_A_RECALL = 5
 

@@ -42,9 +42,10 @@ def caveats(project: Project, changes: Changes, log: ScoreLog, held_out: HeldOut
                 "hand. If these rows guided the choice, some columns fit them by chance."
             )
             return
+        guide = "target" if project.has_numeric_target else "classes"
         if changes.log_regroupings and _could_be_luck(held_out, changes.log_regroupings + subsets):
             yield (
-                "Many values were merged or declared missing by hand. If the classes guided the "
+                f"Many values were merged or declared missing by hand. If the {guide} guided the "
                 "choice, a score this good can be luck."
             )
             return
@@ -86,6 +87,7 @@ def _log_subsets(changes: Changes) -> float:
 
 def _could_be_luck(held_out: HeldOut, log_tries: float) -> bool:
     """Whether the score beats guessing as one try, but not as the best of many (Bonferroni)."""
-    lead = held_out.accuracy - held_out.guessing
-    error = (held_out.accuracy - held_out.interval[0]) / Z_95
+    if (skill := held_out.skill) is None:
+        return False
+    lead, error = skill.gain_over(skill.guessing), skill.standard_error
     return bool(Z_95 * error < lead <= -ndtri_exp(math.log(0.025) - log_tries) * error)

@@ -15,10 +15,10 @@ from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.search.result import fixed_settings
 from svm_desktop.analysis.search.tuning import search
+from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import format_percent
 from svm_desktop.data.order import FILE_ORDER, read_order
 from svm_desktop.data.splits import CannotSplitError, Fold
 from svm_desktop.project.changes import as_imported
@@ -49,7 +49,10 @@ class Evaluation:
         project = self.fit.project
         if project.tuned is None or project.hand_tuned:
             return False
-        return self.nested is None or self.plain.interval[1] >= self.nested.accuracy
+        skill = self.plain.skill
+        if self.nested is None or skill is None:
+            return True
+        return not skill.is_clearly_worse_than(self.nested.scores[skill.name])
 
     @property
     def held_out(self) -> HeldOut:
@@ -58,12 +61,23 @@ class Evaluation:
 
     @property
     def headline(self) -> HeldOut:
-        """The score to report: that of the imported rows, if changing them clearly raised it."""
+        """The score to report: that of the imported rows, if changing them clearly bettered it."""
+        return self.imported if self.imported and self._bettered else self.held_out
+
+    @property
+    def _bettered(self) -> Estimate | None:
+        """The score of `held_out` that owes much to the changes by hand, if one does."""
         own, imported = self.held_out, self.imported
-        if imported is None or imported.accuracy >= own.accuracy:
-            return own
-        gained_significance = own.beats_guessing and not imported.beats_guessing
-        return imported if gained_significance or own.accuracy > imported.interval[1] else own
+        if imported is None:
+            return None
+        for now in own.estimates:
+            before = imported.estimate_of(now.name)
+            significant = now is own.skill and now.beats_guessing and not before.beats_guessing
+            if now.gain_over(before.value) > 0 and (
+                significant or before.is_clearly_worse_than(now.value)
+            ):
+                return now
+        return None
 
     @property
     def awaits_nested(self) -> bool:
@@ -98,10 +112,12 @@ class Evaluation:
     @property
     def headline_reason(self) -> str:
         """Why the headline is not `held_out`, or ""."""
-        if self.headline is self.held_out:
+        if (now := self._bettered) is None:
             return ""
+        moved = "raised" if now.metric.greater_is_better else "lowered"
+        name = "score" if now.metric.is_share else now.metric.noun
         return (
-            f"Changing rows by hand raised the score to {format_percent(self.held_out.accuracy)}, "
+            f"Changing rows by hand {moved} the {name} to {now.text}, "
             "but nobody can pick or mend new rows in that way."
         )
 
@@ -125,7 +141,7 @@ def may_flatter(fit: Fit, tuned: bool) -> bool:
 
 def evaluation_plan(project: Project, dataset: Dataset) -> EvaluationPlan:
     test = project.test
-    if test is None or project.roles.label is None:
+    if test is None:
         return plan_split(dataset, project.validation, project.settings.seed)
     table = project.test_table
     plan = plan_test_file(dataset, table, project.roles.label, test.name)
@@ -185,7 +201,8 @@ def score_imported(fit: Fit, progress: Progress = SILENT, scheduler: str | None 
     project, imported = fit.project, as_imported(fit.project)
     plan = evaluation_plan(imported, imported.dataset())
     if len(fit.changes.rows) <= FEW_ROWS * len(imported.table):
-        task, target = fit.dataset.task.encode(imported.table[project.roles.label])
+        label = project.roles.label
+        task, target = fit.dataset.task.encode(imported.table[label] if label else imported.ids)
         now = project.positions(imported.ids)
         folds = [
             Fold(np.intersect1d(now[train], fit.dataset.labelled), test)

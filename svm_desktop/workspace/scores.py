@@ -88,7 +88,7 @@ class Scores(QObject):
             return None
         project, document = fit.project, self._workspace.document
         if not self.trainer.previewing:
-            document.log = document.log.with_score(project, plain.accuracy)
+            document.log = document.log.with_score(project, (plain.skill or plain.estimate).value)
         self.leaks.request(plain, partial(data_advice, Evaluation(fit, plain)))
         if needs_nesting(project) and not self.trainer.previewing:
             search = (fit.dataset, project.validation, procedure_key(project))

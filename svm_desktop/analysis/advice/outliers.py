@@ -18,6 +18,7 @@ _GAP = 8
 _FEW_ROWS = 80
 _MANY_COLUMNS = 50
 _FLATTENING = 3
+_TARGET_SPREAD = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,18 @@ def flattening_outliers(
                 name = features.schema.numeric[at]
                 found.append(Outliers(name, rows[present][far], rest.min(), rest.max()))
     return found
+
+
+def wild_values(values: Floats) -> Bools:
+    """The few of a target's values that make up most of its spread. NaN is never wild."""
+    wild, present = np.zeros(len(values), dtype=bool), ~np.isnan(values)
+    known = values[present]
+    if len(known) >= _FEWEST_ROWS and np.ptp(known):
+        known = known / np.abs(known).max()
+        far = _beyond_gap(known, _GAP * max(1, _FEW_ROWS / len(known)) ** 0.5)
+        if far.any() and 0 < _TARGET_SPREAD * np.ptp(known[~far]) < np.ptp(known):
+            wild[present] = far
+    return wild
 
 
 def _suspect_columns(numbers: Floats, gap: float) -> Ints:

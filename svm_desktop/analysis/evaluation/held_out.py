@@ -12,16 +12,25 @@ from typing import Protocol
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.autocorrelation import effective_sample_size
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.tasks import metrics
+from svm_desktop.analysis.tasks.estimates import (
+    Estimate,
+    Interval,
+    Sample,
+    auc_interval,
+    rmse_interval,
+    share_interval,
+)
 from svm_desktop.analysis.tasks.task import Task
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.splits import CannotSplitError
 
 
 class FittedModel(Protocol):
@@ -73,23 +82,20 @@ class HeldOut:
         return len(np.unique(self.rows))
 
     @property
+    def task(self) -> Task:
+        return self.plan.dataset.task
+
+    @property
     def unit_count(self) -> int:
         """How many groups were tested or, where there are none, how many independent rows."""
-        return min(int(self._units.max()) + 1, math.ceil(self._effective_rows))
+        sample, losses = self._sample, self.task.losses(self.target, self.predicted)
+        return min(sample.unit_count, math.ceil(sample.effective_rows(losses)))
 
     @cached_property
-    def _effective_rows(self) -> float:
-        """Along an order, neighbours tend to be right or wrong together, and so count as fewer."""
-        order = self.plan.test_rows.order
-        if order is None:
-            return self.row_count
-        correct = self.predicted == self.target
-        return effective_sample_size(correct[np.argsort(order.ranks[self.rows], kind="stable")])
-
-    @cached_property
-    def _units(self) -> Ints:
-        groups = self.plan.test_rows.groups
-        return np.unique(self.rows if groups is None else groups[self.rows], return_inverse=True)[1]
+    def _sample(self) -> Sample:
+        groups, order = self.plan.test_rows.groups, self.plan.test_rows.order
+        ranks = None if order is None else order.ranks[self.rows]
+        return Sample(self.rows, self.rows if groups is None else groups[self.rows], ranks)
 
     @cached_property
     def confusion(self) -> Ints:
@@ -99,24 +105,45 @@ class HeldOut:
     def accuracy(self) -> float:
         return self.scores["accuracy"]
 
-    @property
-    def guessing(self) -> float:
-        """The accuracy, on the same rows, of always naming the largest class."""
-        return self.guessing_scores["accuracy"]
+    @cached_property
+    def estimate(self) -> Estimate:
+        """The headline: the task's first metric."""
+        return self.estimate_of(self.task.metrics[0])
 
     @cached_property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95 % interval of the accuracy.
+    def skill(self) -> Estimate | None:
+        """What tells the model from a guess. A detector has none without rows of other classes."""
+        name = self.task.skill_metric
+        if math.isnan(self.scores[name]):
+            return None
+        return self.estimate if name == self.estimate.name else self.estimate_of(name)
 
-        Replicates, and repeats of a row, tend to be right or wrong together. So the size that
-        enters is that of an independent sample with the variance seen between groups.
-        """
-        p = self.accuracy
-        excess = np.bincount(self._units, (self.predicted == self.target) - p)
-        variance = float(excess @ excess) / len(self.rows) ** 2
-        n = min(p * (1 - p) / variance, self.row_count) if variance > 1e-20 else len(excess)
-        low, high = metrics.wilson_interval(p, min(n, self._effective_rows))
-        return float(low), float(high)
+    @property
+    def estimates(self) -> tuple[Estimate, ...]:
+        """The headline, and the skill if that is another metric."""
+        return tuple(dict.fromkeys([self.estimate, self.skill or self.estimate]))
+
+    def estimate_of(self, name: str) -> Estimate:
+        """Of accuracy, rmse, rejected, caught or novelty_auc."""
+        interval = _INTERVALS[name](self)
+        return Estimate(name, self.scores[name], interval, self.guessing_scores[name])
+
+    @property
+    def metric(self) -> metrics.Metric:
+        return metrics.METRICS[self.task.metrics[0]]
+
+    @property
+    def score(self) -> float:
+        return self.scores[self.task.metrics[0]]
+
+    @property
+    def guessing(self) -> float:
+        """The score, on the same rows, of always naming the largest class or the mean."""
+        return self.guessing_scores[self.task.metrics[0]]
+
+    @property
+    def interval(self) -> Interval:
+        return self.estimate.interval
 
     @cached_property
     def mixed_folds(self) -> list[slice]:
@@ -127,7 +154,7 @@ class HeldOut:
     def rank_note(self) -> str:
         """Why the rank statistics are missing or rest on only some folds; otherwise ""."""
         mixed, count = len(self.mixed_folds), int(self.fold[-1]) + 1
-        if mixed == count:
+        if mixed == count or self.task.is_numeric or not (len(self.classes) or np.ptp(self.target)):
             return ""
         if mixed:
             return (
@@ -143,10 +170,35 @@ class HeldOut:
 
     @property
     def beats_guessing(self) -> bool:
-        return self.interval[0] > self.guessing
+        return self.skill is not None and self.skill.beats_guessing
 
     def rows_in_cell(self, true: int, predicted: int) -> Ints:
         return np.unique(self.rows[(self.target == true) & (self.predicted == predicted)])
+
+
+def _flagged_interval(held_out: HeldOut, among: Bools) -> Interval:
+    return share_interval(held_out._sample.take(among), held_out.predicted[among] < 0)
+
+
+def _novelty_auc_interval(held_out: HeldOut) -> Interval:
+    normal, f = held_out.target > 0, held_out.outputs[:, 0]
+    placed = np.full(len(f), np.nan)
+    for part in held_out.mixed_folds:
+        placed[part] = metrics.placements(normal[part], f[part])
+    if np.isnan(placed).all():
+        return math.nan, math.nan
+    sides = (side & ~np.isnan(placed) for side in (normal, ~normal))
+    area = held_out.scores["novelty_auc"]
+    return auc_interval(area, *((held_out._sample.take(side), placed[side]) for side in sides))
+
+
+_INTERVALS: dict[str, Callable[[HeldOut], Interval]] = {
+    "accuracy": lambda each: share_interval(each._sample, each.predicted == each.target),
+    "rmse": lambda each: rmse_interval(each._sample, each.predicted - each.target),
+    "rejected": lambda each: _flagged_interval(each, each.target > 0),
+    "caught": lambda each: _flagged_interval(each, each.target < 0),
+    "novelty_auc": _novelty_auc_interval,
+}
 
 
 def svm_learner(settings: Settings) -> Learner:
@@ -155,31 +207,49 @@ def svm_learner(settings: Settings) -> Learner:
 
 def cross_validate(plan: EvaluationPlan, learner: Learner, progress: Progress = SILENT) -> HeldOut:
     dataset, test_rows = plan.dataset, plan.test_rows
-    rows, parts, settings, converged = [], [], [], True
+    rows, parts, guesses, settings, converged = [], [], [], [], True
     notes: dict[str, None] = {}
     for fold, step in plan.folds_with_progress(progress):
         training = dataset.take(fold.train)
+        _check_fold(training)
         model = learner(training, step.part(0, 0.9))
         x = model.preparation.transform(test_rows.features.take(fold.test), step.quiet())
         notes |= dict.fromkeys(model.preparation.notes)
         rows.append(fold.test)
         parts.append(dataset.task.widen(model.outputs(x, step.part(0.9, 1)), training.task))
+        guesses.append(dataset.task.guess(dataset.target[fold.train]))
         converged &= model.converged
         if isinstance(model, Model):
             settings.append(model.settings)
     folds = np.repeat(np.arange(len(rows)), [len(test) for test in rows])
     tested, outputs = np.concatenate(rows), np.concatenate(parts)
-    # Along an order the classes' shares drift, and a guess from all rows would be too easy to beat.
-    drifts = test_rows.order is not None and not plan.has_unseen_classes
-    known = test_rows.target[tested] if drifts else dataset.target[dataset.labelled]
-    guesses = np.broadcast_to(dataset.task.guess(known), outputs.shape)
     scores, guessing = (
         score_folds(dataset.task, test_rows.target[tested], each, folds)
-        for each in (outputs, guesses)
+        for each in (outputs, _guesses(plan, tested, np.array(guesses)[folds]))
     )
     return HeldOut(
         plan, tested, folds, outputs, scores, guessing, converged, tuple(settings), tuple(notes)
     )
+
+
+def _check_fold(training: Dataset) -> None:
+    """The splits keep every class in training, but know nothing of a target's values."""
+    try:
+        training.task.check_trainable(training.target)
+    except InputError as error:
+        cause = f"{str(error)[0].lower()}{str(error)[1:]}"
+        raise CannotSplitError(f"There is no score: with some rows held out, {cause}") from error
+
+
+def _guesses(plan: EvaluationPlan, tested: Ints, of_training_rows: Floats) -> Floats:
+    """The mean is that of each fold's training rows. The largest class is one for all folds."""
+    dataset, test_rows = plan.dataset, plan.test_rows
+    if not len(dataset.classes):
+        return of_training_rows
+    # Along an order the classes' shares drift, and a guess from all rows would be too easy to beat.
+    drifts = test_rows.order is not None and not plan.has_unseen_classes
+    known = test_rows.target[tested] if drifts else dataset.target[dataset.labelled]
+    return np.broadcast_to(dataset.task.guess(known), of_training_rows.shape)
 
 
 def score_folds(task: Task, target: np.ndarray, outputs: Floats, fold: Ints) -> dict[str, float]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.dataset import Dataset
@@ -12,6 +14,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.features import read_features
 from svm_desktop.data.lookalikes import describe_unseen
+from svm_desktop.data.order import RowOrder, is_sorted
 from svm_desktop.data.splits import Fold, Split, Validation, split_rows
 
 
@@ -52,16 +55,39 @@ class EvaluationPlan:
 def plan_split(dataset: Dataset, validation: Validation, seed: int) -> EvaluationPlan:
     dataset.check_trainable()
     split = split_rows(dataset, validation, seed)
-    return EvaluationPlan(dataset, dataset, split, split.title, split.note)
+    note = split.note
+    if dataset.order is not None and is_sorted_by_target(dataset, dataset.order):
+        note += (
+            f" In {dataset.order.title} the rows are sorted by the target, so each fold has to "
+            "predict values beyond all that it learned from."
+        )
+    return EvaluationPlan(dataset, dataset, split, split.title, note.strip())
 
 
-def plan_test_file(dataset: Dataset, table: pd.DataFrame, label: str, name: str) -> EvaluationPlan:
-    """Train on the whole dataset and test on the labelled rows of another table."""
+def is_sorted_by_target(dataset: Dataset, order: RowOrder) -> bool:
+    """Whether a numeric target only rises, or only falls, along the order."""
+    if not dataset.task.is_numeric:
+        return False
+    ranks, target = order.ranks[dataset.labelled], dataset.target[dataset.labelled]
+    return is_sorted(target[np.argsort(ranks, kind="stable")[: np.isfinite(ranks).sum()]])
+
+
+def plan_test_file(
+    dataset: Dataset, table: pd.DataFrame, label: str | None, name: str
+) -> EvaluationPlan:
+    """Train on the whole dataset and test on the labelled rows of another table.
+
+    A detector for which every row is normal reads no label.
+    """
     features = read_features(table, dataset.features.schema)
-    if label not in table or table[label].isna().all():
+    if not dataset.task.reads_labels:
+        column: Any = table.index
+    elif label not in table or table[label].isna().all():
         raise InputError(f"“{name}” has no labels in a column “{label}”, so it can give no score.")
-    dataset.task.from_column(table[label])  # Refuses a column that could not be a target.
-    test_rows = Dataset(features, *dataset.task.encode(table[label]))
+    else:
+        column = table[label]
+    dataset.task.from_column(column)  # Refuses a column that could not be a target.
+    test_rows = Dataset(features, *dataset.task.encode(column))
     unseen = test_rows.classes[len(dataset.classes) :].tolist()
     note = describe_unseen(unseen) if unseen else ""
     fold = Fold(dataset.labelled, test_rows.labelled)

@@ -25,6 +25,7 @@ class Classification(Task):
 
     name = "classification"
     metrics = ("accuracy", "balanced_accuracy", "f1", "auc")
+    skill_metric = "accuracy"
     importance_metric = "balanced_accuracy"
     no_target = NO_LABEL
 

@@ -49,6 +49,11 @@ class Metric:
         return self.format is format_share
 
     @property
+    def has_unit(self) -> bool:
+        """Whether it is in the target's unit."""
+        return self.format is format_error
+
+    @property
     def noun(self) -> str:
         """The title within a sentence."""
         return self.title if self.title.isupper() else self.title[0].lower() + self.title[1:]
@@ -129,6 +134,16 @@ def class_auc(positive: np.ndarray, score: Floats) -> Floats:
     count = int(positive.sum())
     wins = (ranks * positive[order]).sum(axis=-1) - count * (count - 1) / 2
     return _ratio(wins, np.asarray(count * (len(positive) - count)))
+
+
+def placements(positive: np.ndarray, score: Floats) -> Floats:
+    """For each row, the share of the other side's rows against which it is rightly ranked."""
+    placed = np.empty(len(score))
+    for side, signed in ((positive, score), (~positive, -score)):
+        others = np.sort(signed[~side])
+        below = sum(np.searchsorted(others, signed[side], end) for end in ("left", "right"))
+        placed[side] = below / (2 * len(others))
+    return placed
 
 
 def log_loss(codes: Ints, probabilities: Floats) -> Floats:

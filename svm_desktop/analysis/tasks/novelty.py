@@ -27,6 +27,7 @@ class Novelty(Task):
 
     name = "novelty"
     metrics = ("rejected", "caught", "novelty_auc")
+    skill_metric = "novelty_auc"
     importance_metric = "detection"
     no_target = np.nan
     needs_labels = False
@@ -51,6 +52,10 @@ class Novelty(Task):
     def has_target(self, target: Floats) -> Bools:
         return ~np.isnan(target)
 
+    @property
+    def reads_labels(self) -> bool:
+        return self.normal is not None
+
     def trains_on(self, target: Floats) -> Bools:
         return target == 1
 
@@ -64,7 +69,8 @@ class Novelty(Task):
 
     def strata(self, target: Floats) -> Strata:
         codes = np.where(self.has_target(target), target < 0, NO_LABEL).astype(np.intp)
-        return Strata(np.array(["normal", "other"])[: codes.max(initial=0) + 1], codes, needed=1)
+        names = np.array(["normal", "other"])[: codes.max(initial=0) + 1]
+        return Strata(names, codes, are_classes=False, kind="normal" * self.reads_labels)
 
     def formulation(self, target: Floats, settings: Settings) -> Formulation:
         return one_class(len(target), settings.nu)
@@ -81,12 +87,12 @@ class Novelty(Task):
 
     @classmethod
     def default_score(cls, settings: Settings) -> str:
-        """The share rejected alone would favour a region that takes in everything."""
-        return "novelty_auc"
+        """The share rejected alone favours the widest region, and the AUC hardly depends on ν."""
+        return "detection"
 
     @classmethod
     def search_metrics(cls, settings: Settings) -> tuple[str, ...]:
-        return ("novelty_auc", "detection")
+        return ("detection", "novelty_auc")
 
     def slack(self, target: Floats, outputs: Floats, settings: Settings) -> Floats:
         return np.maximum(0.0, -outputs[:, 0])

@@ -27,6 +27,7 @@ class Regression(Task):
 
     name = "regression"
     metrics = ("rmse", "mae", "r2")
+    skill_metric = "rmse"
     importance_metric = "rmse"
     no_target = np.nan
     is_numeric = True
@@ -64,7 +65,8 @@ class Regression(Task):
             )
 
     def strata(self, target: Floats) -> Strata:
-        return Strata(np.array(["all"]), np.where(self.has_target(target), 0, NO_LABEL), needed=1)
+        codes = np.where(self.has_target(target), 0, NO_LABEL)
+        return Strata(np.array(["all"]), codes, are_classes=False)
 
     def scale(self, settings: Settings) -> tuple[float, float]:
         """A prediction is the first plus the second times f. So ε is the second times as wide."""
@@ -83,6 +85,9 @@ class Regression(Task):
 
     def guess(self, target: Floats) -> Floats:
         return np.array([self.restricted_to(target)[0].mean])
+
+    def losses(self, target: Floats, predictions: Floats) -> Floats:
+        return ((predictions - target) / self.deviation) ** 2
 
     def slack(self, target: Floats, outputs: Floats, settings: Settings) -> Floats:
         tube = settings.epsilon * self.scale(settings)[1]

@@ -23,13 +23,15 @@ from svm_desktop.solver import Formulation
 class Task(ABC):
     """A task that has read its column, and so knows its encoding.
 
-    `metrics` are keys of METRICS, the headline first. `importance_metric` needs predictions
-    alone. `no_target` encodes an empty cell. `classes` is empty for a task that has none.
+    `metrics` are keys of METRICS, the headline first. `skill_metric` tells a model from a guess.
+    `importance_metric` needs predictions alone.
+    `no_target` encodes an empty cell. `classes` is empty for a task that has none.
     The column of one that `is_numeric` holds measurements; any other's holds classes.
     """
 
     name: ClassVar[str]
     metrics: ClassVar[tuple[str, ...]]
+    skill_metric: ClassVar[str]
     importance_metric: ClassVar[str]
     no_target: ClassVar[float]
     is_numeric: ClassVar[bool] = False
@@ -79,9 +81,18 @@ class Task(ABC):
     def guess(self, target: np.ndarray) -> Floats:
         """(outputs,): the answer for every row of one who knows these targets but no feature."""
 
+    @property
+    def reads_labels(self) -> bool:
+        """Whether the target depends on what the column holds."""
+        return True
+
     def trains_on(self, target: np.ndarray) -> Bools:
         """The other rows that have a target only ever test."""
         return self.has_target(target)
+
+    def losses(self, target: np.ndarray, predictions: np.ndarray) -> Floats:
+        """What each prediction costs, on a scale on which a guess costs up to about 1."""
+        return (predictions != target).astype(float)
 
     def translate(self, target: np.ndarray, source: Self) -> tuple[Self, np.ndarray]:
         """As `encode`, for a target in the encoding of another task of the same column."""

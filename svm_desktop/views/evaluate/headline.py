@@ -6,14 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.evaluation.by_group import score_groups
-from svm_desktop.analysis.evaluation.class_report import format_interval
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.tasks import metrics
-from svm_desktop.analysis.tasks.metrics import format_share
-from svm_desktop.contracts.wording import counted, format_percent, format_value, listed
-from svm_desktop.results.advice import RARE
+from svm_desktop.analysis.tasks.metrics import METRICS
+from svm_desktop.contracts.wording import listed
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.group_results import describe_groups
+from svm_desktop.results.headline import headline_figure, score_text, supporting_figures
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.widgets.buttons import push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
@@ -23,7 +21,7 @@ from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.scores import Scores
 
-_LONGEST_NAME = 9
+_LONGEST_TITLE = 21
 
 
 class Headline(QWidget):
@@ -62,7 +60,7 @@ class Headline(QWidget):
         for widget in (self.score, self.kind, self.caveat, self.facts):
             widget.setEnabled(scores.current is not None)
         self.resume.setVisible(any(part.stopped for part in self._parts))
-        self.score.setText(format_percent(evaluation.headline.accuracy) if evaluation else "–")
+        self.score.setText(evaluation.headline.estimate.text if evaluation else "–")
         self.kind.setText(self._kind(evaluation) if evaluation else "held out")
         for label, text in (
             (self.detail, self._detail()),
@@ -103,7 +101,7 @@ class Headline(QWidget):
             return _awaited(scores.nested, "These rows chose the settings", "nested score")
         if evaluation.awaits_imported:
             return _awaited(scores.imported, "Rows were changed by hand", "score as imported")
-        return f"95 % interval {format_interval(evaluation.headline)}"
+        return f"95 % interval {evaluation.headline.estimate.interval_text}"
 
 
 def _awaited(part: BackgroundResult[HeldOut], cause: str, name: str) -> str:
@@ -124,35 +122,32 @@ def _changes(evaluation: Evaluation) -> str:
 
 
 def _explanation(evaluation: Evaluation) -> str:
+    held_out = evaluation.headline
+    worse = "may score below" if held_out.metric.greater_is_better else "may score above"
     return (
-        f"The accuracy on {counted(evaluation.headline.row_count, 'row')} that the model did not "
+        f"{headline_figure(evaluation.fit.project, held_out).help} that the model did not "
         f"learn from, by {evaluation.method}. New rows of the same kind "
-        f"{'may score below' if evaluation.qualifier else 'should score within'} the interval."
+        f"{worse if evaluation.qualifier else 'should score within'} the interval."
     )
 
 
 def _facts(evaluation: Evaluation) -> list[Fact]:
-    held_out, facts = evaluation.headline, []
-    sizes = held_out.plan.dataset.class_sizes
-    if sizes.min() <= RARE * sizes.max():
-        name = format_value(held_out.classes[sizes.argmin()])
-        recall = metrics.recall(held_out.confusion)[sizes.argmin()]
-        balanced = metrics.METRICS["balanced_accuracy"]
-        tip = f"The share of held-out rows of the rarest class, “{name}”, that the model finds."
-        chance = format_percent(held_out.guessing_scores["balanced_accuracy"])
-        fair = f"{balanced.help} Here it tells more than accuracy. Guessing gives {chance}."
-        facts += [
-            Fact(balanced.title, format_share(held_out.scores["balanced_accuracy"]), fair),
-            Fact(f"Recall of {shortened(name, _LONGEST_NAME)}", format_share(recall), tip),
-        ]
+    project, held_out = evaluation.fit.project, evaluation.headline
+    facts = [
+        Fact(shortened(title, _LONGEST_TITLE), text, tip)
+        for title, text, tip in supporting_figures(project, held_out)
+    ]
+
+    def add(title: str, other: HeldOut, tip: str, name: str = held_out.estimate.name) -> None:
+        title += "" if name == held_out.estimate.name else f" {METRICS[name].title}"
+        facts.append(Fact(title, score_text(project, name, other.scores[name]), tip))
+
     if (groups := score_groups(held_out)) is not None:
-        tip = describe_groups(groups, evaluation.qualifier)
-        facts.append(Fact("By whole groups", format_percent(groups.held_out.accuracy), tip))
+        add("By whole groups", groups.held_out, describe_groups(groups, evaluation.qualifier))
     if held_out is evaluation.nested:
         tip = "The tuned settings' own score. The same rows chose them, so it flatters."
-        facts.append(Fact("Tuned, optimistic", format_percent(evaluation.plain.accuracy), tip))
+        add("Tuned, optimistic", evaluation.plain, tip, held_out.estimates[-1].name)
     if evaluation.imported is not None and held_out is not evaluation.imported:
         tip = "With every row as it was imported, those that were taken out or relabelled too."
-        facts.append(Fact("As imported", format_percent(evaluation.imported.accuracy), tip))
-    tip = "Always naming the largest class: the score to beat."
-    return [Fact("By guessing", format_percent(held_out.guessing), tip), *facts]
+        add("As imported", evaluation.imported, tip)
+    return facts

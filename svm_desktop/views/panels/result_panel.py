@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from svm_desktop.contracts.wording import format_percent
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.headline import training_figure
 from svm_desktop.results.scene import shown_machine
 from svm_desktop.views.panels.solver_facts import model_facts
 from svm_desktop.views.widgets.facts import Fact, FactList
@@ -49,8 +49,7 @@ class ResultPanel(QWidget):
 
 
 def _training_facts(fit: Fit) -> list[Fact]:
-    tip = "On the rows that the model learned from, so it flatters."
-    facts = [Fact("Training accuracy", format_percent(fit.training_accuracy), tip)]
+    facts = [Fact(*training_figure(fit))]
     if not fit.model.converged:
         facts.append(Fact("Converged", "no", "The solver stalled; results are approximate."))
     return facts

@@ -16,7 +16,6 @@ from sklearn.svm import SVC
 from svm_desktop.analysis.baselines import score_baselines
 from svm_desktop.analysis.calibrating import calibrate, held_out_values
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.evaluation.autocorrelation import effective_sample_size
 from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.importance import permutation_importance
 from svm_desktop.analysis.evaluation.plan import plan_split
@@ -24,6 +23,7 @@ from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import folds_for, search
+from svm_desktop.analysis.tasks.autocorrelation import effective_sample_size
 from svm_desktop.analysis.teaching.learning_curve import learning_curve
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.order import RowOrder
