@@ -34,6 +34,11 @@ class SearchResults:
     def of(self, candidate: Candidate) -> SearchResult | None:
         return next((result for result in self.results if result.candidate == candidate), None)
 
+    def for_task(self, settings: Settings) -> SearchResults:
+        """Empty if they are of another task, whose cells and scores mean nothing for this one."""
+        same = all(result.settings.task == settings.task for result in self.results)
+        return self if same else SearchResults()
+
     def outdated_by(self, project: Project, result: SearchResult) -> str:
         """What has changed since this result was found, or "" if it still holds."""
         if self.project is None or not self.project.same_data(project):
@@ -71,13 +76,19 @@ class SearchResults:
 
         That follows from the settings, and not from the way in which they were entered.
         """
-        results = [result for result in self.results if result.best is not None]
+        normal = after.settings.normal_class
+        results = [
+            result
+            for result in self.for_task(after.settings).results
+            if result.best is not None and result.settings.normal_class == normal
+        ]
         if self.project is not None and self.project.roles.label != after.roles.label:
             results = []
         old, new = (replace(each.settings.for_machines(), seed=0) for each in (before, after))
         moved = (
             (before.tuned, before.hand_tuned) != (after.tuned, after.hand_tuned)
             or before.roles.label != after.roles.label
+            or (old.task, old.normal_class) != (new.task, new.normal_class)
             or _kernel_and_numbers(old) != _kernel_and_numbers(new)
             or (old.steps != new.steps and compares_preparations(results))
         )

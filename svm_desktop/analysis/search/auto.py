@@ -13,13 +13,14 @@ from itertools import product
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.search.plan import QUICK_GRID, Candidate, SearchPlan, Steps
+from svm_desktop.analysis.search.plan import Candidate, SearchPlan, Steps, quick_grid
 from svm_desktop.analysis.search.preparations import (
     FeatureSelection,
     selection_in,
     without_selection,
 )
 from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -47,10 +48,14 @@ def auto_plan(features: Features, settings: Settings, base: SearchPlan) -> Searc
     Of the user's steps only the ranges stay: they say which part of the spectrum counts.
     """
     ranges = tuple(text for text in settings.steps if parse_step(text).name in _RANGE_STEPS)
-    preparations = tuple(ranges + steps for steps in _suitable_preparations(features))
-    return replace(
-        base, grid=QUICK_GRID, refine=False, kernels=AUTO_KERNELS, preparations=preparations
-    )
+    suitable = _suitable_preparations(features, can_select_features(settings))
+    preparations, grid = tuple(ranges + steps for steps in suitable), quick_grid(settings.task)
+    return replace(base, grid=grid, refine=False, kernels=AUTO_KERNELS, preparations=preparations)
+
+
+def can_select_features(settings: Settings) -> bool:
+    """Features are ranked by what they tell of a target, which a detector's rows all share."""
+    return TASK_TYPES[settings.task].needs_labels
 
 
 def selection_plan(
@@ -62,7 +67,8 @@ def selection_plan(
     fewer = [
         (*others, FeatureSelection(count, by).step) for count in _CURVE_COUNTS if count < width
     ]
-    return replace(base, grid=QUICK_GRID, refine=False, kernels=(), preparations=(*fewer, others))
+    grid = quick_grid(settings.task)
+    return replace(base, grid=grid, refine=False, kernels=(), preparations=(*fewer, others))
 
 
 def selection_curve(
@@ -82,7 +88,7 @@ def selection_curve(
     return [points[count] for count in sorted(points)]
 
 
-def _suitable_preparations(features: Features) -> list[Steps]:
+def _suitable_preparations(features: Features, selects: bool) -> list[Steps]:
     rows, width = len(features), len(features.schema.columns)
     spectrum = find_spectrum(features.schema.numeric)
     measured = features.numbers if spectrum is None else features.numbers[:, spectrum.columns]
@@ -91,7 +97,7 @@ def _suitable_preparations(features: Features) -> list[Steps]:
     is_wide = width >= max(
         _WIDE_FROM, rows * (_WIDE_POINTS_A_ROW if corrections else _WIDE_COLUMNS_A_ROW)
     )
-    counts = [count for count in _AUTO_COUNTS if is_wide and 2 * count <= width]
+    counts = [count for count in _AUTO_COUNTS if selects and is_wide and 2 * count <= width]
     selections: list[Steps] = [(), *((FeatureSelection(count, "ftest").step,) for count in counts)]
     scales: list[Steps] = [(), *_logarithm(measured)]
     return [scale + selection for scale, selection in product(scales, selections)] + corrections

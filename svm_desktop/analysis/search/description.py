@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from svm_desktop.analysis.search.result import (
     mean_of_known,
     ranked,
 )
-from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS, TASKS, Settings
@@ -54,6 +54,8 @@ def score_with_error(result: SearchResult, index: int) -> str:
     """A cell's mean held-out score and its standard error over the folds."""
     score, error = result.plan.score, result.standard_errors[index]
     spread = f"{error * 100:.1f}" if result.metric.is_share else f"{error:.3f}"
+    if not result.metric.greater_is_better:
+        spread = format_number(error, 2)  # An error is in the target's unit, of any size.
     return f"{format_score(score, result.scores[index])} ± {spread}"
 
 
@@ -81,13 +83,17 @@ def describe_edges(edges: Sequence[Edge]) -> str:
     return listed([f"the {ends[side]} {NUMBERS[name].symbol}" for name, side in edges])
 
 
+def sample_noun(settings: Settings) -> str:
+    return "random sample" if TASK_TYPES[settings.task].is_numeric else "stratified sample"
+
+
 def describe(result: SearchResult) -> str:
     """The method, in one sentence."""
     varied = listed([NUMBERS[name].symbol for name in result.axes])
     was = "were" if len(result.axes) > 1 else "was"
     rows = counted(result.all_rows, "row")
     if result.is_sample:
-        rows = f"a stratified sample of {result.rows:,} of the {rows}"
+        rows = f"a {sample_noun(result.settings)} of {result.rows:,} of the {rows}"
     return (
         f"{varied} of the {kernel_name(result)} kernel {was} searched "
         f"over {counted(len(result.cells), 'cell')}, each scored by mean "
@@ -162,8 +168,9 @@ def search_doubts(results: Sequence[SearchResult], settings: Settings) -> list[s
 
 def weights_note(result: SearchResult) -> str:
     """How the ranking treats the class weights; "" where there are none."""
-    suited = Classification.default_score(result.settings)
-    if suited == SearchPlan.score:
+    settings, task = result.settings, TASK_TYPES[result.settings.task]
+    suited = task.default_score(settings)
+    if suited == task.default_score(replace(settings, class_weight=None)):
         return ""
     if suited == result.plan.score:
         return f"The classes are weighted, so cells are ranked by {result.metric.noun}."

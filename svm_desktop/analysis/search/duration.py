@@ -10,7 +10,7 @@ import numpy as np
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.search.executor import ThreadExecutor
 from svm_desktop.analysis.search.paths import PathTask
-from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.search.tuning import folds_for, share_of_first_grid
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.parameters import Settings
@@ -35,7 +35,8 @@ class TimeEstimate:
 
 def is_too_large(dataset: Dataset, plan: SearchPlan) -> bool:
     """Whether a fold's kernel matrix is past the memory budget."""
-    rows = min(len(dataset.labelled), plan.sample or len(dataset.target))
+    share = min((plan.sample or np.inf) / max(len(dataset.labelled), 1), 1)
+    rows = round(share * len(dataset.training_rows))
     return _BYTES_PER_VALUE * (rows - rows // plan.folds) ** 2 > current_budget().memory
 
 
@@ -71,10 +72,10 @@ def _whole_search_seconds(
     for done, candidate in enumerate(candidates):
         own = plan.for_kernel(candidate.kernel)
         grid, base = own.grid_for(candidate.kernel), candidate.applied_to(settings)
-        rows = ParameterGrid(grid, C=(1.0,)).cells()
+        rows = grid.outer.cells()
         spread = (np.arange(_PILOT_PATHS) + 0.5) * len(rows) // _PILOT_PATHS
         paths = [
-            PathTask((rows[int(at)].applied_to(base),), grid["C"], 0, dataset.task.metrics, True)
+            PathTask((rows[int(at)].applied_to(base),), grid.path, 0, dataset.task.metrics, True)
             for at in spread
         ]
         began = time.perf_counter()

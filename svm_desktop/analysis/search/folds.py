@@ -20,7 +20,7 @@ from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.splits import Fold
-from svm_desktop.solver import MOST_DENSE_ROWS
+from svm_desktop.solver import MOST_DENSE_ROWS, Formulation
 
 _FEW_ROWS = 300
 _SHARE_FOR_ENCODED_FOLDS = _SHARE_FOR_STEPS = 0.25
@@ -30,13 +30,18 @@ _COPIES_WHILE_PREPARING = 4
 class FoldTargets(NamedTuple):
     """Both parts as the training part's `task` encodes them.
 
-    `test_task` also knows what only the test part holds.
+    `training` and `weights` are of the rows that a model learns from. `test_task` also knows what
+    only the test part holds.
     """
 
     task: Task
     training: np.ndarray
     test_task: Task
     test: np.ndarray
+    weights: Floats | None
+
+    def formulation(self, settings: Settings) -> Formulation:
+        return self.task.formulation(self.training, settings).weighted(self.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +99,10 @@ class SearchFolds:
         room *= _COPIES_WHILE_PREPARING * dataset.features.numbers.nbytes <= room
         preparer = training.preparer(dataset.features.take(test), room)
         test_task, test_target = training.task.translate(dataset.target[test], dataset.task)
-        found = preparer, FoldTargets(training.task, training.target, test_task, test_target)
+        rows = training.training_rows
+        weights = None if training.weights is None else training.weights[rows]
+        targets = FoldTargets(training.task, training.target[rows], test_task, test_target, weights)
+        found = preparer, targets
         if room:
             self._preparers[fold] = found
         return found

@@ -5,11 +5,12 @@ All the grids' cell borders together cut the picture into a mesh, and each piece
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from svm_desktop.analysis.search.plan import Cell, to_position
+from svm_desktop.analysis.search.plan import Cell, ParameterGrid, to_position
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 
@@ -21,7 +22,8 @@ class CellMesh:
     """`owners` is (len(ys) − 1, len(xs) − 1): each piece's finished cell, or NOTHING.
 
     `nearest` also gives each unfinished piece of the first grid the closest finished row's cell.
-    `boxes` is (cells, 4): left, right, bottom and top of each cell in its finest grid.
+    `boxes` is (cells, 4): left, right, bottom and top of each cell in its finest grid, or 0 for a
+    cell that is off the slice.
     """
 
     xs: Floats
@@ -29,6 +31,11 @@ class CellMesh:
     owners: Ints
     nearest: Ints
     boxes: Floats
+
+    @property
+    def visible(self) -> Bools:
+        """The cells that lie on the slice."""
+        return self.boxes.any(axis=1)
 
     def at(self, x: float, y: float) -> int | None:
         column, row = np.searchsorted(self.xs, x) - 1, np.searchsorted(self.ys, y) - 1
@@ -59,17 +66,24 @@ class CellMesh:
         return np.hstack([upright, level]).T.reshape(-1, 2, 2)
 
 
-def cell_position(axis: str | None, cell: Cell) -> tuple[float, float]:
-    up = float(to_position(axis, cell[axis])) if axis else 0.0
-    return float(to_position("C", cell["C"])), up
+def cell_position(shown: Sequence[str], cell: Cell) -> tuple[float, float]:
+    across, up, *_ = *(float(to_position(name, cell[name])) for name in shown), 0.0
+    return across, up
 
 
-def cell_mesh(result: SearchResult) -> CellMesh:
-    axis, grids = result.shown_axis, [result.shown_slice(grid) for grid in result.grids]
+def cell_mesh(result: SearchResult, shown: Sequence[str] = ()) -> CellMesh:
+    """`shown` names the axis across and, unless it is a curve, the upright one."""
+    shown = shown or result.axes[:2]
+    held = result.held(shown)
+    through = [grid for grid in result.grids[1:] if all(held[name] in grid[name] for name in held)]
+    grids = [
+        ParameterGrid({name: grid[name] for name in shown}) for grid in (result.grids[0], *through)
+    ]
     borders = [
         (
-            _borders(to_position("C", grid["C"])),
-            _borders(to_position(axis, grid[axis]) if axis else np.zeros(1)),  # A curve is one row.
+            _borders(to_position(shown[0], grid[shown[0]])),
+            # A curve is one row.
+            _borders(to_position(shown[1], grid[shown[1]]) if shown[1:] else np.zeros(1)),
         )
         for grid in grids
     ]
@@ -81,7 +95,7 @@ def cell_mesh(result: SearchResult) -> CellMesh:
         across, up = borders[at]
         columns, rows = np.flatnonzero(np.isin(xs, across)), np.flatnonzero(np.isin(ys, up))
         for place, cell in enumerate(grids[at].cells()):
-            if (index := result.cells.index.get(cell)) is not None:
+            if (index := result.cells.index.get(Cell(cell | held))) is not None:
                 row, column = divmod(place, len(across) - 1)
                 owners[rows[row] : rows[row + 1], columns[column] : columns[column + 1]] = index
                 boxes[index] = *across[column : column + 2], *up[row : row + 2]

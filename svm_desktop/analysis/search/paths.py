@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from svm_desktop.analysis.fitting import kernel_for
-from svm_desktop.analysis.search.folds import EncodedFold, SearchFolds
+from svm_desktop.analysis.search.folds import EncodedFold, FoldTargets, SearchFolds
 from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.parameters import TASKS, Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.solver import Formulation, PathPoint, solve_dense, solve_path
 
@@ -64,8 +64,7 @@ def score_paths(
     """A step or a fit that is refused fails the cells that need it, but ends no search."""
     try:
         fold = folds.encoded(task.fold, task.settings[0], progress)
-        formulation = fold.targets.task.formulation(fold.targets.training, task.settings[0])
-        scorer = _PathScorer(fold, formulation, task, progress)
+        scorer = _PathScorer(fold, task, progress)
         done = scorer.score_from_gram()
     except SvmError as error:
         return PathScores.failed(task, str(error))
@@ -74,30 +73,40 @@ def score_paths(
     return scorer.scores
 
 
+def _formulations(targets: FoldTargets, paths: Sequence[Settings]) -> list[Formulation]:
+    """One for each path. Those that differ in the kernel alone share theirs."""
+    names = TASKS[paths[0].task].parameters
+    keys = [tuple(getattr(settings, name) for name in names) for settings in paths]
+    distinct = dict(zip(keys, paths, strict=True))
+    made = {key: targets.formulation(settings) for key, settings in distinct.items()}
+    return [made[key] for key in keys]
+
+
 class _PathScorer:
-    def __init__(
-        self, fold: EncodedFold, formulation: Formulation, task: PathTask, progress: Progress
-    ) -> None:
+    def __init__(self, fold: EncodedFold, task: PathTask, progress: Progress) -> None:
         self.scores = replace(PathScores.failed(task, ""), notes=fold.notes)
-        self._fold, self._formulation, self._task = fold, formulation, task
-        self._progress = progress
+        self._fold, self._task, self._progress = fold, task, progress
+        self._formulations = _formulations(fold.targets, task.settings)
 
     def score_from_gram(self) -> Bools:
         """Solves a small fold's paths in one call. Returns which of them that has settled."""
         fold, task, gram = self._fold, self._task, self._fold.gram
         done = np.zeros(len(task.settings), dtype=bool)
-        tested, machines = len(fold.x_test), len(self._formulation.totals)
+        tested, first = len(fold.x_test), self._formulations[0]
+        machines = len(first.totals)
         rows = tested + len(fold.x) * task.detailed
         if gram is None or len(self.scores.failures) * rows * machines > _VALUES_SCORED_AT_ONCE:
             return done
         kernels = [kernel_for(settings, fold.x) for settings in task.settings]
-        paths = np.flatnonzero([gram.serves(kernel, self._formulation) for kernel in kernels])
+        paths = np.flatnonzero([gram.serves(kernel, first) for kernel in kernels])
         if not len(paths):
             return done
         matrices = gram.kernel_matrices([kernels[path] for path in paths])
         if task.detailed:
             matrices = np.concatenate([matrices, matrices[:, :, : len(fold.x)]], axis=2)
-        found = solve_dense(matrices, [self._formulation], task.c_values, self._progress)
+        shared = all(formulation is first for formulation in self._formulations)
+        formulations = [first] if shared else [self._formulations[path] for path in paths]
+        found = solve_dense(matrices, formulations, task.c_values, self._progress)
         solved = found.solved.all(axis=1)
         done[paths[solved]] = True
         if solved.any():
@@ -107,7 +116,7 @@ class _PathScorer:
             self.scores.converged[places] = True
             self.scores.held_out[places] = self._scored(values[:, :tested], fold.targets.test)
             if task.detailed:
-                own = self._scored(values[:, tested:], fold.targets.training)
+                own = self._scored_on_training(values[:, tested:], values[:, :tested])
                 self.scores.training[places] = own
         return done
 
@@ -120,7 +129,7 @@ class _PathScorer:
         try:
             for point in solve_path(
                 fold.x,
-                self._formulation,
+                self._formulations[path],
                 kernel_for(task.settings[path], fold.x),
                 task.c_values,
                 fold.x_test,
@@ -149,7 +158,15 @@ class _PathScorer:
         scores.held_out[places] = self._scored(on_test, targets.test)[source]
         if self._task.detailed:
             on_training = np.array([point.train_values for point in new])
-            scores.training[places] = self._scored(on_training, targets.training)[source]
+            scores.training[places] = self._scored_on_training(on_training, on_test)[source]
+
+    def _scored_on_training(self, values: Floats, on_test: Floats) -> Floats:
+        """A detector trains on no row of another class, so the held-out ones stand in."""
+        targets = self._fold.targets
+        if not (others := ~targets.task.trains_on(targets.test)).any():
+            return self._scored(values, targets.training)
+        values = np.concatenate([values, on_test[:, others]], axis=1)
+        return self._scored(values, np.concatenate([targets.training, targets.test[others]]))
 
     def _scored(self, values: Floats, target: np.ndarray) -> Floats:
         """(models, metrics) from decision values (models, rows, machines)."""

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.parameters import KERNELS, NUMBERS, Settings
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS, TASKS, Settings
 from svm_desktop.contracts.wording import format_number, quoted_names
 
 T = TypeVar("T")
@@ -22,7 +23,10 @@ MOST_CANDIDATES = 200
 PRESETS = {"quick": "Quick grid", "full": "Full grid"}
 
 PATH_AXIS = "C"
-"""Every search has this axis. Along it, each fit starts from the solution of the one before."""
+"""Along this axis, each fit starts from the solution of the one before. A detector has none."""
+
+_FIRST_AXES = tuple(dict.fromkeys(task.parameters[0] for task in TASKS.values()))
+_OF_KERNELS = {name for kernel in KERNELS.values() for name in kernel.parameters}
 
 
 class _ByName(dict[str, T]):
@@ -59,11 +63,21 @@ class Candidate(NamedTuple):
 
 
 class ParameterGrid(_ByName[tuple[float, ...]]):
-    """The ascending values of each axis, PATH_AXIS first. Every combination is a cell."""
+    """The ascending values of each axis, the task's own first. Every combination is a cell."""
 
     @property
-    def outer_axes(self) -> tuple[str, ...]:
-        return tuple(name for name in self if name != PATH_AXIS)
+    def kernel_axes(self) -> tuple[str, ...]:
+        return tuple(name for name in self if name in _OF_KERNELS)
+
+    @property
+    def path(self) -> tuple[float, ...]:
+        """The values of C, which is held at 1 where it is no axis."""
+        return self.get(PATH_AXIS, (Settings.C,))
+
+    @property
+    def outer(self) -> ParameterGrid:
+        """Each of its cells has a path of its own."""
+        return ParameterGrid({name: self[name] for name in self if name != PATH_AXIS})
 
     def cells(self) -> list[Cell]:
         """The first axis varies fastest."""
@@ -81,21 +95,37 @@ _PRESET_VALUES = {
         "gamma": powers_of_two(-15, 3, 2),
         "coef0": (-2.0, -1.0, 0.0, 1.0, 2.0),
         "degree": (1.0, 2.0, 3.0, 4.0, 5.0),
+        "epsilon": powers_of_two(-5, -1, 2),
+        "nu": powers_of_two(-7, -1),
     },
     "full": {
         "C": powers_of_two(-15, 15),
         "gamma": powers_of_two(-15, 15),
         "coef0": tuple(half / 2 for half in range(-10, 11)),
         "degree": tuple(map(float, range(1, 11))),
+        "epsilon": powers_of_two(-7, -1, 2),
+        "nu": powers_of_two(-10, -1),
     },
+}
+# Few rows lie inside a tube, so a large C leaves nearly all of them free: the fit is slow, and
+# follows the noise.
+_OWN_VALUES = {
+    ("regression", "quick"): {"C": powers_of_two(-3, 11, 2)},
+    ("regression", "full"): {"C": powers_of_two(-7, 13), "gamma": powers_of_two(-15, 7)},
 }
 
 
-def preset_grid(preset: str, *outer_axes: str) -> ParameterGrid:
-    return ParameterGrid({name: _PRESET_VALUES[preset][name] for name in (PATH_AXIS, *outer_axes)})
+def preset_grid(preset: str, *kernel_axes: str, task: str = Settings.task) -> ParameterGrid:
+    values = _PRESET_VALUES[preset] | _OWN_VALUES.get((task, preset), {})
+    first, *others = TASKS[task].parameters
+    return ParameterGrid({name: values[name] for name in (first, *kernel_axes, *others)})
 
 
-QUICK_GRID = preset_grid("quick", "gamma")
+def quick_grid(task: str) -> ParameterGrid:
+    return preset_grid("quick", "gamma", task=task)
+
+
+QUICK_GRID = quick_grid(Settings.task)
 
 
 @dataclass(frozen=True)
@@ -132,33 +162,44 @@ class SearchPlan:
         pairs = product(self.preparations or [settings.steps], self.kernels or [settings.kernel])
         return [Candidate(*pair) for pair in pairs]
 
-    def with_preset(self, preset: str, *outer_axes: str) -> SearchPlan:
-        return replace(self, grid=preset_grid(preset, *outer_axes), refine=preset == "quick")
+    def with_preset(self, preset: str, *kernel_axes: str, task: str = Settings.task) -> SearchPlan:
+        grid = preset_grid(preset, *kernel_axes, task=task)
+        return replace(self, grid=grid, refine=preset == "quick")
 
     def for_kernel(self, kernel: str) -> SearchPlan:
         """The plan for one kernel alone, over γ if it has none of the chosen parameters."""
-        plan, chosen, own = (
-            replace(self, kernels=()),
-            self.grid.outer_axes,
-            KERNELS[kernel].parameters,
-        )
+        grid, chosen, own = self.grid, self.grid.kernel_axes, KERNELS[kernel].parameters
         if chosen and own and set(chosen).isdisjoint(own):
-            return replace(plan, grid=ParameterGrid(QUICK_GRID, C=self.grid["C"]))
-        return plan
+            first, *others = self.grid_for("linear").items()
+            grid = ParameterGrid([first, ("gamma", QUICK_GRID["gamma"]), *others])
+        return replace(self, kernels=(), grid=grid)
 
     def grid_for(self, kernel: str) -> ParameterGrid:
         """Without the axes that this kernel does not use."""
-        used = Settings(kernel=kernel).numbers_in_use
-        return ParameterGrid({name: values for name, values in self.grid.items() if name in used})
+        unused = _OF_KERNELS.difference(KERNELS[kernel].parameters)
+        return ParameterGrid({name: self.grid[name] for name in self.grid if name not in unused})
+
+    def suits(self, task: str) -> bool:
+        """Whether it has the task's first parameter for an axis, and none of another task's."""
+        axes, own = tuple(self.grid_for("linear")), TASKS[task].parameters
+        return axes[0] == own[0] and set(axes) <= set(own)
+
+
+def default_plan(settings: Settings, **changes: Any) -> SearchPlan:
+    """The quick grid of the settings' task, refined, and ranked by the score that suits them."""
+    score = TASK_TYPES[settings.task].default_score(settings)
+    return replace(SearchPlan(score, grid=quick_grid(settings.task)), **changes)
 
 
 def checked_grid(axes: Mapping[str, Sequence[float]]) -> ParameterGrid:
-    if PATH_AXIS not in axes or not set(axes) <= set(NUMBERS):
+    first = [name for name in _FIRST_AXES if name in axes]
+    if len(first) != 1 or not set(axes) <= set(NUMBERS):
         raise InputError(
-            f"A search needs the axis {PATH_AXIS}, and can have only {quoted_names(NUMBERS)}."
+            f"A search needs the axis {' or '.join(_FIRST_AXES)}, and can have only "
+            f"{quoted_names(NUMBERS)}."
         )
     _check_size(math.prod(map(len, axes.values())))
-    return ParameterGrid({name: _ascending(name, axes[name]) for name in (PATH_AXIS, *axes)})
+    return ParameterGrid({name: _ascending(name, axes[name]) for name in (*first, *axes)})
 
 
 def is_logarithmic(name: str) -> bool:
@@ -167,7 +208,8 @@ def is_logarithmic(name: str) -> bool:
 
 def to_position(name: str, values: np.ndarray | tuple[float, ...] | float) -> np.ndarray:
     """Where values lie on their axis, along which cells are evenly spaced."""
-    return np.log2(values) if is_logarithmic(name) else np.asarray(values, dtype=float)
+    with np.errstate(divide="ignore"):  # ε may be 0, as C may be infinite.
+        return np.log2(values) if is_logarithmic(name) else np.asarray(values, dtype=float)
 
 
 def from_positions(name: str, positions: np.ndarray | list[float]) -> tuple[float, ...]:
@@ -185,6 +227,8 @@ def spaced_values(name: str, low: float, high: float, count: int) -> tuple[float
     for end in (low, high):
         if not math.isfinite(end):
             raise InputError(f"The range of {symbol} must end at finite numbers.")
+        if is_logarithmic(name) and NUMBERS[name].special == end:
+            raise InputError(f"The range of {symbol} goes by equal ratios, so it must lie above 0.")
         NUMBERS[name].checked(symbol, end)
     if low > high:
         raise InputError(

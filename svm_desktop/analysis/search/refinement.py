@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _STEPS_IN_A_RECTANGLE = 5
 _STEPS_PAST_AN_EDGE = 3
 _FINEST_STEP = 2.0**-6
 _FURTHEST_POSITION = 60
+_SLOW_TO_MATTER = "epsilon"
+"""The error changes little with ε, so it is not worth the time of a third axis in a finer grid."""
 
 
 class Edge(NamedTuple):
@@ -34,7 +37,8 @@ def grid_around(result: SearchResult, cell: Cell, halvings: int) -> ParameterGri
     """Five values an axis, at the plan's step halved so many times, inside the plan's range."""
 
     def around(name: str, values: tuple[float, ...], centre: float) -> tuple[float, ...]:
-        if len(values) < 2 or np.isinf(values[-1]):
+        held = name == _SLOW_TO_MATTER and name in result.axes[2:]
+        if held or len(values) < 2 or not np.isfinite(to_position(name, values)).all():
             return (centre,)
         known = to_position(name, values)
         step = np.median(np.diff(known)) / 2**halvings
@@ -46,10 +50,8 @@ def grid_around(result: SearchResult, cell: Cell, halvings: int) -> ParameterGri
     return ParameterGrid({name: around(name, values, cell[name]) for name, values in axes})
 
 
-def grid_between(
-    result: SearchResult, across: tuple[float, float], up: tuple[float, float]
-) -> ParameterGrid:
-    """A grid that fills a rectangle of the heatmap, given as positions on the axes.
+def grid_between(result: SearchResult, box: Mapping[str, tuple[float, float]]) -> ParameterGrid:
+    """A grid that fills a rectangle of the heatmap, given as two positions on each shown axis.
 
     Its steps are powers of two, so that it meets cells which have been scored already.
     """
@@ -58,10 +60,20 @@ def grid_between(
         wanted = max((high - low) / _STEPS_IN_A_RECTANGLE, _FINEST_STEP)
         step = 2.0 ** np.floor(np.log2(wanted))
         places = np.arange(round(low / step), round(high / step) + 1) * step
-        return from_positions(name, places.clip(_lowest_position(name), _FURTHEST_POSITION))
+        return from_positions(name, places.clip(*_limits(name)))
 
-    sides = zip(result.axes, (across, up), strict=False)
-    return result.shown_slice({name: between(name, *sorted(ends)) for name, ends in sides})
+    return result.shown_slice({name: between(name, *sorted(ends)) for name, ends in box.items()})
+
+
+def missing_slice(result: SearchResult, shown: tuple[str, ...]) -> ParameterGrid | None:
+    """The first grid's values on the shown axes, through the best cell, unless they are scored.
+
+    A best cell from a finer grid lies between the first grid's planes.
+    """
+    if result.best is None or result.missing:
+        return None
+    grid = result.shown_slice({name: result.grids[0][name] for name in shown})
+    return None if all(cell in result.cells.index for cell in grid.cells()) else grid
 
 
 def edges_at_best(result: SearchResult) -> list[Edge]:
@@ -73,10 +85,16 @@ def edges_at_best(result: SearchResult) -> list[Edge]:
         if len(values) < 2:
             continue
         at, known = to_position(name, best[name]), to_position(name, values)
+        lowest, highest = _limits(name)
         # A finer cell counts if it lies on the outermost cell of the first grid.
-        if at <= known[:2].mean() and known[0] > _lowest_position(name):
+        low, high = known[:2].mean(), known[-2:].mean()
+        if name == _SLOW_TO_MATTER:
+            near = to_position(name, result.cells.values[name][result.near_best])
+            if ((near > low) & (near < high)).any():
+                continue
+        if at <= low and known[0] > lowest:
             edges.append(Edge(name, -1))
-        elif at >= known[-2:].mean() and known[-1] < _FURTHEST_POSITION:
+        elif at >= high and known[-1] < highest:
             edges.append(Edge(name, 1))
     return edges
 
@@ -86,14 +104,18 @@ def extended(plan: SearchPlan, edges: list[Edge]) -> SearchPlan:
         values = plan.grid[name]
         inner, outer = to_position(name, values[-2:] if side > 0 else values[1::-1])
         places = outer + (outer - inner) * np.arange(1, _STEPS_PAST_AN_EDGE + 1)
-        wider = values + from_positions(name, places[places >= _lowest_position(name)])
+        wider = values + from_positions(name, places.clip(*_limits(name)))
         plan = replace(plan, grid=ParameterGrid(plan.grid | {name: wider}))
     return plan
 
 
-def _lowest_position(name: str) -> float:
+def _limits(name: str) -> tuple[float, float]:
+    """The positions that no grid is led past. For a bounded parameter, those of its slider."""
     number = NUMBERS[name]
-    return number.slider[0] if number.kind == "whole" else -_FURTHEST_POSITION
+    if number.below < np.inf:
+        low, high = to_position(name, number.slider)
+        return low, high
+    return number.slider[0] if number.kind == "whole" else -_FURTHEST_POSITION, _FURTHEST_POSITION
 
 
 def _snapped(name: str, values: tuple[float, ...], known: tuple[float, ...]) -> tuple[float, ...]:

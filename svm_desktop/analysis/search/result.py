@@ -16,7 +16,7 @@ from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import NUMBERS, Settings
 
-_SAME_SCORE = 1e-9
+_SAME_SCORE = 1e-9  # As a share of the score, which may be in any unit.
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,7 @@ class SearchResult:
 
     @property
     def shown_axis(self) -> str | None:
-        """The axis that the heatmap sets against C, or None for a curve over C."""
+        """The axis that the heatmap sets against the first at the outset, or None for a curve."""
         return self.axes[1] if self.axes[1:] else None
 
     @property
@@ -136,7 +136,8 @@ class SearchResult:
         scores = self.metric.sign * self.scores[places]
         if np.isnan(scores).all():
             return None
-        tied = places[scores >= np.nanmax(scores) - _SAME_SCORE]
+        top = np.nanmax(scores)
+        tied = places[scores >= top - _SAME_SCORE * abs(top)]
         if self.cells.converged[tied].any():
             tied = tied[self.cells.converged[tied]]
         sizes = [np.abs(self.cells.values[name][tied]) for name in self.axes]
@@ -180,8 +181,9 @@ class SearchResult:
     def standard_errors(self) -> Floats:
         """Of each cell's mean over its folds; 0 where fewer than two have a score."""
         counts = (~np.isnan(self.fold_scores)).sum(axis=1)
-        squares = np.nansum((self.fold_scores - self.scores[:, None]) ** 2, axis=1)
-        return np.sqrt(squares / np.maximum(counts * (counts - 1), 1))
+        # Summed without squaring, which an error in an extreme unit would not survive.
+        spread = np.hypot.reduce(np.nan_to_num(self.fold_scores - self.scores[:, None]), axis=1)
+        return spread / np.sqrt(np.maximum(counts * (counts - 1), 1))
 
     @cached_property
     def near_best(self) -> Bools:
@@ -192,7 +194,7 @@ class SearchResult:
 
     def is_near_best(self, scores: Floats) -> Bools:
         behind = self.metric.sign * (self.best_score - scores)
-        return behind <= self.standard_errors[self.best] + _SAME_SCORE
+        return behind <= self.standard_errors[self.best] + _SAME_SCORE * abs(self.best_score)
 
     def shares_cells_with(self, other: SearchResult) -> bool:
         """Whether, on one dataset, a cell of one would score the same in the other."""
@@ -206,15 +208,23 @@ class SearchResult:
     def cell(self, index: int) -> Cell:
         return Cell({name: float(values[index]) for name, values in self.cells.values.items()})
 
-    def shown_slice(self, axes: Mapping[str, tuple[float, ...]]) -> ParameterGrid:
-        """A grid over C and the shown axis, which holds any other at the best cell's value."""
-        best = None if self.best is None else self.cell(self.best)
-        held = {name: (best[name],) if best else self.grids[0][name][:1] for name in self.axes[2:]}
-        return ParameterGrid({name: axes[name] for name in self.axes[:2]} | held)
+    def held(self, shown: Iterable[str]) -> Cell:
+        """The values at which a picture of the `shown` axes holds the others: the best cell's."""
+        names = [name for name in self.axes if name not in shown]
+        if self.best is None:
+            return Cell(
+                {name: self.grids[0][name][len(self.grids[0][name]) // 2] for name in names}
+            )
+        return Cell({name: self.best_cell[name] for name in names})
+
+    def shown_slice(self, shown: Mapping[str, tuple[float, ...]]) -> ParameterGrid:
+        """A grid with these values on the shown axes, and the `held` one on any other."""
+        values = {**shown, **{name: (value,) for name, value in self.held(shown).items()}}
+        return ParameterGrid({name: values[name] for name in self.axes})
 
 
 def _smoothest(c: Floats, *outer: Floats) -> int:
-    """A cell that no other undercuts both in C and in the outer axes, taken in order.
+    """A cell that no other undercuts both on the first axis and on the others, taken in order.
 
     Along a ridge, where less of one needs more of the other, it is the middle one: the ends are
     the extremes, with every row a support vector or an all but hard margin.
@@ -246,8 +256,8 @@ def compares_preparations(results: Sequence[SearchResult]) -> bool:
 def leaders(results: Sequence[SearchResult]) -> list[SearchResult]:
     """The candidates that could win, simplest first.
 
-    Among preparations, those within one standard error of the highest score count as its equals:
-    the best of so many is partly luck. Among kernels alone, the highest score stands.
+    Among preparations, those within one standard error of the best score count as its equals:
+    the best of so many is partly luck. Among kernels alone, the best score stands.
     """
     ordered = _by_score(results)
     if not compares_preparations(results) or ordered[0].best is None:
@@ -266,7 +276,7 @@ def ranked(results: Iterable[SearchResult]) -> list[SearchResult]:
 def _by_score(results: Iterable[SearchResult]) -> list[SearchResult]:
     def rank(result: SearchResult) -> tuple[float, ...]:
         score = np.nan_to_num(result.metric.sign * result.best_score, nan=-np.inf)
-        return -round(score, 9), *_complexity(result)
+        return -float(f"{score:.9g}"), *_complexity(result)
 
     return sorted(results, key=rank)
 

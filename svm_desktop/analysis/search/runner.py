@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import compress, groupby
 from operator import itemgetter
 
 import numpy as np
@@ -50,10 +50,12 @@ class _Block:
         held_out = np.stack([fold.held_out for fold in folds], axis=-1)
         training = mean_of_known(np.stack([fold.training for fold in folds], axis=-1))
         held_out[failed] = training[failed] = np.nan
-        values = {PATH_AXIS: np.tile(task.c_values, len(task.settings))}
-        for name in axes[1:]:
-            by_path = [float(getattr(settings, name)) for settings in task.settings]
-            values[name] = np.repeat(by_path, len(task.c_values))
+        values = {
+            name: np.tile(task.c_values, len(task.settings))
+            if name == PATH_AXIS
+            else np.repeat([float(getattr(own, name)) for own in task.settings], len(task.c_values))
+            for name in axes
+        }
         return CellScores(
             values,
             {name: held_out[:, at] for at, name in enumerate(task.metrics)},
@@ -112,16 +114,17 @@ class GridRunner:
         task, parts = self.folds.dataset.task, self.folds.parts
         taken = task.search_metrics(result.settings) if self.detailed else task.metrics[:1]
         metrics = tuple(dict.fromkeys([*taken, result.plan.score]))
-        outer = ParameterGrid({name: grid[name] for name in grid.outer_axes}).cells()
-        finished, lacking = result.cells.index, []
-        for row in (outer[at] for at in coarse_to_fine(len(outer))):
-            c_values = grid[PATH_AXIS]
+        finished, lacking, has_path = result.cells.index, [], PATH_AXIS in grid
+        for row in _in_viewing_order(grid.outer):
+            c_values = grid.path
             if finished:
-                c_values = tuple(c for c in c_values if Cell(row, C=c) not in finished)
+                cells = (Cell(row, C=c) if has_path else row for c in c_values)
+                c_values = tuple(compress(c_values, (cell not in finished for cell in cells)))
             if c_values:
                 lacking.append((c_values, row.applied_to(result.settings)))
         # A detailed search is watched as it fills, row by row.
-        together = 1 if self.detailed else _KERNEL_VALUES_IN_A_TASK // len(parts[-1].train) ** 2
+        by_row = self.detailed and has_path
+        together = 1 if by_row else _KERNEL_VALUES_IN_A_TASK // len(parts[-1].train) ** 2
         together = min(max(together, 1), _MOST_PATHS_IN_A_TASK)
         for c_values, alike in groupby(lacking, key=itemgetter(0)):
             rows = tuple(settings for _, settings in alike)
@@ -146,6 +149,14 @@ def open_runner(
         else nullcontext(ThreadExecutor(folds))
     ) as executor:
         yield GridRunner(executor, folds, detailed, progress, time.perf_counter())
+
+
+def _in_viewing_order(grid: ParameterGrid) -> list[Cell]:
+    """So that a rough picture of the whole comes early."""
+    ordered = {name: coarse_to_fine(len(values)) for name, values in grid.items()}
+    return ParameterGrid(
+        {name: tuple(grid[name][at] for at in places) for name, places in ordered.items()}
+    ).cells()
 
 
 def coarse_to_fine(count: int) -> list[int]:

@@ -5,29 +5,37 @@ from __future__ import annotations
 import numbers
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, cast
 
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset, make_dataset
 from svm_desktop.analysis.fitting import check_weighted_classes
-from svm_desktop.analysis.search.plan import QUICK_GRID, Cell, ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.plan import QUICK_GRID, Cell, ParameterGrid, SearchPlan, quick_grid
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tuning import search_candidates
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import ConvergenceWarning, InputError, PreparationWarning
-from svm_desktop.contracts.parameters import ClassWeight, Settings
+from svm_desktop.contracts.parameters import TASKS, ClassWeight, Settings
 from svm_desktop.contracts.steps import checked_steps
+from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.data.labels import sorted_labels
 from svm_desktop.data.numbers_as_text import numbers_as_text_note
 from svm_desktop.data.splits import Fold
+
+Axes = dict[str, tuple[Any, ...]]
 
 
 @dataclass(frozen=True, eq=False)
 class GridSearch:
-    """`scores` is the mean held-out accuracy, (len(C), len(gamma)), and NaN for a cell that failed.
+    """`scores` is (len(C), len(gamma)): each cell's mean held-out score, or NaN if it failed.
 
-    `best` holds the winning cell's C and gamma, ready to pass to `fit`.
+    That is the accuracy or, for regression, the RMSE; a list of epsilon adds a third axis. For
+    novelty it is the balanced accuracy, and nu takes the place of C. `best` holds the winning
+    cell's value on each axis, ready to pass to `fit`.
     """
 
     scores: Floats
@@ -36,8 +44,8 @@ class GridSearch:
 
 def grid_search(
     X: Any,
-    y: Any,
-    C: Any = QUICK_GRID["C"],
+    y: Any = None,
+    C: Any = None,
     gamma: Any = QUICK_GRID["gamma"],
     cv: int | Iterable[tuple[Any, Any]] = SearchPlan.folds,
     groups: Any = None,
@@ -52,13 +60,19 @@ def grid_search(
     seed: int = Settings.seed,
     scheduler: str | None = None,
     steps: Iterable[str] = (),
+    task: str = Settings.task,
+    epsilon: Any = Settings.epsilon,
+    nu: Any = None,
+    sample_weight: Any = None,
 ) -> GridSearch:
-    """Cross-validate every pair of C and gamma; by default, the quick grid.
+    """Cross-validate every pair of C and gamma; by default, the task's quick grid.
 
     `cv` is a number of stratified folds, which keep each of `groups` together, or a list of
     (train, test) positions. The preparation is learned inside each fold, and ties go to the
     smoother model. `scheduler` is the address of a Dask cluster to run on. The other options are
     those of `fit`; `probability` changes no prediction, and so no score.
+
+    For novelty, y is 1 for a normal row and −1 for one of another class, which only ever tests.
     """
     settings = Settings(
         kernel=kernel,
@@ -70,22 +84,25 @@ def grid_search(
         probability=probability,
         seed=seed,
         steps=checked_steps(steps),
+        task=task,
     )
-    dataset = make_dataset(X, y, groups)
+    settings, axes = _axes(settings, gamma, C=C, epsilon=epsilon, nu=nu)
+    if y is not None and not TASK_TYPES[task].needs_labels:
+        settings, y = replace(settings, normal_class=1), _checked_signs(y)
+    dataset = make_dataset(X, y, groups, settings).weighted(sample_weight)
     if note := numbers_as_text_note(dataset.features):
         warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)
-    c_values, gammas = _listed(C), _listed(gamma)
-    # "scale" is a rule rather than a number, so it is left to each fold and searched on its own.
-    given = tuple(value for value in gammas if not _is_scale(value))
-    counted = isinstance(cv, numbers.Integral)
-    common: dict[str, Any] = {"folds": cv if counted else SearchPlan.folds, "refine": False}
-    plans = {}
-    if given or not gammas:
-        outer = {"gamma": given} if "gamma" in settings.numbers_in_use or not gammas else {}
-        plans[False] = SearchPlan(grid=ParameterGrid(C=c_values, **outer), **common)
-    if len(given) < len(gammas):
-        plans[True] = SearchPlan(grid=ParameterGrid(C=c_values), **common)
+    gammas, counted = axes["gamma"], isinstance(cv, numbers.Integral)
+    plans = {
+        by_rule: SearchPlan(
+            dataset.task.default_score(replace(settings, class_weight=None)),
+            cast(int, cv) if counted else SearchPlan.folds,
+            grid,
+            refine=False,
+        )
+        for by_rule, grid in _grids(axes, settings).items()
+    }
     parts = None if counted else _checked_folds(cv, dataset)
     results = {
         by_rule: search_candidates(dataset, settings, plan, scheduler=scheduler, parts=parts)[0]
@@ -93,10 +110,52 @@ def grid_search(
     }
     for result in results.values():
         _warn_of_doubts(result)
-    scores = [[_score(results[_is_scale(g)], c, g) for g in gammas] for c in c_values]
-    best = ranked(results.values())[0].best_settings
-    best_gamma = best.gamma if "gamma" in settings.numbers_in_use else gammas[0]
-    return GridSearch(np.array(scores), {"C": best.C, "gamma": best_gamma})
+    cells = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    scores = [_score(results[_is_scale(cell["gamma"])], cell) for cell in cells]
+    winner = ranked(results.values())[0].best_settings
+    best = {name: getattr(winner, name) for name in axes}
+    if "gamma" not in settings.numbers_in_use:
+        best["gamma"] = gammas[0]
+    return GridSearch(np.reshape(scores, tuple(map(len, axes.values()))), best)
+
+
+def _axes(settings: Settings, gamma: Any, **given: Any) -> tuple[Settings, Axes]:
+    """The axes of `scores`. A later parameter that is one number is held in the settings."""
+    own = TASKS[settings.task].parameters
+    for name, values in given.items():
+        if name not in own and len(_listed(values)) > 1:
+            raise InputError(f"{name} cannot be searched: the task {settings.task} has none.")
+    first = quick_grid(settings.task)[own[0]] if given[own[0]] is None else given[own[0]]
+    axes = {own[0]: _listed(first), "gamma": _listed(gamma)}
+    for name in own[1:]:
+        if np.ndim(given[name]):
+            axes[name] = _listed(given[name])
+        else:
+            settings = replace(settings, **{name: _listed(given[name])[0]})
+    return settings, axes
+
+
+def _grids(axes: Axes, settings: Settings) -> dict[bool, ParameterGrid]:
+    """By whether γ is "scale". That is a rule, left to each fold, so it is searched on its own."""
+    gammas, grids = axes["gamma"], {}
+    given = tuple(value for value in gammas if not _is_scale(value))
+    others = ParameterGrid({name: axes[name] for name in axes if name != "gamma"})
+    if given or not gammas:
+        counts = "gamma" in settings.numbers_in_use or not gammas
+        grids[False] = ParameterGrid(axes, gamma=given) if counts else others
+    if len(given) < len(gammas):
+        grids[True] = others
+    return grids
+
+
+def _checked_signs(y: Any) -> Floats:
+    labels, codes = sorted_labels(y)
+    if not set(labels.tolist()) <= {1, -1}:
+        raise InputError(
+            "For novelty, y must be 1 for a normal row and −1 for one of another class, "
+            f"but it holds {quoted_names(labels)}."
+        )
+    return np.array([*labels, np.nan], dtype=float)[codes]
 
 
 def _listed(values: Any) -> tuple[Any, ...]:
@@ -111,8 +170,7 @@ def _is_scale(value: object) -> bool:
     return isinstance(value, str) and value == "scale"
 
 
-def _score(result: SearchResult, c: float, gamma: Any) -> float:
-    values = {"C": c, "gamma": gamma}
+def _score(result: SearchResult, values: dict[str, Any]) -> float:
     cell = Cell({name: float(values[name]) for name in result.axes})
     return float(result.scores[result.cells.index[cell]])
 

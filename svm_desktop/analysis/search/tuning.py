@@ -9,7 +9,7 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.search.folds import SearchFolds
-from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan, default_plan
 from svm_desktop.analysis.search.refinement import grid_around
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.runner import GridRunner, open_runner
@@ -18,9 +18,12 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import quoted_names
-from svm_desktop.data.splits import Fold, k_fold, stratified_sample
+from svm_desktop.data.splits import CannotSplitError, Fold, k_fold, stratified_sample
 
-QUICK = SearchPlan()
+NOTHING_TO_TUNE = (
+    "There is nothing to tune against: with no rows of another class, the best score would go to "
+    "a detector that accepts everything."
+)
 _REFINEMENTS = 2
 _SHARE_OF_A_REFINEMENT = 0.18
 
@@ -28,7 +31,7 @@ _SHARE_OF_A_REFINEMENT = 0.18
 def search(
     dataset: Dataset,
     settings: Settings,
-    plan: SearchPlan = QUICK,
+    plan: SearchPlan | None = None,
     progress: Progress = SILENT,
     scheduler: str | None = None,
 ) -> SearchResult:
@@ -39,7 +42,7 @@ def search(
 def search_candidates(
     dataset: Dataset,
     settings: Settings,
-    plan: SearchPlan = QUICK,
+    plan: SearchPlan | None = None,
     progress: Progress = SILENT,
     scheduler: str | None = None,
     *,
@@ -52,9 +55,9 @@ def search_candidates(
     Cells of `earlier` results on this dataset are reused. A `detailed` search takes every metric,
     on training rows too. `parts` replaces the plan's folds.
     """
-    dataset.check_trainable()
-    if plan.score not in dataset.task.metrics and not METRICS[plan.score].needs_weights:
-        raise InputError(f"The score must be one of {quoted_names(dataset.task.metrics)}.")
+    plan = plan or default_plan(settings)
+    check_tunable(dataset)
+    _check_plan(plan, dataset, settings)
     folds, note = (
         folds_for(dataset, settings, plan)
         if parts is None
@@ -85,6 +88,13 @@ def search_finer(
         return runner.score_grids([result], {0: grid}, (0, 1), "Refining")
 
 
+def check_tunable(dataset: Dataset) -> None:
+    """Refuses as for too few rows, since a part of a table may lack what the whole has."""
+    dataset.check_trainable()
+    if not dataset.task.needs_labels and len(dataset.training_rows) == len(dataset.labelled):
+        raise CannotSplitError(NOTHING_TO_TUNE)
+
+
 def folds_for(dataset: Dataset, settings: Settings, plan: SearchPlan) -> tuple[SearchFolds, str]:
     """The folds of the rows to search, and how they had to adapt."""
     if plan.sample is not None and plan.sample < len(dataset.labelled):
@@ -96,6 +106,16 @@ def folds_for(dataset: Dataset, settings: Settings, plan: SearchPlan) -> tuple[S
 def share_of_first_grid(plan: SearchPlan) -> float:
     """Roughly how much of a search's time passes before it refines."""
     return 1 - _REFINEMENTS * _SHARE_OF_A_REFINEMENT * plan.refine
+
+
+def _check_plan(plan: SearchPlan, dataset: Dataset, settings: Settings) -> None:
+    offered = dataset.task.search_metrics(settings)
+    if plan.score not in offered and not (
+        settings.has_classes and METRICS[plan.score].needs_weights
+    ):
+        raise InputError(f"The score must be one of {quoted_names(offered)}.")
+    if not plan.suits(settings.task):
+        raise InputError(f"The grid's axes are not those of {settings.task}.")
 
 
 def _search_all(

@@ -104,7 +104,12 @@ class Heatmap(SearchPlot):
             return
         corners = np.array([as_array(box.topLeft()), as_array(box.bottomRight())])
         across, up = self.frame.to_positions(corners).T.tolist()
-        self.boxed.emit(grid_between(self.heatmap_data.result, tuple(across), tuple(up)))
+        self.boxed.emit(
+            grid_between(
+                self.heatmap_data.result,
+                dict(zip(self.heatmap_data.result.axes, (across, up), strict=False)),
+            )
+        )
 
     def _label_axes(self) -> None:
         """At the first grid's own values, leaving out as many as it takes to keep them apart."""

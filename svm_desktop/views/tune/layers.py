@@ -59,7 +59,7 @@ class CellLayer(Layer):
         self.heatmap_data: HeatmapData | None = None
 
     def centre_of(self, data: HeatmapData, index: int) -> QPointF:
-        x, y = cell_position(data.result.shown_axis, data.result.cell(index))
+        x, y = cell_position(data.result.axes[:2], data.result.cell(index))
         if data.result.shown_axis is None:
             y = sum(data.y_range) / 2 if np.isnan(data.values[index]) else data.values[index]
         return QPointF(*self.frame.to_pixels(np.array([x, y])))
@@ -171,7 +171,7 @@ class MarkLayer(Layer):
             draw_card(self, painter, text, cells.box_of(data, self.hovered))
 
     def _model_point(self, data: HeatmapData, model: Cell) -> QPointF:
-        x, y = cell_position(data.result.shown_axis, model)
+        x, y = cell_position(data.result.axes[:2], model)
         point = QPointF(*self.frame.to_pixels(np.array([x, y])).clip(-1e5, 1e5))
         if data.result.shown_axis is None:
             point.setY(self.height() - 9)  # It need not be a cell, so it has no score to stand at.

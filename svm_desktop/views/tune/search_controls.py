@@ -127,7 +127,7 @@ class SearchControls(QWidget):
         return SearchPlan(grid=ParameterGrid({"C": c_values, axis: values}))
 
     def show_plan(self, plan: SearchPlan) -> None:
-        axis = self._ranged_axis = next(iter(plan.grid.outer_axes), "gamma")
+        axis = self._ranged_axis = next(iter(plan.grid.kernel_axes), "gamma")
         presets = {name: plan.with_preset(name, axis) for name in PRESETS}
         self.grid.set_value(next((name for name, own in presets.items() if own == plan), _OWN))
         if self.axis.index_of(axis) >= 0:

@@ -106,7 +106,15 @@ def test_finer_grids_meet_the_cells_already_scored():
     result = result_with(plan, winning())
     finer = grid_around(result, at(10, 1), halvings=1)
     assert finer == {"C": (0.1, 1, 10, 100, 1000), "gamma": (0.01, 0.1, 1)}
-    assert grid_between(result, (6.1, -0.2), (-3, 3))["C"] == (1, 2, 4, 8, 16, 32, 64)
+    assert grid_between(result, {"C": (6.1, -0.2), "gamma": (-3, 3)})["C"] == (
+        1,
+        2,
+        4,
+        8,
+        16,
+        32,
+        64,
+    )
 
 
 def test_finer_cells_cover_coarser_ones_and_arrows_walk_through_both():
