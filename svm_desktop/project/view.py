@@ -7,29 +7,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from svm_desktop.analysis.picture.categories import numbers_in, thirds
 from svm_desktop.analysis.picture.planes import best_separating_pair, spread_rows
+from svm_desktop.analysis.picture.terms import CURVE, TERMS
+from svm_desktop.analysis.picture.terms import SPECTRA as SPECTRA
 from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.data.spectra import find_spectrum
 from svm_desktop.data.summaries import holds_numbers
 from svm_desktop.project.state import Project
 
-SPECTRA = "spectra"
-VIEW_KINDS = {
-    "features": "Feature plane",
-    "principal": "Principal plane",
-    "margin": "Margin view",
-    SPECTRA: "Spectra",
-}
-
-LAYERS = {
-    "boundary": "Boundary",
-    "margins": "Margin planes and band",
-    "support": "Support vectors",
-    "errors": "Misclassified rows",
-    "slack": "Slack lines",
-    "weights": "w and the margin's width",
-    "legend": "Legend",
-}
+# Every name that a project may save, whatever its task.
+VIEW_KINDS = {**TERMS["regression"].views, **TERMS["classification"].views}
+LAYERS = TERMS["classification"].layers
 
 _MOST_FEATURES_FOR_A_PAIR = 5
 _ROWS_TO_CHOOSE_AXES = 1000
@@ -40,6 +29,7 @@ _FEWEST_POINTS_TO_START_ON = 20
 @dataclass(frozen=True)
 class ViewSettings:
     """`x` and `y` name the feature plane's features; the others are held as in row `held_row`.
+    The curve has `x` across and the target up.
 
     `machine` is (positive class, negative class or None for the rest); None shows them all.
     `components` are the principal plane's, from 0; `colour` is a column to colour the rows by.
@@ -60,13 +50,29 @@ class ViewSettings:
     colour: str | None = None
     spectra: str = "means"
 
+    @property
+    def along_columns(self) -> bool:
+        """Whether both axes are the table's own, so that a position is a row."""
+        return self.kind in ("features", CURVE) and self.x is not None
+
+    def columns(self, project: Project) -> tuple[str | None, str | None]:
+        """Across and up, in a view that is `along_columns`."""
+        return self.x, project.roles.label if self.kind == CURVE else self.y
+
 
 def view_kinds(project: Project) -> dict[str, str]:
-    """Those of VIEW_KINDS that this project can show."""
+    """Those that this project can show, under its task's titles."""
+    kinds = dict(TERMS[project.settings.task].views)
+    if _is_one_curve(project):
+        return {kind: kinds[kind] for kind in (CURVE, "margin")}
     spectrum = find_spectrum(project.roles.features)
     names = () if spectrum is None else spectrum.names
     spectral = any(project.table[name].dtype.kind in "iuf" for name in names)
-    return {kind: title for kind, title in VIEW_KINDS.items() if spectral or kind != SPECTRA}
+    return {kind: title for kind, title in kinds.items() if spectral or kind != SPECTRA}
+
+
+def _is_one_curve(project: Project) -> bool:
+    return CURVE in TERMS[project.settings.task].views and len(project.roles.features) == 1
 
 
 def numeric_features(project: Project) -> list[str]:
@@ -110,7 +116,11 @@ def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
         view = replace(view, held_row=None)
     if view.machine is not None and not {*view.machine} <= {*project.palette, None}:
         view = replace(view, machine=None)
-    if view.kind == SPECTRA and SPECTRA not in view_kinds(project):
+    if view.kind not in (CURVE, "margin") and _is_one_curve(project):
+        view = replace(view, kind=CURVE, ranges=None)
+    elif view.kind not in TERMS[project.settings.task].views:
+        view = replace(view, kind="features", ranges=None)
+    elif view.kind == SPECTRA and SPECTRA not in view_kinds(project):
         view = replace(view, kind="principal", ranges=None)
     if view.colour == project.roles.label or view.colour not in project.table:
         view = replace(view, colour=None)
@@ -120,14 +130,19 @@ def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
         kept = list(dict.fromkeys([*kept, *best, *features[:2]]))
     x, y = [*kept, None, None][:2]
     if (x, y) != (view.x, view.y):
-        view = replace(view, x=x, y=y, ranges=None if view.kind == "features" else view.ranges)
+        moved = view.kind == "features" or (view.kind == CURVE and x != view.x)
+        view = replace(view, x=x, y=y, ranges=None if moved else view.ranges)
     return view
 
 
 def _separating_columns(project: Project, numeric: list[str]) -> list[str]:
-    labelled = np.flatnonzero(project.colours != NO_LABEL)
-    if len(numeric) <= 2 or not len(labelled):
+    if len(numeric) <= 2:
+        return numeric
+    kinds, label = project.colours, project.roles.label
+    if project.has_numeric_target and label is not None:
+        kinds = thirds(numbers_in(project.table[label]))
+    if not len(labelled := np.flatnonzero(kinds != NO_LABEL)):
         return numeric[:2]
     rows = labelled[spread_rows(len(labelled), _ROWS_TO_CHOOSE_AXES)]
     numbers = project.table.iloc[rows][numeric].to_numpy(dtype=float)
-    return [numeric[column] for column in best_separating_pair(numbers, project.colours[rows])]
+    return [numeric[column] for column in best_separating_pair(numbers, kinds[rows])]

@@ -7,26 +7,37 @@ import numpy as np
 from svm_desktop.analysis.picture.categories import categories_of
 from svm_desktop.analysis.picture.overplotting import scattered
 from svm_desktop.analysis.picture.slices import ColumnAxis
+from svm_desktop.analysis.picture.terms import CURVE
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.data.features import Features, read_features
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.row_labels import target_numbers
 
 _SHARE_OF_A_CATEGORY = 0.7
 
 
 def feature_axes(project: Project, view: ViewSettings) -> tuple[ColumnAxis, ColumnAxis]:
-    return _axis(project, view.x), _axis(project, view.y)
+    """The curve has only the first: no feature changes with its height."""
+    return _axis(project, view.x), _axis(project, None if view.kind == CURVE else view.y)
 
 
-def feature_titles(view: ViewSettings) -> tuple[str, str]:
-    return view.x or "", view.y or "rows, spread out"
+def feature_titles(project: Project, view: ViewSettings) -> tuple[str, str]:
+    across, up = view.columns(project)
+    return across or "", up or "rows, spread out"
 
 
 def feature_positions(project: Project, view: ViewSettings) -> Floats:
-    """The project's own rows on the feature plane."""
-    features = read_features(project.table[[name for name in (view.x, view.y) if name is not None]])
-    return positions_along(feature_axes(project, view), features, project.ids)
+    """The project's own rows on the feature plane, or around the curve."""
+    axes = feature_axes(project, view)
+    features = read_features(project.table[[axis.name for axis in axes if axis.name is not None]])
+    positions = positions_along(axes, features, project.ids)
+    return at_heights(positions, target_numbers(project)) if view.kind == CURVE else positions
+
+
+def at_heights(positions: Floats, heights: Floats) -> Floats:
+    """A row with no height has no position."""
+    return np.column_stack([np.where(np.isnan(heights), np.nan, positions[:, 0]), heights])
 
 
 def positions_along(

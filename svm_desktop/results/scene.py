@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.planes import Plane, agreement, component_count, principal_plane
+from svm_desktop.analysis.picture import outputs
+from svm_desktop.analysis.picture.planes import (
+    Plane,
+    agreement,
+    component_count,
+    principal_plane,
+    slice_outputs,
+)
 from svm_desktop.analysis.picture.rows import (
     RowResults,
     results_in_machine,
+    row_results,
     support_roles,
 )
 from svm_desktop.analysis.picture.slices import ColumnSlice, Slice
@@ -23,15 +31,19 @@ from svm_desktop.analysis.picture.surface import (
     margin_surface,
     plane_surface,
 )
+from svm_desktop.analysis.picture.terms import CURVE, TERMS, Terms
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_percent
 from svm_desktop.data.features import Features
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.fit import Fit
-from svm_desktop.results.placement import feature_axes, feature_titles, positions_along
+from svm_desktop.results.placement import at_heights, feature_axes, feature_titles, positions_along
+from svm_desktop.results.row_labels import target_numbers, target_span
 
 _LEAST_MARGIN_AGREEMENT = 0.9
+_NEAR_IN_TUBE_RADII = 0.25
+_Encode = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +54,10 @@ class Scene:
     a category or a step may not leave it; the margin view has neither. `exact` says that the rows
     lie in the slice; where they do not, `agreement` is the share drawn on their predicted class,
     and `margin_agreement` the least share of any class drawn on its true side of the margin
-    planes. `rows` and `roles` are as `machine` sees them.
+    planes. `rows` and `roles` are as `machine` sees them. For a number, `misplacement` is the
+    root mean square gap between the slice under a row and that row's real prediction.
+
+    This class pictures classes. Each other task has a subclass.
     """
 
     fit: Fit
@@ -57,6 +72,7 @@ class Scene:
     agreement: float | None = None
     margin_agreement: float | None = None
     columns: ColumnSlice | None = None
+    misplacement: float | None = None
 
     @property
     def slice(self) -> Slice | None:
@@ -72,9 +88,24 @@ class Scene:
         return _component_count(self.fit)
 
     @property
+    def terms(self) -> Terms:
+        return TERMS[self.fit.model.task.name]
+
+    @property
+    def has_band(self) -> bool:
+        """Whether this kind of view has a margin or a tube."""
+        return bool(self.terms.band)
+
+    @property
+    def landmarks(self) -> Floats | None:
+        """Positions to frame along with the rows, in place of a margin. NaN is any place."""
+        return None
+
+    @property
     def layers(self) -> frozenset[str]:
         """The view's layers, less the margin where it would contradict the rows' roles."""
-        trusted = not self.is_slice or (self.margin_agreement or 0) >= _LEAST_MARGIN_AGREEMENT
+        doubtful = self.has_band and self.is_slice
+        trusted = not doubtful or (self.margin_agreement or 0) >= _LEAST_MARGIN_AGREEMENT
         return self.view.layers if trusted else self.view.layers - {"margins"}
 
     def place(self, x: Floats, progress: Progress = SILENT, *, features: Features) -> Floats:
@@ -97,19 +128,109 @@ class Scene:
             expansions, strategy, self.slice, grid, self.machine, shading, progress
         )
 
+    @classmethod
+    def along_f(cls, fit: Fit, machine: int, f: Floats) -> tuple[Floats, tuple[str, str]]:
+        """The rows' positions, and the axes' titles, in the view that has f as an axis."""
+        positions, up = _margin_positions(fit, fit.x, f)
+        return positions, (f"f(x) of {fit.model.machine_name(machine)}", up)
+
+    def measured(self, encode: _Encode, rows: RowResults, progress: Progress) -> Scene:
+        """With the figures that say how truly this slice places rows that lie off it."""
+        model, target = self.fit.model, self.fit.dataset.target
+        shares = agreement(model, encode, self.positions, target, rows, self.machine, progress)
+        return replace(self, agreement=shares[0], margin_agreement=shares[1])
+
+
+class RegressionScene(Scene):
+    """A map of the prediction or, where the height is the target or the residual, a tube."""
+
+    @property
+    def has_band(self) -> bool:
+        return self.view.kind in (CURVE, "margin")
+
+    @property
+    def landmarks(self) -> Floats | None:
+        reach = 1.3 * outputs.tube_radius(self.fit.model)
+        return np.array([[np.nan, -reach], [np.nan, reach]]) if self.slice is None else None
+
+    def place(self, x: Floats, progress: Progress = SILENT, *, features: Features) -> Floats:
+        """Around a tube, they stand at their predictions."""
+        if not self.has_band:
+            return super().place(x, progress, features=features)
+        predicted = self.fit.model.predictions(x, progress)
+        if self.slice is None:
+            return np.column_stack([predicted, np.zeros(len(x))])
+        return at_heights(super().place(x, progress, features=features), predicted)
+
+    def surface(
+        self, grid: PixelGrid, shading: Shading | None = None, progress: Progress = SILENT
+    ) -> Surface:
+        model, radius = self.fit.model, outputs.tube_radius(self.fit.model)
+        if self.slice is None:
+            return outputs.tube_surface(grid, np.zeros(grid.columns), radius)
+        ys = np.zeros(1) if self.has_band else grid.ys
+        predictions = outputs.outputs_on(model, self.slice, grid.xs, ys, progress)
+        if self.has_band:
+            return outputs.tube_surface(grid, predictions[0], radius)
+        return outputs.prediction_surface(grid, predictions, target_span(self.fit.project))
+
+    @classmethod
+    def along_f(cls, fit: Fit, machine: int, f: Floats) -> tuple[Floats, tuple[str, str]]:
+        positions = at_heights(f[:, None], target_numbers(fit.project) - f)
+        return positions, (f"predicted {fit.project.roles.label}", "residual")
+
+    def measured(self, encode: _Encode, rows: RowResults, progress: Progress) -> Scene:
+        model = self.fit.model
+        some, drawn = slice_outputs(model, encode, self.positions, progress)
+        gaps, tube = np.abs(drawn - rows.f[some]), outputs.tube_radius(model)
+        misplacement = float(np.hypot.reduce(gaps) / np.sqrt(len(gaps)))
+        near = float((gaps <= _NEAR_IN_TUBE_RADII * tube).mean())
+        return replace(self, misplacement=misplacement, margin_agreement=near)
+
+
+class NoveltyScene(Scene):
+    """The region in which rows pass as normal."""
+
+    @property
+    def landmarks(self) -> Floats | None:
+        return np.array([[0, np.nan]]) if self.slice is None else None
+
+    def surface(
+        self, grid: PixelGrid, shading: Shading | None = None, progress: Progress = SILENT
+    ) -> Surface:
+        if self.slice is None:
+            return outputs.decision_surface(grid)
+        f = outputs.outputs_on(self.fit.model, self.slice, grid.xs, grid.ys, progress)
+        return outputs.region_surface(grid, f)
+
+    @classmethod
+    def along_f(cls, fit: Fit, machine: int, f: Floats) -> tuple[Floats, tuple[str, str]]:
+        positions, up = _margin_positions(fit, fit.x, f)
+        return positions, ("f(x): unusual below 0, normal above", up)
+
+    def measured(self, encode: _Encode, rows: RowResults, progress: Progress) -> Scene:
+        some, drawn = slice_outputs(self.fit.model, encode, self.positions, progress)
+        return replace(self, agreement=float(((drawn <= 0) == rows.flagged[some]).mean()))
+
+
+_SCENES = {"classification": Scene, "regression": RegressionScene, "novelty": NoveltyScene}
+
 
 def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Scene | None:
     """None if the model has no such plane, as when it lacks a column that the view needs."""
-    model, machine = fit.model, shown_machine(fit.model, view)
+    model, kind, terms = fit.model, _SCENES[fit.model.task.name], TERMS[fit.model.task.name]
+    if view.kind not in terms.views:
+        return None
+    view = replace(view, layers=view.layers.intersection(terms.layers))
+    machine = shown_machine(model, view)
     rows = _rows_seen_by(machine, fit, view, progress)
     roles = support_roles(model, len(fit.x), machine) if rows is None else rows.role
     if view.kind == "margin":
         assert rows is not None and machine is not None
-        positions, up = _margin_positions(fit, fit.x, rows.f)
-        titles = (f"f(x) of {model.machine_name(machine)}", up)
-        return Scene(fit, view, machine, None, positions, titles, fit.rows and rows, roles)
+        positions, titles = kind.along_f(fit, machine, rows.f)
+        return kind(fit, view, machine, None, positions, titles, fit.rows and rows, roles)
     plane: Plane | None
-    if view.kind != "features":
+    if view.kind not in ("features", CURVE):
         if max(view.components) >= _component_count(fit):
             view = replace(view, components=(0, 1))
         plane, variances = principal_plane(fit.x[model.training_rows], view.components)
@@ -119,22 +240,24 @@ def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Sc
         plane, typical = columns.plane(), model.preparation.typical_row()
         positions = positions_along(columns.axes, fit.dataset.features, fit.project.ids, typical)
         exact = columns.holds(fit.x, positions, progress)
-        across, up = feature_titles(view)
+        across, up = feature_titles(fit.project, view)
     else:
         return None
-    scene = Scene(
+    scene = kind(
         fit, view, machine, plane, positions, (across, up), rows, roles, exact, columns=columns
     )
-    if rows is None or exact or scene.slice is None:
-        return scene
-    encode = scene.slice.encode if columns is None else partial(columns.encode, progress=progress)
-    shares = agreement(model, encode, positions, fit.dataset.target, rows, machine, progress)
-    return replace(scene, agreement=shares[0], margin_agreement=shares[1])
+    if rows is not None and not exact and scene.slice is not None:
+        encode = partial(columns.encode, progress=progress) if columns else scene.slice.encode
+        scene = scene.measured(encode, rows, progress)
+    if view.kind == CURVE:
+        return replace(scene, positions=at_heights(positions, target_numbers(fit.project)))
+    return scene
 
 
 def machine_labels(model: Model) -> list[tuple[Hashable, Hashable | None]]:
     """Each machine as `ViewSettings.machine` names it."""
-    labels = model.classes.tolist()
+    if not (labels := model.classes.tolist()):
+        return []
     return [
         (labels[positive], None if negative is None else labels[negative])
         for positive, negative in model.strategy.sides
@@ -143,7 +266,7 @@ def machine_labels(model: Model) -> list[tuple[Hashable, Hashable | None]]:
 
 def chosen_machine(model: Model, view: ViewSettings) -> int | None:
     """The only one, or the one that the view names."""
-    if len(model.classes) == 2:
+    if len(model.classes) <= 2:
         return 0
     if view.machine is not None and view.machine in (labels := machine_labels(model)):
         return labels.index(view.machine)
@@ -166,13 +289,12 @@ def _rows_seen_by(
 ) -> RowResults | None:
     codes = fit.dataset.target
     if fit.rows is None:
-        needed = machine is not None and view.kind == "margin"
-        return (
-            results_in_machine(fit.model, fit.x, codes, codes, machine or 0, progress)
-            if needed
-            else None
-        )
-    if machine is None or len(fit.model.classes) == 2:
+        if machine is None or view.kind != "margin":
+            return None
+        if not len(fit.model.classes):
+            return row_results(fit.model, fit.x, codes, progress)
+        return results_in_machine(fit.model, fit.x, codes, codes, machine, progress)
+    if machine is None or len(fit.model.classes) <= 2:
         return fit.rows
     return results_in_machine(fit.model, fit.x, codes, fit.rows.predicted, machine, progress)
 
@@ -183,7 +305,8 @@ def _component_count(fit: Fit) -> int:
 
 def _column_slice(fit: Fit, view: ViewSettings) -> ColumnSlice | None:
     preparation = fit.model.preparation
-    if view.x is None or not {view.x, view.y} <= {*preparation.schema.columns, None}:
+    names = {view.x} if view.kind == CURVE else {view.x, view.y}
+    if view.x is None or not names <= {*preparation.schema.columns, None}:
         return None
     held = preparation.typical_row()
     if view.held_row is not None and view.held_row in fit.project.table.index:
@@ -195,9 +318,10 @@ def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:
     """Up goes the first component or, where that mostly repeats the classes, the second."""
     training = fit.x[fit.model.training_rows]
     plane, shares = principal_plane(training)
-    first, codes = plane.project(training)[:, 0], fit.dataset.target[fit.model.training_rows]
-    between = (np.bincount(codes, first) ** 2 / np.bincount(codes)).sum()
-    up = int(shares[1] > 0 and len(fit.model.classes) == 2 and between > (first @ first) / 2)
+    up = 0
+    if shares[1] > 0 and len(fit.model.classes) == 2:
+        first, codes = plane.project(training)[:, 0], fit.dataset.target[fit.model.training_rows]
+        up = int((np.bincount(codes, first) ** 2 / np.bincount(codes)).sum() > (first @ first) / 2)
     return np.column_stack([f, plane.project(x)[:, up]]), _component_title(up, shares[up])
 
 

@@ -8,17 +8,26 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from svm_desktop.analysis.picture.rows import ROLE_NAMES, RowResults
+from svm_desktop.analysis.picture.rows import RowResults, signed_weights
+from svm_desktop.analysis.picture.terms import TERMS, verdicts
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.row_labels import target_numbers
+
+RANK = "rank"
+_WEIGHT_TIP = "The row's weight in the model: 0 unless it is a support vector."
 
 
 @dataclass(frozen=True, eq=False)
 class ResultColumn:
-    """One value for each row of the fit's table: floats, with NaN for none, or objects."""
+    """One value for each row of the fit's table: floats, with NaN for none, or objects.
+
+    A `leading` column stands before an imported table's own.
+    """
 
     title: str
     tip: str
     values: np.ndarray
+    leading: bool = False
 
 
 class ResultColumns(QObject):
@@ -32,26 +41,22 @@ class ResultColumns(QObject):
 
     def of(self, fit: Fit, rows: RowResults) -> list[ResultColumn]:
         added = [column for provide in self.providers for column in provide(fit)]
-        return [*_own_columns(fit, rows), *added]
+        return [*_OWN_COLUMNS[fit.model.task.name](fit, rows), *added]
 
 
-def _own_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
+def _class_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
     model = fit.model
-    roles = np.array(list(ROLE_NAMES.values()), dtype=object)
+    predicted = model.classes.astype(object)[rows.predicted]
     columns = [
-        ResultColumn(
-            "predicted", "The model's class.", model.classes.astype(object)[rows.predicted]
-        ),
+        ResultColumn("predicted", "The model's class.", predicted, leading=True),
         ResultColumn(
             "f", "The decision value: 0 on the boundary, ±1 on the margin planes.", rows.f
         ),
-        ResultColumn(
-            "α", "The row's weight in the model: 0 unless it is a support vector.", rows.alpha
-        ),
+        ResultColumn("α", _WEIGHT_TIP, rows.alpha),
         ResultColumn(
             "ξ", "The slack: how far the row falls short of its margin plane.", rows.slack
         ),
-        ResultColumn("role", "Where the row lies relative to the margin.", roles[rows.role]),
+        _role_column(fit, rows, "margin"),
     ]
     if len(model.classes) > 2:
         count = len(model.expansions.machines)
@@ -59,3 +64,40 @@ def _own_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
         tip = "The two-class machine that f, α, ξ and role refer to."
         columns.append(ResultColumn("machine", tip, names[rows.machine]))
     return columns
+
+
+def _regression_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
+    residuals, beta = target_numbers(fit.project) - rows.f, signed_weights(fit.model, rows)
+    residual_tip = "Measured minus predicted. That of a training row is not held out."
+    return [
+        ResultColumn("predicted", "The model's number.", rows.f, leading=True),
+        ResultColumn("residual", residual_tip, residuals, leading=True),
+        ResultColumn("β", f"{_WEIGHT_TIP} It is positive above the curve.", beta),
+        ResultColumn("ξ", "The slack: how far outside the tube, in the target's unit.", rows.slack),
+        _role_column(fit, rows, "tube"),
+    ]
+
+
+def _novelty_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
+    ranks = rows.f.argsort(kind="stable").argsort() + 1
+    verdict_tip = "The detector's verdict. A borderline row lies on the boundary, and holds it up."
+    f_tip = "The decision value: below 0 is unusual. That of a training row is not held out."
+    return [
+        ResultColumn("predicted", verdict_tip, verdicts(rows.f, rows.role), leading=True),
+        ResultColumn(RANK, "1 is the most unusual row: it has the least f.", ranks, leading=True),
+        ResultColumn("f", f_tip, rows.f, leading=True),
+        ResultColumn("α", _WEIGHT_TIP, rows.alpha),
+        _role_column(fit, rows, "normal region"),
+    ]
+
+
+def _role_column(fit: Fit, rows: RowResults, landmark: str) -> ResultColumn:
+    names = np.array(list(TERMS[fit.model.task.name].roles.values()), dtype=object)
+    return ResultColumn("role", f"Where the row lies relative to the {landmark}.", names[rows.role])
+
+
+_OWN_COLUMNS = {
+    "classification": _class_columns,
+    "regression": _regression_columns,
+    "novelty": _novelty_columns,
+}

@@ -45,13 +45,34 @@ def colour_levels(column: pd.Series, nominal: bool = False) -> ColourLevels:
         numbers = column.to_numpy(dtype=float, na_value=np.nan)
         known = np.isfinite(numbers)
         if _is_measurement(pd.unique(numbers[known])):
-            low, high = float(numbers[known].min()), float(numbers[known].max())
-            shares = (numbers[known] / 2 - low / 2) / (high / 2 - low / 2 or 1.0)
-            levels = np.full(len(numbers), -1, dtype=np.intp)
-            levels[known] = np.rint(shares * (SCALE_LEVELS - 1))
-            return ColourLevels(str(column.name), levels, span=(low, high))
+            span = float(numbers[known].min()), float(numbers[known].max())
+            return scale_levels(str(column.name), numbers, span)
     names, levels = categories_of(column)
     return ColourLevels(str(column.name), levels, names)
+
+
+def scale_levels(title: str, numbers: Floats, span: tuple[float, float]) -> ColourLevels:
+    """A number beyond the `span` takes the level at that end."""
+    (low, high), known = span, np.isfinite(numbers)
+    shares = (numbers[known].clip(low, high) / 2 - low / 2) / (high / 2 - low / 2 or 1.0)
+    levels = np.full(len(numbers), -1, dtype=np.intp)
+    levels[known] = np.rint(shares * (SCALE_LEVELS - 1))
+    return ColourLevels(title, levels, span=span)
+
+
+def numbers_in(column: pd.Series) -> Floats:
+    """NaN where a cell holds no finite number."""
+    numbers = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def thirds(numbers: Floats) -> Ints:
+    """0, 1 or 2 for the lowest, middle and highest third, and -1 for NaN.
+
+    Equal numbers stay together, so a third may be empty.
+    """
+    ranks = pd.Series(numbers).rank()
+    return ((ranks - 0.5) * 3 // max(ranks.count(), 1)).fillna(-1).to_numpy(dtype=np.intp)
 
 
 def _is_measurement(distinct: Floats) -> bool:

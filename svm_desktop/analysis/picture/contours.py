@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from contourpy import contour_generator
 
@@ -13,6 +15,17 @@ Lines = tuple[Floats, ...]
 
 _FEWEST_TRACED = 120
 _WIDEST_STEP = 3
+
+
+def round_values(low: float, high: float, steps: int) -> list[float]:
+    """The multiples of a round step in a range, which they cut into at most `steps` parts."""
+    least = (high - low) / steps
+    if not max(1e-300, 1e-13 * abs(high)) < least < math.inf:
+        return []
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * times for times in (1, 2, 5, 10) if power * times >= least * 0.999)
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    return [step * times for times in range(first, last + 1)]
 
 
 class ContourTracer:

@@ -153,6 +153,14 @@ def agreement(
     return float((drawn == results.predicted[rows]).mean()), float(on_margin)
 
 
+def slice_outputs(
+    model: Model, encode: Callable[[Floats], Floats], positions: Floats, progress: Progress
+) -> tuple[Ints, Floats]:
+    """Some of the rows, and the model's one output on the slice where each is drawn."""
+    rows = spread_rows(len(positions), ROWS_FOR_AGREEMENT)
+    return rows, model.outputs(encode(positions[rows]), progress)[:, 0]
+
+
 def spread_rows(count: int, most: int) -> Ints:
     """Up to `most` rows, evenly through the table."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)

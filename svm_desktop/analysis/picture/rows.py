@@ -14,20 +14,13 @@ from svm_desktop.data.labels import NO_LABEL
 
 
 class Role(IntEnum):
+    """Named as for classes. In every task, α is 0 for OUTSIDE and at its bound for INSIDE."""
+
     UNUSED = 0
     OUTSIDE = 1
     FREE = 2
     INSIDE = 3
     WRONG_SIDE = 4
-
-
-ROLE_NAMES = {
-    Role.UNUSED: "not trained on",
-    Role.OUTSIDE: "outside the margin",
-    Role.FREE: "free support vector",
-    Role.INSIDE: "bounded, inside the margin",
-    Role.WRONG_SIDE: "bounded, on the wrong side",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +29,7 @@ class RowResults:
 
     `predicted` is in the task's encoding. A row that its machine did not train on has NaN for
     `alpha` and `slack`. `wrong` marks training rows that the whole model misclassifies.
+    `flagged` are those or, for a detector, the rows that it finds unusual.
     """
 
     predicted: np.ndarray
@@ -45,6 +39,7 @@ class RowResults:
     alpha: Floats
     slack: Floats
     role: Ints
+    flagged: Bools
 
     @property
     def is_support(self) -> Bools:
@@ -81,6 +76,13 @@ def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILEN
     return _described(model, codes, predicted, machine, f)
 
 
+def signed_weights(model: Model, rows: RowResults) -> Floats:
+    """β of each row of a model with one machine: α with the sign that it has in f."""
+    beta = rows.alpha.copy()
+    beta[_support_entries(model)[0]] = model.expansions.machines[0].coef
+    return beta
+
+
 def _without_classes(model: Model, x: Floats, target: Floats, progress: Progress) -> RowResults:
     """One machine, whose f is the task's output. No row is `wrong`; a bounded one is INSIDE."""
     outputs, trained = model.outputs(x, progress), model.task.trains_on(target)
@@ -91,7 +93,10 @@ def _without_classes(model: Model, x: Floats, target: Floats, progress: Progress
     if model.converged:
         slack[trained & (role != Role.INSIDE)] = 0.0  # The rest is the tolerance.
     predicted, none = model.task.predictions(outputs), np.zeros(len(x), dtype=np.intp)
-    return RowResults(predicted, none.astype(bool), none, outputs[:, 0], alpha, slack, role)
+    # A free support vector lies on the boundary, so the sign of its f is only rounding.
+    flagged = (predicted < 0) & (role != Role.FREE) & (not model.task.is_numeric)
+    f, wrong = outputs[:, 0], none.astype(bool)
+    return RowResults(predicted, wrong, none, f, alpha, slack, role, flagged)
 
 
 def results_in_machine(
@@ -133,4 +138,5 @@ def _described(model: Model, codes: Ints, predicted: Ints, machine: Ints, f: Flo
     slack = np.where(y == 0, np.nan, np.maximum(0.0, 1 - y * f))
     if model.converged:
         slack[(role == Role.OUTSIDE) | (role == Role.FREE)] = 0.0  # The rest is the tolerance.
-    return RowResults(predicted, labelled & (predicted != codes), machine, f, alpha, slack, role)
+    wrong = labelled & (predicted != codes)
+    return RowResults(predicted, wrong, machine, f, alpha, slack, role, wrong)

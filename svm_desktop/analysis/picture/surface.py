@@ -64,6 +64,7 @@ class Surface:
     `f` is one machine's decision value or, with none chosen, the winning class's lead: either
     way the margin is where |f| < 1. `classes` holds class codes, or -1 for "the rest".
     `own_boundary` is a chosen machine's f = 0 where that differs from the model's `boundary`.
+    Without classes, `f` is the model's one output, and `contours` are its lines by level.
     """
 
     grid: PixelGrid
@@ -74,6 +75,7 @@ class Surface:
     own_boundary: Lines = ()
     shade: np.ndarray | None = None
     shade_lines: Mapping[float, Lines] = field(default_factory=dict)
+    contours: Mapping[float, Lines] = field(default_factory=dict)
 
     @property
     def in_margin(self) -> Bools:
@@ -91,8 +93,8 @@ def plane_surface(
 ) -> Surface:
     two_classes = strategy.class_count == 2
     machine = 0 if two_classes else machine
-    values_at = _decision_maps(expansions, plane, grid, progress.quiet())
     ys = grid.ys
+    values_at = decision_maps(expansions, plane, grid.xs, ys, progress.quiet())
     height = max(1, _VALUES_PER_BAND // (grid.columns * len(expansions.machines)))
     bands = []
     for start in range(0, grid.rows, height):
@@ -150,17 +152,17 @@ def margin_surface(
     return Surface(grid, classes, f, upright(0), upright(-1, 1), (), shade, shade_lines)
 
 
-def _decision_maps(
-    expansions: KernelExpansions, plane: Slice, grid: PixelGrid, progress: Progress
+def decision_maps(
+    expansions: KernelExpansions, plane: Slice, xs: Floats, ys: Floats, progress: Progress
 ) -> Callable[[Floats], Floats]:
-    """Gives (machines, heights, columns of the grid) for some of the grid's heights."""
+    """Gives (machines, heights, xs) for some of the heights `ys`."""
     if isinstance(plane, ColumnSlice):
         values = partial(expansions.values, progress=progress)
-        return partial(plane.sampled(values, grid.xs, grid.ys, progress).at, grid.xs)
+        return partial(plane.sampled(values, xs, ys, progress).at, xs)
     (across, up), units, anchor = plane.directions, plane.units, plane.anchor
-    xs = (grid.xs - anchor[0]) * units[0]
-    return lambda ys: plane_values(
-        expansions, plane.origin, across, up, xs, (ys - anchor[1]) * units[1], progress
+    along = (xs - anchor[0]) * units[0]
+    return lambda heights: plane_values(
+        expansions, plane.origin, across, up, along, (heights - anchor[1]) * units[1], progress
     )
 
 

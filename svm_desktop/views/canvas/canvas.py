@@ -11,17 +11,19 @@ from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
 
 from svm_desktop.analysis.picture.rows import RowResults
 from svm_desktop.analysis.picture.surface import PixelGrid
+from svm_desktop.analysis.picture.terms import CURVE
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import SPECTRA, ViewSettings
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.placement import feature_axes, feature_titles
+from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.category_axes import CategoryAxes
 from svm_desktop.views.canvas.frame import Frame, Ranges, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.geometry_layer import GeometryLayer
 from svm_desktop.views.canvas.legend import ColourBar, Legend, legend_entries
-from svm_desktop.views.canvas.maps import DecisionMap, MapStyle, NoMap
+from svm_desktop.views.canvas.maps import ColourScale, MapStyle, maps_for, standard_maps
 from svm_desktop.views.canvas.markers import markers_for
 from svm_desktop.views.canvas.row_colours import RowColours
 from svm_desktop.views.canvas.row_layer import RowLayer
@@ -59,11 +61,7 @@ class Canvas(Plot):
         frame = Frame()
         super().__init__(name, appearance, viewBox=frame)
         self.frame, self.workspace, self.source = frame, workspace, source
-        self.maps: dict[str, MapStyle] = {
-            "regions": MapStyle(),
-            "decision": DecisionMap(),
-            "none": NoMap(),
-        }
+        self.maps = standard_maps()
         self.hover_notes: list[Callable[[Fit, Floats], str]] = []
         self.renderer = SceneRenderer(workspace.jobs)
         self.map_layer, self.line_layer = MapLayer(frame, appearance), LineLayer(frame, appearance)
@@ -72,7 +70,8 @@ class Canvas(Plot):
         self.legend, self.colour_bar = Legend(appearance), ColourBar(appearance)
         self.row_colour_bar = ColourBar(appearance)
         self.categories = CategoryAxes(self, frame)
-        self._by_column: tuple[Project, str, RowColours] | None = None
+        self._by_column: tuple[Project, str | None, RowColours] | None = None
+        self._map_scale: ColourScale | None = None
         self._adjust = adjust
         self._axes: object = None
         self._markers_key: object = None
@@ -105,7 +104,12 @@ class Canvas(Plot):
 
     @property
     def map_style(self) -> MapStyle:
-        return self.maps.get(self.view.map, self.maps["regions"])
+        return self.maps[self.map_name(self.source.target, self.view)]
+
+    def map_name(self, project: Project, view: ViewSettings) -> str:
+        """The view's map or, if that does not serve the project's task, the first that does."""
+        offered = maps_for(project.settings.task, self.maps)
+        return view.map if view.map in offered else next(iter(offered))
 
     def results_of(self, fit: Fit) -> RowResults:
         """A finished fit's rows as this canvas shows them: by the chosen machine, if any."""
@@ -179,19 +183,20 @@ class Canvas(Plot):
     def _show_rows(self) -> None:
         view, target, scene = self.view, self.source.target, self.shown
         markers = self.rows.markers
-        planar = view.kind == "features" and view.x is not None
+        planar = view.along_columns
         key = (target, scene, self._axes, view.layers, view.colour)
         if markers is None or self._markers_key != key:
             self._markers_key = key
-            by_column = self._colours_by(view.colour, target)
+            by_column = self._colours_by(view, target)
             markers = replace(markers_for(target, view, scene), by_column=by_column)
             self.rows.show_rows(markers, self.workspace.selection)
             self.legend.show_entries(
                 legend_entries(target, markers, view.layers, scene is not None)
             )
-            self.row_colour_bar.show_scale(None if by_column is None else by_column.scale)
+            self._show_scales()
             self.categories.show_axes(feature_axes(target, view) if planar else None)
-        self.set_titles(*(feature_titles(view) if planar else scene.titles if scene else ("", "")))
+        titles = scene.titles if scene else ("", "")
+        self.set_titles(*(feature_titles(target, view) if planar else titles))
         self._lock_aspect()
         if not self._framed and (planar or scene is not None):
             self._framed = True
@@ -201,10 +206,22 @@ class Canvas(Plot):
         self.changed.emit()
 
     def _ranges_around(self, positions: Floats) -> Ranges:
-        return self.categories.framing(ranges_around(positions, self.view))
+        also = None if self.shown is None else self.shown.landmarks
+        return self.categories.framing(ranges_around(positions, self.view, also))
 
-    def _colours_by(self, column: str | None, project: Project) -> RowColours | None:
-        if column is None:
+    def _show_scales(self) -> None:
+        """Rows and a map that both show the target share one bar."""
+        markers, of_map = self.rows.markers, self._map_scale
+        of_rows = markers.by_column.scale if markers and markers.by_column else None
+        if of_rows and of_map and self.view.colour is None:
+            of_rows, of_map = replace(of_rows, tints=of_map.colours), None
+        self.row_colour_bar.show_scale(of_rows)
+        self.colour_bar.show_scale(of_map)
+
+    def _colours_by(self, view: ViewSettings, project: Project) -> RowColours | None:
+        """A numeric target colours the rows, unless it is their height."""
+        column = view.colour
+        if column is None and (not project.has_numeric_target or view.kind == CURVE):
             return None
         kept = self._by_column
         if kept is None or kept[1] != column or not kept[0].same_data(project):
@@ -236,19 +253,19 @@ class Canvas(Plot):
             self.redraw_map()
 
     def _take_rendering(self) -> None:
-        rendering, style = self.renderer.rendering, self.map_style
+        rendering, self._map_scale = self.renderer.rendering, None
         self.geometry_layer.show_rendering(rendering)
         if rendering is None:
             self.map_layer.clear()
             self.line_layer.clear()
-            self.colour_bar.show_scale(None)
         else:
             scene, surface = rendering.scene, rendering.surface
-            style = self.maps.get(scene.view.map, style)
+            style = self.maps[self.map_name(scene.fit.project, scene.view)]
             colouring = style.colour(scene, surface, self.appearance.theme)
             self.map_layer.show_map(surface.grid, colouring.pixels)
             self.line_layer.show_lines(surface, scene, style.level_text)
-            self.colour_bar.show_scale(colouring.scale)
+            self._map_scale = colouring.scale
+        self._show_scales()
         self._lag.stop()
         self._show_status(deferred=True)
         self.changed.emit()
@@ -276,10 +293,13 @@ def _status_of(source: FitSource, renderer: SceneRenderer) -> _Status:
     trainer, rendering = source if isinstance(source, Trainer) else None, renderer.rendering
     training = source.busy
     if not len(source.target.table):
-        return _Status("Choose a class, then click or brush to add rows.")
+        first = "Choose a class, then click" if shows_classes(source.target) else "Click"
+        return _Status(f"{first} or brush to add rows.")
     if trainer is not None and trainer.problem is not None and not training:
         one_class = len(np.setdiff1d(source.target.colours, [-1])) == 1
-        drawn = one_class and source.target.source.path is None
+        drawn = (
+            one_class and source.target.settings.has_classes and source.target.source.path is None
+        )
         return _Status(f"{trainer.problem}{_NEXT_CLASS if drawn else ''}")
     if rendering is not None and source.describes_target(rendering.scene.fit):
         return _Status()

@@ -166,25 +166,38 @@ def as_polygon(pixels: Floats) -> QPolygonF:
 
 def axes_of(view: ViewSettings, project: Project) -> tuple[object, ...]:
     """Axes stay where the user left them for as long as this stays the same."""
-    if view.kind == "features":
-        columns = [project.table[name] for name in (view.x, view.y) if name in project.table]
+    task = project.settings.task
+    if view.along_columns:
+        names = view.columns(project)
+        columns = [project.table[name] for name in names if name in project.table]
         return (
-            view.x,
-            view.y,
+            task,
+            *names,
             *(c.dtype.kind in "biuf" or f"{c.nunique()} words" for c in columns),
         )
-    space = (view.kind, project.roles.features, project.settings.scaling, project.settings.steps)
+    settings = project.settings
+    space = (
+        task,
+        settings.normal_class,
+        view.kind,
+        project.roles.features,
+        settings.scaling,
+        settings.steps,
+    )
     if view.kind == "margin":
         return (*space, view.machine, project.roles.label)
     return (*space, view.components)
 
 
-def ranges_around(positions: Floats, view: ViewSettings) -> Ranges:
+def ranges_around(positions: Floats, view: ViewSettings, also: Floats | None = None) -> Ranges:
+    """`also` are further positions to keep in view. By default a margin view keeps its margin."""
     placed = positions[np.isfinite(positions).all(axis=1)].clip(-FARTHEST, FARTHEST)
     if not len(placed):
         return _EMPTY_PLANE
     low, high = placed.min(axis=0), placed.max(axis=0)
-    if view.kind == "margin":
+    if also is not None:
+        low, high = np.fmin.reduce([low, *also]), np.fmax.reduce([high, *also])
+    elif view.kind == "margin":
         low[0], high[0] = min(low[0], -1.3), max(high[0], 1.3)
     flat = high - low <= 1e-12 * np.abs(high)
     padding = np.where(flat, np.maximum(np.abs(high) / 10, 1), (high - low) * _PADDING)

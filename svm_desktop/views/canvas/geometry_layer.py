@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from svm_desktop.analysis.picture.geometry import linear_form, nearest_on_margin, unit_step
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
-from svm_desktop.results.scene import Scene
+from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
 from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.theme import Appearance
@@ -59,9 +59,11 @@ class GeometryLayer(Layer):
 
     def show_rendering(self, rendering: Rendering | None) -> None:
         layers = frozenset() if rendering is None else rendering.scene.view.layers
-        self.slack_lines = (
-            _slack_lines(rendering) if rendering and "slack" in layers else np.empty((0, 2, 2))
-        )
+        self.slack_lines = np.empty((0, 2, 2))
+        if rendering and "slack" in layers:
+            self.slack_lines = _slack_lines(rendering)
+        elif rendering and "errors" in layers and isinstance(rendering.scene, RegressionScene):
+            self.slack_lines = _lines_to_tube(rendering.scene)
         self._arrows.shown = rendering.scene if rendering and "weights" in layers else None
         self.update()
 
@@ -102,6 +104,16 @@ class _Arrows(Layer):
         text = f"2/‖w‖ = {format_number(2 / norm, 3)}"
         text += "" if scene.exact else ", cut at a slant"
         draw_label(painter, QPointF(*(foot - apart * 1.45)), text, self.theme)
+
+
+def _lines_to_tube(scene: Scene) -> Floats:
+    """(lines, 2, 2): from each row outside the tube, straight up or down to its edge."""
+    if scene.rows is None or not scene.has_band or scene.is_slice:
+        return np.empty((0, 2, 2))
+    rows = np.flatnonzero(scene.rows.slack > 0)[:_MOST_SLACK_LINES]
+    above = np.sign(scene.fit.dataset.target[rows] - scene.rows.f[rows])
+    starts = scene.positions[rows]
+    return np.stack([starts, starts - np.outer(above * scene.rows.slack[rows], [0, 1])], axis=1)
 
 
 def _slack_lines(rendering: Rendering) -> Floats:

@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
 
+from svm_desktop.analysis.picture.terms import TERMS
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.project.state import Project
@@ -39,8 +40,8 @@ def legend_entries(
     if modelled and "support" in layers:
         entries.append((Sprite("free", radius=3), "free support vector"))
         entries.append((Sprite("bounded", radius=3), "bounded"))
-    if modelled and "errors" in layers:
-        entries.append((Sprite("wrong", radius=3.5), "misclassified"))
+    if modelled and "errors" in layers and (flagged := TERMS[project.settings.task].flagged):
+        entries.append((Sprite("wrong", radius=3.5), flagged))
     return entries
 
 
@@ -51,7 +52,7 @@ def colour_entries(
 
     `lines` have no shape, so they show either the one or the other.
     """
-    present = np.flatnonzero(np.bincount(colours + 1)[1:]).tolist()
+    present = np.flatnonzero(np.bincount(colours + 1)[1:]).tolist() if project.palette else []
     levels = None if by_column is None else by_column.levels
     sprites = [
         Sprite("line", fill=class_colour(index).name())
@@ -150,13 +151,15 @@ class ColourBar(pg.GraphicsWidget):
         metrics = QFontMetricsF(self.font())
         line = metrics.height()
         bar = QRectF(8, line / 2, 12, self.height() - line)
-        gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
-        for at, colour in enumerate(scale.colours):
-            gradient.setColorAt(at / (len(scale.colours) - 1), colour)
         painter.setFont(self.font())
-        painter.setBrush(gradient)
         painter.setPen(QColor(theme.border))
-        painter.drawRect(bar)
+        for colours, part in ((scale.colours, bar), (scale.tints, bar.adjusted(0, 0, -6, 0))):
+            if colours:
+                gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+                for at, colour in enumerate(colours):
+                    gradient.setColorAt(at / (len(colours) - 1), colour)
+                painter.setBrush(gradient)
+                painter.drawRect(part)
         painter.setPen(QColor(theme.text))
         for tick in scale.ticks:
             text, share = format_number(tick, 3), (tick - scale.low) / (scale.high - scale.low)

@@ -2,48 +2,52 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtGui import QColor
 
+from svm_desktop.analysis.picture.contours import round_values
 from svm_desktop.analysis.picture.surface import Shading, Surface
+from svm_desktop.contracts.parameters import TASKS
 from svm_desktop.contracts.wording import format_number
+from svm_desktop.results.row_labels import normal_colour, target_span
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Theme, mix
 
 _SHADES = 255
+# Viridis, less the two ends that would vanish on a dark or a light background.
+NUMBER_COLOURS = tuple(map(QColor, ("#5b3a9e", "#3b62a8", "#21918c", "#4ec36b", "#dfcf1b")))
+_PREDICTION_DEPTH = 0.5  # Of a row's colour, so that the rows still stand out.
+_REGION_STOPS = 128
 
 
 @dataclass(frozen=True)
 class ColourScale:
-    """What a colour bar shows: `colours` run evenly from `low` to `high`."""
+    """What a colour bar shows: `colours` run evenly from `low` to `high`.
+
+    `tints` are their paler forms, where a map shares the scale with the rows.
+    """
 
     title: str
     low: float
     high: float
     colours: Sequence[QColor]
+    tints: Sequence[QColor] = ()
 
     @property
     def ticks(self) -> list[float]:
         """A few round values on the scale."""
-        least = (self.high - self.low) / 6
-        if not 1e-300 < least < math.inf:
-            return []
-        power = 10.0 ** math.floor(math.log10(least))
-        step = next(power * times for times in (1, 2, 5, 10) if power * times >= least * 0.999)
-        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
-        return [step * times for times in range(first, last + 1)]
+        return round_values(self.low, self.high, 6)
 
     def paint(self, values: np.ndarray) -> np.ndarray:
         stops = np.array([colour.getRgb()[:3] for colour in self.colours])  # type: ignore[index]
         at = np.linspace(0, len(stops) - 1, _SHADES)
         ramp = np.column_stack([np.interp(at, np.arange(len(stops)), part) for part in stops.T])
         table = (ramp.round() @ [1 << 16, 1 << 8, 1]).astype(np.uint32) | 0xFF000000
-        shades = (values - self.low) * ((_SHADES - 1) / (self.high - self.low)) + 0.5
+        shades = (values - self.low) * ((_SHADES - 1) / (self.high - self.low or 1)) + 0.5
         return table[np.nan_to_num(shades).clip(0, _SHADES - 1).astype(np.uint8)]
 
 
@@ -59,6 +63,7 @@ class MapStyle:
     """The plain style: each class's region in a pale tint, deeper within the margin."""
 
     title = "Class regions"
+    tasks: tuple[str, ...] = ("classification",)
 
     def shading(self, scene: Scene) -> Shading | None:
         """What else to work out for each cell. Its `measure` runs off the GUI thread."""
@@ -98,11 +103,76 @@ class DecisionMap(MapStyle):
         return Colouring(scale.paint(surface.f), scale)
 
 
-class NoMap(MapStyle):
-    title = "No map"
+class PredictionMap(MapStyle):
+    title = "Prediction"
+    tasks = ("regression",)
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
-        banded = "margins" in scene.layers
-        band = mix(theme.base, theme.text, 0.075 * banded)
-        table = np.array([QColor(theme.base).rgb(), band.rgb()], dtype=np.uint32)
-        return Colouring(table.take(surface.in_margin.view(np.uint8)))
+        if scene.has_band:
+            return _band_alone(scene, surface, theme.base, mix(theme.base, class_colour(0), 0.2))
+        project = scene.fit.project
+        scale = prediction_scale(f"predicted {project.roles.label}", target_span(project), theme)
+        return Colouring(scale.paint(surface.f), scale)
+
+
+def prediction_scale(title: str, span: tuple[float, float], theme: Theme) -> ColourScale:
+    tints = [mix(theme.base, colour, _PREDICTION_DEPTH) for colour in NUMBER_COLOURS]
+    return ColourScale(title, *span, tints)
+
+
+class RegionMap(MapStyle):
+    title = "Normal region"
+    tasks = ("novelty",)
+
+    def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
+        return region_colouring(surface.f, normal_colour(scene.fit.project) or 0, theme)
+
+
+def region_colouring(f: np.ndarray, colour_index: int, theme: Theme) -> Colouring:
+    """Inside is a class's colour and outside is grey. Each deepens away from the boundary."""
+    low, high, colour = (
+        min(float(f.min()), 0.0),
+        max(float(f.max()), 0.0),
+        class_colour(colour_index),
+    )
+    inside = ColourScale("", 0, high, [mix(theme.base, colour, share) for share in (0.14, 0.48)])
+    outside = ColourScale("", low, 0, [mix(theme.base, theme.muted, 0.2), QColor(theme.base)])
+
+    def paint(values: np.ndarray) -> np.ndarray:
+        return np.where(values > 0, inside.paint(values), outside.paint(values))
+
+    stops = list(map(QColor, paint(np.linspace(low, high, _REGION_STOPS)).tolist()))
+    return Colouring(paint(f), ColourScale("decision value f", low, high, stops))
+
+
+class NoMap(MapStyle):
+    title = "No map"
+    tasks = tuple(TASKS)
+
+    def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
+        return _band_alone(scene, surface, theme.base, mix(theme.base, theme.text, 0.075))
+
+
+def standard_maps() -> dict[str, MapStyle]:
+    """The first that serves a task is its default."""
+    return {
+        "regions": MapStyle(),
+        "prediction": PredictionMap(),
+        "normal": RegionMap(),
+        "decision": DecisionMap(),
+        "none": NoMap(),
+    }
+
+
+def maps_for(task: str, maps: Mapping[str, MapStyle]) -> dict[str, MapStyle]:
+    return {name: style for name, style in maps.items() if task in style.tasks}
+
+
+def default_map(task: str) -> MapStyle:
+    return next(iter(maps_for(task, standard_maps()).values()))
+
+
+def _band_alone(scene: Scene, surface: Surface, base: str, band: QColor) -> Colouring:
+    banded = scene.has_band and "margins" in scene.layers
+    table = np.array([QColor(base).rgb(), (band if banded else QColor(base)).rgb()], np.uint32)
+    return Colouring(table.take(surface.in_margin.view(np.uint8)))

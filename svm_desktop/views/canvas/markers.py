@@ -11,6 +11,7 @@ from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
 from svm_desktop.results.placement import feature_positions
+from svm_desktop.results.row_labels import is_trained_on, marker_colours
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.row_colours import RowColours
 
@@ -20,6 +21,7 @@ class Markers:
     """One entry for each row of a project. A row with no position in this view is at NaN.
 
     `colours` are places in the palette, and give the shapes too. `by_column` replaces the colours.
+    `wrong` rows are crossed: the misclassified or, for a detector, the unusual.
     """
 
     ids: Ints
@@ -49,21 +51,21 @@ def markers_for(project: Project, view: ViewSettings, scene: Scene | None) -> Ma
 
     roles = by_row(None if scene is None else scene.roles, Role.OUTSIDE)
     results = scene.rows if scene is not None and "errors" in view.layers else None
-    wrong = by_row(None if results is None else results.wrong, False)
-    if view.kind == "features" and view.x is not None and not same_rows:
+    wrong = by_row(None if results is None else results.flagged, False)
+    if view.along_columns and not same_rows:
         positions = feature_positions(project, view)
     else:
         positions = by_row(None if scene is None else scene.positions, (np.nan, np.nan))
-    hollow = project.is_excluded | (project.colours < 0)
+    hollow = ~is_trained_on(project)
     faint = (roles == Role.UNUSED) & ~hollow
     ringed = ~hollow & ("support" in view.layers)
     return Markers(
         project.ids,
         positions,
-        project.colours,
+        marker_colours(project),
         hollow,
         faint,
         ringed & (roles == Role.FREE),
         ringed & (roles > Role.FREE),
-        wrong & ~hollow & ~faint,
+        wrong & ~hollow & ~faint if project.settings.has_classes else wrong,
     )

@@ -9,10 +9,14 @@ import pandas as pd
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
+from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.analysis.picture.slices import ColumnAxis
+from svm_desktop.analysis.picture.terms import TERMS, verdicts
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.results.row_labels import row_text
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import Layer, as_array
@@ -147,15 +151,15 @@ class HoverReadout(Layer):
             return ""
         row, fit = canvas.rows.row_at(pixel), scene.fit
         if row is not None and fit.project.table is canvas.source.target.table:
-            colour_index = fit.project.colours[row]
-            label = (
-                "no label" if colour_index < 0 else format_value(fit.project.palette[colour_index])
-            )
+            label = row_text(fit.project, row)
             if (column := canvas.view.colour) is not None:
                 label += f", {column} {_cell_text(fit.project.table[column].iloc[row])}"
-            prediction = self._prediction_text(scene, fit.x[row])
-            return f"row {fit.project.ids[row] + 1}, {label} · {prediction}"
+            if scene.rows is not None and not len(fit.model.classes):
+                return f"{label} · {_output_text(fit.model, scene.rows.f[row], scene.roles[row])}"
+            return f"{label} · {self._prediction_text(scene, fit.x[row])}"
         position = canvas.frame.to_positions(pixel)
+        if scene.slice is None and fit.project.has_numeric_target:
+            return "predicted {} · residual {}".format(*map(format_number, position))
         if scene.slice is None:
             return f"f = {format_number(position[0], 3)}"
         where = ", ".join(map(_place_text, canvas.categories.axes, position))
@@ -163,6 +167,8 @@ class HoverReadout(Layer):
 
     def _prediction_text(self, scene: Scene, encoded: Floats) -> str:
         model = scene.fit.model
+        if not len(model.classes):
+            return _output_text(model, model.outputs(np.array([encoded]))[0, 0])
         strategy, values = model.strategy, model.expansions.values(np.array([encoded]))
         winner = strategy.classify(values)
         parts = [f"predicted {format_value(model.classes[winner[0]])}"]
@@ -172,6 +178,15 @@ class HoverReadout(Layer):
             parts.append(f"f = {format_number(values[0, scene.machine], 3)}")
         parts += [note(scene.fit, values) for note in self._canvas.hover_notes]
         return " · ".join(filter(None, parts))
+
+
+def _output_text(model: Model, output: float, role: int = Role.UNUSED) -> str:
+    if not model.task.is_numeric:
+        return (
+            f"{verdicts(np.array([output]), np.array([role]))[0]} · f = {format_number(output, 3)}"
+        )
+    place = "" if role == Role.UNUSED else f" · {TERMS[model.task.name].roles[Role(role)]}"
+    return f"predicted {format_number(output)}{place}"
 
 
 def _place_text(axis: ColumnAxis, place: float) -> str:

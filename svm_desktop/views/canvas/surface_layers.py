@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from svm_desktop.analysis.picture.contours import Lines
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon, draw_wide_line
 from svm_desktop.views.canvas.text_labels import draw_label, draw_note
@@ -18,6 +19,7 @@ from svm_desktop.views.theme import Appearance, mix
 
 _TOLERANCE_PIXELS = 0.15
 _SHORTEST_LABELLED = 90
+_LABEL_PLACES = (0.15 + 0.618 * np.arange(12)) % 1  # Shares of a line's length, tried in turn.
 
 
 class MapLayer(Layer):
@@ -76,6 +78,8 @@ class LineLayer(Layer):
             self._stroke(painter, lines, QPen(soft, 0.8))
             self._label(painter, lines, level)
         if "margins" in self._layers:
+            self._draw_contours(painter, surface.contours)
+        if "margins" in self._layers:
             dashed = QPen(soft, 1)
             dashed.setDashPattern([4, 4])
             self._stroke(painter, surface.margins, dashed)
@@ -99,6 +103,24 @@ class LineLayer(Layer):
             elif len(pixels) > 1:
                 painter.drawPolyline(as_polygon(pixels))
 
+    def _draw_contours(self, painter: QPainter, contours: Mapping[float, Lines]) -> None:
+        """Each level is named once, on its longest line, where the name covers no other."""
+        for lines in contours.values():
+            self._stroke(painter, lines, QPen(mix(self.theme.base, self.theme.text, 0.55), 0.8))
+        metrics, taken = painter.fontMetrics(), list[QRectF]()
+        for level, lines in contours.items():
+            pixels = self.frame.to_pixels(max(lines, key=len)) if lines else np.zeros((1, 2))
+            if np.ptp(pixels, axis=0).max() < _SHORTEST_LABELLED / 2:
+                continue
+            text = format_number(level, 6)
+            box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+            for point in pixels[(_LABEL_PLACES * len(pixels)).astype(int)].tolist():
+                box.moveCenter(QPointF(*point))
+                if self.rect().contains(box) and not any(map(box.intersects, taken)):
+                    taken.append(box)
+                    draw_label(painter, box.center(), text, self.theme, pad=1)
+                    break
+
     def _label(self, painter: QPainter, lines: Lines, level: float) -> None:
         for line in sorted(lines, key=len)[-2:]:
             pixels = self.frame.to_pixels(line)
@@ -110,11 +132,11 @@ class LineLayer(Layer):
 
 
 def _margin_note(scene: Scene) -> str:
-    if not scene.is_slice or "margins" not in scene.view.layers:
+    if not (scene.is_slice and scene.has_band) or "margins" not in scene.view.layers:
         return ""
     if "margins" in scene.layers:
-        return "On this slice the margin is approximate"
-    return "This slice cannot show the margin"
+        return f"On this slice the {scene.terms.band} is approximate"
+    return f"This slice cannot show the {scene.terms.band}"
 
 
 def _thinned(pixels: Floats) -> Floats:

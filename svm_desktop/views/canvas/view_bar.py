@@ -6,25 +6,31 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.contracts.wording import format_percent, quoted_names
+from svm_desktop.analysis.picture.outputs import target_unit, tube_radius
+from svm_desktop.analysis.picture.terms import CURVE, TERMS, Terms
+from svm_desktop.contracts.wording import format_number, format_percent, quoted_names
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import LAYERS, ViewSettings, view_kinds
-from svm_desktop.results.scene import Scene, machine_labels
+from svm_desktop.results.row_labels import shows_classes
+from svm_desktop.results.scene import RegressionScene, Scene, machine_labels
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
+from svm_desktop.views.canvas.maps import maps_for
 from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import FlowLayout, captioned, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe
 
 _MISLEADING = 0.8
+_EXACT = "This plane holds every feature, so the picture is exact."
 _ALL_MARGINS = (None, "All margins")
 
 
@@ -51,17 +57,13 @@ class ViewBar(QWidget):
         super().__init__()
         self._canvas, self._workspace = canvas, canvas.workspace
         self._axes_listed: object = None
-        self._colours_listed: tuple[pd.Index, ColumnRoles] | None = None
+        self._colours_listed: tuple[pd.Index, ColumnRoles, str] | None = None
         self._component_count = 0
         self._stand_in_note: str | None = None
         self._stand_in_coloured = False
         self._machines_listed: object = ()
-        self.kind = CompactChoice(
-            "View",
-            "Every view draws the real model. The feature plane cuts it along two columns, the "
-            "principal plane where the rows spread most. The margin view puts f across, so that "
-            "each row is on its true side.",
-        )
+        self._terms: Terms | None = None
+        self.kind = CompactChoice("View", "")
         self.across = CompactChoice("Across", "What the horizontal axis shows.")
         self.up = CompactChoice("Up", "What the vertical axis shows.")
         self.machine = CompactChoice("Margins", "Whose margins and support vectors are shown.")
@@ -134,13 +136,13 @@ class ViewBar(QWidget):
         if pair[1 - axis] == chosen:
             pair[1 - axis] = pair[axis]
         pair[axis] = chosen
-        if view.kind == "features":
+        if view.along_columns:
             self._workspace.set_view(x=pair[0], y=pair[1])
         else:
             self._workspace.set_view(components=tuple(pair))
 
     def _axes(self, view: ViewSettings) -> tuple[str | int | None, ...]:
-        if view.kind == "features":
+        if view.along_columns:
             return view.x, view.y
         return view.components if max(view.components) < self._component_count else (0, 1)
 
@@ -156,14 +158,19 @@ class ViewBar(QWidget):
         self.kind.set_value(view.kind)
         self._list_axes(view, scene, project)
         self._list_colours(view, project, on_canvas or self._stand_in_coloured)
-        for control in (self.map, self._layers_button):
-            control.setVisible(on_canvas)
-        self.map.set_options((name, style.title) for name, style in canvas.maps.items())
-        self.map.set_value(view.map if view.map in canvas.maps else "regions")
+        self._layers_button.setVisible(on_canvas)
+        has_tube = project.has_numeric_target and view.kind in (CURVE, "margin")
+        self.map.setVisible(on_canvas and not has_tube)
+        maps = maps_for(project.settings.task, canvas.maps)
+        self.map.set_options((name, style.title) for name, style in maps.items())
+        self.map.set_value(canvas.map_name(project, view))
+        self._use_terms(TERMS[project.settings.task])
         for action in self.layers.actions():
             if action.data() in LAYERS:
                 action.setChecked(action.data() in view.layers)
-        self.machine.setVisible(on_canvas and len(project.palette) > 2)
+        self.machine.setVisible(
+            on_canvas and project.settings.has_classes and len(project.palette) > 2
+        )
         self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
         self._list_machines(scene)
         if self._stand_in_note is not None or scene is None:
@@ -171,47 +178,62 @@ class ViewBar(QWidget):
         else:
             self.note.set_text(missing_geometry(scene) or _unused_note(scene) or _trust_note(scene))
 
+    def _use_terms(self, terms: Terms) -> None:
+        if terms is not self._terms:
+            self._terms = terms
+            describe(self.kind, "View", terms.view_tip)
+            for action in self.layers.actions():
+                if (name := action.data()) in LAYERS:
+                    action.setVisible(name in terms.layers)
+                    action.setText(terms.layers.get(name, LAYERS[name]))
+
     def _list_axes(self, view: ViewSettings, scene: Scene | None, project: Project) -> None:
         if scene is not None:
             self._component_count = scene.component_count
         features, count = project.roles.features, self._component_count
-        listed = features if view.kind == "features" else count
+        listed = features if view.along_columns else count
         if listed != self._axes_listed:
             self._axes_listed = listed
             components = [(at, f"PC {at + 1}") for at in range(count)]
             for choice in (self.across, self.up):
                 named = zip(features, features, strict=True)
-                choice.set_options(named if view.kind == "features" else components)
-        offered = view.kind == "features" or (view.kind == "principal" and count > 2)
+                choice.set_options(named if view.along_columns else components)
+        offered = view.along_columns or (view.kind == "principal" and count > 2)
         for choice, value in zip((self.across, self.up), self._axes(view), strict=True):
-            self._captioned[choice].setVisible(offered and value is not None)
+            fixed = view.kind == CURVE and (choice is self.up or len(features) == 1)
+            self._captioned[choice].setVisible(offered and value is not None and not fixed)
             choice.set_value(value)
 
     def _list_colours(self, view: ViewSettings, project: Project, applies: bool) -> None:
         columns, roles = project.table.columns, project.roles
         listed = self._colours_listed
-        if listed is None or listed[1] != roles or not listed[0].equals(columns):
-            self._colours_listed = (columns, roles)
+        plain = "class" if shows_classes(project) else "none"
+        if project.has_numeric_target and view.kind != CURVE:
+            plain = roles.label or plain
+        if listed is None or listed[1:] != (roles, plain) or not listed[0].equals(columns):
+            self._colours_listed = (columns, roles, plain)
             # What the model does not see comes first: a batch is seldom a feature.
             features = set(roles.features)
             others = [
                 name for name in columns.tolist() if name not in features and name != roles.label
             ]
             names = [*others, *roles.features]
-            self.colour.set_options([(None, "class"), *zip(names, names, strict=True)])
+            self.colour.set_options([(None, plain), *zip(names, names, strict=True)])
         offered = applies and (len(columns) > 3 or view.colour is not None)
         self._captioned[self.colour].setVisible(offered)
         self.colour.set_value(view.colour)
 
     def _list_machines(self, scene: Scene | None) -> None:
         model = None if scene is None else scene.fit.model
-        listing = None if model is None else (model.classes.tolist(), model.strategy)
+        listing = None if model is None else machine_labels(model)
         if listing != self._machines_listed:
             self._machines_listed = listing
             names = [] if model is None else machine_titles(model)
             self.machine.set_options([_ALL_MARGINS, *names])
         chosen = None if scene is None else scene.machine
-        self.machine.setCurrentIndex(0 if chosen is None else chosen + 1)
+        self.machine.setCurrentIndex(
+            0 if chosen is None else min(chosen + 1, self.machine.count() - 1)
+        )
 
 
 def machine_titles(model: Model) -> list[tuple[object, str]]:
@@ -228,15 +250,37 @@ def _unused_note(scene: Scene) -> str:
 
 
 def _trust_note(scene: Scene) -> str:
+    if isinstance(scene, RegressionScene):
+        return _regression_note(scene)
     if scene.slice is None:
         return "Every row is on the side where this machine puts it, whatever the dimension."
     if scene.exact:
-        return "This plane holds every feature, so the picture is exact."
+        return _EXACT
     if scene.agreement is None:
         return ""
     share = format_percent(scene.agreement)
     note = f"{share} of rows lie in their predicted region of this slice."
+    return _with_hint(scene, note, scene.agreement < _MISLEADING)
+
+
+def _regression_note(scene: RegressionScene) -> str:
+    model = scene.fit.model
+    if not scene.is_slice and not scene.has_band:
+        return _EXACT
+    if not scene.is_slice:
+        tube = f"The tube is the prediction ± {format_number(tube_radius(model), 3)}."
+        if not len(model.support):
+            return f"{tube} It holds every row, so the model is flat. Lower ε."
+        return tube + " Residuals of training rows are not held out." * (scene.slice is None)
+    if scene.misplacement is None or scene.rows is None:
+        return ""
+    note = f"This slice is about {format_number(scene.misplacement, 2)} off the rows' predictions."
+    spread = float(np.std(scene.rows.f / target_unit(model))) * target_unit(model)
+    return _with_hint(scene, note, scene.misplacement > spread / 2)
+
+
+def _with_hint(scene: Scene, note: str, misleading: bool) -> str:
     if scene.view.kind == "principal":
-        return f"{note} Try the margin view." if scene.agreement < _MISLEADING else note
+        return f"{note} Try the {scene.terms.views['margin'].lower()}." if misleading else note
     held = scene.view.held_row
     return f"{note} Other features {'are typical' if held is None else f'as in row {held + 1}'}."

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from svm_desktop.analysis.picture.rows import RowResults
-from svm_desktop.contracts.wording import counted, format_percent, format_value
+from svm_desktop.analysis.picture.rows import Role, RowResults
+from svm_desktop.analysis.picture.terms import TERMS, verdicts
+from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.row_labels import label_text, target_numbers
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.panels.solver_facts import row_facts
 from svm_desktop.views.widgets.facts import Fact, FactList
@@ -40,29 +43,58 @@ class RowPanel(QWidget):
         elif len(selection) and fit is not None:
             rows, at = self._canvas.results_of(fit), fit.project.positions(selection)
             if len(at) == 1:
-                summary, facts = "", _prediction_facts(fit, rows, int(at[0]))
-                details = row_facts(fit, rows, int(at[0]))
-            else:
-                support, wrong = int(rows.is_support[at].sum()), int(rows.wrong[at].sum())
-                summary = (
-                    f"{len(at):,} rows selected: {counted(support, 'support vector')}, "
-                    f"{wrong:,} misclassified by the model trained on all rows."
+                row = int(at[0])
+                title = Fact(f"Row {fit.project.ids[row] + 1}", label_text(fit.project, row))
+                summary, facts = (
+                    "",
+                    [title, *_PREDICTION_FACTS[fit.model.task.name](fit, rows, row)],
                 )
+                details = row_facts(fit, rows, row)
+            else:
+                summary = _summary(fit, rows.take(at))
         self.summary.setText(summary)
         self.summary.setVisible(bool(summary))
         self.facts.show_facts(facts)
         self.solver_facts.show_facts(details)
 
 
-def _prediction_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
-    model, project = fit.model, fit.project
-    colour_index = project.colours[at]
-    label = "no label" if colour_index < 0 else format_value(project.palette[colour_index])
-    facts = [
-        Fact(f"Row {project.ids[at] + 1}", label),
-        Fact("Predicted", format_value(model.classes[rows.predicted[at]])),
-    ]
+def _summary(fit: Fit, rows: RowResults) -> str:
+    support = counted(int(rows.is_support.sum()), "support vector")
+    flagged = TERMS[fit.model.task.name].flagged
+    count = rows.flagged.sum() if flagged else (rows.role == Role.INSIDE).sum()
+    return (
+        f"{len(rows.f):,} rows selected: {support}, {count:,} "
+        f"{f'{flagged} by' if flagged else 'outside the tube of'} the model trained on all rows."
+    )
+
+
+def _class_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
+    model = fit.model
+    facts = [Fact("Predicted", format_value(model.classes[rows.predicted[at]]))]
     if model.calibration is not None:
         share = model.probabilities(fit.x[[at]])[0, rows.predicted[at]]
         facts.append(Fact("Probability", format_percent(share), "Of the predicted class."))
     return facts
+
+
+def _regression_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
+    facts = [Fact("Predicted", format_number(rows.f[at]))]
+    if not np.isnan(residual := target_numbers(fit.project)[at] - rows.f[at]):
+        facts.append(Fact("Residual", format_number(residual), "Measured minus predicted."))
+    return facts
+
+
+def _novelty_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
+    rank = (rows.f < rows.f[at]).sum() + (rows.f[:at] == rows.f[at]).sum() + 1
+    return [
+        Fact("Predicted", verdicts(rows.f[[at]], rows.role[[at]])[0]),
+        Fact("Rank", f"{rank:,} of {len(rows.f):,}", "1 is the most unusual row."),
+        Fact("f", format_number(rows.f[at]), "The decision value: below 0 is unusual."),
+    ]
+
+
+_PREDICTION_FACTS = {
+    "classification": _class_facts,
+    "regression": _regression_facts,
+    "novelty": _novelty_facts,
+}

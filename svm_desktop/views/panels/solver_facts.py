@@ -5,7 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.rows import ROLE_NAMES, Role, RowResults
+from svm_desktop.analysis.picture.outputs import target_unit, tube_radius
+from svm_desktop.analysis.picture.rows import Role, RowResults, signed_weights
+from svm_desktop.analysis.picture.terms import TERMS
 from svm_desktop.contracts.wording import format_number, format_seconds
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.widgets.facts import Fact
@@ -18,13 +20,10 @@ def model_facts(fit: Fit, machine: int | None) -> list[Fact]:
     assert fit.rows is not None
     model, machines = fit.model, fit.model.expansions.machines
     free, total = int((fit.rows.role == Role.FREE).sum()), len(model.support)
+    weighted = "Rows with β ≠ 0." if model.task.is_numeric else "Rows with α > 0."
     facts = [
-        Fact("Support vectors", f"{total:,} of {len(model.training_rows):,}", "Rows with α > 0."),
-        Fact(
-            "free, bounded",
-            f"{free:,}, {total - free:,}",
-            "Free ones lie on a margin plane. Bounded ones have α = C, in at least one machine.",
-        ),
+        Fact("Support vectors", f"{total:,} of {len(model.training_rows):,}", weighted),
+        Fact("free, bounded", f"{free:,}, {total - free:,}", TERMS[model.task.name].free_tip),
     ]
     if machine is None:
         facts.append(
@@ -46,10 +45,15 @@ def _machine_facts(model: Model, machine: int) -> list[Fact]:
     chosen, facts = model.expansions.machines[machine], []
     if len(model.classes) > 2:
         facts.append(Fact("Machine", model.machine_name(machine), "f is positive for the first."))
-    if chosen.weight_norm is not None:
+    constant = "The constant term of f."
+    if model.task.is_numeric:
+        tip = "ε in the target's unit. A smaller error costs nothing."
+        facts.append(Fact("Tube", f"± {format_number(tube_radius(model))}", tip))
+        constant += " The machine learns the standardised target." * (target_unit(model) != 1)
+    elif len(model.classes) and chosen.weight_norm is not None:
         width = format_number(2 / chosen.weight_norm if chosen.weight_norm else np.inf)
         facts.append(Fact("Margin width", width, "2/‖w‖, in scaled feature space."))
-    facts.append(Fact("b", format_number(chosen.intercept), "The constant term of f."))
+    facts.append(Fact("b", format_number(chosen.intercept), constant))
     if model.settings.kernel == "linear":
         w, names = model.expansions.weights(machine), model.preparation.feature_names
         listed = ", ".join(format_number(weight, 3) for weight in w[:_WEIGHTS_LISTED])
@@ -71,11 +75,18 @@ def _parameter_count(model: Model, support_counts: list[int]) -> Fact:
 def row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
     model, machine = fit.model, int(rows.machine[at])
     f, norm = rows.f[at], model.expansions.machines[machine].weight_norm
-    facts = [Fact(f"Row {fit.project.ids[at] + 1}", ROLE_NAMES[rows.role[at]], "Its role.")]
+    role = TERMS[model.task.name].roles[rows.role[at]]
+    facts = [Fact(f"Row {fit.project.ids[at] + 1}", role, "Its role.")]
+    trained = not np.isnan(rows.alpha[at])
+    if model.task.is_numeric:
+        both = f"{format_number(signed_weights(model, rows)[at])}, {format_number(rows.slack[at])}"
+        tip = "Its weight in the model, and how far it lies outside the tube."
+        return facts + [Fact("β, ξ", both, tip)] * trained
     if len(model.classes) > 2:
         facts.append(Fact("Machine", model.machine_name(machine), "The figures below are its own."))
-    facts.append(Fact("f", format_number(f), "0 on the boundary, ±1 on the margin planes."))
-    if not np.isnan(rows.alpha[at]):
+    if len(model.classes):
+        facts.append(Fact("f", format_number(f), "0 on the boundary, ±1 on the margin planes."))
+    if trained:
         both = f"{format_number(rows.alpha[at])}, {format_number(rows.slack[at])}"
         facts.append(Fact("α, ξ", both, "Its weight in the model, and its slack."))
     if norm:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 
+from svm_desktop.analysis.picture.terms import CURVE
 from svm_desktop.project.view import VIEW_KINDS, view_kinds
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.shell.shell import Shell
@@ -106,9 +107,12 @@ class ViewMenu(QObject):
         offered = view_kinds(self._workspace.project)
         for kind, action in self._kinds.items():
             action.setVisible(kind in offered)
+            if kind in offered:
+                action.setText(offered[kind])
+                action.setStatusTip(f"Show the {offered[kind].lower()}.")
         self._kinds[view.kind].setChecked(True)
         self._equal.setChecked(view.equal_axes)
-        self._equal.setEnabled(view.kind != "margin")
+        self._equal.setEnabled(view.kind not in ("margin", CURVE))
         holding = view.held_row is not None
         self._held.setChecked(holding and (len(selection) != 1 or view.held_row in selection))
-        self._held.setEnabled(view.kind == "features" and (holding or len(selection) == 1))
+        self._held.setEnabled(view.along_columns and (holding or len(selection) == 1))
