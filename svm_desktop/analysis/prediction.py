@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,17 +16,20 @@ from svm_desktop.analysis.tasks.metrics import (
     METRICS,
     format_score,
 )
+from svm_desktop.analysis.tasks.novelty import Novelty
+from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_number, quoted_names, shortlist
 from svm_desktop.data.features import Features, read_features
-from svm_desktop.data.labels import NO_LABEL
 
 FAR = 0.5
 """How far past either end of the training range is far, as a share of that range's length."""
 
+NORMAL, UNUSUAL = "normal", "unusual"
 _COLUMNS_NAMED = 3
+_LEAST_LIKENESS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +42,15 @@ class Flag:
     summary: str
 
 
-def flag_cells(preparation: Preparation, features: Features) -> list[Flag]:
-    schema = preparation.schema
-    reach = 2 * FAR * (preparation.high / 2 - preparation.low / 2)
+def flag_cells(
+    preparation: Preparation, features: Features, *, extrapolation: bool = False
+) -> list[Flag]:
+    """With `extrapolation`, a value need not be far outside the training range to be flagged."""
+    schema, allowed, outside = preparation.schema, FAR, "far outside the training range"
+    if extrapolation:  # Among many columns, one or another strays a little by chance.
+        allowed = min(FAR, np.log10(max(1, len(schema.numeric))) / 10)
+        outside = "outside the training range"
+    reach = 2 * allowed * (preparation.high / 2 - preparation.low / 2)
     with np.errstate(over="ignore"):
         far = (features.numbers < preparation.low - reach) | (
             features.numbers > preparation.high + reach
@@ -54,7 +63,7 @@ def flag_cells(preparation: Preparation, features: Features) -> list[Flag]:
     columns = (*schema.numeric, *schema.text)
     flags = [
         _flag("unseen category", preparation.unseen(features), schema.text, schema.text),
-        _flag("far outside the training range", far, schema.numeric, ranges),
+        _flag(outside, far, schema.numeric, ranges),
         _flag("empty cell filled in", empty, columns, columns),
     ]
     return [flag for flag in flags if len(flag.rows)]
@@ -77,39 +86,57 @@ def _flag_alike(title: str, rows: Ints) -> Flag:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """One entry for each row of `table`. `x` is encoded; `codes` index the model's classes.
+    """One entry for each row of `table`. `x` is encoded.
 
-    `truth` is NO_LABEL for a row with no label, and past the classes for a label that
-    training never saw. `lead` is below 1 for a row inside the margin.
+    `predicted` and `truth` are in the task's encoding; a class that training never saw lies past
+    the classes. `lead` is below 1 for a row inside the margin between classes.
     """
 
     model: Model
     table: pd.DataFrame
     features: Features
     x: Floats
-    codes: Ints
+    outputs: Floats
+    predicted: np.ndarray
     lead: Floats
     probabilities: Floats | None
     flags: tuple[Flag, ...]
-    truth: Ints
+    truth: np.ndarray
     scores: dict[str, float]
 
     @property
+    def codes(self) -> np.ndarray:
+        return self.predicted
+
+    @property
     def labels(self) -> np.ndarray:
-        return self.model.task.decode(self.codes)
+        """A class, a number, or the word NORMAL or UNUSUAL."""
+        if isinstance(self.model.task, Novelty):
+            return np.where(self.predicted > 0, NORMAL, UNUSUAL).astype(object)
+        return self.model.task.decode(self.predicted)
+
+    @property
+    def figures(self) -> dict[str, Floats]:
+        """The columns that go with `labels`: a detector's f, or measured minus predicted."""
+        if isinstance(self.model.task, Novelty):
+            return {"f": self.outputs[:, 0]}
+        if self.model.task.is_numeric and self.labelled.any():
+            return {"residual": self.truth - self.predicted}
+        return {}
 
     @property
     def labelled(self) -> Bools:
-        return self.truth != NO_LABEL
+        return self.model.task.has_target(self.truth)
 
     @property
     def wrong(self) -> Bools:
-        return self.labelled & (self.truth != self.codes)
+        """A predicted number is never simply wrong."""
+        return self.labelled & (self.truth != self.predicted) & (not self.model.task.is_numeric)
 
     @cached_property
     def flag_texts(self) -> np.ndarray:
         """Each row's flags in words; "" for a row that has none."""
-        texts = np.full(len(self.codes), "", dtype=object)
+        texts = np.full(len(self.table), "", dtype=object)
         for flag in self.flags:
             before = texts[flag.rows]
             texts[flag.rows] = np.where(before == "", before, before + "; ") + flag.texts
@@ -123,29 +150,77 @@ class Prediction:
 
 
 def predict_rows(
-    model: Model, table: pd.DataFrame, labels: pd.Series | None = None, progress: Progress = SILENT
+    model: Model,
+    table: pd.DataFrame,
+    labels: pd.Series | None = None,
+    progress: Progress = SILENT,
+    target_range: tuple[float, float] | None = None,
 ) -> Prediction:
-    """Columns match by name. `labels` are the true classes, where some are known."""
+    """Columns match by name. `labels` are the true ones, where some are known.
+
+    `target_range` is that of the training rows, if a number is predicted.
+    """
     if not len(table):
         raise InputError("There are no rows to predict.")
     progress.report(0, "Predicting")
+    task = model.task
     features = read_features(table, model.preparation.schema)
-    flags = flag_cells(model.preparation, features)
+    flags = flag_cells(model.preparation, features, extrapolation=task.is_numeric)
     x, doubts = model.preparation.transform_with_doubts(features, progress)
     flags += [_flag_alike(doubt.title, doubt.rows) for doubt in doubts]
-    codes, lead, outputs, probabilities = _apply(model, x, progress)
+    if len(model.classes):
+        predicted, lead, outputs, probabilities = _classify(model, x, progress)
+    else:
+        outputs, lead, probabilities = model.outputs(x, progress), np.full(len(x), np.inf), None
+        predicted = task.predictions(outputs)
     if probabilities is not None:
-        flags += _flag_likelier(model, codes, probabilities)
-    truth = np.full(len(x), NO_LABEL) if labels is None else model.task.encode(labels)[1]
-    known = model.task.has_target(truth)
-    found = model.task.score(truth[known], outputs[known]) if known.any() else {}
-    scores = {name: float(score) for name, score in found.items() if not np.isnan(score)}
+        flags += _flag_likelier(model, predicted, probabilities)
+    if target_range is not None:
+        flags.append(_flag_beyond(predicted, *target_range))
+    if task.is_numeric and model.settings.kernel == "rbf":
+        flags.append(_flag_constant(model, x, progress.quiet()))
+    if labels is None or not task.reads_labels:
+        truth = np.full(len(x), task.no_target)
+    else:
+        truth, unread = _read_truth(task, labels)
+        flags.append(unread)
+    known = task.has_target(truth)
+    found = task.score(truth[known], outputs[known]) if known.any() else {}
+    scores = {name: float(score) for name, score in found.items() if np.isfinite(score)}
+    raised = tuple(flag for flag in flags if len(flag.rows))
     return Prediction(
-        model, table, features, x, codes, lead, probabilities, tuple(flags), truth, scores
+        model, table, features, x, outputs, predicted, lead, probabilities, raised, truth, scores
     )
 
 
-def _apply(
+def _read_truth(task: Task, labels: pd.Series) -> tuple[np.ndarray, Flag]:
+    """A word among measured targets keeps its row out of the scores, but not from a prediction."""
+    unread = np.zeros(len(labels), dtype=bool)
+    if task.is_numeric:
+        numbers = pd.to_numeric(labels, errors="coerce").to_numpy(float, na_value=np.nan)
+        unread = ~np.isfinite(numbers) & labels.notna().to_numpy()
+        labels = pd.Series(np.where(unread, np.nan, numbers))
+    title = "not scored, since its target is not a number"
+    return task.encode(labels)[1], _flag_alike(title, np.flatnonzero(unread))
+
+
+def _flag_beyond(predicted: Floats, low: float, high: float) -> Flag:
+    rows = np.flatnonzero((predicted < low) | (predicted > high))
+    title = "predicted beyond the training targets"
+    text = f"{title} ({format_number(low)} to {format_number(high)})"
+    return Flag(title, rows, np.full(len(rows), text, object), text)
+
+
+def _flag_constant(model: Model, x: Floats, progress: Progress) -> Flag:
+    """Where every K(xᵢ, x) is near 0, f is its intercept, which looks like any other answer."""
+    (machine,) = model.expansions.machines
+    kernel_sum = replace(machine, coef=np.ones_like(machine.coef), intercept=0.0)
+    likeness = replace(model.expansions, machines=(kernel_sum,)).values(x, progress)[:, 0]
+    title = "far from every support vector, so the model falls back on a constant"
+    return _flag_alike(title, np.flatnonzero(likeness < _LEAST_LIKENESS))
+
+
+def _classify(
     model: Model, x: Floats, progress: Progress
 ) -> tuple[Ints, Floats, Floats, Floats | None]:
     """Everything that follows from the decision values, which are the costly part, in one pass."""

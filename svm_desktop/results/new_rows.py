@@ -7,11 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.prediction import Flag, Prediction, predict_rows
 from svm_desktop.analysis.preparation.pipeline import Preparation
-from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -21,6 +19,7 @@ from svm_desktop.data.editing.conditions import describe_conditions, rows_meetin
 from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.editing.replaying import replay, with_columns
 from svm_desktop.data.features import read_features
+from svm_desktop.data.labels import numeric_labels
 from svm_desktop.project.state import Project
 
 
@@ -36,7 +35,8 @@ class NewRows:
     @property
     def labels(self) -> pd.Series | None:
         """A row that the model is not for has none, and so is never scored."""
-        if (label := self.project.roles.label) not in self.edited:
+        label = self.project.roles.label
+        if label not in self.edited or not self.project.needs_label:
             return None
         labels = self.edited[label]
         return labels if self.in_scope.all() else labels.astype(object).where(self.in_scope)
@@ -57,11 +57,18 @@ class NewRows:
             )
         return notes
 
+    @property
+    def _target_range(self) -> tuple[float, float] | None:
+        if not (project := self.project).has_numeric_target:
+            return None
+        target = numeric_labels(project.table[project.roles.label][~project.is_excluded])
+        return float(np.nanmin(target)), float(np.nanmax(target))
+
     def predicted(
         self, model: Model, labels: pd.Series | None = None, progress: Progress = SILENT
     ) -> Prediction:
         """Its table has the cells as they were given, followed by any computed columns."""
-        prediction = predict_rows(model, self.edited, labels, progress)
+        prediction = predict_rows(model, self.edited, labels, progress, self._target_range)
         flags = prediction.flags
         if len(rows := np.flatnonzero(~self.in_scope)):
             title = "outside the model's conditions"
@@ -83,5 +90,5 @@ def input_summary(project: Project) -> Preparation:
     table = replay(edits, project.raw_table.loc[project.ids])
     sources = project.sources_of(*project.roles.features)
     features = read_features(table[[name for name in table if name in sources]])
-    dataset = Dataset(features, *Classification.from_column(project.table[project.roles.label]))
+    dataset = replace(project.dataset(), features=features)
     return dataset.preparer().prepare(Settings(scaling="none"))[0]

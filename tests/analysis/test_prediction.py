@@ -10,6 +10,10 @@ from svm_desktop.analysis.evaluation.plan import plan_test_file
 from svm_desktop.analysis.prediction import predict_rows
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.samples import sample_table
+from svm_desktop.project import edits
+from svm_desktop.project.starters import generated_project
+from svm_desktop.results.fit import fit_project
+from svm_desktop.results.new_rows import new_rows
 
 FEATURES = ["island", "bill_length_mm", "bill_depth_mm", "body_mass_g"]
 
@@ -134,3 +138,46 @@ def test_a_label_column_full_of_ids_is_still_predicted(model, penguins):
 def test_rows_of_one_class_have_no_auc(model, penguins):
     scores = predict_rows(model, penguins.head(5), penguins["species"].head(5)).scores
     assert scores["accuracy"] == 1 and "auc" not in scores
+
+
+def flagged(prediction):
+    return {flag.title.split(",")[0]: flag.rows.tolist() for flag in prediction.flags}
+
+
+def predicted_by(project, **columns):
+    rows = new_rows(project, pd.DataFrame(columns))
+    return rows.predicted(fit_project(project).model, rows.labels)
+
+
+def test_a_number_comes_with_its_residual_and_a_word_in_the_target_is_only_flagged():
+    prediction = predicted_by(generated_project("wave"), x=[0.5, -0.5, 0], y=["1", "-1", "lost"])
+    residuals = prediction.figures["residual"]
+    np.testing.assert_allclose(residuals, [1, -1, np.nan] - prediction.labels)
+    assert prediction.scores["rmse"] == pytest.approx(np.sqrt(np.mean(residuals[:2] ** 2)))
+    assert flagged(prediction) == {"not scored": [2]} and not prediction.wrong.any()
+
+
+def test_rows_that_extrapolate_are_flagged():
+    line = edits.set_settings(generated_project("outliers"), kernel="linear")
+    assert flagged(predicted_by(line, x=[0, 1.6, 9])) == {
+        "outside the training range": [1, 2],
+        "predicted beyond the training targets": [2],
+    }
+
+
+def test_a_gaussian_models_constant_in_a_gap_is_flagged():
+    wave = edits.set_settings(generated_project("wave"), gamma=30.0)
+    wave = edits.delete_rows(wave, wave.ids[wave.table["x"].abs() < 0.8])
+    prediction = predicted_by(wave, x=[0.0, 0.1, 1.2])
+    assert prediction.labels[0] == pytest.approx(prediction.labels[1], abs=1e-4)
+    assert flagged(prediction) == {"far from every support vector": [0, 1]}
+
+
+def test_a_detector_is_scored_only_where_it_has_a_normal_class():
+    project, rows = generated_project("strays"), {"x": [0, 0], "y": [1, -1.7]}
+    prediction = predicted_by(project, **rows, **{"class": ["good", "good"]})
+    assert prediction.labels.tolist() == ["normal", "unusual"]
+    assert np.sign(prediction.figures["f"]).tolist() == [1, -1]
+    assert prediction.scores == {"rejected": 0.5} and prediction.wrong.tolist() == [False, True]
+    project = edits.set_task(project, "novelty", None)
+    assert predicted_by(project, **rows, **{"class": ["good", "stray"]}).scores == {}

@@ -194,7 +194,7 @@ class Driver:
         self.click(next(entry for entry in entries if entry.accessibleName().startswith(title)))
 
     def click_tab(self, bar, title):
-        at = [bar.tabText(at) for at in range(bar.count())].index(title)
+        at = [bar.isTabVisible(at) and bar.tabText(at) for at in range(bar.count())].index(title)
         self.click(bar, bar.tabRect(at).center())
 
 
