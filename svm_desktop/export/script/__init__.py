@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.plan import plan_test_file
 from svm_desktop.analysis.tasks.classification import class_sizes, class_weights
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import KERNELS
@@ -21,11 +20,11 @@ from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
 from svm_desktop.export.column_edits import edit_source
 from svm_desktop.export.outcome import ExportResult, check_steps, convergence_notes
-from svm_desktop.export.script_steps import STEPS_IN_TEMPLATE, steps_description
+from svm_desktop.export.script.source import imports_for, literal
+from svm_desktop.export.script.steps import STEPS_IN_TEMPLATE, steps_description
 from svm_desktop.export.templating import render, write_text
 from svm_desktop.results.fit import Fit
-
-_LINE = 96
+from svm_desktop.results.scoring import evaluation_plan
 
 
 def script_paths(path: Path) -> tuple[Path, ...]:
@@ -37,14 +36,15 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
     progress.report(0, "Writing the scikit-learn script")
     project, paths, splits = fit.project, script_paths(path), _splits(fit)
     data: dict[str, Any] = {"training": _rows(fit.dataset, progress.part(0, 0.5))}
-    if project.test is not None and project.roles.label is not None:
-        plan = plan_test_file(fit.dataset, project.test_table, project.roles.label, "test")
-        data["test"] = _rows(plan.test_rows, progress.part(0.5, 0.6))
+    if project.test is not None:
+        test_rows = evaluation_plan(project, fit.dataset).test_rows
+        data["test"] = _rows(test_rows, progress.part(0.5, 0.6))
     data["folds"] = {purpose: _folds(split) for purpose, split in splits.items()}
     notes = _notes(fit, splits)
-    script = render(
-        "sklearn_script.py.jinja",
-        {"literal": _literal},
+    source = partial(
+        render,
+        f"script/{fit.model.task.name}.py.jinja",
+        {"literal": literal},
         data_file=paths[1].name,
         splits=splits,
         by_order=fit.dataset.order is not None,
@@ -55,6 +55,7 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
         score=project.tuned.score if project.tuned else None,
         **_model_description(fit),
     )
+    script = source(imports=imports_for(source(imports="")))
     with atomic_write(paths[1]) as file:
         for piece in _json_pieces(data):
             progress.check()
@@ -64,33 +65,38 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
 
 
 def _model_description(fit: Fit) -> dict[str, Any]:
-    model, settings = fit.model, fit.model.settings
-    preparation, strategy = model.preparation, model.strategy
-    names = [format_value(label) for label in model.classes]
+    model, settings, preparation = fit.model, fit.model.settings, fit.model.preparation
     parameters = {name: getattr(settings, name) for name in ("kernel", *settings.numbers_in_use)}
     # A column that is empty in training counts for nothing, except in the width behind "scale".
     numeric = list(compress(preparation.schema.numeric, ~np.isnan(preparation.low)))
     text = list(compress(preparation.schema.text, preparation.categories))
     if len(numeric) < len(preparation.low) and "gamma" in parameters:
         parameters["gamma"] = model.expansions.kernel.gamma
-    if isinstance(settings.class_weight, Mapping):
-        weights = class_weights(settings, fit.dataset.classes, fit.dataset.target).tolist()
-        parameters["class_weight"] = dict(zip(names, weights, strict=True))
-    elif settings.class_weight is not None:
-        parameters["class_weight"] = settings.class_weight
-    form = strategy.name if len(names) > 2 else "ovo"
-    if form == "ovo" and len(names) > 2:
-        parameters["break_ties"] = True
-    return {
+    description = {
         **steps_description(model, numeric),
         "text": text,
+        "weight": fit.project.roles.weight,
         "scaling": settings.scaling if numeric else "none",
+        "numeric_target": model.task.is_numeric,
+        "scales_target": settings.scaling != "none",
         "parameters": parameters,
-        "form": form,
-        "last": names[-1 if strategy.last is None else strategy.last]
-        if form == "thrifty"
-        else None,
     }
+    return description | (_class_description(fit, parameters) if settings.has_classes else {})
+
+
+def _class_description(fit: Fit, parameters: dict[str, Any]) -> dict[str, Any]:
+    settings, strategy = fit.model.settings, fit.model.strategy
+    names, own = [format_value(label) for label in fit.model.classes], dict[str, Any]()
+    if isinstance(settings.class_weight, Mapping):
+        weights = class_weights(settings, fit.dataset.classes, fit.dataset.target).tolist()
+        own["class_weight"] = dict(zip(names, weights, strict=True))
+    elif settings.class_weight is not None:
+        own["class_weight"] = settings.class_weight
+    form = strategy.name if len(names) > 2 else "ovo"
+    if form == "ovo" and len(names) > 2:
+        own["break_ties"] = True
+    last = names[-1 if strategy.last is None else strategy.last] if form == "thrifty" else None
+    return {"parameters": parameters | own, "form": form, "last": last}
 
 
 def _splits(fit: Fit) -> dict[str, Split]:
@@ -180,7 +186,11 @@ def _rows(dataset: Dataset, progress: Progress) -> dict[str, Any]:
     for name, text in zip(features.schema.text, features.texts, strict=True):
         columns[name] = np.array([*text.words, None], dtype=object)[text.codes].tolist()
     names = np.array([format_value(label) for label in dataset.classes], dtype=object)
-    return {"columns": columns, "labels": names[dataset.target[rows]].tolist()}
+    labels = (
+        names[dataset.target[rows]] if len(names) else dataset.task.decode(dataset.target[rows])
+    )
+    weights = {} if dataset.weights is None else {"weights": dataset.weights[rows].tolist()}
+    return {"columns": columns, "labels": labels.tolist(), **weights}
 
 
 def _json_pieces(value: Any) -> Iterator[str]:
@@ -193,31 +203,3 @@ def _json_pieces(value: Any) -> Iterator[str]:
         yield f"{',' if position else ''}\n{json.dumps(key, ensure_ascii=False)}: "
         yield from _json_pieces(inner)
     yield "\n}"
-
-
-def _literal(value: Any, indent: int = 0) -> str:
-    """Python source for a value. Text of the user's enters the script in no other way."""
-    if isinstance(value, list):
-        return _bracketed("[]", [_literal(item) for item in value], indent)
-    if isinstance(value, dict):
-        items = [f"{_literal(key)}: {_literal(item, indent + 4)}" for key, item in value.items()]
-        return _bracketed("{}", items, indent)
-    if isinstance(value, str) and not {'"', "'"} & set(value):
-        return f'"{repr(value)[1:-1]}"'
-    if isinstance(value, float) and math.isinf(value):
-        return "np.inf"
-    if isinstance(value, float) and 0 < value < 0.01 and math.log2(value).is_integer():
-        return f"2**{math.log2(value):.0f}" if 2 ** math.log2(value) == value else repr(value)
-    return repr(value)
-
-
-def _bracketed(brackets: str, items: list[str], indent: int) -> str:
-    if indent + len(", ".join(items)) < _LINE - 20:
-        return brackets[0] + ", ".join(items) + brackets[1]
-    margin = " " * (indent + 4)
-    lines = [margin]
-    for item in items:
-        if lines[-1] != margin and (len(lines[-1] + item) >= _LINE or brackets == "{}"):
-            lines.append(margin)
-        lines[-1] += f"{item}, "
-    return "\n".join([brackets[0], *map(str.rstrip, lines), " " * indent + brackets[1]])

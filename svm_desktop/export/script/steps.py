@@ -32,12 +32,17 @@ def steps_description(model: Model, numeric: list[str]) -> dict[str, Any]:
             values["breaks"] = fitted.breaks.tolist()
         described.append({"name": step.name, **values})
     after = [{"name": step.name, **dict(step.pairs)} for step in listed[len(before) :]]
-    taken = set(measured)
+    taken, eliminations = set(measured), sum(step.get("by") == "rfe" for step in after)
+    numbered = [
+        f"elimination-{at + 1}" for at in range(eliminations)
+    ]  # As make_pipeline names them.
+    weighted = ["elimination"] if eliminations == 1 else numbered
     return {
         "measured": measured,
         "numeric": [name for name in numeric if name not in taken],
         "before": described,
         "after": after,
+        "weighted_steps": [*(f"reduction__{name}" for name in weighted), "svm"],
         "uses": {step.name for step in listed} | {dict(step.pairs).get("by") for step in listed},
     }
 
