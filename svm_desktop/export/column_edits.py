@@ -6,8 +6,10 @@ import ast
 from collections.abc import Iterator
 from functools import reduce
 
+import pandas as pd
+
 from svm_desktop.contracts.wording import quoted_names
-from svm_desktop.data.editing.cells import is_numeric, number_in
+from svm_desktop.data.editing.cells import as_words, is_numeric, number_in
 from svm_desktop.data.editing.columns import (
     TEXT,
     ColumnEdit,
@@ -49,6 +51,23 @@ def applied(function, *operands):
 
 
 '''
+_JOINED = '''\
+def joined(table, key, lookup, by_value):
+    """A column that the rows lack is looked up by their id. By value, the id 007 is 7."""
+
+    def spelled(ids):
+        ids = ids.str.strip().astype(object)
+        return as_words(pd.to_numeric(ids, errors="coerce")).combine_first(ids) if by_value else ids
+
+    if key not in table:
+        return table
+    known_ids = spelled(pd.Series(lookup["ids"]))
+    found = pd.DataFrame(lookup["columns"], dtype=object).set_axis(known_ids)
+    found = found[~found.index.duplicated()].reindex(spelled(table[key])).set_axis(table.index)
+    return table.join(found.drop(columns=table.columns, errors="ignore"))
+
+
+'''
 _FUNCTIONS = {
     "ln": "np.log",
     "round": "lambda x: np.trunc(x + np.copysign(0.5, x))",
@@ -84,7 +103,12 @@ def edit_source(project: Project) -> str:
     used = project.sources_of(*project.roles.features)
     inputs = [name for name in table if name in used]
     numeric = [name for name in inputs if is_numeric(table[name])]
-    lines = [f"table = table[{inputs!r}].astype(object)"]
+    joins = _joins(project)
+    lines = ['lookups = json.loads(DATA_FILE.read_text(encoding="utf-8"))["joins"]'] * bool(joins)
+    for at, join in joins.items():
+        by_value = is_numeric(table[join.key]) or is_numeric(join.table[join.other_key])
+        lines.append(f"table = joined(table, {join.key!r}, lookups[{at!r}], {by_value=})")
+    lines.append(f"table = only(table, {inputs!r}).astype(object)")
     if codes:
         lines.append(f"table = table.mask(table.isin({list(codes)!r}))")
     lines.append(f"table = table.astype(dict.fromkeys({numeric!r}, float))")
@@ -93,7 +117,33 @@ def edit_source(project: Project) -> str:
     for edit in edits:
         lines += _edit_lines(edit, used)
     body = "".join(f"    {line}\n" for line in (*lines, "return table"))
-    return f'{_HELPERS}def edited(table):\n    """What was done on the Data page."""\n{body}'
+    helpers = _HELPERS + _JOINED * bool(joins)
+    return f'{helpers}def edited(table):\n    """What was done on the Data page."""\n{body}'
+
+
+def join_lookups(project: Project) -> dict[str, dict[str, object]]:
+    """For the script's data file: each join's ids, and their cells in the columns that matter."""
+    lookups: dict[str, dict[str, object]] = {}
+    for at, join in _joins(project).items():
+        ids = as_words(join.table[join.other_key], str.strip).dropna().drop_duplicates()
+        found = join.columns_from(ids.to_frame(join.key))
+        cells = pd.DataFrame({name: found[name] for name in _wanted(project, join)}, dtype=object)
+        columns = cells.where(cells.notna(), None).to_dict("list")
+        lookups[at] = {"ids": ids.tolist(), "columns": columns}
+    return lookups
+
+
+def _joins(project: Project) -> dict[str, Join]:
+    """Those that give the model a column, by an id that no edit touches, numbered from 1."""
+    edits = project.column_edits
+    changed = {name for edit in edits for name in edit.added or edit.inputs}
+    joins = (edit for edit in edits if isinstance(edit, Join) and edit.key not in changed)
+    return {str(at): join for at, join in enumerate(joins, 1) if _wanted(project, join)}
+
+
+def _wanted(project: Project, join: Join) -> list[str]:
+    used = project.sources_of(*project.roles.features)
+    return [name for name in join.added if name in used]
 
 
 def _edit_lines(edit: ColumnEdit, used: set[str]) -> Iterator[str]:

@@ -14,12 +14,13 @@ from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.editing.columns import DeclareMissing, Formula, Recode
+from svm_desktop.data.editing.joining import make_join
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import sample_table
 from svm_desktop.data.splits import Validation
 from svm_desktop.export.script import write_script
 from svm_desktop.project.data_edits import add_column_edit
-from svm_desktop.project.edits import set_settings
+from svm_desktop.project.edits import set_features, set_settings
 from svm_desktop.project.state import SeparateTest
 from svm_desktop.results.fit import fit_project
 from tests.datasets import drifting_table
@@ -147,6 +148,22 @@ def test_it_replays_the_edits_of_columns_on_new_rows(tmp_path, capsys):
     assert "ratio" in fit.model.selected
     theirs = predictions(load(fit, tmp_path), capsys, table, tmp_path)["predicted"]
     assert_same_classes(theirs, fit.model, fit.project.table)
+
+
+@pytest.mark.parametrize("pattern", ["{:03d}", " P{} "])
+def test_it_looks_up_joined_columns_and_names_those_that_it_cannot(pattern, tmp_path, capsys):
+    table = sample_table("penguins").dropna().reset_index(drop=True)
+    own = table[["bill_depth_mm", "species"]].assign(id=list(map(pattern.format, table.index)))
+    ids = own["id"].str.strip() if "P" in pattern else table.index
+    other = table[["island", "bill_length_mm"]].assign(id=ids)[:4:-1]
+    project = fit_of(own[["id", "bill_depth_mm", "species"]]).project
+    project = add_column_edit(project, make_join(own, other, "lab.csv"))
+    fit = fit_project(set_features(project, ["bill_depth_mm", "island", "bill_length_mm"]))
+    script = load(fit, tmp_path)
+    theirs = predictions(script, capsys, own, tmp_path)["predicted"]
+    assert_same_classes(theirs, fit.model, fit.project.table)
+    with pytest.raises(SystemExit, match="needs: island, bill_length_mm"):
+        predictions(script, capsys, own.drop(columns="id"), tmp_path)
 
 
 def test_optima_that_are_not_unique_are_pointed_out(tmp_path):

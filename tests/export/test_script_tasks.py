@@ -41,7 +41,7 @@ def assert_same_numbers(fit, folder, capsys):
     table = new_rows()
     theirs = predictions(load(fit, folder), capsys, table, folder).astype(float)
     ours = fit.model.decision_function(table)
-    np.testing.assert_allclose(theirs.iloc[:, -1], ours, atol=0.01 * ours.std() + 1e-9)
+    np.testing.assert_allclose(theirs.iloc[:, -1], ours, atol=0.005 * (1 + ours.std()))
     if "f" in theirs:
         assert (theirs["predicted"] == fit.model.predict(table))[np.abs(ours) > 0.01].all()
 

@@ -18,7 +18,7 @@ from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
-from svm_desktop.export.column_edits import edit_source
+from svm_desktop.export.column_edits import edit_source, join_lookups
 from svm_desktop.export.outcome import ExportResult, check_steps, convergence_notes
 from svm_desktop.export.script.source import imports_for, literal
 from svm_desktop.export.script.steps import STEPS_IN_TEMPLATE, steps_description
@@ -40,6 +40,8 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
         test_rows = evaluation_plan(project, fit.dataset).test_rows
         data["test"] = _rows(test_rows, progress.part(0.5, 0.6))
     data["folds"] = {purpose: _folds(split) for purpose, split in splits.items()}
+    if joins := join_lookups(project):
+        data["joins"] = joins
     notes = _notes(fit, splits)
     source = partial(
         render,
@@ -159,6 +161,13 @@ def _notes(fit: Fit, splits: dict[str, Split]) -> list[str]:
             "A machine has no free support vector, so a range of b is equally good; "
             "scikit-learn may take another value from it."
         )
+    if "nu" in settings.numbers_in_use:
+        notes.append(
+            "A free support vector lies on the boundary. SVM Desktop calls it normal; "
+            "scikit-learn may call it either."
+        )
+    if join_lookups(fit.project):
+        notes.append("The data file also holds the joined columns, for looking up new rows' ids.")
     if "tuning" in splits:
         notes.append(
             "The script's search covers the first grid of the chosen kernel, without refinement "
@@ -186,9 +195,8 @@ def _rows(dataset: Dataset, progress: Progress) -> dict[str, Any]:
     for name, text in zip(features.schema.text, features.texts, strict=True):
         columns[name] = np.array([*text.words, None], dtype=object)[text.codes].tolist()
     names = np.array([format_value(label) for label in dataset.classes], dtype=object)
-    labels = (
-        names[dataset.target[rows]] if len(names) else dataset.task.decode(dataset.target[rows])
-    )
+    target = dataset.target[rows]
+    labels = names[target] if len(names) else dataset.task.decode(target)
     weights = {} if dataset.weights is None else {"weights": dataset.weights[rows].tolist()}
     return {"columns": columns, "labels": labels.tolist(), **weights}
 

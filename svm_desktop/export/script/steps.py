@@ -33,9 +33,7 @@ def steps_description(model: Model, numeric: list[str]) -> dict[str, Any]:
         described.append({"name": step.name, **values})
     after = [{"name": step.name, **dict(step.pairs)} for step in listed[len(before) :]]
     taken, eliminations = set(measured), sum(step.get("by") == "rfe" for step in after)
-    numbered = [
-        f"elimination-{at + 1}" for at in range(eliminations)
-    ]  # As make_pipeline names them.
+    numbered = [f"elimination-{at + 1}" for at in range(eliminations)]  # make_pipeline's names.
     weighted = ["elimination"] if eliminations == 1 else numbered
     return {
         "measured": measured,
