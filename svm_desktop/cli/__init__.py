@@ -56,7 +56,7 @@ def _open_window(words: list[str]) -> int:
     listed = "\n".join(f"  svm-desktop {name:<9}{text}" for name, text in COMMANDS.items())
     parser = Parser(
         prog="svm-desktop",
-        description="Build support vector classifiers by pointing and clicking.",
+        description="Build support vector machines by pointing and clicking.",
         epilog=f"commands that need no display (each has its own --help):\n{listed}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

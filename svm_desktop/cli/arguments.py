@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.parameters import CHOICES, NUMBERS, Settings
+from svm_desktop.contracts.parameters import CHOICES, NUMBERS, TASKS, Settings
 from svm_desktop.contracts.steps import STEPS
 from svm_desktop.contracts.wording import parse_number
 
@@ -21,15 +22,21 @@ class Parser(argparse.ArgumentParser):
 def add_settings(parser: argparse.ArgumentParser) -> None:
     """One flag for each row of the parameter table."""
     group = parser.add_argument_group("model")
+    group.add_argument(
+        "--task",
+        choices=list(TASKS),
+        default=Settings.task,
+        help="Predict a class, predict a number, or take every row as normal and learn to flag "
+        "unusual ones. Default: %(default)s.",
+    )
     for name, choice in CHOICES.items():
         default = getattr(Settings, name)
         text = f"{choice.help} Default: {default}."
         group.add_argument(f"--{name}", choices=list(choice.options), default=default, help=text)
     for name, number in NUMBERS.items():
         default = getattr(Settings, name)
-        flag = f"-{name}" if len(name) == 1 else f"--{name}"
         text = f"{number.help} Default: {default}."
-        group.add_argument(flag, type=_number, default=default, metavar="X", help=text)
+        group.add_argument(_flag(name), type=_number, default=default, metavar="X", help=text)
     group.add_argument(
         "--step",
         action="append",
@@ -45,7 +52,13 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
-    names = [*CHOICES, *NUMBERS, "class_weight", "probability", "seed", "steps"]
+    names = [*CHOICES, *NUMBERS, "class_weight", "probability", "seed", "steps", "task"]
+    for name in NUMBERS:
+        tasks = [task for task in TASKS if name in TASKS[task].parameters]
+        is_given = getattr(arguments, name) != getattr(Settings, name)
+        if is_given and tasks and arguments.task not in tasks:
+            message = f"{_flag(name)} changes nothing here; it is for --task {' or '.join(tasks)}."
+            warnings.warn(message, stacklevel=2)
     return Settings(**{name: getattr(arguments, name) for name in names})
 
 
@@ -54,6 +67,10 @@ def refuse_to_replace(output: Path | None, inputs: list[Path | None], what: str)
         with suppress(OSError):  # A file that is not there cannot be lost.
             if output and path and output.samefile(path):
                 raise InputError(f"“{output.name}” is an input; give {what} another name.")
+
+
+def _flag(name: str) -> str:
+    return f"-{name}" if len(name) == 1 else f"--{name}"
 
 
 def _number(text: str) -> float | str:

@@ -91,7 +91,7 @@ def _print_table(chunks: Iterable[str]) -> None:
 
 
 def _summary(prediction: Prediction) -> str:
-    text = f"Predicted {counted(len(prediction.codes), 'row')}."
+    text = f"Predicted {counted(len(prediction.table), 'row')}."
     if not prediction.scores:
         return text
     scores = ", ".join(f"{title} {value}" for title, value in prediction.score_texts().items())

@@ -12,6 +12,7 @@ from typing import Literal
 import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data import lookalikes
 from svm_desktop.data.reading import Imported, ReadOptions, TrainingSchema, import_table
@@ -76,7 +77,8 @@ def read_file(
             "add --transpose."
         )
     label = getattr(arguments, "label", None)
-    if schema is None and label in imported.respelt:  # 1.1 and 1.10 are two classes.
+    of_classes = getattr(arguments, "task", Settings.task) == Settings.task
+    if schema is None and of_classes and label in imported.respelt:  # 1.1 and 1.10 are two classes.
         imported = import_table(path, options.with_type(label, TEXT), progress.quiet())
     for note in imported.notes:
         warnings.warn(note, stacklevel=2)
@@ -98,7 +100,8 @@ def batch_labels(
     labels: pd.Series, classes: Iterable[Hashable], arguments: argparse.Namespace
 ) -> pd.Series:
     """The labels of a test file, merged if that was asked. Unseen ones are named."""
-    classes = list(classes)
+    if not (classes := list(classes)):
+        return labels
     merges = lookalikes.match_lookalikes(labels, classes)
     if arguments.merge_labels:
         labels, merges = lookalikes.merge_labels(labels, merges), {}

@@ -14,7 +14,7 @@ from svm_desktop.analysis.evaluation.permutation import check_shuffle_count
 from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
 from svm_desktop.analysis.fitting import fold_notes, stall_message
 from svm_desktop.analysis.search.auto import auto_plan
-from svm_desktop.analysis.search.plan import SearchPlan
+from svm_desktop.analysis.search.plan import default_plan
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tuning import search_candidates
 from svm_desktop.cli.arguments import add_settings, refuse_to_replace
@@ -40,7 +40,7 @@ from svm_desktop.results.table_checks import data_advice, missing_code_advice, w
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="The table to learn from.")
-    add("--label", metavar="COL", help="The column of classes. Default: the likeliest one.")
+    add("--label", metavar="COL", help="The column to predict. Default: the likeliest one.")
     add("--save", type=Path, metavar="PROJECT", help="Save data and model as a .svmproj file.")
     add("--json", action="store_true", help="Print the results as JSON.")
     add_joining(parser)
@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--test", type=Path, metavar="FILE", help="Score on this file, not by cross-validation.")
     add("--folds", type=int, default=Validation.folds, metavar="K", help="Default: %(default)s.")
-    add("--tune", action="store_true", help="Choose C and γ by a grid search.")
+    add("--tune", action="store_true", help="Choose C, γ and any ε by a grid search.")
     add("--auto", action="store_true", help="Choose the preparation and the kernel too.")
     add(
         "--permutations",
@@ -91,6 +91,12 @@ def run(arguments: argparse.Namespace) -> None:
     dataset.check_trainable()
     if dataset.order is not None and dataset.order.problem:
         raise InputError(dataset.order.problem)
+    if project.roles.label is None and (tunes or arguments.permutations is not None):
+        work = "tune against" if tunes else "shuffle"
+        raise InputError(
+            f"Every row counts as normal, so there is nothing to {work}; "
+            "that needs rows of another class, and the window can choose the normal one."
+        )
     if arguments.test is not None:
         project = set_test(project, separate_test(project, arguments))
         evaluation_plan(project, dataset)  # An unusable test file is refused before the work.
@@ -122,8 +128,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _searched(
     project: Project, dataset: Dataset, arguments: argparse.Namespace
 ) -> tuple[SearchResult, ...]:
-    score = dataset.task.default_score(project.settings)
-    plan = SearchPlan(score, folds=arguments.folds, sample=arguments.sample)
+    plan = default_plan(project.settings, folds=arguments.folds, sample=arguments.sample)
     if arguments.auto:
         plan = auto_plan(dataset.features, project.settings, plan)
     detailed = arguments.save is not None  # The window's heatmap shows training scores too.

@@ -3,38 +3,46 @@
 from __future__ import annotations
 
 import argparse
+import warnings
 from dataclasses import replace
 
 import pandas as pd
 
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.cli.arguments import settings_from
 from svm_desktop.cli.joining import read_join
 from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import batch_labels, read_file, training_labels
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.limits import MAX_CLASSES
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.reading import Imported
-from svm_desktop.data.roles import ColumnRoles, describe_lacking_role, suggest_roles
+from svm_desktop.data.roles import ColumnRoles, describe_lacking_role, suggest_label, suggest_roles
 from svm_desktop.data.splits import Validation
 from svm_desktop.data.stems import with_stems
-from svm_desktop.project.edits import set_group, set_order
+from svm_desktop.project.edits import set_group, set_order, set_task
 from svm_desktop.project.state import Project, SeparateTest, imported_project
+
+_AS_A_NUMBER = "add --task regression to predict a number"
 
 
 def training_project(imported: Imported, arguments: argparse.Namespace) -> Project:
-    path, group = arguments.data, arguments.group
+    path, group, settings = arguments.data, arguments.group, settings_from(arguments)
     joins = [] if arguments.join is None else [read_join(imported.frame, arguments)]
     table = with_stems(replay(joins, imported.frame), group)
-    roles = _roles(table, imported, arguments)
-    table = _with_labels(table, roles, arguments)
-    project = imported_project(replace(imported, frame=table), roles, path.name, path.resolve())
+    roles, left_out = _roles(table, imported, arguments, settings)
+    class_column = roles.label if settings.has_classes else None
+    table = _with_labels(table, class_column, arguments)
+    imported = replace(imported, frame=table, left_out=left_out)
+    project = imported_project(imported, roles, path.name, path.resolve())
     for join in joins:  # It stays an edit, so that a saved project can join new rows too.
-        join = replace(join, table=_with_labels(join.table, roles, arguments))
+        join = replace(join, table=_with_labels(join.table, class_column, arguments))
         raw = project.raw_table.drop(columns=list(join.added))
         project = replace(project, raw_table=raw, column_edits=(join,))
-    settings, validation = settings_from(arguments), Validation(folds=arguments.folds)
-    project = replace(project, settings=settings, validation=validation)
+    project = set_task(project, settings.task)
+    project = replace(project, settings=settings, validation=Validation(folds=arguments.folds))
     return set_order(set_group(project, group), arguments.order)
 
 
@@ -42,13 +50,16 @@ def separate_test(project: Project, arguments: argparse.Namespace) -> SeparateTe
     label = project.roles.label
     with progress_bar("Reading") as progress:
         table = read_file(arguments.test, arguments, project.training_schema, progress).frame
-    if label is not None and label in table:
+    if project.settings.has_classes and label is not None and label in table:
         classes = project.table[label].dropna().unique().tolist()
         table = table.assign(**{label: batch_labels(table[label], classes, arguments)})
     return SeparateTest(arguments.test.name, table)
 
 
-def _roles(table: pd.DataFrame, imported: Imported, arguments: argparse.Namespace) -> ColumnRoles:
+def _roles(
+    table: pd.DataFrame, imported: Imported, arguments: argparse.Namespace, settings: Settings
+) -> tuple[ColumnRoles, dict[str, str]]:
+    """And why the file, or the task, keeps some columns from being features."""
     file, group = arguments.data.name, arguments.group
     for name in (arguments.label, group, arguments.order or None):
         if name is not None and name not in table:
@@ -59,20 +70,51 @@ def _roles(table: pd.DataFrame, imported: Imported, arguments: argparse.Namespac
         raise InputError(f"“{group}” cannot be both the label and the group.")
     taken = {group, arguments.order} - {arguments.label}
     others = table.drop(columns=[name for name in taken if name in table])
-    roles = suggest_roles(others, arguments.label or imported.label, imported.left_out)
+    label, left_out = arguments.label or imported.label, imported.left_out
+    if not TASK_TYPES[settings.task].needs_labels:
+        return _roles_without_label(others, label, left_out, file)
+    label = label or suggest_label(others, settings.task, left_out)
+    if label is None and not settings.has_classes:
+        raise InputError(f"No column of “{file}” holds numbers to predict; name one with --label.")
+    roles = suggest_roles(others, label, left_out)
     if why := describe_lacking_role(
-        others, roles, file, imported.found.sheet, imported.sheets, imported.left_out
+        others, roles, file, imported.found.sheet, imported.sheets, left_out
     ):
         remedy = "; name one with --label" if roles.label is None else ""
+        if remedy and suggest_label(others, "regression", left_out):
+            remedy += f", or {_AS_A_NUMBER}"
         if imported.offer_transpose:
             remedy = "; its samples seem to be in columns, so try --transpose"
         raise InputError(f"{why}{remedy}.")
-    return roles
+    return roles, left_out
+
+
+def _roles_without_label(
+    table: pd.DataFrame, label: str | None, left_out: dict[str, str], file: str
+) -> tuple[ColumnRoles, dict[str, str]]:
+    """New rows will not bring their class, so a detector must not learn from one."""
+    roles, why = (
+        suggest_roles(table, label, left_out),
+        "is the label" if label else "looks like a class",
+    )
+    if not roles.features:
+        raise InputError(f"There is no usable feature in “{file}”.")
+    if roles.label is not None:
+        left_out = left_out | {roles.label: why}
+        note = f"“{roles.label}” {why}, so it is no feature; every row counts as normal."
+        warnings.warn(note, stacklevel=2)
+    return replace(roles, label=None), left_out
 
 
 def _with_labels(
-    table: pd.DataFrame, roles: ColumnRoles, arguments: argparse.Namespace
+    table: pd.DataFrame, label: str | None, arguments: argparse.Namespace
 ) -> pd.DataFrame:
-    if roles.label is None or roles.label not in table:
+    if label is None or label not in table:
         return table
-    return table.assign(**{roles.label: training_labels(table[roles.label], arguments)})
+    column = table[label]
+    if column.dtype.kind in "iuf" and column.nunique() > MAX_CLASSES:
+        raise InputError(
+            f"The label “{label}” has {column.nunique():,} different values, past the limit of "
+            f"{MAX_CLASSES} classes; it looks like a measurement, so {_AS_A_NUMBER}."
+        )
+    return table.assign(**{label: training_labels(column, arguments)})

@@ -10,7 +10,6 @@ from typing import Any
 from svm_desktop.analysis.evaluation.class_report import (
     CLASS_MEASURES,
     class_table,
-    format_interval,
     format_measure,
 )
 from svm_desktop.analysis.evaluation.held_out import HeldOut
@@ -18,14 +17,17 @@ from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
 from svm_desktop.analysis.search.description import candidate_name, weights_note
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.tasks.metrics import METRICS, format_score
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
-from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
+from svm_desktop.contracts.wording import counted, format_number, quoted_names
 from svm_desktop.results.advice import Advice
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.group_results import group_summary
+from svm_desktop.results.headline import score_text, training_score
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.results.significance import permutation_summary
+
+_HEADLINES = {"rejected": "Held-out rejected"}  # The metric's own name is too long for the column.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,9 @@ class TrainingSummary:
     def facts(self) -> dict[str, Any]:
         """Plain JSON: what is undefined or infinite is null."""
         project, model = self.fit.project, self.fit.model
+        headline = model.task.metrics[0]
         facts = {
+            "task": model.task.name,
             "rows": len(model.training_rows),
             "label": project.roles.label,
             "classes": model.classes.tolist(),
@@ -61,23 +65,13 @@ class TrainingSummary:
             **{name: _finite(value) for name, value in self._parameters().items()},
             "support_vectors": len(model.support),
             "converged": bool(model.converged),
-            "training_accuracy": self.fit.training_accuracy,
-            "accuracy": None,
+            f"training_{headline}": training_score(self.fit),
+            headline: None,
         }
         if self.evaluation is not None:
-            held_out = self.evaluation.held_out
-            facts |= {name: _finite(value) for name, value in held_out.scores.items()}
-            facts |= {
-                "accuracy_interval": held_out.interval,
-                "guessing_accuracy": held_out.guessing,
-                "scored_by": self.evaluation.method,
-                "scored_rows": held_out.row_count,
-                "confusion": held_out.confusion.tolist(),
-            }
-            if held_out.rank_note:
-                facts["auc_note"] = held_out.rank_note
+            facts |= _held_out_facts(self.evaluation)
         if self.search is not None:
-            facts["optimistic_accuracy"] = self.search.mean_at_best("accuracy")
+            facts[f"optimistic_{headline}"] = self.search.mean_at_best(headline)
             facts["tuned_by"] = self.search.plan.score
         if self.probabilities is not None:
             facts |= self.probabilities.scores
@@ -89,7 +83,7 @@ class TrainingSummary:
         pairs = [*self._model_pairs(), *self._score_pairs()]
         pairs += [("Advice", text) for text in self._advice_texts()]
         lines = ["", *(f"{name:<19}{text}" for name, text in pairs)]
-        if self.evaluation is not None:
+        if self.evaluation is not None and len(self.fit.model.classes):
             lines += ["", *_class_lines(self.evaluation.held_out)]
         return lines
 
@@ -110,7 +104,6 @@ class TrainingSummary:
 
     def _model_pairs(self) -> list[tuple[str, str]]:
         project, model = self.fit.project, self.fit.model
-        classes = counted(len(model.classes), "class", "classes")
         features = f"{len(project.roles.features):,}"
         if left_out := [f"“{name}” ({why})" for name, why in self._left_out().items()]:
             features += f"; left out: {', '.join(left_out)}"
@@ -120,12 +113,23 @@ class TrainingSummary:
         ]
         state = "converged" if model.converged else "NOT converged"
         return [
-            ("Label", f"“{project.roles.label}”, {classes}: {quoted_names(model.classes)}"),
+            self._task_pair(),
             ("Features", features),
             *self._step_pairs(),
             ("Model", ", ".join([f"{KERNELS[project.settings.kernel].title} kernel", *numbers])),
             ("Support vectors", f"{len(model.support):,} of {len(model.training_rows):,}, {state}"),
         ]
+
+    def _task_pair(self) -> tuple[str, str]:
+        label, model = self.fit.project.roles.label, self.fit.model
+        if label is None:
+            return "Task", "novelty detection, with every row taken as normal"
+        if not len(model.classes):
+            target = self.fit.dataset.target[model.training_rows]
+            low, high = format_number(target.min()), format_number(target.max())
+            return "Target", f"“{label}”, a number from {low} to {high}"
+        classes = counted(len(model.classes), "class", "classes")
+        return "Label", f"“{label}”, {classes}: {quoted_names(model.classes)}"
 
     def _step_pairs(self) -> list[tuple[str, str]]:
         project, selected = self.fit.project, self.fit.model.selected
@@ -135,10 +139,11 @@ class TrainingSummary:
         return pairs
 
     def _score_pairs(self) -> list[tuple[str, str]]:
-        pairs = [("On training rows", format_percent(self.fit.training_accuracy))]
+        shown, headline = partial(score_text, self.fit.project), self.fit.model.task.metrics[0]
+        pairs = [("On training rows", shown(headline, training_score(self.fit)))]
         if (search := self.search) is not None:
             sample = f", on a sample of {counted(search.rows, 'row')}" if search.is_sample else ""
-            best = search.metric.format(search.best_score)
+            best = shown(search.plan.score, search.best_score)
             if note := weights_note(search):
                 pairs.append(("Tuning", note))
                 best += f" {search.metric.noun}"
@@ -147,18 +152,20 @@ class TrainingSummary:
         if self.evaluation is None:
             return pairs
         held_out = self.evaluation.held_out
-        interval = f"95 % interval {format_interval(held_out)}"
+        interval = f"95 % interval {held_out.estimate.interval_text}"
         interval += f"; {self.evaluation.qualifier}" if self.evaluation.qualifier else ""
+        if held_out.skill:
+            pairs.append(("By guessing", shown(headline, held_out.guessing)))
+        title = _HEADLINES.get(headline, f"Held-out {held_out.metric.noun}")
         pairs += [
-            ("By guessing", format_percent(held_out.guessing)),
             ("Scored by", self.evaluation.method),
-            ("Held-out accuracy", f"{format_percent(held_out.accuracy)} ({interval})"),
+            (title, f"{shown(headline, held_out.score)} ({interval})"),
         ]
-        scores = held_out.scores | (self.probabilities.scores if self.probabilities else {})
+        scores = _scores(held_out) | (self.probabilities.scores if self.probabilities else {})
         pairs += [
-            (METRICS[name].title, format_score(name, value))
+            (METRICS[name].title, shown(name, value))
             for name, value in scores.items()
-            if name != "accuracy"
+            if name != headline
         ]
         test = self.permutation_test
         remarks = {
@@ -177,6 +184,23 @@ class TrainingSummary:
             for each in self.searches
         ]
         return [("Candidates", "each at its best cell, so optimistic"), *(("", t) for t in texts)]
+
+
+def _scores(held_out: HeldOut) -> dict[str, float]:
+    """A detector that met only normal rows has no score but its headline."""
+    return held_out.scores if held_out.skill else {held_out.estimate.name: held_out.score}
+
+
+def _held_out_facts(evaluation: Evaluation) -> dict[str, Any]:
+    held_out, headline = evaluation.held_out, evaluation.held_out.estimate.name
+    facts: dict[str, Any] = {name: _finite(value) for name, value in _scores(held_out).items()}
+    facts[f"{headline}_interval"] = list(map(_finite, held_out.interval))
+    if held_out.skill:
+        facts[f"guessing_{headline}"] = held_out.guessing
+    facts |= {"scored_by": evaluation.method, "scored_rows": held_out.row_count}
+    if len(held_out.classes):
+        facts["confusion"] = held_out.confusion.tolist()
+    return facts | ({"auc_note": held_out.rank_note} if held_out.rank_note else {})
 
 
 def _class_lines(held_out: HeldOut) -> list[str]:

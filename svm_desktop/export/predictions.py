@@ -13,8 +13,8 @@ from svm_desktop.contracts.wording import format_value
 
 
 def prediction_table(prediction: Prediction, *, flags: bool) -> pd.DataFrame:
-    """The user's own columns, then `predicted`, any probabilities and, if wanted, the flags."""
-    columns = {"predicted": prediction.labels}
+    """The user's own columns, then `predicted`, its figures, any probabilities and any flags."""
+    columns = {"predicted": prediction.labels, **prediction.figures}
     if prediction.probabilities is not None:
         columns |= probability_columns(prediction.model.classes, prediction.probabilities)
     if flags:

@@ -1,5 +1,4 @@
 import io
-import json
 import sys
 
 import numpy as np
@@ -17,17 +16,6 @@ from tests.datasets import drifting_table, load_sample, noise_table, replicated_
 from tests.real_data import real_file
 
 IRIS = resource_path("samples", "iris.csv")
-
-
-@pytest.fixture
-def train(capsys):
-    def run(*words):
-        code = main(["train", *map(str, words), "--json"])
-        output = capsys.readouterr()
-        assert code == 0, output.err
-        return {**json.loads(output.out), "notes": output.err}
-
-    return run
 
 
 def written(path, X, y):
