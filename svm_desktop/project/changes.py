@@ -4,23 +4,35 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaln
 
 from svm_desktop.analysis.advice.outliers import wild_values
 from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.steps import parse_step, range_ends
 from svm_desktop.contracts.wording import counted
-from svm_desktop.data.editing.columns import DeclareMissing, Recode
+from svm_desktop.data.editing.columns import DeclareMissing, Formula, Recode
 from svm_desktop.data.editing.conditions import MEMBERSHIPS, Condition, rows_meeting
 from svm_desktop.data.editing.replaying import inputs_of, replay
 from svm_desktop.data.labels import numeric_labels
 from svm_desktop.data.roles import ID, MODEL_RESULT, ROW_COUNTER
+from svm_desktop.data.spectra import find_spectrum
 from svm_desktop.project.state import Project
 
 _MANY_COLUMNS = 10
 _FEW_VALUES = 2  # A column may well have two missing codes, or two misspellings.
+
+
+class HandChoice(NamedTuple):
+    """`what` is a sentence. `log_ways` is the logarithm of the number of such choices."""
+
+    what: str
+    log_ways: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +44,7 @@ class Changes:
     wild, which shows without any model.
 
     Of the `columns_offered`, which started as features, the model uses `columns_kept`.
-    `log_regroupings` is the logarithm of the number of ways in which as many of the features'
-    values could have been merged or declared missing.
+    `choices` are the other things that were picked by hand among very many.
     """
 
     cells: pd.DataFrame
@@ -44,7 +55,7 @@ class Changes:
     columns_kept: int
     columns_offered: int
     whole_classes: Ints
-    log_regroupings: float = 0.0
+    choices: tuple[HandChoice, ...] = ()
 
     @property
     def rows(self) -> Ints:
@@ -95,23 +106,69 @@ def changes_of(project: Project) -> Changes:
         columns_kept=len(offered.intersection(project.roles.features)),
         columns_offered=len(offered),
         whole_classes=_new_labels_of_whole_classes(project).index.to_numpy(dtype=np.intp),
-        log_regroupings=_log_regroupings(project),
+        choices=_hand_choices(project, offered),
     )
 
 
-def _log_regroupings(project: Project) -> float:
-    """Each value that is gone could have joined any that remains, or the missing cells."""
+def _hand_choices(project: Project, offered: Collection[str]) -> tuple[HandChoice, ...]:
+    """`offered` are the columns that started as features."""
+    found = (
+        HandChoice("Many values were merged or declared missing by hand.", _regroupings(project)),
+        HandChoice("A small part of the spectrum was picked by hand.", _windows(project)),
+        HandChoice("A formula combines columns picked by hand.", _formulas(project, offered)),
+    )
+    return tuple(choice for choice in found if choice.log_ways > 0)
+
+
+def log_subsets(kept: int, offered: int) -> float:
+    """The logarithm of the number of ways to keep that many."""
+    return 0.0 if kept == offered else -math.log(offered + 1) - betaln(offered - kept + 1, kept + 1)
+
+
+def _regroupings(project: Project) -> float:
+    """Each value that is gone could have joined any that remains, or the missing cells.
+
+    The values of a numeric target count too, since each names a row or a few.
+    """
     named: Counter[str] = Counter()
     for edit in project.column_edits:
         if isinstance(edit, DeclareMissing | Recode):
             values = edit.names if isinstance(edit, Recode) else edit.values
             named.update(dict.fromkeys(edit.inputs, len(values)))
-    used, total = project.sources_of(*project.roles.features) if named else set(), 0.0
+    target = project.roles.label if project.has_numeric_target else None
+    used, total = project.sources_of(target, *project.roles.features) if named else set(), 0.0
     for name in (name for name, count in named.items() if count > _FEW_VALUES and name in used):
         left, raw = project.all_rows[name].nunique(), project.raw_table
         gone = min(named[name], raw[name].nunique() - left) if name in raw else named[name]
         total += gone * math.log(left + 1) * (gone > _FEW_VALUES)
     return total
+
+
+def _windows(project: Project) -> float:
+    """Where at most half of the axis is left, each range is one of about n²/2."""
+    steps = [
+        step for step in map(parse_step, project.settings.steps) if step.name in ("crop", "cut")
+    ]
+    if not steps or (spectrum := find_spectrum(project.roles.features)) is None:
+        return 0.0
+    kept = np.ones(len(spectrum), dtype=bool)
+    for step in steps:
+        low, high = range_ends(step)
+        kept &= ((low <= spectrum.positions) & (spectrum.positions <= high)) == (
+            step.name == "crop"
+        )
+    return len(steps) * math.log(len(kept) ** 2 / 2) if kept.mean() <= 0.5 else 0.0
+
+
+def _formulas(project: Project, offered: Collection[str]) -> float:
+    """A feature that takes k of many columns is one of C(m, k) sets, with 2ᵏ choices of sign."""
+    computed = {edit.name for edit in project.column_edits if isinstance(edit, Formula)}
+    given = set(offered) - computed
+    if len(given) < _MANY_COLUMNS:
+        return 0.0
+    used = computed.intersection(project.roles.features)
+    sizes = (len(project.sources_of(name) & given) for name in used)
+    return sum(log_subsets(k, len(given)) + k * math.log(2) for k in sizes if 1 < k < len(given))
 
 
 def fair_conditions(project: Project) -> tuple[Condition, ...]:

@@ -70,6 +70,6 @@ class ScoreLog:
             changes, tried = changes_of(before), len(self.scores) > _SCORES_WHILE_SETTING_UP
             picked = len(changes.rows) > _MENDED_ROWS * len(before.table)
             chosen = searched or tried or picked or changes.keeps_few_columns
-            chosen |= changes.log_regroupings > 0
+            chosen |= bool(changes.choices)
             log = replace(log, set_aside_late=chosen or before.tuned is not None)
         return log

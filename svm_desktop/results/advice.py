@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.fitting import stall_message
+from svm_desktop.analysis.fitting import kernel_for, stall_message
 from svm_desktop.analysis.tasks import metrics
+from svm_desktop.contracts.parameters import TASKS
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
 from svm_desktop.data.lookalikes import describe_lookalikes, match_lookalikes
 from svm_desktop.project.edits import (
@@ -21,23 +23,19 @@ from svm_desktop.project.edits import (
 )
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
-from svm_desktop.results.headline import RARE
+from svm_desktop.results.headline import RARE, score_text, training_score
 from svm_desktop.results.scoring import Evaluation
 
 _UNEQUAL_RANGES = 10
 _OVERFIT_GAP = 0.1
 _RECALL_GAP = 0.2
 _FEWEST_FOR_A_RECALL = 5
+_OVERFIT_VARIANCE = 0.3
+_EXCESS_REJECTED = 0.1
+_WIDER = 4
 
-SCORE_CHECKS = (
-    "convergence",
-    "unscaled features",
-    "a score no better than guessing",
-    "overfitting",
-    "unbalanced classes",
-    "classes too small for the folds",
-)
-"""What `score_advice` looks for, as the report names it."""
+ALL_TASKS = tuple(TASKS)
+_Subject = TypeVar("_Subject")
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,7 @@ class Advice:
 
     A fault that `flatters` makes the held-out score too good, and so qualifies the headline.
     `instruction` is a sentence on how to mend it from the command line, which has no buttons.
+    `explains` names the kinds of advice whose faults follow from this one, and go unsaid.
     """
 
     kind: str
@@ -55,6 +54,25 @@ class Advice:
     warning: bool = True
     flatters: bool = False
     instruction: str = ""
+    explains: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rule(Generic[_Subject]):
+    """A check that takes no time. `subject` completes "The fit was checked for …"."""
+
+    subject: str
+    run: Callable[[_Subject], Advice | None]
+    tasks: tuple[str, ...] = ALL_TASKS
+
+    def serves(self, fit: Fit) -> bool:
+        return fit.model.task.name in self.tasks
+
+
+def unexplained(found: Iterable[Advice]) -> list[Advice]:
+    found = list(found)
+    explained = {kind for advice in found for kind in advice.explains}
+    return [advice for advice in found if advice.kind not in explained]
 
 
 def stall_advice(fit: Fit) -> list[Advice]:
@@ -67,14 +85,22 @@ def score_advice(evaluation: Evaluation) -> list[Advice]:
     """What the scores themselves show. It takes no time."""
     if evaluation.plain.plan.has_unseen_classes:
         return [_unseen_labels(evaluation)]  # Those rows spoil the scores that the rules read.
-    rules = (_unscaled, _stalled_folds, _guessing, _overfitting, _unbalanced, _small_classes)
-    return [advice for rule in rules if (advice := rule(evaluation)) is not None]
+    found = (rule.run(evaluation) for rule in score_rules(evaluation))
+    return list(filter(None, found))
+
+
+def score_rules(evaluation: Evaluation) -> list[Rule[Evaluation]]:
+    has_rival = evaluation.plain.skill is not None
+    rules = (rule for rule in _RULES if has_rival or rule.run is not _blind_detector)
+    return [rule for rule in rules if rule.serves(evaluation.fit)]
 
 
 def _stall_remedy(fit: Fit, text: str) -> Advice:
     settings = fit.project.settings
     if settings.scaling == "none":
         return Advice("stalled", text, "Standardise", partial(set_settings, scaling="standard"))
+    if "C" not in settings.numbers_in_use:
+        return Advice("stalled", text)
     lower = 1.0 if settings.hard_margin else settings.C / 16
     return Advice("stalled", text, "Lower C", partial(set_settings, C=lower))
 
@@ -104,7 +130,7 @@ def _unscaled(evaluation: Evaluation) -> Advice | None:
         return None
     # The lower quartile, so that a few nearly constant columns raise no alarm.
     ratio = ranges.max() / np.quantile(varying, 0.25, method="lower")
-    if ratio < _UNEQUAL_RANGES or evaluation.plain.accuracy == 1:
+    if ratio < _UNEQUAL_RANGES or evaluation.plain.scores.get("accuracy") == 1:
         return None
     widest = quoted_names([preparation.schema.numeric[ranges.argmax()]])
     text = (
@@ -127,6 +153,31 @@ def _guessing(evaluation: Evaluation) -> Advice | None:
         f"{format_percent(held_out.accuracy)} of held-out rows right, and the largest class alone "
         f"{format_percent(held_out.guessing)}."
     )
+    return _no_better(evaluation, text)
+
+
+def _guessing_the_mean(evaluation: Evaluation) -> Advice | None:
+    held_out, error = evaluation.headline, partial(score_text, evaluation.fit.project, "rmse")
+    if held_out.beats_guessing:
+        return None
+    text = (
+        "The model is not clearly better than guessing: its held-out RMSE is "
+        f"{error(held_out.score)}, and that of the mean alone {error(held_out.guessing)}."
+    )
+    return _no_better(evaluation, text)
+
+
+def _blind_detector(evaluation: Evaluation) -> Advice | None:
+    if (skill := evaluation.headline.skill) is None or skill.beats_guessing:
+        return None
+    text = (
+        "The detector is not clearly better than guessing: its held-out AUC against the other "
+        f"classes is {skill.text}, and guessing gives 0.5."
+    )
+    return _no_better(evaluation, text)
+
+
+def _no_better(evaluation: Evaluation, text: str) -> Advice:
     return Advice("guessing", text, "" if evaluation.as_tuned else "Search for settings")
 
 
@@ -165,6 +216,46 @@ def _overfitting(evaluation: Evaluation) -> Advice | None:
     return Advice("overfitting", text, "Search for settings")
 
 
+def _overfitted_curve(evaluation: Evaluation) -> Advice | None:
+    held_out, training = evaluation.held_out, training_score(evaluation.fit)
+    spread, error = max(held_out.guessing, held_out.score), held_out.score
+    # The share of the variance that is explained on training rows only.
+    gap = (error / spread) ** 2 - (training / spread) ** 2 if spread else 0.0
+    clear = gap > _OVERFIT_VARIANCE and held_out.estimate.is_far_worse_than(training, _OVERFIT_GAP)
+    if not clear or evaluation.as_tuned:
+        return None
+    own, new = (score_text(evaluation.fit.project, "rmse", each) for each in (training, error))
+    text = f"The model overfits: its RMSE is {own} on its training rows but {new} on held-out rows."
+    return Advice("overfitting", text, "Search for settings")
+
+
+def _rejects_too_many(evaluation: Evaluation) -> Advice | None:
+    """Leaving out a row rejects it only if it is a support vector. So if those are few, the rows
+    that were held out must differ from the rest. The fix looks at no score, and so cannot flatter.
+    """
+    fit, rejected = evaluation.fit, evaluation.held_out.estimate
+    settings, model, nu = fit.model.settings, fit.model, fit.model.settings.nu
+    far = rejected.value > max(2 * nu, nu + _EXCESS_REJECTED) and rejected.is_clearly_worse_than(nu)
+    if not far or evaluation.as_tuned:
+        return None
+    text = (
+        f"The detector rejects {rejected.text} of held-out normal rows, though ν asks for "
+        f"{format_percent(nu)}"
+    )
+    supports = len(model.support) / len(model.training_rows)
+    if settings.kernel != "rbf" or supports < (nu + rejected.value) / 2:
+        return Advice("rejects", f"{text}: they differ from the rows that it learned from.")
+    usual = kernel_for(replace(settings, gamma="scale"), fit.x[model.training_rows]).gamma
+    gamma = float(f"{min(model.expansions.kernel.gamma / _WIDER, usual):.2g}")
+    return Advice(
+        "rejects",
+        f"{text}: γ is so large that the region clings to the training rows.",
+        f"Lower γ to {format_number(gamma)}",
+        partial(set_settings, gamma=gamma),
+        instruction=f"Pass --gamma {format_number(gamma)}.",
+    )
+
+
 def _unbalanced(evaluation: Evaluation) -> Advice | None:
     fit, matrix = evaluation.fit, evaluation.held_out.confusion
     if fit.project.settings.class_weight is not None or fit.project.settings.hard_margin:
@@ -184,7 +275,7 @@ def _unbalanced(evaluation: Evaluation) -> Advice | None:
     return Advice("unbalanced", text, "Balance the classes", weigh)
 
 
-def _small_classes(evaluation: Evaluation) -> Advice | None:
+def _folds_adapted(evaluation: Evaluation) -> Advice | None:
     plan = evaluation.plain.plan
     if plan.separate or not plan.note:
         return None
@@ -192,3 +283,27 @@ def _small_classes(evaluation: Evaluation) -> Advice | None:
         return Advice("small class", plan.note)
     fewer = partial(set_validation, folds=plan.even_folds)
     return Advice("small class", plan.note, f"Use {plan.even_folds} folds", fewer)
+
+
+_CLASSES, _NUMBER, _DETECTOR = ("classification",), ("regression",), ("novelty",)
+_RULES: tuple[Rule[Evaluation], ...] = (
+    Rule("unscaled features", _unscaled),
+    Rule("convergence", _stalled_folds),
+    Rule("a score no better than guessing", _guessing, _CLASSES),
+    Rule("a score no better than guessing", _guessing_the_mean, _NUMBER),
+    Rule("a score no better than guessing", _blind_detector, _DETECTOR),
+    Rule("overfitting", _overfitting, _CLASSES),
+    Rule("overfitting", _overfitted_curve, _NUMBER),
+    Rule("far more rejections than ν asks for", _rejects_too_many, _DETECTOR),
+    Rule("unbalanced classes", _unbalanced, _CLASSES),
+    Rule("classes too small for the folds", _folds_adapted, _CLASSES),
+    Rule("folds that had to adapt", _folds_adapted, _NUMBER + _DETECTOR),
+)
+
+
+def score_checks(evaluation: Evaluation) -> list[str]:
+    """What `score_advice` looks for, as the report names it."""
+    return [rule.subject for rule in score_rules(evaluation)]
+
+
+SCORE_CHECKS = tuple(rule.subject for rule in _RULES if "classification" in rule.tasks)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from scipy.special import betaln, ndtri_exp
+from scipy.special import ndtri_exp
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.metrics import Z_95
 from svm_desktop.contracts.wording import counted
 from svm_desktop.data.roles import MODEL_RESULT
-from svm_desktop.project.changes import Changes
+from svm_desktop.project.changes import Changes, log_subsets
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import Project
 
@@ -27,7 +27,8 @@ def caveats(project: Project, changes: Changes, log: ScoreLog, held_out: HeldOut
         yield from _of_the_final_test(log, changes)
         return
     tries = len(log.scores_like(project))
-    subsets = _log_subsets(changes) if project.test is None or tries > 1 else 0.0
+    picked = project.test is None or tries > 1
+    subsets = log_subsets(changes.columns_kept, changes.columns_offered) if picked else 0.0
     if project.test is None:
         if project.tuned is not None and project.hand_tuned:
             yield "These settings were chosen with a search of the same rows in view."
@@ -42,12 +43,11 @@ def caveats(project: Project, changes: Changes, log: ScoreLog, held_out: HeldOut
                 "hand. If these rows guided the choice, some columns fit them by chance."
             )
             return
-        guide = "target" if project.has_numeric_target else "classes"
-        if changes.log_regroupings and _could_be_luck(held_out, changes.log_regroupings + subsets):
-            yield (
-                f"Many values were merged or declared missing by hand. If the {guide} guided the "
-                "choice, a score this good can be luck."
-            )
+        ways = subsets + sum(choice.log_ways for choice in changes.choices)
+        if changes.choices and _could_be_luck(held_out, ways):
+            what = max(changes.choices, key=lambda choice: choice.log_ways).what
+            guide = "target" if project.has_numeric_target else "classes"
+            yield f"{what} If the {guide} guided the choice, a score this good can be luck."
             return
     if project.is_imported and tries > 1 and _could_be_luck(held_out, math.log(tries) + subsets):
         yield f"{tries:,} different scores were seen on these rows, and one this good can be luck."
@@ -79,15 +79,8 @@ def _of_the_final_test(log: ScoreLog, changes: Changes) -> Iterator[str]:
         yield "The model was changed after a final test had been seen."
 
 
-def _log_subsets(changes: Changes) -> float:
-    """The logarithm of the number of ways to keep that many columns."""
-    kept, offered = changes.columns_kept, changes.columns_offered
-    return 0.0 if kept == offered else -math.log(offered + 1) - betaln(offered - kept + 1, kept + 1)
-
-
 def _could_be_luck(held_out: HeldOut, log_tries: float) -> bool:
     """Whether the score beats guessing as one try, but not as the best of many (Bonferroni)."""
     if (skill := held_out.skill) is None:
         return False
-    lead, error = skill.gain_over(skill.guessing), skill.standard_error
-    return bool(Z_95 * error < lead <= -ndtri_exp(math.log(0.025) - log_tries) * error)
+    return bool(Z_95 < skill.lead <= -ndtri_exp(math.log(0.025) - log_tries))

@@ -38,7 +38,7 @@ def likely_groupings(
     project: Project, dataset: Dataset, progress: Progress = SILENT
 ) -> list[Grouping]:
     """Ids that repeat, the stems of ids, then rows that look alike. No two are much the same."""
-    rows, found = dataset.labelled, list[Grouping]()
+    rows, found = dataset.training_rows, list[Grouping]()
     units = np.arange(len(rows)) if dataset.groups is None else dataset.groups[rows]
 
     def consider(groups: Ints, column: str | None, stems: pd.Series | None = None) -> None:
@@ -88,7 +88,7 @@ def _named_like(project: Project, groups: Ints, progress: Progress) -> tuple[Int
 
 def _resemble_each_other(dataset: Dataset, groups: Ints) -> bool:
     """If not, no model can recognise a group, and no cross-validation is spent on it."""
-    rows = dataset.labelled[np.argsort(groups[dataset.labelled], kind="stable")]
+    rows = dataset.training_rows[np.argsort(groups[dataset.training_rows], kind="stable")]
     pairs = np.flatnonzero(groups[rows[1:]] == groups[rows[:-1]])
     return resemble_partners(dataset, dataset.features.take(rows[pairs + 1]), rows[pairs])
 

@@ -46,6 +46,13 @@ def score_text(project: Project, name: str, value: float) -> str:
     return f"{metric.format(value)}\N{NO-BREAK SPACE}{unit}" if unit else metric.format(value)
 
 
+def compared_scores(project: Project, honest: HeldOut, flattered: HeldOut) -> tuple[str, str]:
+    """Both headlines, to complete "it scores …, not …"."""
+    name = honest.estimate.name
+    first, second = (score_text(project, name, each.score) for each in (honest, flattered))
+    return {"rmse": f"an RMSE of {first}", "rejected": f"{first} rejected"}.get(name, first), second
+
+
 def headline_figure(project: Project, held_out: HeldOut) -> Figure:
     """The help completes "… that the model did not learn from"."""
     estimate, normal = held_out.estimate, held_out.task.trains_on(held_out.target)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.advice.serial_correlation import (
+    is_mostly_sorted_by_target,
     is_sorted_by_feature,
     neighbour_ratio,
     order_columns,
@@ -22,18 +23,19 @@ from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, sv
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import format_percent
-from svm_desktop.data.order import FILE_ORDER, RowOrder, order_title, read_order
+from svm_desktop.data.order import FILE_ORDER, RowOrder, is_sorted, order_title, read_order
 from svm_desktop.data.splits import Validation, split_rows
 from svm_desktop.project.edits import set_order
 from svm_desktop.project.final_test import put_back, set_aside
 from svm_desktop.project.state import Project
 from svm_desktop.results.advice import Advice
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.headline import compared_scores
 from svm_desktop.results.scoring import Evaluation
 
 _FEWEST_ROWS = 40
 _ALIKE = 0.9
+_FEW_KINDS = 6
 _SAME_ORDER = 0.99
 _LEAST_DROP = 0.1  # Early folds see few conditions, which costs even a sound model some points.
 
@@ -83,7 +85,7 @@ def _alike_neighbours(evaluation: Evaluation, progress: Progress) -> Advice | No
     the same folds with each class's rows shuffled, which together cost about one cross-validation.
     """
     fit, plain = evaluation.fit, evaluation.plain
-    if len(fit.dataset.labelled) < _FEWEST_ROWS:
+    if len(fit.dataset.training_rows) < _FEWEST_ROWS:
         return None
     found = min(_suspect_orders(fit, progress), key=lambda each: each[0], default=None)
     if found is None:
@@ -91,20 +93,22 @@ def _alike_neighbours(evaluation: Evaluation, progress: Progress) -> Advice | No
     _, column, sample = found
     try:
         later = _forward_chained(fit, sample, progress)
-        bound = max(later.interval[1], later.accuracy + _LEAST_DROP)
-        # A score by another order is itself noisy, so only the control has to clear the bound.
-        if plain.accuracy <= (bound if fit.dataset.order is None else later.accuracy):
+        far_below = partial(later.estimate.is_far_worse_than, points=_LEAST_DROP)
+        # A score by another order is itself noisy, so only the control has to be far better.
+        shuffled = fit.dataset.order is None
+        if not (far_below(plain.score) if shuffled else later.estimate.gain_over(plain.score) < 0):
             return None
-        if _forward_chained(fit, shuffled_within_classes(sample), progress).accuracy <= bound:
+        if not far_below(_forward_chained(fit, shuffled_within_classes(sample), progress).score):
             return None
     except SvmError:
         return None
-    sampled = "a sample of " * (len(sample.target) < len(fit.dataset.labelled))
-    split = "a random split" if fit.dataset.order is None else "any other order"
+    sampled = "a sample of " * (len(sample.target) < len(fit.dataset.training_rows))
+    honest, flattered = compared_scores(fit.project, later, plain)
+    split = "a random split" if shuffled else "any other order"
     text = (
         f"Neighbouring rows in {order_title(column)} resemble each other, so {split} "
-        f"flatters the model: it scores {format_percent(later.accuracy)} on {sampled}later rows, "
-        f"not {format_percent(plain.accuracy)}."
+        f"flatters the model: it scores {honest} on {sampled}later rows, "
+        f"not {flattered}."
     )
     flag = "--order with no column" if column == FILE_ORDER else f'--order "{column}"'
     edit = partial(set_order, order=column)
@@ -116,7 +120,7 @@ def _suspect_orders(fit: Fit, progress: Progress) -> Iterator[tuple[float, str, 
     """Each order along which neighbours are alike, after its ratio. Times come first."""
     project, table = fit.project, fit.project.table
     features = project.roles.features
-    times, counters = order_columns(table.drop(columns=project.roles.label))
+    times, counters = order_columns(table.drop(columns=project.roles.label or []))
     for column in (*times, *counters, FILE_ORDER):
         progress.check()
         try:
@@ -138,8 +142,21 @@ def _suspect_orders(fit: Fit, progress: Progress) -> Iterator[tuple[float, str, 
         if column in times:
             yield 0, column, sample
             return
-        if not is_sorted_by_feature(sample):
+        if not is_sorted_by_feature(sample) and not _is_sorted_by_hand(project, order, sample):
             yield ratio, column, sample
+
+
+def _is_sorted_by_hand(project: Project, order: RowOrder, sample: Dataset) -> bool:
+    """By the target, or by kind. Where there are classes, the control allows for that."""
+    if len(sample.classes):
+        return False
+    table, label = project.table, project.roles.label
+    words = [name for name in sample.features.schema.text if name in table]
+    kinds = table[[*words, *([label] if label and not project.has_numeric_target else [])]]
+    along = kinds.iloc[np.argsort(order.ranks, kind="stable")]
+    codes = (pd.factorize(column.dropna())[0] for _, column in along.items())
+    by_kind = any(0 < each.max(initial=0) < _FEW_KINDS and is_sorted(each) for each in codes)
+    return by_kind or is_mostly_sorted_by_target(sample)
 
 
 def _agree(order: RowOrder, chosen: RowOrder | None) -> bool:

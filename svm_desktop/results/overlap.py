@@ -11,9 +11,11 @@ import pandas as pd
 from svm_desktop.analysis.advice.copies import copied_rows
 from svm_desktop.analysis.advice.replicates import resemble_partners
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.tasks.metrics import METRICS
+from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import counted, format_percent, format_value
+from svm_desktop.contracts.wording import counted, format_value
 from svm_desktop.data.features import read_features
 from svm_desktop.data.roles import ID, ROW_COUNTER
 from svm_desktop.data.stems import stem_name, with_stems
@@ -26,19 +28,27 @@ _CLEAR_RESEMBLANCE = 0.7
 @dataclass(frozen=True, eq=False)
 class Overlap:
     """Of the other table's `labelled` rows, these `rows` are `copies` of training rows or have
-    the value of one in the `shared` column."""
+    the value of one in the `shared` column. Its `target` is in the encoding of `task`."""
 
-    labelled: Bools
+    task: Task
+    target: np.ndarray
     rows: Bools
     copies: bool
     shared: str | None
+
+    @property
+    def labelled(self) -> Bools:
+        return self.task.has_target(self.target)
 
     @property
     def is_total(self) -> bool:
         return bool(self.rows.sum() == self.labelled.sum())
 
     def describe(self, noun: str, correct: Bools) -> str:
-        """One sentence. `correct` marks the rows that the model got right."""
+        return self.sentence(noun, np.where(correct, self.target, self.target + 1))
+
+    def sentence(self, noun: str, predicted: np.ndarray) -> str:
+        """`predicted` is for every row of the table, in the task's encoding."""
         count, total = int(self.rows.sum()), int(self.labelled.sum())
         copy, share = (
             ("is a copy of", "shares its") if count == 1 else ("are copies of", "share their")
@@ -48,10 +58,15 @@ class Overlap:
         if self.is_total:
             rows = f"The {noun}" if count == 1 else f"All {counted(count, noun)}"
             return f"{rows} {fault}, so the score says nothing about new rows."
-        rest, whole = (correct[rows].mean() for rows in (self.labelled & ~self.rows, self.labelled))
+        metric = METRICS[self.task.metrics[0]]
+        rest, whole = (
+            metric.format(float(metric.compute(self.target[rows], predicted[rows])))
+            for rows in (self.labelled & ~self.rows, self.labelled)
+        )
+        name = metric.noun if metric.greater_is_better or metric.has_unit else "share rejected"
         return (
-            f"{count:,} of the {counted(total, noun)} {fault}; the accuracy on the other "
-            f"{total - count:,} is {format_percent(rest)}, against {format_percent(whole)} on all."
+            f"{count:,} of the {counted(total, noun)} {fault}; the {name} on the other "
+            f"{total - count:,} is {rest}, against {whole} on all."
         )
 
 
@@ -59,11 +74,14 @@ def find_overlap(
     project: Project,
     training: Dataset,
     table: pd.DataFrame,
-    labels: pd.Series,
+    labels: pd.Series | None,
     progress: Progress = SILENT,
 ) -> Overlap | None:
     """`training` is the project's dataset, and `labels` are those of the rows of `table`."""
-    test = Dataset(read_features(table, training.features.schema), *training.task.encode(labels))
+    task, target = training.task.encode(table.index if labels is None else labels)
+    test = Dataset(read_features(table, training.features.schema), task, target)
+    if len(training.training_rows) < len(training.labelled):
+        training = training.without_labels(~training.task.trains_on(training.target))
     labelled = test.task.has_target(test.target)
     copies = copied_rows(training, test, progress)
     rows, shared = copies, None
@@ -85,7 +103,7 @@ def find_overlap(
                 rows, shared = more, name
     if not rows.any() or rows.sum() < _NOTICEABLE * labelled.sum():
         return None
-    return Overlap(labelled, rows, bool(copies.any()), shared)
+    return Overlap(task, target, rows, bool(copies.any()), shared)
 
 
 def _sample_columns(project: Project) -> Iterator[str]:

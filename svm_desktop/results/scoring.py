@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from svm_desktop.analysis.advice.outliers import flattening_outliers
 from svm_desktop.analysis.dataset import Dataset, number_groups
 from svm_desktop.analysis.evaluation.held_out import HeldOut, Learner, cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
@@ -16,6 +17,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.search.result import fixed_settings
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.analysis.tasks.estimates import Estimate
+from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -199,7 +201,9 @@ def score_imported(fit: Fit, progress: Progress = SILENT, scheduler: str | None 
     train on the imported rows. Only a few corrections are kept, such as that of one wild cell.
     """
     project, imported = fit.project, as_imported(fit.project)
-    plan = evaluation_plan(imported, imported.dataset())
+    dataset = imported.dataset()
+    wild = _mended_wild_rows(fit, imported, dataset)
+    plan = evaluation_plan(imported, dataset.without_labels(wild) if len(wild) else dataset)
     if len(fit.changes.rows) <= FEW_ROWS * len(imported.table):
         label = project.roles.label
         task, target = fit.dataset.task.encode(imported.table[label] if label else imported.ids)
@@ -211,6 +215,13 @@ def score_imported(fit: Fit, progress: Progress = SILENT, scheduler: str | None 
         test_rows = replace(plan.dataset, task=task, target=target)
         plan = replace(plan, dataset=fit.dataset, test_rows=test_rows, folds=tuple(folds))
     return cross_validate(plan, procedure(project, scheduler), progress)
+
+
+def _mended_wild_rows(fit: Fit, imported: Project, dataset: Dataset) -> Ints:
+    """One wild cell would make up all of a squared error, and it shows without any model."""
+    found = flattening_outliers(dataset, by_range=True) if dataset.task.is_numeric else []
+    wild = np.concatenate([np.empty(0, dtype=np.intp), *(each.rows for each in found)])
+    return wild[np.isin(imported.ids[wild], fit.changes.rows)]
 
 
 def procedure_key(project: Project) -> object:

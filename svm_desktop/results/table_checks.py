@@ -12,46 +12,49 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from svm_desktop.analysis.advice.joint_leakage import jointly_leaking_columns
-from svm_desktop.analysis.advice.leakage import leaking_columns, leaking_counters
+from svm_desktop.analysis.advice.leakage import leaking_columns, leaking_counters, row_counters
 from svm_desktop.analysis.advice.outliers import flattening_outliers
+from svm_desktop.analysis.advice.target import target_copies, target_parts
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
-from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import (
     counted,
-    format_number,
-    format_percent,
     format_value,
     quoted_names,
-    shortlist,
 )
-from svm_desktop.data.editing.columns import DeclareMissing
 from svm_desktop.data.suspicious import by_value, describe_suspicious, find_suspicious
-from svm_desktop.project.data_edits import add_column_edit
 from svm_desktop.project.edits import (
     add_group_column,
     drop_test_rows,
-    set_cells,
     set_features,
     set_group,
     set_validation,
 )
 from svm_desktop.project.state import Project
-from svm_desktop.results.advice import Advice, score_advice, stall_advice
+from svm_desktop.results.advice import ALL_TASKS, Advice, score_advice, unexplained
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.fit_advice import fit_advice
 from svm_desktop.results.groupings import Grouping, likely_groupings
+from svm_desktop.results.headline import compared_scores
 from svm_desktop.results.order_check import order_advice, scores_own_rows
 from svm_desktop.results.overlap import find_overlap
 from svm_desktop.results.scoring import Evaluation
+from svm_desktop.results.value_advice import skew_advice, wild_cell_advice, wild_target_advice
 
 _REPLICATE_GAIN = 0.03
 _TRIAL_GROUPS = 30
 _ENOUGH_GROUPS = 500  # So many tested groups give a score to within about four points.
-_CELLS_NAMED = 3
+_HARM_OF_COUNTERS = {
+    "classification": "whose classes come in runs",
+    "regression": "along which the target drifts",
+    "novelty": "so that later rows will look unusual",
+}
 
+_Finder = Callable[[Dataset, Progress], list[str]]
 _Found = TypeVar("_Found")
 _CACHE: WeakKeyDictionary[Dataset, dict[Hashable, Any]] = WeakKeyDictionary()
 
@@ -67,16 +70,18 @@ class Check:
     run: Callable[[Evaluation, Progress], Advice | None]
     applies: Callable[[Evaluation], bool] = lambda _: True
     explained_by: str = ""
+    tasks: tuple[str, ...] = ALL_TASKS
 
 
 def checks_for(evaluation: Evaluation) -> list[Check]:
-    return [check for check in _CHECKS if check.applies(evaluation)]
+    task = evaluation.fit.model.task.name
+    return [check for check in _CHECKS if task in check.tasks and check.applies(evaluation)]
 
 
 def all_advice(evaluation: Evaluation, progress: Progress = SILENT) -> list[Advice]:
     """Faults of the data come first, since they put the scores themselves in doubt."""
-    found = [*stall_advice(evaluation.fit), *data_advice(evaluation, progress)]
-    return [*found, *score_advice(evaluation)]
+    found = [*fit_advice(evaluation.fit), *data_advice(evaluation, progress)]
+    return unexplained([*found, *score_advice(evaluation)])
 
 
 def with_leaks(evaluation: Evaluation, found: Iterable[Advice]) -> Evaluation:
@@ -116,9 +121,7 @@ def _cached(fit: Fit, key: Hashable, find: Callable[[], _Found]) -> _Found:
     return known[key]
 
 
-def _columns(
-    fit: Fit, find: Callable[[Dataset, Progress], list[str]], progress: Progress
-) -> list[str]:
+def _columns(fit: Fit, find: _Finder, progress: Progress) -> list[str]:
     return _cached(fit, find, partial(find, fit.dataset, progress))
 
 
@@ -137,31 +140,42 @@ def _leave_out(kind: str, fit: Fit, names: list[str], fault: str, unless: str) -
     )
 
 
-_KNOWN_BEFORE = "new rows will have {it} before their class is known"
+def _known_before(fit: Fit) -> str:
+    answer = "target" if fit.model.task.is_numeric else "class"
+    return f"new rows will have {{it}} before their {answer} is known"
+
+
+def _counter_names(evaluation: Evaluation, progress: Progress) -> list[str]:
+    """To a detector any counter is harmful, since every new row's count is unusual."""
+    find = leaking_counters if evaluation.fit.model.task.needs_labels else row_counters
+    return _columns(evaluation.fit, find, progress) if _is_imported(evaluation) else []
 
 
 def _counters(evaluation: Evaluation, progress: Progress) -> Advice | None:
     """They start left out, but may have been ticked since, or be in an older project."""
-    names = _columns(evaluation.fit, leaking_counters, progress)
-    fault = f"{'counts' if len(names) == 1 else 'count'} the rows, whose classes come in runs"
+    names, task = _counter_names(evaluation, progress), evaluation.fit.model.task.name
+    fault = f"{'counts' if len(names) == 1 else 'count'} the rows, {_HARM_OF_COUNTERS[task]}"
     if names and len(names) == len(evaluation.fit.project.roles.features):
         text = f"{quoted_names(names)} {fault}, and there is no other feature to learn from."
         return Advice("counters", text, flatters=True)
     return _leave_out("counters", evaluation.fit, names, fault, "you measured {it}")
 
 
-def _leakage(evaluation: Evaluation, progress: Progress) -> Advice | None:
-    fit = evaluation.fit
-    counters = _columns(fit, leaking_counters, progress) if _is_imported(evaluation) else []
-    names = [name for name in _columns(fit, leaking_columns, progress) if name not in counters]
-    fault = f"{'gives' if len(names) == 1 else 'each give'} the label away"
-    return _leave_out("leakage", fit, names, fault, _KNOWN_BEFORE)
+def _leakage(find: _Finder, evaluation: Evaluation, progress: Progress) -> Advice | None:
+    fit, counters = evaluation.fit, _counter_names(evaluation, progress)
+    names = [name for name in _columns(fit, find, progress) if name not in counters]
+    noun = "target" if fit.model.task.is_numeric else "label"
+    fault = f"{'gives' if len(names) == 1 else 'each give'} the {noun} away"
+    return _leave_out("leakage", fit, names, fault, _known_before(fit))
 
 
-def _joint_leakage(evaluation: Evaluation, progress: Progress) -> Advice | None:
+def _joint_leakage(
+    find: _Finder, fault: str, evaluation: Evaluation, progress: Progress
+) -> Advice | None:
     fit = evaluation.fit
-    names = _columns(fit, jointly_leaking_columns, progress)
-    return _leave_out("joint leakage", fit, names, "together spell the label", _KNOWN_BEFORE)
+    return _leave_out(
+        "joint leakage", fit, _columns(fit, find, progress), fault, _known_before(fit)
+    )
 
 
 def _outliers(evaluation: Evaluation, progress: Progress) -> Advice | None:
@@ -176,46 +190,21 @@ def _outliers(evaluation: Evaluation, progress: Progress) -> Advice | None:
         return None
     # One click empties only what the sentence names. The next column's turn comes after it.
     outliers, more = found[0], len(found) - 1
-    ids, one = project.ids[outliers.rows], len(outliers.rows) == 1
-    values = np.unique(project.table[outliers.column].iloc[outliers.rows]).tolist()
     others = f", like {counted(more, 'other column')}" if more else ""
-    text = (
-        f"“{outliers.column}” is {' or '.join(map(format_value, values))} {_places(project, ids)} "
-        f"but otherwise {format_number(outliers.low, 3)} to {format_number(outliers.high, 3)}, "
-        f"so scaling flattens it{others}."
-    )
-    cells = "the cell" if one else f"the {len(ids):,} cells"
-    empty = partial(set_cells, ids=ids, values={outliers.column: None})
-    if outliers.column in project.computed:  # Its cells are fixed.
-        empty = partial(add_column_edit, edit=DeclareMissing((outliers.column,), tuple(values)))
-    instruction = f"Correct or empty {cells} in the file."
-    return Advice("outliers", text, f"Empty {cells}", empty, instruction=instruction)
-
-
-def _places(project: Project, ids: Ints) -> str:
-    """As the table numbers these rows and, where that is known, as their file does."""
-
-    def numbered(noun: str, numbers: Ints) -> str:
-        listed = shortlist([str(number) for number in numbers], _CELLS_NAMED)
-        return f"{noun}{'s' * (len(numbers) > 1)} {listed}"
-
-    lines, rows = project.source.lines, numbered("row", ids + 1)
-    if lines is None or ids.max() >= len(lines):
-        return f"in {rows}"
-    return f"on {numbered('line', lines[ids])} of the file ({rows})"
+    return wild_cell_advice("outliers", project, outliers, f"scaling flattens it{others}")
 
 
 def _overlap(evaluation: Evaluation, progress: Progress) -> Advice | None:
     fit, plain, test = evaluation.fit, evaluation.plain, evaluation.fit.project.test
     assert test is not None
     table = fit.project.test_table
-    labels = table[fit.project.roles.label]
+    labels = table[fit.project.roles.label] if fit.project.needs_label else None
     find = partial(find_overlap, fit.project, fit.dataset, table, labels, progress)
     if (overlap := _cached(fit, test, find)) is None:
         return None
-    correct = np.zeros(len(labels), dtype=bool)
-    correct[plain.rows] = plain.predicted == plain.target
-    advice = partial(Advice, "overlap", overlap.describe("test row", correct), flatters=True)
+    predicted = np.zeros(len(table), dtype=plain.predicted.dtype)
+    predicted[plain.rows] = plain.predicted
+    advice = partial(Advice, "overlap", overlap.sentence("test row", predicted), flatters=True)
     if overlap.is_total:
         instruction = "Test on other rows, or leave out --test."
         return advice("Score without the test", set_validation, instruction=instruction)
@@ -239,10 +228,10 @@ def _grouping_advice(
 ) -> Advice:
     about = "about " if len(together.rows) < len(plain.rows) else ""
     kind = "duplicates or replicates" if grouping.stems is None else "replicates, by their ids,"
+    honest, flattered = compared_scores(project, together, plain)
     text = (
         f"{counted(grouping.repeated, 'row')} are {kind} that fall in different "
-        f"folds; kept together they score {about}{format_percent(together.accuracy)}, "
-        f"not {format_percent(plain.accuracy)}."
+        f"folds; kept together they score {about}{honest}, not {flattered}."
     )
     name, advice = grouping.column, partial(Advice, "replicates", text, flatters=True)
     if name is None:
@@ -257,7 +246,7 @@ def _grouping_advice(
 
 
 def _lower_score(fit: Fit, plain: HeldOut, groups: Ints, progress: Progress) -> HeldOut | None:
-    """The score with these groups kept whole, if it is clearly lower than `plain`.
+    """The score with these groups kept whole, if it is clearly worse than `plain`.
 
     It takes only as many folds as it needs: most groupings are harmless, as the first one shows.
     """
@@ -270,22 +259,53 @@ def _lower_score(fit: Fit, plain: HeldOut, groups: Ints, progress: Progress) -> 
         for count in (trial, enough) if 2 * trial < min(enough, len(tested)) else (enough,):
             first = replace(plan, folds=tuple(islice(plan.folds, int(count))))
             together = cross_validate(first, learner, progress)
-            correct = (plain.predicted == plain.target)[np.isin(plain.rows, together.rows)]
-            if len(correct) and correct.mean() - together.accuracy < _REPLICATE_GAIN / 2:
+            same = np.isin(plain.rows, together.rows)
+            if same.any() and not _gains(plain, same, together):
                 return None
     except SvmError:
         return None
-    lower = plain.accuracy > max(together.interval[1], together.accuracy + _REPLICATE_GAIN)
-    return together if lower else None
+    return together if together.estimate.is_far_worse_than(plain.score, _REPLICATE_GAIN) else None
+
+
+def _gains(plain: HeldOut, entries: Bools, together: HeldOut) -> bool:
+    """Whether these entries score better than `together`, by half of what would be reported."""
+    score = plain.metric.compute(plain.target[entries], plain.predicted[entries])
+    return not plain.metric.sign * (score - together.estimate.bettered_by(_REPLICATE_GAIN / 2)) < 0
 
 
 def _is_imported(evaluation: Evaluation) -> bool:
     return evaluation.fit.project.is_imported
 
 
+def _has_two_kinds(evaluation: Evaluation) -> bool:
+    """A detector may have no rows but normal ones."""
+    return len(evaluation.fit.dataset.strata.names) > 1
+
+
+_NUMBER, _KINDS = ("regression",), ("classification", "novelty")
 _CHECKS = (
-    Check("a column that gives the label away", _leakage),
-    Check("columns that together spell the label", _joint_leakage, _is_imported),
+    Check("wild values of the target", wild_target_advice, _is_imported, tasks=_NUMBER),
+    Check("a strongly skewed target", skew_advice, _is_imported, "wild target", _NUMBER),
+    Check(
+        "a column that gives the label away",
+        partial(_leakage, leaking_columns),
+        _has_two_kinds,
+        tasks=_KINDS,
+    ),
+    Check("a column that gives the target away", partial(_leakage, target_copies), tasks=_NUMBER),
+    Check(
+        "columns that together spell the label",
+        partial(_joint_leakage, jointly_leaking_columns, "together spell the label"),
+        lambda scored: _is_imported(scored) and _has_two_kinds(scored),
+        tasks=_KINDS,
+    ),
+    Check(
+        "columns that add up to the target",
+        partial(_joint_leakage, target_parts, "give the target exactly, as a weighted sum"),
+        _is_imported,
+        "leakage",
+        _NUMBER,
+    ),
     Check("row counters among the features", _counters, _is_imported),
     Check(
         "wild cells that flatten a column",

@@ -12,10 +12,11 @@ from svm_desktop.analysis.evaluation.curves import Curves, class_curves
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.importance import Importance, permutation_importance
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
-from svm_desktop.results.advice import Advice, score_advice, stall_advice
+from svm_desktop.results.advice import Advice, score_advice, unexplained
 from svm_desktop.results.chosen_features import ChosenFeatures, chosen_features
 from svm_desktop.results.comparison import baselines_for
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.fit_advice import fit_advice
 from svm_desktop.results.scoring import (
     Evaluation,
     needs_nesting,
@@ -60,8 +61,8 @@ class Scores(QObject):
         fit, evaluation = self.trainer.current, self.current
         if fit is None:
             return []
-        found = [*stall_advice(fit), *(self.leaks.value or [])]
-        return found if evaluation is None else [*found, *score_advice(evaluation)]
+        found = [*fit_advice(fit), *(self.leaks.value or [])]
+        return unexplained(found if evaluation is None else [*found, *score_advice(evaluation)])
 
     def _follow(self) -> None:
         if self._following:  # Each part tells of the change that is being made to it.

@@ -251,4 +251,4 @@ def test_a_missing_code_and_new_names_are_no_choice_among_values():
     )
     project = add_column_edit(replace(project, raw_table=table), DeclareMissing(("x4",), (-999,)))
     project = add_column_edit(project, Recode("x5", dict(zip("01234", "vwxyz", strict=True))))
-    assert changes_of(project).log_regroupings == 0 and scored(project).qualifier == ""
+    assert not changes_of(project).choices and scored(project).qualifier == ""

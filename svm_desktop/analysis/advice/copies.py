@@ -72,20 +72,23 @@ def copied_rows(training: Dataset, test: Dataset, progress: Progress = SILENT) -
 
 def _comparable(training: Dataset, test: Dataset) -> tuple[_Rows, _Rows]:
     """The labelled rows of both. Rounding leaves text, gaps and small whole numbers as they are."""
-    parts = [(dataset, dataset.labelled_features) for dataset in (training, test)]
-    whole = np.ones(training.features.numbers.shape[1], dtype=bool)
-    for _, features in parts:
-        numbers = features.numbers
+    parts = []
+    for dataset in (training, test):
+        features, target = dataset.labelled_features, dataset.target[dataset.labelled]
+        parts.append((features, np.column_stack([target, features.numbers])))
+    whole = np.ones(1 + training.features.numbers.shape[1], dtype=bool)
+    for _, numbers in parts:
         whole &= ~(np.abs(numbers - np.rint(numbers)) > 0).any(axis=0)
         whole &= ~(np.fmax.reduce(np.abs(numbers)) >= _SMALL_WHOLE)
+    whole[0] |= not training.task.is_numeric
     rows = []
-    for dataset, features in parts:
+    for features, numbers in parts:
         texts = [
             np.where(text.codes < 0, np.nan, text.places_among(known.words))
             for text, known in zip(features.texts, training.features.texts, strict=True)
         ]
-        values = features.numbers.compress(~whole, axis=1)
-        exact = [dataset.target[dataset.labelled], features.numbers.compress(whole, axis=1), *texts]
+        values = numbers.compress(~whole, axis=1)
+        exact = [numbers.compress(whole, axis=1), *texts]
         keys = _row_hashes(np.column_stack([*exact, np.isnan(values)]).astype(float))
         rows.append(_Rows(keys, np.nan_to_num(values)))
     return rows[0], rows[1]

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.advice.grading import with_classes
 from svm_desktop.analysis.advice.leakage import shuffled_sample
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.arrays import Ints
@@ -31,7 +32,7 @@ _CHANCE = 1e-3
 
 @single_threaded_blas()
 def jointly_leaking_columns(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
-    sample = shuffled_sample(dataset)
+    sample = shuffled_sample(with_classes(dataset))
     label, columns = sample.target, _discrete_columns(sample)
     if len(columns) < 2 or len(sample.classes) < 2:
         return []

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from svm_desktop.analysis.advice.grading import with_classes
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -24,21 +25,21 @@ _COLUMNS_AT_ONCE = 100
 
 
 def leaking_columns(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
-    schema, sample = dataset.features.schema, shuffled_sample(dataset)
+    schema, sample = dataset.features.schema, shuffled_sample(with_classes(dataset))
     codes, sizes = sample.target, sample.class_sizes
     if _chance_changes(sizes) < _FEWEST_CHANGES or len(schema.columns) < 2:
         return []
     columns = dict(zip(schema.numeric, sample.features.numbers.T, strict=True))
     for name, text in zip(schema.text, sample.features.texts, strict=True):
         columns[name] = _commonest_classes(text, codes)
-    mixing, names = dict[str, float](), list(columns)
+    mixed, names = dict[str, float](), list(columns)
     for start in range(0, len(names), _COLUMNS_AT_ONCE):
         progress.check()
         block = names[start : start + _COLUMNS_AT_ONCE]
         values = np.array([columns[name] for name in block])
-        mixing |= zip(block, _mixing(values, codes, sizes).tolist(), strict=True)
-    perfect = [name for name in schema.columns if mixing[name] <= _PERFECT]
-    unrivalled = len(perfect) == 1 and sorted(mixing.values())[1] > _ORDINARY
+        mixed |= zip(block, mixing(values, codes, sizes).tolist(), strict=True)
+    perfect = [name for name in schema.columns if mixed[name] <= _PERFECT]
+    unrivalled = len(perfect) == 1 and sorted(mixed.values())[1] > _ORDINARY
     return [
         name
         for name in perfect
@@ -49,16 +50,23 @@ def leaking_columns(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
 
 
 def leaking_counters(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
-    """Row counters among the features, along which the classes come in runs."""
+    """Row counters among the features, along which the targets come in runs."""
+    dataset = with_classes(dataset)
     features, codes = dataset.labelled_features, dataset.target[dataset.labelled]
     sizes, found = dataset.class_sizes, []
     # The changes in a random order vary by less than the root of their number.
     clear = min(_RUNS, 1 - 3 / np.sqrt(max(_chance_changes(sizes), 1)))
     for name, values in zip(features.schema.numeric, features.numbers.T, strict=True):
         progress.check()
-        if is_row_counter(name, values) and _mixing(values, codes, sizes) < clear:
+        if is_row_counter(name, values) and mixing(values, codes, sizes) < clear:
             found.append(name)
     return found
+
+
+def row_counters(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
+    features = dataset.features
+    columns = zip(features.schema.numeric, features.numbers.T, strict=True)
+    return [name for name, values in columns if is_row_counter(name, values)]
 
 
 def shuffled_sample(dataset: Dataset) -> Dataset:
@@ -71,7 +79,7 @@ def _chance_changes(sizes: Ints) -> float:
     return float(sizes.sum() - sizes @ sizes / sizes.sum() - (len(sizes) - 1))
 
 
-def _mixing(values: Floats, codes: Ints, sizes: Ints) -> Floats:
+def mixing(values: Floats, codes: Ints, sizes: Ints) -> Floats:
     """`values` is one column, or (columns, rows)."""
     changes = np.count_nonzero(np.diff(codes[np.argsort(values, kind="stable")]), axis=-1)
     return (changes - (len(sizes) - 1)) / max(_chance_changes(sizes), 1)

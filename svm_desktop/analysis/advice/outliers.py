@@ -35,7 +35,7 @@ def flattening_outliers(
     dataset: Dataset, by_range: bool, progress: Progress = SILENT
 ) -> list[Outliers]:
     """`by_range` says that a column is divided by its range, and not its standard deviation."""
-    rows, features = dataset.labelled, dataset.labelled_features
+    rows, features = dataset.training_rows, dataset.training_features
     if len(rows) < _FEWEST_ROWS:
         return []
     spread = np.ptp if by_range else np.std

@@ -30,8 +30,8 @@ _STANDARDISED = Settings(scaling="standard")
 
 @single_threaded_blas()
 def replicate_groups(dataset: Dataset, progress: Progress = SILENT) -> Ints:
-    """A number for each row, shared by labelled rows that are copies or replicates."""
-    rows = dataset.labelled
+    """A number for each row, shared by training rows that are copies or replicates."""
+    rows = dataset.training_rows
     _, x = dataset.prepared(_STANDARDISED)
     # Equal rows, and all but surely no others, have equal projections on a random direction.
     projections = np.einsum("ij,j->i", x, np.random.default_rng(0).normal(size=x.shape[1]))

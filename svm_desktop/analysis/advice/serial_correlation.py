@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.advice.grading import with_classes
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
@@ -19,6 +20,8 @@ _MOST_ROWS = 2000
 _STRETCHES = 10
 _MOST_COLUMNS = 3
 _FEWEST_VALUES = 10
+_GRADES = 10
+_MOSTLY = 0.75
 _TIME_WORDS = {"time", "timestamp", "datetime", "date", "epoch", "t", "day", "hour", "week"}
 _TIME_WORDS |= {"month", "year", "seconds", "minutes", "elapsed", "frame", "zeit", "datum"}
 
@@ -59,8 +62,8 @@ def _is_counter(values: Floats) -> bool:
 
 
 def sample_along(dataset: Dataset, order: RowOrder) -> Dataset:
-    """Labelled rows in order, one of each group; of a large table, a few unbroken stretches."""
-    rows = dataset.labelled[~np.isnan(order.ranks[dataset.labelled])]
+    """Training rows in order, one of each group; of a large table, a few unbroken stretches."""
+    rows = dataset.training_rows[~np.isnan(order.ranks[dataset.training_rows])]
     # Ties are shuffled, or a coarse column would take the credit for the file's own order.
     rows = rows[np.lexsort((np.random.default_rng(0).random(len(rows)), order.ranks[rows]))]
     if dataset.groups is not None:
@@ -78,7 +81,7 @@ def neighbour_ratio(sample: Dataset) -> float:
     It is the mean squared step from a row to the next of its class, over twice the variance.
     """
     _, x = sample.prepared(Settings(scaling="standard"))
-    members = [x[rows] for rows in _class_rows(sample) if len(rows) > 1]
+    members = [x[rows] for rows in _class_rows(with_classes(sample, _GRADES)) if len(rows) > 1]
     steps = sum(float((np.diff(own, axis=0) ** 2).sum()) for own in members)
     spread = sum(float(((own - own.mean(axis=0)) ** 2).sum()) for own in members)
     return steps / (2 * spread) if spread > 0 else 1.0
@@ -94,6 +97,15 @@ def is_sorted_by_feature(sample: Dataset) -> bool:
         len(np.unique(column[largest])) > 2 and all(is_sorted(column[rows]) for rows in members)
         for column in numbers.T[one_way]
     )
+
+
+def is_mostly_sorted_by_target(sample: Dataset) -> bool:
+    """As when each batch of a file was sorted by a numeric target."""
+    steps = np.sign(np.diff(sample.target))
+    moves = np.count_nonzero(steps)
+    turns = np.count_nonzero(np.diff(steps[steps != 0]))
+    one_way = abs(steps.sum()) > (2 * _MOSTLY - 1) * moves and turns < (1 - _MOSTLY) * moves
+    return bool(sample.task.is_numeric and one_way)
 
 
 def shuffled_within_classes(sample: Dataset) -> Dataset:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Protocol
@@ -22,6 +22,7 @@ from svm_desktop.analysis.tasks.estimates import (
     Interval,
     Sample,
     auc_interval,
+    lead_over_mean,
     rmse_interval,
     share_interval,
 )
@@ -125,8 +126,12 @@ class HeldOut:
 
     def estimate_of(self, name: str) -> Estimate:
         """Of accuracy, rmse, rejected, caught or novelty_auc."""
-        interval = _INTERVALS[name](self)
-        return Estimate(name, self.scores[name], interval, self.guessing_scores[name])
+        found = Estimate(
+            name, self.scores[name], _INTERVALS[name](self), self.guessing_scores[name]
+        )
+        if not found.metric.has_unit or found.gain_over(found.guessing) <= 0:
+            return found
+        return replace(found, paired_lead=lead_over_mean(self._sample, self.target, self.predicted))
 
     @property
     def metric(self) -> metrics.Metric:

@@ -20,16 +20,22 @@ from svm_desktop.contracts.arrays import Bools, Floats, Ints
 Interval = tuple[float, float]
 _UNKNOWN = (math.nan, math.nan)
 _NO_VARIANCE = 1e-20
+_ERROR_PER_POINT = 4
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`name` is a key of METRICS. Comparisons follow its direction, and are false for a NaN."""
+    """`name` is a key of METRICS. Comparisons follow its direction, and are false for a NaN.
+
+    `paired_lead` is that over a guess row by row, in standard errors. It can tell where a few hard
+    rows widen the interval of both.
+    """
 
     name: str
     value: float
     interval: Interval
     guessing: float
+    paired_lead: float = -math.inf
 
     @property
     def metric(self) -> Metric:
@@ -49,14 +55,27 @@ class Estimate:
     def is_clearly_worse_than(self, score: float) -> bool:
         return self.metric.sign * (score - self.best) > 0
 
-    @property
-    def beats_guessing(self) -> bool:
-        return self.metric.sign * (self.worst - self.guessing) > 0
+    def bettered_by(self, points: float) -> float:
+        """The score that is so much better. A point of a share counts as 4 % of an error."""
+        if self.metric.has_unit:
+            return self.value * (1 - _ERROR_PER_POINT * points)
+        return self.value + self.metric.sign * points
+
+    def is_far_worse_than(self, score: float, points: float) -> bool:
+        """Beyond the interval, and by at least so much."""
+        far = self.metric.sign * (score - self.bettered_by(points)) > 0
+        return far and self.is_clearly_worse_than(score)
 
     @property
-    def standard_error(self) -> float:
-        """On the worse side."""
-        return self.gain_over(self.worst) / Z_95
+    def beats_guessing(self) -> bool:
+        return self.lead > Z_95
+
+    @property
+    def lead(self) -> float:
+        """How many standard errors better than guessing."""
+        gain, error = self.gain_over(self.guessing), self.gain_over(self.worst) / Z_95
+        apart = gain / error if error > 0 else math.inf if gain > 0 else 0.0
+        return max(apart, self.paired_lead)
 
     @property
     def text(self) -> str:
@@ -132,6 +151,17 @@ def rmse_interval(sample: Sample, errors: Floats) -> Interval:
     freedom = max(2 / variance, 1.0)
     low, high = (largest * math.sqrt(mean * freedom / chdtri(freedom, p)) for p in (0.025, 0.975))
     return low, high
+
+
+def lead_over_mean(sample: Sample, target: Floats, predicted: Floats) -> float:
+    """The paired test of the squared errors against those of these targets' own mean, as a z."""
+    errors = np.array([target.mean() - target, predicted - target])
+    gains = -np.diff((errors / (np.abs(errors).max() or 1.0)) ** 2, axis=0)[0]
+    size = sample.size_for(gains)
+    if (freedom := min(size, sample.unit_count) - 1) < 1 or not gains.std():
+        return -math.inf
+    t = gains.mean() / gains.std() * math.sqrt(size - 1)
+    return float(t * Z_95 / stdtrit(freedom, 0.975))
 
 
 def auc_interval(area: float, *sides: tuple[Sample, Floats]) -> Interval:

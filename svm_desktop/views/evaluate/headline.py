@@ -7,11 +7,17 @@ from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.evaluation.by_group import score_groups
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.tasks.metrics import METRICS
+from svm_desktop.analysis.tasks.metrics import METRICS, Metric
 from svm_desktop.contracts.wording import listed
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.group_results import describe_groups
-from svm_desktop.results.headline import headline_figure, score_text, supporting_figures
+from svm_desktop.results.headline import (
+    bracketed_unit,
+    headline_figure,
+    score_text,
+    supporting_figures,
+    target_unit,
+)
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.widgets.buttons import push_button
 from svm_desktop.views.widgets.facts import Fact, FactList
@@ -32,18 +38,19 @@ class Headline(QWidget):
         self._scores = scores
         self._parts = (scores.plain, scores.nested, scores.imported, scores.leaks)
         self.score, self.kind = plain_label(), plain_label(wrap=True)
+        self.measure = plain_label(wrap=True)
         self.detail = plain_label(muted=True, wrap=True)
         self.caveat, self.changes = plain_label(wrap=True), plain_label(muted=True, wrap=True)
         self.facts = FactList()
         self.resume = push_button("Score now", "Resume the cancelled scoring.", self._resume)
-        self.score.setAccessibleName("Held-out accuracy")
         emphasise(self.score, 1.8)
         self.kind.setContentsMargins(0, 0, 0, 3)
         for label in (self.caveat, self.changes):
             label.setContentsMargins(0, 2, 0, 3)
         top = hbox(self.score, spacing=6)
         top.addWidget(self.kind, 1, Qt.AlignmentFlag.AlignBottom)
-        layout = vbox(top, self.detail, self.caveat, self.changes, parent=self, spacing=2)
+        lines = (self.measure, top, self.detail, self.caveat, self.changes)
+        layout = vbox(*lines, parent=self, spacing=2)
         layout.addWidget(self.resume, 0, Qt.AlignmentFlag.AlignLeft)
         layout.addWidget(self.facts)
         scores.changed.connect(Throttle(self._refresh, self, 30).request)
@@ -61,6 +68,9 @@ class Headline(QWidget):
             widget.setEnabled(scores.current is not None)
         self.resume.setVisible(any(part.stopped for part in self._parts))
         self.score.setText(evaluation.headline.estimate.text if evaluation else "–")
+        self.score.setAccessibleName(f"Held-out {self._metric().noun}")
+        self.measure.setText(_measure(evaluation) if evaluation else "")
+        self.measure.setVisible(bool(self.measure.text()))
         self.kind.setText(self._kind(evaluation) if evaluation else "held out")
         for label, text in (
             (self.detail, self._detail()),
@@ -71,6 +81,10 @@ class Headline(QWidget):
             label.setVisible(bool(text))
         self.facts.show_facts(_facts(evaluation) if evaluation else [])
         self.setToolTip(tooltip(_explanation(evaluation) if evaluation else ""))
+
+    def _metric(self) -> Metric:
+        latest = self._scores.latest
+        return latest.headline.metric if latest else METRICS["accuracy"]
 
     def _kind(self, evaluation: Evaluation) -> str:
         test = evaluation.fit.project.test
@@ -108,6 +122,15 @@ def _awaited(part: BackgroundResult[HeldOut], cause: str, name: str) -> str:
     if part.problem is not None:
         return f"There is no {name}. {part.problem}"
     return f"{cause}; the honest score {'was cancelled.' if part.stopped else 'follows…'}"
+
+
+def _measure(evaluation: Evaluation) -> str:
+    """What the large number is, unless it is the accuracy, which needs no word."""
+    metric, project = evaluation.headline.metric, evaluation.fit.project
+    if not metric.has_unit:
+        return "" if project.settings.has_classes else metric.title
+    of = "in" if bracketed_unit(project.roles.label or "") else "of"
+    return f"{metric.title} {of} {shortened(target_unit(project), _LONGEST_TITLE)}"
 
 
 def _caveat(evaluation: Evaluation) -> str:

@@ -85,7 +85,7 @@ class ValidationBar(QWidget):
     def _take_test(self, name: str, imported: Imported) -> None:
         project = self._workspace.project
         label = project.roles.label
-        if label not in imported.frame and label not in project.computed:
+        if project.needs_label and label not in imported.frame and label not in project.computed:
             text = f"“{name}” has no column “{label}”, so it can give no score; Predict takes it."
             self._workspace.refused.emit(InputError(text))
             return
