@@ -25,7 +25,7 @@ SOURCE_FILE = "source file"
 
 def append_rows(project: Project, table: pd.DataFrame, file: str) -> Project:
     """The rows count as imported, and a column that is left out tells each row's file."""
-    raw, imported = project.raw_table, project.source.rows
+    raw, imported, name = project.raw_table, project.source.rows, file
     if not len(table):
         raise InputError(f"“{file}” has no rows.")
     check_table_size(len(raw) + len(table), raw.shape[1] + 1)
@@ -40,9 +40,22 @@ def append_rows(project: Project, table: pd.DataFrame, file: str) -> Project:
         rows, start = _like(project, table, file), imported
         # Imported rows have the lowest ids, so those added by hand make room.
         grown = _renumbered(project, lambda ids: ids + len(rows) * (ids >= start))
+    if repeated_rows(project, rows) == len(rows):
+        raise InputError(f"Every row of “{name}” is already in the table.")
     rows = rows.set_axis(np.arange(len(rows)) + start)
     raw = pd.concat([grown.raw_table, rows]).sort_index()
     return reconciled(project, replace(grown, raw_table=raw))
+
+
+def repeated_rows(project: Project, rows: pd.DataFrame) -> int:
+    """How many of these raw rows the table has. Where its own rows often repeat, none counts."""
+    columns = [name for name in project.raw_table if name in rows and name != _file_column(project)]
+    types = {name: float for name in columns if is_numeric(project.raw_table[name])}
+    known, new = (
+        pd.util.hash_pandas_object(each[columns].astype(types), index=False)
+        for each in (pd.concat([project.raw_table, project.final_test]), rows)
+    )
+    return 0 if known.duplicated().mean() > 0.2 else int(new.isin(known).sum())
 
 
 def appended_files(project: Project) -> dict[str, int]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_value
-from svm_desktop.data.editing.columns import ColumnEdit, Cut, Recode
+from svm_desktop.data.editing.columns import ColumnEdit, Cut, DeclareMissing, Recode
 from svm_desktop.data.editing.conditions import Condition, describe_conditions
 from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.editing.replaying import replay
@@ -26,7 +26,7 @@ def add_column_edit(project: Project, edit: ColumnEdit) -> Project:
     if len(project.column_edits) >= MOST_EDITS:
         raise InputError(f"A table can have at most {MOST_EDITS} column edits.")
     edit.check(project.all_rows if isinstance(edit, Join) else project.table)
-    edited = replace(project, column_edits=(*project.column_edits, edit))
+    edited = replace(project, column_edits=_with_edit(project.column_edits, edit))
     edited = reconciled(project, edited, edit)
     label = project.roles.label
     if isinstance(edit, Cut) and label in (None, edit.column):
@@ -35,6 +35,26 @@ def add_column_edit(project: Project, edit: ColumnEdit) -> Project:
         label = suggest_roles(edited.table[list(edit.added)]).label
         return edited if label is None else set_label(edited, label)
     return edited
+
+
+def _with_edit(edits: tuple[ColumnEdit, ...], edit: ColumnEdit) -> tuple[ColumnEdit, ...]:
+    """Last, but a missing code goes before whatever has already been computed from it."""
+    if not isinstance(edit, DeclareMissing):
+        return (*edits, edit)
+    # It must still follow the edits that made its column what the user sees.
+    made_by = {name: at + 1 for at, each in enumerate(edits) for name in each.added or each.inputs}
+    first_use: dict[str, int] = {}
+    for at, each in enumerate(edits):
+        for name in each.inputs if each.added else ():
+            if at >= made_by.get(name, 0):
+                first_use.setdefault(name, at)
+    columns: dict[int, list[str]] = {}
+    for name in edit.columns:
+        columns.setdefault(first_use.get(name, len(edits)), []).append(name)
+    placed = list(edits)
+    for at in sorted(columns, reverse=True):
+        placed.insert(at, replace(edit, columns=tuple(columns[at])))
+    return tuple(placed)
 
 
 def remove_column_edit(project: Project, index: int) -> Project:

@@ -18,7 +18,12 @@ from svm_desktop.export.column_edits import edit_notes, edit_source
 from svm_desktop.export.report.contents import gather_contents
 from svm_desktop.export.report.methods import methods_paragraph
 from svm_desktop.project import edits, final_test
-from svm_desktop.project.appending import append_rows, appended_files, remove_appended
+from svm_desktop.project.appending import (
+    append_rows,
+    appended_files,
+    remove_appended,
+    repeated_rows,
+)
 from svm_desktop.project.changes import as_imported, changes_of
 from svm_desktop.project.data_edits import add_column_edit, remove_column_edit, set_conditions
 from svm_desktop.project.file import Contents, load_project, save_project
@@ -94,6 +99,20 @@ def test_removing_every_edit_gives_the_imported_project_back(project):
     plain = opened(patients())
     assert (project.roles, project.palette) == (plain.roles, plain.palette)
     pd.testing.assert_frame_equal(project.table, plain.table)
+
+
+def test_a_missing_code_reaches_the_columns_already_computed_from_it():
+    earlier = (Formula("months", "12 * age"), Formula("same", "age + 0"), Cut("age", (50,), "old"))
+    project = opened(patients(), *earlier, DeclareMissing(("age", "same"), (-999,)))
+    coded = (patients()["age"] == -999).to_numpy()
+    assert (coded == project.table[["age", "months", "same", "old"]].isna().to_numpy().T).all()
+
+
+def test_rows_that_the_table_already_has_are_counted(project):
+    partly = pd.concat([patients().head(3), patients(10, 1)])
+    assert repeated_rows(project, partly) == 3
+    with pytest.raises(InputError, match=r"Every row of “b\.csv” is already in the table"):
+        append_rows(append_rows(project, partly, "b.csv"), partly, "b.csv")
 
 
 def test_an_edit_that_others_build_on_stays(project):

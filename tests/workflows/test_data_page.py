@@ -342,14 +342,22 @@ def test_a_join_lists_its_odd_ids_first(app, page, clinic, tmp_path):
 
 
 def test_files_are_appended_and_taken_out_again(app, page, clinic, tmp_path):
+    clinic.loc[2:, "patient id"] += "b"
     first = written(clinic[:10], tmp_path / "may.csv")
     second = written(clinic.iloc[10:15, ::-1], tmp_path / "june.csv", sep=";", decimal=",")
     choose_file(app, "Append files…", first, second)
     assert "from 60 to 75 rows" in page.form.outcome.text()
+    assert "already has 2 of the new rows" in page.form.outcome.text()
     accept(app, page)
     assert app.project.table.mass[60:].tolist() == clinic.mass[:15].tolist()
     press(app, "Remove: “may.csv” was appended, with 10 rows.")
     assert app.project.table.mass[60:].tolist() == clinic.mass[10:15].tolist()
+
+
+def test_what_the_reader_assumed_of_an_appended_file_is_shown(app, page, clinic, tmp_path):
+    more = clinic[10:20].assign(mass=["<5", *range(60, 69)])
+    choose_file(app, "Append files…", written(more, tmp_path / "more.csv"))
+    assert "“<5” is 2.5" in page.form.listing.toPlainText()
 
 
 def test_bad_input_gets_one_sentence_and_changes_nothing(app, page, clinic, tmp_path):

@@ -15,7 +15,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.wording import counted, format_value, quoted_names, shortlist
 from svm_desktop.data.editing.cells import as_numbers, as_words, holds_any, is_numeric, number_in
-from svm_desktop.data.editing.formulas import check_names, evaluate, parse_formula
+from svm_desktop.data.editing.formulas import check_names, check_words, evaluate, parse_formula
 
 NUMBER, TEXT = "number", "text"
 Columns = Mapping[str, pd.Series]
@@ -247,6 +247,7 @@ class Formula(ColumnEdit):
         expression = parse_formula(self.text)
         check_names(expression, table.columns)
         super().check(table)
+        check_words(expression, table)
         values, faults = evaluate(expression, table)
         for cause, rows in faults.items():
             first, more = table.index[rows.argmax()] + 1, int(rows.sum()) - 1

@@ -16,7 +16,7 @@ import pandas as pd
 
 from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import listed
+from svm_desktop.contracts.wording import listed, quoted_names
 from svm_desktop.data.editing.cells import as_words, is_numeric
 
 MOST_CHARACTERS = 1000
@@ -139,6 +139,22 @@ def check_names(expression: Expression, known: Collection[str]) -> None:
             near = get_close_matches(name.casefold(), by_case, 1)
             hint = f"; did you mean {reference(by_case[near[0]])}?" if near else "."
             raise InputError(f"The table has no column “{name}”{hint}")
+
+
+def check_words(expression: Expression, table: pd.DataFrame) -> None:
+    """Refuse a test against a word that no cell holds, which is nearly always misspelt."""
+    for node in ast.walk(expression.tree):
+        match parts_of(node) if isinstance(node, ast.Compare) else None:
+            case [ast.Name() as name, ast.Constant(str(word))] | [
+                ast.Constant(str(word)),
+                ast.Name() as name,
+            ]:
+                column = table[expression.column_of(name)]
+                words = as_words(column).value_counts().index
+                if not is_numeric(column) and word not in words:
+                    raise InputError(
+                        f"No cell of “{column.name}” is “{word}”; it has {quoted_names(words)}."
+                    )
 
 
 def evaluate(expression: Expression, table: pd.DataFrame) -> tuple[Floats, dict[str, Bools]]:

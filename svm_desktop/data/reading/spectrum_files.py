@@ -32,6 +32,7 @@ MAX_SPECTRUM_BYTES = 2**23
 _FEWEST_POINTS = 5
 _FIRST_TRIES = 20  # If none of so many files is a spectrum, the rest are not read.
 _SAME_POINT = 0.01  # As a share of the axis's step; files round their numbers differently.
+_CUT_SHORT = 0.8
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 _POINTS = re.compile(rb'(?:^[ \t"]*+[+-]?\.?\d[\d.eE+-]*+[" \t;,|].*+\n++){3,}+', re.M)
 
@@ -120,6 +121,12 @@ def read_spectra(
     if others:
         names = quoted_names(path.name for path in others)
         notes.insert(0, f"Left out {counted(len(others), 'file')} with no spectrum: {names}.")
+    usual = np.median([np.ptp(each.x) for each in spectra])
+    short = [each for each in spectra if np.ptp(each.x) < _CUT_SHORT * usual]
+    if short and options.schema is None:  # Or every spectrum would shrink to what it covers.
+        names = quoted_names(each.path.name for each in short)
+        notes.insert(0, f"Left out {names}, covering far less of the axis than the other files.")
+        spectra = [each for each in spectra if each not in short]
     return _table(spectra, first, notes, options)
 
 
@@ -220,16 +227,20 @@ def _values_at(axis: Floats, spectrum: _Spectrum) -> Floats | None:
 def _shared_axis(
     axis: Floats, spectra: list[_Spectrum], odd: _Spectrum, trained: bool, options: ReadOptions
 ) -> Floats:
-    """The points of `axis` that every spectrum spans. Nothing is extrapolated."""
+    """The points of `axis` that every spectrum spans.
+
+    Nothing is extrapolated, but a batch may fall a step short of the model's ends.
+    """
     spanned = np.ones(len(axis), dtype=bool)
     whose = "the model needs" if trained else f"“{spectra[0].path.name}” has"
     for each in spectra:
-        margin = _SAME_POINT * np.abs(np.diff(each.x)).min()
+        margin = (1 if trained else _SAME_POINT) * np.abs(np.diff(each.x)).min()
         spanned &= (axis >= each.x.min() - margin) & (axis <= each.x.max() + margin)
         if spanned.sum() < (len(axis) if trained else _FEWEST_POINTS):
+            cause = "the files share too little of the range to be read together"
             raise InputError(
                 f"“{each.path.name}” has {_described(each.x)} and {whose} {_described(axis)}; "
-                "the files share too little of the range to be read together."
+                f"{f'it lacks {_described(axis[~spanned])}' if trained else cause}."
             )
     if not options.interpolate:
         raise AmbiguousTableError(

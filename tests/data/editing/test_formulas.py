@@ -62,6 +62,7 @@ def test_any_column_can_be_named(name):
         ("ln(b)", "logarithm of 0 or less in row 2 and 1 more"),
         ("sqrt(b)", "root of less than 0 in row 4"),
         ("exp([1650])", "no finite number in row 4"),
+        ('sex = "Male"', "No cell of “sex” is “Male”; it has “male”"),
         ("sex + 1", "“sex” is text"),
         ('a = "1"', "is text"),
         ("max(a, 0,5)", "could be one number or two"),

@@ -69,6 +69,28 @@ def test_other_axes_are_interpolated_only_on_request_and_never_extrapolated(tmp_
         import_table(tmp_path, options)
 
 
+def test_a_file_that_was_cut_short_is_left_out_by_name(tmp_path):
+    save_folders(tmp_path, 2)
+    save_spectrum(tmp_path / "ash" / "a.csv", AXIS[:8], spectrum(AXIS[:8], "ash", 5))
+    with pytest.warns(UserWarning, match=r"Left out “a\.csv”, covering far less"):
+        assert svm.read_table(tmp_path).shape == (4, len(AXIS) + 2)
+
+
+def test_a_new_spectrum_that_is_shifted_by_part_of_a_step_can_be_interpolated(tmp_path):
+    save_folders(tmp_path / "old", 2)
+    table, step = svm.read_table(tmp_path / "old"), AXIS[1] - AXIS[0]
+    schema = TrainingSchema(table, "folder", tuple(table.columns[2:]))
+    save_spectrum(tmp_path / "near.csv", AXIS + step / 3, AXIS + step / 3)
+    with pytest.raises(AmbiguousTableError) as raised:
+        import_table(tmp_path / "near.csv", schema.batch_options())
+    (options,) = raised.value.readings.values()
+    row = import_table(tmp_path / "near.csv", options).frame[list(schema.features)].iloc[0]
+    np.testing.assert_allclose(row.iloc[1:], AXIS[1:], atol=0.01)
+    save_spectrum(tmp_path / "far.csv", AXIS + 3.5 * step, AXIS)
+    with pytest.raises(InputError, match="it lacks 3 points from 1000"):
+        import_table(tmp_path / "far.csv", options)
+
+
 def test_a_stray_file_is_named_and_tables_are_refused(tmp_path):
     save_folders(tmp_path, 2)
     (tmp_path / "README.txt").write_text("Measured in May.\n")

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.wording import counted, quoted_names, shortlist
 from svm_desktop.data.editing.joining import Join, make_join, suggest_keys
-from svm_desktop.project.appending import append_rows
+from svm_desktop.project.appending import append_rows, repeated_rows
 from svm_desktop.project.data_edits import add_column_edit
 from svm_desktop.project.state import Project
 from svm_desktop.views.data.forms.form import Draft, EditForm
@@ -112,7 +112,11 @@ class AppendForm(EditForm):
         self.listing.setPlainText("\n".join(lines))
 
     def draft(self) -> Draft:
-        return Draft(f"Append {self._named()}", partial(_appended, files=self._files), _grown)
+        return Draft(
+            f"Append {self._named()}",
+            partial(_appended, files=self._files),
+            partial(_grown, self._files),
+        )
 
     def _named(self) -> str:
         files = self._files
@@ -145,7 +149,11 @@ def _appended(project: Project, files: Sequence[OtherFile]) -> Project:
     return project
 
 
-def _grown(before: Project, after: Project) -> str:
-    grown = f"The table grows from {len(before.table):,} to {counted(len(after.table), 'row')}."
-    added = after.table.columns.difference(before.table.columns).tolist()
-    return f"{grown} A new column, “{added[0]}”, tells each row's file." if added else grown
+def _grown(files: Sequence[OtherFile], before: Project, after: Project) -> str:
+    said = [f"The table grows from {len(before.table):,} to {counted(len(after.table), 'row')}."]
+    if added := after.table.columns.difference(before.table.columns).tolist():
+        said.append(f"A new column, “{added[0]}”, tells each row's file.")
+    start, count = before.source.rows or before.next_id, sum(len(file.table) for file in files)
+    if repeats := repeated_rows(before, after.raw_table.loc[start : start + count - 1]):
+        said.append(f"It already has {repeats:,} of the new rows; repeats flatter the score.")
+    return " ".join(said)
