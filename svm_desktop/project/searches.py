@@ -106,7 +106,7 @@ class SearchResults:
     def plan_behind(self, result: SearchResult) -> SearchPlan:
         """What a nested score must repeat. Taking the best of several candidates is tuning too."""
         seen = [found for found in self.results if len(found.cells)]
-        if result not in leaders(seen):
+        if result not in leaders(seen) and not result.plan.preparations:
             return result.plan
         steps, kernels = zip(*(found.candidate for found in seen), strict=True)
         return replace(

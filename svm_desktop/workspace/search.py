@@ -12,8 +12,8 @@ from svm_desktop.analysis.search.auto import auto_plan, selection_plan
 from svm_desktop.analysis.search.duration import TimeEstimate, estimate_time, is_too_large
 from svm_desktop.analysis.search.plan import Candidate, ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.search.tuning import search_candidates, search_finer
-from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.analysis.search.tuning import check_tunable, search_candidates, search_finer
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
@@ -74,7 +74,7 @@ class Searches(QObject):
         self.estimate: TimeEstimate | None = None
         self.slot = workspace.jobs.slot()
         self._workspace = workspace
-        self._chosen_score: str | None = None
+        self._chosen_scores: dict[str, str] = {}
         self._searched = workspace.project
         self.request = SearchRequest(Candidate.of(workspace.project.settings))
         self.slot.partial.connect(self._take)
@@ -90,12 +90,13 @@ class Searches(QObject):
 
     @property
     def kept(self) -> SearchResults:
-        return self._workspace.document.searches
+        """Those of another task wait unseen, until it is back or a new search replaces them."""
+        return self._workspace.document.searches.for_task(self._workspace.project.settings)
 
     @property
     def results(self) -> Results:
         """Those with a finished cell, one for each candidate."""
-        return searches_in(self._workspace.document)[0]
+        return tuple(result for result in self.kept.results if len(result.cells))
 
     @property
     def stale(self) -> bool:
@@ -106,17 +107,25 @@ class Searches(QObject):
         return self.slot.busy
 
     @property
+    def has_nothing_to_tune(self) -> bool:
+        """Whether the settings alone show that, as for a detector that takes all rows as normal."""
+        settings = self._workspace.project.settings
+        return not TASK_TYPES[settings.task].needs_labels and settings.normal_class is None
+
+    @property
     def scores_offered(self) -> tuple[str, ...]:
-        return Classification.search_metrics(self._workspace.project.settings)
+        settings = self._workspace.project.settings
+        return TASK_TYPES[settings.task].search_metrics(settings)
 
     @property
     def default_score(self) -> str:
-        return Classification.default_score(self._workspace.project.settings)
+        settings = self._workspace.project.settings
+        return TASK_TYPES[settings.task].default_score(settings)
 
     @property
     def score(self) -> str:
-        """It follows the class weights, unless the user chose another."""
-        return self._chosen_score or self.default_score
+        """It follows the task and the class weights, unless the user chose another."""
+        return self._chosen_scores.get(self._workspace.project.settings.task, self.default_score)
 
     def result_for(self, settings: Settings) -> SearchResult | None:
         return self.kept.of(Candidate.of(settings))
@@ -126,7 +135,7 @@ class Searches(QObject):
 
     def set_score(self, score: str) -> None:
         """Every cell holds every score, so nothing is searched again."""
-        self._chosen_score = None if score == self.default_score else score
+        self._choose(score, self._workspace.project.settings)
         self._keep(self.kept)
 
     def start(self, request: SearchRequest, *, confirmed: bool = False) -> None:
@@ -142,7 +151,7 @@ class Searches(QObject):
 
         def work(progress: Progress) -> Results | TimeEstimate:
             dataset = project.dataset()
-            dataset.check_trainable()
+            check_tunable(dataset)
             plan = request.plan_for(dataset, settings, progress)
             if not (confirmed or scheduler) and is_too_large(dataset, plan):
                 progress.report(0, "Estimating how long the search will take")
@@ -166,6 +175,11 @@ class Searches(QObject):
             lambda progress: search_finer(project.dataset(), result, grid, progress, scheduler),
         )
 
+    def _choose(self, score: str, settings: Settings) -> None:
+        self._chosen_scores[settings.task] = score
+        if score == TASK_TYPES[settings.task].default_score(settings):
+            del self._chosen_scores[settings.task]
+
     def _run(self, project: Project, work: Callable[[Progress], object]) -> None:
         def prepared(progress: Progress) -> object:
             progress.report(0, "Preparing the solver")
@@ -184,7 +198,8 @@ class Searches(QObject):
             self._keep(kept.updated(self._searched, results))
 
     def _keep(self, kept: SearchResults) -> None:
-        self._workspace.document.searches = kept.scored_by(self.score)
+        if kept.results:
+            self._workspace.document.searches = kept.scored_by(self.score)
         self.changed.emit()
 
     def _finish(self, outcome: Results | TimeEstimate) -> None:
@@ -215,12 +230,10 @@ class Searches(QObject):
     def _reset_for_document(self) -> None:
         self.slot.cancel()
         self._searched, self.problem, self.estimate = self._workspace.project, None, None
-        self.scheduler = self._chosen_score = None
+        self.scheduler, self._chosen_scores = None, {}
         self.request = SearchRequest(Candidate.of(self._searched.settings))
-        if results := self.kept.results:
-            score = results[0].plan.score
-            if score != Classification.default_score(results[0].settings):
-                self._chosen_score = score
+        if results := self._workspace.document.searches.results:
+            self._choose(results[0].plan.score, results[0].settings)
             plan = replace(results[0].plan, preparations=())
             self.request = SearchRequest(results[0].candidate, plan)
         self.changed.emit()

@@ -87,7 +87,7 @@ def said(page):
 
 def type_ranges(app, page, c, gamma):
     app.choose(page.controls.grid, "Own ranges")
-    for row, texts in ((page.controls.c_range, c), (page.controls.outer_range, gamma)):
+    for row, texts in ((page.controls.first_range, c), (page.controls.kernel_range, gamma)):
         for field, text in zip(row.fields, texts, strict=True):
             app.type_into(field, text)
 
@@ -246,7 +246,7 @@ def test_own_ranges_are_checked_and_a_best_cell_on_the_edge_extends_them(app, pa
     assert "on the edge, at the largest C" in said(page)
     push_button(app, "Extend the grid")
     assert page.selection.result.grids[0]["C"] == (0.25, 0.5, 1, 2, 4, 8)
-    assert page.controls.c_range.high.text() == "8"
+    assert page.controls.first_range.high.text() == "8"
 
 
 def test_linear_gets_a_curve_and_polynomial_a_choice_of_axis(app, page):

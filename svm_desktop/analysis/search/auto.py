@@ -28,9 +28,10 @@ from svm_desktop.contracts.steps import make_step, parse_step
 from svm_desktop.data.features import Features
 from svm_desktop.data.spectra import Spectrum, find_spectrum
 
-AUTO_KERNELS = ("linear", "rbf")
 FEWEST_FEATURES_FOR_A_CURVE = 4
 
+_KERNELS = ("linear", "rbf")
+_OWN_KERNELS = {"novelty": ("rbf",)}  # A linear detector encloses nothing.
 _RANGE_STEPS = ("crop", "cut")
 _FEWEST_POINTS = 20
 _WINDOW, _POINTS_FOR_A_WINDOW = 15, 6
@@ -50,7 +51,8 @@ def auto_plan(features: Features, settings: Settings, base: SearchPlan) -> Searc
     ranges = tuple(text for text in settings.steps if parse_step(text).name in _RANGE_STEPS)
     suitable = _suitable_preparations(features, can_select_features(settings))
     preparations, grid = tuple(ranges + steps for steps in suitable), quick_grid(settings.task)
-    return replace(base, grid=grid, refine=False, kernels=AUTO_KERNELS, preparations=preparations)
+    kernels = _OWN_KERNELS.get(settings.task, _KERNELS)
+    return replace(base, grid=grid, refine=False, kernels=kernels, preparations=preparations)
 
 
 def can_select_features(settings: Settings) -> bool:

@@ -18,7 +18,7 @@ from svm_desktop.analysis.search.result import (
     ranked,
 )
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
-from svm_desktop.analysis.tasks.metrics import METRICS, format_score
+from svm_desktop.analysis.tasks.metrics import METRICS, Metric, format_score
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS, TASKS, Settings
 from svm_desktop.contracts.wording import counted, format_number, listed
@@ -32,31 +32,40 @@ class Measure:
     help: str
 
 
-MEASURES = {
-    "held_out": Measure("Held-out score", "On rows that the model did not train on."),
-    "training": Measure("Training score", "On the rows that the model trained on."),
-    "difference": Measure("Training − held-out", "A large difference means overfitting."),
-    "support": Measure("Support vectors", "How many rows the model rests on."),
-}
+def measures(metric: Metric) -> dict[str, Measure]:
+    difference = "Training − held-out" if metric.greater_is_better else "Held-out − training"
+    return {
+        "held_out": Measure("Held-out score", "On rows that the model did not train on."),
+        "training": Measure("Training score", "On the rows that the model trained on."),
+        "difference": Measure(difference, "A large difference means overfitting."),
+        "support": Measure("Support vectors", "How many rows the model rests on."),
+    }
 
 
 def measured(result: SearchResult, measure: str) -> Floats:
-    """One of MEASURES for each cell, averaged over the folds."""
+    """One of the `measures` for each cell, averaged over the folds."""
     if measure == "support":
         return result.cells.support
     if measure == "held_out" or not len(result.cells):
         return result.scores
     training = result.cells.training[result.plan.score]
-    return training if measure == "training" else training - result.scores
+    return training if measure == "training" else result.metric.sign * (training - result.scores)
 
 
-def score_with_error(result: SearchResult, index: int) -> str:
-    """A cell's mean held-out score and its standard error over the folds."""
-    score, error = result.plan.score, result.standard_errors[index]
-    spread = f"{error * 100:.1f}" if result.metric.is_share else f"{error:.3f}"
-    if not result.metric.greater_is_better:
-        spread = format_number(error, 2)  # An error is in the target's unit, of any size.
-    return f"{format_score(score, result.scores[index])} ± {spread}"
+def score_with_error(result: SearchResult, index: int, unit: str = "") -> str:
+    """A cell's mean held-out score and its standard error. `unit` is the target's."""
+    metric, error = result.metric, result.standard_errors[index]
+    if metric.has_unit:
+        spread = f"{format_number(error, 2)} {unit}".rstrip()
+    else:
+        spread = f"{error * 100:.1f}" if metric.is_share else f"{error:.3f}"
+    return f"{metric.format(result.scores[index])} ± {spread}"
+
+
+def scale_title(name: str, metric: Metric, unit: str = "") -> str:
+    """For an axis or a colour bar, on which shares are percentages."""
+    shown = "%" if metric.is_share else unit * metric.has_unit
+    return f"{name} {metric.noun}, {shown}" if shown else f"{name} {metric.noun}"
 
 
 def fold_scores_text(result: SearchResult, index: int) -> str:
@@ -108,6 +117,10 @@ def tuning_sentences(
     """For a methods section: how `plan` led to these settings. The `results` may be lost."""
     own = next((found for found in results if found.candidate == Candidate.of(settings)), None)
     sentences = [_comparison(plan, settings)] if _is_comparison(plan) else []
+    if compares_preparations(results) and len(results) not in (1, len(plan.candidates(settings))):
+        sentences.append(
+            f"In all, {len(results):,} combinations of a preparation and a kernel were searched."
+        )
     if own is None or own.best is None:
         return [
             *sentences,

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from svm_desktop.analysis.search.description import scale_title
 from svm_desktop.analysis.search.plan import Candidate
 from svm_desktop.analysis.search.preparations import preparation_name, selection_in
 from svm_desktop.analysis.search.result import SearchResult, leaders
@@ -17,11 +18,13 @@ from svm_desktop.views.canvas.frame import FixedFrame, Layer
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.heatmap_data import cell_lines
-from svm_desktop.views.tune.layers import draw_card, draw_score_curve
+from svm_desktop.views.tune.layers import draw_card, draw_model_line, draw_score_curve
 from svm_desktop.views.tune.marks import MARK_NAMES, draw_mark, outlined
 from svm_desktop.views.tune.search_plot import SearchPlot
 
-_MARKS = {"best": "fewest among the best"} | {kind: MARK_NAMES[kind] for kind in ("model", "near")}
+_MARKS = {"best": "fewest among the best"} | {
+    kind: MARK_NAMES[kind] for kind in ("model_line", "near")
+}
 _LEAST_RANGE = 0.05
 
 
@@ -43,6 +46,8 @@ class _CurveLayer(Layer):
         if not self.results:
             return
         places: Floats = np.arange(len(self.results), dtype=float)
+        if self.model is not None:
+            draw_model_line(self, painter, self.centre_of(self.model).x())
         draw_score_curve(self, painter, places, self.scores, self.errors)
         leading = [self.results.index(result) for result in leaders(self.results)]
         for place in leading:
@@ -52,9 +57,6 @@ class _CurveLayer(Layer):
             for pen in outlined(width) if chosen is not None else ():
                 painter.setPen(pen)
                 painter.drawRect(self._box(chosen or 0))
-        if self.model is not None:
-            # It may have another C than the point's, so it has no score to stand at.
-            draw_mark(painter, "model", QPointF(self.centre_of(self.model).x(), self.height() - 9))
         draw_mark(painter, "best", self.centre_of(leading[0]))
         if self.hovered is not None:
             result = self.results[self.hovered]
@@ -90,10 +92,10 @@ class FeatureCurve(SearchPlot):
             places.index(one) if one in places else None for one in (picked, model)
         )
         low, high = (curve.scores - curve.errors).min(), (curve.scores + curve.errors).max()
-        room = max(high - low, _LEAST_RANGE * unit) / 10
+        room = max(high - low, _LEAST_RANGE * (high if metric.has_unit else unit)) / 10
         self.frame.set_ranges((-0.5, len(results) - 0.5, low - room, high + room))
-        self.set_titles("features kept", f"held-out {metric.noun}{', %' * metric.is_share}")
-        kinds = [kind for kind in _MARKS if kind != "model" or curve.model is not None]
+        self.set_titles("features kept", scale_title("held-out", metric, self.unit))
+        kinds = [kind for kind in _MARKS if kind != "model_line" or curve.model is not None]
         self.key.show_entries([(Sprite(kind), _MARKS[kind]) for kind in kinds])
         self._label_counts()
         curve.update()

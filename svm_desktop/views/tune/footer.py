@@ -69,7 +69,7 @@ class Footer(QWidget):
         doubts = ["optimistic"] * is_best + ["on a sample"] * result.is_sample
         doubts += ["not converged"] * (not result.cells.converged[index])
         doubts += ["out of date"] * bool(selection.searches.outdated_by(result))
-        score = f"{score_with_error(result, index)} held-out {result.metric.noun}"
+        score = f"{score_with_error(result, index, selection.unit)} held-out {result.metric.noun}"
         self.detail.setText(failure or score + (f" ({', '.join(doubts)})" if doubts else ""))
         self.apply.setEnabled(not failure and not applied)
         self.apply.setText("Applied" if applied else "Apply")

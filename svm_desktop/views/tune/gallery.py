@@ -32,6 +32,10 @@ _PIXELS = 128
 _DOT_RADIUS = 1.2
 _COLUMNS_FOR_A_CURVE = 4
 _SETTLE_MS = 150
+_READINGS: dict[tuple[str, ...], str] = {
+    ("C", "epsilon"): "Upper left underfits, lower right overfits",
+    ("nu", "gamma"): "The region shrinks to the right, and breaks up towards the top",
+}
 
 
 class ThumbnailButton(PaintedButton):
@@ -148,14 +152,15 @@ class Gallery(QWidget):
                 widget.hide()
                 widget.deleteLater()
         grid = gallery_grid(result)
-        c_values, values = grid["C"], grid.get(result.shown_axis or "", ())
-        reading = (
-            "Lower left underfits, upper right overfits"
-            if result.shown_axis
-            else "C rises as you read"
-        )
+        first = NUMBERS[result.axes[0]].symbol
+        across, values = grid[result.axes[0]], grid.get(result.shown_axis or "", ())
+        reading = _READINGS.get(result.axes[:2], "Lower left underfits, upper right overfits")
+        if not result.shown_axis:
+            reading = f"{first} rises as you read"
+        if held := result.held(result.axes[:2]):
+            reading += f"; {cell_name(held)}"
         self._hint.setText(f"{reading}. Outlined: within one standard error of the best.")
-        columns = len(c_values) if result.shown_axis else _COLUMNS_FOR_A_CURVE
+        columns = len(across) if result.shown_axis else _COLUMNS_FOR_A_CURVE
         self.pictures = {
             cell: ThumbnailButton(cell, self._canvas.appearance) for cell in grid.cells()
         }
@@ -166,8 +171,8 @@ class Gallery(QWidget):
             )
             picture.clicked.connect(self._pick)
         if result.shown_axis:
-            for column, c in enumerate(c_values, 1):
-                label = plain_label(f"C = {short_number(c)}", muted=True)
+            for column, value in enumerate(across, 1):
+                label = plain_label(f"{first} = {short_number(value)}", muted=True)
                 layout.addWidget(label, len(values), column, Qt.AlignmentFlag.AlignCenter)
             for row, value in enumerate(reversed(values)):
                 text = f"{NUMBERS[result.shown_axis].symbol} =\n{short_number(value)}"

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QPoint, QRectF, Signal
 
+from svm_desktop.analysis.search.description import cell_name
 from svm_desktop.analysis.search.plan import Cell, to_position
 from svm_desktop.analysis.search.refinement import grid_between
 from svm_desktop.analysis.search.result import SearchResult
@@ -41,19 +42,23 @@ class Heatmap(SearchPlot):
     def heatmap_data(self) -> HeatmapData | None:
         return self.cells.heatmap_data
 
-    def show_result(self, result: SearchResult, measure: str = "held_out") -> None:
-        old = self.heatmap_data
-        if old is not None and old.result is result and old.measure == measure:
+    def show_result(
+        self, result: SearchResult, measure: str = "held_out", shown: tuple[str, ...] = ()
+    ) -> None:
+        """`shown` are two of its axes; by default, the first two."""
+        old, wanted = self.heatmap_data, (result, measure, shown or result.axes[:2], self.unit)
+        if old is not None and (old.result, old.measure, old.shown, old.unit) == wanted:
             return
-        data = self.cells.heatmap_data = heatmap_data_for(result, measure)
+        data = self.cells.heatmap_data = heatmap_data_for(*wanted)
         if old is not None and self.marks.hovered is not None:
             self.marks.hovered = result.cells.index.get(old.result.cell(self.marks.hovered))
-        xs, ys, scale, axis = data.mesh.xs, data.mesh.ys, data.scale, result.shown_axis
-        if axis is None:
-            ys = np.array(data.y_range)
+        xs, ys = data.mesh.xs, data.y_range if data.is_curve else data.mesh.ys
         self.frame.set_ranges((xs[0], xs[-1], ys[0], ys[-1]))
-        self.colour_bar.show_scale(scale if axis and len(result.cells) else None)
-        self.set_titles("C", f"{NUMBERS[axis].symbol} ({axis})" if axis else scale.title)
+        self.colour_bar.show_scale(None if data.is_curve or not len(result.cells) else data.scale)
+        across, up, *_ = *map(_axis_title, data.shown), data.scale.title
+        if held := result.held(data.shown):
+            across += f", at the best cell's {cell_name(held)}"
+        self.set_titles(across, up)
         self._label_axes()
         self.show_marks(None, self.marks.model)
         # At once, or the colour bar is first painted outside its own area and leaves a ghost.
@@ -65,8 +70,13 @@ class Heatmap(SearchPlot):
         if self.heatmap_data is not None:
             cells = self.heatmap_data.result.cells
             failed = np.array(cells.failures, dtype=str) != ""
-            present = {"model": model is not None, "failed": failed.any()}
-            present["stalled"] = (~cells.converged & ~failed).any()
+            visible, is_curve = self.heatmap_data.mesh.visible, self.heatmap_data.is_curve
+            present = {
+                "model": model is not None and not is_curve,
+                "model_line": model is not None and is_curve,
+                "failed": failed[visible].any(),
+                "stalled": (~cells.converged & ~failed)[visible].any(),
+            }
             kinds = [kind for kind in MARK_NAMES if present.get(kind, True)]
             self.key.show_entries([(Sprite(kind), MARK_NAMES[kind]) for kind in kinds])
         self.marks.update()
@@ -80,13 +90,15 @@ class Heatmap(SearchPlot):
 
     def place_at(self, position: Floats) -> int | None:
         data, (x, y) = self.heatmap_data, position
-        return None if data is None else data.mesh.at(x, y if data.result.shown_axis else 0.0)
+        return None if data is None else data.mesh.at(x, 0.0 if data.is_curve else y)
 
     def step(self, across: int, up: int) -> None:
         data, start = self.heatmap_data, self.marks.picked
         if data is not None:
-            best = data.result.best
-            self.picked.emit(best if start is None else data.mesh.neighbour(start, across, up))
+            if start is None or not data.mesh.visible[start]:
+                self.picked.emit(data.result.best)
+            else:
+                self.picked.emit(data.mesh.neighbour(start, across, up))
 
     def set_hovered(self, place: int | None) -> None:
         if place != self.marks.hovered:
@@ -103,23 +115,16 @@ class Heatmap(SearchPlot):
             self._click(event)  # A click by an unsteady hand.
             return
         corners = np.array([as_array(box.topLeft()), as_array(box.bottomRight())])
-        across, up = self.frame.to_positions(corners).T.tolist()
-        self.boxed.emit(
-            grid_between(
-                self.heatmap_data.result,
-                dict(zip(self.heatmap_data.result.axes, (across, up), strict=False)),
-            )
-        )
+        data, ends = self.heatmap_data, self.frame.to_positions(corners).T.tolist()
+        self.boxed.emit(grid_between(data.result, dict(zip(data.shown, ends, strict=False))))
 
     def _label_axes(self) -> None:
         """At the first grid's own values, leaving out as many as it takes to keep them apart."""
         if self.heatmap_data is None:
             return
         result, metrics = self.heatmap_data.result, self.fontMetrics()
-        sides = [
-            ("bottom", "C", self.frame.width()),
-            ("left", result.shown_axis, self.frame.height()),
-        ]
+        across, up, *_ = *self.heatmap_data.shown, None
+        sides = [("bottom", across, self.frame.width()), ("left", up, self.frame.height())]
         for side, name, length in sides:
             if name is None:
                 self.getAxis(side).setTicks(None)
@@ -135,3 +140,8 @@ class Heatmap(SearchPlot):
             places = to_position(name, values).tolist()
             ticks = list(zip(places, texts, strict=True))[stride // 2 :: stride]
             self.getAxis(side).setTicks([ticks])
+
+
+def _axis_title(name: str) -> str:
+    symbol = NUMBERS[name].symbol
+    return symbol if symbol == name else f"{symbol} ({name})"

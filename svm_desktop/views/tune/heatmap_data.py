@@ -13,11 +13,13 @@ from svm_desktop.analysis.search.description import (
     cell_name,
     fold_scores_text,
     measured,
+    measures,
+    scale_title,
     score_with_error,
 )
 from svm_desktop.analysis.search.mesh import CellMesh, cell_mesh
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.tasks.metrics import format_score
+from svm_desktop.analysis.tasks.metrics import Metric, format_score
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.views.canvas.maps import ColourScale
@@ -28,14 +30,23 @@ _STEPS = np.outer(10.0 ** np.arange(-3, 8), [1, 2, 3, 4, 5, 6, 8]).ravel()
 
 @dataclass(frozen=True, eq=False)
 class HeatmapData:
-    """`values` and `errors` are in the units of `scale`; only held-out scores have errors."""
+    """`values` and `errors` are in the units of `scale`; only held-out scores have errors.
+
+    `shown` names the axis across and, unless it is a curve, the upright one.
+    """
 
     result: SearchResult
     measure: str
+    shown: tuple[str, ...]
+    unit: str
     mesh: CellMesh
     values: Floats
     errors: Floats
     scale: ColourScale
+
+    @property
+    def is_curve(self) -> bool:
+        return len(self.shown) == 1
 
     @property
     def y_range(self) -> tuple[float, float]:
@@ -47,39 +58,58 @@ class HeatmapData:
         return low - room, high + room
 
 
-def heatmap_data_for(result: SearchResult, measure: str) -> HeatmapData:
-    name = result.metric.noun
-    titles = {"held_out": f"held-out {name}", "training": f"training {name}"}
-    titles |= {"difference": f"training − held-out {name}", "support": "support vectors"}
-    percent = measure != "support" and result.metric.is_share
-    unit, title = (100, f"{titles[measure]}, %") if percent else (1, titles[measure])
-    values = measured(result, measure) * unit
-    errors = result.standard_errors * unit
+def heatmap_data_for(
+    result: SearchResult, measure: str, shown: tuple[str, ...], unit: str
+) -> HeatmapData:
+    metric, counts = result.metric, measure == "support"
+    name = measures(metric)[measure].title.lower()
+    title = name if counts else scale_title(name.removesuffix(" score"), metric, unit)
+    factor = 100 if metric.is_share and not counts else 1
+    values, errors = measured(result, measure) * factor, result.standard_errors * factor
+    is_score, mesh = measure in {"held_out", "training"}, cell_mesh(result, shown)
     known = values[~np.isnan(values)]
-    low, high = (known.min(), known.max()) if len(known) else (0.0, float(unit))
-    best_on_top = measure in {"held_out", "training"} and result.metric.greater_is_better
-    if best_on_top and result.shown_axis and len(known):
-        # The choice lies among the good cells, so hopeless ones do not get most of the colours.
-        good = np.median(known[known >= (low + high) / 2])
-        narrowest = np.clip(4 * (unit - high), *np.multiply(_NARROWEST_CLIPPED, unit))
-        low = max(low, high - max(3 * (high - good), 3 * errors[np.nanargmax(values)], narrowest))
-    low, high = _rounded(float(low), float(high), 1 if percent or measure == "support" else 0.01)
-    if (known < low - 1e-9).any():
+    low, high = (known.min(), known.max()) if len(known) else (0.0, float(factor))
+    if is_score and len(shown) > 1 and len(known):
+        low, high = _in_contention(values, errors, metric, factor)
+    if metric.has_unit and not counts:
+        low, high = _rounded_in_any_unit(low, high)
+    else:
+        low, high = _rounded(float(low), float(high), 1 if factor > 1 or counts else 0.01)
+    if (known < low - 1e-9 * (high - low)).any():
         title += f" (darkest: {format_number(low)} or less)"
-    scale = ColourScale(title, low, high, _viridis())
-    return HeatmapData(
-        result, measure, cell_mesh(result), values, errors * (measure == "held_out"), scale
-    )
+    if (known > high + 1e-9 * (high - low)).any():
+        title += f" (darkest: {format_number(high)} or more)"
+    # The best cells are the brightest, whichever way the score runs.
+    scale = ColourScale(title, low, high, _viridis()[:: metric.sign if is_score else 1])
+    errors = errors * (measure == "held_out")
+    return HeatmapData(result, measure, shown, unit, mesh, values, errors, scale)
 
 
-def cell_lines(result: SearchResult, index: int) -> list[str]:
+def _in_contention(
+    values: Floats, errors: Floats, metric: Metric, perfect: float
+) -> tuple[float, float]:
+    """The choice lies among the good cells, so hopeless ones do not get most of the colours."""
+    merits = metric.sign * values
+    worst, best = np.nanmin(merits), np.nanmax(merits)
+    if metric.has_unit:
+        reach = abs(best)  # Up to twice the least error.
+    else:
+        good = np.median(merits[merits >= (worst + best) / 2])
+        narrowest = np.clip(4 * (perfect - best), *np.multiply(_NARROWEST_CLIPPED, perfect))
+        reach = max(3 * (best - good), narrowest)
+    worst = max(worst, best - max(reach, 3 * errors[np.nanargmax(merits)]))
+    low, high = sorted([metric.sign * worst, metric.sign * best])
+    return low, high
+
+
+def cell_lines(result: SearchResult, index: int, unit: str = "") -> list[str]:
     """All that is known of one cell, starting with its name."""
     lines = [cell_name(result.cell(index))]
     if reason := result.cells.failures[index]:
         return [*lines, reason]
     training = format_score(result.plan.score, measured(result, "training")[index])
     lines += [
-        f"Held out: {score_with_error(result, index)}",
+        f"Held out: {score_with_error(result, index, unit)}",
         f"By fold: {fold_scores_text(result, index)}",
         f"Training: {training}, {result.cells.support[index]:,.0f} support vectors",
     ]
@@ -100,6 +130,13 @@ def _rounded(low: float, high: float, finest: float) -> tuple[float, float]:
     bottom = max(top - 4 * step, 0.0) if low >= 0 else top - 4 * step
     ceiling = 100 * finest if top <= 100 * finest else np.inf
     return float(bottom), float(min(bottom + 4 * step, ceiling))
+
+
+def _rounded_in_any_unit(low: float, high: float) -> tuple[float, float]:
+    span = max(high - low, abs(high) / 10) or 1.0
+    step = 10.0 ** np.floor(np.log10(span / 4))
+    bottom = np.floor(low / step) * step
+    return float(bottom), float(np.ceil(max(high, bottom + span) / step) * step)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Paints a search: a heatmap over two parameters, or a curve over C alone."""
+"""Paints a search: a heatmap over two parameters, or a curve over one."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from svm_desktop.analysis.search.mesh import NOTHING, cell_position
-from svm_desktop.analysis.search.plan import Cell
+from svm_desktop.analysis.search.plan import Cell, to_position
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.tune.heatmap_data import HeatmapData, cell_lines
-from svm_desktop.views.tune.marks import NEAR_BEST, draw_mark, hatch, outlined
+from svm_desktop.views.tune.marks import MODEL_LINE, NEAR_BEST, draw_mark, hatch, outlined
 
 _UNFINISHED_STRENGTH = 0.3
 _CARD_WIDTH, _CARD_PAD = 320, 7
@@ -31,6 +31,12 @@ def draw_score_curve(layer: Layer, painter: QPainter, x: Floats, y: Floats, erro
     painter.setBrush(QColor(theme.accent))
     for point in points.tolist():
         painter.drawEllipse(QPointF(*point), 3.5, 3.5)
+
+
+def draw_model_line(layer: Layer, painter: QPainter, x: float) -> None:
+    """The project's model need not be a point of the curve, so it has no score to stand at."""
+    painter.setPen(MODEL_LINE)
+    painter.drawLine(QLineF(x, 0, x, layer.height()))
 
 
 def draw_card(layer: Layer, painter: QPainter, text: str, beside: QRectF) -> None:
@@ -59,13 +65,13 @@ class CellLayer(Layer):
         self.heatmap_data: HeatmapData | None = None
 
     def centre_of(self, data: HeatmapData, index: int) -> QPointF:
-        x, y = cell_position(data.result.axes[:2], data.result.cell(index))
-        if data.result.shown_axis is None:
+        x, y = cell_position(data.shown, data.result.cell(index))
+        if data.is_curve:
             y = sum(data.y_range) / 2 if np.isnan(data.values[index]) else data.values[index]
         return QPointF(*self.frame.to_pixels(np.array([x, y])))
 
     def box_of(self, data: HeatmapData, index: int) -> QRectF:
-        if data.result.shown_axis is None:
+        if data.is_curve:
             box = QRectF(0, 0, 16, 16)
             box.moveCenter(self.centre_of(data, index))
             return box
@@ -76,11 +82,11 @@ class CellLayer(Layer):
         data = self.heatmap_data
         if data is None:
             return
-        if data.result.shown_axis is None:
+        if data.is_curve:
             self._draw_curve(painter, data)
         else:
             self._draw_heatmap(painter, data)
-        for index in np.flatnonzero(np.isnan(data.values)).tolist():
+        for index in np.flatnonzero(np.isnan(data.values) & data.mesh.visible).tolist():
             draw_mark(painter, "failed", self.centre_of(data, index))
 
     def _draw_heatmap(self, painter: QPainter, data: HeatmapData) -> None:
@@ -120,11 +126,11 @@ class CellLayer(Layer):
 
     def _draw_curve(self, painter: QPainter, data: HeatmapData) -> None:
         result = data.result
-        c = result.cells.values.get("C", np.empty(0))
-        order = [at for at in np.argsort(c) if not np.isnan(data.values[at])]
+        across = to_position(data.shown[0], result.cells.values.get(data.shown[0], ()))
+        order = [at for at in np.argsort(across) if not np.isnan(data.values[at])]
         if not order:
             return
-        x, y, error = np.log2(c[order]), data.values[order], data.errors[order]
+        x, y, error = across[order], data.values[order], data.errors[order]
         draw_score_curve(self, painter, x, y, error)
         for index in order:
             centre = self.centre_of(data, index)
@@ -150,7 +156,7 @@ class MarkLayer(Layer):
         data = self._cells.heatmap_data
         if data is None or self.hovered is None or self.dragged is not None:
             return ""
-        return "\n".join(cell_lines(data.result, self.hovered))
+        return "\n".join(cell_lines(data.result, self.hovered, data.unit))
 
     def draw(self, painter: QPainter) -> None:
         data, cells = self._cells.heatmap_data, self._cells
@@ -158,21 +164,25 @@ class MarkLayer(Layer):
             return
         painter.setBrush(Qt.BrushStyle.NoBrush)
         boxes = [(self.hovered, 1.0), (self.picked, 2.0)]
-        frames = [(cells.box_of(data, at), width) for at, width in boxes if at is not None]
+        shown = [(at, width) for at, width in boxes if at is not None and data.mesh.visible[at]]
+        frames = [(cells.box_of(data, at), width) for at, width in shown]
         for box, width in frames + ([(self.dragged, 1.0)] if self.dragged else []):
             for pen in outlined(width):
                 painter.setPen(pen)
                 painter.drawRect(box)
-        if self.model is not None and np.isfinite(self.model["C"]):
-            draw_mark(painter, "model", self._model_point(data, self.model))
+        if self.model is not None:
+            self._draw_model(painter, data, self.model)
         if data.result.best is not None:
             draw_mark(painter, "best", cells.centre_of(data, data.result.best))
         if self.hovered is not None and (text := self.card_text):
             draw_card(self, painter, text, cells.box_of(data, self.hovered))
 
-    def _model_point(self, data: HeatmapData, model: Cell) -> QPointF:
-        x, y = cell_position(data.result.axes[:2], model)
-        point = QPointF(*self.frame.to_pixels(np.array([x, y])).clip(-1e5, 1e5))
-        if data.result.shown_axis is None:
-            point.setY(self.height() - 9)  # It need not be a cell, so it has no score to stand at.
-        return point
+    def _draw_model(self, painter: QPainter, data: HeatmapData, model: Cell) -> None:
+        position = np.array(cell_position(data.shown, model))
+        if not np.isfinite(position).all():
+            return
+        point = QPointF(*self.frame.to_pixels(position).clip(-1e5, 1e5))
+        if data.is_curve:
+            draw_model_line(self, painter, point.x())
+        else:
+            draw_mark(painter, "model", point)

@@ -12,12 +12,14 @@ from svm_desktop.views.plots import guarded
 
 # The colour scale is the same in both themes, and so are the marks that must read on all of it.
 DARK, LIGHT, NEAR_BEST = QColor("#14171c"), QColor("#ffffff"), QColor("#d81b60")
+MODEL_LINE = QPen(QColor("#8b929c"), 1.5, Qt.PenStyle.DashLine)
 _STAR = 5
 _HATCH_GAP = 5
 
 MARK_NAMES = {
     "best": "best",
     "model": "current model",
+    "model_line": "current model",
     "near": "within one standard error",
     "stalled": "not converged",
     "failed": "failed",
@@ -38,6 +40,9 @@ def draw_mark(painter: QPainter, kind: str, at: QPointF) -> None:
         for pen in outlined(2):
             painter.setPen(pen)
             painter.drawEllipse(QPointF(), 5, 5)
+    elif kind == "model_line":
+        painter.setPen(MODEL_LINE)
+        painter.drawLine(QLineF(0, -7, 0, 7))
     elif kind == "near":
         painter.setPen(QPen(NEAR_BEST, 2))
         painter.drawRect(swatch)

@@ -4,19 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import combinations
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from svm_desktop.analysis.search.auto import FEWEST_FEATURES_FOR_A_CURVE, selection_curve
-from svm_desktop.analysis.search.description import MEASURES
-from svm_desktop.analysis.search.plan import Candidate, Cell, ParameterGrid, SearchPlan
+from svm_desktop.analysis.search.auto import (
+    FEWEST_FEATURES_FOR_A_CURVE,
+    can_select_features,
+    selection_curve,
+)
+from svm_desktop.analysis.search.description import measures
+from svm_desktop.analysis.search.plan import Candidate, Cell, ParameterGrid, default_plan
 from svm_desktop.analysis.search.preparations import selection_in
-from svm_desktop.analysis.search.refinement import edges_at_best, extended
+from svm_desktop.analysis.search.refinement import edges_at_best, extended, missing_slice
 from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.search.tuning import NOTHING_TO_TUNE
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameter_kinds import Choice
-from svm_desktop.contracts.parameters import KERNELS
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.steps import STEPS
 from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.shell.shell import Shell
@@ -37,16 +44,21 @@ from svm_desktop.workspace.search import Searches, SearchRequest
 
 _TABS = {
     "Heatmap": "Every cell's score. Click a cell to see its model; drag a box to refine there.",
-    "Gallery": "Boundaries from underfitted, at small values, to overfitted, at large ones.",
+    "Gallery": "Small pictures of the cells' models, from underfitted to overfitted.",
     "Ranking": "The kernels and preparations that were searched, ranked on the same folds.",
     "Features": "The score against the number of features kept. Click a point to see its model.",
 }
 _HEATMAP, _GALLERY, _RANKING, _FEATURES = range(len(_TABS))
 _PLACEHOLDER = (
-    "Auto tries the preparations that suit this table with two kernels, and applies the winner.\n\n"
+    "Auto tries the preparations and kernels that suit this table, and applies the winner.\n\n"
     "Search tries many settings of one kernel. Then click a cell to see its model, or drag a box "
     "to search there more finely.\n\nEach is scored on rows that it did not train on."
 )
+_NO_OTHERS = (
+    f"{NOTHING_TO_TUNE}\n\nSet ν to the share of false alarms that you can accept. If a column "
+    "tells normal rows from others, choose it and the normal class on the Model page."
+)
+_PAIR_TIP = "The two parameters on the heatmap. The third is held at the best cell's value."
 _CURVE_TIP = "Search this kernel with one feature, with a few, and so on up to all of them."
 _NO_CURVE = (
     "Draw the curve to see how few features are enough. Each fold ranks the features by its own "
@@ -62,9 +74,9 @@ class TunePage(QWidget):
         self.controls, self.cluster = SearchControls(), ClusterBar()
         self.tabs = QTabBar(documentMode=True, expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Views of the search")
-        tip = "\n".join(f"{measure.title}: {measure.help}" for measure in MEASURES.values())
-        titles = [(name, measure.title) for name, measure in MEASURES.items()]
-        self.measure = ComboBox("Colour by", tip, titles, 10)
+        self.measure = ComboBox("Colour by", "", (), 10)
+        self.pair = ComboBox("Axes of the heatmap", _PAIR_TIP)
+        self.pair.fit_to_contents()
         self.compare_button = push_button("Compare kernels", COMPARE_TIP, self.compare)
         ranking = STEPS["select"].keys["by"].parameter
         assert isinstance(ranking, Choice)
@@ -80,8 +92,9 @@ class TunePage(QWidget):
         self.placeholder = plain_label(_PLACEHOLDER, muted=True, wrap=True)
         self.footer = Footer(selection)
         self.notices = NoticeList(shell.appearance, wide=True)
-        self._views = QStackedWidget()
+        self._bar, self._views = QWidget(), QStackedWidget()
         self._picked_before: Cell | None = None
+        self._completed: tuple[Candidate, ParameterGrid] | None = None
         self._lay_out()
         self._connect()
         shell.workspace.opened.connect(self._show_own_plan)
@@ -89,7 +102,9 @@ class TunePage(QWidget):
     @property
     def has_curve(self) -> bool:
         """Whether there are enough features to choose among."""
-        return len(self.selection.workspace.project.roles.features) >= FEWEST_FEATURES_FOR_A_CURVE
+        project = self.selection.workspace.project
+        enough = len(project.roles.features) >= FEWEST_FEATURES_FOR_A_CURVE
+        return enough and can_select_features(project.settings)
 
     def tune(self, compare: bool = False) -> None:
         self.controls.run.setFocus()  # A number that is still being typed is read.
@@ -126,11 +141,18 @@ class TunePage(QWidget):
 
     def refresh(self) -> None:
         selection, searches, result = self.selection, self.searches, self.selection.result
-        kernel, busy = selection.candidate.kernel, searches.busy
-        self.controls.show_state(kernel, searches.score, searches.scores_offered)
+        settings = selection.candidate.applied_to(selection.workspace.project.settings)
+        busy, in_vain = searches.busy, searches.has_nothing_to_tune
+        self.controls.show_task(settings.task)
+        self.controls.show_state(settings.kernel, searches.score, searches.scores_offered)
         self.controls.show_busy(busy, searches.request.auto)
+        for part in (self.controls, self._bar):
+            part.setVisible(not in_vain)
+        if in_vain:
+            self._show_only(_NO_OTHERS)
+            return
         self.export.setEnabled(bool(searches.results))
-        self.tabs.setTabText(_HEATMAP, "Heatmap" if KERNELS[kernel].parameters else "Curve")
+        self.tabs.setTabText(_HEATMAP, "Heatmap" if settings.numbers_in_use[1:] else "Curve")
         if self.tabs.isTabVisible(_FEATURES) != self.has_curve:
             self.tabs.setTabVisible(_FEATURES, self.has_curve)
         tab, curve = self.tabs.currentIndex(), self._curve()
@@ -138,13 +160,16 @@ class TunePage(QWidget):
         self._views.setCurrentIndex(self._views.indexOf(self.placeholder) if empty else tab)
         invitation = _NO_CURVE if tab == _FEATURES else _PLACEHOLDER
         self.placeholder.setText("" if busy or searches.estimate else invitation)
+        self._offer_views(result)
         self.measure.setVisible(tab == _HEATMAP and not empty)
+        self.pair.setVisible(tab == _HEATMAP and self.pair.count() > 1)
+        self.heatmap.unit = self.features.unit = selection.unit
         self.ranked_by.setVisible(tab == _FEATURES)
         for button, own in ((self.compare_button, _RANKING), (self.draw_button, _FEATURES)):
             button.setVisible(tab == own)
             button.setEnabled(not busy)
         if result is not None:
-            self.heatmap.show_result(result, self.measure.value)
+            self.heatmap.show_result(result, self.measure.value, self.pair.value or ())
             self.heatmap.show_marks(selection.index, selection.model_cell)
             stale = bool(searches.outdated_by(result))
             self.heatmap.status_layer.show_state(stale, "Out of date" * stale)
@@ -158,6 +183,40 @@ class TunePage(QWidget):
         self.footer.setVisible(busy or not empty)
         notices = search_notices(searches, result, self._again, self.extend, self._score_by)
         self.notices.show_notices(notices)
+        if result is not None and self.pair.isVisible():
+            self._complete_slice(result)
+
+    def _show_only(self, text: str) -> None:
+        self.placeholder.setText(text)
+        self._views.setCurrentWidget(self.placeholder)
+        self.footer.hide()
+        self.notices.show_notices([])
+
+    def _offer_views(self, result: SearchResult | None) -> None:
+        """The lists keep their places as their titles follow the score and the axes."""
+        offered = measures(METRICS[self.searches.score])
+        tip = "\n".join(f"{measure.title}: {measure.help}" for measure in offered.values())
+        describe(self.measure, "Colour by", tip)
+        measure, pair = self.measure.value, self.pair.value
+        self.measure.set_options((name, each.title) for name, each in offered.items())
+        self.measure.set_value(measure or "held_out")
+        pairs = combinations(result.axes if result else (), 2)
+        self.pair.set_options(
+            ((one, other), f"{NUMBERS[one].symbol}, {NUMBERS[other].symbol}")
+            for one, other in pairs
+        )
+        self.pair.setCurrentIndex(max(self.pair.index_of(pair), 0))
+
+    def _complete_slice(self, result: SearchResult) -> None:
+        """Once for each slice, so that Cancel or a failure does not start it again."""
+        searches = self.searches
+        if searches.busy or searches.outdated_by(result):
+            return
+        grid = missing_slice(result, self.pair.value)
+        if grid is not None and (result.candidate, grid) != self._completed:
+            self._completed, self._picked_before = (result.candidate, grid), None
+            searches.scheduler = self.cluster.scheduler
+            searches.refine(result, grid)
 
     def _curve(self) -> list[SearchResult]:
         """Empty unless some point selects features."""
@@ -174,10 +233,10 @@ class TunePage(QWidget):
         self.placeholder.setMargin(40)
         for view in (self.heatmap, self.gallery, self.ranking, self.features, self.placeholder):
             self._views.addWidget(view)
-        beside = self.measure, self.compare_button, self.ranked_by, self.draw_button, self.export
-        bar = hbox(*beside, spacing=6, margins=(8, 0, 8, 0))
+        lists = self.pair, self.measure, self.compare_button, self.ranked_by, self.draw_button
+        bar = hbox(*lists, self.export, parent=self._bar, spacing=6, margins=(8, 0, 8, 0))
         bar.insertWidget(0, self.tabs, 1, Qt.AlignmentFlag.AlignBottom)
-        parts = self.controls, self.cluster, bar, self._views, self.notices, self.footer
+        parts = self.controls, self.cluster, self._bar, self._views, self.notices, self.footer
         vbox(*parts, parent=self, grow=self._views, spacing=0)
 
     def _connect(self) -> None:
@@ -186,6 +245,7 @@ class TunePage(QWidget):
             selection.changed,
             self.tabs.currentChanged,
             self.measure.chosen,
+            self.pair.chosen,
             self.ranked_by.chosen,
         ):
             signal.connect(self.refresh)
@@ -202,7 +262,9 @@ class TunePage(QWidget):
         self.searches.finished.connect(self._show_best)
 
     def _start(self, request: SearchRequest) -> None:
-        self._picked_before = None
+        if self.searches.has_nothing_to_tune:
+            return
+        self._picked_before = self._completed = None
         self.searches.scheduler = self.cluster.scheduler
         self.selection.pick(None)
         self.searches.start(request)
@@ -260,6 +322,8 @@ class TunePage(QWidget):
         """A new document brings its own ranges, or the quick grid."""
         result, kept = self.selection.result, selection_in(self.selection.candidate.steps)
         self.ranked_by.set_value(kept.by if kept else "ftest")
+        self.pair.setCurrentIndex(0)
         self.refresh()
         has_ranges = result is not None and not result.plan.preparations
-        self.controls.show_plan(result.plan if result and has_ranges else SearchPlan())
+        quick = default_plan(self.selection.workspace.project.settings)
+        self.controls.show_plan(result.plan if result and has_ranges else quick)

@@ -41,7 +41,7 @@ class CandidateCard(PaintedButton):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__(appearance)
         self.result: SearchResult | None = None
-        self.span, self.leads, self.detail = (0.0, 1.0), False, ""
+        self.span, self.leads, self.detail, self.unit = (0.0, 1.0), False, "", ""
         self.setFixedHeight(self.fontMetrics().height() * 2 + 12)
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
@@ -60,7 +60,7 @@ class CandidateCard(PaintedButton):
         font.setBold(self.leads)
         painter.setFont(font)
         painter.setPen(QColor(theme.muted if best is None else theme.text))
-        score = "" if best is None else score_with_error(result, best)
+        score = "" if best is None else score_with_error(result, best, self.unit)
         painter.drawText(first, _RIGHT, score)
         taken = painter.fontMetrics().horizontalAdvance(score) + 8
         _draw_elided(painter, first.adjusted(0, 0, -taken, 0), self.text())
@@ -117,13 +117,14 @@ class Ranking(QWidget):
         folds = np.concatenate(
             [result.fold_scores[result.best] for result in scored] or [np.arange(2.0)]
         )
-        span = (np.nanmin(folds) - 0.005, np.nanmax(folds) + 0.005)
+        room = 0.005 * (np.nanmax(folds) if scored and scored[0].metric.has_unit else 1)
+        span = (np.nanmin(folds) - room, np.nanmax(folds) + room)
         with_steps, leading = compares_preparations(results), leaders(scored)
         self._make_room(len(results))
         for place, (card, result) in enumerate(zip(self._cards, results, strict=False), 1):
             title = candidate_name(result.candidate, with_steps)
             card.result, card.span, card.leads = result, span, result in leading
-            card.detail = _detail(result, searches.busy)
+            card.detail, card.unit = _detail(result, searches.busy), self._selection.unit
             card.setText(title if result.best is None else f"{place}. {title}")
             describe(card, title, "\n".join([title, *_tip_lines(result)]))
             card.setEnabled(not searches.outdated_by(result))
@@ -175,7 +176,7 @@ def _summary(results: list[SearchResult], scored: list[SearchResult]) -> str:
         )
         return (
             f"{counted(len(steps), 'preparation')} and {counted(len(kernels), 'kernel')}, on the "
-            "same folds. Those in bold are within one standard error of the highest score, and "
+            "same folds. Those in bold are within one standard error of the best score, and "
             f"the simplest of them wins. {_KEY}"
         )
     if len(scored) < 2:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from svm_desktop.analysis.search.cluster import ClusterError
-from svm_desktop.analysis.search.description import describe_edges, weights_note
+from svm_desktop.analysis.search.description import describe_edges, sample_noun, weights_note
 from svm_desktop.analysis.search.duration import TimeEstimate
 from svm_desktop.analysis.search.refinement import edges_at_best
 from svm_desktop.analysis.search.result import SearchResult
@@ -50,7 +50,8 @@ def search_notices(
             )
             notices.append(Notice(text, f"Rank by {METRICS[suited].noun}", fix))
     if result.is_sample:
-        text = f"Scored on a stratified sample: {result.rows:,} of {result.all_rows:,} rows."
+        sample = sample_noun(result.settings)
+        text = f"Scored on a {sample}: {result.rows:,} of {result.all_rows:,} rows."
         notices.append(Notice(text, "Search all rows", lambda: searches.proceed(None), False))
     return notices if searches.busy else notices + _cell_notices(searches, result, tune, extend)
 
@@ -67,7 +68,7 @@ def _estimate_notices(searches: Searches, estimate: TimeEstimate) -> list[Notice
         f"all would take roughly {rough_seconds(estimate.seconds)}."
     )
     sample = (
-        f"A stratified sample of {estimate.sample_rows:,} rows would take roughly "
+        f"A sample of {estimate.sample_rows:,} rows would take roughly "
         f"{rough_seconds(estimate.sample_seconds)}."
     )
     return [

@@ -23,7 +23,10 @@ _ARROWS = {
 
 
 class SearchPlot(Plot):
-    """`picked` carries the place of a cell or a point among those that are shown."""
+    """`picked` carries the place of a cell or a point among those that are shown.
+
+    `unit` is the target's, in which errors are measured, or "".
+    """
 
     picked = Signal(object)
     confirmed = Signal()
@@ -31,7 +34,7 @@ class SearchPlot(Plot):
     def __init__(self, name: str, appearance: Appearance, key_columns: int = 1) -> None:
         frame = FixedFrame()
         super().__init__(name, appearance, viewBox=frame)
-        self.frame = frame
+        self.frame, self.unit = frame, ""
         self.status_layer, self.key = StatusLayer(frame, appearance), MarkKey(appearance)
         self.set_legend(self.key, key_columns)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

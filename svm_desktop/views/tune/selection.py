@@ -11,6 +11,7 @@ from svm_desktop.analysis.search.plan import Candidate, Cell
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project.searches import apply_tuning, cell_settings
+from svm_desktop.results.headline import bracketed_unit
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
@@ -37,6 +38,11 @@ class CellSelection(QObject):
     @property
     def result(self) -> SearchResult | None:
         return self.searches.kept.of(self.candidate)
+
+    @property
+    def unit(self) -> str:
+        """The target's, where its column's name gives one."""
+        return bracketed_unit(self.workspace.project.roles.label or "")
 
     @property
     def index(self) -> int | None:
