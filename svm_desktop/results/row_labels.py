@@ -55,7 +55,7 @@ def label_text(project: Project, row: int) -> str:
     """Empty where a row needs no label and has none."""
     if project.has_numeric_target:
         number = target_numbers(project)[row]
-        return "no target" if np.isnan(number) else format_number(number, 6)
+        return "no target" if np.isnan(number) else f"measured {format_number(number, 6)}"
     colour = project.colours[row]
     return (
         format_value(project.palette[colour]) if colour >= 0 else "no label" * project.needs_label
@@ -65,6 +65,4 @@ def label_text(project: Project, row: int) -> str:
 def row_text(project: Project, row: int) -> str:
     """Such as "row 7, setosa"."""
     label = label_text(project, row)
-    if project.has_numeric_target and label != "no target":
-        label = f"{project.roles.label} {label}"
     return f"row {project.ids[row] + 1}" + f", {label}" * bool(label)

@@ -41,7 +41,7 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.results.placement import at_heights, feature_axes, feature_titles, positions_along
 from svm_desktop.results.row_labels import target_numbers, target_span
 
-_LEAST_MARGIN_AGREEMENT = 0.9
+_LEAST_AGREEMENT, _LEAST_MARGIN_AGREEMENT = 0.8, 0.9
 _NEAR_IN_TUBE_RADII = 0.25
 _Encode = Callable[[Floats], Floats]
 
@@ -88,6 +88,11 @@ class Scene:
         return _component_count(self.fit)
 
     @property
+    def misleads(self) -> bool:
+        """Whether this slice puts so many rows in a false place that the exact view is better."""
+        return self.agreement is not None and self.agreement < _LEAST_AGREEMENT
+
+    @property
     def terms(self) -> Terms:
         return TERMS[self.fit.model.task.name]
 
@@ -129,6 +134,10 @@ class Scene:
         )
 
     @classmethod
+    def principal_plane(cls, fit: Fit, components: tuple[int, int]) -> tuple[Plane, Floats]:
+        return principal_plane(fit.x[fit.model.training_rows], components)
+
+    @classmethod
     def along_f(cls, fit: Fit, machine: int, f: Floats) -> tuple[Floats, tuple[str, str]]:
         """The rows' positions, and the axes' titles, in the view that has f as an axis."""
         positions, up = _margin_positions(fit, fit.x, f)
@@ -147,6 +156,12 @@ class RegressionScene(Scene):
     @property
     def has_band(self) -> bool:
         return self.view.kind in (CURVE, "margin")
+
+    @property
+    def misleads(self) -> bool:
+        if self.misplacement is None or self.rows is None:
+            return False
+        return self.misplacement > _root_mean_square(self.rows.f - self.rows.f.mean()) / 2
 
     @property
     def landmarks(self) -> Floats | None:
@@ -183,9 +198,8 @@ class RegressionScene(Scene):
         model = self.fit.model
         some, drawn = slice_outputs(model, encode, self.positions, progress)
         gaps, tube = np.abs(drawn - rows.f[some]), outputs.tube_radius(model)
-        misplacement = float(np.hypot.reduce(gaps) / np.sqrt(len(gaps)))
         near = float((gaps <= _NEAR_IN_TUBE_RADII * tube).mean())
-        return replace(self, misplacement=misplacement, margin_agreement=near)
+        return replace(self, misplacement=_root_mean_square(gaps), margin_agreement=near)
 
 
 class NoveltyScene(Scene):
@@ -202,6 +216,12 @@ class NoveltyScene(Scene):
             return outputs.decision_surface(grid)
         f = outputs.outputs_on(self.fit.model, self.slice, grid.xs, grid.ys, progress)
         return outputs.region_surface(grid, f)
+
+    @classmethod
+    def principal_plane(cls, fit: Fit, components: tuple[int, int]) -> tuple[Plane, Floats]:
+        """Through the normal rows, but turned to show how other classes differ from them too."""
+        plane, shares = principal_plane(fit.x[fit.dataset.labelled], components)
+        return replace(plane, origin=fit.x[fit.model.training_rows].mean(axis=0)), shares
 
     @classmethod
     def along_f(cls, fit: Fit, machine: int, f: Floats) -> tuple[Floats, tuple[str, str]]:
@@ -233,7 +253,7 @@ def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Sc
     if view.kind not in ("features", CURVE):
         if max(view.components) >= _component_count(fit):
             view = replace(view, components=(0, 1))
-        plane, variances = principal_plane(fit.x[model.training_rows], view.components)
+        plane, variances = kind.principal_plane(fit, view.components)
         columns, positions, exact = None, plane.project(fit.x), plane.holds(fit.x)
         across, up = map(_component_title, view.components, variances)
     elif (columns := _column_slice(fit, view)) is not None:
@@ -323,6 +343,10 @@ def _margin_positions(fit: Fit, x: Floats, f: Floats) -> tuple[Floats, str]:
         first, codes = plane.project(training)[:, 0], fit.dataset.target[fit.model.training_rows]
         up = int((np.bincount(codes, first) ** 2 / np.bincount(codes)).sum() > (first @ first) / 2)
     return np.column_stack([f, plane.project(x)[:, up]]), _component_title(up, shares[up])
+
+
+def _root_mean_square(values: Floats) -> float:
+    return float(np.hypot.reduce(values) / np.sqrt(len(values)))
 
 
 def _component_title(component: int, share: float) -> str:

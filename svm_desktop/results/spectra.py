@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from svm_desktop.analysis.evaluation.importance import Importance
+from svm_desktop.analysis.picture.categories import thirds
 from svm_desktop.analysis.picture.curves import Curves
 from svm_desktop.analysis.preparation.preparer import Preparer
 from svm_desktop.analysis.tasks.classification import Classification
@@ -23,6 +24,7 @@ from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.data.spectra import Spectrum, find_spectrum, stretches_between
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.row_labels import is_trained_on, marker_colours, target_numbers
 
 _QUANTITIES = {
     **dict.fromkeys(("nm", "μm", "um"), "wavelength"),
@@ -110,7 +112,8 @@ class Spectra:
     """`rows` has a curve for each row of the project's table.
 
     `means` and `deviations` (SD) are of the training rows of each class in `colours`, which are
-    places in the palette. `extremes` are the least and the greatest of all rows at each point.
+    places in the palette or, for a numeric target, its thirds from 0. `extremes` are the least and
+    the greatest of all rows at each point.
     """
 
     project: Project
@@ -147,7 +150,7 @@ def _features(project: Project) -> Features:
 
 def _training_rows(project: Project) -> Bools:
     """Every row, in a table that has none to train on."""
-    training = (project.colours != NO_LABEL) & ~project.is_excluded
+    training = is_trained_on(project)
     return training if training.any() else ~training
 
 
@@ -158,13 +161,22 @@ def _axis(project: Project, features: Features) -> SpectralAxis:
     return SpectralAxis(spectrum)
 
 
+def row_kinds(project: Project) -> Ints:
+    """Which mean spectrum each row counts towards: its class's, or its third's by the target."""
+    if project.has_numeric_target:
+        return thirds(np.where(project.is_excluded, np.nan, target_numbers(project)))
+    return marker_colours(project)
+
+
 def _spectra(project: Project, features: Features, progress: Progress) -> Spectra:
-    axis, training = _axis(project, features), _training_rows(project)
-    rows, colours = axis.curves(features.numbers), np.unique(project.colours[training])
+    axis, kinds = _axis(project, features), row_kinds(project)
+    training = (kinds != NO_LABEL) & ~project.is_excluded
+    training = training if training.any() else ~training
+    rows, colours = axis.curves(features.numbers), np.unique(kinds[training])
     means, deviations = np.empty((2, len(colours), len(axis.xs)))
     for at, colour in enumerate(colours):
         progress.report(at / len(colours))
-        values = rows.values[training & (project.colours == colour)]
+        values = rows.values[training & (kinds == colour)]
         known = ~np.isnan(values)
         counts = known.sum(axis=0)
         with np.errstate(all="ignore"):
@@ -189,6 +201,20 @@ class Bars:
     values: Floats
     spread: Floats | None = None
     sides: tuple[tuple[int, str], ...] = ()
+
+    @property
+    def clear(self) -> Bools:
+        """Which bars stand out from 0. Of n that are only noise, the highest reaches √(2 ln n) SD.
+
+        A bar with no `spread` is exact. The noise is its own spread or, where that is larger,
+        the depth of the bars below 0, which chance alone explains.
+        """
+        if self.spread is None:
+            return self.values != 0
+        below = self.values[self.values < 0]
+        chance = np.sqrt(np.mean(below**2)) if len(below) else 0.0
+        reach = math.sqrt(2 * math.log(max(len(self.values), 2)))
+        return self.values > np.maximum(self.spread, reach * chance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -216,7 +242,8 @@ def importance_bands(fit: Fit, importance: Importance) -> Bands:
     axis = _axis(fit.project, fit.dataset.features)
     found, edges = _edges(axis, importance.bands)
     drop, spread = (importance.scale * v[found] for v in (importance.drop, importance.spread))
-    beyond = ", beyond what a shuffle within each class costs" * importance.spectral
+    alike = "within each class" if fit.project.palette else "among rows of like target"
+    beyond = f", beyond what a shuffle {alike} costs" * importance.spectral
     caption = (
         f"A bar is what the model loses on held-out rows when that band is shuffled{beyond}. "
         "A whisker is the standard deviation over the shuffles."
@@ -236,6 +263,11 @@ def weight_bands(fit: Fit, machine: int | None) -> Bands:
     if machine is None:
         bars = Bars("mean size of the weights", edges, np.abs(values[:, found]).mean(axis=0))
         caption = f"A bar is the mean size of the {len(values)} machines' weights on {of_what}."
+    elif not len(model.classes):
+        raised = fit.project.roles.label if model.task.is_numeric else "f"
+        sides: tuple[tuple[int, str], ...] = ((1, f"higher {raised}"), (0, f"lower {raised}"))
+        bars = Bars("weight", edges, values[0, found], sides=sides)
+        caption = f"A bar is the model's weight on {of_what}."
     else:
         sides = tuple(
             (-1, "the rest")

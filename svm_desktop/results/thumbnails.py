@@ -27,14 +27,23 @@ _WIDEST_RATIO = 16
 
 @dataclass(frozen=True, eq=False)
 class Thumbnail:
-    """`colours` of the dots and `class_colours` of the regions are places in the palette."""
+    """`rows` are the positions, in the table of `project`, of those that are drawn as `dots`.
+
+    `class_colours` of the regions are places in the palette. `has_tube` is true of a curve.
+    """
 
     cell: Cell
+    project: Project
     surface: Surface
     class_colours: Ints
+    has_tube: bool
+    rows: Ints
     dots: Floats
-    colours: Ints
     jitter: Jitter | None
+
+    @property
+    def colours(self) -> Ints:
+        return self.project.colours[self.rows]
 
 
 def gallery_grid(result: SearchResult) -> ParameterGrid:
@@ -71,9 +80,12 @@ def draw_gallery(
         except SvmError:
             continue  # The heatmap gives this cell's reason; it has no picture.
         shown = drawing_order(project.ids)[:_MOST_DOTS]
-        dots, colours = scene.positions[shown], project.colours[shown]
+        shown = shown[~np.isnan(scene.positions[shown, 0])]
+        dots, tube = scene.positions[shown], project.has_numeric_target and scene.has_band
         jitter = find_jitter(dots, project.ids[shown])
-        progress.publish(Thumbnail(cell, surface, fit.class_colours, dots, colours, jitter))
+        progress.publish(
+            Thumbnail(cell, project, surface, fit.class_colours, tube, shown, dots, jitter)
+        )
 
 
 def _spread(values: tuple[float, ...], through: float, count: int) -> tuple[float, ...]:

@@ -16,7 +16,7 @@ _MOST_CONTOURS = 9
 _MOST_CONTOURS_A_SIDE = 4
 
 
-def target_unit(model: Model) -> float:
+def target_scale(model: Model) -> float:
     """What one unit of a regression machine's f is in the target's own unit."""
     assert isinstance(model.task, Regression)
     return model.task.scale(model.settings)[1]
@@ -24,7 +24,7 @@ def target_unit(model: Model) -> float:
 
 def tube_radius(model: Model) -> float:
     """ε in the target's own unit."""
-    return model.settings.epsilon * target_unit(model)
+    return model.settings.epsilon * target_scale(model)
 
 
 def outputs_on(model: Model, plane: Slice, xs: Floats, ys: Floats, progress: Progress) -> Floats:

@@ -277,6 +277,7 @@ class Canvas(Plot):
             self.status_layer.show_state(state.faded, state.text)
         elif self.renderer.rendering is None and not self._lag.isActive():
             self.status_layer.show_state(False, "")
+        self.line_layer.fade(self.status_layer.faded)
         if state.transient and not self._lag.isActive():
             self._lag.start()
 
@@ -297,10 +298,8 @@ def _status_of(source: FitSource, renderer: SceneRenderer) -> _Status:
         return _Status(f"{first} or brush to add rows.")
     if trainer is not None and trainer.problem is not None and not training:
         one_class = len(np.setdiff1d(source.target.colours, [-1])) == 1
-        drawn = (
-            one_class and source.target.settings.has_classes and source.target.source.path is None
-        )
-        return _Status(f"{trainer.problem}{_NEXT_CLASS if drawn else ''}")
+        drawn = source.target.settings.has_classes and source.target.source.path is None
+        return _Status(f"{trainer.problem}{_NEXT_CLASS if drawn and one_class else ''}")
     if rendering is not None and source.describes_target(rendering.scene.fit):
         return _Status()
     if trainer is not None and training and not trainer.prepared:

@@ -16,6 +16,7 @@ from svm_desktop.views.theme import Appearance
 from svm_desktop.workspace.renderer import Rendering
 
 _MOST_SLACK_LINES = 2000
+_MOST_IN_FULL_COLOUR = 300
 
 
 def missing_geometry(scene: Scene) -> str:
@@ -68,7 +69,9 @@ class GeometryLayer(Layer):
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        painter.setPen(QPen(QColor(self.theme.warning), 1))
+        colour = QColor(self.theme.warning)
+        colour.setAlphaF(1 if len(self.slack_lines) <= _MOST_IN_FULL_COLOUR else 0.35)
+        painter.setPen(QPen(colour, 1))
         self.draw_segments(painter, self.slack_lines)
 
 

@@ -20,7 +20,7 @@ from svm_desktop.views.theme import Theme, mix
 _SHADES = 255
 # Viridis, less the two ends that would vanish on a dark or a light background.
 NUMBER_COLOURS = tuple(map(QColor, ("#5b3a9e", "#3b62a8", "#21918c", "#4ec36b", "#dfcf1b")))
-_PREDICTION_DEPTH = 0.5  # Of a row's colour, so that the rows still stand out.
+_PREDICTION_DEPTH = 0.4  # Of a row's colour, so that the rows still stand out.
 _REGION_STOPS = 128
 
 

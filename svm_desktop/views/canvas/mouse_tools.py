@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from svm_desktop.analysis.picture.terms import CURVE
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted
@@ -46,7 +47,7 @@ class ToolOutline(Layer):
 
 
 class MouseTool:
-    """By itself, the tool that pans. `chosen_class` gives the label of new rows."""
+    """By itself, the tool that pans. `chosen_class` gives the class or the target of new rows."""
 
     edits_rows = False
     reach = 0.0
@@ -218,28 +219,34 @@ def editing_blocker(canvas: Canvas) -> str:
     """Why rows cannot be placed on this canvas now, or nothing if they can."""
     if not isinstance(canvas.source, Trainer):
         return "Editing is off while the canvas shows another model than your own."
-    if canvas.view.kind != "features" or canvas.view.x is None:
-        return "Editing is off here: a position is a row only in the feature plane."
+    project = canvas.source.target
+    if not canvas.view.along_columns:
+        views = "the feature plane" + " and around the curve" * project.has_numeric_target
+        return f"Editing is off here: a position is a row only in {views}."
     if canvas.categories.shown:
         return "Editing is off here: rows are placed only along numeric columns."
-    if {canvas.view.x, canvas.view.y} & canvas.source.target.computed:
+    if {*canvas.view.columns(project)} & project.computed:
         return "Editing is off here: an axis is computed from other columns."
     return ""
 
 
 def _add_at(canvas: Canvas, pixels: Floats, label: object, project: Project) -> Project:
     """New rows lie in the plane: their other features have the values that the plane holds."""
-    if project.roles.label is None or label is None:
-        raise InputError("Choose a class for the new rows first.")
-    view, table = canvas.view, project.table
-    given = {view.x, view.y, *project.computed}
+    view, table, name = canvas.view, project.table, project.roles.label
+    given = {*view.columns(project), *project.computed}
+    if project.needs_label and (name is None or (label is None and view.kind != CURVE)):
+        wanted = "target" if project.has_numeric_target else "class"
+        raise InputError(f"Choose a {wanted} for the new rows first.")
+    labels = {} if name is None else {name: label}
     others = [name for name in project.roles.features if name not in given]
     held = view.held_row if view.held_row in table.index else None
     values = {
         name: _typical(project, name) if held is None else table.at[held, name] for name in others
     }
+    if (weight := project.roles.weight) is not None:
+        values[weight] = _typical(project, weight)
     placed = _axis_values(canvas, project, canvas.frame.to_positions(pixels))
-    return edits.add_rows(project, len(pixels), {**values, **placed, project.roles.label: label})
+    return edits.add_rows(project, len(pixels), {**values, **labels, **placed})
 
 
 def _move_rows(
@@ -254,7 +261,7 @@ def _move_rows(
 def _axis_values(canvas: Canvas, project: Project, positions: Floats) -> dict[str, Any]:
     """Rounded to a tenth of a pixel or so, which keeps the table readable."""
     digits = np.ceil(np.log10(np.abs(canvas.frame.pixels_per_unit) * 3)).astype(int)
-    axes = zip((canvas.view.x, canvas.view.y), positions.T, digits, strict=True)
+    axes = zip(canvas.view.columns(project), positions.T, digits, strict=True)
     return {
         name: values.round(min(decimals, 0) if _stays_whole(project, name) else decimals) + 0.0
         for name, values, decimals in axes

@@ -119,9 +119,10 @@ class RowLayer(Layer):
             draw_sprites(painter, sprite, pixels[rows], self.theme, colours, fills)
 
         # Where they overlap, rings and crosses go pale and under the rows, or no class would show.
+        # So does the cross on a hollow row, whose colour is only an outline.
         ringed = shown[(markers.bounded | markers.free | markers.wrong)[shown]]
         size = self.rect().width(), self.rect().height()
-        under = _overlapping(pixels[ringed], size, 3 * radius)
+        under = _overlapping(pixels[ringed], size, 3 * radius) | markers.hollow[ringed]
         for kind in _RINGS:
             put(kind, ringed[under & getattr(markers, kind)[ringed]], pale=True)
         put("selected", shown[self._selected[shown]])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from types import MappingProxyType
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -12,13 +13,16 @@ from svm_desktop.analysis.picture.contours import Lines
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
-from svm_desktop.results.scene import Scene
+from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon, draw_wide_line
 from svm_desktop.views.canvas.text_labels import draw_label, draw_note
 from svm_desktop.views.theme import Appearance, mix
 
 _TOLERANCE_PIXELS = 0.15
 _SHORTEST_LABELLED = 90
+_UNDER_ROWS, _OVER_ROWS = -30, -8
+_FEW_ROWS = 300
+_ROWS_AVOIDED = 1000
 _LABEL_PLACES = (0.15 + 0.618 * np.arange(12)) % 1  # Shares of a line's length, tried in turn.
 
 
@@ -52,7 +56,8 @@ class MapLayer(Layer):
 
 class LineLayer(Layer):
     def __init__(self, frame: Frame, appearance: Appearance) -> None:
-        super().__init__(frame, appearance, -30)
+        super().__init__(frame, appearance, _UNDER_ROWS)
+        self.labels = ContourLabels(frame, appearance, _OVER_ROWS)
         self.note = ""
         self._surface: Surface | None = None
         self._layers: frozenset[str] = frozenset()
@@ -63,11 +68,21 @@ class LineLayer(Layer):
     ) -> None:
         self._surface, self._layers, self._level_text = surface, scene.layers, level_text
         self.note = _margin_note(scene)
+        self.labels.contours = surface.contours if "margins" in self._layers else {}
+        self.labels.rows = scene.positions[:: len(scene.positions) // _ROWS_AVOIDED + 1]
+        # A tube runs where the rows are densest, so many of them would bury it.
+        buried = isinstance(scene, RegressionScene) and scene.has_band
+        self.setZValue(_OVER_ROWS if buried and len(scene.roles) > _FEW_ROWS else _UNDER_ROWS)
         self.update()
 
     def clear(self) -> None:
-        self._surface = None
+        self._surface, self.labels.contours = None, {}
         self.update()
+
+    def fade(self, faded: bool) -> None:
+        """What lies over the rows is also over the veil of an out-of-date picture."""
+        for layer in (self, self.labels):
+            layer.setOpacity(0.35 if faded and layer.zValue() == _OVER_ROWS else 1)
 
     def draw(self, painter: QPainter) -> None:
         surface, theme = self._surface, self.theme
@@ -78,7 +93,8 @@ class LineLayer(Layer):
             self._stroke(painter, lines, QPen(soft, 0.8))
             self._label(painter, lines, level)
         if "margins" in self._layers:
-            self._draw_contours(painter, surface.contours)
+            for lines in surface.contours.values():
+                self._stroke(painter, lines, QPen(mix(theme.base, theme.text, 0.55), 0.8))
         if "margins" in self._layers:
             dashed = QPen(soft, 1)
             dashed.setDashPattern([4, 4])
@@ -103,24 +119,6 @@ class LineLayer(Layer):
             elif len(pixels) > 1:
                 painter.drawPolyline(as_polygon(pixels))
 
-    def _draw_contours(self, painter: QPainter, contours: Mapping[float, Lines]) -> None:
-        """Each level is named once, on its longest line, where the name covers no other."""
-        for lines in contours.values():
-            self._stroke(painter, lines, QPen(mix(self.theme.base, self.theme.text, 0.55), 0.8))
-        metrics, taken = painter.fontMetrics(), list[QRectF]()
-        for level, lines in contours.items():
-            pixels = self.frame.to_pixels(max(lines, key=len)) if lines else np.zeros((1, 2))
-            if np.ptp(pixels, axis=0).max() < _SHORTEST_LABELLED / 2:
-                continue
-            text = format_number(level, 6)
-            box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
-            for point in pixels[(_LABEL_PLACES * len(pixels)).astype(int)].tolist():
-                box.moveCenter(QPointF(*point))
-                if self.rect().contains(box) and not any(map(box.intersects, taken)):
-                    taken.append(box)
-                    draw_label(painter, box.center(), text, self.theme, pad=1)
-                    break
-
     def _label(self, painter: QPainter, lines: Lines, level: float) -> None:
         for line in sorted(lines, key=len)[-2:]:
             pixels = self.frame.to_pixels(line)
@@ -129,6 +127,31 @@ class LineLayer(Layer):
                 at = (0.2 + 0.6 * (level % 1)) * (len(pixels) - 1)
                 point = [np.interp(at, np.arange(len(pixels)), axis) for axis in pixels.T]
                 draw_label(painter, QPointF(*point), self._level_text(level), self.theme)
+
+
+class ContourLabels(Layer):
+    """Each level is named once, on its longest line, where the name hides the fewest `rows`."""
+
+    contours: Mapping[float, Lines] = MappingProxyType({})
+    rows: Floats = np.empty((0, 2))
+
+    def draw(self, painter: QPainter) -> None:
+        metrics, taken = painter.fontMetrics(), list[QRectF]()
+        for level, lines in self.contours.items():
+            pixels = self.frame.to_pixels(max(lines, key=len)) if lines else np.zeros((1, 2))
+            if np.ptp(pixels, axis=0).max() < _SHORTEST_LABELLED / 2:
+                continue
+            text = format_number(level, 6)
+            size = np.array([metrics.horizontalAdvance(text) + 10, metrics.height() + 2])
+            points = pixels[(_LABEL_PLACES * len(pixels)).astype(int)]
+            across, down = np.abs(self.frame.to_pixels(self.rows).T[:, None] - points.T[..., None])
+            hidden = ((across < size[0] / 2) & (down < size[1] / 2)).sum(axis=1)
+            for point in points[hidden.argsort(kind="stable")]:
+                box = QRectF(*(point - size / 2), *size)
+                if self.rect().contains(box) and not any(map(box.intersects, taken)):
+                    taken.append(box)
+                    draw_label(painter, box.center(), text, self.theme, pad=1)
+                    break
 
 
 def _margin_note(scene: Scene) -> str:

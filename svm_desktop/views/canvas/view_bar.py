@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.outputs import target_unit, tube_radius
+from svm_desktop.analysis.picture.outputs import tube_radius
 from svm_desktop.analysis.picture.terms import CURVE, TERMS, Terms
 from svm_desktop.contracts.wording import format_number, format_percent, quoted_names
 from svm_desktop.data.roles import ColumnRoles
@@ -29,7 +28,6 @@ from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import FlowLayout, captioned, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe
 
-_MISLEADING = 0.8
 _EXACT = "This plane holds every feature, so the picture is exact."
 _ALL_MARGINS = (None, "All margins")
 
@@ -260,7 +258,7 @@ def _trust_note(scene: Scene) -> str:
         return ""
     share = format_percent(scene.agreement)
     note = f"{share} of rows lie in their predicted region of this slice."
-    return _with_hint(scene, note, scene.agreement < _MISLEADING)
+    return _with_hint(scene, note, scene.misleads)
 
 
 def _regression_note(scene: RegressionScene) -> str:
@@ -274,9 +272,9 @@ def _regression_note(scene: RegressionScene) -> str:
         return tube + " Residuals of training rows are not held out." * (scene.slice is None)
     if scene.misplacement is None or scene.rows is None:
         return ""
-    note = f"This slice is about {format_number(scene.misplacement, 2)} off the rows' predictions."
-    spread = float(np.std(scene.rows.f / target_unit(model))) * target_unit(model)
-    return _with_hint(scene, note, scene.misplacement > spread / 2)
+    gap = format_number(scene.misplacement, 2)
+    note = f"This slice misses the rows' real predictions by about {gap}."
+    return _with_hint(scene, note, scene.misleads)
 
 
 def _with_hint(scene: Scene, note: str, misleading: bool) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.outputs import target_unit, tube_radius
+from svm_desktop.analysis.picture.outputs import target_scale, tube_radius
 from svm_desktop.analysis.picture.rows import Role, RowResults, signed_weights
 from svm_desktop.analysis.picture.terms import TERMS
 from svm_desktop.contracts.wording import format_number, format_seconds
@@ -49,7 +49,7 @@ def _machine_facts(model: Model, machine: int) -> list[Fact]:
     if model.task.is_numeric:
         tip = "ε in the target's unit. A smaller error costs nothing."
         facts.append(Fact("Tube", f"± {format_number(tube_radius(model))}", tip))
-        constant += " The machine learns the standardised target." * (target_unit(model) != 1)
+        constant += " The machine learns the standardised target." * (target_scale(model) != 1)
     elif len(model.classes) and chosen.weight_norm is not None:
         width = format_number(2 / chosen.weight_norm if chosen.weight_norm else np.inf)
         facts.append(Fact("Margin width", width, "2/‖w‖, in scaled feature space."))

@@ -1,4 +1,4 @@
-"""New rows on the canvas, each in the colour of its predicted class."""
+"""New rows on the canvas, each in the colour of its prediction."""
 
 from __future__ import annotations
 
@@ -6,12 +6,16 @@ import numpy as np
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QObject, Signal
 
+from svm_desktop.analysis.picture.terms import CURVE
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.results.scene import Scene
+from svm_desktop.data.labels import NO_LABEL
+from svm_desktop.results.row_labels import normal_colour
+from svm_desktop.results.scene import NoveltyScene, RegressionScene, Scene
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.markers import Markers
+from svm_desktop.views.canvas.row_colours import RowColours
 from svm_desktop.views.canvas.row_layer import RowLayer
 
 _TRAINING_ROWS_OPACITY = 0.1
@@ -74,11 +78,18 @@ class PredictionOverlay(QObject):
 
 
 def _markers(prediction: Prediction, scene: Scene, progress: Progress) -> Markers:
-    count = len(prediction.codes)
-    none = np.zeros(count, dtype=bool)
+    project, predicted = scene.fit.project, prediction.predicted
+    ids, none = np.arange(len(predicted)), np.zeros(len(predicted), dtype=bool)
     positions = scene.place(prediction.x, progress, features=prediction.features)
-    colours = scene.fit.class_colours
-    wrong = prediction.wrong & ("errors" in scene.view.layers)
-    return Markers(
-        np.arange(count), positions, colours[prediction.codes], none, none, none, none, wrong
-    )
+    colours, crossed, by_column = np.zeros_like(ids), prediction.wrong, None
+    if isinstance(scene, RegressionScene):
+        if scene.has_band:  # A row whose target is known stands at that, as training rows do.
+            positions[:, 1] += np.nan_to_num(prediction.truth - predicted)
+        by_column = None if scene.view.kind == CURVE else RowColours(project, None, predicted)
+    elif isinstance(scene, NoveltyScene):
+        crossed = predicted < 0
+        colours = np.where(crossed, NO_LABEL, normal_colour(project) or 0)
+    else:
+        colours = scene.fit.class_colours[predicted]
+    crossed = crossed & ("errors" in scene.view.layers)
+    return Markers(ids, positions, colours, none, none, none, none, crossed, by_column=by_column)

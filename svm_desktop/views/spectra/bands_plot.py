@@ -128,6 +128,7 @@ class _BandsLayer(Layer):
         sizes = np.abs(values) if bars.sides else values
         around = np.pad(sizes, 1)
         peaks = (sizes >= around[:-2]) & (sizes > around[2:])
+        peaks &= bars.clear[order]
         peaks &= sizes > _LEAST_PEAK_NAMED * sizes.max(initial=0)
         heights = values if bars.spread is None else values + bars.spread[order]
         edges, signs = bars.edges[order][peaks], np.sign(values[peaks])

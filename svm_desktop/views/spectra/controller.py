@@ -13,6 +13,7 @@ from svm_desktop.contracts.steps import parse_step
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import SPECTRA
 from svm_desktop.results import spectra
+from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.results.scene import chosen_machine
 from svm_desktop.results.spectra import Bands, Spectra
 from svm_desktop.views.canvas.row_colours import RowColours
@@ -25,14 +26,18 @@ from svm_desktop.views.spectra.rows_plot import RowsPlot
 from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
-_OF_ROWS = {"means": "Class means", "rows": "Each row"}
+_OF_ROWS = ("means", "rows")
 _DRAG = "Drag across the plot to crop or cut a range."
 _SELECT = " Click a line, or Shift-drag a box, to select rows."
 
 
 def subjects(project: Project) -> dict[str, str]:
     """What the view can show of this project, by its name in `ViewSettings.spectra`."""
-    offered = {**_OF_ROWS, "importance": "Importance"}
+    means = "Class means" if shows_classes(project) else "Mean"
+    means = "Means by thirds" if project.has_numeric_target else means
+    offered = {"means": means, "rows": "Each row"}
+    if project.needs_label:  # Without other classes, a detector has no error for a band to change.
+        offered["importance"] = "Importance"
     if project.settings.kernel == "linear":
         offered["weights"] = "Weights"
     if any(parse_step(text).name == "select" for text in project.settings.steps):
@@ -118,7 +123,8 @@ class SpectraView(QObject):
             subject = view.spectra if view.spectra in offered else "means"
             self.subject.set_value(subject)
         self.subject.setVisible(subject is not None)
-        self.machine.setVisible(subject == "weights" and len(project.palette) > 2)
+        several = project.settings.has_classes and len(project.palette) > 2
+        self.machine.setVisible(subject == "weights" and several)
         note = None if subject is None else _DRAG + _SELECT * (subject == "rows")
         pages.view_bar.show_stand_in(note, coloured=subject == "rows")
         plot = self.rows if subject in _OF_ROWS else self.bands
@@ -133,7 +139,13 @@ class SpectraView(QObject):
 
     def _show_rows(self, project: Project, each: bool) -> None:
         # A result holds its project, so no other table can take the id while the key is in use.
-        data = (id(project.table), project.roles, project.excluded, project.palette)
+        data: tuple[object, ...] = (
+            id(project.table),
+            project.roles,
+            project.excluded,
+            project.palette,
+        )
+        data += (project.settings.task, project.settings.normal_class)
         steps = spectra.spectral_steps(project)
         self._measured.request(data, partial(spectra.measured_spectra, project))
         if steps:

@@ -1,4 +1,4 @@
-"""The table's spectra, as every row or as class means: the measured above the prepared."""
+"""The table's spectra, as every row or as means: the measured above the prepared."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.wording import format_value, listed
-from svm_desktop.results.spectra import Spectra, spectral_steps
+from svm_desktop.contracts.wording import format_number, listed
+from svm_desktop.results.row_labels import row_text, target_numbers
+from svm_desktop.results.spectra import Spectra, row_kinds, spectral_steps
 from svm_desktop.views.canvas.frame import Frame, as_array
 from svm_desktop.views.canvas.legend import ColourBar, LegendEntry, colour_entries
 from svm_desktop.views.canvas.pointer import is_adding
-from svm_desktop.views.canvas.row_colours import RowColours
+from svm_desktop.views.canvas.row_colours import RowColours, scale_fills
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.spectra.curve_layers import CurvesLayer, SpreadLayer
@@ -36,7 +37,7 @@ _NO_ROWS = np.empty(0, dtype=np.intp)
 
 
 class Panel:
-    """One frame's spectra. `colours` is None where it shows the class means."""
+    """One frame's spectra. `colours` is None where it shows the means."""
 
     def __init__(self, frame: SpectrumFrame, appearance: Appearance, jobs: Jobs) -> None:
         self.frame = frame
@@ -60,7 +61,7 @@ class Panel:
         if spectra is not None and colours is not None:
             self.lines.show_curves(spectra.rows, colours.fills, colours.choices)
         elif spectra is not None:
-            fills = [class_colour(colour).name() for colour in spectra.colours.tolist()]
+            fills = _mean_fills(spectra)
             self.means.show_curves(spectra.means, fills, np.arange(len(fills)))
             if len(fills) <= _MOST_BANDS:
                 self.spread.show_bands(spectra.means, spectra.deviations, fills)
@@ -135,7 +136,7 @@ class RowsPlot(SpectrumPlot):
         with_steps: bool,
         colours: RowColours | None,
     ) -> None:
-        """Each row in these `colours`, or without them the class means."""
+        """Each row in these `colours`, or without them the means."""
         self._show_upper(with_steps)
         if measured is not None:
             self.show_axis(measured.axis)
@@ -163,10 +164,7 @@ class RowsPlot(SpectrumPlot):
         panel, parts = self._panels[frame], [super().describe(frame, pixel)]
         for row in panel.row_at(pixel).tolist():
             assert panel.spectra is not None
-            project = panel.spectra.project
-            colour = project.colours[row]
-            label = "no label" if colour < 0 else format_value(project.palette[colour])
-            parts.append(f"row {project.ids[row] + 1}, {label}")
+            parts.append(row_text(panel.spectra.project, row))
         return " · ".join(parts)
 
     def box_dragged(self, frame: Frame, corners: Floats) -> None:
@@ -201,11 +199,30 @@ class RowsPlot(SpectrumPlot):
             item.setMaximumHeight(1e5 if shown else 0)
 
 
+def _mean_fills(spectra: Spectra) -> list[str]:
+    if spectra.project.has_numeric_target:
+        return [scale_fills(3)[third] for third in spectra.colours.tolist()]
+    return [class_colour(colour).name() for colour in spectra.colours.tolist()]
+
+
+def _third_entries(measured: Spectra) -> list[LegendEntry]:
+    """Each third of the rows by the range of its targets."""
+    project = measured.project
+    kinds, numbers = row_kinds(project), target_numbers(project)
+    entries: list[LegendEntry] = [(None, f"{project.roles.label}:")]
+    for third, fill in zip(measured.colours.tolist(), _mean_fills(measured), strict=True):
+        if third >= 0:
+            ends = (format_number(end(numbers[kinds == third]), 3) for end in (np.min, np.max))
+            entries.append((Sprite("line", fill=fill), " to ".join(dict.fromkeys(ends))))
+    return entries
+
+
 def _entries(measured: Spectra, colours: RowColours | None, dropped: Floats) -> list[LegendEntry]:
     project = measured.project
     present = measured.colours if colours is None else project.colours
     entries = colour_entries(project, present, colours, lines=True)
     if colours is None:
+        entries += _third_entries(measured) if project.has_numeric_target else []
         banded = len(measured.colours) <= _MOST_BANDS
         entries.append((None, "mean ± standard deviation" if banded else "means"))
     if len(dropped):
@@ -214,10 +231,17 @@ def _entries(measured: Spectra, colours: RowColours | None, dropped: Floats) -> 
 
 
 def _caption(measured: Spectra, prepared: Spectra | None, colours: RowColours | None) -> str:
-    text = "The mean spectrum of each class's training rows"
+    project, text = measured.project, "The mean spectrum of "
+    if project.has_numeric_target:
+        text += f"the lowest, middle and highest third of the rows by “{project.roles.label}”"
+    elif project.settings.has_classes:
+        text += "each class's training rows"
+    else:
+        text += "each class" if project.palette else "the training rows"
     if colours is not None:
         by = "class" if colours.levels is None else f"“{colours.levels.title}”"
-        text = f"The spectrum of each of the {len(measured.rows):,} rows, coloured by {by}"
+        text = f"The spectrum of each of the {len(measured.rows):,} rows"
+        text += f", coloured by {by}" * bool(colours.levels or project.palette)
     elif len(measured.colours) <= _MOST_BANDS:
         text += ", in a band of one standard deviation"
     if prepared is None:

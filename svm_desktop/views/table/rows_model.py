@@ -14,6 +14,7 @@ from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
+from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.table_view import LONGEST_TEXT, ModelIndex
@@ -37,8 +38,8 @@ Column = str | ResultColumn
 
 
 class RowsModel(QAbstractTableModel):
-    """The label and the prediction come first. An imported table's own columns follow them; the
-    coordinates of drawn points follow the solver's figures.
+    """The label and the leading results come first. An imported table's own columns follow them;
+    the coordinates of drawn points follow the solver's figures.
 
     `order` lists the positions in the project's table of the rows in view.
     """
@@ -60,7 +61,7 @@ class RowsModel(QAbstractTableModel):
         """Returns whether the rows or columns changed, rather than only what is in them."""
         label = project.roles.label
         others = [name for name in project.table.columns.tolist() if name != label]
-        early = 1 if project.is_imported else len(results)
+        early = sum(each.leading or not project.is_imported for each in results)
         first = [] if label is None else [label]
         columns: list[Column] = [*first, *results[:early], *others, *results[early:]]
         order = self._ordered(project, columns, np.flatnonzero(kept))
@@ -78,6 +79,10 @@ class RowsModel(QAbstractTableModel):
     def listed_ids(self) -> Ints:
         return self.project.ids[self.order]
 
+    def sort_by_result(self, title: str) -> None:
+        """Ascending, whenever there is such a column."""
+        self._sorting = ((False, title), False)
+
     def sort_by(self, column: int, descending: bool) -> None:
         """Takes effect at the next `show_rows`. Column -1 is the file's own order."""
         self._sorting = None if column < 0 else (_key(self.columns[column]), descending)
@@ -86,6 +91,11 @@ class RowsModel(QAbstractTableModel):
     def sorted_column(self) -> int:
         keys = list(map(_key, self.columns))
         return keys.index(self._sorting[0]) if self._sorting and self._sorting[0] in keys else -1
+
+    @property
+    def sort_order(self) -> Qt.SortOrder:
+        descending = self._sorting is not None and self._sorting[1]
+        return Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
 
     def title(self, column: int) -> str:
         return _key(self.columns[column])[1]
@@ -147,14 +157,13 @@ class RowsModel(QAbstractTableModel):
             text = self.text(index.row(), index.column())
             return tooltip(text) if len(text) > _SURE_TO_FIT else None
         if role == _ALIGNMENT:
-            is_label = not index.column() and self.project.roles.label is not None
-            is_number = self.values(index.column()).dtype.kind in "iuf" and not is_label
-            return ALIGN_RIGHT if is_number else None
+            is_number = self.values(index.column()).dtype.kind in "iuf"
+            return ALIGN_RIGHT if is_number and not self._holds_classes(index.column()) else None
         if role == _BACKGROUND and self.selected[self.order[index.row()]]:
             return mix(self._appearance.theme.base, self._appearance.theme.accent, 0.25)
         if role == _FOREGROUND:
             return self._text_colour(self.order[index.row()], index.column())
-        if role == _DECORATION and not index.column() and self.project.roles.label is not None:
+        if role == _DECORATION and self._holds_classes(index.column()):
             return class_icon(int(self.project.colours[self.order[index.row()]]))
         return None
 
@@ -162,6 +171,9 @@ class RowsModel(QAbstractTableModel):
         name, ids = self.title(index.column()), self.project.ids[self.order[[index.row()]]]
         change = partial(_typed_into, ids, name, str(value))
         return self._workspace.edit_table(f"Edit {name}", change)
+
+    def _holds_classes(self, column: int) -> bool:
+        return not column and self.project.roles.label is not None and shows_classes(self.project)
 
     def _short_text(self, row: int, column: int) -> str:
         """A long fraction is rounded, or its cell might cut off the exponent."""
@@ -173,7 +185,8 @@ class RowsModel(QAbstractTableModel):
         theme = self._appearance.theme
         if self.project.is_excluded[position]:
             return mix(theme.base, theme.muted, 0.7)
-        wrong = column == 1 and self._wrong is not None and self._wrong[position]
+        predicted = int(self.project.roles.label is not None)
+        wrong = column == predicted and self._wrong is not None and self._wrong[position]
         return mix(theme.base, theme.danger, 1) if wrong else None
 
     def _ordered(self, project: Project, columns: list[Column], rows: Ints) -> Ints:
@@ -181,6 +194,11 @@ class RowsModel(QAbstractTableModel):
         if by is None or self._sorting is None:
             return rows
         values = _values_of(project, by)[rows]
+        if isinstance(by, ResultColumn) and pd.isna(values).all():
+            # While the model trains, the rows stay in the order that they had.
+            return rows[
+                pd.Index(self.listed_ids).get_indexer(project.ids[rows]).argsort(kind="stable")
+            ]
         if values.dtype.kind not in "iuf":
             codes = pd.factorize(values, sort=True)[0]
             values = np.where(codes < 0, np.nan, codes)

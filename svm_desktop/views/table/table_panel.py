@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,27 +10,23 @@ import pandas as pd
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QToolButton, QWidget
 
-from svm_desktop.analysis.picture.rows import RowResults
+from svm_desktop.analysis.picture.rows import Role, RowResults
+from svm_desktop.analysis.picture.terms import TERMS
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.wording import counted, format_value
 from svm_desktop.project.state import Project
+from svm_desktop.results.row_labels import is_trained_on
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.table.rows_model import RowsModel
 from svm_desktop.views.table.rows_view import RowsView
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
-from svm_desktop.views.widgets.text import describe, emphasise, plain_label
+from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
-from svm_desktop.workspace.result_columns import ResultColumn, ResultColumns
+from svm_desktop.workspace.result_columns import RANK, ResultColumn, ResultColumns
 from svm_desktop.workspace.trainer import Trainer
 
-_FILTERS = {
-    "all": "All rows",
-    "support": "Support vectors",
-    "wrong": "Misclassified",
-    "selected": "Selected",
-    "unused": "Not trained on",
-}
+_RANK_NOTE = "Rank 1 is the most unusual. Training rows are not held out, so they look more normal."
 
 
 class TablePanel(QWidget):
@@ -44,10 +41,9 @@ class TablePanel(QWidget):
         self._results: list[ResultColumn] = []
         self.rows = RowsModel(workspace, canvas.appearance)
         self.view = RowsView(self.rows, workspace)
-        self.filter = ComboBox(
-            "Filter", "Which rows the table lists.", _FILTERS.items(), letters=12
-        )
-        self.count = plain_label(muted=True)
+        self.filter = ComboBox("Filter", "Which rows the table lists.", letters=12)
+        self._list_filters(workspace.project)
+        self.count, self.note = plain_label(muted=True), ElidedLabel(muted=True)
         self.only_selected = QToolButton()
         describe(self.only_selected, "List the selected rows", "List only the selected rows.")
         self.only_selected.clicked.connect(self._list_selected)
@@ -102,8 +98,9 @@ class TablePanel(QWidget):
     def _lay_out(self) -> None:
         title = plain_label("Table")
         emphasise(title)
-        parts = (title, self.filter, self.count, self.only_selected, STRETCH)
+        parts = (title, self.filter, self.count, self.only_selected)
         self.bar = hbox(*parts, spacing=8, margins=(4, 0, 4, 0))
+        self.bar.addWidget(self.note, 1)
         vbox(self.bar, self.view, parent=self, spacing=3)
 
     def _reset_for_document(self) -> None:
@@ -156,14 +153,18 @@ class TablePanel(QWidget):
         if self._shown == (project, fit, results):
             return
         self._shown = (project, fit, results)
+        was_ranked = self._is_ranked
         if fit is not None and results is not None:
             self._results = self._columns.of(fit, results)
         else:  # The columns stay, empty, so that the table does not jump while the model trains.
             blank = np.full(len(project.ids), np.nan)
-            self._results = [ResultColumn(old.title, old.tip, blank) for old in self._results]
+            self._results = [replace(old, values=blank) for old in self._results]
+        if self._is_ranked and not was_ranked:
+            self.rows.sort_by_result(RANK)
+        self.note.set_text(_RANK_NOTE * self._is_ranked)
         self._list_filters(project)
         kept, current = self._kept(project, results), self.view.currentIndex()
-        wrong = None if results is None else results.wrong
+        wrong = None if results is None else results.flagged
         if self.rows.show_rows(project, self._results, wrong, kept):
             self._after_reset(current.row(), current.column())
         self.view.viewport().update()
@@ -171,6 +172,10 @@ class TablePanel(QWidget):
         self.count.setText(total if kept.all() else f"{kept.sum():,} of {total}")
         if (self.rows.selected & ~kept).any():
             self._workspace.select(project.ids[self.rows.selected & kept])
+
+    @property
+    def _is_ranked(self) -> bool:
+        return any(column.title == RANK for column in self._results)
 
     def _after_reset(self, row: int, column: int) -> None:
         view, rows = self.view, self.rows
@@ -180,7 +185,7 @@ class TablePanel(QWidget):
             view.fit_columns()
         header = view.horizontalHeader()
         header.blockSignals(True)
-        header.setSortIndicator(rows.sorted_column, header.sortIndicatorOrder())
+        header.setSortIndicator(rows.sorted_column, rows.sort_order)
         header.blockSignals(False)
         view.setAutoScroll(False)
         selection = view.selectionModel()
@@ -191,17 +196,27 @@ class TablePanel(QWidget):
     def _list_filters(self, project: Project) -> None:
         chosen = self.filter.value
         classes = [(at, f"Class {format_value(name)}") for at, name in enumerate(project.palette)]
-        self.filter.set_options([*_FILTERS.items(), *classes])
+        flagged = TERMS[project.settings.task].flagged
+        filters = {
+            "all": "All rows",
+            "support": "Support vectors",
+            **({"wrong": flagged.capitalize()} if flagged else {"bounded": "Outside the tube"}),
+            "selected": "Selected",
+            "unused": "Not trained on",
+        }
+        self.filter.set_options([*filters.items(), *classes])
         self.filter.setCurrentIndex(max(self.filter.index_of(chosen), 0))
 
     def _kept(self, project: Project, results: RowResults | None) -> Bools:
         chosen = self.filter.value
-        if chosen in ("support", "wrong"):
+        if chosen in ("support", "wrong", "bounded"):
             if results is None:  # Until there is a model again, the same rows stay listed.
                 return np.isin(project.ids, self.rows.listed_ids)
-            return results.is_support if chosen == "support" else results.wrong
+            if chosen == "bounded":
+                return results.role == Role.INSIDE
+            return results.is_support if chosen == "support" else results.flagged
         if chosen == "selected":
             return self._workspace.selected(project)
         if chosen == "unused":
-            return project.is_excluded | (project.colours < 0)
+            return ~is_trained_on(project)
         return np.full(len(project.ids), True) if chosen == "all" else project.colours == chosen

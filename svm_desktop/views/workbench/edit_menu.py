@@ -14,6 +14,7 @@ from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import counted, format_value, listed
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
+from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.pages import MODEL_PAGE
@@ -168,6 +169,7 @@ class EditMenu(QObject):
         for action in self._on_rows:
             action.setEnabled(bool(len(self._workspace.selection)))
         project = self._workspace.project
+        self._relabel.menuAction().setVisible(shows_classes(project))
         if project.roles.label in project.computed:
             self._relabel.menuAction().setEnabled(False)
 

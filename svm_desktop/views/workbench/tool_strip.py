@@ -12,25 +12,26 @@ from svm_desktop.views.widgets.layouts import STRETCH, hbox
 
 
 class ToolStrip(QWidget):
-    """`looking` are the tools that change no row. The `drawing` tools show with the choice of
-    `classes`, and have captions where there is room.
+    """`looking` are the tools that change no row. The `drawing` tools have captions where there
+    is room, and show with at most one of the `pickers`, which give new rows their label.
     """
 
     def __init__(
-        self, looking: Sequence[QAction], drawing: Sequence[QAction], classes: QWidget
+        self, looking: Sequence[QAction], drawing: Sequence[QAction], pickers: Sequence[QWidget]
     ) -> None:
         super().__init__()
         self._looking, self._captioned = list(map(_button, looking)), list(map(_button, drawing))
-        self._drawing = [*self._captioned, classes]
-        hbox(STRETCH, *self._looking, *self._drawing, parent=self, spacing=0)
+        self._pickers, self._picker_width = pickers, 0
+        hbox(STRETCH, *self._looking, *self._captioned, *pickers, parent=self, spacing=0)
         self._show_captions(True)
-        self._widest = _width_of(self._drawing)
+        self._widest = _width_of(self._captioned)
         self._show_captions(False)
-        self._narrowest = _width_of(self._drawing)
+        self._narrowest = _width_of(self._captioned)
 
-    def show_drawing(self, shown: bool) -> None:
-        for widget in self._drawing:
-            widget.setVisible(shown)
+    def show_drawing(self, shown: bool, picker: QWidget | None) -> None:
+        self._picker_width = 0 if picker is None else picker.sizeHint().width()
+        for widget in (*self._captioned, *self._pickers):
+            widget.setVisible(shown and (widget is picker or widget not in self._pickers))
 
     def sizeHint(self) -> QSize:
         return self._size_with(self._widest)
@@ -39,10 +40,11 @@ class ToolStrip(QWidget):
         return self._size_with(self._narrowest)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_captions(self.width() >= _width_of(self._looking) + self._widest)
+        self._show_captions(self.width() >= self._size_with(self._widest).width())
 
     def _size_with(self, drawing_width: int) -> QSize:
-        width = _width_of(self._looking) + (0 if self._drawing[0].isHidden() else drawing_width)
+        drawing = 0 if self._captioned[0].isHidden() else drawing_width + self._picker_width
+        width = _width_of(self._looking) + drawing
         return QSize(width, self._looking[0].sizeHint().height())
 
     def _show_captions(self, shown: bool) -> None:

@@ -1,4 +1,4 @@
-"""The mouse tools, where each applies, and the class that new rows get."""
+"""The mouse tools, where each applies, and the class or the target that new rows get."""
 
 from __future__ import annotations
 
@@ -9,16 +9,20 @@ from string import ascii_uppercase
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QWidget
 
+from svm_desktop.analysis.picture.terms import CURVE
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
+from svm_desktop.results.row_labels import normal_colour, shows_classes, target_span
 from svm_desktop.views.canvas import mouse_tools
 from svm_desktop.views.canvas.mouse_tools import editing_blocker
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.layouts import captioned
+from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import tooltip
 from svm_desktop.views.workbench.tool_strip import ToolStrip
 
@@ -40,9 +44,9 @@ _TOOLS = {
         mouse_tools.AddTool,
         "A",
         "plus-circle-outline",
-        "Click to add a row of the chosen class.",
+        "Click to add a row.",
     ),
-    "Brush": (mouse_tools.BrushTool, "B", "brush", "Paint many rows of the chosen class."),
+    "Brush": (mouse_tools.BrushTool, "B", "brush", "Paint many rows."),
     "Erase": (mouse_tools.EraseTool, "E", "eraser", "Rub rows out."),
 }
 _NEW_CLASS = object()
@@ -53,6 +57,7 @@ class Toolbox(QObject):
         super().__init__(shell.window)
         self._shell, self._workspace = shell, shell.workspace
         self._chosen: Hashable = None
+        self._target_name: str | None = None
         self._blocker = ""
         self.actions: dict[str, QAction] = {}
         self._tips: dict[str, str] = {}
@@ -62,26 +67,40 @@ class Toolbox(QObject):
             "Class", "The class of new rows. Keys 1 to 9 choose one.", letters=7
         )
         self.classes.chosen.connect(self._choose)
+        self.target = NumberField(
+            "Target of new rows", "The number that new rows get as their target."
+        )
+        self.target.entered.connect(self.target.set_value)
+        self.target.refused.connect(self._workspace.refused)
+        self._target_picker = captioned("target", self.target)
         drawing = [self.actions[name] for name, tool in self._tools.items() if tool.edits_rows]
         looking = [action for action in self.actions.values() if action not in drawing]
-        self.strip = ToolStrip(looking, drawing, self.classes)
+        self.strip = ToolStrip(looking, drawing, [self.classes, self._target_picker])
         shell.pages.view_bar.add_tools(self.strip)
         for number in range(1, 10):
             choose = partial(self._choose_by_index, number - 1)
             shell.canvas.addAction(shell.commands.action("", choose, "", shortcut=str(number)))
-        shell.commands.add(
+        self._new_class = shell.commands.add(
             "Data", 100, "New &class…", self._ask_for_class, "Add a class to draw with."
         )
         shell.canvas.changed.connect(self._refresh_tools)
         shell.pages.stand_in_changed.connect(self._refresh_strip)
         self._workspace.lock_changed.connect(self._follow_lock)
         self._workspace.project_changed.connect(self._refresh_classes)
+        self._workspace.project_changed.connect(self._refresh_target)
+        self._workspace.view_changed.connect(self._refresh_strip)
         self._workspace.opened.connect(self._reset_for_document)
 
     @property
     def chosen_class(self) -> Hashable:
         palette = self._workspace.project.palette
-        return self._chosen if self._chosen in palette else next(iter(palette), None)
+        if self._chosen in palette:
+            return self._chosen
+        return palette[normal_colour(self._workspace.project) or 0] if palette else None
+
+    def _new_label(self) -> Hashable:
+        numeric = self._workspace.project.has_numeric_target
+        return self.target.value if numeric else self.chosen_class
 
     def use(self, name: str) -> None:
         self.actions[name].setChecked(True)
@@ -99,10 +118,10 @@ class Toolbox(QObject):
             group.addAction(action)
             menu.addAction(action)
             self.actions[name], self._tips[name] = action, action.toolTip()
-            self._tools[name] = kind(shell.canvas, shell.pointer.outline, lambda: self.chosen_class)
+            self._tools[name] = kind(shell.canvas, shell.pointer.outline, self._new_label)
 
     def _reset_for_document(self) -> None:
-        self._chosen = None
+        self._chosen = self._target_name = None
         self.use("Select" if len(self._workspace.project.table) else "Brush")
 
     def _refresh_tools(self) -> None:
@@ -126,10 +145,24 @@ class Toolbox(QObject):
     def _refresh_strip(self) -> None:
         """A drawing tool that was chosen by its key shows even on a locked table."""
         wanted = not self._workspace.locked or self._shell.pointer.tool.edits_rows
-        self.strip.show_drawing(wanted and not self._blocker)
+        project = self._workspace.project
+        picker: QWidget | None = self.classes if shows_classes(project) else None
+        if project.has_numeric_target and self._workspace.view.kind != CURVE:
+            picker = self._target_picker  # Around the curve, a row's height is its target.
+        self.strip.show_drawing(wanted and not self._blocker, picker)
         self.strip.setVisible(self._shell.pages.stand_in is None)
 
+    def _refresh_target(self) -> None:
+        """New rows start in the middle of a target's range."""
+        project = self._workspace.project
+        name = project.roles.label if project.has_numeric_target else None
+        if name is not None and name != self._target_name:
+            self.target.set_value(float(f"{sum(target_span(project)) / 2:.3g}"))
+        self._target_name = name
+
     def _refresh_classes(self) -> None:
+        self._new_class.setVisible(shows_classes(self._workspace.project))
+        self._refresh_strip()
         palette = self._workspace.project.palette
         options = [(label, format_value(label)) for label in palette]
         self.classes.set_options(
