@@ -95,7 +95,8 @@ def test_points_drawn_around_the_curve_take_their_height_as_the_target(app):
 
 
 def test_the_map_has_the_colour_of_the_prediction_and_new_rows_the_typed_target(app):
-    project = edits.set_features(as_playground(sample_project("diabetes")), ["bmi", "age"])
+    project = as_playground(sample_project("diabetes"))
+    project = edits.set_features(project, project.roles.features[2:4])
     open_project(app, project)
     app.workspace.set_view(layers=frozenset())
     model, target = drawn(app).scene.fit.model, project.table["progression"]

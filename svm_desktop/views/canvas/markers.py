@@ -15,6 +15,8 @@ from svm_desktop.results.row_labels import is_trained_on, marker_colours
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.row_colours import RowColours
 
+_MOST_IN_FULL_RINGS = 500
+
 
 @dataclass(frozen=True, eq=False)
 class Markers:
@@ -33,6 +35,7 @@ class Markers:
     bounded: Bools
     wrong: Bools
     by_column: RowColours | None = field(default=None, kw_only=True)
+    pale_rings: bool = field(default=False, kw_only=True)
 
 
 def markers_for(project: Project, view: ViewSettings, scene: Scene | None) -> Markers:
@@ -68,4 +71,6 @@ def markers_for(project: Project, view: ViewSettings, scene: Scene | None) -> Ma
         ringed & (roles == Role.FREE),
         ringed & (roles > Role.FREE),
         wrong & ~hollow & ~faint if project.settings.has_classes else wrong,
+        # Most rows of a regression are support vectors, whose rings would drown the colour scale.
+        pale_rings=project.has_numeric_target and count > _MOST_IN_FULL_RINGS,
     )

@@ -122,7 +122,11 @@ class RowLayer(Layer):
         # So does the cross on a hollow row, whose colour is only an outline.
         ringed = shown[(markers.bounded | markers.free | markers.wrong)[shown]]
         size = self.rect().width(), self.rect().height()
-        under = _overlapping(pixels[ringed], size, 3 * radius) | markers.hollow[ringed]
+        under = (
+            _overlapping(pixels[ringed], size, 3 * radius)
+            | markers.hollow[ringed]
+            | markers.pale_rings
+        )
         for kind in _RINGS:
             put(kind, ringed[under & getattr(markers, kind)[ringed]], pale=True)
         put("selected", shown[self._selected[shown]])

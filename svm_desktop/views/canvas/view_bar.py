@@ -272,7 +272,7 @@ def _regression_note(scene: RegressionScene) -> str:
         return tube + " Residuals of training rows are not held out." * (scene.slice is None)
     if scene.misplacement is None or scene.rows is None:
         return ""
-    gap = format_number(scene.misplacement, 2)
+    gap = format_number(float(f"{scene.misplacement:.2g}"))
     note = f"This slice misses the rows' real predictions by about {gap}."
     return _with_hint(scene, note, scene.misleads)
 

@@ -26,7 +26,7 @@ from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.result_columns import RANK, ResultColumn, ResultColumns
 from svm_desktop.workspace.trainer import Trainer
 
-_RANK_NOTE = "Rank 1 is the most unusual. Training rows are not held out, so they look more normal."
+_RANK_NOTE = "The f and rank of training rows are not held out."
 
 
 class TablePanel(QWidget):
