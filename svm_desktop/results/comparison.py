@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from svm_desktop.analysis.baselines import BASELINES, SIMPLE_BASELINES, Baseline, baseline_settings
+from svm_desktop.analysis.baselines import BASELINES, Baseline, baseline_settings, baselines_of
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import (
     FittedModel,
@@ -71,9 +71,8 @@ class ModelSpec:
 
 def baselines_for(project: Project) -> dict[str, Baseline]:
     """Points to play with are spared those that only matter in reporting real data."""
-    if not project.settings.has_classes:
-        return {}
-    return BASELINES if project.is_imported else SIMPLE_BASELINES
+    offered = baselines_of(project.settings.task).items()
+    return {name: each for name, each in offered if project.is_imported or not each.is_slow}
 
 
 def spec_of(project: Project, baseline: str | None = None) -> ModelSpec:
