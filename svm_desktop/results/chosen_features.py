@@ -8,9 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.evaluation.bands import centred
 from svm_desktop.analysis.evaluation.held_out import fold_preparations
 from svm_desktop.analysis.preparation.pipeline import apply_step
 from svm_desktop.analysis.preparation.reduction import Selection
+from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_value
 from svm_desktop.results.fit import Fit
@@ -21,8 +23,8 @@ from svm_desktop.results.scoring import Evaluation
 class ChosenFeatures:
     """`table` lists the model's features, the best first, and then those that only folds chose.
 
-    Its columns are "feature", "rank", which the latter lack, "highest in" and, where folds chose
-    too, "folds that chose it" and "of folds".
+    Its columns are "feature", "rank", which the latter lack, "highest in" or for a number
+    "direction" and "correlation", and, where folds chose too, "folds that chose it" and "of folds".
     """
 
     table: pd.DataFrame
@@ -41,15 +43,15 @@ def chosen_features(evaluation: Evaluation, progress: Progress = SILENT) -> Chos
     ranks = sorted((rank, name) for names in choices for rank, name in enumerate(names))
     counts, own = Counter(name for _, name in ranks), set(kept)
     others = [name for name, _ in counts.most_common() if name not in own]
-    names, highest = [*kept, *others], _highest_classes(fit, progress)
+    names, links = [*kept, *others], _associations(fit, progress)
     table = pd.DataFrame(
         {
             "feature": names,
             "rank": pd.array([*range(1, len(kept) + 1), *[None] * len(others)], dtype="Int64"),
-            "highest in": [highest.get(name, "") for name in names],
         }
-    )
-    summary = f"The model of all rows keeps {len(kept):,} of {counted(len(highest), 'feature')}."
+    ).join(links, on="feature")
+    table = table.fillna({links.columns[0]: ""})
+    summary = f"The model of all rows keeps {len(kept):,} of {counted(len(links), 'feature')}."
     if choices:
         table["folds that chose it"] = [counts[name] for name in names]
         table["of folds"] = len(choices)
@@ -69,14 +71,26 @@ def _steadiness(counts: list[int], folds: int, others: int) -> str:
     return text + (f", and {counted(others, 'other')} in at least one." if others else ".")
 
 
-def _highest_classes(fit: Fit, progress: Progress) -> dict[str, str]:
-    """For each column that reaches the last selection, the class in which its mean is highest."""
+def _associations(fit: Fit, progress: Progress) -> pd.DataFrame:
+    """How each column that reaches the last selection goes with the target."""
     steps, x = fit.model.preparation.steps, fit.dataset.labelled_features
     last = max(at for at, step in enumerate(steps) if isinstance(step, Selection))
     for step in steps[:last]:
         x = apply_step(step, x, progress.quiet())
-    names, codes, _ = fit.dataset.strata
-    codes = codes[fit.dataset.labelled]
-    means = np.array([x.numbers[codes == code].mean(axis=0) for code in range(len(names))])
-    titles = [format_value(name) for name in names]
-    return dict(zip(x.schema.columns, (titles[at] for at in means.argmax(axis=0)), strict=True))
+    task, target = fit.dataset.task, fit.dataset.target[fit.dataset.labelled]
+    found = _directions(x.numbers, target) if task.is_numeric else _highest(x.numbers, target, fit)
+    return pd.DataFrame(found, index=list(x.schema.columns))
+
+
+def _highest(x: Floats, codes: Ints, fit: Fit) -> dict[str, np.ndarray]:
+    titles = np.array([format_value(name) for name in fit.dataset.classes], dtype=object)
+    means = np.array([x[codes == code].mean(axis=0) for code in range(len(titles))])
+    return {"highest in": titles[means.argmax(axis=0)]}
+
+
+def _directions(x: Floats, target: Floats) -> dict[str, np.ndarray]:
+    columns, y = centred(x), centred(target[:, None])[:, 0]
+    lengths = np.linalg.norm(columns, axis=0) * np.linalg.norm(y)
+    r = (y @ columns / np.where(lengths > 0, lengths, np.inf)).round(3) + 0.0
+    words = np.array(["falls with the target", "none", "rises with the target"], dtype=object)
+    return {"direction": words[np.sign(r).astype(int) + 1], "correlation": r}

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from svm_desktop.analysis.evaluation.permutation import PermutationTest, permutation_test
+from svm_desktop.analysis.evaluation.shuffles import shuffled_noun
 from svm_desktop.analysis.search.runner import with_time_left
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Floats, Ints
@@ -34,10 +35,14 @@ def run_permutations(
     if needs_nesting(project):
         held_out = evaluation.nested or score_nested(project, held_out.plan, progress.quiet())
         learner = procedure(project)
-    progress = _with_time_left(progress)
+    progress = _with_time_left(progress, shuffling_title(evaluation))
     return permutation_test(
         held_out, project.validation, project.settings, count, learner, progress
     )
+
+
+def shuffling_title(evaluation: Evaluation) -> str:
+    return f"Shuffling the {shuffled_noun(evaluation.plain.task)}"
 
 
 def same_test(one: Project, other: Project) -> bool:
@@ -81,7 +86,8 @@ def permutation_caveats(test: PermutationTest, evaluation: Evaluation) -> list[s
     if found := list(filter(None, found)):
         found.insert(0, "This p may be too small, as the shuffles do not allow for what follows.")
     if not test.converged:
-        found.append("Some fits to shuffled labels did not converge, so p is approximate.")
+        noun = shuffled_noun(evaluation.plain.task)
+        found.append(f"Some fits to shuffled {noun} did not converge, so p is approximate.")
     return found
 
 
@@ -104,22 +110,24 @@ def score_histogram(test: PermutationTest) -> tuple[Floats, Ints]:
     Scores are often whole numbers of rows. Each bar then takes equally many of the possible
     values, or the histogram would look like a comb.
     """
-    scores = test.shuffled.round(10)
-    values = np.unique(np.append(scores, round(test.score, 10)))
+    metric = METRICS[test.metric]
+    unit = (max(test.score, test.shuffled.max()) or 1.0) if metric.has_unit else 1.0
+    scores, real = (test.shuffled / unit).round(10), test.score / unit
+    values = np.unique(np.append(scores, round(real, 10)))
     # A few scores lie far apart by chance, and tell nothing of which values are possible.
     step = np.diff(values).min(initial=0.02 if len(scores) < 50 or len(values) < 2 else np.inf)
     width = step * max(math.ceil(np.ptp(values) / step / _MOST_BARS), 1)
-    # An edge lies just below the real score, so the bars from there on are those that count in p.
-    origin = test.score - step / 2
+    # An edge lies just beside the real score, so the bars from there on are those that count in p.
+    origin = real - metric.sign * step / 2
     places = np.floor((scores - origin) / width).astype(np.intp)
     edges = origin + width * np.arange(places.min(), places.max() + 2)
-    return edges, np.bincount(places - places.min())
+    return unit * edges, np.bincount(places - places.min())
 
 
-def _with_time_left(progress: Progress) -> Progress:
+def _with_time_left(progress: Progress, title: str) -> Progress:
     began = time.perf_counter()
 
     def report(fraction: float, _: str) -> None:
-        progress.report(fraction, with_time_left("Shuffling the labels", began, fraction))
+        progress.report(fraction, with_time_left(title, began, fraction))
 
     return replace(progress, on_report=report, span=(0.0, 1.0))

@@ -10,7 +10,7 @@ from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import Evaluation
-from svm_desktop.results.significance import run_permutations, same_test
+from svm_desktop.results.significance import run_permutations, same_test, shuffling_title
 from svm_desktop.workspace.workspace import Document, Workspace
 
 _KEY = "permutation test"
@@ -66,7 +66,7 @@ class Permutations(QObject):
     def start(self, evaluation: Evaluation, count: int) -> None:
         self._tested, self.problem = evaluation.fit.project, None
         self._workspace.document.extras.pop(_KEY, None)
-        self._slot.start(partial(run_permutations, evaluation, count), "Shuffling the labels")
+        self._slot.start(partial(run_permutations, evaluation, count), shuffling_title(evaluation))
         self.changed.emit()
 
     def stop(self) -> None:

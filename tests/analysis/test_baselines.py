@@ -13,8 +13,14 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from svm_desktop.analysis import baselines
-from svm_desktop.analysis.baselines import BASELINES, SHRINKAGE, SIMPLE_BASELINES, score_baselines
+from svm_desktop.analysis.baselines import (
+    BASELINES,
+    SIMPLE_BASELINES,
+    classifiers,
+    forests,
+    score_baselines,
+)
+from svm_desktop.analysis.baselines.classifiers import SHRINKAGE
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.contracts.parameters import Settings
@@ -92,14 +98,14 @@ def test_a_wild_row_still_gets_probabilities(name):
 
 
 def test_a_logistic_fit_that_runs_out_of_iterations_says_so_without_a_warning(monkeypatch):
-    monkeypatch.setattr(baselines, "_MAX_ITERATIONS", 2)
+    monkeypatch.setattr(classifiers, "_MAX_ITERATIONS", 2)
     dataset = make_dataset(*load_sample("wine"))
     assert not BASELINES["logistic"].learner(Settings())(dataset, SILENT).converged
 
 
 @pytest.mark.parametrize("name", list(BASELINES))
 def test_cancel_is_heeded_in_the_middle_of_a_fit(name, monkeypatch):
-    monkeypatch.setattr(baselines, "_FOREST_WORK_AT_ONCE", 0)
+    monkeypatch.setattr(forests, "_WORK_AT_ONCE", 0)
 
     class CancelledLate(Progress):
         def check(self):
@@ -130,7 +136,7 @@ def test_pls_has_the_fewest_components_that_score_best_on_its_training_rows(samp
 
 
 def test_the_forest_is_scikit_learns_though_it_grows_in_parts(monkeypatch):
-    monkeypatch.setattr(baselines, "_FOREST_WORK_AT_ONCE", 5000)
+    monkeypatch.setattr(forests, "_WORK_AT_ONCE", 5000)
     X, y = noise_table((30, 10, 20), apart=1)
     oracle = RandomForestClassifier(class_weight={"a": 1, "b": 3, "c": 1}, random_state=4)
     found = outputs_of("forest", X, y, scaling="none", class_weight={"b": 3}, seed=4)
@@ -147,7 +153,7 @@ def test_awkward_tables_get_finite_outputs_without_a_warning(name):
 
 
 def test_each_fold_gives_the_baselines_its_own_steps(monkeypatch):
-    monkeypatch.setattr(baselines, "TREES", 3)
+    monkeypatch.setattr(forests, "TREES", 3)
     X, y = noise_table((20, 20), columns=50, apart=1)
     plan, sizes, seen = plan_split(make_dataset(X, y), Validation(folds=3), 0), (2, 9, 20), []
     by_fold = [Settings(steps=[f"select:k={k}"]) for k in sizes]

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut, score_folds
-from svm_desktop.contracts.arrays import Ints
+from svm_desktop.contracts.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +16,14 @@ class GroupScores:
     """`held_out` has an entry for each time that a group was tested, under the group's first row.
 
     For each entry, `sizes` counts the replicates and `agreeing` those that were predicted as the
-    whole group was. `mixed` counts the groups that are left out, as their labels differ.
+    whole group was, and `spread` is the standard deviation of their first output. `mixed` counts
+    the groups that are left out, as their classes differ. A numeric target is averaged instead.
     """
 
     held_out: HeldOut
     sizes: Ints
     agreeing: Ints
+    spread: Floats
     mixed: int
 
 
@@ -47,21 +49,40 @@ def _scored(held_out: HeldOut) -> GroupScores | None:
         keys, return_index=True, return_inverse=True, return_counts=True
     )
     pure = np.bincount(entry, held_out.target != held_out.target[first[entry]]) == 0
+    plan = held_out.plan
+    if task.is_numeric and not pure.all():
+        pure[:], means = True, plan.test_rows.target.copy()
+        means[held_out.rows] = (np.bincount(entry, held_out.target) / sizes)[entry]
+        plan = replace(plan, test_rows=replace(plan.test_rows, target=means))
     if not (sizes[pure] > 1).any():
         return None
     outputs = np.column_stack([np.bincount(entry, each) / sizes for each in held_out.outputs.T])
     agrees = held_out.predicted == task.predictions(outputs)[entry]
     agreeing = np.bincount(entry[agrees], minlength=len(sizes))
     mixed = len(np.unique(groups[held_out.rows[first[~pure]]]))
+    spread = _spread(held_out.outputs[:, 0], outputs[:, 0], entry, sizes)
     first, outputs = first[pure], outputs[pure]
-    target, fold = held_out.target[first], held_out.fold[first]
-    guess = held_out.plan.test_rows.task.guess(target)
+    target, fold = plan.test_rows.target[held_out.rows[first]], held_out.fold[first]
+    guesses = np.tile(plan.test_rows.task.guess(target), (len(target), 1))
+    if task.is_numeric:  # As for rows, it is the mean of the fold's training rows.
+        guesses = np.array([task.guess(plan.dataset.target[train]) for train, _ in plan.folds])[
+            fold
+        ]
     scored = replace(
         held_out,
+        plan=plan,
         rows=held_out.rows[first],
         fold=fold,
         outputs=outputs,
         scores=score_folds(task, target, outputs, fold),
-        guessing_scores=score_folds(task, target, np.tile(guess, (len(target), 1)), fold),
+        guessing_scores=score_folds(task, target, guesses, fold),
     )
-    return GroupScores(scored, sizes[pure], agreeing[pure], mixed)
+    return GroupScores(scored, sizes[pure], agreeing[pure], spread[pure], mixed)
+
+
+def _spread(values: Floats, means: Floats, entry: Ints, sizes: Ints) -> Floats:
+    """NaN for one row, and for a class that a fold never saw."""
+    with np.errstate(all="ignore"):
+        deviations = values - means[entry]
+        unit = np.abs(deviations).max() or 1.0
+        return np.sqrt(np.bincount(entry, (deviations / unit) ** 2) / (sizes - 1)) * unit

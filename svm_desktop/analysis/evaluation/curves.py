@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -31,18 +33,26 @@ class Curves:
 
 
 def class_curves(held_out: HeldOut) -> list[Curves | None]:
-    """None for a class that no fold tests together with another."""
-    points = max(_MOST_POINTS // len(held_out.classes), _FEWEST_POINTS)
+    """None for a class that no fold tests together with another.
 
-    def of_class(code: int) -> Curves | None:
+    A detector has one curve, for all the other classes together. A number has none.
+    """
+    target, outputs, count = held_out.target, held_out.outputs, len(held_out.classes)
+    points = max(_MOST_POINTS // max(count, 2), _FEWEST_POINTS)
+
+    def of_class(code: int, score: Callable[[Floats], Floats]) -> Curves | None:
         by_fold = (
-            curves(held_out.target[part] == code, evidence(held_out.outputs[part], code), points)
+            curves(target[part] == code, score(outputs[part]), points)
             for part in held_out.mixed_folds
         )
         found = list(filter(None, by_fold))
         return mean_curves(found, points) if found else None
 
-    return [of_class(code) for code in range(len(held_out.classes))]
+    if count:
+        return [of_class(code, partial(evidence, code=code)) for code in range(count)]
+    if held_out.task.is_numeric or not held_out.mixed_folds:
+        return []
+    return [of_class(-1, lambda f: -f[:, 0])]
 
 
 def mean_curves(folds: list[Curves], points: int = _MOST_POINTS) -> Curves:

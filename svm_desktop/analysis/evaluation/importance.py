@@ -25,6 +25,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.reduction import Reduction
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features
 from svm_desktop.data.spectra import Spectrum
@@ -32,6 +33,7 @@ from svm_desktop.data.spectra import Spectrum
 SHUFFLES, _FEWEST_SHUFFLES = 5, 2
 _MOST_ROWS, _MOST_SPECTRA, _FEWEST_SPECTRA = 1500, 300, 40
 _FEWEST_PER_STRATUM = 20
+_MOST_LEVELS, _FEWEST_PER_LEVEL = 10, 10
 _MOST_BANDS, _FEWEST_BANDS = 100, 50
 _MOST_COLUMNS_IN_FULL = 200
 _MOST_WORK = 3e11  # Multiplications, or roughly ten seconds.
@@ -45,7 +47,8 @@ class Importance:
     `drop` is by the `metric` or, where that is None, the rise in the mean slack. `spread` is its
     standard deviation over the `shuffles`. Unless `banded`, each band is one column, and there may
     be only those that a fold's model is `using`, or only some of those. If `spectral`, the bands
-    are narrow and follow the axis, and the last `off_axis` are other columns.
+    are narrow and follow the axis, and the last `off_axis` are other columns. `drop` is then net
+    of what it costs to take the band from a row that is `alike`.
     """
 
     bands: tuple[Band, ...]
@@ -59,6 +62,7 @@ class Importance:
     banded: bool
     spectral: bool
     off_axis: int = 0
+    alike: str = "of the same class"
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -69,7 +73,23 @@ class Importance:
         """What `drop` times `scale` is."""
         if self.metric is None:
             return "slack added when shuffled"
-        return f"{METRICS[self.metric].noun} lost when shuffled" + ", in points" * (self.scale > 1)
+        metric = METRICS[self.metric]
+        change = "lost" if metric.greater_is_better else "added"
+        return f"{metric.noun} {change} when shuffled" + ", in points" * (self.scale > 1)
+
+    @property
+    def explanation(self) -> str:
+        """Of a spectrum's bands."""
+        loss = "slack" if self.metric is None else "error"
+        return (
+            f"A band matters if taking it from any other row adds more {loss} than taking it "
+            f"from a row {self.alike}."
+        )
+
+    @property
+    def has_unit(self) -> bool:
+        """Whether `drop` is a rise in the error, in the target's unit."""
+        return self.metric is not None and METRICS[self.metric].has_unit
 
     @property
     def scale(self) -> int:
@@ -98,7 +118,9 @@ def permutation_importance(
     held_out: HeldOut, model: Model, banded: bool | None = None, progress: Progress = SILENT
 ) -> Importance:
     """`banded` shuffles runs of neighbouring columns together. None does so for a spectrum."""
-    columns = model.preparation.schema.columns
+    columns, task = model.preparation.schema.columns, model.task
+    if not task.is_numeric and not len(task.classes) and not np.ptp(held_out.target):
+        raise InputError("Importance needs held-out rows of both the normal class and another.")
     if banded is None:
         banded = is_spectrum(held_out.plan.dataset.features)
     banded = banded and len(columns) > RUNS
@@ -107,9 +129,10 @@ def permutation_importance(
     else:
         design = _by_column(held_out, model, progress.quiet())
     # Narrow bands and chosen features stand in for each other, so that the loss of one seldom
-    # changes a prediction. The slack shows it all the same.
+    # changes a predicted class. The slack shows it all the same.
     spectral = design.spectrum is not None
-    metric = None if spectral or model.preparation.ranked else model.task.importance_metric
+    by_slack = not task.is_numeric and (spectral or model.preparation.ranked)
+    metric = None if by_slack else task.importance_metric
     random = np.random.default_rng(model.settings.seed)
     chosen = _chosen_entries(held_out, design.rows, random)
     rows, test_rows = held_out.rows[chosen], held_out.plan.test_rows
@@ -117,11 +140,13 @@ def permutation_importance(
     donors = [random.permuted(np.tile(rows, (design.shuffles, 1)), axis=1)]
     strata = test_rows.strata.codes[rows]
     if spectral:  # Any graft disturbs a spectrum. One from the row's own class shows how much.
-        shuffled = np.argsort(strata + random.random(donors[0].shape), axis=1)
-        donors.append(rows[shuffled[:, np.argsort(np.argsort(strata, kind="stable"))]])
+        kinds = _levels(test_rows.target[rows]) if task.is_numeric else strata
+        shuffled = np.argsort(kinds + random.random(donors[0].shape), axis=1)
+        donors.append(rows[shuffled[:, np.argsort(np.argsort(kinds, kind="stable"))]])
     answers = _answers(held_out, model, design, chosen, np.concatenate(donors), metric, progress)
     if metric is None:
-        shares = 1 / np.bincount(strata)[strata]
+        # Only the kinds of row that a model trains on have a slack.
+        shares = task.trains_on(test_rows.target[rows]) / np.bincount(strata)[strata]
         losses = answers @ shares / shares.sum()
     else:
         score = partial(METRICS[metric].compute, test_rows.target[rows])
@@ -131,10 +156,18 @@ def permutation_importance(
     drop = drops.mean(axis=1)
     drop[np.abs(drop) <= 1e-12 * np.abs(losses).max()] = 0  # Gains that cancel losses.
     sizes = design.shuffles, len(np.unique(rows)), len(columns), design.using
-    spread = drops.std(axis=1, ddof=1)
+    unit = np.abs(drops).max() or 1.0  # An error's square could overflow.
+    spread = (drops / unit).std(axis=1, ddof=1) * unit
+    alike = "with a similar target" if task.is_numeric else Importance.alike
     return Importance(
-        tuple(design.bands), drop, spread, metric, *sizes, banded, spectral, design.off_axis
+        tuple(design.bands), drop, spread, metric, *sizes, banded, spectral, design.off_axis, alike
     )
+
+
+def _levels(target: Floats) -> Ints:
+    """Equally many rows to each level of a number, in the place of classes."""
+    count = int(np.clip(len(target) // _FEWEST_PER_LEVEL, 2, _MOST_LEVELS))
+    return np.argsort(np.argsort(target, kind="stable")) * count // len(target)
 
 
 def _answers(
@@ -180,6 +213,9 @@ def _predictions(
 
 def _slacks(model: Model, part: Model, progress: Progress, x: Features, target: Ints) -> Floats:
     """ξ = max(0, 1 − yf), averaged over the machines that the row's class takes part in."""
+    if not len(model.task.classes):
+        outputs = part.outputs(part.preparation.transform(x, progress), progress)
+        return part.task.slack(target, outputs, part.settings)
     signs = model.task.widen(part.strategy.signs.T, part.task, 0).T
     signs = np.pad(signs, ((0, max(int(target.max()) + 1 - len(signs), 0)), (0, 0)))
     encoded, slacks = part.preparation.transform(x, progress), np.empty(len(x))
@@ -231,12 +267,14 @@ def _row_work(model: Model) -> float:
 
 
 def _most_separating(dataset: Dataset, among: set[str], count: int) -> list[str]:
-    """The text columns, and the `count` numeric ones with the largest F statistic of the strata."""
+    """The text columns, and the `count` numeric ones with the largest F statistic."""
     schema = dataset.features.schema
     places = [at for at, name in enumerate(schema.numeric) if name in among]
     if count < len(places):
         numbers = centred(dataset.labelled_features.numbers[:, places])
         strata = dataset.strata.codes[dataset.labelled]
+        if dataset.task.is_numeric:  # Unlike a correlation, levels show a bend too.
+            strata = _levels(dataset.target[dataset.labelled])
         members = (numbers[strata == code] for code in np.unique(strata))
         between = sum(rows.sum(axis=0) ** 2 / len(rows) for rows in members)
         total = np.einsum("ij,ij->j", numbers, numbers)

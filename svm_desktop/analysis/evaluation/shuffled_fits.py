@@ -12,6 +12,7 @@ from svm_desktop.analysis.fitting import kernel_for
 from svm_desktop.analysis.preparation.preparer import Preparer, steps_for
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.budget import current_budget
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.splits import Fold
@@ -21,15 +22,20 @@ _VALUES_AT_ONCE = 2_000_000
 
 
 class ShuffledFold:
-    """Runs the learner on each target. `converged` says whether every fit so far did."""
+    """Runs the learner on each target. `converged` says whether every fit so far did.
 
-    def __init__(self, dataset: Dataset, fold: Fold, learner: Learner) -> None:
+    Its *answers* are predictions or, for a metric that `needs_outputs`, outputs.
+    """
+
+    def __init__(
+        self, dataset: Dataset, fold: Fold, learner: Learner, needs_outputs: bool = False
+    ) -> None:
         self.dataset, self.fold, self.learner = dataset, fold, learner
-        self.converged = True
+        self.needs_outputs, self.converged = needs_outputs, True
         self._training: Dataset | None = None
 
-    def predictions(self, targets: np.ndarray, progress: Progress) -> np.ndarray:
-        """(targets, test rows), from `targets` (targets, all rows)."""
+    def answers(self, targets: np.ndarray, progress: Progress) -> np.ndarray:
+        """(targets, test rows, ...), from `targets` (targets, all rows)."""
         share = 1 / len(targets)
         return np.array(
             [
@@ -48,14 +54,20 @@ class ShuffledFold:
         return self._training
 
     def _learned(self, target: np.ndarray, progress: Progress) -> np.ndarray:
-        task, target = self.dataset.task, target[self.fold.train]
-        if not np.ptp(target):  # A rotation can leave the earliest rows with one class.
-            return np.full(len(self.fold.test), target[0])
-        known, target = task.restricted_to(target)
+        outputs = self._outputs(target[self.fold.train], progress)
+        return outputs if self.needs_outputs else self.dataset.task.predictions(outputs)
+
+    def _outputs(self, shuffled: np.ndarray, progress: Progress) -> Floats:
+        task = self.dataset.task
+        known, target = task.restricted_to(shuffled)
+        try:
+            known.check_trainable(target)
+        except InputError:  # A rotation can leave the earliest rows with one class.
+            return np.tile(task.guess(shuffled), (len(self.fold.test), 1))
         model = self.learner(replace(self._training_rows(), task=known, target=target), progress)
         self.converged &= model.converged
         x = model.preparation.transform(self.dataset.features.take(self.fold.test))
-        return task.predictions(task.widen(model.outputs(x, progress.quiet()), known))
+        return task.widen(model.outputs(x, progress.quiet()), known)
 
 
 class DenseFold(ShuffledFold):
@@ -78,15 +90,17 @@ class DenseFold(ShuffledFold):
     def suits(dataset: Dataset, settings: Settings, training_rows: int) -> bool:
         kernel = kernel_for(settings, np.eye(2))
         small = training_rows <= MOST_DENSE_ROWS and len(dataset.labelled) <= 2 * MOST_DENSE_ROWS
-        return small and kernel.allows_warm_start
+        # Each shuffle gives a detector other rows to learn from, and so another matrix.
+        same_rows = len(dataset.training_rows) == len(dataset.labelled)
+        return small and same_rows and kernel.allows_warm_start
 
-    def predictions(self, targets: np.ndarray, progress: Progress) -> np.ndarray:
+    def answers(self, targets: np.ndarray, progress: Progress) -> np.ndarray:
         task, (train, test) = self.dataset.task, self.fold
         predicted = np.empty((len(targets), len(test)), dtype=targets.dtype)
         # A target that leaves a class out of training has other machines, and is fitted alone.
         ordered, done = np.sort(targets[:, train]), np.zeros(len(targets), dtype=bool)
         kinds = 1 + np.count_nonzero(np.diff(ordered), axis=1)
-        whole = np.flatnonzero(kinds >= len(task.classes))
+        whole = np.flatnonzero(kinds >= max(len(task.classes), 2))
         per_fit = len(train) + len(test)
         per_fit *= len(train) if self._uses_target else 1
         at_once = 1 + _VALUES_AT_ONCE // (per_fit + len(test) * len(task.classes) ** 2)
@@ -105,9 +119,20 @@ class DenseFold(ShuffledFold):
             if self._shared_matrix is None:
                 self._shared_matrix = self._matrix(targets[0], progress)[None]
             matrices = self._shared_matrix
-        formulations = [task.formulation(target, settings) for target in targets]
+        # A number is standardised by its own training rows, which each shuffle changes.
+        tasks = [task.restricted_to(each)[0] if task.is_numeric else task for each in targets]
+        weights = self._training_rows().weights
+        formulations = [
+            own.formulation(target, settings).weighted(weights)
+            for own, target in zip(tasks, targets, strict=True)
+        ]
         values, solved, _ = solve_dense(matrices, formulations, [settings.C], progress)
-        outputs = task.outputs(values.reshape(-1, values.shape[-1]), settings)
+        if task.is_numeric:
+            outputs = np.array(
+                [own.outputs(values[at, 0], settings) for at, own in enumerate(tasks)]
+            )
+        else:
+            outputs = task.outputs(values.reshape(-1, values.shape[-1]), settings)
         return task.predictions(outputs).reshape(len(targets), -1), solved[:, 0]
 
     def _matrix(self, target: np.ndarray, progress: Progress) -> Floats:

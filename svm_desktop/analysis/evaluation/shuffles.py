@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammaln
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.contracts.arrays import Ints
+from svm_desktop.analysis.tasks.task import Task
+from svm_desktop.contracts.arrays import Floats, Ints
 
 _MOSTLY = 0.75
 
@@ -21,6 +22,9 @@ class Shuffles:
 
     `units` numbers the unit of each of `rows`, and `blocks`, which ascends, the block of each unit.
     Where it `rotates`, the labels move along the units in a circle. `method` says so in words.
+
+    Where a number varies within groups, `target` holds each group's mean, and `within` each row's
+    group and its deviation from that mean. The deviations are shuffled within the groups.
     """
 
     target: np.ndarray
@@ -29,6 +33,7 @@ class Shuffles:
     blocks: Ints
     rotates: bool
     method: str
+    within: tuple[Ints, Floats] | None = None
 
     @property
     def labels(self) -> np.ndarray:
@@ -42,6 +47,9 @@ class Shuffles:
             return len(self.blocks)
         alike = np.bincount(_numbered(self.blocks, self.labels))
         ways = gammaln(np.bincount(self.blocks) + 1).sum() - gammaln(alike + 1).sum()
+        if self.within is not None:
+            groups, equal = self.within[0], np.bincount(_numbered(*self.within))
+            ways += gammaln(np.bincount(groups) + 1).sum() - gammaln(equal + 1).sum()
         return round(math.exp(ways)) if ways < 30 else math.inf
 
     @property
@@ -55,6 +63,10 @@ class Shuffles:
         for sources in self._sources(random):
             target = self.target.copy()
             target[self.rows] = labels[sources[self.units]]
+            if self.within is not None:
+                groups, deviations = self.within
+                shuffled = np.argsort(groups + random.random(len(groups)))
+                target[self.rows[np.argsort(groups, kind="stable")]] += deviations[shuffled]
             yield target
 
     def _sources(self, random: np.random.Generator) -> Iterator[Ints]:
@@ -67,6 +79,10 @@ class Shuffles:
             yield np.argsort(self.blocks + random.random(count))
 
 
+def shuffled_noun(task: Task) -> str:
+    return "targets" if task.is_numeric else "labels"
+
+
 def shuffles_of(dataset: Dataset, folds: Ints | None = None) -> Shuffles:
     """`folds` gives each labelled row a number, and no label then leaves its number's rows."""
     rows = dataset.labelled
@@ -76,6 +92,8 @@ def shuffles_of(dataset: Dataset, folds: Ints | None = None) -> Shuffles:
     is_mixed = np.bincount(group_of_class) > 1
     if dataset.order is not None:
         return _rotations(dataset, groups, bool(is_mixed.any()))
+    if dataset.task.is_numeric and is_mixed.any():
+        return _on_two_levels(dataset, groups, folds)
     # Where groups hold equally many rows of each class, as pairs of tissues do, those rows are
     # taken for replicates. Shuffling them one by one would make chance look steadier than it is.
     even = _numbered(group_of_class, np.bincount(classes))
@@ -86,7 +104,8 @@ def shuffles_of(dataset: Dataset, folds: Ints | None = None) -> Shuffles:
     units = _numbered(blocks, classes, np.where(mixed & ~paired, rows, 0))
     grouped = len(is_mixed) < len(rows)
     if not is_mixed.any():
-        method = f"Labels were shuffled among {'whole groups' if grouped else 'the rows'}"
+        noun = shuffled_noun(dataset.task).capitalize()
+        method = f"{noun} were shuffled among {'whole groups' if grouped else 'the rows'}"
         method += "." if folds is None else " within each fold."
     else:
         method = "Classes traded places" if paired else "Labels were shuffled among the rows"
@@ -94,6 +113,18 @@ def shuffles_of(dataset: Dataset, folds: Ints | None = None) -> Shuffles:
         method += "." if is_mixed.all() else " that holds several; other groups moved whole."
     of_units = blocks[np.unique(units, return_index=True)[1]]
     return Shuffles(dataset.target, rows, units, of_units, False, method)
+
+
+def _on_two_levels(dataset: Dataset, groups: Ints, folds: Ints | None) -> Shuffles:
+    """Shuffling within groups alone would leave all that tells one group from another in place."""
+    rows, target = dataset.labelled, dataset.target.copy()
+    target[rows] = (np.bincount(groups, target[rows]) / np.bincount(groups))[groups]
+    method = (
+        f"Whole groups traded their means{'' if folds is None else ' within each fold'}, "
+        "and the deviations from a group's mean were shuffled among its rows."
+    )
+    of_means = shuffles_of(replace(dataset, target=target), folds)
+    return replace(of_means, method=method, within=(groups, (dataset.target - target)[rows]))
 
 
 def _rotations(dataset: Dataset, groups: Ints, mixed: bool) -> Shuffles:
@@ -109,7 +140,8 @@ def _rotations(dataset: Dataset, groups: Ints, mixed: bool) -> Shuffles:
     known = np.isfinite(begins[groups]) | np.isinf(begins).all()
     keys = [begins[groups], groups, *([ranks, rows] if mixed else [])]
     units = _numbered(*(key[known] for key in keys))
-    method = f"Labels were rotated along {dataset.order.title}, so that neighbours stay alike."
+    noun = shuffled_noun(dataset.task).capitalize()
+    method = f"{noun} were rotated along {dataset.order.title}, so that neighbours stay alike."
     blocks = np.zeros(units.max() + 1, dtype=np.intp)
     return Shuffles(dataset.target, rows[known], units, blocks, True, method)
 

@@ -16,13 +16,15 @@ from svm_desktop.workspace.scores import ScoreDetails, Scores
 _MEANINGS = {
     "rank": "Its place in the model of all rows. A dash means that only folds chose it.",
     "highest in": "The class in which its mean is highest, after the steps before the selection.",
+    "direction": "Whether it is higher or lower in rows with a higher target.",
+    "correlation": "Pearson's r with the target, after the steps before the selection.",
     "folds that chose it": "Each fold selects from its own training rows.",
     "of folds": "How many folds selected features.",
 }
 
 
 class ChosenPane(Pane):
-    tasks = ("classification",)
+    tasks = ("classification", "regression")
 
     def __init__(self, shell: Shell) -> None:
         self._chosen = shell.feature(ScoreDetails).chosen

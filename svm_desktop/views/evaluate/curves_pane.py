@@ -5,21 +5,24 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from svm_desktop.analysis.evaluation.curves import Curves
 from svm_desktop.analysis.tasks import metrics
 from svm_desktop.analysis.tasks.metrics import format_score
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project.edits import set_validation
+from svm_desktop.project.state import Project
+from svm_desktop.results.detections import classes_tested
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.evaluate.pane import ClassComboBox, Pane
+from svm_desktop.views.evaluate.pane import ClassComboBox, Pane, has_targets
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.widgets.layouts import captioned, hbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
@@ -28,7 +31,7 @@ _HINT = "The marker is the model as it predicts; the dashed line is guessing."
 
 
 class CurvesPane(Pane):
-    tasks = ("classification",)
+    tasks = ("classification", "novelty")
 
     def __init__(self, shell: Shell) -> None:
         self._curves = shell.feature(ScoreDetails).curves
@@ -42,11 +45,16 @@ class CurvesPane(Pane):
         self._workspace = shell.workspace
         layout = QGridLayout(self.body)
         layout.setContentsMargins(4, 4, 4, 4)
-        layout.addLayout(self.choice.in_row(self.hint), 0, 0, 1, 2)
+        self._choosing = QWidget()
+        hbox(captioned("Class", self.choice), parent=self._choosing)
+        layout.addLayout(hbox(self._choosing, self.hint, grow=self.hint, spacing=8), 0, 0, 1, 2)
         layout.addWidget(self.roc, 1, 0)
         layout.addWidget(self.precision, 1, 1)
         layout.setRowStretch(1, 1)
         self.choice.chosen.connect(self.refresh_soon)
+
+    def applies_to(self, project: Project) -> bool:
+        return has_targets(project)
 
     def blocker(self) -> Notice | None:
         evaluation = self.scores.current
@@ -54,15 +62,16 @@ class CurvesPane(Pane):
             return super().blocker()
         project = evaluation.fit.project
         can_mix = project.test is None and project.validation.method == "loo"
-        return Notice(
-            evaluation.held_out.rank_note, "Use cross-validation" * can_mix, self._use_folds
-        )
+        if not (note := evaluation.held_out.rank_note):
+            return Notice("The curves need held-out rows of both the normal class and another.")
+        return Notice(note, "Use cross-validation" * can_mix, self._use_folds)
 
     def _use_folds(self) -> None:
         self._workspace.edit("Change the scoring", partial(set_validation, method="kfold"))
 
     def present(self, evaluation: Evaluation) -> None:
         code, held_out = self.choice.code_among(evaluation), evaluation.held_out
+        self._choosing.setVisible(len(held_out.classes) > 0)
         mean = "Each curve is the mean over the folds." * (len(held_out.mixed_folds) > 1)
         self.hint.setText(f"{held_out.rank_note or mean} {_HINT}".lstrip())
         for chart in (self.roc, self.precision):
@@ -107,12 +116,20 @@ class PrecisionRecallChart(Chart):
 def _class_curves(
     evaluation: Evaluation, curves: list[Curves | None], chosen: int | None
 ) -> list[_ClassCurve]:
-    classes, matrix = evaluation.held_out.classes, evaluation.held_out.confusion
-    colour_indices = evaluation.fit.project.colours_of(classes).tolist()
+    held_out = evaluation.held_out
+    if len(held_out.classes):
+        names, matrix = list(map(format_value, held_out.classes)), held_out.confusion
+        colour_indices = evaluation.fit.project.colours_of(held_out.classes).tolist()
+    else:  # A detector's one curve is that of all the other classes together.
+        tested = classes_tested(evaluation)
+        one = len(tested.names) == 2
+        names = [tested.names[1] if one else "the other classes"]
+        colour_indices = [int(tested.colours[1]) if one else -1]
+        matrix = metrics.confusion(1 * (held_out.target > 0), 1 * (held_out.predicted > 0), 2)
     points = (1 - metrics.specificity(matrix), metrics.recall(matrix), metrics.precision(matrix))
     return [
-        _ClassCurve(format_value(classes[code]), colour_indices[code], own, *point)
-        for code, (own, *point) in enumerate(zip(curves, *points, strict=True))
+        _ClassCurve(names[code], colour_indices[code], own, *point)
+        for code, (own, *point) in enumerate(zip(curves, *points, strict=False))
         if own is not None and chosen in (None, code)
     ]
 

@@ -18,16 +18,18 @@ from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.scores import Scores
 
 _MEANINGS = {
-    "predicted": "The class whose score, averaged over the replicates, is highest.",
+    "measured": "The mean of the replicates' targets.",
+    "predicted": "From the mean of the replicates' held-out scores or predictions.",
+    "residual": "Measured − predicted.",
+    "spread": "The standard deviation of the replicates' predictions.",
+    "f": "The mean of the replicates' held-out decision values. Below 0 is unusual.",
     "replicates": "How many of the group's rows were tested.",
-    "agreeing": "How many of them, each taken alone, get the class that the group gets.",
+    "agreeing": "How many of them, each taken alone, get the answer that the group gets.",
     "fold": "The fold that held the group out.",
 }
 
 
 class GroupsPane(Pane):
-    tasks = ("classification",)
-
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.feature(Scores), [])
         self._workspace = shell.workspace
@@ -51,9 +53,11 @@ class GroupsPane(Pane):
         project = evaluation.fit.project
         if project.test is not None and evaluation.held_out.plan.test_rows.groups is None:
             return Notice(f"“{project.test.name}” has no column “{project.roles.group}”.")
+        task = evaluation.held_out.task
+        alike = " that are all of one class" * (task.reads_labels and not task.is_numeric)
         return Notice(
-            "No held-out group has several rows that are all of one class, so there are no "
-            "replicates to take together."
+            f"No held-out group has several rows{alike}, so there are no replicates to take "
+            "together."
         )
 
     def hides_old_results(self) -> bool:

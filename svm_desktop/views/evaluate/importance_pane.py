@@ -12,10 +12,11 @@ from PySide6.QtCore import Qt
 from svm_desktop.analysis.evaluation.bands import RUNS
 from svm_desktop.analysis.evaluation.importance import Importance
 from svm_desktop.contracts.wording import counted, format_number, listed, quoted_names
+from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.results.spectra import importance_bands
 from svm_desktop.views.chart import Chart
-from svm_desktop.views.evaluate.pane import Pane
+from svm_desktop.views.evaluate.pane import Pane, has_targets
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.spectra.bands_plot import BandsPlot
@@ -28,8 +29,6 @@ from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 
 class ImportancePane(Pane):
-    tasks = ("classification",)
-
     def __init__(self, shell: Shell) -> None:
         self._source = shell.feature(ScoreDetails)
         super().__init__(shell.feature(Scores), [self._source.importance])
@@ -55,6 +54,9 @@ class ImportancePane(Pane):
         self.top_bar.addWidget(self.banded)
         vbox(self.chart, self.spectrum, parent=self.body, margins=(4, 4, 4, 4))
         self.banded.clicked.connect(self._source.set_banded)
+
+    def applies_to(self, project: Project) -> bool:
+        return has_targets(project)
 
     def refresh(self) -> None:
         found, chosen = self._source.importance.value, self._source.banded is not None
@@ -108,28 +110,28 @@ def _summary(importance: Importance) -> str:
     count, shown = len(importance.names), len(_shown(importance))
     rows = counted(importance.row_count, "held-out row")
     if importance.spectral:
-        return (
-            f"On {rows}. A band matters if taking it from any other row adds more slack than "
-            f"taking it from a row of the same class.{_off_the_axis(importance)}"
-        )
+        return f"On {rows}. {importance.explanation}{_off_the_axis(importance)}"
     if importance.banded:
         return f"{importance.column_count:,} columns in {count} runs of neighbours, on {rows}."
     sentences = []
+    is_error = importance.has_unit
+    verb, what = ("raise", "the error") if is_error else ("lower", "the score")
     if count == importance.using < importance.column_count:
         sentences.append(f"Only the {count:,} columns that some fold's model keeps were shuffled.")
     elif count < importance.column_count:
+        related = "go most with the target" if is_error else "differ most between the classes"
         sentences.append(
-            f"Of {importance.column_count:,} columns, only the {count:,} that differ most between "
-            "the classes were shuffled."
+            f"Of {importance.column_count:,} columns, only the {count:,} that {related} "
+            "were shuffled."
         )
     if not shown:
         subject = "None of them" if sentences else "No single column"
-        sentences.append(f"{subject} lowers the score on {rows} when it is shuffled.")
+        sentences.append(f"{subject} {verb}s {what} on {rows} when it is shuffled.")
     elif count > RUNS:
         costly = int((importance.drop > 0).sum())
         top = f"; these are the top {shown}" * (costly > shown)
-        verb = "lowers" if costly == 1 else "lower"
-        sentences.append(f"{costly:,} of {count:,} columns {verb} the score on {rows}{top}.")
+        verb += "s" * (costly == 1)
+        sentences.append(f"{costly:,} of {count:,} columns {verb} {what} on {rows}{top}.")
     else:
         idle = list(compress(importance.names, importance.drop == 0))
         unranked = f", shuffling {quoted_names(idle)} changes nothing" * bool(idle)
@@ -167,5 +169,6 @@ def _draw(chart: Chart, importance: Importance, order: np.ndarray) -> None:
     axis = chart.getAxis("left")
     axis.setTicks([list(zip(down.tolist(), names, strict=True))])
     axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 14)
-    across = (min((drop - spread).min(), 0.0), max((drop + spread).max(), importance.scale / 100))
+    least = 0.0 if importance.has_unit else importance.scale / 100
+    across = (min((drop - spread).min(), 0.0), max((drop + spread).max(), least))
     chart.set_ranges(across, (min(down[-1], -5) - 0.5, 0.5))

@@ -14,8 +14,10 @@ from svm_desktop.views.evaluate.curves_pane import CurvesPane
 from svm_desktop.views.evaluate.final_test_bar import FinalTestBar
 from svm_desktop.views.evaluate.groups_pane import GroupsPane
 from svm_desktop.views.evaluate.importance_pane import ImportancePane
+from svm_desktop.views.evaluate.novelty_pane import NoveltyPane
 from svm_desktop.views.evaluate.pane import Pane
 from svm_desktop.views.evaluate.permutation_pane import PermutationPane
+from svm_desktop.views.evaluate.regression_panes import RegressionPane, ResidualsPane
 from svm_desktop.views.evaluate.scores_pane import ScoresPane
 from svm_desktop.views.evaluate.validation_bar import ValidationBar
 from svm_desktop.views.shell.shell import Shell
@@ -35,11 +37,16 @@ class EvaluatePage(QWidget):
         self.calibration, self.importance = CalibrationPane(shell), ImportancePane(shell)
         self.groups, self.chosen = GroupsPane(shell), ChosenPane(shell)
         self.permutation = PermutationPane(shell)
+        self.regression, self.residuals = RegressionPane(shell), ResidualsPane(shell)
+        self.novelty = NoveltyPane(shell)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setExpanding(False)
         self.tabs.tabBar().setAccessibleName("Views of the held-out rows")
         for pane, title, tip in (
             (self.scores, "Scores", "The confusion matrix, each class's scores, and baselines."),
+            (self.regression, "Scores", "Predicted against measured, and baselines."),
+            (self.novelty, "Scores", "Which rows of each class are called unusual."),
+            (self.residuals, "Residuals", "What the predictions miss, and where."),
             (self.groups, "Groups", "The result for each group, from its replicates together."),
             (self.curves, "Curves", "ROC and precision-recall curves."),
             (self.calibration, "Calibration", "Whether the probabilities can be trusted."),

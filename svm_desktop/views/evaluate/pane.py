@@ -10,6 +10,7 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.parameters import TASKS
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project.state import Project
@@ -155,6 +156,13 @@ class Pane(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         for detail in self._details:
             detail.set_active(False, self)
+
+
+def has_targets(project: Project) -> bool:
+    """Whether rows differ in what is to be predicted. A detector may know only normal ones."""
+    return (
+        TASK_TYPES[project.settings.task].needs_labels or project.settings.normal_class is not None
+    )
 
 
 def minority_class(dataset: Dataset) -> int | None:

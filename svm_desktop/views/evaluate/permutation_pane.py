@@ -20,7 +20,7 @@ from svm_desktop.results.significance import (
     score_histogram,
 )
 from svm_desktop.views.chart import Chart
-from svm_desktop.views.evaluate.pane import Pane
+from svm_desktop.views.evaluate.pane import Pane, has_targets
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance, mix
@@ -32,12 +32,12 @@ from svm_desktop.workspace.permutations import Permutations
 from svm_desktop.workspace.scores import Scores
 
 _SHUFFLES, _SHUFFLES_OF_A_SEARCH = 1000, 200
-_RUN = "Run the test", "Shuffle the labels, and repeat everything that gave the held-out score."
+_RUN = "Run the test", "Shuffle what is predicted, and repeat all that gave the held-out score."
 _CANCEL = "Cancel the test", "Stop, and keep the result of the shuffles so far."
 _PURPOSE = (
-    "Could a score this good be luck? The test shuffles the labels many times, so that there is "
+    "Could a score this good be luck? The test shuffles the {0} many times, so that there is "
     "nothing to learn, and each time repeats everything that gave the held-out score. "
-    "The p-value is the share of shuffles that do as well as the real labels."
+    "The p-value is the share of shuffles that do as well as the real {0}."
 )
 
 
@@ -67,15 +67,14 @@ class PermutationChart(Chart):
         low, high = min(edges[0], real), max(edges[-1], real)
         self.add_line([real, real], [0, top], theme.accent)
         side = float(real > (low + high) / 2)
-        text = f"real labels: {metric.format(test.score)}, {format_p(test)}"
+        noun = "targets" if metric.has_unit else "labels"
+        text = f"real {noun}: {metric.format(test.score)}, {format_p(test)}"
         self.add_text(text, real, top, (side, 0))
         self.plotItem.setRange(xRange=(low, high), padding=0.06)
         self.plotItem.setRange(yRange=(0, 1.02 * top), padding=0)
 
 
 class PermutationPane(Pane):
-    tasks = ("classification",)
-
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.feature(Scores), [])
         self._workspace, self._tests = shell.workspace, shell.feature(Permutations)
@@ -103,7 +102,7 @@ class PermutationPane(Pane):
         self._workspace.opened.connect(self._forget_count)
 
     def applies_to(self, project: Project) -> bool:
-        return project.is_imported
+        return project.is_imported and has_targets(project)
 
     def refresh(self) -> None:
         tests, test = self._tests, self._tests.current
@@ -130,7 +129,8 @@ class PermutationPane(Pane):
             return Notice("Scoring the first shuffle…")
         if tests.is_outdated:
             return self._why_not_yet() or Notice("The model has changed since the last test.")
-        return self._why_not_yet() or Notice(_PURPOSE)
+        noun = "targets" if self._workspace.project.has_numeric_target else "labels"
+        return self._why_not_yet() or Notice(_PURPOSE.format(noun))
 
     def hides_old_results(self) -> bool:
         return True
