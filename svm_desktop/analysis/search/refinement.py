@@ -24,6 +24,8 @@ _FINEST_STEP = 2.0**-6
 _FURTHEST_POSITION = 60
 _SLOW_TO_MATTER = "epsilon"
 """The error changes little with ε, so it is not worth the time of a third axis in a finer grid."""
+_LEVELLING_OFF = ("epsilon", "nu")
+"""The score levels off along these, so an edge counts only where no inner cell is as good."""
 
 
 class Edge(NamedTuple):
@@ -88,7 +90,7 @@ def edges_at_best(result: SearchResult) -> list[Edge]:
         lowest, highest = _limits(name)
         # A finer cell counts if it lies on the outermost cell of the first grid.
         low, high = known[:2].mean(), known[-2:].mean()
-        if name == _SLOW_TO_MATTER:
+        if name in _LEVELLING_OFF:
             near = to_position(name, result.cells.values[name][result.near_best])
             if ((near > low) & (near < high)).any():
                 continue

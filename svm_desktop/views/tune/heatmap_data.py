@@ -25,6 +25,7 @@ from svm_desktop.contracts.wording import format_number
 from svm_desktop.views.canvas.maps import ColourScale
 
 _NARROWEST_CLIPPED = (0.07, 0.11)
+_RANGE_OF_ERRORS = (0.25, 2.0)  # As multiples of the least error.
 _STEPS = np.outer(10.0 ** np.arange(-3, 8), [1, 2, 3, 4, 5, 6, 8]).ravel()
 
 
@@ -91,10 +92,10 @@ def _in_contention(
     """The choice lies among the good cells, so hopeless ones do not get most of the colours."""
     merits = metric.sign * values
     worst, best = np.nanmin(merits), np.nanmax(merits)
+    good = np.median(merits[merits >= (worst + best) / 2])
     if metric.has_unit:
-        reach = abs(best)  # Up to twice the least error.
+        reach = np.clip(2 * (best - good), *np.multiply(_RANGE_OF_ERRORS, abs(best)))
     else:
-        good = np.median(merits[merits >= (worst + best) / 2])
         narrowest = np.clip(4 * (perfect - best), *np.multiply(_NARROWEST_CLIPPED, perfect))
         reach = max(3 * (best - good), narrowest)
     worst = max(worst, best - max(reach, 3 * errors[np.nanargmax(merits)]))

@@ -45,3 +45,15 @@ def planted(rows, columns, shift=1.5, seed=0):
     x, y = np.random.default_rng(seed).normal(size=(rows, columns)), np.arange(rows) % 2
     x[:, :10] += shift * y[:, None]
     return x, y
+
+
+def ripples(rows):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(rows, 2))
+    return x, 20 + 5 * np.sin(2 * x[:, 0]) + x[:, 1] + random.normal(0, 0.5, rows)
+
+
+def strays(rows):
+    """Every third row is −1, and scattered more widely than the normal ones, which are 1."""
+    y = np.where(np.arange(rows) % 3, 1, -1)
+    return np.random.default_rng(0).normal(size=(rows, 2)) * np.where(y > 0, 1, 3)[:, None], y

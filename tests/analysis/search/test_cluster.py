@@ -25,7 +25,7 @@ from svm_desktop.contracts.progress import Cancelled, Progress
 from svm_desktop.project.searches import apply_winner
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import evaluate
-from tests.analysis.search.examples import SMALL, ring_dataset, rings
+from tests.analysis.search.examples import SMALL, ring_dataset, rings, ripples, strays
 from tests.results.test_tuned_steps import auto, wide_project
 
 LOOPBACK = "127.0.0.1"
@@ -70,6 +70,15 @@ def test_the_cluster_gives_the_local_scores(address):
     local = svm.grid_search(*rings(), **grid)
     np.testing.assert_array_equal(remote.scores, local.scores)
     assert remote.best == local.best
+
+
+@pytest.mark.parametrize(("task", "rows"), [("regression", ripples), ("novelty", strays)])
+def test_workers_get_the_task_and_the_weights(address, task, rows):
+    x, y = rows(60)
+    options = {"task": task, "gamma": [0.1, 1], "sample_weight": 1 + 4 * (x[:, 0] > 0)}
+    remote, local = (svm.grid_search(x, y, **options, scheduler=where) for where in (address, None))
+    np.testing.assert_array_equal(remote.scores, local.scores)
+    assert (remote.scores != svm.grid_search(x, y, task=task, gamma=[0.1, 1]).scores).any()
 
 
 def test_auto_on_the_cluster_gives_the_local_cells_and_nested_score(address):
