@@ -150,7 +150,7 @@ def _grids(axes: Axes, settings: Settings) -> dict[bool, ParameterGrid]:
 
 def _checked_signs(y: Any) -> Floats:
     labels, codes = sorted_labels(y)
-    if not set(labels.tolist()) <= {1, -1}:
+    if not set(labels) <= {1, -1}:
         raise InputError(
             "For novelty, y must be 1 for a normal row and −1 for one of another class, "
             f"but it holds {quoted_names(labels)}."

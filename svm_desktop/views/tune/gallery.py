@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.picture.surface import PixelGrid
@@ -14,14 +13,12 @@ from svm_desktop.analysis.search.description import cell_name
 from svm_desktop.analysis.search.plan import Cell
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.analysis.tasks.metrics import format_score
-from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.results.thumbnails import Thumbnail, draw_gallery, gallery_grid
 from svm_desktop.views.canvas.canvas import Canvas
-from svm_desktop.views.canvas.frame import as_polygon
 from svm_desktop.views.canvas.row_layer import JITTER_NOTE
-from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.canvas.thumbnail import draw_thumbnail
+from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.heatmap_data import cell_lines, short_number
 from svm_desktop.views.tune.marks import NEAR_BEST
 from svm_desktop.views.tune.painted_button import PaintedButton
@@ -29,7 +26,6 @@ from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.text import describe, plain_label
 
 _PIXELS = 128
-_DOT_RADIUS = 1.2
 _COLUMNS_FOR_A_CURVE = 4
 _SETTLE_MS = 150
 _READINGS: dict[tuple[str, ...], str] = {
@@ -52,7 +48,7 @@ class ThumbnailButton(PaintedButton):
         if self.thumbnail is not None:
             painter.save()
             painter.setClipRect(picture := area.adjusted(0, 0, 0, -caption.height()))
-            self._draw_thumbnail(painter, self.thumbnail, picture)
+            draw_thumbnail(painter, self.thumbnail, picture, self.theme)
             painter.restore()
         if self.near_best:
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -60,35 +56,6 @@ class ThumbnailButton(PaintedButton):
             painter.drawRect(area)
         painter.setPen(QColor(self.theme.text))
         painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, self.text())
-
-    def _draw_thumbnail(self, painter: QPainter, thumbnail: Thumbnail, area: QRectF) -> None:
-        theme, surface, grid = self.theme, thumbnail.surface, thumbnail.surface.grid
-
-        def to_pixels(positions: Floats) -> Floats:
-            spans = [grid.right - grid.left, grid.bottom - grid.top]
-            shares = (positions - [grid.left, grid.top]) / spans
-            return shares * [area.width(), area.height()] + [area.left(), area.top()]
-
-        places = [*thumbnail.class_colours, -1]
-        tints = np.array(
-            [mix(theme.base, class_colour(at), 0.26).rgb() for at in places], np.uint32
-        )
-        pixels = np.ascontiguousarray(tints[surface.classes[::-1]])
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        image = QImage(pixels.data, grid.columns, grid.rows, QImage.Format.Format_RGB32)
-        painter.drawImage(area, image)
-        painter.setPen(Qt.PenStyle.NoPen)
-        dots = to_pixels(thumbnail.dots).clip(-1e5, 1e5)
-        if thumbnail.jitter is not None:
-            size = area.width(), area.height()
-            spans = np.array([grid.right - grid.left, grid.top - grid.bottom])
-            thumbnail.jitter.spread(dots, size / spans, size, _DOT_RADIUS)
-        for (x, y), colour in zip(dots.tolist(), thumbnail.colours.tolist(), strict=True):
-            painter.setBrush(class_colour(colour))
-            painter.drawEllipse(QPointF(x, y), _DOT_RADIUS, _DOT_RADIUS)
-        painter.setPen(QPen(QColor(theme.text), 1))
-        for line in surface.boundary:
-            painter.drawPolyline(as_polygon(to_pixels(line)))
 
 
 class Gallery(QWidget):

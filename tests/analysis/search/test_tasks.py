@@ -114,9 +114,10 @@ def test_a_detector_learns_its_scaling_and_region_from_normal_rows_alone(rows):
             peer.fit(x[train][y[train] == 1])
             area = roc_auc_score(y[test], peer.decision_function(x[test]))
             assert result.cells.held_out["novelty_auc"][at, fold] == pytest.approx(area, abs=0.02)
-            assert result.fold_scores[at, fold] == pytest.approx(
-                detection(peer, x[test], y[test]), abs=0.01
-            )
+            # A row within the solver's tolerance of the boundary may fall either way.
+            doubtful = (np.abs(peer.decision_function(x[test])) < 2e-3).sum()
+            apart = abs(result.fold_scores[at, fold] - detection(peer, x[test], y[test]))
+            assert apart <= doubtful / 2 / (y[test] < 0).sum() + 1e-12
     assert np.isfinite(measured(result, "training")).all()
     assert "C" not in cell_table([result]) and "nu" in cell_table([result])
 
