@@ -230,9 +230,8 @@ def _overfitted_curve(evaluation: Evaluation) -> Advice | None:
 
 
 def _rejects_too_many(evaluation: Evaluation) -> Advice | None:
-    """Leaving out a row rejects it only if it is a support vector. So if those are few, the rows
-    that were held out must differ from the rest. The fix looks at no score, and so cannot flatter.
-    """
+    """A row that is left out can be rejected only if it is a support vector. So if those are few,
+    γ is not the cause. The fix looks at no score, and so cannot flatter."""
     fit, rejected = evaluation.fit, evaluation.held_out.estimate
     settings, model, nu = fit.model.settings, fit.model, fit.model.settings.nu
     far = rejected.value > max(2 * nu, nu + _EXCESS_REJECTED) and rejected.is_clearly_worse_than(nu)
@@ -243,9 +242,14 @@ def _rejects_too_many(evaluation: Evaluation) -> Advice | None:
         f"{format_percent(nu)}"
     )
     supports = len(model.support) / len(model.training_rows)
-    if settings.kernel != "rbf" or supports < (nu + rejected.value) / 2:
-        return Advice("rejects", f"{text}: they differ from the rows that it learned from.")
     usual = kernel_for(replace(settings, gamma="scale"), fit.x[model.training_rows]).gamma
+    is_wide = settings.kernel != "rbf" or model.expansions.kernel.gamma < usual / _WIDER**2
+    if is_wide or supports < (nu + rejected.value) / 2:
+        data = fit.dataset
+        alike = not evaluation.plain.plan.separate and data.groups is None and data.order is None
+        few = f"{counted(len(model.training_rows), 'row')} are too few to place its boundary"
+        cause = few if alike else "they differ from the rows that it learned from"
+        return Advice("rejects", f"{text}: {cause}.")
     gamma = float(f"{min(model.expansions.kernel.gamma / _WIDER, usual):.2g}")
     return Advice(
         "rejects",

@@ -115,7 +115,7 @@ def _of_classification(project: Project, held_out: HeldOut) -> list[Figure]:
 def _of_regression(project: Project, held_out: HeldOut) -> list[Figure]:
     tip = "The RMSE of always answering the training rows' mean: the error to beat."
     return [
-        Figure("By guessing the mean", score_text(project, "rmse", held_out.guessing), tip),
+        Figure("Guessing the mean", score_text(project, "rmse", held_out.guessing), tip),
         _figure(project, held_out, "r2"),
         _figure(project, held_out, "mae"),
     ]

@@ -76,7 +76,10 @@ def skew_advice(evaluation: Evaluation, progress: Progress) -> Advice | None:
 def _predict_formula(project: Project, formula: Formula) -> Project:
     if formula not in project.column_edits:
         project = add_column_edit(project, formula)
-    return set_label(project, formula.name, project.settings.task)
+    changed = set_label(project, formula.name, project.settings.task)
+    # The question is the same, so an earlier label stays marked as one.
+    left_out = project.source.left_out | changed.source.left_out
+    return replace(changed, source=replace(changed.source, left_out=left_out))
 
 
 def _places(project: Project, ids: Ints) -> str:

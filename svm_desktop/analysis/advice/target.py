@@ -13,6 +13,8 @@ from svm_desktop.solver import single_threaded_blas
 
 _FEWEST_ROWS = 20
 _STRONG_SKEW = 2.0
+_CLEAR_SKEW = 1.2
+_FAR_MEAN = 1.5  # Times the median. Few rows understate the skew of a long tail, but not this.
 _OFFSET_QUANTILE = 0.05
 _EXACT = 1e-6  # This and the next two are shares of the variance that a column leaves unexplained.
 _NEAR = 0.004
@@ -28,7 +30,9 @@ _COLUMNS_AT_ONCE = 100
 def log_offset(target: Floats) -> float | None:
     """c, if the target is strongly skewed and ln(target + c) is far less so. It is 0 unless there
     are zeros, and then a small value of the column itself, so that it follows the unit."""
-    if len(target) < _FEWEST_ROWS or target.min() < 0 or (skew := _skew(target)) < _STRONG_SKEW:
+    if len(target) < _FEWEST_ROWS or target.min() < 0 or (skew := _skew(target)) < _CLEAR_SKEW:
+        return None
+    if skew < _STRONG_SKEW and target.mean() < _FAR_MEAN * np.median(target):
         return None
     small = np.quantile(target[target > 0], _OFFSET_QUANTILE, method="lower")
     offset = 0.0 if target.min() > 0 else float(f"{small:.2g}")

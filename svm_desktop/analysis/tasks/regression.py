@@ -59,7 +59,7 @@ class Regression(Task):
 
     def check_trainable(self, target: Floats) -> None:
         low, high = np.nanmin(target), np.nanmax(target)
-        if not varies(low, high):
+        if not varies(np.asarray(low), np.asarray(high)):
             raise InputError(
                 f"Every row's target is {format_value(low)}, so there is nothing to learn."
             )

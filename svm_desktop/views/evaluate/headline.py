@@ -27,7 +27,8 @@ from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.scores import Scores
 
-_LONGEST_TITLE = 21
+_LONGEST_TITLE = 19
+_LONGEST_NAME = 24
 
 
 class Headline(QWidget):
@@ -130,7 +131,7 @@ def _measure(evaluation: Evaluation) -> str:
     if not metric.has_unit:
         return "" if project.settings.has_classes else metric.title
     of = "in" if bracketed_unit(project.roles.label or "") else "of"
-    return f"{metric.title} {of} {shortened(target_unit(project), _LONGEST_TITLE)}"
+    return f"{metric.title} {of} {shortened(target_unit(project), _LONGEST_NAME)}"
 
 
 def _caveat(evaluation: Evaluation) -> str:
@@ -162,14 +163,17 @@ def _facts(evaluation: Evaluation) -> list[Fact]:
     ]
 
     def add(title: str, other: HeldOut, tip: str, name: str = held_out.estimate.name) -> None:
-        title += "" if name == held_out.estimate.name else f" {METRICS[name].title}"
         facts.append(Fact(title, score_text(project, name, other.scores[name]), tip))
 
     if (groups := score_groups(held_out)) is not None:
         add("By whole groups", groups.held_out, describe_groups(groups, evaluation.qualifier))
     if held_out is evaluation.nested:
         tip = "The tuned settings' own score. The same rows chose them, so it flatters."
-        add("Tuned, optimistic", evaluation.plain, tip, held_out.estimates[-1].name)
+        tuned = held_out.estimates[-1]  # A detector's search aims at its skill, not its headline.
+        title = (
+            "Tuned, optimistic" if tuned is held_out.estimate else f"Optimistic {tuned.metric.noun}"
+        )
+        add(title, evaluation.plain, tip, tuned.name)
     if evaluation.imported is not None and held_out is not evaluation.imported:
         tip = "With every row as it was imported, those that were taken out or relabelled too."
         add("As imported", evaluation.imported, tip)
