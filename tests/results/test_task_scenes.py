@@ -33,13 +33,13 @@ def rows_at(project, row, **columns):
     return project.table.loc[[row] * count].assign(**columns)
 
 
-@pytest.mark.parametrize("scaling", ["standard", "none"])
-def test_the_curve_is_the_prediction_and_the_tube_is_epsilon_in_the_targets_unit(scaling):
+@pytest.mark.parametrize(("scaling", "epsilon"), [("standard", 0.2), ("none", 6)])
+def test_the_curve_is_the_prediction_and_the_tube_is_epsilon_in_the_targets_unit(scaling, epsilon):
     project = generated_project("wave", 80)
     project = edits.set_cells(project, project.ids, {"y": 300 + 40 * project.table["y"]})
-    scene = scene_of(edits.set_settings(project, scaling=scaling, C=50, gamma=3, epsilon=0.2))
+    scene = scene_of(edits.set_settings(project, scaling=scaling, C=50, gamma=3, epsilon=epsilon))
     surface, model, y = scene.surface(grid_around(scene)), scene.fit.model, project.table["y"]
-    radius = 0.2 * (y.std(ddof=0) if scaling == "standard" else 1)
+    radius = epsilon * (y.std(ddof=0) if scaling == "standard" else 1)
     xs, curve = surface.boundary[0].T
     assert scene.exact and np.array_equal(scene.positions, project.table[["x", "y"]])
     assert curve == pytest.approx(model.predict(pd.DataFrame({"x": xs})), abs=1e-3)

@@ -101,7 +101,7 @@ def test_the_map_has_the_colour_of_the_prediction_and_new_rows_the_typed_target(
     app.workspace.set_view(layers=frozenset())
     model, target = drawn(app).scene.fit.model, project.table["progression"]
     view, (left, right, bottom, top) = app.workspace.view, app.canvas.frame.ranges
-    corners = np.array([[1, 1], [49, 1], [1, 49]]) / 50 * [right - left, top - bottom] + [
+    corners = np.array([[49, 25], [1, 25], [1, 49]]) / 50 * [right - left, top - bottom] + [
         left,
         bottom,
     ]
@@ -120,7 +120,9 @@ def test_the_map_has_the_colour_of_the_prediction_and_new_rows_the_typed_target(
 
 
 def test_a_region_with_no_label_shrinks_with_nu_and_the_table_ranks_its_rows(app):
-    open_project(app, blank_project("novelty"))
+    open_project(app, blank_project("novelty"), nu=0.2)
+    app.page("Model")
+    app.settle()
     assert not app.shell.feature(Toolbox).classes.isVisible()
     app.drag_canvas((30, 30), (70, 40), (50, 70), (35, 40))
     areas = []

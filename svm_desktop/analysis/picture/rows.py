@@ -83,7 +83,7 @@ def signed_weights(model: Model, rows: RowResults) -> Floats:
     return beta
 
 
-def _without_classes(model: Model, x: Floats, target: Floats, progress: Progress) -> RowResults:
+def _without_classes(model: Model, x: Floats, target: np.ndarray, progress: Progress) -> RowResults:
     """One machine, whose f is the task's output. No row is `wrong`; a bounded one is INSIDE."""
     outputs, trained = model.outputs(x, progress), model.task.trains_on(target)
     alpha, role = np.where(trained, 0.0, np.nan), np.where(trained, Role.OUTSIDE, Role.UNUSED)

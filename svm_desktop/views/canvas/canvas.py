@@ -22,7 +22,7 @@ from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.category_axes import CategoryAxes
 from svm_desktop.views.canvas.frame import Frame, Ranges, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.geometry_layer import GeometryLayer
-from svm_desktop.views.canvas.legend import ColourBar, Legend, legend_entries
+from svm_desktop.views.canvas.legend import ColourBar, Legend, legend_entries, tube_entries
 from svm_desktop.views.canvas.maps import ColourScale, MapStyle, maps_for, standard_maps
 from svm_desktop.views.canvas.markers import markers_for
 from svm_desktop.views.canvas.row_colours import RowColours
@@ -190,9 +190,8 @@ class Canvas(Plot):
             by_column = self._colours_by(view, target)
             markers = replace(markers_for(target, view, scene), by_column=by_column)
             self.rows.show_rows(markers, self.workspace.selection)
-            self.legend.show_entries(
-                legend_entries(target, markers, view.layers, scene is not None)
-            )
+            entries = legend_entries(target, markers, view.layers, scene is not None)
+            self.legend.show_entries(tube_entries(scene) + entries)
             self._show_scales()
             self.categories.show_axes(feature_axes(target, view) if planar else None)
         titles = scene.titles if scene else ("", "")

@@ -13,6 +13,7 @@ from svm_desktop.analysis.picture.terms import TERMS
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.project.state import Project
+from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.markers import Markers
 from svm_desktop.views.canvas.row_colours import RowColours, category_fill
@@ -26,6 +27,7 @@ _MOST_CLASSES = 30
 _MOST_CATEGORIES = 12
 _MARK_WIDTH = 18
 _GAP = 12
+_SLACK_KEY = "#cc8b26"  # Between the two themes' colours for those lines.
 
 
 def legend_entries(
@@ -43,6 +45,18 @@ def legend_entries(
     if modelled and "errors" in layers and (flagged := TERMS[project.settings.task].flagged):
         entries.append((Sprite("wrong", radius=3.5), flagged))
     return entries
+
+
+def tube_entries(scene: Scene | None) -> list[LegendEntry]:
+    """Around a curve, the lines need a key as much as the rows do."""
+    if not isinstance(scene, RegressionScene) or not scene.has_band or scene.is_slice:
+        return []
+    entries: dict[str, LegendEntry] = {
+        "boundary": (Sprite("line"), "prediction"),
+        "margins": (Sprite("swatch", fill=class_colour(0).name(), pale=True), "tube"),
+        "errors": (Sprite("line", fill=_SLACK_KEY), "slack"),
+    }
+    return [entry for layer, entry in entries.items() if {layer, "legend"} <= scene.layers]
 
 
 def colour_entries(
@@ -115,7 +129,7 @@ class Legend(pg.GraphicsWidget):
     def _arrange(self) -> None:
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
-        longest = float(np.clip(self.width() / 3 - _MARK_WIDTH - _GAP, 8 * line, 14 * line))
+        longest = float(np.clip(self.width() / 3 - _MARK_WIDTH - _GAP, 10 * line, 14 * line))
         self._placed = []
         for sprite, name in self.entries:
             text = metrics.elidedText(name.replace("\n", " "), Qt.TextElideMode.ElideRight, longest)

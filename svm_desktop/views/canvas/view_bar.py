@@ -223,7 +223,7 @@ class ViewBar(QWidget):
 
     def _list_machines(self, scene: Scene | None) -> None:
         model = None if scene is None else scene.fit.model
-        listing = None if model is None else machine_labels(model)
+        listing = (model.classes.tolist(), model.strategy) if model and len(model.classes) else None
         if listing != self._machines_listed:
             self._machines_listed = listing
             names = [] if model is None else machine_titles(model)

@@ -68,7 +68,11 @@ class PredictionOverlay(QObject):
 
     def _show(self, markers: Markers) -> None:
         self.layer.show_rows(markers, self._selection)
-        self._canvas.rows.setOpacity(_TRAINING_ROWS_OPACITY if self._prediction else 1)
+        opacity = _TRAINING_ROWS_OPACITY if self._prediction else 1
+        self._canvas.rows.setOpacity(opacity)
+        # A regression's slack lines belong to its training rows, and are on by default.
+        slack_fades = self._canvas.source.target.has_numeric_target
+        self._canvas.geometry_layer.setOpacity(opacity if slack_fades else 1)
         self.changed.emit()
 
     def _pick(self, event: MouseClickEvent) -> None:
