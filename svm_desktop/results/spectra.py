@@ -242,8 +242,7 @@ def importance_bands(fit: Fit, importance: Importance) -> Bands:
     axis = _axis(fit.project, fit.dataset.features)
     found, edges = _edges(axis, importance.bands)
     drop, spread = (importance.scale * v[found] for v in (importance.drop, importance.spread))
-    alike = "within each class" if fit.project.palette else "among rows of like target"
-    beyond = f", beyond what a shuffle {alike} costs" * importance.spectral
+    beyond = f", beyond the cost of taking it from a row {importance.alike}" * importance.spectral
     caption = (
         f"A bar is what the model loses on held-out rows when that band is shuffled{beyond}. "
         "A whisker is the standard deviation over the shuffles."
