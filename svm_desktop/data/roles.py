@@ -11,6 +11,8 @@ import pandas as pd
 
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.wording import quoted_names, shortlist
+from svm_desktop.data.column_names import name_words
+from svm_desktop.data.targets import likeliest_target
 
 ID, ROW_COUNTER, MANY_VALUES, FREE_TEXT = "id", "row counter", "many values", "free text"
 MODEL_RESULT = "a model's result"
@@ -28,7 +30,9 @@ _DAY = (
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d:?\d\d))?"
 _DATE = re.compile(rf"(?:[a-z]{{3,10}},? )?(?:{_DAY})(?:(?:t|,? +){_TIME})?|{_TIME}", re.I)
 
-_RESULT = re.compile(r"(predicted|f|α|ξ|αy(?: .+)?|role|machine|fold|correct|P\(.+\))(?: \d+)?")
+_RESULT = re.compile(
+    r"(predicted|residual|rank|f|α|β|ξ|αy(?: .+)?|role|machine|fold|correct|P\(.+\))(?: \d+)?"
+)
 
 _ID_WORDS = {"id", "uid", "uuid", "identifier", "rowid", "sampleid", "barcode", "accession"}
 _COUNTER_WORDS = {"index", "idx", "row", "no", "nr", "num", "number", "sample", "case", "obs"}
@@ -83,13 +87,8 @@ def suggest_label(
 ) -> str | None:
     """The column that this task most likely predicts. A detector needs none."""
     free = frame.drop(columns=list(left_out), errors="ignore") if left_out else frame
-    seek = {"classification": _likeliest_label, "regression": _likeliest_target}.get(task)
+    seek = {"classification": _likeliest_label, "regression": likeliest_target}.get(task)
     return seek(free, reasons_to_leave_out(frame)) if seek else None
-
-
-def _likeliest_target(frame: pd.DataFrame, reasons: dict[str, str]) -> str | None:
-    numeric = [name for name, column in frame.items() if name not in reasons and _is_number(column)]
-    return str(numeric[-1]) if numeric else None
 
 
 def describe_lacking_role(
@@ -154,7 +153,8 @@ def reasons_to_leave_out(frame: pd.DataFrame) -> dict[str, str]:
 def _model_results(frame: pd.DataFrame) -> list[str]:
     """The columns that this app adds to a copied or exported table. They know the labels."""
     titles = {name: found[1] for name in frame.columns if (found := _RESULT.fullmatch(str(name)))}
-    signatures = ({"predicted", "α", "ξ"}, {"predicted", "correct"})
+    signatures: tuple[set[str], ...] = ({"predicted", "α", "ξ"}, {"predicted", "correct"})
+    signatures += ({"predicted", "residual"}, {"predicted", "rank", "f"})
     return list(titles) if any(each <= set(titles.values()) for each in signatures) else []
 
 
@@ -175,7 +175,7 @@ def is_row_counter(name: str, values: np.ndarray) -> bool:
     steps, ties = np.count_nonzero(gaps == gaps[gaps > 0].min(initial=np.inf)), (gaps == 0).sum()
     in_order = abs(np.sign(np.diff(values)).sum()) == len(gaps)
     enough = _FEW_ROWS - 1 if in_order else min(_MANY_STEPS, max(len(gaps), _MANY_STEPS / 2))
-    words = {form for word in _words(name) for form in (word, word.removesuffix("s"))}
+    words = {form for word in name_words(name) for form in (word, word.removesuffix("s"))}
     return bool(steps >= max(enough, 10 * ties)) and not words & _QUANTITY_WORDS
 
 
@@ -183,17 +183,13 @@ def _is_number(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
-
-
 def _named_as_id(name: str) -> bool:
-    words = _words(name)
+    words = name_words(name)
     return bool(words) and (words[0] in _ID_WORDS or words[-1] in _ID_WORDS)
 
 
 def _named_as_counter(name: str) -> bool:
-    words = set(_words(name))
+    words = set(name_words(name))
     return bool(words) and words <= _COUNTER_WORDS
 
 
@@ -204,7 +200,7 @@ def _number_reason(name: str, values: np.ndarray) -> str | None:
 
 
 def _reason_by_name(name: str, values: np.ndarray) -> str | None:
-    words = set(_words(name))
+    words = set(name_words(name))
     counts_rows = _named_as_counter(name) or name in ("#", "column 1")
     if not (counts_rows or _named_as_id(name) or "date" in words):
         return None
@@ -277,8 +273,12 @@ def is_named_as_label(name: str) -> bool:
     return _name_evidence(name) > 0
 
 
+def can_be_classes(column: pd.Series) -> bool:
+    return bool(_penalty(column, left_out=False) < np.inf)
+
+
 def _name_evidence(name: str) -> float:
-    words = _words(name)
+    words = name_words(name)
     if words and set(words) <= _LABEL_WORDS:
         return 8
     if len(words) == 1 and words[0] in _OUTCOME_WORDS and not name[-1].isdigit():

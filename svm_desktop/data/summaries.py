@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.wording import format_value
 
 _MOST_BINS = 30
 _FEWEST_BINS = 8
@@ -24,10 +25,14 @@ class Distribution:
 
 @dataclass(frozen=True, eq=False)
 class Histogram(Distribution):
-    """`quartiles` are the least value, the three quartiles and the greatest."""
+    """`quartiles` are the least value, the three quartiles and the greatest.
+
+    A few different whole numbers may be `codes` for categories, and are counted as those too.
+    """
 
     edges: Floats
     quartiles: Floats
+    codes: CategoryCounts | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +50,7 @@ def holds_numbers(table: pd.DataFrame) -> np.ndarray:
 def summarise(column: pd.Series, class_codes: Ints) -> Histogram | CategoryCounts:
     """`class_codes` has each row's class, or -1."""
     if column.dtype.kind not in "iuf":
-        codes, words = pd.factorize(column)
-        filled = codes >= 0
-        counts, classes = _by_class(codes[filled], len(words), class_codes[filled])
-        order = np.argsort(-counts.sum(axis=1), kind="stable")
-        categories = list(map(str, words[order].tolist()))
-        return CategoryCounts(counts[order], classes, int((~filled).sum()), categories)
+        return _count_categories(column, class_codes)
     values = column.to_numpy(np.float64, na_value=np.nan)
     filled = np.isfinite(values)
     values = values[filled]
@@ -59,7 +59,23 @@ def summarise(column: pd.Series, class_codes: Ints) -> Histogram | CategoryCount
     edges = _edges(values)
     bins = np.searchsorted(edges[1:-1], values, side="right")
     counts, classes = _by_class(bins, len(edges) - 1, class_codes[filled])
-    return Histogram(counts, classes, int((~filled).sum()), edges, quartiles)
+    are_codes = (values == np.rint(values)).all() and 0 < len(pd.unique(values)) <= _MOST_BINS
+    codes = _count_categories(column, class_codes) if are_codes else None
+    return Histogram(counts, classes, int((~filled).sum()), edges, quartiles, codes)
+
+
+def categories_of(summary: Histogram | CategoryCounts | None) -> CategoryCounts | None:
+    """What can be renamed: a text column's words, or number codes."""
+    return summary.codes if isinstance(summary, Histogram) else summary
+
+
+def _count_categories(column: pd.Series, class_codes: Ints) -> CategoryCounts:
+    codes, words = pd.factorize(column)
+    filled = codes >= 0
+    counts, classes = _by_class(codes[filled], len(words), class_codes[filled])
+    order = np.argsort(-counts.sum(axis=1), kind="stable")
+    categories = list(map(format_value, words[order].tolist()))
+    return CategoryCounts(counts[order], classes, int((~filled).sum()), categories)
 
 
 def _by_class(bars: Ints, bar_count: int, class_codes: Ints) -> tuple[Ints, Ints]:

@@ -1,13 +1,93 @@
-"""A change of task that also gives the project the label that the new task needs."""
+"""The task and the label together: a guess at both for a new table, and a change of task."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES, looks_continuous
+from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import TASKS
-from svm_desktop.data.roles import suggest_label
+from svm_desktop.data import targets
+from svm_desktop.data.column_names import name_words
+from svm_desktop.data.editing.columns import NUMBER, Retype
+from svm_desktop.data.reading import Imported
+from svm_desktop.data.roles import can_be_classes, is_named_as_label, suggest_label, suggest_roles
 from svm_desktop.project import edits
-from svm_desktop.project.state import Project
+from svm_desktop.project.data_edits import add_column_edit
+from svm_desktop.project.state import Project, imported_project
+
+WORDS_FIX = "Treat the words as missing"
+_FEW_TEXT_COLUMNS = 3
+
+
+class StrayWordsError(InputError):
+    """A column that is plainly a measurement holds a few words."""
+
+    def __init__(self, sentence: str, column: str) -> None:
+        super().__init__(sentence)
+        self.column = column
+
+
+def guessed_project(imported: Imported, name: str, path: Path | None) -> Project:
+    """The table with its likeliest label and task. Words among a target's numbers are missing."""
+    frame, left_out = imported.frame, imported.left_out
+    roles = suggest_roles(frame, imported.label, left_out)
+    if (target := _measured_target(imported, roles.label)) is None:
+        return imported_project(imported, roles, name, path)
+    others = dict.fromkeys(targets.other_targets(frame, target), targets.BESIDE_SPECTRUM)
+    roles = suggest_roles(frame, target, others | left_out)
+    project = imported_project(imported, roles, name, path)
+    source = replace(project.source, left_out=others | project.source.left_out)
+    return predict_numbers(replace(project, source=source), target)
+
+
+def _measured_target(imported: Imported, classes: str | None) -> str | None:
+    """The column to predict as a number, unless `classes` is the likelier label."""
+    frame = imported.frame
+    for name in frame.columns[frame.dtypes == "str"]:
+        if (numbers := targets.numbers_among_words(frame[name], imported.form.decimal)) is not None:
+            frame = frame.assign(**{name: numbers})
+    if imported.label is not None or (classes and _is_plainly_label(frame, classes)):
+        column = frame[classes]
+        return classes if looks_continuous(column) and not can_be_classes(column) else None
+    target = suggest_label(frame, Regression.name, imported.left_out)
+    if target is None or not looks_continuous(frame[target]):
+        return None
+    if classes is None or looks_continuous(frame[classes]):
+        return target if targets.stands_out(frame, target) else None
+    is_last = classes == frame.columns[-1]
+    return target if targets.is_named_as_target(frame, target) and not is_last else None
+
+
+def _is_plainly_label(frame: pd.DataFrame, name: str) -> bool:
+    """“Building class” is one column of categories like any other, where there are many."""
+    has_rivals = (frame.dtypes == "str").sum() > _FEW_TEXT_COLUMNS and len(name_words(name)) > 1
+    return is_named_as_label(name) and not has_rivals
+
+
+def choose_label(project: Project, column: str | None) -> Project:
+    """The task follows from the column."""
+    if column is not None and column != project.roles.label:
+        _refuse_stray_words(project, column)
+    return edits.set_label(project, column)
+
+
+def _refuse_stray_words(project: Project, column: str) -> None:
+    cells = project.table[column]
+    numbers = targets.numbers_among_words(cells, project.source.form.decimal)
+    if numbers is not None and looks_continuous(numbers):
+        raise StrayWordsError(targets.describe_words(cells, numbers), column)
+
+
+def predict_numbers(project: Project, column: str) -> Project:
+    """The column becomes a numeric target, in which any word is a missing value."""
+    if not pd.api.types.is_numeric_dtype(project.table[column]):
+        project = add_column_edit(project, Retype((column,), NUMBER, project.source.form.decimal))
+    return edits.set_label(project, column, Regression.name)
 
 
 def label_is_optional(project: Project) -> bool:
@@ -34,4 +114,6 @@ def switch_task(project: Project, task: str) -> Project:
             raise InputError(
                 f"No column looks fit to be predicted {TASKS[task].title}; choose the label first."
             )
+    if kind.is_numeric:
+        _refuse_stray_words(project, label)
     return edits.set_label(project, label, task)

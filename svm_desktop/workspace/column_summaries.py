@@ -67,7 +67,7 @@ class ColumnSummaries(QObject):
                 self.suspicious.request(object(), partial(find_suspicious, project.table))
             else:
                 self.suspicious.clear()
-        elif (before.roles.label, before.palette) == (project.roles.label, project.palette):
+        elif _target_of(before) == _target_of(project):
             return
         self._slot.cancel()
         self._outdated, self._known, self._awaited = self._known or self._outdated, {}, {}
@@ -80,6 +80,10 @@ class ColumnSummaries(QObject):
         self._known |= summaries
         self._awaited = {name: None for name in self._awaited if name not in summaries}
         self.summarised.emit()
+
+
+def _target_of(project: Project) -> tuple[object, ...]:
+    return project.roles.label, project.palette, project.has_numeric_target
 
 
 def _summarise(project: Project, names: list[str], progress: Progress) -> None:

@@ -44,7 +44,8 @@ class _CategoryModel(QAbstractTableModel):
         self, at: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
     ) -> Any:
         across = orientation == Qt.Orientation.Horizontal
-        return _HEADINGS[at] if across and role == _Role.DisplayRole else None
+        heading = _HEADINGS[at] if self.palette or at != BAR else ""
+        return heading if across and role == _Role.DisplayRole else None
 
     def flags(self, index: ModelIndex) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -68,6 +69,8 @@ class _CategoryModel(QAbstractTableModel):
 
     def _tip(self, row: int) -> str:
         counts, lines = self.shown.counts[row], [shortened(self.shown.categories[row], 300)]
+        if not self.palette:
+            return lines[0]
         for at in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)][
             :MOST_CLASSES_NAMED
         ]:

@@ -29,6 +29,7 @@ from svm_desktop.views.data.roles import (
     LEFT_OUT,
     ORDER,
     ROLES,
+    WEIGHT,
     set_role,
     set_used,
 )
@@ -49,11 +50,13 @@ _ROLE_COMMANDS = {
     FEATURE: "Use as a feature",
     GROUP: "Group the rows by it",
     ORDER: "Order the rows by it",
+    WEIGHT: "Weigh the rows by it",
     LEFT_OUT: "Leave out",
 }
 _ROLE_TIP = (
     "The label is what the model predicts, and it learns from the features. Rows that share a "
-    "value of the group are held out together. With an order, only later rows test the model."
+    "value of the group are held out together. With an order, only later rows test the model. "
+    "A row with twice the weight counts twice in training."
 )
 _TYPE_TIP = "Treat a number code as categories, or a column of text as numbers."
 

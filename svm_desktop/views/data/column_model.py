@@ -19,7 +19,7 @@ from svm_desktop.data.summaries import CategoryCounts, holds_numbers
 from svm_desktop.data.suspicious import SuspiciousValue
 from svm_desktop.project.state import Project
 from svm_desktop.views.data.bars import DISTRIBUTION
-from svm_desktop.views.data.roles import GROUP, LABEL, LEFT_OUT, ROLES, roles_of
+from svm_desktop.views.data.roles import GROUP, LABEL, LEFT_OUT, ROLES, WEIGHT, roles_of
 from svm_desktop.views.data.wording import summary_line, why_left_out
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.table_view import ModelIndex
@@ -43,7 +43,8 @@ FILTERS = {
     "missing": "With missing cells",
     "suspicious": "With suspicious values",
 }
-_ROLE_ICONS = {LABEL: "bullseye", GROUP: "group"}  # These two can never be ticked as features.
+# These can never be ticked as features.
+_ROLE_ICONS = {LABEL: "bullseye", GROUP: "group", WEIGHT: "weight"}
 _NOTHING_TO_CHART = (ID, FREE_TEXT, MANY_VALUES)
 _DIGITS = re.compile(r"(?<![.\d])\d+")
 _Role = Qt.ItemDataRole

@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from svm_desktop.contracts.wording import counted, format_number, format_value
 from svm_desktop.data.editing.columns import Recode
-from svm_desktop.data.summaries import CategoryCounts, Histogram
+from svm_desktop.data.summaries import CategoryCounts, Histogram, categories_of
 from svm_desktop.data.suspicious import SuspiciousValue
 from svm_desktop.project.data_edits import add_column_edit
 from svm_desktop.views.data.category_list import CategoryList
 from svm_desktop.views.data.editor import TableEditor
 from svm_desktop.views.data.histogram import HistogramChart
 from svm_desktop.views.data.suspicious_values import declare_missing
+from svm_desktop.views.data.target_chart import TargetChart, has_target_chart
 from svm_desktop.views.data.wording import summary_line, why_left_out
 from svm_desktop.views.shell.notice_cards import Notice, NoticeList
 from svm_desktop.views.shell.shell import Shell
@@ -40,6 +41,7 @@ class ColumnPane(QWidget):
         self.suspicious = NoticeList(shell.appearance, wide=True)
         self.chart = HistogramChart(shell.appearance)
         self.categories = CategoryList("Categories")
+        self.target_chart = TargetChart(shell.appearance)
         self.cut = push_button(
             "Cut into classes…", "Turn the numbers into classes.", self.cut_requested.emit
         )
@@ -51,6 +53,7 @@ class ColumnPane(QWidget):
         layout = vbox(self.title, self.summary, self.suspicious, parent=self, spacing=4)
         layout.addWidget(self.chart, 1000)
         layout.addWidget(self.categories, 1000)
+        layout.addWidget(self.target_chart, 1300)
         layout.addStretch(1)
         layout.addLayout(hbox(self.cut, self.rename, self.missing, STRETCH))
         self.categories.categories.renamed.connect(self._rename)
@@ -89,7 +92,11 @@ class ColumnPane(QWidget):
         for part, on in ((self.chart, numbers), (self.cut, numbers), (self.missing, bool(shown))):
             part.setVisible(on)
         self.categories.setVisible(words)
-        self.rename.setVisible(words)
+        is_target = project.has_numeric_target and name == project.roles.label
+        self.rename.setVisible(categories_of(shown) is not None and not (numbers and is_target))
+        self.target_chart.setVisible(bool(shown) and has_target_chart(project, name))
+        if shown and name and has_target_chart(project, name):
+            self.target_chart.show_column(name, shown, project)
         if isinstance(shown, CategoryCounts):
             self.categories.show_categories(shown, project)
         elif shown is not None:

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
+from svm_desktop.analysis.tasks.novelty import Novelty
 from svm_desktop.data.reading import Imported
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.project.state import Project
+from svm_desktop.results.task_choice import switch_task
 from svm_desktop.views.data.forms.combining import AppendForm, JoinForm, OtherFile
 from svm_desktop.views.data.forms.cut import CutForm
 from svm_desktop.views.data.forms.formula import FormulaForm
@@ -101,12 +103,18 @@ class DataCommands(QObject):
         self._page.needs.show_notices(notices or ([Notice(str(problem))] if problem else []))
 
     def _needs(self, project: Project) -> list[Notice]:
-        if project.roles.label is None:
+        if project.roles.label is None and project.needs_label:
             text = (
                 "No column is the label yet. Select the one to predict and set its role, cut a "
                 "number into classes, or join a file that holds the labels."
             )
-            return [Notice(text, "Join the labels…", self._join)]
+            change = partial(switch_task, task=Novelty.name)
+            detect = partial(self._shell.workspace.edit, "Change the task", change)
+            hint = "A detector needs no label: it learns what a normal row looks like."
+            return [
+                Notice(text, "Join the labels…", self._join),
+                Notice(hint, "Find unusual rows", detect, warning=False),
+            ]
         if not project.roles.features:
             return [
                 Notice("No column is a feature yet. Tick those that the model should learn from.")

@@ -19,12 +19,12 @@ from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import shortened
 
 MOST_CLASSES_NAMED = 10
-_LARGEST_DRAWN = 1e100  # pyqtgraph squares a range, which must not overflow.
+LARGEST_DRAWN = 1e100  # pyqtgraph squares a range, which must not overflow.
 
 
 class HistogramChart(Chart):
     def __init__(self, appearance: Appearance, name: str = "Histogram") -> None:
-        tip = "How many rows have each value. The classes are stacked on one another."
+        tip = "How many rows have each value. Any classes are stacked on one another."
         super().__init__(name, tip, appearance)
 
     def show_histogram(
@@ -35,7 +35,7 @@ class HistogramChart(Chart):
         self.show_drawing(partial(self._draw_bars, shown, cuts))
 
     def _draw_bars(self, shown: Histogram, cuts: Sequence[float]) -> None:
-        edges, tops = shown.edges.clip(-_LARGEST_DRAWN, _LARGEST_DRAWN), shown.counts.cumsum(axis=1)
+        edges, tops = shown.edges.clip(-LARGEST_DRAWN, LARGEST_DRAWN), shown.counts.cumsum(axis=1)
         inset, tallest = np.diff(edges) * 0.04, tops.max(initial=1)
         bars, classes = np.nonzero(shown.counts)
         brushes = [pg.mkBrush(class_colour(colour)) for colour in shown.classes.tolist()]

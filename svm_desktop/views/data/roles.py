@@ -2,38 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
+from svm_desktop.results.task_choice import choose_label, label_is_optional
 
-LABEL, FEATURE, GROUP, ORDER, LEFT_OUT = ROLES = ("label", "feature", "group", "order", "left out")
-_FOR_ONE_COLUMN = {LABEL: edits.set_label, GROUP: edits.set_group, ORDER: edits.set_order}
+ROLES = ("label", "feature", "group", "order", "weight", "left out")
+LABEL, FEATURE, GROUP, ORDER, WEIGHT, LEFT_OUT = ROLES
+_FOR_ONE_COLUMN: dict[str, Callable[[Project, str], Project]] = {
+    LABEL: choose_label,
+    GROUP: edits.set_group,
+    ORDER: edits.set_order,
+    WEIGHT: edits.set_weight,
+}
 
 
 def roles_of(project: Project) -> dict[str | None, str]:
     """The role of every column that is not left out."""
     roles = project.roles
-    special = {roles.order: ORDER, roles.group: GROUP, roles.label: LABEL}
+    special = {roles.order: ORDER, roles.group: GROUP, roles.weight: WEIGHT, roles.label: LABEL}
     return {**dict.fromkeys(roles.features, FEATURE), **special}
 
 
 def set_role(project: Project, columns: Sequence[str], role: str) -> Project:
-    """Among several columns, the label, the group and the order keep their roles."""
+    """Among several columns, one that has a role of its own keeps it."""
     roles = project.roles
     if role in _FOR_ONE_COLUMN:
         if len(columns) > 1:
             raise InputError(f"Only one column can be the {role}; select that one alone.")
+        if role != WEIGHT and columns[0] == roles.weight:
+            project = edits.set_weight(project, None)
         return _FOR_ONE_COLUMN[role](project, columns[0])
     if len(columns) > 1:
         return set_used(project, list(set(columns) - roles.reserved), role == FEATURE)
-    if columns[0] == roles.label:
+    if columns[0] == roles.label and label_is_optional(project):
+        project = edits.set_label(project, None)
+    elif columns[0] == roles.label:
         raise InputError(f"“{roles.label}” is the label; make another column the label first.")
     if columns[0] == roles.group:
         project = edits.set_group(project, None)
     if columns[0] == roles.order:
         project = edits.set_order(project, None)
+    if columns[0] == roles.weight:
+        project = edits.set_weight(project, None)
     return set_used(project, columns, role == FEATURE)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from svm_desktop.contracts.wording import counted, format_number, format_percent
 from svm_desktop.data import roles
 from svm_desktop.data.summaries import CategoryCounts, Histogram
+from svm_desktop.data.targets import BESIDE_SPECTRUM
 from svm_desktop.project.appending import SOURCE_FILE
 from svm_desktop.project.state import GIVES_LABEL_AWAY, Project
 
@@ -19,6 +20,7 @@ _REASONS = {
     roles.MODEL_RESULT: "it is the result of a model, which knows the labels",
     GIVES_LABEL_AWAY: "it and the label are computed from the same values",
     SOURCE_FILE: "it only tells each row's file; it can serve as the group",
+    BESIDE_SPECTRUM: "it may be another target, which a new spectrum would not come with",
     "date": "new rows will have other dates; it can serve as the order",
     "constant": "it has only one value",
     "empty": "it has no values",

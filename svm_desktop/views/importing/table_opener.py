@@ -10,12 +10,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 
+from svm_desktop.analysis.tasks.novelty import Novelty
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.reading import DETECT, Imported, ReadOptions, TableSource
 from svm_desktop.data.reading.options import without_option_names
-from svm_desktop.data.roles import describe_lacking_role, suggest_roles
-from svm_desktop.project.state import imported_project
+from svm_desktop.data.roles import describe_lacking_role
+from svm_desktop.data.targets import describe_words, is_named_as_target
+from svm_desktop.results.task_choice import WORDS_FIX, guessed_project, switch_task
 from svm_desktop.views.importing.table_reader import OPTIONS, TableReader, pasted
 from svm_desktop.views.shell.documents import ANY_OTHER
 from svm_desktop.views.shell.notice_cards import Notice
@@ -29,19 +31,24 @@ _ROLES = "lacking role"
 
 @dataclass(frozen=True)
 class _OpenedTable:
-    """`blocker` says why it does not open unasked, and `lacking` why it has no label or feature."""
+    """`blocker` says why it does not open unasked, and `way_on` is the button that opens it.
+
+    `lacking` says why it has no label or feature.
+    """
 
     source: TableSource
     imported: Imported
     document: Document
     blocker: str
     lacking: str
+    way_on: str
 
 
 class TableOpener(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
         self._shell, self._reader = shell, shell.feature(TableReader)
+        self._guess: tuple[str | None, str] | None = None
         self._slot = shell.workspace.jobs.slot(
             done=self._show_unless_blocked, failed=shell.notices.problem
         )
@@ -124,8 +131,9 @@ class TableOpener(QObject):
         if not read.blocker:
             self._show(read)
             return
-        notice = Notice(read.blocker, "Open anyway", partial(self._show, read))
-        if len(read.imported.sheets) > 1:  # Another sheet may be the one that was meant.
+        notice = Notice(read.blocker, read.way_on, partial(self._show, read))
+        if len(read.imported.sheets) > 1 and read.way_on != WORDS_FIX:
+            # Another sheet may be the one that was meant.
             choose = partial(self._preview, read.source, read.imported.given)
             notice = Notice(read.blocker, "Choose a sheet…", choose)
         self._shell.notices.problem(notice.about(read.source.name))
@@ -134,11 +142,26 @@ class TableOpener(QObject):
         if self._shell.documents.open(read.document, read.source.path):
             self._shell.notices.show_message(f"{read.source.name}: {read.imported.summary}")
             self._shell.notices.advise(_IMPORT, self._notices(read.source, read.imported))
-            self._shell.notices.advise(_ROLES, [Notice(read.lacking)] if read.lacking else [])
+            self._shell.notices.advise(_ROLES, self._role_notices(read))
+
+    def _role_notices(self, read: _OpenedTable) -> list[Notice]:
+        project = self._shell.workspace.project
+        self._guess = (project.roles.label, project.settings.task)
+        if read.lacking:
+            return [Notice(read.lacking)]
+        label = str(project.roles.label)
+        if not project.has_numeric_target or is_named_as_target(project.table, label):
+            return []
+        text = f"No column looks like a class, so “{label}” is predicted as a number."
+        change = partial(switch_task, task=Novelty.name)
+        detect = partial(self._shell.workspace.edit, "Change the task", change)
+        return [Notice(text, "Find unusual rows instead", detect, warning=False)]
 
     def _forget_lacking_role(self) -> None:
-        roles = self._shell.workspace.project.roles
-        if roles.label is not None and roles.features:
+        project = self._shell.workspace.project
+        roles, is_guess = project.roles, self._guess == (project.roles.label, project.settings.task)
+        is_whole = roles.features and (roles.label is not None or not project.needs_label)
+        if is_whole and not (is_guess and project.has_numeric_target):
             self._shell.notices.advise(_ROLES, [])
 
     def _notices(self, source: TableSource, imported: Imported) -> list[Notice]:
@@ -157,9 +180,8 @@ def _prepared(
 ) -> _OpenedTable:
     """A table that is plainly `wanted` opens even with no label, which a join may bring."""
     frame, left_out = imported.frame, imported.left_out
-    roles = suggest_roles(frame, imported.label, left_out)
-    progress.report(0.3)
-    project = imported_project(imported, roles, source.name, source.path)
+    project = guessed_project(imported, source.name, source.path)
+    roles, way_on = project.roles, "Open anyway"
     progress.report(0.6)
     sheet, sheets = imported.found.sheet, imported.sheets
     lacking = describe_lacking_role(frame, roles, source.name, sheet, sheets, left_out)
@@ -169,6 +191,12 @@ def _prepared(
             project.dataset().check_trainable()
         except InputError as error:
             blocker = f"In the sheet “{sheet}”: {error}" if len(sheets) > 1 else str(error)
+    if roles.label is not None and not lacking:
+        if project.column_edits:  # The guess made numbers of the target.
+            blocker = describe_words(frame[roles.label], project.table[roles.label])
+            way_on, wanted = WORDS_FIX, False
+        elif len(project.palette) == 1 and not wanted:  # Good samples alone make a detector.
+            project, way_on = switch_task(project, Novelty.name), "Open it to find unusual rows"
     document = new_document(project)
     document.extras[_IMPORT] = (source, imported.given)
-    return _OpenedTable(source, imported, document, "" if wanted else blocker, lacking)
+    return _OpenedTable(source, imported, document, "" if wanted else blocker, lacking, way_on)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from svm_desktop.contracts.wording import counted
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
-from svm_desktop.results.task_choice import label_is_optional
+from svm_desktop.results.task_choice import choose_label, label_is_optional
 from svm_desktop.views.panels.task_switch import TaskSwitch
 from svm_desktop.views.widgets.buttons import text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
@@ -51,7 +51,7 @@ class DataPanel(QWidget):
         form.addRow("Weight", self.weight)
         form.addRow(hbox(self.count, self.edit, grow=self.count))
         form.addRow(self.summary)
-        self.label.chosen.connect(partial(self._choose, "Choose the label", edits.set_label))
+        self.label.chosen.connect(partial(self._choose, "Choose the label", choose_label))
         self.group.chosen.connect(partial(self._choose, "Choose the group", edits.set_group))
         self.weight.chosen.connect(partial(self._choose, "Choose the weight", edits.set_weight))
         self.edit.clicked.connect(self.edit_requested)

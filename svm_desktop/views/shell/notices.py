@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QToolButton, QWidget
@@ -18,9 +19,12 @@ from svm_desktop.workspace.workspace import Workspace
 
 
 class Notices(QObject):
+    """`remedies` turn an error of some kind into a notice with a fix."""
+
     def __init__(self, window: MainWindow, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(window)
         self.status = StatusLine(window.statusBar(), workspace.jobs)
+        self.remedies: dict[type, Callable[[Any], Notice]] = {}
         self._banner = Banner(window.statusBar(), self.status.message)
         self._appearance = appearance
         self._sources: dict[str, NoticeList] = {}
@@ -46,6 +50,8 @@ class Notices(QObject):
 
     def problem(self, problem: Notice | Exception | str) -> None:
         """A banner that stays until it is closed or the project changes."""
+        if remedy := self.remedies.get(type(problem)):
+            problem = remedy(problem)
         notice = problem if isinstance(problem, Notice) else Notice(str(problem))
         banner = NoticeCard(notice, self._appearance, wide=True, urgent=True)
         close = QToolButton(autoRaise=True)

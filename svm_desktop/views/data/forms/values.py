@@ -8,7 +8,7 @@ from functools import partial
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import counted, quoted_names, shortlist
 from svm_desktop.data.editing.columns import DeclareMissing, Recode
-from svm_desktop.data.summaries import CategoryCounts, Histogram
+from svm_desktop.data.summaries import categories_of
 from svm_desktop.project.data_edits import add_column_edit
 from svm_desktop.project.state import Project
 from svm_desktop.views.data.category_list import CategoryList
@@ -93,14 +93,12 @@ class RenameForm(EditForm):
 
     def is_blank(self) -> bool:
         unchanged = self.categories.selected in ([], [self.name.text().strip()])
-        return unchanged and not isinstance(self._shown(), Histogram)
+        return unchanged and (self._shown() is None or categories_of(self._shown()) is not None)
 
     def draft(self) -> Draft:
         column, chosen, name = self._column, self.categories.selected, self.name.text().strip()
-        if column is None or not isinstance(self._shown(), CategoryCounts):
-            raise InputError(
-                "Select a column of categories in the list, or set a number code's type to that."
-            )
+        if column is None or categories_of(self._shown()) is None:
+            raise InputError("Select a column of categories or of number codes in the list.")
         if not chosen or not name:
             raise InputError("Type the new name." if chosen else "Click a category first.")
         change = partial(add_column_edit, edit=Recode(column, dict.fromkeys(chosen, name)))
@@ -113,10 +111,10 @@ class RenameForm(EditForm):
     def _show_column(self) -> None:
         if self.isHidden():
             return
-        shown = self._shown()
+        shown = categories_of(self._shown())
         self.title.setText(f"Rename or merge in “{self._column or 'a column'}”")
-        self.categories.setVisible(isinstance(shown, CategoryCounts))
-        if isinstance(shown, CategoryCounts):
+        self.categories.setVisible(shown is not None)
+        if shown is not None:
             self.categories.show_categories(shown, self.workspace.project)
         self._suggest_name()
 
