@@ -105,14 +105,15 @@ class Prediction:
     scores: dict[str, float]
 
     @property
-    def codes(self) -> np.ndarray:
-        return self.predicted
+    def unusual(self) -> Bools:
+        """The rows that a detector rejects."""
+        return (self.predicted < 0) & isinstance(self.model.task, Novelty)
 
     @property
     def labels(self) -> np.ndarray:
         """A class, a number, or the word NORMAL or UNUSUAL."""
         if isinstance(self.model.task, Novelty):
-            return np.where(self.predicted > 0, NORMAL, UNUSUAL).astype(object)
+            return np.where(self.unusual, UNUSUAL, NORMAL).astype(object)
         return self.model.task.decode(self.predicted)
 
     @property

@@ -51,8 +51,11 @@ class LessonState:
     previewing: bool = False
 
     def figures(self) -> dict[str, Value]:
-        found = [*self._of_project(), *self._of_scores(), *self._of_search()]
-        if self.fit is not None:
+        """Those of the model are unknown once the learner has left classes for another task."""
+        found, has_classes = [*self._of_project()], self.project.settings.has_classes
+        if has_classes:
+            found += [*self._of_scores(), *self._of_search()]
+        if has_classes and self.fit is not None:
             found += [*_of_model(self.fit), *_of_machine(self.fit)]
             found += _of_sigmoid(self.fit, self.held_out_values)
             found += _of_row(self.fit, self.selection)

@@ -42,7 +42,10 @@ class HelpMenu(QObject):
         box.setIconPixmap(self._window.windowIcon().pixmap(64))
         box.setText(f"SVM Desktop {metadata.version('svm-desktop')}")
         credits = "\n".join(sample.credit for sample in SAMPLES.values())
-        box.setInformativeText(f"Built with Qt for Python and pyqtgraph.\n\nSamples:\n{credits}")
+        box.setInformativeText(
+            "Support vector machines that classify, predict a number or find unusual rows.\n\n"
+            f"Built with Qt for Python and pyqtgraph.\n\nSamples:\n{credits}"
+        )
         box.open()
 
 

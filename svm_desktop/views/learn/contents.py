@@ -68,7 +68,7 @@ class Contents(QScrollArea):
             "Lessons", "Each takes a few minutes. Your own work is set aside meanwhile.", appearance
         )
         self.tools = EntryList(
-            "Tools", "Each looks into the model that you have now, and follows it.", appearance
+            "Tools", "Each looks into your model of classes, and follows it.", appearance
         )
         inside = QWidget()
         hbox(self.lessons, self.tools, parent=inside, spacing=20, margins=(12, 12, 12, 4))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.views.learn.contents import Contents
+from svm_desktop.views.learn.quick_fixes import task_blocker
 from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool
 from svm_desktop.views.shell.notices import Notice, NoticeCard
 from svm_desktop.views.shell.pages import MODEL_PAGE, Page
@@ -53,6 +54,7 @@ class Explorer(QObject):
         self.page.fix_chosen.connect(self._apply_fix)
         self.page.back.clicked.connect(self._close_temporary)
         self._workspace.opened.connect(self._reset_for_document)
+        self._workspace.project_changed.connect(self._follow_task)
         for signal in (
             shell.trainer.changed,
             self._workspace.view_changed,
@@ -102,6 +104,11 @@ class Explorer(QObject):
             self._update()
         self.changed.emit()
 
+    def _follow_task(self) -> None:
+        """At once, since an active tool would hear of a model that it cannot read."""
+        if self.tool is not None and self._workspace.project.settings.task not in self.tool.tasks:
+            self.tool.set_active(False)
+
     def _request_update(self) -> None:
         if self.tool is not None:
             self._throttle.request()
@@ -110,7 +117,7 @@ class Explorer(QObject):
         tool = self.tool
         if tool is None:
             return
-        blocker = tool.blocker()
+        blocker = task_blocker(tool) or tool.blocker()
         tool.set_active(blocker is None)
         if tool.active:
             tool.refresh()

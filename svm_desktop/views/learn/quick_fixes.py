@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from svm_desktop.data.splits import stratified_sample
 from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project
 from svm_desktop.project.state import Project, as_playground, new_project
-from svm_desktop.views.learn.tool import QuickFix
+from svm_desktop.results.task_choice import switch_task
+from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool
 from svm_desktop.workspace.workspace import Document, Workspace, new_document
 
 
@@ -36,6 +38,19 @@ def two_clouds() -> Project:
 
 def two_clouds_fix() -> QuickFix:
     return sample_fix("Try it on two clouds", two_clouds, kernel="linear", C=math.inf)
+
+
+def task_blocker(tool: TeachingTool) -> Blocker | None:
+    project = tool.workspace.project
+    if project.settings.task in tool.tasks:
+        return None
+    moons = sample_fix("Try it on two classes", partial(generated_project, "moons", 120))
+    fixes = [tool.example() or moons]
+    if len(project.palette) > 1:
+        title, change = "Predict my rows as classes", partial(switch_task, task=tool.tasks[0])
+        fixes.append(QuickFix(title, partial(tool.workspace.edit, title, change)))
+    does = "predicts a number" if project.has_numeric_target else "looks for unusual rows"
+    return Blocker(f"This tool needs a model of classes, and yours {does}.", tuple(fixes))
 
 
 def subset_fix(workspace: Workspace, size: int) -> QuickFix:

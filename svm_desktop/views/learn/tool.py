@@ -48,6 +48,7 @@ class TeachingTool(QObject):
     """
 
     name: ClassVar[str]
+    tasks: ClassVar[tuple[str, ...]] = ("classification",)
     title: ClassVar[str]
     tip: ClassVar[str]
     share: ClassVar[float] = 0.34
@@ -74,6 +75,10 @@ class TeachingTool(QObject):
 
     def blocker(self) -> Blocker | None:
         """Asked often, so keep it quick. Judge `trainer.target`: there may be no model yet."""
+        return None
+
+    def example(self) -> QuickFix | None:
+        """A table to try it on, where the user's task is not among its `tasks`. None: any."""
         return None
 
     def enter(self) -> None:

@@ -54,7 +54,7 @@ class PredictController(QObject):
         self._typing_problem: SvmError | None = None
         self._throttle = Throttle(self._refresh, self, 30)
         self.page = page = PredictPage(self._add_commands(), self.export, shell.appearance)
-        tip = "The model's classes for new rows."
+        tip = "The model's answers for new rows."
         shell.pages.add(Page(_NAME, "Predict", tip, 300, page, 0.53, parts=()))
         page.paste_requested.connect(self._paste)
         page.files_dropped.connect(self._read, Qt.ConnectionType.QueuedConnection)
@@ -210,7 +210,7 @@ class PredictController(QObject):
     def _caption(self) -> None:
         text = ""
         if len(self.overlay.layer.pixels):
-            text = "The canvas marks new rows by predicted class, and fades the training rows."
+            text = "The canvas marks new rows by their prediction, and fades the training rows."
             if hidden := self.overlay.out_of_view:
                 text += f" Outside the picture: {hidden:,}."
         self.page.caption.setText(text)
@@ -232,7 +232,7 @@ def _model_notices(shell: Shell) -> list[Notice]:
     if not trainer.current.model.converged:
         notices.append(Notice("The fit did not converge, so its predictions are approximate."))
     notices += map(Notice, calibration_notes(trainer.current.model)[:1])
-    if not shell.workspace.project.settings.probability:
+    if (settings := shell.workspace.project.settings).has_classes and not settings.probability:
         apply = partial(shell.workspace.edit_settings, "Turn probabilities on", probability=True)
         notices.append(Notice("Probabilities are off.", "Add probabilities", apply, warning=False))
     return notices
@@ -249,14 +249,14 @@ def _batch_notices(
     if not prediction.scores:
         return notices
     if (overlap := predictor.overlap.value) is not None:
-        text = overlap.describe("labelled row", ~prediction.wrong)
+        text = overlap.sentence("labelled row", prediction.predicted)
         fix = "Hide the scores" if overlap.is_total else "Score without them"
         notices.append(Notice(text, fix, partial(use, batch.not_scoring(overlap.rows))))
     elif batch.unscored is None and batch.path and batch.path == fit.project.source.path:
         notices.append(Notice("The model trained on this file, so these scores flatter it."))
     classes = fit.model.classes.tolist()
     unseen = prediction.truth >= len(classes)
-    if unseen.any():
+    if classes and unseen.any():
         labels = rows.edited[fit.project.roles.label][unseen].drop_duplicates()
         text = lookalikes.describe_unseen(labels)
         if merges := lookalikes.match_lookalikes(labels, classes):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,14 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.prediction import Prediction
+from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Bools, Ints
-from svm_desktop.contracts.wording import counted, format_proportion, format_value
+from svm_desktop.contracts.wording import counted, format_number, format_proportion, format_value
+from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.export.predictions import prediction_table
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.headline import score_text
+from svm_desktop.results.row_labels import normal_colour
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.combo_box import ComboBox
@@ -64,14 +69,19 @@ class PredictionsView(QWidget):
 
     def show_prediction(self, name: str, prediction: Prediction, fit: Fit) -> None:
         self.rows.show_prediction(prediction, fit)
-        self.headline.setText(f"{name}: {_class_counts(prediction)}")
-        scores = " · ".join(map(_unbroken, prediction.score_texts().items()))
+        self.headline.setText(f"{name}: {_overview(prediction)}")
+        scores = " · ".join(
+            _unbroken(METRICS[metric].title, score_text(fit.project, metric, value))
+            for metric, value in prediction.scores.items()
+        )
+        known = "a measured value" if fit.project.has_numeric_target else "a label"
         self.scores.setText(
-            f"On {counted(prediction.labelled.sum(), 'row')} with a label: {scores}"
+            f"On {counted(prediction.labelled.sum(), 'row')} with {known}: {scores}"
         )
         self.scores.setVisible(bool(scores))
         self._list_filters(prediction)
-        self.table_view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header = self.table_view.horizontalHeader()
+        header.setSortIndicator(self.rows.ranking_column, Qt.SortOrder.AscendingOrder)
         self._arrange()
         self.table_view.fit_columns()
         if prediction.flags:
@@ -88,7 +98,8 @@ class PredictionsView(QWidget):
 
     def _list_filters(self, prediction: Prediction) -> None:
         filters = {
-            "All rows": np.full(len(prediction.codes), True),
+            "All rows": np.full(len(prediction.table), True),
+            "Unusual": prediction.unusual,
             "Flagged": prediction.flag_texts != "",
             "Misclassified": prediction.wrong,
             "Inside the margin": prediction.lead < 1,
@@ -105,17 +116,32 @@ class PredictionsView(QWidget):
         self.selection_changed.emit()
 
 
-def _class_counts(prediction: Prediction) -> str:
-    counts = np.bincount(prediction.codes)
+def _overview(prediction: Prediction) -> str:
+    predicted, rows = prediction.predicted, counted(len(prediction.table), "row")
+    if prediction.model.task.is_numeric:
+        ends = dict.fromkeys(map(format_number, (predicted.min(), predicted.max())))
+        return f"{rows}, predicted as {' to '.join(ends)}"
+    if not len(prediction.model.classes):
+        return f"{prediction.unusual.sum():,} of {rows} unusual"
+    counts = np.bincount(predicted)
     found = np.flatnonzero(counts)
     if len(found) > _CLASSES_COUNTED:
-        return f"{len(prediction.codes):,} rows predicted, in {len(found)} classes"
+        return f"{rows} predicted, in {len(found)} classes"
     classes = prediction.model.classes
     parts = [f"{counts[code]:,} as “{format_value(classes[code])}”" for code in found]
     return f"predicted {', '.join(parts)}"
 
 
-def _unbroken(words: tuple[str, str]) -> str:
+def _colours(prediction: Prediction, fit: Fit) -> Ints | None:
+    """As on the canvas. A number has none."""
+    if len(prediction.model.classes):
+        return fit.class_colours[prediction.predicted]
+    if prediction.model.task.is_numeric:
+        return None
+    return np.where(prediction.unusual, NO_LABEL, normal_colour(fit.project) or 0)
+
+
+def _unbroken(*words: str) -> str:
     return " ".join(words).replace(" ", "\N{NO-BREAK SPACE}")
 
 
@@ -130,14 +156,17 @@ class PredictionsModel(QAbstractTableModel):
         self._appearance = appearance
         self._own_count = 0
         self._values: dict[int, np.ndarray] = {}
-        self._colours = self.order
+        self.ranking_column = -1
+        self._colours: Ints | None = None
+        self._format_figure: Callable[[float], str] = format_proportion
         self._wrong: Bools = np.empty(0, dtype=bool)
 
     def show_prediction(self, prediction: Prediction, fit: Fit) -> None:
         self.beginResetModel()
         self.frame, self._values = prediction_table(prediction, flags=True), {}
         self._own_count = own = prediction.table.shape[1]
-        self._colours, self._wrong = fit.class_colours[prediction.codes], prediction.wrong
+        self._colours, self._wrong = _colours(prediction, fit), prediction.wrong
+        self._format_figure = format_proportion if len(prediction.model.classes) else format_number
         predicted, *shares, flags = range(own, self.frame.shape[1])
         label = np.flatnonzero(prediction.table.columns == fit.project.roles.label).tolist()
         # Flags go before the probabilities of many classes, which would push them out of view.
@@ -145,6 +174,10 @@ class PredictionsModel(QAbstractTableModel):
         added = added if prediction.flags else shares
         others = [at for at in range(own) if at not in label]
         self.column_order = [predicted, *label, *added, *others]
+        # A detector's rows start in the order of f, with the most unusual first.
+        self.ranking_column = (
+            self.column_order.index(shares[0]) if "f" in prediction.figures else -1
+        )
         self.order = np.arange(len(self.frame))
         self.endResetModel()
 
@@ -170,8 +203,7 @@ class PredictionsModel(QAbstractTableModel):
         value = self.values(column)[self.order[row]]
         if pd.isna(value):
             return ""
-        is_share = column and self._is_added(column) and isinstance(value, float)
-        return format_proportion(value) if is_share else format_value(value)
+        return self._format_figure(value) if self._is_figure(column) else format_value(value)
 
     def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.order)
@@ -196,14 +228,20 @@ class PredictionsModel(QAbstractTableModel):
         if role == _Role.ToolTipRole:
             return tooltip(self.text(index.row(), column))
         if role == _Role.TextAlignmentRole:
-            return ALIGN_RIGHT if column and self.values(column).dtype.kind in "iuf" else None
-        if role == _Role.DecorationRole and not column:
+            is_number = self.values(column).dtype.kind in "iuf"
+            return ALIGN_RIGHT if is_number and (column or self._colours is None) else None
+        if role == _Role.DecorationRole and not column and self._colours is not None:
             return class_icon(int(self._colours[row]))
         if role == _Role.ForegroundRole and not column and self._wrong[row]:
             return mix(theme.base, theme.danger, 1)
         if role == _Role.ForegroundRole and self.column_order[column] == self.frame.shape[1] - 1:
             return mix(theme.base, theme.warning, 1)
         return None
+
+    def _is_figure(self, column: int) -> bool:
+        """A computed number, which is rounded. A class that is a number is none."""
+        is_class = not column and self._colours is not None
+        return self._is_added(column) and self.values(column).dtype.kind == "f" and not is_class
 
     def _is_added(self, column: int) -> bool:
         return self.column_order[column] >= self._own_count

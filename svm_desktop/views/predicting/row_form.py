@@ -88,13 +88,26 @@ class RowForm(QWidget):
             lines.append(" · ".join(named))
         if prediction.lead[0] < 1:
             lines.append("Inside the margin: a close call.")
+        if "f" in prediction.figures:
+            lines.append(f"f = {format_number(prediction.figures['f'][0])}; below 0 is unusual.")
         lines += [f"{flag.texts[0][0].upper()}{flag.texts[0][1:]}." for flag in prediction.flags]
-        self.show_text(f"Predicted {label}: {format_value(prediction.labels[0])}", "\n".join(lines))
+        self.show_text(_answer(prediction, label), "\n".join(lines))
 
     def show_text(self, answer: str, details: str) -> None:
         self.answer.setText(answer)
         self.details.setText(details)
         self.details.setToolTip(tooltip(details))
+
+
+def _answer(prediction: Prediction, label: str | None) -> str:
+    model, answer = prediction.model, prediction.labels[0]
+    if model.task.is_numeric:
+        return f"Predicted {label}: {format_number(answer)}"
+    return (
+        f"Predicted {label}: {format_value(answer)}"
+        if len(model.classes)
+        else f"This row is {answer}"
+    )
 
 
 def _controls(preparation: Preparation) -> dict[str, tuple[QWidget, QLineEdit]]:

@@ -23,7 +23,7 @@ from svm_desktop.views.learn.classes.cards import (
 )
 from svm_desktop.views.learn.linked_maps import LinkedMaps, slice_note, waiting_text
 from svm_desktop.views.learn.quick_fixes import sample_fix, subset_fix
-from svm_desktop.views.learn.tool import Blocker, FactValue, PlaneTool
+from svm_desktop.views.learn.tool import Blocker, FactValue, PlaneTool, QuickFix
 from svm_desktop.views.learn.tool_widgets import PartTabs, stacked
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox
@@ -107,11 +107,14 @@ class ClassesTool(PlaneTool):
         bar = hbox(self.tabs, self.strategy, self.page, caption, self.last, grow=self.tabs)
         return stacked(bar, self._stack, self.note, grow=self._stack)
 
+    def example(self) -> QuickFix:
+        blobs = partial(generated_project, "blobs", 150)
+        return sample_fix("Try it on three classes", blobs, kernel="linear")
+
     def blocker(self) -> Blocker | None:
         rows, fit = len(self.trainer.target.table), self.trainer.fit
         classes = len(self.trainer.target.palette if fit is None else fit.model.classes)
-        blobs = partial(generated_project, "blobs", 150)
-        sample = sample_fix("Try it on three classes", blobs, kernel="linear")
+        sample = self.example()
         if classes < 3:
             return Blocker(
                 "Two classes need only one machine, so there is nothing to combine. Add rows of "

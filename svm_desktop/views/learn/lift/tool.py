@@ -24,7 +24,7 @@ from svm_desktop.views.canvas.legend import legend_entries
 from svm_desktop.views.canvas.markers import markers_for
 from svm_desktop.views.learn.lift.space import Camera, FeatureSpaceView, LiftedRows
 from svm_desktop.views.learn.quick_fixes import sample_fix, setting_fix
-from svm_desktop.views.learn.tool import Blocker, TeachingTool, as_flag, as_number
+from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool, as_flag, as_number
 from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.widgets.buttons import check_box, push_button
 from svm_desktop.views.widgets.layouts import hbox
@@ -86,11 +86,14 @@ class LiftTool(TeachingTool):
         bar = hbox(lift, self.slider, self.planes, edge_on, grow=self.slider)
         return stacked(bar, self.view, self.summary, grow=self.view)
 
+    def example(self) -> QuickFix:
+        rings = partial(generated_project, "circles", noise=0.09)
+        return sample_fix("Try it on a ring", rings, **_SQUARE)
+
     def blocker(self) -> Blocker | None:
         project, view = self.trainer.target, self.workspace.view
         features, settings = project.roles.features, project.settings
-        rings = partial(generated_project, "circles", noise=0.09)
-        fixes = [sample_fix("Try it on a ring", rings, **_SQUARE)]
+        fixes = [self.example()]
         if len(features) != 2 or len(numeric_features(project)) != 2:
             if view.x and view.y and {view.x, view.y} <= {*numeric_features(project)}:
                 pair = partial(self._two_columns, view.x, view.y)

@@ -78,6 +78,9 @@ class MarginTool(TeachingTool):
         canvas.renderer.scene_changed.connect(self._draw)
         return self.panel.widget
 
+    def example(self) -> QuickFix:
+        return two_clouds_fix()
+
     def blocker(self) -> Blocker | None:
         project, view = self.trainer.target, self.workspace.view
         features, numeric = project.roles.features, numeric_features(project)
