@@ -3,14 +3,17 @@
 from PySide6.QtWidgets import QLineEdit
 
 from svm_desktop.data.editing.formulas import reference
+from svm_desktop.data.generators import SHAPES
+from svm_desktop.data.samples import SAMPLES
 from svm_desktop.project.view import view_kinds
 from svm_desktop.views.data.page import DataPage
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.preparation.panel import PreparationPanel
-from tests.monkey.controls import controls_in, entries_of, title_of
+from tests.monkey.controls import controls_in, entries_of, menus_in, title_of
 from tests.monkey.dialogs import click_entry
-from tests.monkey.files import MARKUP, NOISE, SPECTRA
+from tests.monkey.files import MARKUP, NOISE, SPECTRA, TABLES
 
+CLASSES = "classification"
 _FORMULAS = (
     "{0} + {1}",
     "{0} * {1} - 2",
@@ -118,7 +121,51 @@ def shuffle_the_labels(run):
         run.user.use(pane.button)
 
 
+def change_the_task(run):
+    switch = run.shell.panels.data.switch
+    if not switch.task.isVisible():
+        run.shell.pages.show("model")
+    for box in (switch.task, switch.normal):
+        if box.isVisible():
+            run.user.use(box)
+            run.catch_up()
+
+
+def open_another_task(run):
+    titles = [each.title for each in (*SAMPLES.values(), *SHAPES.values()) if each.task != CLASSES]
+    if run.user.chance(0.5):
+        name = run.user.random.choice([name for name in TABLES if name.startswith("a ")])
+        run.user.log.append(name)
+        run.shell.documents.open_file(run.folder / f"{name}.csv")
+        return
+    menu = menus_in(run.shell.window)["File", "Samples"]
+    menu.popup(run.shell.window.pos())
+    named = [(title_of(each), each) for each in entries_of(menu)]
+    wanted = (*titles, "Blank canvas for")
+    click_entry(menu, run.user.pick([each for each in named if each[0].startswith(wanted)]))
+
+
+def weigh_the_rows(run):
+    """By a column that can serve, which few of those picked at random could."""
+    project, columns = run.shell.workspace.project, run.shell.feature(DataPage).columns
+    numbers = project.table.select_dtypes("number")
+    fit = [name for name in numbers if name != project.roles.label and (numbers[name] >= 0).all()]
+    if not fit:
+        run.shell.documents.open_file(run.folder / "weights.csv")
+        return
+    run.shell.pages.show("data")
+    run.catch_up()
+    if columns.isVisible() and run.shell.workspace.project.table is project.table:
+        columns.go_to(run.user.random.choice(fit))
+        columns.menu.popup(run.shell.window.pos())
+        named = [(title_of(each), each) for each in entries_of(columns.menu)]
+        click_entry(columns.menu, run.user.pick([e for e in named if e[0].startswith("Weigh")]))
+
+
 ANALYSING_ACTIONS = {
+    change_the_task: 5,
+    open_another_task: 5,
+    weigh_the_rows: 2,
     mend_the_table: 8,
     prepare_the_features: 7,
     work_on_spectra: 3,

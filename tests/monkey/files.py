@@ -5,6 +5,7 @@ import pandas as pd
 
 MARKUP = ("<=50K", "<b>bold</b>", "R&D &amp;", "=1+1", "<img src=x>", "{0} %s $x$ [*]", "名前 é")
 NOISE, SPECTRA = "pure noise", "spectra"
+NOISE_TARGET = f"{NOISE} to predict"
 
 
 def blobs(rows=36, columns=2, classes=2):
@@ -57,6 +58,16 @@ def _spectra():
     )
 
 
+def _measured(factor=1.0, rows=40):
+    table = blobs(rows, 3).drop(columns="label")
+    return table.assign(price=(10 + table.x1 * table.x2).round(3) * factor)
+
+
+def _with_target(cells):
+    table = _measured()
+    return table.assign(price=[*cells, *table.price[len(cells) :]])
+
+
 def _with_ids(table):
     return table.assign(id=[f"r{row}" for row in range(len(table))])[["id", *table.columns]]
 
@@ -87,7 +98,25 @@ TABLES = {
     "one class": lambda: blobs(10, classes=1),
     "many classes": lambda: blobs(48, 2, 12),
     NOISE: _noise,
+    NOISE_TARGET: lambda: _noise().drop(columns="label").rename(columns={"x24": "target"}),
     SPECTRA: _spectra,
+    f"{SPECTRA} of fat": lambda: (
+        _spectra()
+        .drop(columns="label")
+        .assign(water=np.sqrt(np.arange(36.0) + 2), fat=lambda table: table["1400"] * 10)
+        .drop(columns="sample")
+    ),
+    "a number": _measured,
+    "a curve": lambda: _measured()[["x1", "price"]],
+    "a huge number": lambda: _measured(1e300),
+    "a tiny number": lambda: _measured(1e-300),
+    "three numbers": lambda: _measured(rows=3),
+    "a wild number": lambda: _with_target([1e12, np.nan]),
+    "words among numbers": lambda: _with_target(["lost", MARKUP[1]]),
+    "a number from words": lambda: (
+        _mixed().drop(columns="label").assign(price=np.arange(48) ** 1.5)
+    ),
+    "weights": lambda: blobs(30).assign(w=[0, 1, 2.5, 1e6, 1] * 6)[["x1", "x2", "w", "label"]],
     "with ids": lambda: _with_ids(blobs(30, 3).assign(x3=[1, 2, 3, 4, 5, -999] * 5)),
     "more about the ids": lambda: _with_ids(pd.DataFrame({"age": range(26), "sex": [*"fm"] * 13})),
     "wide": lambda: blobs(12, 150),

@@ -7,8 +7,8 @@ import numpy as np
 
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Cancelled, Progress
-from svm_desktop.contracts.wording import format_percent
 from svm_desktop.results.fit import fit_project
+from svm_desktop.results.headline import training_figure
 from svm_desktop.results.scoring import score_settings
 from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.predicting.controller import PredictController
@@ -53,14 +53,30 @@ def check_screen(shell):
     if evaluation is None:
         assert not headline.score.isEnabled(), "a stale score is not greyed"
     else:
-        assert headline.score.text() == format_percent(evaluation.headline.accuracy)
+        assert headline.score.text() == evaluation.headline.estimate.text
     facts = shell.panels.result.facts
     if fit is not None:
-        assert facts.value_of("Training accuracy") == format_percent(fit.training_accuracy)
+        figure = training_figure(fit)
+        assert facts.value_of(figure.title) == figure.text
     elif not (trainer.busy and shell.workspace.in_gesture):
         assert not facts.isEnabled(), "stale facts are not greyed"
+    _check_left_panel(shell)
     if not is_typing_in_table(shell):
         _check_table(shell, fit)
+
+
+def _check_left_panel(shell):
+    project, data, model = shell.workspace.project, shell.panels.data, shell.panels.model
+    settings = project.settings
+    assert data.switch.task.value == settings.task, "the switch shows another task"
+    assert data.weight.value == project.roles.weight, "the panel shows another weight"
+    assert project.roles.weight not in project.roles.features, "the weight is a feature"
+    if data.switch.normal.isVisible():
+        assert data.switch.normal.currentIndex() >= 0, "the normal class is not listed"
+    if model.isVisible() and not shell.trainer.previewing:
+        shown = {name for name, row in model.rows.items() if row.isVisible()}
+        assert shown == set(settings.numbers_in_use), "the sliders are of another task"
+        assert model.classes.isVisible() == settings.has_classes, "class options without classes"
 
 
 def is_typing_in_table(shell):
@@ -74,8 +90,11 @@ def _check_table(shell, fit):
     results = {each.title: each.values for each in rows.columns if isinstance(each, ResultColumn)}
     if fit is None:
         assert all(np.isnan(values).all() for values in results.values()), "stale results listed"
-    else:
+    elif fit.project.settings.has_classes:
         assert list(results["predicted"]) == list(fit.model.classes[fit.rows.predicted])
+    else:
+        listed = results["predicted" if fit.project.has_numeric_target else "f"]
+        assert np.array_equal(listed, fit.rows.f, equal_nan=True), "the table lists other results"
     selected = rows.project.ids[rows.selected]
     assert np.array_equal(selected, shell.workspace.selection), "the table's selection differs"
 
@@ -105,7 +124,7 @@ def check_when_idle(shell, cancelled):
             again = score_settings(fresh, progress)
             assert np.array_equal(again.rows, scores.current.plain.rows), "other rows are held out"
             if again.converged and scores.current.plain.converged:
-                assert again.accuracy == scores.current.plain.accuracy, "a fresh score differs"
+                assert again.score == scores.current.plain.score, "a fresh score differs"
     except (Cancelled, SvmError):  # At the edge of what is solvable, the start may decide.
         return False
     return True
@@ -117,10 +136,21 @@ def _check_noise_is_not_certified(shell):
     if evaluation is None or not shell.workspace.project.source.name.startswith(NOISE):
         return
     if not any(word in headline.kind.text() for word in ("optimistic", "not checked")):
-        shown = float(headline.score.text().split()[0]) / 100
-        chance, rows = evaluation.headline.guessing, evaluation.headline.row_count
-        limit = chance + 3 * np.sqrt(0.25 / rows)
-        assert shown <= limit, f"noise is certified: {shown:.0%} {headline.kind.text()}"
+        shown = f"{headline.score.text()} {headline.kind.text()}"
+        assert _deviations_above_chance(evaluation.headline) <= 3, f"noise is certified: {shown}"
+
+
+def _deviations_above_chance(held_out):
+    rows, target = held_out.row_count, held_out.target
+    if "accuracy" in held_out.scores:
+        return (held_out.score - held_out.guessing) / np.sqrt(0.25 / rows)
+    if "rmse" in held_out.scores:  # R² is at most r², and by chance r has variance 1 / rows.
+        return np.sqrt(rows * np.nan_to_num(max(0.0, held_out.scores["r2"])))
+    normal, other = (target > 0).sum(), (target < 0).sum()
+    if not (normal and other):
+        return 0
+    spread = np.sqrt((rows + 1) / (12 * normal * other))  # Of the Mann–Whitney statistic.
+    return np.nan_to_num(held_out.scores["novelty_auc"] - 0.5) / spread
 
 
 def _check_permutation_test(shell):
@@ -150,7 +180,8 @@ def _check_canvas(canvas):
 
 def _compare_fits(fit, fresh):
     assert np.array_equal(fit.x, fresh.x), "a fresh fit encodes the rows otherwise"
-    assert np.array_equal(fit.dataset.target, fresh.dataset.target), "a fresh fit has other labels"
+    same = np.array_equal(fit.dataset.target, fresh.dataset.target, equal_nan=True)
+    assert same, "a fresh fit has other labels"
     settings = fit.model.settings
     convex = settings.kernel in ("linear", "rbf") or (
         settings.kernel == "poly" and settings.coef0 >= 0

@@ -158,6 +158,9 @@ class MonkeyRun:
         if self._log:
             self._log(self._history[-1])
         self.counts["actions"] += 1
+        project = self.shell.workspace.project
+        self.counts[f"in {project.settings.task}"] += 1
+        self.counts["with weights"] += project.roles.weight is not None
         self._note_faults(number)
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

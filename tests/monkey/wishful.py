@@ -9,9 +9,10 @@ from svm_desktop.data.editing.conditions import Condition
 from svm_desktop.data.editing.formulas import reference
 from svm_desktop.project import data_edits, edits, final_test
 from svm_desktop.workspace.scores import Scores
-from tests.monkey.files import NOISE
+from tests.monkey.files import NOISE, NOISE_TARGET
 
 WISHFUL_ACTIONS = {}
+_TABLES = (NOISE, NOISE_TARGET)
 
 
 def _wish(weight):
@@ -23,7 +24,7 @@ def _wish(weight):
             shell = run.shell
             evaluation = shell.feature(Scores).current
             if not shell.workspace.project.source.name.startswith(NOISE) or run.user.chance(0.12):
-                shell.documents.open_file(run.folder / f"{NOISE}.csv")
+                shell.documents.open_file(run.folder / f"{run.user.random.choice(_TABLES)}.csv")
             elif evaluation is not None and evaluation.fit.project.same_data(
                 shell.workspace.project
             ):
@@ -36,14 +37,19 @@ def _wish(weight):
 
 
 def _mistakes(evaluation):
-    """Their ids, and the labels that the model gives them."""
+    """Their ids, and the labels that the model gives them. Of numbers, the worse half."""
     held_out, fit = evaluation.plain, evaluation.fit
+    task, rows, predicted = held_out.task, held_out.rows, held_out.predicted
     if held_out.plan.separate:
-        return fit.project.ids[fit.rows.wrong], fit.model.classes[
-            fit.rows.predicted[fit.rows.wrong]
-        ]
-    wrong = held_out.predicted != held_out.target
-    return fit.project.ids[held_out.rows[wrong]], held_out.classes[held_out.predicted[wrong]]
+        task, rows = fit.model.task, fit.dataset.labelled
+        predicted = fit.model.predictions(fit.x[rows])
+    target = fit.dataset.target[rows] if held_out.plan.separate else held_out.target
+    errors = np.abs(predicted - target)
+    wrong = errors > (np.median(errors) if task.is_numeric else 0)
+    ids, labels = fit.project.ids[rows[wrong]], task.decode(predicted[wrong])
+    if not task.needs_labels:  # A detector's mistakes change sides.
+        labels = np.where(labels > 0, task.normal or "a", "other")
+    return ids, labels
 
 
 @_wish(40)
@@ -59,14 +65,20 @@ def delete_some_mistakes(run, evaluation):
 @_wish(25)
 def agree_with_the_model(run, evaluation):
     ids, labels = _mistakes(evaluation)
-    return partial(edits.set_cells, ids=ids, values={evaluation.fit.project.roles.label: labels})
+    return partial(edits.relabel, ids=ids, label=labels)
+
+
+def _sides(dataset):
+    """1 for the rows of the first class, or with a low target, and −1 for the others."""
+    middle = 0 if len(dataset.classes) else np.nanmean(dataset.target)
+    return np.where(dataset.target <= middle, 1, -1)
 
 
 def _differences(evaluation):
-    """Between the classes' means, by numeric feature, the greatest first."""
+    """Between the two sides' means, by numeric feature, the greatest first."""
     dataset, table = evaluation.fit.dataset, evaluation.fit.project.table
     numbers = table[list(dataset.features.schema.numeric)]
-    gaps = numbers[dataset.target == 0].mean() - numbers[dataset.target > 0].mean()
+    gaps = numbers[_sides(dataset) > 0].mean() - numbers[_sides(dataset) < 0].mean()
     return gaps.fillna(0).sort_values(key=abs, ascending=False)
 
 
@@ -99,7 +111,7 @@ def keep_rows_unlike_the_mistakes(run, evaluation):
 @_wish(15)
 def declare_awkward_values_missing(run, evaluation):
     fit, best = evaluation.fit, _differences(evaluation)[:4]
-    side = np.where(fit.dataset.target == 0, 1, -1)
+    side = _sides(fit.dataset)
 
     def change(project):
         for column, gap in best.items():
@@ -120,6 +132,16 @@ def try_other_steps(run, evaluation):
 @_wish(30)
 def try_other_folds(run, evaluation):
     return partial(edits.set_settings, seed=run.user.random.randrange(1000))
+
+
+@_wish(10)
+def try_a_detector(run, evaluation):
+    project = evaluation.fit.project
+    if project.has_numeric_target or not project.palette:
+        return partial(edits.set_settings, epsilon=run.user.random.choice([0.0, 0.5, 1.0]))
+    if project.settings.has_classes:
+        return partial(edits.set_task, task="novelty", normal_class=project.palette[0])
+    return partial(edits.set_task, task="classification")
 
 
 @_wish(10)

@@ -30,7 +30,7 @@ class ParameterSlider(QSlider):
         self.valueChanged.connect(self._emit_value)
 
     def position_of(self, value: float) -> int:
-        units = math.log2(value) if self._kind == "positive" else value
+        units = math.log2(max(value, math.ulp(0))) if self._kind == "positive" else value
         return round(min(max(units, -1e6), 1e6) * self._per_unit)
 
     def show_value(self, value: float) -> None:
