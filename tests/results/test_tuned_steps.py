@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from svm_desktop.analysis.search.auto import auto_plan, selection_plan
+from svm_desktop.analysis.search.description import tuning_sentences
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.search.result import leaders, ranked
 from svm_desktop.analysis.search.tuning import search_candidates
@@ -105,6 +106,15 @@ def test_steps_that_were_searched_one_by_one_are_nested_together():
         seen = searched(project, SearchPlan(refine=False), seen)
     tuned = typed_best(seen, project, seen.results[-1])
     assert needs_nesting(tuned) and len(tuned.tuned.preparations) == 2
+
+
+def test_the_methods_count_every_candidate_that_was_seen():
+    project = wide_project(1.5, columns=80)
+    seen = searched(project, curve(project), searched(project, auto(project)))
+    poor = next(result for result in ranked(seen.results)[::-1] if result.plan.kernels == ())
+    assert poor not in leaders(seen.results)
+    said = " ".join(tuning_sentences(seen.plan_behind(poor), poor.best_settings, seen.results))
+    assert "linear and Gaussian kernels" in said and f"In all, {len(seen.results)} " in said
 
 
 def test_a_new_search_does_not_forget_how_the_steps_were_chosen(drawn):

@@ -35,7 +35,7 @@ class CellMesh:
     @property
     def visible(self) -> Bools:
         """The cells that lie on the slice."""
-        return self.boxes.any(axis=1)
+        return self.boxes[:, 0] < self.boxes[:, 1]
 
     def at(self, x: float, y: float) -> int | None:
         column, row = np.searchsorted(self.xs, x) - 1, np.searchsorted(self.ys, y) - 1

@@ -73,7 +73,7 @@ class FeatureCurve(SearchPlot):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__("Score by number of features", appearance)
         self.curve = _CurveLayer(self.frame, appearance)
-        self.getAxis("left").setWidth(3.8 * self.fontMetrics().height())
+        self.getAxis("left").setWidth(4.5 * self.fontMetrics().height())
         self.frame.dragged.connect(self._drag)
         self.frame.sigResized.connect(self._label_counts)
 

@@ -128,7 +128,7 @@ class Heatmap(SearchPlot):
         for side, name, length in sides:
             if name is None:
                 self.getAxis(side).setTicks(None)
-                self.getAxis(side).setWidth(3.8 * metrics.height())
+                self.getAxis(side).setWidth(4.5 * metrics.height())
                 continue
             values = result.grids[0][name]
             texts = [short_number(value) for value in values]

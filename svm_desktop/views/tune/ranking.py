@@ -170,7 +170,7 @@ def _tip_lines(result: SearchResult) -> list[str]:
 
 
 def _summary(results: list[SearchResult], scored: list[SearchResult]) -> str:
-    if compares_preparations(results):
+    if len(results) > 1 and compares_preparations(results):
         steps, kernels = (
             set(values) for values in zip(*(r.candidate for r in results), strict=True)
         )

@@ -149,6 +149,7 @@ class SearchControls(QWidget):
         metrics = {name: METRICS[name] for name in offered}
         self.score.set_options((name, metric.title) for name, metric in metrics.items())
         self.score.set_value(score)
+        self.score.setMinimumContentsLength(max(7, len(metrics[offered[0]].title) * 3 // 4))
         meanings = [f"{metric.title}: {metric.help}" for metric in metrics.values()]
         describe(self.score, "Score", "\n".join(meanings))
         self.axis.set_options((name, NUMBERS[name].symbol) for name in KERNELS[kernel].parameters)

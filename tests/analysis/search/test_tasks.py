@@ -23,7 +23,9 @@ from svm_desktop.analysis.search.result import ranked
 from svm_desktop.analysis.search.tuning import folds_for, search, search_candidates, search_finer
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.data.order import read_order
 from svm_desktop.project import edits
+from svm_desktop.project.file import Contents, load_project, save_project
 from svm_desktop.project.searches import SearchResults, apply_winner
 from svm_desktop.project.starters import generated_project
 from svm_desktop.results.fit import fit_project
@@ -173,6 +175,23 @@ def test_each_pair_of_axes_gets_a_whole_slice_through_the_best_cell():
     assert np.median(measured(result, "difference")) > 0
 
 
+@pytest.mark.parametrize(
+    ("settings", "rows", "grid"), [(REGRESSION, ripples, TUBES), (DETECTOR, strays, REGIONS)]
+)
+def test_groups_order_and_samples_hold_for_each_task(settings, rows, grid):
+    (x, y), plan, places = rows(120), plan_of(settings, grid), np.arange(120)
+    grouped = make_dataset(x, y, places // 4, settings)
+    order = read_order(pd.DataFrame({"day": places}), "day")
+    ordered = replace(make_dataset(x, y, None, settings), order=order)
+    for train, test in folds_for(grouped, settings, plan)[0].parts:
+        assert not set(train // 4) & set(test // 4)
+    for train, test in folds_for(ordered, settings, plan)[0].parts:
+        assert train.max() < test.min()
+    for dataset in (grouped, ordered):
+        result = search(dataset, settings, replace(plan, sample=80))
+        assert result.is_sample and np.isfinite(result.scores).all()
+
+
 def test_noise_explains_nothing_once_the_search_is_nested():
     project = generated_project("wave")
     noise = np.random.default_rng(0).normal(size=len(project.table))
@@ -201,6 +220,17 @@ def test_tuning_is_marked_by_the_tasks_own_parameters_and_for_that_task_alone(sh
     other = kept.marked(tuned, edits.set_task(tuned, task))
     other = kept.marked(other, edits.set_settings(other, gamma=3.0))
     assert other.tuned is None and not kept.for_task(other.settings).results
+
+
+@pytest.mark.parametrize(("shape", "grid"), [("wave", TUBES), ("strays", REGIONS)])
+def test_a_search_of_each_task_is_saved_whole(shape, grid, tmp_path):
+    project = generated_project(shape)
+    plan = plan_of(project.settings, grid)
+    results = search_candidates(project.dataset(), project.settings, plan, detailed=True)
+    save_project(tmp_path / "p.svm", Contents(apply_winner(project, results), searches=results))
+    opened = load_project(tmp_path / "p.svm")
+    assert opened.project.tuned == plan
+    assert cell_table(opened.searches).equals(cell_table(results))
 
 
 def test_auto_gives_a_detector_no_step_that_needs_a_target():
