@@ -23,7 +23,7 @@ _STEPS_PAST_AN_EDGE = 3
 _FINEST_STEP = 2.0**-6
 _FURTHEST_POSITION = 60
 _SLOW_TO_MATTER = "epsilon"
-"""The error changes little with ε, so it is not worth the time of a third axis in a finer grid."""
+"""Below the noise the error changes little with ε, so finer grids hold it if it is a third axis."""
 _LEVELLING_OFF = ("epsilon", "nu")
 """The score levels off along these, so an edge counts only where no inner cell is as good."""
 
