@@ -19,7 +19,7 @@ _RESULT_WORDS |= {"strength", "yield", "mpg", "medv", "progression", "solubility
 _FEWEST_POINTS = 10
 _MOST_COLUMNS = 100  # In a wider table, the last column is most likely just one more feature.
 _CELLS_SAMPLED = 300
-_LEAST_SHARE_OF_NUMBERS = 0.8
+_LEAST_SHARE_OF_NUMBERS = 0.5
 
 
 def likeliest_target(frame: pd.DataFrame, reasons: Mapping[str, str]) -> str | None:
@@ -54,7 +54,7 @@ def other_targets(frame: pd.DataFrame, label: str | None) -> list[str]:
 
 
 def numbers_among_words(column: pd.Series, decimal: str) -> pd.Series | None:
-    """A text column as numbers, if only a few words kept it from being read so."""
+    """A text column as numbers, if at least half of its cells are numbers."""
     if is_numeric(column):
         return None
     cells = column.dropna()

@@ -20,12 +20,11 @@ from svm_desktop.project import edits
 from svm_desktop.project.data_edits import add_column_edit
 from svm_desktop.project.state import Project, imported_project
 
-WORDS_FIX = "Treat the words as missing"
 _FEW_TEXT_COLUMNS = 3
 
 
 class StrayWordsError(InputError):
-    """A column that is plainly a measurement holds a few words."""
+    """A column that is plainly a measurement holds too many words to have been read as one."""
 
     def __init__(self, sentence: str, column: str) -> None:
         super().__init__(sentence)
@@ -33,7 +32,7 @@ class StrayWordsError(InputError):
 
 
 def guessed_project(imported: Imported, name: str, path: Path | None) -> Project:
-    """The table with its likeliest label and task. Words among a target's numbers are missing."""
+    """The table with its likeliest label and task."""
     frame, left_out = imported.frame, imported.left_out
     roles = suggest_roles(frame, imported.label, left_out)
     if (target := _measured_target(imported, roles.label)) is None:
@@ -42,20 +41,17 @@ def guessed_project(imported: Imported, name: str, path: Path | None) -> Project
     roles = suggest_roles(frame, target, others | left_out)
     project = imported_project(imported, roles, name, path)
     source = replace(project.source, left_out=others | project.source.left_out)
-    return predict_numbers(replace(project, source=source), target)
+    return edits.set_task(replace(project, source=source), Regression.name)
 
 
 def _measured_target(imported: Imported, classes: str | None) -> str | None:
     """The column to predict as a number, unless `classes` is the likelier label."""
     frame = imported.frame
-    for name in frame.columns[frame.dtypes == "str"]:
-        if (numbers := targets.numbers_among_words(frame[name], imported.form.decimal)) is not None:
-            frame = frame.assign(**{name: numbers})
     if imported.label is not None or (classes and _is_plainly_label(frame, classes)):
         column = frame[classes]
         return classes if looks_continuous(column) and not can_be_classes(column) else None
     target = suggest_label(frame, Regression.name, imported.left_out)
-    if target is None or not looks_continuous(frame[target]):
+    if target is None or (can_be_classes(frame[target]) and not looks_continuous(frame[target])):
         return None
     if classes is None or looks_continuous(frame[classes]):
         return target if targets.stands_out(frame, target) else None
@@ -85,8 +81,7 @@ def _refuse_stray_words(project: Project, column: str) -> None:
 
 def predict_numbers(project: Project, column: str) -> Project:
     """The column becomes a numeric target, in which any word is a missing value."""
-    if not pd.api.types.is_numeric_dtype(project.table[column]):
-        project = add_column_edit(project, Retype((column,), NUMBER, project.source.form.decimal))
+    project = add_column_edit(project, Retype((column,), NUMBER, project.source.form.decimal))
     return edits.set_label(project, column, Regression.name)
 
 

@@ -106,7 +106,9 @@ class Predictor(QObject):
     def _take(self, found: tuple[NewRows, Prediction]) -> None:
         self.rows, self.prediction = found
         fit, batch, table = self.fit, self.batch, self.rows.edited
-        if fit and batch and (labels := batch.labels(self.rows)) is not None:
+        labels = batch and batch.labels(self.rows)
+        # A detector's count of unusual rows is a score, even where there is no label.
+        if fit and batch and (labels is not None or not fit.project.needs_label):
             work = partial(find_overlap, fit.project, fit.dataset, table, labels)
             self.overlap.request((fit.dataset, batch), work)
             if batch is not self._logged and final_test.is_revealed_by(fit.project, table):

@@ -107,16 +107,16 @@ def test_a_detector_of_one_class_ranks_new_rows(app):
 
 def test_words_among_the_targets_numbers_have_a_way_on(app, tmp_path):
     table = sample_table("diabetes").head(60).astype({"progression": object})
-    table.loc[3:12, "progression"] = ["lost", "moved away"] * 5  # Fewer are read as missing.
+    table.loc[3, "progression"] = "lost"
     opened(app, tmp_path / "trial.csv", table)
-    assert "words in 10 cells: “lost”" in app.shell.notices.banner.notice.text
-    press(app, "Treat the words as missing")
-    assert app.project.roles.label == "progression"
-    assert len(app.trainer.current.model.training_rows) == 50
+    assert app.project.roles.label == "progression" and "line 5 has “lost”" in advice(app)
+    assert len(app.trainer.current.model.training_rows) == 59
 
+    table.loc[3:12, "progression"] = [f"left in week {week}" for week in range(10)]
     opened(app, tmp_path / "classes.csv", table.assign(outcome=["ill", "well"] * 30))
     app.choose(app.shell.panels.data.label, "progression")
     assert app.shell.panels.data.label.value == "outcome"
+    assert "words in 10 cells" in app.shell.notices.banner.notice.text
     press(app, "Treat the words as missing")
     assert app.project.has_numeric_target and len(app.trainer.current.model.training_rows) == 50
 

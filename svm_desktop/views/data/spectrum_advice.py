@@ -44,6 +44,6 @@ class OtherTargetAdvice(QObject):
             if started_out.get(name) == BESIDE_SPECTRUM
             and name not in {*roles.features, *roles.reserved}
         ]:
-            text = f"Left out, as a new spectrum may not come with it: {quoted_names(unused)}."
+            text = f"The spectrum is used without {quoted_names(unused)}, which a new one may lack."
             notices.append(Notice(text, warning=False))
         self._shell.notices.advise("other targets", notices)

@@ -18,7 +18,7 @@ from svm_desktop.views.widgets.text import shortened
 
 _MOST_DOTS = 3000
 _MOST_CATEGORIES = 8
-_TICK_LETTERS = 64
+_TICK_LETTERS = 16
 
 
 def has_target_chart(project: Project, name: str | None) -> bool:
@@ -47,14 +47,14 @@ class TargetChart(Chart):
         else:
             names = shown.categories[:_MOST_CATEGORIES] if isinstance(shown, CategoryCounts) else []
             places = pd.Index(names).get_indexer(cells)
-            x = np.where(places < 0, np.nan, places + random.uniform(-0.25, 0.25, len(rows)))
-            letters = _TICK_LETTERS // max(len(names), 2)
-            ticks = [[(at, shortened(each, letters)) for at, each in enumerate(names)]]
+            x = np.where(places < 0, np.nan, random.uniform(-0.25, 0.25, len(rows)) - places)
+            ticks = [[(-at, shortened(each, _TICK_LETTERS)) for at, each in enumerate(names)]]
         points = np.column_stack([x, target.to_numpy(float, na_value=np.nan)])
         points = points[np.isfinite(points).all(axis=1)].clip(-LARGEST_DRAWN, LARGEST_DRAWN)
-        self.set_titles(name, label)
-        self.getAxis("bottom").setTicks(ticks)
-        self.show_drawing(partial(self._draw_dots, points))
+        # Categories stand one below another, where their names have room.
+        self.set_titles(*(label, "") if ticks else (name, label))
+        self.getAxis("left").setTicks(ticks)
+        self.show_drawing(partial(self._draw_dots, points[:, ::-1] if ticks else points))
 
     def _draw_dots(self, points: Floats) -> None:
         if not len(points):

@@ -16,8 +16,8 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.data.reading import DETECT, Imported, ReadOptions, TableSource
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.roles import describe_lacking_role
-from svm_desktop.data.targets import describe_words, is_named_as_target
-from svm_desktop.results.task_choice import WORDS_FIX, guessed_project, switch_task
+from svm_desktop.data.targets import is_named_as_target
+from svm_desktop.results.task_choice import guessed_project, switch_task
 from svm_desktop.views.importing.table_reader import OPTIONS, TableReader, pasted
 from svm_desktop.views.shell.documents import ANY_OTHER
 from svm_desktop.views.shell.notice_cards import Notice
@@ -132,8 +132,7 @@ class TableOpener(QObject):
             self._show(read)
             return
         notice = Notice(read.blocker, read.way_on, partial(self._show, read))
-        if len(read.imported.sheets) > 1 and read.way_on != WORDS_FIX:
-            # Another sheet may be the one that was meant.
+        if len(read.imported.sheets) > 1:  # Another sheet may be the one that was meant.
             choose = partial(self._preview, read.source, read.imported.given)
             notice = Notice(read.blocker, "Choose a sheet…", choose)
         self._shell.notices.problem(notice.about(read.source.name))
@@ -191,11 +190,7 @@ def _prepared(
             project.dataset().check_trainable()
         except InputError as error:
             blocker = f"In the sheet “{sheet}”: {error}" if len(sheets) > 1 else str(error)
-    if roles.label is not None and not lacking:
-        if project.column_edits:  # The guess made numbers of the target.
-            blocker = describe_words(frame[roles.label], project.table[roles.label])
-            way_on, wanted = WORDS_FIX, False
-        elif len(project.palette) == 1 and not wanted:  # Good samples alone make a detector.
+        if len(project.palette) == 1 and not wanted:  # Good samples alone make a detector.
             project, way_on = switch_task(project, Novelty.name), "Open it to find unusual rows"
     document = new_document(project)
     document.extras[_IMPORT] = (source, imported.given)

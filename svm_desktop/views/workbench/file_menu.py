@@ -20,7 +20,7 @@ _MADE_UP = "Made-up rows, whose number, noise and seed you can set."
 # Each task's heading, and its blank canvas with a tip. The one for classes is File → New.
 _SECTIONS = {
     "classification": ("Classes", "", ""),
-    "regression": ("A number", "Blank canvas for a curve", "Draw points, and see a curve follow."),
+    "regression": ("Numbers", "Blank canvas for a curve", "Draw points, and see a curve follow."),
     "novelty": (
         "Normal or unusual",
         "Blank canvas for a detector",
