@@ -60,13 +60,15 @@ def _open_window(words: list[str]) -> int:
         epilog=f"commands that need no display (each has its own --help):\n{listed}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a file to open")
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="a file to open, or several to combine"
+    )
     parser.add_argument("--version", action="version", version=metadata.version("svm-desktop"))
     arguments = parser.parse_args(words)
 
     from svm_desktop.views.startup import run_window
 
-    return run_window(arguments.file)
+    return run_window(arguments.files)
 
 
 def _say(kind: str, message: object) -> None:

@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
     # The standard output is the table's alone, if the table goes there.
     print(batch.summary, _summary(prediction), sep="\n", file=sys.stdout if output else sys.stderr)
     if overlap is not None:
-        warnings.warn(overlap.describe("labelled row", ~prediction.wrong), stacklevel=2)
+        warnings.warn(overlap.sentence("labelled row", prediction.predicted), stacklevel=2)
     if not model.converged:
         warnings.warn("The saved fit did not converge, so it is approximate.", stacklevel=2)
     for note in (*rows.notes, *map(_flag_note, prediction.flags)):

@@ -30,11 +30,11 @@ from svm_desktop.project.edits import set_test
 from svm_desktop.project.file import Contents, save_project
 from svm_desktop.project.searches import apply_winner
 from svm_desktop.project.state import Project
-from svm_desktop.results.advice import score_advice
 from svm_desktop.results.fit import finished_fit
+from svm_desktop.results.fit_advice import fit_advice
 from svm_desktop.results.scoring import evaluate, evaluation_plan
 from svm_desktop.results.significance import run_permutations
-from svm_desktop.results.table_checks import data_advice, missing_code_advice, with_leaks
+from svm_desktop.results.table_checks import all_advice, missing_code_advice, with_leaks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -145,12 +145,11 @@ def _scored(summary: TrainingSummary, scheduler: str | None) -> TrainingSummary:
             evaluation = evaluate(fit, progress, scheduler)
     except CannotSplitError as error:
         warnings.warn(f"There is no held-out score. {error}", stacklevel=2)
-        return summary
+        return replace(summary, advice=tuple(fit_advice(fit)))
     for note in fold_notes(fit.model, evaluation.held_out.preparation_notes):
         warnings.warn(note, stacklevel=2)
     with progress_bar("Checking for leaks") as progress:
-        codes = missing_code_advice(fit.project)
-        advice = (*codes, *data_advice(evaluation, progress), *score_advice(evaluation))
+        advice = (*missing_code_advice(fit.project), *all_advice(evaluation, progress))
     probabilities = None
     if fit.model.calibration is not None:
         with progress_bar("Scoring the probabilities") as progress:

@@ -22,6 +22,7 @@ from svm_desktop.data.reading import Imported
 from svm_desktop.data.roles import ColumnRoles, describe_lacking_role, suggest_label, suggest_roles
 from svm_desktop.data.splits import Validation
 from svm_desktop.data.stems import with_stems
+from svm_desktop.data.targets import BESIDE_SPECTRUM, other_targets
 from svm_desktop.project.edits import set_group, set_order, set_task
 from svm_desktop.project.state import Project, SeparateTest, imported_project
 
@@ -76,6 +77,8 @@ def _roles(
     label = label or suggest_label(others, settings.task, left_out)
     if label is None and not settings.has_classes:
         raise InputError(f"No column of “{file}” holds numbers to predict; name one with --label.")
+    if label is not None and not settings.has_classes:
+        left_out = dict.fromkeys(other_targets(others, label), BESIDE_SPECTRUM) | left_out
     roles = suggest_roles(others, label, left_out)
     if why := describe_lacking_role(
         others, roles, file, imported.found.sheet, imported.sheets, left_out

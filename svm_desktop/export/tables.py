@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.evaluation.agreement import agreement
 from svm_desktop.analysis.evaluation.class_report import CLASS_MEASURES, class_table
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.export.predictions import with_columns
 from svm_desktop.project.state import Project
+from svm_desktop.results.detections import detection_table
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.headline import training_figure, training_score
 from svm_desktop.results.scoring import Evaluation
 
 _MOST_MACHINE_COLUMNS = 500
+_Score = tuple[str, object, float, int]
+"""Its name, its class or None, its value, and the number of rows behind it."""
 
 
 def data_table(project: Project, ids: Ints | None = None) -> pd.DataFrame:
@@ -34,14 +40,14 @@ def results_table(
 def support_table(
     fit: Fit, results: Mapping[str, np.ndarray], ids: Ints | None = None
 ) -> pd.DataFrame:
-    """With each support vector's row number, and its αy in each machine."""
+    """With each support vector's row number, and a classifier's αy in each machine."""
     model = fit.model
     rows = model.support
     columns: dict[str, np.ndarray] = {"row": fit.project.ids[rows] + 1}
     columns |= {title: values[rows] for title, values in results.items()}
     if len(model.classes) == 2:
         columns["αy"] = model.dual_coef
-    elif len(model.expansions.machines) <= _MOST_MACHINE_COLUMNS:
+    elif len(model.classes) and len(model.expansions.machines) <= _MOST_MACHINE_COLUMNS:
         columns |= {f"αy {model.machine_name(at)}": coef for at, coef in enumerate(model.dual_coef)}
     return _chosen(with_columns(fit.project.table.iloc[rows], columns), ids, "a support vector")
 
@@ -50,12 +56,11 @@ def held_out_table(evaluation: Evaluation, ids: Ints | None = None) -> pd.DataFr
     """A line for each time that a row was held out. A test file's rows cannot be selected."""
     held_out, project = evaluation.held_out, evaluation.fit.project
     order = np.argsort(held_out.rows, kind="stable")
-    rows, predicted = held_out.rows[order], held_out.predicted[order]
+    rows, answers = held_out.rows[order], _ANSWERS[held_out.task.name](held_out)
     columns = {
         "row": (rows if project.test else project.ids[rows]) + 1,
         "fold": held_out.fold[order] + 1,
-        "predicted": held_out.classes[predicted],
-        "correct": np.where(predicted == held_out.target[order], "yes", "no"),
+        **{title: values[order] for title, values in answers.items()},
     }
     if project.test is not None:
         del columns["fold"]
@@ -63,35 +68,90 @@ def held_out_table(evaluation: Evaluation, ids: Ints | None = None) -> pd.DataFr
     return _chosen(with_columns(project.table.iloc[rows], columns), ids, "held out")
 
 
+def _correct(held_out: HeldOut) -> np.ndarray:
+    return np.where(held_out.predicted == held_out.target, "yes", "no")
+
+
+_ANSWERS: dict[str, Callable[[HeldOut], dict[str, np.ndarray]]] = {
+    "classification": lambda held_out: {
+        "predicted": held_out.classes[held_out.predicted],
+        "correct": _correct(held_out),
+    },
+    "regression": lambda held_out: {
+        "predicted": held_out.predicted,
+        "residual": held_out.target - held_out.predicted,
+    },
+    "novelty": lambda held_out: {
+        "predicted": np.where(held_out.predicted > 0, "normal", "unusual"),
+        "f": held_out.outputs[:, 0],
+        "correct": _correct(held_out),
+    },
+}
+
+
 def score_table(evaluation: Evaluation) -> pd.DataFrame:
-    """One score on each line, from 0 to 1, with the rows that it was measured on."""
-    held_out = evaluation.held_out
+    """One score on each line, with the rows that it was measured on. A share is from 0 to 1."""
+    held_out, fit = evaluation.held_out, evaluation.fit
     method = evaluation.method + (f" ({doubt})" if (doubt := evaluation.held_out_qualifier) else "")
     method += "" if held_out.converged else " (a fit did not converge)"
-    low, high = held_out.interval
     by_fold = ", mean over the folds" * (len(held_out.mixed_folds) > 1)
     of_ranks = f"{method}. {held_out.rank_note}" if held_out.rank_note else method + by_fold
     lines: list[tuple[object, ...]] = []
     for name, value in held_out.scores.items():
-        how = of_ranks if METRICS[name].is_rank_statistic else method
-        lines.append((METRICS[name].title, None, value, held_out.row_count, how))
-    overall = {
-        "Accuracy, low end of 95 % interval": low,
-        "Accuracy, high end of 95 % interval": high,
-        "Accuracy of guessing the largest class": held_out.guessing,
-    }
-    lines += [(name, None, value, held_out.row_count, method) for name, value in overall.items()]
+        if rows := _rows_behind(held_out, name):
+            how = of_ranks if METRICS[name].is_rank_statistic else method
+            lines.append((METRICS[name].title, None, value, rows, how))
+    title, headline = held_out.metric.title, held_out.estimate.name
+    for end, value in zip(("low", "high"), held_out.interval, strict=True):
+        name = f"{title}, {end} end of 95 % interval"
+        lines.append((name, None, value, _rows_behind(held_out, headline), method))
+    own = [(*score, method) for score in _OWN_SCORES[held_out.task.name](evaluation)]
+    lines += [line for line in own if line[1] is None]
     if (imported := evaluation.imported) is not None:
         how = f"{evaluation.method}, of the rows as they were imported"
-        lines.append(("Accuracy as imported", None, imported.accuracy, imported.row_count, how))
-    trained = len(evaluation.fit.model.training_rows)
-    lines.append(("Training accuracy", None, evaluation.fit.training_accuracy, trained, "training"))
+        rows = _rows_behind(imported, headline)
+        lines.append((f"{title} as imported", None, imported.score, rows, how))
+    trained = len(fit.model.training_rows)
+    lines.append((training_figure(fit).title, None, training_score(fit), trained, "training"))
+    lines += [line for line in own if line[1] is not None]
+    table = pd.DataFrame(lines, columns=["score", "class", "value", "rows", "measured by"])
+    return table if table["class"].notna().any() else table.drop(columns="class")
+
+
+def _rows_behind(held_out: HeldOut, name: str) -> int:
+    """A detector's two shares are each of one kind of row, and its AUC needs both."""
+    normal = len(np.unique(held_out.rows[held_out.task.trains_on(held_out.target)]))
+    others = held_out.row_count - normal
+    counts = {"rejected": normal, "caught": others, "novelty_auc": others and held_out.row_count}
+    return counts.get(name, held_out.row_count)
+
+
+def _class_scores(evaluation: Evaluation) -> Iterator[_Score]:
+    held_out = evaluation.held_out
+    yield "Accuracy of guessing the largest class", None, held_out.guessing, held_out.row_count
     for line in class_table(held_out).to_dict("records"):
-        lines += [
-            (name.capitalize(), line["class"], line[name], line["rows"], method)
-            for name in CLASS_MEASURES
-        ]
-    return pd.DataFrame(lines, columns=["score", "class", "value", "rows", "measured by"])
+        for name in CLASS_MEASURES:
+            yield name.capitalize(), line["class"], line[name], line["rows"]
+
+
+def _regression_scores(evaluation: Evaluation) -> Iterator[_Score]:
+    held_out, line = evaluation.held_out, agreement(evaluation.held_out)
+    yield "RMSE of guessing the mean", None, held_out.guessing, held_out.row_count
+    yield "Slope of predicted against measured", None, line.slope, held_out.row_count
+    yield "Bias, predicted minus measured", None, line.bias, held_out.row_count
+
+
+def _novelty_scores(evaluation: Evaluation) -> Iterator[_Score]:
+    for line in detection_table(evaluation).to_dict("records")[1:]:
+        yield "Caught", line["class"], line["share"], line["rows"]
+        yield "AUC", line["class"], line["AUC"], line["rows"]
+
+
+_OWN_SCORES = {
+    "classification": _class_scores,
+    "regression": _regression_scores,
+    "novelty": _novelty_scores,
+}
 
 
 def _chosen(table: pd.DataFrame, ids: Ints | None, kind: str = "in the table") -> pd.DataFrame:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
@@ -21,7 +22,7 @@ _SWITCH_SECONDS = 0.0001
 _COLLECT_MILLISECONDS = 500
 
 
-def run_window(path: Path | None) -> int:
+def run_window(paths: Sequence[Path]) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("svm-desktop")
     application.setOrganizationName("svm-desktop")
@@ -34,8 +35,8 @@ def run_window(path: Path | None) -> int:
     sys.excepthook = shell.feature(ErrorReporter).report
     if sys.platform == "darwin":
         application.installEventFilter(_OpenedInFinder(shell.window))
-    if path is not None:
-        shell.documents.open_file(path)
+    if paths:
+        shell.documents.open_files(paths)
     status = application.exec()
     shell.workspace.jobs.close()
     return status

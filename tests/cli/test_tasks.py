@@ -14,6 +14,7 @@ from sklearn.svm import SVR, OneClassSVM
 from svm_desktop.cli import main
 from svm_desktop.project.file import load_project
 from tests.cli.test_train import IRIS
+from tests.spectra_cases import NAMES, mixed_table
 
 
 def wave(path, rows=80, seed=0):
@@ -56,6 +57,20 @@ def test_regression_tunes_by_groups_and_shuffles(tmp_path, capsys):
     for said in ("a number from", "Held-out RMSE", "kg (95 %", "tuned afresh", "Significance"):
         assert said in printed
     assert "accuracy" not in printed.lower()
+
+
+def test_other_measurements_beside_a_spectrum_are_no_features(train, tmp_path):
+    table = mixed_table()[NAMES].assign(fat=np.linspace(1, 9, len(mixed_table())) ** 2)
+    table.assign(water=90 - table["fat"]).to_csv(tmp_path / "a.csv", index=False)
+    facts = train(tmp_path / "a.csv", "--task", "regression", "--label", "fat")
+    assert (facts["features"], list(facts["left_out"])) == (list(NAMES), ["water"])
+
+
+def test_each_file_that_is_named_goes_to_the_window(monkeypatch):
+    opened = []
+    monkeypatch.setattr("svm_desktop.views.startup.run_window", opened.extend)
+    main(["a.csv", "b.csv"])
+    assert [path.name for path in opened] == ["a.csv", "b.csv"]
 
 
 def test_a_detector_leaves_the_class_out_and_flags_new_rows(train, tmp_path, capsys):

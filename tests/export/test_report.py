@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,16 @@ from svm_desktop.export.report.contents import Figure, gather_contents
 from svm_desktop.export.report.methods import methods_paragraph
 from svm_desktop.project.state import SeparateTest
 from tests.datasets import drifting_table
-from tests.export.cases import CLASSES, LABEL, NUMERIC, TEXT, awkward_table, fit_of
+from tests.export.cases import (
+    CLASSES,
+    LABEL,
+    NUMERIC,
+    TEXT,
+    awkward_table,
+    fit_of,
+    task_table,
+    weighted_fit,
+)
 from tests.export.html_page import HtmlPage
 
 
@@ -106,3 +116,29 @@ def test_the_methods_say_that_the_folds_followed_the_order():
     methods = methods_paragraph(gather_contents(fit))
     assert "5-fold forward chaining in the order of “time” (not shuffled)" in methods
     assert "stratified" not in methods
+
+
+def test_a_regression_report_has_the_targets_unit_and_states_the_weights(tmp_path):
+    table = task_table("regression").rename(columns={LABEL: "yield (kg)"})
+    fit = weighted_fit(table, Settings(task="regression", epsilon=0.5, steps=["select:k=4"]))
+    contents, used = gather_contents(fit), table.iloc[fit.model.training_rows, -1]
+    text = page_of(contents, tmp_path).text.replace("\N{NO-BREAK SPACE}", " ")
+    assert f"(RMSE) was {contents.evaluation.held_out.score:.3g} kg (95 %" in text
+    assert f"Errors of up to {used.std(ddof=0) / 2:.3g} kg cost nothing" in text
+    assert "C = 1 and ε = 0.5" in text and "multiplied by its weight, from “trust”" in text
+    assert f"{(fit.project.table['trust'] == 0).sum()} observations with a weight of 0" in text
+    assert not re.search("accuracy|class|stratified|label ", text)
+
+
+def test_a_detectors_report_tells_what_it_learned_from_and_what_it_caught(tmp_path):
+    table = sample_table("iris")
+    contents = gather_contents(fit_of(table, Settings(task="novelty", normal_class="setosa")))
+    text = page_of(contents, tmp_path).text
+    assert "of 50 observations. 100 observations of other classes were used only for test" in text
+    assert "100.0 % were caught" in text and "virginica 50 50 100.0 %" in text
+    assert "and ν = 0.05." in text and "C =" not in text
+    roles = ColumnRoles(None, tuple(table.columns[:4]))
+    text = page_of(
+        gather_contents(fit_of(table, Settings(task="novelty"), roles=roles)), tmp_path
+    ).text
+    assert "it is not known what the detector catches" in text and "“None”" not in text

@@ -11,7 +11,7 @@ from svm_desktop.export import tables
 from svm_desktop.project.state import SeparateTest
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.scoring import evaluate
-from tests.export.cases import CLASSES, LABEL, NUMERIC, awkward_table, fit_of
+from tests.export.cases import CLASSES, LABEL, NUMERIC, awkward_table, fit_of, task_table
 
 
 def test_the_users_columns_stay_intact_when_they_are_named_like_ours():
@@ -71,3 +71,24 @@ def test_with_a_test_file_the_held_out_rows_are_its_own():
     exported, labelled = tables.held_out_table(evaluate(fit)), test.dropna(subset=LABEL)
     assert exported[test.columns].equals(labelled)
     assert exported["predicted"].tolist() == fit.model.predict(labelled).tolist()
+
+
+def test_a_regressions_scores_are_those_of_its_held_out_predictions():
+    evaluation = evaluate(fit_of(task_table("regression"), Settings(task="regression")))
+    rows, scores = tables.held_out_table(evaluation), tables.score_table(evaluation)
+    true, predicted, value = rows[LABEL], rows["predicted"], scores.set_index("score")["value"]
+    np.testing.assert_allclose(rows["residual"], true - predicted)
+    assert value["RMSE"] == pytest.approx(metrics.root_mean_squared_error(true, predicted))
+    slope = np.polyfit(true, predicted, 1)[0]
+    assert value["Slope of predicted against measured"] == pytest.approx(slope)
+    assert "class" not in scores
+
+
+def test_a_detectors_shares_are_each_of_their_own_rows():
+    settings = Settings(task="novelty", nu=0.2, normal_class=CLASSES[2])
+    evaluation = evaluate(fit_of(awkward_table(3), settings))
+    rows, scores = tables.held_out_table(evaluation), tables.score_table(evaluation)
+    unusual = (rows["predicted"] == "unusual").groupby(rows[LABEL]).agg(["mean", "size"])
+    assert scores.iloc[0][["value", "rows"]].tolist() == unusual.loc[CLASSES[2]].tolist()
+    caught = scores[scores["score"] == "Caught"].set_index("class")[["value", "rows"]]
+    np.testing.assert_allclose(caught.loc[CLASSES[:2]], unusual.loc[CLASSES[:2]])

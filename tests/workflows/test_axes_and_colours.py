@@ -4,11 +4,12 @@ import pytest
 from PySide6.QtGui import QColor
 
 from svm_desktop.project import edits
+from svm_desktop.results.captions import caption
 from svm_desktop.views.canvas import row_layer
 from svm_desktop.views.canvas.mouse_tools import editing_blocker
 from svm_desktop.views.canvas.row_colours import category_fill
 from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.exporting.capture import caption, capture
+from svm_desktop.views.exporting.capture import capture
 from svm_desktop.views.exporting.drawing import DrawMarkers, DrawText
 from svm_desktop.views.exporting.figure_formats import PageSetup
 from tests.workflows.actions import canvas_image, change_settings

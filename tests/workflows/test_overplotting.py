@@ -11,9 +11,10 @@ from PySide6.QtGui import QImage
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project import edits
 from svm_desktop.project.state import new_project
+from svm_desktop.results.captions import caption
 from svm_desktop.views.canvas.row_layer import JITTER_NOTE, MOST_MARKERS
 from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.exporting.capture import caption, capture
+from svm_desktop.views.exporting.capture import capture
 from svm_desktop.views.exporting.drawing import DrawText
 from svm_desktop.views.exporting.figure_formats import PageSetup, painted
 from tests.workflows.actions import canvas_image, open_project, open_tool, press, unlock

@@ -7,10 +7,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from svm_desktop.project import edits
+from svm_desktop.results.captions import caption
 from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.row_layer import MOST_MARKERS
 from svm_desktop.views.class_styles import class_colour
-from svm_desktop.views.exporting.capture import caption, capture
+from svm_desktop.views.exporting.capture import capture
 from svm_desktop.views.exporting.drawing import DrawText
 from svm_desktop.views.exporting.figure_formats import PageSetup
 from svm_desktop.views.workbench.file_menu import FileMenu

@@ -6,7 +6,8 @@ from svm_desktop.analysis.calibrating import calibration_notes
 from svm_desktop.analysis.search.description import search_doubts
 from svm_desktop.contracts.wording import listed
 from svm_desktop.export.report.contents import ReportContents
-from svm_desktop.results.advice import SCORE_CHECKS
+from svm_desktop.results.advice import score_checks
+from svm_desktop.results.fit_advice import FIT_RULES
 from svm_desktop.results.table_checks import checks_for, missing_code_advice
 
 
@@ -27,7 +28,9 @@ def checks_made(contents: ReportContents) -> str:
     if evaluation is None:
         return "The checks of the table and of the scores need held-out rows, so none was made."
     table = listed([*(check.subject for check in checks_for(evaluation)), "missing-value codes"])
-    scores = "" if evaluation.plain.plan.has_unseen_classes else listed(SCORE_CHECKS)
+    of_fit = [rule.subject for rule in FIT_RULES if rule.serves(contents.fit)]
+    subjects = [*of_fit, *score_checks(evaluation)]
+    scores = "" if evaluation.plain.plan.has_unseen_classes else listed(subjects)
     return (
         f"The table was checked for {table}. "
         + (f"The fit and its scores were checked for {scores}. " if scores else "")

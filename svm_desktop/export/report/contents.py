@@ -12,9 +12,9 @@ from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, he
 from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.results.advice import stall_advice
 from svm_desktop.results.chosen_features import ChosenFeatures, chosen_features
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.fit_advice import fit_advice
 from svm_desktop.results.scoring import Evaluation, evaluate
 from svm_desktop.results.table_checks import all_advice, with_leaks
 
@@ -57,8 +57,8 @@ def gather_contents(
     try:
         evaluation = (evaluator or partial(evaluate, fit))(progress.part(0, 0.6))
     except SvmError as error:
-        stalled = tuple(advice.text for advice in stall_advice(fit))
-        return ReportContents(fit, stalled, searches, unscored=str(error))
+        of_fit = tuple(advice.text for advice in fit_advice(fit))
+        return ReportContents(fit, of_fit, searches, unscored=str(error))
     found = all_advice(evaluation, progress.part(0.6, 0.7))
     evaluation, advice = with_leaks(evaluation, found), tuple(advice.text for advice in found)
     probabilities = None

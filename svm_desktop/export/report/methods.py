@@ -2,36 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import partial
 from importlib.metadata import version
 
 import numpy as np
 
-from svm_desktop.analysis.evaluation.class_report import format_interval
 from svm_desktop.analysis.search.description import tuning_sentences
-from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.analysis.tasks.metrics import format_score
-from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS, TASKS
 from svm_desktop.contracts.steps import parse_step
 from svm_desktop.contracts.wording import (
     counted,
     format_number,
-    format_percent,
-    format_value,
     listed,
     quoted_names,
 )
 from svm_desktop.data.editing.conditions import describe_conditions, rows_meeting
+from svm_desktop.data.labels import numeric_labels
+from svm_desktop.export.outcome import MODEL_NAMES
 from svm_desktop.export.report.contents import ReportContents
+from svm_desktop.export.report.tasks import task_report
 from svm_desktop.project.appending import appended_files
 from svm_desktop.project.changes import fair_conditions
 from svm_desktop.project.state import Project
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.group_results import group_summary
+from svm_desktop.results.headline import score_text
 from svm_desktop.results.significance import permutation_summary
 from svm_desktop.solver import TOLERANCE
 
+_TESTED_ONLY = "of other classes"
 _SCALINGS = {
     "standard": "standardised to mean 0 and standard deviation 1",
     "range": "scaled to the range −1 to 1",
@@ -60,18 +62,35 @@ def methods_paragraph(contents: ReportContents) -> str:
     return " ".join(sentence for part in parts for sentence in part)
 
 
+def rows_not_trained_on(fit: Fit) -> dict[str, int]:
+    """How many rows of the table each reason keeps out of training, besides exclusion."""
+    project, labelled = fit.project, len(fit.dataset.labelled)
+    kept, weight = ~project.is_excluded, project.roles.weight
+    weightless = (
+        0 if weight is None else int((numeric_labels(project.table[weight][kept]) == 0).sum())
+    )
+    return {
+        _TESTED_ONLY: labelled - len(fit.model.training_rows),
+        "with a weight of 0": weightless,
+        f"without a {task_report(fit).label_title.lower()}": int(kept.sum())
+        - labelled
+        - weightless,
+    }
+
+
 def _data(fit: Fit) -> Iterator[str]:
     project, model = fit.project, fit.model
     features = counted(len(project.roles.features), "feature")
     yield (
-        f"A support vector classifier was trained with {program()} to predict "
-        f"“{project.roles.label}” ({len(model.classes)} classes) from {features} of "
-        f"{len(model.training_rows):,} observations."
+        f"A {MODEL_NAMES[model.task.name]} was trained with {program()} "
+        f"{task_report(fit).purpose()} from {features} "
+        f"of {len(model.training_rows):,} observations."
     )
     excluded = len(fit.changes.excluded) or int(project.is_excluded.sum())
-    unlabelled = len(project.table) - len(model.training_rows) - int(project.is_excluded.sum())
-    if unlabelled:
-        yield f"{counted(unlabelled, 'observation')} without a label {_was(unlabelled)} left out."
+    for reason, count in rows_not_trained_on(fit).items():
+        if count:
+            use = "used only for testing" if reason == _TESTED_ONLY else "left out"
+            yield f"{counted(count, 'observation')} {reason} {_was(count)} {use}."
     if excluded:
         yield f"{counted(excluded, 'observation')} {_was(excluded)} excluded by the analyst."
     if phrases := fit.changes.phrases()[bool(len(fit.changes.excluded)) :]:
@@ -144,17 +163,23 @@ def _model(fit: Fit) -> Iterator[str]:
         f"{NUMBERS[name].symbol} = {format_number(getattr(model.expansions.kernel, name))}"
         for name in kernel.parameters
     ]
-    values.append("a hard margin" if settings.hard_margin else f"C = {format_number(settings.C)}")
+    own = [
+        f"{NUMBERS[name].symbol} = {format_number(getattr(settings, name))}"
+        for name in TASKS[settings.task].parameters
+    ]
+    values += ["a hard margin"] if settings.hard_margin else own
     yield (
         f"The model used the {kernel.adjective} kernel K(u, v) = {kernel.formula}, "
         f"with {listed(values)}."
     )
     if settings.gamma == "scale" and "gamma" in kernel.parameters:
         yield "The value of γ was 1 / (number of encoded features × their variance)."
-    if settings.class_weight is not None and not settings.hard_margin:
-        yield f"C was weighted by class, {weighting(fit)}."
-    if len(model.classes) > 2:
-        yield f"Classes were separated {multiclass_form(fit)}."
+    yield from task_report(fit).model_sentences()
+    if (weight := fit.project.roles.weight) is not None and not settings.hard_margin:
+        yield (
+            f"Each observation's {task_report(fit).weighed} was multiplied by its weight, from "
+            f"“{weight}”; preprocessing and scores count every observation once."
+        )
     vectors = counted(len(model.support), "support vector")
     if model.converged:
         yield (
@@ -169,28 +194,6 @@ def _model(fit: Fit) -> Iterator[str]:
         coupled = len(model.classes) > 2 and settings.multiclass == "ovo"
         combined = ", with pairwise coupling" if coupled else ""
         yield f"Probabilities came from Platt scaling of {rows} decision values{combined}."
-
-
-def weighting(fit: Fit) -> str:
-    if not isinstance(fit.model.settings.class_weight, Mapping):
-        return "in inverse proportion to class size"
-    weights = zip(
-        fit.model.classes,
-        class_weights(fit.model.settings, fit.dataset.classes, fit.dataset.target),
-        strict=True,
-    )
-    return listed([f"{format_number(by)} for “{format_value(name)}”" for name, by in weights])
-
-
-def multiclass_form(fit: Fit) -> str:
-    strategy = fit.model.strategy
-    machines = f"by {len(strategy.sides)} two-class machines"
-    if strategy.name == "ovo":
-        return f"one against one {machines}, with tied votes going to the largest summed f"
-    if strategy.name == "ovr":
-        return f"one against the rest {machines}, of which the largest f decides"
-    last = format_value(fit.model.classes[-1 if strategy.last is None else strategy.last])
-    return f"one against the rest {machines}, with “{last}” taking whatever none of them claims"
 
 
 def _tuning(contents: ReportContents) -> list[str]:
@@ -209,7 +212,8 @@ def _validation(contents: ReportContents) -> Iterator[str]:
         yield f"Performance was measured on the {rows} of {evaluation.method}."
     else:
         shuffled = project.roles.order is None
-        details = ["stratified by class"] * (shuffled and project.validation.method != "loo")
+        stratified = task_report(contents.fit).is_stratified and project.validation.method != "loo"
+        details = ["stratified by class"] * (shuffled and stratified)
         details += [f"groups from “{project.roles.group}”"] * bool(project.roles.group)
         details.append(f"seed {project.settings.seed}" if shuffled else "not shuffled")
         yield (
@@ -225,24 +229,20 @@ def _validation(contents: ReportContents) -> Iterator[str]:
 def _scores(contents: ReportContents) -> Iterator[str]:
     if (evaluation := contents.evaluation) is None:
         return
+    task, headline = task_report(contents.fit), evaluation.held_out.estimate.name
+    shown = partial(score_text, contents.fit.project, headline)
     if (held_out := evaluation.headline) is evaluation.imported:
         yield (
             "The scores are of the observations as they were imported; after the changes by hand, "
-            f"accuracy was {format_percent(evaluation.held_out.accuracy)}, which is optimistic."
+            f"{task.headline_name} was {shown(evaluation.held_out.score)}, which is optimistic."
         )
-    scores = {name: format_score(name, value) for name, value in held_out.scores.items()}
-    yield (
-        f"Held-out accuracy was {scores['accuracy']} (95 % Wilson interval "
-        f"{format_interval(held_out)}) and balanced accuracy {scores['balanced_accuracy']}; always "
-        f"guessing the largest class gave an accuracy of {format_percent(held_out.guessing)}."
-    )
+    yield from task.score_sentences(held_out)
     if held_out.rank_note:
         yield held_out.rank_note
-    elif len(held_out.mixed_folds) > 1:
-        yield "AUC and the curves were taken in each fold and averaged."
     if evaluation.imported is not None and held_out is not evaluation.imported:
-        accuracy = format_percent(evaluation.imported.accuracy)
-        yield f"With the observations as they were imported, it was {accuracy}."
+        subject = "it" if contents.fit.model.settings.has_classes else f"the {task.headline_name}"
+        score = shown(evaluation.imported.score)
+        yield f"With the observations as they were imported, {subject} was {score}."
     if by_group := group_summary(evaluation):
         yield by_group
     if evaluation.qualifier:

@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.evaluation.class_report import (
-    CLASS_MEASURES,
-    class_table,
-    format_interval,
-    format_measure,
-)
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.search.description import candidate_name, cell_name
 from svm_desktop.analysis.search.result import compares_preparations, ranked
@@ -21,51 +13,37 @@ from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import (
     counted,
     format_number,
-    format_percent,
     format_value,
     listed,
     shortlist,
 )
 from svm_desktop.export.report.contents import ReportContents
-from svm_desktop.export.report.methods import multiclass_form, repairs, weighting
+from svm_desktop.export.report.methods import repairs, rows_not_trained_on
+from svm_desktop.export.report.table import Facts, ReportTable, Tile, shortened
+from svm_desktop.export.report.tasks import task_report
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.chosen_features import ChosenFeatures
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.headline import headline_figure, score_text, training_figure
 
-Facts = list[tuple[str, str]]
-_MOST_ROWS = 2000
 _MOST_WORDS = 8
-_MOST_CONFUSED = 30
 
 
-@dataclass(frozen=True)
-class ReportTable:
-    """The first `words` columns hold text; the others hold numbers, and align to the right."""
-
-    caption: str
-    header: list[str]
-    rows: list[list[str]]
-    words: int = 1
-
-
-def headline(contents: ReportContents) -> list[tuple[str, str, str]]:
-    """Each figure with what it is and a remark."""
-    fit = contents.fit
+def headline(contents: ReportContents) -> list[Tile]:
+    fit, task = contents.fit, task_report(contents.fit)
     rows = counted(len(fit.model.training_rows), "row")
-    training = (format_percent(fit.training_accuracy), "training accuracy", f"on {rows}")
+    title, score, _ = training_figure(fit)
+    training = (score, title[0].lower() + title[1:], f"on {rows}")
     vectors = (f"{len(fit.model.support):,}", "support vectors", f"of {rows}")
     if contents.evaluation is None:
         return [training, vectors]
     evaluation, held_out = contents.evaluation, contents.evaluation.headline
-    kind = ["held-out accuracy", "as imported" * (held_out is evaluation.imported)]
+    kind = [f"held-out {task.headline_name}", "as imported" * (held_out is evaluation.imported)]
     meaning = ", ".join(filter(None, [*kind, evaluation.qualifier]))
-    interval = f"95 % interval {format_interval(held_out)}"
-    return [
-        (format_percent(held_out.accuracy), meaning, interval),
-        training,
-        (format_percent(held_out.guessing), "by guessing", "always the largest class"),
-        vectors,
-    ]
+    interval = f"95 % interval {held_out.estimate.interval_text}"
+    first = (headline_figure(fit.project, held_out).text, meaning, interval)
+    *beside, last = task.tiles(held_out)
+    return [first, *beside, training, last, vectors]
 
 
 def data_facts(contents: ReportContents) -> Facts:
@@ -73,13 +51,18 @@ def data_facts(contents: ReportContents) -> Facts:
     project, trained = fit.project, len(fit.model.training_rows)
     excluded = int(project.is_excluded.sum())
     counts = [(trained, "trained on"), (excluded, "excluded")]
-    counts.append((len(project.table) - trained - excluded, "without a label"))
+    counts += [(count, reason) for reason, count in rows_not_trained_on(fit).items()]
     counts.append((len(project.all_rows) - len(project.table), "outside the conditions"))
     facts = [
         ("Source", project.source.path.name if project.source.path else project.source.name),
         ("Rows", ", ".join(f"{count:,} {kind}" for count, kind in counts if count)),
-        ("Label", str(project.roles.label)),
     ]
+    if project.roles.label is not None:
+        facts.append((task_report(fit).label_title, project.roles.label))
+    if fit.dataset.weights is not None:
+        weights = fit.dataset.weights[fit.model.training_rows]
+        span = f"from {format_number(weights.min())} to {format_number(weights.max())}"
+        facts.append(("Weights", f"{project.roles.weight}, {span}"))
     if done := " ".join(repairs(project)):
         facts.append(("Done to the table", done))
     if project.roles.group is not None:
@@ -101,20 +84,15 @@ def data_facts(contents: ReportContents) -> Facts:
 
 
 def data_tables(fit: Fit) -> list[ReportTable]:
-    model, project, sizes = fit.model, fit.project, fit.dataset.class_sizes
-    vectors = np.bincount(fit.dataset.target[model.support], minlength=len(sizes))
-    classes = [
-        [format_value(label), f"{size:,}", format_percent(size / sizes.sum()), f"{count:,}"]
-        for label, size, count in zip(model.classes, sizes, vectors, strict=True)
-    ]
-    used = {*project.roles.features, project.roles.label, project.roles.group}
+    project, roles = fit.project, fit.project.roles
+    used = {*roles.features, roles.label, roles.group, roles.weight}
     unused = [name for name in project.table.columns if name not in used]
     why = {**project.reasons_left_out, project.roles.order or "": "orders the rows"}
     reasons = [[name, why.get(name, "by choice")] for name in unused]
     return [
-        ReportTable("Classes", ["Class", "Rows", "Share", "Support vectors"], classes),
-        _shortened(ReportTable("Columns left out", ["Column", "Reason"], reasons, words=2)),
-        _shortened(ReportTable("Changes by hand", ["Row", "Change"], _changed_rows(fit), words=2)),
+        task_report(fit).data_table(),
+        shortened(ReportTable("Columns left out", ["Column", "Reason"], reasons, words=2)),
+        shortened(ReportTable("Changes by hand", ["Row", "Change"], _changed_rows(fit), words=2)),
     ]
 
 
@@ -132,7 +110,7 @@ def _changed_rows(fit: Fit) -> list[list[str]]:
 
 def feature_tables(fit: Fit) -> list[ReportTable]:
     preparation = fit.model.preparation
-    features, typical = fit.dataset.labelled_features, preparation.typical_row()
+    features, typical = fit.dataset.training_features, preparation.typical_row()
     gaps, (low, high) = (
         np.isnan(features.numbers).sum(axis=0),
         np.nan_to_num([preparation.low, preparation.high]),
@@ -156,47 +134,39 @@ def feature_tables(fit: Fit) -> list[ReportTable]:
         )
     ]
     return [
-        _shortened(ReportTable("Numeric features", ["Feature", "Missing", *measures], numeric)),
-        _shortened(
+        shortened(ReportTable("Numeric features", ["Feature", "Missing", *measures], numeric)),
+        shortened(
             ReportTable("Text features", ["Feature", "Categories", "Commonest", "Missing"], text, 3)
         ),
     ]
 
 
 def chosen_table(chosen: ChosenFeatures) -> ReportTable:
-    table = chosen.table.astype(object).fillna("–")
-    table = table[["feature", "highest in", *table.columns.drop(["feature", "highest in"])]]
-    rows = [list(map(str, row)) for row in table.itertuples(index=False)]
+    words = [name for name in chosen.table if chosen.table[name].dtype.kind not in "iuf"]
+    table = chosen.table[[*words, *chosen.table.columns.drop(words)]].astype(object).fillna("–")
+    rows = [
+        [format_number(cell, 3) if isinstance(cell, float) else str(cell) for cell in row]
+        for row in table.itertuples(index=False)
+    ]
     header = [title.capitalize() for title in table.columns]
-    return _shortened(ReportTable("Chosen features", header, rows, words=2))
+    return shortened(ReportTable("Chosen features", header, rows, len(words)))
 
 
 def model_facts(fit: Fit) -> Facts:
     model, settings = fit.model, fit.model.settings
     kernel = KERNELS[settings.kernel]
-    facts = [
-        ("Kernel", f"{kernel.title}, {kernel.formula}"),
-        ("C", "∞ (hard margin)" if settings.hard_margin else format_number(settings.C)),
-    ]
-    for name in kernel.parameters:
-        facts.append((NUMBERS[name].symbol, format_number(getattr(model.expansions.kernel, name))))
+    facts = [("Kernel", f"{kernel.title}, {kernel.formula}")]
+    for name in settings.numbers_in_use:
+        value = getattr(model.expansions.kernel if name in kernel.parameters else settings, name)
+        text = "∞ (hard margin)" if np.isinf(value) else format_number(value)
+        facts.append((NUMBERS[name].symbol, text))
     if settings.steps:
         facts.append(("Steps", ", then ".join(settings.steps)))
-    if settings.class_weight is not None:
-        facts.append(("Class weights", weighting(fit)))
-    if len(model.classes) > 2:
-        facts.append(("Classes", multiclass_form(fit)))
+    facts += task_report(fit).model_facts()
     return [*facts, ("Training", "converged" if model.converged else "did not converge")]
 
 
 def model_tables(contents: ReportContents) -> list[ReportTable]:
-    model = contents.fit.model
-    machines = []
-    for at, machine in enumerate(model.expansions.machines):
-        bounded = int(machine.bounded.sum())
-        margin = format_number(2 / machine.weight_norm) if machine.weight_norm else "–"
-        counts = [f"{len(machine.support) - bounded:,}", f"{bounded:,}"]
-        machines.append([model.machine_name(at), *counts, format_number(machine.intercept), margin])
     searches = [
         [
             candidate_name(result.candidate, compares_preparations(contents.searches)),
@@ -209,45 +179,18 @@ def model_tables(contents: ReportContents) -> list[ReportTable]:
         if result.best is not None
     ]
     applied = "" if contents.fit.project.tuned else ", not applied to this model"
-    machine_header = ["Machine", "Free vectors", "Bounded vectors", "b", "Margin width"]
     search_header = ["Candidate", "Best cell", "Score", "Best (optimistic)", "Cells"]
     return [
-        _shortened(ReportTable("Machines", machine_header, machines)),
+        task_report(contents.fit).machine_table(),
         ReportTable(f"Grid search{applied}", search_header, searches, words=3),
     ]
 
 
 def score_facts(contents: ReportContents, held_out: HeldOut) -> Facts:
     scores = held_out.scores | (contents.probabilities.scores if contents.probabilities else {})
-    return [(METRICS[name].title, format_score(name, score)) for name, score in scores.items()]
-
-
-def class_scores(held_out: HeldOut) -> ReportTable:
-    classes = [
-        [
-            line["class"],
-            f"{line['rows']:,}",
-            *(format_measure(name, line[name]) for name in CLASS_MEASURES),
-        ]
-        for line in class_table(held_out).to_dict("records")
+    facts = [
+        (METRICS[name].title, score_text(contents.fit.project, name, score))
+        for name, score in scores.items()
+        if len(held_out.classes) or not np.isnan(score)
     ]
-    return ReportTable("By class", ["Class", "Rows", *map(str.capitalize, CLASS_MEASURES)], classes)
-
-
-def confusion_rows(held_out: HeldOut) -> list[tuple[str, list[tuple[int, float]]]]:
-    """Each true class with its counts and their shares. Too many classes to read give none."""
-    matrix = held_out.confusion
-    if len(matrix) > _MOST_CONFUSED:
-        return []
-    shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
-    return [
-        (format_value(label), list(zip(counts.tolist(), parts.tolist(), strict=True)))
-        for label, counts, parts in zip(held_out.classes, matrix, shares, strict=True)
-    ]
-
-
-def _shortened(table: ReportTable) -> ReportTable:
-    if len(table.rows) <= _MOST_ROWS:
-        return table
-    caption = f"{table.caption}: the first {_MOST_ROWS:,} of {len(table.rows):,}"
-    return ReportTable(caption, table.header, table.rows[:_MOST_ROWS], table.words)
+    return facts + task_report(contents.fit).score_facts(held_out)

@@ -1,4 +1,4 @@
-"""Finding the plots in a window, and recording one for print, with its caption."""
+"""Finding the plots in a window, and recording one for print."""
 
 from __future__ import annotations
 
@@ -10,9 +10,6 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRectF, QSize, QSiz
 from PySide6.QtGui import QPainter, QPalette, QRegion
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
-from svm_desktop.analysis.picture.overplotting import find_jitter
-from svm_desktop.contracts.wording import format_percent
-from svm_desktop.results.scene import Scene
 from svm_desktop.views.exporting.drawing import Drawing, printable
 from svm_desktop.views.exporting.figure_formats import MM_PER_INCH, PageSetup
 from svm_desktop.views.exporting.recorder import Recorder
@@ -130,61 +127,3 @@ def _paint_scene(view: QGraphicsView, painter: QPainter) -> None:
         if isinstance(scene, pg.GraphicsScene):
             scene.prepareForPaint()
         scene.render(painter, QRectF(area), QRectF(view.mapToScene(0, 0), QSizeF(area.size())))
-
-
-def caption(scene: Scene) -> str:
-    """What a reader needs to be told under a picture of the canvas."""
-    coincide = find_jitter(scene.positions, scene.fit.project.ids) is not None
-    jitter = "Coinciding points are spread out around their true position." if coincide else ""
-    parts = [_view_caption(scene), _margin_caption(scene), *_column_captions(scene), jitter]
-    return " ".join(filter(None, parts))
-
-
-def _column_captions(scene: Scene) -> Iterator[str]:
-    if scene.columns is not None and any(axis.categories for axis in scene.columns.axes):
-        yield "Rows are spread out within their category, where the model is the same throughout."
-    if scene.view.colour is not None:
-        yield f"A row's colour shows its “{scene.view.colour}”, and its shape its class."
-
-
-def _margin_caption(scene: Scene) -> str:
-    if scene.margin_agreement is None or "margins" not in scene.view.layers:
-        return ""
-    if "margins" in scene.layers:
-        return (
-            f"The margin is approximate: at least {format_percent(scene.margin_agreement)} of "
-            "each class is drawn on its true side of the margin planes."
-        )
-    return (
-        "The margin is not drawn, because this slice would put "
-        f"{format_percent(1 - scene.margin_agreement)} of one class on the wrong side of its edge."
-    )
-
-
-def _view_caption(scene: Scene) -> str:
-    if scene.slice is None:
-        model, machine = scene.fit.model, scene.machine or 0
-        pairwise = len(model.classes) > 2 and model.strategy.sides[machine][1] is not None
-        others = " Rows of other classes took no part in its training." if pairwise else ""
-        return (
-            f"The decision value of {model.machine_name(machine)}. "
-            "The boundary is the line f = 0 and the margin planes are f = ±1. Every row is on the "
-            f"side where this machine puts it, whatever the number of features.{others}"
-        )
-    dashed = " and dashed ones the margin planes" if "margins" in scene.layers else ""
-    lines = f" Solid lines are the boundary{dashed}." if "boundary" in scene.layers else ""
-    if scene.exact:
-        return f"The trained model, in a plane that holds every feature.{lines}"
-    across, up = (component + 1 for component in scene.view.components)
-    held = f"principal components {across} and {up}"
-    if scene.view.kind == "features":
-        row = scene.view.held_row
-        rest = "at typical values" if row is None else f"as in row {row + 1}"
-        held = f"the features on the axes, with the others held {rest}"
-    text = f"A slice of the trained model along {held}.{lines} The rows lie off this slice"
-    if scene.agreement is None:
-        return f"{text}."
-    return (
-        f"{text}; {format_percent(scene.agreement)} of them are drawn in the region of "
-        "their predicted class."
-    )

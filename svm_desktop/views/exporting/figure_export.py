@@ -11,8 +11,9 @@ from PySide6.QtGui import QGuiApplication, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QFormLayout, QGridLayout, QLabel, QWidget
 
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.results.captions import caption
 from svm_desktop.views.canvas.canvas import Canvas
-from svm_desktop.views.exporting.capture import caption, capture, plot_name, plots_in
+from svm_desktop.views.exporting.capture import capture, plot_name, plots_in
 from svm_desktop.views.exporting.drawing import Drawing
 from svm_desktop.views.exporting.figure_formats import (
     MM_PER_INCH,

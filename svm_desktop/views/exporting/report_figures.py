@@ -16,17 +16,20 @@ from svm_desktop.analysis.search.preparations import selection_in
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.report.contents import ReportContents
-from svm_desktop.project.view import SPECTRA, VIEW_KINDS, ViewSettings, view_kinds
+from svm_desktop.project.view import SPECTRA, ViewSettings, view_kinds
 from svm_desktop.results import spectra
+from svm_desktop.results.captions import caption
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene, chosen_machine
 from svm_desktop.results.significance import format_p, permutation_result
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.evaluate.calibration_pane import ReliabilityChart
 from svm_desktop.views.evaluate.curves_pane import PrecisionRecallChart, RocChart
+from svm_desktop.views.evaluate.novelty_pane import DecisionValueChart
 from svm_desktop.views.evaluate.pane import minority_class
 from svm_desktop.views.evaluate.permutation_pane import PermutationChart
-from svm_desktop.views.exporting.capture import caption, capture, room_for
+from svm_desktop.views.evaluate.regression_charts import PredictedChart, ResidualChart
+from svm_desktop.views.exporting.capture import capture, room_for
 from svm_desktop.views.exporting.drawing import Drawing
 from svm_desktop.views.exporting.figure_formats import PageSetup
 from svm_desktop.views.plots import Plot
@@ -42,11 +45,16 @@ from svm_desktop.workspace.trainer import FitSource
 from svm_desktop.workspace.workspace import Workspace, new_document
 
 _WIDE = PageSetup(180, 112, text=8, dpi=240)
-_GOOD_AGREEMENT = 0.9  # A slice that misplaces more of the rows does not come first.
 _HALF = PageSetup(88, 80, text=7, dpi=240)
 _CURVES: dict[type[RocChart | PrecisionRecallChart], str] = {
     RocChart: "Held-out recall against false positive rate; the dashed line is guessing.",
     PrecisionRecallChart: "Held-out precision against recall, as the threshold moves.",
+}
+_HELD_OUT_CHARTS: dict[
+    str, dict[type[PredictedChart | ResidualChart | DecisionValueChart], PageSetup]
+] = {
+    "regression": {PredictedChart: _HALF, ResidualChart: _HALF},
+    "novelty": {DecisionValueChart: _WIDE},
 }
 
 
@@ -78,7 +86,11 @@ def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings)
     yield from _feature_curve(appearance, contents)
     if evaluation is None:
         return
-    code = minority_class(contents.fit.dataset)
+    for own_kind, setup in _HELD_OUT_CHARTS.get(contents.fit.model.task.name, {}).items():
+        own_chart = own_kind(appearance)
+        own_chart.show_evaluation(evaluation)
+        yield _record(own_chart, own_chart.caption, setup)
+    code = minority_class(contents.fit.dataset) if len(contents.fit.model.classes) else None
     for kind, text in _CURVES.items() if any(contents.curves) else ():
         chart = kind(appearance)
         chart.show_curves(evaluation, contents.curves, code)
@@ -100,11 +112,11 @@ def _is_of(fit: Fit, result: SearchResult) -> bool:
 
 
 def _heatmap(appearance: Appearance, fit: Fit, result: SearchResult) -> RecordedFigure:
-    heatmap, kernel = Heatmap(appearance), fit.model.expansions.kernel
+    heatmap = Heatmap(appearance)
     heatmap.show_result(result)
     if _is_of(fit, result) and not fit.model.settings.hard_margin:
-        outer = {name: getattr(kernel, name) for name in result.axes[1:]}
-        heatmap.show_marks(None, Cell(C=fit.model.settings.C, **outer))
+        settings = replace(fit.model.settings, gamma=fit.model.expansions.kernel.gamma)
+        heatmap.show_marks(None, Cell({name: getattr(settings, name) for name in result.axes}))
     unused = "" if fit.project.tuned else " The search was not applied to this report's model."
     text = f"{describe(result)} The best cell's score is optimistic.{unused}"
     return _record(heatmap, text, _WIDE)
@@ -162,15 +174,15 @@ def _bands(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
 
 
 def _views(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
-    """The view that the user has chosen and, where that is only a slice, the margin view."""
+    """The view that the user has chosen and, where that is only a slice, the one along f."""
     shown = replace(view, layers=view.layers | {"legend"})
     scene, chosen = yield from _canvas(shell, fit, shown)
-    if scene is None or scene.agreement is None:
+    if scene is None or not scene.is_slice:
         yield chosen
     else:
         margins = ViewSettings("margin", machine=view.machine)
         _, exact = yield from _canvas(shell, fit, margins)
-        yield from (chosen, exact) if scene.agreement >= _GOOD_AGREEMENT else (exact, chosen)
+        yield from (exact, chosen) if scene.misleads else (chosen, exact)
 
 
 def _canvas(
@@ -186,7 +198,9 @@ def _canvas(
         if (scene := canvas.shown) is None:
             return None, None
         drawing = capture(canvas, _WIDE, shell.appearance)
-        return scene, RecordedFigure(VIEW_KINDS[scene.view.kind], caption(scene), drawing, _WIDE)
+        return scene, RecordedFigure(
+            scene.terms.views[scene.view.kind], caption(scene), drawing, _WIDE
+        )
 
 
 @contextmanager

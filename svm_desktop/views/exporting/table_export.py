@@ -31,15 +31,20 @@ MakeTable = Callable[[Progress], pd.DataFrame]
 TABLES = {
     "predictions": (
         "Predictions",
-        "Your columns, then each row's predicted class, f, α, ξ, role and any probabilities.",
+        "Your columns, then each row's {results}.",
     ),
     "data": ("Data", "Your columns alone, with your edits."),
-    "support": ("Support vectors", "The rows that the model rests on, with their coefficients αy."),
+    "support": ("Support vectors", "The rows that the model rests on, with their coefficients."),
     "held_out": (
         "Held-out predictions",
         "Each row as predicted by a model that did not train on it.",
     ),
-    "scores": ("Scores", "Held-out scores, overall and for each class."),
+    "scores": ("Scores", "Held-out scores, overall and for any classes."),
+}
+_RESULTS = {
+    "classification": "predicted class, f, α, ξ, role and any probabilities",
+    "regression": "predicted number, residual, β, ξ and role",
+    "novelty": "verdict, rank from the most unusual, f, α and role",
 }
 _FORMS = {
     TextForm(",", "."): "Commas:  1.5,2.5",
@@ -107,6 +112,7 @@ class TableDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export a table")
         self._has_test_file, self._selected, self._no_model = bool(project.test), selected, no_model
+        self._results = _RESULTS[project.settings.task]
         kinds = [(name, TABLES[name][0]) for name in (["data"] if no_model else TABLES)]
         own = project.source.form
         forms = {own: _FORMS.get(own, f"As the data came in:  1{own.decimal}5{own.separator}2")}
@@ -133,7 +139,7 @@ class TableDialog(QDialog):
 
     def _follow_kind(self) -> None:
         kind = self.kind.value
-        self._about.setText(f"{TABLES[kind][1]} {self._no_model}")
+        self._about.setText(f"{TABLES[kind][1].format(results=self._results)} {self._no_model}")
         of_the_table = kind != "scores" and not (kind == "held_out" and self._has_test_file)
         self.rows.setEnabled(of_the_table and self._selected > 0)
         if not of_the_table:
