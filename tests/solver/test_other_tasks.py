@@ -227,6 +227,29 @@ def test_a_warm_start_meets_a_smaller_or_a_larger_sum(nu):
     np.testing.assert_allclose(new.values(x)[:, 0], theirs.decision_function(x), atol=1e-4)
 
 
+@pytest.mark.parametrize("kernel", KERNELS[:3])
+def test_a_tube_that_grows_to_hold_every_row_keeps_nothing_of_its_start(kernel):
+    x, y, weights = noisy_wave(150)
+    for c in (0.3, 7.0, 100.0):
+        start = WarmStart(train(x, epsilon_svr(y, 0.1, weights), kernel, c), np.arange(150))
+        model = train(x, epsilon_svr(y, 20, weights), kernel, c, start=start)
+        assert not len(model.support)
+        np.testing.assert_allclose(model.values(x), (y.min() + y.max()) / 2)
+
+
+def test_hundreds_of_free_variables_converge_at_a_large_c():
+    x, y, _ = noisy_wave(1100, features=10)
+    model = train(x, epsilon_svr(y, 0.1), Kernel("rbf", 0.02), 30_000.0)
+    assert (~model.machines[0].bounded).sum() > 600
+    assert_optimal_regression(model, x, y, 0.1, 30_000.0)
+
+
+def test_a_detector_s_head_start_is_not_taken_for_a_stall(head_starts):
+    x = np.random.default_rng(0).normal(size=(8000, 2))
+    assert train(x, one_class(8000, 0.1), Kernel("rbf", 8.0), 1.0).converged
+    assert "sample" in head_starts
+
+
 def test_a_start_from_the_optimum_takes_no_step():
     x, y, weights = noisy_wave(300)
     for formulation in (epsilon_svr(y, 0.1, weights), one_class(300, 0.2, weights)):
@@ -273,7 +296,8 @@ def head_starts(monkeypatch):
 @pytest.mark.parametrize(
     ("rows", "kernel", "unit", "route"),
     [
-        (8200, GAUSSIAN, 1, {"sample", "shrinking"}),
+        pytest.param(8200, GAUSSIAN, 1, {"sample", "shrinking"}, marks=pytest.mark.full),
+        (5200, GAUSSIAN, 1, {"shrinking"}),
         (2100, LINEAR, 1, {"primal"}),
         (2100, LINEAR, 50, {"primal"}),
     ],
@@ -300,7 +324,7 @@ def test_a_large_novelty_problem_agrees_with_one_class_svm(rows, kernel, head_st
     ours = train(x, one_class(rows, 0.1, weights), kernel, 1.0)
     theirs = peer(OneClassSVM, kernel, nu=0.1, tol=1e-4).fit(x, sample_weight=weights)
     assert ours.converged
-    assert "shrinking" in head_starts and "primal" not in head_starts
+    assert "primal" not in head_starts and ("sample" in head_starts) == (kernel is GAUSSIAN)
     np.testing.assert_allclose(
         ours.values(x[:500])[:, 0], theirs.decision_function(x[:500]), atol=0.01
     )

@@ -156,6 +156,8 @@ def advance_batch(
             status = advance(problem, scratch, until, max_update_work)
             if status in (RUNNING, UPDATE_DUE):
                 return status
+        if status == CONVERGED and stats.total == 0:
+            _clear_residue(problem.state)
         record(
             out, problem.state, problem.positions, buffers.stats, batch[stats.started - 1], status
         )
@@ -166,6 +168,21 @@ def advance_batch(
             _next_c(plan, problem.state, stats, summary)
         status = RUNNING
     return RUNNING
+
+
+@inner
+def _clear_residue(state: Floats) -> None:
+    """Coefficients of one sign that sum to 0 are what rounding has left of a start.
+
+    That happens when a tube has grown to hold every row, and they would pin b to its edge.
+    """
+    positive = negative = False
+    for i in range(state.shape[1]):
+        positive, negative = positive or state[COEF, i] > 0, negative or state[COEF, i] < 0
+        if positive and negative:
+            return
+    for i in range(state.shape[1]):
+        state[COEF, i], state[GRADIENT, i] = 0.0, state[LINEAR, i]
 
 
 @inner
@@ -203,6 +220,7 @@ def _start_stage(plan: BatchPlan, m: int, state: Floats, stats: Any) -> None:
             set_bounds(state, i, bound, plan.is_two_sided)
             extent, i = extent + abs(bound), i + 1
     stats.total, stats.rounds = plan.total_shares[m] * extent, 0
+    stats.best_violation, stats.best_dual, stats.idle_rounds = math.inf, -math.inf, 0
     stats.smo_work = stats.newton_budget = 0.0
 
 

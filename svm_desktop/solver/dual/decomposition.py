@@ -107,8 +107,6 @@ def _rebuild_gradient(problem: DualProblem) -> None:
 @inner
 def _has_stalled(stats: Any, size: int) -> bool:
     """Whether many rounds have gone by in which neither the violation nor the dual improved."""
-    if stats.rounds == 0:
-        stats.best_violation, stats.best_dual = math.inf, -math.inf
     stats.rounds += 1
     stats.idle_rounds += 1
     if stats.violation < 0.9 * stats.best_violation:

@@ -170,6 +170,7 @@ class LargeSolver:
         stats = problem.stats.copy()
         # A part never rebuilds its gradient, to which held variables contribute. The whole does.
         stats["rounds"], stats["working_size"], stats["summed_changes"] = 0, 0, -math.inf
+        stats["best_violation"], stats["best_dual"] = math.inf, -math.inf
         positions = problem.positions[with_padding]
         panels, cache = as_panels(problem.points.z, positions), self.thread.new_cache(size)
         return DualProblem(problem.points, panels, cache.columns, positions, state, stats, cache)

@@ -95,9 +95,10 @@ class ThreadState:
         size, width = int(variables.sizes.max()), variables.width
         # With thousands of features, a large working set's kernel matrix would hold up Cancel.
         quick = max(SMALL_PROBLEM, padded(int((6e8 / width) ** 0.5)))
-        # A regression has far more free variables than a classifier, and at a large C converges
-        # only if they all move together.
-        wants_complete = variables.epsilon is not None and not variables.is_linear
+        # A regression or a detector can have far more free variables than a classifier, and may
+        # then converge only if they all move together.
+        has_many_free = variables.epsilon is not None or variables.total_shares.any()
+        wants_complete = has_many_free and not variables.is_linear
         affordable = min(_MAX_COMPLETE_SET, padded(int((memory.per_thread / 32) ** 0.5)))
         capacity = min(size, max(_MAX_WORKING_SET, affordable * wants_complete), quick)
         squares = memory.take(2 * capacity * (capacity + LANES), _SUBPROBLEM_BUFFER)
