@@ -6,12 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from svm_desktop.analysis.advice.outliers import wild_values
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.solver import TOLERANCE
-
-_WILD_SPREAD = 10  # The standard deviation over the interquartile range; ¾ for normal values.
 
 
 def fit_notes(model: Model, dataset: Dataset) -> list[str]:
@@ -33,15 +32,12 @@ def _constant(model: Model, dataset: Dataset) -> str:
 def _wild_target(model: Model, dataset: Dataset) -> str:
     """ε and C refer to the standard deviation, which one value can set."""
     target = dataset.target[model.training_rows]
-    scaled = target / np.abs(target).max()
-    low, middle, high = np.quantile(scaled, [0.25, 0.5, 0.75])
-    if model.settings.scaling == "none" or not 0 < _WILD_SPREAD * (high - low) < scaled.std():
+    wild = np.flatnonzero(wild_values(target))
+    if model.settings.scaling == "none" or not len(wild):
         return ""
-    at = int(np.abs(scaled - middle).argmax())
     return (
-        f"A few far targets, such as {format_number(target[at])} in row "
-        f"{model.training_rows[at] + 1:,}, make the tube too wide for the other rows; correct "
-        "them, or predict the logarithm."
+        f"The target {format_number(target[wild[0]])} in row {model.training_rows[wild[0]] + 1:,} "
+        "is so far from the rest that the tube is too wide for them; correct it or leave it out."
     )
 
 

@@ -131,7 +131,7 @@ def test_a_tube_that_holds_every_row_gives_a_constant_and_says_so(kernel):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: regress(y=np.append(Y[1:], 1e9)), "such as 1e.09 in row 200"),
+        (lambda: regress(y=np.append(Y[1:], 1e9)), "target 1e.09 in row 200"),
         (lambda: detect(kernel="linear"), "has no boundary"),
         (lambda: svm.fit(X, Y > 50, task="novelty"), "does not use y"),
         (lambda: detect(C=10), "C has no effect"),

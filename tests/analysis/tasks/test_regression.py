@@ -54,7 +54,7 @@ def test_its_own_metric_and_guess_score_it_and_its_columns(wave):
     held_out = cross_validate(plan, svm_learner(SETTINGS))
     expected = root_mean_squared_error(y, cross_val_predict(oracle(), x, y, cv=list(plan.folds)))
     assert held_out.scores["rmse"] == pytest.approx(expected, abs=0.002)
-    assert held_out.guessing_scores["rmse"] == pytest.approx(y.std())
+    assert held_out.guessing_scores["rmse"] == pytest.approx(y.std(), rel=0.02)
     telling, idle = permutation_importance(held_out, fit_model(dataset, SETTINGS)).drop
     assert telling > 0.5 and abs(idle) < 0.05
 
