@@ -36,6 +36,7 @@ class KernelEstimator(BaseEstimator):
     cache_size: float
     verbose: bool
     max_iter: int
+    _expansions: KernelExpansions
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -69,7 +70,8 @@ class KernelEstimator(BaseEstimator):
 
     def _checked(self, X: Any, y: Any = "no_validation") -> Any:
         """X, or X and y."""
-        vars(self).pop("_expansions", None)  # A refused fit must not leave the last one in use.
+        if self.__sklearn_is_fitted__():  # A refused fit must not leave the last one in use.
+            del self._expansions
         check_parameters(self.get_params(deep=False))
         return validate_data(self, X, y, **_INPUT)
 

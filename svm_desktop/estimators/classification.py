@@ -143,6 +143,7 @@ class SVC(ClassifierMixin, KernelEstimator):
         coef = np.zeros((len(self.classes_) - 1, len(expansions.support)))
         each = zip(expansions.machines, self._strategy.sides, expansions.places, strict=True)
         for machine, (later, earlier), places in each:
+            assert earlier is not None
             opponents = np.where(codes[machine.support] == later, earlier, later - 1)
             coef[opponents, places] = self._sign * machine.coef
         return coef

@@ -114,6 +114,8 @@ class Preparer:
         """For the same rows with shuffled labels. It shares the steps that never saw a label."""
         other = copy(self)
         other._target = target
+        if self._task.is_numeric:  # It is standardised by its own mean and deviation.
+            other._task = self._task.restricted_to(target)[0]
         return other
 
     def prepare(self, settings: Settings, progress: Progress = SILENT) -> Prepared:

@@ -82,12 +82,13 @@ def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_wor
 def _measure(state: Floats, stats: Any) -> None:
     """Note the violation, the dual objective, the largest |β| and how many variables are free."""
     g_max, g_min, dual, largest_coef, free = -math.inf, math.inf, 0.0, 0.0, 0
+    tube = state[TUBE, 0]
     for i in range(state.shape[1]):
-        coef, g, tube = item(state, (COEF, i)), item(state, (GRADIENT, i)), item(state, (TUBE, i))
+        coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
         rises, falls = coef < item(state, (HIGH, i)), coef > item(state, (LOW, i))
         g_max = max(g_max, rising_slope(coef, g, tube) if rises else -math.inf)
         g_min = min(g_min, falling_slope(coef, g, tube) if falls else math.inf)
-        dual += coef * (item(state, (LINEAR, i)) + g - 2 * math.copysign(tube, coef))
+        dual += coef * rising_slope(coef, item(state, (LINEAR, i)) + g, 2 * tube)
         largest_coef = max(largest_coef, abs(coef))
         free += rises & falls & (coef != 0)
     stats.g_max, stats.g_min, stats.violation = g_max, g_min, g_max - g_min

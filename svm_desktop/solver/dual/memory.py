@@ -97,7 +97,7 @@ class ThreadState:
         quick = max(SMALL_PROBLEM, padded(int((6e8 / width) ** 0.5)))
         # A regression or a detector can have far more free variables than a classifier, and may
         # then converge only if they all move together.
-        has_many_free = variables.epsilon is not None or variables.total_shares.any()
+        has_many_free = variables.epsilon is not None or bool(variables.total_shares.any())
         wants_complete = has_many_free and not variables.is_linear
         affordable = min(_MAX_COMPLETE_SET, padded(int((memory.per_thread / 32) ** 0.5)))
         capacity = min(size, max(_MAX_WORKING_SET, affordable * wants_complete), quick)

@@ -16,8 +16,9 @@ COEF, GRADIENT, LOW, HIGH, TUBE = range(5)
 LINEAR, PENDING, TEMPORARY, SELECTED, FULL_COEF, FULL_GRADIENT = range(TUBE + 1, STATE_ROWS)
 """The rows of `DualProblem.state`, which has a column for each variable: β, g, the bounds, ε and p.
 
-0 lies within the bounds. PENDING is the change in β that g does not yet show. SELECTED marks
-the working set. The FULL rows keep the solution with nothing held out, which folds start from.
+0 lies within the bounds. Every column has the same ε, so a long loop reads it once and the compiler
+makes a quicker copy of that loop for 0. PENDING is the change in β that g does not yet show.
+SELECTED marks the working set. The FULL rows keep the solution that folds start from.
 """
 
 SUBPROBLEM_ROWS = 14
@@ -174,13 +175,13 @@ def current_problem(buffers: Buffers, size: int) -> DualProblem:
 @inner
 def rising_slope(coef: float, g: float, tube: float) -> float:
     """The objective's slope just above `coef`. Its term −ε|β| has a corner at 0."""
-    return g - (tube if coef >= 0 else -tube)
+    return g if tube == 0 else g - (tube if coef >= 0 else -tube)
 
 
 @inner
 def falling_slope(coef: float, g: float, tube: float) -> float:
     """The objective's slope just below `coef`."""
-    return g - (tube if coef > 0 else -tube)
+    return g if tube == 0 else g - (tube if coef > 0 else -tube)
 
 
 @inner

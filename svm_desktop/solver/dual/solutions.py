@@ -133,8 +133,9 @@ def intercept_and_violation(state: Floats, rounding: float) -> tuple[float, floa
     A variable within `rounding` of a bound or 0 does not count as free.
     """
     g_max, g_min, free_sum, free = -math.inf, math.inf, 0.0, 0
+    tube = state[TUBE, 0]
     for i in range(state.shape[1]):
-        coef, g, tube = item(state, (COEF, i)), item(state, (GRADIENT, i)), item(state, (TUBE, i))
+        coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
         coef = coef if abs(coef) > rounding else 0.0
         rises = coef < item(state, (HIGH, i)) - rounding
         falls = coef > item(state, (LOW, i)) + rounding

@@ -116,7 +116,7 @@ class OrderedVariables:
 
     def positions_of(self, rows: Ints) -> Ints:
         """The position of each row's variable, and −1 for a row of −1."""
-        return np.append(self.by_row(np.arange(self.size)), -1).astype(np.intp)[rows]
+        return np.append(self.by_row(np.arange(float(self.size))), -1).astype(np.intp)[rows]
 
     def can_share_matrix(self, budget: Budget) -> bool:
         """Whether every kernel value fits. A linear kernel needs none unless it is very wide."""

@@ -92,13 +92,13 @@ def _mark_violators(
     state: Floats, bound: int, sign: float, threshold: float, keys: Floats, heap: Ints
 ) -> None:
     """Mark the variables off `bound` with the largest `sign` × slope above `threshold`."""
-    count = len(keys)
+    count, tube = len(keys), state[TUBE, 0]
     for k in range(count):
         keys[k], heap[k] = threshold, -1
     for i in range(state.shape[1]):
         coef = item(state, (COEF, i))
         eligible = coef != item(state, (bound, i))
-        key = rising_slope(sign * coef, sign * item(state, (GRADIENT, i)), item(state, (TUBE, i)))
+        key = rising_slope(sign * coef, sign * item(state, (GRADIENT, i)), tube)
         if not (eligible & (key > item(keys, 0)) & (item(state, (SELECTED, i)) == _OUT)):
             continue
         at, child = 0, 1
