@@ -41,10 +41,6 @@ class Thumbnail:
     dots: Floats
     jitter: Jitter | None
 
-    @property
-    def colours(self) -> Ints:
-        return self.project.colours[self.rows]
-
 
 def gallery_grid(result: SearchResult) -> ParameterGrid:
     """A few evenly spaced values from the first grid, which pass through its best cell."""

@@ -21,7 +21,7 @@ _SHADES = 255
 # Viridis, less the two ends that would vanish on a dark or a light background.
 NUMBER_COLOURS = tuple(map(QColor, ("#5b3a9e", "#3b62a8", "#21918c", "#4ec36b", "#dfcf1b")))
 _PREDICTION_DEPTH = 0.4  # Of a row's colour, so that the rows still stand out.
-_REGION_STOPS = 128
+_REGION_STOPS = 64
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class ColourScale:
         ramp = np.column_stack([np.interp(at, np.arange(len(stops)), part) for part in stops.T])
         table = (ramp.round() @ [1 << 16, 1 << 8, 1]).astype(np.uint32) | 0xFF000000
         shades = (values - self.low) * ((_SHADES - 1) / (self.high - self.low or 1)) + 0.5
-        return table[np.nan_to_num(shades).clip(0, _SHADES - 1).astype(np.uint8)]
+        np.fmin(np.fmax(shades, 0, out=shades), _SHADES - 1, out=shades)  # NaN becomes 0.
+        return table.take(shades.astype(np.uint8))
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,16 +131,14 @@ class RegionMap(MapStyle):
 
 def region_colouring(f: np.ndarray, colour_index: int, theme: Theme) -> Colouring:
     """Inside is a class's colour and outside is grey. Each deepens away from the boundary."""
-    low, high, colour = (
-        min(float(f.min()), 0.0),
-        max(float(f.max()), 0.0),
-        class_colour(colour_index),
-    )
-    inside = ColourScale("", 0, high, [mix(theme.base, colour, share) for share in (0.14, 0.48)])
-    outside = ColourScale("", low, 0, [mix(theme.base, theme.muted, 0.2), QColor(theme.base)])
+    low, high = min(float(f.min()), 0.0), max(float(f.max()), 0.0)
+    depths, colour = np.linspace(0, 1, _REGION_STOPS // 2).tolist(), class_colour(colour_index)
+    outside = [mix(theme.base, theme.muted, 0.2 * depth) for depth in reversed(depths)]
+    inside = [mix(theme.base, colour, 0.14 + 0.34 * depth) for depth in depths]
 
     def paint(values: np.ndarray) -> np.ndarray:
-        return np.where(values > 0, inside.paint(values), outside.paint(values))
+        shares = values / np.where(values > 0, high, -low or 1.0)
+        return ColourScale("", -1, 1, outside + inside).paint(shares)
 
     stops = list(map(QColor, paint(np.linspace(low, high, _REGION_STOPS)).tolist()))
     return Colouring(paint(f), ColourScale("decision value f", low, high, stops))
