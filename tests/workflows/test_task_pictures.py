@@ -121,7 +121,6 @@ def test_the_map_has_the_colour_of_the_prediction_and_new_rows_the_typed_target(
 
 def test_a_region_with_no_label_shrinks_with_nu_and_the_table_ranks_its_rows(app):
     open_project(app, blank_project("novelty"), nu=0.2)
-    app.page("Model")
     app.settle()
     assert not app.shell.feature(Toolbox).classes.isVisible()
     app.drag_canvas((30, 30), (70, 40), (50, 70), (35, 40))
