@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.fitting import kernel_for, stall_message
+from svm_desktop.analysis.fitting import kernel_for
 from svm_desktop.analysis.tasks import metrics
 from svm_desktop.contracts.parameters import TASKS
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
@@ -75,12 +75,6 @@ def unexplained(found: Iterable[Advice]) -> list[Advice]:
     return [advice for advice in found if advice.kind not in explained]
 
 
-def stall_advice(fit: Fit) -> list[Advice]:
-    if fit.model.converged:
-        return []
-    return [_stall_remedy(fit, stall_message(fit.model))]
-
-
 def score_advice(evaluation: Evaluation) -> list[Advice]:
     """What the scores themselves show. It takes no time."""
     if evaluation.plain.plan.has_unseen_classes:
@@ -95,7 +89,7 @@ def score_rules(evaluation: Evaluation) -> list[Rule[Evaluation]]:
     return [rule for rule in rules if rule.serves(evaluation.fit)]
 
 
-def _stall_remedy(fit: Fit, text: str) -> Advice:
+def stall_remedy(fit: Fit, text: str) -> Advice:
     settings = fit.project.settings
     if settings.scaling == "none":
         return Advice("stalled", text, "Standardise", partial(set_settings, scaling="standard"))
@@ -109,7 +103,7 @@ def _stalled_folds(evaluation: Evaluation) -> Advice | None:
     if evaluation.plain.converged or not evaluation.fit.model.converged:
         return None
     text = "A fold's fit did not converge, so the held-out score is approximate."
-    return _stall_remedy(evaluation.fit, text)
+    return stall_remedy(evaluation.fit, text)
 
 
 def _unseen_labels(evaluation: Evaluation) -> Advice:
@@ -308,6 +302,3 @@ _RULES: tuple[Rule[Evaluation], ...] = (
 def score_checks(evaluation: Evaluation) -> list[str]:
     """What `score_advice` looks for, as the report names it."""
     return [rule.subject for rule in score_rules(evaluation)]
-
-
-SCORE_CHECKS = tuple(rule.subject for rule in _RULES if "classification" in rule.tasks)

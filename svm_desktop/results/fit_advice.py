@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import partial
 
 from svm_desktop.analysis.fit_notes import has_no_region
+from svm_desktop.analysis.fitting import stall_message
 from svm_desktop.analysis.tasks.choosing import looks_continuous
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.wording import counted, format_number
 from svm_desktop.project.edits import set_settings, set_task
-from svm_desktop.results.advice import Advice, Rule, stall_advice
+from svm_desktop.results.advice import Advice, Rule, stall_remedy
 from svm_desktop.results.fit import Fit
 
 _OF_THE_SCORES = ("guessing", "overfitting", "rejects")
@@ -17,7 +18,8 @@ _OF_THE_SCORES = ("guessing", "overfitting", "rejects")
 
 def fit_advice(fit: Fit) -> list[Advice]:
     found = (rule.run(fit) for rule in FIT_RULES if rule.serves(fit))
-    return [*filter(None, found), *stall_advice(fit)]
+    stalled = None if fit.model.converged else stall_remedy(fit, stall_message(fit.model))
+    return list(filter(None, [*found, stalled]))
 
 
 def _continuous_label(fit: Fit) -> Advice | None:

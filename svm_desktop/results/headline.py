@@ -85,7 +85,7 @@ def training_score(fit: Fit) -> float:
 
 def training_figure(fit: Fit) -> Figure:
     name = fit.model.task.metrics[0]
-    title = "Training rows outside" if name == "rejected" else f"Training {METRICS[name].noun}"
+    title = "Training, outside" if name == "rejected" else f"Training {METRICS[name].noun}"
     tip = "On the rows that the model learned from, so it flatters."
     return Figure(title, score_text(fit.project, name, training_score(fit)), tip)
 

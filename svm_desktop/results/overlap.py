@@ -44,9 +44,6 @@ class Overlap:
     def is_total(self) -> bool:
         return bool(self.rows.sum() == self.labelled.sum())
 
-    def describe(self, noun: str, correct: Bools) -> str:
-        return self.sentence(noun, np.where(correct, self.target, self.target + 1))
-
     def sentence(self, noun: str, predicted: np.ndarray) -> str:
         """`predicted` is for every row of the table, in the task's encoding."""
         count, total = int(self.rows.sum()), int(self.labelled.sum())
