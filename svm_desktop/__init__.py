@@ -1,4 +1,4 @@
-"""Build support vector classifiers by pointing and clicking, or from a script.
+"""Build support vector machines by pointing and clicking, or from a script.
 
 The names in `__all__` are the scripting interface. Everything else is internal.
 """

@@ -7,15 +7,18 @@ from dataclasses import replace
 
 import pandas as pd
 
+from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_value
+from svm_desktop.data.editing.cells import is_numeric
 from svm_desktop.data.editing.columns import ColumnEdit, Cut, DeclareMissing, Recode
 from svm_desktop.data.editing.conditions import Condition, describe_conditions
 from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.order import FILE_ORDER
-from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out, suggest_roles
-from svm_desktop.project.edits import set_features, set_label
+from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out, suggest_label, suggest_roles
+from svm_desktop.project.edits import set_features, set_label, set_task
 from svm_desktop.project.state import Project
 
 MOST_EDITS = 500
@@ -29,10 +32,12 @@ def add_column_edit(project: Project, edit: ColumnEdit) -> Project:
     edited = replace(project, column_edits=_with_edit(project.column_edits, edit))
     edited = reconciled(project, edited, edit)
     label = project.roles.label
-    if isinstance(edit, Cut) and label in (None, edit.column):
+    lacks_label = label is None and project.needs_label
+    if isinstance(edit, Cut) and (lacks_label or label == edit.column):
         return set_label(edited, edit.name)
-    if isinstance(edit, Join) and label is None:
-        label = suggest_roles(edited.table[list(edit.added)]).label
+    if isinstance(edit, Join) and lacks_label:
+        added = edited.table[list(edit.added)]
+        label = suggest_roles(added).label or suggest_label(added, Regression.name)
         return edited if label is None else set_label(edited, label)
     return edited
 
@@ -86,6 +91,9 @@ def reconciled(before: Project, after: Project, edit: ColumnEdit | None = None) 
         condition.check(after.table)
     if edit is not None:
         after = _with_roles(before, after, edit)
+    label = after.roles.label
+    if after.has_numeric_target and label is not None and not is_numeric(after.table[label]):
+        after = set_task(after, Classification.name)  # Its numbers have become categories.
     return _with_classes(before, after, edit)
 
 
@@ -125,4 +133,8 @@ def _with_classes(before: Project, after: Project, edit: ColumnEdit | None) -> P
         settings = replace(settings, class_weight=None)
     if settings.last_class not in found:
         settings = replace(settings, last_class=None)
+    if settings.normal_class is not None:
+        name = format_value(settings.normal_class)
+        name = edit.renamed(name) if renames and isinstance(edit, Recode) else name
+        settings = replace(settings, normal_class=by_name.get(name))
     return replace(after, palette=palette, settings=settings)

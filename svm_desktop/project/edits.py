@@ -192,9 +192,10 @@ def regenerate(project: Project, /, **changes: Any) -> Project:
     # A column added since, to group replicates, is gone with the rows.
     roles, columns = project.roles, replay(project.column_edits, table).columns
     features = tuple(name for name in roles.features if name in columns)
-    label = roles.label if roles.label in columns else None
+    kept = (roles.label, roles.group, roles.weight)
+    label, group, weight = (name if name in columns else None for name in kept)
     order = roles.order if roles.order in (FILE_ORDER, *columns) else None
-    roles = ColumnRoles(label, features, roles.group if roles.group in columns else None, order)
+    roles = ColumnRoles(label, features, group, order, weight)
     return replace(
         _with_table(replace(project, roles=roles), table),
         source=replace(project.source, recipe=recipe),

@@ -52,7 +52,7 @@ def main():
     if unknown := sorted(set(options.names) - set(benchmarks)):
         parser.error(f"no benchmark {', '.join(unknown)}; choose from {', '.join(benchmarks)}")
     if options.list:
-        print("\n".join(f"{name:14}{text}" for name, text in benchmarks.items()))
+        print("\n".join(f"{name:19}{text}" for name, text in benchmarks.items()))
         return 0
     if options.here:
         return run_here(options.names[0], options.quick)

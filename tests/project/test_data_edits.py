@@ -13,7 +13,7 @@ from svm_desktop.data.editing.columns import Cut, DeclareMissing, Formula, Recod
 from svm_desktop.data.editing.conditions import Condition
 from svm_desktop.data.editing.joining import make_join
 from svm_desktop.data.reading import ReadOptions
-from svm_desktop.data.roles import suggest_roles
+from svm_desktop.data.roles import ColumnRoles, suggest_roles
 from svm_desktop.export.column_edits import edit_notes, edit_source
 from svm_desktop.export.report.contents import gather_contents
 from svm_desktop.export.report.methods import methods_paragraph
@@ -106,6 +106,18 @@ def test_a_missing_code_reaches_the_columns_already_computed_from_it():
     project = opened(patients(), *earlier, DeclareMissing(("age", "same"), (-999,)))
     coded = (patients()["age"] == -999).to_numpy()
     assert (coded == project.table[["age", "months", "same", "old"]].isna().to_numpy().T).all()
+
+
+def test_the_task_follows_edits_of_its_label():
+    detector = edits.set_task(opened(patients()), "novelty", 0)
+    assert add_column_edit(detector, EDITS[-1]).settings.normal_class == "well"
+    numbers = edits.set_label(opened(patients()), "site", "regression")
+    assert add_column_edit(numbers, Retype(("site",), "text")).palette == ("1", "2", "3")
+    table, sheet = patients()[["id", "height"]], patients()[["id", "weight"]]
+    joined = add_column_edit(
+        new_project(table, ColumnRoles(None, ("height",)), "t"), make_join(table, sheet, "f")
+    )
+    assert (joined.roles.label, joined.settings.task) == ("weight", "regression")
 
 
 def test_rows_that_the_table_already_has_are_counted(project):
