@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from svm_desktop.analysis.tasks.choosing import TASK_TYPES
+from svm_desktop.analysis.tasks.choosing import TASK_TYPES, looks_continuous
 from svm_desktop.cli.arguments import settings_from
 from svm_desktop.cli.joining import read_join
 from svm_desktop.cli.progress_bar import progress_bar
@@ -100,6 +100,9 @@ def _roles_without_label(
         suggest_roles(table, label, left_out),
         "is the label" if label else "looks like a class",
     )
+    if label is None and roles.label is not None and looks_continuous(table[roles.label]):
+        features = {*roles.features, roles.label}
+        roles = ColumnRoles(None, tuple(name for name in table if name in features))
     if not roles.features:
         raise InputError(f"There is no usable feature in “{file}”.")
     if roles.label is not None:

@@ -91,6 +91,14 @@ def test_a_detector_leaves_the_class_out_and_flags_new_rows(train, tmp_path, cap
     assert tested["rejected"] == (ours["predicted"] == "unusual").mean()
 
 
+def test_a_detector_keeps_a_measurement_that_repeats(train, tmp_path):
+    days = np.resize([1, 3, 7, 14, 56, 90, 91, 100, 120, 180, 270, 360, 365, *[28] * 7], 400)
+    pd.read_csv(wave(tmp_path / "a.csv", 400)).assign(age=days).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    assert train(tmp_path / "a.csv", "--task", "novelty")["features"][-1] == "age"
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

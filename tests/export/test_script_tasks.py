@@ -53,7 +53,11 @@ def held_out_numbers(printed):
 @pytest.mark.parametrize(
     "settings",
     [
-        *(each for each in settings_without_classes() if each.kernel != "sigmoid"),
+        *(
+            pytest.param(each, marks=[pytest.mark.full] * (each.kernel != "rbf"))
+            for each in settings_without_classes()
+            if each.kernel != "sigmoid"
+        ),
         replace(REGRESSION, scaling="none", C=30, epsilon=4),
         replace(REGRESSION, epsilon=9),
     ],
@@ -86,7 +90,7 @@ def test_it_weighs_the_rows_of_classes(classes, form, tmp_path, capsys):
         np.testing.assert_allclose(theirs.iloc[:, 1:], fit.model.predict_proba(table), atol=3e-3)
 
 
-@pytest.mark.parametrize("has_test_file", [False, True])
+@pytest.mark.parametrize("has_test_file", [False, pytest.param(True, marks=pytest.mark.full)])
 @pytest.mark.parametrize("settings", [REGRESSION, NOVELTY], ids=case_name)
 def test_it_repeats_the_held_out_scores(settings, has_test_file, tmp_path, capsys):
     test = SeparateTest("test.csv", task_table(settings.task, seed=5)) if has_test_file else None
