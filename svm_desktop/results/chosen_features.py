@@ -92,5 +92,5 @@ def _directions(x: Floats, target: Floats) -> dict[str, np.ndarray]:
     columns, y = centred(x), centred(target[:, None])[:, 0]
     lengths = np.linalg.norm(columns, axis=0) * np.linalg.norm(y)
     r = (y @ columns / np.where(lengths > 0, lengths, np.inf)).round(3) + 0.0
-    words = np.array(["falls with the target", "none", "rises with the target"], dtype=object)
+    words = np.array(["falls with target", "none", "rises with target"], dtype=object)
     return {"direction": words[np.sign(r).astype(int) + 1], "correlation": r}

@@ -10,7 +10,7 @@ import pandas as pd
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.metrics import class_auc
 from svm_desktop.contracts.arrays import Bools, Ints
-from svm_desktop.contracts.wording import counted, format_value
+from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.labels import NO_LABEL, sorted_labels
 from svm_desktop.results.scoring import Evaluation
 
@@ -43,7 +43,7 @@ def classes_tested(evaluation: Evaluation) -> TestedClasses:
     palette = {format_value(label): at for at, label in enumerate(project.palette)}
     colours = [palette.get(name, NO_LABEL) for name in names]
     if rest := len(labels) - len(kept):
-        names.append(counted(rest, "smaller class", "smaller classes"))
+        names.append(f"{rest:,} others")
         colours.append(NO_LABEL)
     return TestedClasses(names, np.array(colours), codes)
 

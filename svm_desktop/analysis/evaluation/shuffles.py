@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import gammaln
@@ -22,9 +22,6 @@ class Shuffles:
 
     `units` numbers the unit of each of `rows`, and `blocks`, which ascends, the block of each unit.
     Where it `rotates`, the labels move along the units in a circle. `method` says so in words.
-
-    Where a number varies within groups, `target` holds each group's mean, and `within` each row's
-    group and its deviation from that mean. The deviations are shuffled within the groups.
     """
 
     target: np.ndarray
@@ -33,7 +30,6 @@ class Shuffles:
     blocks: Ints
     rotates: bool
     method: str
-    within: tuple[Ints, Floats] | None = None
 
     @property
     def labels(self) -> np.ndarray:
@@ -47,9 +43,6 @@ class Shuffles:
             return len(self.blocks)
         alike = np.bincount(_numbered(self.blocks, self.labels))
         ways = gammaln(np.bincount(self.blocks) + 1).sum() - gammaln(alike + 1).sum()
-        if self.within is not None:
-            groups, equal = self.within[0], np.bincount(_numbered(*self.within))
-            ways += gammaln(np.bincount(groups) + 1).sum() - gammaln(equal + 1).sum()
         return round(math.exp(ways)) if ways < 30 else math.inf
 
     @property
@@ -63,10 +56,6 @@ class Shuffles:
         for sources in self._sources(random):
             target = self.target.copy()
             target[self.rows] = labels[sources[self.units]]
-            if self.within is not None:
-                groups, deviations = self.within
-                shuffled = np.argsort(groups + random.random(len(groups)))
-                target[self.rows[np.argsort(groups, kind="stable")]] += deviations[shuffled]
             yield target
 
     def _sources(self, random: np.random.Generator) -> Iterator[Ints]:
@@ -77,6 +66,30 @@ class Shuffles:
                 yield np.roll(np.arange(count), move)
         while not self.rotates:
             yield np.argsort(self.blocks + random.random(count))
+
+
+@dataclass(frozen=True, eq=False)
+class _TwoLevels(Shuffles):
+    """For a number that varies within groups, which are the units. A row's number is `origin`, plus
+    its group's label times `scales`, plus one of the `deviations` of its group's rows."""
+
+    origin: float
+    scales: Floats
+    deviations: Floats
+
+    @property
+    def arrangements(self) -> float:
+        alike = np.bincount(_numbered(self.units, self.deviations))
+        ways = gammaln(np.bincount(self.units) + 1).sum() - gammaln(alike + 1).sum()
+        return super().arrangements * round(math.exp(ways)) if ways < 30 else math.inf
+
+    def targets(self, seed: int) -> Iterator[np.ndarray]:
+        random, by_group = np.random.default_rng([seed, 2]), np.argsort(self.units, kind="stable")
+        for target in super().targets(seed):
+            target[self.rows] = self.origin + target[self.rows] * self.scales
+            shuffled = np.argsort(self.units + random.random(len(self.units)))
+            target[self.rows[by_group]] += self.deviations[shuffled]
+            yield target
 
 
 def shuffled_noun(task: Task) -> str:
@@ -93,7 +106,7 @@ def shuffles_of(dataset: Dataset, folds: Ints | None = None) -> Shuffles:
     if dataset.order is not None:
         return _rotations(dataset, groups, bool(is_mixed.any()))
     if dataset.task.is_numeric and is_mixed.any():
-        return _on_two_levels(dataset, groups, folds)
+        return _on_two_levels(dataset, groups)
     # Where groups hold equally many rows of each class, as pairs of tissues do, those rows are
     # taken for replicates. Shuffling them one by one would make chance look steadier than it is.
     even = _numbered(group_of_class, np.bincount(classes))
@@ -115,16 +128,27 @@ def shuffles_of(dataset: Dataset, folds: Ints | None = None) -> Shuffles:
     return Shuffles(dataset.target, rows, units, of_units, False, method)
 
 
-def _on_two_levels(dataset: Dataset, groups: Ints, folds: Ints | None) -> Shuffles:
-    """Shuffling within groups alone would leave all that tells one group from another in place."""
-    rows, target = dataset.labelled, dataset.target.copy()
-    target[rows] = (np.bincount(groups, target[rows]) / np.bincount(groups))[groups]
+def _on_two_levels(dataset: Dataset, groups: Ints) -> Shuffles:
+    """Shuffling within groups alone would leave all that tells one group from another in place.
+
+    The mean of a small group strays further by chance. So the means trade places in units of
+    √(τ² + σ²/n), where τ² is the variance between groups and σ² that within them.
+    """
+    rows, sizes = dataset.labelled, np.bincount(groups)
+    origin, unit = float(dataset.target[rows].mean()), np.ptp(dataset.target[rows])
+    y = (dataset.target[rows] - origin) / unit
+    means = np.bincount(groups, y) / sizes
+    deviations = y - means[groups]
+    by_chance = deviations @ deviations / (len(rows) - len(sizes)) / sizes
+    scales = np.sqrt(max(means.var() - by_chance.mean(), 0) + by_chance).clip(1e-100)
+    labels = dataset.target.copy()
+    labels[rows] = (means / scales)[groups]
     method = (
-        f"Whole groups traded their means{'' if folds is None else ' within each fold'}, "
-        "and the deviations from a group's mean were shuffled among its rows."
+        "Whole groups traded their means, and the deviations from a group's mean were shuffled "
+        "among its rows."
     )
-    of_means = shuffles_of(replace(dataset, target=target), folds)
-    return replace(of_means, method=method, within=(groups, (dataset.target - target)[rows]))
+    blocks, parts = np.zeros_like(sizes), (unit * scales[groups], unit * deviations)
+    return _TwoLevels(labels, rows, groups, blocks, False, method, origin, *parts)
 
 
 def _rotations(dataset: Dataset, groups: Ints, mixed: bool) -> Shuffles:

@@ -123,7 +123,7 @@ def _class_curves(
     else:  # A detector's one curve is that of all the other classes together.
         tested = classes_tested(evaluation)
         one = len(tested.names) == 2
-        names = [tested.names[1] if one else "the other classes"]
+        names = [tested.names[1] if one else "others"]
         colour_indices = [int(tested.colours[1]) if one else -1]
         matrix = metrics.confusion(1 * (held_out.target > 0), 1 * (held_out.predicted > 0), 2)
     points = (1 - metrics.specificity(matrix), metrics.recall(matrix), metrics.precision(matrix))

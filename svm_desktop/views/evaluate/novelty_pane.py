@@ -10,6 +10,7 @@ from svm_desktop.analysis.picture.overplotting import scattered
 from svm_desktop.analysis.tasks.metrics import format_fraction, format_share
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.detections import TestedClasses, classes_tested, detection_table
+from svm_desktop.results.row_labels import marker_colours
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.evaluate.pane import Pane
@@ -17,12 +18,11 @@ from svm_desktop.views.evaluate.row_chart import Guide, Points, RowChart, padded
 from svm_desktop.views.evaluate.score_table import ScoreTable
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.layouts import vbox
+from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.scores import Scores
 
 _STRIP = 0.7
-_MOST_ROWS_IN_VIEW = 4
 _MEANINGS = {
     "class": "",
     "rows": "How many of its rows were tested.",
@@ -46,7 +46,7 @@ class DecisionValueChart(RowChart):
     def points_of(self, evaluation: Evaluation) -> Points:
         held_out, metrics = evaluation.held_out, self.fontMetrics()
         self.classes = classes = classes_tested(evaluation)
-        self.set_titles("held-out decision value f", "")
+        self.set_titles("held-out f, unusual below 0", "")
         names = [
             metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, 8 * metrics.height())
             for name in classes.names
@@ -56,9 +56,11 @@ class DecisionValueChart(RowChart):
         axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 14)
         heights = _STRIP * (scattered(held_out.rows) - 0.5) - classes.codes
         up = (0.5 - len(names), 0.5)
-        boundary = Guide("boundary: rows to its left are unusual", np.column_stack([(0, 0), up]))
+        boundary = Guide("boundary", np.column_stack([(0, 0), up]))
         ranges = (*padded(np.append(f, 0)), *up)
         colours, worst = classes.colours[classes.codes], -held_out.target * f
+        if not held_out.plan.separate:  # Classes that share a strip keep their own colours.
+            colours = marker_colours(evaluation.fit.project)[held_out.rows]
         return Points(np.column_stack([f, heights]), colours, worst, ranges, (boundary,))
 
     def describe(self, held_out: HeldOut, entry: int) -> str:
@@ -77,8 +79,10 @@ class NoveltyPane(Pane):
         tip = "Click a class to select those of its rows that are called unusual."
         self.classes = ScoreTable("Unusual rows by class", tip, _MEANINGS)
         self.note = plain_label(muted=True, wrap=True)
-        parts = (self.chart, self.chart.hint, self.classes, self.note)
-        vbox(*parts, parent=self.body, grow=self.chart, margins=(4, 4, 4, 4))
+        side = vbox(self.classes, self.note, STRETCH)
+        side.setStretch(0, 100)
+        charts = hbox(self.chart, side, grow=self.chart, spacing=8)
+        vbox(charts, self.chart.hint, parent=self.body, margins=(4, 4, 4, 4)).setStretch(0, 1)
         self.classes.cellClicked.connect(self._select)
         self.classes.cellActivated.connect(self._select)
 
@@ -95,9 +99,11 @@ class NoveltyPane(Pane):
         ]
         rows[0][0] += " (normal)" * held_out.task.reads_labels
         icons = [class_icon(index) for index in classes.colours.tolist()]
-        self.classes.show_rows(rows, classes.names, icons)
+        self.classes.show_rows(rows, classes.names, icons * held_out.task.reads_labels)
         self.classes.setColumnHidden(len(_MEANINGS) - 1, len(rows) == 1)
-        self.classes.setFixedHeight(self.classes.height_for(min(len(rows), _MOST_ROWS_IN_VIEW)))
+        self.classes.fit_width()
+        self.classes.setMaximumHeight(self.classes.height_for(len(rows)))
+        self.note.setMaximumWidth(self.classes.maximumWidth())
         alone = (
             "No row is known to be unusual, so nothing shows how many such rows would be caught."
         )

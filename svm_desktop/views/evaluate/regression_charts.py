@@ -73,18 +73,18 @@ class ResidualChart(_RegressionChart):
     @staticmethod
     def choices(evaluation: Evaluation) -> dict[Against, str]:
         """What the residuals can be drawn against, and the title of each."""
-        name, test_rows = evaluation.fit.project.roles.label, evaluation.held_out.plan.test_rows
+        test_rows = evaluation.held_out.plan.test_rows
         columns = test_rows.features.schema.numeric
         return {
-            ("predicted", ""): f"predicted {name}",
-            ("measured", ""): f"measured {name}",
+            ("predicted", ""): "predicted value",
+            ("measured", ""): "measured value",
             ("row", ""): "row" if test_rows.order is None else f"place in {test_rows.order.title}",
             **{("column", c): c for c in columns if len(columns) <= _MOST_COLUMNS_OFFERED},
         }
 
     def points_of(self, evaluation: Evaluation) -> Points:
         held_out = evaluation.held_out
-        self.set_titles(self.choices(evaluation)[self.against], "measured − predicted")
+        self.set_titles(self.choices(evaluation)[self.against], "residual: measured − predicted")
         across, residuals = self._across(evaluation), held_out.target - held_out.predicted
         known = ~np.isnan(across)
         positions = np.column_stack([across, np.where(known, residuals, np.nan)])

@@ -37,7 +37,6 @@ class RegressionPane(Pane):
         self.facts.setContentsMargins(4, 6, 4, 0)
         charts = hbox(self.chart, vbox(self.models, self.facts, STRETCH), spacing=8)
         charts.setStretch(0, 1)
-        self.models.setMinimumWidth(self.models.width_for("This SVM, optimistic"))
         vbox(charts, self.chart.hint, parent=self.body, margins=(4, 4, 4, 4)).setStretch(0, 1)
 
     def blocker(self) -> Notice | None:
@@ -46,6 +45,7 @@ class RegressionPane(Pane):
     def present(self, evaluation: Evaluation) -> None:
         self.chart.show_evaluation(evaluation)
         self.models.show_models(evaluation)
+        self.models.fit_width()
         line = agreement(evaluation.held_out)
         slope = (
             "Of the line fitted to predicted against measured. Below 1, high values are "
@@ -69,7 +69,7 @@ class ResidualsPane(Pane):
         super().__init__(shell.feature(Scores), [])
         self.chart, self.summary = ResidualChart(shell.appearance), plain_label(wrap=True)
         self.chart.share_selection(shell.workspace)
-        self.against = ComboBox("Against", "What to draw the residuals against.", letters=18)
+        self.against = ComboBox("Against", "What to draw the residuals against.", letters=14)
         top = hbox(captioned("Against", self.against), self.summary, grow=self.summary, spacing=12)
         parts = (top, self.chart, self.chart.hint)
         vbox(*parts, parent=self.body, grow=self.chart, margins=(4, 4, 4, 4))

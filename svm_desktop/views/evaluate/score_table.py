@@ -53,10 +53,14 @@ class ScoreTable(QTableWidget):
                     item.setIcon(icons[row] if icons else QIcon())
                 self.setItem(row, column, item)
 
-    def width_for(self, name: str) -> int:
-        """With room for this text in the first column."""
-        scores = sum(map(self.columnWidth, range(1, self.columnCount())))
-        return scores + self.fontMetrics().horizontalAdvance(name) + 12 + 2 * self.frameWidth()
+    def fit_width(self) -> None:
+        """As wide as its texts, so that a chart beside it gets the rest. Long names are cut."""
+        metrics, columns = self.fontMetrics(), range(1, self.columnCount())
+        for at in columns:
+            self.setColumnWidth(at, max(self.columnWidth(at), self.sizeHintForColumn(at)))
+        line = metrics.height()
+        names = min(max(self.sizeHintForColumn(0), 8 * line), 13 * line)
+        self.setFixedWidth(names + sum(map(self.columnWidth, columns)) + 2 * self.frameWidth() + 4)
 
     def height_for(self, rows: int) -> int:
         rest = self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth()
