@@ -203,6 +203,7 @@ def test_concrete_is_curved_so_that_the_straight_baselines_lose(app, page):
     assert app.workspace.selection.tolist() == [worst]
 
 
+@pytest.mark.full
 def test_importance_finds_the_band_of_fat_in_tecator(app, page):
     table = pd.read_csv(real_file("regression/tecator.csv")).drop(columns=["water", "protein"])
     evaluate(app, table, "fat", C=32, gamma=2**-8, epsilon=0.02)
