@@ -7,7 +7,7 @@ import pandas as pd
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks import metrics
-from svm_desktop.contracts.wording import format_percent, format_value
+from svm_desktop.contracts.wording import format_value
 
 CLASS_MEASURES = {
     "precision": "Of the rows predicted as this class, the share that truly are.",
@@ -34,8 +34,3 @@ def class_table(held_out: HeldOut) -> pd.DataFrame:
 def format_measure(name: str, value: float) -> str:
     """One of CLASS_MEASURES."""
     return metrics.format_fraction(value) if name == "F1" else metrics.format_share(value)
-
-
-def format_interval(held_out: HeldOut) -> str:
-    low, high = held_out.interval
-    return f"{format_percent(low).split()[0]} to {format_percent(high)}"
