@@ -177,7 +177,7 @@ def test_a_detector_counts_and_selects_the_unusual_rows_of_each_class(app, page)
         f[test] = oracle.fit(normal).decision_function(X.iloc[test])
     pane, names = page.novelty, ["versicolor", "setosa", "virginica"]
     expected = [["50", str((f[y == name] < 0).sum())] for name in names]
-    assert [row[1:3] for row in pane.classes.rows] == expected and not layout_faults(app.window)
+    assert [row[1:3] for row in pane.classes.rows] == expected
     app.click(
         pane.classes.viewport(), pane.classes.visualItemRect(pane.classes.item(2, 0)).center()
     )
@@ -187,6 +187,8 @@ def test_a_detector_counts_and_selects_the_unusual_rows_of_each_class(app, page)
     open_tab(app, page, "Curves")
     assert page.curves.roc.legend.entries[1][1].endswith("for others")
     assert run_test(app, page, 19) == "p = 0.05" and "AUC" in page.permutation.result.text()
+    open_tab(app, page, "Scores")
+    assert not layout_faults(app.window)
 
 
 @pytest.mark.full

@@ -105,7 +105,8 @@ class ResidualChart(_RegressionChart):
             if test_rows.order is not None:
                 return 1.0 + test_rows.order.ranks[held_out.rows]
             rows = held_out.rows
-            return 1.0 + (rows if held_out.plan.separate else evaluation.fit.project.ids[rows])
+            ids = rows if held_out.plan.separate else evaluation.fit.project.ids[rows]
+            return (ids + 1).astype(float)
         return held_out.predicted if kind == "predicted" else held_out.target
 
 
