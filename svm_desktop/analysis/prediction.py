@@ -177,7 +177,7 @@ def predict_rows(
     if probabilities is not None:
         flags += _flag_likelier(model, predicted, probabilities)
     if target_range is not None:
-        flags.append(_flag_beyond(predicted, *target_range))
+        flags.append(_flag_beyond(outputs[:, 0], *target_range))
     if task.is_numeric and model.settings.kernel == "rbf":
         flags.append(_flag_constant(model, x, progress.quiet()))
     if labels is None or not task.reads_labels:
