@@ -205,7 +205,7 @@ def _read_truth(task: Task, labels: pd.Series) -> tuple[np.ndarray, Flag]:
     return task.encode(labels)[1], _flag_alike(title, np.flatnonzero(unread))
 
 
-def _flag_beyond(predicted: Floats, low: float, high: float) -> Flag:
+def _flag_beyond(predicted: np.ndarray, low: float, high: float) -> Flag:
     rows = np.flatnonzero((predicted < low) | (predicted > high))
     title = "predicted beyond the training targets"
     text = f"{title} ({format_number(low)} to {format_number(high)})"

@@ -272,7 +272,6 @@ def test_a_narrow_crop_or_a_formula_counts_as_one_of_many(signal, lucky):
 @pytest.mark.parametrize(
     ("name", "target"),
     [
-        ("regression/concrete.csv", "compressive_strength"),
         ("regression/tecator.csv", "fat"),
         ("regression/gasoline.csv", "octane"),
         ("regression/ames.csv", "Sale_Price"),
@@ -283,3 +282,10 @@ def test_real_tables_stay_quiet(name, target):
     imported = import_table(real_file(name))
     project = imported_project(imported, suggest_roles(imported.frame, target), name)
     assert not found(edits.set_task(project, "regression"))
+
+
+def test_concrete_is_listed_mix_by_mix_and_is_told_so():
+    imported = import_table(real_file("regression/concrete.csv"))
+    roles = suggest_roles(imported.frame, "compressive_strength")
+    project = imported_project(imported, roles, "concrete.csv")
+    assert list(found(edits.set_task(project, "regression"))) == ["order"]

@@ -20,7 +20,7 @@ from svm_desktop.contracts.arrays import Bools, Floats, Ints
 Interval = tuple[float, float]
 _UNKNOWN = (math.nan, math.nan)
 _NO_VARIANCE = 1e-20
-_ERROR_PER_POINT = 4
+_ERROR_PER_POINT = 2.5
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Estimate:
         return self.metric.sign * (score - self.best) > 0
 
     def bettered_by(self, points: float) -> float:
-        """The score that is so much better. A point of a share counts as 4 % of an error."""
+        """The score that is so much better. A point of a share counts as 2.5 % of an error."""
         if self.metric.has_unit:
             return self.value * (1 - _ERROR_PER_POINT * points)
         return self.value + self.metric.sign * points

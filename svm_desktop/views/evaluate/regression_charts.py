@@ -103,7 +103,7 @@ class ResidualChart(_RegressionChart):
             return features.numbers[held_out.rows, features.schema.numeric.index(column)]
         if kind == "row":
             if test_rows.order is not None:
-                return 1.0 + test_rows.order.ranks[held_out.rows]
+                return (test_rows.order.ranks[held_out.rows] + 1).astype(float)
             rows = held_out.rows
             ids = rows if held_out.plan.separate else evaluation.fit.project.ids[rows]
             return (ids + 1).astype(float)
