@@ -116,7 +116,7 @@ def test_cancel_stops_the_workers_too(address, client):
         return sum(client.run(lambda dask_worker: len(dask_worker.active_keys)).values())
 
     def cancel_once_running(fraction, text):
-        if text.startswith("Tuning"):
+        if text.startswith("Searching"):
             watcher.submit(lambda: (wait_until(lambda: running() == 2), progress.cancel()))
 
     # Labels of pure noise at a large C: each path would take far longer than the wait below.
