@@ -102,7 +102,7 @@ def _plane_caption(scene: Scene, lines: str) -> str:
         return f"{text}."
     return (
         f"{text}; {format_percent(scene.agreement)} of them are drawn in the region of "
-        "their predicted class."
+        "their prediction."
     )
 
 

@@ -124,9 +124,11 @@ def _of_regression(project: Project, held_out: HeldOut) -> list[Figure]:
 def _of_novelty(project: Project, held_out: HeldOut) -> list[Figure]:
     tip = "The share of normal rows that ν allows outside. Held-out rows should come near it."
     asked = [settings.nu for settings in held_out.settings or [project.settings]]
+    title = "Asked for by ν"
     if set(asked) != {project.settings.nu}:
+        title = "The folds' mean ν"
         tip += " Each fold's search chose its own ν, and this is their mean."
-    figures = [Figure("Asked for by ν", format_share(sum(asked) / len(asked)), tip)]
+    figures = [Figure(title, format_share(sum(asked) / len(asked)), tip)]
     for name in ("caught", "novelty_auc"):
         if not math.isnan(held_out.scores[name]):
             interval = f"Its 95 % interval is {held_out.estimate_of(name).interval_text}."

@@ -14,8 +14,9 @@ from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import quoted_names
-from svm_desktop.data.editing.columns import DeclareMissing
+from svm_desktop.data.editing.columns import DeclareMissing, Formula
 from svm_desktop.data.editing.conditions import describe_conditions, rows_meeting
+from svm_desktop.data.editing.formulas import logarithm_of, parse_formula
 from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.editing.replaying import replay, with_columns
 from svm_desktop.data.features import read_features
@@ -50,6 +51,11 @@ class NewRows:
             names = [name for name in join.added if name in used and name not in self.given]
             if any(name in self.edited and self.edited[name].notna().any() for name in names):
                 notes.append(f"{quoted_names(names)} came from “{join.file}”, by “{join.key}”.")
+        if logarithm := self._logarithm:
+            notes.append(
+                f"The model predicts “{project.roles.label}”; the column "
+                f"“predicted {logarithm[0]}” turns that back into its own unit."
+            )
         if unasked := [each for each in project.conditions if each.column not in self.edited]:
             notes.append(
                 f"The model is only for rows where {describe_conditions(unasked)}, "
@@ -64,6 +70,15 @@ class NewRows:
         target = numeric_labels(project.table[project.roles.label][~project.is_excluded])
         return float(np.nanmin(target)), float(np.nanmax(target))
 
+    @property
+    def _logarithm(self) -> tuple[str, float] | None:
+        """The column and the offset, if the target is a logarithm."""
+        project = self.project
+        for edit in project.column_edits if project.has_numeric_target else ():
+            if isinstance(edit, Formula) and edit.name == project.roles.label:
+                return logarithm_of(parse_formula(edit.text))
+        return None
+
     def predicted(
         self, model: Model, labels: pd.Series | None = None, progress: Progress = SILENT
     ) -> Prediction:
@@ -76,6 +91,10 @@ class NewRows:
             flags = (Flag(title, rows, np.full(len(rows), text, dtype=object), text), *flags)
         computed = [name for name in self.edited if name in self.project.computed]
         added = {name: self.edited[name] for name in computed if name not in self.given}
+        if logarithm := self._logarithm:
+            with np.errstate(over="ignore"):
+                values = np.exp(prediction.predicted) - logarithm[1]
+            added[f"predicted {logarithm[0]}"] = pd.Series(values)
         return replace(prediction, table=with_columns(self.given, added), flags=flags)
 
 

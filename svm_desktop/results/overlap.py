@@ -60,6 +60,8 @@ class Overlap:
             metric.format(float(metric.compute(self.target[rows], predicted[rows])))
             for rows in (self.labelled & ~self.rows, self.labelled)
         )
+        if not self.task.trains_on(self.target[~self.rows]).any():
+            return f"{count:,} of the {counted(total, noun)} {fault}, so no normal row tests it."
         name = metric.noun if metric.greater_is_better or metric.has_unit else "share rejected"
         return (
             f"{count:,} of the {counted(total, noun)} {fault}; the {name} on the other "

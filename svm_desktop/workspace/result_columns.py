@@ -79,12 +79,12 @@ def _regression_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
 
 
 def _novelty_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
-    ranks = rows.f.argsort(kind="stable").argsort() + 1
+    ranks = rows.novelty_ranks
     verdict_tip = "The detector's verdict. A borderline row lies on the boundary, and holds it up."
     f_tip = "The decision value: below 0 is unusual. That of a training row is not held out."
     return [
         ResultColumn("predicted", verdict_tip, verdicts(rows.f, rows.role), leading=True),
-        ResultColumn(RANK, "1 is the most unusual row: it has the least f.", ranks, leading=True),
+        ResultColumn(RANK, "1 is the most unusual row: by f, and then by α.", ranks, leading=True),
         ResultColumn("f", f_tip, rows.f, leading=True),
         ResultColumn("α", _WEIGHT_TIP, rows.alpha),
         _role_column(fit, rows, "normal region"),

@@ -108,6 +108,14 @@ def test_a_missing_code_reaches_the_columns_already_computed_from_it():
     assert (coded == project.table[["age", "months", "same", "old"]].isna().to_numpy().T).all()
 
 
+def test_a_predicted_logarithm_is_also_given_in_its_own_unit():
+    project = edits.set_label(opened(patients(), Formula("log", "ln(weight + 2)")), "log")
+    found = new_rows(project, patients(5, 1).drop(columns="weight")).predicted(
+        fit_project(project).model
+    )
+    np.testing.assert_allclose(np.log(found.table["predicted weight"] + 2), found.labels)
+
+
 def test_the_task_follows_edits_of_its_label():
     detector = edits.set_task(opened(patients()), "novelty", 0)
     assert add_column_edit(detector, EDITS[-1]).settings.normal_class == "well"

@@ -274,7 +274,6 @@ def test_a_narrow_crop_or_a_formula_counts_as_one_of_many(signal, lucky):
     [
         ("regression/tecator.csv", "fat"),
         ("regression/gasoline.csv", "octane"),
-        ("regression/ames.csv", "Sale_Price"),
         ("wine.csv", "alcohol"),
     ],
 )
@@ -284,8 +283,11 @@ def test_real_tables_stay_quiet(name, target):
     assert not found(edits.set_task(project, "regression"))
 
 
-def test_concrete_is_listed_mix_by_mix_and_is_told_so():
-    imported = import_table(real_file("regression/concrete.csv"))
-    roles = suggest_roles(imported.frame, "compressive_strength")
-    project = imported_project(imported, roles, "concrete.csv")
-    assert list(found(edits.set_task(project, "regression"))) == ["order"]
+@pytest.mark.parametrize(
+    ("name", "target", "kind"),
+    [("concrete", "compressive_strength", "order"), ("ames", "Sale_Price", "skewed target")],
+)
+def test_mixes_listed_in_runs_and_house_prices_are_told_so(name, target, kind):
+    imported = import_table(real_file(f"regression/{name}.csv"))
+    project = imported_project(imported, suggest_roles(imported.frame, target), name)
+    assert list(found(edits.set_task(project, "regression"))) == [kind]

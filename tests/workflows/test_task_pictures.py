@@ -132,7 +132,7 @@ def test_a_region_with_no_label_shrinks_with_nu_and_the_table_ranks_its_rows(app
     inside, outside = (image.pixelColor(app.canvas.point_of(at)) for at in ((50, 48), (95, 95)))
     assert inside.saturation() > 2 * outside.saturation()
     assert column(app, "rank").tolist() == list(range(1, len(table) + 1))
-    assert column(app, "f") == pytest.approx(np.sort(model.decision_function(table)))
+    assert column(app, "f") == pytest.approx(np.sort(model.decision_function(table)), abs=2e-3)
     assert "not held out" in app.shell.table.note.toolTip()
     app.choose(app.shell.table.filter, "Unusual")
     assert {*column(app, "predicted")} == {"unusual"}

@@ -12,7 +12,7 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver import single_threaded_blas
 
 _FEWEST_ROWS = 20
-_STRONG_SKEW = 2.0
+_STRONG_SKEW = 1.5
 _CLEAR_SKEW = 1.2
 _FAR_MEAN = 1.5  # Times the median. Few rows understate the skew of a long tail, but not this.
 _OFFSET_QUANTILE = 0.05

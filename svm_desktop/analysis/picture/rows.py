@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -44,6 +45,13 @@ class RowResults:
     @property
     def is_support(self) -> Bools:
         return self.role >= Role.FREE
+
+    @cached_property
+    def novelty_ranks(self) -> Ints:
+        """From 1 for the least f. Rows on the boundary all have f = 0, and the lonelier of them
+        need the greater α to stay there."""
+        f = np.where(self.role == Role.FREE, 0.0, self.f)
+        return np.lexsort((-np.nan_to_num(self.alpha), f)).argsort() + 1
 
     def take(self, rows: Ints) -> RowResults:
         return RowResults(*(getattr(self, field.name)[rows] for field in fields(self)))

@@ -132,6 +132,18 @@ def parse_formula(text: str) -> Expression:
     return Expression(tree, tuple(columns))
 
 
+def logarithm_of(expression: Expression) -> tuple[str, float] | None:
+    """The column x and the number c, if the formula is ln(x) or ln(x + c)."""
+    match expression.tree:
+        case ast.Call(ast.Name("f_ln"), [ast.Name()], _):
+            return expression.columns[0], 0.0
+        case ast.Call(
+            ast.Name("f_ln"), [ast.BinOp(ast.Name(), ast.Add(), ast.Constant(float(c)))], _
+        ):
+            return expression.columns[0], c
+    return None
+
+
 def check_names(expression: Expression, known: Collection[str]) -> None:
     for name in expression.columns:
         if name not in known:

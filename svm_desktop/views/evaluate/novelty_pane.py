@@ -34,7 +34,7 @@ _MEANINGS = {
 
 class DecisionValueChart(RowChart):
     caption = (
-        "Each point is a held-out row, in its class's strip at a random height. "
+        "Each point is a held-out row, at a random height within its strip. "
         "Those left of the boundary are called unusual."
     )
 

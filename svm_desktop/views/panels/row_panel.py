@@ -85,7 +85,7 @@ def _regression_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
 
 
 def _novelty_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
-    rank = (rows.f < rows.f[at]).sum() + (rows.f[:at] == rows.f[at]).sum() + 1
+    rank = rows.novelty_ranks[at]
     return [
         Fact("Predicted", verdicts(rows.f[[at]], rows.role[[at]])[0]),
         Fact("Rank", f"{rank:,} of {len(rows.f):,}", "1 is the most unusual row."),
