@@ -1,4 +1,7 @@
-"""Probabilities for a trained model. A step of its own, since it costs several more fits."""
+"""What a trained model learns from held-out rows: probabilities, a threshold and a confidence.
+
+It is a step of its own, since it costs several more fits.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.decision_rule import HeldOutOutputs
 from svm_desktop.analysis.fitting import fit_model, refit_on
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
@@ -25,16 +29,46 @@ from svm_desktop.solver import (
 )
 
 _DOING = "Calibrating probabilities"
+_HOLDING_OUT = "Predicting held-out rows"
 _STALLED = "A fit behind the probabilities did not converge, so they are approximate."
 _SAFE_SPREAD = 10 * TOLERANCE
 
 
 def fit_calibrated(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
-    """A model, with probabilities if the settings ask for them."""
-    if not settings.probability:
-        return fit_model(dataset, settings, progress=progress)
-    model = fit_model(dataset, settings, progress=progress.part(0, 0.3))
-    return calibrate(model, dataset, progress.part(0.3, 1))
+    """A model, with the probabilities, threshold and confidence that the settings ask for."""
+    ends = np.cumsum([1, 3 * settings.needs_held_out, 2 * settings.probability])
+    fitted, decided, _ = (ends / ends[-1]).tolist()
+    model = fit_model(dataset, settings, progress=progress.part(0, fitted))
+    model = with_held_out(model, dataset, progress.part(fitted, decided))
+    return calibrate(model, dataset, progress.part(decided, 1)) if settings.probability else model
+
+
+def with_held_out(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Model:
+    """The same machines, trained on `dataset`, able to decide as their settings ask."""
+    if model.can_decide(model.settings):
+        return model
+    return replace(model, held_out=held_out_outputs(dataset, model.settings, progress))
+
+
+def held_out_outputs(
+    dataset: Dataset, settings: Settings, progress: Progress = SILENT
+) -> HeldOutOutputs:
+    """By five folds that keep the groups and the order. A table too small to split gives none."""
+    task = dataset.task
+    try:
+        folds = list(split_rows(dataset, Validation(), settings.seed))
+    except CannotSplitError:
+        folds = []
+    rows, converged = [np.empty(0, dtype=np.intp)], True
+    outputs = [np.empty((0, len(task.classes) or 1))]
+    for index, (train, test) in enumerate(folds):
+        progress.report(index / len(folds), _HOLDING_OUT)
+        part = fit_model(dataset.take(train), settings, progress=progress.quiet())
+        x = part.preparation.transform(dataset.features.take(test), progress.quiet())
+        rows.append(test)
+        outputs.append(task.widen(part.outputs(x, progress.quiet()), part.task))
+        converged &= part.converged
+    return HeldOutOutputs(dataset.target[np.concatenate(rows)], np.concatenate(outputs), converged)
 
 
 def calibrate(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Model:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from svm_desktop.analysis.decision_rule import DecisionRule, HeldOutOutputs, decision_rule
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.tasks.classification import strategy_for
 from svm_desktop.analysis.tasks.task import Task
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError, PreparationWarning, UnseenCategoryWarning
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -26,7 +27,10 @@ _VALUES_AT_ONCE = 8_000_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """`training_rows` are the positions, in the table given, of the rows that it learned from."""
+    """`training_rows` are the positions, in the table given, of the rows that it learned from.
+
+    The threshold and the conformal answers that the settings ask for come from `held_out`.
+    """
 
     settings: Settings
     task: Task
@@ -34,6 +38,7 @@ class Model:
     expansions: KernelExpansions
     training_rows: Ints
     calibration: Calibration | None = None
+    held_out: HeldOutOutputs | None = None
 
     def __repr__(self) -> str:
         vectors = counted(len(self.support), "support vector")
@@ -69,8 +74,8 @@ class Model:
 
     @property
     def intercept(self) -> float | Floats:
-        """b. With more than two classes, one per machine."""
-        intercepts = self.expansions.intercepts.copy()
+        """b, less any threshold. With more than two classes, one per machine."""
+        intercepts = self.expansions.intercepts - self.rule.threshold
         return float(intercepts[0]) if len(intercepts) == 1 else intercepts
 
     @property
@@ -99,11 +104,49 @@ class Model:
         """(n, classes), each row summing to 1. The likeliest class need not be `predict`'s."""
         return self.probabilities(self.encode(X))
 
+    def predict_set(self, X: Any) -> Bools:
+        """(n, classes): the candidates, which hold the true class as often as `confidence` says."""
+        self._check_conformal(self.settings.has_classes, "predict_interval")
+        return self.rule.sets(self.undecided.outputs(self.encode(X)))
+
+    def predict_interval(self, X: Any) -> Floats:
+        """(n, 2): bounds that hold the true number as often as `confidence` says."""
+        self._check_conformal(self.task.is_numeric, "predict_set")
+        return self.rule.intervals(self.outputs(self.encode(X)))
+
     # What follows serves the app and is not part of the scripting interface.
 
     @cached_property
     def strategy(self) -> MulticlassStrategy:
         return strategy_for(self.settings, self.classes)
+
+    @cached_property
+    def rule(self) -> DecisionRule:
+        return decision_rule(self.held_out, self.settings, self.classes)
+
+    @cached_property
+    def undecided(self) -> Model:
+        """The machines alone, which part the classes at f = 0."""
+        return self if self.held_out is None else replace(self, held_out=None)
+
+    def can_decide(self, settings: Settings) -> bool:
+        """Whether it has all that the threshold and confidence of these settings need."""
+        return self.held_out is not None or not settings.needs_held_out
+
+    def classify(self, values: Floats) -> Ints:
+        """The one rule that gives a class, from decision values (rows, machines)."""
+        return self.strategy.classify(self._beyond_threshold(values))
+
+    def _beyond_threshold(self, values: Floats) -> Floats:
+        return values - self.rule.threshold if self.rule.threshold else values
+
+    def _check_conformal(self, suits_task: bool, other: str) -> None:
+        if not self.settings.takes_confidence:
+            raise InputError("A detector gives neither sets nor intervals; use predict.")
+        if not suits_task:
+            raise InputError(f"The task is {self.task.name}, so use {other}.")
+        if self.rule.limits is None:
+            raise InputError("This model has no confidence; train it with one, as confidence=0.9.")
 
     def encode(self, table: Any) -> Floats:
         """Rows as the machines see them: matched by name, and then prepared."""
@@ -125,13 +168,15 @@ class Model:
         return x
 
     def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
-        """(rows, the task's outputs) of encoded rows."""
-        return self._from_values(x, partial(self.task.outputs, settings=self.settings), progress)
+        """(rows, the task's outputs) of encoded rows, measured from any threshold."""
+        return self._from_values(x, self._outputs_of, progress)
 
     def predictions(self, x: Floats, progress: Progress = SILENT) -> np.ndarray:
         """Of encoded rows, in the task's encoding."""
-        task, settings = self.task, self.settings
-        return self._from_values(x, lambda f: task.predictions(task.outputs(f, settings)), progress)
+        return self._from_values(x, lambda f: self.task.predictions(self._outputs_of(f)), progress)
+
+    def _outputs_of(self, values: Floats) -> Floats:
+        return self.task.outputs(self._beyond_threshold(values), self.settings)
 
     def probabilities(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """(rows, classes) of encoded rows."""

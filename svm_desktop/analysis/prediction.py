@@ -232,7 +232,7 @@ def _classify(
     for rows in model.batches(len(x)):
         step = progress.part(rows.start / len(x), rows.stop / len(x))
         values = model.expansions.values(x[rows], step)
-        codes[rows], scores[rows] = strategy.classify(values), strategy.scores(values)
+        codes[rows], scores[rows] = model.classify(values), strategy.scores(values)
         lead[rows] = strategy.lead(values, codes[rows])
         if calibration is not None and shares is not None:
             shares[rows] = calibration.probabilities(strategy, values, progress.quiet())

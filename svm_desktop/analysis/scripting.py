@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, Literal
 
 from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
@@ -12,6 +12,7 @@ from svm_desktop.analysis.fit_notes import fit_notes
 from svm_desktop.analysis.fitting import check_weighted_classes, preparation_notes, stall_message
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
+from svm_desktop.analysis.wishes import checked_wishes
 from svm_desktop.contracts.errors import ConvergenceWarning, PreparationWarning
 from svm_desktop.contracts.parameters import TASKS, ClassWeight, Settings
 from svm_desktop.contracts.steps import checked_steps
@@ -37,6 +38,10 @@ def fit(
     epsilon: float = Settings.epsilon,
     nu: float = Settings.nu,
     sample_weight: Any = None,
+    positive: Hashable | None = None,
+    min_sensitivity: float | None = None,
+    min_specificity: float | None = None,
+    confidence: float | None = None,
 ) -> Model:
     """Train a support vector machine for the task: classification, regression or novelty.
 
@@ -47,6 +52,8 @@ def fit(
     A row's `sample_weight` multiplies its C, and 0 leaves the row out.
     `probability` calibrates on held-out folds, drawn by `seed`, that keep `groups` together.
     `steps` prepare the rows, as in `["snv", "select:k=20"]`, and are replayed on new ones.
+    Of two classes, `positive` is the one to find. `min_sensitivity` or `min_specificity` then sets
+    the threshold that `predict` follows. `confidence` gives `predict_set` or `predict_interval`.
     Bad input raises a ValueError; a fit that stalls warns and has `converged` false.
     """
     settings = Settings(
@@ -64,6 +71,10 @@ def fit(
         task=task,
         epsilon=epsilon,
         nu=nu,
+        positive=positive,
+        min_sensitivity=min_sensitivity,
+        min_specificity=min_specificity,
+        confidence=confidence,
     )
     dataset = make_dataset(X, y, groups, settings).weighted(sample_weight)
     for note in _unused_arguments(task, y, C=C, epsilon=epsilon, nu=nu):
@@ -71,6 +82,10 @@ def fit(
     if note := numbers_as_text_note(dataset.features):
         warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)
+    settings = checked_wishes(settings, dataset)
+    if positive is None and isinstance(settings.positive, str):
+        note = f"The class to find was taken to be the rarer, “{settings.positive}”; set positive."
+        warnings.warn(note, stacklevel=2)
     model = fit_calibrated(dataset, settings)
     for note in preparation_notes(model, dataset):
         warnings.warn(note, PreparationWarning, stacklevel=2)

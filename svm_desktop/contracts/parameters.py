@@ -125,6 +125,15 @@ NUMBERS = {
     ),
 }
 
+SHARES = {
+    "min_sensitivity": "sensitivity",
+    "min_specificity": "specificity",
+    "confidence": "confidence",
+}
+"""The settings that are met on held-out rows, each with its noun."""
+
+_DECISION = ("positive", *SHARES)
+
 ClassWeight = Literal["balanced"] | Mapping[Hashable, float] | None
 
 
@@ -136,6 +145,9 @@ class Settings:
     `normal_class` is the one class that novelty detection trains on; None means all rows.
     `probability` and `calibration` change no machine and no predicted class.
     `steps` are the texts of the preparation's steps, in full and in the order in which they run.
+
+    `positive` is the one of two classes that is to be found. A least sensitivity or specificity
+    moves the threshold on f, and `confidence` gives conformal answers. These change no machine.
     """
 
     kernel: str = "rbf"
@@ -155,9 +167,14 @@ class Settings:
     epsilon: float = 0.1
     nu: float = 0.05
     normal_class: Hashable | None = None
+    positive: Hashable | None = None
+    min_sensitivity: float | None = None
+    min_specificity: float | None = None
+    confidence: float | None = None
 
     def __post_init__(self) -> None:
         self._check_task()
+        self._check_shares()
         for name, choice in CHOICES.items():
             choice.checked(name, getattr(self, name))
         for name, number in NUMBERS.items():
@@ -186,10 +203,50 @@ class Settings:
             "Probabilities need": self.probability is True,
             "Class weights need": self.class_weight is not None,
             "The hard margin needs": math.inf == self.C,
+            "A class to find needs": self.positive is not None,
+            "A threshold needs": self.least_share is not None,
         }
         for subject, is_set in needs_classes.items():
             if is_set and not self.has_classes:
                 raise InputError(f"{subject} classes, and the task is {self.task}.")
+
+    def _check_shares(self) -> None:
+        for name, noun in SHARES.items():
+            if (share := getattr(self, name)) is None:
+                continue
+            if isinstance(share, bool) or not (
+                isinstance(share, numbers.Real) and 0 < float(share) <= 1
+            ):
+                raise InputError(
+                    f"The {noun} must be a share between 0 and 1, such as 0.9 for 90 %, "
+                    f"not {share!r}."
+                )
+            object.__setattr__(self, name, float(share))
+        if self.min_sensitivity is not None and self.min_specificity is not None:
+            raise InputError(
+                "One threshold can meet only one wish, so ask for a least sensitivity or a least "
+                "specificity, and read off the other."
+            )
+        if self.confidence is not None and not self.takes_confidence:
+            raise InputError("A detector takes no confidence; ν sets the share that it may reject.")
+
+    @property
+    def takes_confidence(self) -> bool:
+        return "nu" not in TASKS[self.task].parameters
+
+    @property
+    def least_share(self) -> float | None:
+        """The sensitivity or the specificity that the threshold is to give."""
+        return self.min_specificity if self.min_sensitivity is None else self.min_sensitivity
+
+    @property
+    def needs_held_out(self) -> bool:
+        """Whether the model's answers rest on the outputs of held-out rows."""
+        return self.least_share is not None or self.confidence is not None
+
+    def deciding_as(self, other: Settings) -> Settings:
+        """With the other's class to find, threshold and confidence."""
+        return replace(self, **{name: getattr(other, name) for name in _DECISION})
 
     @property
     def has_classes(self) -> bool:
@@ -200,7 +257,7 @@ class Settings:
         if task == self.task:
             return replace(self, normal_class=normal_class)
         return replace(
-            self,
+            self.deciding_as(Settings()),
             task=task,
             normal_class=normal_class,
             C=Settings.C if self.hard_margin else self.C,
@@ -210,8 +267,9 @@ class Settings:
         )
 
     def for_machines(self) -> Settings:
-        """Equal for any two settings that differ only in their probabilities."""
-        return replace(self, probability=False, calibration=Settings.calibration)
+        """Equal for any two settings that differ only in what is made of the decision values."""
+        unset: dict[str, Any] = dict.fromkeys(_DECISION)
+        return replace(self, probability=False, calibration=Settings.calibration, **unset)
 
     @property
     def numbers_in_use(self) -> tuple[str, ...]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.analysis.tasks.regression import Regression
+from svm_desktop.analysis.wishes import NO_THRESHOLD
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.editing.cells import is_numeric
@@ -133,8 +135,12 @@ def _with_classes(before: Project, after: Project, edit: ColumnEdit | None) -> P
         settings = replace(settings, class_weight=None)
     if settings.last_class not in found:
         settings = replace(settings, last_class=None)
-    if settings.normal_class is not None:
-        name = format_value(settings.normal_class)
-        name = edit.renamed(name) if renames and isinstance(edit, Recode) else name
-        settings = replace(settings, normal_class=by_name.get(name))
+    for key in ("normal_class", "positive"):
+        if (chosen := getattr(settings, key)) is not None:
+            name = format_value(chosen)
+            name = edit.renamed(name) if renames and isinstance(edit, Recode) else name
+            changes: dict[str, Any] = {key: by_name.get(name)}
+            settings = replace(settings, **changes)
+    if settings.positive is None:
+        settings = replace(settings, **NO_THRESHOLD)
     return replace(after, palette=palette, settings=settings)

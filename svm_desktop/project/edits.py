@@ -17,7 +17,7 @@ from svm_desktop.analysis.tasks.choosing import TASK_TYPES, guess_task
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
-from svm_desktop.contracts.parameters import ClassWeight
+from svm_desktop.contracts.parameters import ClassWeight, Settings
 from svm_desktop.contracts.wording import format_value, parse_number, quoted_names
 from svm_desktop.data.editing.cells import is_numeric, number_in
 from svm_desktop.data.editing.columns import Recode, Retype
@@ -61,7 +61,7 @@ def set_label(project: Project, label: str | None, task: str | None = None) -> P
         project,
         source=replace(project.source, left_out=left_out),
         roles=replace(roles, label=label, features=features, **others),
-        settings=replace(settings, class_weight=weights, last_class=None),
+        settings=replace(settings.deciding_as(Settings()), class_weight=weights, last_class=None),
     )
     project = _with_task(project, task, None)
     return set_features(project, set(features) - project.label_relatives)

@@ -60,7 +60,8 @@ class ScoreLog:
     def after_step(self, before: Project, after: Project, searched: bool) -> ScoreLog:
         """After an edit, an Undo or a Redo. `searched` says that a search's results are known."""
         log = self
-        if self.openings and not before.same_model(after):
+        redecided = before.settings != before.settings.deciding_as(after.settings)
+        if self.openings and (redecided or not before.same_model(after)):
             log = replace(log, changed_since=True)
         if after.test is not before.test or after.final_test is not before.final_test:
             opened = after.final_test_is_open and not before.final_test_is_open

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
 
+from svm_desktop.analysis.calibrating import with_held_out
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
-from svm_desktop.analysis.picture.rows import RowResults, row_results
+from svm_desktop.analysis.picture.rows import RowResults, reclassified, row_results
 from svm_desktop.analysis.preparation.steps import Doubt
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -56,9 +57,28 @@ class Fit:
             return np.nan
         return 1 - float(self.rows.wrong.sum()) / len(self.model.training_rows)
 
+    def for_project(self, project: Project) -> Fit:
+        """For a project with the same machines, whose threshold or confidence may differ."""
+        model, rows = self.model, self.rows
+        if (settings := model.settings.deciding_as(project.settings)) != model.settings:
+            model = replace(model, settings=settings)
+            if rows is not None and model.rule.threshold != self.model.rule.threshold:
+                rows = reclassified(rows, model, self.dataset.target)
+        if project is self.project and model is self.model:
+            return self
+        return replace(self, project=project, model=model, rows=rows)
+
 
 def fit_project(project: Project, previous: Fit | None = None, progress: Progress = SILENT) -> Fit:
     """Train, starting from the previous solution, and publish unfinished Fits on the way."""
+    if (
+        previous
+        and previous.rows
+        and previous.project.same_model(project)
+        and (not previous.model.can_decide(project.settings))
+    ):
+        model = previous.for_project(project).model
+        return finished_fit(project, previous.dataset, model, previous.seconds, progress)
     unchanged = previous is not None and previous.project.same_data(project)
     dataset = previous.dataset if previous and unchanged else project.dataset()
     encoded: list[Floats] = []
@@ -71,15 +91,19 @@ def fit_project(project: Project, previous: Fit | None = None, progress: Progres
     # What is slow in the steps is remembered for the next fit, so only the solver is timed.
     prepared = dataset.prepared(project.settings, progress)
     progress.report(0, "Training")
+    share = 0.25 if project.settings.needs_held_out else 0.9
     began = time.perf_counter()
     model = fit_model(
         dataset,
         project.settings,
         prepared=prepared,
         start=_warm_start(previous, project, dataset),
-        progress=progress.part(0, 0.9, publish if progress.wants_partials else None),
+        progress=progress.part(0, share, publish if progress.wants_partials else None),
     )
-    return finished_fit(project, dataset, model, time.perf_counter() - began, progress.part(0.9, 1))
+    seconds = time.perf_counter() - began
+    if project.settings.needs_held_out and progress.wants_partials:
+        publish(model)
+    return finished_fit(project, dataset, model, seconds, progress.part(share, 1))
 
 
 def finished_fit(
@@ -89,7 +113,12 @@ def finished_fit(
     seconds: float | None = None,
     progress: Progress = SILENT,
 ) -> Fit:
-    """Apply a model, trained on `dataset`, to each of its rows."""
+    """Apply a model, trained on `dataset`, to each of its rows, with any threshold."""
+    share = 0.0 if model.can_decide(model.settings) else 0.9
+    model, progress = (
+        with_held_out(model, dataset, progress.part(0, share)),
+        progress.part(share, 1),
+    )
     x, doubts = model.preparation.transform_with_doubts(dataset.features, progress.part(0, 0.5))
     rows = row_results(model, x, dataset.target, progress.part(0.5, 1))
     return Fit(project, dataset, model, x, rows, seconds, tuple(doubts))

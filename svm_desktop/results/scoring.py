@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from svm_desktop.analysis.advice.outliers import flattening_outliers
 from svm_desktop.analysis.dataset import Dataset, number_groups
-from svm_desktop.analysis.evaluation.held_out import HeldOut, Learner, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.held_out import (
+    HeldOut,
+    Learner,
+    cross_validate,
+    svm_learner,
+    with_inner_folds,
+)
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
@@ -29,13 +36,16 @@ from svm_desktop.project.state import Project
 from svm_desktop.results.caveats import FEW_ROWS, caveats
 from svm_desktop.results.fit import Fit
 
+Scorer = Callable[[Progress], HeldOut]
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """`plain` holds the fit's settings fixed. `nested` repeats the search inside each fold.
 
     `imported` scores the rows as they were imported, where some were changed by hand. `leaks` are
-    the sentences of the table's checks that found the score flattered.
+    the sentences of the table's checks that found the score flattered. Each result follows the
+    threshold and the confidence of the fit's settings.
     """
 
     fit: Fit
@@ -54,7 +64,7 @@ class Evaluation:
         skill = self.plain.skill
         if self.nested is None or skill is None:
             return True
-        return not skill.is_clearly_worse_than(self.nested.scores[skill.name])
+        return not skill.is_clearly_worse_than(self.nested.undecided.scores[skill.name])
 
     @property
     def held_out(self) -> HeldOut:
@@ -69,9 +79,9 @@ class Evaluation:
     @property
     def _bettered(self) -> Estimate | None:
         """The score of `held_out` that owes much to the changes by hand, if one does."""
-        own, imported = self.held_out, self.imported
-        if imported is None:
+        if self.imported is None:
             return None
+        own, imported = self.held_out.undecided, self.imported.undecided
         for now in own.estimates:
             before = imported.estimate_of(now.name)
             significant = now is own.skill and now.beats_guessing and not before.beats_guessing
@@ -98,7 +108,8 @@ class Evaluation:
     @cached_property
     def caveats(self) -> tuple[str, ...]:
         """Why even the headline may flatter, besides the `leaks`."""
-        return tuple(caveats(self.fit.project, self.fit.changes, self.log, self.headline))
+        fit = self.fit
+        return tuple(caveats(fit.project, fit.changes, self.log, self.headline.undecided))
 
     @property
     def qualifier(self) -> str:
@@ -165,23 +176,35 @@ def evaluate(
     """Every score that the fit needs. It does not check the table for leaks."""
     searches = needs_nesting(fit.project)
     first = 0.05 if searches else 1.0
-    found = Evaluation(fit, score_settings(fit, progress.part(0, first)), log=log or ScoreLog())
+
+    def decided(score: Scorer, start: float, stop: float) -> HeldOut:
+        return ready_to_decide(fit, score, progress.part(start, stop)).decided(fit.project.settings)
+
+    found = Evaluation(fit, decided(partial(score_settings, fit), 0, first), log=log or ScoreLog())
     second = (1 + first) / 2 if found.awaits_imported else 1.0
     if searches:
-        nested = score_nested(
-            fit.project, found.plain.plan, progress.part(first, second), scheduler
-        )
-        found = replace(found, nested=nested)
+        nested = partial(score_nested, fit.project, found.plain.plan, scheduler=scheduler)
+        found = replace(found, nested=decided(nested, first, second))
     if found.awaits_imported:
         with suppress(SvmError):  # The score then stays marked as optimistic.
-            imported = score_imported(fit, progress.part(second, 1), scheduler)
-            found = replace(found, imported=imported)
+            imported = partial(score_imported, fit, scheduler=scheduler)
+            found = replace(found, imported=decided(imported, second, 1))
     return found
+
+
+def ready_to_decide(fit: Fit, score: Scorer, progress: Progress = SILENT) -> HeldOut:
+    """With the inner folds, if the fit's settings need them."""
+    if not fit.project.settings.needs_held_out:
+        return score(progress)
+    share = 0.7 if needs_nesting(fit.project) else 0.2
+    return with_inner_folds(score(progress.part(0, share)), fit.model, progress.part(share, 1))
 
 
 def score_settings(fit: Fit, progress: Progress = SILENT) -> HeldOut:
     plan = evaluation_plan(fit.project, fit.dataset)
-    learner = (lambda *_: fit.model) if plan.separate else svm_learner(fit.project.settings)
+    learner = (
+        (lambda *_: fit.model.undecided) if plan.separate else svm_learner(fit.project.settings)
+    )
     return cross_validate(plan, learner, progress)
 
 

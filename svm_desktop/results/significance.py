@@ -37,7 +37,7 @@ def run_permutations(
         learner = procedure(project)
     progress = _with_time_left(progress, shuffling_title(evaluation))
     return permutation_test(
-        held_out, project.validation, project.settings, count, learner, progress
+        held_out.undecided, project.validation, project.settings, count, learner, progress
     )
 
 
@@ -72,10 +72,13 @@ def permutation_result(test: PermutationTest) -> str:
 
 
 def permutation_method(test: PermutationTest, project: Project) -> str:
+    method = test.method
+    if project.settings.least_share is not None:
+        method += " The scores are those of the boundary f = 0, before the threshold."
     if project.test is not None:
-        return test.method
+        return method
     parts = "the preparation, the search" if needs_nesting(project) else "the preparation"
-    return f"{test.method} Each shuffle repeated {parts} and the training in every fold."
+    return f"{method} Each shuffle repeated {parts} and the training in every fold."
 
 
 def permutation_caveats(test: PermutationTest, evaluation: Evaluation) -> list[str]:

@@ -50,7 +50,10 @@ class BackgroundResult(QObject, Generic[Result]):
 
     @property
     def value(self) -> Result | None:
-        return self.latest if self._key is not None and self._key == self._latest_key else None
+        return self.value_for(self._key)
+
+    def value_for(self, key: object) -> Result | None:
+        return self.latest if key is not None and key == self._latest_key else None
 
     def request(self, key: object, work: Callable[[Progress], Result]) -> None:
         if key != self._key:

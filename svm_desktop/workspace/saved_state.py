@@ -86,7 +86,7 @@ def _model_of(document: Document, project: Project) -> Model | None:
     if document.trained is None:
         return None
     (trained_on, model), settings = document.trained, project.settings
-    if not trained_on.same_model(project):
+    if not (trained_on.same_model(project) and model.can_decide(settings)):
         return None
     fits = settings.probability and model.settings.calibration == settings.calibration
     return replace(model, settings=settings, calibration=model.calibration if fits else None)

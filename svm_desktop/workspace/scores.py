@@ -12,6 +12,7 @@ from svm_desktop.analysis.evaluation.curves import Curves, class_curves
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.importance import Importance, permutation_importance
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.results.advice import Advice, score_advice, unexplained
 from svm_desktop.results.chosen_features import ChosenFeatures, chosen_features
 from svm_desktop.results.comparison import baselines_for
@@ -19,8 +20,10 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.results.fit_advice import fit_advice
 from svm_desktop.results.scoring import (
     Evaluation,
+    Scorer,
     needs_nesting,
     procedure_key,
+    ready_to_decide,
     score_imported,
     score_nested,
     score_settings,
@@ -48,6 +51,7 @@ class Scores(QObject):
         self.imported = BackgroundResult[HeldOut](workspace, "Scoring the rows as imported")
         self.leaks = BackgroundResult[list[Advice]](workspace, "Checking for leaks")
         self._workspace, self._following = workspace, False
+        self._decided: dict[object, tuple[HeldOut, Settings, HeldOut]] = {}
         self._searches = Searches.of(workspace)
         self._searches.changed.connect(self._follow)
         workspace.opened.connect(self._follow)
@@ -81,13 +85,13 @@ class Scores(QObject):
             self.plain.suspend()
         else:
             key = (fit.model.expansions, fit.project.validation, fit.project.test)
-            self.plain.request(key, partial(score_settings, fit))
-        plain = self.plain.value
-        if fit is None or plain is None:
+            _request(self.plain, key, fit, partial(score_settings, fit))
+        decided = None if fit is None else self._decided_value(self.plain, fit)
+        if fit is None or decided is None:
             for part in (self.nested, self.imported, self.leaks):
                 part.suspend()
             return None
-        project, document = fit.project, self._workspace.document
+        project, document, plain = fit.project, self._workspace.document, decided.undecided
         if not self.trainer.previewing:
             document.log = document.log.with_score(project, (plain.skill or plain.estimate).value)
         self.leaks.request(plain, partial(data_advice, Evaluation(fit, plain)))
@@ -95,16 +99,37 @@ class Scores(QObject):
             search = (fit.dataset, project.validation, procedure_key(project))
             work = partial(score_nested, project, plain.plan, scheduler=self._searches.scheduler)
             self.nested.set_active(not self._searches.busy)
-            self.nested.request(search, work)
+            _request(self.nested, search, fit, work)
         else:
             self.nested.suspend()
-        evaluation = Evaluation(fit, plain, self.nested.value, None, document.log)
+        evaluation = Evaluation(
+            fit, decided, self._decided_value(self.nested, fit), None, document.log
+        )
         if evaluation.awaits_imported and not self.trainer.previewing:
             work = partial(score_imported, fit, scheduler=self._searches.scheduler)
-            self.imported.request((plain, needs_nesting(project) and project.tuned), work)
+            _request(self.imported, (plain, needs_nesting(project) and project.tuned), fit, work)
         else:
             self.imported.suspend()
-        return with_leaks(replace(evaluation, imported=self.imported.value), self.leaks.value or [])
+        imported = self._decided_value(self.imported, fit)
+        return with_leaks(replace(evaluation, imported=imported), self.leaks.value or [])
+
+    def _decided_value(self, part: BackgroundResult[HeldOut], fit: Fit) -> HeldOut | None:
+        """One object for as long as the result and the settings stay."""
+        value, settings = part.value, fit.project.settings
+        if value is None:
+            self._decided.pop(part, None)
+            return None
+        if part not in self._decided or self._decided[part][:2] != (value, settings):
+            self._decided[part] = value, settings, value.decided(settings)
+        return self._decided[part][2]
+
+
+def _request(part: BackgroundResult[HeldOut], key: object, fit: Fit, score: Scorer) -> None:
+    """A first threshold adds the inner folds to the result that there is, and they then stay."""
+    with_inner = fit.project.settings.needs_held_out or part.value_for((key, True)) is not None
+    known = part.value_for((key, False))
+    work = partial(ready_to_decide, fit, score if known is None else lambda _: known)
+    part.request((key, with_inner), work)
 
 
 class ScoreDetails(QObject):
@@ -152,7 +177,7 @@ class ScoreDetails(QObject):
             for detail in details:
                 detail.suspend()
             return
-        held_out, fit = evaluation.held_out, evaluation.fit
+        held_out, fit = evaluation.held_out.undecided, evaluation.fit
         project, settings, model = fit.project, fit.project.settings, fit.model
         plan = (fit.dataset, project.validation, project.test, settings.seed)
         by_fold = list(map(baseline_settings, held_out.settings))
@@ -161,7 +186,8 @@ class ScoreDetails(QObject):
         if evaluation.awaits_nested:
             self.chosen.suspend()
         else:
-            key: object = evaluation.plain, evaluation.nested
+            nested = evaluation.nested
+            key: object = evaluation.plain.undecided, nested and nested.undecided
             self.chosen.request(key, partial(chosen_features, evaluation))
         self.curves.request(held_out, lambda _: class_curves(held_out))
         self.importance.request(

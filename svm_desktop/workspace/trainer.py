@@ -37,11 +37,15 @@ class FitSource(QObject):
     def current(self) -> Fit | None:
         """The finished fit of the target, or None."""
         fit = self.fit
-        return fit if fit and fit.rows is not None and self.describes_target(fit) else None
+        return fit if fit and self._is_finished_for_target(fit) else None
 
     def describes_target(self, fit: Fit) -> bool:
         """Whether a fit, finished or not, is of the target's data and settings."""
         return fit.project.same_model(self.target)
+
+    def _is_finished_for_target(self, fit: Fit) -> bool:
+        finished = fit.rows is not None and fit.model.can_decide(self.target.settings)
+        return finished and self.describes_target(fit)
 
     def show(self, fit: Fit) -> None:
         self.target, self.fit = fit.project, fit
@@ -100,7 +104,8 @@ class Trainer(FitSource):
         """Swap in the same machines with or without a calibration. A stale model is ignored."""
         fit = self.current
         if fit is not None and fit.model is not model and fit.model.expansions is model.expansions:
-            self._take(replace(fit, model=model))
+            settings, held_out = model.settings.deciding_as(fit.model.settings), fit.model.held_out
+            self._take(replace(fit, model=replace(model, settings=settings, held_out=held_out)))
 
     def train(self, grace: float = 0.0) -> None:
         target = self.target
@@ -130,6 +135,7 @@ class Trainer(FitSource):
             self.train()
             return
         project, model = self.target, trained[1]
+        model = replace(model, settings=model.settings.deciding_as(project.settings))
         self._slot.start(
             lambda progress: finished_fit(project, project.dataset(), model, None, progress),
             "Applying the saved model",
@@ -143,12 +149,14 @@ class Trainer(FitSource):
 
     def _set_target(self, target: Project, train: bool, grace: float) -> None:
         before, self.target = self.target, target
-        if self._finished is not None and self._finished.project.same_model(target):
+        finished = self._finished
+        lacks_held_out = target.settings.needs_held_out and not before.settings.needs_held_out
+        if finished is not None and self._is_finished_for_target(finished):
             self._slot.cancel()
-            self._take(self._finished)
-        elif before.same_model(target):
+            self._take(finished)
+        elif before.same_model(target) and not lacks_held_out:
             self.changed.emit()
-        elif train:
+        elif train or (finished is not None and self.describes_target(finished)):
             self.train(grace)
         else:
             self._slot.cancel()
@@ -157,9 +165,10 @@ class Trainer(FitSource):
         self.target_changed.emit()
 
     def _take(self, fit: Fit) -> None:
-        if fit.project is not self.target and fit.project.same_model(self.target):
-            fit = replace(fit, project=self.target)
-        is_new = self._finished is None or fit.rows is not self._finished.rows
+        if self.describes_target(fit):
+            fit = fit.for_project(self.target)
+        before = self._finished
+        is_new = before is None or fit.model.expansions is not before.model.expansions
         self.fit = self._finished = fit
         self.problem = None
         if not self.previewing:

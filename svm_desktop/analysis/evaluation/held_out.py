@@ -11,7 +11,9 @@ from typing import Protocol
 
 import numpy as np
 
+from svm_desktop.analysis.calibrating import held_out_outputs
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.decision_rule import DecisionRule, HeldOutOutputs, decision_rule
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
@@ -54,6 +56,9 @@ class HeldOut:
     statistic is the mean over the `mixed_folds`; the others are of all folds together. `settings`
     are those of each fold's SVM, which differ where each was tuned. `preparation_notes` say where
     a step had to adapt in some fold.
+
+    `inner` holds what each fold's own training rows gave when they were held out in turn. After
+    `decided`, `rules` has each fold's threshold and confidence, and `outputs` and `scores` follow.
     """
 
     plan: EvaluationPlan
@@ -65,6 +70,43 @@ class HeldOut:
     converged: bool
     settings: tuple[Settings, ...] = ()
     preparation_notes: tuple[str, ...] = ()
+    inner: tuple[HeldOutOutputs, ...] = ()
+    rules: tuple[DecisionRule, ...] = ()
+    _undecided: HeldOut | None = None
+
+    @property
+    def undecided(self) -> HeldOut:
+        """The result of the machines alone, which is one object whatever is decided from it."""
+        return self._undecided or self
+
+    @property
+    def machine_outputs(self) -> Floats:
+        """`outputs` before any threshold."""
+        return self.undecided.outputs
+
+    @cached_property
+    def fold_entries(self) -> list[slice]:
+        return _fold_entries(self.fold)
+
+    def decided(self, settings: Settings) -> HeldOut:
+        """With the threshold and confidence of `settings`, chosen in each fold. It fits nothing."""
+        plain = self.undecided
+        if not (settings.needs_held_out and self.inner):
+            return plain
+        classes = self.plan.dataset.classes
+        rules = tuple(decision_rule(each, settings, classes) for each in self.inner)
+        by_fold = zip(rules, plain.fold_entries, strict=True)
+        outputs = np.concatenate([rule.applied(plain.outputs[part]) for rule, part in by_fold])
+        moved = [name for name in plain.scores if not metrics.METRICS[name].is_rank_statistic]
+        found = self.task.score(plain.target, outputs, moved)
+        return replace(
+            self,
+            outputs=outputs,
+            scores=plain.scores | {name: float(score) for name, score in found.items()},
+            converged=plain.converged and all(each.converged for each in self.inner),
+            rules=rules,
+            _undecided=plain,
+        )
 
     @property
     def classes(self) -> np.ndarray:
@@ -89,11 +131,11 @@ class HeldOut:
     @property
     def unit_count(self) -> int:
         """How many groups were tested or, where there are none, how many independent rows."""
-        sample, losses = self._sample, self.task.losses(self.target, self.predicted)
+        sample, losses = self.sample, self.task.losses(self.target, self.predicted)
         return min(sample.unit_count, math.ceil(sample.effective_rows(losses)))
 
     @cached_property
-    def _sample(self) -> Sample:
+    def sample(self) -> Sample:
         groups, order = self.plan.test_rows.groups, self.plan.test_rows.order
         ranks = None if order is None else order.ranks[self.rows]
         return Sample(self.rows, self.rows if groups is None else groups[self.rows], ranks)
@@ -113,7 +155,12 @@ class HeldOut:
 
     @cached_property
     def skill(self) -> Estimate | None:
-        """What tells the model from a guess. A detector has none without rows of other classes."""
+        """What tells the model from a guess. A detector has none without rows of other classes.
+
+        A threshold may give up accuracy on purpose, so it is left out of this.
+        """
+        if self._undecided is not None:
+            return self._undecided.skill
         name = self.task.skill_metric
         if math.isnan(self.scores[name]):
             return None
@@ -122,7 +169,8 @@ class HeldOut:
     @property
     def estimates(self) -> tuple[Estimate, ...]:
         """The headline, and the skill if that is another metric."""
-        return tuple(dict.fromkeys([self.estimate, self.skill or self.estimate]))
+        skill = self.skill or self.estimate
+        return (self.estimate,) if skill.name == self.estimate.name else (self.estimate, skill)
 
     def estimate_of(self, name: str) -> Estimate:
         """Of accuracy, rmse, rejected, caught or novelty_auc."""
@@ -131,7 +179,20 @@ class HeldOut:
         )
         if not found.metric.has_unit or found.gain_over(found.guessing) <= 0:
             return found
-        return replace(found, paired_lead=lead_over_mean(self._sample, self.target, self.predicted))
+        return replace(found, paired_lead=lead_over_mean(self.sample, self.target, self.predicted))
+
+    def area_under_curve(self, name: str, members: Bools, score: Floats) -> Estimate:
+        """The AUC of a score that is greater for `members`, as the mean over the folds."""
+        parts = _mixed_folds(members.astype(int), self.fold)
+        if not parts:
+            return Estimate(name, math.nan, (math.nan, math.nan), 0.5)
+        placed = np.full(len(score), np.nan)
+        for part in parts:
+            placed[part] = metrics.placements(members[part], score[part])
+        area = float(np.mean([placed[part][members[part]].mean() for part in parts]))
+        sides = (side & ~np.isnan(placed) for side in (members, ~members))
+        interval = auc_interval(area, *((self.sample.take(side), placed[side]) for side in sides))
+        return Estimate(name, area, interval, 0.5)
 
     @property
     def metric(self) -> metrics.Metric:
@@ -182,24 +243,17 @@ class HeldOut:
 
 
 def _flagged_interval(held_out: HeldOut, among: Bools) -> Interval:
-    return share_interval(held_out._sample.take(among), held_out.predicted[among] < 0)
+    return share_interval(held_out.sample.take(among), held_out.predicted[among] < 0)
 
 
 def _novelty_auc_interval(held_out: HeldOut) -> Interval:
     normal, f = held_out.target > 0, held_out.outputs[:, 0]
-    placed = np.full(len(f), np.nan)
-    for part in held_out.mixed_folds:
-        placed[part] = metrics.placements(normal[part], f[part])
-    if np.isnan(placed).all():
-        return math.nan, math.nan
-    sides = (side & ~np.isnan(placed) for side in (normal, ~normal))
-    area = held_out.scores["novelty_auc"]
-    return auc_interval(area, *((held_out._sample.take(side), placed[side]) for side in sides))
+    return held_out.area_under_curve("novelty_auc", normal, f).interval
 
 
 _INTERVALS: dict[str, Callable[[HeldOut], Interval]] = {
-    "accuracy": lambda each: share_interval(each._sample, each.predicted == each.target),
-    "rmse": lambda each: rmse_interval(each._sample, each.predicted - each.target),
+    "accuracy": lambda each: share_interval(each.sample, each.predicted == each.target),
+    "rmse": lambda each: rmse_interval(each.sample, each.predicted - each.target),
     "rejected": lambda each: _flagged_interval(each, each.target > 0),
     "caught": lambda each: _flagged_interval(each, each.target < 0),
     "novelty_auc": _novelty_auc_interval,
@@ -269,8 +323,30 @@ def score_folds(task: Task, target: np.ndarray, outputs: Floats, fold: Ints) -> 
 
 
 def _mixed_folds(target: np.ndarray, fold: Ints) -> list[slice]:
+    return [part for part in _fold_entries(fold) if np.ptp(target[part])]
+
+
+def _fold_entries(fold: Ints) -> list[slice]:
     ends = [0, *(np.flatnonzero(np.diff(fold)) + 1).tolist(), len(fold)]
-    return [slice(start, stop) for start, stop in pairwise(ends) if np.ptp(target[start:stop])]
+    return [slice(start, stop) for start, stop in pairwise(ends)]
+
+
+def with_inner_folds(held_out: HeldOut, model: Model, progress: Progress = SILENT) -> HeldOut:
+    """Ready to be `decided`. A test file tests `model` itself, with its own held-out rows."""
+    plan, inner = held_out.plan, []
+    for (fold, step), settings in zip(
+        plan.folds_with_progress(progress), held_out.settings, strict=True
+    ):
+        if len(fold.train) == len(plan.dataset.labelled) and model.held_out is not None:
+            inner.append(model.held_out)
+            continue
+        training = plan.dataset.take(fold.train)
+        own = held_out_outputs(training, settings, step)
+        # By order, an early fold may lack a class.
+        target = plan.dataset.task.translate(own.target, training.task)[1]
+        outputs = plan.dataset.task.widen(own.outputs, training.task)
+        inner.append(HeldOutOutputs(target, outputs, own.converged))
+    return replace(held_out, inner=tuple(inner), _undecided=held_out.undecided)
 
 
 def fold_models(
@@ -286,7 +362,7 @@ def fold_models(
         plan.folds_with_progress(progress), held_out.settings, strict=True
     ):
         if plan.separate:
-            yield model, plan.dataset, fold.test, step
+            yield model.undecided, plan.dataset, fold.test, step
         else:
             training = plan.dataset.take(fold.train)
             refitted = fit_model(training, settings, progress=step.part(0, 0.2))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -66,15 +66,14 @@ def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILEN
     """
     if not len(model.classes):
         return _without_classes(model, x, codes, progress)
-    strategy = model.strategy
-    signs = strategy.signs
+    signs = model.strategy.signs
     predicted, machine = np.empty((2, len(x)), dtype=np.intp)
     f = np.empty(len(x))
     support_rows, support_machines, levels = _support_entries(model)
     for rows in model.batches(len(x)):
         part = progress.part(rows.start / len(x), rows.stop / len(x))
         values = model.expansions.values(x[rows], part)
-        predicted[rows] = strategy.classify(values)
+        predicted[rows] = model.classify(values)
         y = signs[np.where(codes[rows] == NO_LABEL, predicted[rows], codes[rows])]
         margins = np.where(y == 0, np.inf, np.arctan(y * values))  # Within ±2, in the order of y·f.
         here = (support_rows >= rows.start) & (support_rows < rows.stop)
@@ -82,6 +81,13 @@ def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILEN
         machine[rows] = margins.argmin(axis=1)
         f[rows] = values[np.arange(len(values)), machine[rows]]
     return _described(model, codes, predicted, machine, f)
+
+
+def reclassified(rows: RowResults, model: Model, codes: Ints) -> RowResults:
+    """The rows of a two-class model whose threshold has moved."""
+    predicted = model.classify(rows.f[:, None])
+    wrong = (codes != NO_LABEL) & (predicted != codes)
+    return replace(rows, predicted=predicted, wrong=wrong, flagged=wrong)
 
 
 def signed_weights(model: Model, rows: RowResults) -> Floats:

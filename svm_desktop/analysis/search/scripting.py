@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 import warnings
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, cast
@@ -17,6 +17,7 @@ from svm_desktop.analysis.search.plan import QUICK_GRID, Cell, ParameterGrid, Se
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tuning import search_candidates
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
+from svm_desktop.analysis.wishes import checked_wishes
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import ConvergenceWarning, InputError, PreparationWarning
 from svm_desktop.contracts.parameters import TASKS, ClassWeight, Settings
@@ -64,13 +65,18 @@ def grid_search(
     epsilon: Any = Settings.epsilon,
     nu: Any = None,
     sample_weight: Any = None,
+    positive: Hashable | None = None,
+    min_sensitivity: float | None = None,
+    min_specificity: float | None = None,
+    confidence: float | None = None,
 ) -> GridSearch:
     """Cross-validate every pair of C and gamma; by default, the task's quick grid.
 
     `cv` is a number of stratified folds, which keep each of `groups` together, or a list of
     (train, test) positions. The preparation is learned inside each fold, and ties go to the
     smoother model. `scheduler` is the address of a Dask cluster to run on. The other options are
-    those of `fit`; `probability` changes no prediction, and so no score.
+    those of `fit`. Probabilities, a threshold and a confidence are fitted to a finished model, so
+    they change no score here.
 
     For novelty, y is 1 for a normal row and −1 for one of another class, which only ever tests.
     """
@@ -85,6 +91,10 @@ def grid_search(
         seed=seed,
         steps=checked_steps(steps),
         task=task,
+        positive=positive,
+        min_sensitivity=min_sensitivity,
+        min_specificity=min_specificity,
+        confidence=confidence,
     )
     settings, axes = _axes(settings, gamma, C=C, epsilon=epsilon, nu=nu)
     if y is not None and not TASK_TYPES[task].needs_labels:
@@ -93,6 +103,7 @@ def grid_search(
     if note := numbers_as_text_note(dataset.features):
         warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)
+    settings = checked_wishes(settings, dataset).for_machines()
     gammas, counted = axes["gamma"], isinstance(cv, numbers.Integral)
     plans = {
         by_rule: SearchPlan(

@@ -215,6 +215,17 @@ def _macro_average(
     return _mean_of_defined(of_classes(confusion(codes, predicted, count)))
 
 
+def _reported_share(title: str, help: str) -> Metric:
+    """It is computed from which rows count and which of them are hits; no search ranks by it."""
+    return Metric(
+        title,
+        help,
+        lambda among, hits: _ratio((hits & among).sum(axis=-1), among.sum(axis=-1)),
+        format_share,
+        greater_is_better=True,
+    )
+
+
 METRICS = {
     "accuracy": Metric(
         "Accuracy",
@@ -304,6 +315,28 @@ METRICS = {
         greater_is_better=True,
         needs_outputs=True,
         is_rank_statistic=True,
+    ),
+    "sensitivity": _reported_share(
+        "Sensitivity", "Of the rows of the class to find, the share that is found."
+    ),
+    "specificity": _reported_share(
+        "Specificity", "Of the other rows, the share that is rightly left alone."
+    ),
+    "ppv": _reported_share(
+        "PPV",
+        "Positive predictive value: of the rows that are called the class to find, the share "
+        "that is.",
+    ),
+    "npv": _reported_share(
+        "NPV",
+        "Negative predictive value: of the rows called the other class, the share that is.",
+    ),
+    "coverage": _reported_share(
+        "Coverage", "The share of rows whose candidates, or whose interval, hold the truth."
+    ),
+    "answered": _reported_share("Answered", "The share of rows that are not called uncertain."),
+    "answered_accuracy": _reported_share(
+        "Accuracy when answered", "Of the rows that are not uncertain, the share that is right."
     ),
     "log_loss": Metric(
         "Log loss",

@@ -18,7 +18,7 @@ from svm_desktop.project.file.arrays import CHUNK_BYTES, ArrayWriter
 from svm_desktop.project.file.damage import DamagedFile, require
 
 FORMAT = "svm-desktop project"
-VERSION = 3
+VERSION = 4
 
 DOCUMENT = "project.json"
 ARRAYS = "arrays.bin"

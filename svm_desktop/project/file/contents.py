@@ -121,6 +121,12 @@ def _check_model(model: Model, dataset: Dataset) -> None:
     if (sigmoids := model.calibration) is not None:
         lengths = {len(sigmoids.slopes), len(sigmoids.offsets), len(sigmoids.slope_errors)}
         require(lengths == {len(expansions.machines)}, "the calibration does not fit the machines")
+    if (held_out := model.held_out) is not None:
+        shape, count = (len(held_out.target), len(model.classes) or 1), len(model.classes)
+        known = not count or np.isin(held_out.target, range(count)).all()
+        fitting = held_out.outputs.shape == shape and not np.isnan(held_out.outputs).any()
+        require(known and fitting, "the held-out rows do not fit the model")
+    require(model.can_decide(model.settings), "the threshold or confidence has no held-out rows")
 
 
 def _check_preparation(preparation: Preparation) -> None:

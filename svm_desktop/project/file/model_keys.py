@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from svm_desktop.analysis.decision_rule import HeldOutOutputs
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.axis import Cropping
 from svm_desktop.analysis.preparation.encoding import OneHotEncoding
@@ -75,6 +76,10 @@ SETTINGS = record(
     epsilon=NUMBER,
     nu=NUMBER,
     normal_class=optional(LABEL),
+    positive=optional(LABEL),
+    min_sensitivity=optional(FINITE),
+    min_specificity=optional(FINITE),
+    confidence=optional(FINITE),
 )
 
 _STEP = tagged(
@@ -153,6 +158,11 @@ def _model(**own: Codec) -> Codec:
     )
 
 
+def _held_out(target: Codec) -> Codec:
+    outputs = floats(2, finite=False)  # A class that a fold lacks scores −∞.
+    return optional(record(HeldOutOutputs, target=target, outputs=outputs, converged=FLAG))
+
+
 _CALIBRATION = record(
     Calibration, slopes=floats(), offsets=floats(), slope_errors=floats(finite=False), note=TEXT
 )
@@ -161,7 +171,10 @@ _CLASSES = converted(LABELS, lambda task: task.classes, _classification)
 MODEL = tagged(
     "task",
     lambda model: model.task.name,
-    classification=_model(classes=of_field("task", _CLASSES)),
-    regression=_model(target=of_field("task", record(Regression, mean=FINITE, deviation=FINITE))),
+    classification=_model(classes=of_field("task", _CLASSES), held_out=_held_out(INTEGERS)),
+    regression=_model(
+        target=of_field("task", record(Regression, mean=FINITE, deviation=FINITE)),
+        held_out=_held_out(floats()),
+    ),
     novelty=_model(target=of_field("task", record(Novelty, normal=optional(LABEL)))),
 )

@@ -82,8 +82,8 @@ def _pairs(names: list[str], values: list[Any]) -> list[list[Any]]:
     return [[name, values[at]] for at, name in enumerate(names)]
 
 
-def _from_2_to_3(document: Node, arrays: ArrayReader, added: ArrayWriter) -> None:
-    """Version 3 only adds keys, but a release that skipped them would train another model."""
+def _only_new_keys(document: Node, arrays: ArrayReader, added: ArrayWriter) -> None:
+    """Nothing changes, but a release that skipped the new keys would give other answers."""
 
 
-_STEPS = [_from_1_to_2, _from_2_to_3]
+_STEPS = [_from_1_to_2, _only_new_keys, _only_new_keys]
