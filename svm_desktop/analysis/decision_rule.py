@@ -61,6 +61,13 @@ class DecisionRule:
         assert self.limits is not None
         return outputs + np.array([-1, 1]) * self.limits
 
+    def covers(self, outputs: Floats, target: np.ndarray) -> Bools:
+        """Whether each row's set or interval holds its target. An unseen class is in no set."""
+        if outputs.shape[1] == 1:
+            low, high = self.intervals(outputs).T
+            return (low <= target) & (target <= high)
+        return (self.sets(outputs) & (target[:, None] == np.arange(outputs.shape[1]))).any(axis=1)
+
 
 def decision_rule(
     held_out: HeldOutOutputs | None, settings: Settings, classes: np.ndarray

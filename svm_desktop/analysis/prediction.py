@@ -9,7 +9,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.applicability import unlike_rows
 from svm_desktop.analysis.calibrating import likelier_notes
+from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.decision_rule import is_uncertain, positive_code
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.tasks.metrics import (
@@ -28,6 +31,7 @@ FAR = 0.5
 """How far past either end of the training range is far, as a share of that range's length."""
 
 NORMAL, UNUSUAL = "normal", "unusual"
+_FILLED = "empty cell filled in"
 _COLUMNS_NAMED = 3
 _LEAST_LIKENESS = 0.1
 
@@ -64,7 +68,7 @@ def flag_cells(
     flags = [
         _flag("unseen category", preparation.unseen(features), schema.text, schema.text),
         _flag(outside, far, schema.numeric, ranges),
-        _flag("empty cell filled in", empty, columns, columns),
+        _flag(_FILLED, empty, columns, columns),
     ]
     return [flag for flag in flags if len(flag.rows)]
 
@@ -89,7 +93,8 @@ class Prediction:
     """One entry for each row of `table`. `x` is encoded.
 
     `predicted` and `truth` are in the task's encoding; a class that training never saw lies past
-    the classes. `lead` is below 1 for a row inside the margin between classes.
+    the classes. No threshold has moved `outputs`. `lead` is below 1 for a row inside the margin
+    between classes.
     """
 
     model: Model
@@ -108,6 +113,14 @@ class Prediction:
     def unusual(self) -> Bools:
         """The rows that a detector rejects."""
         return (self.predicted < 0) & isinstance(self.model.task, Novelty)
+
+    @cached_property
+    def uncertain(self) -> Bools:
+        """The rows to which the confidence allows no single class."""
+        rule = self.model.rule
+        if rule.limits is None or not len(self.model.classes):
+            return np.zeros(len(self.predicted), dtype=bool)
+        return is_uncertain(rule.sets(self.outputs), self.predicted)
 
     @property
     def labels(self) -> np.ndarray:
@@ -155,11 +168,11 @@ def predict_rows(
     table: pd.DataFrame,
     labels: pd.Series | None = None,
     progress: Progress = SILENT,
-    target_range: tuple[float, float] | None = None,
+    training: Dataset | None = None,
 ) -> Prediction:
     """Columns match by name. `labels` are the true ones, where some are known.
 
-    `target_range` is that of the training rows, if a number is predicted.
+    Given the `training` rows, it also flags rows and numbers that are unlike them.
     """
     if not len(table):
         raise InputError("There are no rows to predict.")
@@ -169,6 +182,8 @@ def predict_rows(
     flags = flag_cells(model.preparation, features, extrapolation=task.is_numeric)
     x, doubts = model.preparation.transform_with_doubts(features, progress)
     flags += [_flag_alike(doubt.title, doubt.rows) for doubt in doubts]
+    if training is not None and task.needs_labels:
+        flags.append(_flag_unlike(model, training, x, flags, progress.quiet()))
     if len(model.classes):
         predicted, lead, outputs, probabilities = _classify(model, x, progress)
     else:
@@ -176,8 +191,9 @@ def predict_rows(
         predicted = task.predictions(outputs)
     if probabilities is not None:
         flags += _flag_likelier(model, predicted, probabilities)
-    if target_range is not None:
-        flags.append(_flag_beyond(outputs[:, 0], *target_range))
+    if training is not None and task.is_numeric:
+        seen = training.target[training.labelled]
+        flags.append(_flag_beyond(outputs[:, 0], seen.min(), seen.max()))
     if task.is_numeric and model.settings.kernel == "rbf":
         flags.append(_flag_constant(model, x, progress.quiet()))
     if labels is None or not task.reads_labels:
@@ -186,12 +202,35 @@ def predict_rows(
         truth, unread = _read_truth(task, labels)
         flags.append(unread)
     known = task.has_target(truth)
-    found = task.score(truth[known], outputs[known]) if known.any() else {}
+    found = _scores(model, truth[known], outputs[known]) if known.any() else {}
     scores = {name: float(score) for name, score in found.items() if np.isfinite(score)}
     raised = tuple(flag for flag in flags if len(flag.rows))
     return Prediction(
         model, table, features, x, outputs, predicted, lead, probabilities, raised, truth, scores
     )
+
+
+def _scores(model: Model, truth: np.ndarray, outputs: Floats) -> dict[str, Floats]:
+    """The task's own, and how any threshold and confidence did."""
+    rule, moved = model.rule, model.rule.applied(outputs)
+    scores = model.task.score(truth, moved)
+    if (positive := positive_code(model.settings, model.classes)) is not None:
+        true, called = truth == positive, model.task.predictions(moved) == positive
+        scores["sensitivity"] = METRICS["sensitivity"].compute(true, called)
+        scores["specificity"] = METRICS["specificity"].compute(~true, ~called)
+    if rule.limits is not None:
+        scores["coverage"] = rule.covers(outputs, truth).mean()
+    return scores
+
+
+def _flag_unlike(
+    model: Model, training: Dataset, x: Floats, raised: list[Flag], progress: Progress
+) -> Flag:
+    """Of the rows that no single cell has marked as strange."""
+    rows = unlike_rows(model, training, x, progress)
+    for flag in raised:
+        rows = rows if flag.title == _FILLED else np.setdiff1d(rows, flag.rows)
+    return _flag_alike("unlike every training row, in its columns taken together", rows)
 
 
 def _read_truth(task: Task, labels: pd.Series) -> tuple[np.ndarray, Flag]:

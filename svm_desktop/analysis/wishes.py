@@ -42,10 +42,21 @@ def class_to_find(settings: Settings, dataset: Dataset) -> Hashable | None:
     return classes[code]
 
 
+def found_class(settings: Settings, dataset: Dataset) -> int | None:
+    """The place of `class_to_find` among the classes."""
+    return positive_code(
+        replace(settings, positive=class_to_find(settings, dataset)), dataset.classes
+    )
+
+
 def checked_wishes(settings: Settings, dataset: Dataset) -> Settings:
     """With the class to find named wherever a threshold needs it. An unmet wish is refused."""
+    if settings.positive is None and not settings.needs_held_out:
+        return settings
     dataset.check_trainable()
-    if settings.positive is None and settings.least_share is not None:
+    if positive_code(settings, dataset.classes) is not None or (
+        settings.positive is None and settings.least_share is not None
+    ):
         settings = replace(settings, positive=class_to_find(settings, dataset))
     for wish in unmet_wishes(settings, dataset):
         raise InputError(wish.sentence)

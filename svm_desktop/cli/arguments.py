@@ -9,9 +9,15 @@ from pathlib import Path
 from typing import NoReturn
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.parameters import CHOICES, NUMBERS, TASKS, Settings
+from svm_desktop.contracts.parameters import CHOICES, NUMBERS, SHARES, TASKS, Settings
 from svm_desktop.contracts.steps import STEPS
 from svm_desktop.contracts.wording import parse_number
+
+_SHARE_HELP = {
+    "min_sensitivity": "Move the threshold to find this share of that class, such as 0.9.",
+    "min_specificity": "Move the threshold to leave alone this share of the other class.",
+    "confidence": "Give candidates, or an interval, that hold the truth this often, such as 0.9.",
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -49,10 +55,19 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--class-weight", choices=["balanced"], help="Weigh rare classes more.")
     group.add_argument("--probability", action="store_true", help="Calibrate probabilities.")
     group.add_argument("--seed", type=int, default=Settings.seed, help="Decides the folds.")
+    add = parser.add_argument_group("threshold and confidence").add_argument
+    add(
+        "--positive",
+        metavar="CLASS",
+        help="Of two classes, the one to find. Default: the rarer, or the greater number.",
+    )
+    for name, text in _SHARE_HELP.items():
+        add(_flag(name), type=_number, metavar="X", help=text)
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
     names = [*CHOICES, *NUMBERS, "class_weight", "probability", "seed", "steps", "task"]
+    names += ["positive", *SHARES]
     for name in NUMBERS:
         tasks = [task for task in TASKS if name in TASKS[task].parameters]
         is_given = getattr(arguments, name) != getattr(Settings, name)
@@ -70,7 +85,7 @@ def refuse_to_replace(output: Path | None, inputs: list[Path | None], what: str)
 
 
 def _flag(name: str) -> str:
-    return f"-{name}" if len(name) == 1 else f"--{name}"
+    return f"-{name}" if len(name) == 1 else f"--{name}".replace("_", "-")
 
 
 def _number(text: str) -> float | str:

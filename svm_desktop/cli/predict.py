@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import io
-import os
 import sys
 import warnings
 from collections.abc import Iterable
@@ -13,10 +12,10 @@ from pathlib import Path
 from svm_desktop.analysis.prediction import Flag, Prediction
 from svm_desktop.cli.arguments import refuse_to_replace
 from svm_desktop.cli.joining import add_joining, read_join
+from svm_desktop.cli.printing import is_standard_output, print_pieces
 from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import add_reading, batch_labels, read_file
-from svm_desktop.contracts.errors import SvmError
-from svm_desktop.contracts.wording import counted, system_reason
+from svm_desktop.contracts.wording import counted
 from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.writing import csv_chunks, write_csv
 from svm_desktop.export.predictions import prediction_table
@@ -48,6 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
     inputs = [arguments.data, arguments.join, arguments.project, project.source.path]
     refuse_to_replace(output, inputs, "the predictions")
+    output = None if output and is_standard_output(output) else output
     with progress_bar("Predicting") as progress:
         batch = read_file(arguments.data, arguments, project.training_schema, progress.part(0, 0.3))
         frame = batch.frame
@@ -56,10 +56,10 @@ def run(arguments: argparse.Namespace) -> None:
         rows = new_rows(project, frame)
         if (labels := rows.labels) is not None:
             labels = batch_labels(labels, model.classes.tolist(), arguments)
-        prediction = rows.predicted(model, labels, progress.part(0.3, 0.8))
+        dataset = project.dataset()
+        prediction = rows.predicted(model, labels, progress.part(0.3, 0.8), dataset)
         overlap = None
         if labels is not None:
-            dataset = project.dataset()
             overlap = find_overlap(project, dataset, rows.edited, labels, progress.quiet())
         table = prediction_table(prediction, flags=arguments.flags)
         if output is not None:
@@ -77,21 +77,15 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _print_table(chunks: Iterable[str]) -> None:
-    """The same text as a file would get. The reader may stop early, as `head` does."""
+    """The same text as a file would get."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")
-    try:
-        sys.stdout.writelines(chunks)
-        sys.stdout.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exit flushes again.
-        if not isinstance(error, BrokenPipeError):
-            message = f"The predictions could not be written: {system_reason(error)}."
-            raise SvmError(message) from error
+    print_pieces(chunks, "The predictions")
 
 
 def _summary(prediction: Prediction) -> str:
-    text = f"Predicted {counted(len(prediction.table), 'row')}."
+    doubt = f", {count:,} of them uncertain" if (count := prediction.uncertain.sum()) else ""
+    text = f"Predicted {counted(len(prediction.table), 'row')}{doubt}."
     if not prediction.scores:
         return text
     scores = ", ".join(f"{title} {value}" for title, value in prediction.score_texts().items())

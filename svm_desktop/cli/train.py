@@ -17,8 +17,10 @@ from svm_desktop.analysis.search.auto import auto_plan
 from svm_desktop.analysis.search.plan import default_plan
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tuning import search_candidates
+from svm_desktop.analysis.wishes import checked_wishes
 from svm_desktop.cli.arguments import add_settings, refuse_to_replace
 from svm_desktop.cli.joining import add_joining
+from svm_desktop.cli.printing import print_pieces
 from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import add_reading, read_file
 from svm_desktop.cli.training_project import separate_test, training_project
@@ -89,6 +91,7 @@ def run(arguments: argparse.Namespace) -> None:
     project = training_project(imported, arguments)
     dataset = project.dataset()
     dataset.check_trainable()
+    project = replace(project, settings=checked_wishes(project.settings, dataset))
     if dataset.order is not None and dataset.order.problem:
         raise InputError(dataset.order.problem)
     if project.roles.label is None and (tunes or arguments.permutations is not None):
@@ -120,9 +123,10 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.save is not None:
             save_project(arguments.save, replace(contents, permutation_test=test))
     if arguments.json:
-        print(json.dumps(summary.facts(), allow_nan=False))
+        lines = [json.dumps(summary.facts(), allow_nan=False)]
     else:
-        print(imported.summary, *summary.lines(), sep="\n")
+        lines = [imported.summary, *summary.lines()]
+    print_pieces((f"{line}\n" for line in lines), "The results")
 
 
 def _searched(

@@ -13,11 +13,14 @@ from svm_desktop.analysis.evaluation.class_report import (
     format_measure,
 )
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.operating_point import conformal_coverage, operating_point
 from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities
 from svm_desktop.analysis.search.description import candidate_name, weights_note
 from svm_desktop.analysis.search.result import SearchResult
+from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.analysis.tasks.metrics import METRICS
+from svm_desktop.analysis.wishes import class_to_find, format_wish, found_class
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import counted, format_number, quoted_names
 from svm_desktop.results.advice import Advice
@@ -27,7 +30,8 @@ from svm_desktop.results.headline import score_text, training_score
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.results.significance import permutation_summary
 
-_HEADLINES = {"rejected": "Held-out rejected"}  # The metric's own name is too long for the column.
+# The metrics' own names are too long for the column.
+_SHORT_TITLES = {"rejected": "Held-out rejected", "answered_accuracy": "Right if answered"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +73,7 @@ class TrainingSummary:
             headline: None,
         }
         if self.evaluation is not None:
-            facts |= _held_out_facts(self.evaluation)
+            facts |= _held_out_facts(self.evaluation) | self._decision_facts(self.evaluation)
         if self.search is not None:
             facts[f"optimistic_{headline}"] = self.search.mean_at_best(headline)
             facts["tuned_by"] = self.search.plan.score
@@ -86,6 +90,38 @@ class TrainingSummary:
         if self.evaluation is not None and len(self.fit.model.classes):
             lines += ["", *_class_lines(self.evaluation.held_out)]
         return lines
+
+    def _decision_estimates(self, evaluation: Evaluation) -> list[Estimate]:
+        held_out, conformal = evaluation.held_out, conformal_coverage(evaluation.held_out)
+        found = found_class(self.fit.project.settings, self.fit.dataset)
+        point = () if found is None else operating_point(held_out, found).estimates
+        return [*point, *(conformal.estimates if conformal else ())]
+
+    def _decision_facts(self, evaluation: Evaluation) -> dict[str, Any]:
+        facts: dict[str, Any] = {}
+        if (positive := class_to_find(self.fit.project.settings, self.fit.dataset)) is not None:
+            facts |= {"positive": positive, "threshold": self.fit.model.rule.threshold}
+        for each in self._decision_estimates(evaluation):
+            facts[f"{each.name}_interval"] = list(map(_finite, each.interval))
+            facts |= {} if each.name == "auc" else {each.name: _finite(each.value)}
+        return facts
+
+    def _decision_pairs(self, evaluation: Evaluation) -> list[tuple[str, str]]:
+        settings, rule, pairs = self.fit.project.settings, self.fit.model.rule, []
+        if (positive := class_to_find(settings, self.fit.dataset)) is not None:
+            pairs.append(("Class to find", quoted_names([positive])))
+        if (share := settings.least_share) is not None:
+            noun = "specificity" if settings.min_sensitivity is None else "sensitivity"
+            aim = f"for a {noun} of {format_wish(share)}; each fold chose its own"
+            pairs.append(("Threshold", f"f = {format_number(rule.threshold)}, {aim}"))
+        for each in self._decision_estimates(evaluation):
+            if each.name == "coverage" and settings.confidence and rule.limits is not None:
+                reach = f", or ± {format_number(rule.limits[0])}" * self.fit.model.task.is_numeric
+                pairs.append(("Confidence", format_wish(settings.confidence) + reach))
+            if each.name != "auc":
+                title = _SHORT_TITLES.get(each.name, each.metric.title)
+                pairs.append((title, f"{each.text} (95 % interval {each.interval_text})"))
+        return pairs
 
     def _advice_texts(self) -> list[str]:
         return [f"{advice.text} {advice.instruction}".rstrip() for advice in self.advice]
@@ -156,7 +192,7 @@ class TrainingSummary:
         interval += f"; {self.evaluation.qualifier}" if self.evaluation.qualifier else ""
         if held_out.skill:
             pairs.append(("By guessing", shown(headline, held_out.guessing)))
-        title = _HEADLINES.get(headline, f"Held-out {held_out.metric.noun}")
+        title = _SHORT_TITLES.get(headline, f"Held-out {held_out.metric.noun}")
         pairs += [
             ("Scored by", self.evaluation.method),
             (title, f"{shown(headline, held_out.score)} ({interval})"),
@@ -167,6 +203,7 @@ class TrainingSummary:
             for name, value in scores.items()
             if name != headline
         ]
+        pairs += self._decision_pairs(self.evaluation)
         test = self.permutation_test
         remarks = {
             "Note": held_out.rank_note,

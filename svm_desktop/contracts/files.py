@@ -15,14 +15,14 @@ from svm_desktop.contracts.wording import system_reason
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` only if the block ends without an error."""
-    target = Path(os.path.realpath(path))  # Through a link, not over it.
+    target = Path(path)
     try:
         if target.exists() and not target.is_file():
             # A device or pipe, such as /dev/stdout, must not be replaced; a folder fails here.
             with target.open("wb") as stream:
                 yield stream
         else:
-            with _replacing(target) as file:
+            with _replacing(Path(os.path.realpath(path))) as file:  # Through a link, not over it.
                 yield file
     except OSError as error:
         message = f"“{Path(path).name}” could not be saved: {system_reason(error)}."

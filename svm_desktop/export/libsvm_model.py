@@ -26,6 +26,7 @@ from svm_desktop.data.features import Schema
 from svm_desktop.export.outcome import (
     ExportResult,
     UnsupportedModelError,
+    calibration_from_threshold,
     check_steps,
     convergence_notes,
     output_scale,
@@ -76,6 +77,12 @@ def _features_used(preparation: Preparation) -> tuple[Ints, Affine]:
         elif (own := step.affine(schema)) is not None:
             form = form.then(own)
     return places, form
+
+
+def _needs_scaling(preparation: Preparation) -> bool:
+    """Otherwise svm-scale is best left out, since it rounds every value to six digits."""
+    _, form = _features_used(preparation)
+    return bool(form.origin.any() or (form.slopes != 1).any())
 
 
 def write_libsvm(
@@ -135,11 +142,11 @@ def _class_header(model: Model, codes: Ints, labels: Ints) -> Iterator[str]:
     """Classes are listed last to first: LIBSVM's decision values then have the sign of ours."""
     sides = model.strategy.sides
     order = sorted(range(len(sides)), key=lambda machine: sides[machine], reverse=True)
-    yield f"rho {_spaced(-model.expansions.intercepts[order])}"
+    yield f"rho {_spaced(-np.atleast_1d(model.intercept)[order])}"
     yield f"label {_spaced(labels[::-1])}"
-    if model.calibration is not None:
-        yield f"probA {_spaced(-model.calibration.slopes[order])}"
-        yield f"probB {_spaced(-model.calibration.offsets[order])}"
+    if (calibration := calibration_from_threshold(model)) is not None:
+        yield f"probA {_spaced(-calibration.slopes[order])}"
+        yield f"probB {_spaced(-calibration.offsets[order])}"
     yield f"nr_sv {_spaced(np.bincount(codes, minlength=len(labels))[::-1])}"
 
 
@@ -169,11 +176,17 @@ def _range_lines(preparation: Preparation) -> Iterator[str]:
 
 
 def _row_lines(model: Model, dataset: Dataset, labels: Ints, progress: Progress) -> Iterator[str]:
-    """The training rows, filled and encoded but in the user's units, as svm-scale takes them."""
+    """The training rows, filled and encoded but in the user's units, as svm-scale takes them.
+
+    Where that is not needed, they hold only the features that the model uses.
+    """
     rows = model.training_rows
     filled = model.preparation.filled(dataset.features.take(rows))
     x = OneHotEncoding(model.preparation.categories).transform(filled).numbers
     features = np.arange(x.shape[1])
+    if not _needs_scaling(model.preparation):
+        features, _ = _features_used(model.preparation)
+        x = x[:, features]
     target = labels[dataset.target[rows]] if len(labels) else dataset.target[rows]
     for done, (value, row) in enumerate(zip(target.tolist(), x, strict=True)):
         progress.report(done / len(x))
@@ -209,6 +222,10 @@ def _notes(model: Model, dataset: Dataset) -> list[str]:
             "Where votes tie, LIBSVM takes the tied class that sorts last; "
             "SVM Desktop takes the one with the largest summed decision value."
         )
+    if model.rule.threshold:
+        notes.append("The threshold is part of rho, so LIBSVM predicts by it too.")
+    if model.rule.limits is not None:
+        notes.append("LIBSVM cannot hold the confidence: it gives no candidates and no interval.")
     if model.calibration is not None:
         notes.append(
             "With -b 1, svm-predict names the likeliest class, "
@@ -233,6 +250,8 @@ def _key(model: Model, labels: Ints, paths: tuple[Path, ...], notes: list[str]) 
         files=[shlex.quote(path.name) for path in paths],
         notes=notes,
         task=model.task.name,
+        scales=_needs_scaling(preparation),
+        used=set((_features_used(preparation)[0] + 1).tolist()),
         classes=zip(labels.tolist(), model.classes, strict=True),
         numeric=list(zip(schema.numeric, typical.numbers[0].tolist(), strict=True)),
         words=words,

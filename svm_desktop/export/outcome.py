@@ -1,7 +1,7 @@
 """What an export did, and what its format could not do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from svm_desktop.analysis.model import Model
@@ -9,6 +9,7 @@ from svm_desktop.analysis.preparation.steps import FittedStep
 from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.data.features import Schema
+from svm_desktop.solver import Calibration
 
 MODEL_NAMES = {
     "classification": "support vector classifier",
@@ -41,6 +42,13 @@ def check_steps(
             raise UnsupportedModelError(
                 f"{what} cannot hold the step “{step.name}”; switch it off, or export {instead}."
             )
+
+
+def calibration_from_threshold(model: Model) -> Calibration | None:
+    """The sigmoids for decision values from which the threshold has been taken."""
+    if (sigmoids := model.calibration) is None:
+        return None
+    return replace(sigmoids, offsets=sigmoids.offsets + sigmoids.slopes * model.rule.threshold)
 
 
 def output_scale(model: Model) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,20 @@ import pandas as pd
 from svm_desktop.analysis.evaluation.agreement import agreement
 from svm_desktop.analysis.evaluation.class_report import CLASS_MEASURES, class_table
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.operating_point import conformal_coverage, operating_point
+from svm_desktop.analysis.evaluation.reliability import held_out_probabilities
 from svm_desktop.analysis.tasks.metrics import METRICS
+from svm_desktop.analysis.wishes import found_class
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.export.predictions import with_columns
+from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.wording import format_value
+from svm_desktop.export.predictions import (
+    interval_columns,
+    probability_columns,
+    set_columns,
+    with_columns,
+)
 from svm_desktop.project.state import Project
 from svm_desktop.results.detections import detection_table
 from svm_desktop.results.fit import Fit
@@ -52,11 +63,18 @@ def support_table(
     return _chosen(with_columns(fit.project.table.iloc[rows], columns), ids, "a support vector")
 
 
-def held_out_table(evaluation: Evaluation, ids: Ints | None = None) -> pd.DataFrame:
+def held_out_table(
+    evaluation: Evaluation, ids: Ints | None = None, progress: Progress = SILENT
+) -> pd.DataFrame:
     """A line for each time that a row was held out. A test file's rows cannot be selected."""
-    held_out, project = evaluation.held_out, evaluation.fit.project
+    held_out, project, model = evaluation.held_out, evaluation.fit.project, evaluation.fit.model
     order = np.argsort(held_out.rows, kind="stable")
     rows, answers = held_out.rows[order], _ANSWERS[held_out.task.name](held_out)
+    answers |= _conformal_columns(held_out)
+    if project.settings.probability:
+        model = replace(model, settings=project.settings)
+        shares = held_out_probabilities(held_out, model, progress).probabilities
+        answers |= probability_columns(held_out.classes, shares)
     columns = {
         "row": (rows if project.test else project.ids[rows]) + 1,
         "fold": held_out.fold[order] + 1,
@@ -72,10 +90,32 @@ def _correct(held_out: HeldOut) -> np.ndarray:
     return np.where(held_out.predicted == held_out.target, "yes", "no")
 
 
+def _decision_values(held_out: HeldOut) -> dict[str, np.ndarray]:
+    """f and its fold's threshold or, with more than two classes, the score of each."""
+    outputs = held_out.machine_outputs
+    if outputs.shape[1] > 2:
+        names = [f"score({format_value(label)})" for label in held_out.plan.dataset.classes]
+        return dict(zip(names, np.where(np.isinf(outputs), np.nan, outputs).T, strict=True))
+    thresholds = np.array([rule.threshold for rule in held_out.rules])
+    moved = {"threshold": thresholds[held_out.fold]} if thresholds.any() else {}
+    return {"f": outputs[:, 1], **moved}
+
+
+def _conformal_columns(held_out: HeldOut) -> dict[str, np.ndarray]:
+    if (found := conformal_coverage(held_out)) is None:
+        return {}
+    covered = {"covered": np.where(found.covered, "yes", "no")}
+    if found.sets is not None:
+        return set_columns(held_out.classes, found.sets, held_out.predicted) | covered
+    assert found.intervals is not None
+    return interval_columns(found.intervals) | covered
+
+
 _ANSWERS: dict[str, Callable[[HeldOut], dict[str, np.ndarray]]] = {
     "classification": lambda held_out: {
         "predicted": held_out.classes[held_out.predicted],
         "correct": _correct(held_out),
+        **_decision_values(held_out),
     },
     "regression": lambda held_out: {
         "predicted": held_out.predicted,
@@ -105,7 +145,8 @@ def score_table(evaluation: Evaluation) -> pd.DataFrame:
     for end, value in zip(("low", "high"), held_out.interval, strict=True):
         name = f"{title}, {end} end of 95 % interval"
         lines.append((name, None, value, _rows_behind(held_out, headline), method))
-    own = [(*score, method) for score in _OWN_SCORES[held_out.task.name](evaluation)]
+    scores = (*_OWN_SCORES[held_out.task.name](evaluation), *_decision_scores(evaluation))
+    own = [(*score, method) for score in scores]
     lines += [line for line in own if line[1] is None]
     if (imported := evaluation.imported) is not None:
         how = f"{evaluation.method}, of the rows as they were imported"
@@ -145,6 +186,22 @@ def _novelty_scores(evaluation: Evaluation) -> Iterator[_Score]:
     for line in detection_table(evaluation).to_dict("records")[1:]:
         yield "Caught", line["class"], line["share"], line["rows"]
         yield "AUC", line["class"], line["AUC"], line["rows"]
+
+
+def _decision_scores(evaluation: Evaluation) -> Iterator[_Score]:
+    """The two-class figures and the conformal ones, each with the ends of its interval."""
+    held_out, fit = evaluation.held_out, evaluation.fit
+    found, conformal = found_class(fit.project.settings, fit.dataset), conformal_coverage(held_out)
+    estimates = [(None, each) for each in (conformal.estimates if conformal else ())]
+    if found is not None:
+        point = operating_point(held_out, found)
+        estimates += [(held_out.classes[found], each) for each in point.estimates]
+    for label, estimate in estimates:
+        title, (low, high) = estimate.metric.title, estimate.interval
+        if estimate.name != "auc":
+            yield title, label, estimate.value, held_out.row_count
+        yield f"{title}, low end of 95 % interval", label, low, held_out.row_count
+        yield f"{title}, high end of 95 % interval", label, high, held_out.row_count
 
 
 _OWN_SCORES = {

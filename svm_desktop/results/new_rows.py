@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.prediction import Flag, Prediction, predict_rows
 from svm_desktop.analysis.preparation.pipeline import Preparation
@@ -20,7 +21,6 @@ from svm_desktop.data.editing.formulas import logarithm_of, parse_formula
 from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.editing.replaying import replay, with_columns
 from svm_desktop.data.features import read_features
-from svm_desktop.data.labels import numeric_labels
 from svm_desktop.project.state import Project
 
 
@@ -64,13 +64,6 @@ class NewRows:
         return notes
 
     @property
-    def _target_range(self) -> tuple[float, float] | None:
-        if not (project := self.project).has_numeric_target:
-            return None
-        target = numeric_labels(project.table[project.roles.label][~project.is_excluded])
-        return float(np.nanmin(target)), float(np.nanmax(target))
-
-    @property
     def _logarithm(self) -> tuple[str, float] | None:
         """The column and the offset, if the target is a logarithm."""
         project = self.project
@@ -80,10 +73,16 @@ class NewRows:
         return None
 
     def predicted(
-        self, model: Model, labels: pd.Series | None = None, progress: Progress = SILENT
+        self,
+        model: Model,
+        labels: pd.Series | None = None,
+        progress: Progress = SILENT,
+        training: Dataset | None = None,
     ) -> Prediction:
         """Its table has the cells as they were given, followed by any computed columns."""
-        prediction = predict_rows(model, self.edited, labels, progress, self._target_range)
+        prediction = predict_rows(
+            model, self.edited, labels, progress, training or self.project.dataset()
+        )
         flags = prediction.flags
         if len(rows := np.flatnonzero(~self.in_scope)):
             title = "outside the model's conditions"
@@ -92,9 +91,12 @@ class NewRows:
         computed = [name for name in self.edited if name in self.project.computed]
         added = {name: self.edited[name] for name in computed if name not in self.given}
         if logarithm := self._logarithm:
+            logarithms = {"predicted": prediction.predicted}
+            if model.rule.limits is not None:
+                logarithms["low"], logarithms["high"] = model.rule.intervals(prediction.outputs).T
             with np.errstate(over="ignore"):
-                values = np.exp(prediction.predicted) - logarithm[1]
-            added[f"predicted {logarithm[0]}"] = pd.Series(values)
+                for title, values in logarithms.items():
+                    added[f"{title} {logarithm[0]}"] = pd.Series(np.exp(values) - logarithm[1])
         return replace(prediction, table=with_columns(self.given, added), flags=flags)
 
 

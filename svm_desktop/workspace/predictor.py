@@ -91,7 +91,7 @@ class Predictor(QObject):
 
             def work(progress: Progress) -> tuple[NewRows, Prediction]:
                 rows = new_rows(fit.project, batch.table)
-                return rows, rows.predicted(fit.model, batch.labels(rows), progress)
+                return rows, rows.predicted(fit.model, batch.labels(rows), progress, fit.dataset)
 
             self._slot.start(work, "Predicting")
         self.changed.emit()

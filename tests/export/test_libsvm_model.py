@@ -3,6 +3,7 @@ import subprocess
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from libsvm import svmutil
 from sklearn.datasets import load_svmlight_file
@@ -41,6 +42,17 @@ def scaled_rows(paths, width):
     _, low, high = np.loadtxt(paths[1], skiprows=2, ndmin=2).T
     used = high != low
     return used * (-1 + 2 * (x.toarray() - low) / np.where(used, high - low, 1))
+
+
+@needs_tools
+def test_an_unscaled_model_keeps_every_digit(tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(200, 3))
+    table = pd.DataFrame(x + 5_412_000, columns=[*"abc"]).assign(y=np.where(x[:, 1] > 0, 1, 2))
+    for steps in ((), ("select:k=2",)):
+        fit = fit_of(table, Settings(scaling="none", gamma=0.5, steps=steps))
+        assert fit.training_accuracy > 0.95
+        assert run_the_key(fit, tmp_path).tolist() == fit.model.predict(table).tolist()
 
 
 def tied(model, x):

@@ -315,7 +315,7 @@ def test_the_report_states_all_of_it(project):
 
 
 def exported_edits(project, table):
-    names = {"np": np, "pd": pd}
+    names = {"np": np, "pd": pd, "only": lambda table, names: table[names]}
     exec(edit_source(project), names)
     return names["edited"](pd.read_csv(io.StringIO(table.to_csv(index=False)), dtype=str))
 

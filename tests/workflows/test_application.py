@@ -84,8 +84,8 @@ def test_the_keyboard_turns_the_pages_both_ways(app):
     pages = app.shell.pages
     app.keys("Ctrl+Tab")
     assert pages.current.name == "tune"
-    app.menu("View", "Previous page")
-    app.menu("View", "Previous page")
+    for _ in range(3):
+        app.menu("View", "Previous page")
     assert pages.current is pages.pages[-1]
     app.keys("Ctrl+Shift+Tab")
     assert pages.current is pages.pages[-2]

@@ -110,12 +110,12 @@ def held_after_seven(monkeypatch):
     """Holds the test after seven shuffles, until it is cancelled."""
     scores, done = permutation._Scorer.scores, []
 
-    def held(self, targets, metric, progress):
+    def held(self, targets, progress):
         if len(done) == 7:
             progress.stop.wait(60)
             progress.check()
         done.extend(targets)
-        return scores(self, targets, metric, progress)
+        return scores(self, targets, progress)
 
     monkeypatch.setattr(permutation._Scorer, "scores", held)
     monkeypatch.setattr(permutation, "_batches", lambda targets: (t[None] for t in targets))

@@ -81,13 +81,12 @@ def conformal_coverage(held_out: HeldOut) -> Coverage | None:
     outputs, target = held_out.machine_outputs, held_out.target
     folds = list(zip(held_out.rules, held_out.fold_entries, strict=True))
     everywhere = np.ones(len(target), dtype=bool)
+    covered = np.concatenate([rule.covers(outputs[part], target[part]) for rule, part in folds])
     if held_out.task.is_numeric:
         intervals = np.concatenate([rule.intervals(outputs[part]) for rule, part in folds])
-        covered = (intervals[:, 0] <= target) & (target <= intervals[:, 1])
         return Coverage(covered, _share("coverage", held_out, covered, everywhere), intervals)
     sets = np.zeros((len(target), len(held_out.classes)), dtype=bool)
     sets[:, : outputs.shape[1]] = np.concatenate([rule.sets(outputs[part]) for rule, part in folds])
-    covered = sets[np.arange(len(target)), target]
     uncertain = is_uncertain(sets, held_out.predicted)
     return Coverage(
         covered,

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from svm_desktop.analysis.decision_rule import DecisionRule
 from svm_desktop.analysis.model import Model
 from svm_desktop.export.onnx_model.graph import Graph
 from svm_desktop.export.outcome import UnsupportedModelError
@@ -14,7 +15,7 @@ from svm_desktop.solver import MIN_PROBABILITY, Calibration, Kernel, MulticlassS
 
 
 def decision_values(graph: Graph, model: Model, x: str) -> str:
-    """(rows, machines): f = Σ αy K(xᵢ, x) + b."""
+    """(rows, machines): f = Σ αy K(xᵢ, x) + b, less any threshold."""
     expansions = model.expansions
     coef = np.atleast_2d(model.dual_coef).T
     if expansions.kernel.name == "linear" or not len(coef):  # With no vector, f is b.
@@ -52,6 +53,14 @@ def class_scores(graph: Graph, strategy: MulticlassStrategy, values: str) -> str
     sums = graph("MatMul", values, signs)
     squeezed = graph("Div", sums, graph("Mul", graph("Add", graph("Abs", sums), 1.0), 3.0))
     return graph("Add", graph("Add", wins, losses), squeezed)
+
+
+def candidates(graph: Graph, rule: DecisionRule, scores: str, count: int) -> str:
+    """(rows, classes), as in `DecisionRule.sets`, from scores that the threshold has moved."""
+    scores = graph("Sub", scores, rule.applied(np.zeros(count)))
+    first, second = (graph.pick(graph.largest(scores, 2), [place]) for place in (0, 1))
+    best = graph("Where", graph("Less", scores, first), first, second)  # Of the other classes.
+    return graph("LessOrEqual", graph("Mul", graph("Sub", best, scores), 0.5), rule.limits)
 
 
 def probabilities(

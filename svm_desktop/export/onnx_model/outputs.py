@@ -8,7 +8,7 @@ from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.export.onnx_model import operators
 from svm_desktop.export.onnx_model.graph import Graph
-from svm_desktop.export.outcome import output_scale
+from svm_desktop.export.outcome import calibration_from_threshold, output_scale
 
 
 def labels(model: Model) -> np.ndarray:
@@ -26,8 +26,11 @@ def _classification(graph: Graph, model: Model, values: str) -> None:
     winner = graph("ArgMax", scores, axis=1, keepdims=0)
     graph.output("label", graph("Gather", names, winner), names.dtype)
     graph.output("scores", scores, np.float64, len(names))
-    if model.calibration is not None:
-        shares = operators.probabilities(graph, model.strategy, model.calibration, values)
+    if model.rule.limits is not None:
+        candidates = operators.candidates(graph, model.rule, scores, len(names))
+        graph.output("candidates", candidates, np.bool_, len(names))
+    if (calibration := calibration_from_threshold(model)) is not None:
+        shares = operators.probabilities(graph, model.strategy, calibration, values)
         graph.output("probabilities", shares, np.float64, len(names))
 
 
@@ -35,6 +38,9 @@ def _regression(graph: Graph, model: Model, values: str) -> None:
     origin, unit = output_scale(model)
     predicted = graph("Add", graph("Mul", graph.pick(values, 0), unit), origin)
     graph.output("prediction", predicted, np.float64)
+    if model.rule.limits is not None:
+        ends = graph("Add", graph("Mul", values, unit), model.rule.intervals(np.array([[origin]])))
+        graph.output("interval", ends, np.float64, 2)
 
 
 def _novelty(graph: Graph, model: Model, values: str) -> None:

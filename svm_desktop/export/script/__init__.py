@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.decision_rule import wished_class
 from svm_desktop.analysis.tasks.classification import class_sizes, class_weights
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import KERNELS
@@ -19,7 +20,12 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
 from svm_desktop.export.column_edits import edit_source, join_lookups
-from svm_desktop.export.outcome import ExportResult, check_steps, convergence_notes
+from svm_desktop.export.outcome import (
+    ExportResult,
+    UnsupportedModelError,
+    check_steps,
+    convergence_notes,
+)
 from svm_desktop.export.script.source import imports_for, literal
 from svm_desktop.export.script.steps import STEPS_IN_TEMPLATE, steps_description
 from svm_desktop.export.templating import render, write_text
@@ -40,6 +46,8 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
         test_rows = evaluation_plan(project, fit.dataset).test_rows
         data["test"] = _rows(test_rows, progress.part(0.5, 0.6))
     data["folds"] = {purpose: _folds(split) for purpose, split in splits.items()}
+    if decides := _decision_description(fit):
+        data["folds"]["inner"] = _inner_folds(fit, splits.get("validation"), progress)
     if joins := join_lookups(project):
         data["joins"] = joins
     notes = _notes(fit, splits)
@@ -52,6 +60,7 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
         by_order=fit.dataset.order is not None,
         has_test="test" in data,
         notes=notes,
+        decides=decides,
         edits=edit_source(project),
         grid=_grid(fit) if "tuning" in splits else None,
         score=project.tuned.score if project.tuned else None,
@@ -99,6 +108,31 @@ def _class_description(fit: Fit, parameters: dict[str, Any]) -> dict[str, Any]:
         own["break_ties"] = True
     last = names[-1 if strategy.last is None else strategy.last] if form == "thrifty" else None
     return {"parameters": parameters | own, "form": form, "last": last}
+
+
+def _decision_description(fit: Fit) -> dict[str, Any]:
+    """Empty without a threshold or a confidence."""
+    settings, found = fit.model.settings, dict[str, Any]()
+    if fit.model.held_out is None or not len(fit.model.held_out.target):
+        return found
+    if (wished := wished_class(settings, fit.model.classes)) is not None:
+        found |= {"wished": format_value(fit.model.classes[wished]), "share": settings.least_share}
+    return found | ({} if settings.confidence is None else {"confidence": settings.confidence})
+
+
+def _inner_folds(fit: Fit, validation: Split | None, progress: Progress) -> list[Any]:
+    """Those within each fold's training rows, and last those of all the rows."""
+    found = []
+    for rows in (*(np.sort(fold.train) for fold in validation or ()), fit.dataset.labelled):
+        progress.check()
+        try:
+            split = split_rows(fit.dataset.take(rows), Validation(), fit.model.settings.seed)
+        except CannotSplitError as error:
+            raise UnsupportedModelError(
+                "The script cannot repeat the threshold or the confidence: a fold has too few rows."
+            ) from error
+        found.append(_folds(split))
+    return found
 
 
 def _splits(fit: Fit) -> dict[str, Split]:

@@ -37,7 +37,8 @@ TABLES = {
     "support": ("Support vectors", "The rows that the model rests on, with their coefficients."),
     "held_out": (
         "Held-out predictions",
-        "Each row as predicted by a model that did not train on it.",
+        "Each row as predicted by a model that did not train on it, with its fold, its decision "
+        "value and, if they are switched on, its probabilities.",
     ),
     "scores": ("Scores", "Held-out scores, overall and for any classes."),
 }
@@ -83,7 +84,9 @@ def _of_the_model(shell: Shell, fit: Fit, kind: str, ids: Ints | None) -> MakeTa
     if kind == "scores":
         return lambda progress: tables.score_table(_checked(evaluate, progress))
     if kind == "held_out":
-        return lambda progress: tables.held_out_table(evaluate(progress), ids)
+        return lambda progress: tables.held_out_table(
+            evaluate(progress.part(0, 0.5)), ids, progress.part(0.5, 1)
+        )
     # A support vector is described by a machine that it supports, whichever the canvas shows.
     rows = fit.rows if kind == "support" and fit.rows else shell.canvas.results_of(fit)
     columns = {column.title: column.values for column in shell.columns.of(fit, rows)}

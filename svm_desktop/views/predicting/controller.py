@@ -281,7 +281,7 @@ def _export_predictions(shell: Shell, predictor: Predictor) -> None:
         model, prediction = with_probabilities(fit, progress.part(0, 0.4)).model, shown
         if model.calibration is not shown.model.calibration:
             prediction = new_rows(fit.project, batch.table).predicted(
-                model, None, progress.part(0.4, 0.7)
+                model, None, progress.part(0.4, 0.7), fit.dataset
             )
         table = prediction_table(prediction, flags=True)
         write_csv(table, path, batch.form, progress.part(0.7, 1))

@@ -100,6 +100,7 @@ class PredictionsView(QWidget):
         filters = {
             "All rows": np.full(len(prediction.table), True),
             "Unusual": prediction.unusual,
+            "Uncertain": prediction.uncertain,
             "Flagged": prediction.flag_texts != "",
             "Misclassified": prediction.wrong,
             "Inside the margin": prediction.lead < 1,
@@ -125,11 +126,12 @@ def _overview(prediction: Prediction) -> str:
         return f"{prediction.unusual.sum():,} of {rows} unusual"
     counts = np.bincount(predicted)
     found = np.flatnonzero(counts)
+    doubt = f"; {count:,} uncertain" if (count := prediction.uncertain.sum()) else ""
     if len(found) > _CLASSES_COUNTED:
-        return f"{rows} predicted, in {len(found)} classes"
+        return f"{rows} predicted, in {len(found)} classes{doubt}"
     classes = prediction.model.classes
     parts = [f"{counts[code]:,} as “{format_value(classes[code])}”" for code in found]
-    return f"predicted {', '.join(parts)}"
+    return f"predicted {', '.join(parts)}{doubt}"
 
 
 def _colours(prediction: Prediction, fit: Fit) -> Ints | None:
@@ -170,7 +172,9 @@ class PredictionsModel(QAbstractTableModel):
         predicted, *shares, flags = range(own, self.frame.shape[1])
         label = np.flatnonzero(prediction.table.columns == fit.project.roles.label).tolist()
         # Flags go before the probabilities of many classes, which would push them out of view.
-        added = [*shares, flags] if len(shares) <= 3 else [flags, *shares]
+        early = 2 * (prediction.model.rule.limits is not None)  # The confidence's columns.
+        early = early if len(shares) > early + 3 else len(shares)
+        added = [*shares[:early], flags, *shares[early:]]
         added = added if prediction.flags else shares
         others = [at for at in range(own) if at not in label]
         self.column_order = [predicted, *label, *added, *others]
