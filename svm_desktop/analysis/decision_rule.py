@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Bools, Floats
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.wording import format_value
 
@@ -50,6 +50,9 @@ class DecisionRule:
     def applied(self, outputs: Floats) -> Floats:
         """A machine's outputs, moved so that the largest names the predicted class."""
         return outputs + np.array([1, -1]) * self.threshold if self.threshold else outputs
+
+    def classes_of(self, outputs: Floats) -> Ints:
+        return self.applied(outputs).argmax(axis=1)
 
     def sets(self, outputs: Floats) -> Bools:
         """(rows, classes): each row's candidates, from outputs that no threshold has moved."""

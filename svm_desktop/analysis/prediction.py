@@ -32,6 +32,7 @@ FAR = 0.5
 
 NORMAL, UNUSUAL = "normal", "unusual"
 _FILLED = "empty cell filled in"
+_LIKELIER = "another class is likelier than the predicted one"
 _COLUMNS_NAMED = 3
 _LEAST_LIKENESS = 0.1
 
@@ -182,20 +183,20 @@ def predict_rows(
     flags = flag_cells(model.preparation, features, extrapolation=task.is_numeric)
     x, doubts = model.preparation.transform_with_doubts(features, progress)
     flags += [_flag_alike(doubt.title, doubt.rows) for doubt in doubts]
-    if training is not None and task.needs_labels:
-        flags.append(_flag_unlike(model, training, x, flags, progress.quiet()))
     if len(model.classes):
         predicted, lead, outputs, probabilities = _classify(model, x, progress)
     else:
         outputs, lead, probabilities = model.outputs(x, progress), np.full(len(x), np.inf), None
         predicted = task.predictions(outputs)
-    if probabilities is not None:
+    if probabilities is not None and not model.rule.threshold:  # It overrules them on purpose.
         flags += _flag_likelier(model, predicted, probabilities)
     if training is not None and task.is_numeric:
         seen = training.target[training.labelled]
         flags.append(_flag_beyond(outputs[:, 0], seen.min(), seen.max()))
     if task.is_numeric and model.settings.kernel == "rbf":
         flags.append(_flag_constant(model, x, progress.quiet()))
+    if training is not None and task.needs_labels:
+        flags.append(_flag_unlike(model, training, x, flags, progress.quiet()))
     if labels is None or not task.reads_labels:
         truth = np.full(len(x), task.no_target)
     else:
@@ -226,10 +227,10 @@ def _scores(model: Model, truth: np.ndarray, outputs: Floats) -> dict[str, Float
 def _flag_unlike(
     model: Model, training: Dataset, x: Floats, raised: list[Flag], progress: Progress
 ) -> Flag:
-    """Of the rows that no single cell has marked as strange."""
+    """Of the rows that nothing else has marked as strange."""
     rows = unlike_rows(model, training, x, progress)
     for flag in raised:
-        rows = rows if flag.title == _FILLED else np.setdiff1d(rows, flag.rows)
+        rows = rows if flag.title in (_FILLED, _LIKELIER) else np.setdiff1d(rows, flag.rows)
     return _flag_alike("unlike every training row, in its columns taken together", rows)
 
 
@@ -280,5 +281,5 @@ def _classify(
 
 def _flag_likelier(model: Model, codes: Ints, probabilities: Floats) -> list[Flag]:
     texts = likelier_notes(model, codes, probabilities)
-    rows, title = np.flatnonzero(texts != ""), "another class is likelier than the predicted one"
-    return [Flag(title, rows, texts[rows], title)] if len(rows) else []
+    rows = np.flatnonzero(texts != "")
+    return [Flag(_LIKELIER, rows, texts[rows], _LIKELIER)] if len(rows) else []

@@ -34,8 +34,7 @@ def answer_columns(model: Model, outputs: Floats) -> dict[str, np.ndarray]:
         return {}
     if model.task.is_numeric:
         return interval_columns(rule.intervals(outputs))
-    predicted = model.task.predictions(rule.applied(outputs))
-    return set_columns(model.classes, rule.sets(outputs), predicted)
+    return set_columns(model.classes, rule.sets(outputs), rule.classes_of(outputs))
 
 
 def interval_columns(intervals: Floats) -> dict[str, np.ndarray]:

@@ -18,7 +18,7 @@ from svm_desktop.analysis.evaluation.operating_point import (
     conformal_coverage,
     operating_point,
 )
-from svm_desktop.analysis.tasks.estimates import Estimate
+from svm_desktop.analysis.tasks.estimates import Estimate, Sample, chosen_share_interval
 from svm_desktop.analysis.tasks.metrics import wilson_interval
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.roles import ColumnRoles
@@ -185,7 +185,7 @@ def test_a_test_file_meets_the_threshold_of_the_model_itself():
 
 
 def test_the_figures_agree_with_scipy_and_scikit_learn():
-    held_out = evaluation_of(*patients(200, 3), positive="ill", min_sensitivity=0.9).held_out
+    held_out = evaluation_of(*patients(200, 3), positive="ill").held_out
     point, ((hit, missed), (alarm, cleared)) = operating_point(held_out, 0), held_out.confusion
     counts = [(hit, missed), (cleared, alarm), (hit, alarm), (cleared, missed)]
     for estimate, (right, wrong) in zip(point.estimates, counts, strict=False):
@@ -201,6 +201,13 @@ def test_the_figures_agree_with_scipy_and_scikit_learn():
     assert (restated.ppv.value, restated.npv.value) == pytest.approx(
         (point.ppv.value, point.npv.value)
     )
+
+
+def test_a_chosen_threshold_widens_the_exact_interval():
+    hits, sample = np.arange(90) < 81, Sample(np.arange(90), np.arange(90))
+    low, high = chosen_share_interval(sample, hits, 0.0)
+    assert (low, high) == pytest.approx(binomtest(54, 60).proportion_ci())
+    assert chosen_share_interval(sample, hits, 0.01)[0] < low - 0.1
 
 
 def test_copies_of_a_person_do_not_narrow_the_intervals():
@@ -238,14 +245,13 @@ def test_restated_values_follow_bayes_and_their_intervals_cover():
 @pytest.mark.parametrize("repeats", [pytest.param(300, marks=pytest.mark.full)])
 @pytest.mark.parametrize("wish", [{}, {"min_sensitivity": 0.9}])
 def test_the_intervals_cover_what_fresh_rows_get(wish, repeats):
-    new_x, new_y = patients(8000, 10_000)
+    new_x, new_y = patients(8000, 10_000, apart=2)
     new, ill, covered = pd.DataFrame(new_x, columns=[*"abcd"]), new_y == "ill", []
     for seed in range(repeats):
-        evaluation = evaluation_of(*patients(200, seed), positive="ill", **wish)
+        evaluation = evaluation_of(*patients(200, seed, apart=2), positive="ill", **wish)
         f = evaluation.fit.model.decision_function(new)
         called = f <= 0
         truths = [called[ill], ~called[~ill], ill[called], ~ill[~called], roc_auc_score(ill, -f)]
         pairs = zip(operating_point(evaluation.held_out, 0).estimates, truths, strict=True)
         covered.append([e.interval[0] <= np.mean(truth) <= e.interval[1] for e, truth in pairs])
-    print(np.mean(covered, axis=0))
-    assert (np.mean(covered, axis=0) > 0.88).all()
+    assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.055)

@@ -24,6 +24,7 @@ from svm_desktop.analysis.tasks.estimates import (
     Interval,
     Sample,
     auc_interval,
+    chosen_share_interval,
     lead_over_mean,
     rmse_interval,
     share_interval,
@@ -46,6 +47,10 @@ class FittedModel(Protocol):
 
 
 Learner = Callable[[Dataset, Progress], FittedModel]
+Counted = Callable[[DecisionRule, Floats, np.ndarray], tuple[Bools, Bools]]
+"""From a rule, the machines' outputs and the target: which rows count, and which are hits."""
+
+_RULES_COMPARED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,6 +186,29 @@ class HeldOut:
             return found
         return replace(found, paired_lead=lead_over_mean(self.sample, self.target, self.predicted))
 
+    def share(self, name: str, counted: Counted, *, chosen: bool) -> Estimate:
+        """The share of hits. `chosen` says that they depend on the folds' `rules`."""
+        rules, outputs = self.rules or (DecisionRule(),), self.machine_outputs
+        parts = self.fold_entries if self.rules else [slice(None)]
+        by_fold = [
+            counted(rule, outputs[part], self.target[part])
+            for rule, part in zip(rules, parts, strict=True)
+        ]
+        among, hits = map(np.concatenate, zip(*by_fold, strict=True))
+        compute, sample = metrics.share_of_hits, self.sample.take(among)
+        interval = share_interval(sample, hits[among])
+        if chosen and not self.plan.tests_whole_model:
+            some = rules[:: math.ceil(len(rules) / _RULES_COMPARED)]
+            shares = np.array([compute(*counted(rule, outputs, self.target)) for rule in some])
+            shares = shares[~np.isnan(shares)]
+            between = float(shares.var(ddof=1)) if len(shares) > 1 else 0.0
+            interval = chosen_share_interval(sample, hits[among], between)
+        return Estimate(name, float(compute(among, hits)), interval, math.nan)
+
+    @property
+    def has_threshold(self) -> bool:
+        return any(rule.threshold for rule in self.rules)
+
     def area_under_curve(self, name: str, members: Bools, score: Floats) -> Estimate:
         """The AUC of a score that is greater for `members`, as the mean over the folds."""
         parts = _mixed_folds(members.astype(int), self.fold)
@@ -242,6 +270,13 @@ class HeldOut:
         return np.unique(self.rows[(self.target == true) & (self.predicted == predicted)])
 
 
+def _accuracy_interval(held_out: HeldOut) -> Interval:
+    def counted(rule: DecisionRule, outputs: Floats, target: Ints) -> tuple[Bools, Bools]:
+        return np.ones(len(target), dtype=bool), rule.classes_of(outputs) == target
+
+    return held_out.share("accuracy", counted, chosen=held_out.has_threshold).interval
+
+
 def _flagged_interval(held_out: HeldOut, among: Bools) -> Interval:
     return share_interval(held_out.sample.take(among), held_out.predicted[among] < 0)
 
@@ -252,7 +287,7 @@ def _novelty_auc_interval(held_out: HeldOut) -> Interval:
 
 
 _INTERVALS: dict[str, Callable[[HeldOut], Interval]] = {
-    "accuracy": lambda each: share_interval(each.sample, each.predicted == each.target),
+    "accuracy": _accuracy_interval,
     "rmse": lambda each: rmse_interval(each.sample, each.predicted - each.target),
     "rejected": lambda each: _flagged_interval(each, each.target > 0),
     "caught": lambda each: _flagged_interval(each, each.target < 0),
@@ -337,7 +372,7 @@ def with_inner_folds(held_out: HeldOut, model: Model, progress: Progress = SILEN
     for (fold, step), settings in zip(
         plan.folds_with_progress(progress), held_out.settings, strict=True
     ):
-        if len(fold.train) == len(plan.dataset.labelled) and model.held_out is not None:
+        if plan.tests_whole_model and model.held_out is not None:
             inner.append(model.held_out)
             continue
         training = plan.dataset.take(fold.train)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import expit, logit
 
-from svm_desktop.analysis.decision_rule import is_uncertain
+from svm_desktop.analysis.decision_rule import DecisionRule, is_uncertain
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.tasks.estimates import Estimate, share_interval
-from svm_desktop.analysis.tasks.metrics import METRICS
-from svm_desktop.contracts.arrays import Bools, Floats
+from svm_desktop.analysis.tasks.estimates import Estimate
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 
 
@@ -42,14 +42,22 @@ class OperatingPoint:
 
 def operating_point(held_out: HeldOut, positive: int) -> OperatingPoint:
     """Rows of a test file whose class training never saw count among the negatives."""
-    true, called = held_out.target == positive, held_out.predicted == positive
+
+    def share(name: str, of_true_class: bool, side: bool) -> Estimate:
+        def counted(rule: DecisionRule, outputs: Floats, target: Ints) -> tuple[Bools, Bools]:
+            true, called = target == positive, rule.classes_of(outputs) == positive
+            return (true if of_true_class else called) == side, true == called
+
+        return held_out.share(name, counted, chosen=held_out.has_threshold)
+
+    members = held_out.target == positive
     return OperatingPoint(
-        _share("sensitivity", held_out, called, true),
-        _share("specificity", held_out, ~called, ~true),
-        _share("ppv", held_out, true, called),
-        _share("npv", held_out, ~true, ~called),
-        held_out.area_under_curve("auc", true, held_out.machine_outputs[:, positive]),
-        float(true.mean()),
+        share("sensitivity", of_true_class=True, side=True),
+        share("specificity", of_true_class=True, side=False),
+        share("ppv", of_true_class=False, side=True),
+        share("npv", of_true_class=False, side=False),
+        held_out.area_under_curve("auc", members, held_out.machine_outputs[:, positive]),
+        float(members.mean()),
     )
 
 
@@ -80,32 +88,42 @@ def conformal_coverage(held_out: HeldOut) -> Coverage | None:
         return None
     outputs, target = held_out.machine_outputs, held_out.target
     folds = list(zip(held_out.rules, held_out.fold_entries, strict=True))
-    everywhere = np.ones(len(target), dtype=bool)
     covered = np.concatenate([rule.covers(outputs[part], target[part]) for rule, part in folds])
+    share = partial(held_out.share, chosen=True)
+    coverage = share("coverage", partial(_covered, None))
     if held_out.task.is_numeric:
         intervals = np.concatenate([rule.intervals(outputs[part]) for rule, part in folds])
-        return Coverage(covered, _share("coverage", held_out, covered, everywhere), intervals)
+        return Coverage(covered, coverage, intervals)
     sets = np.zeros((len(target), len(held_out.classes)), dtype=bool)
     sets[:, : outputs.shape[1]] = np.concatenate([rule.sets(outputs[part]) for rule, part in folds])
-    uncertain = is_uncertain(sets, held_out.predicted)
     return Coverage(
         covered,
-        _share("coverage", held_out, covered, everywhere),
+        coverage,
         sets=sets,
-        uncertain=uncertain,
-        answered=_share("answered", held_out, ~uncertain, everywhere),
-        answered_accuracy=_share(
-            "answered_accuracy", held_out, held_out.predicted == target, ~uncertain
-        ),
-        by_class=tuple(
-            _share("coverage", held_out, covered, target == code) for code in range(sets.shape[1])
-        ),
+        uncertain=is_uncertain(sets, held_out.predicted),
+        answered=share("answered", _answered),
+        answered_accuracy=share("answered_accuracy", _right_when_answered),
+        by_class=tuple(share("coverage", partial(_covered, code)) for code in range(sets.shape[1])),
     )
 
 
-def _share(name: str, held_out: HeldOut, hits: Bools, among: Bools) -> Estimate:
-    value = float(METRICS[name].compute(among, hits))
-    return Estimate(name, value, share_interval(held_out.sample.take(among), hits[among]), math.nan)
+def _covered(
+    code: int | None, rule: DecisionRule, outputs: Floats, target: np.ndarray
+) -> tuple[Bools, Bools]:
+    if code is None:
+        return np.ones(len(target), dtype=bool), rule.covers(outputs, target)
+    among, hits = target == code, np.zeros(len(target), dtype=bool)
+    hits[among] = rule.covers(outputs[among], target[among])
+    return among, hits
+
+
+def _answered(rule: DecisionRule, outputs: Floats, target: Ints) -> tuple[Bools, Bools]:
+    uncertain = is_uncertain(rule.sets(outputs), rule.classes_of(outputs))
+    return np.ones(len(target), dtype=bool), ~uncertain
+
+
+def _right_when_answered(rule: DecisionRule, outputs: Floats, target: Ints) -> tuple[Bools, Bools]:
+    return _answered(rule, outputs, target)[1], rule.classes_of(outputs) == target
 
 
 def _predictive_value(name: str, own: Estimate, other: Estimate, prior: float) -> Estimate:

@@ -37,6 +37,15 @@ class EvaluationPlan:
         return self.test_rows is not self.dataset
 
     @property
+    def tests_whole_model(self) -> bool:
+        """Whether the one fold trains on every row, as for a test file."""
+        return (
+            self.separate
+            and len(next(iter(self.folds)).train) == len(self.dataset.labelled)
+            and len(self.folds) == 1
+        )
+
+    @property
     def has_unseen_classes(self) -> bool:
         return len(self.test_rows.classes) > len(self.dataset.classes)
 

@@ -215,15 +215,13 @@ def _macro_average(
     return _mean_of_defined(of_classes(confusion(codes, predicted, count)))
 
 
+def share_of_hits(among: np.ndarray, hits: np.ndarray) -> Floats:
+    return _ratio((hits & among).sum(axis=-1), among.sum(axis=-1))
+
+
 def _reported_share(title: str, help: str) -> Metric:
     """It is computed from which rows count and which of them are hits; no search ranks by it."""
-    return Metric(
-        title,
-        help,
-        lambda among, hits: _ratio((hits & among).sum(axis=-1), among.sum(axis=-1)),
-        format_share,
-        greater_is_better=True,
-    )
+    return Metric(title, help, share_of_hits, format_share, greater_is_better=True)
 
 
 METRICS = {
