@@ -1,4 +1,4 @@
-"""What every pyqtgraph plot shares: its theme, its titles, and a guard on its painting."""
+"""What every pyqtgraph plot shares: its theme, its titles, its numbers, a guard on its painting."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from functools import wraps
 from html import escape
 from typing import Any
 
+import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
+from svm_desktop.views.plot_numbers import series_table
 from svm_desktop.views.theme import Appearance, mix
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major", mouseRateLimit=0)
@@ -45,6 +47,18 @@ class Plot(pg.PlotWidget):
         """Axis titles, shown as typed and shortened in the middle where they do not fit."""
         self._titles = {"bottom": across, "left": up}
         self._fit_titles()
+
+    @property
+    def axis_titles(self) -> tuple[str, str]:
+        """Across and up, in full."""
+        return self._titles.get("bottom", ""), self._titles.get("left", "")
+
+    def numbers(self) -> pd.DataFrame:
+        """What it shows, for export; empty while it shows nothing.
+
+        A plot that paints by itself, or whose axes are not the numbers meant, overrides this.
+        """
+        return series_table(self.plotItem.items, *self.axis_titles)
 
     def hide_axes(self) -> None:
         for side in ("left", "bottom"):
