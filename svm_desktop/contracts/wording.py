@@ -55,6 +55,20 @@ def format_value(value: object) -> str:
     return str(value)
 
 
+def label_texts(values: Iterable[object]) -> list[str]:
+    """Labels for a chart. Numbers get six digits, and more only where two would read alike."""
+    values = list(values)
+    exact = list(map(format_value, values))
+    for digits in range(6, 17):
+        texts = [
+            format_number(float(value), digits) if isinstance(value, float) else text
+            for value, text in zip(values, exact, strict=True)
+        ]
+        if len(set(texts)) == len(set(exact)):
+            return texts
+    return exact
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 
-from svm_desktop.contracts.wording import format_value
+from svm_desktop.contracts.wording import label_texts
 from svm_desktop.data.summaries import Histogram
 from svm_desktop.project.state import Project
 from svm_desktop.views.canvas.legend import LegendEntry
@@ -53,12 +53,13 @@ class HistogramChart(Chart):
             self.add_line([cut, cut], [0, tallest], self.appearance.theme.text)
         self.set_ranges((edges[0], edges[-1]), (0, tallest))
         whole = np.ptp(edges) <= 12 and (np.diff(edges) == 1).all()
-        ticks = [[(at, format_value(at)) for at in (edges[:-1] + 0.5).tolist()]]
+        middles = (edges[:-1] + 0.5).tolist()
+        ticks = [list(zip(middles, label_texts(middles), strict=True))]
         self.getAxis("bottom").setTicks(ticks if whole else None)
 
 
 def class_name(colour: int, palette: Sequence[Hashable]) -> str:
-    return format_value(palette[colour]) if 0 <= colour < len(palette) else "no label"
+    return label_texts(palette)[colour] if 0 <= colour < len(palette) else "no label"
 
 
 def _entries(classes: list[int], project: Project) -> list[LegendEntry]:

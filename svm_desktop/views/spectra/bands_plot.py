@@ -171,6 +171,8 @@ def _entries(bands: Bands) -> list[LegendEntry]:
     entries: list[LegendEntry] = [(Sprite("line"), "mean spectrum" + " (own scale)" * bool(bars))]
     for colour, name in () if bars is None else bars.sides:
         entries.append((Sprite("swatch", fill=class_colour(colour).name()), f"towards {name}"))
+    if bars is not None and bars.spread is not None:
+        entries.append((None, "whiskers: ± 1 SD over shuffles"))
     for ranges, fill, name in (
         (bands.selected, _SELECTED_FILL, "selected"),
         (bands.dropped, DROPPED_FILL, "cropped or cut"),
