@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from svm_desktop.analysis.evaluation.importance import Importance
+from svm_desktop.analysis.explaining.contributions import Contributions
 from svm_desktop.analysis.picture.categories import thirds
 from svm_desktop.analysis.picture.curves import Curves
 from svm_desktop.analysis.preparation.preparer import Preparer
@@ -18,13 +20,13 @@ from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.steps import parse_step
-from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.features import Features, read_features
 from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.data.spectra import Spectrum, find_spectrum, stretches_between
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.row_labels import is_trained_on, marker_colours, target_numbers
+from svm_desktop.results.weights import linear_weights, response_name, response_sides
 
 _QUANTITIES = {
     **dict.fromkeys(("nm", "μm", "um"), "wavelength"),
@@ -233,6 +235,23 @@ class Bands:
     selected: Floats
     bars: Bars | None
 
+    def table(self) -> pd.DataFrame:
+        """A row for each bar or, without bars, for each point of the mean spectrum."""
+        axis, bars = self.axis, self.bars
+        if bars is None:
+            selected = np.searchsorted(self.selected.ravel(), axis.xs) % 2
+            mean = self.mean.values[0]
+            return pd.DataFrame(
+                {axis.title: axis.sign * axis.xs, "mean": mean, "selected": selected}
+            )
+        firsts, ends = np.searchsorted(axis.xs, bars.edges).T
+        columns = {
+            f"first {axis.title}": axis.sign * axis.xs[firsts],
+            f"last {axis.title}": axis.sign * axis.xs[ends - 1],
+            bars.title: bars.values,
+        }
+        return pd.DataFrame(columns | ({} if bars.spread is None else {"SD": bars.spread}))
+
 
 def selected_bands(fit: Fit) -> Bands:
     return _bands(fit, "Selected bands", "", None)
@@ -252,31 +271,27 @@ def importance_bands(fit: Fit, importance: Importance) -> Bands:
 
 def weight_bands(fit: Fit, machine: int | None) -> Bands:
     """Of a linear model. With no one machine, the mean size of all their weights."""
-    model = fit.model
-    machines = range(len(model.expansions.machines)) if machine is None else [machine]
-    weights = [model.preparation.column_weights(model.expansions.weights(at)) for at in machines]
-    values = np.array([list(each.values()) for each in weights])
-    axis = _axis(fit.project, fit.dataset.features)
-    found, edges = _edges(axis, [(name,) for name in weights[0]])
-    of_what = "each column, after the steps and the scaling"
+    machines = range(len(fit.model.expansions.machines)) if machine is None else [machine]
+    weights = [linear_weights(fit, at) for at in machines]
+    first = weights[0]
+    values, title, sides, caption = first.values, first.title, first.sides, first.caption
     if machine is None:
-        bars = Bars("mean size of the weights", edges, np.abs(values[:, found]).mean(axis=0))
-        caption = f"A bar is the mean size of the {len(values)} machines' weights on {of_what}."
-    elif not len(model.classes):
-        raised = fit.project.roles.label if model.task.is_numeric else "f"
-        sides: tuple[tuple[int, str], ...] = ((1, f"higher {raised}"), (0, f"lower {raised}"))
-        bars = Bars("weight", edges, values[0, found], sides=sides)
-        caption = f"A bar is the model's weight on {of_what}."
-    else:
-        sides = tuple(
-            (-1, "the rest")
-            if code is None
-            else (int(fit.class_colours[code]), format_value(model.classes[code]))
-            for code in model.strategy.sides[machine]
+        values = np.abs([each.values for each in weights]).mean(axis=0)
+        title = "mean size of the weights"
+        caption = (
+            f"A bar is the mean size of the {len(weights)} machines' weights on each column, "
+            "after the steps and the scaling."
         )
-        bars = Bars("weight", edges, values[0, found], sides=sides)
-        caption = f"A bar is the weight of {model.machine_name(machine)} on {of_what}."
+    found, edges = _edges(_axis(fit.project, fit.dataset.features), [(n,) for n in first.names])
+    bars = Bars(title, edges, values[found], sides=() if machine is None else sides)
     return _bands(fit, "Weights of bands", caption, bars)
+
+
+def contribution_bands(fit: Fit, shares: Contributions, caption: str) -> Bands:
+    found, edges = _edges(_axis(fit.project, fit.dataset.features), shares.bands)
+    sides = response_sides(fit, shares.response.machine)
+    bars = Bars(f"contribution to {response_name(fit)}", edges, shares.values[found], sides=sides)
+    return _bands(fit, "Contributions of bands", caption, bars)
 
 
 def _edges(axis: SpectralAxis, bands: Sequence[Sequence[str]]) -> tuple[Ints, Floats]:

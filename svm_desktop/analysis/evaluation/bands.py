@@ -21,6 +21,10 @@ _ROWS_FOR_SMOOTHNESS = 100
 _BASELINE_PARTS = 4
 
 
+def band_name(band: Band) -> str:
+    return band[0] if len(band) == 1 else f"{band[0]} to {band[-1]}"
+
+
 def axis_of(schema: Schema) -> Spectrum | None:
     """A long spectrum that is evenly spaced, as numbers that only name genes are not."""
     spectrum = find_spectrum(schema.numeric)

@@ -14,6 +14,7 @@ from svm_desktop.analysis.evaluation.bands import (
     RUNS,
     Band,
     axis_of,
+    band_name,
     centred,
     is_spectrum,
     levelled,
@@ -66,7 +67,7 @@ class Importance:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(b[0] if len(b) == 1 else f"{b[0]} to {b[-1]}" for b in self.bands)
+        return tuple(map(band_name, self.bands))
 
     @property
     def title(self) -> str:
@@ -236,7 +237,7 @@ def _along_the_axis(model: Model) -> _Design | None:
     if not len(spectrum):
         return None
     others = sorted(set(schema.columns) - set(whole.names), key=schema.columns.index)[:RUNS]
-    passes = _MOST_WORK / (2 * _row_work(model))
+    passes = _MOST_WORK / (2 * row_work(model))
     rows = int(np.clip(passes / (_MOST_BANDS * SHUFFLES), _FEWEST_SPECTRA, _MOST_SPECTRA))
     shuffles = int(np.clip(passes / (_MOST_BANDS * rows), _FEWEST_SHUFFLES, SHUFFLES))
     count = int(np.clip(passes / (shuffles * rows), _FEWEST_BANDS, _MOST_BANDS))
@@ -253,13 +254,14 @@ def _by_column(held_out: HeldOut, model: Model, progress: Progress) -> _Design:
     count = len(using)
     if len(columns) > _MOST_COLUMNS_IN_FULL:
         entries, folds = min(len(held_out.rows), _MOST_ROWS), len(held_out.settings)
-        work = SHUFFLES * entries * _row_work(model) + 5000 * folds * len(columns)
+        work = SHUFFLES * entries * row_work(model) + 5000 * folds * len(columns)
         count = max(int(_MOST_WORK / work), RUNS)
     names = _most_separating(held_out.plan.dataset, using, count)
     return _Design([(name,) for name in names], len(using))
 
 
-def _row_work(model: Model) -> float:
+def row_work(model: Model) -> float:
+    """About how many multiplications it takes to predict one row."""
     preparation = model.preparation
     cell = _SLOW_CELL_WORK if any(step.is_slow for step in preparation.steps) else _CELL_WORK
     encoded = len(preparation.feature_names) * len(model.support)

@@ -13,7 +13,6 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.views.widgets.facts import Fact
 
 _WEIGHTS_LISTED = 4
-_WEIGHTS_IN_TOOLTIP = 20
 
 
 def model_facts(fit: Fit, machine: int | None) -> list[Fact]:
@@ -55,11 +54,9 @@ def _machine_facts(model: Model, machine: int) -> list[Fact]:
         facts.append(Fact("Margin width", width, "2/‖w‖, in scaled feature space."))
     facts.append(Fact("b", format_number(chosen.intercept), constant))
     if model.settings.kernel == "linear":
-        w, names = model.expansions.weights(machine), model.preparation.feature_names
+        w = model.expansions.weights(machine)
         listed = ", ".join(format_number(weight, 3) for weight in w[:_WEIGHTS_LISTED])
-        largest = np.argsort(-np.abs(w))[:_WEIGHTS_IN_TOOLTIP]
-        lines = [f"{names[at]}: {format_number(w[at], 3)}" for at in largest]
-        tip = "\n".join(["The weights of the scaled features, largest first:", *lines])
+        tip = "The normal among the encoded rows. Evaluate's Why tab names the weights."
         facts.append(Fact("w", f"({listed}{', …' * (len(w) > _WEIGHTS_LISTED)})", tip))
     return facts
 
