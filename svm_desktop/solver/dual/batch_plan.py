@@ -47,6 +47,7 @@ from svm_desktop.solver.kernels.simd import LANES
 # number means a margin under a millionth of the rows' extent: none, as far as can be told.
 MAX_HARD = 1e12
 _MAX_SOFT = 1e22
+_FIRST_REVIEW = 2e7
 
 
 class InitialCoefs(NamedTuple):
@@ -221,7 +222,8 @@ def _start_stage(plan: BatchPlan, m: int, state: Floats, stats: Any) -> None:
             extent, i = extent + abs(bound), i + 1
     stats.total, stats.rounds = plan.total_shares[m] * extent, 0
     stats.best_violation, stats.best_dual, stats.idle_rounds = math.inf, -math.inf, 0
-    stats.smo_work = stats.newton_budget = 0.0
+    stats.smo_work = stats.newton_budget = stats.marked_violation = 0.0
+    stats.marked_work, stats.next_review = stats.work, stats.work + _FIRST_REVIEW
 
 
 @inner

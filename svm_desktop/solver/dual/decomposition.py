@@ -44,16 +44,17 @@ _RELAXATION = 1.4  # Over-relaxation shortens a zigzag. The first steps go witho
 
 @compiled
 def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_work: float) -> int:
-    """Do rounds until the problem ends, or `stats.work` reaches `until`.
+    """Do rounds until the problem ends, or `stats.work` reaches `until` or the next review.
 
     An update of more work than `max_update_work` is left to the caller, as UPDATE_DUE.
     """
     state, stats = problem.state, problem.stats[0]
     while True:
         plan_update(problem, scratch)
-        stats.work += stats.update_work + 20.0 * state.shape[1]
+        stats.work += stats.update_work
         if stats.update_work > max_update_work:
             return UPDATE_DUE
+        stats.work += 20.0 * state.shape[1]
         apply_update(problem, scratch, scratch.tile, nonliteral(0), len(problem.panel_ids))
         _measure(state, stats)
         if stats.largest_coef >= stats.max_coef:
@@ -62,7 +63,7 @@ def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_wor
             if stats.summed_changes * stats.max_kernel * EPSILON < stats.tolerance / 100:
                 return CONVERGED
             _rebuild_gradient(problem)
-        elif stats.work >= until:
+        elif stats.work >= min(until, stats.next_review):
             return RUNNING
         elif stats.steps >= stats.max_steps:
             return STALLED

@@ -16,19 +16,21 @@ import numpy as np
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.dual.decomposition import advance
 from svm_desktop.solver.dual.gradient import apply_update
-from svm_desktop.solver.dual.memory import JobMemory, ThreadState
+from svm_desktop.solver.dual.handover import Handover
+from svm_desktop.solver.dual.memory import JobMemory, ThreadState, clear_cache
 from svm_desktop.solver.dual.primal import estimate_from_primal, suits_primal
 from svm_desktop.solver.dual.problem import (
     COEF,
+    CONVERGED,
     GRADIENT,
     HIGH,
     LOW,
     PENDING,
     RUNNING,
     STATE_ROWS,
-    TUBE,
     UPDATE_DUE,
     DualProblem,
+    active_variables,
     new_tile,
     restart,
 )
@@ -42,10 +44,8 @@ OnPause = Callable[[Callable[[], Floats]], None]
 _SHARED_UPDATE = 1.5e6  # Less work than this is over before another thread has woken.
 _SMALL, _SMALL_LINEAR = 5000, 2000  # Up to so many variables, shrinking loses more than it saves.
 _SAMPLE_FROM, _SAMPLE_STRIDE, _SAMPLE_TOLERANCE = 8000, 5, 0.3
-_ACTIVE_BAND = (
-    0.25  # Shrinking keeps a variable whose g is within this share of the violation of b.
-)
 _WORK_PER_NEW_VALUE = 8
+_TRIAL_ROUNDS, _FEW, _NEAR = 6, 100, 0.5
 
 
 def max_small_size(memory: JobMemory) -> int:
@@ -71,6 +71,7 @@ def update_on_threads(problem: DualProblem, thread: ThreadState, pool: WorkerPoo
 class LargeSolver:
     thread: ThreadState
     pool: WorkerPool
+    handover: Handover
 
     def solve(self, on_pause: OnPause, is_first: bool) -> int:
         """Solve the thread's problem and return its status. The gradient is left up to date.
@@ -79,16 +80,17 @@ class LargeSolver:
         """
         problem = self.thread.problem()
         self._head_start(problem, on_pause, is_first or not problem.state[COEF].any())
-        return self._solve(problem, on_pause)
+        status = self._solve(problem, on_pause)
+        if status == CONVERGED and self.handover.make_sparse(problem):
+            status = self._solve(problem, on_pause)
+        return status
 
     def _head_start(self, problem: DualProblem, on_pause: OnPause, is_cold: bool) -> None:
         """Come near the optimum by cheaper means, so that shrinking pays from the start."""
         state, stats, z = problem.state, problem.stats[0], problem.points.z
         size = len(problem.positions)
         if suits_primal(problem):
-            if not is_cold:
-                self._advance(problem, 0.0)
-            if is_cold or stats["violation"] > 0.5:
+            if not self._is_near_optimum(problem, is_cold):
                 own = z if size == len(z) else z[problem.positions]
                 state[COEF] = estimate_from_primal(own, state, self.pool)
                 restart(state, stats["total"])
@@ -98,6 +100,17 @@ class LargeSolver:
             if stats["total"] > 0:
                 self._advance(problem, 0.0)
                 _fill_steepest(state, stats["total"])
+
+    def _is_near_optimum(self, problem: DualProblem, is_cold: bool) -> bool:
+        """Well separated classes need only a few rounds, which leave few variables at a bound."""
+        state, stats = problem.state, problem.stats[0]
+        self._advance(problem, 0.0)
+        for _ in range(_TRIAL_ROUNDS * is_cold):
+            stats["next_review"] = stats["work"] + WORK_SLICE
+            if stats["violation"] <= _NEAR or np.count_nonzero(state[COEF]) > _FEW + stats["free"]:
+                break
+            self._advance(problem, 21.0 * state.shape[1])  # One round.
+        return bool(stats["violation"] <= _NEAR)
 
     def _solve(self, problem: DualProblem, on_pause: OnPause) -> int:
         stats, size = problem.stats[0], len(problem.positions)
@@ -111,7 +124,9 @@ class LargeSolver:
                 return status
             on_pause(problem.state.copy)
             may_shrink = size > small and stats["newton_budget"] <= 0
-            if may_shrink and len(active := _active_variables(problem)) < size / 2:
+            if self.handover.review(problem):
+                next_work = 0.0
+            elif may_shrink and len(active := active_variables(problem)) < size / 2:
                 self._solve_part(problem, active, on_pause)
                 next_work = 0.0
 
@@ -130,7 +145,7 @@ class LargeSolver:
         if free < slots or wanted <= slots or work < _WORK_PER_NEW_VALUE * wanted * size:
             return problem
         self.thread.grow(wanted * size)
-        _clear_cache(problem)
+        clear_cache(problem)
         return problem._replace(cache=self.thread.new_cache(size))
 
     def _solve_part(
@@ -153,12 +168,13 @@ class LargeSolver:
             restart(part.state, part.stats[0]["total"])
             self._head_start(part, on_part_pause, is_cold=True)
         self._solve(part, on_part_pause)
-        _clear_cache(problem)  # The part has used the cache's memory, and the subproblem's.
+        clear_cache(problem)  # The part has used the cache's memory, and the subproblem's.
         problem.stats["working_size"] = 0
         coef = part.state[COEF, : len(indices)]
         problem.state[PENDING, indices] = coef - problem.state[COEF, indices]
         problem.state[COEF, indices] = coef
-        problem.stats["steps"], problem.stats["work"] = part.stats["steps"], part.stats["work"]
+        for name in ("steps", "work", "next_review", "marked_work"):
+            problem.stats[name] = part.stats[name]
         problem.stats["rounds"] += 1 + part.stats["rounds"] // 8
 
     def _part(self, problem: DualProblem, indices: Ints) -> DualProblem:
@@ -176,27 +192,9 @@ class LargeSolver:
         return DualProblem(problem.points, panels, cache.columns, positions, state, stats, cache)
 
 
-def _clear_cache(problem: DualProblem) -> None:
-    problem.cache.slot.fill(-1)
-    problem.cache.owner.fill(-1)
-
-
 def _fill_steepest(state: Floats, total: float) -> None:
     """Meet a positive sum afresh, with the variables of the largest g at their upper bounds."""
     order, coef = np.argsort(-state[GRADIENT], kind="stable"), np.empty(state.shape[1])
     high = state[HIGH, order]
     coef[order] = np.clip(total - (high.cumsum() - high), 0.0, high)
     state[PENDING], state[COEF] = coef - state[COEF], coef
-
-
-def _active_variables(problem: DualProblem) -> Ints:
-    """Those that are free, or at a bound or 0 and may yet leave it."""
-    state, stats = problem.state, problem.stats[0]
-    coef, g, tube = state[COEF], state[GRADIENT], state[TUBE]
-    rises, falls = coef < state[HIGH], coef > state[LOW]
-    rising, falling = g - np.where(coef >= 0, tube, -tube), g - np.where(coef > 0, tube, -tube)
-    free = rises & falls & (coef != 0)
-    b = rising[free].mean() if stats["free"] else (stats["g_max"] + stats["g_min"]) / 2
-    b = min(max(b, stats["g_min"]), stats["g_max"])
-    band = _ACTIVE_BAND * min(stats["violation"], 4.0) + 0.05
-    return np.flatnonzero((rises & (rising > b - band)) | (falls & (falling < b + band)))

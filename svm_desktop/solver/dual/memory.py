@@ -87,7 +87,8 @@ class JobMemory(ExitStack):
 class ThreadState:
     """The memory of one thread, used for one problem after another.
 
-    `max_cache` is the number of kernel values that its cache may grow to.
+    `max_cache` is the number of kernel values that its cache may grow to, and `max_square` the
+    number that it can `lend`.
     """
 
     def __init__(self, memory: JobMemory) -> None:
@@ -111,8 +112,11 @@ class ThreadState:
             arange,
             np.empty((4, size), dtype=np.intp),
         )
+        room = max(memory.per_thread // 8 - len(squares), 0)
         caches = memory.matrix is None and not variables.is_linear
-        self.max_cache = caches * min(size * size, max(memory.per_thread // 8 - len(squares), 0))
+        self.max_cache = caches * min(size * (size + 1), room)
+        shared = 0 if memory.matrix is None else len(memory.matrix)
+        self.max_square = self.max_cache if caches else room - shared
         self._values = memory.take(min(self.max_cache, _CACHE_BUFFER))
         self._grown: Floats | None = None
         panel_ids, positions, slot, owner = np.empty((4, size), dtype=np.intp)
@@ -149,6 +153,20 @@ class ThreadState:
         if self._grown is None:
             self._grown = self._memory.take(self.max_cache)
         self._values = self._grown[:count]
+
+    def lend(self, count: int, problem: DualProblem) -> Floats:
+        """Room for `count` kernel values. It is the cache's, so that is emptied."""
+        if not self.max_cache:
+            return aligned(count)
+        clear_cache(problem)
+        if len(self._values) < count:
+            self.grow(count)
+        return self._values[:count]
+
+
+def clear_cache(problem: DualProblem) -> None:
+    problem.cache.slot.fill(-1)
+    problem.cache.owner.fill(-1)
 
 
 def new_subproblem(matrix: Floats, factor: Floats) -> Subproblem:

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from svm_desktop.contracts.arrays import Bools, Floats
-from svm_desktop.solver.dual.problem import HIGH, LINEAR, LOW, TUBE, DualProblem
+from svm_desktop.solver.dual.problem import HIGH, LINEAR, LOW, TUBE, DualProblem, hinges
 from svm_desktop.solver.kernels.tiles import IDENTITY
 from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
 
@@ -39,8 +39,7 @@ def suits_primal(problem: DualProblem) -> bool:
 
 def estimate_from_primal(z: Floats, state: Floats, pool: WorkerPool) -> Floats:
     """Nearly optimal β. `z` holds the variables' points; its last column is 0, and stands for b."""
-    p, low, high = state[LINEAR], state[LOW], state[HIGH]
-    bounds = np.array([low, high] if ((low < 0) & (high > 0)).any() else [low + high])
+    p, bounds = state[LINEAR], hinges(state)
     signs = np.sign(np.where(bounds != 0, bounds, p))
     slack = signs * p - state[TUBE]
     primal = _Primal(z, signs.ravel(), slack.ravel(), np.abs(bounds).ravel(), pool)

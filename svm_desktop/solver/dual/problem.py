@@ -32,6 +32,7 @@ RUNNING, CONVERGED, STALLED, UNBOUNDED, UPDATE_DUE, TOO_LARGE, FINISHED = range(
 TOLERANCE = 1e-3
 NO_STEP_LIMIT = 2**62
 UNCACHED_AT_ONCE = 24
+_ACTIVE_BAND = 0.25  # A variable is active if its g is within this share of the violation of b.
 
 STATS = np.dtype(
     [
@@ -59,6 +60,10 @@ STATS = np.dtype(
         ("best_violation", float),
         ("best_dual", float),
         ("idle_rounds", np.intp),  # Since either of those two improved.
+        # Python looks now and then at whether the interior-point method would be quicker.
+        ("next_review", float),  # The work at which it does.
+        ("marked_work", float),  # When the stage began, or that method last ended.
+        ("marked_violation", float),  # At the first review since then; 0 before it.
         # Newton's method, which may take several rounds if the working set `is_complete`.
         ("smo_work", float),  # Since Newton's last turn.
         ("newton_budget", float),  # The work left to it; above 0 while it is unfinished.
@@ -194,6 +199,35 @@ def is_free(state: Floats, i: int) -> bool:
 def is_bounded(state: Floats, i: int) -> bool:
     """Whether β is at a bound other than 0."""
     return (item(state, (COEF, i)) != 0) & (not is_free(state, i))
+
+
+def slopes(state: Floats) -> tuple[Floats, Floats]:
+    """Every rising slope and every falling one; −∞ and ∞ where a bound is in the way."""
+    coef, g, tube = state[COEF], state[GRADIENT], state[TUBE]
+    rising, falling = g - np.where(coef >= 0, tube, -tube), g - np.where(coef > 0, tube, -tube)
+    rising[coef >= state[HIGH]], falling[coef <= state[LOW]] = -np.inf, np.inf
+    return rising, falling
+
+
+def hinges(state: Floats) -> Floats:
+    """The bounds other than 0: one row, or two where β may take either sign."""
+    low, high = state[LOW], state[HIGH]
+    return np.array([low, high] if ((low < 0) & (high > 0)).any() else [low + high])
+
+
+def free_variables(state: Floats) -> Ints:
+    coef = state[COEF]
+    return np.flatnonzero((state[LOW] < coef) & (coef < state[HIGH]) & (coef != 0))
+
+
+def active_variables(problem: DualProblem) -> Ints:
+    """Those that are free, or at a bound or 0 and may yet leave it."""
+    stats, free = problem.stats[0], free_variables(problem.state)
+    rising, falling = slopes(problem.state)
+    b = rising[free].mean() if len(free) else (stats["g_max"] + stats["g_min"]) / 2
+    b = min(max(b, stats["g_min"]), stats["g_max"])
+    band = _ACTIVE_BAND * min(stats["violation"], 4.0) + 0.05
+    return np.flatnonzero((rising > b - band) | (falling < b + band))
 
 
 @compiled

@@ -11,6 +11,7 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.solver.dual.batch_plan import BatchPlan, advance_batch
+from svm_desktop.solver.dual.handover import Handover
 from svm_desktop.solver.dual.large import (
     LargeSolver,
     max_small_size,
@@ -37,6 +38,9 @@ class ResultCollector:
 
     def wants_unfinished(self, problem: int) -> bool:
         return False
+
+    def note_progress(self, problem: int, share: float) -> None:
+        """A `share` of the work that the problem had left has been done, with nothing to show."""
 
 
 def run_plan(
@@ -73,6 +77,10 @@ def _run_batch(
             record(out, state(), thread.problem().positions, buffers.stats, problem, RUNNING)
             collector.add(out.drain())
 
+    def on_step(share: float) -> None:
+        collector.note_progress(int(batch[stats["started"] - 1]), share)
+
+    handover = Handover(memory.variables, thread, pool, on_step)
     stats["started"], status, until = 0, RUNNING, stats["work"] + WORK_SLICE
     while True:
         pool.check()
@@ -86,7 +94,9 @@ def _run_batch(
             update_on_threads(thread.problem(), thread, pool)
         elif outcome == TOO_LARGE:
             is_first = stats["stage"] == 0 and not len(plan.initial.coef)
-            status = LargeSolver(thread, pool).solve(on_pause, is_first)
+            status = LargeSolver(thread, pool, handover).solve(on_pause, is_first)
         else:
             on_pause(lambda: thread.problem().state)
+            if stats["size"]:
+                handover.review(thread.problem())
             until = stats["work"] + WORK_SLICE
