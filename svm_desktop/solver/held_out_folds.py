@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.dual.batch_plan import FoldStages, new_plan
@@ -18,6 +18,7 @@ from svm_desktop.solver.dual.scheduling import ResultCollector, run_plan
 from svm_desktop.solver.dual.solutions import Solutions
 from svm_desktop.solver.dual.variables import Formulation, OrderedVariables
 from svm_desktop.solver.kernels.expansions import KernelExpansions
+from svm_desktop.solver.kernels.sparsity import as_matrix
 from svm_desktop.solver.training import TOLERANCE, WarmStart
 
 
@@ -34,7 +35,7 @@ class _StatusCollector(ResultCollector):
 
 def own_held_out_values(
     expansions: KernelExpansions,
-    x: Floats,
+    x: Matrix,
     formulation: Formulation,
     C: float,
     fold_of: Ints,
@@ -48,12 +49,12 @@ def own_held_out_values(
     """
     if not expansions.kernel.allows_warm_start:
         return None
-    variables = OrderedVariables(np.ascontiguousarray(x, float), formulation, expansions.kernel)
+    variables = OrderedVariables(as_matrix(x), formulation, expansions.kernel)
     problems, columns = np.arange(len(variables.sizes)), _earlier_uses(variables.groups)
     values = np.full((variables.size, columns.max() + 1), np.nan)
     c_values = np.full(int(fold_of.max()) + 2, float(C))
     plan = new_plan(variables, c_values, TOLERANCE)._replace(
-        initial=WarmStart(expansions, np.arange(len(x))).initial_coefs(variables),
+        initial=WarmStart(expansions, np.arange(x.shape[0])).initial_coefs(variables),
         folds=FoldStages(np.where(fold_of < 0, -1, fold_of + 1)[variables.rows], columns, values),
     )
     collector, budget = _StatusCollector(len(problems) * len(c_values), progress), current_budget()

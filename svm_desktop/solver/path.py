@@ -15,7 +15,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.dual.batch_plan import new_plan
@@ -25,6 +25,7 @@ from svm_desktop.solver.dual.solutions import Solutions
 from svm_desktop.solver.dual.variables import MATRIX_SHARE, Formulation, OrderedVariables
 from svm_desktop.solver.kernels.forms import Embedding, Kernel
 from svm_desktop.solver.kernels.simd import padded
+from svm_desktop.solver.kernels.sparsity import as_matrix
 from svm_desktop.solver.kernels.sums import SumTerms, gather_terms, kernel_sums
 from svm_desktop.solver.threads import WorkerPool
 from svm_desktop.solver.training import TOLERANCE, OverlapError, train
@@ -47,11 +48,11 @@ def matrix_fits(formulation: Formulation, budget: Budget) -> bool:
 
 
 def solve_path(
-    x: Floats,
+    x: Matrix,
     formulation: Formulation,
     kernel: Kernel,
     c_values: Sequence[float],
-    x_test: Floats,
+    x_test: Matrix,
     progress: Progress = SILENT,
     *,
     budget: Budget | None = None,
@@ -71,7 +72,8 @@ def solve_path(
             own = values(x) if with_training else None
             yield PathPoint(own, values(x_test), len(model.support), model.converged)
         return
-    variables = OrderedVariables(np.ascontiguousarray(x, float), formulation, kernel)
+    x, x_test = as_matrix(x), as_matrix(x_test)
+    variables = OrderedVariables(x, formulation, kernel)
     plan = new_plan(variables, cs, TOLERANCE)
     problems, collector = np.arange(len(variables.sizes)), ResultCollector()
     from_gradient = with_training and variables.sizes.tolist() == [variables.size]
@@ -89,7 +91,7 @@ def solve_path(
     overlaps = math.isinf(cs[-1]) & (summaries["status"][solution_at[-1]] == UNBOUNDED)
     count = len(cs) - int(overlaps.any())
 
-    values_per_c = len(problems) * (padded(len(x_test)) + len(x) * with_training)
+    values_per_c = len(problems) * (padded(x_test.shape[0]) + x.shape[0] * with_training)
     at_once, last = max(1, budget.memory // (64 * values_per_c + 1)), min(changes, count)
     for first in range(0, last, at_once):
         models = _PathModels(variables, found, solution_at[first : min(first + at_once, last)])
@@ -125,7 +127,7 @@ class _PathModels:
         rows = variables.rows[positions]
         self.support = [np.count_nonzero(np.bincount(rows[used[sums]])) for used in in_model]
 
-    def values(self, x: Floats, pool: WorkerPool) -> Floats:
+    def values(self, x: Matrix, pool: WorkerPool) -> Floats:
         """(models, rows, machines)"""
         sums = kernel_sums(*self._expansion, self._intercepts, x, pool, SILENT)
         return sums[self._places].transpose(0, 2, 1)
@@ -135,7 +137,7 @@ def _expansion(
     variables: OrderedVariables, positions: Ints, sums: Ints, coef: Floats, count: int
 ) -> tuple[Embedding, SumTerms]:
     embedding, points = variables.embedding, variables.points
-    if not variables.is_linear:
+    if not variables.is_linear or points.is_sparse:
         return embedding, gather_terms(positions, sums, coef)
     # Each sum is then a single point: its w.
     normals = csr_array((coef, (sums, positions)), shape=(count, variables.size)) @ points.z

@@ -8,8 +8,9 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Ints, Matrix
 from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.errors import NotSeparableError
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -23,6 +24,7 @@ from svm_desktop.solver.formulations import c_svc
 from svm_desktop.solver.kernels.expansions import KernelExpansions, Machine, Status
 from svm_desktop.solver.kernels.forms import Kernel
 from svm_desktop.solver.kernels.plane import plane_values
+from svm_desktop.solver.kernels.sparsity import as_matrix, column_spreads
 from svm_desktop.solver.multiclass import MulticlassStrategy
 
 SNAPSHOT_SECONDS = 0.1
@@ -77,7 +79,7 @@ class WarmStart:
 
 
 def train(
-    x: Floats,
+    x: Matrix,
     formulation: Formulation,
     kernel: Kernel,
     C: float,
@@ -96,7 +98,7 @@ def train(
     expansions are published about ten times a second; a machine that has not begun has no support
     vectors in them.
     """
-    x, budget = np.ascontiguousarray(x, float), budget or current_budget()
+    x, budget = as_matrix(x), budget or current_budget()
     variables = OrderedVariables(x, formulation, kernel)
     plan = new_plan(variables, np.array([C], dtype=float), tolerance)._replace(
         max_steps=NO_STEP_LIMIT if max_steps is None else int(max_steps), may_shrink=bool(shrinking)
@@ -111,8 +113,8 @@ def train(
     if len(problems):
         run_plan(variables, plan, problems, collector, shared, budget, progress)
     if UNBOUNDED in collector.statuses and math.isinf(C * float(variables.weights.max())):
-        varying = x[:, np.ptp(x, axis=0) > 0]
-        spreads = varying.std(axis=0)
+        spreads = column_spreads(x)
+        varying, spreads = x[:, spreads > 0], spreads[spreads > 0]
         if not variables.is_linear or not (spreads < spreads.max(initial=0.0) / 10).any():
             raise OverlapError(int((collector.statuses == UNBOUNDED).argmax()))
         # Units do not decide whether a plane separates the classes. If this finds one, the fit
@@ -126,6 +128,7 @@ def warm_up() -> None:
     x, strategy = np.eye(3, 128), MulticlassStrategy("ovo", 3)
     formulation = c_svc(np.arange(3), strategy, np.ones(3))
     expansions = train(x, formulation, Kernel("rbf"), 1.0)
+    train(csr_array(np.eye(3, 256)), formulation, Kernel("linear"), 1.0)
     solve_dense(np.eye(3, 4)[None], [formulation], [1.0])
     plane_values(expansions, x[0], x[0], x[1], np.zeros(1), np.zeros(1))
     values = expansions.values(x)
@@ -136,7 +139,7 @@ class _MachineCollector(ResultCollector):
     """Turns solutions into machines, and reports and publishes them while they learn."""
 
     def __init__(
-        self, x: Floats, variables: OrderedVariables, C: float, progress: Progress
+        self, x: Matrix, variables: OrderedVariables, C: float, progress: Progress
     ) -> None:
         super().__init__()
         self._x, self._variables, self._c, self._progress = x, variables, C, progress
@@ -163,11 +166,16 @@ class _MachineCollector(ResultCollector):
                 self._progress.report(float(np.average(self._done, weights=self._variables.sizes)))
                 self._progress.publish(expansions)
 
+    def note_progress(self, problem: int, share: float) -> None:
+        with self._lock:
+            self._done[problem] += share * (1 - self._done[problem])
+            self._progress.report(float(np.average(self._done, weights=self._variables.sizes)))
+
     def expansions(self) -> KernelExpansions:
         if self.found:
             self._update_machines(Solutions.joined(self.found))
             self.found.clear()
-        used = np.zeros(len(self._x), dtype=bool)
+        used = np.zeros(self._x.shape[0], dtype=bool)
         used[np.concatenate([machine.support for machine in self._machines])] = True
         support, kernel = np.flatnonzero(used), self._variables.embedding.kernel
         return KernelExpansions(kernel, tuple(self._machines), support, self._x[support])
@@ -180,10 +188,11 @@ class _MachineCollector(ResultCollector):
         )
         flips, intercepts = variables.flips[summaries["problem"]], summaries["intercept"]
         if variables.is_linear:  # Undo the centring: b − w·centre.
-            along = np.einsum("ij,j->i", variables.points.z[:, :-1], variables.embedding.centre)
+            centre = variables.embedding.centre
+            along = np.einsum("ij,j->i", variables.points.z[:, : len(centre)], centre)
             intercepts = intercepts - np.bincount(owners, coef * along[positions], len(summaries))
         support = variables.rows[positions]
-        order = np.argsort(owners * len(self._x) + support)
+        order = np.argsort(owners * self._x.shape[0] + support)
         bounded = (np.abs(coef) >= self._c * variables.weights[positions])[order]
         support, coef = support[order], (flips[owners] * coef)[order]
         known, end = variables.embedding.kernel.has_feature_space, 0

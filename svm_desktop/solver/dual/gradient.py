@@ -7,6 +7,8 @@ row is computed at all.
 
 from __future__ import annotations
 
+import numpy as np
+
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.dual.problem import (
@@ -18,8 +20,16 @@ from svm_desktop.solver.dual.problem import (
     Scratch,
     is_free,
 )
+from svm_desktop.solver.kernels.cells import add_row, dot_row
 from svm_desktop.solver.kernels.simd import LANES, broadcast, item, load, nonliteral, store
-from svm_desktop.solver.kernels.tiles import IDENTITY, TILE_PANELS, add_rows, kernel_rows
+from svm_desktop.solver.kernels.tiles import (
+    IDENTITY,
+    TILE_PANELS,
+    Points,
+    add_rows,
+    dense_features,
+    kernel_rows,
+)
 
 # Rows of `Scratch.lists`. Cached slots fill _SOURCES from the front and uncached rows from the
 # back, and their weights lie at the same places in the state's TEMPORARY row.
@@ -30,8 +40,8 @@ _PANELS_AT_ONCE = 256
 @inner
 def plan_update(problem: DualProblem, scratch: Scratch) -> None:
     """Sort the pending changes into cached and uncached rows, and note the work that they need."""
-    state, stats, slots, z = problem.state, problem.stats[0], problem.cache.slot, problem.points.z
-    size, width, lists = state.shape[1], z.shape[1], scratch.lists
+    state, stats, slots = problem.state, problem.stats[0], problem.cache.slot
+    size, points, lists = state.shape[1], problem.points, scratch.lists
     cached = new = uncached = 0
     # A bounded variable seldom moves again, so it is cached only with room to spare.
     cache_bounded, has_room = 3 * len(problem.cache.owner) >= size, True
@@ -54,15 +64,22 @@ def plan_update(problem: DualProblem, scratch: Scratch) -> None:
     for i in range(size):
         state[PENDING, i] = 0.0
     stats.cached, stats.new, stats.uncached = cached, new, uncached
-    stats.update_work = size * (cached + (new + uncached) * (3 + width / 7))
+    stats.update_work = size * (cached + (new + uncached) * points.cost)
     if uncached and problem.points.profile == IDENTITY:
-        stats.update_work = size * width
-        for k in range(width):
+        stats.update_work = size * (points.z.shape[1] + len(points.cells.values) / len(points.z))
+        for k in range(len(scratch.w_change)):
             scratch.w_change[k] = 0.0
         for r in range(size - uncached, size):
-            row, weight = lists[_SOURCES, r], state[TEMPORARY, r]
-            for k in range(width):
-                scratch.w_change[k] += weight * item(z, (row, k))
+            add_point(points, lists[_SOURCES, r], state[TEMPORARY, r], scratch.w_change)
+
+
+@inner
+def add_point(points: Points, row: int, weight: float, w: Floats) -> None:
+    """w += `weight` × a point. The weights of any cells follow those of z's columns."""
+    for k in range(dense_features(points)):
+        w[np.uint64(k)] += weight * item(points.z, (row, k))
+    if len(points.cells.starts):
+        add_row(points.cells, row, weight, w[points.z.shape[1] :])
 
 
 @inner
@@ -104,9 +121,12 @@ def apply_update(
     if stats.uncached and problem.points.profile == IDENTITY:
         for p in range(first, last):
             panel, change = problem.panel_ids[p], broadcast(0.0)
-            for k in range(len(scratch.w_change)):
+            for k in range(dense_features(problem.points)):
                 change = change + load(problem.panels, (panel, k, 0)) * item(scratch.w_change, k)
             store(gradient, LANES * p, load(gradient, LANES * p) + change)
+        cells, w = problem.points.cells, scratch.w_change[problem.points.z.shape[1] :]
+        for i in range(LANES * first, LANES * last if len(cells.starts) else 0):
+            gradient[i] += dot_row(cells, problem.positions[i], w)
         return
     size, zero = len(gradient), nonliteral(0)
     for start in range(first, last, TILE_PANELS):

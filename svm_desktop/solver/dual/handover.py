@@ -84,13 +84,13 @@ class Handover:
 
     @property
     def _has_features(self) -> bool:
-        return self.variables.is_linear
+        return self.variables.is_linear and not self.variables.points.is_sparse
 
     def _step_works(self, size: int) -> tuple[float, float]:
         """With a `FeatureSystem` and with a `KernelSystem`; infinite for one that is ruled out."""
         width, room = self.variables.width, self.thread.max_square
-        by_features = FeatureSystem.step_work(size, width)
-        by_kernel = KernelSystem.step_work(size) + size**2 * width / 7 / USUAL_STEPS
+        by_features, cost = FeatureSystem.step_work(size, width), self.variables.points.cost
+        by_kernel = KernelSystem.step_work(size) + size**2 * cost / USUAL_STEPS
         return (
             by_features if self._has_features and FeatureSystem.room(width) <= room else math.inf,
             by_kernel if padded(size) * (padded(size) + 1) <= room else math.inf,
@@ -133,7 +133,7 @@ class Handover:
             rows, slots = positions[first:last], places[first:last]
             kernel_rows(points, rows, panels, places[: stride // LANES], matrix, slots, 0)
 
-        self.pool.split(size, fill, size**2 * (3 + self.variables.width / 7))
+        self.pool.split(size, fill, size**2 * points.cost)
         space = flat[: size * (size + 1)].reshape(-1, size)
         for row in range(size):  # LAPACK would copy a matrix with padding.
             space[row] = matrix[row, :size]

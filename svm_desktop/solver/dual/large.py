@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.solver.dual.coordinates import descend
 from svm_desktop.solver.dual.decomposition import advance
 from svm_desktop.solver.dual.gradient import apply_update
 from svm_desktop.solver.dual.handover import Handover
@@ -52,6 +53,8 @@ def max_small_size(memory: JobMemory) -> int:
     """The most variables of a problem that is better solved in one piece."""
     if memory.matrix is not None:
         return sys.maxsize
+    if memory.variables.is_linear and memory.variables.points.is_sparse:
+        return 0
     return _SMALL_LINEAR if memory.variables.is_linear else _SMALL
 
 
@@ -89,7 +92,10 @@ class LargeSolver:
         """Come near the optimum by cheaper means, so that shrinking pays from the start."""
         state, stats, z = problem.state, problem.stats[0], problem.points.z
         size = len(problem.positions)
-        if suits_primal(problem):
+        if problem.points.profile == IDENTITY and problem.points.is_sparse:
+            if self._advance(problem, 0.0) == RUNNING:
+                descend(problem, self.thread.scratch.w_change, self.pool, on_pause)
+        elif suits_primal(problem):
             if not self._is_near_optimum(problem, is_cold):
                 own = z if size == len(z) else z[problem.positions]
                 state[COEF] = estimate_from_primal(own, state, self.pool)

@@ -107,7 +107,7 @@ class ThreadState:
         self.scratch = Scratch(
             new_subproblem(*squares.reshape(2, capacity, capacity + LANES)),
             aligned(capacity // LANES, width, LANES),
-            np.empty(width),
+            np.empty(variables.weight_count),
             new_tile(),
             arange,
             np.empty((4, size), dtype=np.intp),

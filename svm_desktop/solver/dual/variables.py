@@ -12,13 +12,14 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.solver.kernels.forms import Kernel, embed
 from svm_desktop.solver.kernels.simd import padded
+from svm_desktop.solver.kernels.sparsity import dense_if_quicker
 from svm_desktop.solver.kernels.tiles import IDENTITY, as_panels
 
-_MANY_FEATURES = 100
+_COSTLY_VALUE = 17.3  # The work of a kernel value with a hundred features.
 _GOLDEN = (5**0.5 - 1) / 2
 
 MATRIX_SHARE = 0.8
@@ -76,9 +77,11 @@ class OrderedVariables:
     By problem: `sizes`, `total_shares`, which is Σβ / Σ(high − low), and `flips`, which is −1
     where the problem is solved for −β.
     By problem and group, in the order of the positions: `groups`, `starts`, `stops` and `signs`.
+    A linear kernel's w has `weight_count` entries: for z's columns, then for those of any cells.
     """
 
-    def __init__(self, x: Floats, formulation: Formulation, kernel: Kernel) -> None:
+    def __init__(self, x: Matrix, formulation: Formulation, kernel: Kernel) -> None:
+        x = dense_if_quicker(x)
         order, firsts, ranks = _ordered_groups(x, formulation)
         counts, in_order = formulation.group_sizes, ranks.argsort()
         lengths = padded(counts)
@@ -89,7 +92,7 @@ class OrderedVariables:
         self._real = within < counts[group_at]
         self.rows, self.linear = source, formulation.linear[source].astype(float)
         self.weights = np.where(self._real, formulation.weights[source], 0.0)
-        self.row_count, self.epsilon = len(x), formulation.epsilon
+        self.row_count, self.epsilon = x.shape[0], formulation.epsilon
         self.tolerance_unit = formulation.tolerance_unit
 
         groups = formulation.problem_groups
@@ -107,6 +110,7 @@ class OrderedVariables:
         self.size, self.width = self.points.z.shape
         self.panels = as_panels(self.points.z, np.arange(self.size))
         self.is_linear = self.points.profile == IDENTITY
+        self.weight_count = self.width + (x.shape[1] if self.points.is_sparse else 0)
 
     def by_row(self, by_position: Floats) -> Floats:
         """The same values along the first axis, in the order of x."""
@@ -120,23 +124,25 @@ class OrderedVariables:
 
     def can_share_matrix(self, budget: Budget) -> bool:
         """Whether every kernel value fits. A linear kernel needs none unless it is very wide."""
-        needed = not self.is_linear or self.width > self.sizes.max()
+        is_wide = self.width > self.sizes.max() and not self.points.is_sparse
+        needed = not self.is_linear or is_wide
         return needed and 8 * self.size**2 <= MATRIX_SHARE * budget.memory
 
     def gains_from_matrix(self, budget: Budget) -> bool:
         """Whether, at one C, computing every value once beats computing rows as they are needed."""
         overlap = (self.sizes**2).sum() / self.size**2
-        return self.can_share_matrix(budget) and (self.width > _MANY_FEATURES or overlap > 5)
+        return self.can_share_matrix(budget) and (self.points.cost > _COSTLY_VALUE or overlap > 5)
 
 
-def _ordered_groups(x: Floats, formulation: Formulation) -> tuple[Ints, Ints, Ints]:
+def _ordered_groups(x: Matrix, formulation: Formulation) -> tuple[Ints, Ints, Ints]:
     """The variables group by group, where each group begins among them, and each group's rank."""
+    count, factors = x.shape[0], 1 + np.sin(np.arange(1.0, 1 + x.shape[1])) / 2
     with np.errstate(over="ignore", invalid="ignore"):
-        keys = np.einsum("ij,j->i", x, 1 + np.sin(np.arange(1.0, 1 + x.shape[1])) / 2)
+        keys = np.einsum("ij,j->i", x, factors) if isinstance(x, np.ndarray) else x @ factors
     # Multiples of the golden ratio scatter the sorted rows, so any run is a fair sample.
-    places = np.empty(len(x), dtype=np.intp)
-    places[keys.argsort()[(np.arange(len(x)) * _GOLDEN % 1).argsort()]] = np.arange(len(x))
-    order = (formulation.groups * len(x) + places).argsort()
+    places = np.empty(count, dtype=np.intp)
+    places[keys.argsort()[(np.arange(count) * _GOLDEN % 1).argsort()]] = np.arange(count)
+    order = (formulation.groups * count + places).argsort()
     keys, ends = keys[order], formulation.group_sizes.cumsum()
     firsts = ends - formulation.group_sizes
     sums = np.array([keys[first:end].sum() for first, end in zip(firsts, ends, strict=True)])

@@ -36,7 +36,7 @@ SMALL_PROBLEM = 192
 
 _MOST_FREE = 512
 _OUT, _KEPT, _NEW = 0.0, 1.0, 2.0
-_GATHER_FROM = 24  # With fewer features, computing a value again beats fetching it from the cache.
+_GATHER_FROM = 6.5  # At a lower cost, computing a value again beats fetching it from the cache.
 _COLUMNS, _ROWS, _SLOTS, _NEW_PLACES = range(4)
 
 
@@ -144,7 +144,7 @@ def _assign_places(problem: DualProblem, scratch: Scratch, selected: Ints) -> No
 def _load_matrix(problem: DualProblem, scratch: Scratch, places: Ints) -> None:
     """The kernel values of some `places`: from the cache where that is quicker, else computed."""
     stats, cache, z = problem.stats[0], problem.cache, problem.points.z
-    variables, matrix, width = scratch.subproblem.variables, scratch.subproblem.matrix, z.shape[1]
+    variables, matrix = scratch.subproblem.variables, scratch.subproblem.matrix
     size = (stats.working_size + LANES - 1) & -LANES
     columns, rows, slots = scratch.lists[_COLUMNS], scratch.lists[_ROWS], scratch.lists[_SLOTS]
     for k in range(size):
@@ -152,14 +152,14 @@ def _load_matrix(problem: DualProblem, scratch: Scratch, places: Ints) -> None:
     missing = 0
     for k in places:
         slot = cache.slot[variables[k]]
-        if slot >= 0 and width > _GATHER_FROM:
+        if slot >= 0 and problem.points.cost > _GATHER_FROM:
             target = matrix[k]
             for j in range(size):
                 target[np.uint64(j)] = item(cache.values, (slot, item(columns, j)))
         else:
             rows[missing], slots[missing] = problem.positions[variables[k]], k
             missing += 1
-    stats.work += size * (4 * len(places) + missing * width / 7)
+    stats.work += size * (4 * len(places) + missing * (problem.points.cost - 3))
     if missing:
         for k in range(size):
             columns[k] = problem.positions[variables[k]]

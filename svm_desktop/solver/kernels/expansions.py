@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.arrays import Bools, Floats, Ints, Matrix
 from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.kernels.forms import Embedding, Kernel, embed
+from svm_desktop.solver.kernels.sparsity import as_matrix, dense_if_quicker
 from svm_desktop.solver.kernels.sums import SumTerms, gather_terms, kernel_sums
 from svm_desktop.solver.kernels.tiles import IDENTITY
 from svm_desktop.solver.threads import WorkerPool
@@ -46,22 +48,24 @@ class KernelExpansions:
     """Machines that share their support vectors.
 
     `support` holds the ascending positions of the rows that any machine uses, `vectors` the rows.
+    Those are sparse if the training rows were.
     """
 
     kernel: Kernel
     machines: tuple[Machine, ...]
     support: Ints
-    vectors: Floats
+    vectors: Matrix
 
     @property
     def converged(self) -> bool:
         return all(machine.status == "converged" for machine in self.machines)
 
     def values(
-        self, x: Floats, progress: Progress = SILENT, *, budget: Budget | None = None
+        self, x: Matrix, progress: Progress = SILENT, *, budget: Budget | None = None
     ) -> Floats:
         """(rows, machines). A row gets the same values, to the last bit, alone as in a batch."""
         embedding, terms = self._expansion
+        x = x if isinstance(x, np.ndarray) else as_matrix(x)
         with WorkerPool((budget or current_budget()).threads, progress) as pool:
             return kernel_sums(embedding, terms, self.intercepts, x, pool, progress).T
 
@@ -76,8 +80,10 @@ class KernelExpansions:
 
     def weights(self, machine: int) -> Floats:
         """w = Σ βᵢxᵢ, which is the machine's normal if the kernel is linear."""
-        vectors = self.vectors[self.places[machine]]
-        return np.einsum("i,ij->j", self.machines[machine].coef, vectors)
+        coef, vectors = self.machines[machine].coef, self.vectors[self.places[machine]]
+        if isinstance(vectors, csr_array):
+            return np.asarray(vectors.T @ coef)
+        return np.einsum("i,ij->j", coef, vectors)
 
     @cached_property
     def intercepts(self) -> Floats:
@@ -90,12 +96,13 @@ class KernelExpansions:
 
     @cached_property
     def _expansion(self) -> tuple[Embedding, SumTerms]:
-        machines = np.arange(len(self.machines))
-        if self.kernel.form.profile == IDENTITY:  # Each machine is one term: K(w, x).
+        machines, vectors = np.arange(len(self.machines)), dense_if_quicker(as_matrix(self.vectors))
+        if self.kernel.form.profile == IDENTITY and isinstance(vectors, np.ndarray):
+            # Each machine is one term: K(w, x).
             normals = np.array([self.weights(machine) for machine in range(len(machines))])
             terms = gather_terms(machines, machines, np.ones(len(machines)))
             return embed(self.kernel, normals), terms
         machine_of = np.repeat(machines, [len(places) for places in self.places])
         coef = np.concatenate([machine.coef for machine in self.machines], dtype=float)
         terms = gather_terms(np.concatenate(self.places), machine_of, coef)
-        return embed(self.kernel, self.vectors), terms
+        return embed(self.kernel, vectors), terms

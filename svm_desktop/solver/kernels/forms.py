@@ -12,11 +12,21 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.errors import KernelOverflowError
 from svm_desktop.solver.compiling import as_input, compiled
+from svm_desktop.solver.kernels.cells import NO_CELLS, Cells
 from svm_desktop.solver.kernels.simd import LANES, aligned, item
+from svm_desktop.solver.kernels.sparsity import (
+    as_dense,
+    as_matrix,
+    dense_if_quicker,
+    row_squares,
+    split_columns,
+    well_filled_columns,
+)
 from svm_desktop.solver.kernels.tiles import (
     EXP2,
     IDENTITY,
@@ -77,13 +87,13 @@ class Kernel:
         """Without a feature space the dual has several optima, and the start would choose one."""
         return self.has_feature_space
 
-    def matrix(self, a: Floats, b: Floats) -> Floats:
-        """K(aᵢ, bⱼ), of shape (len(a), len(b))."""
-        embedding = embed(self, np.asarray(a, float))
-        panels = embedding.panels_of(b)
-        out, rows = aligned(len(a), LANES * len(panels)), np.arange(len(a))
-        kernel_rows(embedding.points, rows, panels, np.arange(len(panels)), out, rows, 0)
-        return check_finite(np.ascontiguousarray(out[:, : len(b)]))
+    def matrix(self, a: Matrix, b: Matrix) -> Floats:
+        """K(aᵢ, bⱼ), with a row for each i."""
+        points, panels = embed(self, as_matrix(a)).against(as_matrix(b))
+        rows = np.arange(len(points.z))
+        out = aligned(len(rows), LANES * len(panels))
+        kernel_rows(points, rows, panels, np.arange(len(panels)), out, rows, 0)
+        return check_finite(np.ascontiguousarray(out[:, : np.shape(b)[0]]))
 
 
 def check_finite(values: Floats) -> Floats:
@@ -94,48 +104,79 @@ def check_finite(values: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """`points` are measured from `centre`. No |K| among them exceeds `max_value`."""
+    """`points` are measured from `centre`. No |K| among them exceeds `max_value`.
+
+    Sparse points have only their `dense_columns` in z and in `centre`, and the `rest` as cells.
+    """
 
     kernel: Kernel
     centre: Floats
     points: Points
     max_value: float
+    dense_columns: Ints | None = None
+    rest: csr_array | None = None
 
-    def panels_of(self, x: Floats) -> Floats:
-        """Other rows, ready for kernel values with `points`."""
-        z = _coordinates(self.kernel, x, np.arange(len(x)), self.centre)
-        return as_panels(z, np.arange(len(z)))
+    def coordinates(self, x: Matrix) -> tuple[Floats, csr_array | None]:
+        """z and the rest of other rows."""
+        x = as_dense(x) if self.dense_columns is None else csr_array(x)
+        return _coordinates(self.kernel, x, np.arange(x.shape[0]), self.centre, self.dense_columns)
+
+    def against(self, x: Matrix) -> tuple[Points, Floats]:
+        """The points and the panels of other rows, ready for the kernel values between them."""
+        points, (z, rest) = self.points, self.coordinates(x)
+        if rest is not None:
+            z[:, -2] += len(points.z)
+            points = points._replace(cells=Cells.of(vstack([self.rest, rest], format="csr")))
+        return points, as_panels(z, np.arange(len(z)))
 
 
 def embed(
-    kernel: Kernel, x: Floats, rows: Ints | None = None, *, centre_linear: bool = False
+    kernel: Kernel, x: Matrix, rows: Ints | None = None, *, centre_linear: bool = False
 ) -> Embedding:
     """Some `rows` of x, or all. A radial kernel is centred, which changes only its rounding.
 
     Centring a linear kernel changes its values, but of a machine with Σβ = 0 only b.
     """
-    form, rows = kernel.form, np.arange(len(x)) if rows is None else rows
+    form, rows = kernel.form, np.arange(x.shape[0]) if rows is None else rows
+    x = dense_if_quicker(x)
+    columns = well_filled_columns(x) if isinstance(x, csr_array) else None
     centred = len(rows) and (form.radial or (centre_linear and form.profile == IDENTITY))
     with np.errstate(over="ignore", invalid="ignore"):
-        sample = rows[:: 1 + len(rows) // _CENTRE_SAMPLE]
-        centre = x[sample].mean(axis=0, dtype=float) if centred else np.zeros(x.shape[1])
-        z = _coordinates(kernel, x, rows, centre)
-        squares = -2 * z[:, -1] if form.radial else np.einsum("ij,ij->i", z[:, :-1], z[:, :-1])
+        sample = x[rows[:: 1 + len(rows) // _CENTRE_SAMPLE]]
+        sample = sample if columns is None else as_dense(sample[:, columns])
+        centre = sample.mean(axis=0, dtype=float) if centred else np.zeros(sample.shape[1])
+        z, rest = _coordinates(kernel, x, rows, centre, columns)
+        squares = -2 * z[:, -1] if form.radial else _squares(z[:, : len(centre)], rest)
         max_t = squares.max(initial=0.0) + abs(form.shift)
         max_value = {IDENTITY: max_t, POWER: max_t**kernel.degree}.get(form.profile, 1.0)
     if not (max_t < _LARGEST and max_value < _LARGEST):
         raise KernelOverflowError(_OVERFLOW)
     by_difference = bool(form.radial and max_t > _CANCELLATION_FROM)
-    points = Points(z, form.profile, int(kernel.degree), by_difference)
-    return Embedding(kernel, centre, points, max(float(max_value), 1e-100))
+    cells = NO_CELLS if rest is None else Cells.of(rest)
+    cost = 3 + z.shape[1] / 7 + len(cells.values) / max(len(z), 1) * (20 if by_difference else 0.6)
+    points = Points(z, form.profile, int(kernel.degree), by_difference, cost, cells)
+    return Embedding(kernel, centre, points, max(float(max_value), 1e-100), columns, rest)
 
 
-def _coordinates(kernel: Kernel, x: Floats, rows: Ints, centre: Floats) -> Floats:
-    form, z = kernel.form, np.empty((len(rows), x.shape[1] + 1))
+def _squares(dense: Floats, rest: csr_array | None) -> Floats:
+    return np.einsum("ij,ij->i", dense, dense) + (0.0 if rest is None else row_squares(rest))
+
+
+def _coordinates(
+    kernel: Kernel, x: Matrix, rows: Ints, centre: Floats, dense_columns: Ints | None
+) -> tuple[Floats, csr_array | None]:
+    form, rest = kernel.form, None
+    if dense_columns is not None:
+        (x, rest), rows = split_columns(x[rows], dense_columns), np.arange(len(rows))
+    z = np.empty((len(rows), len(centre) + (1 if rest is None else 2)))
     _shift_and_scale(as_input(x), rows, centre, math.sqrt(form.scale), z)
+    if rest is not None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            rest.data *= math.sqrt(form.scale)
+            z[:, -2], z[:, -1] = rows, z[:, -1] - row_squares(rest) / 2
     if not form.radial:
         z[:, -1] = form.shift / 2
-    return z
+    return z, rest
 
 
 @compiled
@@ -147,4 +188,4 @@ def _shift_and_scale(x: Floats, rows: Ints, centre: Floats, scale: float, z: Flo
             value = (item(x, (row, k)) - item(centre, k)) * scale
             target[np.uint64(k)] = value
             square += value * value
-        target[len(centre)] = -square / 2
+        target[-1] = -square / 2

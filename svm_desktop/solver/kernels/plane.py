@@ -6,18 +6,21 @@ is one matrix product. A linear or polynomial machine is itself a polynomial in 
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.kernels.expansions import KernelExpansions
 from svm_desktop.solver.kernels.forms import check_finite
 from svm_desktop.solver.kernels.simd import LANES, aligned, broadcast, item, load, padded, store
+from svm_desktop.solver.kernels.sparsity import row_squares, split_columns, well_filled_columns
 from svm_desktop.solver.kernels.tiles import EXP2, GROUP_ROWS, IDENTITY, POWER, exp2
 from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
 
@@ -44,6 +47,9 @@ def plane_values(
             return _gaussian_map(expansions, origin, across, up, xs, ys, progress)
         if form.profile in (IDENTITY, POWER) and degree <= _HIGHEST_EXPANSION:
             return _polynomial_map(expansions, degree, origin, across, up, xs, ys)
+    if not form.radial:  # Only the products with these three count, however many features.
+        products = expansions.vectors @ np.stack([origin, across, up]).T
+        expansions, (origin, across, up) = replace(expansions, vectors=products), np.eye(3)
     maps = np.empty((len(expansions.machines), len(ys), len(xs)))
     height = max(1, _ROW_FACTORS // (len(xs) * len(origin)))
     for top in range(0, len(ys), height):
@@ -105,10 +111,8 @@ def _gaussian_map(
     rate = np.sqrt(expansions.kernel.form.scale / 2)
     lengths = np.linalg.norm([across, up], axis=1)
     units = np.stack([across, up]) / np.where(lengths > 0, lengths, 1.0)[:, None]
-    offsets = expansions.vectors - origin
-    within = units @ offsets.T
-    offsets -= within.T @ units
-    heights = np.exp2(-(rate**2) * np.einsum("ij,ij->i", offsets, offsets))
+    within, squares = _projected(expansions.vectors, origin, units)
+    heights = np.exp2(-(rate**2) * squares)
     heights[~(heights > 2.0**-200)] = 0.0  # Subnormal numbers are slow to multiply.
     vectors = np.concatenate(expansions.places)
     coef = np.concatenate([machine.coef for machine in expansions.machines])
@@ -136,6 +140,23 @@ def _gaussian_map(
             work = len(columns) * (len(in_y) * len(vectors) + 3 * len(heights))
             pool.split(len(columns) // LANES, fill_columns, work)
     return maps[:, : len(ys), : len(xs)]
+
+
+def _projected(vectors: Matrix, origin: Floats, units: Floats) -> tuple[Floats, Floats]:
+    """The vectors' two coordinates in the plane, and their squared distances from it."""
+    if not isinstance(vectors, csr_array):
+        offsets = vectors - origin
+        within = units @ offsets.T
+        offsets -= within.T @ units
+        return within, np.einsum("ij,ij->i", offsets, offsets)
+    # A well-filled column may be far from 0, so the origin is subtracted before it is squared.
+    columns, rest_origin = well_filled_columns(vectors), origin.copy()
+    dense, rest = split_columns(vectors, columns)
+    dense -= origin[columns]
+    rest_origin[columns] = 0.0
+    within = (dense @ units[:, columns].T + rest @ units.T - units @ rest_origin).T
+    squares = row_squares(rest) - 2 * (rest @ rest_origin) + rest_origin @ rest_origin
+    return within, np.maximum(squares + (dense**2).sum(axis=1) - (within**2).sum(axis=0), 0.0)
 
 
 @compiled

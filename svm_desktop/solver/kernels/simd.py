@@ -119,6 +119,23 @@ def nonliteral(typing: Any, constant: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, _, values: values[0]
 
 
+@intrinsic(prefer_literal=True)
+def on_stack(typing: Any, count: Any) -> Any:
+    """An array of a constant `count` of 32-bit integers, which lasts until the caller returns."""
+    kind = types.Array(types.int32, 1, "C")
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(kind)(context, builder)
+        data = cgutils.alloca_once(builder, ir.IntType(32), size=count.literal_value)
+        shape, step = [cgutils.intp_t(count.literal_value)], cgutils.intp_t(4)
+        context.populate_array(
+            array, data=data, shape=shape, strides=[step], itemsize=step, meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(count), emit
+
+
 @intrinsic
 def broadcast(typing: Any, number: Any) -> Any:
     """The same number in every lane."""

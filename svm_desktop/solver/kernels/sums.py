@@ -5,32 +5,28 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.solver.compiling import compiled
 from svm_desktop.solver.kernels.forms import Embedding, check_finite
 from svm_desktop.solver.kernels.simd import LANES, aligned, item, load, nonliteral, padded, store
-from svm_desktop.solver.kernels.tiles import Points, kernel_rows
+from svm_desktop.solver.kernels.tiles import IDENTITY, Points, kernel_rows
 from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
 
 _ROWS_AT_ONCE = 24
 _PANELS_AT_ONCE = 16
 _BAND = 96
-_MIRROR_FROM = 24  # With fewer features, computing a value again is as quick as copying it.
-
-
-def value_cost(points: Points) -> float:
-    """The work of one kernel value."""
-    return 3 + points.z.shape[1] / 7
+_MIRROR_FROM = 6.5  # At a lower cost, computing a value again is as quick as copying it.
 
 
 def fill_symmetric(points: Points, panels: Floats, out: Floats, pool: WorkerPool) -> None:
     """The kernel matrix among all the points, whose `panels` these are."""
     rows, panel_ids = np.arange(len(points.z)), np.arange(len(panels))
-    mirrored = points.z.shape[1] > _MIRROR_FROM
+    mirrored = points.cost > _MIRROR_FROM
 
-    height = _BAND if len(rows) * value_cost(points) * _BAND < 2 * WORK_SLICE else _BAND // 4
+    height = _BAND if len(rows) * points.cost * _BAND < 2 * WORK_SLICE else _BAND // 4
 
     def fill_band(top: int) -> None:
         band = slice(top, top + height)
@@ -39,7 +35,7 @@ def fill_symmetric(points: Points, panels: Floats, out: Floats, pool: WorkerPool
         if mirrored:
             _mirror(out, top, min(top + height, len(rows)), len(rows))
 
-    pool.share(range(0, len(rows), height), fill_band, len(rows) ** 2 * value_cost(points) / 2)
+    pool.share(range(0, len(rows), height), fill_band, len(rows) ** 2 * points.cost / 2)
 
 
 @compiled
@@ -71,25 +67,41 @@ def kernel_sums(
     embedding: Embedding,
     terms: SumTerms,
     offsets: Floats,
-    x: Floats,
+    x: Matrix,
     pool: WorkerPool,
     progress: Progress,
 ) -> Floats:
     """(sums, rows): each sum's offset + Σ weight × K(point, row), for every row of `x`."""
-    points, panel_count = embedding.points, padded(len(x)) // LANES
+    if embedding.points.is_sparse and embedding.points.profile == IDENTITY:
+        return check_finite(_sparse_linear_sums(embedding, terms, offsets, x))
+    count, panel_count = x.shape[0], padded(x.shape[0]) // LANES
     out = aligned(len(offsets), LANES * panel_count)
 
     def evaluate(first: int, last: int) -> None:
         progress.report(first / panel_count)
-        panels = embedding.panels_of(x[LANES * first : LANES * last])
+        points, panels = embedding.against(x[LANES * first : LANES * last])
         scratch = aligned(_ROWS_AT_ONCE, LANES * _PANELS_AT_ONCE)
         arange = np.arange(max(len(panels), _ROWS_AT_ONCE))
         _add_terms(points, terms, offsets, panels, arange, scratch, out, LANES * first)
-        check_finite(out[:, LANES * first : min(LANES * last, len(x))])
+        check_finite(out[:, LANES * first : min(LANES * last, count)])
 
-    row_cost = len(terms.rows) * value_cost(points) + len(terms.sums) / 2
-    pool.split(panel_count, evaluate, len(x) * (row_cost + 20 * x.shape[1] + 5 * len(out)))
-    return out[:, : len(x)]
+    points = embedding.points
+    row_cost = len(terms.rows) * points.cost + len(terms.sums) / 2 + 20 * points.z.shape[1]
+    pool.split(panel_count, evaluate, count * (row_cost + 5 * len(out)))
+    return out[:, :count]
+
+
+def _sparse_linear_sums(
+    embedding: Embedding, terms: SumTerms, offsets: Floats, x: Matrix
+) -> Floats:
+    """Each sum is w·x. Sparse products keep the order of the columns, whatever the batch."""
+    points, features = embedding.points, len(embedding.centre)
+    entries = terms.sums, terms.rows.repeat(np.diff(terms.starts))
+    coef = csr_array((terms.weights, entries), (len(offsets), len(points.z)))
+    z, rest = embedding.coordinates(x)
+    with np.errstate(over="ignore", invalid="ignore"):
+        dense_part = csr_array(z[:, :features]) @ (coef @ points.z)[:, :features].T
+        return (dense_part + (rest @ (coef @ embedding.rest).T).toarray() + offsets).T
 
 
 @compiled

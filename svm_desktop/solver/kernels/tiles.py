@@ -3,7 +3,7 @@
 A kernel value is a profile, such as a power, applied to t = z·z′ + h + h′. The columns of a tile
 come from panels: eight points, stored feature by feature. Six rows against one panel fill the
 vector registers, or against four with AVX-512. Each value is summed in the order of the features,
-so it depends neither on its neighbours nor on the threads.
+so it depends neither on its neighbours nor on the threads. Sparse rows add their cells' products.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import compiled, inner
+from svm_desktop.solver.kernels.cells import Cells, add_products, squared_distance
 from svm_desktop.solver.kernels.simd import (
     HAS_AVX512,
     LANES,
@@ -49,12 +50,28 @@ class Points(NamedTuple):
     """Rows ready for a kernel: `z` is (rows, features + 1), with h in its last column.
 
     `by_difference` is for a radial kernel on rows so far apart that the product would cancel.
+    `cost` is the work of one kernel value.
+
+    Of sparse rows, z has only the well-filled columns, then the row's number, then h. The other
+    columns are in `cells`, where that number finds them from a panel too.
     """
 
     z: Floats
     profile: int
     degree: int
     by_difference: bool
+    cost: float
+    cells: Cells
+
+    @property
+    def is_sparse(self) -> bool:
+        return len(self.cells.starts) > 0
+
+
+@inner
+def dense_features(points: Points) -> int:
+    """How many of z's columns are features."""
+    return points.z.shape[1] - (2 if len(points.cells.starts) else 1)
 
 
 def as_panels(z: Floats, rows: Ints) -> Floats:
@@ -85,18 +102,26 @@ def kernel_rows(
 ) -> None:
     """Write K(`rows[r]`, the `panel_ids` panels) to `out[slots[r], column:]`."""
     width = max(4, min(TILE_PANELS, _TILE_NUMBERS // (LANES * panels.shape[1])) & -4)
+    z, features = points.z, dense_features(points)
+    adds_cells = len(points.cells.starts) > 0 and not points.by_difference
     for first in range(0, len(panel_ids), width):
         tile = panel_ids[first : first + width]
         start = column + LANES * first
         for top in range(0, len(rows), GROUP_ROWS):
             if not points.by_difference:
                 group, targets = _six(rows, top, len(rows) - 1), _six(slots, top, len(rows) - 1)
-                _products(points.z, group, panels, tile, out, targets, start)
+                _products(z, features, group, panels, tile, out, targets, start)
             for r in range(top, min(top + GROUP_ROWS, len(rows))):
                 if points.by_difference:
-                    _differences(points.z, rows[r], panels, tile, out, slots[r], start)
-                stop = start + LANES * len(tile)
-                apply_profile(points.profile, points.degree, out, slots[r], start, stop)
+                    _differences(points, rows[r], panels, tile, out, slots[r], start)
+                if not adds_cells:
+                    stop = start + LANES * len(tile)
+                    apply_profile(points.profile, points.degree, out, slots[r], start, stop)
+    if adds_cells:
+        add_products(points.cells, rows, panels, panel_ids, out, slots, column)
+        for r in range(len(rows)):
+            stop = column + LANES * len(panel_ids)
+            apply_profile(points.profile, points.degree, out, slots[r], column, stop)
 
 
 @inner
@@ -127,14 +152,21 @@ def _product_loop(read: Any, count: int) -> Any:
     """The products of six `rows` with a tile, whose panels `read` fetches `count` at a time."""
 
     def products(
-        z: Floats, rows: _SixRows, panels: Floats, tile: Ints, out: Floats, slots: _SixRows, at: int
+        z: Floats,
+        features: int,
+        rows: _SixRows,
+        panels: Floats,
+        tile: Ints,
+        out: Floats,
+        slots: _SixRows,
+        at: int,
     ) -> None:
         (r0, r1, r2, r3, r4, r5), last = rows, z.shape[1] - 1
         for p in range(0, len(tile), count):
             h = read(panels, tile, p, last)
             t0, t1, t2 = h + item(z, (r0, last)), h + item(z, (r1, last)), h + item(z, (r2, last))
             t3, t4, t5 = h + item(z, (r3, last)), h + item(z, (r4, last)), h + item(z, (r5, last))
-            for k in range(last):
+            for k in range(features):
                 feature = read(panels, tile, p, k)
                 t0 = t0 + feature * item(z, (r0, k))
                 t1 = t1 + feature * item(z, (r1, k))
@@ -159,23 +191,34 @@ _by_ones, _by_fours = _product_loop(_one_panel, 1), _product_loop(_four_panels, 
 
 @inner
 def _products(
-    z: Floats, rows: _SixRows, panels: Floats, tile: Ints, out: Floats, slots: _SixRows, at: int
+    z: Floats,
+    features: int,
+    rows: _SixRows,
+    panels: Floats,
+    tile: Ints,
+    out: Floats,
+    slots: _SixRows,
+    at: int,
 ) -> None:
     fours = len(tile) & -4 if HAS_AVX512 else 0
-    _by_fours(z, rows, panels, tile[:fours], out, slots, at)
-    _by_ones(z, rows, panels, tile[fours:], out, slots, at + LANES * fours)
+    _by_fours(z, features, rows, panels, tile[:fours], out, slots, at)
+    _by_ones(z, features, rows, panels, tile[fours:], out, slots, at + LANES * fours)
 
 
 @inner
 def _differences(
-    z: Floats, row: int, panels: Floats, tile: Ints, out: Floats, slot: int, at: int
+    points: Points, row: int, panels: Floats, tile: Ints, out: Floats, slot: int, at: int
 ) -> None:
     for p in tile:
         squares = broadcast(0.0)
-        for k in range(z.shape[1] - 1):
-            difference = load(panels, (p, k, 0)) - item(z, (row, k))
+        for k in range(dense_features(points)):
+            difference = load(panels, (p, k, 0)) - item(points.z, (row, k))
             squares = squares + difference * difference
         store(out, (slot, at), squares * -0.5)
+        for lane in range(LANES if len(points.cells.starts) else 0):
+            out[slot, at + lane] -= (
+                squared_distance(points.cells, row, int(panels[p, -2, lane])) / 2
+            )
         at += LANES
 
 
