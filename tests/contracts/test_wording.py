@@ -20,8 +20,8 @@ def test_only_all_and_none_reach_the_ends(part, whole, percent, proportion):
 
 
 def test_labels_are_rounded_until_two_would_read_alike():
-    assert label_texts([0.1 + 0.2, 1 / 3, 2.0, 7, "0.30000000000000004"]) == [
-        *("0.3", "0.333333", "2", "7", "0.30000000000000004")
+    assert label_texts([0.1 + 0.2, 1 / 3, 2.0, 7, "0.10"]) == [
+        *("0.3", "0.333333", "2", "7", "0.10")
     ]
     assert label_texts([1.00000011, 1.00000021]) == ["1.0000001", "1.0000002"]
     assert label_texts([0.3, 0.1 + 0.2]) == ["0.3", "0.30000000000000004"]

@@ -3,6 +3,8 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import onnxruntime
@@ -25,10 +27,17 @@ from svm_desktop.project.edits import set_settings
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.exporting import report_export
 from svm_desktop.views.exporting.capture import capture, plots_in
-from svm_desktop.views.exporting.drawing import DrawMarkers, DrawText
+from svm_desktop.views.exporting.drawing import DrawMarkers, DrawPath, DrawText
 from svm_desktop.views.exporting.figure_export import FigureDialog
-from svm_desktop.views.exporting.figure_formats import FORMATS, PageSetup, painted, write_figure
+from svm_desktop.views.exporting.figure_formats import (
+    FORMATS,
+    PageSetup,
+    figure_bytes,
+    painted,
+    write_figure,
+)
 from svm_desktop.views.shell.exporter import Exporter
+from svm_desktop.views.tune.heatmap import Heatmap
 from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import Scores
 from tests.export.html_page import HtmlPage
@@ -154,6 +163,45 @@ def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
         other = viewed(export(app, "Figure", tmp_path / name), 1600, 1000)
         assert share_that_differs(other, png) < 0.01
     assert b"free support vector" in run("pdftotext", tmp_path / "a.pdf", "-")
+
+
+@pytest.mark.parametrize("form", ["PDF, for print", "SVG, for editing"])
+def test_titles_are_edited_as_plain_text_and_the_window_keeps_its_own(app, form, tmp_path):
+    typed = {"Title": "<b>A</b> & B / C", "X axis": "mass <i> (kg)", "Y axis": "up"}
+    before, own = pixels_of(app.canvas.grab().toImage()), app.canvas.axis_titles
+    will_fill_dialog(app, FigureDialog, "Export…", typed, Format=form)
+    path = export(app, "Figure", tmp_path / f"a.{form[:3].lower()}")
+    if path.suffix == ".pdf":
+        lines = run("pdftotext", path, "-").decode().splitlines()
+    else:
+        lines = list(ElementTree.parse(path).getroot().itertext())
+    assert {*typed.values()} <= {*lines} and not {*own} & {*lines}
+    app.settle()
+    assert (
+        app.canvas.axis_titles == own and (pixels_of(app.canvas.grab().toImage()) == before).all()
+    )
+
+
+def test_an_exported_heatmap_has_no_pale_seams(iris, tmp_path):
+    iris.menu("Model", "Search for")
+    iris.settle()
+    heatmap = iris.window.findChild(Heatmap)
+    paper = PageSetup(127, 101.6, dpi=139)
+    drawing = capture(heatmap, paper, iris.shell.appearance, {"colours": "Percent right"})
+    # The cells and their ground alone, so that nothing else can be paler than its neighbours.
+    group = max(drawing.groups, key=lambda group: len(group.commands))
+    fills = [each for each in group.commands if isinstance(each, DrawPath)]
+    fills = [each for each in fills if each.pen.style() == Qt.PenStyle.NoPen]
+    cells = replace(drawing, groups=[replace(group, commands=fills)])
+    assert len(fills) > 100
+    for form in FORMATS:
+        path = write_figure(cells, paper, form, tmp_path / f"a.{form}").paths[0]
+        blue = viewed(path, 695, 556)[..., 2]
+        for lines in (blue, blue.T):
+            pale = lines[1:-1] - np.maximum(lines[:-2], lines[2:]) > 3
+            assert not (pale[:, :-3] & pale[:, 3:] & pale[:, 1:-2]).any()  # A seam is a line.
+    assert b"Percent right" in figure_bytes(drawing, paper, "svg")
+    assert heatmap.colour_bar.scale_shown.title != "Percent right"
 
 
 def test_the_readout_under_the_pointer_stays_out_of_a_figure(app):

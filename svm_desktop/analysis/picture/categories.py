@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.wording import format_value
+from svm_desktop.contracts.wording import label_texts
 from svm_desktop.data.labels import sorted_labels
 
 SCALE_LEVELS = 32
@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"((?:^-)?\d{1,18}(?:\.\d{1,18})?)")
 def categories_of(column: pd.Series) -> tuple[tuple[str, ...], Ints]:
     """The names in reading order, with "run 2" before "run 10", and each row's place or -1."""
     values, codes = sorted_labels(column)
-    words = list(map(format_value, values))
+    words = label_texts(values)
     names = tuple(sorted(set(words), key=_reading_order))
     place = {name: at for at, name in enumerate(names)}
     return names, np.array([*(place[word] for word in words), -1], dtype=np.intp)[codes]

@@ -6,18 +6,21 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import pyqtgraph as pg
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPalette, QRegion
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPalette, QRegion
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
 from svm_desktop.views.exporting.drawing import Drawing, printable
 from svm_desktop.views.exporting.figure_formats import MM_PER_INCH, PageSetup
 from svm_desktop.views.exporting.recorder import Recorder
+from svm_desktop.views.exporting.seams import without_seams
+from svm_desktop.views.exporting.titles import HEADING, Titles, retitled
 from svm_desktop.views.theme import LIGHT, Appearance
 
 _LEAST_ROOM = QSizeF(320, 240)
 _MOST_ROOM = 3000
 _SETTLING_ROUNDS = 3
+_HEADING_FLAGS = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
 def plots_in(window: QWidget) -> list[QWidget]:
@@ -44,19 +47,44 @@ def room_for(plot: QWidget, setup: PageSetup) -> QSize:
     return (room * min(1.0, _MOST_ROOM / max(room.width(), room.height()))).toSize()
 
 
-def capture(plot: QWidget, setup: PageSetup, appearance: Appearance) -> Drawing:
+def capture(
+    plot: QWidget, setup: PageSetup, appearance: Appearance, titles: Titles | None = None
+) -> Drawing:
     """The plot is put back before the screen is painted again, so nobody sees it change."""
     for widget in (plot, *plot.findChildren(QWidget)):  # No hover readout belongs in a figure.
         QCoreApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
-    with _light(appearance), _resized(plot, room_for(plot, setup)):
-        recorder = Recorder(plot.size())
+    titles, room = titles or {}, room_for(plot, setup)
+    heading = printable(titles.get(HEADING, "")).strip()
+    above = QSize(0, min(_heading_height(plot, heading, room.width()), room.height() // 3))
+    with _light(appearance), retitled(plot, titles), _resized(plot, room - above):
+        # A plot with equal axes may have become narrower than its heading.
+        size = QSize(room.width() if heading else 0, 0).expandedTo(plot.size() + above)
+        recorder = Recorder(size)
         with QPainter(recorder) as painter:
+            painter.setFont(_heading_font(plot))
+            painter.setPen(QColor(LIGHT.text))
+            painter.drawText(QRect(0, 0, size.width(), above.height()), _HEADING_FLAGS, heading)
+            painter.translate((size.width() - plot.width()) // 2, above.height())
             painter.setFont(plot.font())
             if isinstance(plot, QGraphicsView):
                 _paint_scene(plot, painter)
             else:
                 _paint_widget(plot, painter)
-        return Drawing(plot_name(plot), QSizeF(plot.size()), recorder.groups)
+        groups = list(map(without_seams, recorder.groups))
+        return Drawing(heading or plot_name(plot), QSizeF(size), groups)
+
+
+def _heading_font(plot: QWidget) -> QFont:
+    font = plot.font()
+    font.setBold(True)
+    font.setPixelSize(round(1.15 * plot.fontInfo().pixelSize()))
+    return font
+
+
+def _heading_height(plot: QWidget, heading: str, width: int) -> int:
+    metrics = QFontMetrics(_heading_font(plot))
+    words = metrics.boundingRect(QRect(0, 0, width, 0), _HEADING_FLAGS, heading)
+    return words.height() + metrics.height() // 2 if heading else 0
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Exporting or copying a plot, with a dialog for its size and format that previews the result."""
+"""Exporting or copying a plot, with a dialog for its size, format and titles, and a preview."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import astuple, replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QImage, QKeyEvent, QPixmap
-from PySide6.QtWidgets import QDialog, QFormLayout, QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QGridLayout, QLabel, QLineEdit, QWidget
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.results.captions import caption
@@ -22,6 +22,7 @@ from svm_desktop.views.exporting.figure_formats import (
     painted,
     write_figure,
 )
+from svm_desktop.views.exporting.titles import TITLE_FIELDS, own_titles
 from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.views.spectra.spectrum_plot import SpectrumPlot
 from svm_desktop.views.theme import Appearance
@@ -46,6 +47,8 @@ _FIELDS = {
     "dpi": ("Resolution", "Dots per inch of a PNG or a copy. Journals ask for 300 or more.", "dpi"),
 }
 _SIDES = ("width", "height")
+_LONGEST_TITLE = 200
+_TYPING_PAUSE_MS = 300
 
 
 class FigureExporter(QObject):
@@ -75,7 +78,7 @@ class FigureExporter(QObject):
         if copied:
             self._copy(drawing, setup)
         elif path := self._exporter.destination(
-            file_format.upper(), f"{drawing.title.lower()}.{file_format}"
+            file_format.upper(), f"{plot_name(dialog.plot).lower()}.{file_format}"
         ):
             # A name typed with another format's suffix gets that format.
             typed = path.suffix[1:].lower()
@@ -139,6 +142,11 @@ class FigureDialog(QDialog):
         units = [(unit, unit) for unit in ("mm", "inches", "pixels")]
         self._unit = ComboBox("Unit", "The unit of the width and the height.", units, letters=4)
         self._fields = {name: NumberField(title, tip) for name, (title, tip, _) in _FIELDS.items()}
+        self._titles = {name: QLineEdit(maxLength=_LONGEST_TITLE) for name in TITLE_FIELDS}
+        self._typed: dict[QWidget, dict[str, str]] = {plot: {} for plot in plots}
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._typing.timeout.connect(self._redraw)
+        self._form = QFormLayout()
         self._note = plain_label(wrap=True)
         self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self._caption = plain_label(muted=True, wrap=True)
@@ -151,6 +159,8 @@ class FigureDialog(QDialog):
         for name, field in self._fields.items():
             field.entered.connect(partial(self._take_number, name))
             field.refused.connect(self._refuse)
+        for name, line in self._titles.items():
+            line.textEdited.connect(partial(self._take_title, name))
         for plot in plots:
             if isinstance(plot, Canvas):
                 plot.renderer.rendering_changed.connect(self._sharpen)
@@ -158,7 +168,13 @@ class FigureDialog(QDialog):
                 plot.drawn.connect(self._sharpen)
         self._redraw()
 
+    @property
+    def plot(self) -> QWidget:
+        return self._plot.value
+
     def accept(self) -> None:
+        if self._typing.isActive():
+            self._redraw()
         try:
             if self.file_format in ("png", CLIPBOARD):
                 self.setup.check_pixels()
@@ -169,9 +185,9 @@ class FigureDialog(QDialog):
             super().accept()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """In a field, Return shows the new number's effect and does not yet export."""
+        """In a field, Return shows the entry's effect and does not yet export."""
         is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if not (is_return and isinstance(self.focusWidget(), NumberField)):
+        if not (is_return and isinstance(self.focusWidget(), QLineEdit)):
             super().keyPressEvent(event)
 
     def _lay_out(self) -> None:
@@ -181,7 +197,7 @@ class FigureDialog(QDialog):
         self._caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         describe(self._caption, "Caption", "Words for the figure's caption; select them to copy.")
         self._caption.setMinimumHeight(3 * line + 4)
-        form = QFormLayout()
+        form = self._form
         form.setSpacing(line // 2)
         for title, box in (
             ("&Plot", self._plot),
@@ -192,6 +208,10 @@ class FigureDialog(QDialog):
         for name, (title, _, unit) in _FIELDS.items():
             after = self._unit if name == "width" else plain_label(unit)
             form.addRow(title, hbox(self._fields[name], after, grow=after))
+        for name, (title, tip) in TITLE_FIELDS.items():
+            describe(self._titles[name], title, f"{tip} The window's own plot does not change.")
+            self._titles[name].setPlaceholderText("none")
+            form.addRow(title, self._titles[name])
         form.addRow(self._note)
         copy = push_button("Copy", "Put the figure on the clipboard as an image.", self._copy)
         layout = QGridLayout(self)
@@ -226,6 +246,18 @@ class FigureDialog(QDialog):
         else:
             self._redraw()
 
+    def _take_title(self, name: str, text: str) -> None:
+        self._typed[self.plot][name] = text
+        self._typing.start()
+
+    def _show_titles(self) -> None:
+        titles = own_titles(self.plot) | self._typed[self.plot]
+        for name, line in self._titles.items():
+            self._form.setRowVisible(line, name in titles)
+            if line.text() != titles.get(name, ""):
+                line.setText(titles.get(name, ""))
+                line.setCursorPosition(0)
+
     def _refuse(self, error: InputError) -> None:
         self._note.setText(str(error))
 
@@ -239,15 +271,17 @@ class FigureDialog(QDialog):
             self._redraw()
 
     def _redraw(self) -> None:
-        plot = self._plot.value
-        self.drawing: Drawing = capture(plot, self.setup, self._appearance)
+        plot = self.plot
+        self._typing.stop()
+        self._show_titles()
+        self.drawing: Drawing = capture(plot, self.setup, self._appearance, self._typed[plot])
         self._unfinished = isinstance(plot, Canvas) and (plot.renderer.busy or plot.source.busy)
-        text = ""
+        text = getattr(plot, "caption", "")
         if isinstance(plot, Canvas) and plot.shown:
             halos = " Selected rows have a halo." if len(plot.workspace.selection) else ""
             text = caption(plot.shown) + halos
         elif isinstance(plot, SpectrumPlot):
-            self._unfinished, text = plot.busy, plot.caption
+            self._unfinished = plot.busy
         self._caption.setText(text)
         density = self.devicePixelRatioF()
         room = self._preview.size().toSizeF() * density
