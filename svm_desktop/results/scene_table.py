@@ -1,10 +1,14 @@
-"""The rows of a picture as a table: where each is drawn, and what the model makes of it."""
+"""A picture as a table: where each row is drawn, or what the map shows."""
 
 from __future__ import annotations
 
+import numpy as np
 import pandas as pd
 
+from svm_desktop.analysis.picture.surface import Surface
 from svm_desktop.results.scene import Scene
+
+_LATTICE = 50
 
 
 def scene_table(scene: Scene | None) -> pd.DataFrame:
@@ -23,3 +27,11 @@ def scene_table(scene: Scene | None) -> pd.DataFrame:
         if not task.is_numeric:
             columns.append(pd.Series(scene.rows.f, name="f"))
     return pd.concat(columns, axis=1)
+
+
+def surface_table(surface: Surface, scene: Scene) -> pd.DataFrame:
+    """f at a lattice of places in the map."""
+    grid = surface.grid
+    down, across = (slice(None, None, max(size // _LATTICE, 1)) for size in surface.f.shape)
+    columns = (*np.meshgrid(grid.xs[across], grid.ys[down]), surface.f[down, across])
+    return pd.DataFrame(np.column_stack([c.ravel() for c in columns]), columns=[*scene.titles, "f"])

@@ -40,7 +40,7 @@ Method = Literal["additive", "enumerated", "sampled"]
 class Contributions:
     """`values` has an entry for each of `bands`, and adds up to `own` − `typical`.
 
-    A band is one of the user's columns or, if `spectral`, a run of neighbours. `row` has its gaps
+    A band is one of the user's columns or, in a spectrum, a run of neighbours. `row` has its gaps
     filled. Where the `method` is "sampled", so many `orders` gave the standard `errors`.
     """
 
@@ -51,9 +51,15 @@ class Contributions:
     typical: float
     own: float
     method: Method
-    spectral: bool
     errors: Floats | None = None
     orders: int = 0
+
+    @property
+    def along_axis(self) -> bool:
+        """Whether the spectrum's axis has a place for all that contributes."""
+        spectrum = axis_of(self.row.schema)
+        moving = {band[0] for band, value in zip(self.bands, self.values, strict=True) if value}
+        return spectrum is not None and len(moving) > RUNS and moving <= set(spectrum.names)
 
     @property
     def names(self) -> list[str]:
@@ -67,7 +73,7 @@ def contributions_to(
     check_dense(row)
     model, preparation = response.model, response.model.preparation
     row, typical = preparation.filled(row), preparation.typical_row()
-    bands, spectral = _bands(preparation)
+    bands = _bands(preparation)
     blend = _Blend(response, typical, row, bands)
     count, errors, orders = len(blend.players), None, 0
     start, end = blend.responses(2, lambda n: np.tile(n[:, None] > 0, count), progress.quiet())
@@ -83,7 +89,7 @@ def contributions_to(
         errors[blend.players] = pairs.std(axis=0, ddof=1) / np.sqrt(len(pairs))
     values = np.zeros(len(bands))
     values[blend.players] = shares
-    return Contributions(response, row, bands, values, start, end, method, spectral, errors, orders)
+    return Contributions(response, row, bands, values, start, end, method, errors, orders)
 
 
 def is_additive(model: Model) -> bool:
@@ -100,15 +106,15 @@ def is_additive(model: Model) -> bool:
     return model.settings.kernel == "linear" and all(step.is_linear for step, _ in mixing)
 
 
-def _bands(preparation: Preparation) -> tuple[tuple[Band, ...], bool]:
+def _bands(preparation: Preparation) -> tuple[Band, ...]:
     """A spectrum is taken in bands, unless selection has left only a few of its columns."""
     schema, spectrum = preparation.schema, axis_of(preparation.schema)
     if spectrum is None:
-        return tuple((name,) for name in schema.columns), False
+        return tuple((name,) for name in schema.columns)
     needed, on_axis = set(preparation.needed), set(spectrum.names)
     kept = spectrum.among([name if name in needed else "" for name in schema.numeric])
     runs = narrow_bands(kept, _MOST_BANDS) if len(kept) > 2 * RUNS else [(n,) for n in kept.names]
-    return (*runs, *((name,) for name in schema.columns if name not in on_axis)), True
+    return (*runs, *((name,) for name in schema.columns if name not in on_axis))
 
 
 class _Blend:

@@ -13,6 +13,7 @@ from svm_desktop.data.summaries import CategoryCounts, Histogram
 from svm_desktop.project.state import Project
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.data.histogram import LARGEST_DRAWN
+from svm_desktop.views.plot_numbers import named_columns
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.text import shortened
 
@@ -50,11 +51,16 @@ class TargetChart(Chart):
             x = np.where(places < 0, np.nan, random.uniform(-0.25, 0.25, len(rows)) - places)
             ticks = [[(-at, shortened(each, _TICK_LETTERS)) for at, each in enumerate(names)]]
         points = np.column_stack([x, target.to_numpy(float, na_value=np.nan)])
-        points = points[np.isfinite(points).all(axis=1)].clip(-LARGEST_DRAWN, LARGEST_DRAWN)
+        drawn = np.isfinite(points).all(axis=1)
+        columns = (("row", project.ids[rows] + 1), (name, cells.array), (label, target.array))
+        numbers = named_columns(*columns)[drawn].iloc[np.argsort(rows[drawn])]
+        points = points[drawn].clip(-LARGEST_DRAWN, LARGEST_DRAWN)
         # Categories stand one below another, where their names have room.
         self.set_titles(*(label, "") if ticks else (name, label))
         self.getAxis("left").setTicks(ticks)
-        self.show_drawing(partial(self._draw_dots, points[:, ::-1] if ticks else points))
+        self.show_drawing(
+            partial(self._draw_dots, points[:, ::-1] if ticks else points), numbers.copy
+        )
 
     def _draw_dots(self, points: Floats) -> None:
         if not len(points):

@@ -4,6 +4,7 @@ from functools import partial
 
 from svm_desktop.views.exporting import model_export
 from svm_desktop.views.exporting.figure_export import FigureExporter
+from svm_desktop.views.exporting.numbers_export import export_numbers
 from svm_desktop.views.exporting.report_export import ReportExporter
 from svm_desktop.views.exporting.table_export import export_table
 from svm_desktop.views.shell.exporter import Exporter
@@ -35,6 +36,12 @@ def install(shell: Shell) -> None:
             "Put the plot under the pointer, or else the largest, on the clipboard.",
             shortcut="Ctrl+Shift+C",
             icon="content-copy",
+        ),
+        action(
+            "&Numbers of a plot…",
+            partial(export_numbers, exporter),
+            "What a plot in view shows, as CSV.",
+            icon="chart-box-outline",
         ),
         action(
             "&Table as CSV…",

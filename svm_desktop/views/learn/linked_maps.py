@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -14,6 +15,7 @@ from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.results.scene import Scene
+from svm_desktop.results.scene_table import surface_table
 from svm_desktop.views.canvas.category_axes import CategoryAxes
 from svm_desktop.views.canvas.frame import Frame, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.legend import Legend, legend_entries
@@ -84,6 +86,13 @@ class SmallMap(Plot):
     def grid(self) -> PixelGrid:
         size = (max(round(side), 4) for side in (self.frame.width(), self.frame.height()))
         return PixelGrid(*self.frame.ranges, *size)
+
+    def numbers(self) -> pd.DataFrame:
+        return (
+            surface_table(self.surface, self.drawn_for[0].scene)
+            if self.surface and self.drawn_for
+            else pd.DataFrame()
+        )
 
     def show_surface(
         self, surface: Surface | None, made_for: tuple[MapContent, PixelGrid] | None

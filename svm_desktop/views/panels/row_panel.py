@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from svm_desktop.analysis.picture.rows import Role, RowResults
 from svm_desktop.analysis.picture.terms import TERMS, verdicts
@@ -14,7 +14,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.panels.solver_facts import row_facts
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.layouts import vbox
-from svm_desktop.views.widgets.text import plain_label
+from svm_desktop.views.widgets.text import describe, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.trainer import Trainer
 
@@ -27,7 +27,10 @@ class RowPanel(QWidget):
         self._canvas, self._trainer = canvas, trainer
         self.summary = plain_label(muted=True, wrap=True)
         self.facts, self.solver_facts = FactList(), FactList()
-        vbox(self.summary, self.facts, parent=self)
+        self.why = QPushButton("Why?")
+        describe(self.why, "Why?", "What each feature contributes to this row's answer.")
+        vbox(self.summary, self.facts, self.why, parent=self)
+        self.why.hide()
         refresh = Throttle(self._refresh, self).request
         canvas.changed.connect(refresh)
         trainer.changed.connect(refresh)
@@ -55,6 +58,7 @@ class RowPanel(QWidget):
         self.summary.setText(summary)
         self.summary.setVisible(bool(summary))
         self.facts.show_facts(facts)
+        self.why.setVisible(bool(facts))
         self.solver_facts.show_facts(details)
 
 

@@ -22,7 +22,9 @@ from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import ExportResult, convergence_notes
 from svm_desktop.export.predictions import prediction_table
+from svm_desktop.results.fit import Fit
 from svm_desktop.results.new_rows import input_summary, new_rows
+from svm_desktop.views.evaluate.why.row_view import ChosenRow, RowView
 from svm_desktop.views.importing.table_reader import paste_batch, read_batch
 from svm_desktop.views.predicting.overlay import PredictionOverlay
 from svm_desktop.views.predicting.page import PredictPage
@@ -53,7 +55,10 @@ class PredictController(QObject):
         self._asked: tuple[Dataset, Preparation] | None = None
         self._typing_problem: SvmError | None = None
         self._throttle = Throttle(self._refresh, self, 30)
-        self.page = page = PredictPage(self._add_commands(), self.export, shell.appearance)
+        self.why = RowView(shell, self._chosen_row)
+        sources = self._add_commands()
+        uses = [self.explaining, self.export]
+        self.page = page = PredictPage(sources, uses, self.why, shell.appearance)
         tip = "The model's answers for new rows."
         shell.pages.add(Page(_NAME, "Predict", tip, 300, page, 0.53, parts=()))
         page.paste_requested.connect(self._paste)
@@ -85,6 +90,9 @@ class PredictController(QObject):
         tip = "Predict one row from values that you type."
         self.typing = commands.action("Type a row", self._switch_form, tip, icon="form-textbox")
         self.typing.setCheckable(True)
+        tip = "What each feature contributes to the selected row's answer."
+        self.explaining = commands.action("Why?", self._show_selection, tip, icon="chart-waterfall")
+        self.explaining.setCheckable(True)
         tip = "Save the new rows with their predictions."
         export = partial(_export_predictions, self._shell, self.predictor)
         self.export = commands.action("Export CSV…", export, tip, icon="export")
@@ -197,6 +205,20 @@ class PredictController(QObject):
     def _show_selection(self) -> None:
         typed = self.typing.isChecked()
         self.overlay.select(np.arange(1) if typed else self.page.results.selection)
+        has_rows = self.predictor.batch is not None
+        self.explaining.setEnabled(has_rows)
+        self.why.setVisible(has_rows and self.explaining.isChecked())
+        self.why.refresh_soon()
+
+    def _chosen_row(self, fit: Fit) -> ChosenRow | Notice:
+        prediction, rows = self.predictor.prediction, self.page.results.selection
+        if prediction is None or prediction.model.expansions is not fit.model.expansions:
+            return Notice("There is no prediction to explain yet.")
+        if self.typing.isChecked():
+            return ChosenRow("Typed row", prediction.features, 0)
+        if len(rows) != 1 or prediction is not self._listed:
+            return Notice("Select one row above to see why it gets its answer.")
+        return ChosenRow(f"New row {rows[0] + 1:,}", prediction.features, int(rows[0]))
 
     def _pick(self, row: int) -> None:
         if not self.typing.isChecked():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QToolButton, QWidget
 
 from svm_desktop.views.predicting.results import PredictionsView
 from svm_desktop.views.predicting.row_form import RowForm
@@ -26,7 +26,13 @@ class PredictPage(QWidget):
     paste_requested = Signal()
     files_dropped = Signal(object)
 
-    def __init__(self, sources: Sequence[QAction], export: QAction, appearance: Appearance) -> None:
+    def __init__(
+        self,
+        sources: Sequence[QAction],
+        uses: Sequence[QAction],
+        why: QWidget,
+        appearance: Appearance,
+    ) -> None:
         super().__init__()
         self.message = plain_label(wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -37,9 +43,14 @@ class PredictPage(QWidget):
         self._stack = QStackedWidget()
         for widget in (self.message, self.results, self.form):
             self._stack.addWidget(widget)
-        bar = hbox(*map(_button, sources), STRETCH, _button(export))
-        parts = (bar, self.notices, self._stack, self.caption)
-        vbox(*parts, parent=self, grow=self._stack, margins=(8, 4, 4, 4))
+        bar = hbox(*map(_button, sources), STRETCH, *map(_button, uses))
+        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves.addWidget(self._stack)
+        halves.addWidget(why)
+        halves.setSizes([4000, 6000])
+        why.hide()
+        parts = (bar, self.notices, halves, self.caption)
+        vbox(*parts, parent=self, grow=halves, margins=(8, 4, 4, 4))
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 

@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.wording import format_number, listed
+from svm_desktop.contracts.wording import format_number, format_value, listed
 from svm_desktop.results.row_labels import row_text, target_numbers
 from svm_desktop.results.spectra import Spectra, row_kinds, spectral_steps
 from svm_desktop.views.canvas.frame import Frame, as_array
@@ -19,6 +20,7 @@ from svm_desktop.views.canvas.pointer import is_adding
 from svm_desktop.views.canvas.row_colours import RowColours, scale_fills
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.plot_numbers import named_columns
 from svm_desktop.views.spectra.curve_layers import CurvesLayer, SpreadLayer
 from svm_desktop.views.spectra.spectrum_plot import (
     DROPPED_FILL,
@@ -88,6 +90,20 @@ class Panel:
             bands = np.vstack([means - spread, means, means + spread, *self._selected_extremes])
             self.frame.fit_heights(spectra.axis.xs, spectra.extremes if self.colours else bands)
 
+    def numbers(self, stage: str) -> pd.DataFrame:
+        """A row for each curve, and a column for each point."""
+        if (spectra := self.spectra) is None:
+            return pd.DataFrame()
+        if self.colours is not None:
+            names = [f"row {number + 1}" for number in spectra.project.ids.tolist()]
+            values = spectra.rows.values
+        else:
+            kinds = [_kind_name(spectra, kind) for kind in spectra.colours.tolist()]
+            names = [f"{what} of {kind}" for what in ("mean", "SD") for kind in kinds]
+            values = np.vstack([spectra.means.values, spectra.deviations])
+        points = pd.DataFrame(values, columns=list(spectra.axis.names))
+        return pd.concat([named_columns(("spectrum", names), ("stage", stage)), points], axis=1)
+
     def rows_through(self, corners: Floats) -> tuple[Ints, Floats]:
         """The drawn rows that pass through a box of pixels, and how far each is from its middle."""
         if self.spectra is None or self.colours is None:
@@ -152,6 +168,11 @@ class RowsPlot(SpectrumPlot):
         self.caption = "" if measured is None else _caption(measured, prepared, colours)
         self.drawn.emit()
 
+    def numbers(self) -> pd.DataFrame:
+        if self.upper.spectra is None:
+            return self.lower.numbers("measured")
+        return pd.concat([self.upper.numbers("measured"), self.lower.numbers("prepared")])
+
     def show_selection(self, ids: Ints) -> None:
         for panel in self._panels.values():
             panel.show_selection(ids)
@@ -197,6 +218,15 @@ class RowsPlot(SpectrumPlot):
         for item in (self.upper.frame, self._upper_axis):
             item.setVisible(shown)
             item.setMaximumHeight(1e5 if shown else 0)
+
+
+def _kind_name(spectra: Spectra, kind: int) -> str:
+    project = spectra.project
+    if kind < 0:
+        return "the rows"
+    if project.has_numeric_target:
+        return f"the {('lowest', 'middle', 'highest')[kind]} third"
+    return format_value(project.palette[kind]) if project.palette else "the rows"
 
 
 def _mean_fills(spectra: Spectra) -> list[str]:

@@ -6,6 +6,7 @@ import math
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from PySide6.QtWidgets import QGridLayout
 
 from svm_desktop.analysis.teaching.kernel_trick import explicit_features
@@ -56,7 +57,7 @@ class FeatureCountPart:
         count = explicit_features(features, degree)
         size = len(str(count)) - 1
         count_text = f"{count:,}" if size < 12 else f"{count / 10**size:.1f} × {_power(size)}"
-        self.chart.show_drawing(partial(self._draw, features, degree))
+        self.chart.show_drawing(partial(self._draw, features, degree), partial(_counts, degree))
         self.summary.set_text(
             f"{count_text} features in φ; {counted(features, 'product')} in the kernel",
             f"φ holds the constant 1 and every product of up to {degree} of the {features} "
@@ -85,3 +86,13 @@ class FeatureCountPart:
         top = math.log10(explicit_features(1000, max(degree, *_FOR_SCALE))) * 1.06
         chart.getAxis("left").setTicks([[(at, _power(at)) for at in range(0, 25, 3)]])
         chart.set_ranges((0, 3.1), (0, top))
+
+
+def _counts(degree: int) -> pd.DataFrame:
+    columns = {
+        f"explicit features, d = {each}": [
+            float(explicit_features(int(n), each)) for n in _FEATURES
+        ]
+        for each in sorted({*_FOR_SCALE, degree})
+    }
+    return pd.DataFrame({"features": _FEATURES, **columns})

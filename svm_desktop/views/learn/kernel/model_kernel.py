@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
@@ -90,7 +91,7 @@ class KernelMapPart:
 
     def _draw(self, distances: Floats, values: Floats, colour_indices: np.ndarray) -> None:
         order = drawing_order(np.arange(len(values)))
-        self.chart.add_rows(distances[order], values[order], colour_indices[order], 7)
+        self.chart.add_rows(distances[order], values[order], colour_indices[order], 7, "rows")
         self.chart.set_ranges(
             (0, distances.max() or 1), (min(values.min(), 0), max(values.max(), 1))
         )
@@ -151,6 +152,13 @@ class MatrixPlot(Plot):
             [(Sprite("row", index), format_value(name)) for index, name in names]
         )
         self._colour()
+
+    def numbers(self) -> pd.DataFrame:
+        if self.shown is None:
+            return pd.DataFrame()
+        fit, matrix = self.shown
+        rows = pd.Index(fit.project.ids[matrix.rows] + 1, name="row")
+        return pd.DataFrame(matrix.values, rows, [f"row {row}" for row in rows]).reset_index()
 
     def _fit(self) -> None:
         self.frame.set_ranges((-_STRIP, 1.005, -0.005, 1 + _STRIP))

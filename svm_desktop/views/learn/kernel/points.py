@@ -178,8 +178,8 @@ class SeriesPart:
     def _draw(self, series: Series, terms: int, charted: int) -> None:
         chart, theme = self.chart, self.chart.appearance.theme
         counts, sums = np.arange(1.0, charted + 1), series.sums[:charted]
-        chart.add_guide([0, charted + 1], [series.value] * 2, theme.text)
-        chart.add_line(counts, sums, theme.border, 1.5)
+        chart.add_guide([0, charted + 1], [series.value] * 2, theme.text, "the kernel's value")
+        chart.add_line(counts, sums, theme.border, 1.5, "partial sums")
         chart.add_line(counts[:terms], sums[:terms], theme.accent)
         size = 9 if charted < 40 else 4
         chart.add_dots(counts[terms:], sums[terms:], theme.border, size)

@@ -11,11 +11,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
 from svm_desktop.analysis.picture.overplotting import Jitter, drawing_order, find_jitter
 from svm_desktop.analysis.teaching.lift import UPRIGHT, LiftedPlane, circle, rising
+from svm_desktop.analysis.teaching.lift import lifted as lift
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
 from svm_desktop.views.canvas.legend import Legend
@@ -221,6 +223,13 @@ class FeatureSpaceView(Plot):
         frame.sigResized.connect(self._fit)
         self.setMinimumSize(240, 220)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def numbers(self) -> pd.DataFrame:
+        if (shown := self.layer.lifted) is None:
+            return pd.DataFrame()
+        columns = dict(zip(_LIFTED_AXES, lift(shown.x).T, strict=True))
+        rows = shown.markers.ids[shown.rows] + 1
+        return pd.DataFrame({"row": rows, **columns, "f": shown.cut.values(shown.x)})
 
     def reset(self) -> None:
         self.layer.camera = Camera()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
@@ -80,6 +81,18 @@ class BoxChart(_PaintedChart):
             self.frame.set_ranges((-0.18 * side, 1.22 * side, -0.18 * side, 1.22 * side))
         self.layer.update()
 
+    def numbers(self) -> pd.DataFrame:
+        if (step := self.step) is None:
+            return pd.DataFrame()
+        points = {
+            "before": step.before,
+            "after": step.after,
+            "unclipped": step.unclipped,
+            "upper bound": step.box,
+        }
+        rows = [(name, *point) for name, point in points.items()]
+        return pd.DataFrame(rows, columns=["point", *self.axis_titles])
+
     def draw(self, painter: QPainter) -> None:
         step, theme, frame = self.step, self.appearance.theme, self.frame
         if step is None:
@@ -128,6 +141,10 @@ class AlphaChart(_PaintedChart):
         self.alpha, self.highlighted = alpha, highlighted
         self.layer.update()
 
+    def numbers(self) -> pd.DataFrame:
+        bounds = self._limits[: len(self.alpha)]
+        return pd.DataFrame({"bar": np.arange(len(bounds)) + 1, "α": self.alpha, "C": bounds})
+
     def draw(self, painter: QPainter) -> None:
         if not len(self.alpha):
             return
@@ -163,12 +180,13 @@ class ObjectiveChart(_PaintedChart):
         )
         super().__init__("Objectives", tip, appearance)
         self.curves: dict[str, Floats] = {}
+        self._objectives = self.curves
         self._position = 0
         self.set_titles("step", "objective")
         self.getAxis("left").setWidth(self.fontMetrics().height() * 4.3)
 
     def show_curves(self, curves: dict[str, Floats], logarithmic: bool = False) -> None:
-        self.curves = curves
+        self.curves = self._objectives = curves
         if curves:
             length, optimum = max(map(len, curves.values())) - 1, curves["dual"][-1]
             # The primal can start thousands of times higher, which would flatten all the rest.
@@ -184,6 +202,10 @@ class ObjectiveChart(_PaintedChart):
             self.getAxis("left").setLogMode(logarithmic)
             self.frame.set_ranges((-0.01 * length, 1.02 * length, *span))
         self.layer.update()
+
+    def numbers(self) -> pd.DataFrame:
+        columns = {name: pd.Series(values) for name, values in self._objectives.items()}
+        return pd.DataFrame(columns).reset_index(names="step")
 
     def show_position(self, position: int) -> None:
         self._position = position

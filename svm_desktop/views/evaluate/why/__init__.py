@@ -1,0 +1,1 @@
+"""The Why tab: importance, effects, weights, and the contributions to one row."""
