@@ -10,6 +10,7 @@ from svm_desktop.project.changes import changes_of
 from svm_desktop.project.state import Project
 
 MOST_SCORES = 10_000
+MANY_MODELS = 3  # The better of two gains little by luck: about half a standard error.
 _SCORES_WHILE_SETTING_UP = 5  # Choosing the label and the group shows a few.
 _MENDED_ROWS = 0.02  # Correcting so small a share moves a final test by less than its error.
 
@@ -21,6 +22,7 @@ class ScoreLog:
     `openings` counts those of the final test, and `changed_since` says that the model was changed
     after the first. `set_aside_late` says that its rows had already helped to make choices.
     `saw_importance` says that the columns were ranked on all rows, before any were set aside.
+    `compared` and `test_compared` are the most rival models whose scores stood side by side.
     """
 
     scores: frozenset[float] = frozenset()
@@ -29,6 +31,8 @@ class ScoreLog:
     changed_since: bool = False
     set_aside_late: bool = False
     saw_importance: bool = False
+    compared: int = 0
+    test_compared: int = 0
 
     @property
     def of_final_test(self) -> tuple[int, bool]:
@@ -49,6 +53,19 @@ class ScoreLog:
         if project.test is None:
             return replace(self, scores=seen | {score})
         return replace(self, test_scores=seen | {score})
+
+    def compared_like(self, project: Project) -> int:
+        """On the rows that score this project."""
+        if project.test is None:
+            return self.compared
+        return 0 if project.test.final else self.test_compared
+
+    def with_comparison(self, project: Project, rivals: int) -> ScoreLog:
+        if project.final_test_is_open or rivals <= self.compared_like(project):
+            return self
+        if project.test is None:
+            return replace(self, compared=rivals)
+        return replace(self, test_compared=rivals)
 
     def with_opening(self) -> ScoreLog:
         return replace(self, openings=self.openings + 1)
@@ -71,6 +88,6 @@ class ScoreLog:
             changes, tried = changes_of(before), len(self.scores) > _SCORES_WHILE_SETTING_UP
             picked = len(changes.rows) > _MENDED_ROWS * len(before.table)
             chosen = searched or tried or picked or changes.keeps_few_columns
-            chosen |= bool(changes.choices)
+            chosen |= bool(changes.choices) or self.compared >= MANY_MODELS
             log = replace(log, set_aside_late=chosen or before.tuned is not None)
         return log

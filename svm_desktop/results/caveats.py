@@ -12,7 +12,7 @@ from svm_desktop.analysis.tasks.metrics import Z_95
 from svm_desktop.contracts.wording import counted
 from svm_desktop.data.roles import MODEL_RESULT
 from svm_desktop.project.changes import Changes, log_subsets
-from svm_desktop.project.score_log import ScoreLog
+from svm_desktop.project.score_log import MANY_MODELS, ScoreLog
 from svm_desktop.project.state import Project
 
 FEW_ROWS = 0.05
@@ -49,7 +49,11 @@ def caveats(project: Project, changes: Changes, log: ScoreLog, held_out: HeldOut
             guide = "target" if project.has_numeric_target else "classes"
             yield f"{what} If the {guide} guided the choice, a score this good can be luck."
             return
-    if project.is_imported and tries > 1 and _could_be_luck(held_out, math.log(tries) + subsets):
+    if not project.is_imported:
+        return
+    if (rivals := log.compared_like(project)) >= MANY_MODELS:
+        yield f"{rivals:,} models were compared on these rows, and picking the best is tuning."
+    elif tries > 1 and _could_be_luck(held_out, math.log(tries) + subsets):
         yield f"{tries:,} different scores were seen on these rows, and one this good can be luck."
 
 

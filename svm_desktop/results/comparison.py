@@ -20,6 +20,7 @@ from svm_desktop.contracts.parameters import CHOICES, KERNELS, NUMBERS, Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_number, quoted_names
 from svm_desktop.data.splits import Validation
+from svm_desktop.project.kept import KeptModel
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import evaluation_plan
@@ -83,6 +84,11 @@ def spec_of(project: Project, baseline: str | None = None) -> ModelSpec:
     return ModelSpec(project.settings.for_machines(), features, project.tuned is not None)
 
 
+def spec_of_kept(model: KeptModel, project: Project) -> ModelSpec:
+    settings = replace(model.settings.for_machines(), seed=project.settings.seed)
+    return ModelSpec(settings, model.features, model.tuned is not None)
+
+
 @dataclass(frozen=True, eq=False)
 class ComparedModel:
     """`model` is trained on all the rows, and `wrong` marks those that it misclassifies."""
@@ -120,6 +126,6 @@ def _with_features(spec: ModelSpec, fit: Fit) -> tuple[Project, Dataset]:
         return project, fit.dataset
     usable = set(project.table.columns) - {roles.label, roles.group}
     if gone := [name for name in spec.features if name not in usable]:
-        raise InputError(f"This model needs {quoted_names(gone)} as a feature; pin another.")
+        raise InputError(f"This model needs {quoted_names(gone)} as a feature.")
     project = replace(project, roles=replace(roles, features=spec.features))
     return project, project.dataset()

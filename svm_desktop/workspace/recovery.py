@@ -132,6 +132,7 @@ class Recovery(QObject):
         version = (
             contents.project,
             contents.searches,
+            [(model.name, model) for model in contents.kept],
             contents.model and contents.model.expansions,
         )
         if version == self._copied or (copy := self._claimed_copy(document)) is None:

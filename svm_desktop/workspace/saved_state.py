@@ -57,13 +57,15 @@ def set_saved_state(document: Document, state: SavedState) -> None:
 
 
 def has_unsaved_work(document: Document) -> bool:
-    """Edits, searches, shuffles and opening the final test are work; view and model are not."""
+    """Edits, searches, kept models, shuffles and opening the final test are work."""
     saved = saved_state(document).contents
     if saved is None or saved.project is not document.history.project:
         return True
     if saved.log.of_final_test != document.log.of_final_test:
         return True
-    if saved.permutation_test is not permutation_test_in(document):
+    if saved.kept is not document.kept or saved.permutation_test is not permutation_test_in(
+        document
+    ):
         return True
     searches = searches_in(document)[0]
     return [search.cells for search in searches] != [search.cells for search in saved.searches]
@@ -78,7 +80,8 @@ def contents_of(document: Document) -> Contents:
     project = document.history.project
     model = _model_of(document, project)
     test = permutation_test_in(document)
-    return Contents(project, model, document.own_view, *searches_in(document), document.log, test)
+    view, searches = document.own_view, searches_in(document)
+    return Contents(project, model, view, *searches, document.log, test, document.kept)
 
 
 def _model_of(document: Document, project: Project) -> Model | None:
@@ -96,7 +99,7 @@ def read_document(path: Path, progress: Progress) -> Document:
     version = version_of(path)  # Before reading, so that a save in between counts as a change.
     contents = load_project(path, progress)
     document = new_document(contents.project, contents.view, contents.model)
-    document.log = contents.log
+    document.log, document.kept = contents.log, contents.kept
     restore_searches(document, contents.searches, contents.searches_stale)
     restore_permutation_test(document, contents.permutation_test)
     set_saved_state(document, SavedState(contents_of(document), version))

@@ -15,6 +15,7 @@ from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.history import History
+from svm_desktop.project.kept import KeptModel
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.searches import SearchResults
 from svm_desktop.project.state import Project
@@ -28,8 +29,8 @@ class Document:
 
     `trained` is a model with the project that it belongs to, to show without retraining.
     `view_before` holds the user's own values of the view settings that a tool has taken over.
-    `searches` and `log` hold what the user has seen, which Undo does not take back. `extras` holds
-    features' own state by name, such as the saved path.
+    `searches`, `log` and the `kept` models hold what the user has seen, which Undo does not take
+    back. `extras` holds features' own state by name, such as the saved path.
     """
 
     history: History
@@ -39,6 +40,7 @@ class Document:
     view_before: dict[str, Any] = field(default_factory=dict)
     searches: SearchResults = field(default_factory=SearchResults)
     log: ScoreLog = field(default_factory=ScoreLog)
+    kept: tuple[KeptModel, ...] = ()
     extras: dict[str, Any] = field(default_factory=dict)
     unlocked: bool = False
 
@@ -62,6 +64,7 @@ class Workspace(QObject):
     view_changed = Signal()
     selection_changed = Signal()
     lock_changed = Signal()
+    kept_changed = Signal()
     refused = Signal(object)
     edit_blocked = Signal()
 
@@ -85,6 +88,10 @@ class Workspace(QObject):
     def selection(self) -> Ints:
         """Row ids, ascending."""
         return self.document.selection
+
+    @property
+    def kept(self) -> tuple[KeptModel, ...]:
+        return self.document.kept
 
     @property
     def locked(self) -> bool:
@@ -122,14 +129,36 @@ class Workspace(QObject):
         self, label: str, change: Callable[[Project], Project], gesture: object = None
     ) -> bool:
         """Apply an undoable edit; edits with the same `gesture` undo as one. False if refused."""
+
+        def marked(before: Project) -> Project:
+            edited = change(before)
+            return before if edited is before else self.document.searches.marked(before, edited)
+
+        return self._record(label, marked, gesture)
+
+    def bring_back(self, model: KeptModel) -> bool:
+        """An undoable edit. Like Undo, it also restores how the settings were chosen."""
+        return self._record(f"Bring back {model.name}", model.applied_to)
+
+    def edit_kept(self, change: Callable[[tuple[KeptModel, ...]], tuple[KeptModel, ...]]) -> None:
+        try:
+            self.document.kept = change(self.kept)
+        except SvmError as error:
+            self.refused.emit(error)
+        else:
+            self.kept_changed.emit()
+
+    def _record(
+        self, label: str, change: Callable[[Project], Project], gesture: object = None
+    ) -> bool:
         try:
             edited = change(self.project)
         except SvmError as error:
             self.refused.emit(error)
             return False
         if edited is not self.project:
-            before, document = self.project, self.document
-            document.history.record(label, document.searches.marked(before, edited), gesture)
+            before = self.project
+            self.document.history.record(label, edited, gesture)
             self._after_edit(before, in_gesture=gesture is not None)
         return True
 
@@ -146,6 +175,13 @@ class Workspace(QObject):
         """The final test's rows were scored by another route than its button."""
         self.document.log = self.document.log.with_opening()
         self.project_changed.emit()
+
+    def log_comparison(self, rivals: int) -> None:
+        """So many models' scores were shown side by side."""
+        log = self.document.log.with_comparison(self.project, rivals)
+        if log is not self.document.log:
+            self.document.log = log
+            self.project_changed.emit()
 
     def undo(self) -> None:
         before = self.project

@@ -25,24 +25,24 @@ from svm_desktop.results.scene import build_scene
 from svm_desktop.results.scoring import evaluation_plan
 
 
-def test_a_pinned_model_of_other_features_meets_the_same_folds():
+def test_a_kept_model_of_other_features_meets_the_same_folds():
     project = sample_project("wine")
     few = project.roles.features[:3]
-    pinned = spec_of(edits.set_settings(edits.set_features(project, few), C=8, seed=5))
+    kept = spec_of(edits.set_settings(edits.set_features(project, few), C=8, seed=5))
     fit = fit_project(project)
     ours, theirs = (
         compare_model(spec_of(project), fit).held_out,
-        compare_model(pinned, fit).held_out,
+        compare_model(kept, fit).held_out,
     )
     assert np.array_equal(ours.rows, theirs.rows) and np.array_equal(ours.fold, theirs.fold)
     oracle = make_pipeline(StandardScaler(), SVC(C=8))
     x, y = project.table[list(few)].to_numpy(), fit.dataset.target
     expected = cross_val_predict(oracle, x, y, cv=list(ours.plan.folds))
     assert (theirs.predicted != expected[theirs.rows]).sum() <= 1
-    assert pinned.summary(spec_of(project)).startswith("3 features, Gaussian, C = 8")
+    assert kept.summary(spec_of(project)).startswith("3 features, Gaussian, C = 8")
 
 
-def test_a_pinned_model_may_not_read_the_new_label():
+def test_a_kept_model_may_not_read_the_new_label():
     project = sample_project("penguins")
     with pytest.raises(InputError, match="“island”"):
         compare_model(spec_of(project), fit_project(edits.set_label(project, "island")))

@@ -271,11 +271,11 @@ def test_a_strategy_with_no_solution_says_so_beside_the_others(app):
     assert "not separable" in tool.cards["ovr"].map.status_layer.caption.text
 
 
-def test_a_pinned_model_stays_while_the_current_one_moves(app):
+def test_a_kept_model_stays_while_the_current_one_moves(app):
     tool = open_tool(app, COMPARE)
     first = app.shell.feature(Scores).current.held_out.accuracy
     assert tool.facts["current_accuracy"] == first > tool.facts["logistic_accuracy"]
-    press(app, "Pin this model")
+    press(app, "Keep this model")
     change_settings(app, gamma=3000.0)
     facts = tool.facts
     assert (facts["pinned_accuracy"], facts["best"]) == (first, "pinned")
@@ -289,12 +289,13 @@ def test_a_pinned_model_stays_while_the_current_one_moves(app):
 
     assert bend("generative") > 20 * bend("logistic")
     press(app, "Logistic regression", "Gaussian per class")
-    assert "Pinned beats Current" in tool.note.text() and ": more than chance" in tool.note.text()
+    assert "“Kept” is better by more than chance" in tool.note.text()
     assert "logistic_accuracy" not in tool.facts and "pinned_few" in tool.facts
     app.page("Model")
     assert open_tool(app, COMPARE).facts["pinned_accuracy"] == first
     assert tool.facts["logistic"] and tool.facts["generative"]
-    press(app, "Unpin", "Logistic regression", "Gaussian per class")
+    app.choose(tool.kept, "No kept model")
+    press(app, "Logistic regression", "Gaussian per class")
     assert [card.title.text() for card in tool.maps.shown] == ["Current SVM"]
 
 

@@ -19,6 +19,7 @@ from svm_desktop.contracts.limits import MAX_CELLS
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.project.file.damage import require, within
+from svm_desktop.project.kept import KeptModel
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
@@ -39,6 +40,7 @@ class Contents:
     searches_stale: bool = False
     log: ScoreLog = field(default_factory=ScoreLog)
     permutation_test: PermutationTest | None = None
+    kept: tuple[KeptModel, ...] = ()
 
 
 def check_contents(contents: Contents) -> None:
@@ -53,6 +55,9 @@ def check_contents(contents: Contents) -> None:
     with within("searches"):
         for search in contents.searches:
             _check_search(search)
+    with within("kept"):
+        kept = contents.kept
+        require(all(each not in kept[:at] for at, each in enumerate(kept)), "a model is kept twice")
 
 
 def _check_project(project: Project) -> None:

@@ -44,6 +44,7 @@ from svm_desktop.project.file.contents import Contents
 from svm_desktop.project.file.model_keys import LABELS, MODEL, SETTINGS, STEP_TEXT
 from svm_desktop.project.file.search_keys import PLAN, SEARCH
 from svm_desktop.project.file.table_codec import TABLE
+from svm_desktop.project.kept import MOST_KEPT, KeptModel
 from svm_desktop.project.score_log import MOST_SCORES, ScoreLog
 from svm_desktop.project.state import Project, SeparateTest, Source
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
@@ -77,6 +78,8 @@ _COLUMN_EDIT = tagged(
     formula=record(Formula, name=TEXT, text=TEXT),
     join=record(Join, file=TEXT, key=TEXT, other_key=TEXT, table=TABLE),
 )
+
+_DISABLED_STEPS = sequence(fixed(COUNT, STEP_TEXT), MAX_STEPS)
 
 _PROJECT = record(
     Project,
@@ -114,7 +117,18 @@ _PROJECT = record(
     final_test=optional(TABLE),
     column_edits=sequence(_COLUMN_EDIT, MOST_EDITS),
     conditions=sequence(record(Condition, column=TEXT, operator=TEXT, values=TEXTS)),
-    disabled_steps=sequence(fixed(COUNT, STEP_TEXT), MAX_STEPS),
+    disabled_steps=_DISABLED_STEPS,
+)
+
+_KEPT = record(
+    KeptModel,
+    name=TEXT,
+    label=optional(TEXT),
+    features=TEXTS,
+    settings=SETTINGS,
+    tuned=optional(PLAN),
+    hand_tuned=FLAG,
+    disabled_steps=_DISABLED_STEPS,
 )
 
 _VIEW = record(
@@ -150,7 +164,10 @@ CONTENTS = record(
         changed_since=FLAG,
         set_aside_late=FLAG,
         saw_importance=FLAG,
+        compared=COUNT,
+        test_compared=COUNT,
     ),
+    kept=sequence(_KEPT, MOST_KEPT),
     permutation_test=optional(
         record(
             PermutationTest,

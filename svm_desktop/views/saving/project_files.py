@@ -38,6 +38,7 @@ class ProjectFiles(QObject):
         self._reader = shell.workspace.jobs.slot(done=self._show, failed=shell.notices.problem)
         shell.workspace.opened.connect(self._reset_for_document)
         shell.workspace.project_changed.connect(self.changed)
+        shell.workspace.kept_changed.connect(self.changed)
         shell.trainer.changed.connect(self.changed)
         Searches.of(shell.workspace).changed.connect(self.changed)
         shell.feature(Permutations).changed.connect(self.changed)

@@ -12,6 +12,7 @@ from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project.searches import apply_tuning, cell_settings
 from svm_desktop.results.headline import bracketed_unit
+from svm_desktop.workspace.kept_models import keep_model
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.trainer import Trainer
 from svm_desktop.workspace.workspace import Workspace
@@ -107,6 +108,7 @@ class CellSelection(QObject):
         plan = self.searches.kept.plan_behind(result)
         label = f"Apply {choice_name(result, index, result.candidate != self._own)}"
         self.workspace.edit(label, lambda project: apply_tuning(project, settings, plan))
+        keep_model(self.workspace)
         self.pick(index)
         self._trainer.catch_up()  # Even where edits wait for Train: this one asks for a model.
 

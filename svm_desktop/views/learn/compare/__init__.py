@@ -1,1 +1,1 @@
-"""Compare: the current model beside a pinned one and two baselines."""
+"""Compare: the current model beside a kept one and two baselines."""

@@ -8,15 +8,16 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from scipy.special import bdtr
 
 from svm_desktop.analysis.evaluation.held_out import FittedModel, HeldOut
+from svm_desktop.analysis.evaluation.paired import paired_difference
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.analysis.teaching.shared_plane import model_surface, shared_slice
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import counted, format_percent
+from svm_desktop.contracts.wording import format_percent
 from svm_desktop.results.comparison import ComparedModel
+from svm_desktop.results.differences import describe_difference
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.learn.compare.charts import SHORT_NAMES
 from svm_desktop.views.learn.linked_maps import MapCard, MapContent
@@ -61,28 +62,11 @@ def _draw(shown: Scene, model: FittedModel, grid: PixelGrid, progress: Progress)
     return model_surface(model, carried, grid, progress)
 
 
-def sign_test_summary(scores: Mapping[str, HeldOut]) -> str:
-    """The best two, by a sign test on the rows that only one of them gets right."""
+def best_two_summary(scores: Mapping[str, HeldOut]) -> str:
     plan = next(iter(scores.values())).plan
-    method = f"All are scored by {plan.title}, on the same rows."
     if len(scores) == 1:
-        return f"Scored by {plan.title}. Pin this model, then change a setting."
+        return f"Scored by {plan.title}. Keep this model, then change a setting."
     first, second = sorted(scores, key=lambda name: -scores[name].accuracy)[:2]
-    lead = _right_by_unit(scores[first]) - _right_by_unit(scores[second])
-    names = SHORT_NAMES[first], SHORT_NAMES[second]
-    if scores[first].accuracy == scores[second].accuracy:
-        return f"{names[0]} and {names[1]} are level. {method}"
-    wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
-    sure = wins > losses and 2 * bdtr(losses, wins + losses, 0.5) < 0.05
-    unit = "row" if plan.test_rows.groups is None else "group"
-    return (
-        f"{names[0]} beats {names[1]} on {counted(wins, unit)} and loses on {losses:,}: "
-        f"{'more than' if sure else 'no more than'} chance would explain. {method}"
-    )
-
-
-def _right_by_unit(held_out: HeldOut) -> np.ndarray:
-    """Replicates, and repeats of a row, are no independent evidence, so each counts once."""
-    groups = held_out.plan.test_rows.groups
-    units = held_out.rows if groups is None else groups[held_out.rows]
-    return np.bincount(units, held_out.predicted == held_out.target)
+    difference = paired_difference(scores[first], scores[second], "accuracy")
+    verdict = describe_difference(difference, SHORT_NAMES[first], SHORT_NAMES[second])
+    return f"{verdict} All are scored by {plan.title}, on the same rows."

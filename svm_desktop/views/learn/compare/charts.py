@@ -18,7 +18,7 @@ from svm_desktop.views.theme import Appearance, Theme, mix
 
 SHORT_NAMES = {
     "current": "Current",
-    "pinned": "Pinned",
+    "pinned": "Kept",
     "logistic": "Logistic",
     "generative": "Generative",
 }

@@ -9,28 +9,32 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
 from svm_desktop.analysis.baselines import SIMPLE_BASELINES
 from svm_desktop.analysis.teaching.learning_curve import LearningCurve
+from svm_desktop.project.kept import KeptModel
 from svm_desktop.results.comparison import (
     ComparedModel,
     ModelSpec,
     compare_model,
     learning_curve_of,
     spec_of,
+    spec_of_kept,
 )
 from svm_desktop.results.scene import Scene
 from svm_desktop.results.scoring import may_flatter
-from svm_desktop.views.learn.compare.cards import ModelCard, model_content, sign_test_summary
+from svm_desktop.views.learn.compare.cards import ModelCard, best_two_summary, model_content
 from svm_desktop.views.learn.compare.charts import SHORT_NAMES, FoldChart, LearningCurveChart
 from svm_desktop.views.learn.linked_maps import LinkedMaps, slice_note, waiting_text
 from svm_desktop.views.learn.quick_fixes import subset_fix
 from svm_desktop.views.learn.tool import Blocker, PlaneTool, as_flag
 from svm_desktop.views.learn.tool_widgets import stacked
 from svm_desktop.views.widgets.buttons import check_box, push_button
+from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.background_result import BackgroundResult
+from svm_desktop.workspace.kept_models import keep_model
 
-_PIN = "pinned model"
-_TITLES = {"current": "Current SVM", "pinned": "Pinned SVM"} | {
+# Lesson files call the kept model that is shown “pinned”.
+_TITLES = {"current": "Current SVM", "pinned": "Kept SVM"} | {
     name: baseline.title for name, baseline in SIMPLE_BASELINES.items()
 }
 _BASELINE_KINDS = {"logistic": "straight, regularised", "generative": "generative"}
@@ -45,10 +49,10 @@ _MOST_ROWS, _SUBSET_ROWS = 20_000, 2000
 class CompareTool(PlaneTool):
     name = "compare"
     title = "Compare"
-    tip = "See the model beside a pinned one and two simpler classifiers, on the same folds."
+    tip = "See the model beside a kept one and two simpler classifiers, on the same folds."
     share = 1.0
     FACTS: ClassVar = {
-        "pinned": "Whether a model is pinned.",
+        "pinned": "Whether a kept model is shown.",
         "logistic": "Whether logistic regression is shown.",
         "generative": "Whether the Gaussian per class is shown.",
         "best": "“current”, “pinned”, “logistic” or “generative”: the best held out.",
@@ -60,10 +64,12 @@ class CompareTool(PlaneTool):
         },
     }
     OPTIONS: ClassVar = {
-        "pinned": "True pins the model as it is now; false unpins.",
+        "pinned": "True keeps the model as it is now and shows it; false hides it.",
         "logistic": "Whether to show logistic regression.",
         "generative": "Whether to show the Gaussian per class.",
     }
+
+    _beside: KeptModel | None = None
 
     def build(self) -> QWidget:
         workspace, appearance = self.workspace, self.shell.appearance
@@ -81,20 +87,20 @@ class CompareTool(PlaneTool):
         self._all: list[BackgroundResult[Any]] = [*self._results.values(), *self._curves.values()]
         for result in self._all:
             result.changed.connect(self.request_refresh)
-        self.pin = push_button(
-            "Pin this model",
-            "Keep these settings and features beside whatever you try next. If you edit rows, "
+        self.keep = push_button(
+            "Keep this model",
+            "Show these settings and features beside whatever you try next. If you edit rows, "
             "both models learn from the edited ones, so that their scores stay comparable.",
             partial(self.set_option, "pinned", True),
         )
-        self.unpin = push_button(
-            "Unpin", "Drop the pinned model.", partial(self.set_option, "pinned", False)
-        )
+        self.kept = ComboBox("Kept model", "The kept model to show beside this one.", letters=20)
+        self.kept.chosen.connect(self._show_kept)
+        workspace.kept_changed.connect(self.request_refresh)
         self.boxes = {
             name: check_box(baseline.title, baseline.help, True, self.request_refresh)
             for name, baseline in SIMPLE_BASELINES.items()
         }
-        bar = hbox(self.pin, self.unpin)
+        bar = hbox(self.keep, self.kept)
         bar.addStretch(1)
         for box in self.boxes.values():
             bar.addWidget(box)
@@ -120,12 +126,15 @@ class CompareTool(PlaneTool):
 
     def enter(self) -> None:
         self._charted: list[object] = [None, None]
+        self._verdict = ""
         for box in self.boxes.values():
             box.setChecked(True)
 
     def refresh(self) -> None:
         shown, entries = self.current_plane(), self._entries()
-        self.unpin.setEnabled("pinned" in entries)
+        self.kept.set_options([(None, "No kept model"), *((m, m.name) for m in self._offered())])
+        self.kept.set_value(self._shown_kept())
+        self.kept.setVisible(self.kept.count() > 1)
         self._arrange([self.cards[name] for name in entries])
         for name in self.cards:
             self._follow(name, entries.get(name), shown)
@@ -136,6 +145,7 @@ class CompareTool(PlaneTool):
         curves = {name: curve for name, curve in curves.items() if len(curve.rows)}
         if scores != self._charted[0]:
             self.folds.show_scores(scores)
+            self._verdict = best_two_summary(scores) if scores else ""
         if curves != self._charted[1]:
             self.curves.show_curves(curves)
         self._charted = [scores, curves]
@@ -146,7 +156,7 @@ class CompareTool(PlaneTool):
             stalled = any(not curve.converged for curve in curves.values())
             tuned = any(map(self._is_optimistic, entries.values()))
             notes = [
-                sign_test_summary(scores) if scores else "",
+                self._verdict,
                 "Tuning or picking by hand saw these rows, which flatters a model."
                 if tuned
                 else "",
@@ -169,17 +179,27 @@ class CompareTool(PlaneTool):
     def set_option(self, name: str, value: Any) -> None:
         wanted = as_flag(name, value)
         if name == "pinned":
-            self.workspace.document.extras[_PIN] = spec_of(self.trainer.target) if wanted else None
+            self._beside = keep_model(self.workspace) if wanted else None
         else:
             self.boxes[name].setChecked(wanted)
         self.refresh()
 
+    def _offered(self) -> list[KeptModel]:
+        return [each for each in self.workspace.kept if not each.other_target(self.trainer.target)]
+
+    def _shown_kept(self) -> KeptModel | None:
+        return next((each for each in self._offered() if each == self._beside), None)
+
+    def _show_kept(self, model: KeptModel | None) -> None:
+        self._beside = model
+        self.refresh()
+
     def _entries(self) -> dict[str, ModelSpec]:
-        project, pinned = self.trainer.target, self.workspace.document.extras.get(_PIN)
+        project, kept = self.trainer.target, self._shown_kept()
         ticked = [name for name, box in self.boxes.items() if box.isChecked()]
         return {
             "current": spec_of(project),
-            **({} if pinned is None else {"pinned": pinned}),
+            **({} if kept is None else {"pinned": spec_of_kept(kept, project)}),
             **{name: spec_of(project, name) for name in ticked},
         }
 
