@@ -117,8 +117,8 @@ def test_what_cannot_be_compared_says_so():
 )
 def test_the_interval_covers_the_true_difference(validation, replicates):
     """Two nearest-mean classifiers on columns that are alike, so that neither is better."""
-    random, covered = np.random.default_rng(1), []
-    for seed in range(150):
+    random, found = np.random.default_rng(1), []
+    for seed in range(100):
         x, y = (np.repeat(each, replicates, axis=0) for each in two_classes(random, 80, 6))
         groups = np.arange(len(y)) // replicates if replicates > 1 else None
         plan = plan_of(x, y, validation, groups, seed=seed)
@@ -131,6 +131,7 @@ def test_the_interval_covers_the_true_difference(validation, replicates):
             return predict
 
         pair = (scored(plan, nearest_mean(part)) for part in (x[:, :3], x[:, 3:]))
-        covered.append(not paired_difference(*pair, "accuracy").is_clear)
-    print("coverage", np.mean(covered))
-    assert 0.92 <= np.mean(covered) < 1
+        found.append(paired_difference(*pair, "accuracy"))
+    assert np.mean([not each.is_clear for each in found]) >= 0.93
+    needed = 2 * 1.96 * np.std([each.value for each in found])
+    assert np.mean([np.ptp(each.interval) for each in found]) < 2.2 * needed

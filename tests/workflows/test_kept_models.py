@@ -108,8 +108,9 @@ def test_the_list_outlasts_a_change_of_task(app, label, task, normal, noun):
     assert [row[1] for row in pane.table.rows[:2]] == ["held out", "not scored"]
 
 
+@pytest.mark.full
 def test_other_folds_score_every_model_again_and_that_can_be_cancelled(app):
-    open_project(app, sample_project("iris"), gamma=300.0)
+    change_settings(app, gamma=300.0)
     app.keys("Ctrl+K")
     change_settings(app, gamma="scale")
     pane = models_tab(app)

@@ -13,4 +13,7 @@ def install(shell: Shell) -> None:
     pane, tabs = shell.register(ModelsPane(shell)), shell.feature(EvaluatePage).tabs
     tip = "Keep models, compare any two, and bring one back."
     tabs.setTabToolTip(tabs.addTab(pane, "Models"), tooltip(tip))
+    shell.workspace.kept_changed.connect(
+        lambda: tabs.setTabVisible(tabs.indexOf(pane), pane.has_tab(shell.workspace.project))
+    )
     shell.commands.add("Model", 150, "&Keep this model", pane.keep, KEEP_TIP, shortcut="Ctrl+K")

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
@@ -47,7 +48,11 @@ class DifferenceChart(Chart):
         self.setFixedHeight(8 * self.fontMetrics().height())
 
     def show_difference(self, difference: PairedDifference) -> None:
-        self.show_drawing(partial(self._draw_difference, difference))
+        titles = ["all folds", "95 % interval, from", "95 % interval, to"]
+        titles += [f"fold {at + 1}" for at in range(len(difference.by_fold))]
+        values = [difference.value, *difference.interval, *difference.by_fold]
+        numbers = {"of": titles, f"difference in {difference.metric.noun}": values}
+        self.show_drawing(partial(self._draw_difference, difference), lambda: pd.DataFrame(numbers))
 
     def _draw_difference(self, difference: PairedDifference) -> None:
         theme, metric = self.appearance.theme, difference.metric

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QTableWidget
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.project.kept import KeptModel, renamed
+from svm_desktop.project.state import Project
 from svm_desktop.results.comparison import baselines_for
 from svm_desktop.results.kept_scores import describe_model
 from svm_desktop.views.evaluate.pane import Pane, blocker_of
@@ -66,6 +67,10 @@ class ModelsPane(Pane):
     @property
     def table(self) -> ScoreTable:
         return self._tables[self._workspace.project.settings.task]
+
+    def applies_to(self, project: Project) -> bool:
+        """Points to play with are spared the tab until a model is kept."""
+        return project.is_imported or bool(self._workspace.kept)
 
     def keep(self) -> None:
         self._selected = keep_model(self._workspace)
