@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import queue
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -26,6 +27,8 @@ from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.progress import Progress
 
 SECONDS_TO_CONNECT = 5.0
+SECONDS_OF_SILENCE = 30.0  # Time enough for a worker that died to be started again.
+_SECONDS_BETWEEN_QUESTIONS, _SECONDS_TO_CLOSE = 1.0, 2.0
 _POLL_SECONDS = 0.05
 _MUST_MATCH = ("svm-desktop", "distributed")
 
@@ -53,9 +56,16 @@ class ClusterExecutor:
                 )
                 future.add_done_callback(ended.put)
                 waiting[future.key] = path
-        for future in as_completed(ended, len(paths), progress):
+        watchdog = _Watchdog(self._client)
+
+        def check() -> None:
+            progress.check()
+            with _losing_the_scheduler():
+                watchdog.check()
+
+        for future in as_completed(ended, len(paths), check):
             path = waiting.pop(future.key)
-            yield path, _scores_of(future, path)
+            yield path, _awaited(_in_background(partial(_scores_of, future, path)), check)
 
 
 @contextmanager
@@ -65,25 +75,89 @@ def cluster_executor(
     """Leaving closes the connection, on which the scheduler drops every task that is left."""
     progress.report(0, "Connecting to the cluster")
     client = _connect_unless_cancelled(address, progress)
+    deadline = time.monotonic() + SECONDS_OF_SILENCE
+
+    def check() -> None:
+        progress.check()
+        if time.monotonic() > deadline:
+            raise ClusterError(_silent("The cluster's scheduler or a worker has not answered"))
+
     try:
         with _losing_the_scheduler():
+            _awaited(_in_background(partial(_check_versions, client)), check)
             executor = ClusterExecutor(client, folds)
         yield executor
     finally:
-        client.close()
+        _close(client)
+
+
+class _Watchdog:
+    """Gives up on a cluster once no worker's heartbeat has been seen for too long.
+
+    Dask itself waits for ever, both for a new worker and for a scheduler that has gone silent.
+    """
+
+    def __init__(self, client: Any) -> None:
+        self._ask = partial(client.scheduler_info, n_workers=-1)
+        self._question: Future[Any] | None = None
+        self._heartbeats: set[float] = set()
+        self._asked_at = self._alive_at = time.monotonic()
+
+    def check(self) -> None:
+        now = time.monotonic()
+        if self._question is None:
+            if now - self._asked_at > _SECONDS_BETWEEN_QUESTIONS:
+                self._question, self._asked_at = _in_background(self._ask), now
+        elif not self._question.done():
+            if now - self._asked_at > SECONDS_OF_SILENCE:
+                raise ClusterError(_silent("The cluster's scheduler has not answered"))
+        else:
+            workers, self._question = self._question.result().get("workers", {}), None
+            heartbeats = {worker["last_seen"] for worker in workers.values()}
+            if heartbeats - self._heartbeats:
+                self._heartbeats, self._alive_at = heartbeats, now
+            elif self._asked_at - self._alive_at > SECONDS_OF_SILENCE:
+                raise ClusterError(_silent("The cluster has had no worker that answers"))
+
+
+def _silent(what: str) -> str:
+    return f"{what} for {SECONDS_OF_SILENCE:g} s; check the cluster, or search on this computer."
+
+
+def _in_background(call: Callable[[], Any]) -> Future[Any]:
+    """On a daemon thread: a pool's would keep the program from ending while Dask waits."""
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="cluster", daemon=True).start()
+    return future
+
+
+def _awaited(future: Future[Any], check: Callable[[], None]) -> Any:
+    while not wait([future], _POLL_SECONDS).done:
+        check()
+    return future.result()
 
 
 def _connect_unless_cancelled(address: str, progress: Progress) -> Any:
-    pool = ThreadPoolExecutor(1)
-    attempt = pool.submit(_connect, address)
-    pool.shutdown(wait=False)
+    attempt = _in_background(partial(_connect, address))
     try:
-        while not wait([attempt], _POLL_SECONDS).done:
-            progress.check()
+        return _awaited(attempt, progress.check)
     except BaseException:
-        attempt.add_done_callback(lambda late: late.exception() or late.result().close())
+        attempt.add_done_callback(lambda late: late.exception() or _close(late.result()))
         raise
-    return attempt.result()
+
+
+def _close(client: Any) -> None:
+    try:
+        client.close(timeout=_SECONDS_TO_CLOSE)
+    except TimeoutError:
+        client._loop_runner.stop()
 
 
 def _connect(address: str) -> Any:
@@ -100,14 +174,15 @@ def _connect(address: str) -> Any:
 
         def start(self, **options: Any) -> None:
             try:
-                super().start(**options)
+                # Dask's own timeout does not cover a peer that accepts and then says nothing.
+                super().start(callback_timeout=SECONDS_TO_CONNECT, **options)
             except BaseException:
-                self.close()
+                _close(self)
                 self._loop_runner.stop()
                 raise
 
     try:
-        client = TidyClient(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+        return TidyClient(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except ValueError as error:
         raise InputError(
             f"“{address}” is not a scheduler address; give one like tcp://host:8786."
@@ -116,13 +191,6 @@ def _connect(address: str) -> Any:
         raise ClusterError(
             f"No Dask scheduler answered at “{address}”; check the address and that it is running."
         ) from error
-    try:
-        with _losing_the_scheduler():
-            _check_versions(client)
-    except BaseException:
-        client.close()
-        raise
-    return client
 
 
 def _check_versions(client: Any) -> None:

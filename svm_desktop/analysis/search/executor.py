@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import queue
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol, TypeVar
 
@@ -52,17 +52,17 @@ class ThreadExecutor:
                     future = pool.submit(score_paths, self._folds, path, self._budget, inner)
                     future.add_done_callback(ended.put)
                     waiting[future] = path
-                for future in as_completed(ended, len(paths), progress):
+                for future in as_completed(ended, len(paths), progress.check):
                     yield waiting.pop(future), future.result()
             finally:
                 inner.cancel()
                 pool.shutdown(cancel_futures=True)
 
 
-def as_completed(ended: queue.SimpleQueue[T], count: int, progress: Progress) -> Iterator[T]:
-    """Takes `count` futures from the queue, and heeds Cancel while it waits."""
+def as_completed(ended: queue.SimpleQueue[T], count: int, check: Callable[[], None]) -> Iterator[T]:
+    """Takes `count` futures from the queue, and calls `check`, which may raise, while it waits."""
     while count:
-        progress.check()
+        check()
         try:
             future = ended.get(timeout=_POLL_SECONDS)
         except queue.Empty:

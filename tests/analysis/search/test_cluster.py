@@ -7,9 +7,11 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -180,6 +182,45 @@ def test_an_unreachable_scheduler_gets_one_sentence(monkeypatch, no_loop_left):
         address = f"tcp://{LOOPBACK}:{held.getsockname()[1]}"
         with pytest.raises(SvmError, match=f"^No Dask scheduler answered at “{address}”"):
             svm.grid_search(*rings(), scheduler=address)
+
+
+def test_a_socket_that_accepts_and_says_nothing_is_given_up(monkeypatch, no_loop_left):
+    monkeypatch.setattr(clustering, "SECONDS_TO_CONNECT", 0.5)
+    with socket.create_server((LOOPBACK, 0)) as silent:
+        address = f"tcp://{LOOPBACK}:{silent.getsockname()[1]}"
+        with pytest.raises(SvmError, match=r"^No Dask scheduler answered"):
+            svm.grid_search(*rings(), scheduler=address)
+
+
+@pytest.mark.parametrize(
+    ("mishap", "message"),
+    [
+        ("workers leave", "has had no worker that answers"),
+        ("scheduler hangs", "scheduler has not answered"),
+        pytest.param("worker hangs", "has had no worker that answers", marks=pytest.mark.full),
+    ],
+)
+def test_a_cluster_that_falls_silent_is_given_up(mishap, message, monkeypatch, no_loop_left):
+    seen, released = [], threading.Event()
+
+    def strike_after_the_first_row(results):
+        if len(results[0].cells) and not seen:
+            seen.append(len(results[0].cells))
+            monkeypatch.setattr(clustering, "SECONDS_OF_SILENCE", 1.0)
+            if mishap == "workers leave":
+                cluster.scale(0)
+            elif mishap == "scheduler hangs":
+                cluster.loop.add_callback(released.wait)
+            else:
+                (nanny,) = cluster.workers.values()
+                cleanup.callback(psutil.Process(nanny.pid).resume)
+                psutil.Process(nanny.pid).suspend()
+
+    with local_cluster(1) as cluster, ExitStack() as cleanup:
+        cleanup.callback(released.set)
+        progress, where = Progress(on_partial=strike_after_the_first_row), cluster.scheduler_address
+        with pytest.raises(SvmError, match=message):
+            search_candidates(ring_dataset(3000), Settings(), SearchPlan(), progress, where)
 
 
 def test_a_malformed_address_is_refused(no_loop_left):
