@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QSize, Qt
@@ -77,10 +78,7 @@ class Commands(QObject):
         if isinstance(shortcut, str):
             action.setShortcut(QKeySequence(shortcut))
         elif shortcut is not None:
-            # Qt lists Shift+Tab as "Shift+Backtab", which no key press matches.
-            listed = QKeySequence.listToString(QKeySequence.keyBindings(shortcut))
-            usual = QKeySequence.listFromString(listed.replace("Backtab", "Tab"))
-            action.setShortcuts([keys for keys in usual if keys.toString() not in _TAKEN])
+            action.setShortcuts(_standard_keys(shortcut))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(tooltip(f"{tip} ({keys})" if keys else tip))
         action.setStatusTip(tip)
@@ -134,3 +132,13 @@ class Commands(QObject):
     def _paint_icons(self) -> None:
         for action, name in self._icons.items():
             action.setIcon(self._appearance.icon(name))
+
+
+def _standard_keys(command: QKeySequence.StandardKey) -> list[QKeySequence]:
+    # Qt lists Shift+Tab as "Shift+Backtab", which no key press matches.
+    usual = [
+        keys.toString().replace("Backtab", "Tab") for keys in QKeySequence.keyBindings(command)
+    ]
+    if command == QKeySequence.StandardKey.Delete and sys.platform == "darwin":
+        usual.insert(0, "Backspace")  # It is the key that a Mac calls delete.
+    return [QKeySequence(keys) for keys in dict.fromkeys(usual) if keys not in _TAKEN]
