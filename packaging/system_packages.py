@@ -1,6 +1,5 @@
 """What pip cannot supply on Linux, and its installation on Debian and Ubuntu."""
 
-import ctypes
 import os
 import shutil
 import subprocess
@@ -11,6 +10,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+# Nothing is installed yet, and this module of the app needs only the standard library.
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+from svm_desktop.contracts.system_libraries import QT_LIBRARIES, load_error
+
 
 class Need(NamedTuple):
     package: str  # Debian's name for it
@@ -18,14 +21,7 @@ class Need(NamedTuple):
 
 
 def library(package: str, soname: str) -> Need:
-    def loads() -> bool:
-        try:
-            ctypes.CDLL(soname)
-        except OSError:
-            return False
-        return True
-
-    return Need(package, loads)
+    return Need(package, lambda: load_error(soname) is None)
 
 
 def program(package: str, name: str) -> Need:
@@ -38,25 +34,7 @@ _HEADERS = Need(f"{_PYTHON}-dev", Path(sysconfig.get_path("include"), "Python.h"
 # Debian ships `venv` with Python, but not the part of it that puts pip into an environment.
 VENV = Need(f"{_PYTHON}-venv", lambda: find_spec("ensurepip") is not None)
 
-WINDOW = [
-    library("libdbus-1-3", "libdbus-1.so.3"),
-    library("libegl1", "libEGL.so.1"),
-    library("libfontconfig1", "libfontconfig.so.1"),
-    library("libgl1", "libGL.so.1"),
-    library("libglib2.0-0", "libglib-2.0.so.0"),
-    library("libx11-xcb1", "libX11-xcb.so.1"),
-    library("libxcb-cursor0", "libxcb-cursor.so.0"),
-    library("libxcb-icccm4", "libxcb-icccm.so.4"),
-    library("libxcb-image0", "libxcb-image.so.0"),
-    library("libxcb-keysyms1", "libxcb-keysyms.so.1"),
-    library("libxcb-randr0", "libxcb-randr.so.0"),
-    library("libxcb-render-util0", "libxcb-render-util.so.0"),
-    library("libxcb-shape0", "libxcb-shape.so.0"),
-    library("libxcb-sync1", "libxcb-sync.so.1"),
-    library("libxcb-xfixes0", "libxcb-xfixes.so.0"),
-    library("libxcb-xkb1", "libxcb-xkb.so.1"),
-    library("libxkbcommon-x11-0", "libxkbcommon-x11.so.0"),
-]
+WINDOW = [library(package, soname) for soname, package in QT_LIBRARIES.items()]
 
 TESTS = [
     *WINDOW,
