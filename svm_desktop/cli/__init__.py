@@ -45,8 +45,11 @@ def _run_command(name: str, words: list[str]) -> None:
     parser = Parser(prog=f"svm-desktop {name}", description=f"{COMMANDS[name].capitalize()}.")
     command.add_arguments(parser)
     arguments = parser.parse_args(words)
+
+    from svm_desktop.solver import compiling_on_demand
+
     # Warnings wait for success, so that a failure is one line.
-    with warnings.catch_warnings(record=True) as raised:
+    with warnings.catch_warnings(record=True) as raised, compiling_on_demand(_say_waiting):
         command.run(arguments)
     for message in dict.fromkeys(str(warning.message) for warning in raised):
         _say("note", message)
@@ -66,9 +69,20 @@ def _open_window(words: list[str]) -> int:
     parser.add_argument("--version", action="version", version=metadata.version("svm-desktop"))
     arguments = parser.parse_args(words)
 
+    from svm_desktop.views.system_check import check_qt_can_start
+
+    check_qt_can_start()
+
     from svm_desktop.views.startup import run_window
 
     return run_window(arguments.files)
+
+
+def _say_waiting() -> None:
+    from tqdm import tqdm
+
+    with tqdm.external_write_mode(sys.stderr):  # A progress bar may be on the line.
+        _say("note", "Waiting about a minute for the solver to be compiled; later runs will not.")
 
 
 def _say(kind: str, message: object) -> None:

@@ -19,6 +19,7 @@ from svm_desktop.solver.dual.solutions import Solutions
 from svm_desktop.solver.dual.variables import Formulation, OrderedVariables
 from svm_desktop.solver.kernels.expansions import KernelExpansions
 from svm_desktop.solver.kernels.sparsity import as_matrix
+from svm_desktop.solver.readiness import entry_point
 from svm_desktop.solver.training import TOLERANCE, WarmStart
 
 
@@ -33,6 +34,7 @@ class _StatusCollector(ResultCollector):
         self.progress.report(len(self.statuses) / self.expected)
 
 
+@entry_point
 def own_held_out_values(
     expansions: KernelExpansions,
     x: Matrix,

@@ -11,6 +11,7 @@ import numpy as np
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import as_input, compiled
 from svm_desktop.solver.kernels.simd import item
+from svm_desktop.solver.readiness import entry_point
 
 _ROWS_AT_ONCE = 256
 
@@ -89,6 +90,7 @@ class MulticlassStrategy:
         return self.class_count - 1 if self.last is None else self.last
 
 
+@entry_point
 @compiled
 def _count_votes(by_machine: Floats, scores: Floats, scratch: Floats) -> None:
     """Votes plus summed decision values. Squeezed into (−⅓, ⅓), the sums only order equal votes."""
@@ -114,6 +116,7 @@ def _count_votes(by_machine: Floats, scores: Floats, scratch: Floats) -> None:
                 out[i] = votes[code, i] + sums[code, i] / (3 * (abs(sums[code, i]) + 1))
 
 
+@entry_point
 @compiled
 def _find_winners(by_class: Floats, winners: Ints) -> None:
     for i in range(len(winners)):
@@ -123,6 +126,7 @@ def _find_winners(by_class: Floats, winners: Ints) -> None:
         winners[i] = best
 
 
+@entry_point
 @compiled
 def _least_margins(by_machine: Floats, signs: Floats, winners: Ints, leads: Floats) -> None:
     for machine in range(len(by_machine)):

@@ -27,6 +27,7 @@ from svm_desktop.solver.kernels.forms import Embedding, Kernel
 from svm_desktop.solver.kernels.simd import padded
 from svm_desktop.solver.kernels.sparsity import as_matrix
 from svm_desktop.solver.kernels.sums import SumTerms, gather_terms, kernel_sums
+from svm_desktop.solver.readiness import entry_point
 from svm_desktop.solver.threads import WorkerPool
 from svm_desktop.solver.training import TOLERANCE, OverlapError, train
 
@@ -47,6 +48,7 @@ def matrix_fits(formulation: Formulation, budget: Budget) -> bool:
     return bool(8 * largest**2 <= MATRIX_SHARE * budget.memory)
 
 
+@entry_point
 def solve_path(
     x: Matrix,
     formulation: Formulation,

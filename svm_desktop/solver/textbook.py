@@ -2,7 +2,8 @@
 
     maximise Σαᵢ − ½ ΣΣ αᵢαⱼyᵢyⱼKᵢⱼ   subject to   0 ≤ αᵢ ≤ Cᵢ,  Σαᵢyᵢ = 0
 
-It reaches the same optimum as the compiled solver, slowly enough to watch.
+It reaches the same optimum as the compiled solver, slowly enough to watch. On a first start it
+also trains small problems until that solver is ready.
 """
 
 from __future__ import annotations
@@ -44,6 +45,49 @@ class SmoStep:
     converged: bool
 
 
+class Smo:
+    """The same problem in β = αy, and a little more general, so that it serves every task:
+
+        maximise Σpᵢβᵢ − ½ ΣΣ βᵢβⱼKᵢⱼ   subject to   lowᵢ ≤ βᵢ ≤ highᵢ,  Σβᵢ as at the start
+
+    The gradient `g` is pᵢ − w·φ(xᵢ): the b that would put row i on its margin plane.
+    """
+
+    def __init__(self, k: Floats, p: Floats, low: Floats, high: Floats, start: Floats) -> None:
+        self.k, self.low, self.high = k, low, high
+        self.beta, self.g = start.copy(), p - k @ start
+        self._diagonal = k.diagonal().copy()
+        self._measure()
+
+    def step(self) -> tuple[int, int, float]:
+        """Raise βᵢ and lower βⱼ by as much. Returns i, j and the best move but for the bounds."""
+        # Take the row that wants b highest, and the partner with which it gains most.
+        k, beta, i = self.k, self.beta, int(self._rising.argmax())
+        slope = np.maximum(self.g[i] - self._falling, 0)
+        curvature = np.maximum(k[i, i] + self._diagonal - 2 * k[i], 1e-12)
+        j = int((slope**2 / curvature).argmax())
+
+        best, above, below = slope[j] / curvature[j], self.high[i] - beta[i], beta[j] - self.low[j]
+        t = min(best, above, below)
+        beta[i] = self.high[i] if above <= t * (1 + 1e-13) else beta[i] + t
+        beta[j] = self.low[j] if below <= t * (1 + 1e-13) else beta[j] - t
+        self.g -= t * (k[i] - k[j])
+        self._measure()
+        return i, j, best
+
+    @property
+    def intercept(self) -> float:
+        """What the free rows agree on or, with none, the middle of what the others allow."""
+        free = (self.low < self.beta) & (self.beta < self.high)
+        ends = np.array([self._rising.max(), self._falling.min()])
+        return float(self.g[free].mean() if free.any() else ends[np.isfinite(ends)].mean())
+
+    def _measure(self) -> None:
+        self._rising = np.where(self.beta < self.high, self.g, -np.inf)
+        self._falling = np.where(self.beta > self.low, self.g, np.inf)
+        self.violation = max(float(self._rising.max() - self._falling.min()), 0.0)
+
+
 def smo_steps(
     k: Floats, y: Floats, c: Floats | float, tolerance: float = 1e-3
 ) -> Iterator[SmoStep]:
@@ -51,35 +95,18 @@ def smo_steps(
 
     A hard margin on overlapping classes has no optimum: the caller must then stop asking.
     """
-    limits = np.broadcast_to(np.asarray(c, dtype=float), y.shape)
-    alpha = np.zeros(len(y))
-    g = y.astype(float)  # yᵢ − w·φ(xᵢ): the b that would put row i on its margin plane.
-    rising, falling = _movable(alpha, y, limits, g)
-    while rising.max() - falling.min() > tolerance:
-        # Take the row that wants b highest, and the partner with which it gains most.
-        i = int(rising.argmax())
-        slope = np.maximum(g[i] - falling, 0)
-        curvature = np.maximum(k[i, i] + k.diagonal() - 2 * k[i], 1e-12)
-        j = int((slope**2 / curvature).argmax())
-
-        # Along the line, αᵢ = before + yᵢt and αⱼ = before − yⱼt. Clip the best t to the box.
+    limits, alpha = np.broadcast_to(np.asarray(c, dtype=float), y.shape), np.zeros(len(y))
+    smo = Smo(k, y, np.minimum(y * limits, 0), np.maximum(y * limits, 0), alpha)
+    while smo.violation > tolerance:
+        i, j, best = smo.step()
+        # Along the line, αᵢ = before + yᵢt and αⱼ = before − yⱼt.
         before, direction, box = alpha[[i, j]], np.array([y[i], -y[j]]), limits[[i, j]]
-        bounds_ahead, bounds_behind = (
-            np.where(direction > 0, box, 0),
-            np.where(direction > 0, 0, box),
-        )
-        ahead, behind = abs(bounds_ahead - before), abs(bounds_behind - before)
-        best = slope[j] / curvature[j]
-        t = min(best, ahead.min())
-        alpha = alpha.copy()
-        alpha[[i, j]] = np.where(ahead <= t * (1 + 1e-13), bounds_ahead, before + direction * t)
-        g = g - t * (k[i] - k[j])
+        ahead = abs(np.where(direction > 0, box, 0) - before).min()
+        behind = abs(np.where(direction > 0, 0, box) - before).min()
 
-        rising, falling = _movable(alpha, y, limits, g)
-        free = (alpha > 0) & (alpha < limits)
-        b = g[free].mean() if free.any() else (rising.max() + falling.min()) / 2
-        f, square = y - g + b, (alpha * y) @ (y - g)
-        slack, violation = 1 - y * f, rising.max() - falling.min()
+        alpha, b = abs(smo.beta), smo.intercept
+        f, square = y - smo.g + b, smo.beta @ (y - smo.g)
+        slack = 1 - y * f
         charged = slack > np.where(np.isinf(limits), tolerance, 0)
         yield SmoStep(
             pair=(i, j),
@@ -87,25 +114,15 @@ def smo_steps(
             after=_pair(alpha[[i, j]]),
             unclipped=_pair(before + direction * best),
             box=_pair(box),
-            segment=(
-                _pair(before - direction * behind.min()),
-                _pair(before + direction * ahead.min()),
-            ),
+            segment=(_pair(before - direction * behind), _pair(before + direction * ahead)),
             alpha=alpha,
             f=f,
-            b=float(b),
+            b=b,
             primal=float(square / 2 + limits[charged] @ slack[charged]),
             dual=float(alpha.sum() - square / 2),
-            violation=max(float(violation), 0.0),
-            converged=bool(violation <= tolerance),
+            violation=smo.violation,
+            converged=smo.violation <= tolerance,
         )
-
-
-def _movable(alpha: Floats, y: Floats, limits: Floats, g: Floats) -> tuple[Floats, Floats]:
-    """g where αy may rise, else −∞; and g where αy may fall, else +∞."""
-    below_c, above_0 = alpha < limits, alpha > 0
-    rises, falls = np.where(y > 0, below_c, above_0), np.where(y > 0, above_0, below_c)
-    return np.where(rises, g, -np.inf), np.where(falls, g, np.inf)
 
 
 def _pair(values: Floats) -> Pair:

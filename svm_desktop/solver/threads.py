@@ -18,7 +18,13 @@ Task = TypeVar("Task")
 WORK_SLICE = 4e7
 """Work between two looks at Cancel. Work is counted in processor cycles, roughly."""
 
+THREAD_STACK_BYTES = 16 * 2**20
+"""Any thread may come to compile, and LLVM alone nearly fills the 512 KiB that macOS gives one."""
+
 _WORTH_SHARING, _WORTH_STARTING = 6e5, 5e6  # Waking a thread costs less than starting one.
+
+# Python has one size for all its new threads. Asking for it resets it, hence the two calls.
+threading.stack_size(max(threading.stack_size(), THREAD_STACK_BYTES))
 
 
 class WorkerPool:

@@ -26,6 +26,7 @@ from svm_desktop.solver.kernels.forms import Kernel
 from svm_desktop.solver.kernels.plane import plane_values
 from svm_desktop.solver.kernels.sparsity import as_matrix, column_spreads
 from svm_desktop.solver.multiclass import MulticlassStrategy
+from svm_desktop.solver.readiness import entry_point
 
 SNAPSHOT_SECONDS = 0.1
 
@@ -78,6 +79,7 @@ class WarmStart:
         return InitialCoefs(np.cumsum([0, *counts]), variables.positions_of(rows), coef, bounded)
 
 
+@entry_point
 def train(
     x: Matrix,
     formulation: Formulation,

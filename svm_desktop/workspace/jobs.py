@@ -12,6 +12,7 @@ from PySide6.QtCore import QMetaMethod, QObject, QThread, QTimer, Signal
 
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Cancelled, Progress
+from svm_desktop.solver import THREAD_STACK_BYTES
 
 Work = Callable[[Progress], Any]
 
@@ -34,6 +35,7 @@ class Job(QThread):
         self.error: Exception | None = None
         self.progress = Progress(self._store_progress, self._publish)
         self._work = work
+        self.setStackSize(THREAD_STACK_BYTES)
 
     @property
     def age(self) -> float:

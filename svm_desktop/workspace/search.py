@@ -19,7 +19,7 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.project.searches import SearchResults
 from svm_desktop.project.state import Project
-from svm_desktop.solver import warm_up
+from svm_desktop.solver import wait_until_prepared
 from svm_desktop.workspace.workspace import Document, Workspace
 
 Results = tuple[SearchResult, ...]
@@ -183,7 +183,7 @@ class Searches(QObject):
     def _run(self, project: Project, work: Callable[[Progress], object]) -> None:
         def prepared(progress: Progress) -> object:
             progress.report(0, "Preparing the solver")
-            warm_up()
+            wait_until_prepared(progress)
             return work(progress)
 
         self._searched, self.problem, self.estimate = project, None, None

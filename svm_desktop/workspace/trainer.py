@@ -12,7 +12,8 @@ from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit, finished_fit, fit_project
-from svm_desktop.solver import warm_up
+from svm_desktop.solver import seconds_waited
+from svm_desktop.workspace.solver_status import SolverStatus
 from svm_desktop.workspace.workspace import Workspace
 
 SLOW_FIT_SECONDS = 4.0
@@ -66,18 +67,24 @@ class Trainer(FitSource):
         self.automatic = True
         self.too_slow = False
         self.previewing = False
-        self.prepared = False
+        self.solver = SolverStatus(workspace.jobs)
         self._workspace = workspace
         self._finished: Fit | None = None
         self._slot = workspace.jobs.slot(
             done=self._take, partial=self._take_unfinished, failed=self._fail, stopped=self._abandon
         )
+        self.solver.changed.connect(self.changed)
         workspace.opened.connect(self._reset_for_document)
         workspace.project_changed.connect(self._follow)
 
     @property
     def busy(self) -> bool:
         return self._slot.busy
+
+    @property
+    def prepared(self) -> bool:
+        """False while some work waits for the solver to be compiled."""
+        return not self.solver.is_awaited
 
     def set_automatic(self, automatic: bool) -> None:
         self.automatic, self.too_slow = automatic, False
@@ -111,21 +118,19 @@ class Trainer(FitSource):
         target = self.target
 
         def work(progress: Progress) -> Fit:
-            self._prepare(progress)
-            return fit_project(target, self.fit, progress)
+            began = seconds_waited()
+            fit = fit_project(target, self.fit, progress)
+            # A wait for the compiled code must not count as a slow fit, and end automatic training.
+            if (waited := seconds_waited() - began) and fit.seconds is not None:
+                own = fit.seconds - waited
+                return replace(fit, seconds=own if own > 0 else None)
+            return fit
 
         self._slot.start(work, "Training", grace)
         self.changed.emit()
 
-    def _prepare(self, progress: Progress) -> None:
-        """Apart from the fit, whose time is shown and decides whether training stays automatic."""
-        if not self.prepared:
-            progress.report(0, "Preparing the solver")
-            warm_up()
-            self.prepared = True
-            progress.report(0, "Training")
-
     def _reset_for_document(self) -> None:
+        self.solver.prepare()
         self._slot.cancel()
         self.fit = self._finished = self.problem = None
         self.automatic, self.too_slow = self.automatic or self.too_slow, False

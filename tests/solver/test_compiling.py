@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 
 import pytest
 import threadpoolctl
@@ -63,15 +64,50 @@ add(np.ones(16), 9)
     assert b"IndexError" in ended.stderr
 
 
-def test_code_is_kept_in_the_first_folder_that_can_be_written_or_nowhere(tmp_path, monkeypatch):
+def test_code_is_kept_in_the_first_folder_that_can_be_written(tmp_path, monkeypatch):
     blocked, home = tmp_path / "a file", tmp_path / "home"
     blocked.touch()
     monkeypatch.setattr(compiling, "_SOLVER", blocked)
-    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "")
     monkeypatch.setattr(compiling.AppDirs, "user_cache_dir", os.fspath(home))
-    assert compiling._writable_folder.__wrapped__().parent == home
+    chosen = compiling.cache_folder.__wrapped__
+    assert chosen().parent == home
+    assert list(chosen().iterdir()) == []
+
     monkeypatch.setattr(compiling.AppDirs, "user_cache_dir", os.fspath(blocked))
-    assert compiling._writable_folder.__wrapped__() is None
+    monkeypatch.setattr(tempfile, "tempdir", os.fspath(tmp_path))
+    temporary = chosen()
+    assert temporary.parents[1] == tmp_path
+    assert chosen() == temporary  # As a child process would find it.
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "")
+    monkeypatch.setattr(tempfile, "tempdir", os.fspath(blocked))
+    assert chosen() is None
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: content[: len(content) // 2],
+        lambda content: content[:900] + bytes([content[900] ^ 1]) + content[901:],
+    ],
+    ids=["empty", "truncated", "one bit"],
+)
+def test_damaged_code_is_compiled_again(damage, tmp_path, monkeypatch):
+    def double(number):
+        return 2 * number
+
+    def answer_and_cache_hits():
+        function = compiling.compiled(double)
+        return function(21), len(function.stats.cache_hits)
+
+    monkeypatch.setattr(compiling, "cache_folder", lambda: tmp_path)
+    assert answer_and_cache_hits() == (42, 0)
+    (path,) = tmp_path.iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert answer_and_cache_hits() == (42, 0)
+    assert answer_and_cache_hits() == (42, 1)
 
 
 def test_a_change_in_a_subpackage_compiles_again_and_drops_the_old_code(tmp_path):
@@ -94,10 +130,9 @@ def test_a_change_in_a_subpackage_compiles_again_and_drops_the_old_code(tmp_path
 
     assert answer_and_cache_hits(1) == [b"1", b"0"]
     assert answer_and_cache_hits(1) == [b"1", b"1"]
-    (old_index,) = tmp_path.rglob("*.nbi")
-    old_index.write_bytes(b"")  # As unreadable as one that names a type which has gone.
+    (old_code,) = tmp_path.rglob("*.nbc")
     assert answer_and_cache_hits(2) == [b"2", b"0"]
-    assert not old_index.exists()
+    assert not old_code.exists()
 
 
 def test_the_blas_limit_lasts_until_the_last_of_two_overlapping_jobs_leaves():

@@ -35,6 +35,7 @@ from svm_desktop.solver.dual.solutions import boundary_allowance, intercept_and_
 from svm_desktop.solver.dual.variables import Formulation
 from svm_desktop.solver.kernels.simd import LANES, aligned, item, nonliteral, padded
 from svm_desktop.solver.kernels.tiles import add_rows
+from svm_desktop.solver.readiness import entry_point
 from svm_desktop.solver.threads import WORK_SLICE
 
 MOST_DENSE_ROWS = 1200
@@ -80,6 +81,7 @@ class _Problem(NamedTuple):
     stats: Any
 
 
+@entry_point
 def solve_dense(
     matrices: Floats,
     formulations: Sequence[Formulation],

@@ -16,6 +16,7 @@ from svm_desktop.solver.kernels.forms import Embedding, Kernel, embed
 from svm_desktop.solver.kernels.sparsity import as_matrix, dense_if_quicker
 from svm_desktop.solver.kernels.sums import SumTerms, gather_terms, kernel_sums
 from svm_desktop.solver.kernels.tiles import IDENTITY
+from svm_desktop.solver.readiness import entry_point
 from svm_desktop.solver.threads import WorkerPool
 
 Status = Literal["converged", "stalled", "running"]
@@ -60,6 +61,7 @@ class KernelExpansions:
     def converged(self) -> bool:
         return all(machine.status == "converged" for machine in self.machines)
 
+    @entry_point
     def values(
         self, x: Matrix, progress: Progress = SILENT, *, budget: Budget | None = None
     ) -> Floats:

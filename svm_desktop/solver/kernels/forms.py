@@ -37,6 +37,7 @@ from svm_desktop.solver.kernels.tiles import (
     as_panels,
     kernel_rows,
 )
+from svm_desktop.solver.readiness import entry_point
 
 _OVERFLOW = "The kernel overflows on these values: scale the features, or lower γ or the degree."
 _LARGEST = 1e250  # Leaves room to add values up and multiply them by β.
@@ -87,6 +88,7 @@ class Kernel:
         """Without a feature space the dual has several optima, and the start would choose one."""
         return self.has_feature_space
 
+    @entry_point
     def matrix(self, a: Matrix, b: Matrix) -> Floats:
         """K(aᵢ, bⱼ), with a row for each i."""
         points, panels = embed(self, as_matrix(a)).against(as_matrix(b))

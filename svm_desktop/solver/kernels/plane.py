@@ -22,6 +22,7 @@ from svm_desktop.solver.kernels.forms import check_finite
 from svm_desktop.solver.kernels.simd import LANES, aligned, broadcast, item, load, padded, store
 from svm_desktop.solver.kernels.sparsity import row_squares, split_columns, well_filled_columns
 from svm_desktop.solver.kernels.tiles import EXP2, GROUP_ROWS, IDENTITY, POWER, exp2
+from svm_desktop.solver.readiness import entry_point
 from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
 
 _HIGHEST_EXPANSION = 12  # Beyond this degree the expansion's terms cancel too much.
@@ -29,6 +30,7 @@ _ROW_FACTORS = 1_000_000
 _COLUMN_FACTORS = 24_000
 
 
+@entry_point
 def plane_values(
     expansions: KernelExpansions,
     origin: Floats,

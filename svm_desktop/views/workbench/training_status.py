@@ -12,6 +12,7 @@ from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 
 _FINITE_C = 100.0
+_WAITING = "Larger work waits for the solver, which is compiled once, in about a minute"
 
 
 class TrainingStatus(QObject):
@@ -29,7 +30,9 @@ class TrainingStatus(QObject):
     def _refresh(self) -> None:
         trainer, notices, advice = self._trainer, self._shell.notices, []
         fit = trainer.current
-        if fit is not None:
+        if not trainer.prepared:
+            notices.status.show_state(_WAITING)
+        elif fit is not None:
             took = "" if fit.seconds is None else f" in {format_seconds(fit.seconds)}"
             outcome = "Converged" if fit.model.converged else "Stalled, not converged,"
             notices.status.show_state(f"{outcome}{took}".rstrip(","))
