@@ -204,10 +204,10 @@ def test_the_figures_agree_with_scipy_and_scikit_learn():
 
 
 def test_a_chosen_threshold_widens_the_exact_interval():
-    hits, sample = np.arange(90) < 81, Sample(np.arange(90), np.arange(90))
+    hits, sample = np.arange(120) < 108, Sample(np.arange(120), np.arange(120))
     low, high = chosen_share_interval(sample, hits, 0.0)
     assert (low, high) == pytest.approx(binomtest(54, 60).proportion_ci())
-    assert chosen_share_interval(sample, hits, 0.01)[0] < low - 0.1
+    assert chosen_share_interval(sample, hits, 0.02)[0] < low - 0.1
 
 
 def test_copies_of_a_person_do_not_narrow_the_intervals():

@@ -198,8 +198,10 @@ class HeldOut:
         compute, sample = metrics.share_of_hits, self.sample.take(among)
         interval = share_interval(sample, hits[among])
         if chosen and not self.plan.tests_whole_model:
-            some = rules[:: math.ceil(len(rules) / _RULES_COMPARED)]
-            shares = np.array([compute(*counted(rule, outputs, self.target)) for rule in some])
+            # Each on the rows that chose it, since the folds' values of f are not on one scale.
+            some = list(zip(rules, self.inner, strict=True))[:: 1 + len(rules) // _RULES_COMPARED]
+            with np.errstate(invalid="ignore"):
+                shares = np.array([compute(*counted(r, i.outputs, i.target)) for r, i in some])
             shares = shares[~np.isnan(shares)]
             between = float(shares.var(ddof=1)) if len(shares) > 1 else 0.0
             interval = chosen_share_interval(sample, hits[among], between)

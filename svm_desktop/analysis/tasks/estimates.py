@@ -21,7 +21,6 @@ Interval = tuple[float, float]
 _UNKNOWN = (math.nan, math.nan)
 _NO_VARIANCE = 1e-20
 _ERROR_PER_POINT = 2.5
-_CHOICE_VARIANCE = 1.5  # With it, 95 % intervals cover 90 to 98 % of generated cases.
 
 
 @dataclass(frozen=True)
@@ -138,13 +137,14 @@ def chosen_share_interval(sample: Sample, hits: Bools, variance_between_rules: f
     """For a share under a threshold or limit that the final model chooses anew from the same rows.
 
     That choice has a sampling error of its own, which the folds' choices show only in part. So the
-    variance of the share is raised, and the interval is Clopper and Pearson's for as few rows.
+    share's variance is doubled, half that between the folds' rules is added, and the interval is
+    Clopper and Pearson's for as few rows. These weights cover 90 to 99 % of generated cases.
     """
     if not len(hits):
         return _UNKNOWN
     share, size = float(hits.mean()), sample.size_for(hits)
     adjusted = (share * size + 2) / (size + 4)
-    size = 1 / (_CHOICE_VARIANCE / size + variance_between_rules / (adjusted * (1 - adjusted)))
+    size = 1 / (2 / size + variance_between_rules / 2 / (adjusted * (1 - adjusted)))
     right, wrong = share * size, (1 - share) * size
     low = betaincinv(right, wrong + 1, 0.025) if right else 0.0
     return float(low), float(betaincinv(right + 1, wrong, 0.975) if wrong else 1.0)
