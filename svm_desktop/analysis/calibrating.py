@@ -183,7 +183,12 @@ def with_sigmoids(
 
 
 def likelier_notes(model: Model, predicted: Ints, probabilities: Floats) -> np.ndarray:
-    """For each row, "" or words that name a class likelier than the predicted one."""
+    """For each row, "" or words that name a class likelier than the predicted one.
+
+    A threshold prefers the less likely class on purpose, so with one there are no notes.
+    """
+    if model.rule.threshold:
+        return np.full(len(predicted), "", dtype=object)
     texts = np.array(
         [*(f"{format_value(label)} is likelier" for label in model.classes), ""], object
     )

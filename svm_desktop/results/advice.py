@@ -12,7 +12,9 @@ import pandas as pd
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.fitting import kernel_for
+from svm_desktop.analysis.picture.rows import reclassified
 from svm_desktop.analysis.tasks import metrics
+from svm_desktop.analysis.wishes import format_wish
 from svm_desktop.contracts.parameters import TASKS
 from svm_desktop.contracts.wording import counted, format_number, format_percent, quoted_names
 from svm_desktop.data.lookalikes import describe_lookalikes, match_lookalikes
@@ -22,6 +24,7 @@ from svm_desktop.project.edits import (
     set_validation,
 )
 from svm_desktop.project.state import Project
+from svm_desktop.results.decisions import USUAL_WISH, attainable, has_threshold
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.headline import RARE, score_text, training_score
 from svm_desktop.results.scoring import Evaluation
@@ -124,7 +127,7 @@ def _unscaled(evaluation: Evaluation) -> Advice | None:
         return None
     # The lower quartile, so that a few nearly constant columns raise no alarm.
     ratio = ranges.max() / np.quantile(varying, 0.25, method="lower")
-    if ratio < _UNEQUAL_RANGES or evaluation.plain.scores.get("accuracy") == 1:
+    if ratio < _UNEQUAL_RANGES or evaluation.plain.undecided.scores.get("accuracy") == 1:
         return None
     widest = quoted_names([preparation.schema.numeric[ranges.argmax()]])
     text = (
@@ -135,7 +138,7 @@ def _unscaled(evaluation: Evaluation) -> Advice | None:
 
 
 def _guessing(evaluation: Evaluation) -> Advice | None:
-    held_out = evaluation.headline
+    held_out = evaluation.headline.undecided
     if held_out.beats_guessing:
         return None
     if _tells_classes_apart(held_out):
@@ -145,9 +148,14 @@ def _guessing(evaluation: Evaluation) -> Advice | None:
     text = (
         "The model is not clearly better than guessing: it gets "
         f"{format_percent(held_out.accuracy)} of held-out rows right, and the largest class alone "
-        f"{format_percent(held_out.guessing)}."
+        f"{format_percent(held_out.guessing)}{_at_zero(evaluation.fit)}."
     )
     return _no_better(evaluation, text)
+
+
+def _at_zero(fit: Fit) -> str:
+    """The machines are judged where they part the classes, and the figures must say so."""
+    return " (without the threshold)" if has_threshold(fit) else ""
 
 
 def _guessing_the_mean(evaluation: Evaluation) -> Advice | None:
@@ -177,7 +185,7 @@ def _no_better(evaluation: Evaluation, text: str) -> Advice:
 
 def _traded_accuracy(evaluation: Evaluation) -> Advice | None:
     held_out = evaluation.held_out
-    if evaluation.fit.project.settings.class_weight is None:
+    if evaluation.fit.project.settings.class_weight is None or has_threshold(evaluation.fit):
         return None
     own, chance = (
         each["balanced_accuracy"] for each in (held_out.scores, held_out.guessing_scores)
@@ -199,13 +207,16 @@ def _tells_classes_apart(held_out: HeldOut) -> bool:
 
 
 def _overfitting(evaluation: Evaluation) -> Advice | None:
-    held_out, training = evaluation.held_out, evaluation.fit.training_accuracy
+    fit, held_out = evaluation.fit, evaluation.held_out.undecided
+    if fit.model.rule.threshold and fit.rows is not None:
+        fit = replace(fit, rows=reclassified(fit.rows, fit.model.undecided, fit.dataset.target))
+    training = fit.training_accuracy
     clear = training - held_out.accuracy > _OVERFIT_GAP and training > held_out.interval[1]
     if not clear or evaluation.as_tuned:
         return None
     text = (
         f"The model overfits: it gets {format_percent(training)} of its training rows right but "
-        f"only {format_percent(held_out.accuracy)} of held-out rows."
+        f"only {format_percent(held_out.accuracy)} of held-out rows{_at_zero(fit)}."
     )
     return Advice("overfitting", text, "Search for settings")
 
@@ -256,9 +267,9 @@ def _rejects_too_many(evaluation: Evaluation) -> Advice | None:
 
 def _unbalanced(evaluation: Evaluation) -> Advice | None:
     fit, matrix = evaluation.fit, evaluation.held_out.confusion
-    if fit.project.settings.class_weight is not None or fit.project.settings.hard_margin:
+    settings, sizes = fit.project.settings, fit.dataset.class_sizes
+    if settings.class_weight is not None or settings.hard_margin or has_threshold(fit):
         return None
-    sizes = fit.dataset.class_sizes
     recall = np.nan_to_num(metrics.recall(matrix)[: len(sizes)], nan=1.0)
     rare = (sizes <= RARE * sizes.max()) & (sizes >= _FEWEST_FOR_A_RECALL)
     worst = int(np.where(rare, recall, np.inf).argmin())
@@ -269,8 +280,17 @@ def _unbalanced(evaluation: Evaluation) -> Advice | None:
         f"The classes are unbalanced: {quoted_names([fit.dataset.classes[worst]])} has "
         f"{counted(sizes[worst], 'row')} of {sizes.sum():,}, and the model finds {found} of them."
     )
-    weigh = partial(set_settings, class_weight="balanced")
-    return Advice("unbalanced", text, "Balance the classes", weigh)
+    if len(sizes) > 2:
+        weigh = partial(set_settings, class_weight="balanced")
+        return Advice("unbalanced", text, "Balance the classes", weigh)
+    label, share = fit.dataset.classes.tolist()[worst], attainable(USUAL_WISH, int(sizes[worst]))
+    return Advice(
+        "unbalanced",
+        text,
+        f"Ask for {format_wish(share)} sensitivity",
+        partial(set_settings, positive=label, min_sensitivity=share, min_specificity=None),
+        instruction=f"Name it with --positive, and pass --min-sensitivity {share:g}.",
+    )
 
 
 def _folds_adapted(evaluation: Evaluation) -> Advice | None:

@@ -27,6 +27,7 @@ class Fit:
     """`x` (encoded) and `rows` cover every row of the project's table, in order.
 
     `rows` is None while the solver is still at work; `seconds` is None for a loaded model.
+    `class_scores` are kept where the answers of many classes may need them.
     """
 
     project: Project
@@ -36,6 +37,7 @@ class Fit:
     rows: RowResults | None
     seconds: float | None = None
     doubts: tuple[Doubt, ...] = ()
+    class_scores: Floats | None = None
 
     @property
     def preparation_notes(self) -> list[str]:
@@ -56,6 +58,15 @@ class Fit:
         if self.rows is None:
             return np.nan
         return 1 - float(self.rows.wrong.sum()) / len(self.model.training_rows)
+
+    @property
+    def machine_outputs(self) -> Floats:
+        """Of every row, before any threshold. Only for a finished fit that has a confidence."""
+        if self.class_scores is not None:
+            return self.class_scores
+        assert self.rows is not None
+        f = self.rows.f[:, None]
+        return f if self.model.task.is_numeric else self.model.strategy.scores(f)
 
     def for_project(self, project: Project) -> Fit:
         """For a project with the same machines, whose threshold or confidence may differ."""
@@ -121,7 +132,9 @@ def finished_fit(
     )
     x, doubts = model.preparation.transform_with_doubts(dataset.features, progress.part(0, 0.5))
     rows = row_results(model, x, dataset.target, progress.part(0.5, 1))
-    return Fit(project, dataset, model, x, rows, seconds, tuple(doubts))
+    keeps_scores = model.held_out is not None and len(model.classes) > 2
+    scores = model.outputs(x, progress.quiet()) if keeps_scores else None
+    return Fit(project, dataset, model, x, rows, seconds, tuple(doubts), scores)
 
 
 def _warm_start(previous: Fit | None, project: Project, dataset: Dataset) -> WarmStart | None:

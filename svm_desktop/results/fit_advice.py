@@ -7,6 +7,7 @@ from functools import partial
 from svm_desktop.analysis.fit_notes import has_no_region
 from svm_desktop.analysis.fitting import stall_message
 from svm_desktop.analysis.tasks.choosing import looks_continuous
+from svm_desktop.analysis.wishes import UnmetWish, format_wish, unmet_wishes
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.wording import counted, format_number
 from svm_desktop.project.edits import set_settings, set_task
@@ -19,7 +20,16 @@ _OF_THE_SCORES = ("guessing", "overfitting", "rejects")
 def fit_advice(fit: Fit) -> list[Advice]:
     found = (rule.run(fit) for rule in FIT_RULES if rule.serves(fit))
     stalled = None if fit.model.converged else stall_remedy(fit, stall_message(fit.model))
-    return list(filter(None, [*found, stalled]))
+    unmet = map(_wish_advice, unmet_wishes(fit.project.settings, fit.dataset))
+    return list(filter(None, [*unmet, *found, stalled]))
+
+
+def _wish_advice(wish: UnmetWish) -> Advice:
+    if share := next(filter(None, wish.changes.values()), None):
+        fix = f"Ask for {format_wish(share)}"
+    else:
+        fix = "Remove the confidence" if "confidence" in wish.changes else "Remove the threshold"
+    return Advice("unmet wish", wish.sentence, fix, partial(set_settings, **wish.changes))
 
 
 def _continuous_label(fit: Fit) -> Advice | None:

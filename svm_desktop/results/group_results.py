@@ -9,7 +9,7 @@ import pandas as pd
 
 from svm_desktop.analysis.evaluation.by_group import GroupScores, score_groups
 from svm_desktop.analysis.evaluation.held_out import HeldOut
-from svm_desktop.analysis.tasks.metrics import format_score
+from svm_desktop.analysis.tasks.metrics import format_score, format_share, recall
 from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.results.scoring import Evaluation
 
@@ -50,10 +50,14 @@ def group_table(evaluation: Evaluation, scores: GroupScores) -> pd.DataFrame:
 
 
 def _accuracy(held_out: HeldOut, interval: str) -> str:
+    rule = "A group gets the class whose score, averaged over its replicates, is highest."
+    if held_out.has_threshold:
+        shares = zip(recall(held_out.confusion)[:2], held_out.classes, strict=False)
+        found = (f"{format_share(share)} of “{format_value(label)}”" for share, label in shares)
+        rule = f"That is {' and '.join(found)}. A group's mean f is held against the threshold."
     return (
         f"{held_out.estimate.text} of {counted(held_out.row_count, 'held-out group')} get the "
-        f"right class ({interval}; {format_percent(held_out.guessing)} by guessing). "
-        "A group gets the class whose score, averaged over its replicates, is highest."
+        f"right class ({interval}; {format_percent(held_out.guessing)} by guessing). {rule}"
     )
 
 

@@ -10,12 +10,19 @@ import numpy as np
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture import outputs
+from svm_desktop.analysis.picture.decisions import (
+    uncertain_cells,
+    with_interval,
+    with_two_class_rule,
+)
 from svm_desktop.analysis.picture.planes import (
+    ROWS_FOR_AGREEMENT,
     Plane,
     agreement,
     component_count,
     principal_plane,
     slice_outputs,
+    spread_rows,
 )
 from svm_desktop.analysis.picture.rows import (
     RowResults,
@@ -55,7 +62,8 @@ class Scene:
     lie in the slice; where they do not, `agreement` is the share drawn on their predicted class,
     and `margin_agreement` the least share of any class drawn on its true side of the margin
     planes. `rows` and `roles` are as `machine` sees them. For a number, `misplacement` is the
-    root mean square gap between the slice under a row and that row's real prediction.
+    root mean square gap between the slice under a row and that row's real prediction. `drawn_f`
+    is f on the slice under the rows that `agreement` counts.
 
     This class pictures classes. Each other task has a subclass.
     """
@@ -73,6 +81,7 @@ class Scene:
     margin_agreement: float | None = None
     columns: ColumnSlice | None = None
     misplacement: float | None = None
+    drawn_f: Floats | None = None
 
     @property
     def slice(self) -> Slice | None:
@@ -126,12 +135,52 @@ class Scene:
     def surface(
         self, grid: PixelGrid, shading: Shading | None = None, progress: Progress = SILENT
     ) -> Surface:
-        expansions, strategy = self.fit.model.expansions, self.fit.model.strategy
+        model = self.fit.model
         if self.slice is None:
-            return margin_surface(strategy, self.machine or 0, grid, shading)
-        return plane_surface(
-            expansions, strategy, self.slice, grid, self.machine, shading, progress
+            return self.decided(margin_surface(model.strategy, self.machine or 0, grid, shading))
+        by_cell = self.shows_confidence and len(model.classes) > 2
+        surface = plane_surface(
+            model.expansions,
+            model.strategy,
+            self.slice,
+            grid,
+            self.machine,
+            shading,
+            progress,
+            partial(uncertain_cells, model) if by_cell else None,
         )
+        return self.decided(surface)
+
+    @property
+    def shows_confidence(self) -> bool:
+        """One machine's f, among many, does not tell whether a row is uncertain."""
+        model = self.fit.model
+        return model.rule.limits is not None and (len(model.classes) == 2 or self.slice is not None)
+
+    def decided(self, surface: Surface) -> Surface:
+        """With what the fit's threshold and confidence make of one machine's surface."""
+        model = self.fit.model
+        return with_two_class_rule(surface, model) if len(model.classes) == 2 else surface
+
+    def redecided(self, fit: Fit) -> Scene | None:
+        """For a fit of the same one machine that decides otherwise. For any other, None."""
+        own, other = self.fit.model, fit.model
+        if not (
+            other.expansions is own.expansions
+            and other.calibration is own.calibration
+            and len(own.expansions.machines) == 1
+            and own.settings != other.settings == own.settings.deciding_as(other.settings)
+            and fit.project.table is self.fit.project.table
+            and self.fit.rows is not None
+            and fit.rows is not None
+        ):
+            return None
+        scene = replace(self, fit=fit, rows=fit.rows)
+        if self.drawn_f is None:
+            return scene
+        predicted = fit.rows.predicted[spread_rows(len(fit.x), ROWS_FOR_AGREEMENT)]
+        drawn = other.classify(self.drawn_f[:, None])
+        return replace(scene, agreement=float((drawn == predicted).mean()))
 
     @classmethod
     def principal_plane(cls, fit: Fit, components: tuple[int, int]) -> tuple[Plane, Floats]:
@@ -146,8 +195,8 @@ class Scene:
     def measured(self, encode: _Encode, rows: RowResults, progress: Progress) -> Scene:
         """With the figures that say how truly this slice places rows that lie off it."""
         model, target = self.fit.model, self.fit.dataset.target
-        shares = agreement(model, encode, self.positions, target, rows, self.machine, progress)
-        return replace(self, agreement=shares[0], margin_agreement=shares[1])
+        found = agreement(model, encode, self.positions, target, rows, self.machine, progress)
+        return replace(self, agreement=found[0], margin_agreement=found[1], drawn_f=found[2])
 
 
 class RegressionScene(Scene):
@@ -182,12 +231,19 @@ class RegressionScene(Scene):
     ) -> Surface:
         model, radius = self.fit.model, outputs.tube_radius(self.fit.model)
         if self.slice is None:
-            return outputs.tube_surface(grid, np.zeros(grid.columns), radius)
+            return self.decided(outputs.tube_surface(grid, np.zeros(grid.columns), radius))
         ys = np.zeros(1) if self.has_band else grid.ys
         predictions = outputs.outputs_on(model, self.slice, grid.xs, ys, progress)
         if self.has_band:
-            return outputs.tube_surface(grid, predictions[0], radius)
+            return self.decided(outputs.tube_surface(grid, predictions[0], radius))
         return outputs.prediction_surface(grid, predictions, target_span(self.fit.project))
+
+    @property
+    def shows_confidence(self) -> bool:
+        return self.has_band and self.fit.model.rule.limits is not None
+
+    def decided(self, surface: Surface) -> Surface:
+        return with_interval(surface, self.fit.model) if self.has_band else surface
 
     @classmethod
     def along_f(cls, fit: Fit, machine: int, f: Floats) -> tuple[Floats, tuple[str, str]]:

@@ -29,12 +29,11 @@ _NOTE_TIP = (
 
 @dataclass(frozen=True, eq=False)
 class Calibrated:
-    """`shares` and `notes` cover each row of the table. A saved model comes with no `values`."""
+    """`shares` covers each row of the table. A saved model comes with no `values`."""
 
     model: Model
     values: HeldOutValues | None
     shares: Floats
-    notes: np.ndarray
 
 
 class Probabilities(QObject):
@@ -67,8 +66,11 @@ class Probabilities(QObject):
         if not self.wanted:
             return []
         known = self.calibrated.latest
-        if known is not None and known.model.calibration is fit.model.calibration:
-            shares, notes = known.shares, known.notes
+        if known is not None and known.model.calibration is fit.model.calibration and fit.rows:
+            shares, notes = (
+                known.shares,
+                likelier_notes(fit.model, fit.rows.predicted, known.shares),
+            )
         else:
             shares = np.broadcast_to(np.nan, (len(fit.x), len(fit.model.classes)))
             notes = np.full(len(fit.x), "", dtype=object)
@@ -101,13 +103,12 @@ class Probabilities(QObject):
 
 
 def _calibrated(fit: Fit, progress: Progress) -> Calibrated:
-    assert fit.rows is not None
     model, values = fit.model, None
     if model.calibration is None:
         values = held_out_values(model, fit.dataset, progress.part(0, 0.9))
         model = with_sigmoids(model, fit.dataset, values, progress)
     shares = model.probabilities(fit.x, progress.part(0.9, 1))
-    return Calibrated(model, values, shares, likelier_notes(model, fit.rows.predicted, shares))
+    return Calibrated(model, values, shares)
 
 
 def _with_values(done: Calibrated, fit: Fit, progress: Progress) -> tuple[Model, HeldOutValues]:

@@ -58,15 +58,38 @@ class SceneRenderer(QObject):
     def busy(self) -> bool:
         return self._scenes.busy or self._surfaces.busy
 
+    @property
+    def is_drawn(self) -> bool:
+        """Whether the rendering is the scene's sharp one, and no other is on its way."""
+        rendering = self.rendering
+        return (
+            bool(rendering and rendering.final and rendering.scene is self.scene) and not self.busy
+        )
+
     def follow(self, fit: Fit | None, view: ViewSettings) -> None:
         view = replace(view, ranges=None)
         if fit is None:
             self.clear()
         elif self._asked is None or self._asked[0] is not fit or self._asked[1] != view:
+            same_view = self._asked is not None and self._asked[1] == view
             self._asked = (fit, view)
-            self._scenes.start(
-                lambda progress: build_scene(fit, view, progress), "", _GRACE_SECONDS
-            )
+            if not (same_view and self._redecide(fit)):
+                self._scenes.start(
+                    lambda progress: build_scene(fit, view, progress), "", _GRACE_SECONDS
+                )
+
+    def _redecide(self, fit: Fit) -> bool:
+        """Another threshold or confidence is read off the scene and the surface that there are."""
+        scene = None if self.scene is None or self._scenes.busy else self.scene.redecided(fit)
+        if scene is None:
+            return False
+        drawn, self.scene = self.rendering if self.is_drawn else None, scene
+        if drawn is not None:
+            self.rendering = replace(drawn, scene=scene, surface=scene.decided(drawn.surface))
+        self.scene_changed.emit()
+        if drawn is not None:
+            self.rendering_changed.emit()
+        return True
 
     def clear(self) -> None:
         self._asked = self.problem = None

@@ -10,11 +10,18 @@ from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.picture.rows import RowResults, signed_weights
 from svm_desktop.analysis.picture.terms import TERMS, verdicts
+from svm_desktop.export.predictions import answer_columns
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.row_labels import target_numbers
 
 RANK = "rank"
 _WEIGHT_TIP = "The row's weight in the model: 0 unless it is a support vector."
+_ANSWER_TIPS = {
+    "answer": "The predicted class, or “uncertain” where the confidence does not allow it alone.",
+    "candidates": "The classes that an uncertain row may be of.",
+    "low": "The lower end of the interval that the confidence gives.",
+    "high": "The upper end of the interval that the confidence gives.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +51,21 @@ class ResultColumns(QObject):
         return [*_OWN_COLUMNS[fit.model.task.name](fit, rows), *added]
 
 
+def _answer_columns(fit: Fit) -> list[ResultColumn]:
+    if fit.model.rule.limits is None:
+        return []
+    return [
+        ResultColumn(name, f"{_ANSWER_TIPS[name]} A training row is not held out.", values, True)
+        for name, values in answer_columns(fit.model, fit.machine_outputs).items()
+    ]
+
+
 def _class_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
     model = fit.model
     predicted = model.classes.astype(object)[rows.predicted]
     columns = [
         ResultColumn("predicted", "The model's class.", predicted, leading=True),
+        *_answer_columns(fit),
         ResultColumn(
             "f", "The decision value: 0 on the boundary, ±1 on the margin planes.", rows.f
         ),
@@ -71,6 +88,7 @@ def _regression_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
     residual_tip = "Measured minus predicted. That of a training row is not held out."
     return [
         ResultColumn("predicted", "The model's number.", rows.f, leading=True),
+        *_answer_columns(fit),
         ResultColumn("residual", residual_tip, residuals, leading=True),
         ResultColumn("β", f"{_WEIGHT_TIP} It is positive above the curve.", beta),
         ResultColumn("ξ", "The slack: how far outside the tube, in the target's unit.", rows.slack),

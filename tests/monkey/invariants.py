@@ -7,6 +7,7 @@ import numpy as np
 
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Cancelled, Progress
+from svm_desktop.results.decisions import leading_estimate
 from svm_desktop.results.fit import fit_project
 from svm_desktop.results.headline import training_figure
 from svm_desktop.results.scoring import score_settings
@@ -53,7 +54,7 @@ def check_screen(shell):
     if evaluation is None:
         assert not headline.score.isEnabled(), "a stale score is not greyed"
     else:
-        assert headline.score.text() == evaluation.headline.estimate.text
+        assert headline.score.text() == leading_estimate(evaluation).text
     facts = shell.panels.result.facts
     if fit is not None:
         figure = training_figure(fit)

@@ -7,7 +7,7 @@ import math
 import numpy as np
 from contourpy import contour_generator
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import Progress
 
 Lines = tuple[Floats, ...]
@@ -26,6 +26,17 @@ def round_values(low: float, high: float, steps: int) -> list[float]:
     step = next(power * times for times in (1, 2, 5, 10) if power * times >= least * 0.999)
     first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
     return [step * times for times in range(first, last + 1)]
+
+
+def hatching(mask: Bools, spacing: int) -> Floats:
+    """(strokes, 2, 2): the ends, as (column, row), of rising diagonals that cover `mask`."""
+    height, width = mask.shape
+    starts = np.arange(-height, width, spacing)[:, None]
+    rows = np.arange(height)
+    columns = starts + rows
+    covered = mask[rows, columns.clip(0, width - 1)] & (columns >= 0) & (columns < width)
+    line, row = np.nonzero(np.diff(covered, axis=1, prepend=False, append=False))
+    return (np.column_stack([starts[line, 0] + row, row]) - 0.5).reshape(-1, 2, 2)
 
 
 class ContourTracer:

@@ -127,18 +127,20 @@ def agreement(
     results: RowResults,
     machine: int | None,
     progress: Progress = SILENT,
-) -> tuple[float, float]:
+) -> tuple[float, float, Floats]:
     """How truly a slice places rows that lie off it: on its regions, and on its margin.
 
     The first share is of rows drawn on the colour of the class that they are really given. The
     second is of rows drawn inside, on or outside `machine`'s margin as their roles say, in the
-    class where that share is least: a slice often misplaces one whole class.
+    class where that share is least: a slice often misplaces one whole class. Last comes the first
+    machine's f under each of the `spread_rows`, from which another threshold's share follows.
     """
     rows = spread_rows(len(positions), ROWS_FOR_AGREEMENT)
-    drawn, f = np.empty(len(rows), dtype=np.intp), np.empty(len(rows))
+    drawn, (f, first) = np.empty(len(rows), dtype=np.intp), np.empty((2, len(rows)))
     for batch in model.batches(len(rows)):
         values = model.expansions.values(encode(positions[rows[batch]]), progress)
-        drawn[batch] = winners = model.strategy.classify(values)
+        drawn[batch] = winners = model.classify(values)
+        first[batch] = values[:, 0]
         lead = machine is None
         f[batch] = model.strategy.lead(values, winners) if lead else np.abs(values[:, machine])
     role = results.role[rows]
@@ -150,7 +152,7 @@ def agreement(
     classes = codes[rows][judged]
     counts, hits = np.bincount(classes), np.bincount(classes, as_stated[judged])
     on_margin = (hits[counts > 0] / counts[counts > 0]).min(initial=1.0)
-    return float((drawn == results.predicted[rows]).mean()), float(on_margin)
+    return float((drawn == results.predicted[rows]).mean()), float(on_margin), first
 
 
 def slice_outputs(

@@ -65,6 +65,9 @@ class Surface:
     way the margin is where |f| < 1. `classes` holds class codes, or -1 for "the rest".
     `own_boundary` is a chosen machine's f = 0 where that differs from the model's `boundary`.
     Without classes, `f` is the model's one output, and `contours` are its lines by level.
+
+    With a `threshold`, `classes` change at that line, and `boundary` stays at f = 0. With a
+    confidence, `uncertain` marks the cells that get no answer, or that lie within the interval.
     """
 
     grid: PixelGrid
@@ -76,6 +79,9 @@ class Surface:
     shade: np.ndarray | None = None
     shade_lines: Mapping[float, Lines] = field(default_factory=dict)
     contours: Mapping[float, Lines] = field(default_factory=dict)
+    threshold: Lines | None = None
+    uncertain: Bools | None = None
+    uncertain_edges: Lines = ()
 
     @property
     def in_margin(self) -> Bools:
@@ -90,7 +96,9 @@ def plane_surface(
     machine: int | None,
     shading: Shading | None = None,
     progress: Progress = SILENT,
+    is_uncertain: Callable[[Floats], Bools] | None = None,
 ) -> Surface:
+    """`is_uncertain` is for many classes, whose decision values are not kept."""
     two_classes = strategy.class_count == 2
     machine = 0 if two_classes else machine
     ys = grid.ys
@@ -100,7 +108,10 @@ def plane_surface(
     for start in range(0, grid.rows, height):
         progress.report(start / grid.rows)
         maps = values_at(ys[start : start + height])
-        bands.append(_measured(strategy, maps.reshape(len(maps), -1).T, machine, shading))
+        values = maps.reshape(len(maps), -1).T
+        bands.append(_measured(strategy, values, machine, shading))
+        if is_uncertain is not None:
+            bands[-1]["uncertain"] = is_uncertain(values)
     layers = {
         name: (np.concatenate([band[name] for band in bands]) if bands[1:] else first).reshape(
             grid.rows, -1
@@ -123,7 +134,8 @@ def plane_surface(
     if two_classes:
         return Surface(grid, classes, f, own, placed(*levels), (), shade, shade_lines)
     borders = placed(tracer.class_borders(classes, layers["clearance"], progress))
-    return Surface(grid, classes, f, borders, placed(*levels), own, shade, shade_lines)
+    lines, uncertain = (borders, placed(*levels), own), layers.get("uncertain")
+    return Surface(grid, classes, f, *lines, shade, shade_lines, uncertain=uncertain)
 
 
 def margin_surface(

@@ -61,7 +61,7 @@ def explain(model: Model, point: Floats, machine: int | None = None) -> Explanat
     """Of an encoded point. With no machine named, the winning class's closest contest."""
     expansions = model.expansions
     values = expansions.values(point[None])
-    predicted = int(model.strategy.classify(values)[0])
+    predicted = int(model.classify(values)[0])
     if machine is None:
         signs = model.strategy.signs[predicted]
         machine = int(np.where(signs == 0, np.inf, signs * values[0]).argmin())

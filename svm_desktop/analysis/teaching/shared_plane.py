@@ -10,6 +10,7 @@ import numpy as np
 from svm_desktop.analysis.evaluation.held_out import FittedModel
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.contours import ContourTracer
+from svm_desktop.analysis.picture.decisions import with_two_class_rule
 from svm_desktop.analysis.picture.planes import Plane, spread_rows
 from svm_desktop.analysis.picture.slices import ColumnSlice, Slice
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface, plane_surface
@@ -79,7 +80,8 @@ def model_surface(
     """`plane` is in the model's own encoding. Only an SVM on orthogonal axes gets margins."""
     sheared = isinstance(plane, Plane) and not plane.is_square
     if isinstance(model, Model) and not sheared:
-        return plane_surface(model.expansions, model.strategy, plane, grid, None, None, progress)
+        own = plane_surface(model.expansions, model.strategy, plane, grid, None, None, progress)
+        return with_two_class_rule(own, model) if len(model.classes) == 2 else own
     grid = grid.coarser(_CELL_PIXELS)
     winners, leads = [], []
     for scores in _outputs(model, plane, grid, progress):

@@ -72,5 +72,5 @@ def retrain_on_support(
         old, new = (each.values(x[rows[batch]], progress.quiet()) for each in (before, fresh))
         f_change = max(f_change, float(np.abs(new - old).max()))
         sum_change = max(sum_change, float(np.abs(new - old - b_changes).max()))
-        changed += int((model.strategy.classify(old) != model.strategy.classify(new)).sum())
+        changed += int((model.classify(old) != model.classify(new)).sum())
     return Retraining(again, rows[kept], f_change, sum_change, changed)

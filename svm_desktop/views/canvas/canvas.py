@@ -22,7 +22,13 @@ from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.category_axes import CategoryAxes
 from svm_desktop.views.canvas.frame import Frame, Ranges, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.geometry_layer import GeometryLayer
-from svm_desktop.views.canvas.legend import ColourBar, Legend, legend_entries, tube_entries
+from svm_desktop.views.canvas.legend import (
+    ColourBar,
+    Legend,
+    decision_entries,
+    legend_entries,
+    tube_entries,
+)
 from svm_desktop.views.canvas.maps import ColourScale, MapStyle, maps_for, standard_maps
 from svm_desktop.views.canvas.markers import markers_for
 from svm_desktop.views.canvas.row_colours import RowColours
@@ -140,7 +146,7 @@ class Canvas(Plot):
 
     def redraw_map(self) -> None:
         """Also for a MapStyle whose shading has changed."""
-        grid = self.frame.grid
+        grid, self._grid_drawn = self.frame.grid, None
         if self.shown is not None and self.isVisible() and min(grid.columns, grid.rows) > 1:
             self._grid_drawn = grid
             self.renderer.draw(grid, self.map_style.shading(self.shown))
@@ -159,7 +165,7 @@ class Canvas(Plot):
 
     def showEvent(self, event: object) -> None:
         super().showEvent(event)
-        self.redraw_map()
+        self._redraw_unless_drawn()
         self._show_status(deferred=True)
 
     def _lay_out(self) -> None:
@@ -177,8 +183,12 @@ class Canvas(Plot):
 
     def _take_scene(self) -> None:
         self._show_rows()
-        self.redraw_map()
+        self._redraw_unless_drawn()
         self._show_status(deferred=True)
+
+    def _redraw_unless_drawn(self) -> None:
+        if not self.renderer.is_drawn or self.frame.grid != self._grid_drawn:
+            self.redraw_map()
 
     def _show_rows(self) -> None:
         view, target, scene = self.view, self.source.target, self.shown
@@ -191,7 +201,7 @@ class Canvas(Plot):
             markers = replace(markers_for(target, view, scene), by_column=by_column)
             self.rows.show_rows(markers, self.workspace.selection)
             entries = legend_entries(target, markers, view.layers, scene is not None)
-            self.legend.show_entries(tube_entries(scene) + entries)
+            self.legend.show_entries(tube_entries(scene) + entries + decision_entries(scene))
             self._show_scales()
             self.categories.show_axes(feature_axes(target, view) if planar else None)
         titles = scene.titles if scene else ("", "")

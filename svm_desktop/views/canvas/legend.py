@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
 
 from svm_desktop.analysis.picture.terms import TERMS
+from svm_desktop.analysis.wishes import format_wish
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import format_number, format_value
 from svm_desktop.project.state import Project
@@ -17,7 +18,7 @@ from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.markers import Markers
 from svm_desktop.views.canvas.row_colours import RowColours, category_fill
-from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
+from svm_desktop.views.canvas.sprites import THRESHOLD_COLOUR, Sprite, draw_sprites
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.plots import guarded
 from svm_desktop.views.theme import Appearance
@@ -57,6 +58,20 @@ def tube_entries(scene: Scene | None) -> list[LegendEntry]:
         "errors": (Sprite("line", fill=_SLACK_KEY), "slack"),
     }
     return [entry for layer, entry in entries.items() if {layer, "legend"} <= scene.layers]
+
+
+def decision_entries(scene: Scene | None) -> list[LegendEntry]:
+    """The key to a threshold, and to the uncertain zone or the interval."""
+    if scene is None or "legend" not in scene.layers:
+        return []
+    model, entries = scene.fit.model, list[LegendEntry]()
+    if model.rule.threshold and "boundary" in scene.layers:
+        entries += [(Sprite("line", fill=THRESHOLD_COLOUR), "threshold"), (Sprite("line"), "f = 0")]
+    if scene.shows_confidence and model.settings.confidence is not None:
+        share = format_wish(model.settings.confidence)
+        name = f"{share} interval" if model.task.is_numeric else f"uncertain at {share}"
+        entries.append((Sprite("hatch"), name))
+    return entries
 
 
 def colour_entries(

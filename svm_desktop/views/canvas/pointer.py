@@ -16,6 +16,7 @@ from svm_desktop.analysis.picture.terms import TERMS, verdicts
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.export.predictions import answer_columns
 from svm_desktop.results.row_labels import row_text
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
@@ -161,6 +162,8 @@ class HoverReadout(Layer):
         if scene.slice is None and fit.project.has_numeric_target:
             return "predicted {} · residual {}".format(*map(format_number, position))
         if scene.slice is None:
+            if len(fit.model.classes) == 2:
+                return self._class_text(scene, np.array([position[:1]]))
             return f"f = {format_number(position[0], 3)}"
         where = ", ".join(map(_place_text, canvas.categories.axes, position))
         return f"({where}) · {self._prediction_text(scene, scene.slice.encode(position))}"
@@ -169,13 +172,21 @@ class HoverReadout(Layer):
         model = scene.fit.model
         if not len(model.classes):
             return _output_text(model, model.outputs(np.array([encoded]))[0, 0])
-        strategy, values = model.strategy, model.expansions.values(np.array([encoded]))
-        winner = strategy.classify(values)
+        return self._class_text(scene, model.expansions.values(np.array([encoded])))
+
+    def _class_text(self, scene: Scene, values: Floats) -> str:
+        model = scene.fit.model
+        strategy, winner = model.strategy, model.classify(values)
         parts = [f"predicted {format_value(model.classes[winner[0]])}"]
+        answers = answer_columns(model, strategy.scores(values))
+        if answers and (candidates := answers["candidates"][0]):
+            parts.append(f"uncertain: {candidates}")
         if scene.machine is None:
             parts.append(f"least f = {format_number(strategy.lead(values, winner)[0], 3)}")
         else:
             parts.append(f"f = {format_number(values[0, scene.machine], 3)}")
+        if model.rule.threshold:
+            parts[-1] += f", threshold {format_number(model.rule.threshold, 3)}"
         parts += [note(scene.fit, values) for note in self._canvas.hover_notes]
         return " · ".join(filter(None, parts))
 
@@ -186,7 +197,9 @@ def _output_text(model: Model, output: float, role: int = Role.UNUSED) -> str:
             f"{verdicts(np.array([output]), np.array([role]))[0]} · f = {format_number(output, 3)}"
         )
     place = "" if role == Role.UNUSED else f" · {TERMS[model.task.name].roles[Role(role)]}"
-    return f"predicted {format_number(output)}{place}"
+    ends = [format_number(end[0]) for end in answer_columns(model, np.array([[output]])).values()]
+    interval = f" ({' to '.join(ends)})" if ends else ""
+    return f"predicted {format_number(output)}{interval}{place}"
 
 
 def _place_text(axis: ColumnAxis, place: float) -> str:

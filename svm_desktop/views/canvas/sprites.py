@@ -15,12 +15,15 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.views.class_styles import SHAPE_COUNT, class_colour, class_marker
 from svm_desktop.views.theme import Theme, mix
 
+THRESHOLD_COLOUR = "#d6368f"  # It stands out in both themes.
+
 
 class Sprite(NamedTuple):
     """`kind` is "row", "hollow", "faint", "free", "bounded", "wrong" or "selected".
 
     A row with a `fill` keeps only the shape of its class. In a legend, "class" is that shape on
-    the tint of its region, "swatch" is a fill alone, and "line" stands for a curve.
+    the tint of its region, "swatch" is a fill alone, "hatch" a hatched one, and "line" stands for
+    a curve.
     """
 
     kind: str
@@ -119,6 +122,9 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
     elif kind == "line":
         painter.setPen(QPen(QColor(fill or theme.text), 2))
         painter.drawLine(QLineF(-6, 0, 6, 0))
+    elif kind == "hatch":
+        painter.setPen(QPen(mix(theme.base, theme.text, 0.6), 1))
+        painter.drawLines([QLineF(-6, 1, 1, -6), QLineF(-6, 6, 6, -6), QLineF(-1, 6, 6, -1)])
     elif kind in ("class", "swatch"):
         tint = QColor(fill) if fill else class_colour(colour_index)
         painter.setPen(Qt.PenStyle.NoPen)

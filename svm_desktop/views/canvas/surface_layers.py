@@ -9,12 +9,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from svm_desktop.analysis.picture.contours import Lines
+from svm_desktop.analysis.picture.contours import Lines, hatching
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon, draw_wide_line
+from svm_desktop.views.canvas.sprites import THRESHOLD_COLOUR
 from svm_desktop.views.canvas.text_labels import draw_label, draw_note
 from svm_desktop.views.theme import Appearance, mix
 
@@ -22,6 +23,7 @@ _TOLERANCE_PIXELS = 0.15
 _SHORTEST_LABELLED = 90
 _UNDER_ROWS, _OVER_ROWS = -30, -8
 _FEW_ROWS = 300
+_HATCH_PIXELS = 9
 _ROWS_AVOIDED = 1000
 _LABEL_PLACES = (0.15 + 0.618 * np.arange(12)) % 1  # Shares of a line's length, tried in turn.
 
@@ -60,6 +62,7 @@ class LineLayer(Layer):
         self.labels = ContourLabels(frame, appearance, _OVER_ROWS)
         self.note = ""
         self._surface: Surface | None = None
+        self._hatching: Floats = np.empty((0, 2, 2))
         self._layers: frozenset[str] = frozenset()
         self._level_text: Callable[[float], str] = str
 
@@ -68,6 +71,9 @@ class LineLayer(Layer):
     ) -> None:
         self._surface, self._layers, self._level_text = surface, scene.layers, level_text
         self.note = _margin_note(scene)
+        if surface.uncertain is not None:
+            cells = round(_HATCH_PIXELS * surface.grid.columns / max(self.rect().width(), 1))
+            self._hatching = surface.grid.place(hatching(surface.uncertain, max(cells, 1)))
         self.labels.contours = surface.contours if "margins" in self._layers else {}
         self.labels.rows = scene.positions[:: len(scene.positions) // _ROWS_AVOIDED + 1]
         # A tube runs where the rows are densest, so many of them would bury it.
@@ -89,6 +95,12 @@ class LineLayer(Layer):
         if surface is None:
             return
         soft = mix(theme.base, theme.text, 0.7)
+        if surface.uncertain is not None:
+            faint = QColor(theme.text)
+            faint.setAlphaF(0.25)
+            painter.setPen(QPen(faint, 1))
+            self.draw_segments(painter, self._hatching)
+            self._stroke(painter, surface.uncertain_edges, QPen(faint, 1))
         for level, lines in surface.shade_lines.items():
             self._stroke(painter, lines, QPen(soft, 0.8))
             self._label(painter, lines, level)
@@ -101,10 +113,10 @@ class LineLayer(Layer):
             self._stroke(painter, surface.margins, dashed)
         if "boundary" in self._layers:
             colour = QColor(theme.text)
-            self._stroke(
-                painter, surface.boundary, QPen(colour, 1 if surface.own_boundary else 1.8)
-            )
+            is_second = bool(surface.own_boundary) or surface.threshold is not None
+            self._stroke(painter, surface.boundary, QPen(colour, 1 if is_second else 1.8))
             self._stroke(painter, surface.own_boundary, QPen(colour, 1.8))
+            self._stroke(painter, surface.threshold or (), QPen(QColor(THRESHOLD_COLOUR), 2.2))
         if self.note:
             draw_note(painter, self.rect(), self.note, theme)
 

@@ -46,7 +46,7 @@ def draw_thumbnail(painter: QPainter, thumbnail: Thumbnail, area: QRectF, theme:
         for line in lines:
             painter.drawPolyline(as_polygon(to_pixels(line)))
     painter.setPen(QPen(QColor(theme.text), 1))
-    for line in surface.boundary:
+    for line in surface.boundary if surface.threshold is None else surface.threshold:
         painter.drawPolyline(as_polygon(to_pixels(line)))
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
 from svm_desktop.contracts.wording import counted, format_percent
 from svm_desktop.views.canvas.frame import Frame, Layer
+from svm_desktop.views.plot_numbers import named_columns
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.text import tooltip
@@ -144,6 +146,11 @@ class ConfusionMatrix(Plot):
         if matrix is not self.cells.matrix:
             self.cells.names, self.cells.matrix = names, matrix
             self.mark(None)
+
+    def numbers(self) -> pd.DataFrame:
+        names, matrix = self.cells.names, self.cells.matrix
+        counts = [(f"predicted {name}", matrix[:, at]) for at, name in enumerate(names)]
+        return named_columns(("true class", names), *counts)
 
     def mark(self, cell: Cell | None) -> None:
         self.cells.marked = cell

@@ -13,6 +13,7 @@ from svm_desktop.analysis.tasks.metrics import format_score
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project.edits import set_validation
 from svm_desktop.project.state import Project
+from svm_desktop.results.decisions import takes_threshold
 from svm_desktop.results.detections import classes_tested
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.canvas.sprites import Sprite
@@ -54,7 +55,7 @@ class CurvesPane(Pane):
         self.choice.chosen.connect(self.refresh_soon)
 
     def applies_to(self, project: Project) -> bool:
-        return has_targets(project)
+        return has_targets(project) and not takes_threshold(project)
 
     def blocker(self) -> Notice | None:
         evaluation = self.scores.current
@@ -142,8 +143,10 @@ def _draw_roc(chart: Chart, shown: list[_ClassCurve]) -> None:
             each.curves.recall,
             class_colour(each.colour_index),
             _width(shown),
+            each.name,
         )
-        chart.add_rows([each.false_positive_rate], [each.recall], each.colour_index, 11)
+        point = [each.false_positive_rate], [each.recall]
+        chart.add_rows(*point, each.colour_index, 11, f"{each.name}, as predicted")
     _finish(chart, shown, "AUC", [each.curves.auc for each in shown])
 
 
@@ -155,9 +158,11 @@ def _draw_precision(chart: Chart, shown: list[_ClassCurve]) -> None:
             each.curves.precision,
             class_colour(each.colour_index),
             _width(shown),
+            each.name,
         )
         if each.precision >= 0:  # NaN for a class that is never predicted.
-            chart.add_rows([each.recall], [each.precision], each.colour_index, 11)
+            point = [each.recall], [each.precision]
+            chart.add_rows(*point, each.colour_index, 11, f"{each.name}, as predicted")
     _finish(chart, shown, "average precision", [each.curves.average_precision for each in shown])
 
 

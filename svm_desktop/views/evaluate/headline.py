@@ -10,6 +10,13 @@ from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.metrics import METRICS, Metric
 from svm_desktop.contracts.wording import listed
 from svm_desktop.results.caveats import final_test_state
+from svm_desktop.results.decisions import (
+    confidence_figures,
+    has_threshold,
+    leading_estimate,
+    name_to_find,
+    threshold_figures,
+)
 from svm_desktop.results.group_results import describe_groups
 from svm_desktop.results.headline import (
     bracketed_unit,
@@ -68,7 +75,7 @@ class Headline(QWidget):
         for widget in (self.score, self.kind, self.caveat, self.facts):
             widget.setEnabled(scores.current is not None)
         self.resume.setVisible(any(part.stopped for part in self._parts))
-        self.score.setText(evaluation.headline.estimate.text if evaluation else "–")
+        self.score.setText(leading_estimate(evaluation).text if evaluation else "–")
         self.score.setAccessibleName(f"Held-out {self._metric().noun}")
         self.measure.setText(_measure(evaluation) if evaluation else "")
         self.measure.setVisible(bool(self.measure.text()))
@@ -85,7 +92,7 @@ class Headline(QWidget):
 
     def _metric(self) -> Metric:
         latest = self._scores.latest
-        return latest.headline.metric if latest else METRICS["accuracy"]
+        return leading_estimate(latest).metric if latest else METRICS["accuracy"]
 
     def _kind(self, evaluation: Evaluation) -> str:
         test = evaluation.fit.project.test
@@ -116,7 +123,7 @@ class Headline(QWidget):
             return _awaited(scores.nested, "These rows chose the settings", "nested score")
         if evaluation.awaits_imported:
             return _awaited(scores.imported, "Rows were changed by hand", "score as imported")
-        return f"95 % interval {evaluation.headline.estimate.interval_text}"
+        return f"95 % interval {leading_estimate(evaluation).interval_text}"
 
 
 def _awaited(part: BackgroundResult[HeldOut], cause: str, name: str) -> str:
@@ -128,6 +135,8 @@ def _awaited(part: BackgroundResult[HeldOut], cause: str, name: str) -> str:
 def _measure(evaluation: Evaluation) -> str:
     """What the large number is, unless it is the accuracy, which needs no word."""
     metric, project = evaluation.headline.metric, evaluation.fit.project
+    if has_threshold(evaluation.fit):
+        return f"Sensitivity to {shortened(name_to_find(evaluation.fit), _LONGEST_NAME)}"
     if not metric.has_unit:
         return "" if project.settings.has_classes else metric.title
     of = "in" if bracketed_unit(project.roles.label or "") else "of"
@@ -148,8 +157,11 @@ def _changes(evaluation: Evaluation) -> str:
 def _explanation(evaluation: Evaluation) -> str:
     held_out = evaluation.headline
     worse = "may score below" if held_out.metric.greater_is_better else "may score above"
+    meaning = headline_figure(evaluation.fit.project, held_out).help
+    if has_threshold(evaluation.fit):
+        meaning = f"The share that is found, of the rows of “{name_to_find(evaluation.fit)}”"
     return (
-        f"{headline_figure(evaluation.fit.project, held_out).help} that the model did not "
+        f"{meaning} that the model did not "
         f"learn from, by {evaluation.method}. New rows of the same kind "
         f"{worse if evaluation.qualifier else 'should score within'} the interval."
     )
@@ -157,13 +169,16 @@ def _explanation(evaluation: Evaluation) -> str:
 
 def _facts(evaluation: Evaluation) -> list[Fact]:
     project, held_out = evaluation.fit.project, evaluation.headline
+    fit, decided = evaluation.fit, has_threshold(evaluation.fit)
+    figures = threshold_figures(fit, held_out) if decided else supporting_figures(project, held_out)
     facts = [
         Fact(shortened(title, _LONGEST_TITLE), text, tip)
-        for title, text, tip in supporting_figures(project, held_out)
+        for title, text, tip in [*figures, *confidence_figures(fit, held_out)]
     ]
 
     def add(title: str, other: HeldOut, tip: str, name: str = held_out.estimate.name) -> None:
-        facts.append(Fact(title, score_text(project, name, other.scores[name]), tip))
+        text = score_text(project, name, other.scores[name])
+        facts.append(Fact(title, f"{text} right" if decided else text, tip))
 
     if (groups := score_groups(held_out)) is not None:
         add("By whole groups", groups.held_out, describe_groups(groups, evaluation.qualifier))

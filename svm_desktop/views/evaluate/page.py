@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from svm_desktop.contracts.wording import counted
 from svm_desktop.views.evaluate.calibration_pane import CalibrationPane
 from svm_desktop.views.evaluate.chosen_pane import ChosenPane
+from svm_desktop.views.evaluate.confidence_pane import ConfidencePane
 from svm_desktop.views.evaluate.curves_pane import CurvesPane
 from svm_desktop.views.evaluate.final_test_bar import FinalTestBar
 from svm_desktop.views.evaluate.groups_pane import GroupsPane
@@ -19,6 +20,7 @@ from svm_desktop.views.evaluate.pane import Pane
 from svm_desktop.views.evaluate.permutation_pane import PermutationPane
 from svm_desktop.views.evaluate.regression_panes import RegressionPane, ResidualsPane
 from svm_desktop.views.evaluate.scores_pane import ScoresPane
+from svm_desktop.views.evaluate.threshold_pane import ThresholdPane
 from svm_desktop.views.evaluate.validation_bar import ValidationBar
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.layouts import hbox, vbox
@@ -38,6 +40,7 @@ class EvaluatePage(QWidget):
         self.groups, self.chosen = GroupsPane(shell), ChosenPane(shell)
         self.permutation = PermutationPane(shell)
         self.regression, self.residuals = RegressionPane(shell), ResidualsPane(shell)
+        self.threshold, self.confidence = ThresholdPane(shell), ConfidencePane(shell)
         self.novelty = NoveltyPane(shell)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setExpanding(False)
@@ -49,6 +52,8 @@ class EvaluatePage(QWidget):
             (self.residuals, "Residuals", "What the predictions miss, and where."),
             (self.groups, "Groups", "The result for each group, from its replicates together."),
             (self.curves, "Curves", "ROC and precision-recall curves."),
+            (self.threshold, "Threshold", "Sensitivity against specificity, on the ROC curve."),
+            (self.confidence, "Confidence", "Doubtful rows left unanswered, or intervals."),
             (self.calibration, "Calibration", "Whether the probabilities can be trusted."),
             (self.importance, "Importance", "Which columns the model relies on."),
             (

@@ -112,6 +112,10 @@ class Pane(QWidget):
         """Whether a blocker covers them, since they could be taken for new ones, or exported."""
         return False
 
+    def is_being_used(self, plot: Plot) -> bool:
+        """Whether a plot that edits must keep the mouse and the keys while its result is awaited."""
+        return False
+
     def awaited_nested(self, evaluation: Evaluation) -> Notice | None:
         return blocker_of(self.scores.nested) if evaluation.awaits_nested else None
 
@@ -139,7 +143,8 @@ class Pane(QWidget):
         faint = self._presented and not (blocker and blocker.fix) and not self.hides_old_results()
         self.body.setEnabled(blocker is None or faint)
         for plot in self.body.findChildren(Plot):
-            plot.setEnabled(blocker is None)  # An old picture must not be exported.
+            # An old picture must not be exported.
+            plot.setEnabled(blocker is None or (plot.hasFocus() and self.is_being_used(plot)))
         if blocker is not None:
             self.overlay.show_blocker(blocker, opaque=not faint)
         elif evaluation is not None:

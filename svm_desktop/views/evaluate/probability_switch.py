@@ -83,15 +83,15 @@ class ProbabilitySwitch(QObject):
 
 
 def _hover_note(probabilities: Probabilities, fit: Fit, values: Floats) -> str:
-    """The predicted class's probability, and that of any class that is likelier."""
+    """The predicted class's probability, and that of any that is likelier without a threshold."""
     model = fit.model
     if model.calibration is None or not probabilities.wanted:
         return ""
     strategy = model.strategy
     shares = model.calibration.probabilities(strategy, values)[0]
-    predicted, likeliest = strategy.classify(values)[0], np.argmax(shares)
+    predicted, likeliest = model.classify(values)[0], np.argmax(shares)
     note = f"P = {format_proportion(shares[predicted])}"
-    if shares[likeliest] > shares[predicted]:
+    if shares[likeliest] > shares[predicted] and not model.rule.threshold:
         name = format_value(model.classes[likeliest])
         note += f", but {name} is likelier ({format_proportion(shares[likeliest])})"
     return note

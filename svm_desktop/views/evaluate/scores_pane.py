@@ -8,6 +8,7 @@ from svm_desktop.analysis.evaluation.class_report import (
     format_measure,
 )
 from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.results.decisions import name_to_find, point_of
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.evaluate.baseline_table import BaselineTable
@@ -39,13 +40,14 @@ class ScoresPane(Pane):
             baselines, Classification.metrics, "Always naming the largest class."
         )
         self.note = plain_label(muted=True, wrap=True)
+        self.sensitivity = plain_label(wrap=True)
         self._lay_out()
         self.matrix.picked.connect(self._select)
         self._workspace.selection_changed.connect(self._unmark)
 
     def _lay_out(self) -> None:
         left = vbox(self.matrix, self.hint, grow=self.matrix)
-        right = vbox(self.classes, self.models, self.note, grow=self.classes)
+        right = vbox(self.classes, self.sensitivity, self.models, self.note, grow=self.classes)
         layout = hbox(parent=self.body, margins=(4, 4, 4, 4))
         layout.addLayout(left, 2)
         layout.addLayout(right, 3)
@@ -58,6 +60,8 @@ class ScoresPane(Pane):
         self.models.show_models(evaluation)
         self.note.setText(held_out.rank_note)
         self.note.setVisible(bool(held_out.rank_note))
+        self.sensitivity.setText(_sensitivity_text(evaluation))
+        self.sensitivity.setVisible(bool(self.sensitivity.text()))
         if held_out.confusion is self.matrix.cells.matrix:
             return
         table = class_table(held_out)
@@ -92,3 +96,14 @@ class ScoresPane(Pane):
             self.hint.setText("Summed over the repeats. Click a cell for its rows.")
         else:
             self.hint.setText("Click a cell to select its rows.")
+
+
+def _sensitivity_text(evaluation: Evaluation) -> str:
+    fit = evaluation.fit
+    if len(fit.dataset.classes) != 2:
+        return ""
+    point = point_of(fit, evaluation.held_out)
+    return (
+        f"For “{name_to_find(fit)}”, the sensitivity is {point.sensitivity.text} and the "
+        f"specificity {point.specificity.text}. The Threshold tab trades one for the other."
+    )

@@ -1,5 +1,6 @@
 import numpy as np
 
+from svm_desktop.analysis.picture.contours import hatching
 from svm_desktop.analysis.teaching.ambiguity import (
     CLEAR,
     CONTESTED,

@@ -9,9 +9,10 @@ import numpy as np
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QRadioButton
 
+from svm_desktop.analysis.picture.contours import hatching
 from svm_desktop.analysis.picture.rows import Role, support_roles
 from svm_desktop.analysis.picture.surface import PixelGrid, Shading, Surface, plane_surface
-from svm_desktop.analysis.teaching.ambiguity import CONTESTED, UNCLAIMED, ambiguity, hatching
+from svm_desktop.analysis.teaching.ambiguity import CONTESTED, UNCLAIMED, ambiguity
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_percent

@@ -127,6 +127,8 @@ def _margin_text(fit: Fit, explanation: Explanation) -> str:
         )
     if len(fit.model.classes) > 2:
         return f"f is that of {fit.model.machine_name(explanation.machine)}. {text}"
+    if threshold := fit.model.rule.threshold:
+        return f"{text} The class changes at the threshold, f = {signed(threshold)}."
     return text
 
 
