@@ -124,6 +124,9 @@ CONTENTS = {
     "uci/winequality-red.csv": lambda: _csv(
         clusters(1200, 11, range(3, 9), "quality", weights=_RARE_ENDS), **_QUOTED
     ),
+    "wide/alzheimer.csv": lambda: _csv(
+        clusters(333, 40, ["Control", "Impaired"], "Class", weights=[0.73])
+    ),
     "vowel.csv": lambda: _csv(clusters(990, 10, _VOWELS, "class", class_sep=2)),
 }
 

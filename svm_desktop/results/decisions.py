@@ -27,6 +27,7 @@ from svm_desktop.results.row_labels import is_trained_on
 from svm_desktop.results.scoring import Evaluation
 
 USUAL_WISH = 0.9
+_F_EQUALS = "f\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 _POINTS: WeakKeyDictionary[HeldOut, dict[int, OperatingPoint]] = WeakKeyDictionary()
 _COVERAGES: WeakKeyDictionary[HeldOut, Coverage | None] = WeakKeyDictionary()
@@ -123,7 +124,8 @@ def cost_sentence(fit: Fit, held_out: HeldOut) -> str:
         return counted(abs(more), f"{'more' if more > 0 else 'fewer'} {noun}")
 
     return (
-        f"The threshold is f = {format_number(fit.model.rule.threshold, 3)}. Against f = 0, it "
+        f"The threshold is {_F_EQUALS}{format_number(fit.model.rule.threshold, 3)}. "
+        f"Against {_F_EQUALS}0, it "
         f"finds {change(found, 'row')} of “{name_to_find(fit)}”, with "
         f"{change(~found, 'false alarm')}."
     )

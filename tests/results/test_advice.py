@@ -71,12 +71,28 @@ def test_no_better_than_guessing():
 
 
 def test_weighing_a_rare_class_is_not_mistaken_for_guessing():
-    fixed = apply_fix(project_of(*noise_table((450, 50), apart=1)), "unbalanced")
+    fixed = edits.set_settings(
+        project_of(*noise_table((450, 50), apart=1)), class_weight="balanced"
+    )
     held_out = evaluate(fit_project(fixed)).held_out
     assert held_out.accuracy < held_out.guessing
     advice = advice_on(fixed)
     assert "guessing" not in advice
     assert "balanced accuracy" in advice["weighted"].text
+
+
+def test_a_rare_class_gets_a_sensitivity_whose_cost_is_not_mistaken_for_guessing():
+    project = project_of(*noise_table((450, 50), apart=1.5))
+    fixed = apply_fix(project, "unbalanced")
+    assert (fixed.settings.positive, fixed.settings.min_sensitivity) == ("b", 0.9)
+    held_out = evaluate(fit_project(fixed)).held_out
+    assert held_out.accuracy < held_out.guessing
+    assert set(advice_on(fixed)) == set(advice_on(project)) - {"unbalanced"}
+
+
+def test_a_rare_class_among_three_is_weighed():
+    fixed = apply_fix(project_of(*noise_table((150, 150, 20), apart=1)), "unbalanced")
+    assert fixed.settings.class_weight == "balanced"
 
 
 def test_a_class_too_small_for_the_folds():

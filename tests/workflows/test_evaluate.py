@@ -22,7 +22,7 @@ from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace import scores as scoring
 from svm_desktop.workspace.scores import Scores
 from tests.datasets import drifting_table, noise_table, replicated_table
-from tests.workflows.actions import advice, open_tab, push_button
+from tests.workflows.actions import advice, change_settings, open_tab, push_button
 
 
 @pytest.fixture
@@ -194,7 +194,13 @@ def test_a_rare_class_is_found_weighed_and_read_off(app, headline, tmp_path):
     assert "“<b>” has 50 rows of 500" in advice(app)
     app.click(app.named("Train as I edit"))  # Off: a fix trains all the same.
     assert not app.trainer.automatic
-    push_button(app, "Balance the classes")
+    push_button(app, "Ask for 90 % sensitivity")
+    assert headline.measure.text() == "Sensitivity to <b>" and "unbalanced" not in advice(app)
+    assert float(headline.score.text().split()[0]) >= 80
+    app.keys("Ctrl+Z")
+    change_settings(app, class_weight="balanced")
+    app.trainer.catch_up()
+    app.settle()
     truth, predicted = oracle(app, SVC(class_weight="balanced"))
     recall = np.mean(predicted[truth == "<b>"] == "<b>")
     assert headline.facts.value_of("Recall of <b>") == format_percent(recall)
@@ -212,7 +218,7 @@ def test_curves_and_importance_are_drawn_when_looked_at(app, page):
 
 
 def test_leaving_one_out_has_no_auc_and_one_click_brings_it_back(app, page, tmp_path):
-    X, y = noise_table((20, 20), apart=4)
+    X, y = noise_table((20, 20, 20), apart=6)
     X.assign(label=y).to_csv(tmp_path / "few.csv", index=False)
     app.open(tmp_path / "few.csv")
     app.choose(page.validation.method, "Leave one out")
@@ -225,7 +231,7 @@ def test_leaving_one_out_has_no_auc_and_one_click_brings_it_back(app, page, tmp_
     assert page.curves.overlay.message.text() == page.scores.note.text()
     app.click(page.curves.overlay.button)
     app.settle()
-    assert page.curves.roc.legend.entries[1][1] == "1.000 for b"
+    assert page.curves.roc.legend.entries[2][1] == "1.000 for b"
 
 
 def test_a_spectrum_starts_in_bands_and_can_be_taken_column_by_column(app, page, tmp_path):

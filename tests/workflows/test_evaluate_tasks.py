@@ -86,7 +86,7 @@ def test_each_task_has_its_own_tabs_and_only_classes_have_probabilities(app, pag
     app.task("as classes")
     assert page.scores.isVisible() and "probability" in app.canvas.maps
     app.sample("Wave")
-    assert tabs(page) == ["Scores", "Residuals", "Importance"]
+    assert tabs(page) == ["Scores", "Residuals", "Confidence", "Importance"]
     app.page("Evaluate")
     app.settle()
     names = [row[0] for row in page.regression.models.rows]
@@ -159,7 +159,7 @@ def test_awkward_regressions_fill_every_pane(app, page, case):
     table = measurements().iloc[: 3 if case == "three rows" else 20].copy()
     table.loc[1, "<b>yield"] = 1e200 if case == "a wild target" else 0
     evaluate(app, table, "<b>yield", epsilon=50 if case == "no support vector" else 0.1)
-    for title in tabs(page)[:3]:
+    for title in tabs(page)[:4]:
         open_tab(app, page, title)
         app.window.grab()
     assert np.isfinite(page.regression.chart.rows.pixels).all()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
 
 from svm_desktop.analysis.picture.rows import RowResults
@@ -19,6 +20,7 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.results.placement import feature_axes, feature_titles
 from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.results.scene import Scene
+from svm_desktop.results.scene_table import scene_table
 from svm_desktop.views.canvas.category_axes import CategoryAxes
 from svm_desktop.views.canvas.frame import Frame, Ranges, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.geometry_layer import GeometryLayer
@@ -124,6 +126,9 @@ class Canvas(Plot):
         rows = scene.rows if scene is not None and same else fit.rows
         assert rows is not None
         return rows
+
+    def numbers(self) -> pd.DataFrame:
+        return scene_table(self.shown)
 
     def set_source(self, source: FitSource) -> None:
         self.source.changed.disconnect(self.refresh)

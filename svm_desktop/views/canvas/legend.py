@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
 from svm_desktop.analysis.picture.terms import TERMS
 from svm_desktop.analysis.wishes import format_wish
 from svm_desktop.contracts.arrays import Ints
-from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.contracts.wording import format_number, label_texts
 from svm_desktop.project.state import Project
 from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.maps import ColourScale
@@ -89,7 +89,7 @@ def colour_entries(
         else Sprite("row" if levels is None else "class", index)
         for index in present
     ]
-    names = [format_value(project.palette[index]) for index in present]
+    names = label_texts(project.palette[index] for index in present)
     entries = _shortened(list(zip(sprites, names, strict=True)), _MOST_CLASSES)
     if lines and levels is not None:
         entries = []

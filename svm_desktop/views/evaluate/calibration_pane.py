@@ -14,7 +14,7 @@ from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score, wilson_interval
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.parameters import CHOICES
-from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.contracts.wording import format_number, label_texts
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.solver import HeldOutValues
@@ -34,6 +34,7 @@ from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 _MOST_DOTS = 1000
+_WHISKERS = "whiskers: 95 % interval"
 _STRIP = 0.09
 
 
@@ -164,8 +165,8 @@ class ReliabilityChart(Chart):
     ) -> None:
         """Of one class or, with None, of each row's likeliest."""
         colour_index = -1 if code is None else int(fit.class_colours[code])
-        name = "the likeliest class" if code is None else format_value(fit.model.classes[code])
-        self.legend.show_entries([(Sprite("row", colour_index), name)])
+        name = "the likeliest class" if code is None else label_texts(fit.model.classes)[code]
+        self.legend.show_entries([(Sprite("row", colour_index), name), (None, _WHISKERS)])
         self.show_drawing(partial(_draw_bins, self, scored, code, colour_index))
 
 
@@ -183,16 +184,15 @@ def _draw_sigmoid(
     for side, code, base in ((above, positive, 1.02), (below, negative, -0.02 - _STRIP)):
         colour_index = -1 if code is None else int(colour_indices[code])
         dots = side[spread_rows(len(side), _MOST_DOTS)]
-        chart.add_rows(
-            dots, base + _STRIP * np.random.default_rng(0).random(len(dots)), colour_index, 4
-        )
-        name = "the rest" if code is None else format_value(model.classes[code])
+        name = "the rest" if code is None else label_texts(model.classes)[code]
+        heights = base + _STRIP * np.random.default_rng(0).random(len(dots))
+        chart.add_rows(dots, heights, colour_index, 4, name)
         entries.append((Sprite("row", colour_index), name))
     across = np.linspace(low, high, 200)
     curve = expit(model.calibration.slopes[machine] * across + model.calibration.offsets[machine])
     chart.add_guide([0, 0], [0, 1])
     chart.add_guide([low, high], [0.5, 0.5])
-    chart.add_line(across, curve, chart.appearance.theme.text)
+    chart.add_line(across, curve, chart.appearance.theme.text, name="sigmoid")
     chart.add_text(_line_text(model, machine), low, 0.98, (0, 0))
     chart.set_ranges((low, high), (-0.02 - _STRIP, 1.02 + _STRIP))
     chart.set_titles("held-out decision value f", f"P({entries[0][1]})")
@@ -209,8 +209,8 @@ def _draw_bins(
     bins = scored.reliability(code)
     lows, tops = wilson_interval(bins.observed, bins.counts)
     for stated, *ends in zip(bins.stated, lows, tops, strict=True):
-        chart.add_line([stated, stated], ends, class_colour(colour_index), 1)
-    chart.add_rows(bins.stated, bins.observed, colour_index, 9)
+        chart.add_line([stated, stated], ends, class_colour(colour_index), 1, "95 % interval")
+    chart.add_rows(bins.stated, bins.observed, colour_index, 9, "observed")
     for stated, top, count in zip(bins.stated, tops, bins.counts, strict=True):
         chart.add_text(f"{count:,}", stated, top, (0.5, 0.9))
 

@@ -37,6 +37,7 @@ class ConfusionLayer(Layer):
         self.names: list[str] = []
         self.matrix = np.zeros((0, 0), dtype=np.intp)
         self.marked: Cell | None = None
+        self.titles = ("", "")
 
     def box(self, cell: Cell) -> QRectF:
         corner, side, _, _ = self._measures()
@@ -108,9 +109,9 @@ class ConfusionLayer(Layer):
         above = room + 6 if turned else line
         painter.setPen(QColor(self.theme.muted))
         heading = QRectF(whole.left(), whole.top() - above - line, whole.width(), line)
-        painter.drawText(heading, _CENTRE | Qt.TextFlag.TextDontClip, "predicted class")
+        painter.drawText(heading, _CENTRE | Qt.TextFlag.TextDontClip, self.titles[0])
         beside = QRectF(whole.left() - room - 6 - line, whole.top(), line, whole.height())
-        _draw_upright(painter, beside, _CENTRE | Qt.TextFlag.TextDontClip, "true class")
+        _draw_upright(painter, beside, _CENTRE | Qt.TextFlag.TextDontClip, self.titles[1])
         painter.setPen(QColor(self.theme.text))
         if not _shrink_font(painter, side / (line - 5)):
             return
@@ -136,11 +137,17 @@ class ConfusionMatrix(Plot):
         frame = Frame()
         super().__init__("Confusion matrix", appearance, viewBox=frame)
         self.cells = ConfusionLayer(frame, appearance)
-        self.hide_axes()
+        self.set_titles("predicted class", "true class")
         self.setMinimumSize(180, 160)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setToolTip(tooltip("Click a cell, or use the arrow keys, to select its rows."))
         frame.clicked.connect(self._click)
+
+    def set_titles(self, across: str, up: str) -> None:
+        """The cells draw them, in place of the hidden axes."""
+        super().set_titles(across, up)
+        self.cells.titles = across, up
+        self.hide_axes()
 
     def show_matrix(self, names: list[str], matrix: np.ndarray) -> None:
         if matrix is not self.cells.matrix:

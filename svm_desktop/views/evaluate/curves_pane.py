@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from svm_desktop.analysis.evaluation.curves import Curves
 from svm_desktop.analysis.tasks import metrics
 from svm_desktop.analysis.tasks.metrics import format_score
-from svm_desktop.contracts.wording import format_value
+from svm_desktop.contracts.wording import label_texts
 from svm_desktop.project.edits import set_validation
 from svm_desktop.project.state import Project
 from svm_desktop.results.decisions import takes_threshold
@@ -119,7 +119,7 @@ def _class_curves(
 ) -> list[_ClassCurve]:
     held_out = evaluation.held_out
     if len(held_out.classes):
-        names, matrix = list(map(format_value, held_out.classes)), held_out.confusion
+        names, matrix = label_texts(held_out.classes), held_out.confusion
         colour_indices = evaluation.fit.project.colours_of(held_out.classes).tolist()
     else:  # A detector's one curve is that of all the other classes together.
         tested = classes_tested(evaluation)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.parameters import TASKS
-from svm_desktop.contracts.wording import format_value
+from svm_desktop.contracts.wording import label_texts
 from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.plots import Plot
@@ -113,7 +113,7 @@ class Pane(QWidget):
         return False
 
     def is_being_used(self, plot: Plot) -> bool:
-        """Whether a plot that edits must keep the mouse and the keys while its result is awaited."""
+        """Whether a plot that edits must keep the mouse and keys while a result is awaited."""
         return False
 
     def awaited_nested(self, evaluation: Evaluation) -> Notice | None:
@@ -144,7 +144,7 @@ class Pane(QWidget):
         self.body.setEnabled(blocker is None or faint)
         for plot in self.body.findChildren(Plot):
             # An old picture must not be exported.
-            plot.setEnabled(blocker is None or (plot.hasFocus() and self.is_being_used(plot)))
+            plot.setEnabled(blocker is None or self.is_being_used(plot))
         if blocker is not None:
             self.overlay.show_blocker(blocker, opaque=not faint)
         elif evaluation is not None:
@@ -185,7 +185,7 @@ class ClassComboBox(ComboBox):
     def code_among(self, evaluation: Evaluation) -> int | None:
         """The chosen class, or None for all. The choice lasts while the classes do."""
         dataset = evaluation.fit.dataset
-        names = [format_value(label) for label in dataset.classes]
+        names = label_texts(dataset.classes)
         if names != self._names:
             self._names = names
             self.set_options([(None, self._all_title), *enumerate(names)])

@@ -60,12 +60,12 @@ class PermutationChart(Chart):
             if (shown := shown & (counts > 0)).any():
                 ends = {"x0": edges[:-1][shown], "x1": edges[1:][shown], "height": counts[shown]}
                 fill, outline = mix(theme.base, tone, 0.6), pg.mkPen(theme.base)
-                self.addItem(pg.BarGraphItem(**ends, brush=fill, pen=outline))
+                self.addItem(pg.BarGraphItem(**ends, brush=fill, pen=outline, name="shuffles"))
         # The bars grow towards the height that they will have in the end.
         growth = min(test.planned / len(test.shuffled), 1.5)
         top = max(1.2 * counts.max() * growth, 5)
         low, high = min(edges[0], real), max(edges[-1], real)
-        self.add_line([real, real], [0, top], theme.accent)
+        self.add_line([real, real], [0, top], theme.accent, name="real score")
         side = float(real > (low + high) / 2)
         noun = "targets" if metric.has_unit else "labels"
         text = f"real {noun}: {metric.format(test.score)}, {format_p(test)}"

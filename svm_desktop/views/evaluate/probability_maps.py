@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from svm_desktop.analysis.picture.surface import Shading, Surface
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.wording import format_value
+from svm_desktop.contracts.wording import format_value, label_texts
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.maps import Colouring, ColourScale, MapStyle
 from svm_desktop.views.class_styles import class_colour
@@ -56,7 +56,7 @@ class ProbabilityMap(MapStyle):
             )
             return Colouring(_by_certainty(surface.shade, base, deep), scale)
         tones = [deep[1 - code], base, deep[code]] if len(deep) == 2 else [base, deep[code]]
-        scale = ColourScale(f"P({format_value(model.classes[code])}){pending}", 0, 1, tones)
+        scale = ColourScale(f"P({label_texts(model.classes)[code]}){pending}", 0, 1, tones)
         return Colouring(scale.paint(surface.shade), scale)
 
     def _code(self, scene: Scene) -> int | None:

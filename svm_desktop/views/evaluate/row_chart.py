@@ -22,6 +22,7 @@ from svm_desktop.views.canvas.mouse_tools import ToolOutline
 from svm_desktop.views.canvas.row_layer import RowLayer
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.plot_numbers import named_columns
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import plain_label, tooltip
@@ -106,6 +107,13 @@ class RowChart(Plot):
     def describe(self, held_out: HeldOut, entry: int) -> str:
         """Completes "Row 12: …"."""
         raise NotImplementedError
+
+    def numbers(self) -> pd.DataFrame:
+        if self.points is None:
+            return pd.DataFrame()
+        titles = [title or "place" for title in self.axis_titles]
+        places = zip(titles, self.points.positions.T, strict=True)
+        return named_columns(("row", self._ids + 1), *places)
 
     def share_selection(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -8,6 +8,7 @@ from svm_desktop.analysis.evaluation.class_report import (
     format_measure,
 )
 from svm_desktop.analysis.tasks.classification import Classification
+from svm_desktop.contracts.wording import label_texts
 from svm_desktop.results.decisions import name_to_find, point_of
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
@@ -72,7 +73,7 @@ class ScoresPane(Pane):
         ]
         colour_indices = evaluation.fit.project.colours_of(held_out.classes).tolist()
         self.classes.show_rows(rows, names, [class_icon(index) for index in colour_indices])
-        self.matrix.show_matrix(names, held_out.confusion)
+        self.matrix.show_matrix(label_texts(held_out.classes), held_out.confusion)
         self._unmark()
 
     def _select(self, true: int, predicted: int) -> None:

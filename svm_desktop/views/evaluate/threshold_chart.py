@@ -50,6 +50,10 @@ class ThresholdChart(Chart):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.plotItem.vb.setCursor(Qt.CursorShape.PointingHandCursor)
 
+    @property
+    def in_use(self) -> bool:
+        return self._gesture is not None or self.hasFocus()
+
     def show_curve(self, kind: str, evaluation: Evaluation, curves: Curves | None) -> None:
         self.kind = kind
         self.setAccessibleName(kind)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from svm_desktop.analysis.evaluation.operating_point import OperatingPoint
 from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.analysis.wishes import NO_THRESHOLD, class_to_find, unmet_wishes
-from svm_desktop.contracts.wording import format_percent, format_value
+from svm_desktop.contracts.wording import format_percent, format_value, label_texts
 from svm_desktop.project.state import Project
 from svm_desktop.results.decisions import (
     USUAL_WISH,
@@ -93,12 +93,11 @@ class ThresholdPane(Pane):
         hbox(*controls, parent=self._controls, spacing=8, margins=(4, 4, 4, 0))
         self.top_bar.addWidget(self._controls)
         self.matrix.setMinimumSize(180, 110)
-        self.figures.setMinimumHeight(self.figures.height_for(3))
+        self.figures.setMinimumHeight(self.figures.height_for(5))
         below = hbox(self.matrix, vbox(self.summary, STRETCH, self.figures.hint), spacing=8)
         below.setStretch(0, 1)
         below.setStretch(1, 1)
         right = vbox(self.figures, hbox(self.restate, self.prevalence, STRETCH), below, spacing=3)
-        right.setStretch(0, 100)
         right.setStretch(2, 1)
         layout = hbox(self.chart, right, parent=self.body, margins=(4, 4, 4, 4))
         layout.setStretch(0, 2)
@@ -124,7 +123,7 @@ class ThresholdPane(Pane):
         return takes_threshold(project)
 
     def is_being_used(self, plot: Plot) -> bool:
-        return plot is self.chart and self._fit is not None
+        return plot is self.chart and self.chart.in_use and self._fit is not None
 
     def present(self, evaluation: Evaluation) -> None:
         fit, held_out = evaluation.fit, evaluation.held_out
@@ -132,7 +131,7 @@ class ThresholdPane(Pane):
             return
         point, curves = point_of(fit, held_out), self._curves.value or [None, None]
         self.chart.show_curve(self.curve.value, evaluation, curves[code_to_find(fit)])
-        self.matrix.show_matrix(list(map(format_value, held_out.classes)), held_out.confusion)
+        self.matrix.show_matrix(label_texts(held_out.classes), held_out.confusion)
         prevalence = self._prevalence if self.restate.isChecked() else None
         self.prevalence.set_share(prevalence or round(point.prevalence, 3))
         self.figures.show_figures(evaluation, _figures(evaluation, prevalence))

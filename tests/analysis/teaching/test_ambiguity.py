@@ -6,7 +6,6 @@ from svm_desktop.analysis.teaching.ambiguity import (
     CONTESTED,
     UNCLAIMED,
     ambiguity,
-    hatching,
 )
 from svm_desktop.solver import MulticlassStrategy
 
