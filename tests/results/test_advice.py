@@ -71,9 +71,7 @@ def test_no_better_than_guessing():
 
 
 def test_weighing_a_rare_class_is_not_mistaken_for_guessing():
-    fixed = edits.set_settings(
-        project_of(*noise_table((450, 50), apart=1)), class_weight="balanced"
-    )
+    fixed = set_settings(project_of(*noise_table((450, 50), apart=1)), class_weight="balanced")
     held_out = evaluate(fit_project(fixed)).held_out
     assert held_out.accuracy < held_out.guessing
     advice = advice_on(fixed)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -77,6 +78,9 @@ def _scored(held_out: HeldOut) -> GroupScores | None:
         scores=score_folds(task, target, outputs, fold),
         guessing_scores=score_folds(task, target, guesses, fold),
     )
+    if held_out.rules and (plain := score_groups(held_out.undecided)) is not None:
+        rules = compress(held_out.rules, np.isin(np.unique(held_out.fold), fold))
+        scored = replace(scored, rules=tuple(rules), _undecided=plain.held_out)
     return GroupScores(scored, sizes[pure], agreeing[pure], spread[pure], mixed)
 
 
