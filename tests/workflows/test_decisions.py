@@ -89,6 +89,7 @@ def test_patients_from_a_sensitivity_to_a_second_test(app, start_window, data_fi
     assert figures(pane)[f"PPV at {format_percent(0.05)}"] == format_percent(
         found / (found + alarms)
     )
+    app.settle()
     assert not layout_faults(app.window)
 
     pane = pane_of(app, "Confidence")
@@ -101,6 +102,7 @@ def test_patients_from_a_sensitivity_to_a_second_test(app, start_window, data_fi
     )
     click_cell(app, pane.outcomes, 1, 2)
     assert str(len(app.workspace.selection)) == pane.outcomes.rows[1][2]
+    app.settle()
     assert not layout_faults(app.window)
     predicted, answers = column(app, "predicted").tolist(), column(app, "answer").tolist()
     assert predicted == app.trainer.current.model.predict(pd.read_csv(path)).tolist()
@@ -180,7 +182,7 @@ def test_a_wish_that_cannot_be_met_says_what_would_work(app, tmp_path):
     app.choose(pane.wish, "least sensitivity")
     app.settle()
     type_share(app, pane.share, "150")
-    assert "between 0 and 100" in app.shell.notices.banner.text
+    assert "between 0 and 100" in app.shell.notices.banner.notice.text
     type_share(app, pane.share, "100")
     assert "ask for at most 92 %" in pane.summary.text() and "at most 92 %" in advice(app)
     push_button(app, "Ask for 92 %")
