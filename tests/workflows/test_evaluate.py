@@ -69,7 +69,7 @@ def type_gamma(app, text):
 
 
 def bar_names(page):
-    (ticks,) = page.importance.chart.getAxis("left")._tickLevels
+    (ticks,) = page.why.importance.chart.getAxis("left")._tickLevels
     return [name for _, name in ticks]
 
 
@@ -213,7 +213,7 @@ def test_curves_and_importance_are_drawn_when_looked_at(app, page):
     app.choose(page.curves.choice, "versicolor")
     app.settle()
     assert [text for _, text in page.curves.roc.legend.entries][1].endswith(" versicolor")
-    open_tab(app, page, "Importance")
+    open_tab(app, page, "Why")
     assert [name.startswith("petal") for name in bar_names(page)] == [True, True, False, False]
 
 
@@ -239,11 +239,11 @@ def test_a_spectrum_starts_in_bands_and_can_be_taken_column_by_column(app, page,
     X.iloc[20:, 30:33] += 6
     X.set_axis(range(1000, 1060), axis=1).assign(label=y).to_csv(tmp_path / "ir.csv", index=False)
     app.open(tmp_path / "ir.csv")
-    open_tab(app, page, "Importance")
-    assert page.importance.spectrum.isVisible() and not page.importance.chart.isVisible()
-    page.importance.spectrum.grab()
-    assert page.importance.spectrum.layer.named[0] in (1030, 1031, 1032)
-    app.click(page.importance.banded)
+    open_tab(app, page, "Why")
+    assert page.why.importance.spectrum.isVisible() and not page.why.importance.chart.isVisible()
+    page.why.importance.spectrum.grab()
+    assert page.why.importance.spectrum.layer.named[0] in (1030, 1031, 1032)
+    app.click(page.why.importance.banded)
     app.settle()
     assert bar_names(page)[0] in ("1030", "1031", "1032")
 
@@ -253,10 +253,10 @@ def test_genes_are_not_pooled_and_those_that_cost_nothing_are_not_ranked(app, pa
     X.iloc[15:, :100] += 6
     X.assign(label=y).to_csv(tmp_path / "genes.csv", index=False)
     app.open(tmp_path / "genes.csv")
-    open_tab(app, page, "Importance")
-    assert not page.importance.banded.isChecked()
-    assert page.importance.overlay.isVisible()
-    assert "No single column lowers the score" in page.importance.overlay.message.text()
+    open_tab(app, page, "Why")
+    assert not page.why.importance.banded.isChecked()
+    assert page.why.importance.overlay.isVisible()
+    assert "No single column lowers the score" in page.why.importance.overlay.message.text()
 
 
 def test_too_few_rows_say_why_there_is_no_score(app, page, headline, tmp_path):

@@ -79,14 +79,16 @@ def test_each_task_has_its_own_tabs_and_only_classes_have_probabilities(app, pag
     open_tab(app, page, "Calibration")
     push_button(app, "Turn probabilities on")
     app.task("as normal or unusual", normal="setosa")
-    assert tabs(page) == ["Scores", "Curves", "Importance", "Permutation test"]
+    assert tabs(page) == ["Scores", "Curves", "Why", "Permutation test", "Models"]
     assert page.novelty.isVisible() and "probability" not in app.canvas.maps
     app.task("as normal or unusual", normal="all rows")
-    assert tabs(page) == ["Scores"] and "No row is known" in page.novelty.note.text()
+    assert (
+        tabs(page) == ["Scores", "Why", "Models"] and "No row is known" in page.novelty.note.text()
+    )
     app.task("as classes")
     assert page.scores.isVisible() and "probability" in app.canvas.maps
     app.sample("Wave")
-    assert tabs(page) == ["Scores", "Residuals", "Confidence", "Importance"]
+    assert tabs(page) == ["Scores", "Residuals", "Confidence", "Why"]
     app.page("Evaluate")
     app.settle()
     names = [row[0] for row in page.regression.models.rows]
@@ -210,6 +212,9 @@ def test_importance_finds_the_band_of_fat_in_tecator(app, page):
     table = pd.read_csv(real_file("regression/tecator.csv")).drop(columns=["water", "protein"])
     evaluate(app, table, "fat", C=32, gamma=2**-8, epsilon=0.02)
     change_settings(app, steps=("savgol:window=15,order=2,derivative=2",))
-    open_tab(app, page, "Importance")
-    found = page.importance._source.importance.value
-    assert page.importance.spectrum.isVisible() and 920 <= int(found.names[found.ranking[0]]) <= 936
+    open_tab(app, page, "Why")
+    found = page.why.importance._source.importance.value
+    assert (
+        page.why.importance.spectrum.isVisible()
+        and 920 <= int(found.names[found.ranking[0]]) <= 936
+    )

@@ -55,7 +55,7 @@ def select_features(app):
 
 def test_drawn_points_get_no_further_tab_or_baseline(app, page):
     show(app, page, "Scores")
-    assert tabs(page) == ["Scores", "Threshold", "Confidence", "Calibration", "Importance"]
+    assert tabs(page) == ["Scores", "Threshold", "Confidence", "Calibration", "Why"]
     assert page.scores.models.rowCount() == 4
 
 

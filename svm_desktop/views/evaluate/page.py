@@ -14,7 +14,6 @@ from svm_desktop.views.evaluate.confidence_pane import ConfidencePane
 from svm_desktop.views.evaluate.curves_pane import CurvesPane
 from svm_desktop.views.evaluate.final_test_bar import FinalTestBar
 from svm_desktop.views.evaluate.groups_pane import GroupsPane
-from svm_desktop.views.evaluate.importance_pane import ImportancePane
 from svm_desktop.views.evaluate.novelty_pane import NoveltyPane
 from svm_desktop.views.evaluate.pane import Pane
 from svm_desktop.views.evaluate.permutation_pane import PermutationPane
@@ -22,6 +21,7 @@ from svm_desktop.views.evaluate.regression_panes import RegressionPane, Residual
 from svm_desktop.views.evaluate.scores_pane import ScoresPane
 from svm_desktop.views.evaluate.threshold_pane import ThresholdPane
 from svm_desktop.views.evaluate.validation_bar import ValidationBar
+from svm_desktop.views.evaluate.why.tabs import WhyTabs
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import plain_label, tooltip
@@ -36,7 +36,7 @@ class EvaluatePage(QWidget):
         self.final_test = FinalTestBar(shell)
         self.method = plain_label(muted=True, wrap=True)
         self.scores, self.curves = ScoresPane(shell), CurvesPane(shell)
-        self.calibration, self.importance = CalibrationPane(shell), ImportancePane(shell)
+        self.calibration, self.why = CalibrationPane(shell), WhyTabs(shell)
         self.groups, self.chosen = GroupsPane(shell), ChosenPane(shell)
         self.permutation = PermutationPane(shell)
         self.regression, self.residuals = RegressionPane(shell), ResidualsPane(shell)
@@ -55,7 +55,7 @@ class EvaluatePage(QWidget):
             (self.threshold, "Threshold", "Sensitivity against specificity, on the ROC curve."),
             (self.confidence, "Confidence", "Doubtful rows left unanswered, or intervals."),
             (self.calibration, "Calibration", "Whether the probabilities can be trusted."),
-            (self.importance, "Importance", "Which columns the model relies on."),
+            (self.why, "Why", "Which features matter, and how they decide a row."),
             (
                 self.chosen,
                 "Chosen features",
@@ -64,6 +64,7 @@ class EvaluatePage(QWidget):
             (self.permutation, "Permutation test", "Whether a score this good could be luck."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
+        self.why.wanted.connect(lambda: self.tabs.setCurrentWidget(self.why))
         top = hbox(self.validation, self.final_test, grow=self.validation)
         top.setAlignment(self.final_test, Qt.AlignmentFlag.AlignTop)
         parts = (top, self.final_test.state, self.method, self.tabs)

@@ -15,6 +15,7 @@ from svm_desktop.contracts.parameters import TASKS
 from svm_desktop.contracts.wording import label_texts
 from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import Evaluation
+from svm_desktop.views.evaluate.missing_fit import missing_fit
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.widgets.combo_box import ComboBox
@@ -132,14 +133,8 @@ class Pane(QWidget):
             blocker = self.blocker()
         elif trainer.current is not None:
             blocker = blocker_of(self.scores.plain)
-        elif trainer.busy:
-            blocker = Notice("Training…")
-        elif not len(trainer.target.table):
-            blocker = Notice("There are no rows yet. Draw some on the Model page.")
-        elif trainer.problem is not None:
-            blocker = Notice(str(trainer.problem))
         else:
-            blocker = Notice("There is no model of these settings yet.", "Train", trainer.train)
+            blocker = missing_fit(trainer)
         faint = self._presented and not (blocker and blocker.fix) and not self.hides_old_results()
         self.body.setEnabled(blocker is None or faint)
         for plot in self.body.findChildren(Plot):
