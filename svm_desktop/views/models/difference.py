@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     kind: str
     tip: str
     missing: str = ""
+    in_use: bool = False
 
 
 class DifferenceChart(Chart):
@@ -74,7 +75,7 @@ class DifferenceChart(Chart):
 
 
 class DifferenceView(QWidget):
-    """Until the user chooses, it holds the first entry against the next that has a score."""
+    """Until the user chooses, it holds the model in use against the first other with a score."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -126,7 +127,7 @@ class DifferenceView(QWidget):
     def _refresh(self) -> None:
         if not self._entries:
             return
-        first = self._entry_in(self.first, self._entries)
+        first = self._entry_in(self.first, [entry for entry in self._entries if entry.in_use])
         others = [entry for entry in self._entries if entry is not first]
         others.sort(key=lambda entry: entry.held_out is None)
         second = self._entry_in(self.second, [*others, first])

@@ -41,6 +41,7 @@ class ModelsPane(Pane):
         )
         super().__init__(shell.feature(Scores), [self._kept.scoring, self._baselines])
         self._workspace, self._trainer = shell.workspace, shell.trainer
+        self._notices = shell.notices
         self._entries: list[Entry] = []
         self._selected: object = None
         self._tables = {name: self._table(task.metrics) for name, task in TASK_TYPES.items()}
@@ -74,6 +75,8 @@ class ModelsPane(Pane):
 
     def keep(self) -> None:
         self._selected = keep_model(self._workspace)
+        if (model := self._chosen) is not None:
+            self._notices.show_message(f"Kept as “{model.name}”, on Evaluate ▸ Models.")
         self.refresh()
 
     def refresh(self) -> None:
@@ -83,8 +86,7 @@ class ModelsPane(Pane):
         metrics, table = TASK_TYPES[self._workspace.project.settings.task].metrics, self.table
         for each in self._tables.values():
             each.setVisible(each is table)
-        own = KeptModel.of(self._workspace.project)
-        rows = [_row(entry, metrics, entry.key == own) for entry in self._entries]
+        rows = [_row(entry, metrics) for entry in self._entries]
         keys = [entry.key for entry in self._entries]
         table.blockSignals(True)
         table.show_rows(rows, [entry.tip for entry in self._entries])
@@ -115,12 +117,10 @@ class ModelsPane(Pane):
         for model in kept if own in kept else (own, *kept):
             key, tip = model if model in kept else "own", describe_model(model, [own, *kept])
             if (score := self._kept.score_of(model)) is None:
-                kind, why = self._awaited(model == own)
-                entries.append(Entry(key, model.name, None, kind, tip, why))
+                found, (kind, why) = None, self._awaited(model == own)
             else:
-                entries.append(
-                    Entry(key, model.name, score.held_out, score.kind, tip, score.problem)
-                )
+                found, kind, why = score.held_out, score.kind, score.problem
+            entries.append(Entry(key, model.name, found, kind, tip, why, in_use=model == own))
         return entries
 
     def _awaited(self, is_own: bool) -> tuple[str, str]:
@@ -194,7 +194,8 @@ class ModelsPane(Pane):
         self._workspace.edit_kept(lambda kept: tuple(each for each in kept if each != model))
 
 
-def _row(entry: Entry, metrics: tuple[str, ...], in_use: bool) -> list[str]:
+def _row(entry: Entry, metrics: tuple[str, ...]) -> list[str]:
     found, gap = entry.held_out, _AWAITED if entry.kind == _AWAITED else "–"
     cells = [format_score(name, found.scores[name]) if found else gap for name in metrics]
-    return ["In use: " * in_use + entry.name, entry.kind, *cells]
+    marked = entry.in_use and isinstance(entry.key, KeptModel)
+    return ["In use: " * marked + entry.name, entry.kind, *cells]
