@@ -43,7 +43,7 @@ def test_models_are_kept_compared_saved_and_brought_back(app, tmp_path):
     assert pane.difference.result.value.value < -0.3
     assert "“<b>Usual” is better by more than chance" in pane.difference.sentence.text()
     app.choose(pane.difference.first, "Logistic regression")
-    app.choose(pane.difference.metric, "AUC")
+    app.choose(pane.difference.compared_by, "AUC")
     app.settle()
     app.choose(pane.difference.second, "<b>Usual")
     app.settle()

@@ -81,7 +81,7 @@ class DifferenceView(QWidget):
         super().__init__()
         self.first = ComboBox("First model", "The model whose lead is shown.", letters=10)
         self.second = ComboBox("Second model", "The model to hold it against.", letters=10)
-        self.metric = ComboBox("Compare by", "The score that is compared.", letters=12)
+        self.compared_by = ComboBox("Compare by", "The score that is compared.", letters=12)
         self.sentence = plain_label(wrap=True)
         self.note = plain_label(muted=True, wrap=True)
         self.chart = DifferenceChart(shell.appearance)
@@ -90,9 +90,9 @@ class DifferenceView(QWidget):
         self._chosen: dict[ComboBox, object] = {}
         self._drawn: PairedDifference | None = None
         row = hbox()
-        for word, box in (("Compare", self.first), ("with", self.second), ("by", self.metric)):
+        for word, box in (("Compare", self.first), ("with", self.second), ("by", self.compared_by)):
             row.addWidget(plain_label(word))
-            row.addWidget(box, int(box is not self.metric))
+            row.addWidget(box, int(box is not self.compared_by))
             box.chosen.connect(partial(self._choose, box))
         below = hbox(spacing=10)
         below.addLayout(vbox(self.sentence, self.note, STRETCH), 1)
@@ -108,7 +108,7 @@ class DifferenceView(QWidget):
         self._entries = entries
         for box in (self.first, self.second):
             box.set_options((entry.key, entry.name) for entry in entries)
-        self.metric.set_options((name, METRICS[name].title) for name in metrics)
+        self.compared_by.set_options((name, METRICS[name].title) for name in metrics)
         self._refresh()
 
     def _forget(self) -> None:
@@ -132,16 +132,18 @@ class DifferenceView(QWidget):
         others.sort(key=lambda entry: entry.held_out is None)
         second = self._entry_in(self.second, [*others, first])
         one, other = first.held_out, second.held_out
-        self.metric.set_value(self._chosen.get(self.metric))
-        if self.metric.value is None:
-            self.metric.setCurrentIndex(self.metric.index_of(usual_metric(one)) if one else 0)
+        self.compared_by.set_value(self._chosen.get(self.compared_by))
+        if self.compared_by.value is None:
+            self.compared_by.setCurrentIndex(
+                self.compared_by.index_of(usual_metric(one)) if one else 0
+            )
         if first is second or one is None or other is None:
             self.result.suspend()
             lacking = first if one is None else second
             hint = "Choose two different models." if others else "Keep a model, then change it."
             self._show(hint if first is second else f"“{lacking.name}”: {lacking.missing}")
             return
-        name = self.metric.value
+        name = self.compared_by.value
         self.result.request((one, other, name), lambda _: paired_difference(one, other, name))
         if (waiting := blocker_of(self.result)) is not None:
             self._show(waiting.text)
