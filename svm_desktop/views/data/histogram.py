@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pyqtgraph as pg
 
 from svm_desktop.contracts.wording import label_texts
@@ -15,6 +16,7 @@ from svm_desktop.views.canvas.legend import LegendEntry
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.plot_numbers import named_columns
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import shortened
 
@@ -32,7 +34,9 @@ class HistogramChart(Chart):
     ) -> None:
         self.set_titles(name, "rows")
         self.legend.show_entries(_entries(shown.classes.tolist(), project))
-        self.show_drawing(partial(self._draw_bars, shown, cuts))
+        self.show_drawing(
+            partial(self._draw_bars, shown, cuts), partial(_table, name, shown, project.palette)
+        )
 
     def _draw_bars(self, shown: Histogram, cuts: Sequence[float]) -> None:
         edges, tops = shown.edges.clip(-LARGEST_DRAWN, LARGEST_DRAWN), shown.counts.cumsum(axis=1)
@@ -60,6 +64,12 @@ class HistogramChart(Chart):
 
 def class_name(colour: int, palette: Sequence[Hashable]) -> str:
     return label_texts(palette)[colour] if 0 <= colour < len(palette) else "no label"
+
+
+def _table(name: str, shown: Histogram, palette: Sequence[Hashable]) -> pd.DataFrame:
+    titles = [f"rows of {class_name(at, palette)}" if palette else "rows" for at in shown.classes]
+    edges = (f"{name} from", shown.edges[:-1]), (f"{name} to", shown.edges[1:])
+    return named_columns(*edges, *zip(titles, shown.counts.T, strict=True))
 
 
 def _entries(classes: list[int], project: Project) -> list[LegendEntry]:

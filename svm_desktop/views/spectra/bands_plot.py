@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
@@ -52,6 +53,9 @@ class BandsPlot(SpectrumPlot):
             self.fit_heights()
         self.layer.update()
         self.drawn.emit()
+
+    def numbers(self) -> pd.DataFrame:
+        return pd.DataFrame() if self.bands is None else self.bands.table()
 
     def fit_heights(self) -> None:
         """Bars keep one scale throughout, so that a quiet range looks quiet when enlarged."""
