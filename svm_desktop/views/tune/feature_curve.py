@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
@@ -16,7 +17,9 @@ from svm_desktop.analysis.search.result import SearchResult, leaders
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.frame import FixedFrame, Layer
 from svm_desktop.views.canvas.sprites import Sprite
+from svm_desktop.views.plot_numbers import named_columns
 from svm_desktop.views.theme import Appearance
+from svm_desktop.views.tune.heatmap import ERROR_BAND
 from svm_desktop.views.tune.heatmap_data import cell_lines
 from svm_desktop.views.tune.layers import draw_card, draw_model_line, draw_score_curve
 from svm_desktop.views.tune.marks import MARK_NAMES, draw_mark, outlined
@@ -96,9 +99,15 @@ class FeatureCurve(SearchPlot):
         self.frame.set_ranges((-0.5, len(results) - 0.5, low - room, high + room))
         self.set_titles("features kept", scale_title("held-out", metric, self.unit))
         kinds = [kind for kind in _MARKS if kind != "model_line" or curve.model is not None]
-        self.key.show_entries([(Sprite(kind), _MARKS[kind]) for kind in kinds])
+        self.key.show_entries([*((Sprite(kind), _MARKS[kind]) for kind in kinds), ERROR_BAND])
         self._label_counts()
         curve.update()
+
+    def numbers(self) -> pd.DataFrame:
+        curve = self.curve
+        steps = [preparation_name(result.settings.steps) for result in curve.results]
+        scores = (self.axis_titles[1], curve.scores), ("standard error", curve.errors)
+        return named_columns(("preparation", steps), *scores)
 
     def point_of(self, place: int) -> QPoint:
         """Where a point is in the viewport."""

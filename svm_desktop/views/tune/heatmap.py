@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QPoint, QRectF, Signal
 
 from svm_desktop.analysis.search.description import cell_name
@@ -22,6 +23,7 @@ from svm_desktop.views.tune.layers import CellLayer, MarkLayer
 from svm_desktop.views.tune.marks import MARK_NAMES
 from svm_desktop.views.tune.search_plot import SearchPlot
 
+ERROR_BAND = (None, "band: ± 1 standard error")
 _SMALLEST_DRAG = 10
 
 
@@ -78,8 +80,18 @@ class Heatmap(SearchPlot):
                 "stalled": (~cells.converged & ~failed)[visible].any(),
             }
             kinds = [kind for kind in MARK_NAMES if present.get(kind, True)]
-            self.key.show_entries([(Sprite(kind), MARK_NAMES[kind]) for kind in kinds])
+            band = [ERROR_BAND] * (is_curve and self.heatmap_data.measure == "held_out")
+            self.key.show_entries([*((Sprite(kind), MARK_NAMES[kind]) for kind in kinds), *band])
         self.marks.update()
+
+    def numbers(self) -> pd.DataFrame:
+        if (data := self.heatmap_data) is None:
+            return pd.DataFrame()
+        cells = pd.DataFrame([dict(data.result.cell(at)) for at in range(len(data.values))])
+        cells[data.scale.title.partition(" (darkest")[0]] = data.values
+        if data.measure == "held_out":
+            cells["standard error"] = data.errors
+        return cells[data.mesh.visible]
 
     def point_of(self, index: int) -> QPoint:
         """Where a cell is in the viewport."""

@@ -35,7 +35,7 @@ class ExplanationView(QWidget):
 
     def __init__(self, shell: Shell, activity: str) -> None:
         super().__init__()
-        self.trainer = shell.trainer
+        self.trainer, self._workspace = shell.trainer, shell.workspace
         self.result = BackgroundResult[Any](shell.workspace, activity, active=False)
         self.machine = ComboBox("Machine", "Many classes have many machines, each with its f.")
         self.machine.fit_to_contents()
@@ -81,6 +81,8 @@ class ExplanationView(QWidget):
             doubt = "The fit did not converge. " * (not fit.model.converged)
             self.note.setText(doubt + self.present(fit, self.result.value))
             self.overlay.hide()
+            document = self._workspace.document  # Like importance, this can guide a choice.
+            document.log = document.log.with_importance(fit.project)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.result.set_active(True, self)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
@@ -42,9 +43,10 @@ class FoldChart(Chart):
         )
         super().__init__("Scores on the same folds", tip, appearance)
         self.set_titles("% held out (thin lines: folds)", "")
+        self.legend.show_entries([(None, "bars: 95 % intervals")])
 
     def show_scores(self, scores: Mapping[str, HeldOut]) -> None:
-        self.show_drawing(partial(self._draw_scores, scores))
+        self.show_drawing(partial(self._draw_scores, scores), partial(_score_table, scores))
 
     def _draw_scores(self, scores: Mapping[str, HeldOut]) -> None:
         theme, heights = self.appearance.theme, -np.arange(len(scores), dtype=float)
@@ -71,6 +73,28 @@ def _fold_accuracies(held_out: HeldOut) -> np.ndarray:
     return np.bincount(held_out.fold, right) / np.bincount(held_out.fold)
 
 
+def _score_table(scores: Mapping[str, HeldOut]) -> pd.DataFrame:
+    rows = []
+    for name, each in scores.items():
+        shares = {
+            "held out": each.accuracy,
+            "interval from": each.interval[0],
+            "interval to": each.interval[1],
+        }
+        shares |= {f"fold {at}": share for at, share in enumerate(_fold_accuracies(each), 1)}
+        rows.append({"model": SHORT_NAMES[name]} | {f"{k} (%)": 100 * v for k, v in shares.items()})
+    return pd.DataFrame(rows)
+
+
+def _curve_table(curves: Mapping[str, LearningCurve]) -> pd.DataFrame:
+    rows = [
+        (SHORT_NAMES[name], *point)
+        for name, curve in curves.items()
+        for point in zip(curve.rows, 100 * curve.training, 100 * curve.held_out, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["model", "rows", "training (%)", "held out (%)"])
+
+
 class LearningCurveChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
@@ -81,7 +105,7 @@ class LearningCurveChart(Chart):
         self.set_titles("rows (solid: held out, dashed: training)", "accuracy (%)")
 
     def show_curves(self, curves: Mapping[str, LearningCurve]) -> None:
-        self.show_drawing(partial(self._draw_curves, curves))
+        self.show_drawing(partial(self._draw_curves, curves), partial(_curve_table, curves))
 
     def _draw_curves(self, curves: Mapping[str, LearningCurve]) -> None:
         if not curves:

@@ -49,7 +49,7 @@ def _scale(title: str, values: Floats, gaussian: bool, theme: Theme, depth: floa
 class KernelMap(MapStyle):
     """`row` is a row id. It is looked up anew, since the scene may be of an edited table."""
 
-    title = "Kernel around a row"
+    title = "Kernel of a row"
     row = 0
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
