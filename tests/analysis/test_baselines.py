@@ -15,7 +15,9 @@ from sklearn.preprocessing import StandardScaler
 
 from svm_desktop.analysis.baselines import (
     BASELINES,
+    DETECTORS,
     SIMPLE_BASELINES,
+    baseline_settings,
     classifiers,
     forests,
     score_baselines,
@@ -173,3 +175,13 @@ def test_very_many_folds_leave_the_slow_baselines_out():
     assert [name for name, each in BASELINES.items() if each.can_afford(plan)] == [
         *SIMPLE_BASELINES
     ]
+
+
+@pytest.mark.parametrize("name", list(DETECTORS))
+def test_a_detector_rejects_about_nu_of_fresh_normal_rows_and_every_far_one(name):
+    x, fresh = np.random.default_rng(0).normal(size=(2, 1500, 3))
+    settings = Settings(task="novelty", nu=0.2)
+    dataset = make_dataset(x, None, settings=settings)
+    model = DETECTORS[name].learner(baseline_settings(settings))(dataset, SILENT)
+    assert (model.outputs(fresh) <= 0).mean() == pytest.approx(0.2, abs=0.04)
+    assert (model.outputs(fresh + 9) < 0).all()

@@ -3,6 +3,13 @@
 import base64
 from html.parser import HTMLParser
 
+from svm_desktop.export.report.methods import methods
+from svm_desktop.export.report.references import Citations
+
+
+def methods_text(contents):
+    return " ".join(paragraph.text for paragraph in methods(contents, Citations()))
+
 
 class HtmlPage(HTMLParser):
     def __init__(self, path):

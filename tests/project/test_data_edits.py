@@ -16,7 +16,6 @@ from svm_desktop.data.reading import ReadOptions
 from svm_desktop.data.roles import ColumnRoles, suggest_roles
 from svm_desktop.export.column_edits import edit_notes, edit_source
 from svm_desktop.export.report.contents import gather_contents
-from svm_desktop.export.report.methods import methods_paragraph
 from svm_desktop.project import edits, final_test
 from svm_desktop.project.appending import (
     append_rows,
@@ -32,6 +31,7 @@ from svm_desktop.results.fit import fit_project
 from svm_desktop.results.new_rows import input_summary, new_rows
 from svm_desktop.results.scoring import evaluate
 from tests.data.editing.test_formulas import CASES, TABLE
+from tests.export.html_page import methods_text
 
 EDITS = (
     DeclareMissing(("age", "ward"), (-999, "unknown")),
@@ -306,7 +306,7 @@ def test_a_file_with_other_columns_is_not_appended(project):
 
 def test_the_report_states_all_of_it(project):
     project = set_conditions(append_rows(project, patients(10, 1), "may.csv"), [OVER_30])
-    text = methods_paragraph(gather_contents(fit_project(project)))
+    text = methods_text(gather_contents(fit_project(project)))
     assert all(edit.describe() in text for edit in EDITS)
     assert "10 observations were appended from “may.csv”" in text
     assert f"where “age” is above 30; {90 - len(project.table)} others were not used" in text

@@ -288,11 +288,11 @@ def test_a_tuned_model_reports_its_nested_score_and_every_figure_from_any_page(i
     iris.page("Evaluate")
     iris.wait(lambda: iris.trainer.current is not None)
     page = HtmlPage(export(iris, "Report", tmp_path / "report.html"))
-    assert len(page.images) == 6
+    assert len(page.images) == 7
     assert {"Grid search", "ROC curve", "Reliability diagram"} <= page.images.keys()
     nested = iris.shell.feature(Scores).current.nested
     assert f"Held-out accuracy was {nested.accuracy * 100:.1f} %" in page.text
-    assert "tuned afresh in each fold" in page.text
+    assert "nested cross-validation" in page.text
 
 
 def test_every_plot_of_every_page_exports_on_white_and_alike_in_each_format(iris, tmp_path):

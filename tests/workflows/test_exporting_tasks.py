@@ -11,8 +11,8 @@ from tests.workflows.actions import export, export_table
 @pytest.mark.parametrize(
     ("sample", "results", "figures"),
     [
-        ("Wave", ["predicted", "residual", "β", "ξ", "role"], 3),
-        ("Arc with strays", ["predicted", "rank", "f", "α", "role"], 4),
+        ("Wave", ["predicted", "residual", "β", "ξ", "role"], 4),
+        ("Arc with strays", ["predicted", "rank", "f", "α", "role"], 5),
     ],
 )
 def test_tables_and_the_report_carry_the_task(app, sample, results, figures, tmp_path):

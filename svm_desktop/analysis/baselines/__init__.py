@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import cycle
 
 from svm_desktop.analysis.baselines.classifiers import fit_generative, fit_logistic
+from svm_desktop.analysis.baselines.detectors import NEIGHBOURS, fit_isolation, fit_neighbours
 from svm_desktop.analysis.baselines.forests import (
     MOST_FOREST_ROWS,
     TREES,
@@ -92,16 +93,31 @@ REGRESSORS = {
         is_slow=True,
     ),
 }
-_BY_TASK = {"classification": BASELINES, "regression": REGRESSORS}
+DETECTORS = {
+    "neighbours": Baseline(
+        "Nearest neighbours",
+        f"A row is unusual if fewer than {NEIGHBOURS} normal rows lie near it.",
+        fit_neighbours,
+        takes_row_weights=False,
+    ),
+    "isolation": Baseline(
+        "Isolation forest",
+        "A row is unusual if a few random cuts part it from the normal rows.",
+        fit_isolation,
+        is_slow=True,
+        takes_row_weights=False,
+    ),
+}
+_BY_TASK = {"classification": BASELINES, "regression": REGRESSORS, "novelty": DETECTORS}
 
 
 def baselines_of(task: str) -> dict[str, Baseline]:
-    return _BY_TASK.get(task, {})
+    return _BY_TASK[task]
 
 
 def baseline_settings(settings: Settings) -> Settings:
     """Only what a baseline takes from an SVM's settings."""
-    taken = ("steps", "scaling", "class_weight", "seed", "task", "normal_class")
+    taken = ("steps", "scaling", "class_weight", "seed", "task", "normal_class", "nu")
     return Settings(**{name: getattr(settings, name) for name in taken})
 
 

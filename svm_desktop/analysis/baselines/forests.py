@@ -34,7 +34,7 @@ class Forest:
     converged: bool = True
 
     def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
-        rows, total = _single(x), np.zeros((len(x), self.trees[0].tree_.max_n_classes))
+        rows, total = single_precision(x), np.zeros((len(x), self.trees[0].tree_.max_n_classes))
         for tree in self.trees:
             progress.check()
             answer = getattr(tree, "predict_proba", tree.predict)
@@ -79,7 +79,7 @@ def _grown(
     forest: Any, rows: TrainingRows, sample: Ints, y: np.ndarray, progress: Progress
 ) -> tuple[Any, ...]:
     forest.set_params(random_state=rows.seed % 2**32, warm_start=True)
-    x, y, weights = _single(rows.x[sample]), y[sample], rows.weights(sample)
+    x, y, weights = single_precision(rows.x[sample]), y[sample], rows.weights(sample)
     at_once = 1 + int(_WORK_AT_ONCE / (len(x) * forest.max_features))
     for grown in range(0, TREES, at_once):
         progress.report(grown / TREES)
@@ -87,6 +87,6 @@ def _grown(
     return tuple(forest.estimators_)
 
 
-def _single(x: Floats) -> np.ndarray:
+def single_precision(x: Floats) -> np.ndarray:
     """Trees work in single precision, where neither a value nor their sum may overflow."""
     return np.ascontiguousarray(x.clip(-1e30, 1e30), dtype=np.float32)

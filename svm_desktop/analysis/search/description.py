@@ -23,6 +23,9 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS, TASKS, Settings
 from svm_desktop.contracts.wording import counted, format_number, listed
 
+_MOST_VALUES_LISTED = 3
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -122,25 +125,49 @@ def tuning_sentences(
             f"In all, {len(results):,} combinations of a preparation and a kernel were searched."
         )
     if own is None or own.best is None:
-        return [
-            *sentences,
-            f"The parameters came from a grid search for the best {METRICS[plan.score].noun} in "
-            f"{plan.folds}-fold cross-validation.",
-        ]
+        return [*sentences, _grid_search(plan.for_kernel(settings.kernel), settings)]
     for found in results:
         if plan.preparations and found.failure:
             sentences.append(f"“{candidate_name(found.candidate)}” dropped out. {found.failure}")
     if plan.preparations and ranked(results)[0] is not own:
         sentences.append("The candidate used is not the one that won.")
-    sentences.append(describe(own))
+    sentences.append(_grid_search(own.plan, settings))
+    if own.is_sample:
+        rows = f"{own.rows:,} of the {own.all_rows:,} observations"
+        sentences.append(f"The search used a {sample_noun(settings)} of {rows}.")
+    sentences.append(
+        f"For this kernel, {counted(len(own.cells), 'combination')} in all were scored."
+    )
     best = own.best_settings
     if any(getattr(best, name) != getattr(settings, name) for name in settings.numbers_in_use):
-        sentences.append("The values used are not those of the best cell.")
+        sentences.append("The values used are not the best that were scored.")
     others = [kernel_name(other) for other in ranked(results) if other is not own]
     if others and not compares_preparations(results):
         noun = "kernel was" if len(others) == 1 else "kernels were"
         sentences.append(f"The {listed(others)} {noun} tuned on the same folds for comparison.")
     return sentences
+
+
+def _grid_search(plan: SearchPlan, settings: Settings) -> str:
+    axes = [_axis_range(name, values) for name, values in plan.grid_for(settings.kernel).items()]
+    finer = " The grid was refined twice around its best point, halving the step." * plan.refine
+    return (
+        f"Hyperparameters were tuned by a grid search for the best mean {METRICS[plan.score].noun} "
+        f"in {plan.folds}-fold cross-validation, over {listed(axes)}.{finer}"
+    )
+
+
+def _axis_range(name: str, values: Sequence[float]) -> str:
+    symbol = NUMBERS[name].symbol
+    if len(values) <= _MOST_VALUES_LISTED:
+        return f"{symbol} ∈ {{{', '.join(map(format_number, values))}}}"
+    low, high, spacing = format_number(values[0]), format_number(values[-1]), ""
+    powers = np.log2(values) if values[0] > 0 and values[-1] < np.inf else None
+    if powers is not None and np.allclose(np.diff(powers), powers[1] - powers[0]):
+        spacing = " log-spaced"
+        if not (powers[[0, -1]] % 1).any():
+            low, high = ("2" + str(int(at)).translate(_RAISED) for at in powers[[0, -1]])
+    return f"{symbol} from {low} to {high} ({len(values):,}{spacing} values)"
 
 
 def _is_comparison(plan: SearchPlan) -> bool:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from svm_desktop.analysis.evaluation.curves import Curves, class_curves
+from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.evaluation.importance import Importance
+from svm_desktop.analysis.evaluation.paired import PairedDifference
 from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.analysis.evaluation.reliability import HeldOutProbabilities, held_out_probabilities
 from svm_desktop.analysis.search.result import SearchResult
@@ -15,13 +19,27 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.results.chosen_features import ChosenFeatures, chosen_features
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.fit_advice import fit_advice
+from svm_desktop.results.kept_scores import KeptScore
 from svm_desktop.results.scoring import Evaluation, evaluate
 from svm_desktop.results.table_checks import all_advice, with_leaks
+from svm_desktop.results.weights import Weights, linear_weights
+
+_MOST_MACHINES = 10
+
+
+class Rival(NamedTuple):
+    """Another model on the same folds. `difference` is the report's model less this one."""
+
+    held_out: HeldOut
+    difference: PairedDifference
 
 
 @dataclass(frozen=True, eq=False)
 class ReportContents:
-    """Where there is no `evaluation`, `unscored` says why. `searches` are of the fit's data."""
+    """Where there is no `evaluation`, `unscored` says why. `searches` are of the fit's data.
+
+    The last three fields are filled by `with_details`.
+    """
 
     fit: Fit
     advice: tuple[str, ...]
@@ -32,6 +50,23 @@ class ReportContents:
     unscored: str = ""
     chosen_features: ChosenFeatures | None = None
     permutation_test: PermutationTest | None = None
+    baselines: dict[str, Rival] = field(default_factory=dict)
+    kept: list[tuple[KeptScore, Rival | None]] = field(default_factory=list)
+    importance: Importance | None = None
+
+    @property
+    def compares_thresholds(self) -> bool:
+        """Whether a chosen threshold had to be set aside to compare the models."""
+        settings = [self.fit.model.settings, *(score.model.settings for score, _ in self.kept)]
+        return any(each.least_share is not None for each in settings)
+
+    @cached_property
+    def weights(self) -> list[Weights]:
+        """Of each machine of a linear model, unless they are too many to read."""
+        count = len(self.fit.model.expansions.machines)
+        if self.fit.model.settings.kernel != "linear" or count > _MOST_MACHINES:
+            return []
+        return [linear_weights(self.fit, machine) for machine in range(count)]
 
 
 @dataclass(frozen=True)

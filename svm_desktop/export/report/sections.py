@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.search.description import candidate_name, cell_name
 from svm_desktop.analysis.search.result import compares_preparations, ranked
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
@@ -18,13 +17,13 @@ from svm_desktop.contracts.wording import (
     shortlist,
 )
 from svm_desktop.export.report.contents import ReportContents
-from svm_desktop.export.report.methods import repairs, rows_not_trained_on
+from svm_desktop.export.report.methods.data import repairs, rows_not_trained_on
 from svm_desktop.export.report.table import Facts, ReportTable, Tile, shortened
 from svm_desktop.export.report.tasks import task_report
 from svm_desktop.results.caveats import final_test_state
 from svm_desktop.results.chosen_features import ChosenFeatures
 from svm_desktop.results.fit import Fit
-from svm_desktop.results.headline import headline_figure, score_text, training_figure
+from svm_desktop.results.headline import headline_figure, training_figure
 
 _MOST_WORDS = 8
 
@@ -40,10 +39,9 @@ def headline(contents: ReportContents) -> list[Tile]:
     evaluation, held_out = contents.evaluation, contents.evaluation.headline
     kind = [f"held-out {task.headline_name}", "as imported" * (held_out is evaluation.imported)]
     meaning = ", ".join(filter(None, [*kind, evaluation.qualifier]))
-    interval = f"95 % interval {held_out.estimate.interval_text}"
+    interval = f"95 % CI {held_out.estimate.interval_text}"
     first = (headline_figure(fit.project, held_out).text, meaning, interval)
-    *beside, last = task.tiles(held_out)
-    return [first, *beside, training, last, vectors]
+    return [first, *task.tiles(held_out), training]
 
 
 def data_facts(contents: ReportContents) -> Facts:
@@ -149,7 +147,7 @@ def chosen_table(chosen: ChosenFeatures) -> ReportTable:
         for row in table.itertuples(index=False)
     ]
     header = [title.capitalize() for title in table.columns]
-    return shortened(ReportTable("Chosen features", header, rows, len(words)))
+    return shortened(ReportTable("Selected features", header, rows, len(words), chosen.summary))
 
 
 def model_facts(fit: Fit) -> Facts:
@@ -163,6 +161,11 @@ def model_facts(fit: Fit) -> Facts:
     if settings.steps:
         facts.append(("Steps", ", then ".join(settings.steps)))
     facts += task_report(fit).model_facts()
+    if model.rule.threshold:
+        facts.append(("Threshold on f", format_number(model.rule.threshold)))
+    facts.append(
+        ("Support vectors", f"{len(model.support):,} of {len(model.training_rows):,} rows")
+    )
     return [*facts, ("Training", "converged" if model.converged else "did not converge")]
 
 
@@ -179,18 +182,8 @@ def model_tables(contents: ReportContents) -> list[ReportTable]:
         if result.best is not None
     ]
     applied = "" if contents.fit.project.tuned else ", not applied to this model"
-    search_header = ["Candidate", "Best cell", "Score", "Best (optimistic)", "Cells"]
+    search_header = ["Candidate", "Best values", "Score", "Best (optimistic)", "Combinations"]
     return [
         task_report(contents.fit).machine_table(),
         ReportTable(f"Grid search{applied}", search_header, searches, words=3),
     ]
-
-
-def score_facts(contents: ReportContents, held_out: HeldOut) -> Facts:
-    scores = held_out.scores | (contents.probabilities.scores if contents.probabilities else {})
-    facts = [
-        (METRICS[name].title, score_text(contents.fit.project, name, score))
-        for name, score in scores.items()
-        if len(held_out.classes) or not np.isnan(score)
-    ]
-    return facts + task_report(contents.fit).score_facts(held_out)

@@ -11,7 +11,9 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.outcome import ExportResult
 from svm_desktop.export.report import write_report
 from svm_desktop.export.report.contents import Figure, ReportContents, gather_contents
+from svm_desktop.export.report.details import KnownDetails, with_details
 from svm_desktop.project.view import ViewSettings
+from svm_desktop.results.fit import Fit
 from svm_desktop.views.exporting.figure_formats import figure_bytes
 from svm_desktop.views.exporting.report_figures import (
     FigureGenerator,
@@ -24,7 +26,9 @@ from svm_desktop.views.shell.exporter import (
     evaluator,
     with_probabilities,
 )
+from svm_desktop.workspace.kept_models import KeptScores
 from svm_desktop.workspace.permutations import permutation_test_in
+from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 _POLL_MS = 20
 
@@ -61,11 +65,13 @@ class ReportExporter(QObject):
         evaluate, searches = evaluator(self._shell, fit), cached_searches(self._shell)
         view = self._shell.workspace.view
         test = permutation_test_in(self._shell.workspace.document, fit.project)
+        kept, known = self._shell.workspace.kept, self._known_details(fit)
 
         def work(progress: Progress) -> ExportResult:
             calibrated = with_probabilities(fit, progress.part(0, 0.1))
-            contents = gather_contents(calibrated, searches, evaluate, progress.part(0.1, 0.8))
+            contents = gather_contents(calibrated, searches, evaluate, progress.part(0.1, 0.4))
             contents = replace(contents, permutation_test=test)
+            contents = with_details(contents, kept, known, progress.part(0.4, 0.8))
             request = _FigureRequest(contents, view)
             progress.report(0.8, "Drawing the report's figures")
             progress.publish(request)
@@ -77,7 +83,22 @@ class ReportExporter(QObject):
 
         self._slot.start(work, "Exporting")
 
+    def _known_details(self, fit: Fit) -> KnownDetails:
+        """While the window awaits a nested score, its details are of other folds' settings."""
+        scores, details = self._shell.feature(Scores).current, self._shell.feature(ScoreDetails)
+        kept_scores = tuple(self._shell.feature(KeptScores).known)
+        known = KnownDetails(banded=details.banded, kept_scores=kept_scores)
+        if scores is None or scores.fit is not fit or scores.awaits_nested:
+            return known
+        return replace(
+            known, baselines=details.baselines.value, importance=details.importance.value
+        )
+
     def _begin_drawing(self, request: _FigureRequest) -> None:
+        workspace, contents = self._shell.workspace, request.contents
+        if contents.importance is not None and workspace.project.same_data(contents.fit.project):
+            # Columns that are dropped after reading the report were picked with it in view.
+            workspace.document.log = workspace.document.log.with_importance(workspace.project)
         self._drawing = (request, recorded_figures(self._shell, request.contents, request.view))
         self._clock.start()
 

@@ -14,6 +14,7 @@ from svm_desktop.analysis.search.description import describe
 from svm_desktop.analysis.search.plan import Candidate, Cell
 from svm_desktop.analysis.search.preparations import selection_in
 from svm_desktop.analysis.search.result import SearchResult, ranked
+from svm_desktop.analysis.wishes import found_class
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.project.view import SPECTRA, ViewSettings, view_kinds
@@ -29,6 +30,8 @@ from svm_desktop.views.evaluate.novelty_pane import DecisionValueChart
 from svm_desktop.views.evaluate.pane import minority_class
 from svm_desktop.views.evaluate.permutation_pane import PermutationChart
 from svm_desktop.views.evaluate.regression_charts import PredictedChart, ResidualChart
+from svm_desktop.views.evaluate.why.importance_pane import ImportanceChart
+from svm_desktop.views.evaluate.why.weights_view import WeightsChart
 from svm_desktop.views.exporting.capture import capture, room_for
 from svm_desktop.views.exporting.drawing import Drawing
 from svm_desktop.views.exporting.figure_formats import PageSetup
@@ -40,14 +43,13 @@ from svm_desktop.views.theme import Appearance
 from svm_desktop.views.tune.feature_curve import FeatureCurve
 from svm_desktop.views.tune.heatmap import Heatmap
 from svm_desktop.workspace.jobs import Jobs
-from svm_desktop.workspace.scores import ScoreDetails
 from svm_desktop.workspace.trainer import FitSource
 from svm_desktop.workspace.workspace import Workspace, new_document
 
 _WIDE = PageSetup(180, 112, text=8, dpi=240)
 _HALF = PageSetup(88, 80, text=7, dpi=240)
 _CURVES: dict[type[RocChart | PrecisionRecallChart], str] = {
-    RocChart: "Held-out recall against false positive rate; the dashed line is guessing.",
+    RocChart: "Held-out sensitivity against 1 − specificity; the dashed line is chance.",
     PrecisionRecallChart: "Held-out precision against recall, as the threshold moves.",
 }
 _HELD_OUT_CHARTS: dict[
@@ -75,22 +77,26 @@ FigureGenerator = Generator[RecordedFigure | None, None, None]
 
 
 def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings) -> FigureGenerator:
-    if SPECTRA in view_kinds(contents.fit.project):
+    if spectral := SPECTRA in view_kinds(contents.fit.project):
         yield from _spectra(shell, contents.fit)
-        yield from _bands(shell, contents.fit, view)
+        yield from _bands(shell, contents, view)
     yield from _views(shell, contents.fit, view)
     appearance, evaluation = shell.appearance, contents.evaluation
     own = [each for each in contents.searches if _is_of(contents.fit, each)]
     for result in (own or ranked(contents.searches))[:1]:
         yield _heatmap(appearance, contents.fit, result)
     yield from _feature_curve(appearance, contents)
+    if not spectral:
+        yield from _features(appearance, contents, view)
     if evaluation is None:
         return
     for own_kind, setup in _HELD_OUT_CHARTS.get(contents.fit.model.task.name, {}).items():
         own_chart = own_kind(appearance)
         own_chart.show_evaluation(evaluation)
         yield _record(own_chart, own_chart.caption, setup)
-    code = minority_class(contents.fit.dataset) if len(contents.fit.model.classes) else None
+    code = found_class(contents.fit.model.settings, contents.fit.dataset)
+    if code is None and len(contents.fit.model.classes):
+        code = minority_class(contents.fit.dataset)
     for kind, text in _CURVES.items() if any(contents.curves) else ():
         chart = kind(appearance)
         chart.show_curves(evaluation, contents.curves, code)
@@ -99,7 +105,10 @@ def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings)
     if contents.probabilities is not None:
         diagram = ReliabilityChart(appearance)
         diagram.show_probabilities(contents.fit, contents.probabilities, code)
-        text = "On the diagonal, stated probabilities come true. The numbers count held-out rows."
+        text = (
+            "On the diagonal, stated probabilities come true. The numbers count held-out rows, "
+            "and the whiskers are 95 % Wilson intervals."
+        )
         yield _record(diagram, text, _HALF)
     if (test := contents.permutation_test) is not None:
         histogram = PermutationChart(appearance)
@@ -132,6 +141,20 @@ def _feature_curve(appearance: Appearance, contents: ReportContents) -> FigureGe
         yield _record(curve, text, _WIDE)
 
 
+def _features(
+    appearance: Appearance, contents: ReportContents, view: ViewSettings
+) -> FigureGenerator:
+    """The importance, and the weights of the machine that is in view."""
+    if contents.importance is not None and (contents.importance.drop > 0).any():
+        chart = ImportanceChart(appearance)
+        chart.show_importance(contents.importance)
+        yield _record(chart, chart.caption, _WIDE)
+    if contents.weights:
+        weights = WeightsChart(appearance)
+        weights.show_weights(contents.weights[chosen_machine(contents.fit.model, view) or 0])
+        yield _record(weights, weights.caption, _WIDE)
+
+
 def _record(plot: Plot, text: str, setup: PageSetup) -> RecordedFigure:
     with _off_screen(plot, setup):
         drawing = capture(plot, setup, plot.appearance)
@@ -157,12 +180,11 @@ def _spectra(shell: Shell, fit: Fit) -> FigureGenerator:
             yield RecordedFigure(drawing.title, plot.caption, drawing, _WIDE)
 
 
-def _bands(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
-    """The importance, if the user has had it computed, and a linear model's weights."""
-    importance, current = shell.feature(ScoreDetails).importance.value, shell.trainer.current
-    found = []
-    if importance is not None and current is not None and current.project.same_model(fit.project):
-        found.append(spectra.importance_bands(fit, importance))
+def _bands(shell: Shell, contents: ReportContents, view: ViewSettings) -> FigureGenerator:
+    """The importance, and a linear model's weights."""
+    fit, found = contents.fit, []
+    if contents.importance is not None:
+        found.append(spectra.importance_bands(fit, contents.importance))
     if fit.model.settings.kernel == "linear":
         found.append(spectra.weight_bands(fit, chosen_machine(fit.model, view)))
     if not found and len((selected := spectra.selected_bands(fit)).selected):

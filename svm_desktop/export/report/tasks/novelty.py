@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.analysis.tasks.metrics import format_score, format_share
 from svm_desktop.contracts.wording import (
     format_number,
@@ -22,6 +23,8 @@ _MOST_UNUSUAL = 10
 
 class NoveltyReport(TaskReport):
     kind = "novelty detection"
+    reference = "one_class"
+    regulariser = "ν"
     weighed = "bound on α"
 
     @property
@@ -39,18 +42,43 @@ class NoveltyReport(TaskReport):
             return "to learn what is normal"
         return f"to learn the class “{format_value(normal)}” of “{self.label}” as normal"
 
+    def outcome_sentences(self) -> Iterator[str]:
+        if self.settings.normal_class is None:
+            yield "Every training observation was taken to be normal."
+
+    def output(self) -> str:
+        return "Normal where the decision value f is positive, and otherwise unusual."
+
+    def estimates(self, held_out: HeldOut) -> list[Estimate]:
+        names = ("rejected", "caught", "novelty_auc")
+        return [held_out.estimate_of(name) for name in names if not np.isnan(held_out.scores[name])]
+
+    def metric_sentences(self, held_out: HeldOut) -> Iterator[str]:
+        yield "False alarms were measured as the share of held-out normal observations rejected."
+        if not np.isnan(held_out.scores["caught"]):
+            yield "Detection was measured as the share of observations of other classes caught."
+        if held_out.skill is not None:
+            by_fold = ", averaged over the folds," * (len(held_out.mixed_folds) > 1)
+            yield (
+                f"The area under the receiver operating characteristic curve (AUC){by_fold} "
+                "measured how well the decision value separates the two."
+            )
+
+    def baseline_sentences(self) -> Iterator[str]:
+        yield "A baseline was set to reject the share ν of its training observations."
+
     def tiles(self, held_out: HeldOut) -> list[Tile]:
         if np.isnan(held_out.scores["caught"]):
             return [(format_share(self.settings.nu), "asked for by ν", "no other class to catch")]
         caught, auc = held_out.estimate_of("caught"), held_out.scores["novelty_auc"]
-        remark = f"95 % interval {caught.interval_text}; AUC {format_score('novelty_auc', auc)}"
+        remark = f"95 % CI {caught.interval_text}; AUC {format_score('novelty_auc', auc)}"
         return [(caught.text, "of other rows caught", remark)]
 
     def score_sentences(self, held_out: HeldOut) -> Iterator[str]:
         if not np.isnan(held_out.score):
             yield (
                 f"Of held-out normal observations, {held_out.estimate.text} were rejected (95 % "
-                f"Wilson interval {held_out.estimate.interval_text})."
+                f"CI {held_out.estimate.interval_text})."
             )
         if np.isnan(held_out.scores["caught"]):
             yield "None of another class was tested, so it is not known what the detector catches."
@@ -58,8 +86,7 @@ class NoveltyReport(TaskReport):
         caught = held_out.estimate_of("caught")
         yield f"Of those of other classes, {caught.text} were caught ({caught.interval_text})."
         if (auc := held_out.skill) is not None:
-            by_fold = ", taken in each fold and averaged," * (len(held_out.mixed_folds) > 1)
-            yield f"The AUC{by_fold} was {auc.text} ({auc.interval_text})."
+            yield f"The AUC was {auc.text} ({auc.interval_text})."
 
     def data_table(self) -> ReportTable:
         fit, trained = self.fit, self.model.training_rows

@@ -14,6 +14,7 @@ from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.wording import (
     format_number,
 )
+from svm_desktop.export.report.prose import with_interval
 from svm_desktop.export.report.table import Facts, ReportTable, Tile
 from svm_desktop.export.report.tasks.task import TaskReport
 from svm_desktop.results.headline import score_text
@@ -21,10 +22,29 @@ from svm_desktop.results.headline import score_text
 
 class RegressionReport(TaskReport):
     kind = "regression"
+    reference = "svr"
     label_title = "Target"
 
     def purpose(self) -> str:
         return f"to predict “{self.label}”"
+
+    def outcome_sentences(self) -> Iterator[str]:
+        target = self.fit.dataset.target[self.model.training_rows]
+        own = Regression().restricted_to(target)[0]
+        least, most, mean, deviation = map(
+            format_number, (target.min(), target.max(), own.mean, own.deviation)
+        )
+        yield f"The target ranged from {least} to {most} (mean {mean}, SD {deviation})."
+
+    def output(self) -> str:
+        interval = ", with a conformal interval" * (self.model.rule.limits is not None)
+        return f"A number in the unit of “{self.label}”{interval}."
+
+    def metric_sentences(self, held_out: HeldOut) -> Iterator[str]:
+        yield (
+            "The measures were the root mean squared error (RMSE), the mean absolute error (MAE) "
+            "and the coefficient of determination (R²), of all held-out predictions together."
+        )
 
     def tiles(self, held_out: HeldOut) -> list[Tile]:
         r2, mae = format_score("r2", held_out.scores["r2"]), self._error(held_out.scores["mae"])
@@ -35,11 +55,11 @@ class RegressionReport(TaskReport):
 
     def score_sentences(self, held_out: HeldOut) -> Iterator[str]:
         scores, line = held_out.scores, agreement(held_out)
+        rmse = with_interval(self.fit.project, held_out.estimate, "95 % CI ")
         yield (
-            f"The held-out root mean squared error (RMSE) was {self._error(held_out.score)} (95 % "
-            f"interval {held_out.estimate.interval_text}), the mean absolute error "
-            f"{self._error(scores['mae'])} and R² {format_score('r2', scores['r2'])}; always "
-            f"guessing the training mean gave an RMSE of {self._error(held_out.guessing)}."
+            f"The held-out RMSE was {rmse}, the MAE {self._error(scores['mae'])} and R² "
+            f"{format_score('r2', scores['r2'])}; always predicting the training mean gave an "
+            f"RMSE of {self._error(held_out.guessing)}."
         )
         if not np.isnan(line.slope):
             yield (
@@ -63,18 +83,19 @@ class RegressionReport(TaskReport):
     def model_sentences(self) -> Iterator[str]:
         if self.settings.scaling != "none":
             yield "The target was standardised for training, and C and ε refer to that scale."
-        yield f"Errors of up to {self._error(tube_radius(self.model))} cost nothing in training."
+        radius = self._error(tube_radius(self.model))
+        yield f"The ε-insensitive loss ignored errors of up to {radius}."
 
     def model_facts(self) -> Facts:
         return [("Tube", f"± {self._error(tube_radius(self.model))} around the prediction")]
 
-    def score_facts(self, held_out: HeldOut) -> Facts:
+    def more_scores(self, held_out: HeldOut) -> list[tuple[str, str, str]]:
         line = agreement(held_out)
         if np.isnan(line.slope):
             return []
         return [
-            ("Slope", f"{format_number(line.slope, 3)}, of predicted against measured"),
-            ("Bias", f"{self._error(line.bias)}, the mean of predicted minus measured"),
+            ("Slope", "Of predicted against measured values.", format_number(line.slope, 3)),
+            ("Bias", "The mean of predicted minus measured.", self._error(line.bias)),
         ]
 
     def _error(self, value: float) -> str:

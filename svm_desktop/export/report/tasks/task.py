@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.export.outcome import output_scale
@@ -17,9 +18,11 @@ from svm_desktop.results.scoring import Evaluation
 
 class TaskReport(ABC):
     """`kind` precedes the word "report". `label_title` names the column that is predicted, and
-    `weighed` is the bound that a row's weight multiplies."""
+    `weighed` is the bound that a row's weight multiplies. `reference` is a key of REFERENCES."""
 
     kind: ClassVar[str]
+    reference: ClassVar[str]
+    regulariser: ClassVar[str] = "C"
     label_title: ClassVar[str] = "Label"
     weighed: ClassVar[str] = "C"
 
@@ -43,17 +46,40 @@ class TaskReport(ABC):
 
     @abstractmethod
     def purpose(self) -> str:
-        """Completes "… was trained … from 4 features of 150 observations"."""
+        """Completes "The model was developed … from 4 features of 150 observations"."""
 
     @abstractmethod
     def tiles(self, held_out: HeldOut) -> list[Tile]:
         """What the headline is read against."""
 
     @abstractmethod
+    def outcome_sentences(self) -> Iterable[str]:
+        """How the target is distributed."""
+
+    @abstractmethod
+    def output(self) -> str:
+        """What the model says of a new row."""
+
+    @abstractmethod
+    def metric_sentences(self, held_out: HeldOut) -> Iterable[str]:
+        """For the methods: what was measured."""
+
+    @abstractmethod
     def score_sentences(self, held_out: HeldOut) -> Iterable[str]: ...
 
     @abstractmethod
     def data_table(self) -> ReportTable: ...
+
+    def estimates(self, held_out: HeldOut) -> list[Estimate]:
+        """The scores that have intervals."""
+        return list(held_out.estimates)
+
+    def imbalance(self) -> str:
+        """What was done about classes of unequal size."""
+        return ""
+
+    def baseline_sentences(self) -> Iterable[str]:
+        return ()
 
     def model_sentences(self) -> Iterable[str]:
         return ()
@@ -68,8 +94,8 @@ class TaskReport(ABC):
         line = [*counts, format_number(origin + unit * machine.intercept)]
         return ReportTable("Machine", ["Free vectors", "Bounded vectors", "b"], [line], words=0)
 
-    def score_facts(self, held_out: HeldOut) -> Facts:
-        """Besides the task's metrics."""
+    def more_scores(self, held_out: HeldOut) -> list[tuple[str, str, str]]:
+        """The title, meaning and value of each, besides the task's metrics."""
         return []
 
     def score_tables(self, evaluation: Evaluation) -> list[ReportTable]:
