@@ -17,6 +17,8 @@ def caption(scene: Scene) -> str:
     coincide = find_jitter(scene.positions, scene.fit.project.ids) is not None
     jitter = "Coinciding points are spread out around their true position." if coincide else ""
     parts = [_VIEW_CAPTIONS[scene.fit.model.task.name](scene), *_column_captions(scene), jitter]
+    if threshold := scene.fit.model.rule.threshold:
+        parts.insert(1, f"The classes part at the threshold, f = {format_number(threshold, 3)}.")
     return " ".join(filter(None, parts))
 
 
