@@ -20,8 +20,11 @@ _VALUES = {
 
 
 def every_step():
-    """Each step with each option of its choices. One that is added to the table is here too."""
+    """Each step with each option of its choices. One that is added to the table is here too,
+    but for `words`, which takes no numbers."""
     for name, kind in STEPS.items():
+        if name == "words":
+            continue
         choices = {
             key: spec.parameter.options
             for key, spec in kind.keys.items()

@@ -10,16 +10,18 @@ import pandas as pd
 
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.preparation.preparer import Preparer
+from svm_desktop.analysis.preparation.sparse_steps import Unpacking
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.analysis.tasks.classification import class_sizes
 from svm_desktop.analysis.tasks.task import Task
-from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.arrays import Bools, Floats, Ints, Matrix
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.features import Features, read_features, varies
 from svm_desktop.data.labels import numeric_labels
+from svm_desktop.data.matrices import column_extremes
 from svm_desktop.data.order import RowOrder
 from svm_desktop.data.splits import Strata
 from svm_desktop.solver import Formulation
@@ -80,6 +82,17 @@ class Dataset:
         weights = None if self.weights is None else self.weights[rows]
         return Dataset(self.features.take(rows), task, target, groups, order, weights)
 
+    def with_fullest_unpacked(self, count: int) -> Dataset:
+        """With the `count` most filled sparse columns as numeric ones, and without the others."""
+        if (sparse := self.features.sparse) is None:
+            return self
+        filled = np.bincount(sparse.indices, minlength=sparse.shape[1])
+        places = np.sort(np.argsort(-filled, kind="stable")[:count])
+        schema = self.features.schema
+        schema = replace(schema, sparse=tuple(schema.sparse[at] for at in places.tolist()))
+        fullest = replace(self.features, schema=schema, sparse=sparse[:, places])
+        return replace(self, features=Unpacking().transform(fullest))
+
     def without_labels(self, rows: Ints | Bools) -> Dataset:
         """The same rows in the same places, but these are not trained on."""
         target = self.target.copy()
@@ -89,7 +102,7 @@ class Dataset:
 
     def prepared(
         self, settings: Settings, progress: Progress = SILENT
-    ) -> tuple[Preparation, Floats]:
+    ) -> tuple[Preparation, Matrix]:
         """The preparation fitted to the training rows, and those rows encoded."""
         preparation, x, _ = self.preparer().prepare(settings, progress)
         return preparation, x
@@ -165,4 +178,6 @@ def _varies(features: Features) -> bool:
     for numbers in (features.numbers[:2], features.numbers):  # Two rows nearly always settle it.
         if varies(np.fmin.reduce(numbers), np.fmax.reduce(numbers)).any():
             return True
+    if features.sparse is not None and varies(*column_extremes(features.sparse)).any():
+        return True
     return any(len(np.unique(text.codes[text.codes >= 0])) > 1 for text in features.texts)

@@ -11,12 +11,13 @@ import numpy as np
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.pipeline import Preparation
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Ints, Matrix
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.contracts.errors import InputError, KernelOverflowError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
+from svm_desktop.data.matrices import cell_variance
 from svm_desktop.solver import (
     TOLERANCE,
     Kernel,
@@ -32,7 +33,7 @@ def fit_model(
     dataset: Dataset,
     settings: Settings,
     *,
-    prepared: tuple[Preparation, Floats] | None = None,
+    prepared: tuple[Preparation, Matrix] | None = None,
     start: WarmStart | None = None,
     tolerance: float = TOLERANCE,
     budget: Budget | None = None,
@@ -79,12 +80,12 @@ def refit_on(
     )
 
 
-def kernel_for(settings: Settings, x: Floats) -> Kernel:
+def kernel_for(settings: Settings, x: Matrix) -> Kernel:
     """The kernel with γ as a number; "scale" is 1 / (features × variance of `x`)."""
     gamma = settings.gamma
     if gamma == "scale":
         with np.errstate(over="ignore", invalid="ignore"):
-            spread = x.shape[1] * float(x.var())
+            spread = x.shape[1] * cell_variance(x)
         if not np.isfinite(spread):
             raise KernelOverflowError("The kernel overflows on values this large; scale them.")
         gamma = 1 / spread if spread > np.finfo(float).tiny else 1.0
@@ -105,7 +106,7 @@ def check_weighted_classes(settings: Settings, dataset: Dataset) -> None:
 def preparation_notes(model: Model, dataset: Dataset) -> list[str]:
     """Where the steps had to adapt to `dataset`, which the model was trained on."""
     if not model.settings.steps:
-        return []
+        return list(model.preparation.notes)
     _, doubts = model.preparation.transform_with_doubts(dataset.features)
     return [*model.preparation.notes, *(doubt.sentence for doubt in doubts)]
 

@@ -14,7 +14,7 @@ from svm_desktop.analysis.decision_rule import DecisionRule, HeldOutOutputs, dec
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.tasks.classification import strategy_for
 from svm_desktop.analysis.tasks.task import Task
-from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.arrays import Bools, Floats, Ints, Matrix
 from svm_desktop.contracts.errors import InputError, PreparationWarning, UnseenCategoryWarning
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -85,7 +85,7 @@ class Model:
         if schema.named:
             return list(names)
         kept = set(names)
-        return [at for at, name in enumerate(schema.columns) if name in kept]
+        return [at for at, name in enumerate(schema.unpacked) if name in kept]
 
     def predict(self, X: Any) -> np.ndarray:
         """For each row: a training label, a number in the target's unit, or 1 for normal and −1
@@ -148,7 +148,7 @@ class Model:
         if self.rule.limits is None:
             raise InputError("This model has no confidence; train it with one, as confidence=0.9.")
 
-    def encode(self, table: Any) -> Floats:
+    def encode(self, table: Any) -> Matrix:
         """Rows as the machines see them: matched by name, and then prepared."""
         schema = self.preparation.schema
         features = read_features(table, schema)
@@ -167,18 +167,18 @@ class Model:
             warnings.warn(doubt.sentence, PreparationWarning, stacklevel=3)
         return x
 
-    def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
+    def outputs(self, x: Matrix, progress: Progress = SILENT) -> Floats:
         """(rows, the task's outputs) of encoded rows, measured from any threshold."""
         return self._from_values(x, self._outputs_of, progress)
 
-    def predictions(self, x: Floats, progress: Progress = SILENT) -> np.ndarray:
+    def predictions(self, x: Matrix, progress: Progress = SILENT) -> np.ndarray:
         """Of encoded rows, in the task's encoding."""
         return self._from_values(x, lambda f: self.task.predictions(self._outputs_of(f)), progress)
 
     def _outputs_of(self, values: Floats) -> Floats:
         return self.task.outputs(self._beyond_threshold(values), self.settings)
 
-    def probabilities(self, x: Floats, progress: Progress = SILENT) -> Floats:
+    def probabilities(self, x: Matrix, progress: Progress = SILENT) -> Floats:
         """(rows, classes) of encoded rows."""
         if not self.settings.has_classes:
             raise InputError(f"Probabilities need classes, and the task is {self.task.name}.")
@@ -188,13 +188,13 @@ class Model:
         return self._from_values(x, convert, progress)
 
     def _from_values(
-        self, x: Floats, convert: Callable[[Floats], np.ndarray], progress: Progress
+        self, x: Matrix, convert: Callable[[Floats], np.ndarray], progress: Progress
     ) -> np.ndarray:
-        if not len(x):
+        if not x.shape[0]:
             return convert(np.empty((0, len(self.expansions.machines))))
         parts = []
-        for rows in self.batches(len(x)):
-            step = progress.part(rows.start / len(x), rows.stop / len(x))
+        for rows in self.batches(x.shape[0]):
+            step = progress.part(rows.start / x.shape[0], rows.stop / x.shape[0])
             parts.append(convert(self.expansions.values(x[rows], step)))
         return np.ascontiguousarray(np.concatenate(parts))
 

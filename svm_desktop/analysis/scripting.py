@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, Literal
 
 from svm_desktop.analysis.calibrating import calibration_notes, fit_calibrated
@@ -11,10 +12,11 @@ from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.fit_notes import fit_notes
 from svm_desktop.analysis.fitting import check_weighted_classes, preparation_notes, stall_message
 from svm_desktop.analysis.model import Model
+from svm_desktop.analysis.preparation.sparse_steps import scaling_for, unscaled_note
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.analysis.wishes import checked_wishes
 from svm_desktop.contracts.errors import ConvergenceWarning, PreparationWarning
-from svm_desktop.contracts.parameters import TASKS, ClassWeight, Settings
+from svm_desktop.contracts.parameters import TASKS, UNSTATED_SCALING, ClassWeight, Settings
 from svm_desktop.contracts.steps import checked_steps
 from svm_desktop.data.numbers_as_text import numbers_as_text_note
 
@@ -27,7 +29,7 @@ def fit(
     gamma: float | Literal["scale"] = Settings.gamma,
     degree: int = Settings.degree,
     coef0: float = Settings.coef0,
-    scaling: str = Settings.scaling,
+    scaling: str = UNSTATED_SCALING,
     multiclass: str = Settings.multiclass,
     class_weight: ClassWeight = None,
     probability: bool = False,
@@ -46,6 +48,7 @@ def fit(
     """Train a support vector machine for the task: classification, regression or novelty.
 
     X is an array or data frame of shape (rows, columns) and may hold text and missing cells.
+    It may be a scipy sparse matrix; a very sparse one is not scaled unless `scaling` is given.
     y has one label or number per row; rows without one are left out. `C=inf` is the hard margin.
     Regression standardises y unless `scaling="none"`, and `epsilon` and C then refer to that.
     Novelty detection takes every row of X as normal, and has `nu` in place of y and C.
@@ -79,6 +82,9 @@ def fit(
     dataset = make_dataset(X, y, groups, settings).weighted(sample_weight)
     for note in _unused_arguments(task, y, C=C, epsilon=epsilon, nu=nu):
         warnings.warn(note, stacklevel=2)
+    if (chosen := scaling_for(dataset.features, scaling)) != scaling:
+        warnings.warn(unscaled_note(dataset.features), PreparationWarning, stacklevel=2)
+    settings = replace(settings, scaling=chosen)
     if note := numbers_as_text_note(dataset.features):
         warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)

@@ -10,7 +10,13 @@ MAX_ENCODED_WIDTH = 100_000
 """Features after each category has become a column of its own."""
 
 MAX_CELLS = 250_000_000
-"""Rows × columns of a table, and rows × encoded width of a model's matrix: 2 GB of float64."""
+"""Rows × columns of a dense table, and rows × width of dense encoded rows: 2 GB of float64."""
 
 MAX_SHEET_CELLS = 25_000_000
 """Of a workbook's sheet, from A1 to its farthest cell. Each takes 32 bytes, even when empty."""
+
+MAX_FILLED_CELLS = 50_000_000
+"""Cells that are not 0, in a sparse table with more than MAX_CELLS: 600 MB."""
+
+MAX_WORDS = 50_000
+"""Different words that the step `words` keeps of one column."""

@@ -137,6 +137,14 @@ _DECISION = ("positive", *SHARES)
 ClassWeight = Literal["balanced"] | Mapping[Hashable, float] | None
 
 
+class _Unstated(str):
+    """A default that can be told from the same word when a user gives it."""
+
+
+UNSTATED_SCALING: str = _Unstated("standard")
+"""Standard scaling, except for a very sparse table."""
+
+
 @dataclass(frozen=True)
 class Settings:
     """Everything, besides the data, that decides a model. Checked when it is made.

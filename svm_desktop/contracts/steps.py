@@ -22,10 +22,23 @@ MAX_STEPS = 20
 
 
 @dataclass(frozen=True)
+class ColumnName:
+    """A key that names a column. It is its step's only key, and is taken letter for letter."""
+
+    symbol: str
+    help: str
+
+    def checked(self, name: str, value: object) -> str:
+        if not isinstance(value, str) or not value:
+            raise InputError(f"{name} must be the name of a column.")
+        return value
+
+
+@dataclass(frozen=True)
 class Key:
     """One setting of a step. A `default` of None means that it may be left open."""
 
-    parameter: Number | Choice
+    parameter: Number | Choice | ColumnName
     default: float | str | None
 
 
@@ -105,6 +118,9 @@ def make_step(name: str, /, **values: object) -> Step:
 def parse_step(text: str) -> Step:
     name, _, rest = (part.strip() for part in text.partition(":"))
     kind, values = _kind(name := name.lower()), dict[str, object]()
+    if "column" in kind.keys:  # A name may hold capitals, commas and digits alone.
+        key, equals, column = (part.strip() for part in rest.partition("="))
+        return make_step(name, **({key.lower(): column} if equals else {}))
     for pair in rest.split(",") if rest else ():
         key, equals, value = (part.strip().lower() for part in pair.partition("="))
         if not equals and kind.keys:
@@ -132,6 +148,11 @@ def checked_steps(texts: Any) -> tuple[str, ...]:
         raise InputError(f"A preparation can have at most {MAX_STEPS} steps; remove some.")
     steps = sorted(map(parse_step, texts), key=lambda step: step.kind.after_scaling)
     return tuple(step.text for step in steps)
+
+
+def text_columns(texts: Iterable[str]) -> tuple[str, ...]:
+    """The columns that these steps read as free text."""
+    return tuple(step["column"] for step in map(parse_step, texts) if step.name == "words")
 
 
 def _kind(name: str) -> StepKind:
@@ -185,6 +206,11 @@ def _check_savgol(step: Step) -> None:
             f"In the step “savgol”, derivative {step['derivative']} of a polynomial of order "
             f"{step['order']} is always 0; raise the order to {step['derivative']}."
         )
+
+
+def _check_words(step: Step) -> None:
+    if step["column"] is None:
+        raise InputError("The step “words” needs a column of text, as in words:column=review.")
 
 
 def _savgol_result(step: Step) -> str:
@@ -313,6 +339,20 @@ STEPS: dict[str, StepKind] = {
         lambda step: f"log₂({_log_argument(step)})",
         lambda step: f"Each value x was replaced by log₂({_log_argument(step)}).",
         {"offset": Key(Number("Offset", "Added first; 1 suits counts.", (0, 1), "any"), 0.0)},
+    ),
+    "words": StepKind(
+        "Words of a text",
+        "Makes a feature of each word in a column of free text, weighted by TF-IDF.",
+        lambda step: f"Words of {step['column']}",
+        lambda step: (
+            f"The text in “{step['column']}” was put in lower case and split into words of two or "
+            "more letters or digits. Each word's count was multiplied by 1 + ln((1 + n)/(1 + d)), "
+            "where d of the n training rows hold the word, and each row of these values was "
+            "brought to length 1 (TF-IDF) and not scaled further."
+        ),
+        {"column": Key(ColumnName("Column", "The column that holds the text."), None)},
+        learns=lambda step: True,
+        check=_check_words,
     ),
     "pca": StepKind(
         "Principal components (PCA)",

@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_value, quoted_names
 from svm_desktop.data.frames import as_pandas
+from svm_desktop.data.matrices import byte_size, check_sparse_size, dense, is_sparse, stays_sparse
+from svm_desktop.data.sparse_columns import (
+    SPARSE_COLUMN,
+    SparseColumns,
+    as_dense_frame,
+    from_pandas_sparse,
+    has_packed,
+    is_pandas_sparse,
+    tidied,
+    unpacked,
+)
 
 _ROUNDING = 8 * np.finfo(float).eps
 _NUMBER_LIKE = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
@@ -22,16 +34,39 @@ _NUMBER_LIKE = {"integer", "floating", "mixed-integer-float", "decimal", "boolea
 
 @dataclass(frozen=True)
 class Schema:
-    """The columns that a model takes. `named` is false when they came as a bare array."""
+    """The columns that a model takes. `named` is false when they came as a bare array.
+
+    Where there are `sparse` columns, SPARSE_COLUMN stands for them all among the `columns`.
+    """
 
     columns: tuple[str, ...]
     text: tuple[str, ...]
     named: bool = True
+    sparse: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.sparse and SPARSE_COLUMN not in self.columns:
+            raise InputError("The sparse columns have no place among the columns.")
 
     @cached_property
     def numeric(self) -> tuple[str, ...]:
-        text = set(self.text)
-        return tuple(name for name in self.columns if name not in text)
+        others = {*self.text, SPARSE_COLUMN} if self.sparse else set(self.text)
+        return tuple(name for name in self.columns if name not in others)
+
+    @cached_property
+    def unpacked(self) -> tuple[str, ...]:
+        """`columns`, with each sparse one named."""
+        if not self.sparse:
+            return self.columns
+        at = self.columns.index(SPARSE_COLUMN)
+        return self.columns[:at] + self.sparse + self.columns[at + 1 :]
+
+    def packed(self, names: Collection[str]) -> tuple[str, ...]:
+        """Those of the `columns` that are, or hold, one of these."""
+        found = set(names)
+        if not found.isdisjoint(self.sparse):
+            found.add(SPARSE_COLUMN)
+        return tuple(name for name in self.columns if name in found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +91,25 @@ class TextColumn:
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`numbers` is (rows, numeric columns) with NaN for a missing cell."""
+    """`numbers` is (rows, numeric columns) with NaN for a missing cell, and `sparse` the same for
+    the sparse columns. `numbers` itself is sparse only in encoded rows."""
 
     schema: Schema
     numbers: Floats
     texts: tuple[TextColumn, ...]
+    sparse: csr_array | None = None
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return self.numbers.shape[0]
+
+    @property
+    def nbytes(self) -> int:
+        return byte_size(self.numbers) + (0 if self.sparse is None else byte_size(self.sparse))
 
     def take(self, rows: Ints | Bools) -> Features:
         texts = tuple(TextColumn(text.words, text.codes[rows]) for text in self.texts)
-        return Features(self.schema, self.numbers[rows], texts)
+        sparse = None if self.sparse is None else self.sparse[rows]
+        return Features(self.schema, self.numbers[rows], texts, sparse)
 
     def with_columns_of(self, other: Features, names: Collection[str]) -> Features:
         """These rows, with the named columns taken from as many other rows."""
@@ -76,21 +118,37 @@ class Features:
         numbers[:, places] = other.numbers[:, places]
         columns = zip(self.schema.text, self.texts, other.texts, strict=True)
         texts = tuple(theirs if name in names else own for name, own, theirs in columns)
-        return Features(self.schema, numbers, texts)
+        sparse = other.sparse if SPARSE_COLUMN in names else self.sparse
+        return Features(self.schema, numbers, texts, sparse)
 
     def missing_counts(self) -> Ints:
         """Missing cells in each row."""
         counts = np.isnan(self.numbers).sum(axis=1)
         for text in self.texts:
             counts += text.codes < 0
+        if self.sparse is not None:
+            counts += np.bincount(_rows_at(self.sparse, np.isnan), minlength=len(self))
         return counts
 
 
 def read_features(table: Any, schema: Schema | None = None) -> Features:
     """Take every column of an array or data frame or, given a schema, just the ones it names."""
     table = as_pandas(table)
-    frame = _as_frame(table)
     named = isinstance(table, pd.DataFrame)
+    if is_sparse(table) and table.ndim == 2:
+        if schema is None:
+            check_sparse_size(*table.shape, table.nnz)
+        if stays_sparse(*table.shape, table.nnz) if schema is None else _is_all_sparse(schema):
+            return _from_matrix(tidied(table), schema)
+    frame = _as_frame(table)
+    if schema is not None and not schema.sparse and has_packed(frame):
+        frame = as_dense_frame(frame)
+    if found := _split_off_sparse(frame, named, schema):
+        return _with_sparse(*found, named, schema)
+    return _read_dense(frame, named, schema)
+
+
+def _read_dense(frame: pd.DataFrame, named: bool, schema: Schema | None) -> Features:
     names = [format_value(name) for name in frame.columns.tolist()]
     if schema is None:
         _refuse_repeats(names)
@@ -101,13 +159,87 @@ def read_features(table: Any, schema: Schema | None = None) -> Features:
     elif len(names) == len(schema.columns):
         positions = list(range(len(names)))
     else:
-        raise InputError(
-            f"The model takes {len(schema.columns)} columns, but these rows have {len(names)}."
-        )
+        raise _wrong_width(schema, len(names))
     place = dict(zip(schema.columns, positions, strict=True))
     numbers = _numbers(frame, [place[name] for name in schema.numeric], schema.numeric)
     texts = tuple(_text_column(frame.iloc[:, place[name]]) for name in schema.text)
     return Features(schema, numbers, texts)
+
+
+def _wrong_width(schema: Schema, width: int) -> InputError:
+    wanted = len(schema.unpacked)
+    return InputError(f"The model takes {wanted} columns, but these rows have {width}.")
+
+
+def _is_all_sparse(schema: Schema) -> bool:
+    return bool(schema.sparse) and len(schema.columns) == 1
+
+
+def _from_matrix(matrix: csr_array, schema: Schema | None) -> Features:
+    rows, width = matrix.shape
+    if schema is not None and len(schema.sparse) != width:
+        raise _wrong_width(schema, width)
+    columns = SparseColumns(schema.sparse if schema else _numbered(width), matrix)
+    return _with_sparse(pd.DataFrame(index=range(rows)), columns, False, schema)
+
+
+def _numbered(count: int) -> tuple[str, ...]:
+    return tuple(f"x{k + 1}" for k in range(count))
+
+
+def _split_off_sparse(
+    frame: pd.DataFrame, named: bool, schema: Schema | None
+) -> tuple[pd.DataFrame, SparseColumns] | None:
+    """The other columns and the sparse ones, where the table or the model has any."""
+    if has_packed(frame) or (schema and schema.sparse and SPARSE_COLUMN in frame):
+        columns = unpacked(frame[SPARSE_COLUMN], schema.sparse if schema else None)
+        return frame.drop(columns=SPARSE_COLUMN), columns
+    if schema is not None and not schema.sparse:
+        return None
+    stored = np.array([is_pandas_sparse(dtype) for dtype in frame.dtypes], dtype=bool)
+    if schema is None and not stored.any():
+        return None
+    names = [format_value(name) for name in frame.columns.tolist()]
+    if schema is None:
+        _refuse_repeats(names)
+        places = np.flatnonzero(stored).tolist()
+    elif named and schema.named:
+        places = match_columns(schema.sparse, names)
+    elif len(names) == len(schema.unpacked):
+        start = schema.columns.index(SPARSE_COLUMN)
+        places = list(range(start, start + len(schema.sparse)))
+    else:
+        raise _wrong_width(schema, len(names))
+    own = schema.sparse if schema else tuple(names[at] for at in places)
+    if stored[places].all():
+        is_whole = places == list(range(len(names)))
+        matrix = from_pandas_sparse(frame if is_whole else frame.take(places, axis=1))
+    else:
+        matrix = tidied(_numbers(frame, places, own))
+    if schema is None and not stays_sparse(*matrix.shape, matrix.nnz):
+        return None
+    others = np.setdiff1d(np.arange(len(names)), places)
+    return frame.take(others, axis=1), SparseColumns(own, matrix)
+
+
+def _with_sparse(
+    others: pd.DataFrame, columns: SparseColumns, named: bool, schema: Schema | None
+) -> Features:
+    if len(rows := _rows_at(columns.matrix, np.isinf)):
+        name = columns.names[columns.matrix.indices[np.isinf(columns.matrix.data).argmax()]]
+        raise InputError(f"Column “{name}” has an infinite value in row {rows[0] + 1}.")
+    if schema is None:
+        x = _read_dense(others, named, None)
+        schema = replace(x.schema, columns=(*x.schema.columns, SPARSE_COLUMN), sparse=columns.names)
+    else:
+        rest = tuple(name for name in schema.columns if name != SPARSE_COLUMN)
+        x = _read_dense(others, named, replace(schema, columns=rest, sparse=()))
+    return Features(schema, x.numbers, x.texts, columns.matrix)
+
+
+def _rows_at(matrix: csr_array, test: Callable[[Floats], Bools]) -> Ints:
+    """The row of each filled cell that passes the test."""
+    return np.searchsorted(matrix.indptr, np.flatnonzero(test(matrix.data)), side="right") - 1
 
 
 def varies(low: Floats, high: Floats) -> Bools:
@@ -121,6 +253,8 @@ def varies(low: Floats, high: Floats) -> Bools:
 def match_columns(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
     """Where each wanted column is. Names that are numbers match by value: 1000.0 is 1000."""
     exact = {name: position for position, name in enumerate(offered)}
+    if len(exact) == len(offered) and all(name in exact for name in wanted):
+        return [exact[name] for name in wanted]
     # A value tells nothing where two names share it, as “1.1” and “1.10” do.
     sharing = Counter(map(_name_value, wanted)) | Counter(map(_name_value, exact))
     by_value = {value: at for name, at in exact.items() if sharing[value := _name_value(name)] == 1}
@@ -169,8 +303,7 @@ def _refuse_repeats(names: list[str]) -> None:
 def _as_frame(table: Any) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
-    if hasattr(table, "toarray"):
-        table = table.toarray()
+    table = dense(table)
     # Not asarray, which would drop a mask and show the values under it.
     array = np.asanyarray(table, dtype=object if isinstance(table, list | tuple) else None)
     if array.ndim != 2:
@@ -178,7 +311,7 @@ def _as_frame(table: Any) -> pd.DataFrame:
             f"X must be a table of equally long rows, but its shape is {array.shape}; "
             "pass one row as [row]."
         )
-    return pd.DataFrame(array, columns=[f"x{k + 1}" for k in range(array.shape[1])], copy=False)
+    return pd.DataFrame(array, columns=_numbered(array.shape[1]), copy=False)
 
 
 def _text_columns(frame: pd.DataFrame, names: list[str], named: bool) -> tuple[str, ...]:

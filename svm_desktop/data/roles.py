@@ -12,6 +12,7 @@ import pandas as pd
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.wording import quoted_names, shortlist
 from svm_desktop.data.column_names import name_words
+from svm_desktop.data.sparse_columns import is_packed
 from svm_desktop.data.targets import likeliest_target
 
 ID, ROW_COUNTER, MANY_VALUES, FREE_TEXT = "id", "row counter", "many values", "free text"
@@ -20,6 +21,7 @@ _SAMPLE_ROWS = 5000
 _MANY_UNITS = 20  # More than a design has treatments.
 _FEW_ROWS = 8  # Below this, values are distinct by chance.
 _MANY_STEPS = 24
+_WORDS_IN_PROSE = 6
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DAY = (
@@ -224,7 +226,17 @@ def _numbers_replicates(values: np.ndarray) -> bool:
     return bool(has_first) and not (suffixes % 1).any() and len(pd.unique(values)) == len(values)
 
 
+def is_prose(column: pd.Series) -> bool:
+    """Whether a column of free text holds sentences, rather than names."""
+    texts = _sample(column).dropna().astype(str)[:200]
+    return bool(
+        len(texts) and np.median([text.count(" ") + 1 for text in texts]) >= _WORDS_IN_PROSE
+    )
+
+
 def _text_reason(name: str, column: pd.Series) -> str | None:
+    if is_packed(column):
+        return None
     sample = _sample(column).dropna()
     if sample.nunique() < 2:  # A rare value may have slipped through the sample.
         sample = column.dropna()
@@ -288,6 +300,8 @@ def _name_evidence(name: str) -> float:
 
 def _penalty(column: pd.Series, left_out: bool) -> float:
     """How unlike a class the values are; infinite where they cannot be one."""
+    if is_packed(column):
+        return np.inf
     sample = _sample(column)
     values = sample.dropna()
     distinct = values.nunique()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.wording import format_value
+from svm_desktop.data.sparse_columns import is_packed, unpacked
 
 _MOST_BINS = 30
 _FEWEST_BINS = 8
@@ -48,7 +49,10 @@ def holds_numbers(table: pd.DataFrame) -> np.ndarray:
 
 
 def summarise(column: pd.Series, class_codes: Ints) -> Histogram | CategoryCounts:
-    """`class_codes` has each row's class, or -1."""
+    """`class_codes` has each row's class, or -1. Of the packed column, it is the number of
+    filled cells in each row."""
+    if is_packed(column):
+        column = pd.Series(np.diff(unpacked(column).matrix.indptr))
     if column.dtype.kind not in "iuf":
         return _count_categories(column, class_codes)
     values = column.to_numpy(np.float64, na_value=np.nan)

@@ -13,10 +13,11 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.budget import MIB, current_budget
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.limits import MAX_CELLS
+from svm_desktop.data.matrices import cell_variance
+from svm_desktop.data.sparse_columns import tidied
 from svm_desktop.estimators.parameters import check_parameters
 from svm_desktop.solver import Formulation, Kernel, KernelExpansions, train
 
@@ -75,11 +76,11 @@ class KernelEstimator(BaseEstimator):
         check_parameters(self.get_params(deep=False))
         return validate_data(self, X, y, **_INPUT)
 
-    def _kernel_for(self, x: Floats) -> Kernel:
+    def _kernel_for(self, x: Matrix) -> Kernel:
         """As in scikit-learn, "scale" takes the variance of all rows, whatever their weights."""
         if self.gamma == "scale":
             with np.errstate(over="ignore", invalid="ignore"):
-                spread = x.shape[1] * float(x.var())
+                spread = x.shape[1] * cell_variance(x)
             gamma = 1 / spread if spread else 1.0
             if self.kernel != "linear" and not 0 < gamma < np.inf:
                 raise InputError('gamma="scale" overflows on these values; scale the features.')
@@ -88,7 +89,7 @@ class KernelEstimator(BaseEstimator):
         return Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))
 
     def _train(
-        self, x: Floats, formulation: Formulation, kernel: Kernel, C: float
+        self, x: Matrix, formulation: Formulation, kernel: Kernel, C: float
     ) -> KernelExpansions:
         expansions = train(
             x,
@@ -132,22 +133,15 @@ class KernelEstimator(BaseEstimator):
         """Convert the solver's f, which is (rows, machines), for a modest run of rows at a time."""
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **_INPUT)
-        size = max(1, _NUMBERS_AT_ONCE // max(len(self._expansions.machines), X.shape[1]))
-        runs = (as_dense(X[start : start + size]) for start in range(0, X.shape[0], size))
+        width = 1 if sparse.issparse(X) else X.shape[1]
+        size = max(1, _NUMBERS_AT_ONCE // max(len(self._expansions.machines), width))
+        runs = (as_matrix(X[start : start + size]) for start in range(0, X.shape[0], size))
         parts = [convert(self._expansions.values(x)) for x in runs]
         return np.ascontiguousarray(np.concatenate(parts))
 
 
-def as_dense(X: Any) -> Floats:
-    if not sparse.issparse(X):
-        return X
-    rows, columns = X.shape
-    if rows * columns > MAX_CELLS:
-        raise InputError(
-            f"A sparse X is made dense for training, and {rows:,} × {columns:,} is more than "
-            f"{MAX_CELLS:,} cells; select fewer features."
-        )
-    return X.toarray()
+def as_matrix(X: Any) -> Matrix:
+    return tidied(X) if sparse.issparse(X) else X
 
 
 def checked_weights(sample_weight: Any, count: int) -> Floats:
@@ -164,7 +158,7 @@ def checked_weights(sample_weight: Any, count: int) -> Floats:
     return weights
 
 
-def weighted_rows(x: Floats, weights: Floats) -> tuple[Ints, Floats]:
+def weighted_rows(x: Matrix, weights: Floats) -> tuple[Ints, Matrix]:
     """The rows whose weight is not 0: their positions, and themselves."""
     rows = np.flatnonzero(weights)
-    return rows, x if len(rows) == len(x) else x[rows]
+    return rows, x if len(rows) == x.shape[0] else x[rows]

@@ -12,9 +12,9 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.estimators.base import KernelEstimator, as_dense, checked_weights, weighted_rows
+from svm_desktop.estimators.base import KernelEstimator, as_matrix, checked_weights, weighted_rows
 from svm_desktop.solver import (
     Calibration,
     HeldOutValues,
@@ -68,7 +68,7 @@ class SVC(ClassifierMixin, KernelEstimator):
         class_weights = compute_class_weight(self.class_weight, classes=classes, y=y)
         if not ((class_weights >= 0) & (class_weights < np.inf)).all():
             raise InputError(f"class_weight must hold numbers from 0 up, not {self.class_weight}.")
-        x, weights = as_dense(X), checked_weights(sample_weight, len(y))
+        x, weights = as_matrix(X), checked_weights(sample_weight, len(y))
         kernel, (rows, x) = self._kernel_for(x), weighted_rows(x, weights * class_weights[codes])
         present, codes = np.unique(codes[rows], return_inverse=True)
         if len(present) < 2:
@@ -133,7 +133,7 @@ class SVC(ClassifierMixin, KernelEstimator):
         return 1.0 if len(self.classes_) == 2 else -1.0
 
     def _machines(
-        self, x: Floats, codes: Ints, weights: Floats, kernel: Kernel
+        self, x: Matrix, codes: Ints, weights: Floats, kernel: Kernel
     ) -> KernelExpansions:
         formulation = c_svc(codes, self._strategy, self.class_weight_).weighted(weights)
         return self._train(x, formulation, kernel, self.C)
@@ -148,11 +148,11 @@ class SVC(ClassifierMixin, KernelEstimator):
             coef[opponents, places] = self._sign * machine.coef
         return coef
 
-    def _calibrate(self, x: Floats, codes: Ints, weights: Floats, kernel: Kernel) -> Calibration:
+    def _calibrate(self, x: Matrix, codes: Ints, weights: Floats, kernel: Kernel) -> Calibration:
         """Platt's sigmoids, from stratified folds. The only row of a class is never held out."""
-        shuffled = check_random_state(self.random_state).permutation(len(x))
-        fold_of, sizes = np.empty(len(x), dtype=np.intp), np.bincount(codes)
-        fold_of[shuffled[codes[shuffled].argsort(kind="stable")]] = np.arange(len(x)) % _FOLDS
+        shuffled = check_random_state(self.random_state).permutation(x.shape[0])
+        fold_of, sizes = np.empty(x.shape[0], dtype=np.intp), np.bincount(codes)
+        fold_of[shuffled[codes[shuffled].argsort(kind="stable")]] = np.arange(x.shape[0]) % _FOLDS
         fold_of[sizes[codes] == 1] = -1
         held_out = HeldOutValues(self._strategy)
         for fold in np.unique(fold_of[fold_of >= 0]):

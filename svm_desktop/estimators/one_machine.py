@@ -10,7 +10,7 @@ from sklearn.base import OutlierMixin, RegressorMixin
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import InputError, NotSeparableError
-from svm_desktop.estimators.base import KernelEstimator, as_dense, checked_weights, weighted_rows
+from svm_desktop.estimators.base import KernelEstimator, as_matrix, checked_weights, weighted_rows
 from svm_desktop.solver import Formulation, epsilon_svr, one_class
 
 
@@ -18,7 +18,7 @@ class _OneMachine(KernelEstimator):
     def _fit(
         self, X: Any, sample_weight: Any, formulate: Callable[[Ints], Formulation], C: float
     ) -> None:
-        x, weights = as_dense(X), checked_weights(sample_weight, X.shape[0])
+        x, weights = as_matrix(X), checked_weights(sample_weight, X.shape[0])
         kernel, (rows, x) = self._kernel_for(x), weighted_rows(x, weights)
         expansions = self._train(x, formulate(rows).weighted(weights[rows]), kernel, C)
         (machine,) = expansions.machines

@@ -20,6 +20,7 @@ from svm_desktop.data.editing.joining import Join
 from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out, suggest_label, suggest_roles
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN, has_packed
 from svm_desktop.project.edits import set_features, set_label, set_task
 from svm_desktop.project.state import Project
 
@@ -30,6 +31,8 @@ def add_column_edit(project: Project, edit: ColumnEdit) -> Project:
     """A new column starts as a feature, unless it would mislead or the table needs a label."""
     if len(project.column_edits) >= MOST_EDITS:
         raise InputError(f"A table can have at most {MOST_EDITS} column edits.")
+    if SPARSE_COLUMN in edit.inputs and has_packed(project.table):
+        raise InputError(f"“{SPARSE_COLUMN}” stands for many columns, and cannot be edited so.")
     edit.check(project.all_rows if isinstance(edit, Join) else project.table)
     edited = replace(project, column_edits=_with_edit(project.column_edits, edit))
     edited = reconciled(project, edited, edit)

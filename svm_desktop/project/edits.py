@@ -27,6 +27,7 @@ from svm_desktop.data.generators import generate
 from svm_desktop.data.lookalikes import merge_labels
 from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.data.roles import ColumnRoles
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN, has_packed, is_packed, typed_row
 from svm_desktop.data.stems import with_stems
 from svm_desktop.project.state import Project, SeparateTest
 
@@ -48,6 +49,7 @@ def set_label(project: Project, label: str | None, task: str | None = None) -> P
     roles, settings = project.roles, project.settings
     if label == roles.label:
         return set_task(project, task) if task else project
+    _refuse_packed(project, label)
     if task is None:
         keeps = label is None or not TASK_TYPES[settings.task].needs_labels
         task = settings.task if keeps else guess_task(project.table[label])
@@ -65,6 +67,11 @@ def set_label(project: Project, label: str | None, task: str | None = None) -> P
     )
     project = _with_task(project, task, None)
     return set_features(project, set(features) - project.label_relatives)
+
+
+def _refuse_packed(project: Project, name: str | None) -> None:
+    if name == SPARSE_COLUMN and has_packed(project.table):
+        raise InputError(f"“{name}” stands for many columns, which can only be features.")
 
 
 def set_task(project: Project, task: str, normal_class: Hashable | None = None) -> Project:
@@ -87,6 +94,7 @@ def set_weight(project: Project, weight: str | None) -> Project:
     """Each row's C is multiplied by its value in this column, which is then no feature."""
     if weight == project.roles.weight:
         return project
+    _refuse_packed(project, weight)
     if weight is not None and weight in project.roles.reserved:
         raise InputError(f"“{weight}” has another role, so it cannot also weigh the rows.")
     project = replace(project, roles=replace(project.roles, weight=weight))
@@ -99,6 +107,7 @@ def set_group(project: Project, group: str | None) -> Project:
     """Rows that share a value in this column stay together in every split."""
     if group == project.roles.group:
         return project
+    _refuse_packed(project, group)
     if group is not None and group == project.roles.label:
         raise InputError(f"“{group}” is the label, so it cannot also group the rows.")
     features = tuple(name for name in project.roles.features if name != group)
@@ -110,6 +119,7 @@ def set_order(project: Project, order: str | None) -> Project:
     roles, validation = project.roles, project.validation
     if order == roles.order:
         return project
+    _refuse_packed(project, order)
     if order is not None and order == roles.label:
         raise InputError(f"“{order}” is the label, so it cannot also order the rows.")
     if order is not None and validation.method == "loo":
@@ -260,10 +270,12 @@ def add_group_column(
     return set_group(replace(project, raw_table=table, final_test=final), name)
 
 
-def typed_value(project: Project, column: str, text: str) -> str | float | None:
+def typed_value(project: Project, column: str, text: str) -> object:
     """What typing `text` into a cell of this column means."""
     if not text.strip():
         return None
+    if is_packed(project.table[column]):
+        return typed_row(text, project.table[column])
     if project.table[column].dtype.kind not in "iuf":
         return text.strip()
     value = parse_number(text)

@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.dataset import Dataset, make_dataset
+from svm_desktop.analysis.preparation.sparse_steps import scaling_for
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
 from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.steps import text_columns
 from svm_desktop.data.editing.columns import ColumnEdit
 from svm_desktop.data.editing.conditions import Condition, rows_meeting
 from svm_desktop.data.editing.joining import Join
@@ -27,11 +29,13 @@ from svm_desktop.data.editing.replaying import (
     replay,
     replay_on_new_rows,
 )
+from svm_desktop.data.features import read_features
 from svm_desktop.data.generators import GeneratorSettings
 from svm_desktop.data.labels import NO_LABEL, encode_labels
 from svm_desktop.data.order import read_order
 from svm_desktop.data.reading import Imported, ReadOptions, TextForm, TrainingSchema
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN, column_count, has_packed
 from svm_desktop.data.splits import Validation
 
 GIVES_LABEL_AWAY = "gives the label away"
@@ -137,6 +141,23 @@ class Project:
         return self.source.left_out | dict.fromkeys(self.label_relatives, GIVES_LABEL_AWAY)
 
     @property
+    def free_text(self) -> tuple[str, ...]:
+        """The columns that a step reads word by word."""
+        return text_columns(self.settings.steps)
+
+    @cached_property
+    def feature_count(self) -> int:
+        """With each sparse column counted."""
+        return column_count(self.table, self.roles.features)
+
+    @cached_property
+    def single_features(self) -> tuple[str, ...]:
+        """The features that are one number or one category, and so can be an axis."""
+        many = {*self.free_text, *[SPARSE_COLUMN] * has_packed(self.table)}
+        features = self.roles.features
+        return tuple(name for name in features if name not in many) if many else features
+
+    @property
     def training_schema(self) -> TrainingSchema:
         """How to read a file of new rows, which has the raw table's columns."""
         label, joined = self.roles.label, [e for e in self.column_edits if isinstance(e, Join)]
@@ -145,7 +166,7 @@ class Project:
         used |= self.sources_of(label) - {label}
         table = replay(joined, self.raw_table)
         inputs = tuple(name for name in table.columns.tolist() if name in used)
-        return TrainingSchema(table, label, inputs, self.source.options)
+        return TrainingSchema(table, label, inputs, self.source.options, self.free_text)
 
     def replayed(self, rows: pd.DataFrame) -> pd.DataFrame:
         """New rows after the column edits."""
@@ -263,7 +284,10 @@ def new_project(
     left_out = reasons_to_leave_out(table)
     source = Source(name, path, form or TextForm(), left_out, rows=len(table), lines=lines)
     table = table.reset_index(drop=True)
-    return Project(table, roles, source, palette_for(table, roles.label), next_id=len(table))
+    settings = Settings()
+    if SPARSE_COLUMN in roles.features and has_packed(table):
+        settings = Settings(scaling=scaling_for(read_features(table[list(roles.features)])))
+    return Project(table, roles, source, palette_for(table, roles.label), len(table), settings)
 
 
 def imported_project(

@@ -9,7 +9,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from svm_desktop.contracts.steps import Step, checked_steps, parse_step
+from svm_desktop.contracts.steps import Step, checked_steps, make_step, parse_step
+from svm_desktop.data.roles import FREE_TEXT, is_prose
+from svm_desktop.project.edits import set_features, set_settings
 from svm_desktop.project.state import Project
 
 
@@ -58,6 +60,29 @@ def switch_step(project: Project, place: int, is_on: bool) -> Project:
     return _with_list(project, entries)
 
 
+def use_words(project: Project, column: str) -> Project:
+    """Where the words are all that there is, the kernel becomes linear, which suits them."""
+    if not set(project.roles.features) - {column}:
+        project = set_settings(project, kernel="linear")
+    return add_step(project, make_step("words", column=column).text)
+
+
+def unused_free_text(project: Project) -> list[str]:
+    """The columns for which the step `words` is worth offering."""
+    taken = {*project.roles.reserved, *project.free_text}
+    reasons = project.source.left_out.items()
+    return [
+        name
+        for name, why in reasons
+        if why == FREE_TEXT and name in project.table and name not in taken
+    ]
+
+
+def unused_prose(project: Project) -> list[str]:
+    """Those of them that hold sentences, and not only names."""
+    return [name for name in unused_free_text(project) if is_prose(project.table[name])]
+
+
 def _in_order(entries: Iterable[ListedStep]) -> list[ListedStep]:
     return sorted(entries, key=lambda entry: entry.step.kind.after_scaling)
 
@@ -69,4 +94,9 @@ def _with_list(project: Project, entries: list[ListedStep]) -> Project:
     checked_steps(entry.step.text for entry in entries)  # Those that are off count too.
     steps = tuple(step.text for step, is_on in entries if is_on)
     off = tuple((place, step.text) for place, (step, is_on) in enumerate(entries) if not is_on)
-    return replace(project, settings=replace(project.settings, steps=steps), disabled_steps=off)
+    changed = replace(project, settings=replace(project.settings, steps=steps), disabled_steps=off)
+    if changed.free_text == project.free_text:
+        return changed
+    # Free text is a feature through its step alone: as categories it would name single rows.
+    gone = set(project.free_text).intersection(project.source.left_out)
+    return set_features(changed, {*project.roles.features} - gone | {*changed.free_text})

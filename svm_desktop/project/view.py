@@ -68,11 +68,18 @@ def view_kinds(project: Project) -> dict[str, str]:
     spectrum = find_spectrum(project.roles.features)
     names = () if spectrum is None else spectrum.names
     spectral = any(project.table[name].dtype.kind in "iuf" for name in names)
-    return {kind: title for kind, title in kinds.items() if spectral or kind != SPECTRA}
+    barred = {*[SPECTRA] * (not spectral), *("features", CURVE) * _lacks_axes(project)}
+    return {kind: title for kind, title in kinds.items() if kind not in barred}
+
+
+def _lacks_axes(project: Project) -> bool:
+    """Whether the only features are free text and sparse columns."""
+    return bool(project.roles.features) and not project.single_features
 
 
 def _is_one_curve(project: Project) -> bool:
-    return CURVE in TERMS[project.settings.task].views and len(project.roles.features) == 1
+    is_one = len(project.roles.features) == len(project.single_features) == 1
+    return is_one and CURVE in TERMS[project.settings.task].views
 
 
 def numeric_features(project: Project) -> list[str]:
@@ -84,6 +91,8 @@ def first_view(project: Project) -> ViewSettings:
     """The principal plane where two columns would say little: of many, or with rows in stripes."""
     if _is_mainly_a_spectrum(project):
         return fitted_view(ViewSettings(SPECTRA), project)
+    if project.single_features != project.roles.features:  # No plane shows much of so many.
+        return fitted_view(ViewSettings("margin"), project)
     count, features = len(numeric_features(project)), len(project.roles.features)
     pair_will_do = features <= 2 or 2 <= count <= _MOST_FEATURES_FOR_A_PAIR
     view = fitted_view(ViewSettings("features" if pair_will_do else "principal"), project)
@@ -111,7 +120,7 @@ def _in_stripes(project: Project, view: ViewSettings) -> bool:
 
 def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
     """The view with whatever the project no longer has replaced."""
-    features = project.roles.features
+    features = project.single_features
     if view.held_row is not None and view.held_row not in project.table.index:
         view = replace(view, held_row=None)
     if view.machine is not None and not {*view.machine} <= {*project.palette, None}:
@@ -122,6 +131,8 @@ def fitted_view(view: ViewSettings, project: Project) -> ViewSettings:
         view = replace(view, kind="features", ranges=None)
     elif view.kind == SPECTRA and SPECTRA not in view_kinds(project):
         view = replace(view, kind="principal", ranges=None)
+    if view.kind in ("features", CURVE) and _lacks_axes(project):
+        view = replace(view, kind="margin", ranges=None)
     if view.colour == project.roles.label or view.colour not in project.table:
         view = replace(view, colour=None)
     kept = list(dict.fromkeys(name for name in (view.x, view.y) if name in features))

@@ -15,6 +15,7 @@ from svm_desktop.analysis.preparation.reduction import Selection
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import counted, format_value
+from svm_desktop.data.matrices import column_deviations, is_sparse
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
 
@@ -89,8 +90,9 @@ def _highest(x: Floats, codes: Ints, fit: Fit) -> dict[str, np.ndarray]:
 
 
 def _directions(x: Floats, target: Floats) -> dict[str, np.ndarray]:
-    columns, y = centred(x), centred(target[:, None])[:, 0]
-    lengths = np.linalg.norm(columns, axis=0) * np.linalg.norm(y)
+    # With y centred, centring the columns changes their lengths alone.
+    columns, y = x if is_sparse(x) else centred(x), centred(target[:, None])[:, 0]
+    lengths = column_deviations(columns) * np.sqrt(len(y)) * np.linalg.norm(y)
     r = (y @ columns / np.where(lengths > 0, lengths, np.inf)).round(3) + 0.0
     words = np.array(["falls with target", "none", "rises with target"], dtype=object)
     return {"direction": words[np.sign(r).astype(int) + 1], "correlation": r}

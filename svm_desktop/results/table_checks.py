@@ -26,6 +26,7 @@ from svm_desktop.contracts.wording import (
     format_value,
     quoted_names,
 )
+from svm_desktop.data.matrices import MOST_CELLS_UNPACKED
 from svm_desktop.data.suspicious import by_value, describe_suspicious, find_suspicious
 from svm_desktop.project.edits import (
     add_group_column,
@@ -47,6 +48,7 @@ from svm_desktop.results.value_advice import skew_advice, wild_cell_advice, wild
 
 _REPLICATE_GAIN = 0.03
 _TRIAL_GROUPS = 30
+_FULLEST_COLUMNS = 100
 _ENOUGH_GROUPS = 500  # So many tested groups give a score to within about four points.
 _HARM_OF_COUNTERS = {
     "classification": "whose classes come in runs",
@@ -122,7 +124,9 @@ def _cached(fit: Fit, key: Hashable, find: Callable[[], _Found]) -> _Found:
 
 
 def _columns(fit: Fit, find: _Finder, progress: Progress) -> list[str]:
-    return _cached(fit, find, partial(find, fit.dataset, progress))
+    """A sparse column that tells every row's label must be among the most filled."""
+    count = min(_FULLEST_COLUMNS, 1 + MOST_CELLS_UNPACKED // len(fit.dataset.target))
+    return _cached(fit, find, lambda: find(fit.dataset.with_fullest_unpacked(count), progress))
 
 
 def _leave_out(kind: str, fit: Fit, names: list[str], fault: str, unless: str) -> Advice | None:
@@ -130,9 +134,13 @@ def _leave_out(kind: str, fit: Fit, names: list[str], fault: str, unless: str) -
     if not names or not kept:
         return None
     it = "it" if len(names) == 1 else "them"
+    unless = unless.format(it=it)
+    if not set(names).isdisjoint(fit.dataset.features.schema.sparse):
+        text = f"{quoted_names(names)} {fault}; remove {it} from the file unless {unless}."
+        return Advice(kind, text, flatters=True)
     return Advice(
         kind,
-        f"{quoted_names(names)} {fault}; leave {it} out unless {unless.format(it=it)}.",
+        f"{quoted_names(names)} {fault}; leave {it} out unless {unless}.",
         f"Leave {it} out",
         partial(set_features, features=kept),
         flatters=True,

@@ -12,6 +12,7 @@ from scipy.special import bdtrc
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.matrices import sketched
 
 _DIGITS = 7  # What single precision keeps. Any more are not compared.
 _SMALL_WHOLE = 1000
@@ -87,6 +88,8 @@ def _comparable(training: Dataset, test: Dataset) -> tuple[_Rows, _Rows]:
             np.where(text.codes < 0, np.nan, text.places_among(known.words))
             for text, known in zip(features.texts, training.features.texts, strict=True)
         ]
+        if features.sparse is not None:  # Only equal rows have equal projections.
+            texts.append(sketched(features.sparse, 1)[:, 0])
         values = numbers.compress(~whole, axis=1)
         exact = [numbers.compress(whole, axis=1), *texts]
         keys = _row_hashes(np.column_stack([*exact, np.isnan(values)]).astype(float))

@@ -38,8 +38,8 @@ def leaking_columns(dataset: Dataset, progress: Progress = SILENT) -> list[str]:
         block = names[start : start + _COLUMNS_AT_ONCE]
         values = np.array([columns[name] for name in block])
         mixed |= zip(block, mixing(values, codes, sizes).tolist(), strict=True)
-    perfect = [name for name in schema.columns if mixed[name] <= _PERFECT]
-    unrivalled = len(perfect) == 1 and sorted(mixed.values())[1] > _ORDINARY
+    perfect = [name for name in schema.columns if mixed.get(name, 1) <= _PERFECT]
+    unrivalled = len(perfect) == 1 and sorted([*mixed.values(), 1])[1] > _ORDINARY
     return [
         name
         for name in perfect

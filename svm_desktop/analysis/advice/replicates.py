@@ -11,10 +11,12 @@ from scipy.special import bdtrc
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.preparation.preparer import Preparer
+from svm_desktop.analysis.preparation.sparse_steps import scaling_for
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features
+from svm_desktop.data.matrices import sketched
 from svm_desktop.solver import single_threaded_blas
 
 _MOST_REPLICATES = 12
@@ -25,14 +27,13 @@ _TREE_DIMENSIONS = 10
 _CELLS_AT_ONCE = 1_000_000
 _COMPARED_PAIRS = 300
 _SIGNIFICANCE = 0.005
-_STANDARDISED = Settings(scaling="standard")
 
 
 @single_threaded_blas()
 def replicate_groups(dataset: Dataset, progress: Progress = SILENT) -> Ints:
     """A number for each row, shared by training rows that are copies or replicates."""
     rows = dataset.training_rows
-    _, x = dataset.prepared(_STANDARDISED)
+    x = sketched(dataset.prepared(_comparable(dataset.features))[1])
     # Equal rows, and all but surely no others, have equal projections on a random direction.
     projections = np.einsum("ij,j->i", x, np.random.default_rng(0).normal(size=x.shape[1]))
     _, first, copies = np.unique(projections, return_index=True, return_inverse=True)
@@ -51,11 +52,17 @@ def resemble_partners(dataset: Dataset, rows: Features, partners: Ints, share: f
     first, end = (np.searchsorted(strata[order], strata[partners], s) for s in ("left", "right"))
     both = np.concatenate([partners, order[random.integers(first, end)]])
     preparer = Preparer(dataset.features.take(both), dataset.task, dataset.target[both])
-    preparation, x, _ = preparer.prepare(_STANDARDISED)
+    preparation, x, _ = preparer.prepare(_comparable(rows))
     own = preparation.transform(rows.take(compared))
-    near, far = (np.abs(others - own).sum(axis=1) for others in np.split(x, 2))
+    near, far = (
+        abs(others - own).sum(axis=1) for others in (x[: len(partners)], x[len(partners) :])
+    )
     nearer, decided = np.count_nonzero(near < far), np.count_nonzero(near != far)
     return bool(nearer > share * decided and bdtrc(nearer - 1, decided, 0.5) < _SIGNIFICANCE)
+
+
+def _comparable(features: Features) -> Settings:
+    return Settings(scaling=scaling_for(features))
 
 
 def _replicates(x: Floats, progress: Progress) -> Ints:

@@ -10,9 +10,11 @@ import pandas as pd
 
 from svm_desktop.analysis.advice.grading import with_classes
 from svm_desktop.analysis.dataset import Dataset
+from svm_desktop.analysis.preparation.sparse_steps import scaling_for
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.dates import holds_dates
+from svm_desktop.data.matrices import sketched
 from svm_desktop.data.order import RowOrder, is_sorted
 from svm_desktop.data.roles import is_row_counter
 
@@ -80,7 +82,7 @@ def neighbour_ratio(sample: Dataset) -> float:
 
     It is the mean squared step from a row to the next of its class, over twice the variance.
     """
-    _, x = sample.prepared(Settings(scaling="standard"))
+    x = sketched(sample.prepared(Settings(scaling=scaling_for(sample.features)))[1])
     members = [x[rows] for rows in _class_rows(with_classes(sample, _GRADES)) if len(rows) > 1]
     steps = sum(float((np.diff(own, axis=0) ** 2).sum()) for own in members)
     spread = sum(float(((own - own.mean(axis=0)) ** 2).sum()) for own in members)

@@ -9,12 +9,15 @@ import numpy as np
 from scipy.special import log_softmax
 
 from svm_desktop.analysis.baselines.loading import load_sklearn
+from svm_desktop.analysis.baselines.rows import unpacked_rows
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.preparation.pipeline import Preparation
+from svm_desktop.analysis.preparation.sparse_steps import scaling_for
 from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.matrices import dense
 from svm_desktop.solver import single_threaded_blas
 
 SHRINKAGE = 0.01
@@ -62,6 +65,7 @@ class Generative:
 
     def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
         """(rows, classes): the logarithm of each probability, by Bayes' rule."""
+        x = dense(x)
         joint = np.tile(np.log(self.priors), (len(x), 1))
         for code, gaussian in enumerate(self.gaussians):
             progress.check()
@@ -113,7 +117,7 @@ def fit_generative(dataset: Dataset, settings: Settings, progress: Progress = SI
     from sklearn.decomposition import PCA
 
     preparation, x, codes, weights = _standardised(dataset, settings, progress)
-    gaussians = []
+    x, gaussians = unpacked_rows(x), []
     for code in range(len(dataset.classes)):
         progress.report(code / len(dataset.classes))
         rows = x[codes == code]
@@ -133,6 +137,8 @@ def _standardised(
     dataset: Dataset, settings: Settings, progress: Progress
 ) -> tuple[Preparation, Floats, Ints, Floats]:
     """The preparation, the encoded rows, their classes and each class's weight."""
-    preparation, x = dataset.prepared(replace(settings, scaling="standard"), progress.quiet())
+    preparation, x = dataset.prepared(
+        replace(settings, scaling=scaling_for(dataset.features)), progress.quiet()
+    )
     weights = class_weights(settings, dataset.classes, dataset.target)
     return preparation, x, dataset.target[dataset.labelled], weights

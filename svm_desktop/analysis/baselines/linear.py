@@ -17,6 +17,7 @@ from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.matrices import dense
 from svm_desktop.solver import single_threaded_blas
 
 MOST_COMPONENTS = 15
@@ -36,7 +37,7 @@ class Linear:
     converged: bool = True
 
     def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
-        return (x - self.mean) @ self.coefficients + self.intercepts
+        return (dense(x) - self.mean) @ self.coefficients + self.intercepts
 
 
 _Path = Callable[[Floats, Floats, int], Floats]

@@ -10,10 +10,14 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.preparation.pipeline import Preparation
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
+from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.matrices import can_unpack, dense
 from svm_desktop.data.splits import CannotSplitError, k_fold, stratified_sample
+
+TOO_SPARSE = "This model needs every cell, and the sparse table has too many."
 
 _INNER_FOLDS, _FEWEST_SAMPLED = 5, 100
 
@@ -55,4 +59,16 @@ class TrainingRows:
 
 def training_rows(dataset: Dataset, settings: Settings, progress: Progress) -> TrainingRows:
     preparation, x = dataset.prepared(settings, progress.quiet())
-    return TrainingRows(dataset.take(dataset.labelled), preparation, x, settings.seed)
+    return TrainingRows(
+        dataset.take(dataset.labelled), preparation, unpacked_rows(x), settings.seed
+    )
+
+
+class TooSparseError(InputError):
+    """A model that needs every cell was given too many sparse ones."""
+
+
+def unpacked_rows(x: Matrix) -> Floats:
+    if not can_unpack(x):
+        raise TooSparseError(TOO_SPARSE)
+    return dense(x)

@@ -195,7 +195,7 @@ class _SameFolds(_Scorer):
         ]
         self._threads = budget.threads if dense else 1  # A learner uses every thread itself.
         # So many folds keep their prepared rows and their kernel matrix from batch to batch.
-        prepared = (4 + len(settings.steps)) * dataset.features.numbers.nbytes
+        prepared = (4 + len(settings.steps)) * dataset.features.nbytes
         self._kept = budget.memory // (2 * (prepared + 8 * rows * most_rows * dense) + 1)
 
     def answers(self, targets: np.ndarray, progress: Progress) -> np.ndarray:

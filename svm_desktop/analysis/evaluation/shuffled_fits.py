@@ -15,6 +15,7 @@ from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.matrices import stacked
 from svm_desktop.data.splits import Fold
 from svm_desktop.solver import MOST_DENSE_ROWS, solve_dense
 
@@ -142,4 +143,4 @@ class DenseFold(ShuffledFold):
             self._preparer = self._training_rows().preparer(test, memory)
         _, x, x_test = self._preparer.with_target(target).prepare(self.settings, progress.quiet())
         assert x_test is not None
-        return kernel_for(self.settings, x).matrix(x, np.concatenate([x, x_test]))
+        return kernel_for(self.settings, x).matrix(x, stacked([x, x_test]))

@@ -67,11 +67,11 @@ def row_results(model: Model, x: Floats, codes: Ints, progress: Progress = SILEN
     if not len(model.classes):
         return _without_classes(model, x, codes, progress)
     signs = model.strategy.signs
-    predicted, machine = np.empty((2, len(x)), dtype=np.intp)
-    f = np.empty(len(x))
+    predicted, machine = np.empty((2, x.shape[0]), dtype=np.intp)
+    f = np.empty(x.shape[0])
     support_rows, support_machines, levels = _support_entries(model)
-    for rows in model.batches(len(x)):
-        part = progress.part(rows.start / len(x), rows.stop / len(x))
+    for rows in model.batches(x.shape[0]):
+        part = progress.part(rows.start / x.shape[0], rows.stop / x.shape[0])
         values = model.expansions.values(x[rows], part)
         predicted[rows] = model.classify(values)
         y = signs[np.where(codes[rows] == NO_LABEL, predicted[rows], codes[rows])]
@@ -106,7 +106,7 @@ def _without_classes(model: Model, x: Floats, target: np.ndarray, progress: Prog
     slack = np.where(trained, model.task.slack(target, outputs, model.settings), np.nan)
     if model.converged:
         slack[trained & (role != Role.INSIDE)] = 0.0  # The rest is the tolerance.
-    predicted, none = model.task.predictions(outputs), np.zeros(len(x), dtype=np.intp)
+    predicted, none = model.task.predictions(outputs), np.zeros(x.shape[0], dtype=np.intp)
     # A free support vector lies on the boundary, so the sign of its f is only rounding.
     flagged = (predicted < 0) & (role != Role.FREE) & (not model.task.is_numeric)
     f, wrong = outputs[:, 0], none.astype(bool)
@@ -118,7 +118,7 @@ def results_in_machine(
 ) -> RowResults:
     """The same, with every row seen by one machine."""
     f = model.expansions.only(machine).values(x, progress)[:, 0]
-    return _described(model, codes, predicted, np.full(len(x), machine), f)
+    return _described(model, codes, predicted, np.full(x.shape[0], machine), f)
 
 
 def support_roles(model: Model, row_count: int, machine: int | None) -> Ints:

@@ -14,6 +14,7 @@ from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features, TextColumn
+from svm_desktop.data.matrices import dense, dense_row
 
 _SECONDS = 1.5
 _FEWEST_NODES, _MOST_NODES = 64, 65_536
@@ -73,18 +74,23 @@ class ColumnSlice:
                 texts[schema.text.index(axis.name)] = column
             elif not axis.categories and axis.name in schema.numeric:
                 rows.numbers[:, schema.numeric.index(axis.name)] = places
-        return Features(schema, rows.numbers, tuple(texts))
+        return Features(schema, rows.numbers, tuple(texts), rows.sparse)
 
     def encode(self, positions: Floats, progress: Progress = SILENT) -> Floats:
         """The encoded row at one position, or at each of many."""
         x = self.preparation.transform(self.rows(positions.reshape(-1, 2)), progress.quiet())
-        return x[0] if positions.ndim == 1 else x
+        return dense_row(x, 0) if positions.ndim == 1 else x
 
     def holds(self, x: Floats, positions: Floats, progress: Progress = SILENT) -> bool:
         """Whether these encoded rows are what their positions encode to."""
-        for most in (8, ROWS_FOR_AGREEMENT):  # A few rows nearly always show that they are not.
-            rows = spread_rows(len(x), most)
-            if not np.allclose(self.encode(positions[rows], progress), x[rows], 1e-9, 1e-9):
+        for most in (
+            8,
+            ROWS_FOR_AGREEMENT,
+        ):  # A few rows nearly always show that they are not.
+            rows = spread_rows(x.shape[0], most)
+            if not np.allclose(
+                dense(self.encode(positions[rows], progress)), dense(x[rows]), 1e-9, 1e-9
+            ):
                 return False
         return True
 
@@ -102,7 +108,7 @@ class ColumnSlice:
                 half_range = preparation.high[column] / 2 - preparation.low[column] / 2
                 reach[at] = half_range if half_range > 0 else max(abs(anchor[at]), 1)
         ends = anchor + np.diag(np.maximum(reach, np.spacing(np.abs(anchor))))
-        origin, *moved = self.encode(np.vstack([anchor, ends]))
+        origin, *moved = dense(self.encode(np.vstack([anchor, ends])))
         across, up = (np.array(moved) - origin) / (ends.diagonal() - anchor)[:, None]
         plane = Plane(origin, across, up, (float(anchor[0]), float(anchor[1])))
         return plane if plane.is_square else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -10,6 +11,7 @@ import numpy as np
 from svm_desktop.analysis.preparation.steps import Affine, FittedStep, Training, check_columns
 from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.data.features import Features, Schema, TextColumn
+from svm_desktop.data.matrices import column_quantiles
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +19,7 @@ class Filling(FittedStep):
     """A missing number becomes its column's median, and a missing word the commonest one.
 
     Training knows nothing of a column that was `empty`, so new values must not count: all are 0.
+    A missing free text has no `commonest` word, and stays empty.
     """
 
     name: ClassVar[str] = "fill"
@@ -25,16 +28,25 @@ class Filling(FittedStep):
     medians: Floats
     empty: Bools
     commonest: tuple[str | None, ...]
+    sparse_medians: Floats | None = None
 
     def transform(self, x: Features) -> Features:
         unknown = np.isnan(x.numbers)
         unknown[:, self.empty] = True
         numbers = np.where(unknown, self.medians, x.numbers) if unknown.any() else x.numbers
-        return Features(x.schema, numbers, tuple(map(_filled_text, x.texts, self.commonest)))
+        texts, sparse = tuple(map(_filled_text, x.texts, self.commonest)), x.sparse
+        if sparse is not None and (gaps := np.isnan(sparse.data)).any():
+            assert self.sparse_medians is not None
+            sparse = sparse.copy()
+            sparse.data[gaps] = self.sparse_medians[sparse.indices[gaps]]
+            sparse.eliminate_zeros()
+        return Features(x.schema, numbers, texts, sparse)
 
     def output_schema(self, schema: Schema) -> Schema:
         check_columns(len(self.medians) == len(self.empty) == len(schema.numeric))
         check_columns(len(self.commonest) == len(schema.text))
+        medians = () if self.sparse_medians is None else self.sparse_medians
+        check_columns(len(medians) == len(schema.sparse))
         return schema
 
     def learned_from(self, x: Features) -> bool:
@@ -44,7 +56,7 @@ class Filling(FittedStep):
         return Affine(np.zeros(len(self.empty)), np.where(self.empty, 0.0, 1.0))
 
 
-def fit_filling(x: Features, training: Training) -> Filling:
+def fit_filling(x: Features, training: Training, free_text: Collection[str] = ()) -> Filling:
     ordered = x.numbers.T.copy()
     ordered.sort()  # NaN sorts last.
     columns, present = np.arange(len(ordered)), np.full(len(ordered), len(x))
@@ -52,7 +64,10 @@ def fit_filling(x: Features, training: Training) -> Filling:
     present[gaps] -= np.isnan(ordered[gaps]).sum(axis=1)
     below, above = np.nan_to_num(ordered[columns, [(present - 1) // 2, present // 2]])
     medians = np.clip(below / 2 + above / 2, below, above)
-    return Filling(medians, present == 0, tuple(map(_commonest, x.texts)))
+    texts = zip(x.schema.text, x.texts, strict=True)
+    commonest = tuple(None if name in free_text else _commonest(text) for name, text in texts)
+    sparse_medians = None if x.sparse is None else column_quantiles(x.sparse, [0.5])[0]
+    return Filling(medians, present == 0, commonest, sparse_medians)
 
 
 def _commonest(text: TextColumn) -> str | None:

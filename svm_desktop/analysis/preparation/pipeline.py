@@ -8,10 +8,12 @@ from functools import cached_property, reduce
 from itertools import accumulate
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from svm_desktop.analysis.preparation.reduction import Reduction, Selection
 from svm_desktop.analysis.preparation.steps import Affine, Doubt, FittedStep
-from svm_desktop.contracts.arrays import Bools, Floats
+from svm_desktop.analysis.preparation.words import Words
+from svm_desktop.contracts.arrays import Bools, Floats, Matrix
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features, Schema, TextColumn
 
@@ -23,8 +25,8 @@ class Preparation:
     """`schema` names the user's columns, and the first of the `steps` fills their gaps.
 
     `low` and `high` are each numeric column's range in training, or NaN if it was empty.
-    `categories` are the words that each text column held. `notes` say, a sentence each, where a
-    step could not do just what was asked.
+    `categories` are the words that each text column held, but none for free text. `notes` say, a
+    sentence each, where a step could not do just what was asked.
     """
 
     schema: Schema
@@ -34,7 +36,7 @@ class Preparation:
     steps: tuple[FittedStep, ...]
     notes: tuple[str, ...] = ()
 
-    def transform(self, x: Features, progress: Progress = SILENT) -> Floats:
+    def transform(self, x: Features, progress: Progress = SILENT) -> Matrix:
         """(rows, `feature_names`): the encoded rows, as the machines see them."""
         for step in self.steps:
             x = apply_step(step, x, progress)
@@ -42,7 +44,7 @@ class Preparation:
 
     def transform_with_doubts(
         self, x: Features, progress: Progress = SILENT
-    ) -> tuple[Floats, list[Doubt]]:
+    ) -> tuple[Matrix, list[Doubt]]:
         """The same, and the rows that some step could not treat as it should."""
         doubts = []
         for step in self.steps:
@@ -67,6 +69,11 @@ class Preparation:
             accumulate(self.steps, lambda s, step: step.output_schema(s), initial=self.schema)
         )
 
+    @cached_property
+    def free_text(self) -> dict[str, Words]:
+        """The text columns that are read word by word, each with its step."""
+        return {step.column: step for step in self.steps if isinstance(step, Words)}
+
     @property
     def feature_names(self) -> tuple[str, ...]:
         return self.schemas[-1].columns
@@ -88,7 +95,7 @@ class Preparation:
 
     @cached_property
     def selected(self) -> tuple[str, ...]:
-        """The user's columns that no step drops, in the table's order."""
+        """The user's columns that no step drops, in the table's order, each sparse one by name."""
         return self._traced_back(lambda step, names, schema: step.sources(names, schema))
 
     @property
@@ -103,7 +110,8 @@ class Preparation:
     def needed(self) -> tuple[str, ...]:
         """The user's columns that can change a prediction. A step such as `snv` mixes columns, so
         there may be more than are `selected`."""
-        return self._traced_back(lambda step, names, schema: step.inputs(names, schema))
+        names = self._traced_back(lambda step, names, schema: step.inputs(names, schema))
+        return self.schema.packed(names)
 
     def _traced_back(
         self, back: Callable[[FittedStep, set[str], Schema], set[str]]
@@ -111,7 +119,7 @@ class Preparation:
         names = set(self.feature_names)
         for step, schema in reversed(list(zip(self.steps, self.schemas, strict=False))):
             names = back(step, names, schema)
-        return tuple(name for name in self.schema.columns if name in names)
+        return tuple(name for name in self.schema.unpacked if name in names)
 
     def column_weights(self, weights: Floats) -> dict[str, float]:
         """Weights on the encoded rows, as weights on the scaled columns before `pca` and
@@ -129,14 +137,17 @@ class Preparation:
         """What an empty row is filled with: medians, and as each text column's only word, the
         commonest."""
         blank = (TextColumn((), np.array([-1], dtype=np.intp)),) * len(self.categories)
-        row = Features(self.schema, np.full((1, len(self.low)), np.nan), blank)
+        width = len(self.schema.sparse)
+        sparse = csr_array(np.full((1, width), np.nan)) if width else None
+        row = Features(self.schema, np.full((1, len(self.low)), np.nan), blank, sparse)
         return self.filled(row)
 
     def unseen(self, x: Features) -> Bools:
         """(rows, text columns): cells whose word training never saw."""
         flags = np.zeros((len(x), len(self.categories)), dtype=bool)
         for column, (words, text) in enumerate(zip(self.categories, x.texts, strict=True)):
-            flags[:, column] = (text.places_among(words) < 0) & (text.codes >= 0)
+            if self.schema.text[column] not in self.free_text:
+                flags[:, column] = (text.places_among(words) < 0) & (text.codes >= 0)
         return flags
 
 

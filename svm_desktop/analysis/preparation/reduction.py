@@ -12,22 +12,34 @@ import numpy as np
 
 from svm_desktop.analysis.preparation.cache import SLOW_RESULTS, digest
 from svm_desktop.analysis.preparation.elimination import elimination_ranks
+from svm_desktop.analysis.preparation.sparse_steps import too_sparse_for
 from svm_desktop.analysis.preparation.steps import (
     FittedStep,
     Training,
     check_columns,
     check_places,
 )
-from svm_desktop.contracts.arrays import Bools, Floats, Ints
+from svm_desktop.contracts.arrays import Bools, Floats, Ints, Matrix
 from svm_desktop.contracts.errors import StepError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.steps import Step
 from svm_desktop.contracts.wording import counted
 from svm_desktop.data.features import Features, Schema, varies
+from svm_desktop.data.matrices import (
+    can_unpack,
+    column_deviations,
+    column_extremes,
+    columns_at,
+    dense,
+    is_sparse,
+    parts_of,
+    principal_axes,
+)
 from svm_desktop.solver import single_threaded_blas
 
 _LEAST_FOR_ITERATING = 400
+_MOST_SPARSE_COMPONENTS = 300
 _LEAST_VARIANCE = 1e-13  # As a share of the first component's: below it there is only rounding.
 
 
@@ -52,7 +64,11 @@ class PrincipalComponents(Reduction):
     axes: Floats
 
     def transform(self, x: Features) -> Features:
-        return Features(self.output_schema(x.schema), (x.numbers - self.mean) @ self.axes.T, ())
+        if is_sparse(x.numbers):  # Centred first, the rows would be dense.
+            scores = x.numbers @ self.axes.T - self.mean @ self.axes.T
+        else:
+            scores = (x.numbers - self.mean) @ self.axes.T
+        return Features(self.output_schema(x.schema), scores, ())
 
     def output_schema(self, schema: Schema) -> Schema:
         check_columns(len(self.mean) == self.axes.shape[1] == len(schema.columns))
@@ -79,7 +95,7 @@ class Selection(Reduction):
         return np.sort(self.ranked)
 
     def transform(self, x: Features) -> Features:
-        return Features(self.output_schema(x.schema), x.numbers.take(self.kept, axis=1), ())
+        return Features(self.output_schema(x.schema), columns_at(x.numbers, self.kept), ())
 
     def output_schema(self, schema: Schema) -> Schema:
         check_places(self.ranked, schema)
@@ -94,9 +110,20 @@ class Selection(Reduction):
 
 def fit_pca(step: Step, x: Features, training: Training) -> PrincipalComponents:
     mean, wanted = x.numbers.mean(axis=0), step["components"]
-    axes = _remembered(
-        step.text, lambda: _principal_axes(x.numbers - mean, wanted, training.progress), x.numbers
-    )
+    if not can_unpack(x.numbers) and wanted > _MOST_SPARSE_COMPONENTS:
+        raise StepError(
+            f"On so large a sparse table the step “pca” finds at most {_MOST_SPARSE_COMPONENTS} "
+            "components; ask for fewer.",
+            step.text,
+            {"components": _MOST_SPARSE_COMPONENTS},
+        )
+
+    def compute() -> Floats:
+        if is_sparse(x.numbers) and wanted <= min(_MOST_SPARSE_COMPONENTS, len(mean) // 2):
+            return _signed(principal_axes(x.numbers, wanted, training.progress)[0])
+        return _principal_axes(dense(x.numbers) - mean, wanted, training.progress)
+
+    axes = _remembered(f"{step.text} of {len(mean)}", compute, *parts_of(x.numbers))
     if not len(axes):
         raise StepError(
             "The step “pca” gets rows that are all alike; remove an earlier step.", step.text
@@ -117,6 +144,8 @@ def fit_selection(step: Step, x: Features, training: Training) -> Selection:
             step.text,
         )
     by, wanted, width = step["by"], step["k"], x.numbers.shape[1]
+    if by == "rfe" and not can_unpack(x.numbers):
+        raise StepError(too_sparse_for("RFE", x.numbers), step.text, {"by": "ftest"})
     target, merits = training.shared.get(by, (None, None))
     if target is not training.target:  # One ranking serves every k.
         merits = _MERITS[by](x.numbers, training)
@@ -147,6 +176,10 @@ def _principal_axes(centred: Floats, count: int, progress: Progress) -> Floats:
     if is_wide:
         axes = axes @ centred
         axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+    return _signed(axes)
+
+
+def _signed(axes: Floats) -> Floats:
     return axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
 
 
@@ -164,12 +197,18 @@ def _eigenpairs(matrix: Floats, count: int, progress: Progress) -> tuple[Floats,
     return eigsh(LinearOperator(matrix.shape, times, dtype=float), count, which="LA", v0=start)
 
 
-def _by_f_statistic(x: Floats, training: Training) -> Floats:
+def _by_f_statistic(x: Matrix, training: Training) -> Floats:
     """F rises with the share of a column's variance that the target explains."""
-    if "unit columns" not in training.shared:  # These serve every shuffle of the labels.
-        training.shared["unit columns"] = _unit_columns(x)
-    unit, constant = training.shared["unit columns"]
-    sums = _target_basis(training) @ unit
+    basis = _target_basis(training)
+    if is_sparse(x):
+        constant = ~varies(*column_extremes(x))
+        lengths = np.where(constant, np.inf, column_deviations(x) * np.sqrt(x.shape[0]))
+        sums = (basis @ x - np.outer(basis.sum(axis=1), x.mean(axis=0))) / lengths
+    else:
+        if "unit columns" not in training.shared:  # These serve every shuffle of the labels.
+            training.shared["unit columns"] = _unit_columns(x)
+        unit, constant = training.shared["unit columns"]
+        sums = basis @ unit
     # Columns that tie but for rounding, as counts often do, go in one order whatever the scaling.
     return np.einsum("ij,ij->j", sums, sums).round(12) - constant
 
@@ -193,8 +232,9 @@ def _unit_columns(x: Floats) -> tuple[Floats, Bools]:
     return unit, constant
 
 
-def _by_elimination(x: Floats, training: Training) -> Floats:
+def _by_elimination(x: Matrix, training: Training) -> Floats:
     """The machines are the default ones, so that no other setting changes the ranking."""
+    x = dense(x)
     formulation = training.task.formulation(training.target, Settings()).weighted(training.weights)
     given = x, formulation.groups, formulation.linear, formulation.weights
     return _remembered("rfe", lambda: elimination_ranks(x, formulation, training.progress), *given)

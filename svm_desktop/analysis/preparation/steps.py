@@ -24,6 +24,10 @@ class Affine:
     origin: Floats
     slopes: Floats
 
+    @staticmethod
+    def identity(count: int) -> Affine:
+        return Affine(np.zeros(count), np.ones(count))
+
     def apply(self, numbers: Floats) -> Floats:
         mapped = numbers - self.origin
         mapped *= self.slopes
@@ -108,7 +112,8 @@ class Training:
     weights: Floats | None = None
 
 
-PreparationStep = Callable[[Features, Training], FittedStep]
+PreparationStep = Callable[[Features, Training], FittedStep | None]
+"""None is for a step that has nothing to do with these columns."""
 
 
 def check_columns(fitting: bool) -> None:

@@ -32,7 +32,7 @@ FEWEST_FEATURES_FOR_A_CURVE = 4
 
 _KERNELS = ("linear", "rbf")
 _OWN_KERNELS = {"novelty": ("rbf",)}  # A linear detector encloses nothing.
-_RANGE_STEPS = ("crop", "cut")
+_KEPT_STEPS = ("crop", "cut", "words")
 _FEWEST_POINTS = 20
 _WINDOW, _POINTS_FOR_A_WINDOW = 15, 6
 _WIDE_FROM = 50
@@ -46,11 +46,11 @@ _ROWS_FOR_SKEW = 1000
 def auto_plan(features: Features, settings: Settings, base: SearchPlan) -> SearchPlan:
     """`base` gives the score, the folds and the sample.
 
-    Of the user's steps only the ranges stay: they say which part of the spectrum counts.
+    Of the user's steps only the ranges and `words` stay: they say which input counts.
     """
-    ranges = tuple(text for text in settings.steps if parse_step(text).name in _RANGE_STEPS)
+    kept = tuple(text for text in settings.steps if parse_step(text).name in _KEPT_STEPS)
     suitable = _suitable_preparations(features, can_select_features(settings))
-    preparations, grid = tuple(ranges + steps for steps in suitable), quick_grid(settings.task)
+    preparations, grid = tuple(kept + steps for steps in suitable), quick_grid(settings.task)
     kernels = _OWN_KERNELS.get(settings.task, _KERNELS)
     return replace(base, grid=grid, refine=False, kernels=kernels, preparations=preparations)
 
@@ -91,7 +91,7 @@ def selection_curve(
 
 
 def _suitable_preparations(features: Features, selects: bool) -> list[Steps]:
-    rows, width = len(features), len(features.schema.columns)
+    rows, width = len(features), len(features.schema.unpacked)
     spectrum = find_spectrum(features.schema.numeric)
     measured = features.numbers if spectrum is None else features.numbers[:, spectrum.columns]
     corrections = _corrections(spectrum) if spectrum and len(spectrum) >= _FEWEST_POINTS else []
@@ -101,7 +101,7 @@ def _suitable_preparations(features: Features, selects: bool) -> list[Steps]:
     )
     counts = [count for count in _AUTO_COUNTS if selects and is_wide and 2 * count <= width]
     selections: list[Steps] = [(), *((FeatureSelection(count, "ftest").step,) for count in counts)]
-    scales: list[Steps] = [(), *_logarithm(measured)]
+    scales: list[Steps] = [(), *(_logarithm(measured) if features.sparse is None else [])]
     return [scale + selection for scale, selection in product(scales, selections)] + corrections
 
 

@@ -15,10 +15,11 @@ from svm_desktop.analysis.preparation.cache import Cache
 from svm_desktop.analysis.preparation.preparer import Preparer
 from svm_desktop.analysis.search.gram import GramMatrix
 from svm_desktop.analysis.tasks.task import Task
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Matrix
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.matrices import byte_size
 from svm_desktop.data.splits import Fold
 from svm_desktop.solver import MOST_DENSE_ROWS, Formulation
 
@@ -49,15 +50,19 @@ class EncodedFold:
     """Both parts after the steps that the training part taught. `notes` say how they adapted."""
 
     targets: FoldTargets
-    x: Floats
-    x_test: Floats
+    x: Matrix
+    x_test: Matrix
     notes: tuple[str, ...]
 
     @cached_property
     def gram(self) -> GramMatrix | None:
         """Where it saves time: with few rows, or with fewer rows than columns."""
         most = max(_FEW_ROWS, min(self.x.shape[1], MOST_DENSE_ROWS))
-        return GramMatrix(self.x, self.x_test) if len(self.x) + len(self.x_test) <= most else None
+        return (
+            GramMatrix(self.x, self.x_test)
+            if self.x.shape[0] + self.x_test.shape[0] <= most
+            else None
+        )
 
 
 class SearchFolds:
@@ -85,7 +90,9 @@ class SearchFolds:
                 preparation, x, x_test = preparer.prepare(settings, progress)
                 assert x_test is not None
                 encoded = EncodedFold(targets, x, x_test, preparation.notes)
-                size = x.nbytes + x_test.nbytes + (encoded.gram.nbytes if encoded.gram else 0)
+                size = (
+                    byte_size(x) + byte_size(x_test) + (encoded.gram.nbytes if encoded.gram else 0)
+                )
                 self._encoded.put((fold, settings.steps), encoded, size)
             return encoded
 
@@ -96,7 +103,7 @@ class SearchFolds:
         dataset, (train, test) = self.dataset, self.parts[fold]
         training = dataset.take(train)
         room = int(current_budget().memory * _SHARE_FOR_STEPS / len(self.parts))
-        room *= _COPIES_WHILE_PREPARING * dataset.features.numbers.nbytes <= room
+        room *= _COPIES_WHILE_PREPARING * dataset.features.nbytes <= room
         preparer = training.preparer(dataset.features.take(test), room)
         test_task, test_target = training.task.translate(dataset.target[test], dataset.task)
         rows = training.training_rows

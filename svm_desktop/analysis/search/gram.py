@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Floats, Matrix
+from svm_desktop.data.matrices import dense, is_sparse, squared_lengths, stacked
 from svm_desktop.solver import Formulation, Kernel
 
 _CANCELLATION_FROM = 1e6  # With γ‖u‖² beyond this, ‖u‖² + ‖v‖² − 2u·v loses too many digits.
@@ -15,18 +16,19 @@ _LEAST_EXPONENT = -300.0  # Smaller values are as good as 0, and far slower to c
 
 
 class GramMatrix:
-    """Each training row against the training rows and then the test rows, all centred.
+    """Each training row against the training rows and then the test rows, centred if dense.
 
     Centring changes no distance and, of a linear machine with Σβ = 0, only b.
     """
 
-    def __init__(self, x: Floats, x_test: Floats) -> None:
+    def __init__(self, x: Matrix, x_test: Matrix) -> None:
         with np.errstate(over="ignore", invalid="ignore"):
-            rows = np.vstack([x, x_test])
-            rows -= x.mean(axis=0)
-            training = rows[: len(x)]
-            self._products = np.hstack([training @ training.T, training @ rows[len(x) :].T])
-            self._squares = np.r_[self._products.diagonal(), (rows[len(x) :] ** 2).sum(axis=1)]
+            rows = stacked([x, x_test])
+            if not is_sparse(rows):
+                rows -= x.mean(axis=0)
+            training, test = rows[: x.shape[0]], rows[x.shape[0] :]
+            self._products = np.hstack([dense(training @ training.T), dense(training @ test.T)])
+            self._squares = np.r_[self._products.diagonal(), squared_lengths(test)]
         self._largest = float(self._squares.max())
 
     @property

@@ -92,9 +92,9 @@ class _PathScorer:
         """Solves a small fold's paths in one call. Returns which of them that has settled."""
         fold, task, gram = self._fold, self._task, self._fold.gram
         done = np.zeros(len(task.settings), dtype=bool)
-        tested, first = len(fold.x_test), self._formulations[0]
+        tested, first = fold.x_test.shape[0], self._formulations[0]
         machines = len(first.totals)
-        rows = tested + len(fold.x) * task.detailed
+        rows = tested + fold.x.shape[0] * task.detailed
         if gram is None or len(self.scores.failures) * rows * machines > _VALUES_SCORED_AT_ONCE:
             return done
         kernels = [kernel_for(settings, fold.x) for settings in task.settings]
@@ -103,7 +103,7 @@ class _PathScorer:
             return done
         matrices = gram.kernel_matrices([kernels[path] for path in paths])
         if task.detailed:
-            matrices = np.concatenate([matrices, matrices[:, :, : len(fold.x)]], axis=2)
+            matrices = np.concatenate([matrices, matrices[:, :, : fold.x.shape[0]]], axis=2)
         shared = all(formulation is first for formulation in self._formulations)
         formulations = [first] if shared else [self._formulations[path] for path in paths]
         found = solve_dense(matrices, formulations, task.c_values, self._progress)
@@ -123,7 +123,7 @@ class _PathScorer:
     def score_alone(self, path: int, budget: Budget) -> None:
         """A fit that is refused fails its own cell and those of larger C."""
         fold, task = self._fold, self._task
-        rows = len(fold.x) * task.detailed + len(fold.x_test)
+        rows = fold.x.shape[0] * task.detailed + fold.x_test.shape[0]
         start, stop = path * len(task.c_values), (path + 1) * len(task.c_values)
         points: list[PathPoint] = []
         try:

@@ -13,6 +13,7 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset, make_dataset
 from svm_desktop.analysis.fitting import check_weighted_classes
+from svm_desktop.analysis.preparation.sparse_steps import scaling_for, unscaled_note
 from svm_desktop.analysis.search.plan import QUICK_GRID, Cell, ParameterGrid, SearchPlan, quick_grid
 from svm_desktop.analysis.search.result import SearchResult, ranked
 from svm_desktop.analysis.search.tuning import search_candidates
@@ -20,7 +21,7 @@ from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.analysis.wishes import checked_wishes
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import ConvergenceWarning, InputError, PreparationWarning
-from svm_desktop.contracts.parameters import TASKS, ClassWeight, Settings
+from svm_desktop.contracts.parameters import TASKS, UNSTATED_SCALING, ClassWeight, Settings
 from svm_desktop.contracts.steps import checked_steps
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.labels import sorted_labels
@@ -54,7 +55,7 @@ def grid_search(
     kernel: str = Settings.kernel,
     degree: int = Settings.degree,
     coef0: float = Settings.coef0,
-    scaling: str = Settings.scaling,
+    scaling: str = UNSTATED_SCALING,
     multiclass: str = Settings.multiclass,
     class_weight: ClassWeight = None,
     probability: bool = False,
@@ -100,6 +101,9 @@ def grid_search(
     if y is not None and not TASK_TYPES[task].needs_labels:
         settings, y = replace(settings, normal_class=1), _checked_signs(y)
     dataset = make_dataset(X, y, groups, settings).weighted(sample_weight)
+    if (chosen := scaling_for(dataset.features, scaling)) != scaling:
+        warnings.warn(unscaled_note(dataset.features), PreparationWarning, stacklevel=2)
+    settings = replace(settings, scaling=chosen)
     if note := numbers_as_text_note(dataset.features):
         warnings.warn(note, stacklevel=2)
     check_weighted_classes(settings, dataset)

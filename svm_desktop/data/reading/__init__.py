@@ -31,6 +31,7 @@ from svm_desktop.data.reading.spectrum_files import (
     training_axis,
 )
 from svm_desktop.data.reading.workbook import is_workbook, read_workbook, sheet_titles
+from svm_desktop.data.sparse_columns import as_pandas_sparse, repacked
 
 __all__ = [
     "AmbiguousTableError",
@@ -113,6 +114,7 @@ def _read_text(text: bytes, subject: str, options: ReadOptions, progress: Progre
 
 
 def _finished(imported: Imported, options: ReadOptions) -> Imported:
+    imported = replace(imported, frame=repacked(imported.frame))
     if options.schema is not None:
         frame = spelt_as_in_training(imported.frame, options.schema)
         notes = (*batch_notes(frame, options.schema), *imported.notes)
@@ -141,7 +143,8 @@ def read_table(
     `missing` lists further codes for a missing cell, `transpose` turns a table that has a sample
     in each column, and `skip_bad_lines` leaves out lines with too few or too many cells.
     What should be checked is raised as warnings. A file that can be read in two ways raises a
-    `ValueError` that names the option which settles it.
+    `ValueError` that names the option which settles it. A wide, sparse file gives columns of
+    pandas' sparse type.
     """
     words = (keep_words,) if isinstance(keep_words, str) else tuple(keep_words)
     codes = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
@@ -160,7 +163,7 @@ def read_table(
     imported = import_table(path, options)
     for note in imported.notes:
         warnings.warn(note, stacklevel=2)
-    return imported.frame
+    return as_pandas_sparse(imported.frame)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.reading.options import NUMBER, TrainingSchema
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN
 
 _TRUTH_VALUES = {"true", "false"}
 _FEWEST_ROWS = 3
@@ -34,6 +35,7 @@ def batch_notes(frame: pd.DataFrame, schema: TrainingSchema) -> list[str]:
         name
         for name in _shared_columns(frame, schema, numeric=False)
         if name != schema.label
+        and name not in schema.free_text
         and frame[name].notna().any()
         and not frame[name].dropna().isin(schema.table[name].unique()).any()
     ]
@@ -63,6 +65,7 @@ def _shared_columns(frame: pd.DataFrame, schema: TrainingSchema, numeric: bool) 
         name
         for name, dtype in frame.dtypes.items()
         if name in used
+        and name != SPARSE_COLUMN
         and name in types
         and (dtype.kind in "iuf") == (types[name] == NUMBER) == numeric
     ]

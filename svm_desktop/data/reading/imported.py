@@ -7,13 +7,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES
 from svm_desktop.contracts.wording import counted, quoted_names
+from svm_desktop.data.matrices import stays_sparse
 from svm_desktop.data.reading.irregular import IrregularLines
 from svm_desktop.data.reading.options import ReadOptions
+from svm_desktop.data.sparse_columns import (
+    SPARSE_COLUMN,
+    SparseColumns,
+    column_count,
+    has_packed,
+    packed,
+    tidied,
+    unpacked,
+)
 
 _NOTES_SHOWN = 8
 
@@ -80,6 +91,21 @@ def without_missing_codes(frame: pd.DataFrame, options: ReadOptions) -> pd.DataF
     return pd.DataFrame(dict(frame.items()) | masked)
 
 
+def keeps_sparse(options: ReadOptions, rows: int, names: Sequence[str], filled: int) -> bool:
+    """Whether these columns of a sparse file are packed. A batch is, if training was."""
+    if options.schema is not None:
+        return has_packed(options.schema.table)
+    # A type for one of them, or 0 as the code of a missing cell, needs ordinary columns.
+    plain = 0 in options.missing_numbers or not options.types.keys().isdisjoint(names)
+    return not plain and stays_sparse(rows, len(names), filled)
+
+
+def packed_column(names: Sequence[str], matrix: csr_array, options: ReadOptions) -> np.ndarray:
+    """The cells of the packed column, with NaN for each missing code."""
+    matrix.data[np.isin(matrix.data, options.missing_numbers) & (matrix.data != 0)] = np.nan
+    return packed(SparseColumns(tuple(names), tidied(matrix)))
+
+
 def integers_if_whole(numbers: np.ndarray) -> np.ndarray:
     whole = ((numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)).all()
     return numbers.astype(np.int64) if whole else numbers
@@ -92,10 +118,15 @@ def summary_line(
     missing_markers: Sequence[str] = (),
 ) -> str:
     """What was read, skipped and left to be filled."""
-    line = f"Read {counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}"
+    line = f"Read {counted(len(frame), 'row')} and {counted(column_count(frame), 'column')}"
+    missing = int(frame.isna().to_numpy().sum())
+    if has_packed(frame):
+        cells = unpacked(frame[SPARSE_COLUMN]).matrix.data
+        details = [*details, f"{counted(len(cells), 'filled cell')} kept sparse"]
+        missing += int(np.isnan(cells).sum())
     line += f" ({', '.join(details)})" if details else ""
     line += f"; skipped {', '.join(skipped)}" if skipped else ""
-    if missing := int(frame.isna().to_numpy().sum()):
+    if missing:
         words = f" (such as {quoted_names(missing_markers)})" if missing_markers else ""
         line += f"; {counted(missing, 'missing cell')}{words}, which in features "
         line += f"{'is' if missing == 1 else 'are'} filled from the training rows"

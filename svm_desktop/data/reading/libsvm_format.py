@@ -12,12 +12,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.limits import MAX_COLUMNS
+from svm_desktop.contracts.limits import MAX_COLUMNS, MAX_FILLED_CELLS
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.data.matrices import check_sparse_size
 from svm_desktop.data.reading.cells import is_missing
 from svm_desktop.data.reading.decoding import chunk_end
 from svm_desktop.data.reading.imported import (
@@ -25,10 +27,13 @@ from svm_desktop.data.reading.imported import (
     TextForm,
     check_table_size,
     integers_if_whole,
+    keeps_sparse,
+    packed_column,
     summary_line,
     without_missing_codes,
 )
 from svm_desktop.data.reading.options import TEXT, ReadOptions, TrainingSchema
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN, has_packed, packed_names
 
 LABEL = "label"
 _CHUNK_BYTES = 2**17
@@ -39,7 +44,8 @@ _LINE = re.compile(
     % _PAIR.pattern,
     re.I,
 )
-_SEVERAL_LABELS = re.compile(rb"\s*+\d++(?:,\d++)++(?:\s++%s)++\s*+" % _PAIR.pattern, re.I)
+_ROW = re.compile(rb"^[ \t]*+[^\s#]", re.M)
+_SEVERAL_LABELS = re.compile(rb"\s*+\d++(?>,\d++)++(?>\s++%s)++\s*+" % _PAIR.pattern, re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,24 +83,32 @@ def read_libsvm(text: bytes, options: ReadOptions, progress: Progress) -> Import
             "open the table of features that the kernel was computed from."
         )
     names, first, notes = _feature_names(first, last, options.schema)
-    check_table_size(len(labels), len(names))
-    matrix = np.zeros((len(labels), len(names)))
-    row = 0
-    for part in parts:
-        progress.check()
-        rows = row + np.repeat(np.arange(len(part.sizes)), part.sizes)
-        matrix[rows, part.indices - first] = part.values
-        row += len(part.sizes)
-    frame = pd.DataFrame(matrix, columns=names, copy=False)
+    matrix = _matrix(parts, first, len(names))
+    progress.check()
+    if keeps_sparse(options, len(labels), names, np.count_nonzero(matrix.data)):
+        check_sparse_size(*matrix.shape, matrix.nnz)
+        frame = pd.DataFrame({SPARSE_COLUMN: packed_column(names, matrix, options)})
+    else:
+        check_table_size(*matrix.shape)
+        frame = pd.DataFrame(matrix.toarray(order="C"), columns=names, copy=False)
     label = None
     if any(labels):
         label = (options.schema and options.schema.label) or LABEL
         frame[label] = _label_column(labels, label, options)
     options.check_types(list(frame.columns))
     frame = without_missing_codes(frame, options)
-    if as_text := [name for name in names if options.types.get(name) == TEXT]:
+    if as_text := [name for name in names if options.types.get(name) == TEXT and name in frame]:
         frame[as_text] = frame[as_text].map(lambda value: f"{value:.15g}").astype("str")
     return Imported(frame, TextForm(), summary_line(frame, ["LIBSVM format"]), notes, label)
+
+
+def _matrix(parts: list[_SparseRows], first: int, width: int) -> csr_array:
+    """It empties `parts`, to free their memory."""
+    starts = np.concatenate([[0], *(part.sizes for part in parts)]).cumsum().astype(np.int32)
+    values = np.concatenate([part.values for part in parts])
+    places = np.concatenate([part.indices - first for part in parts])
+    parts.clear()
+    return csr_array((values, places, starts), shape=(len(starts) - 1, width))
 
 
 def _is_kernel_matrix(parts: list[_SparseRows], last: int) -> bool:
@@ -105,7 +119,9 @@ def _is_kernel_matrix(parts: list[_SparseRows], last: int) -> bool:
 
 
 def _parse_chunks(text: bytes, progress: Progress) -> Iterator[_SparseRows]:
-    start, line, row_count = 0, 0, 0
+    start, line, filled = 0, 0, text.count(b":") - text.count(b"qid:")
+    # So large a file is refused at its first rows, unless it is narrow enough to be dense.
+    rows = sum(1 for _ in _ROW.finditer(text)) if filled > MAX_FILLED_CELLS else 0
     while start < len(text):
         progress.report(start / len(text))
         end = chunk_end(text, start, _CHUNK_BYTES)
@@ -120,8 +136,7 @@ def _parse_chunks(text: bytes, progress: Progress) -> Iterator[_SparseRows]:
                 pairs.append(match[2])
                 lines.append(line)
         part = _sparse_rows(labels, pairs, np.array(lines))
-        row_count += len(labels)
-        check_table_size(row_count, int(part.indices.max(initial=1)))
+        check_sparse_size(rows, int(part.indices.max(initial=1)), filled)
         yield part
         start = end
 
@@ -162,6 +177,8 @@ def _feature_names(
 ) -> tuple[list[str], int, tuple[str, ...]]:
     """The names, the index of the first, and any note. A batch is as wide as training was."""
     trained = [name for name in schema.table.columns if name != schema.label] if schema else []
+    if schema and has_packed(schema.table):
+        trained = list(packed_names(schema.table[SPARSE_COLUMN]))
     if trained:
         if first == 0 and trained[0] == "x1":
             trained.insert(0, "x0")

@@ -26,13 +26,15 @@ class TrainingSchema:
     """The training table, by which a test file or a batch of new rows is read.
 
     It gives its names to a batch with no header, its width to a LIBSVM file, and its types to
-    the columns that the model uses. `options` are those with which it was read.
+    the columns that the model uses. `options` are those with which it was read. The
+    `free_text` columns are read word by word, so their cells need not occur in training.
     """
 
     table: pd.DataFrame
     label: str | None
     features: tuple[str, ...]
     options: ReadOptions | None = None
+    free_text: tuple[str, ...] = ()
 
     @property
     def types(self) -> dict[str, str]:

@@ -19,6 +19,8 @@ from svm_desktop.analysis.preparation.normalising import (
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.preparation.reduction import PrincipalComponents, Selection
 from svm_desktop.analysis.preparation.scaling import Scaling
+from svm_desktop.analysis.preparation.sparse_steps import SparseScaling, Unpacking
+from svm_desktop.analysis.preparation.words import Words
 from svm_desktop.analysis.tasks.classification import Classification
 from svm_desktop.analysis.tasks.novelty import Novelty
 from svm_desktop.analysis.tasks.regression import Regression
@@ -49,6 +51,7 @@ from svm_desktop.project.file.codecs import (
     sequence,
     tagged,
 )
+from svm_desktop.project.file.matrix_codec import MATRIX
 from svm_desktop.solver import Calibration, Kernel, KernelExpansions, Machine
 
 _MOST_STEPS = 100
@@ -85,7 +88,16 @@ SETTINGS = record(
 _STEP = tagged(
     "step",
     lambda step: step.name,
-    fill=record(Filling, medians=floats(), empty=FLAGS, commonest=sequence(optional(TEXT))),
+    fill=record(
+        Filling,
+        medians=floats(),
+        empty=FLAGS,
+        commonest=sequence(optional(TEXT)),
+        sparse_medians=optional(floats()),
+    ),
+    unpack=record(Unpacking),
+    scale_sparse=record(SparseScaling, factor=floats()),
+    words=record(Words, column=TEXT, vocabulary=TEXTS, idf=floats()),
     scale=record(Scaling, centre=floats(), factor=floats()),
     one_hot=record(OneHotEncoding, categories=_CATEGORIES),
     crop=record(Cropping, kept=INTEGERS),
@@ -110,7 +122,7 @@ _STEP = tagged(
 
 _PREPARATION = record(
     Preparation,
-    schema=record(Schema, columns=TEXTS, text=TEXTS, named=FLAG),
+    schema=record(Schema, columns=TEXTS, text=TEXTS, named=FLAG, sparse=TEXTS),
     low=floats(finite=False),
     high=floats(finite=False),
     categories=_CATEGORIES,
@@ -137,7 +149,7 @@ _EXPANSIONS = record(
     kernel=record(Kernel, name=one_of(KERNELS), gamma=FINITE, degree=COUNT, coef0=FINITE),
     machines=sequence(_MACHINE, MAX_CLASSES**2),
     support=INTEGERS,
-    vectors=floats(2),
+    vectors=MATRIX,
 )
 
 

@@ -15,12 +15,13 @@ from PySide6.QtWidgets import QApplication
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.wording import counted, format_percent
 from svm_desktop.data.roles import FREE_TEXT, ID, MANY_VALUES
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN
 from svm_desktop.data.summaries import CategoryCounts, holds_numbers
 from svm_desktop.data.suspicious import SuspiciousValue
 from svm_desktop.project.state import Project
 from svm_desktop.views.data.bars import DISTRIBUTION
 from svm_desktop.views.data.roles import GROUP, LABEL, LEFT_OUT, ROLES, WEIGHT, roles_of
-from svm_desktop.views.data.wording import summary_line, why_left_out
+from svm_desktop.views.data.wording import column_line, why_left_out
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.table_view import ModelIndex
 from svm_desktop.views.widgets.text import ALIGN_RIGHT, tooltip
@@ -128,6 +129,7 @@ class ColumnModel(QAbstractTableModel):
         if role == DISTRIBUTION:
             summary = self._summaries.latest(name)
             is_text = isinstance(summary, CategoryCounts) and name not in self.roles
+            is_text |= name in self._project.free_text
             return None if is_text and self.reasons.get(name) in _NOTHING_TO_CHART else summary
         if role == _Role.CheckStateRole and part == NAME and self.role_of(name) not in _ROLE_ICONS:
             return Qt.CheckState.Checked if name in self._features else Qt.CheckState.Unchecked
@@ -144,6 +146,10 @@ class ColumnModel(QAbstractTableModel):
         summary = self._summaries.latest(name)
         if part == TYPE and self.is_number[position]:
             return "number"
+        if part == TYPE and name in self._project.free_text:
+            return "free text"
+        if part == TYPE and name == SPARSE_COLUMN:
+            return "sparse"
         if part == TYPE and isinstance(summary, CategoryCounts):
             return counted(len(summary.categories), "category", "categories")
         if part == MISSING and summary is not None and summary.missing:
@@ -159,7 +165,7 @@ class ColumnModel(QAbstractTableModel):
         if part in (NAME, ROLE):
             reason, found = why_left_out(self._project, name), self._warnings.get(name)
             return "\n".join(filter(None, [name, reason, found.sentence if found else ""]))
-        return "" if summary is None else summary_line(summary)
+        return "" if summary is None else column_line(self._project, name, summary)
 
     def _style(self, name: str, part: int, role: int) -> Any:
         theme = self._appearance.theme

@@ -9,6 +9,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabBar, QWidget
 
 from svm_desktop.contracts.wording import counted
+from svm_desktop.data.sparse_columns import column_count
 from svm_desktop.views.data.change_list import ChangeList
 from svm_desktop.views.data.column_list import ColumnList
 from svm_desktop.views.data.column_pane import ColumnPane
@@ -132,8 +133,8 @@ class DataPage(QWidget):
         self.changes.show_changes(project)
         kept, total = len(project.table), counted(len(project.all_rows), "row")
         rows = f"{kept:,} of {total} kept" if project.conditions else total
-        columns = counted(project.table.shape[1], "column")
-        self.extent.setText(f"{rows}, {columns}, {counted(len(project.roles.features), 'feature')}")
+        columns = counted(column_count(project.table), "column")
+        self.extent.setText(f"{rows}, {columns}, {counted(project.feature_count, 'feature')}")
 
     def _follow_list(self) -> None:
         current = self.columns.current

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from svm_desktop.contracts.wording import counted, format_number, format_percent
 from svm_desktop.data import roles
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN, has_packed, packed_names
 from svm_desktop.data.summaries import CategoryCounts, Histogram
 from svm_desktop.data.targets import BESIDE_SPECTRUM
 from svm_desktop.project.appending import SOURCE_FILE
@@ -16,7 +17,7 @@ _REASONS = {
     roles.ID: "it names the rows and measures nothing",
     roles.ROW_COUNTER: "it only counts the rows",
     roles.MANY_VALUES: "it has too many categories to learn from; merge them to use it",
-    roles.FREE_TEXT: "it is free text, in which few cells are alike",
+    roles.FREE_TEXT: "it is free text, in which few cells are alike; its words can be used",
     roles.MODEL_RESULT: "it is the result of a model, which knows the labels",
     GIVES_LABEL_AWAY: "it and the label are computed from the same values",
     SOURCE_FILE: "it only tells each row's file; it can serve as the group",
@@ -35,6 +36,18 @@ def why_left_out(project: Project, name: str) -> str:
     if reason not in _REASONS:
         return f"It started left out: {reason}."
     return f"It started left out, because {_REASONS[reason]}."
+
+
+def column_line(project: Project, name: str, summary: Histogram | CategoryCounts) -> str:
+    if name in project.free_text:
+        return "It is free text, and each of its words is a feature."
+    if name != SPARSE_COLUMN or not isinstance(summary, Histogram) or not has_packed(project.table):
+        return summary_line(summary)
+    count = len(packed_names(project.table[name]))
+    return (
+        f"It stands for {count:,} columns in which most cells are 0; they are used or left out "
+        "together. The chart counts the filled cells of each row."
+    )
 
 
 def summary_line(summary: Histogram | CategoryCounts) -> str:

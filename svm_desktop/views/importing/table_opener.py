@@ -17,6 +17,7 @@ from svm_desktop.data.reading import DETECT, Imported, ReadOptions, TableSource
 from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.data.roles import describe_lacking_role
 from svm_desktop.data.targets import is_named_as_target
+from svm_desktop.project.step_edits import unused_prose, use_words
 from svm_desktop.results.task_choice import guessed_project, switch_task
 from svm_desktop.views.importing.table_reader import OPTIONS, TableReader, pasted
 from svm_desktop.views.shell.documents import ANY_OTHER
@@ -185,7 +186,11 @@ def _prepared(
     sheet, sheets = imported.found.sheet, imported.sheets
     lacking = describe_lacking_role(frame, roles, source.name, sheet, sheets, left_out)
     blocker = lacking = f"{lacking}." if lacking else ""
-    if not lacking:
+    if lacking and roles.label is not None and (texts := unused_prose(project)):
+        project, lacking = use_words(project, texts[0]), ""
+        blocker = f"“{texts[0]}” is free text, and there is no other feature to learn from."
+        way_on = "Use its words"
+    elif not lacking:
         try:
             project.dataset().check_trainable()
         except InputError as error:

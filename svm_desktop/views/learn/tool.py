@@ -179,7 +179,9 @@ class PlaneTool(TeachingTool):
         So does a slice that is no plane of encoded rows, if the tool needs a `flat` one.
         """
         if self.workspace.view.kind == "margin":
-            self.override_view(kind="features")
+            self.override_view(
+                kind="features" if self.workspace.project.single_features else "principal"
+            )
         scene = self.shell.canvas.shown
         if scene is None or scene.slice is None or scene.fit is not self.trainer.current:
             return None

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from svm_desktop.contracts.wording import counted
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.results.task_choice import choose_label, label_is_optional
@@ -72,7 +73,7 @@ class DataPanel(QWidget):
         if self._listed == listed:
             return
         self._listed = listed
-        names = [(name, name) for name in project.table.columns.tolist()]
+        names = [(name, name) for name in project.table.columns.tolist() if name != SPARSE_COLUMN]
         self._predict.setText("Label" if optional else "Predict")
         self.label.set_options([(None, "none"), *names] if optional else names)
         self.label.set_value(roles.label)
@@ -82,14 +83,19 @@ class DataPanel(QWidget):
         self.weight.set_options([(None, "none"), *names] if roles.weight else ())
         self.weight.set_value(roles.weight)
         self._form.setRowVisible(self.weight, roles.weight is not None)
-        self.count.setText(counted(len(roles.features), "feature"))
+        self.count.setText(counted(project.feature_count, "feature"))
 
 
 def _may_have_groups(project: Project) -> bool:
     """A column that names samples is not used as a measurement, or holds no fractions."""
     roles, kinds = project.roles, project.table.dtypes
     measured = set(roles.features).intersection(kinds.index[kinds == "float64"].tolist())
-    others = len(kinds) - len(measured) - (roles.label is not None)
+    others = (
+        len(kinds)
+        - len(measured)
+        - (len(roles.features) - len(project.single_features))
+        - (roles.label is not None)
+    )
     return roles.group is not None or (project.is_imported and others > 0)
 
 

@@ -21,6 +21,7 @@ class PreparationAdvice(QObject):
         super().__init__(shell.window)
         self._shell, self._scores = shell, scores
         scores.changed.connect(self._refresh)
+        shell.workspace.project_changed.connect(self._offer_words)
 
     def _refresh(self) -> None:
         trainer, evaluation = self._shell.trainer, self._scores.current
@@ -31,6 +32,16 @@ class PreparationAdvice(QObject):
         if isinstance(trainer.problem, StepError) and not trainer.busy:
             notices += self._with_fix(trainer.problem)
         self._shell.notices.advise("preparation", notices)
+
+    def _offer_words(self) -> None:
+        workspace, notices = self._shell.workspace, []
+        if not workspace.project.free_text:
+            for name in step_edits.unused_prose(workspace.project)[:1]:
+                change = partial(step_edits.use_words, column=name)
+                use = partial(workspace.edit, "Use the words of a text", change)
+                text = f"“{name}” is free text, which the model does not use."
+                notices.append(Notice(text, "Use its words", use, warning=False))
+        self._shell.notices.advise("free text", notices)
 
     def _with_fix(self, problem: StepError) -> list[Notice]:
         workspace, remedy = self._shell.workspace, problem.remedy

@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 from svm_desktop.contracts.steps import STEPS, Step, make_step
 from svm_desktop.data.spectra import Spectrum, find_spectrum
+from svm_desktop.project.state import Project
+from svm_desktop.project.step_edits import unused_free_text
+from svm_desktop.views.widgets.text import menu_text
 
+_WORDS_IN_A_TEXT = 1000  # Their number is known only after training.
 _FEWEST_FOR_A_CURVE = 20  # A spectrum's columns may also have names such as V1, V2 and V3.
 
 
@@ -16,10 +20,12 @@ class Offer(NamedTuple):
     step: Step
 
 
-def offers_for(features: tuple[str, ...]) -> list[Offer]:
-    spectrum, count = find_spectrum(features), len(features)
+def offers_for(project: Project) -> list[Offer]:
+    features = project.single_features
+    spectrum = find_spectrum(features)
+    count = project.feature_count + _WORDS_IN_A_TEXT * len(project.free_text)
     offers = [] if spectrum is None else _range_offers(spectrum)
-    if spectrum is not None or count >= _FEWEST_FOR_A_CURVE:
+    if spectrum is not None or len(features) >= _FEWEST_FOR_A_CURVE:
         offers += [
             _offer("snv"),
             _offer("msc"),
@@ -28,11 +34,12 @@ def offers_for(features: tuple[str, ...]) -> list[Offer]:
             Offer("Second derivative", make_step("savgol", derivative=2)),
             _offer("baseline"),
         ]
+    words = [make_step("words", column=name) for name in unused_free_text(project)]
     half = max(1, count // 2)
     return [
         *offers,
-        _offer("normalise"),
-        _offer("log"),
+        *[_offer("normalise"), _offer("log")] * (project.feature_count > len(project.free_text)),
+        *(Offer(menu_text(step.summary), step) for step in words),
         _offer("pca", components=min(make_step("pca")["components"], max(half, min(count, 2)))),
         _offer("select", k=min(make_step("select")["k"], half)),
     ]

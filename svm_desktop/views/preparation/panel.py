@@ -53,7 +53,7 @@ class PreparationPanel(QWidget):
 
     def _fill_menu(self) -> None:
         self.menu.clear()
-        offers = offers_for(self._workspace.project.roles.features)
+        offers = offers_for(self._workspace.project)
         for after_scaling, heading in ((False, "Before scaling"), (True, "After scaling")):
             self.menu.addSection(heading)
             for title, step in offers:
@@ -100,7 +100,9 @@ class PreparationPanel(QWidget):
         for row, entry in zip(self.rows, entries, strict=True):
             row.show_step(entry, is_open=row.place == self._open)
         self.scaling.set_value(project.settings.scaling)
-        self.add.setVisible(bool(entries) or len(project.roles.features) > 2)
+        self.add.setVisible(
+            bool(entries or step_edits.unused_free_text(project)) or project.feature_count > 2
+        )
 
     def _replace_rows(self, entries: list[ListedStep]) -> None:
         for row in self.rows:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from svm_desktop.contracts.parameter_kinds import Choice, Number
-from svm_desktop.contracts.steps import StepKind
+from svm_desktop.contracts.steps import ColumnName, StepKind
 from svm_desktop.project import step_edits
 from svm_desktop.project.state import Project
 from svm_desktop.project.step_edits import ListedStep
@@ -71,7 +71,11 @@ class StepRow(QWidget):
         self.remove = button("close", f"Remove {kind.title}", "Remove the step.", self.removed.emit)
         self.up = button("arrow-up", "Move up", "Run it earlier.", partial(self.moved.emit, -1))
         self.down = button("arrow-down", "Move down", "Run it later.", partial(self.moved.emit, 1))
-        self.fields = {key: self._field(key, spec.parameter) for key, spec in kind.keys.items()}
+        self.fields = {
+            key: self._field(key, spec.parameter)
+            for key, spec in kind.keys.items()
+            if not isinstance(spec.parameter, ColumnName)
+        }
         self._lay_out()
         self.summary.clicked.connect(self.toggled)
         self.switch.clicked.connect(self._switch)

@@ -18,7 +18,7 @@ from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.table_view import LONGEST_TEXT, ModelIndex
-from svm_desktop.views.widgets.text import ALIGN_RIGHT, tooltip
+from svm_desktop.views.widgets.text import ALIGN_RIGHT, shortened, tooltip
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.workspace import Workspace
 
@@ -32,7 +32,7 @@ _FOREGROUND, _BACKGROUND = int(_Role.ForegroundRole), int(_Role.BackgroundRole)
 _DECORATION, _TOOLTIP = int(_Role.DecorationRole), int(_Role.ToolTipRole)
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
-_SURE_TO_FIT = 12
+_SURE_TO_FIT, _MOST_SHOWN = 12, 1000
 
 Column = str | ResultColumn
 
@@ -155,7 +155,7 @@ class RowsModel(QAbstractTableModel):
             return self._short_text(index.row(), index.column())
         if role == _TOOLTIP:
             text = self.text(index.row(), index.column())
-            return tooltip(text) if len(text) > _SURE_TO_FIT else None
+            return tooltip(shortened(text, _MOST_SHOWN)) if len(text) > _SURE_TO_FIT else None
         if role == _ALIGNMENT:
             is_number = self.values(index.column()).dtype.kind in "iuf"
             return ALIGN_RIGHT if is_number and not self._holds_classes(index.column()) else None
@@ -177,7 +177,7 @@ class RowsModel(QAbstractTableModel):
 
     def _short_text(self, row: int, column: int) -> str:
         """A long fraction is rounded, or its cell might cut off the exponent."""
-        text, value = self.text(row, column), self.values(column)[self.order[row]]
+        text, value = self.text(row, column)[:_MOST_SHOWN], self.values(column)[self.order[row]]
         is_long = len(text) > _SURE_TO_FIT and isinstance(value, float) and abs(value) < 1e6
         return format_number(value, 7) if is_long else text
 

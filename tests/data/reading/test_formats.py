@@ -173,7 +173,6 @@ def test_arff_keeps_declared_words_and_reads_sparse_rows():
     ("text", "message"),
     [
         ("1 1:1\n-1 2000000000:1\n", "Line 2 has the index 2,000,000,000, past the limit"),
-        ("1 100000:1\n" * 3000, "past the limit of 250,000,000 cells"),
         ("1 1:1\n-1 1:x\n", "Line 2 has “1:x”"),
         ("1 1:1 1:2\n", "Line 1 gives the index 1 twice"),
         ("1 1:1\n1 1:inf\n", "Line 2 has an infinite value"),

@@ -20,6 +20,7 @@ from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.data.matrices import dense_row
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon, axes_of
 from svm_desktop.views.class_styles import class_colour
@@ -156,7 +157,7 @@ class ExplainTool(TeachingTool):
     def _start(self, scene: Scene, query: Query) -> None:
         fit, last = scene.fit, self.result
         if isinstance(query, int):
-            point = fit.x[query]
+            point = dense_row(fit.x, query)
         else:
             assert scene.slice is not None
             point = scene.slice.encode(np.array(query))

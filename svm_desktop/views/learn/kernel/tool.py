@@ -120,7 +120,7 @@ class KernelTool(PlaneTool):
         return stacked(self.tabs, self.fields, self._stack, grow=self._stack)
 
     def enter(self) -> None:
-        features = min(len(self.trainer.target.roles.features), 1000) or 1
+        features = min(self.trainer.target.feature_count, 1000) or 1
         self._numbers: dict[str, float] = {"features": features, "degree": 2, "terms": 2}
         self._placed, self._picks, self._next = False, 0, 0
         self._shown: dict[str, object] = {}

@@ -101,7 +101,7 @@ class LiftTool(TeachingTool):
                 fixes.insert(0, sample_fix(title, pair, **_SQUARE, C=1.0))
             return Blocker(
                 "Only two numeric features lift into three dimensions, which can be drawn. This "
-                f"model has {counted(len(features), 'feature')}, "
+                f"model has {counted(project.feature_count, 'feature')}, "
                 f"{len(numeric_features(project)):,} of them numeric.",
                 tuple(fixes),
             )

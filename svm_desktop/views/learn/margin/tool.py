@@ -87,7 +87,7 @@ class MarginTool(TeachingTool):
         if len(features) != 2 or len(numeric) != 2:
             text = (
                 "A line on the screen is the whole boundary only with exactly two features, both "
-                f"numbers. This model has {counted(len(features), 'feature')}."
+                f"numbers. This model has {counted(project.feature_count, 'feature')}."
             )
             cut = QuickFix("Try it on the two columns in view", self._two_columns)
             return Blocker(text, (*[cut] * ({view.x, view.y} <= {*numeric}), two_clouds_fix()))
