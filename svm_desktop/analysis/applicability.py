@@ -14,6 +14,7 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.matrices import is_sparse
 from svm_desktop.data.splits import CannotSplitError, k_fold, stratified_sample
 
 _LEAST_ROWS = 20
@@ -49,7 +50,8 @@ class _Whitening:
 def unlike_rows(model: Model, dataset: Dataset, x: Floats, progress: Progress = SILENT) -> Ints:
     """Positions among the encoded rows `x`. `dataset` is what the model was trained on."""
     none, seed = np.empty(0, dtype=np.intp), model.settings.seed
-    if len(dataset.labelled) < _LEAST_ROWS:
+    # Nearly every sparse row has columns that its nearest neighbour lacks.
+    if len(dataset.labelled) < _LEAST_ROWS or is_sparse(x):
         return none
     size = _MOST_ROWS if x.shape[1] <= _MOST_OF_BOTH else _MOST_OF_BOTH
     whole = size >= len(dataset.labelled)

@@ -186,7 +186,7 @@ def predict_rows(
     if len(model.classes):
         predicted, lead, outputs, probabilities = _classify(model, x, progress)
     else:
-        outputs, lead, probabilities = model.outputs(x, progress), np.full(len(x), np.inf), None
+        outputs, lead, probabilities = model.outputs(x, progress), np.full(x.shape[0], np.inf), None
         predicted = task.predictions(outputs)
     if probabilities is not None and not model.rule.threshold:  # It overrules them on purpose.
         flags += _flag_likelier(model, predicted, probabilities)
@@ -198,7 +198,7 @@ def predict_rows(
     if training is not None and task.needs_labels:
         flags.append(_flag_unlike(model, training, x, flags, progress.quiet()))
     if labels is None or not task.reads_labels:
-        truth = np.full(len(x), task.no_target)
+        truth = np.full(x.shape[0], task.no_target)
     else:
         truth, unread = _read_truth(task, labels)
         flags.append(unread)
@@ -266,11 +266,11 @@ def _classify(
 ) -> tuple[Ints, Floats, Floats, Floats | None]:
     """Everything that follows from the decision values, which are the costly part, in one pass."""
     strategy, calibration = model.strategy, model.calibration
-    codes, lead = np.empty(len(x), dtype=np.intp), np.empty(len(x))
-    scores = np.empty((len(x), len(model.classes)))
+    codes, lead = np.empty(x.shape[0], dtype=np.intp), np.empty(x.shape[0])
+    scores = np.empty((x.shape[0], len(model.classes)))
     shares = None if calibration is None else np.empty_like(scores)
-    for rows in model.batches(len(x)):
-        step = progress.part(rows.start / len(x), rows.stop / len(x))
+    for rows in model.batches(x.shape[0]):
+        step = progress.part(rows.start / x.shape[0], rows.stop / x.shape[0])
         values = model.expansions.values(x[rows], step)
         codes[rows], scores[rows] = model.classify(values), strategy.scores(values)
         lead[rows] = strategy.lead(values, codes[rows])

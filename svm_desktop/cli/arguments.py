@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import NoReturn
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.parameters import CHOICES, NUMBERS, SHARES, TASKS, Settings
+from svm_desktop.contracts.parameters import (
+    CHOICES,
+    NUMBERS,
+    SHARES,
+    TASKS,
+    UNSTATED_SCALING,
+    Settings,
+)
 from svm_desktop.contracts.steps import STEPS
 from svm_desktop.contracts.wording import parse_number
 
@@ -38,6 +45,8 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     for name, choice in CHOICES.items():
         default = getattr(Settings, name)
         text = f"{choice.help} Default: {default}."
+        if name == "scaling":
+            default, text = UNSTATED_SCALING, f"{text} A very sparse table is not scaled."
         group.add_argument(f"--{name}", choices=list(choice.options), default=default, help=text)
     for name, number in NUMBERS.items():
         default = getattr(Settings, name)

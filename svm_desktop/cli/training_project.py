@@ -15,11 +15,19 @@ from svm_desktop.cli.progress_bar import progress_bar
 from svm_desktop.cli.reading import batch_labels, read_file, training_labels
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.limits import MAX_CLASSES
-from svm_desktop.contracts.parameters import Settings
+from svm_desktop.contracts.parameters import UNSTATED_SCALING, Settings
+from svm_desktop.contracts.steps import text_columns
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.editing.replaying import replay
 from svm_desktop.data.reading import Imported
-from svm_desktop.data.roles import ColumnRoles, describe_lacking_role, suggest_label, suggest_roles
+from svm_desktop.data.roles import (
+    FREE_TEXT,
+    ColumnRoles,
+    describe_lacking_role,
+    reasons_to_leave_out,
+    suggest_label,
+    suggest_roles,
+)
 from svm_desktop.data.splits import Validation
 from svm_desktop.data.stems import with_stems
 from svm_desktop.data.targets import BESIDE_SPECTRUM, other_targets
@@ -43,6 +51,8 @@ def training_project(imported: Imported, arguments: argparse.Namespace) -> Proje
         raw = project.raw_table.drop(columns=list(join.added))
         project = replace(project, raw_table=raw, column_edits=(join,))
     project = set_task(project, settings.task)
+    if arguments.scaling is UNSTATED_SCALING:
+        settings = replace(settings, scaling=project.settings.scaling)
     project = replace(project, settings=settings, validation=Validation(folds=arguments.folds))
     return set_order(set_group(project, group), arguments.order)
 
@@ -73,27 +83,41 @@ def _roles(
     others = table.drop(columns=[name for name in taken if name in table])
     label, left_out = arguments.label or imported.label, imported.left_out
     if not TASK_TYPES[settings.task].needs_labels:
-        return _roles_without_label(others, label, left_out, file)
+        return _roles_without_label(others, label, left_out, file, settings)
     label = label or suggest_label(others, settings.task, left_out)
     if label is None and not settings.has_classes:
         raise InputError(f"No column of “{file}” holds numbers to predict; name one with --label.")
     if label is not None and not settings.has_classes:
         left_out = dict.fromkeys(other_targets(others, label), BESIDE_SPECTRUM) | left_out
-    roles = suggest_roles(others, label, left_out)
+    roles = _with_free_text(suggest_roles(others, label, left_out), others, settings)
     if why := describe_lacking_role(
         others, roles, file, imported.found.sheet, imported.sheets, left_out
     ):
         remedy = "; name one with --label" if roles.label is None else ""
         if remedy and suggest_label(others, "regression", left_out):
             remedy += f", or {_AS_A_NUMBER}"
+        texts = [name for name, fault in reasons_to_leave_out(others).items() if fault == FREE_TEXT]
+        if texts and roles.label is not None:
+            remedy = f'; to learn from its words, add --step "words:column={texts[0]}"'
         if imported.offer_transpose:
             remedy = "; its samples seem to be in columns, so try --transpose"
         raise InputError(f"{why}{remedy}.")
     return roles, left_out
 
 
+def _with_free_text(roles: ColumnRoles, table: pd.DataFrame, settings: Settings) -> ColumnRoles:
+    """A column that the step `words` names is a feature, though free text starts left out."""
+    if absent := [name for name in text_columns(settings.steps) if name not in table]:
+        raise InputError(
+            f"The step “words” names {quoted_names(absent)}, "
+            f"but the columns are {quoted_names(table.columns)}."
+        )
+    used = {*roles.features, *text_columns(settings.steps)} - {roles.label}
+    return replace(roles, features=tuple(name for name in table if name in used))
+
+
 def _roles_without_label(
-    table: pd.DataFrame, label: str | None, left_out: dict[str, str], file: str
+    table: pd.DataFrame, label: str | None, left_out: dict[str, str], file: str, settings: Settings
 ) -> tuple[ColumnRoles, dict[str, str]]:
     """New rows will not bring their class, so a detector must not learn from one."""
     roles, why = (
@@ -103,6 +127,7 @@ def _roles_without_label(
     if label is None and roles.label is not None and looks_continuous(table[roles.label]):
         features = {*roles.features, roles.label}
         roles = ColumnRoles(None, tuple(name for name in table if name in features))
+    roles = _with_free_text(roles, table, settings)
     if not roles.features:
         raise InputError(f"There is no usable feature in “{file}”.")
     if roles.label is not None:

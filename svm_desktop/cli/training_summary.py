@@ -61,7 +61,7 @@ class TrainingSummary:
             "rows": len(model.training_rows),
             "label": project.roles.label,
             "classes": model.classes.tolist(),
-            "features": list(project.roles.features),
+            "features": list(model.preparation.schema.unpacked),
             "left_out": self._left_out(),
             "steps": list(project.settings.steps),
             "selected": model.selected,
@@ -135,12 +135,14 @@ class TrainingSummary:
 
     def _left_out(self) -> dict[str, str]:
         project = self.fit.project
-        roles = (project.roles.label, project.roles.group)
+        roles = (project.roles.label, project.roles.group, *project.free_text)
         return {name: why for name, why in project.source.left_out.items() if name not in roles}
 
     def _model_pairs(self) -> list[tuple[str, str]]:
         project, model = self.fit.project, self.fit.model
-        features = f"{len(project.roles.features):,}"
+        features = f"{project.feature_count:,}"
+        for name, words in model.preparation.free_text.items():
+            features += f", “{name}” as {counted(len(words.vocabulary), 'word')}"
         if left_out := [f"“{name}” ({why})" for name, why in self._left_out().items()]:
             features += f"; left out: {', '.join(left_out)}"
         numbers = [
@@ -170,7 +172,7 @@ class TrainingSummary:
     def _step_pairs(self) -> list[tuple[str, str]]:
         project, selected = self.fit.project, self.fit.model.selected
         pairs = [("Steps", ", then ".join(project.settings.steps))] * bool(project.settings.steps)
-        if len(selected) < len(project.roles.features):
+        if len(selected) < project.feature_count:
             pairs.append(("Selected", f"{len(selected):,}: {quoted_names(selected)}"))
         return pairs
 

@@ -14,6 +14,7 @@ from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.steps import make_step
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.editing.columns import DeclareMissing, Formula
 from svm_desktop.data.editing.conditions import describe_conditions, rows_meeting
@@ -112,4 +113,9 @@ def input_summary(project: Project) -> Preparation:
     sources = project.sources_of(*project.roles.features)
     features = read_features(table[[name for name in table if name in sources]])
     dataset = replace(project.dataset(), features=features)
-    return dataset.preparer().prepare(Settings(scaling="none"))[0]
+    words = [
+        make_step("words", column=name).text
+        for name in project.free_text
+        if name in features.schema.text
+    ]
+    return dataset.preparer().prepare(Settings(scaling="none", steps=tuple(words)))[0]

@@ -14,6 +14,7 @@ from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_number, format_percent, format_value, parse_number
 from svm_desktop.data.features import Schema
+from svm_desktop.data.sparse_columns import SPARSE_COLUMN
 from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import describe, emphasise, plain_label, tooltip
 
@@ -67,7 +68,7 @@ class RowForm(QWidget):
         if len(schema.columns) > MOST_FIELDS:
             raise InputError(f"{len(schema.columns):,} values are too many to type; paste the row.")
         texts = {name: field.text().strip() for name, field in self.fields.items()}
-        words = set(schema.text)
+        words = set(schema.columns) - set(schema.numeric)
         return pd.DataFrame(
             {
                 name: pd.Series([text or None], dtype="str")
@@ -123,6 +124,13 @@ def _controls(preparation: Preparation) -> dict[str, tuple[QWidget, QLineEdit]]:
         median, low, high = map(format_number, numbers)
         field = QLineEdit(placeholderText=f"{median} if left empty; training saw {low} to {high}")
         describe(field, name, f"The row's {name}. Left empty, it counts as the training median.")
+        controls[name] = (field, field)
+    hints = dict.fromkeys(preparation.free_text, "Type or paste the text")
+    if schema.sparse:
+        hints[SPARSE_COLUMN] = f"{schema.sparse[0]}:1 {schema.sparse[-1]}:0.5, and 0 for the rest"
+    for name, hint in hints.items():
+        field = QLineEdit(placeholderText=hint, maxLength=1_000_000)
+        describe(field, name, f"{hint}.")
         controls[name] = (field, field)
     return {name: controls[name] for name in schema.columns}
 
