@@ -223,7 +223,8 @@ def _start_stage(plan: BatchPlan, m: int, state: Floats, stats: Any) -> None:
     stats.total, stats.rounds = plan.total_shares[m] * extent, 0
     stats.best_violation, stats.best_dual, stats.idle_rounds = math.inf, -math.inf, 0
     stats.smo_work = stats.newton_budget = stats.marked_violation = 0.0
-    stats.marked_work, stats.next_review = stats.work, stats.work + _FIRST_REVIEW
+    stats.marked_work, stats.marked_steps = stats.work, stats.steps
+    stats.next_review = stats.work + _FIRST_REVIEW
 
 
 @inner

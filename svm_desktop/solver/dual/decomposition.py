@@ -93,6 +93,7 @@ def _measure(state: Floats, stats: Any) -> None:
         largest_coef = max(largest_coef, abs(coef))
         free += rises & falls & (coef != 0)
     stats.g_max, stats.g_min, stats.violation = g_max, g_min, g_max - g_min
+    stats.marked_violation = stats.marked_violation or stats.violation
     stats.dual, stats.free, stats.largest_coef = dual / 2, free, largest_coef
 
 

@@ -21,6 +21,7 @@ from svm_desktop.solver.dual.problem import (
     COEF,
     HIGH,
     LOW,
+    NO_STEP_LIMIT,
     PENDING,
     DualProblem,
     active_variables,
@@ -32,6 +33,7 @@ from svm_desktop.solver.kernels.tiles import as_panels, kernel_rows
 from svm_desktop.solver.threads import WORK_SLICE, WorkerPool, single_threaded_blas
 
 _LEAST_WAIT = 0.1
+_ZIGZAG = 4  # With fewer steps for each support vector, the time has gone on kernel values.
 _STEP_WORK, _WORK_PER_VARIABLE = 2e6, 600  # Beside the equations.
 _SPARE_SHARE = 0.1
 
@@ -55,8 +57,9 @@ class Handover:
             return False
         spent = stats["work"] - stats["marked_work"]
         stats["next_review"] = stats["work"] + max(WORK_SLICE / 2, spent / 8)
-        has_limit = stats["max_steps"] - stats["steps"] < len(problem.positions)
-        if has_limit or not self.variables.embedding.kernel.has_feature_space:
+        if stats["max_steps"] < NO_STEP_LIMIT or not self._is_convex:
+            return False
+        if stats["steps"] - stats["marked_steps"] < _ZIGZAG * np.count_nonzero(state[COEF]):
             return False
         affordable = spent / _wait(problem)
         if self._cost(stats["free"]) > affordable:
@@ -70,7 +73,8 @@ class Handover:
                 return False
         share *= len(problem.positions) / stats["size"]
         is_changed = self._solve(problem, chosen, share)
-        stats["marked_work"], stats["marked_violation"] = stats["work"], 0.0
+        stats["marked_work"], stats["marked_steps"] = stats["work"], stats["steps"]
+        stats["marked_violation"] = 0.0
         if not is_changed:
             stats["next_review"] = math.inf
         return is_changed
@@ -81,6 +85,10 @@ class Handover:
         if not self._has_features or spare <= _SPARE_SHARE * np.count_nonzero(problem.state[COEF]):
             return False
         return self._solve(problem, free_variables(problem.state), 0.0)
+
+    @property
+    def _is_convex(self) -> bool:
+        return self.variables.embedding.kernel.has_feature_space
 
     @property
     def _has_features(self) -> bool:
@@ -147,6 +155,5 @@ def _wait(problem: DualProblem) -> float:
     """
     stats = problem.stats[0]
     violation = max(min(stats["violation"], stats["best_violation"]), 2 * stats["tolerance"])
-    stats["marked_violation"] = stats["marked_violation"] or violation
-    fallen = math.log(stats["marked_violation"] / violation)
+    fallen = math.log(max(stats["marked_violation"] / violation, 1.0))
     return min(max(fallen / math.log(violation / stats["tolerance"]), _LEAST_WAIT), 1.0)

@@ -98,7 +98,7 @@ class LargeSolver:
         elif suits_primal(problem):
             if not self._is_near_optimum(problem, is_cold):
                 own = z if size == len(z) else z[problem.positions]
-                state[COEF] = estimate_from_primal(own, state, self.pool)
+                state[COEF] = estimate_from_primal(own, state, self.pool, self.handover.on_step)
                 restart(state, stats["total"])
         elif is_cold and size >= _SAMPLE_FROM:
             state[COEF] = state[PENDING] = 0.0
@@ -179,7 +179,7 @@ class LargeSolver:
         coef = part.state[COEF, : len(indices)]
         problem.state[PENDING, indices] = coef - problem.state[COEF, indices]
         problem.state[COEF, indices] = coef
-        for name in ("steps", "work", "next_review", "marked_work"):
+        for name in ("steps", "work", "next_review", "marked_work", "marked_steps"):
             problem.stats[name] = part.stats[name]
         problem.stats["rounds"] += 1 + part.stats["rounds"] // 8
 

@@ -9,6 +9,7 @@ converged.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
@@ -20,9 +21,11 @@ from svm_desktop.solver.kernels.tiles import IDENTITY
 from svm_desktop.solver.threads import WorkerPool, single_threaded_blas
 
 _WIDTHS = (4.0, 1.0, 0.25, 0.06, 0.015, 0.004)
+_WIDTHS_TO_FINISH = 3  # The dual solver then takes about as long as so many more would.
 _STEPS_PER_WIDTH = 25
 _MIN_STEP = 0.3  # A step that moves no slack by more than this part of the width is not taken.
 _ROWS_AT_ONCE = 1024
+_MOST_COLUMNS = 1500  # Beyond that, solving for one step would hold up Cancel.
 
 
 def suits_primal(problem: DualProblem) -> bool:
@@ -30,22 +33,28 @@ def suits_primal(problem: DualProblem) -> bool:
     state, stats, columns = problem.state, problem.stats[0], problem.points.z.shape[1]
     return bool(
         problem.points.profile == IDENTITY
-        and columns <= min(600, state.shape[1] / 8)
+        and columns <= min(_MOST_COLUMNS, state.shape[1] / 8)
         and (state[HIGH] - state[LOW]).max() < stats["max_coef"]
         and stats["total"] == 0
         and np.ptp(state[LINEAR]) > 0
     )
 
 
-def estimate_from_primal(z: Floats, state: Floats, pool: WorkerPool) -> Floats:
-    """Nearly optimal β. `z` holds the variables' points; its last column is 0, and stands for b."""
+def estimate_from_primal(
+    z: Floats, state: Floats, pool: WorkerPool, on_step: Callable[[float], None]
+) -> Floats:
+    """Nearly optimal β. `z` holds the variables' points; its last column is 0, and stands for b.
+
+    `on_step` gets the share of the fit's remaining work that each width has done.
+    """
     p, bounds = state[LINEAR], hinges(state)
     signs = np.sign(np.where(bounds != 0, bounds, p))
     slack = signs * p - state[TUBE]
     primal = _Primal(z, signs.ravel(), slack.ravel(), np.abs(bounds).ravel(), pool)
     with single_threaded_blas(), np.errstate(all="ignore"):
-        for width in _WIDTHS:
+        for done, width in enumerate(_WIDTHS):
             primal.minimise(width * np.ptp(p) / 2)
+            on_step(1 / (len(_WIDTHS) + _WIDTHS_TO_FINISH - done))
     return (np.nan_to_num(primal.fraction).reshape(bounds.shape) * bounds).sum(axis=0)
 
 

@@ -63,7 +63,8 @@ STATS = np.dtype(
         # Python looks now and then at whether the interior-point method would be quicker.
         ("next_review", float),  # The work at which it does.
         ("marked_work", float),  # When the stage began, or that method last ended.
-        ("marked_violation", float),  # At the first review since then; 0 before it.
+        ("marked_violation", float),  # The first one measured since then; 0 before that.
+        ("marked_steps", np.intp),
         # Newton's method, which may take several rounds if the working set `is_complete`.
         ("smo_work", float),  # Since Newton's last turn.
         ("newton_budget", float),  # The work left to it; above 0 while it is unfinished.
