@@ -156,7 +156,7 @@ def _test_values(
 ) -> HeldOutValues:
     x = part.preparation.transform(dataset.features.take(test))
     found, machines = HeldOutValues(model.strategy), _matching_machines(model, part)
-    for rows in part.batches(len(x)):
+    for rows in part.batches(x.shape[0]):
         values = part.expansions.values(x[rows], progress, budget=budget)
         found.add(dataset.target[test[rows]], np.where(machines < 0, np.nan, values[:, machines]))
     return found

@@ -14,8 +14,9 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import RowResults, reclassified, row_results
+from svm_desktop.analysis.preparation.sparse_steps import is_left_unscaled, unscaled_note
 from svm_desktop.analysis.preparation.steps import Doubt
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.project.changes import Changes, changes_of
 from svm_desktop.project.state import Project
@@ -33,7 +34,7 @@ class Fit:
     project: Project
     dataset: Dataset
     model: Model
-    x: Floats
+    x: Matrix
     rows: RowResults | None
     seconds: float | None = None
     doubts: tuple[Doubt, ...] = ()
@@ -42,7 +43,10 @@ class Fit:
     @property
     def preparation_notes(self) -> list[str]:
         """Where the steps had to adapt, a sentence each."""
-        return [*self.model.preparation.notes, *(doubt.sentence for doubt in self.doubts)]
+        features, notes = self.dataset.features, list(self.model.preparation.notes)
+        if self.model.settings.scaling == "none" and is_left_unscaled(features):
+            notes.append(unscaled_note(features))
+        return [*notes, *(doubt.sentence for doubt in self.doubts)]
 
     @cached_property
     def class_colours(self) -> Ints:
@@ -92,7 +96,7 @@ def fit_project(project: Project, previous: Fit | None = None, progress: Progres
         return finished_fit(project, previous.dataset, model, previous.seconds, progress)
     unchanged = previous is not None and previous.project.same_data(project)
     dataset = previous.dataset if previous and unchanged else project.dataset()
-    encoded: list[Floats] = []
+    encoded: list[Matrix] = []
 
     def publish(model: Model) -> None:
         if not encoded:

@@ -16,11 +16,11 @@ from svm_desktop.analysis.picture.decisions import (
     with_two_class_rule,
 )
 from svm_desktop.analysis.picture.planes import (
-    ROWS_FOR_AGREEMENT,
     Plane,
     agreement,
     component_count,
     principal_plane,
+    rows_to_compare,
     slice_outputs,
     spread_rows,
 )
@@ -126,7 +126,7 @@ class Scene:
         """Where other rows lie in this view. `x` is their `features`, encoded."""
         if self.columns is not None:
             typical = self.fit.model.preparation.typical_row()
-            return positions_along(self.columns.axes, features, np.arange(len(x)), typical)
+            return positions_along(self.columns.axes, features, np.arange(x.shape[0]), typical)
         if self.plane is not None:
             return self.plane.project(x)
         machine = self.fit.model.expansions.only(self.machine or 0)
@@ -178,7 +178,7 @@ class Scene:
         scene = replace(self, fit=fit, rows=fit.rows)
         if self.drawn_f is None:
             return scene
-        predicted = fit.rows.predicted[spread_rows(len(fit.x), ROWS_FOR_AGREEMENT)]
+        predicted = fit.rows.predicted[spread_rows(fit.x.shape[0], rows_to_compare(fit.x.shape[1]))]
         drawn = other.classify(self.drawn_f[:, None])
         return replace(scene, agreement=float((drawn == predicted).mean()))
 
@@ -223,7 +223,7 @@ class RegressionScene(Scene):
             return super().place(x, progress, features=features)
         predicted = self.fit.model.predictions(x, progress)
         if self.slice is None:
-            return np.column_stack([predicted, np.zeros(len(x))])
+            return np.column_stack([predicted, np.zeros(x.shape[0])])
         return at_heights(super().place(x, progress, features=features), predicted)
 
     def surface(
@@ -300,7 +300,7 @@ def build_scene(fit: Fit, view: ViewSettings, progress: Progress = SILENT) -> Sc
     view = replace(view, layers=view.layers.intersection(terms.layers))
     machine = shown_machine(model, view)
     rows = _rows_seen_by(machine, fit, view, progress)
-    roles = support_roles(model, len(fit.x), machine) if rows is None else rows.role
+    roles = support_roles(model, fit.x.shape[0], machine) if rows is None else rows.role
     if view.kind == "margin":
         assert rows is not None and machine is not None
         positions, titles = kind.along_f(fit, machine, rows.f)

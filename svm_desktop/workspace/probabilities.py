@@ -72,8 +72,8 @@ class Probabilities(QObject):
                 likelier_notes(fit.model, fit.rows.predicted, known.shares),
             )
         else:
-            shares = np.broadcast_to(np.nan, (len(fit.x), len(fit.model.classes)))
-            notes = np.full(len(fit.x), "", dtype=object)
+            shares = np.broadcast_to(np.nan, (fit.x.shape[0], len(fit.model.classes)))
+            notes = np.full(fit.x.shape[0], "", dtype=object)
         named = probability_columns(fit.model.classes, shares).items()
         tip = "The calibrated probability that the row is of this class."
         columns = [ResultColumn(name, tip, values) for name, values in named]

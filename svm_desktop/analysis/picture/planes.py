@@ -11,12 +11,14 @@ from scipy.linalg import eigh
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import Role, RowResults
-from svm_desktop.contracts.arrays import Floats, Ints
+from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.matrices import dense, is_sparse, principal_axes
 
 ROWS_FOR_AGREEMENT = 2000
+_CELLS_FOR_AGREEMENT = 12_000_000
 _CELLS_FOR_COMPONENTS = 4_000_000
-_ROWS_FOR_COMPONENTS = 500
+_ROWS_FOR_COMPONENTS, _SPARSE_ROWS_FOR_COMPONENTS = 500, 5000
 _CANDIDATES = 6
 _NEAR_MARGIN = 0.25
 
@@ -56,26 +58,40 @@ class Plane:
     def encode(self, positions: Floats) -> Floats:
         return self.origin + (positions - self.anchor) @ np.stack([self.across, self.up])
 
-    def project(self, x: Floats) -> Floats:
+    def project(self, x: Matrix) -> Floats:
         """(rows, 2): the position nearest to each encoded row."""
         axes = self.directions.T
         return (x @ axes - self.origin @ axes) / self.units + self.anchor
 
-    def holds(self, x: Floats) -> bool:
+    def holds(self, x: Matrix) -> bool:
         """Whether these rows lie in the plane, so that the picture leaves nothing out."""
-        sample = x[spread_rows(len(x), ROWS_FOR_AGREEMENT)]
-        return np.allclose(self.encode(self.project(sample)), sample, rtol=1e-9, atol=1e-9)
+        samples = (
+            dense(x[spread_rows(x.shape[0], most)]) for most in (8, rows_to_compare(x.shape[1]))
+        )
+        return all(np.allclose(self.encode(self.project(s)), s, 1e-9, 1e-9) for s in samples)
 
 
-def component_count(x: Floats) -> int:
+def rows_to_compare(width: int) -> int:
+    """Fewer of very wide rows, since a point of a plane fills every column."""
+    return min(ROWS_FOR_AGREEMENT, _CELLS_FOR_AGREEMENT // width)
+
+
+def component_count(x: Matrix) -> int:
     """How many principal components these rows can have."""
-    return min(x.shape[1], min(len(x), _most_rows(x)) - 1)
+    return min(x.shape[1], min(x.shape[0], _most_rows(x)) - 1)
 
 
-def principal_plane(x: Floats, components: tuple[int, int] = (0, 1)) -> tuple[Plane, Floats]:
+def principal_plane(x: Matrix, components: tuple[int, int] = (0, 1)) -> tuple[Plane, Floats]:
     """Two principal components, counted from 0, and the share of the variance along each."""
-    sample = x[spread_rows(len(x), _most_rows(x))]
+    sample = x[spread_rows(x.shape[0], _most_rows(x))]
     mean = sample.mean(axis=0)
+    if is_sparse(sample):
+        found, variances = principal_axes(sample, max(components) + 1)
+        axes, shares = np.zeros((2, x.shape[1])), np.zeros(2)
+        for axis, at in enumerate(components):
+            if at < len(found):
+                axes[axis], shares[axis] = _unit_direction(found[at]), variances[at]
+        return Plane(mean, axes[0], axes[1]), shares
     centred = sample - mean
     centred /= np.abs(centred).max() or 1.0
     wide = centred.shape[1] > len(centred)
@@ -87,14 +103,19 @@ def principal_plane(x: Floats, components: tuple[int, int] = (0, 1)) -> tuple[Pl
     for axis, component in enumerate(components):
         if component < len(variances) and variances[-1 - component] > 1e-12 * variances[-1]:
             variance, vector = variances[-1 - component], vectors[:, -1 - component]
-            direction = vector @ centred if wide else vector
-            # A component's sign is arbitrary; fixing it keeps the picture from flipping.
-            axes[axis] = direction / np.copysign(np.linalg.norm(direction), (direction**3).sum())
+            axes[axis] = _unit_direction(vector @ centred if wide else vector)
             shares[axis] = variance / products.trace()
     return Plane(mean, axes[0], axes[1]), shares
 
 
-def _most_rows(x: Floats) -> int:
+def _unit_direction(direction: Floats) -> Floats:
+    """A component's sign is arbitrary; fixing it keeps the picture from flipping."""
+    return direction / np.copysign(np.linalg.norm(direction), (direction**3).sum())
+
+
+def _most_rows(x: Matrix) -> int:
+    if is_sparse(x):
+        return _SPARSE_ROWS_FOR_COMPONENTS
     return max(_ROWS_FOR_COMPONENTS, _CELLS_FOR_COMPONENTS // x.shape[1])
 
 
@@ -135,7 +156,7 @@ def agreement(
     class where that share is least: a slice often misplaces one whole class. Last comes the first
     machine's f under each of the `spread_rows`, from which another threshold's share follows.
     """
-    rows = spread_rows(len(positions), ROWS_FOR_AGREEMENT)
+    rows = spread_rows(len(positions), rows_to_compare(model.expansions.vectors.shape[1]))
     drawn, (f, first) = np.empty(len(rows), dtype=np.intp), np.empty((2, len(rows)))
     for batch in model.batches(len(rows)):
         values = model.expansions.values(encode(positions[rows[batch]]), progress)
@@ -159,7 +180,7 @@ def slice_outputs(
     model: Model, encode: Callable[[Floats], Floats], positions: Floats, progress: Progress
 ) -> tuple[Ints, Floats]:
     """Some of the rows, and the model's one output on the slice where each is drawn."""
-    rows = spread_rows(len(positions), ROWS_FOR_AGREEMENT)
+    rows = spread_rows(len(positions), rows_to_compare(model.expansions.vectors.shape[1]))
     return rows, model.outputs(encode(positions[rows]), progress)[:, 0]
 
 

@@ -19,6 +19,7 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.features import Features
+from svm_desktop.data.matrices import dense
 
 _CELL_PIXELS = 2
 _ROWS_COMPARED = 50
@@ -33,7 +34,9 @@ def shared_slice(shown: Slice, source: Model, other: FittedModel, rows: Features
     ours, theirs = source.preparation, other.preparation
     if (ours.schema, ours.feature_names) == (theirs.schema, theirs.feature_names):
         sample = rows.take(spread_rows(len(rows), _ROWS_COMPARED))
-        if np.allclose(ours.transform(sample), theirs.transform(sample), rtol=1e-9, atol=0):
+        if np.allclose(
+            dense(ours.transform(sample)), dense(theirs.transform(sample)), rtol=1e-9, atol=0
+        ):
             return shown
     return reencoded_plane(shown, ours, theirs)
 
@@ -47,6 +50,7 @@ def _reencoded_columns(shown: ColumnSlice, target: Preparation) -> ColumnSlice:
         target.schema,
         np.array([list(map(numbers.get, target.schema.numeric, typical.numbers[0]))], dtype=float),
         tuple(map(texts.get, target.schema.text, typical.texts)),
+        held.sparse if source.schema.sparse == target.schema.sparse else typical.sparse,
     )
     return ColumnSlice(target, shown.axes, row)
 
@@ -66,7 +70,7 @@ def reencoded_plane(plane: Plane, source: Preparation, target: Preparation) -> P
     points[:, numeric] = source.affine.invert(points[:, numeric])
     by_name = dict(zip(source.feature_names, points.T, strict=True))
     typical, numeric = target.typical_row(), slice(len(target.schema.numeric))
-    moved = np.tile(target.transform(typical), (3, 1))
+    moved = np.tile(dense(target.transform(typical)), (3, 1))
     moved[:, numeric] = typical.numbers
     for column, name in enumerate(target.feature_names):
         moved[:, column] = by_name.get(name, moved[:, column])
@@ -82,7 +86,8 @@ def model_surface(
     if isinstance(model, Model) and not sheared:
         own = plane_surface(model.expansions, model.strategy, plane, grid, None, None, progress)
         return with_two_class_rule(own, model) if len(model.classes) == 2 else own
-    grid = grid.coarser(_CELL_PIXELS)
+    width = len(plane.up) if isinstance(plane, Plane) else 0
+    grid = grid.coarser(max(_CELL_PIXELS, int(width**0.5) // 8))  # A cell costs a whole row.
     winners, leads = [], []
     for scores in _outputs(model, plane, grid, progress):
         second, best = np.partition(scores, -2, axis=1)[:, -2:].T

@@ -16,6 +16,7 @@ from svm_desktop.analysis.picture.terms import TERMS, verdicts
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.data.matrices import dense_row
 from svm_desktop.export.predictions import answer_columns
 from svm_desktop.results.row_labels import row_text
 from svm_desktop.results.scene import Scene
@@ -157,7 +158,7 @@ class HoverReadout(Layer):
                 label += f", {column} {_cell_text(fit.project.table[column].iloc[row])}"
             if scene.rows is not None and not len(fit.model.classes):
                 return f"{label} · {_output_text(fit.model, scene.rows.f[row], scene.roles[row])}"
-            return f"{label} · {self._prediction_text(scene, fit.x[row])}"
+            return f"{label} · {self._prediction_text(scene, dense_row(fit.x, row))}"
         position = canvas.frame.to_positions(pixel)
         if scene.slice is None and fit.project.has_numeric_target:
             return "predicted {} · residual {}".format(*map(format_number, position))

@@ -188,7 +188,7 @@ class ViewBar(QWidget):
     def _list_axes(self, view: ViewSettings, scene: Scene | None, project: Project) -> None:
         if scene is not None:
             self._component_count = scene.component_count
-        features, count = project.roles.features, self._component_count
+        features, count = project.single_features, self._component_count
         listed = features if view.along_columns else count
         if listed != self._axes_listed:
             self._axes_listed = listed
@@ -215,7 +215,7 @@ class ViewBar(QWidget):
             others = [
                 name for name in columns.tolist() if name not in features and name != roles.label
             ]
-            names = [*others, *roles.features]
+            names = [*others, *project.single_features]
             self.colour.set_options([(None, plain), *zip(names, names, strict=True)])
         offered = applies and (len(columns) > 3 or view.colour is not None)
         self._captioned[self.colour].setVisible(offered)

@@ -105,7 +105,7 @@ def machine_content(shown: Scene, fit: Fit, machine: int) -> MapContent:
     """The machine's own two sides; "the rest" is grey."""
     layers = frozenset({"boundary", "margins", "support", "legend"})
     view = replace(shown.view, layers=layers - {"margins"} if shown.is_slice else layers)
-    roles = support_roles(fit.model, len(fit.x), machine)
+    roles = support_roles(fit.model, fit.x.shape[0], machine)
     expansions, pair = fit.model.expansions, MulticlassStrategy("ovo", 2)
     positive, negative = fit.model.strategy.sides[machine]
     roles[fit.model.strategy.signs[fit.dataset.target, machine] == 0] = Role.UNUSED
