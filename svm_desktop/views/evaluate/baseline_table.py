@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from svm_desktop.analysis.baselines.rows import TOO_SPARSE
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.results.comparison import baselines_for
@@ -37,6 +38,9 @@ class BaselineTable(ScoreTable):
                 stalled = "" if scored[name].converged else " (not converged)"
                 rows.append(self._row(title + stalled, scored[name].scores))
                 tips.append(f"{baseline.help}\n{_uncertainty(scored[name])}")
+            elif waiting is None and baseline.can_afford(held_out.plan):
+                rows.append([f"{baseline.title} (too sparse)", *["–"] * count])
+                tips.append(f"{baseline.help}\n{TOO_SPARSE}")
             elif waiting is None or not baseline.can_afford(held_out.plan):
                 rows.append([f"{baseline.title} (too many folds)", *["–"] * count])
                 tips.append(f"{baseline.help}\nIt would take too long; choose fewer folds.")

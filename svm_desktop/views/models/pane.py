@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QInputDialog, QTableWidget
 
+from svm_desktop.analysis.baselines.rows import TOO_SPARSE
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.project.kept import KeptModel, renamed
@@ -143,6 +144,8 @@ class ModelsPane(Pane):
                 title = baseline.title_for(found.plan.dataset)
             elif evaluation is None:
                 kind, why = "not scored", "A baseline takes this SVM's steps, and waits for it."
+            elif waiting is None and baseline.can_afford(evaluation.plain.plan):
+                kind, why = "not scored", TOO_SPARSE
             elif waiting is None:
                 kind, why = "not scored", "It would take too long; choose fewer folds."
             else:

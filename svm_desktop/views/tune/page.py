@@ -103,7 +103,7 @@ class TunePage(QWidget):
     def has_curve(self) -> bool:
         """Whether there are enough features to choose among."""
         project = self.selection.workspace.project
-        enough = len(project.roles.features) >= FEWEST_FEATURES_FOR_A_CURVE
+        enough = project.feature_count >= FEWEST_FEATURES_FOR_A_CURVE or bool(project.free_text)
         return enough and can_select_features(project.settings)
 
     def tune(self, compare: bool = False) -> None:

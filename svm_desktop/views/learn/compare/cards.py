@@ -48,7 +48,7 @@ class ModelCard(MapCard):
 def model_content(shown: Scene, compared: ComparedModel) -> MapContent:
     model, fit = compared.model, shown.fit
     assert fit.rows is not None
-    roles = np.full(len(fit.x), Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
+    roles = np.full(fit.x.shape[0], Role.OUTSIDE, dtype=np.intp)  # Rings would hide so small a map.
     scene = replace(shown, rows=replace(fit.rows, wrong=compared.wrong), roles=roles)
     if shown.is_slice:
         scene = replace(scene, view=replace(shown.view, layers=shown.view.layers - {"margins"}))
