@@ -38,5 +38,6 @@ def _points(item: pg.GraphicsItem) -> tuple[str, Floats, Floats] | None:
         return "bars", (left + right) / 2, top - bottom
     for kind, name in ((pg.PlotCurveItem, "line"), (pg.ScatterPlotItem, "points")):
         if isinstance(item, kind):
-            return name, *item.getData()
+            x, y = item.getData()
+            return name, x, y
     return None
