@@ -122,6 +122,11 @@ def permutation_importance(
     columns, task = model.preparation.schema.columns, model.task
     if not task.is_numeric and not len(task.classes) and not np.ptp(held_out.target):
         raise InputError("Importance needs held-out rows of both the normal class and another.")
+    if model.preparation.schema.sparse and len(columns) == 1:
+        raise InputError(
+            "A sparse table has too many columns to shuffle one by one; with the linear kernel, "
+            "Weights shows those that count most."
+        )
     if banded is None:
         banded = is_spectrum(held_out.plan.dataset.features)
     banded = banded and len(columns) > RUNS
@@ -249,8 +254,9 @@ def _by_column(held_out: HeldOut, model: Model, progress: Progress) -> _Design:
     """Each column costs a prediction from all of them, so the work grows with the width squared."""
     columns = model.preparation.schema.columns
     using = set(model.preparation.selected)
-    if len(using) < len(columns) and not held_out.plan.separate:
+    if len(using) < len(model.preparation.schema.unpacked) and not held_out.plan.separate:
         using = using.union(*(each.selected for each in fold_preparations(held_out, progress)))
+    using = set(model.preparation.schema.packed(using))
     count = len(using)
     if len(columns) > _MOST_COLUMNS_IN_FULL:
         entries, folds = min(len(held_out.rows), _MOST_ROWS), len(held_out.settings)

@@ -42,6 +42,10 @@ def effect_of(
 ) -> Effect:
     """`training` holds the rows that the model learned from, as the user gave them."""
     check_dense(training)
+    if feature in response.model.preparation.free_text:
+        raise InputError(
+            f"“{feature}” is free text, which has no curve; select a row to see its words lit."
+        )
     schema, is_text = training.schema, feature in training.schema.text
     at = (schema.text if is_text else schema.numeric).index(feature)
     categories: tuple[str, ...] = ()

@@ -63,7 +63,7 @@ def closest_machine(model: Model, row: Features) -> int:
 
 
 def check_dense(features: Features) -> None:
-    if not isinstance(features.numbers, np.ndarray):
+    if features.sparse is not None:
         raise InputError(
             "A sparse table has no effects or contributions; a linear model's weights show "
             "what matters in it."

@@ -17,6 +17,7 @@ from svm_desktop.analysis.teaching.kernel_trick import SortedMatrix, kernel_map
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.data.matrices import dense_row, squared_lengths
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_array
@@ -57,7 +58,7 @@ class KernelMap(MapStyle):
         if scene.plane is None or at < 0:
             return super().colour(scene, surface, theme)
         expansions = scene.fit.model.expansions
-        values = kernel_map(expansions, scene.fit.x[at], scene.plane, surface.grid)
+        values = kernel_map(expansions, dense_row(scene.fit.x, at), scene.plane, surface.grid)
         gaussian = expansions.kernel.form.radial
         scale = _scale(f"K(row {self.row + 1}, ·)", values[::4, ::4], gaussian, theme, 0.6)
         return Colouring(scale.paint(values), scale)
@@ -71,9 +72,9 @@ class KernelMapPart:
 
     def show(self, fit: Fit, at: int) -> dict[str, FactValue | None]:
         kernel, number = fit.model.expansions.kernel, int(fit.project.ids[at]) + 1
-        rows = np.union1d(spread_rows(len(fit.x), _MOST_CHARTED), [at])
+        rows = np.union1d(spread_rows(fit.x.shape[0], _MOST_CHARTED), [at])
         values = kernel.matrix(fit.x[[at]], fit.x[rows])[0]
-        distances = np.linalg.norm(fit.x[rows] - fit.x[at], axis=1)
+        distances = np.sqrt(squared_lengths(fit.x[rows] - fit.x[np.full(len(rows), at)]))
         self.chart.set_titles(f"distance from row {number}, as scaled", f"K(row {number}, ·)")
         self.chart.show_drawing(partial(self._draw, distances, values, fit.project.colours[rows]))
         near = float((values[rows != at] > 0.5).mean()) if kernel.form.radial else None
