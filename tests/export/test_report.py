@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+import svm_desktop as svm
 from svm_desktop.analysis.search.description import tuning_sentences
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan
 from svm_desktop.analysis.search.tuning import search
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Cancelled, Progress
-from svm_desktop.data.roles import ColumnRoles
+from svm_desktop.data.roles import ColumnRoles, suggest_roles
 from svm_desktop.data.samples import sample_table
 from svm_desktop.export.report import write_report
 from svm_desktop.export.report.contents import Figure, gather_contents
@@ -19,6 +20,7 @@ from svm_desktop.export.report.details import KnownDetails, with_details
 from svm_desktop.export.report.references import REFERENCES
 from svm_desktop.project.kept import KeptModel
 from svm_desktop.project.state import SeparateTest
+from tests import sparse_cases
 from tests.datasets import drifting_table
 from tests.export.cases import (
     CLASSES,
@@ -239,3 +241,24 @@ def test_the_checklist_leaves_calibration_to_the_author_until_it_is_assessed(tmp
         answered, _, left = page_of(contents, tmp_path).text.partition("Left to the author")
         assert ("Calibration TRIPOD+AI" in answered) == probability
         assert ("Calibration TRIPOD+AI" in left) != probability and "External validation" in left
+
+
+def test_free_text_is_described_as_words_and_not_as_categories(tmp_path):
+    table = sparse_cases.reviews()
+    table.iloc[3, 0] = None
+    fit = fit_of(table, Settings("linear", steps=[sparse_cases.WORDS]))
+    text = page_of(gather_contents(fit), tmp_path).text
+    assert "(TF-IDF)" in text and "Salton G" in text and "were read as empty in free text" in text
+    assert f"free text, with {len(fit.model.preparation.feature_names)} words" in text
+    assert "one-hot" not in text and "Numeric features were" not in text and "love" in text
+
+
+@pytest.mark.parametrize("settings", [Settings("linear"), Settings(task="novelty")])
+def test_a_sparse_table_counts_its_columns_and_is_called_unscaled(settings, tmp_path):
+    path = sparse_cases.write_libsvm(tmp_path / "a.libsvm", *sparse_cases.sparse_rows(rows=40))
+    table = svm.read_table(path)
+    label = suggest_roles(table).label
+    fit = fit_of(table[[*table.columns.drop(label), label]], replace(settings, scaling="none"))
+    text = page_of(with_details(gather_contents(fit)), tmp_path).text
+    assert "from 1,500 features of 40" in text and "neither centred nor scaled" in text
+    assert "standardised" not in text and "Baselines" in text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -15,6 +16,7 @@ from svm_desktop.analysis.baselines.forests import (
     fit_regression_forest,
 )
 from svm_desktop.analysis.baselines.linear import fit_pls, fit_pls_da, fit_ridge
+from svm_desktop.analysis.baselines.rows import TooSparseError
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import FittedModel, HeldOut, Learner, cross_validate
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
@@ -136,7 +138,8 @@ def score_baselines(
     scored: dict[str, HeldOut] = {}
     for at, (name, baseline) in enumerate(wanted.items()):
         step = progress.part(at / len(wanted), (at + 1) / len(wanted))
-        scored[name] = cross_validate(plan, _in_turn(baseline, by_fold), step)
+        with suppress(TooSparseError):
+            scored[name] = cross_validate(plan, _in_turn(baseline, by_fold), step)
         progress.publish(dict(scored))
     return scored
 

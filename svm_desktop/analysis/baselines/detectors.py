@@ -9,11 +9,13 @@ import numpy as np
 
 from svm_desktop.analysis.baselines.forests import MOST_FOREST_ROWS, TREES, single_precision
 from svm_desktop.analysis.baselines.loading import load_sklearn
+from svm_desktop.analysis.baselines.rows import unpacked_rows
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.matrices import dense
 
 NEIGHBOURS = 5
 _ROWS_AT_ONCE = 1000
@@ -38,10 +40,10 @@ def fit_isolation(dataset: Dataset, settings: Settings, progress: Progress = SIL
 
     preparation, x = _normal_rows(dataset, settings, progress)
     forest = IsolationForest(n_estimators=TREES, random_state=settings.seed % 2**32)
-    forest.fit(single_precision(x))
+    forest.fit(single_precision(unpacked_rows(x)))
 
     def strangeness(rows: Floats) -> Floats:
-        return -forest.score_samples(single_precision(rows))
+        return -forest.score_samples(single_precision(dense(rows)))
 
     return Detector(preparation, strangeness, _limit(strangeness, x, settings, progress))
 

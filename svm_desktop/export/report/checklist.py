@@ -75,7 +75,8 @@ def checklist(contents: ReportContents) -> list[ReportTable]:
 def _of_the_data(contents: ReportContents) -> Iterator[Item]:
     fit, roles = contents.fit, contents.fit.project.roles
     rows = counted(len(fit.model.training_rows), "training observation")
-    size = f"“{fit.project.source.name}”: {rows}, {counted(len(roles.features), 'feature')}."
+    features = counted(len(fit.dataset.features.schema.unpacked), "feature")
+    size = f"“{fit.project.source.name}”: {rows}, {features}."
     yield Item("Data and their size", _BOTH, size)
     if outcome := " ".join(task_report(fit).outcome_sentences()):
         yield Item("Distribution of the outcome", _BOTH, outcome)

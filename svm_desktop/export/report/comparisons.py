@@ -12,10 +12,13 @@ from svm_desktop.contracts.wording import counted, listed
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.export.report.prose import with_interval
 from svm_desktop.export.report.table import ReportTable
+from svm_desktop.results.comparison import baselines_for
 from svm_desktop.results.differences import difference_text, usual_metric
 from svm_desktop.results.headline import score_text
 from svm_desktop.results.kept_scores import describe_model
 from svm_desktop.results.scoring import Evaluation
+
+_INTERVAL = "(95 % CI)".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def comparison_sentences(contents: ReportContents, evaluation: Evaluation) -> Iterator[str]:
@@ -53,8 +56,8 @@ def comparison_tables(contents: ReportContents, evaluation: Evaluation) -> list[
     own, project = evaluation.held_out.undecided, contents.fit.project
     first = own.estimate.name
     others = [n for n, score in own.scores.items() if n != first and not math.isnan(score)]
-    titles = [f"{METRICS[first].title} (95 % CI)", *(METRICS[name].title for name in others)]
-    titles.append(f"Difference in {METRICS[usual_metric(own)].noun} (95 % CI)")
+    titles = [f"{METRICS[first].title} {_INTERVAL}", *(METRICS[name].title for name in others)]
+    titles.append(f"Difference in {METRICS[usual_metric(own)].noun} {_INTERVAL}")
 
     def cells(held_out: HeldOut) -> list[str]:
         rest = [format_score(name, held_out.scores[name]) for name in others]
@@ -75,10 +78,9 @@ def comparison_tables(contents: ReportContents, evaluation: Evaluation) -> list[
             kept.append([f"{name}; {score.kind}", *found])
     note = "A difference is this SVM's score minus the other's."
     note += " All scores are before any chosen threshold." * contents.compares_thresholds
-    skipped = [
-        each.title for each in baselines_of(own.task.name).values() if not each.can_afford(own.plan)
-    ]
-    too_slow = f" With so many folds, {listed(skipped)} would take too long." * bool(skipped)
+    offered = baselines_for(project).items()
+    skipped = listed([each.title for key, each in offered if key not in contents.baselines])
+    too_slow = f" Left out as too costly for this table or these folds: {skipped}." * bool(skipped)
     for rows in (baselines, kept):
         rows[:0] = [["This SVM", *cells(own), ""]] * bool(rows)
         for row in rows:

@@ -55,6 +55,9 @@ def data_facts(contents: ReportContents) -> Facts:
         ("Source", project.source.path.name if project.source.path else project.source.name),
         ("Rows", ", ".join(f"{count:,} {kind}" for count, kind in counts if count)),
     ]
+    if (sparse := fit.dataset.training_features.sparse) is not None:
+        filled = format_number(100 * sparse.nnz / sparse.shape[0] / sparse.shape[1], 3)
+        facts.append(("Sparse columns", f"{sparse.shape[1]:,}, with {filled} % of cells filled"))
     if project.roles.label is not None:
         facts.append((task_report(fit).label_title, project.roles.label))
     if fit.dataset.weights is not None:
@@ -131,6 +134,9 @@ def feature_tables(fit: Fit) -> list[ReportTable]:
             strict=True,
         )
     ]
+    for row in text:
+        if (step := preparation.free_text.get(row[0])) is not None:
+            row[1:3] = [f"free text, with {counted(len(step.vocabulary), 'word')}", "–"]
     return [
         shortened(ReportTable("Numeric features", ["Feature", "Missing", *measures], numeric)),
         shortened(

@@ -38,7 +38,7 @@ def data(fit: Fit) -> Iterator[str]:
     project, task = fit.project, task_report(fit)
     yield (
         f"The model was developed {task.purpose()} from "
-        f"{counted(len(project.roles.features), 'feature')} of "
+        f"{counted(len(fit.dataset.features.schema.unpacked), 'feature')} of "
         f"{len(fit.model.training_rows):,} observations."
     )
     if (spectrum := axis_of(fit.dataset.features.schema)) is not None:

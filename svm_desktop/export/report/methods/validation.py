@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from svm_desktop.analysis.baselines.detectors import NEIGHBOURS
 from svm_desktop.analysis.baselines.forests import TREES
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.preparation.sparse_steps import is_left_unscaled
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.steps import parse_step
 from svm_desktop.contracts.wording import counted, listed
@@ -18,7 +19,7 @@ from svm_desktop.results.scoring import Evaluation
 from svm_desktop.results.significance import permutation_method
 
 _BASELINES = {
-    "logistic": "L2-regularised logistic regression (C = 1, on standardised features)",
+    "logistic": "L2-regularised logistic regression (C = 1)",
     "generative": "regularised quadratic discriminant analysis (one Gaussian per class)",
     "ridge": "ridge regression (penalty by inner cross-validation)",
     "pls": "partial least squares (components by inner cross-validation)",
@@ -149,6 +150,9 @@ def comparison(contents: ReportContents, cite: Citations) -> Iterator[str]:
             "was trained and tested on the same splits, after the same preprocessing steps, and "
             "was not tuned further."
         )
+        if "logistic" in contents.baselines and not is_left_unscaled(contents.fit.dataset.features):
+            standardised = contents.fit.model.settings.scaling == "standard"
+            yield "" if standardised else "Logistic and discriminant models used standard scaling."
         yield from task_report(contents.fit).baseline_sentences()
     if kept := [rival for _, rival in contents.kept if rival is not None]:
         yield f"The analyst also compared {counted(len(kept), 'other SVM')} on the same splits."
