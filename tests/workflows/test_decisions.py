@@ -90,6 +90,7 @@ def test_patients_from_a_sensitivity_to_a_second_test(app, start_window, data_fi
         found / (found + alarms)
     )
     app.settle()
+    app.pause(0.05)  # The last refresh has only asked for its layout.
     assert not layout_faults(app.window)
 
     pane = pane_of(app, "Confidence")
@@ -103,6 +104,7 @@ def test_patients_from_a_sensitivity_to_a_second_test(app, start_window, data_fi
     click_cell(app, pane.outcomes, 1, 2)
     assert str(len(app.workspace.selection)) == pane.outcomes.rows[1][2]
     app.settle()
+    app.pause(0.05)  # The last refresh has only asked for its layout.
     assert not layout_faults(app.window)
     predicted, answers = column(app, "predicted").tolist(), column(app, "answer").tolist()
     assert predicted == app.trainer.current.model.predict(pd.read_csv(path)).tolist()
