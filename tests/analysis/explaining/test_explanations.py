@@ -162,3 +162,16 @@ def test_an_empty_column_has_no_effect():
     table = pd.DataFrame({"x": np.arange(10.0), "void": np.nan})
     with pytest.raises(InputError, match="“void” is empty"):
         effect_of(Response(svm.fit(table, table["x"] > 4)), read_features(table), "void")
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_free_text_contributes_as_one_feature_and_has_no_curve(kernel):
+    texts = [f"a {('bad dull', 'good fine')[at % 2]} film, seen in room{at}" for at in range(40)]
+    table = pd.DataFrame({"review": texts, "length": np.arange(40.0)})
+    model = svm.fit(table, np.arange(40) % 2, kernel=kernel, steps=["words:column=review"])
+    found = explain(model, table.iloc[[3]])
+    assert found.names == ["review", "length"]
+    total = found.typical + found.values.sum()
+    assert total == pytest.approx(model.decision_function(table.iloc[[3]])[0])
+    with pytest.raises(InputError, match="is free text"):
+        effect_of(Response(model), read_features(table), "review")
