@@ -16,6 +16,7 @@ from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.data.matrices import dense
 
 TREES = 100
 MOST_FOREST_ROWS = 10_000
@@ -34,7 +35,8 @@ class Forest:
     converged: bool = True
 
     def outputs(self, x: Floats, progress: Progress = SILENT) -> Floats:
-        rows, total = single_precision(x), np.zeros((len(x), self.trees[0].tree_.max_n_classes))
+        rows = single_precision(dense(x))
+        total = np.zeros((len(rows), self.trees[0].tree_.max_n_classes))
         for tree in self.trees:
             progress.check()
             answer = getattr(tree, "predict_proba", tree.predict)
