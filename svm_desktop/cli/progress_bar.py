@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from tqdm import tqdm
 
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.time_left import with_time_left
 
 _FORMAT = "{desc} {percentage:3.0f} %|{bar}| {elapsed}"
 
@@ -20,10 +21,11 @@ def progress_bar(title: str) -> Iterator[Progress]:
     look = {"bar_format": _FORMAT, "ncols": min(size.columns - 1, 100), "nrows": size.lines}
     with tqdm(desc=title, total=1, disable=None, leave=False, miniters=0, **look) as bar:
 
-        def show(fraction: float, _: str) -> None:
+        def show(fraction: float, text: str) -> None:
+            bar.set_description_str(text, refresh=False)
             bar.update(max(fraction - bar.n, 0))
 
-        progress = Progress(show)
+        progress = with_time_left(Progress(show), title)
         try:
             yield progress
         finally:

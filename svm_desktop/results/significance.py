@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import math
-import time
-from dataclasses import replace
 
 import numpy as np
 
 from svm_desktop.analysis.evaluation.permutation import PermutationTest, permutation_test
 from svm_desktop.analysis.evaluation.shuffles import shuffled_noun
-from svm_desktop.analysis.search.runner import with_time_left
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.time_left import with_time_left
 from svm_desktop.contracts.wording import counted
 from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import (
@@ -35,7 +33,7 @@ def run_permutations(
     if needs_nesting(project):
         held_out = evaluation.nested or score_nested(project, held_out.plan, progress.quiet())
         learner = procedure(project)
-    progress = _with_time_left(progress, shuffling_title(evaluation))
+    progress = with_time_left(progress, shuffling_title(evaluation))
     return permutation_test(
         held_out.undecided, project.validation, project.settings, count, learner, progress
     )
@@ -125,12 +123,3 @@ def score_histogram(test: PermutationTest) -> tuple[Floats, Ints]:
     places = np.floor((scores - origin) / width).astype(np.intp)
     edges = origin + width * np.arange(places.min(), places.max() + 2)
     return unit * edges, np.bincount(places - places.min())
-
-
-def _with_time_left(progress: Progress, title: str) -> Progress:
-    began = time.perf_counter()
-
-    def report(fraction: float, _: str) -> None:
-        progress.report(fraction, with_time_left(title, began, fraction))
-
-    return replace(progress, on_report=report, span=(0.0, 1.0))

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from svm_desktop.analysis.search.runner import with_time_left
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
+from svm_desktop.contracts.time_left import with_time_left
 from svm_desktop.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -118,9 +118,6 @@ def _run(
     work: Callable[[Progress], Result], title: str, publishes: bool, progress: Progress
 ) -> Result:
     """A stage's own text, such as "Tuning", would mislead here. A `title` gets the time left."""
-    began = time.perf_counter()
-
-    def report(fraction: float, _: str) -> None:
-        progress.report(fraction, title and with_time_left(title, began, fraction))
-
-    return work(Progress(report, progress.on_partial if publishes else None, progress.stop))
+    silent = Progress(lambda fraction, _: progress.report(fraction), stop=progress.stop)
+    reporting = with_time_left(progress, title) if title else silent
+    return work(replace(reporting, on_partial=progress.on_partial if publishes else None))

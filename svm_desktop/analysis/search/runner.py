@@ -18,9 +18,8 @@ from svm_desktop.analysis.search.paths import PathScores, PathTask
 from svm_desktop.analysis.search.plan import PATH_AXIS, Cell, ParameterGrid
 from svm_desktop.analysis.search.result import CellScores, SearchResult, mean_of_known
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import format_seconds
+from svm_desktop.contracts.time_left import with_time_left
 
-_SECONDS_BEFORE_ESTIMATING = 0.5
 _KERNEL_VALUES_IN_A_TASK, _MOST_PATHS_IN_A_TASK = 300_000, 16
 
 
@@ -74,7 +73,6 @@ class GridRunner:
     folds: SearchFolds
     detailed: bool
     progress: Progress
-    began: float
 
     def score_grids(
         self,
@@ -96,7 +94,7 @@ class GridRunner:
         block_of = {id(task): block for block in blocks for task in block.tasks}
         tasks = [task for block in blocks for task in block.tasks]
         self.progress.publish(tuple(found))
-        self._report(verb, span[0])
+        self.progress.report(span[0], verb)
         since, done, paths = time.perf_counter(), 0, sum(len(task.settings) for task in tasks)
         with closing(self.executor.run(tasks, self.progress)) as finished:
             for task, scores in finished:
@@ -106,7 +104,7 @@ class GridRunner:
                     now = time.perf_counter()
                     found[block.place], since = block.added_to(found[block.place], now - since), now
                     self.progress.publish(tuple(found))
-                self._report(verb, span[0] + (span[1] - span[0]) * done / paths)
+                self.progress.report(span[0] + (span[1] - span[0]) * done / paths, verb)
         return tuple(found)
 
     def _missing_tasks(self, result: SearchResult, grid: ParameterGrid) -> Iterator[list[PathTask]]:
@@ -135,9 +133,6 @@ class GridRunner:
                     for fold in range(len(parts))
                 ]
 
-    def _report(self, title: str, fraction: float) -> None:
-        self.progress.report(fraction, with_time_left(title, self.began, fraction))
-
 
 @contextmanager
 def open_runner(
@@ -148,7 +143,7 @@ def open_runner(
         if scheduler
         else nullcontext(ThreadExecutor(folds))
     ) as executor:
-        yield GridRunner(executor, folds, detailed, progress, time.perf_counter())
+        yield GridRunner(executor, folds, detailed, with_time_left(progress))
 
 
 def _in_viewing_order(grid: ParameterGrid) -> list[Cell]:
@@ -167,18 +162,3 @@ def coarse_to_fine(count: int) -> list[int]:
         order.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, np.abs(places - order[-1]))
     return order
-
-
-def with_time_left(title: str, began: float, fraction: float) -> str:
-    """For work that `began` at that `time.perf_counter()`, once there is enough to judge by."""
-    elapsed = time.perf_counter() - began
-    if elapsed < _SECONDS_BEFORE_ESTIMATING or not 0 < fraction < 1:
-        return title
-    return f"{title}, about {rough_seconds(elapsed * (1 - fraction) / fraction)} left"
-
-
-def rough_seconds(seconds: float) -> str:
-    """An estimate, written with no more digits than it deserves."""
-    if seconds >= 7200:
-        return f"{seconds / 3600:.0f} hours"
-    return f"{max(seconds, 1):.0f} s" if seconds < 120 else format_seconds(seconds)

@@ -10,8 +10,8 @@ from svm_desktop.analysis.search.description import describe_edges, sample_noun,
 from svm_desktop.analysis.search.duration import TimeEstimate
 from svm_desktop.analysis.search.refinement import edges_at_best
 from svm_desktop.analysis.search.result import SearchResult
-from svm_desktop.analysis.search.runner import rough_seconds
 from svm_desktop.analysis.tasks.metrics import METRICS
+from svm_desktop.contracts.time_left import rough_seconds
 from svm_desktop.contracts.wording import counted
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.workspace.search import Searches
