@@ -2,6 +2,7 @@
 
 import itertools
 import warnings
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,9 @@ from sklearn.svm import SVC
 import svm_desktop as svm
 from tests.benchmarks.measuring import duration, ratio, timed
 
-COUNT, SHOWN = 100, 10
+COUNT, SHOWN = 90, 10
 SLOW_SECONDS = 0.1
-FAR_AHEAD = 4
+FAR_AHEAD = 3
 MOST_CELLS = 3e6
 
 
@@ -66,13 +67,14 @@ def shapes(count=COUNT):
 
 def svc_seconds(x, codes, enough, **options):
     """SVC's time, and whether it finished. It is given more steps until it takes `enough`."""
-    for steps in 500 * 4 ** np.arange(11):
-        model = SVC(cache_size=768, max_iter=int(steps), **options)
+    steps = 500
+    while True:
+        model = SVC(cache_size=768, max_iter=steps, **options)
         with warnings.catch_warnings(action="ignore"):
-            seconds = timed(lambda model=model: model.fit(x, codes), 2, time_limit=0.1).seconds
+            seconds = timed(partial(model.fit, x, codes), 2, time_limit=0.1).seconds
         if model.fit_status_ == 0 or seconds > enough:
-            break
-    return seconds, model.fit_status_ == 0
+            return seconds, model.fit_status_ == 0
+        steps = int(steps * min(max(1.5 * enough / seconds, 2), 10))
 
 
 def compare(shape):

@@ -46,7 +46,7 @@ _SHARED_UPDATE = 1.5e6  # Less work than this is over before another thread has 
 _SMALL, _SMALL_LINEAR = 5000, 2000  # Up to so many variables, shrinking loses more than it saves.
 _SAMPLE_FROM, _SAMPLE_STRIDE, _SAMPLE_TOLERANCE = 8000, 5, 0.3
 _WORK_PER_NEW_VALUE = 8
-_TRIAL_ROUNDS, _FEW, _NEAR = 6, 100, 0.5
+_TRIAL_ROUNDS, _FEW, _NEAR = 24, 300, 0.5
 
 
 def max_small_size(memory: JobMemory) -> int:
@@ -108,12 +108,12 @@ class LargeSolver:
                 _fill_steepest(state, stats["total"])
 
     def _is_near_optimum(self, problem: DualProblem, is_cold: bool) -> bool:
-        """Well separated classes need only a few rounds, which leave few variables at a bound."""
+        """Well separated classes need only a few rounds, and have few support vectors."""
         state, stats = problem.state, problem.stats[0]
         self._advance(problem, 0.0)
         for _ in range(_TRIAL_ROUNDS * is_cold):
             stats["next_review"] = stats["work"] + WORK_SLICE
-            if stats["violation"] <= _NEAR or np.count_nonzero(state[COEF]) > _FEW + stats["free"]:
+            if stats["violation"] <= _NEAR or np.count_nonzero(state[COEF]) > _FEW:
                 break
             self._advance(problem, 21.0 * state.shape[1])  # One round.
         return bool(stats["violation"] <= _NEAR)

@@ -22,9 +22,11 @@ from svm_desktop.solver.dual.memory import JobMemory
 from svm_desktop.solver.dual.problem import FINISHED, RUNNING, TOO_LARGE, UPDATE_DUE
 from svm_desktop.solver.dual.solutions import Solutions, record
 from svm_desktop.solver.dual.variables import MATRIX_SHARE, OrderedVariables
+from svm_desktop.solver.kernels.simd import padded
 from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
 
 _BATCHES_PER_THREAD = 8
+_WORTH_A_SAMPLE, _SAMPLE_DIVISOR, _FEW_SUPPORT = 1e8, 6, 0.4
 
 
 class ResultCollector:
@@ -52,8 +54,13 @@ def run_plan(
     budget: Budget,
     progress: Progress,
 ) -> None:
-    """`share_matrix` computes every kernel value first; otherwise each thread caches rows."""
+    """`share_matrix` computes every kernel value first, unless few of them will be needed.
+
+    Otherwise each thread caches rows.
+    """
     largest_first = problems[np.argsort(-variables.sizes[problems], kind="stable")]
+    if share_matrix and len(plan.c_values) == 1:
+        share_matrix = not _needs_few_rows(variables, plan, largest_first, budget, progress)
     batch_count = 1 if budget.threads == 1 else _BATCHES_PER_THREAD * budget.threads
     batches = [largest_first[k::batch_count].copy() for k in range(min(batch_count, len(problems)))]
     per_thread = int(MATRIX_SHARE * budget.memory) // min(budget.threads, len(problems))
@@ -62,6 +69,20 @@ def run_plan(
         if share_matrix:
             memory.share_matrix(pool)
         pool.share(batches, lambda batch: _run_batch(plan, batch, collector, memory, pool), work)
+
+
+def _needs_few_rows(
+    variables: OrderedVariables, plan: BatchPlan, problems: Ints, budget: Budget, progress: Progress
+) -> bool:
+    """Whether the first `problems` have few support vectors, judged by a sample of each group."""
+    overlap = np.square(variables.sizes[problems], dtype=float).sum() / variables.size**2
+    if overlap > 2 or variables.size**2 * variables.points.cost < _WORTH_A_SAMPLE:
+        return False
+    lengths, tried = padded(-((plan.starts - plan.stops) // _SAMPLE_DIVISOR)), problems[:3]
+    sample, collector = plan._replace(stops=plan.starts + lengths), ResultCollector()
+    run_plan(variables, sample, tried, collector, False, budget, progress.quiet())
+    support = Solutions.joined(collector.found).summaries["count"].sum()
+    return bool(support < _FEW_SUPPORT * lengths[tried].sum())
 
 
 def _run_batch(
