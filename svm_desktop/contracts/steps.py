@@ -342,7 +342,8 @@ STEPS: dict[str, StepKind] = {
     ),
     "words": StepKind(
         "Words of a text",
-        "Makes a feature of each word in a column of free text, weighted by TF-IDF.",
+        "Makes a feature of each word in a column of free text, weighted by TF-IDF. Scaling "
+        "leaves these features alone.",
         lambda step: f"Words of {step['column']}",
         lambda step: (
             f"The text in “{step['column']}” was put in lower case and split into words of two or "

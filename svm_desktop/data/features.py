@@ -196,9 +196,10 @@ def _split_off_sparse(
         return frame.drop(columns=SPARSE_COLUMN), columns
     if schema is not None and not schema.sparse:
         return None
-    stored = np.array([is_pandas_sparse(dtype) for dtype in frame.dtypes], dtype=bool)
-    if schema is None and not stored.any():
+    dtypes = frame.dtypes.tolist()
+    if schema is None and not any(map(is_pandas_sparse, set(dtypes))):
         return None
+    stored = np.array([is_pandas_sparse(dtype) for dtype in dtypes], dtype=bool)
     names = [format_value(name) for name in frame.columns.tolist()]
     if schema is None:
         _refuse_repeats(names)

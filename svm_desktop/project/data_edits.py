@@ -31,8 +31,7 @@ def add_column_edit(project: Project, edit: ColumnEdit) -> Project:
     """A new column starts as a feature, unless it would mislead or the table needs a label."""
     if len(project.column_edits) >= MOST_EDITS:
         raise InputError(f"A table can have at most {MOST_EDITS} column edits.")
-    if SPARSE_COLUMN in edit.inputs and has_packed(project.table):
-        raise InputError(f"“{SPARSE_COLUMN}” stands for many columns, and cannot be edited so.")
+    _refuse_packed(project, edit.inputs)
     edit.check(project.all_rows if isinstance(edit, Join) else project.table)
     edited = replace(project, column_edits=_with_edit(project.column_edits, edit))
     edited = reconciled(project, edited, edit)
@@ -83,9 +82,17 @@ def set_conditions(project: Project, conditions: Iterable[Condition]) -> Project
     conditions = tuple(dict.fromkeys(conditions))
     if conditions == project.conditions:
         return project
+    _refuse_packed(project, [condition.column for condition in conditions])
     for condition in conditions:
         condition.check(project.all_rows)
     return reconciled(project, replace(project, conditions=conditions))
+
+
+def _refuse_packed(project: Project, columns: Iterable[str]) -> None:
+    if SPARSE_COLUMN in columns and has_packed(project.table):
+        raise InputError(
+            f"This takes only ordinary columns, and “{SPARSE_COLUMN}” stands for many."
+        )
 
 
 def reconciled(before: Project, after: Project, edit: ColumnEdit | None = None) -> Project:

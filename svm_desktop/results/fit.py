@@ -14,7 +14,7 @@ from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import RowResults, reclassified, row_results
-from svm_desktop.analysis.preparation.sparse_steps import is_left_unscaled, unscaled_note
+from svm_desktop.analysis.preparation.sparse_steps import scaling_notes
 from svm_desktop.analysis.preparation.steps import Doubt
 from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.progress import SILENT, Progress
@@ -43,9 +43,8 @@ class Fit:
     @property
     def preparation_notes(self) -> list[str]:
         """Where the steps had to adapt, a sentence each."""
-        features, notes = self.dataset.features, list(self.model.preparation.notes)
-        if self.model.settings.scaling == "none" and is_left_unscaled(features):
-            notes.append(unscaled_note(features))
+        scaling = scaling_notes(self.dataset.features, self.model.settings.scaling)
+        notes = [*self.model.preparation.notes, *scaling]
         return [*notes, *(doubt.sentence for doubt in self.doubts)]
 
     @cached_property

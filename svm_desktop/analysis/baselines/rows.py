@@ -14,11 +14,12 @@ from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.data.matrices import can_unpack, dense
+from svm_desktop.data.matrices import can_unpack, dense, is_sparse
 from svm_desktop.data.splits import CannotSplitError, k_fold, stratified_sample
 
 TOO_SPARSE = "This model needs every cell, and the sparse table has too many."
 
+_MOST_SPARSE_COLUMNS = 2000
 _INNER_FOLDS, _FEWEST_SAMPLED = 5, 100
 
 
@@ -69,6 +70,6 @@ class TooSparseError(InputError):
 
 
 def unpacked_rows(x: Matrix) -> Floats:
-    if not can_unpack(x):
+    if is_sparse(x) and (x.shape[1] > _MOST_SPARSE_COLUMNS or not can_unpack(x)):
         raise TooSparseError(TOO_SPARSE)
     return dense(x)

@@ -13,6 +13,8 @@ from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.data.features import Features, Schema, TextColumn
 from svm_desktop.data.matrices import column_quantiles
 
+_MANY_ROWS = 10_000  # With fewer, sorting is as quick as partitioning.
+
 
 @dataclass(frozen=True, eq=False)
 class Filling(FittedStep):
@@ -58,10 +60,11 @@ class Filling(FittedStep):
 
 def fit_filling(x: Features, training: Training, free_text: Collection[str] = ()) -> Filling:
     ordered = x.numbers.T.copy()
-    ordered.sort()  # NaN sorts last.
-    columns, present = np.arange(len(ordered)), np.full(len(ordered), len(x))
-    gaps = np.isnan(ordered[:, -1])
-    present[gaps] -= np.isnan(ordered[gaps]).sum(axis=1)
+    columns, present = np.arange(len(ordered)), len(x) - np.isnan(ordered).sum(axis=1)
+    if len(x) < _MANY_ROWS or (present < len(x)).any():
+        ordered.sort()  # NaN sorts last.
+    else:
+        ordered.partition([(len(x) - 1) // 2, len(x) // 2])
     below, above = np.nan_to_num(ordered[columns, [(present - 1) // 2, present // 2]])
     medians = np.clip(below / 2 + above / 2, below, above)
     texts = zip(x.schema.text, x.texts, strict=True)

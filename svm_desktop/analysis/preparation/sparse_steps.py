@@ -25,6 +25,8 @@ from svm_desktop.data.matrices import (
     is_very_sparse,
 )
 
+_ROWS_JUDGED = 200
+
 
 @dataclass(frozen=True, eq=False)
 class Unpacking(FittedStep):
@@ -113,6 +115,19 @@ def is_left_unscaled(x: Features) -> bool:
 
 def scaling_for(x: Features, given: str = UNSTATED_SCALING) -> str:
     return "none" if given is UNSTATED_SCALING and is_left_unscaled(x) else str(given)
+
+
+def scaling_notes(x: Features, scaling: str) -> list[str]:
+    """What a user should know of this scaling on a very sparse table, however it is stored."""
+    if scaling == "none":
+        return [unscaled_note(x)] if is_left_unscaled(x) else []
+    head = x.numbers[:_ROWS_JUDGED]
+    if scaling != "standard" or not is_very_sparse(*head.shape, np.count_nonzero(head)):
+        return []
+    return [
+        "Nearly every cell is 0, so standardising makes the rarest columns weigh most; "
+        "try the scaling “none”."
+    ]
 
 
 def unscaled_note(x: Features) -> str:

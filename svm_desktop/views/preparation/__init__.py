@@ -11,7 +11,5 @@ def install(shell: Shell) -> None:
     panel = shell.register(PreparationPanel(shell.workspace, shell.appearance))
     shell.window.left.add("Preparation", panel, 150)
     shell.register(PreparationAdvice(shell, shell.feature(Scores)))
-    lit = shell.register(LitText(shell))
-    shell.window.right.add("", lit, 310)
-    lit.hide()
+    shell.register(LitText(shell))
     shell.commands.place("Model", 150, panel.menu.menuAction())

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QColor, QTextCharFormat
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtGui import QColor, QPixmap, QTextCharFormat
+from PySide6.QtWidgets import QLabel, QTextEdit, QWidget
 
 from svm_desktop.analysis.explaining.words import word_pulls
 from svm_desktop.analysis.preparation.words import words_in
@@ -17,11 +17,11 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import mix
-from svm_desktop.views.widgets.layouts import vbox
-from svm_desktop.views.widgets.text import describe, plain_label
+from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.text import ElidedLabel, describe
 
 _MOST_LETTERS = 20_000
-_LINES = 8
+_LINES, _SWATCH = 8, 10
 _WORDS_NAMED = 3
 _FAINTEST, _DEEPEST = 0.1, 0.6
 
@@ -54,8 +54,17 @@ class LitText(QWidget):
         tip = "The deeper a word's colour, the further it moves the prediction."
         describe(self.text, "The row's text", tip)
         self.text.setFixedHeight(_LINES * self.fontMetrics().lineSpacing() + 10)
-        self.key = (plain_label(wrap=True), plain_label(wrap=True))
-        vbox(*self.key, self.text, parent=self, spacing=2)
+        self.key, self._swatches = (ElidedLabel(), ElidedLabel()), (QLabel(), QLabel())
+        lines = (
+            hbox(*pair, grow=pair[1], spacing=4)
+            for pair in zip(self._swatches, self.key, strict=True)
+        )
+        vbox(*lines, self.text, parent=self, spacing=2)
+        underlined = self.key[1].font()
+        underlined.setUnderline(True)
+        self.key[1].setFont(underlined)
+        self._section = shell.window.right.add("", self, 310)
+        self._section.hide()
         shell.trainer.changed.connect(self._request)
         shell.workspace.selection_changed.connect(self._request)
         shell.appearance.changed.connect(self._paint)
@@ -74,7 +83,7 @@ class LitText(QWidget):
         self._paint()
 
     def _paint(self) -> None:
-        self.setVisible(bool(self._row and self._row.texts))
+        self._section.setVisible(bool(self._row and self._row.texts))
         if self._row is None:
             return
         theme, sides = self._shell.appearance.theme, self._row.sides
@@ -84,10 +93,12 @@ class LitText(QWidget):
         ]
         pulls = sorted((pull, word) for _, own in self._row.texts for word, pull in own.items())
         reach = max((abs(pull) for pull, _ in pulls), default=0.0) or 1.0
-        for label, side, colour, sign in zip(self.key, sides, colours, (1, -1), strict=True):
+        for at, sign in enumerate((1, -1)):
             words = [word for pull, word in pulls[::-sign] if sign * pull > 0][:_WORDS_NAMED]
-            label.setText(f"{side.title}: {', '.join(words) or 'no word'}")
-            label.setStyleSheet(f"border-left: 4px solid {colour.name()}; padding-left: 2px")
+            self.key[at].set_text(f"{sides[at].title}: {', '.join(words) or 'no word'}")
+            swatch = QPixmap(_SWATCH, _SWATCH)
+            swatch.fill(colours[at])
+            self._swatches[at].setPixmap(swatch)
         self.text.clear()
         cursor, unlit = self.text.textCursor(), QTextCharFormat()
         for index, (text, own) in enumerate(self._row.texts):
@@ -122,14 +133,14 @@ def _lit_row(fit: Fit, at: int, progress: Progress) -> _LitRow:
 def _sides(fit: Fit, machine: int) -> tuple[_Side, _Side]:
     model = fit.model
     if model.task.is_numeric:
-        return _Side("Raise it"), _Side("Lower it (underlined)")
+        return _Side("Raise it"), _Side("Lower it")
     if not len(model.classes):
-        return _Side("For normal"), _Side("For unusual (underlined)")
+        return _Side("For normal"), _Side("For unusual")
 
-    def side(code: int | None, mark: str) -> _Side:
+    def side(code: int | None) -> _Side:
         if code is None:
-            return _Side(f"For the rest{mark}")
-        return _Side(f"For {format_value(model.classes[code])}{mark}", int(fit.class_colours[code]))
+            return _Side("For the rest")
+        return _Side(f"For {format_value(model.classes[code])}", int(fit.class_colours[code]))
 
     positive, negative = model.strategy.sides[machine]
-    return side(positive, ""), side(negative, " (underlined)")
+    return side(positive), side(negative)

@@ -99,10 +99,12 @@ class LiftTool(TeachingTool):
                 pair = partial(self._two_columns, view.x, view.y)
                 title = "Try it on the two plotted columns"
                 fixes.insert(0, sample_fix(title, pair, **_SQUARE, C=1.0))
+            numeric = project.feature_count - len(features) + len(numeric_features(project))
+            numeric += project.feature_count > len(features)  # The packed column itself.
             return Blocker(
                 "Only two numeric features lift into three dimensions, which can be drawn. This "
                 f"model has {counted(project.feature_count, 'feature')}, "
-                f"{len(numeric_features(project)):,} of them numeric.",
+                f"{numeric:,} of them numeric.",
                 tuple(fixes),
             )
         if settings.steps:
