@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.model import Model
@@ -17,12 +18,14 @@ from svm_desktop.analysis.preparation.encoding import OneHotEncoding
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.preparation.reduction import Selection
 from svm_desktop.analysis.preparation.steps import Affine, FittedStep
+from svm_desktop.analysis.preparation.words import Words
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import CHOICES, KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value, quoted_names
 from svm_desktop.data.features import Schema
+from svm_desktop.data.sparse_columns import tidied
 from svm_desktop.export.outcome import (
     ExportResult,
     UnsupportedModelError,
@@ -31,6 +34,7 @@ from svm_desktop.export.outcome import (
     convergence_notes,
     output_scale,
 )
+from svm_desktop.export.sparse_models import with_ordinary_columns
 from svm_desktop.export.templating import render
 
 _KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
@@ -47,7 +51,7 @@ def check_libsvm_holds(model: Model) -> None:
         raise UnsupportedModelError(
             f"A LIBSVM model cannot hold the kernel “{model.settings.kernel}”."
         )
-    check_steps(model, _holds, "A LIBSVM model")
+    check_steps(with_ordinary_columns(model), _holds, "A LIBSVM model")
     if len(model.classes) > 2 and (form := model.strategy.name) != "ovo":
         raise UnsupportedModelError(
             f"A LIBSVM model cannot hold the setting “{CHOICES['multiclass'].options[form]}”; "
@@ -56,7 +60,8 @@ def check_libsvm_holds(model: Model) -> None:
 
 
 def _holds(step: FittedStep, schema: Schema) -> bool:
-    return isinstance(step, Cropping | Selection) or step.affine(schema) is not None
+    keeps_columns = step.affine(schema) is not None and not isinstance(step, Words)
+    return keeps_columns or isinstance(step, Cropping | Selection)
 
 
 def _features_used(preparation: Preparation) -> tuple[Ints, Affine]:
@@ -91,11 +96,12 @@ def write_libsvm(
     """`dataset` is the one that the model was trained on."""
     check_libsvm_holds(model)
     progress.report(0, "Writing the LIBSVM model")
+    x, model = _unscaled_rows(model, dataset), with_ordinary_columns(model)
     paths, labels, notes = libsvm_paths(path), _label_numbers(model), _notes(model, dataset)
     contents = [
         _model_lines(model, dataset, labels, progress.part(0, 0.4)),
         _range_lines(model.preparation),
-        _row_lines(model, dataset, labels, progress.part(0.4, 1)),
+        _row_lines(model, x, dataset, labels, progress.part(0.4, 1)),
         iter([_key(model, labels, paths, notes)]),
     ]
     with ExitStack() as drafts:  # No file replaces an older one until all four are whole.
@@ -133,9 +139,10 @@ def _model_lines(model: Model, dataset: Dataset, labels: Ints, progress: Progres
         yield f"rho {_spaced(-origin - unit * expansions.intercepts)}"
         vectors = enumerate(unit * model.dual_coef[:, None])
     yield "SV"
+    support_vectors = tidied(expansions.vectors)
     for done, (vector, coef) in enumerate(vectors):
         progress.report(done / len(model.support))
-        yield f"{_spaced(coef)} {_sparse(expansions.vectors[vector], features)}"
+        yield f"{_spaced(coef)} {_pairs(support_vectors, vector, features)}"
 
 
 def _class_header(model: Model, codes: Ints, labels: Ints) -> Iterator[str]:
@@ -175,31 +182,37 @@ def _range_lines(preparation: Preparation) -> Iterator[str]:
         yield f"{index} {_spaced(pair)}"
 
 
-def _row_lines(model: Model, dataset: Dataset, labels: Ints, progress: Progress) -> Iterator[str]:
-    """The training rows, filled and encoded but in the user's units, as svm-scale takes them.
+def _unscaled_rows(model: Model, dataset: Dataset) -> sparse.csr_array:
+    """The training rows, filled and encoded but in the user's units, as svm-scale takes them."""
+    filled = model.preparation.filled(dataset.features.take(model.training_rows))
+    x = tidied(OneHotEncoding(model.preparation.categories).transform(filled).numbers)
+    # The encoding puts sparse columns last, and here the 0/1 columns are.
+    ends = np.cumsum([len(filled.schema.numeric), sum(map(len, model.preparation.categories))])
+    numeric, one_hot, last = np.split(np.arange(x.shape[1]), ends)
+    return tidied(x[:, np.concatenate([numeric, last, one_hot])])
 
-    Where that is not needed, they hold only the features that the model uses.
-    """
-    rows = model.training_rows
-    filled = model.preparation.filled(dataset.features.take(rows))
-    x = OneHotEncoding(model.preparation.categories).transform(filled).numbers
-    features = np.arange(x.shape[1])
+
+def _row_lines(
+    model: Model, x: sparse.csr_array, dataset: Dataset, labels: Ints, progress: Progress
+) -> Iterator[str]:
+    """Where svm-scale is not needed, they hold only the features that the model uses."""
+    rows, features = model.training_rows, np.arange(x.shape[1])
     if not _needs_scaling(model.preparation):
         features, _ = _features_used(model.preparation)
-        x = x[:, features]
+        x = tidied(x[:, features])
     target = labels[dataset.target[rows]] if len(labels) else dataset.target[rows]
-    for done, (value, row) in enumerate(zip(target.tolist(), x, strict=True)):
-        progress.report(done / len(x))
-        yield f"{format_value(value)} {_sparse(row, features)}"
+    for row, value in enumerate(target.tolist()):
+        progress.report(row / len(target))
+        yield f"{format_value(value)} {_pairs(x, row, features)}"
 
 
 def _spaced(values: np.ndarray) -> str:
     return " ".join(format_value(value + 0) for value in values.tolist())
 
 
-def _sparse(row: Floats, features: Ints) -> str:
-    places = np.flatnonzero(row)
-    pairs = zip(features[places].tolist(), row[places].tolist(), strict=True)
+def _pairs(x: sparse.csr_array, row: int, features: Ints) -> str:
+    own = slice(x.indptr[row], x.indptr[row + 1])
+    pairs = zip(features[x.indices[own]].tolist(), x.data[own].tolist(), strict=True)
     return " ".join(f"{place + 1}:{value!r}" for place, value in pairs)
 
 

@@ -19,6 +19,7 @@ from svm_desktop.export.outcome import (
     check_steps,
     convergence_notes,
 )
+from svm_desktop.export.sparse_models import with_ordinary_columns
 
 _MOST_NUMBERS = 240_000_000  # A file ends at 2 GiB, and each number takes 8 bytes.
 _DESCRIPTION = (
@@ -29,6 +30,7 @@ _DESCRIPTION = (
 
 
 def write_onnx(model: Model, path: Path, progress: Progress = SILENT) -> ExportResult:
+    model = with_ordinary_columns(model)
     check_steps(model, steps.holds, "The ONNX export")
     _check_size(model)
     progress.report(0, "Writing the ONNX model")

@@ -9,6 +9,7 @@ import numpy as np
 
 from svm_desktop.analysis.decision_rule import DecisionRule
 from svm_desktop.analysis.model import Model
+from svm_desktop.data.matrices import dense
 from svm_desktop.export.onnx_model.graph import Graph
 from svm_desktop.export.outcome import UnsupportedModelError
 from svm_desktop.solver import MIN_PROBABILITY, Calibration, Kernel, MulticlassStrategy
@@ -21,9 +22,8 @@ def decision_values(graph: Graph, model: Model, x: str) -> str:
     if expansions.kernel.name == "linear" or not len(coef):  # With no vector, f is b.
         sums = graph("MatMul", x, expansions.vectors.T @ coef)
     else:
-        sums = graph(
-            "MatMul", _kernel_values(graph, expansions.kernel, expansions.vectors, x), coef
-        )
+        values = _kernel_values(graph, expansions.kernel, dense(expansions.vectors), x)
+        sums = graph("MatMul", values, coef)
     return graph("Add", sums, np.atleast_1d(model.intercept))
 
 

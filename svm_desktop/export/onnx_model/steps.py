@@ -16,12 +16,15 @@ from svm_desktop.analysis.preparation.filters import SavitzkyGolay
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.analysis.preparation.reduction import PrincipalComponents, Selection
 from svm_desktop.analysis.preparation.steps import FittedStep
+from svm_desktop.analysis.preparation.words import Words
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.data.features import Features, Schema
 from svm_desktop.export.onnx_model.graph import Graph
 
 
 def holds(step: FittedStep, schema: Schema) -> bool:
+    if isinstance(step, Words):
+        return False
     known = isinstance(step, Cropping | Selection | PrincipalComponents)
     return known or type(step) in _ALONG_THE_AXIS or step.affine(schema) is not None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -13,11 +14,13 @@ import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.decision_rule import wished_class
+from svm_desktop.analysis.preparation.sparse_steps import Unpacking
 from svm_desktop.analysis.tasks.classification import class_sizes, class_weights
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.parameters import KERNELS
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.wording import format_value
+from svm_desktop.data.matrices import can_unpack
 from svm_desktop.data.splits import CannotSplitError, Split, Validation, split_rows
 from svm_desktop.export.column_edits import edit_source, join_lookups
 from svm_desktop.export.outcome import (
@@ -28,6 +31,7 @@ from svm_desktop.export.outcome import (
 )
 from svm_desktop.export.script.source import imports_for, literal
 from svm_desktop.export.script.steps import STEPS_IN_TEMPLATE, steps_description
+from svm_desktop.export.sparse_models import with_ordinary_columns
 from svm_desktop.export.templating import render, write_text
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import evaluation_plan
@@ -38,6 +42,12 @@ def script_paths(path: Path) -> tuple[Path, ...]:
 
 
 def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportResult:
+    if (cells := fit.dataset.features.sparse) is not None and not can_unpack(cells):
+        raise UnsupportedModelError(
+            "The script's data file holds every cell, and this sparse table has too many; "
+            "export a LIBSVM model, whose rows scikit-learn reads too."
+        )
+    fit = replace(fit, model=with_ordinary_columns(fit.model))
     check_steps(fit.model, lambda step, _: step.name in STEPS_IN_TEMPLATE, "The script", "a report")
     progress.report(0, "Writing the scikit-learn script")
     project, paths, splits = fit.project, script_paths(path), _splits(fit)
@@ -85,7 +95,9 @@ def _model_description(fit: Fit) -> dict[str, Any]:
         parameters["gamma"] = model.expansions.kernel.gamma
     description = {
         **steps_description(model, numeric),
-        "text": text,
+        "text": [*text, *preparation.free_text],
+        "has_categories": bool(text),
+        "free_text": list(preparation.free_text),
         "weight": fit.project.roles.weight,
         "scaling": settings.scaling if numeric else "none",
         "numeric_target": model.task.is_numeric,
@@ -222,6 +234,8 @@ def _rows(dataset: Dataset, progress: Progress) -> dict[str, Any]:
     """The labelled rows, by column, with null for a missing cell."""
     rows = dataset.labelled
     features, columns = dataset.features.take(rows), {}
+    if features.sparse is not None:
+        features = Unpacking().transform(features)
     for position, name in enumerate(features.schema.numeric):
         progress.report(position / features.numbers.shape[1])
         numbers = features.numbers[:, position]

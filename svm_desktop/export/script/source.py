@@ -21,6 +21,7 @@ _NAMES_IN = {
     "sklearn.calibration": "CalibratedClassifierCV",
     "sklearn.compose": "ColumnTransformer TransformedTargetRegressor",
     "sklearn.decomposition": "PCA",
+    "sklearn.feature_extraction.text": "TfidfVectorizer",
     "sklearn.feature_selection": "RFE SelectKBest f_classif f_regression",
     "sklearn.impute": "SimpleImputer",
     "sklearn.metrics": "balanced_accuracy_score classification_report r2_score roc_auc_score",

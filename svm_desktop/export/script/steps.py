@@ -19,6 +19,7 @@ def steps_description(model: Model, numeric: list[str]) -> dict[str, Any]:
     """Splits the `numeric` columns into the `measured` ones, on which the steps before scaling
     act, and the rest. Each step is its name, its keys, and the places that it needs."""
     preparation, listed = model.preparation, list(map(parse_step, model.settings.steps))
+    listed = [step for step in listed if step.name != "words"]
     before = [step for step in listed if not step.kind.after_scaling]
     measured = _measured(model, numeric) if before else []
     left, described = measured, []
