@@ -1,54 +1,36 @@
 """Seven Gaussian fits against SVC, scikit-learn-intelex and a random forest."""
 
-import numpy as np
-
-from tests.benchmarks import peers, sets
-from tests.benchmarks.measuring import geometric_mean, timed
+from tests.benchmarks import programs, sets
+from tests.benchmarks.measuring import geometric_mean, ratio
+from tests.benchmarks.programs import measured
 
 SETS = ("spam", "dna", "satellite", "mnist5k", "letter", "letter2", "shuttle")
+PEERS = {"SVC": programs.svc, "intelex": programs.intelex, "the forest": programs.forest}
 
 
 def run(report):
-    rate = product_rate()
-    report.note(f"C = 10, γ = 1/features, standardised. {peers.CELL_LEGEND}")
-    report.note(f"The machine multiplies float64 matrices at {rate / 1e9:.0f} GFLOP/s.")
-    report.table("set", "ours", "share of that rate", "SVC", "intelex", "forest")
-    ratios = {"SVC": [], "intelex": [], "the forest": []}
-    agreements = []
-    for name in SETS:
-        x, codes = sets.standardised(name)
-        options, rows = {"C": 10.0, "gamma": 1 / x.shape[1]}, peers.probes(x)
-        own = peers.ours(x, codes, **options)
-        others = (
-            peers.svc(x, codes, **options),
-            peers.intelex(x, codes, **options),
-            peers.forest(x, codes),
-        )
-        share = needed_operations(own.result, codes) / own.seconds / rate
-        cells = [peers.peer_cell(other, own, rows) for other in others]
-        report.row(name, peers.own_cell(own), f"{100 * share:.0f} %", *cells)
-        agreements.append(peers.agreement(own.result, others[0].result, rows))
-        for found, other in zip(ratios.values(), others, strict=True):
-            found += [other.seconds / own.seconds] if other else []
-    print()
-    report.target("SVC, geometric mean", geometric_mean(ratios["SVC"]), at_least=8)
+    tables = {name: sets.raw(name) for name in SETS}
+    report.note(f"Default settings. {programs.LEGEND}")
+    compare(report, tables, PEERS)
+    if report.wants_slow("the same sets at C = 10"):
+        report.note("With C = 10.")
+        compare(report, tables, {"SVC": programs.svc}, C=10.0)
+
+
+def compare(report, tables, peers, **options):
+    report.table("set", "ours", *peers)
+    ratios, first_tries, agreements = {peer: [] for peer in peers}, [], []
+    for name, table in tables.items():
+        own = measured(programs.ours, *table, **options)
+        others = {peer: measured(program, *table, **options) for peer, program in peers.items()}
+        report.row(name, *programs.cells(own, *others.values()))
+        agreements.append(programs.agreement(own, others["SVC"]))
+        first_tries.append(others["SVC"].first / own.first)
+        for peer, other in others.items():
+            ratios[peer] += [other.seconds / own.seconds] if other else []
+    report.note(f"By first tries alone, SVC's mean is {ratio(geometric_mean(first_tries))}.\n")
+    report.target("SVC, geometric mean", geometric_mean(ratios["SVC"]), at_least=10)
     for peer, found in ratios.items():
         if found:
             report.target(f"{peer}, least ratio", min(found), at_least=4 if peer == "SVC" else 1)
     report.target("least agreement with SVC", 100 * min(agreements), at_least=99.5, unit=" %")
-
-
-def product_rate():
-    a = np.ones((2000, 2000))
-    return 2 * len(a) ** 3 / timed(lambda: a @ a).seconds
-
-
-def needed_operations(model, codes):
-    """The products that even checking the answer takes: support vectors × their machines' rows."""
-    expansions, class_sizes = model.expansions, np.bincount(codes)
-    meets = np.zeros((len(codes), len(class_sizes)), dtype=bool)
-    for machine, sides in zip(expansions.machines, model.strategy.sides, strict=True):
-        meets[np.ix_(machine.support, sides)] = True
-    support_sizes = np.bincount(codes[expansions.support], minlength=len(class_sizes))
-    # K(u, v) = K(v, u), so values between two support vectors count at most once.
-    return 2 * expansions.vectors.shape[1] * (meets @ (class_sizes - support_sizes / 2)).sum()

@@ -1,9 +1,11 @@
 """Timing, peak memory and the printed report, for every benchmark."""
 
 import gc
+import multiprocessing
 import re
 import statistics
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,15 +13,19 @@ MIB = 2**20
 
 
 class Timing(NamedTuple):
-    """`peak` is the process's highest memory use in bytes, `extra` the part that the work added."""
+    """`peak` is the process's highest memory use in bytes, `extra` the part that the work added.
+
+    `seconds` is the time of the best try, and `first` that of the first.
+    """
 
     seconds: float
     result: Any
     peak: float
     extra: float
+    first: float
 
 
-def timed(work, repeats=3, time_limit=1.0):
+def timed(work, repeats=2, time_limit=3.0):
     """The best of `repeats` calls of `work()`. Repeats stop once `time_limit` seconds are spent."""
     gc.collect()
     _reset_peak()
@@ -30,7 +36,18 @@ def timed(work, repeats=3, time_limit=1.0):
         result = work()
         times.append(time.perf_counter() - start)
     peak = _memory("VmHWM")
-    return Timing(min(times), result, peak, peak - before)
+    return Timing(min(times), result, peak, peak - before, times[0])
+
+
+def in_fresh_process(function, *arguments):
+    """The result of a call in a process that has fitted nothing and holds no idle threads."""
+    if "forkserver" in multiprocessing.get_all_start_methods():
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([function.__module__])  # Imports are then paid for once.
+    else:
+        context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, context) as process:
+        return process.submit(function, *arguments).result()
 
 
 def _reset_peak():

@@ -1,10 +1,9 @@
-"""Our fit and the other programs' fits, all allowed every core."""
+"""Fits of rows that are already prepared, by us and by other programs, all in this process."""
 
 import time
 import warnings
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
 import svm_desktop as svm
@@ -13,7 +12,7 @@ from tests.benchmarks.measuring import duration, ratio, size, timed
 
 def ours(x, codes, **options):
     time.sleep(0.15)  # A peer's idle threads spin for a while.
-    return timed(lambda: svm.fit(x, codes, scaling="none", **options), repeats=5, time_limit=2.0)
+    return timed(lambda: svm.fit(x, codes, scaling="none", **options))
 
 
 def svc(x, codes, break_ties=True, **options):
@@ -36,14 +35,10 @@ def intelex(x, codes, **options):
         return min(fit(x.astype(np.float32)), fit(x), key=lambda timing: timing.seconds)
 
 
-def forest(x, codes):
-    return timed(lambda: RandomForestClassifier(100, n_jobs=-1, random_state=0).fit(x, codes))
-
-
 def probes(x, count=1000):
     """Rows to compare predictions on: near the training rows, but none of them."""
     random = np.random.default_rng(0)
-    first, second = random.integers(len(x), size=(2, count))
+    first, second = random.integers(x.shape[0], size=(2, count))
     return 0.9 * x[first] + 0.1 * x[second]
 
 
@@ -59,7 +54,10 @@ def peer_cell(peer, own, rows):
     """Time, its ratio to ours, memory added, and the share of `rows` that get our class."""
     if peer is None:
         return "not run"
-    same = agreement(own.result, peer.result, rows)
+    return compared_cell(peer, own, agreement(own.result, peer.result, rows))
+
+
+def compared_cell(peer, own, same):
     speed = ratio(peer.seconds / own.seconds)
     return f"{duration(peer.seconds)} ({speed}), {size(peer.extra)}, {100 * same:.1f} %"
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import random_array
 from sklearn.datasets import load_svmlight_file, make_classification, make_moons
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 
 from tests.real_data import real_file
@@ -33,6 +35,21 @@ def adult():
     numbers = table.select_dtypes("number")
     words = pd.get_dummies(table.drop(columns=numbers.columns)).to_numpy(float)
     return np.hstack([StandardScaler().fit_transform(numbers), words]), codes
+
+
+def reviews():
+    """The texts as sparse rows of TF-IDF."""
+    table = pd.read_csv(real_file("text/reviews.csv"))
+    codes = np.unique(table["score"].to_numpy(), return_inverse=True)[1]
+    return TfidfVectorizer().fit_transform(table["review"]).sorted_indices(), codes
+
+
+def scattered(rows, features, filled):
+    """Sparse rows whose cells lie anywhere, halved by a random plane."""
+    random = np.random.default_rng(0)
+    x = random_array((rows, features), density=filled, format="csr", random_state=random)
+    scores = x @ random.normal(size=features)
+    return x, (scores > np.median(scores)).astype(np.intp)
 
 
 def noisy_moons(rows, noise=0.35):

@@ -1,8 +1,9 @@
-"""Gaussian fits on generated data of other shapes, against the same peers."""
+"""Gaussian fits on generated data of other shapes, against SVC and scikit-learn-intelex."""
 
 import numpy as np
 
-from tests.benchmarks import peers, sets
+from tests.benchmarks import programs, sets
+from tests.benchmarks.programs import measured
 
 
 def duplicated():
@@ -20,15 +21,18 @@ SHAPES = {
 
 
 def run(report):
-    report.note(f"C = 10, γ = 1/features, standardised. {peers.CELL_LEGEND}")
-    report.table("data", "ours", "SVC", "intelex", "forest")
-    ratios = []
+    report.note(f"Default settings. {programs.LEGEND}")
+    report.table("data", "ours", "SVC", "intelex")
+    over_svc, over_intelex = [], []
     for name, make in SHAPES.items():
-        x, codes = make()
-        options, rows = {"C": 10.0, "gamma": 1 / x.shape[1]}, peers.probes(x)
-        own, svc = peers.ours(x, codes, **options), peers.svc(x, codes, **options)
-        others = svc, peers.intelex(x, codes, **options), peers.forest(x, codes)
-        report.row(name, peers.own_cell(own), *(peers.peer_cell(o, own, rows) for o in others))
-        ratios.append(svc.seconds / own.seconds)
+        table = make()
+        own, svc, intelex = (
+            measured(program, *table) for program in (programs.ours, programs.svc, programs.intelex)
+        )
+        report.row(name, *programs.cells(own, svc, intelex))
+        over_svc.append(svc.seconds / own.seconds)
+        over_intelex += [intelex.seconds / own.seconds] if intelex else []
     print()
-    report.target("SVC, least ratio", min(ratios), at_least=4)
+    report.target("SVC, least ratio", min(over_svc), at_least=2)
+    if over_intelex:
+        report.target("intelex, least ratio", min(over_intelex), at_least=1)
