@@ -3,7 +3,10 @@ import pytest
 
 from svm_desktop.contracts.errors import KernelOverflowError
 from svm_desktop.contracts.parameters import KERNELS
-from svm_desktop.solver import Kernel
+from svm_desktop.contracts.progress import SILENT
+from svm_desktop.solver import Kernel, WorkerPool
+from svm_desktop.solver.kernels.forms import embed
+from svm_desktop.solver.kernels.sums import fill_symmetric
 from tests.solver.oracle import kernel_values
 
 
@@ -38,3 +41,27 @@ def test_the_worked_example_of_the_quadratic_kernel():
 def test_an_overflow_is_refused():
     with pytest.raises(KernelOverflowError, match="scale"):
         Kernel("poly", 1.0, 200).matrix(np.ones((2, 2)), np.full((2, 2), 1e3))
+
+
+@pytest.mark.parametrize("name", ["poly", "rbf", "sigmoid"])
+@pytest.mark.parametrize("features", [5, 96, 250])
+def test_skipping_zeros_changes_no_bit(name, features):
+    """The Gaussian finds its zeros wherever a column is mostly one value."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(150, features)) * (random.random((150, features)) < 0.15)
+    x += random.normal(size=features) * (name == "rbf")
+    kernel = Kernel(name, 2 / features)
+    assert len(embed(kernel, x).points.nonzeros.starts)
+    values = kernel.matrix(x, x)
+    np.testing.assert_allclose(values, kernel_values(kernel, x, x), 1e-12, 1e-13)
+    assert np.array_equal(values[:, :9], kernel.matrix(x, x[:9]))  # Too few panels to skip in.
+
+
+@pytest.mark.parametrize(("rows", "features"), [(8, 40), (1048, 3), (1048, 40)])
+def test_a_whole_matrix_is_filled_block_by_block(rows, features):
+    x, kernel = np.random.default_rng(0).normal(size=(rows, features)), Kernel("rbf", 0.02)
+    points, panels = embed(kernel, x).against(x)
+    matrix = np.full((rows, rows), np.nan)
+    with WorkerPool(2, SILENT) as pool:
+        fill_symmetric(points, panels, matrix, pool)
+    np.testing.assert_allclose(matrix, kernel_values(kernel, x, x), 1e-12)

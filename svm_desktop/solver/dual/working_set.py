@@ -28,7 +28,7 @@ from svm_desktop.solver.dual.problem import (
     rising_slope,
 )
 from svm_desktop.solver.dual.smo import move
-from svm_desktop.solver.kernels.simd import LANES, item, nonliteral
+from svm_desktop.solver.kernels.simd import LANES, item, load, minimum, nonliteral, reduce_max
 from svm_desktop.solver.kernels.tiles import kernel_rows, pack
 
 SMALL_PROBLEM = 192
@@ -36,7 +36,7 @@ SMALL_PROBLEM = 192
 
 _MOST_FREE = 512
 _OUT, _KEPT, _NEW = 0.0, 1.0, 2.0
-_GATHER_FROM = 6.5  # At a lower cost, computing a value again beats fetching it from the cache.
+_GATHER_FROM = 10  # At a lower cost, computing a value again beats fetching it from the cache.
 _COLUMNS, _ROWS, _SLOTS, _NEW_PLACES = range(4)
 
 
@@ -95,23 +95,32 @@ def _mark_violators(
     count, tube = len(keys), state[TUBE, 0]
     for k in range(count):
         keys[k], heap[k] = threshold, -1
-    for i in range(state.shape[1]):
-        coef = item(state, (COEF, i))
-        eligible = coef != item(state, (bound, i))
-        key = rising_slope(sign * coef, sign * item(state, (GRADIENT, i)), tube)
-        if not (eligible & (key > item(keys, 0)) & (item(state, (SELECTED, i)) == _OUT)):
+    for first in range(0, state.shape[1], LANES):
+        # Most vectors hold no candidate. The mask is hugely negative at the bound, else huge.
+        mask = (load(state, (bound, first)) - load(state, (COEF, first))) * (sign * 1e308) - 1e40
+        if not reduce_max(minimum(load(state, (GRADIENT, first)) * sign + tube, mask)) > keys[0]:
             continue
-        at, child = 0, 1
-        while child < count:
-            child += item(keys, min(child + 1, count - 1)) < item(keys, child)
-            if item(keys, child) >= key:
-                break
-            keys[at], heap[at] = item(keys, child), item(heap, child)
-            at, child = child, 2 * child + 1
-        keys[at], heap[at] = key, i
+        for i in range(first, first + LANES):
+            coef = item(state, (COEF, i))
+            eligible = coef != item(state, (bound, i))
+            key = rising_slope(sign * coef, sign * item(state, (GRADIENT, i)), tube)
+            if eligible & (key > item(keys, 0)) & (item(state, (SELECTED, i)) == _OUT):
+                _replace_least(keys, heap, key, i)
     for k in range(count):
         if heap[k] >= 0:
             state[SELECTED, heap[k]] = _NEW
+
+
+@inner
+def _replace_least(keys: Floats, heap: Ints, key: float, variable: int) -> None:
+    at, child, count = 0, 1, len(keys)
+    while child < count:
+        child += item(keys, min(child + 1, count - 1)) < item(keys, child)
+        if item(keys, child) >= key:
+            break
+        keys[at], heap[at] = item(keys, child), item(heap, child)
+        at, child = child, 2 * child + 1
+    keys[at], heap[at] = key, variable
 
 
 @inner

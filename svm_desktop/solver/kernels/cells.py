@@ -13,10 +13,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.solver.compiling import inner
+from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.kernels.simd import LANES, item, on_stack
 
 _BUCKETS, _ENTRIES = 2**14, 2**12
+_BLOCK = 96  # So many features of four panels take 24 KiB.
 
 
 class Cells(NamedTuple):
@@ -32,6 +33,31 @@ class Cells(NamedTuple):
 
 
 NO_CELLS = Cells(np.empty(0, np.intp), np.empty(0, np.uint32), np.empty(0))
+
+
+def nonzeros_of(z: Floats, features: int) -> Cells:
+    """The numbers other than 0 in the first columns of a dense array.
+
+    Each row is cut into blocks of features, and each block is a row of the result.
+    """
+    count = np.count_nonzero(z[:, :features] != 0)
+    starts = np.zeros(len(z) * -(-features // _BLOCK) + 1, np.intp)
+    cells = Cells(starts, np.empty(count + 1, np.uint32), np.empty(count + 1))
+    _list_nonzeros(z, features, cells)
+    return cells
+
+
+@compiled
+def _list_nonzeros(z: Floats, features: int, cells: Cells) -> None:
+    count, part = np.uint64(0), 0
+    for row in range(len(z)):
+        for first in range(0, features, _BLOCK):
+            for k in range(first, min(first + _BLOCK, features)):
+                value = item(z, (row, k))  # To write every number and keep some needs no branch.
+                cells.columns[count], cells.values[count] = k, value
+                count += np.uint64(value != 0)
+            part += 1
+            cells.starts[part] = count
 
 
 @inner

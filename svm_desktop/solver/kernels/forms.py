@@ -17,7 +17,7 @@ from scipy.sparse import csr_array, vstack
 from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.errors import KernelOverflowError
 from svm_desktop.solver.compiling import as_input, compiled
-from svm_desktop.solver.kernels.cells import NO_CELLS, Cells
+from svm_desktop.solver.kernels.cells import NO_CELLS, Cells, nonzeros_of
 from svm_desktop.solver.kernels.simd import LANES, aligned, item
 from svm_desktop.solver.kernels.sparsity import (
     as_dense,
@@ -41,7 +41,8 @@ from svm_desktop.solver.readiness import entry_point
 
 _OVERFLOW = "The kernel overflows on these values: scale the features, or lower γ or the degree."
 _LARGEST = 1e250  # Leaves room to add values up and multiply them by β.
-_CENTRE_SAMPLE = 256
+_MEAN_SAMPLE, _MODE_SAMPLE = 256, 48
+_MOSTLY_ZERO = 0.35  # With a smaller share of other numbers, skipping the zeros pays.
 _CANCELLATION_FROM = 1e6  # With ‖z‖² beyond this, z·z′ + h + h′ has lost six of its sixteen digits.
 
 
@@ -144,9 +145,11 @@ def embed(
     columns = well_filled_columns(x) if isinstance(x, csr_array) else None
     centred = len(rows) and (form.radial or (centre_linear and form.profile == IDENTITY))
     with np.errstate(over="ignore", invalid="ignore"):
-        sample = x[rows[:: 1 + len(rows) // _CENTRE_SAMPLE]]
+        sample = x[rows[:: 1 + len(rows) // (_MODE_SAMPLE if form.radial else _MEAN_SAMPLE)]]
         sample = sample if columns is None else as_dense(sample[:, columns])
         centre = sample.mean(axis=0, dtype=float) if centred else np.zeros(sample.shape[1])
+        if centred and form.radial:
+            centre = _commonest(sample, centre)
         z, rest = _coordinates(kernel, x, rows, centre, columns)
         squares = -2 * z[:, -1] if form.radial else _squares(z[:, : len(centre)], rest)
         max_t = squares.max(initial=0.0) + abs(form.shift)
@@ -155,9 +158,23 @@ def embed(
         raise KernelOverflowError(_OVERFLOW)
     by_difference = bool(form.radial and max_t > _CANCELLATION_FROM)
     cells = NO_CELLS if rest is None else Cells.of(rest)
-    cost = 3 + z.shape[1] / 7 + len(cells.values) / max(len(z), 1) * (20 if by_difference else 0.6)
-    points = Points(z, form.profile, int(kernel.degree), by_difference, cost, cells)
+    filled = np.count_nonzero(sample != centre) / max(sample.size, 1)
+    skips_zeros = filled < _MOSTLY_ZERO and form.profile != IDENTITY and not by_difference
+    nonzeros = nonzeros_of(z, len(centre)) if skips_zeros else NO_CELLS
+    cost = 3 + z.shape[1] / 7 * (filled / _MOSTLY_ZERO if skips_zeros else 1)
+    cost += len(cells.values) / max(len(z), 1) * (20 if by_difference else 0.6)
+    points = Points(z, form.profile, int(kernel.degree), by_difference, cost, cells, nonzeros)
     return Embedding(kernel, centre, points, max(float(max_value), 1e-100), columns, rest)
+
+
+def _commonest(sample: Floats, otherwise: Floats) -> Floats:
+    """Each column's value that fills a quarter of it. Measured from there, many cells are 0."""
+    ordered, run = np.sort(sample, axis=0), 1 + len(sample) // 4
+    repeats = ordered[run:] == ordered[:-run]
+    if not repeats.any():
+        return otherwise
+    common = ordered[repeats.argmax(axis=0), np.arange(sample.shape[1])]
+    return np.where(repeats.any(axis=0), common, otherwise)
 
 
 def _squares(dense: Floats, rest: csr_array | None) -> Floats:

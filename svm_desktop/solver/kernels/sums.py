@@ -17,7 +17,11 @@ from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
 
 _ROWS_AT_ONCE = 24
 _PANELS_AT_ONCE = 16
-_BAND = 96
+_LEAST_HEIGHT, _MOST_HEIGHT, _BLOCK_WIDTH = (
+    24,
+    384,
+    512,
+)  # A block is mirrored while it is in cache.
 _MIRROR_FROM = 6.5  # At a lower cost, computing a value again is as quick as copying it.
 
 
@@ -25,22 +29,28 @@ def fill_symmetric(points: Points, panels: Floats, out: Floats, pool: WorkerPool
     """The kernel matrix among all the points, whose `panels` these are."""
     rows, panel_ids = np.arange(len(points.z)), np.arange(len(panels))
     mirrored = points.cost > _MIRROR_FROM
+    side = min(len(rows) / 12, _MOST_HEIGHT, WORK_SLICE / (_BLOCK_WIDTH * points.cost))
+    height = _LEAST_HEIGHT * max(1, int(side / _LEAST_HEIGHT))
 
-    height = _BAND if len(rows) * points.cost * _BAND < 2 * WORK_SLICE else _BAND // 4
-
-    def fill_band(top: int) -> None:
-        band = slice(top, top + height)
-        left = top if mirrored else 0
-        kernel_rows(points, rows[band], panels, panel_ids[left // LANES :], out, rows[band], left)
+    def fill_block(corner: tuple[int, int]) -> None:
+        top, left = corner
+        bottom, right = min(top + height, len(rows)), min(left + _BLOCK_WIDTH, len(rows))
+        band, tile = rows[top:bottom], panel_ids[left // LANES : padded(right) // LANES]
+        kernel_rows(points, band, panels, tile, out, band, left)
         if mirrored:
-            _mirror(out, top, min(top + height, len(rows)), len(rows))
+            _mirror(out, top, bottom, max(left, bottom), right)
 
-    pool.share(range(0, len(rows), height), fill_band, len(rows) ** 2 * points.cost / 2)
+    corners = [
+        (top, left)
+        for top in range(0, len(rows), height)
+        for left in range(top if mirrored else 0, len(rows), _BLOCK_WIDTH)
+    ]
+    pool.share(corners, fill_block, len(rows) ** 2 * points.cost / 2)
 
 
 @compiled
-def _mirror(matrix: Floats, top: int, bottom: int, size: int) -> None:
-    for j in range(bottom, size):
+def _mirror(matrix: Floats, top: int, bottom: int, left: int, right: int) -> None:
+    for j in range(left, right):
         row = matrix[j]
         for i in range(top, bottom):
             row[np.uint64(i)] = item(matrix, (i, j))

@@ -42,6 +42,7 @@ TILE_PANELS = 32
 """The most panels in one tile."""
 
 _TILE_NUMBERS = 24_000
+_NONZERO_ROWS = 48
 
 _SixRows = tuple[int, int, int, int, int, int]
 
@@ -54,6 +55,8 @@ class Points(NamedTuple):
 
     Of sparse rows, z has only the well-filled columns, then the row's number, then h. The other
     columns are in `cells`, where that number finds them from a panel too.
+
+    Where z is mostly 0, `nonzeros` lists the other numbers, and products skip the rest.
     """
 
     z: Floats
@@ -62,6 +65,7 @@ class Points(NamedTuple):
     by_difference: bool
     cost: float
     cells: Cells
+    nonzeros: Cells
 
     @property
     def is_sparse(self) -> bool:
@@ -84,10 +88,13 @@ def as_panels(z: Floats, rows: Ints) -> Floats:
 @compiled
 def pack(z: Floats, rows: Ints, panels: Floats) -> None:
     """A last panel that is short repeats the last row."""
-    for r in range((len(rows) + LANES - 1) & -LANES):
-        row, lane = rows[min(r, len(rows) - 1)], panels[r // LANES, :, r % LANES]
+    for r in range(0, (len(rows) + LANES - 1) & -LANES, 4):
+        a, b, c, d, _, _ = _six(rows, min(r, len(rows) - 1), len(rows) - 1)
+        panel, lane = panels[r // LANES], np.uint64(r % LANES)
         for k in range(z.shape[1]):
-            lane[np.uint64(k)] = item(z, (row, k))
+            lanes = panel[np.uint64(k), lane:]
+            lanes[0], lanes[1] = item(z, (a, k)), item(z, (b, k))
+            lanes[2], lanes[3] = item(z, (c, k)), item(z, (d, k))
 
 
 @compiled
@@ -106,11 +113,16 @@ def kernel_rows(
     adds_cells = len(points.cells.starts) > 0 and not points.by_difference
     for first in range(0, len(panel_ids), width):
         tile = panel_ids[first : first + width]
-        start = column + LANES * first
+        start, done = column + LANES * first, len(tile) & -4 if len(points.nonzeros.starts) else 0
         for top in range(0, len(rows), GROUP_ROWS):
+            if done and top % _NONZERO_ROWS == 0:
+                some = rows[top : top + _NONZERO_ROWS]
+                _nonzero_products(points, some, panels, tile[:done], out, slots[top:], start)
             if not points.by_difference:
                 group, targets = _six(rows, top, len(rows) - 1), _six(slots, top, len(rows) - 1)
-                _products(z, features, group, panels, tile, out, targets, start)
+                _products(
+                    z, features, group, panels, tile[done:], out, targets, start + LANES * done
+                )
             for r in range(top, min(top + GROUP_ROWS, len(rows))):
                 if points.by_difference:
                     _differences(points, rows[r], panels, tile, out, slots[r], start)
@@ -203,6 +215,32 @@ def _products(
     fours = len(tile) & -4 if HAS_AVX512 else 0
     _by_fours(z, features, rows, panels, tile[:fours], out, slots, at)
     _by_ones(z, features, rows, panels, tile[fours:], out, slots, at + LANES * fours)
+
+
+@inner
+def _nonzero_products(
+    points: Points, rows: Ints, panels: Floats, tile: Ints, out: Floats, slots: Ints, at: int
+) -> None:
+    """Each number is used once, so four panels' block of features must stay in the first cache."""
+    (starts, columns, values), last = points.nonzeros, points.z.shape[1] - 1
+    blocks = len(starts[1:]) // len(points.z)
+    for p in range(0, len(tile), 4):
+        j, h = at + LANES * p, _four_panels(panels, tile, p, last)
+        for block in range(blocks):
+            for r in range(len(rows)):
+                row, slot = item(rows, r), item(slots, r)
+                if block == 0:
+                    t = h + item(points.z, (row, last))
+                else:
+                    a, b = load(out, (slot, j)), load(out, (slot, j + LANES))
+                    t = concatenate(
+                        a, b, load(out, (slot, j + 2 * LANES)), load(out, (slot, j + 3 * LANES))
+                    )
+                part = row * blocks + block
+                for cell in range(item(starts, part), item(starts, part + 1)):
+                    k = np.intp(item(columns, cell))
+                    t = t + _four_panels(panels, tile, p, k) * item(values, cell)
+                store(out, (slot, j), t)
 
 
 @inner
