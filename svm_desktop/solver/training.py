@@ -130,6 +130,7 @@ def warm_up() -> None:
     x, strategy = np.eye(3, 128), MulticlassStrategy("ovo", 3)
     formulation = c_svc(np.arange(3), strategy, np.ones(3))
     expansions = train(x, formulation, Kernel("rbf"), 1.0)
+    train(np.linspace(x[0], x[1] + 1, 3), formulation, Kernel("rbf"), 1.0)  # Few zeros to skip.
     train(csr_array(np.eye(3, 256)), formulation, Kernel("linear"), 1.0)
     solve_dense(np.eye(3, 4)[None], [formulation], [1.0])
     plane_values(expansions, x[0], x[0], x[1], np.zeros(1), np.zeros(1))

@@ -169,3 +169,19 @@ def test_memory_follows_the_filled_cells():
         tracemalloc.stop()
     assert peak < 128 * MIB
     np.testing.assert_allclose(margins[found.support[~found.machines[0].bounded]], 1, atol=2e-3)
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_rows_with_no_well_filled_column(name):
+    x, codes = table(200)
+    x = x[:, 3:]
+    assert_optimal(fit(x, codes, kernel_named(name)), x.toarray(), codes, 1.0)
+
+
+@pytest.mark.parametrize("kernel", [LINEAR, GAUSSIAN], ids=["linear", "rbf"])
+def test_a_machine_with_no_support_vectors_and_a_table_with_no_rows(kernel):
+    x, codes = table(40)
+    found = train(x, epsilon_svr(codes, 5.0), kernel, 1.0)
+    assert not len(found.support)
+    np.testing.assert_allclose(found.values(x), 0.5)
+    assert fit(x, codes, kernel).values(x[:0]).shape == (0, 1)

@@ -157,14 +157,23 @@ def embed(
     if not (max_t < _LARGEST and max_value < _LARGEST):
         raise KernelOverflowError(_OVERFLOW)
     by_difference = bool(form.radial and max_t > _CANCELLATION_FROM)
-    cells = NO_CELLS if rest is None else Cells.of(rest)
-    filled = np.count_nonzero(sample != centre) / max(sample.size, 1)
-    skips_zeros = filled < _MOSTLY_ZERO and form.profile != IDENTITY and not by_difference
-    nonzeros = nonzeros_of(z, len(centre)) if skips_zeros else NO_CELLS
-    cost = 3 + z.shape[1] / 7 * (filled / _MOSTLY_ZERO if skips_zeros else 1)
-    cost += len(cells.values) / max(len(z), 1) * (20 if by_difference else 0.6)
-    points = Points(z, form.profile, int(kernel.degree), by_difference, cost, cells, nonzeros)
+    filled = np.count_nonzero(sample != centre) / sample.size if sample.size else 1.0
+    points = _points(kernel, z, rest, by_difference, filled)
     return Embedding(kernel, centre, points, max(float(max_value), 1e-100), columns, rest)
+
+
+def _points(
+    kernel: Kernel, z: Floats, rest: csr_array | None, by_difference: bool, filled: float
+) -> Points:
+    """About the share `filled` of z is not 0."""
+    profile, cells = kernel.form.profile, NO_CELLS if rest is None else Cells.of(rest)
+    nonzeros, z_cost = NO_CELLS, z.shape[1] / 7
+    if filled < _MOSTLY_ZERO and profile != IDENTITY and not by_difference:
+        nonzeros = nonzeros_of(z, z.shape[1] - (1 if rest is None else 2))
+        z_cost *= filled / _MOSTLY_ZERO
+    cells_cost = len(cells.values) / max(len(z), 1) * (20 if by_difference else 0.6)
+    cost = float(3 + z_cost + cells_cost)
+    return Points(z, profile, int(kernel.degree), by_difference, cost, cells, nonzeros)
 
 
 def _commonest(sample: Floats, otherwise: Floats) -> Floats:

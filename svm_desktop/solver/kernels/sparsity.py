@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, issparse
 from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 
 _FEW_FEATURES = 128
-_DENSE_MATRIX, _DENSE_COLUMN = 1 / 16, 1 / 8  # From these shares of filled cells on.
+_DENSE_MATRIX, _DENSE_COLUMN = 1 / 16, 1 / 8  # Above these shares of filled cells.
 
 
 def as_matrix(x: Matrix) -> Matrix:
@@ -29,13 +29,13 @@ def as_dense(x: Matrix) -> Floats:
 def dense_if_quicker(x: Matrix) -> Matrix:
     """A narrow or well-filled matrix is made dense."""
     rows, features = x.shape
-    is_small = features <= _FEW_FEATURES or x.size >= _DENSE_MATRIX * rows * features
+    is_small = features <= _FEW_FEATURES or x.size > _DENSE_MATRIX * rows * features
     return as_dense(x) if is_small else x
 
 
 def well_filled_columns(x: csr_array) -> Ints:
     counts = np.bincount(x.indices, minlength=x.shape[1])
-    return np.flatnonzero(counts >= _DENSE_COLUMN * x.shape[0])
+    return np.flatnonzero(counts > _DENSE_COLUMN * x.shape[0])
 
 
 def split_columns(x: csr_array, columns: Ints) -> tuple[Floats, csr_array]:
