@@ -42,9 +42,11 @@ class Environment:
 
     def _make(self) -> None:
         print(f"Installing into {self.folder}. This takes a few minutes, once.", file=sys.stderr)
+        # An older system may have a ready-built package only for an older release.
+        install = ["-m", "pip", "install", "--prefer-binary", "--editable", self._requirement]
         steps = [
             [sys.executable, "-m", "venv", "--clear", str(self.folder)],
-            [self.program("python"), "-m", "pip", "install", "--editable", self._requirement],
+            [self.program("python"), *install],
         ]
         for step in steps:
             # Standard output belongs to the command that follows, which may print JSON.

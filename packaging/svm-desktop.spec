@@ -59,8 +59,6 @@ analysis = Analysis(
         *("PySide6.QtNetwork", "pyqtgraph.examples", "pyqtgraph.opengl"),
         *("_sqlite3", "curses", "pip", "readline", "setuptools", "tkinter"),
     ],
-    # numba keys its cache of compiled code on source files.
-    module_collection_mode={"svm_desktop.solver": "py"},
 )
 # The app is in English alone.
 analysis.datas = [entry for entry in analysis.datas if not entry[0].endswith(".qm")]
