@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -23,6 +24,7 @@ from PySide6.QtGui import (
     QTextItem,
     QTransform,
 )
+from shiboken6 import getCppPointer
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.views.exporting.drawing import (
@@ -116,7 +118,11 @@ class _Engine(QPaintEngine):
     def drawPath(self, path: QPainterPath) -> None:
         self._add_shape(path, self.painter().brush())
 
-    def drawPolygon(self, points: Any, mode: QPaintEngine.PolygonDrawMode) -> None:
+    def drawPolygon(self, points: Any, *rest: Any) -> None:  # type: ignore[override]
+        *count, mode = rest
+        if count:  # PySide6 6.8 passes the C++ array as its first point and its length.
+            pairs = (ctypes.c_double * 2 * count[0]).from_address(getCppPointer(points)[0])
+            points = [QPointF(x, y) for x, y in pairs]
         path = QPainterPath()
         path.addPolygon(QPolygonF([QPointF(point) for point in points]))
         if mode == QPaintEngine.PolygonDrawMode.PolylineMode:
