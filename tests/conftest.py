@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from functools import partial
 
 import pytest
@@ -24,6 +25,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_collection_finish():
+    if solver := sys.modules.get("svm_desktop.solver"):
+        solver.warm_up()  # Or whichever test came first would meet the first start.
     gc.freeze()  # Each window's test ends with a collection, which need not search the libraries.
 
 
