@@ -149,7 +149,7 @@ def _connect_unless_cancelled(address: str, progress: Progress) -> Any:
     try:
         return _awaited(attempt, progress.check)
     except BaseException:
-        attempt.add_done_callback(lambda late: late.exception() or _close(late.result()))
+        attempt.add_done_callback(lambda late: None if late.exception() else _close(late.result()))
         raise
 
 
