@@ -32,21 +32,19 @@ class UnmetWish:
 
 
 def class_to_find(settings: Settings, dataset: Dataset) -> Hashable | None:
-    """Of two classes: the one named, or else the greater number, or else the rarer word."""
-    classes = dataset.classes.tolist()
-    if len(classes) != 2:
-        return None
-    if (code := positive_code(settings, dataset.classes)) is None:
-        first, second = dataset.class_sizes
-        code = int(second <= first or not isinstance(classes[1], str))
-    return classes[code]
+    code = found_class(settings, dataset)
+    return None if code is None else dataset.classes.tolist()[code]
 
 
 def found_class(settings: Settings, dataset: Dataset) -> int | None:
-    """The place of `class_to_find` among the classes."""
-    return positive_code(
-        replace(settings, positive=class_to_find(settings, dataset)), dataset.classes
-    )
+    """The place among two classes of the one named, or else of the greater number, or else of the
+    rarer word."""
+    if len(dataset.classes) != 2:
+        return None
+    if (code := positive_code(settings, dataset.classes)) is not None:
+        return code
+    first, second = dataset.class_sizes
+    return int(second <= first or not isinstance(dataset.classes[1], str))
 
 
 def checked_wishes(settings: Settings, dataset: Dataset) -> Settings:

@@ -6,6 +6,7 @@ import math
 import numbers
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from svm_desktop.contracts.errors import InputError
@@ -276,6 +277,10 @@ class Settings:
 
     def for_machines(self) -> Settings:
         """Equal for any two settings that differ only in what is made of the decision values."""
+        return self._machines_only
+
+    @cached_property
+    def _machines_only(self) -> Settings:
         unset: dict[str, Any] = dict.fromkeys(_DECISION)
         return replace(self, probability=False, calibration=Settings.calibration, **unset)
 

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ class Changes:
     whole_classes: Ints
     choices: tuple[HandChoice, ...] = ()
 
-    @property
+    @cached_property
     def rows(self) -> Ints:
         """Every row that was picked out for a change."""
         moved = np.concatenate((self.labels["id"], self.deleted, self.excluded))

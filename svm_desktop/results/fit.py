@@ -80,7 +80,10 @@ class Fit:
                 rows = reclassified(rows, model, self.dataset.target)
         if project is self.project and model is self.model:
             return self
-        return replace(self, project=project, model=model, rows=rows)
+        fit = replace(self, project=project, model=model, rows=rows)
+        if model is not self.model and project.same_data(self.project):
+            object.__setattr__(fit, "changes", self.changes)  # A drag need not compare the rows.
+        return fit
 
 
 def fit_project(project: Project, previous: Fit | None = None, progress: Progress = SILENT) -> Fit:

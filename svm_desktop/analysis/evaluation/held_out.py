@@ -125,9 +125,9 @@ class HeldOut:
     def predicted(self) -> np.ndarray:
         return self.plan.dataset.task.predictions(self.outputs)
 
-    @cached_property
+    @property
     def row_count(self) -> int:
-        return len(np.unique(self.rows))
+        return self.undecided.sample.row_count
 
     @property
     def task(self) -> Task:
@@ -196,8 +196,9 @@ class HeldOut:
         ]
         among, hits = map(np.concatenate, zip(*by_fold, strict=True))
         compute, sample = metrics.share_of_hits, self.sample.take(among)
-        interval = share_interval(sample, hits[among])
-        if chosen and not self.plan.tests_whole_model:
+        if not chosen or self.plan.tests_whole_model:
+            interval = share_interval(sample, hits[among])
+        else:
             # Each on the rows that chose it, since the folds' values of f are not on one scale.
             some = list(zip(rules, self.inner, strict=True))[:: 1 + len(rules) // _RULES_COMPARED]
             with np.errstate(invalid="ignore"):

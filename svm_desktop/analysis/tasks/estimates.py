@@ -103,26 +103,30 @@ class Sample:
     def units(self) -> Ints:
         return np.unique(self.groups, return_inverse=True)[1]
 
-    @property
+    @cached_property
+    def row_count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.rows)))
+
+    @cached_property
     def unit_count(self) -> int:
-        return int(self.units.max(initial=-1)) + 1
+        return int(np.count_nonzero(np.bincount(self.groups)))
 
     def effective_rows(self, values: np.ndarray) -> float:
         """Along an order, neighbours with like values count as fewer rows."""
         if self.ranks is None:
-            return len(np.unique(self.rows))
+            return self.row_count
         return effective_sample_size(values[np.argsort(self.ranks, kind="stable")])
 
     def variance_of_mean(self, values: np.ndarray) -> float:
         """From the differences between groups."""
-        excess = np.bincount(self.units, values - values.mean())
+        excess = np.bincount(self.groups, values - values.mean())
         return float(excess @ excess) / len(values) ** 2
 
     def size_for(self, shares: np.ndarray) -> float:
         """How many independent rows would give the mean of these as surely."""
         spread, variance = float(shares.var()), self.variance_of_mean(shares)
         size = spread / variance if variance > _NO_VARIANCE else self.unit_count
-        return min(size, len(np.unique(self.rows)), self.effective_rows(shares))
+        return min(size, self.row_count, self.effective_rows(shares))
 
 
 def share_interval(sample: Sample, hits: Bools) -> Interval:

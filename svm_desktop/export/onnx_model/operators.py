@@ -57,6 +57,7 @@ def class_scores(graph: Graph, strategy: MulticlassStrategy, values: str) -> str
 
 def candidates(graph: Graph, rule: DecisionRule, scores: str, count: int) -> str:
     """(rows, classes), as in `DecisionRule.sets`, from scores that the threshold has moved."""
+    assert rule.limits is not None
     scores = graph("Sub", scores, rule.applied(np.zeros(count)))
     first, second = (graph.pick(graph.largest(scores, 2), [place]) for place in (0, 1))
     best = graph("Where", graph("Less", scores, first), first, second)  # Of the other classes.
