@@ -15,7 +15,9 @@ class StepError(InputError):
     `step` is its text, and `remedy` has other values for its keys that would do, if any are known.
     """
 
-    def __init__(self, message: str, step: str, remedy: dict[str, float] | None = None) -> None:
+    def __init__(
+        self, message: str, step: str, remedy: dict[str, float | str] | None = None
+    ) -> None:
         super().__init__(message)
         self.step, self.remedy = step, remedy or {}
 

@@ -137,8 +137,8 @@ def read_features(table: Any, schema: Schema | None = None) -> Features:
     named = isinstance(table, pd.DataFrame)
     if is_sparse(table) and table.ndim == 2:
         if schema is None:
-            check_sparse_size(*table.shape, table.nnz)
-        if stays_sparse(*table.shape, table.nnz) if schema is None else _is_all_sparse(schema):
+            check_sparse_size(table.shape, table.nnz)
+        if stays_sparse(table.shape, table.nnz) if schema is None else _is_all_sparse(schema):
             return _from_matrix(tidied(table), schema)
     frame = _as_frame(table)
     if schema is not None and not schema.sparse and has_packed(frame):
@@ -217,7 +217,7 @@ def _split_off_sparse(
         matrix = from_pandas_sparse(frame if is_whole else frame.take(places, axis=1))
     else:
         matrix = tidied(_numbers(frame, places, own))
-    if schema is None and not stays_sparse(*matrix.shape, matrix.nnz):
+    if schema is None and not stays_sparse(matrix.shape, matrix.nnz):
         return None
     others = np.setdiff1d(np.arange(len(names)), places)
     return frame.take(others, axis=1), SparseColumns(own, matrix)

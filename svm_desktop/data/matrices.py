@@ -24,21 +24,22 @@ def is_sparse(x: object) -> bool:
     return bool(sparse.issparse(x))
 
 
-def is_very_sparse(rows: int, columns: int, filled: int) -> bool:
+def is_very_sparse(shape: tuple[int, ...], filled: int) -> bool:
     """Whether a table is wide or large, and nearly all of its cells are 0."""
-    cells = rows * columns
+    columns, cells = shape[1], shape[0] * shape[1]
     big = columns >= _WIDE_FROM or cells > MOST_CELLS_UNPACKED
     return big and filled <= _VERY_SPARSE_SHARE * cells
 
 
-def stays_sparse(rows: int, columns: int, filled: int) -> bool:
+def stays_sparse(shape: tuple[int, ...], filled: int) -> bool:
     """Whether a table that comes in a sparse form is kept so. The others are made dense."""
-    cells = rows * columns
+    cells = shape[0] * shape[1]
     saves = cells > _LARGE_FROM and filled <= min(_SPARSE_SHARE * cells, MAX_FILLED_CELLS)
-    return saves or cells > MAX_CELLS or is_very_sparse(rows, columns, filled)
+    return saves or cells > MAX_CELLS or is_very_sparse(shape, filled)
 
 
-def check_sparse_size(rows: int, columns: int, filled: int) -> None:
+def check_sparse_size(shape: tuple[int, ...], filled: int) -> None:
+    rows, columns = shape
     if columns > MAX_COLUMNS:
         raise InputError(f"The table has {columns:,} columns, past the limit of {MAX_COLUMNS:,}.")
     if filled > MAX_FILLED_CELLS and rows * columns > MAX_CELLS:
@@ -154,13 +155,19 @@ def principal_axes(
     if not total > 1e-20:
         return np.empty((0, x.shape[1])), np.empty(0)
 
-    def scatter_times(vector: Floats) -> Floats:
+    def along(axes: Floats) -> Floats:
         progress.check()
-        along = x @ vector - mean @ vector
-        return x.T @ along - mean * along.sum()
+        return x @ axes - mean @ axes
 
-    size, start = x.shape[1], np.random.default_rng(0).normal(size=x.shape[1])
-    scatter = LinearOperator((size, size), scatter_times, dtype=float)
+    def back(scores: Floats) -> Floats:
+        return x.T @ scores - np.multiply.outer(mean, scores.sum(axis=0))
+
+    # The eigenvectors of the smaller of XᵀX and XXᵀ.
+    size, is_wide = min(x.shape), x.shape[1] > x.shape[0]
+    first, second = (back, along) if is_wide else (along, back)
+    scatter = LinearOperator((size, size), lambda vector: second(first(vector)), dtype=float)
+    start = np.random.default_rng(0).normal(size=size)
     variances, vectors = eigsh(scatter, min(count, size - 1), which="LA", v0=start, tol=1e-10)
     kept = np.flatnonzero(variances > 1e-12 * variances[-1])[::-1]
-    return vectors.T[kept], variances[kept] / total
+    axes = back(vectors[:, kept]) / np.sqrt(variances[kept]) if is_wide else vectors[:, kept]
+    return axes.T, variances[kept] / total

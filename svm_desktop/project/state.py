@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.dataset import Dataset, make_dataset
-from svm_desktop.analysis.preparation.sparse_steps import scaling_for
+from svm_desktop.analysis.preparation.sparse_steps import is_left_unscaled
 from svm_desktop.analysis.search.plan import SearchPlan
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.contracts.arrays import Bools, Ints
@@ -286,7 +286,9 @@ def new_project(
     table = table.reset_index(drop=True)
     settings = Settings()
     if SPARSE_COLUMN in roles.features and has_packed(table):
-        settings = Settings(scaling=scaling_for(read_features(table[list(roles.features)])))
+        features = read_features(table[list(roles.features)])
+        if is_left_unscaled(features):  # The linear kernel suits such rows, and is far quicker.
+            settings = Settings(kernel="linear", scaling="none")
     return Project(table, roles, source, palette_for(table, roles.label), len(table), settings)
 
 

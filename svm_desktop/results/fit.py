@@ -18,6 +18,7 @@ from svm_desktop.analysis.preparation.sparse_steps import scaling_notes
 from svm_desktop.analysis.preparation.steps import Doubt
 from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.progress import SILENT, Progress
+from svm_desktop.contracts.time_left import with_time_left
 from svm_desktop.project.changes import Changes, changes_of
 from svm_desktop.project.state import Project
 from svm_desktop.solver import WarmStart
@@ -107,7 +108,8 @@ def fit_project(project: Project, previous: Fit | None = None, progress: Progres
 
     # What is slow in the steps is remembered for the next fit, so only the solver is timed.
     prepared = dataset.prepared(project.settings, progress)
-    progress.report(0, "Training")
+    progress = with_time_left(progress, "Training")
+    progress.report(0)
     share = 0.25 if project.settings.needs_held_out else 0.9
     began = time.perf_counter()
     model = fit_model(

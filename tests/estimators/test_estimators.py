@@ -222,6 +222,8 @@ def test_what_cannot_be_honoured_is_refused(model, cause):
         model.predict(x)
 
 
-def test_a_vast_sparse_table_is_refused_before_it_is_made_dense():
-    with pytest.raises(ValueError, match="made dense"):
-        OneClassSVM().fit(sparse.eye_array(100_000, format="csr"))
+def test_a_vast_sparse_table_stays_sparse():
+    x, y = sparse.eye_array(300, 1_000_000, format="csr"), np.arange(300) % 2
+    model = SVC(kernel="linear").fit(x, y)
+    assert model.support_vectors_.nnz == 300
+    assert model.predict(x).tolist() == y.tolist()

@@ -14,6 +14,7 @@ from svm_desktop.analysis.picture.rows import Role, RowResults
 from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.data.matrices import dense, is_sparse, principal_axes
+from svm_desktop.solver import single_threaded_blas
 
 ROWS_FOR_AGREEMENT = 2000
 _CELLS_FOR_AGREEMENT = 12_000_000
@@ -86,7 +87,8 @@ def principal_plane(x: Matrix, components: tuple[int, int] = (0, 1)) -> tuple[Pl
     sample = x[spread_rows(x.shape[0], _most_rows(x))]
     mean = sample.mean(axis=0)
     if is_sparse(sample):
-        found, variances = principal_axes(sample, max(components) + 1)
+        with single_threaded_blas():
+            found, variances = principal_axes(sample, max(components) + 1)
         axes, shares = np.zeros((2, x.shape[1])), np.zeros(2)
         for axis, at in enumerate(components):
             if at < len(found):

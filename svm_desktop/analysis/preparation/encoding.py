@@ -51,7 +51,7 @@ class OneHotEncoding(FittedStep):
     def gives_sparse(self, schema: Schema) -> bool:
         """The columns alone decide, so that new rows come out as the training rows did."""
         width = len(schema.numeric) + sum(map(len, self.categories))
-        return bool(schema.sparse) or is_very_sparse(1, width, len(schema.columns))
+        return bool(schema.sparse) or is_very_sparse((1, width), len(schema.columns))
 
     def _sparse_rows(self, x: Features) -> sparse.csr_array:
         parts = [sparse.csr_array(x.numbers)]

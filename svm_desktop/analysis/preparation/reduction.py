@@ -120,7 +120,8 @@ def fit_pca(step: Step, x: Features, training: Training) -> PrincipalComponents:
 
     def compute() -> Floats:
         if is_sparse(x.numbers) and wanted <= min(_MOST_SPARSE_COMPONENTS, len(mean) // 2):
-            return _signed(principal_axes(x.numbers, wanted, training.progress)[0])
+            with single_threaded_blas():
+                return _signed(principal_axes(x.numbers, wanted, training.progress)[0])
         return _principal_axes(dense(x.numbers) - mean, wanted, training.progress)
 
     axes = _remembered(f"{step.text} of {len(mean)}", compute, *parts_of(x.numbers))

@@ -57,6 +57,7 @@ class SparseScaling(FittedStep):
     factor: Floats
 
     def transform(self, x: Features) -> Features:
+        assert x.sparse is not None
         return replace(x, sparse=sparse.csr_array(x.sparse * self.factor))
 
     def output_schema(self, schema: Schema) -> Schema:
@@ -110,7 +111,7 @@ def is_left_unscaled(x: Features) -> bool:
     """Whether standardising would harm: it makes the rarest columns the heaviest."""
     if x.sparse is None or x.schema.numeric:
         return False
-    return is_very_sparse(*x.sparse.shape, x.sparse.nnz)
+    return is_very_sparse(x.sparse.shape, x.sparse.nnz)
 
 
 def scaling_for(x: Features, given: str = UNSTATED_SCALING) -> str:
@@ -122,7 +123,7 @@ def scaling_notes(x: Features, scaling: str) -> list[str]:
     if scaling == "none":
         return [unscaled_note(x)] if is_left_unscaled(x) else []
     head = x.numbers[:_ROWS_JUDGED]
-    if scaling != "standard" or not is_very_sparse(*head.shape, np.count_nonzero(head)):
+    if scaling != "standard" or not is_very_sparse(head.shape, int(np.count_nonzero(head))):
         return []
     return [
         "Nearly every cell is 0, so standardising makes the rarest columns weigh most; "

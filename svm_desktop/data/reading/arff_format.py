@@ -146,7 +146,7 @@ class _Packer:
                 self._places.append(place)
                 self._values.append(value)
         self._starts.append(len(self._values))
-        return list(map(cells.get, self.others, defaults))  # type: ignore[arg-type]
+        return list(map(cells.get, self.others, defaults))
 
     def matrix(self) -> csr_array:
         parts = tuple(map(np.asarray, (self._values, self._places, self._starts)))
@@ -188,7 +188,7 @@ def _packer(
     ]
     if not inside or not keeps_sparse(options, rows, [names[at] for at in inside], filled):
         return None
-    check_sparse_size(rows, len(inside), filled)
+    check_sparse_size((rows, len(inside)), filled)
     return _Packer(inside, names)
 
 

@@ -97,7 +97,7 @@ def keeps_sparse(options: ReadOptions, rows: int, names: Sequence[str], filled: 
         return has_packed(options.schema.table)
     # A type for one of them, or 0 as the code of a missing cell, needs ordinary columns.
     plain = 0 in options.missing_numbers or not options.types.keys().isdisjoint(names)
-    return not plain and stays_sparse(rows, len(names), filled)
+    return not plain and stays_sparse((rows, len(names)), filled)
 
 
 def packed_column(names: Sequence[str], matrix: csr_array, options: ReadOptions) -> np.ndarray:

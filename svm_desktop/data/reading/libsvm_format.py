@@ -85,8 +85,8 @@ def read_libsvm(text: bytes, options: ReadOptions, progress: Progress) -> Import
     names, first, notes = _feature_names(first, last, options.schema)
     matrix = _matrix(parts, first, len(names))
     progress.check()
-    if keeps_sparse(options, len(labels), names, np.count_nonzero(matrix.data)):
-        check_sparse_size(*matrix.shape, matrix.nnz)
+    if keeps_sparse(options, len(labels), names, int(np.count_nonzero(matrix.data))):
+        check_sparse_size(matrix.shape, matrix.nnz)
         frame = pd.DataFrame({SPARSE_COLUMN: packed_column(names, matrix, options)})
     else:
         check_table_size(*matrix.shape)
@@ -136,7 +136,7 @@ def _parse_chunks(text: bytes, progress: Progress) -> Iterator[_SparseRows]:
                 pairs.append(match[2])
                 lines.append(line)
         part = _sparse_rows(labels, pairs, np.array(lines))
-        check_sparse_size(rows, int(part.indices.max(initial=1)), filled)
+        check_sparse_size((rows, int(part.indices.max(initial=1))), filled)
         yield part
         start = end
 

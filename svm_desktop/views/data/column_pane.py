@@ -131,7 +131,7 @@ class ColumnPane(QWidget):
         )
 
     def _use_words(self) -> None:
-        self._workspace.edit("Use the words of a text", partial(use_words, column=self.column))
+        self._workspace.edit("Use the words of a text", partial(use_words, column=str(self.column)))
 
     def _rename(self, old: str, new: str) -> None:
         if self.column is not None:
