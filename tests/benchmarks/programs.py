@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
-import svm_desktop as svm
+from svm_desktop import fit
 from svm_desktop.solver import warm_up
 from tests.benchmarks import peers
 from tests.benchmarks.measuring import duration, in_fresh_process, timed
@@ -26,7 +26,7 @@ LEGEND = f"Our cell: time, memory added, time of the first try. {peers.CELL_LEGE
 
 def ours(x, codes, options):
     warm_up()
-    return timed(lambda: svm.fit(x, codes, **options))
+    return timed(lambda: fit(x, codes, **options))
 
 
 def svc(x, codes, options):
@@ -46,11 +46,11 @@ def intelex(x, codes, options):
     """The faster of float32 and float64."""
     from sklearnex.svm import SVC as IntelSVC
 
-    def fit(table):
+    def on(table):
         model = _on_scaled(x, IntelSVC(cache_size=768, **options))
         return timed(lambda: model.fit(table, codes))
 
-    return min(fit(x.astype(np.float32)), fit(x), key=lambda timing: timing.seconds)
+    return min(on(x.astype(np.float32)), on(x), key=lambda timing: timing.seconds)
 
 
 def liblinear(x, codes, options):
