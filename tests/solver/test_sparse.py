@@ -185,3 +185,11 @@ def test_a_machine_with_no_support_vectors_and_a_table_with_no_rows(kernel):
     assert not len(found.support)
     np.testing.assert_allclose(found.values(x), 0.5)
     assert fit(x, codes, kernel).values(x[:0]).shape == (0, 1)
+
+
+def test_an_unscaled_column_beside_the_cells_takes_few_steps():
+    x, codes = table(600, 200, 0.02)
+    x.data[x.indices == 0] *= 3000
+    found = fit(x, codes, LINEAR)
+    assert_optimal(found, x.toarray(), codes, 1.0)
+    assert found.machines[0].steps < 100 * len(codes)

@@ -38,6 +38,7 @@ from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
 
 _PENALTY = 0.05  # ρ, as a share of the mean ‖x‖².
 _LEAST_PASSES, _KERNEL_MATRICES = 100, 3  # Beyond the work of these, SMO and Newton do better.
+_HUGE, _SAMPLE = 1000, 256
 _DESCENT = np.dtype(
     [(name, float) for name in ("b", "excess", "penalty", "violation", "work")]
     + [("active", np.intp), ("random", np.uint64)]
@@ -53,6 +54,8 @@ def descend(
 ) -> None:
     """Bring β near the optimum. g must be up to date; `w` is room for the weights."""
     points, state, stats = problem.points, problem.state, problem.stats[0]
+    if _has_huge_columns(points):
+        return
     order = np.flatnonzero(state[LOW] < state[HIGH])
     descent = np.zeros(1, _DESCENT)
     descent["b"] = (stats["g_max"] + stats["g_min"]) / 2
@@ -63,6 +66,13 @@ def descend(
         pool.check()
         on_pause(state.copy)
     restart(state, stats["total"])
+
+
+def _has_huge_columns(points: Points) -> bool:
+    """Beside unscaled columns, each step is too short for the cells' weights to get anywhere."""
+    z, values = points.z[:: 1 + len(points.z) // _SAMPLE, :-2], points.cells.values
+    in_cells = np.einsum("i,i", values, values) / len(points.z)
+    return bool(np.einsum("ij,ij", z, z) / len(z) > _HUGE * in_cells > 0)
 
 
 @compiled

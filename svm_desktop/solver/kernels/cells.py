@@ -82,7 +82,7 @@ def add_products(
             if cell == item(cells.starts, rows[r] + 1):
                 r, taken = r + 1, 0
                 continue
-            bucket = np.intp(item(cells.columns, cell)) & (_BUCKETS - 1)
+            bucket = int(np.intp(item(cells.columns, cell))) & (_BUCKETS - 1)
             next_entry[count], buckets[bucket] = buckets[bucket], count
             cell_of[count], slot_of[count] = cell, slots[r]
             count, taken = count + 1, taken + 1
