@@ -30,6 +30,8 @@ def walk(app, within, found):
             assert not table.empty, f"{name} has no numbers"
             assert all(isinstance(title, str) and title for title in table), name
             assert pd.read_csv(io.StringIO("".join(csv_chunks(table)))).shape == table.shape
+            if "series" in table:
+                assert not table["series"].str.fullmatch(r"(line|points|bars) \d+").any(), name
             found[name] = list(table)
     inner = (each for each in within.findChildren(QTabWidget) if each.isVisible())
     tabs = within if isinstance(within, QTabWidget) else next(inner, None)
@@ -103,3 +105,16 @@ def test_one_of_several_plots_is_chosen_and_written(app, tmp_path):
     areas = [np.trapezoid(y, x) for _, x, y in curves if len(x) > 1]
     auc = app.shell.feature(Scores).current.held_out.scores["auc"]
     assert len(areas) == 3 and np.mean(areas) == pytest.approx(auc, abs=0.01)
+
+
+def test_the_gallery_gives_the_scores_under_its_pictures(app, tmp_path):
+    app.page("Tune")
+    press(app, "Search")
+    page = app.shell.pages.current.widget
+    app.click_tab(page.tabs, "Gallery")
+    app.settle()
+    will_fill_dialog(app, PlotDialog, "Export…", Plot="Gallery")
+    table = pd.read_csv(export(app, "Numbers", tmp_path / "gallery.csv"))
+    assert list(table) == ["C", "gamma", "held-out accuracy", "standard error"]
+    shown = [float(picture.text().split()[0]) for picture in page.gallery.pictures.values()]
+    assert (100 * table["held-out accuracy"]).tolist() == pytest.approx(shown, abs=0.051)

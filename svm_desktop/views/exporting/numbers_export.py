@@ -12,12 +12,15 @@ from svm_desktop.export.outcome import ExportResult
 from svm_desktop.views.exporting.capture import plot_name, plots_in
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.exporter import Exporter
+from svm_desktop.views.tune.gallery import Gallery
 from svm_desktop.views.widgets.buttons import export_buttons
 from svm_desktop.views.widgets.combo_box import ComboBox
 
+Numbered = Plot | Gallery
+
 
 class PlotDialog(QDialog):
-    def __init__(self, parent: QWidget, plots: Sequence[Plot]) -> None:
+    def __init__(self, parent: QWidget, plots: Sequence[Numbered]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a plot's numbers")
         self.plot = ComboBox("Plot", "Any plot in view.", [(p, plot_name(p)) for p in plots], 24)
@@ -29,7 +32,7 @@ class PlotDialog(QDialog):
 def export_numbers(exporter: Exporter) -> None:
     """The file has the separator and the decimal mark of the file that the data came from."""
     shell = exporter.shell
-    plots = [plot for plot in plots_in(shell.window) if isinstance(plot, Plot)]
+    plots = [plot for plot in plots_in(shell.window) if isinstance(plot, Numbered)]
     plots.sort(key=lambda plot: (not plot.underMouse(), not plot.hasFocus()))
     if not plots:
         shell.notices.problem("No plot is in view; go to a page that shows one.")
@@ -48,7 +51,7 @@ def export_numbers(exporter: Exporter) -> None:
         exporter.run(write)
 
 
-def _ask(parent: QWidget, plots: Sequence[Plot]) -> Plot | None:
+def _ask(parent: QWidget, plots: Sequence[Numbered]) -> Numbered | None:
     dialog = PlotDialog(parent, plots)
     accepted = dialog.exec()
     dialog.deleteLater()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import pandas as pd
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
@@ -83,6 +84,16 @@ class Gallery(QWidget):
         selection.changed.connect(self._refresh)
         selection.workspace.view_changed.connect(self._refresh)
         canvas.frame.sigRangeChanged.connect(self._refresh)
+
+    def numbers(self) -> pd.DataFrame:
+        """The settings and the score of each picture."""
+        if (result := self._selection.result) is None:
+            return pd.DataFrame()
+        places = [result.cells.index[cell] for cell in self.pictures if cell in result.cells.index]
+        table = pd.DataFrame([dict(result.cell(at)) for at in places])
+        table[f"held-out {result.metric.noun}"] = result.scores[places]
+        table["standard error"] = result.standard_errors[places]
+        return table
 
     def showEvent(self, event: object) -> None:
         self._refresh()

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
@@ -157,7 +158,9 @@ class SeriesPart:
         self.slider.setMaximum(charted)
         self.slider.show_value(terms)
         self.slider.blockSignals(False)
-        self.chart.show_drawing(partial(self._draw, series, terms, charted))
+        self.chart.show_drawing(
+            partial(self._draw, series, terms, charted), partial(_sums, series, charted)
+        )
         reach = (
             f"It takes {counted(needed, 'term')} to settle."
             if needed
@@ -179,7 +182,7 @@ class SeriesPart:
         chart, theme = self.chart, self.chart.appearance.theme
         counts, sums = np.arange(1.0, charted + 1), series.sums[:charted]
         chart.add_guide([0, charted + 1], [series.value] * 2, theme.text, "the kernel's value")
-        chart.add_line(counts, sums, theme.border, 1.5, "partial sums")
+        chart.add_line(counts, sums, theme.border, 1.5)
         chart.add_line(counts[:terms], sums[:terms], theme.accent)
         size = 9 if charted < 40 else 4
         chart.add_dots(counts[terms:], sums[terms:], theme.border, size)
@@ -188,3 +191,8 @@ class SeriesPart:
         low, high = min(sums.min(), 0), max(sums.max(), series.value, 1e-12)
         chart.getAxis("bottom").setTickSpacing(levels=[(max(charted // 8, 1), 0)])
         chart.set_ranges((1, charted), (low, high + (high - low) * 0.1))
+
+
+def _sums(series: Series, charted: int) -> pd.DataFrame:
+    sums = {"terms": np.arange(1, charted + 1), "partial sum": series.sums[:charted]}
+    return pd.DataFrame({**sums, "the kernel's value": series.value})
