@@ -16,6 +16,12 @@ def usual_metric(held_out: HeldOut) -> str:
     return (held_out.skill or held_out.estimate).name
 
 
+def fair_metric(one: HeldOut, other: HeldOut) -> str:
+    """A threshold gives up accuracy on purpose, and leaves the AUC as it is."""
+    moved = one.has_threshold or other.has_threshold
+    return "auc" if moved and not math.isnan(one.scores["auc"]) else usual_metric(one)
+
+
 def against_baselines(
     held_out: HeldOut, baselines: Mapping[str, HeldOut]
 ) -> dict[str, PairedDifference]:
@@ -43,7 +49,10 @@ def difference_text(difference: PairedDifference) -> str:
     return "–" if math.isnan(difference.value) else f"{text} ({low} to {high})"
 
 
-def describe_difference(difference: PairedDifference, first: str, second: str) -> str:
+def describe_difference(
+    difference: PairedDifference, first: str, second: str, *, thresholds: bool = False
+) -> str:
+    """With `thresholds`, a lead in what they change does not make a model the better one."""
     metric, value = difference.metric, difference.value
     if math.isnan(value):
         return f"These held-out rows give no score for “{metric.title}”; compare by another."
@@ -57,7 +66,9 @@ def describe_difference(difference: PairedDifference, first: str, second: str) -
         return f"{found}. Too few rows or groups were held out for an interval."
     low, high = (amount_text(metric, end) for end in difference.interval)
     verdict = "These rows cannot tell them apart."
-    if difference.is_clear:
+    if difference.is_clear and thresholds and not metric.is_rank_statistic:
+        verdict = "That is more than chance would explain."
+    elif difference.is_clear:
         better = first if metric.sign * value > 0 else second
         verdict = f"“{better}” is better by more than chance would explain."
     return f"{found} (95 % interval of the difference: {low} to {high}). {verdict}"

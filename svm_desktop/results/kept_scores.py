@@ -9,9 +9,10 @@ from functools import partial
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score
+from svm_desktop.analysis.wishes import format_wish
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.contracts.wording import counted, format_percent
+from svm_desktop.contracts.wording import counted, listed
 from svm_desktop.project.kept import KeptModel
 from svm_desktop.project.state import Project
 from svm_desktop.results.comparison import ModelSpec
@@ -69,7 +70,8 @@ def describe_model(model: KeptModel, others: Sequence[KeptModel] = ()) -> str:
         "specificity": settings.min_specificity,
         "confidence": settings.confidence,
     }
-    parts += [f"{noun} {format_percent(share)}" for noun, share in shares.items() if share]
+    if wishes := [f"{format_wish(share)} {noun}" for noun, share in shares.items() if share]:
+        parts.append(f"asked for {listed(wishes)}")
     tuned = model.tuned is not None and not model.hand_tuned
     return "Tuned: " * tuned + ", ".join(parts)
 

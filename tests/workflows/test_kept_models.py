@@ -73,6 +73,29 @@ def test_models_are_kept_compared_saved_and_brought_back(app, tmp_path):
     assert "3 models" in headline.caveat.text()
 
 
+def test_a_threshold_does_not_make_a_model_lose_to_the_baselines(app):
+    app.keys("Ctrl+K")
+    app.page("Evaluate")
+    app.settle()
+    scores = app.shell.feature(EvaluatePage).tabs.currentWidget()
+    plain = scores.models.rows[0]
+    change_settings(app, positive="A", min_sensitivity=0.99)
+    assert scores.models.rows[0] != plain
+    assert scores.models.rows[1] == ["The same at f = 0", *plain[1:]]
+    pane, headline = models_tab(app), app.shell.feature(Headline)
+    assert pane.table.rows[0][2:4] == [
+        headline.score.text(),
+        headline.facts.value_of("Specificity"),
+    ]
+    assert "level in AUC" in pane.difference.sentence.text()
+    app.keys("Ctrl+K")
+    assert app.workspace.kept[-1].name.endswith("asked for 99 % sensitivity")
+    app.choose(pane.difference.compared_by, "Accuracy")
+    app.settle()
+    assert "lower in accuracy" in pane.difference.sentence.text()
+    assert "better" not in pane.difference.sentence.text()
+
+
 def test_auto_keeps_its_model_and_each_comes_back_as_it_was_chosen(app):
     open_project(app, sample_project("iris"))
     app.keys("Ctrl+K")

@@ -13,6 +13,8 @@ from svm_desktop.views.evaluate.pane import blocker_of
 from svm_desktop.views.evaluate.score_table import ScoreTable
 from svm_desktop.workspace.background_result import BackgroundResult
 
+_NO_THRESHOLD = "The baselines have no threshold, so hold this line against them."
+
 
 class BaselineTable(ScoreTable):
     """`guess` says what guessing is."""
@@ -30,6 +32,9 @@ class BaselineTable(ScoreTable):
         scored = self._baselines.value or self._baselines.unfinished or {}
         own = "This SVM, optimistic" if evaluation.held_out_qualifier else "This SVM"
         rows, tips = [self._row(own, held_out.scores)], [_uncertainty(held_out)]
+        if held_out.has_threshold:
+            rows.append(self._row("The same at f = 0", held_out.undecided.scores))
+            tips.append(f"{_NO_THRESHOLD}\n{_uncertainty(held_out.undecided)}")
         waiting = blocker_of(self._baselines)
         ended = self._baselines.stopped or self._baselines.problem is not None
         for name, baseline in baselines_for(evaluation.fit.project).items():

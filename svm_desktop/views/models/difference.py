@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.paired import PairedDifference, paired_difference
 from svm_desktop.analysis.tasks.metrics import METRICS
-from svm_desktop.results.differences import describe_difference, usual_metric
+from svm_desktop.results.differences import describe_difference, fair_metric
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.evaluate.pane import blocker_of
 from svm_desktop.views.shell.shell import Shell
@@ -135,7 +135,7 @@ class DifferenceView(QWidget):
         self.compared_by.set_value(self._chosen.get(self.compared_by))
         if self.compared_by.value is None:
             self.compared_by.setCurrentIndex(
-                self.compared_by.index_of(usual_metric(one)) if one else 0
+                self.compared_by.index_of(fair_metric(one, other or one)) if one else 0
             )
         if first is second or one is None or other is None:
             self.result.suspend()
@@ -148,7 +148,8 @@ class DifferenceView(QWidget):
         if (waiting := blocker_of(self.result)) is not None:
             self._show(waiting.text)
         elif (found := self.result.value) is not None:
-            sentence = describe_difference(found, first.name, second.name)
+            moved = one.has_threshold or other.has_threshold
+            sentence = describe_difference(found, first.name, second.name, thresholds=moved)
             self._show(sentence, _note(found, first, second), found)
 
     def _show(self, sentence: str, note: str = "", found: PairedDifference | None = None) -> None:
@@ -167,5 +168,5 @@ def _note(difference: PairedDifference, *entries: Entry) -> str:
         notes.append("An optimistic score favours its model here too.")
     moved = any(entry.held_out and entry.held_out.has_threshold for entry in entries)
     if moved and not difference.metric.is_rank_statistic:
-        notes.append("A threshold may give up accuracy on purpose; it leaves the AUC as it is.")
+        notes.append("A threshold gives up accuracy on purpose, so judge the models by AUC.")
     return " ".join(notes)

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QInputDialog, QTableWidget
 
 from svm_desktop.analysis.baselines.rows import TOO_SPARSE
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
-from svm_desktop.analysis.tasks.metrics import METRICS, format_score
+from svm_desktop.analysis.tasks.metrics import METRICS, format_score, recall
+from svm_desktop.analysis.wishes import found_class
+from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project.kept import KeptModel, renamed
 from svm_desktop.project.state import Project
 from svm_desktop.results.comparison import baselines_for
@@ -30,6 +32,8 @@ _KINDS = (
     "Optimistic: these rows helped to choose it, in a way that no fold can repeat."
 )
 _AWAITED = "…"
+_WITH_THRESHOLD = "threshold"
+_THRESHOLD_METRICS = ("sensitivity", "specificity", "accuracy", "auc")
 
 
 class ModelsPane(Pane):
@@ -46,6 +50,7 @@ class ModelsPane(Pane):
         self._entries: list[Entry] = []
         self._selected: object = None
         self._tables = {name: self._table(task.metrics) for name, task in TASK_TYPES.items()}
+        self._tables[_WITH_THRESHOLD] = self._table(_THRESHOLD_METRICS)
         self.keep_button = push_button("Keep this model", KEEP_TIP, self.keep)
         tip = "Give the project this model's settings and features. Undo takes them back."
         self.bring_back = push_button("Bring back", tip, self._bring_back)
@@ -68,7 +73,12 @@ class ModelsPane(Pane):
 
     @property
     def table(self) -> ScoreTable:
-        return self._tables[self._workspace.project.settings.task]
+        project = self._workspace.project
+        return self._tables[_WITH_THRESHOLD if self._lists_thresholds else project.settings.task]
+
+    @property
+    def _lists_thresholds(self) -> bool:
+        return any(entry.held_out and entry.held_out.has_threshold for entry in self._entries)
 
     def applies_to(self, project: Project) -> bool:
         """Points to play with are spared the tab until a model is kept."""
@@ -87,7 +97,8 @@ class ModelsPane(Pane):
         metrics, table = TASK_TYPES[self._workspace.project.settings.task].metrics, self.table
         for each in self._tables.values():
             each.setVisible(each is table)
-        rows = [_row(entry, metrics) for entry in self._entries]
+        shown = _THRESHOLD_METRICS if self._lists_thresholds else metrics
+        rows = [_row(entry, shown, self._workspace.project.settings) for entry in self._entries]
         keys = [entry.key for entry in self._entries]
         table.blockSignals(True)
         table.show_rows(rows, [entry.tip for entry in self._entries])
@@ -197,8 +208,12 @@ class ModelsPane(Pane):
         self._workspace.edit_kept(lambda kept: tuple(each for each in kept if each != model))
 
 
-def _row(entry: Entry, metrics: tuple[str, ...]) -> list[str]:
+def _row(entry: Entry, metrics: tuple[str, ...], settings: Settings) -> list[str]:
+    """Every model's sensitivity is to the class that `settings` are to find."""
     found, gap = entry.held_out, _AWAITED if entry.kind == _AWAITED else "–"
-    cells = [format_score(name, found.scores[name]) if found else gap for name in metrics]
+    scores = dict(found.scores) if found else {}
+    if found and (code := found_class(settings, found.plan.dataset)) is not None:
+        scores["sensitivity"], scores["specificity"] = recall(found.confusion)[[code, 1 - code]]
+    cells = [format_score(name, scores[name]) if name in scores else gap for name in metrics]
     marked = entry.in_use and isinstance(entry.key, KeptModel)
     return ["In use: " * marked + entry.name, entry.kind, *cells]

@@ -67,6 +67,7 @@ class Footer(QWidget):
         self.title.set_text(best * wins + choice_name(result, index, named))
         failure, applied = result.cells.failures[index], selection.is_applied
         doubts = ["optimistic"] * is_best + ["on a sample"] * result.is_sample
+        doubts += ["at f = 0"] * (selection.workspace.project.settings.least_share is not None)
         doubts += ["not converged"] * (not result.cells.converged[index])
         doubts += ["out of date"] * bool(selection.searches.outdated_by(result))
         score = f"{score_with_error(result, index, selection.unit)} held-out {result.metric.noun}"
