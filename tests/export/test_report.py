@@ -180,6 +180,12 @@ def test_the_stated_threshold_gives_the_models_own_predictions(positive, side, t
     called = fit.model.predict(two_irises()) == positive
     assert (called == (above if side == ">" else ~above)).mean() >= 0.99
     assert "sensitivity of at least 90 %" in text and "Clopper–Pearson" in text
+    held_out = gather_contents(fit).evaluation.held_out
+    own, named = (
+        held_out.classes[each] == positive for each in (held_out.target, held_out.predicted)
+    )
+    found, alarms = 0.05 * named[own].mean(), 0.95 * named[~own].mean()
+    assert re.search(rf"\b5 %\s*{100 * found / (found + alarms):.1f} % \(", text)
     assert "At a confidence of 80 %, the prediction sets held the true class" in text
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from svm_desktop.analysis.preparation.sparse_steps import Unpacking
 from svm_desktop.contracts.steps import Step, parse_step
 from svm_desktop.contracts.wording import counted
+from svm_desktop.export.report.prose import was
 from svm_desktop.export.report.references import REFERENCES, Citations
 from svm_desktop.results.fit import Fit
 
@@ -42,7 +43,8 @@ def preprocessing(fit: Fit, cite: Citations) -> Iterator[str]:
         yield f"The sparse features were {_SPARSE_SCALINGS[settings.scaling]}."
     yield from (_sentence(step, cite) for step in words)
     if count := len(schema.text) - len(words):
-        yield f"Categorical features ({count:,}) were one-hot encoded and not scaled."
+        features = counted(count, "categorical feature")
+        yield f"The {features} {was(count)} one-hot encoded and not scaled."
     yield from (_sentence(step, cite) for step in steps if step.kind.after_scaling)
     yield from fit.model.preparation.notes
     yield from (doubt.sentence for doubt in fit.doubts)

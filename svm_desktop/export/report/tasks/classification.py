@@ -28,6 +28,7 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
 
 _MOST_CONFUSED, _MOST_LISTED = 30, 8
+_PREVALENCES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
 class ClassificationReport(TaskReport):
@@ -167,7 +168,20 @@ class ClassificationReport(TaskReport):
             for name, line in zip(label_texts(held_out.classes.tolist()), lines, strict=True)
         ]
         header = ["Class", "Rows", *map(str.capitalize, CLASS_MEASURES)]
-        return [ReportTable("By class", header, classes)]
+        return [ReportTable("By class", header, classes), *self._by_prevalence(held_out)]
+
+    def _by_prevalence(self, held_out: HeldOut) -> Iterator[ReportTable]:
+        if not held_out.has_threshold or (point := self._point(held_out)) is None:
+            return
+        shown = partial(with_interval, self.fit.project)
+        restated = {share: point.at_prevalence(share) for share in _PREVALENCES}
+        yield ReportTable(
+            "Predictive values at other prevalences",
+            ["Prevalence", "PPV (95 % CI)", "NPV (95 % CI)"],
+            [[format_wish(share), shown(at.ppv), shown(at.npv)] for share, at in restated.items()],
+            note="By Bayes' rule, assuming that sensitivity and specificity stay as they are. "
+            "Their CIs are combined on the log likelihood ratio (the MOVER method).",
+        )
 
     def confusion_rows(self, held_out: HeldOut) -> list[tuple[str, list[tuple[int, float]]]]:
         """Each true class with its counts and their shares. Too many classes to read give none."""
