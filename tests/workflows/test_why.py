@@ -57,6 +57,16 @@ def test_a_selected_row_is_explained_against_the_threshold(app, why, patients, t
     assert why.row.chart.numbers()["f so far"].iloc[-1] == pytest.approx(f[0])
 
 
+def test_the_last_bar_counts_every_other_feature(app, why, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(41, 15))).add_prefix("x")
+    table.iloc[0, :3] = table.iloc[1:, :3].median()  # These three contribute nothing.
+    table.assign(label=np.where(table["x5"] > 0, "a", "b")).to_csv(tmp_path / "t.csv", index=False)
+    app.open(tmp_path / "t.csv")
+    click_row(app, app.shell.table.view, 0)
+    press(app, "Why?")
+    assert why.row.chart.names[10] == "6 others"
+
+
 def test_weights_are_named_and_only_a_linear_model_has_them(app, why, patients):
     assert not why.isTabVisible(why.indexOf(why.weights))
     change_settings(app, kernel="linear")

@@ -34,7 +34,7 @@ class EffectChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
             "Partial dependence: how the model answers, which need not be cause and effect. "
-            "Trust the curve least where the rug is thin, or where features move together."
+            "Trust the curve least where the ticks are few, or where features move together."
         )
         super().__init__("Effect", tip, appearance)
         self.caption = ""
@@ -42,7 +42,7 @@ class EffectChart(Chart):
     def show_effect(self, fit: Fit, effect: Effect) -> None:
         self.caption = effect_caption(fit, effect)
         self.set_titles(effect.feature, f"mean {response_name(fit)}")
-        entries: list[LegendEntry] = [(None, "rug: the training rows")]
+        entries: list[LegendEntry] = [(None, "ticks below: the training rows")]
         if boundary := boundary_of(fit):
             entries.append((Sprite("line", fill=self.appearance.theme.muted), boundary[1]))
         self.legend.show_entries(entries)

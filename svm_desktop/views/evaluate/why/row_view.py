@@ -63,7 +63,7 @@ class ContributionChart(BarChart):
         labels = [explanations.cell_label(names[at], cells[at]) for at in shown]
         steps = shares.values[shown]
         if len(rest := order[len(shown) :]):
-            labels.append(counted(len(rest), "other"))
+            labels.append(counted(len(shares.values) - len(shown), "other"))
             steps = np.append(steps, shares.values[rest].sum())
         steps = np.concatenate([[0], steps, [0]])  # The two rows themselves are dots.
         ends = shares.typical + steps.cumsum()
