@@ -99,16 +99,22 @@ def confidence_figures(fit: Fit, held_out: HeldOut) -> list[Figure]:
     if coverage.answered is not None:
         return [_figure(coverage.answered)]
     tip = (
-        f"A prediction's interval at {format_wish(confidence)} confidence. Such intervals hold "
-        f"{coverage.coverage.text} of held-out rows."
+        f"A prediction's interval at {format_wish(confidence)} confidence. Intervals set in the "
+        f"same way hold {coverage.coverage.text} of held-out rows."
     )
-    return [Figure("Prediction interval", f"± {reach_text(fit, coverage)}", tip)]
+    return [Figure("Prediction interval", f"± {reach_text(fit)}", tip)]
 
 
-def reach_text(fit: Fit, coverage: Coverage, sides: int = 1) -> str:
-    """How far the held-out rows' intervals reach on one side, or on both."""
+def reach_text(fit: Fit) -> str:
+    """How far the final model's intervals reach on each side."""
+    limits = fit.model.rule.limits
+    return "…" if limits is None else score_text(fit.project, "mae", float(limits[0]))
+
+
+def width_text(fit: Fit, coverage: Coverage) -> str:
+    """The mean width of the held-out rows' intervals, which each fold sets for itself."""
     assert coverage.intervals is not None
-    return score_text(fit.project, "mae", sides * float(np.diff(coverage.intervals).mean()) / 2)
+    return score_text(fit.project, "mae", float(np.diff(coverage.intervals).mean()))
 
 
 def cost_sentence(fit: Fit, held_out: HeldOut) -> str:

@@ -134,6 +134,10 @@ def test_a_drag_is_one_step_and_the_keys_do_the_same(app):
     type_share(app, pane.share, "0,8")
     settings = app.project.settings
     assert (settings.positive, settings.min_specificity) == ("A", 0.8)
+    assert app.window.focusWidget() is pane.share.field
+    app.keys("Ctrl+Z")
+    assert app.project.settings.min_specificity == 0.9
+    press(app, "Redo")
     reached = float(figures(pane)["Sensitivity"].split()[0])
     QTest.keyClick(pane.chart, Qt.Key.Key_PageDown)
     settings = app.project.settings
@@ -154,6 +158,8 @@ def test_moving_the_threshold_starts_no_job(app, monkeypatch, tab):
     monkeypatch.setattr(jobs.JobSlot, "start", lambda *request: started.append(request))
     change_settings(app, min_sensitivity=0.99)
     change_settings(app, confidence=0.98)
+    # The recovery copy is written by the clock, whatever is edited.
+    started = [work for _, work, *_ in started if "Recovery" not in repr(work)]
     assert started == [] and column(app, "predicted").tolist() != before
     assert set(column(app, "note")) == {""}
     assert app.shell.feature(Scores).current.fit is app.trainer.current
@@ -193,6 +199,7 @@ def test_a_wish_that_cannot_be_met_says_what_would_work(app, tmp_path):
 
 def test_three_classes_take_a_confidence_and_no_threshold(app):
     app.sample("Iris")
+    assert "A threshold needs two classes" in pane_of(app, "Curves").hint.text()
     change_settings(app, positive="setosa", min_sensitivity=0.9)
     assert "A threshold needs two classes, and there are 3" in advice(app)
     push_button(app, "Remove the threshold")
@@ -204,6 +211,9 @@ def test_three_classes_take_a_confidence_and_no_threshold(app):
     assert ((column(app, "answer") == "uncertain") >= (sets.sum(axis=1) != 1)).all()
     assert "versicolor or virginica" in column(app, "candidates")
     assert len(pane.figures.rows) == 6
+    app.workspace.select(app.project.ids[column(app, "answer") == "uncertain"][:1])
+    app.settle()
+    assert app.shell.panels.row.facts.value_of("Answer") == "uncertain"
 
 
 def test_a_number_gets_an_interval(app, tmp_path):
@@ -211,11 +221,18 @@ def test_a_number_gets_an_interval(app, tmp_path):
     open_table(app, tmp_path, pd.DataFrame({"x": X["x1"], "y": 5 * X["x1"] + X["x2"]}))
     pane = pane_of(app, "Confidence")
     press(app, "Answer with a confidence of")
-    assert float(figures(pane)["Width of the interval"]) == pytest.approx(2 * 1.645, rel=0.25)
+    assert float(figures(pane)["Mean width in the folds"]) == pytest.approx(2 * 1.645, rel=0.25)
     click_cell(app, pane.figures, 0)
     assert figures(pane)["Coverage"] == format_percent(1 - len(app.workspace.selection) / 200)
     ends = np.column_stack([column(app, "low"), column(app, "high")])
     assert ends == pytest.approx(app.trainer.current.model.predict_interval(app.project.table))
+    reach = app.shell.feature(Headline).facts.value_of("Prediction interval")
+    assert float(reach.removeprefix("± ")) == pytest.approx(np.ptp(ends[0]) / 2, abs=0.005)
+    assert reach in pane.summary.text()
+    app.workspace.select(app.project.ids[:1])
+    app.settle()
+    shown = app.shell.panels.row.facts.value_of("Interval").split(" to ")
+    assert list(map(float, shown)) == pytest.approx(ends[0], rel=1e-3)
     app.page("Model")
     app.settle()
     assert "90 % interval" in [text for _, text in app.canvas.legend.entries]

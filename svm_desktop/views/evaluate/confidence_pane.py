@@ -12,7 +12,13 @@ from svm_desktop.analysis.wishes import format_wish, unmet_wishes
 from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.project.state import Project
-from svm_desktop.results.decisions import USUAL_WISH, coverage_of, reach_text, shortfall_sentence
+from svm_desktop.results.decisions import (
+    USUAL_WISH,
+    coverage_of,
+    reach_text,
+    shortfall_sentence,
+    width_text,
+)
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.evaluate.figure_table import (
@@ -135,8 +141,10 @@ def _figures(evaluation: Evaluation, coverage: Coverage) -> list[FigureRow]:
         return FigureRow(texts, estimate.metric.help, entries, which)
 
     if not (coverage.answered and coverage.answered_accuracy) or coverage.uncertain is None:
-        width = "Width of the interval", reach_text(evaluation.fit, coverage, sides=2), ""
-        tip = "From low to high, as the mean over the folds. It is the same for every row."
+        width = "Mean width in the folds", width_text(evaluation.fit, coverage), ""
+        tip = (
+            "From low to high. Each fold sets one width for all its rows, as the final model does."
+        )
         return [row(coverage.coverage, missed, "outside the interval"), FigureRow(width, tip)]
     _, uncertain, wrong = _outcomes(evaluation, coverage.uncertain)
     lacking = "without the true class among the candidates"
@@ -161,8 +169,8 @@ def _summary(evaluation: Evaluation, coverage: Coverage) -> str:
         text += f". Answering every row, it gets {evaluation.held_out.estimate.text} right."
     else:
         text = (
-            f"The prediction ± {reach_text(fit, coverage)} holds the true value of "
-            f"{coverage.coverage.text} of held-out rows."
+            f"A new row gets its prediction ± {reach_text(fit)}. Intervals set in the same way "
+            f"hold the true value of {coverage.coverage.text} of held-out rows."
         )
     wishes = unmet_wishes(settings, fit.dataset)
     unmet = (wish.sentence for wish in wishes if "confidence" in wish.changes)

@@ -29,6 +29,7 @@ from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 _MOST_IN_A_LEGEND = 6
 _HINT = "The marker is the model as it predicts; the dashed line is guessing."
+_NO_THRESHOLD = "A threshold needs two classes: merge the others on the Data page, or use Weights."
 
 
 class CurvesPane(Pane):
@@ -74,7 +75,8 @@ class CurvesPane(Pane):
         code, held_out = self.choice.code_among(evaluation), evaluation.held_out
         self._choosing.setVisible(len(held_out.classes) > 0)
         mean = "Each curve is the mean over the folds." * (len(held_out.mixed_folds) > 1)
-        self.hint.setText(f"{held_out.rank_note or mean} {_HINT}".lstrip())
+        many = _NO_THRESHOLD * (len(held_out.classes) > 2)
+        self.hint.setText(f"{held_out.rank_note or mean} {_HINT} {many}".strip())
         for chart in (self.roc, self.precision):
             chart.show_curves(evaluation, self._curves.value or [], code)
 

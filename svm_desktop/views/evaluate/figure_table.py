@@ -39,7 +39,10 @@ def select_entries(workspace: Workspace, evaluation: Evaluation, entries: Bools,
     if held_out.plan.separate:
         return f"{held_out.plan.title.capitalize()} has {counted(len(rows), 'row')} {which}."
     workspace.select(evaluation.fit.project.ids[rows])
-    return f"Selected: {counted(len(rows), 'row')} {which} when held out."
+    return (
+        f"Selected: {counted(len(rows), 'row')} {which} when held out. "
+        "The table has the final model's answers."
+    )
 
 
 class FigureTable(ScoreTable):

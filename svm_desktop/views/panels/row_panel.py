@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from svm_desktop.analysis.picture.rows import Role, RowResults
 from svm_desktop.analysis.picture.terms import TERMS, verdicts
 from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
+from svm_desktop.export.predictions import answer_columns
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.row_labels import label_text, target_numbers
 from svm_desktop.views.canvas.canvas import Canvas
@@ -72,9 +75,20 @@ def _summary(fit: Fit, rows: RowResults) -> str:
     )
 
 
+def _answers(fit: Fit, at: int) -> dict[str, Any]:
+    """The row's cells in the columns that a confidence adds to the table."""
+    if fit.model.rule.limits is None:
+        return {}
+    columns = answer_columns(fit.model, fit.model.undecided.outputs(fit.x[[at]]))
+    return {name: cells[0] for name, cells in columns.items()}
+
+
 def _class_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
     model = fit.model
     facts = [Fact("Predicted", format_value(model.classes[rows.predicted[at]]))]
+    if answers := _answers(fit, at):
+        tip = answers["candidates"] and f"Its candidates: {answers['candidates']}."
+        facts.append(Fact("Answer", answers["answer"], tip))
     if model.calibration is not None:
         share = model.probabilities(fit.x[[at]])[0, rows.predicted[at]]
         facts.append(Fact("Probability", format_percent(share), "Of the predicted class."))
@@ -83,6 +97,8 @@ def _class_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
 
 def _regression_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
     facts = [Fact("Predicted", format_number(rows.f[at]))]
+    if ends := _answers(fit, at):
+        facts.append(Fact("Interval", " to ".join(map(format_number, ends.values()))))
     if not np.isnan(residual := target_numbers(fit.project)[at] - rows.f[at]):
         facts.append(Fact("Residual", format_number(residual), "Measured minus predicted."))
     return facts

@@ -126,7 +126,7 @@ def _overview(prediction: Prediction) -> str:
         return f"{prediction.unusual.sum():,} of {rows} unusual"
     counts = np.bincount(predicted)
     found = np.flatnonzero(counts)
-    doubt = f"; {count:,} uncertain" if (count := prediction.uncertain.sum()) else ""
+    doubt = f"; {count:,} of them uncertain" if (count := prediction.uncertain.sum()) else ""
     if len(found) > _CLASSES_COUNTED:
         return f"{rows} predicted, in {len(found)} classes{doubt}"
     classes = prediction.model.classes

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import format_number, parse_number
 from svm_desktop.views.widgets.text import ALIGN_RIGHT, describe
+
+_HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 class NumberField(QLineEdit):
@@ -30,6 +33,18 @@ class NumberField(QLineEdit):
         self.value = value
         if not self.isModified():
             self.setText("" if value is None else format_number(value))
+
+    def event(self, event: QEvent) -> bool:
+        """Once a number is entered, Undo and Redo are the project's and no longer the text's."""
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and any(map(event.matches, _HISTORY_KEYS))
+            and not self.isModified()
+        ):
+            event.ignore()
+            return False
+        return super().event(event)
 
     def _read(self) -> None:
         if not self.isModified():
