@@ -6,6 +6,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QToolButton
 
 from svm_desktop.contracts.resources import resource_path
+from svm_desktop.views.evaluate.page import EvaluatePage
+from tests.workflows.actions import open_tab
 from tests.workflows.standalone import open_window
 
 
@@ -39,6 +41,13 @@ def tuning(app):
 def scores(app):
     app.sample("Penguins")
     app.page("Evaluate")
+
+
+def threshold(app):
+    app.sample("Breast cancer")
+    app.workspace.edit_settings("Ask", positive="malignant", min_sensitivity=0.99)
+    app.page("Evaluate")
+    open_tab(app, app.shell.feature(EvaluatePage), "Threshold")
 
 
 def probabilities(app):
@@ -80,6 +89,7 @@ PICTURES = (
     spectra,
     tuning,
     scores,
+    threshold,
     probabilities,
     predicting,
     playback,
