@@ -36,6 +36,7 @@ from svm_desktop.solver.threads import WorkerPool
 _MAX_WORKING_SET, _MAX_COMPLETE_SET = 1024, 2048
 _CACHE_BUFFER = 2**23  # Numbers, which take 64 MiB.
 _SUBPROBLEM_BUFFER = 2 * _MAX_WORKING_SET * (_MAX_WORKING_SET + LANES)
+_MANY_FEATURES = 512
 _MOST_KEPT = 2
 _spare: dict[int, list[Floats]] = {_CACHE_BUFFER: [], _SUBPROBLEM_BUFFER: []}
 
@@ -98,8 +99,9 @@ class ThreadState:
         quick = max(SMALL_PROBLEM, padded(int((6e8 / width) ** 0.5)))
         # A regression or a detector can have far more free variables than a classifier, and may
         # then converge only if they all move together.
-        has_many_free = variables.epsilon is not None or bool(variables.total_shares.any())
-        wants_complete = has_many_free and not variables.is_linear
+        wants_complete = variables.epsilon is not None or bool(variables.total_shares.any())
+        if variables.is_linear:  # It has about as many as features, at most.
+            wants_complete = memory.matrix is not None and _MANY_FEATURES < width < size
         affordable = min(_MAX_COMPLETE_SET, padded(int((memory.per_thread / 32) ** 0.5)))
         capacity = min(size, max(_MAX_WORKING_SET, affordable * wants_complete), quick)
         squares = memory.take(2 * capacity * (capacity + LANES), _SUBPROBLEM_BUFFER)

@@ -123,8 +123,8 @@ class OrderedVariables:
         return np.append(self.by_row(np.arange(float(self.size))), -1).astype(np.intp)[rows]
 
     def can_share_matrix(self, budget: Budget) -> bool:
-        """Whether every kernel value fits. A linear kernel needs none unless it is very wide."""
-        is_wide = self.width > self.sizes.max() and not self.points.is_sparse
+        """Whether every kernel value fits. A linear kernel needs none unless it is wide."""
+        is_wide = self.width > min(self.sizes.max(), self.size / 3) and not self.points.is_sparse
         needed = not self.is_linear or is_wide
         return needed and 8 * self.size**2 <= MATRIX_SHARE * budget.memory
 
