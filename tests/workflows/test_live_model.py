@@ -141,6 +141,13 @@ def test_a_long_fit_shows_its_boundary_and_can_be_cancelled(app):
     assert app.canvas.status_layer.faded
 
 
+def test_a_long_fit_tells_the_time_left(app):
+    start_long_fit(app)
+    app.wait_for_job("Training, about ")
+    assert app.shell.notices.status.activity.text().endswith(" left…")
+    app.click(app.wait_for_job("Training"))
+
+
 def test_opening_something_else_in_mid_fit_shows_nothing_of_the_old(app):
     start_long_fit(app)
     app.shell.documents.guards.clear()
