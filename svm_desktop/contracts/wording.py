@@ -50,6 +50,8 @@ def format_seconds(seconds: float) -> str:
 
 def format_value(value: object) -> str:
     """A label or cell in full. A gap in a column of whole numbers does not turn 1 into 1.0."""
+    if type(value) is str:  # The tests below are slow, and a table may have thousands of names.
+        return value
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
         return repr(float(value)).removesuffix(".0")
     return str(value)

@@ -132,6 +132,6 @@ def test_the_method_reports_its_steps_and_can_be_cancelled(monkeypatch):
 def test_the_whole_matrix_is_computed_only_if_much_of_it_is_needed(distance, shares, monkeypatch):
     shared, share = [], memory.JobMemory.share_matrix
     monkeypatch.setattr(memory.JobMemory, "share_matrix", lambda *a: shared.append(1) or share(*a))
-    x, codes = blobs(2600, 130, distance=distance)
-    assert_optimal(fit(x, codes, Kernel("rbf", 0.004)), x, codes, 1.0)
+    x, codes = blobs(3300, 200, distance=distance)
+    assert_optimal(fit(x, codes, Kernel("rbf", 0.0025)), x, codes, 1.0)
     assert bool(shared) == shares

@@ -57,6 +57,7 @@ class Handover:
             return False
         spent = stats["work"] - stats["marked_work"]
         stats["next_review"] = stats["work"] + max(WORK_SLICE / 2, spent / 8)
+        # A caller's limit counts SMO's steps, which this method would get around.
         if stats["max_steps"] < NO_STEP_LIMIT or not self._is_convex:
             return False
         if stats["steps"] - stats["marked_steps"] < _ZIGZAG * np.count_nonzero(state[COEF]):
@@ -75,7 +76,7 @@ class Handover:
         is_changed = self._solve(problem, chosen, share)
         stats["marked_work"], stats["marked_steps"] = stats["work"], stats["steps"]
         stats["marked_violation"] = 0.0
-        if not is_changed:
+        if not is_changed:  # It has run out of digits, and would do so again.
             stats["next_review"] = math.inf
         return is_changed
 

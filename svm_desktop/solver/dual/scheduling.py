@@ -26,7 +26,7 @@ from svm_desktop.solver.kernels.simd import padded
 from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
 
 _BATCHES_PER_THREAD = 8
-_WORTH_A_SAMPLE, _SAMPLE_DIVISOR, _FEW_SUPPORT = 1e8, 6, 0.6
+_WORTH_A_SAMPLE, _SAMPLE_DIVISOR, _FEW_SUPPORT = 3e8, 6, 0.6
 
 
 class ResultCollector:
