@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -149,7 +149,7 @@ def read_features(table: Any, schema: Schema | None = None) -> Features:
 
 
 def _read_dense(frame: pd.DataFrame, named: bool, schema: Schema | None) -> Features:
-    names = [format_value(name) for name in frame.columns.tolist()]
+    names = _column_names(frame)
     if schema is None:
         _refuse_repeats(names)
         schema = Schema(tuple(names), _text_columns(frame, names, named), named)
@@ -183,6 +183,11 @@ def _from_matrix(matrix: csr_array, schema: Schema | None) -> Features:
     return _with_sparse(pd.DataFrame(index=range(rows)), columns, False, schema)
 
 
+def _column_names(frame: pd.DataFrame) -> list[str]:
+    return [name if type(name) is str else format_value(name) for name in frame.columns.tolist()]
+
+
+@lru_cache(maxsize=1)
 def _numbered(count: int) -> tuple[str, ...]:
     return tuple(f"x{k + 1}" for k in range(count))
 
@@ -200,7 +205,7 @@ def _split_off_sparse(
     if schema is None and not any(map(is_pandas_sparse, set(dtypes))):
         return None
     stored = np.array([is_pandas_sparse(dtype) for dtype in dtypes], dtype=bool)
-    names = [format_value(name) for name in frame.columns.tolist()]
+    names = _column_names(frame)
     if schema is None:
         _refuse_repeats(names)
         places = np.flatnonzero(stored).tolist()
@@ -316,6 +321,8 @@ def _as_frame(table: Any) -> pd.DataFrame:
 
 
 def _text_columns(frame: pd.DataFrame, names: list[str], named: bool) -> tuple[str, ...]:
+    if all(dtype.kind in "biuf" for dtype in set(frame.dtypes.tolist())):
+        return ()
     return tuple(
         name
         for position, (name, dtype) in enumerate(zip(names, frame.dtypes, strict=True))

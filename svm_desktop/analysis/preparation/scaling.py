@@ -76,7 +76,10 @@ def _mean_and_deviation(numbers: Floats) -> tuple[Floats, Floats]:
     unit = np.where(half_range > 0, half_range, 1.0)
     within = numbers - middle
     within /= unit
-    return middle + within.mean(axis=0) * unit, within.std(axis=0) * half_range
+    mean = within.mean(axis=0)
+    within -= mean  # `std` would copy the table once more.
+    deviation = np.sqrt(np.einsum("ij,ij->j", within, within) / len(within))
+    return middle + mean * unit, deviation * half_range
 
 
 def _middle_and_half_range(numbers: Floats) -> tuple[Floats, Floats]:
