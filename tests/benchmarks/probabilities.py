@@ -26,7 +26,7 @@ def run(report):
         times = (duration(own), duration(peer), ratio(ratios[-1]))
         report.row(name, *times, f"{own_loss:.4f}", f"{peer_loss:.4f}")
     print()
-    report.target("CalibratedClassifierCV, geometric mean", geometric_mean(ratios), at_least=5)
+    report.target("CalibratedClassifierCV, geometric mean", geometric_mean(ratios), at_least=10)
     report.target("our log loss over the peer's, at worst", max(losses), at_most=1.1)
 
 

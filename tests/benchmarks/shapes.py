@@ -33,6 +33,6 @@ def run(report):
         over_svc.append(svc.seconds / own.seconds)
         over_intelex += [intelex.seconds / own.seconds] if intelex else []
     print()
-    report.target("SVC, least ratio", min(over_svc), at_least=2)
+    report.target("SVC, least ratio", min(over_svc), at_least=4)
     if over_intelex:
         report.target("intelex, least ratio", min(over_intelex), at_least=1)
