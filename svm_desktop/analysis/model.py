@@ -133,6 +133,11 @@ class Model:
         """Whether it has all that the threshold and confidence of these settings need."""
         return self.held_out is not None or not settings.needs_held_out
 
+    def deciding_as(self, settings: Settings) -> Model:
+        """With the threshold and confidence of these settings; itself, if it has them."""
+        own = self.settings.deciding_as(settings)
+        return self if own == self.settings else replace(self, settings=own)
+
     def classify(self, values: Floats) -> Ints:
         """The one rule that gives a class, from decision values (rows, machines)."""
         return self.strategy.classify(self._beyond_threshold(values))

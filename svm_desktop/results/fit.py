@@ -74,11 +74,9 @@ class Fit:
 
     def for_project(self, project: Project) -> Fit:
         """For a project with the same machines, whose threshold or confidence may differ."""
-        model, rows = self.model, self.rows
-        if (settings := model.settings.deciding_as(project.settings)) != model.settings:
-            model = replace(model, settings=settings)
-            if rows is not None and model.rule.threshold != self.model.rule.threshold:
-                rows = reclassified(rows, model, self.dataset.target)
+        model, rows = self.model.deciding_as(project.settings), self.rows
+        if rows is not None and model.rule.threshold != self.model.rule.threshold:
+            rows = reclassified(rows, model, self.dataset.target)
         if project is self.project and model is self.model:
             return self
         fit = replace(self, project=project, model=model, rows=rows)

@@ -55,6 +55,7 @@ class Scores(QObject):
         self._searches = Searches.of(workspace)
         self._searches.changed.connect(self._follow)
         workspace.opened.connect(self._follow)
+        workspace.comparison_logged.connect(self._follow)
         trainer.changed.connect(self._follow)
         for part in (self.plain, self.nested, self.imported, self.leaks):
             part.changed.connect(self._follow)

@@ -139,8 +139,7 @@ class Trainer(FitSource):
         if trained is None or not trained[0].same_model(self.target):
             self.train()
             return
-        project, model = self.target, trained[1]
-        model = replace(model, settings=model.settings.deciding_as(project.settings))
+        project, model = self.target, trained[1].deciding_as(self.target.settings)
         self._slot.start(
             lambda progress: finished_fit(project, project.dataset(), model, None, progress),
             "Applying the saved model",

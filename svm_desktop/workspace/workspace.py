@@ -65,6 +65,7 @@ class Workspace(QObject):
     selection_changed = Signal()
     lock_changed = Signal()
     kept_changed = Signal()
+    comparison_logged = Signal()
     refused = Signal(object)
     edit_blocked = Signal()
 
@@ -181,7 +182,7 @@ class Workspace(QObject):
         log = self.document.log.with_comparison(self.project, rivals)
         if log is not self.document.log:
             self.document.log = log
-            self.project_changed.emit()
+            self.comparison_logged.emit()
 
     def undo(self) -> None:
         before = self.project

@@ -2,6 +2,7 @@ import pytest
 
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.canvas.row_layer import RowLayer
+from svm_desktop.workspace import trainer
 from svm_desktop.workspace.trainer import Trainer
 from tests.monkey.run import MonkeyRun
 
@@ -20,7 +21,7 @@ def test_random_actions_find_no_fault(qapp, actions):
     ("kind", "method", "broken", "message"),
     [
         (RowLayer, "draw", lambda *_: 1 / 0, "ZeroDivisionError"),
-        (Trainer, "_prepare", lambda *_: 1 / 0, "ZeroDivisionError"),
+        (trainer, "fit_project", lambda *_: 1 / 0, "ZeroDivisionError"),
         (Trainer, "_follow", lambda *_: None, "the trainer aims at other"),
     ],
     ids=["in painting", "in a worker", "a stale model"],

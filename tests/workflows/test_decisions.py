@@ -190,7 +190,7 @@ def test_a_wish_that_cannot_be_met_says_what_would_work(app, tmp_path):
     app.choose(pane.wish, "least sensitivity")
     app.settle()
     type_share(app, pane.share, "150")
-    assert "between 0 and 100" in app.shell.notices.banner.notice.text
+    assert "is a percentage between" in app.shell.notices.banner.notice.text
     type_share(app, pane.share, "100")
     assert "ask for at most 92 %" in pane.summary.text() and "at most 92 %" in advice(app)
     push_button(app, "Ask for 92 %")

@@ -31,13 +31,14 @@ class PercentField(QWidget):
 
     def _read(self, number: float) -> None:
         # A wish of 100 % is let through, so that its answer can say what the rows allow.
-        if 0 < number < 100 or (number == 100 and self._is_wish):
+        low, high = (0.01, 100.0) if self._is_wish else (0.001, 99.999)
+        if low <= number <= high:
             self.entered.emit(number if self._is_wish and number < 1 else round(number / 100, 12))
             return
         example = 90 if self._is_wish else 5
         self.field.refused.emit(
             InputError(
-                f"The {self.field.accessibleName().lower()} is a percentage between 0 and 100, "
-                f"such as {example}, not {format_number(number)}."
+                f"The {self.field.accessibleName().lower()} is a percentage between {low:g} and "
+                f"{high:g}, such as {example}, not {format_number(number)}."
             )
         )

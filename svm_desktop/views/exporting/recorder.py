@@ -118,7 +118,7 @@ class _Engine(QPaintEngine):
     def drawPath(self, path: QPainterPath) -> None:
         self._add_shape(path, self.painter().brush())
 
-    def drawPolygon(self, points: Any, *rest: Any) -> None:  # type: ignore[override]
+    def drawPolygon(self, points: Any, *rest: Any) -> None:
         *count, mode = rest
         if count:  # PySide6 6.8 passes the C++ array as its first point and its length.
             pairs = (ctypes.c_double * 2 * count[0]).from_address(getCppPointer(points)[0])

@@ -16,4 +16,4 @@ def install(shell: Shell) -> None:
     shell.workspace.kept_changed.connect(
         lambda: tabs.setTabVisible(tabs.indexOf(pane), pane.has_tab(shell.workspace.project))
     )
-    shell.commands.add("Model", 150, "&Keep this model", pane.keep, KEEP_TIP, shortcut="Ctrl+K")
+    shell.commands.add("Model", 150, "Keep this &model", pane.keep, KEEP_TIP, shortcut="Ctrl+K")
