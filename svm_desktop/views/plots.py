@@ -30,6 +30,7 @@ class Plot(pg.PlotWidget):
         self.plotItem.geometryChanged.connect(self._fit_titles)
         self.setAccessibleName(name)
         self.plotItem.hideButtons()
+        self.destroyed.connect(self.plotItem.ctrlMenu.deleteLater)  # pyqtgraph gives it no parent.
         self.plotItem.layout.setContentsMargins(4, 4, 12, 4)
         self._themed_axes: list[pg.AxisItem] = []
         for side in ("left", "bottom"):

@@ -26,6 +26,9 @@ def start_window(qtbot, tmp_path, monkeypatch):
         driver.settle()
         return driver
 
+    # What earlier windows left for good would make each collection slower than the last.
+    gc.collect()
+    gc.freeze()
     gc.disable()  # As in the app: a worker must not collect Qt objects.
     yield start
     while shells:
