@@ -104,6 +104,7 @@ def main():
             app.shell.appearance.set_colour_scheme("light")
             scene(app)
             app.settle()
+            app.wait(lambda app=app: not app.shell.notices.status.cancel.isVisible())
             app.shell.pointer.readout.point_at(None)
             app.window.statusBar().clearMessage()
             path = resource_path("screenshots", f"{scene.__name__.replace('_', '-')}.png")
