@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.results.scene import Scene, machine_labels, shown_machine
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.workspace import Document
 
@@ -44,7 +45,8 @@ class TeachingTool(QObject):
 
     `share` is its part of the width beside the canvas; at 1 the canvas hides. `parts` are the
     window's columns that stay in view. `FACTS` and `OPTIONS` describe, by name, the live figures
-    in `facts` and what `set_option` takes: lessons quote the first and set the second.
+    in `facts` and what `set_option` takes: lessons quote the first and set the second. `ELEMENTS`
+    describes the pieces of its panel, which `build` adds to `elements`: lessons choose among them.
     """
 
     name: ClassVar[str]
@@ -55,6 +57,7 @@ class TeachingTool(QObject):
     parts: ClassVar[tuple[str, ...]] = ("left",)
     FACTS: ClassVar[Mapping[str, str]] = {}
     OPTIONS: ClassVar[Mapping[str, str]] = {}
+    ELEMENTS: ClassVar[Mapping[str, str]] = {}
 
     facts_changed = Signal()
     blocker_changed = Signal()  # For a cause other than the model, the view or the selection.
@@ -64,6 +67,7 @@ class TeachingTool(QObject):
         self.shell, self.workspace, self.trainer = shell, shell.workspace, shell.trainer
         self.active = False
         self.facts: dict[str, FactValue] = {}
+        self.elements = Elements()
         self._overridden: Document | None = None
 
     @cached_property
@@ -93,6 +97,13 @@ class TeachingTool(QObject):
     def set_option(self, name: str, value: Any) -> None:
         """Set one of OPTIONS on the active tool. A value that it cannot take is an InputError."""
         raise KeyError(name)
+
+    def options(self) -> dict[str, Any]:
+        """The active tool's state: plain values with which `set_option`, in order, restores it."""
+        return {}
+
+    def reset(self) -> None:
+        """Put the active tool as it first opens, so that a step inherits no tab or switch."""
 
     def report(self, facts: Mapping[str, FactValue | None]) -> None:
         """Update some of FACTS. None withdraws one that is not known now."""

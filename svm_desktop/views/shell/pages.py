@@ -11,6 +11,7 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.view_bar import ViewBar
 from svm_desktop.views.shell.page_tabs import PageTabs
 from svm_desktop.views.shell.window import MainWindow, stack_in
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import tooltip
 
@@ -23,7 +24,7 @@ class Page:
     """`widget` stands left of the canvas and takes `share` of the width; at 1 the canvas hides.
 
     `parts` are those of PARTS that stay in view. A page that has a place of its own for the table
-    gives that as `table_holder`, a widget with a layout.
+    gives that as `table_holder`, a widget with a layout. A lesson chooses among its `elements`.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Page:
     share: float = 0.5
     parts: tuple[str, ...] = PARTS
     table_holder: QWidget | None = None
+    elements: Elements | None = None
 
 
 class Pages(QObject):
