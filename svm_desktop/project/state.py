@@ -37,6 +37,7 @@ from svm_desktop.data.reading import Imported, ReadOptions, TextForm, TrainingSc
 from svm_desktop.data.roles import ColumnRoles, reasons_to_leave_out
 from svm_desktop.data.sparse_columns import SPARSE_COLUMN, column_count, has_packed
 from svm_desktop.data.splits import Validation
+from svm_desktop.solver import TOLERANCE
 
 GIVES_LABEL_AWAY = "gives the label away"
 
@@ -84,6 +85,9 @@ class Project:
     the rows of `test` are raw too.
 
     `disabled_steps` are preparation steps that are switched off, each with its place in the list.
+
+    `tolerance` is the solver's, for the model of all rows. Only a lesson's scene has another than
+    the usual one, and it is not saved.
     """
 
     raw_table: pd.DataFrame
@@ -102,6 +106,7 @@ class Project:
     disabled_steps: tuple[tuple[int, str], ...] = ()
     column_edits: tuple[ColumnEdit, ...] = ()
     conditions: tuple[Condition, ...] = ()
+    tolerance: float = TOLERANCE
     _edited: EditedTable = field(default=None, repr=False)  # type: ignore[assignment]
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 
 import numpy as np
@@ -21,7 +21,7 @@ from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.time_left import with_time_left
 from svm_desktop.project.changes import Changes, changes_of
 from svm_desktop.project.state import Project
-from svm_desktop.solver import WarmStart
+from svm_desktop.solver import TOLERANCE, WarmStart
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,13 +110,17 @@ def fit_project(project: Project, previous: Fit | None = None, progress: Progres
     progress.report(0)
     share = 0.25 if project.settings.needs_held_out else 0.9
     began = time.perf_counter()
-    model = fit_model(
+    train = partial(
+        fit_model,
         dataset,
         project.settings,
         prepared=prepared,
         start=_warm_start(previous, project, dataset),
         progress=progress.part(0, share, publish if progress.wants_partials else None),
     )
+    model = train(tolerance=project.tolerance)
+    if not model.converged and project.tolerance < TOLERANCE:
+        model = train()  # Rounding can put a tight tolerance out of reach, as at a huge C.
     seconds = time.perf_counter() - began
     if project.settings.needs_held_out and progress.wants_partials:
         publish(model)

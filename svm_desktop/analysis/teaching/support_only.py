@@ -12,7 +12,7 @@ from svm_desktop.analysis.tasks.classification import class_weights
 from svm_desktop.analysis.teaching.machine_problem import with_machines
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver import c_svc, train
+from svm_desktop.solver import TOLERANCE, c_svc, train
 
 # Two fits that each stop at the solver's tolerance of 0.001 can differ by some multiple of it.
 UNNOTICEABLE = 0.02
@@ -46,7 +46,11 @@ def machines_without_free(model: Model) -> list[int]:
 
 
 def retrain_on_support(
-    model: Model, dataset: Dataset, x: Floats, progress: Progress = SILENT
+    model: Model,
+    dataset: Dataset,
+    x: Floats,
+    progress: Progress = SILENT,
+    tolerance: float = TOLERANCE,
 ) -> Retraining:
     """From scratch, with the model's own preparation, γ and class weights."""
     before, rows = model.expansions, model.training_rows
@@ -61,6 +65,7 @@ def retrain_on_support(
         c_svc(codes[kept], model.strategy, weights),
         before.kernel,
         model.settings.C,
+        tolerance=tolerance,
         progress=progress.part(0, 0.7),
     )
     machines = tuple(replace(each, support=kept[each.support]) for each in fresh.machines)

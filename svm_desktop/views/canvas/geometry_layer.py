@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.analysis.picture.geometry import linear_form, nearest_on_margin, unit_step
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.scene import RegressionScene, Scene
-from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
+from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
 from svm_desktop.views.canvas.text_labels import draw_label
-from svm_desktop.views.theme import Appearance
+from svm_desktop.views.theme import Appearance, Theme
 from svm_desktop.workspace.renderer import Rendering
 
 _MOST_SLACK_LINES = 2000
 _MOST_IN_FULL_COLOUR = 300
+_LONGEST_ARROW = 0.4  # Of the plot's shorter side.
 
 
 def missing_geometry(scene: Scene) -> str:
@@ -38,18 +39,31 @@ def _has_slack_lines(scene: Scene) -> bool:
     return scene.slice is None or (scene.plane is not None and scene.exact)
 
 
-def draw_arrow(painter: QPainter, start: Floats, end: Floats, colour: QColor) -> None:
+def draw_arrow(
+    painter: QPainter, start: Floats, end: Floats, colour: QColor, width: float = 1.6
+) -> None:
     """Between two pixel positions, with its head at `end`."""
     length = np.hypot(*(end - start))
     if length < 1:
         return
-    along = (end - start) / length * min(9, length)
+    along = (end - start) / length * min(5 + 2.5 * width, length)
     aside = along[::-1] * [0.4, -0.4]
-    painter.setPen(QPen(colour, 1.6))
+    painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
     painter.setBrush(colour)
     painter.drawPolyline(as_polygon(np.array([start, end - along / 2])))
     painter.setPen(QPen(colour, 0.1))
     painter.drawPolygon(as_polygon(np.array([end, end - along + aside, end - along - aside])))
+
+
+def draw_label_beyond(
+    painter: QPainter, pixel: Floats, direction: Floats, text: str, theme: Theme, area: QRectF
+) -> None:
+    """A label that just clears `pixel` in this `direction`, of length 1, and stays in `area`."""
+    metrics = painter.fontMetrics()
+    half = np.array([metrics.horizontalAdvance(text), metrics.height()]) / 2 + 3
+    centre = pixel + direction * (np.abs(direction) @ half + 3)
+    centre = np.clip(centre, half, as_array(area.bottomRight()) - half)
+    draw_label(painter, QPointF(*centre), text, theme)
 
 
 class GeometryLayer(Layer):
@@ -100,8 +114,13 @@ class _Arrows(Layer):
         tangent = slope[::-1] * [1, -1] * self.frame.pixels_per_unit
         apart = tangent / np.hypot(*tangent) * size.min() / 5
         colour = QColor(self.theme.accent)
-        draw_arrow(painter, foot + apart, foot + apart + direction * 70, colour)
-        draw_label(painter, QPointF(*(foot + apart + direction * 84)), "w", self.theme)
+        # To scale, so that w shrinks as the margin grows: the step has length 1/‖w‖.
+        length = np.hypot(*across) / np.sum((step * scene.plane.scales) ** 2)
+        drawn = min(length, size.min() * _LONGEST_ARROW)
+        tip = foot + apart + direction * drawn
+        draw_arrow(painter, foot + apart, tip, colour)
+        text = f"w, of length {format_number(norm, 3)}" + (", cut short" if drawn < length else "")
+        draw_label_beyond(painter, tip, direction, text, self.theme, self.rect())
         for side in (-1, 1):
             draw_arrow(painter, foot - apart, foot - apart + side * across, colour)
         text = f"2/‖w‖ = {format_number(2 / norm, 3)}"

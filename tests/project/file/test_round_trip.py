@@ -115,7 +115,7 @@ def test_a_blank_canvas_survives(tmp_path):
     assert_same(load_project(tmp_path / "blank.svmproj"), contents)
 
 
-DERIVED = {"_edited"}
+UNSAVED = {"_edited", "tolerance"}
 KEYS = {"preparation": "preprocessor", "expansions": "ensemble", "raw_table": "table"}
 
 
@@ -124,7 +124,7 @@ def uncarried_fields(value, node):
         for pair in zip(value, node, strict=True):
             yield from uncarried_fields(*pair)
     elif is_dataclass(value):
-        for name in (field.name for field in fields(value) if field.name not in DERIVED):
+        for name in (field.name for field in fields(value) if field.name not in UNSAVED):
             key = KEYS.get(name, name)
             if key in node:
                 inner = node if name == "task" else node[key]  # A task's keys are its model's.
