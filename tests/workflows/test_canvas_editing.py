@@ -66,7 +66,7 @@ def test_shift_click_adds_to_the_selection_and_a_click_on_nothing_clears_it(app)
 
 def test_classes_drawn_on_a_blank_canvas_train_and_can_be_erased(app):
     app.sample("New blank canvas")
-    assert "add rows" in app.canvas.status_layer.caption.text
+    assert "add points" in app.canvas.status_layer.caption.text
     app.drag_canvas((15, 20), (15, 80))
     app.settle()
     assert "only one class" in app.canvas.status_layer.caption.text

@@ -162,7 +162,7 @@ def test_a_figure_for_paper_from_the_dark_window(app, tmp_path):
         will_fill_dialog(app, FigureDialog, "Export…", Format=title)
         other = viewed(export(app, "Figure", tmp_path / name), 1600, 1000)
         assert share_that_differs(other, png) < 0.01
-    assert b"free support vector" in run("pdftotext", tmp_path / "a.pdf", "-")
+    assert b"boundary between classes" in run("pdftotext", tmp_path / "a.pdf", "-")
 
 
 @pytest.mark.parametrize("form", ["PDF, for print", "SVG, for editing"])

@@ -45,7 +45,7 @@ def switch_layer(app, title):
 def test_pixel_colours_match_predict(app, tmp_path, classes, kernel):
     lopsided(app, tmp_path, classes)
     app.choose(app.shell.panels.model.kernel, kernel)
-    switch_layer(app, "Margin planes")
+    switch_layer(app, "Margin")
     fit, frame = app.trainer.current, app.canvas.frame
     image = app.canvas.viewport().grab().toImage()
     pixels = np.random.default_rng(0).uniform(0.02, 0.98, (400, 2)) * [
@@ -117,7 +117,7 @@ def test_w_is_drawn_for_a_linear_model_and_explained_away_otherwise(app):
 
 def test_the_margin_view_puts_each_row_at_its_own_f(app):
     app.sample("Breast cancer")
-    assert "% of rows" in app.shell.pages.view_bar.note.toolTip()
+    assert "% of points" in app.shell.pages.view_bar.note.toolTip()
     app.choose(app.shell.pages.view_bar.kind, "Margin view")
     app.settle()
     f = app.trainer.current.model.decision_function(app.project.table)
@@ -255,7 +255,7 @@ def test_a_slice_that_would_put_rows_inside_the_band_draws_none_and_says_so(app,
     text = caption(app.canvas.shown)
     assert "margin is not drawn" in text and "dashed" not in text
     asked_for = plot_area()
-    switch_layer(app, "Margin planes")
+    switch_layer(app, "Margin")
     assert plot_area() == asked_for
     assert not app.canvas.line_layer.note
 
@@ -263,5 +263,5 @@ def test_a_slice_that_would_put_rows_inside_the_band_draws_none_and_says_so(app,
 def test_a_plane_that_holds_every_feature_has_its_band_and_no_note(app):
     banded = canvas_image(app)
     assert not app.canvas.line_layer.note and "dashed" in caption(app.canvas.shown)
-    switch_layer(app, "Margin planes")
+    switch_layer(app, "Margin")
     assert canvas_image(app) != banded

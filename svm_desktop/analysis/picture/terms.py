@@ -19,7 +19,8 @@ class Terms:
     """`views` and `layers` give titles by the names that a project saves.
 
     The view "margin" has f itself as an axis. `flagged` is the word for the rows that are crossed,
-    if any are, and `band` the word for the strip around f, if there is one.
+    if any are, and `band` the word for the strip around f, if there is one. `keys` has the legend's
+    words for each thing that can be drawn, and what hovering over them adds.
     """
 
     views: Mapping[str, str]
@@ -29,23 +30,25 @@ class Terms:
     flagged: str
     band: str
     free_tip: str
+    keys: Mapping[str, tuple[str, str]]
 
 
 _PLANES = {"features": "Feature plane", "principal": "Principal plane"}
 _PLANES_TIP = (
     "Every view draws the real model. The feature plane cuts it along two columns, the "
-    "principal plane where the rows spread most."
+    "principal plane where the points spread most."
 )
+_UNUSED = ("left out", "The model was trained without this point.")
 
 TERMS = {
     "classification": Terms(
         {**_PLANES, "margin": "Margin view", SPECTRA: "Spectra"},
-        f"{_PLANES_TIP} The margin view puts f across, so that each row is on its true side.",
+        f"{_PLANES_TIP} The margin view puts f across, so that each point is on its true side.",
         {
             "boundary": "Boundary",
-            "margins": "Margin planes and band",
+            "margins": "Margin",
             "support": "Support vectors",
-            "errors": "Misclassified rows",
+            "errors": "Misclassified points",
             "slack": "Slack lines",
             "weights": "w and the margin's width",
             "legend": "Legend",
@@ -60,10 +63,45 @@ TERMS = {
         "misclassified",
         "margin",
         "Free ones lie on a margin plane. Bounded ones have α = C, in at least one machine.",
+        {
+            "boundary": (
+                "boundary between classes",
+                "The prediction changes from one class to another at this line.",
+            ),
+            "machine": (
+                "this machine's boundary",
+                "With many classes, the model is several two-class machines. The decision value "
+                "f of the chosen one is 0 on this line.",
+            ),
+            "threshold": ("threshold", "The prediction changes at this line, as you asked."),
+            "zero": ("f = 0", "Without the threshold, the prediction would change at this line."),
+            "band": (
+                "margin: less sure here",
+                "The paler strip along the boundary. Training makes it as wide as it can while "
+                "keeping points out of it.",
+            ),
+            "edges": (
+                "margin's edge",
+                "On these lines, also called the margin planes, the decision value f is −1 or +1.",
+            ),
+            "free": (
+                "support vector on the margin's edge",
+                "Support vectors are the points that hold the boundary in place. One on the "
+                "margin's edge is called free: its weight α lies between 0 and C.",
+            ),
+            "bounded": (
+                "support vector past the margin's edge",
+                "Support vectors are the points that hold the boundary in place. One inside the "
+                "margin or on the wrong side is called bounded: its weight α is at the limit, C.",
+            ),
+            "wrong": ("misclassified", "The model predicts another class than this point's own."),
+            "slack": ("slack", "How far a point lies past its own edge of the margin."),
+            "unused": ("not in this machine", "The chosen machine was trained on other classes."),
+        },
     ),
     "regression": Terms(
         {**_PLANES, "margin": "Residual view", SPECTRA: "Spectra", CURVE: "Curve"},
-        f"{_PLANES_TIP} The curve follows one column. The residual view shows each row's true "
+        f"{_PLANES_TIP} The curve follows one column. The residual view shows each point's true "
         "error against the tube.",
         {
             "boundary": "Curve",
@@ -81,15 +119,39 @@ TERMS = {
         "",
         "tube",
         "Free ones lie on the tube's edge. Bounded ones lie outside it, and have |β| = C.",
+        {
+            "boundary": ("prediction", "A point on this line is predicted exactly."),
+            "band": (
+                "tube: close enough",
+                "Training ignores errors smaller than ε, so points inside the tube cost nothing.",
+            ),
+            "edges": ("tube's edge", "These lines lie ε above and below the prediction."),
+            "contours": (
+                "line of equal prediction",
+                "All along a thin line, the model predicts the number written on it.",
+            ),
+            "free": (
+                "support vector on the tube's edge",
+                "Support vectors are the points that shape the prediction. One whose error is "
+                "exactly ε is called free.",
+            ),
+            "bounded": (
+                "support vector outside the tube",
+                "Support vectors are the points that shape the prediction. One whose error "
+                "exceeds ε is called bounded: its weight is at the limit, C.",
+            ),
+            "slack": ("error beyond the tube", "This part of an error is called its slack."),
+            "unused": _UNUSED,
+        },
     ),
     "novelty": Terms(
         {**_PLANES, "margin": "Decision view", SPECTRA: "Spectra"},
-        f"{_PLANES_TIP} The decision view puts f across, so that each row is on its true side.",
+        f"{_PLANES_TIP} The decision view puts f across, so that each point is on its true side.",
         {
             "boundary": "Boundary",
             "margins": "Contours",
             "support": "Support vectors",
-            "errors": "Unusual rows",
+            "errors": "Unusual points",
             "legend": "Legend",
         },
         {
@@ -101,6 +163,29 @@ TERMS = {
         "unusual",
         "",
         "Free ones lie on the boundary. Bounded ones lie outside it, and have α = 1.",
+        {
+            "boundary": (
+                "boundary of what is normal",
+                "Points on the coloured side pass as normal, and those on the grey side do not.",
+            ),
+            "contours": (
+                "line of equal f",
+                "The decision value f is above 0 for a normal point, and lower the more unusual "
+                "a point is.",
+            ),
+            "free": (
+                "support vector on the boundary",
+                "Support vectors are the points that hold the boundary in place. One that lies "
+                "on it is called free.",
+            ),
+            "bounded": (
+                "support vector outside it",
+                "Support vectors are the points that hold the boundary in place. One that lies "
+                "outside it is called bounded: its weight α is at the limit, 1.",
+            ),
+            "wrong": ("unusual", "This point lies outside the boundary."),
+            "unused": _UNUSED,
+        },
     ),
 }
 

@@ -24,15 +24,10 @@ from svm_desktop.results.scene_table import scene_table
 from svm_desktop.views.canvas.category_axes import CategoryAxes
 from svm_desktop.views.canvas.frame import Frame, Ranges, as_array, axes_of, ranges_around
 from svm_desktop.views.canvas.geometry_layer import GeometryLayer
-from svm_desktop.views.canvas.legend import (
-    ColourBar,
-    Legend,
-    decision_entries,
-    legend_entries,
-    tube_entries,
-)
+from svm_desktop.views.canvas.legend import ColourBar, Legend, LegendEntry, legend_entries
 from svm_desktop.views.canvas.maps import ColourScale, MapStyle, maps_for, standard_maps
 from svm_desktop.views.canvas.markers import markers_for
+from svm_desktop.views.canvas.model_key import model_keys
 from svm_desktop.views.canvas.row_colours import RowColours
 from svm_desktop.views.canvas.row_layer import RowLayer
 from svm_desktop.views.canvas.surface_layers import LineLayer, MapLayer
@@ -45,7 +40,7 @@ from svm_desktop.workspace.trainer import FitSource, Trainer
 from svm_desktop.workspace.workspace import Workspace
 
 _NOTICEABLE_LAG_MS = 400
-_NEXT_CLASS = " Choose another above the canvas, and add its rows."
+_NEXT_CLASS = " Choose another above the canvas, and add its points."
 
 
 class Canvas(Plot):
@@ -80,6 +75,8 @@ class Canvas(Plot):
         self.categories = CategoryAxes(self, frame)
         self._by_column: tuple[Project, str | None, RowColours] | None = None
         self._map_scale: ColourScale | None = None
+        self._banded = False
+        self._point_entries: list[LegendEntry] = []
         self._adjust = adjust
         self._axes: object = None
         self._markers_key: object = None
@@ -205,8 +202,8 @@ class Canvas(Plot):
             by_column = self._colours_by(view, target)
             markers = replace(markers_for(target, view, scene), by_column=by_column)
             self.rows.show_rows(markers, self.workspace.selection)
-            entries = legend_entries(target, markers, view.layers, scene is not None)
-            self.legend.show_entries(tube_entries(scene) + entries + decision_entries(scene))
+            self._point_entries = legend_entries(target, markers, view.layers)
+            self._show_legend()
             self._show_scales()
             self.categories.show_axes(feature_axes(target, view) if planar else None)
         titles = scene.titles if scene else ("", "")
@@ -222,6 +219,14 @@ class Canvas(Plot):
     def _ranges_around(self, positions: Floats) -> Ranges:
         also = None if self.shown is None else self.shown.landmarks
         return self.categories.framing(ranges_around(positions, self.view, also))
+
+    def _show_legend(self) -> None:
+        scene, markers, keys = self.shown, self.rows.markers, []
+        if scene is not None and markers is not None:
+            keys = model_keys(
+                scene, markers, self._banded, len(self.geometry_layer.slack_lines) > 0
+            )
+        self.legend.show_entries(self._point_entries, keys)
 
     def _show_scales(self) -> None:
         """Rows and a map that both show the target share one bar."""
@@ -278,7 +283,8 @@ class Canvas(Plot):
             colouring = style.colour(scene, surface, self.appearance.theme)
             self.map_layer.show_map(surface.grid, colouring.pixels)
             self.line_layer.show_lines(surface, scene, style.level_text)
-            self._map_scale = colouring.scale
+            self._map_scale, self._banded = colouring.scale, colouring.banded
+        self._show_legend()
         self._show_scales()
         self._lag.stop()
         self._show_status(deferred=True)
@@ -309,7 +315,7 @@ def _status_of(source: FitSource, renderer: SceneRenderer) -> _Status:
     training = source.busy
     if not len(source.target.table):
         first = "Choose a class, then click" if shows_classes(source.target) else "Click"
-        return _Status(f"{first} or brush to add rows.")
+        return _Status(f"{first} or brush to add points.")
     if trainer is not None and trainer.problem is not None and not training:
         one_class = len(np.setdiff1d(source.target.colours, [-1])) == 1
         drawn = source.target.settings.has_classes and source.target.source.path is None

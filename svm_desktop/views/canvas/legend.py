@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from html import escape
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
+from PySide6.QtWidgets import QGraphicsSceneHoverEvent
 
-from svm_desktop.analysis.picture.terms import TERMS
-from svm_desktop.analysis.wishes import format_wish
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.wording import format_number, label_texts
 from svm_desktop.project.state import Project
-from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.markers import Markers
+from svm_desktop.views.canvas.model_key import Key
 from svm_desktop.views.canvas.row_colours import RowColours, category_fill
-from svm_desktop.views.canvas.sprites import THRESHOLD_COLOUR, Sprite, draw_sprites
+from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.plots import guarded
 from svm_desktop.views.theme import Appearance
@@ -28,49 +28,17 @@ _MOST_CLASSES = 30
 _MOST_CATEGORIES = 12
 _MARK_WIDTH = 18
 _GAP = 12
-_SLACK_KEY = "#cc8b26"  # Between the two themes' colours for those lines.
 
 
 def legend_entries(
-    project: Project, markers: Markers, layers: frozenset[str], modelled: bool
+    project: Project, markers: Markers, layers: frozenset[str], modelled: bool = False
 ) -> list[LegendEntry]:
-    """Markers are listed while they can appear, so that the plot keeps its size during a drag."""
+    """The key to the points themselves."""
     if "legend" not in layers:
         return []
     entries = colour_entries(project, markers.colours, markers.by_column)
     if markers.hollow.any():
         entries.append((Sprite("hollow", -1), "not trained on"))
-    if modelled and "support" in layers:
-        entries.append((Sprite("free", radius=3), "free support vector"))
-        entries.append((Sprite("bounded", radius=3), "bounded"))
-    if modelled and "errors" in layers and (flagged := TERMS[project.settings.task].flagged):
-        entries.append((Sprite("wrong", radius=3.5), flagged))
-    return entries
-
-
-def tube_entries(scene: Scene | None) -> list[LegendEntry]:
-    """Around a curve, the lines need a key as much as the rows do."""
-    if not isinstance(scene, RegressionScene) or not scene.has_band or scene.is_slice:
-        return []
-    entries: dict[str, LegendEntry] = {
-        "boundary": (Sprite("line"), "prediction"),
-        "margins": (Sprite("swatch", fill=class_colour(0).name(), pale=True), "tube"),
-        "errors": (Sprite("line", fill=_SLACK_KEY), "slack"),
-    }
-    return [entry for layer, entry in entries.items() if {layer, "legend"} <= scene.layers]
-
-
-def decision_entries(scene: Scene | None) -> list[LegendEntry]:
-    """The key to a threshold, and to the uncertain zone or the interval."""
-    if scene is None or "legend" not in scene.layers:
-        return []
-    model, entries = scene.fit.model, list[LegendEntry]()
-    if model.rule.threshold and "boundary" in scene.layers:
-        entries += [(Sprite("line", fill=THRESHOLD_COLOUR), "threshold"), (Sprite("line"), "f = 0")]
-    if scene.shows_confidence and model.settings.confidence is not None:
-        share = format_wish(model.settings.confidence)
-        name = f"{share} interval" if model.task.is_numeric else f"uncertain at {share}"
-        entries.append((Sprite("hatch"), name))
     return entries
 
 
@@ -112,49 +80,78 @@ def _shortened(entries: Sequence[LegendEntry], most: int, count: int = 0) -> lis
 
 
 class Legend(pg.GraphicsWidget):
-    """It stands outside the plot, where it hides no row."""
+    """It stands outside the plot, where it hides no point."""
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
         self.entries: Sequence[LegendEntry] = ()
         self._appearance = appearance
-        self._placed: list[tuple[QPointF, Sprite | None, str]] = []
+        self._room_for: Sequence[LegendEntry] = ()
+        self._tips: dict[LegendEntry, str] = {}
+        self._placed: list[tuple[QRectF, Sprite | None, str]] = []
         self.setFixedHeight(0)
+        self.setAcceptHoverEvents(True)
 
-    def show_entries(self, entries: Sequence[LegendEntry]) -> None:
-        if entries != self.entries:
-            self.entries = entries
+    def show_entries(self, entries: Sequence[LegendEntry], keys: Sequence[Key] = ()) -> None:
+        """Room is kept for keys that are not drawn, so that a plot keeps its size during a drag."""
+        self._tips = {(key.sprite, key.text): key.tip for key in keys}
+        room_for = [*entries, *self._tips]
+        entries = [*entries, *((key.sprite, key.text) for key in keys if key.drawn)]
+        if (entries, room_for) != (self.entries, self._room_for):
+            self.entries, self._room_for = entries, room_for
             self._arrange()
 
     def resizeEvent(self, event: object) -> None:
         self._arrange()
+
+    def hoverMoveEvent(self, event: QGraphicsSceneHoverEvent) -> None:
+        tip = ""
+        for entry, (box, _, text) in zip(self.entries, self._placed, strict=True):
+            if box.contains(event.pos()):
+                tip = self._tips.get(entry, "" if text == entry[1] else entry[1])
+        self.setToolTip(tip and f"<p>{escape(tip)}</p>")
 
     @guarded
     def paint(self, painter: QPainter, *_: object) -> None:
         theme, metrics = self._appearance.theme, QFontMetricsF(self.font())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
-        for at, sprite, text in self._placed:
+        for box, sprite, text in self._placed:
+            x, y = box.left(), box.center().y()
             if sprite is not None:
-                draw_sprites(painter, sprite, np.array([[at.x() + 7, at.y()]]), theme)
+                draw_sprites(painter, sprite, np.array([[x + 7, y]]), theme)
             painter.setPen(QColor(theme.text))
             indent = 0 if sprite is None else _MARK_WIDTH
-            painter.drawText(at + QPointF(indent, metrics.capHeight() / 2), text)
+            painter.drawText(QPointF(x + indent, y + metrics.capHeight() / 2), text)
 
     def _arrange(self) -> None:
+        self._placed = self._flow(self.entries)
+        feet = [box.bottom() + 3 for box, *_ in self._placed + self._flow(self._room_for)]
+        self.setFixedHeight(round(max(feet, default=0)))
+        self.update()
+
+    def _flow(self, entries: Sequence[LegendEntry]) -> list[tuple[QRectF, Sprite | None, str]]:
+        """Users' names are cut short where they are long. A key's words are kept whole."""
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
         longest = float(np.clip(self.width() / 3 - _MARK_WIDTH - _GAP, 10 * line, 14 * line))
-        self._placed = []
-        for sprite, name in self.entries:
-            text = metrics.elidedText(name.replace("\n", " "), Qt.TextElideMode.ElideRight, longest)
+        sized, placed = [], []
+        for sprite, name in entries:
+            text = name.replace("\n", " ")
+            if (sprite, name) not in self._tips:
+                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, longest)
             width = (0 if sprite is None else _MARK_WIDTH) + metrics.horizontalAdvance(text)
-            if x and x + width > self.width():
+            sized.append((sprite, text, width))
+        for at, (sprite, text, width) in enumerate(sized):
+            needed = width
+            if sprite is not None and sprite.kind == "free":  # The marks stay together if they can.
+                together = sum(each[2] + _GAP for each in sized[at:]) - _GAP
+                needed = together if together <= self.width() else width
+            if x and x + needed > self.width():
                 x, y = 0.0, y + line
-            self._placed.append((QPointF(x, y + line / 2), sprite, text))
+            placed.append((QRectF(x, y, width, line), sprite, text))
             x += width + _GAP
-        self.setFixedHeight(round(y + line + 3) if self.entries else 0)
-        self.update()
+        return placed
 
 
 class ColourBar(pg.GraphicsWidget):

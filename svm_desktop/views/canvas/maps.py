@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,8 @@ from svm_desktop.analysis.picture.surface import Shading, Surface
 from svm_desktop.contracts.parameters import TASKS
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.row_labels import normal_colour, target_span
-from svm_desktop.results.scene import Scene
+from svm_desktop.results.scene import RegressionScene, Scene
+from svm_desktop.views.canvas.sprites import region_tints
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Theme, mix
 
@@ -54,14 +55,18 @@ class ColourScale:
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    """`pixels` is 0xAARRGGBB in uint32, in the shape of the surface's arrays."""
+    """`pixels` is 0xAARRGGBB in uint32, in the shape of the surface's arrays.
+
+    `banded` says that they set the margin or the tube apart.
+    """
 
     pixels: np.ndarray
     scale: ColourScale | None = None
+    banded: bool = False
 
 
 class MapStyle:
-    """The plain style: each class's region in a pale tint, deeper within the margin."""
+    """The plain style: each class's region in its tint, paler within the margin."""
 
     title = "Class regions"
     tasks: tuple[str, ...] = ("classification",)
@@ -71,18 +76,24 @@ class MapStyle:
         return None
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
-        colours = [class_colour(index) for index in [*scene.fit.class_colours, -1]]
-        pale = [mix(theme.base, colour, 0.2 if theme.dark else 0.15) for colour in colours]
-        band = [mix(colour, theme.text, 0.075) for colour in pale]
-        table = np.array([[a.rgb(), b.rgb()] for a, b in zip(pale, band, strict=True)], np.uint32)
-        cells = surface.classes * 2
-        if "margins" in scene.layers:
-            cells += surface.in_margin
-        return Colouring(table.ravel().take(cells))
+        banded = "margins" in scene.layers
+        return Colouring(
+            class_regions(surface, scene.fit.class_colours, theme, banded), None, banded
+        )
 
     def level_text(self, level: float) -> str:
         """The label on one of the shading's lines."""
         return format_number(level)
+
+
+def class_regions(
+    surface: Surface, class_colours: Iterable[int], theme: Theme, banded: bool
+) -> np.ndarray:
+    tints = [tint for at in (*class_colours, -1) for tint in region_tints(class_colour(at), theme)]
+    cells = surface.classes * 2
+    if banded:
+        cells += surface.in_margin
+    return np.array([tint.rgb() for tint in tints], np.uint32).take(cells)
 
 
 class DecisionMap(MapStyle):
@@ -110,7 +121,7 @@ class PredictionMap(MapStyle):
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
         if scene.has_band:
-            return _band_alone(scene, surface, theme.base, mix(theme.base, class_colour(0), 0.2))
+            return _tube(scene, surface, theme)
         project = scene.fit.project
         scale = prediction_scale(f"predicted {project.roles.label}", target_span(project), theme)
         return Colouring(scale.paint(surface.f), scale)
@@ -149,7 +160,7 @@ class NoMap(MapStyle):
     tasks = tuple(TASKS)
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
-        return _band_alone(scene, surface, theme.base, mix(theme.base, theme.text, 0.075))
+        return _tube(scene, surface, theme)
 
 
 def standard_maps() -> dict[str, MapStyle]:
@@ -171,7 +182,9 @@ def default_map(task: str) -> MapStyle:
     return next(iter(maps_for(task, standard_maps()).values()))
 
 
-def _band_alone(scene: Scene, surface: Surface, base: str, band: QColor) -> Colouring:
-    banded = scene.has_band and "margins" in scene.layers
-    table = np.array([QColor(base).rgb(), (band if banded else QColor(base)).rgb()], np.uint32)
-    return Colouring(table.take(surface.in_margin.view(np.uint8)))
+def _tube(scene: Scene, surface: Surface, theme: Theme) -> Colouring:
+    """Around a curve, on a bare background."""
+    banded = isinstance(scene, RegressionScene) and scene.has_band and "margins" in scene.layers
+    tints = [QColor(theme.base), mix(theme.base, class_colour(0), 0.2 * banded)]
+    table = np.array([tint.rgb() for tint in tints], np.uint32)
+    return Colouring(table.take(surface.in_margin.view(np.uint8)), banded=banded)

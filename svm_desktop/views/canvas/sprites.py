@@ -16,14 +16,15 @@ from svm_desktop.views.class_styles import SHAPE_COUNT, class_colour, class_mark
 from svm_desktop.views.theme import Theme, mix
 
 THRESHOLD_COLOUR = "#d6368f"  # It stands out in both themes.
+_LINE_WIDTHS = {"line": 2.0, "thin": 1.0, "dashed": 1.1}
 
 
 class Sprite(NamedTuple):
     """`kind` is "row", "hollow", "faint", "free", "bounded", "wrong" or "selected".
 
     A row with a `fill` keeps only the shape of its class. In a legend, "class" is that shape on
-    the tint of its region, "swatch" is a fill alone, "hatch" a hatched one, and "line" stands for
-    a curve.
+    the tint of its region, "swatch" is a fill alone, "hatch" a hatched one, "band" a margin
+    between two regions, and "line", "thin" and "dashed" stand for curves.
     """
 
     kind: str
@@ -31,6 +32,12 @@ class Sprite(NamedTuple):
     radius: float = 4.0
     pale: bool = False
     fill: str = ""
+
+
+def region_tints(colour: QColor, theme: Theme) -> tuple[QColor, QColor]:
+    """Where the model is sure of a class, and within the margin, which is nearly bare."""
+    sure, unsure = (0.26, 0.08) if theme.dark else (0.23, 0.07)
+    return mix(theme.base, colour, sure), mix(theme.base, colour, unsure)
 
 
 class _RecordingEngine(Protocol):
@@ -119,21 +126,8 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
             painter.setPen(QPen(QColor(theme.base), 0.6 if kind == "row" else 0.1))
             painter.setBrush(colour)
         painter.drawPath(class_marker(colour_index, radius))
-    elif kind == "line":
-        painter.setPen(QPen(QColor(fill or theme.text), 2))
-        painter.drawLine(QLineF(-6, 0, 6, 0))
-    elif kind == "hatch":
-        painter.setPen(QPen(mix(theme.base, theme.text, 0.6), 1))
-        painter.drawLines([QLineF(-6, 1, 1, -6), QLineF(-6, 6, 6, -6), QLineF(-1, 6, 6, -1)])
-    elif kind in ("class", "swatch"):
-        tint = QColor(fill) if fill else class_colour(colour_index)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(mix(theme.base, tint, 0.3) if pale or not fill else tint)
-        half = 5 if fill else 7
-        painter.drawRoundedRect(QRectF(-half, -half, 2 * half, 2 * half), 2, 2)
-        if kind == "class":
-            painter.setBrush(QColor(theme.text))
-            painter.drawPath(class_marker(colour_index, 3))
+    elif kind in (*_LINE_WIDTHS, "band", "hatch", "class", "swatch"):
+        _draw_key(painter, sprite, theme)
     elif kind == "wrong":
         # The arms stop short of the middle, where the row's own colour must show.
         painter.setPen(QPen(mix(theme.base, theme.danger, strength), 1.9))
@@ -152,3 +146,32 @@ def _draw(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
             pen.setDashPattern([2, 1.6])
         painter.setPen(pen)
         painter.drawEllipse(QPointF(), radius * 1.5 + 1.2, radius * 1.5 + 1.2)
+
+
+def _draw_key(painter: QPainter, sprite: Sprite, theme: Theme) -> None:
+    """Those that only a legend has."""
+    kind, colour_index, _, pale, fill = sprite
+    if kind in _LINE_WIDTHS:
+        colour = mix(theme.base, fill or theme.text, 0.5 if pale else 1)
+        pen = QPen(colour, _LINE_WIDTHS[kind], c=Qt.PenCapStyle.FlatCap)
+        if kind == "dashed":
+            pen.setDashPattern([3, 1.8])
+        painter.setPen(pen)
+        painter.drawLine(QLineF(-7, 0, 7, 0))
+    elif kind == "band":
+        for side in (0, 1):
+            sure, unsure = region_tints(class_colour(side), theme)
+            painter.fillRect(QRectF(-7, -7 + 7 * side, 14, 7), sure)
+            painter.fillRect(QRectF(-7, -4 + 4 * side, 14, 4), unsure)
+    elif kind == "hatch":
+        painter.setPen(QPen(mix(theme.base, theme.text, 0.6), 1))
+        painter.drawLines([QLineF(-6, 1, 1, -6), QLineF(-6, 6, 6, -6), QLineF(-1, 6, 6, -1)])
+    else:
+        tint = QColor(fill) if fill else class_colour(colour_index)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(mix(theme.base, tint, 0.3) if pale or not fill else tint)
+        half = 5 if fill else 7
+        painter.drawRoundedRect(QRectF(-half, -half, 2 * half, 2 * half), 2, 2)
+        if kind == "class":
+            painter.setBrush(QColor(theme.text))
+            painter.drawPath(class_marker(colour_index, 3))

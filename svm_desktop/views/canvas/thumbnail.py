@@ -10,13 +10,13 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.results.row_labels import normal_colour, target_span
 from svm_desktop.results.thumbnails import Thumbnail
 from svm_desktop.views.canvas.frame import as_polygon
-from svm_desktop.views.canvas.maps import prediction_scale
+from svm_desktop.views.canvas.maps import class_regions, prediction_scale
 from svm_desktop.views.canvas.row_colours import RowColours
+from svm_desktop.views.canvas.sprites import region_tints
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Theme, mix
 
 _DOT_RADIUS = 1.2
-_TINT = 0.26
 
 
 def draw_thumbnail(painter: QPainter, thumbnail: Thumbnail, area: QRectF, theme: Theme) -> None:
@@ -55,11 +55,9 @@ def _map_pixels(thumbnail: Thumbnail, theme: Theme) -> np.ndarray:
     if project.has_numeric_target and not thumbnail.has_tube:
         return prediction_scale("", target_span(project), theme).paint(surface.f)
     if project.settings.has_classes:
-        places = [*thumbnail.class_colours, -1]
-        tints = [mix(theme.base, class_colour(at), _TINT) for at in places]
-    else:
-        inside = class_colour(normal_colour(project) or 0)
-        tints = [QColor(theme.base), mix(theme.base, inside, _TINT)]
+        return class_regions(surface, thumbnail.class_colours, theme, banded=True)
+    inside = region_tints(class_colour(normal_colour(project) or 0), theme)[0]
+    tints = [QColor(theme.base), inside]
     cells = surface.in_margin.view(np.uint8) if thumbnail.has_tube else surface.classes
     return np.array([tint.rgb() for tint in tints], np.uint32)[cells]
 

@@ -28,7 +28,6 @@ from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import FlowLayout, captioned, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe
 
-_EXACT = "This plane holds every feature, so the picture is exact."
 _ALL_MARGINS = (None, "All margins")
 
 
@@ -67,7 +66,7 @@ class ViewBar(QWidget):
         self.machine = CompactChoice("Margins", "Whose margins and support vectors are shown.")
         self.map = CompactChoice("Map", "What the background shows.")
         self.colour = CompactChoice(
-            "Colour", "The column that colours the rows. Their shapes still show the classes."
+            "Colour", "The column that colours the points. Their shapes still show the classes."
         )
         self.layers = QMenu("&Layers", self)
         self.note = ElidedLabel(muted=True)
@@ -251,29 +250,27 @@ def _trust_note(scene: Scene) -> str:
     if isinstance(scene, RegressionScene):
         return _regression_note(scene)
     if scene.slice is None:
-        return "Every row is on the side where this machine puts it, whatever the dimension."
-    if scene.exact:
-        return _EXACT
-    if scene.agreement is None:
+        return "Every point is on its true side of the boundary, however many features there are."
+    if scene.exact or scene.agreement is None:
         return ""
     share = format_percent(scene.agreement)
-    note = f"{share} of rows lie in their predicted region of this slice."
+    note = f"{share} of points lie in their predicted region of this slice."
     return _with_hint(scene, note, scene.misleads)
 
 
 def _regression_note(scene: RegressionScene) -> str:
     model = scene.fit.model
     if not scene.is_slice and not scene.has_band:
-        return _EXACT
+        return ""
     if not scene.is_slice:
         tube = f"The tube is the prediction ± {format_number(tube_radius(model), 3)}."
         if not len(model.support):
-            return f"{tube} It holds every row, so the model is flat. Lower ε."
-        return tube + " Residuals of training rows are not held out." * (scene.slice is None)
+            return f"{tube} It holds every point, so the model is flat. Lower ε."
+        return tube + " Residuals of training points are not held out." * (scene.slice is None)
     if scene.misplacement is None or scene.rows is None:
         return ""
     gap = format_number(float(f"{scene.misplacement:.2g}"))
-    note = f"This slice misses the rows' real predictions by about {gap}."
+    note = f"This slice misses the points' real predictions by about {gap}."
     return _with_hint(scene, note, scene.misleads)
 
 
