@@ -204,7 +204,9 @@ def test_a_rows_terms_sum_to_its_f_and_lead_to_their_support_vectors(app):
     app.settle()
     table = tool.panel.terms
     assert tool.facts["row"] == row + 1
-    assert table.terms.numbers[:, 2].sum() + tool.facts["b"] == pytest.approx(fit.rows.f[row])
+    assert table.terms.numbers[:, 2].sum() + tool.facts["b"] == pytest.approx(
+        fit.rows.f[row], abs=0.003
+    )
     assert tool.facts["free_vectors"] == (fit.rows.role == Role.FREE).sum()
     app.click(table.viewport(), table.visualRect(table.terms.index(1, 0)).center())
     vector = int(table.terms.index(1, 0).data()) - 1

@@ -10,7 +10,9 @@ from typing import Any, ClassVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.project.state import Project
 from svm_desktop.results.scene import Scene, machine_labels, shown_machine
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.elements import Elements
@@ -170,6 +172,14 @@ def as_place(name: str, value: Any) -> tuple[float, float]:
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise InputError(f"“{name}” must be a place such as [0.5, 1], not {value!r}.")
     return as_number(name, value[0]), as_number(name, value[1])
+
+
+def as_point(name: str, value: Any, project: Project) -> Ints:
+    """A point's number, which counts from 1, as a selection."""
+    chosen = project.ids[project.ids + 1 == as_number(name, value)]
+    if not len(chosen):
+        raise InputError(f"“{name}” must be the number of a point, not {value!r}.")
+    return chosen
 
 
 class PlaneTool(TeachingTool):
