@@ -109,8 +109,14 @@ def _block(found: re.Match[str], tint: str) -> str:
         items = "".join(item + line[2:] if line[:2] == "- " else f" {line}" for line in lines)
         block = f'<ul style="-qt-list-indent: 0; margin: 0 0 7px 16px">{items}</ul>'
     else:
-        block = f'<p style="margin: 0 0 7px 0">{" ".join(lines)}</p>'
-    return re.sub(" ([=+−≥≤]) ", r"&nbsp;\1&nbsp;", block)  # No line breaks inside “α = 0”.
+        block = f'<p style="margin: 0 0 8px 0">{" ".join(lines)}</p>'
+    return _unbroken(block)
+
+
+def _unbroken(html: str) -> str:
+    """No line breaks inside “α = 0” or “2/‖w‖”."""
+    html = re.sub(" ([=+−×·/≈≠≥≤]|&lt;|&gt;) ", r"&nbsp;\1&nbsp;", html)
+    return re.sub(r"(?<!<)[/|‖](?=\S)|−(?=[\w{])", "\\g<0>\N{WORD JOINER}", html)
 
 
 def _raised_or_lowered(found: re.Match[str]) -> str:

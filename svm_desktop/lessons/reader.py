@@ -2,38 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
 
-from svm_desktop.contracts.parameters import NUMBERS
+from svm_desktop.contracts.progress import SILENT, Progress
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.lessons.figures import FIGURES
-from svm_desktop.lessons.language import Condition, parse_condition, quoted_figures
+from svm_desktop.lessons.language import Condition, parse_condition
+from svm_desktop.lessons.passages import Passage, PassageReader
+from svm_desktop.lessons.questions import Question, read_question
+from svm_desktop.lessons.stages import STAGE_KEYS, TOOL_PREFIX, Stage, ToolDescription, read_stage
 from svm_desktop.lessons.step_setup import read_data, with_model, with_view
-from svm_desktop.lessons.toml_file import TomlTable, load_table, unknown
+from svm_desktop.lessons.toml_file import TomlTable, load_table
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings, first_view
 
 SUFFIX = ".toml"
-CONTROLS = ("kernel", "scaling", "multiclass", *NUMBERS, "probability")
-PAGES = ("boundary", "tune", "evaluate", "calibration")
-_PANELS = ("left", "right", "table")
-_MOUSE_TOOLS = ("Select", "Add", "Brush", "Erase")
+FORMAT = 2
+_WORDS = ("title", "text", "task", "until", "question", "then")
 _SCENE = ("data", "model", "view")
-_STAGE = ("keep", "show", "options", "controls", "panels", "mouse")
 _MOST_STEPS, _MOST_CONDITIONS = 40, 10
-_LONGEST_TITLE, _LONGEST_TEXT = 80, 3000
-
-
-class ToolDescription(Protocol):
-    """What the reader needs to know of a tool."""
-
-    @property
-    def FACTS(self) -> Collection[str]: ...
-    @property
-    def OPTIONS(self) -> Collection[str]: ...
+LONGEST_TITLE = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,51 +36,72 @@ class StepSetup:
 
 @dataclass(frozen=True, eq=False)
 class LessonStep:
-    """`show` is one of PAGES or a tool's name."""
+    title: str
+    text: Passage
+    task: Passage
+    until: tuple[Condition, ...]
+    question: Question | None
+    then: Passage
+    setup: StepSetup
+    stage: Stage
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What is known of a lesson before any scene is built. `steps` are their titles."""
 
     title: str
-    text: str
-    task: str
-    until: tuple[Condition, ...]
-    then: str
-    setup: StepSetup
-    show: str
-    options: TomlTable
-    controls: tuple[str, ...]
-    panels: tuple[str, ...]
-    mouse: str
+    summary: str
+    steps: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
     path: Path
-    title: str
+    heading: Heading
     steps: tuple[LessonStep, ...]
+
+    @property
+    def title(self) -> str:
+        return self.heading.title
 
 
 def bundled_lessons() -> list[Path]:
     return sorted(resource_path("lessons").glob(f"*{SUFFIX}"))
 
 
-def read_heading(path: Path) -> tuple[str, str]:
-    """The title and the summary, with no scene built."""
+def read_heading(path: Path) -> Heading:
     return _heading(load_table(path))
 
 
-def read_lesson(path: Path, tools: Mapping[str, ToolDescription]) -> Lesson:
-    top = load_table(path)
-    title, _ = _heading(top)
+def read_lesson(
+    path: Path, tools: Mapping[str, ToolDescription], progress: Progress = SILENT
+) -> Lesson:
+    return lesson_from(load_table(path), path, tools, progress)
+
+
+def lesson_from(
+    top: TomlTable, path: Path, tools: Mapping[str, ToolDescription], progress: Progress = SILENT
+) -> Lesson:
+    heading = _heading(top)
     steps: list[LessonStep] = []
     for table in top.tables("step", _MOST_STEPS):
-        table.allow("title", "text", "task", "until", "then", *_SCENE, *_STAGE)
-        setup = _setup(table, steps[-1].setup if steps else None, title)
-        steps.append(_step(table, setup, tools))
-    return Lesson(path, title, tuple(steps))
+        progress.report(len(steps) / len(heading.steps))
+        table.allow(*_WORDS, *_SCENE, "keep", *STAGE_KEYS)
+        setup = _setup(table, steps[-1].setup if steps else None, heading.title)
+        steps.append(_step(table, setup, tools, top.values.get("format", 1)))
+    return Lesson(path, heading, tuple(steps))
 
 
-def _heading(top: TomlTable) -> tuple[str, str]:
-    top.allow("title", "summary", "step")
-    return top.text("title", _LONGEST_TITLE), top.text("summary", 300, "")
+def _heading(top: TomlTable) -> Heading:
+    if top.whole("format", 1, 999, 1) > FORMAT:
+        raise top.error("format", "This lesson needs a newer release of SVM Desktop.")
+    top.allow("format", "title", "summary", "step")
+    return Heading(
+        top.text("title", LONGEST_TITLE),
+        top.text("summary", 300, ""),
+        tuple(step.text("title", LONGEST_TITLE) for step in top.tables("step", _MOST_STEPS)),
+    )
 
 
 def _setup(step: TomlTable, before: StepSetup | None, title: str) -> StepSetup:
@@ -109,38 +120,35 @@ def _setup(step: TomlTable, before: StepSetup | None, title: str) -> StepSetup:
     return StepSetup(project, with_view(before.view, step.table("view"), project))
 
 
-def _step(step: TomlTable, setup: StepSetup, tools: Mapping[str, ToolDescription]) -> LessonStep:
-    show = step.choice("show", (*PAGES, *tools), PAGES[0])
-    facts, options = (tools[show].FACTS, tools[show].OPTIONS) if show in tools else ((), ())
-    live = [*FIGURES, *(f"tool.{name}" for name in facts)]
-    known = [*live, *(f"start.{name}" for name in live)]
-    texts = {
-        "text": step.text("text", _LONGEST_TEXT),
-        "task": step.text("task", _LONGEST_TEXT, ""),
-        "then": step.text("then", _LONGEST_TEXT, ""),
-    }
-    named = [(key, *found) for key, text in texts.items() for found in quoted_figures(text)]
-    until = []
-    for text in step.texts("until"):
-        with step.errors_at("until", text):
-            until.append(parse_condition(text))
-        named += [("until", text, name) for name in (until[-1].figure, until[-1].other) if name]
-    for key, written, name in named:
-        if name not in known:
-            raise step.error(key, unknown(name, "a figure of this step", known), written)
-    if bool(texts["task"]) != bool(until) or len(until) > _MOST_CONDITIONS:
+def _step(
+    step: TomlTable, setup: StepSetup, tools: Mapping[str, ToolDescription], version: int
+) -> LessonStep:
+    stage = read_stage(step, tools, bare=version > 1)
+    facts = tools[stage.show].FACTS if stage.show in tools else ()
+    live = [*FIGURES, *(TOOL_PREFIX + name for name in facts)]
+    passages = PassageReader([*live, *(f"start.{name}" for name in live)], has_latex=version > 1)
+    text = passages.read(step, "text")
+    task, then = passages.read(step, "task", ""), passages.read(step, "then", "")
+    until = _conditions(step, passages)
+    if bool(task) != bool(until) or len(until) > _MOST_CONDITIONS:
         message = f"A “task” goes with from 1 to {_MOST_CONDITIONS} conditions in “until”."
         raise step.error("until" if until else "task", message)
-    if texts["then"] and not until:
-        raise step.error("then", "“then” is shown once a “task” is done, and this step has none.")
-    return LessonStep(
-        title=step.text("title", _LONGEST_TITLE),
-        **texts,
-        until=tuple(until),
-        setup=setup,
-        show=show,
-        options=step.table("options").allow(*options),
-        controls=step.texts("controls", CONTROLS),
-        panels=step.texts("panels", _PANELS),
-        mouse=step.choice("mouse", _MOUSE_TOOLS, _MOUSE_TOOLS[0]),
-    )
+    asked = step.table("question")
+    question = read_question(asked, passages) if "question" in step.values else None
+    if question and question.predict and not task:
+        raise asked.error("predict", "A prediction is judged after a “task”, and there is none.")
+    if then and not (task or question):
+        message = "“then” is shown once a “task” or “question” is done, and this step has none."
+        raise step.error("then", message)
+    title = step.text("title", LONGEST_TITLE)
+    return LessonStep(title, text, task, until, question, then, setup, stage)
+
+
+def _conditions(step: TomlTable, passages: PassageReader) -> tuple[Condition, ...]:
+    conditions = []
+    for text in step.texts("until"):
+        with step.errors_at("until", text):
+            conditions.append(parse_condition(text))
+        for name in filter(None, (conditions[-1].figure, conditions[-1].other)):
+            passages.check_figure(step, "until", name, text)
+    return tuple(conditions)

@@ -86,7 +86,8 @@ class TomlSource:
                             counts[table] = counts.get(table, -1) + 1
                         table += (counts[table],) if table in counts else ()
                     names = ()
-                self._starts.setdefault(table + names, number)
+                for length in range(min(len(names), 1), min(len(names), _DEEPEST) + 1):
+                    self._starts.setdefault(table + names[:length], number)
             deepest = depth
             for bracket in re.findall(r"[][{}]", line):
                 depth = max(depth + (1 if bracket in "[{" else -1), 0)
@@ -214,7 +215,11 @@ def load_table(path: Path) -> TomlTable:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise TomlSource(path.name, "").error(line, "A lesson must be saved as UTF-8.") from error
-    source = TomlSource(path.name, text)
+    return parse_table(path.name, text)
+
+
+def parse_table(name: str, text: str) -> TomlTable:
+    source = TomlSource(name, text)
     try:
         return TomlTable(source, (), tomllib.loads(text))
     except ValueError as error:

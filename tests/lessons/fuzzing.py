@@ -65,7 +65,9 @@ def mutated(text, rng):
 
 def use(lesson):
     for step in lesson.steps:
-        to_html(f"{step.text}\n\n{step.task}\n\n{step.then}", lambda *_: "1", "#eeeeee")
+        for part in (*step.text, *step.task, *step.then):
+            if isinstance(part, str):
+                to_html(part, lambda *_: "1", "#eeeeee")
         with contextlib.suppress(InputError):
             step.setup.project.dataset()
 

@@ -6,10 +6,8 @@ from html.parser import HTMLParser
 import pytest
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.resources import manual_folder
-from svm_desktop.lessons.figures import FIGURES
 from svm_desktop.lessons.language import format_figure, parse_condition, to_html
-from svm_desktop.lessons.reader import bundled_lessons, read_lesson
+from svm_desktop.lessons.reader import read_lesson
 from svm_desktop.lessons.toml_file import MOST_BYTES
 from tests.lessons.examples import LESSON, TOOLS, read
 
@@ -130,15 +128,3 @@ def test_only_our_own_markup_reaches_the_screen():
     Collector().feed(to_html(text, lambda name, _: name.upper(), "#eeeeee"))
     assert " ".join(tags) == "p b table tr td big sub sup ul li li sub"
     assert "".join(words) == '<img src="a.png"> x &amp; {-1, 1}ai2 < A_B<a href="b"> cαi'
-
-
-def test_the_manual_names_every_lesson_figure_and_option():
-    manual = (manual_folder() / "lessons.md").read_text(encoding="utf-8")
-    titles = [read_lesson(path, TOOLS).title for path in bundled_lessons()]
-    assert titles == re.findall(r"^\| (\d+\. .*?) \|", manual, re.MULTILINE) and len(titles) == 11
-    assert [name for name in FIGURES if f"`{name}`" not in manual] == []
-    sections = (manual_folder() / "lesson-tools.md").read_text(encoding="utf-8").split("\n## ")[1:]
-    named = [re.findall(r"^(?:\| )?`(\w+)`", section, re.MULTILINE) for section in sections]
-    assert {names[0]: set(names[1:]) for names in named} == {
-        name: {*tool.OPTIONS, *tool.FACTS} for name, tool in TOOLS.items()
-    }

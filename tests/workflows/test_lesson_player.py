@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox, QSlider
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMessageBox, QSlider
 
 from svm_desktop.contracts.resources import manual_folder
 from svm_desktop.lessons.reader import bundled_lessons
@@ -102,11 +102,11 @@ def test_steps_can_be_skipped_restarted_and_gone_back_to(app, lesson):
     lesson.press("Skip")
     app.drag_canvas((1, 1), (2.2, 2.2))
     lesson.assert_done()
-    shown = lesson.panel.card.then.text()
+    shown = lesson.panel.card.then.findChild(QLabel).text()
     app.keys("Ctrl+Z")
     app.settle()
     assert lesson.panel.card.done, "a task stays done"
-    then = lesson.panel.card.then.text()
+    then = lesson.panel.card.then.findChild(QLabel).text()
     assert then != shown and re.sub("#\\w+", "", then) == re.sub("#\\w+", "", shown)
     app.keys("Ctrl+Shift+Z")
     lesson.press("Restart step")

@@ -5,7 +5,7 @@ from svm_desktop.views.learn.compare.tool import CompareTool
 from svm_desktop.views.learn.explain.tool import ExplainTool
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.kernel.tool import KernelTool
-from svm_desktop.views.learn.lessons.player import add_lessons
+from svm_desktop.views.learn.lessons.listing import add_lessons
 from svm_desktop.views.learn.lift.tool import LiftTool
 from svm_desktop.views.learn.margin.tool import MarginTool
 from svm_desktop.views.learn.playback.tool import PlaybackTool

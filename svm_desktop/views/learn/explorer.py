@@ -69,26 +69,29 @@ class Explorer(QObject):
         tool.facts_changed.connect(self.changed)
         tool.blocker_changed.connect(self._request_update)
 
-    def open(self, name: str, parts: tuple[str, ...] | None = None) -> TeachingTool:
-        """Show a tool. `parts` overrides which of the window's columns stay beside it."""
-        self._choose(self.tools[name], parts)
+    def open(self, name: str, *, chooser: bool = True) -> TeachingTool:
+        """Show a tool. A lesson's step does without the `chooser` of other tools."""
+        tool = self._chosen = self.tools[name]
+        self.page.heading.setVisible(chooser)
+        self._shell.pages.replace(
+            replace(self._tab, share=tool.share, parts=tool.parts, elements=tool.elements)
+        )
         self._shell.pages.show(PAGE)
-        return self.tools[name]
+        return tool
 
-    def show_contents(self) -> None:
+    def forget_tool(self) -> None:
+        """The page shows its contents from now on."""
         self._chosen = None
         self.page.show_contents()
         self._shell.pages.replace(self._tab)
+
+    def show_contents(self) -> None:
+        self.forget_tool()
         self._shell.pages.show(PAGE)
 
     def close(self) -> None:
         if self.tool is not None:
             self._shell.pages.show(MODEL_PAGE)
-
-    def _choose(self, tool: TeachingTool, parts: tuple[str, ...] | None = None) -> None:
-        self._chosen = tool
-        parts = tool.parts if parts is None else parts
-        self._shell.pages.replace(replace(self._tab, share=tool.share, parts=parts))
 
     def _follow_page(self, name: str) -> None:
         wanted = self._chosen if name == PAGE else None
@@ -186,7 +189,7 @@ class LearnPage(QWidget):
         describe(self.back, "Back to my data", "Close this example and return to your own work.")
         self._appearance = appearance
         self._temporary_note = plain_label(muted=True, wrap=True)
-        self._temporary = QWidget()
+        self.heading, self._temporary = QWidget(), QWidget()
         self._card: QWidget | None = None
         self.body = QScrollArea(widgetResizable=True)
         self.body.setFrameShape(QFrame.Shape.NoFrame)
@@ -226,7 +229,8 @@ class LearnPage(QWidget):
     def _lay_out(self) -> None:
         hbox(self._temporary_note, self.back, parent=self._temporary, grow=self._temporary_note)
         self._column = vbox(parent=self._open_tool, margins=(8, 4, 6, 4))
-        self._column.addLayout(hbox(self.to_contents, self.chooser, STRETCH))
+        hbox(self.to_contents, self.chooser, STRETCH, parent=self.heading)
+        self._column.addWidget(self.heading)
         self._column.addWidget(self._temporary)
         self._column.addWidget(self.body, 1)
         self._column.addStretch()

@@ -16,6 +16,7 @@ from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import tooltip
 
 PARTS = ("left", "right", "table")
+VIEW_BAR = "bar"
 DATA_PAGE, MODEL_PAGE = "data", "model"
 
 
@@ -83,6 +84,9 @@ class Pages(QObject):
         if self.current is page:
             self._arrange()
 
+    def named(self, name: str) -> Page:
+        return self.pages[self._index(name)]
+
     def show(self, name: str) -> None:
         self.tabs.setCurrentIndex(self._index(name))
 
@@ -101,7 +105,7 @@ class Pages(QObject):
         self.stand_in_changed.emit()
 
     def hide_parts(self, parts: set[str]) -> None:
-        """Hide parts on every page for a while, unless the user switches them on."""
+        """Hide parts, or the VIEW_BAR, on every page for a while, unless the user switches them on."""
         self._hidden = set(parts)
         self._arrange()
 
@@ -130,6 +134,7 @@ class Pages(QObject):
             self._stack.removeWidget(old)
         for name, part in self._parts.items():
             part.setVisible(name in page.parts and self.allows(name))
+        self.view_bar.setVisible(self.allows(VIEW_BAR))
         holder = page.table_holder or self._parts["table"]
         if self._table.parentWidget() is not holder and (layout := holder.layout()) is not None:
             layout.addWidget(self._table)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QStyleOptionSlider
 
@@ -23,11 +23,17 @@ class ParameterSlider(QSlider):
         self._kind = number.kind
         self._per_unit = _STEPS_PER_UNIT[number.kind]
         self._gesture = object()
-        self.setRange(*map(self.position_of, number.slider))
+        self._usual_range = number.slider
+        self.limit_to(None)
         self.setSingleStep(max(1, self._per_unit // 4))
         self.setPageStep(self._per_unit)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(self._emit_value)
+
+    def limit_to(self, span: tuple[float, float] | None) -> None:
+        """None is the parameter's usual range. No value is changed."""
+        with QSignalBlocker(self):
+            self.setRange(*map(self.position_of, span or self._usual_range))
 
     def position_of(self, value: float) -> int:
         units = math.log2(max(value, math.ulp(0))) if self._kind == "positive" else value

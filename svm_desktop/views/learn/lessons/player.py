@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
@@ -10,63 +10,25 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from svm_desktop.contracts.errors import InputError, NotSeparableError
+from svm_desktop.contracts.progress import Progress
+from svm_desktop.data.writing import write_csv
+from svm_desktop.export.outcome import ExportResult
 from svm_desktop.lessons.figures import LessonState
 from svm_desktop.lessons.language import Value
-from svm_desktop.lessons.reader import (
-    SUFFIX,
-    Lesson,
-    LessonStep,
-    bundled_lessons,
-    read_heading,
-    read_lesson,
-)
-from svm_desktop.views.evaluate.page import EvaluatePage
-from svm_desktop.views.learn.explorer import PAGE, Explorer
+from svm_desktop.lessons.reader import Lesson, LessonStep, bundled_lessons, read_lesson
+from svm_desktop.lessons.stages import TOOL_PREFIX
+from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.lessons.panel import LessonPanel
-from svm_desktop.views.learn.tool import TeachingTool
-from svm_desktop.views.shell.pages import MODEL_PAGE, PARTS
+from svm_desktop.views.learn.lessons.progress import LessonProgress, StepRecord, answered
+from svm_desktop.views.learn.lessons.staging import Staging
+from svm_desktop.views.shell.exporter import Exporter
+from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.throttle import Throttle
-from svm_desktop.views.workbench.toolbox import Toolbox
 from svm_desktop.workspace.probabilities import Probabilities
 from svm_desktop.workspace.scores import Scores
 from svm_desktop.workspace.search import Searches
 from svm_desktop.workspace.workspace import Document, new_document
-
-# What a lesson file may `show`, where that is not the name of a page.
-_PAGE_OF = {"boundary": MODEL_PAGE, "calibration": "evaluate"}
-
-
-def add_lessons(shell: Shell) -> None:
-    player = shell.register(LessonPlayer(shell))
-    listed = shell.feature(Explorer).page.contents.lessons
-    for path in bundled_lessons():
-        listed.add(*_heading(path), partial(player.open, path))
-
-    def ask() -> None:
-        if path := shell.dialogs.to_open("Open a lesson", [f"Lessons (*{SUFFIX})"]):
-            player.open(path)
-
-    tip = "Play a lesson that you or your lecturer wrote."
-    listed.add("Open a lesson file…", tip, ask)
-    shell.documents.openers[SUFFIX] = player.open
-
-
-def _heading(path: Path) -> tuple[str, str]:
-    try:
-        return read_heading(path)
-    except InputError as error:  # One that a lecturer has added must not keep the window shut.
-        return path.stem, str(error)
-
-
-@dataclass(frozen=True)
-class _SavedWindowState:
-    """What a lesson changes in the window, apart from the document."""
-
-    page: str
-    tool: TeachingTool | None
-    evaluate_tab: int
-    automatic: bool
 
 
 class LessonPlayer(QObject):
@@ -77,14 +39,19 @@ class LessonPlayer(QObject):
         self.lesson: Lesson | None = None
         self.at = 0
         self.figures: dict[str, Value] = {}
+        self.progress = LessonProgress(shell.preferences, self)
         self._shell, self._workspace, self._trainer = shell, shell.workspace, shell.trainer
         self._explorer, self._scores = shell.feature(Explorer), shell.feature(Scores)
         self._searches = Searches.of(shell.workspace)
         self._calibrated = shell.feature(Probabilities).calibrated
-        self._evaluate = shell.feature(EvaluatePage)
         self._document: Document | None = None
+        self._reading = self._workspace.jobs.slot(done=self._play, failed=shell.notices.problem)
         self._throttle = Throttle(self._update, self, 40)
         self._workspace.opened.connect(self._follow_document)
+        self.progress.changed.connect(self._show_progress)
+        shell.documents.file_requested.connect(self._reading.cancel)
+        tip = "Write what you did and answered in the lessons to a file for your lecturer."
+        shell.commands.add("File", 390, "Export my lesson ans&wers…", self.export_answers, tip)
         for signal in (
             self._trainer.changed,
             self._workspace.selection_changed,
@@ -98,9 +65,13 @@ class LessonPlayer(QObject):
     @cached_property
     def panel(self) -> LessonPanel:
         panel = LessonPanel(self._shell)
-        panel.turned.connect(self._turn)
+        panel.turned.connect(self.turn)
         panel.restarted.connect(lambda: self._go_to(self.at, restart=True))
         panel.left.connect(self.leave)
+        panel.card.advanced.connect(self._record_task)
+        panel.card.question.judged.connect(self._record_answer)
+        panel.card.question.hinted.connect(partial(self._record_help, hint=True))
+        panel.card.question.revealed.connect(partial(self._record_help, answer_shown=True))
         return panel
 
     @property
@@ -109,51 +80,21 @@ class LessonPlayer(QObject):
         return self.lesson.steps[self.at]
 
     def open(self, path: Path) -> None:
-        try:
-            lesson = read_lesson(path, self._explorer.tools)
-        except InputError as error:
-            self._shell.notices.problem(error)
-            return
-        # The same file again, as its author tries a change: stay at the step.
-        is_same = self.lesson is not None and self.lesson.path == path
-        at = min(self.at, len(lesson.steps) - 1) if is_same else 0
-        if self.lesson is None:
-            self._before = _SavedWindowState(
-                self._shell.pages.current.name,
-                self._explorer.tool,
-                self._evaluate.tabs.currentIndex(),
-                self._trainer.automatic or self._trainer.too_slow,
-            )
-            self._explorer.close()  # First, since it closes any sample that a tool has opened.
-        self.lesson, self.at = lesson, at
-        self._go_to(at, restart=True)
-        self.panel.next.setFocus()
+        """Read a lesson, and go on from its first step that is not done."""
+        self._reading.start(partial(read_lesson, path, self._explorer.tools), "Opening the lesson")
 
     def leave(self) -> None:
+        self._reading.cancel()
         self._explorer.close()
         self._workspace.close_temporary()  # Which comes round to _follow_document.
-        if self._before.tool is not None:
-            self._explorer.open(self._before.tool.name)
-        elif self._before.page == PAGE:
-            self._explorer.show_contents()
-        self._shell.pages.show(self._before.page)
+        self._staging.return_to_page()
 
-    def _follow_document(self) -> None:
-        """Opening a file ends a lesson, as leaving does. A tool's sample does not."""
-        if self.lesson is None or self._workspace.stashed is not None:
+    def turn(self, by: int) -> None:
+        """Past the last step comes the next lesson, if there is one."""
+        if self.lesson is None or self.at + by < 0:
             return
-        self.lesson = self._document = None
-        self.panel.hide()
-        self._evaluate.tabs.setCurrentIndex(self._before.evaluate_tab)
-        self._shell.pages.hide_parts(set())
-        self._trainer.set_automatic(self._before.automatic)
-
-    @property
-    def _following(self) -> Path | None:
-        return dict(pairwise(bundled_lessons())).get(self.lesson.path) if self.lesson else None
-
-    def _turn(self, by: int) -> None:
-        assert self.lesson is not None
+        if by == 1 and not (self.step.task or self.step.question):
+            self.progress.keep(replace(self._record, done=True))
         if self.at + by < len(self.lesson.steps):
             self._go_to(self.at + by, restart=False)
         elif self._following is not None:
@@ -161,30 +102,87 @@ class LessonPlayer(QObject):
         else:
             self.leave()
 
+    def export_answers(self) -> None:
+        table, shell = self.progress.table(), self._shell
+        if table.empty:
+            text = "There are no answers yet; take a lesson on the Learn page."
+            shell.notices.problem(Notice(text, warning=False))
+            return
+        path = shell.dialogs.to_save("Export my answers", ["Table (*.csv)"], "answers.csv")
+
+        def write(progress: Progress) -> ExportResult:
+            assert path is not None
+            write_csv(table, path, progress=progress)
+            return ExportResult((path,))
+
+        if path is not None:
+            shell.feature(Exporter).run(write)
+
+    def _play(self, lesson: Lesson) -> None:
+        waiting = [each.number - 1 for each in self.progress.of(lesson.heading) if not each.done]
+        at = waiting[0] if waiting else 0
+        if self.lesson is None:
+            self._staging = Staging(self._shell)
+            self._explorer.close()  # First, since it closes any sample that a tool has opened.
+        elif self.lesson.path == lesson.path:  # Its author is trying a change.
+            at = min(self.at, len(lesson.steps) - 1)
+        self.lesson, self.at = lesson, at
+        self._go_to(at, restart=True)
+        self.panel.next.setFocus()
+
+    def _follow_document(self) -> None:
+        """Opening a file ends a lesson, as leaving does. A tool's sample does not."""
+        if self.lesson is None or self._workspace.stashed is not None:
+            return
+        self.lesson = self._document = None
+        self.panel.hide()
+        self._staging.restore()
+
+    @property
+    def _following(self) -> Path | None:
+        return dict(pairwise(bundled_lessons())).get(self.lesson.path) if self.lesson else None
+
     def _go_to(self, at: int, restart: bool) -> None:
         assert self.lesson is not None
-        shell, before, self.at = self._shell, self.step, at
+        before, self.at = self.step, at
         step = self.step
-        self.panel.show_step(self.lesson, at, self._following is not None)
-        shell.pages.hide_parts(set(PARTS) - set(step.panels))
-        is_shown = self._workspace.document is self._document
-        if restart or not is_shown or step.setup is not before.setup:
+        is_kept = (
+            self._workspace.document is self._document
+            and step.setup is before.setup
+            and not restart
+        )
+        if not is_kept:
             self._explorer.close()
             self._document = new_document(step.setup.project, step.setup.view)
             self._workspace.open_temporary(self._document)
             self._trainer.set_automatic(True)
-        if step.show in self._explorer.tools:
-            self._explorer.open(step.show, step.panels or None)
-        else:
-            tab = (
-                self._evaluate.calibration if step.show == "calibration" else self._evaluate.scores
-            )
-            self._evaluate.tabs.setCurrentWidget(tab)
-            shell.pages.show(_PAGE_OF.get(step.show, step.show))
-        shell.feature(Toolbox).use(step.mouse)
+        borrowed = self._staging.show(step.stage)
+        self.panel.show_step(self.lesson, at, self._following is not None, borrowed)
+        self._show_progress()
         self._start, self._options_are_set = self._workspace.project, False
+        self._keeps_tool = is_kept and step.stage.show == before.stage.show
         self.figures = {}
         self._update()
+
+    @property
+    def _record(self) -> StepRecord:
+        assert self.lesson is not None
+        return self.progress.of(self.lesson.heading)[self.at]
+
+    def _record_task(self) -> None:
+        if self.panel.card.done and not self._record.done:
+            self.progress.keep(replace(self._record, done=True))
+
+    def _record_answer(self, answer: str, right: bool) -> None:
+        asked = self.panel.card.question.ask.plain_text()
+        self.progress.keep(answered(self._record, asked, answer, right))
+
+    def _record_help(self, **used: bool) -> None:
+        self.progress.keep(replace(self._record, **used))  # type: ignore[arg-type]
+
+    def _show_progress(self) -> None:
+        if self.lesson is not None:
+            self.panel.show_progress(self.progress.of(self.lesson.heading), self.at)
 
     def _request_update(self) -> None:
         if self.lesson is not None:
@@ -220,11 +218,15 @@ class LessonPlayer(QObject):
         return state.figures() | self._tool_figures()
 
     def _tool_figures(self) -> dict[str, Value]:
-        tool, options = self._explorer.tool, self.step.options
-        if tool is None or tool.name != self.step.show or not tool.active:
+        tool, show, options = self._explorer.tool, self.step.stage.show, self.step.stage.options
+        is_working = tool is not None and tool.name == show and tool.active
+        self.panel.card.controls.borrowed.setEnabled(is_working or show not in self._explorer.tools)
+        if tool is None or not is_working:
             return {}
         if not self._options_are_set:
             self._options_are_set = True
+            if not self._keeps_tool:
+                tool.reset()
             try:
                 for name, value in options.values.items():
                     with options.errors_at(name):
@@ -233,4 +235,4 @@ class LessonPlayer(QObject):
                 self._shell.notices.problem(error)
             self._throttle.request()
             return {}
-        return {f"tool.{name}": value for name, value in tool.facts.items()}
+        return {TOOL_PREFIX + name: value for name, value in tool.facts.items()}

@@ -1,4 +1,4 @@
-"""Each bundled lesson, played to its end by mouse. What its words claim is asserted."""
+"""The lessons as they were released in format 1, each played to its end by mouse."""
 
 import math
 
@@ -12,12 +12,22 @@ from sklearn.svm import SVC
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.analysis.search.plan import Cell
 from svm_desktop.views.tune import TuneController
+from tests.lessons.examples import RELEASED
 from tests.workflows.lesson_driver import LessonDriver
+
+# The same tools and claims are tested, by default, in the lessons of today.
+pytestmark = pytest.mark.full
+
+
+class ReleasedLessonDriver(LessonDriver):
+    def start(self, number):
+        self.app.drop(RELEASED[number - 1])
+        self.assert_step_ready()
 
 
 @pytest.fixture
 def lesson(app):
-    return LessonDriver(app)
+    return ReleasedLessonDriver(app)
 
 
 def signs(fit):

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.workflows.lesson_driver import LessonDriver
+
+
+@pytest.fixture
+def lesson(app):
+    return LessonDriver(app)
