@@ -4,9 +4,8 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMessageBox, QSlider
 
 from svm_desktop.contracts.resources import manual_folder
-from svm_desktop.lessons.reader import bundled_lessons
 from svm_desktop.views.learn.explorer import Explorer
-from tests.lessons.examples import LESSON
+from tests.lessons.examples import LESSON, RELEASED
 from tests.workflows.lesson_driver import LessonDriver
 
 
@@ -38,11 +37,12 @@ def test_leaving_returns_the_work_untouched(app, lesson):
     app.settle()
     workspace, title = app.workspace, app.window.windowTitle()
     before = (app.project, workspace.view, workspace.selection.tolist(), lesson.fit.model)
-    app.drop(bundled_lessons()[3])
+    app.drop(RELEASED[3])
     lesson.assert_step_ready()
     app.click_canvas((1.8, 1))
     lesson.assert_done()
-    lesson.start(1)
+    app.drop(RELEASED[0])
+    lesson.assert_step_ready()
     assert not app.window.left.isVisible()
     lesson.press("Leave")
     assert (app.project, workspace.view, workspace.selection.tolist(), lesson.fit.model) == before
@@ -83,7 +83,7 @@ def test_a_tools_sample_and_a_lesson_do_not_get_mixed_up(app, lesson):
     app.learn("Why this margin")
     app.settle()
     lesson.press("Try it on two clouds")
-    app.drop(bundled_lessons()[1])
+    app.drop(RELEASED[1])
     lesson.assert_step_ready()
     app.learn("Many classes")
     app.settle()
@@ -97,24 +97,27 @@ def test_a_tools_sample_and_a_lesson_do_not_get_mixed_up(app, lesson):
 
 
 def test_steps_can_be_skipped_restarted_and_gone_back_to(app, lesson):
-    lesson.start(2)
+    app.drop(RELEASED[1])
+    lesson.assert_step_ready()
     assert not lesson.panel.back.isEnabled()
     lesson.press("Skip")
     app.drag_canvas((1, 1), (2.2, 2.2))
     lesson.assert_done()
-    shown = lesson.panel.card.then.findChild(QLabel).text()
+    shown = lesson.panel.card.then.findChildren(QLabel)[-1].text()
     app.keys("Ctrl+Z")
     app.settle()
     assert lesson.panel.card.done, "a task stays done"
-    then = lesson.panel.card.then.findChild(QLabel).text()
+    then = lesson.panel.card.then.findChildren(QLabel)[-1].text()
     assert then != shown and re.sub("#\\w+", "", then) == re.sub("#\\w+", "", shown)
     app.keys("Ctrl+Shift+Z")
     lesson.press("Restart step")
     assert not lesson.panel.card.done and lesson.points[0].tolist() == [1, 1]
     lesson.press("Back")
     assert lesson.player.at == 0
-    lesson.press("Skip", "Skip", "Skip", "Next lesson")
-    assert lesson.player.lesson.title == "3. The dual problem" and lesson.player.at == 0
+    lesson.press("Leave")
+    lesson.start(2)
+    lesson.press(f"Step {len(lesson.player.lesson.steps)}", "Next lesson")
+    assert lesson.player.lesson.title.startswith("3. ") and lesson.player.at == 0
 
 
 def test_the_manuals_example_can_be_played(app, lesson, tmp_path):
@@ -139,7 +142,9 @@ def test_mistakes_name_their_line_and_change_nothing(app, lesson, tmp_path):
     open_own(app, tmp_path, LESSON.replace("optimal = false", "optimal = 3"))
     lesson.press("Next")
     assert "line 25: “optimal” must be true or false" in app.shell.notices.banner.notice.text
-    open_own(app, tmp_path, LESSON)
+    (tmp_path / "mine.toml").write_text(LESSON, encoding="utf-8")
+    app.drop(tmp_path / "mine.toml")
+    app.settle()
     assert lesson.player.at == 1 and app.shell.notices.banner is None
 
 

@@ -105,7 +105,7 @@ class Pages(QObject):
         self.stand_in_changed.emit()
 
     def hide_parts(self, parts: set[str]) -> None:
-        """Hide parts, or the VIEW_BAR, on every page for a while, unless the user switches them on."""
+        """Hide parts or the VIEW_BAR on every page for a while, unless the user shows them."""
         self._hidden = set(parts)
         self._arrange()
 

@@ -51,7 +51,7 @@ class LessonPlayer(QObject):
         self.progress.changed.connect(self._show_progress)
         shell.documents.file_requested.connect(self._reading.cancel)
         tip = "Write what you did and answered in the lessons to a file for your lecturer."
-        shell.commands.add("File", 390, "Export my lesson ans&wers…", self.export_answers, tip)
+        shell.commands.add("File", 410, "Export my lesson ans&wers…", self.export_answers, tip)
         for signal in (
             self._trainer.changed,
             self._workspace.selection_changed,

@@ -53,7 +53,7 @@ class ChoiceButton(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._appearance.theme
-        tones = {"right": RIGHT_COLOUR, "wrong": theme.error, "chosen": theme.accent}
+        tones = {"right": RIGHT_COLOUR, "wrong": theme.danger, "chosen": theme.accent}
         tone = tones.get(self.mark, theme.accent)
         lit = bool(self.mark) or self.underMouse()
         with QPainter(self) as painter:
