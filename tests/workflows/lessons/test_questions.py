@@ -58,7 +58,8 @@ def test_questions_are_asked_judged_and_exported(app, lesson, tmp_path):
     with (tmp_path / "answers.csv").open(encoding="utf-8-sig") as file:
         lines = list(csv.DictReader(file))
     assert [line["first answer"] for line in lines] == ["2,0", "narrower", "Mine"]
-    assert [line["later answers"] for line in lines] == ["-987 | 2/2", "", "Neither | The model's"]
+    later = ["'-987 | 2/2", "", "Neither | The model's"]  # A spreadsheet must see no formula.
+    assert [line["later answers"] for line in lines] == later
     assert [line["hint used"] for line in lines] == ["yes", "no", "yes"]
     assert {(line["done"], line["right at first"]) for line in lines} == {("yes", "no")}
 

@@ -79,6 +79,9 @@ class QuestionBox(QWidget):
         super().__init__()
         self._appearance = appearance
         self.ask, self.hint, self.reason = (LessonText(appearance) for _ in range(3))
+        font = self.hint.font()
+        font.setItalic(True)
+        self.hint.setFont(font)
         self.verdict = plain_label(wrap=True)
         emphasise(self.verdict)
         self.choices: list[ChoiceButton] = []
@@ -202,6 +205,7 @@ class QuestionBox(QWidget):
         assert self.question is not None
         if number := self._right_number():
             self.settled = True
+            self.field.setText(number.removesuffix("%").strip())
             self._say(f"The answer is {number}.", self.question.why)
             self._show_state()
             self.revealed.emit()
