@@ -28,6 +28,12 @@ def format_number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
+def typeset_number(value: float, digits: int = 4) -> str:
+    """The same with a true minus sign, for the window and the report but not for a terminal."""
+    text = format_number(value, digits)
+    return f"−{text[1:]}" if text.startswith("-") else text
+
+
 def format_percent(share: float) -> str:
     """One decimal. Only all reads 100.0 %, and only none 0.0 %."""
     return f"{_short_of_the_ends(share):.1%}".replace("%", "\N{NO-BREAK SPACE}%")

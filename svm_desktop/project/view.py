@@ -101,6 +101,17 @@ def first_view(project: Project) -> ViewSettings:
     return view
 
 
+def opening_layers(project: Project) -> frozenset[str]:
+    """Rings and crosses would bury a real table's points, so they wait to be asked for."""
+    layers = ViewSettings().layers
+    return layers - marks_of(project) if project.is_imported else layers
+
+
+def marks_of(project: Project) -> frozenset[str]:
+    """The layers that mark single points. A detector's crosses are its answer, and so no extra."""
+    return frozenset({"support", "errors"} if project.needs_label else {"support"})
+
+
 def _is_mainly_a_spectrum(project: Project) -> bool:
     """Columns that are merely counted, or named by ids in no order, are probably something else."""
     features = project.roles.features

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from svm_desktop.analysis.picture.outputs import tube_radius
 from svm_desktop.analysis.picture.overplotting import find_jitter
 from svm_desktop.analysis.picture.terms import CURVE
-from svm_desktop.contracts.wording import format_number, format_percent
+from svm_desktop.contracts.wording import format_percent, typeset_number
 from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.results.scene import Scene
 
@@ -18,7 +18,7 @@ def caption(scene: Scene) -> str:
     jitter = "Coinciding points are spread out around their true position." if coincide else ""
     parts = [_VIEW_CAPTIONS[scene.fit.model.task.name](scene), *_column_captions(scene), jitter]
     if threshold := scene.fit.model.rule.threshold:
-        parts.insert(1, f"The classes part at the threshold, f = {format_number(threshold, 3)}.")
+        parts.insert(1, f"The classes part at the threshold, f = {typeset_number(threshold, 3)}.")
     return " ".join(filter(None, parts))
 
 
@@ -60,7 +60,7 @@ def _class_caption(scene: Scene) -> str:
 
 
 def _regression_caption(scene: Scene) -> str:
-    target, radius = scene.fit.project.roles.label, format_number(tube_radius(scene.fit.model), 3)
+    target, radius = scene.fit.project.roles.label, typeset_number(tube_radius(scene.fit.model), 3)
     tube = f" The band is the tube, ± {radius}." * ("margins" in scene.layers)
     if scene.slice is None:
         return (
@@ -98,7 +98,7 @@ def _plane_caption(scene: Scene, lines: str) -> str:
         held = f"{axes}, with the others held {rest}"
     text = f"A slice of the trained model along {held}.{lines} The rows lie off this slice"
     if scene.misplacement is not None:
-        gap = format_number(scene.misplacement, 2)
+        gap = typeset_number(scene.misplacement, 2)
         return f"{text}, which misses their real predictions by {gap} (root mean square)."
     if scene.agreement is None:
         return f"{text}."

@@ -6,7 +6,7 @@ import pandas as pd
 
 from svm_desktop.analysis.explaining.contributions import Contributions
 from svm_desktop.analysis.explaining.effects import Effect
-from svm_desktop.contracts.wording import counted, format_number, format_value
+from svm_desktop.contracts.wording import counted, format_value, typeset_number
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.weights import largest_first, response_name, response_sides
 
@@ -18,7 +18,7 @@ def boundary_of(fit: Fit) -> tuple[float, str] | None:
     if fit.model.task.is_numeric:
         return None
     threshold = fit.model.rule.threshold
-    return threshold, f"threshold {format_number(threshold, 3)}" if threshold else "boundary"
+    return threshold, f"threshold {typeset_number(threshold, 3)}" if threshold else "boundary"
 
 
 def effect_caption(fit: Fit, effect: Effect) -> str:
@@ -37,7 +37,7 @@ def effect_caption(fit: Fit, effect: Effect) -> str:
 
 def contribution_caption(fit: Fit, shares: Contributions, row_name: str) -> str:
     model, (higher, lower) = fit.model, response_sides(fit, shares.response.machine)
-    text = f"{row_name}: {response_name(fit)} is {format_number(shares.own)}"
+    text = f"{row_name}: {response_name(fit)} is {typeset_number(shares.own)}"
     if boundary := boundary_of(fit):
         level, name = boundary
         where, side = ("above", higher) if shares.own > level else ("below", lower)
@@ -45,7 +45,7 @@ def contribution_caption(fit: Fit, shares: Contributions, row_name: str) -> str:
             text += f" in {model.machine_name(shares.response.machine)}"
         text += f", {where} the {name}, which speaks for {side[1]}"
     text += (
-        f". The contributions lead there from the typical row's {format_number(shares.typical)}."
+        f". The contributions lead there from the typical row's {typeset_number(shares.typical)}."
     )
     if shares.errors is None:
         exact = "as the model is linear" if shares.method == "additive" else "from every order"
@@ -53,7 +53,7 @@ def contribution_caption(fit: Fit, shares: Contributions, row_name: str) -> str:
     else:
         text += (
             f" Each is an estimate from {shares.orders} random orders, with a standard error of "
-            f"up to {format_number(shares.errors.max(), 2)}; their sum is exact."
+            f"up to {typeset_number(shares.errors.max(), 2)}; their sum is exact."
         )
     return text
 
@@ -70,7 +70,7 @@ def row_cells(shares: Contributions) -> list[Cell]:
 def cell_label(name: str, cell: Cell) -> str:
     if cell is None:
         return name
-    return f"{name} = {format_number(cell) if isinstance(cell, float) else format_value(cell)}"
+    return f"{name} = {typeset_number(cell) if isinstance(cell, float) else format_value(cell)}"
 
 
 def contribution_table(fit: Fit, shares: Contributions) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 
 from svm_desktop.analysis.picture.categories import numbers_in
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
-from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.contracts.wording import format_value, typeset_number
 from svm_desktop.project.state import Project
 
 
@@ -55,7 +55,7 @@ def label_text(project: Project, row: int) -> str:
     """Empty where a row needs no label and has none."""
     if project.has_numeric_target:
         number = target_numbers(project)[row]
-        return "no target" if np.isnan(number) else f"measured {format_number(number, 6)}"
+        return "no target" if np.isnan(number) else f"measured {typeset_number(number, 6)}"
     colour = project.colours[row]
     return (
         format_value(project.palette[colour]) if colour >= 0 else "no label" * project.needs_label

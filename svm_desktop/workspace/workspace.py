@@ -19,7 +19,7 @@ from svm_desktop.project.kept import KeptModel
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.searches import SearchResults
 from svm_desktop.project.state import Project
-from svm_desktop.project.view import ViewSettings, first_view, fitted_view
+from svm_desktop.project.view import ViewSettings, first_view, fitted_view, opening_layers
 from svm_desktop.workspace.jobs import Jobs
 
 
@@ -52,7 +52,9 @@ class Document:
 def new_document(
     project: Project, view: ViewSettings | None = None, model: Model | None = None
 ) -> Document:
-    view = first_view(project) if view is None else fitted_view(view, project)
+    if view is None:
+        view = replace(first_view(project), layers=opening_layers(project))
+    view = fitted_view(view, project)
     return Document(History(project), view, trained=None if model is None else (project, model))
 
 
@@ -231,6 +233,8 @@ class Workspace(QObject):
         document.log = document.log.after_step(before, project, searched)
         # All three agree before anyone is told of any.
         document.view = fitted_view(view, project)
+        if project.settings.task != before.settings.task and view.layers == opening_layers(before):
+            document.view = replace(document.view, layers=opening_layers(project))
         if project.table is not before.table:
             document.selection = selection[np.isin(selection, project.ids)]
         self.in_gesture = in_gesture

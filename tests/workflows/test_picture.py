@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from svm_desktop.contracts.wording import parse_number
 from svm_desktop.project import edits
 from svm_desktop.results.captions import caption
 from svm_desktop.views.canvas.maps import ColourScale
@@ -141,7 +142,7 @@ def test_hovering_reads_out_f_and_the_class(app):
     QTest.mouseMove(app.canvas.viewport(), point)
     text, model = app.shell.pointer.readout.text, app.trainer.current.model
     assert f"predicted {model.predict([[1.7, 0.9]])[0]}" in text
-    f = float(text.partition("f = ")[2].split()[0])
+    f = parse_number(text.partition("f = ")[2].split()[0])
     assert f == pytest.approx(model.decision_function([[1.7, 0.9]])[0], abs=0.03)
 
 

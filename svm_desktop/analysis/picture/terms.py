@@ -30,6 +30,7 @@ class Terms:
     flagged: str
     band: str
     free_tip: str
+    marks_tip: str
     keys: Mapping[str, tuple[str, str]]
 
 
@@ -63,6 +64,7 @@ TERMS = {
         "misclassified",
         "margin",
         "Free ones lie on a margin plane. Bounded ones have α = C, in at least one machine.",
+        "Ring the support vectors, and cross the points that the model misclassifies.",
         {
             "boundary": (
                 "boundary between classes",
@@ -84,6 +86,7 @@ TERMS = {
                 "margin's edge",
                 "On these lines, also called the margin planes, the decision value f is −1 or +1.",
             ),
+            "support": ("support vector", "These points hold the boundary in place."),
             "free": (
                 "support vector on the margin's edge",
                 "Support vectors are the points that hold the boundary in place. One on the "
@@ -119,6 +122,7 @@ TERMS = {
         "",
         "tube",
         "Free ones lie on the tube's edge. Bounded ones lie outside it, and have |β| = C.",
+        "Ring the support vectors, and draw the errors that reach beyond the tube.",
         {
             "boundary": ("prediction", "A point on this line is predicted exactly."),
             "band": (
@@ -163,6 +167,7 @@ TERMS = {
         "unusual",
         "",
         "Free ones lie on the boundary. Bounded ones lie outside it, and have α = 1.",
+        "Ring the support vectors.",
         {
             "boundary": (
                 "boundary of what is normal",

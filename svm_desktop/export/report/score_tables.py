@@ -6,7 +6,7 @@ import math
 
 from svm_desktop.analysis.evaluation.operating_point import conformal_coverage
 from svm_desktop.analysis.tasks.metrics import METRICS
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.export.report.prose import capitalised
 from svm_desktop.export.report.table import ReportTable, shortened
@@ -39,7 +39,7 @@ def feature_result_tables(contents: ReportContents) -> list[ReportTable]:
     if (found := contents.importance) is not None:
         rows = [
             [found.names[at]]
-            + [format_number(found.scale * each[at], 3) for each in (found.drop, found.spread)]
+            + [typeset_number(found.scale * each[at], 3) for each in (found.drop, found.spread)]
             for at in found.ranking
         ]
         unit = "Band" if found.banded else "Feature"
@@ -48,7 +48,7 @@ def feature_result_tables(contents: ReportContents) -> list[ReportTable]:
             shortened(ReportTable("Permutation importance", header, rows), _MOST_IMPORTANT)
         )
     for at, weights in enumerate(contents.weights):
-        rows = [[weights.names[i], format_number(weights.values[i], 3)] for i in weights.ranking]
+        rows = [[weights.names[i], typeset_number(weights.values[i], 3)] for i in weights.ranking]
         whose = f" of {contents.fit.model.machine_name(at)}" * (len(contents.weights) > 1)
         header = ["Feature", capitalised(weights.title)]
         tables.append(shortened(ReportTable(f"Weights{whose}", header, rows, note=weights.caption)))

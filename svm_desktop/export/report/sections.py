@@ -11,10 +11,10 @@ from svm_desktop.analysis.tasks.metrics import METRICS, format_score
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS
 from svm_desktop.contracts.wording import (
     counted,
-    format_number,
     format_value,
     listed,
     shortlist,
+    typeset_number,
 )
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.export.report.methods.data import repairs, rows_not_trained_on
@@ -56,13 +56,13 @@ def data_facts(contents: ReportContents) -> Facts:
         ("Rows", ", ".join(f"{count:,} {kind}" for count, kind in counts if count)),
     ]
     if (sparse := fit.dataset.training_features.sparse) is not None:
-        filled = format_number(100 * sparse.nnz / sparse.shape[0] / sparse.shape[1], 3)
+        filled = typeset_number(100 * sparse.nnz / sparse.shape[0] / sparse.shape[1], 3)
         facts.append(("Sparse columns", f"{sparse.shape[1]:,}, with {filled} % of cells filled"))
     if project.roles.label is not None:
         facts.append((task_report(fit).label_title, project.roles.label))
     if fit.dataset.weights is not None:
         weights = fit.dataset.weights[fit.model.training_rows]
-        span = f"from {format_number(weights.min())} to {format_number(weights.max())}"
+        span = f"from {typeset_number(weights.min())} to {typeset_number(weights.max())}"
         facts.append(("Weights", f"{project.roles.weight}, {span}"))
     if done := " ".join(repairs(project)):
         facts.append(("Done to the table", done))
@@ -121,7 +121,7 @@ def feature_tables(fit: Fit) -> list[ReportTable]:
         with np.errstate(divide="ignore"):
             measures |= {"Subtracted": affine.origin, "Divided by": 1 / affine.slopes}
     numeric = [
-        [name, f"{gaps[at]:,}", *(format_number(values[at]) for values in measures.values())]
+        [name, f"{gaps[at]:,}", *(typeset_number(values[at]) for values in measures.values())]
         for at, name in enumerate(preparation.schema.numeric)
     ]
     text = [
@@ -149,7 +149,7 @@ def chosen_table(chosen: ChosenFeatures) -> ReportTable:
     words = [name for name in chosen.table if chosen.table[name].dtype.kind not in "iuf"]
     table = chosen.table[[*words, *chosen.table.columns.drop(words)]].astype(object).fillna("–")
     rows = [
-        [format_number(cell, 3) if isinstance(cell, float) else str(cell) for cell in row]
+        [typeset_number(cell, 3) if isinstance(cell, float) else str(cell) for cell in row]
         for row in table.itertuples(index=False)
     ]
     header = [title.capitalize() for title in table.columns]
@@ -162,13 +162,13 @@ def model_facts(fit: Fit) -> Facts:
     facts = [("Kernel", f"{kernel.title}, {kernel.formula}")]
     for name in settings.numbers_in_use:
         value = getattr(model.expansions.kernel if name in kernel.parameters else settings, name)
-        text = "∞ (hard margin)" if np.isinf(value) else format_number(value)
+        text = "∞ (hard margin)" if np.isinf(value) else typeset_number(value)
         facts.append((NUMBERS[name].symbol, text))
     if settings.steps:
         facts.append(("Steps", ", then ".join(settings.steps)))
     facts += task_report(fit).model_facts()
     if model.rule.threshold:
-        facts.append(("Threshold on f", format_number(model.rule.threshold)))
+        facts.append(("Threshold on f", typeset_number(model.rule.threshold)))
     facts.append(
         ("Support vectors", f"{len(model.support):,} of {len(model.training_rows):,} rows")
     )

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.analysis.picture.geometry import linear_form, nearest_on_margin, unit_step
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
 from svm_desktop.views.canvas.text_labels import draw_label
@@ -119,11 +119,11 @@ class _Arrows(Layer):
         drawn = min(length, size.min() * _LONGEST_ARROW)
         tip = foot + apart + direction * drawn
         draw_arrow(painter, foot + apart, tip, colour)
-        text = f"w, of length {format_number(norm, 3)}" + (", cut short" if drawn < length else "")
+        text = f"w, of length {typeset_number(norm, 3)}" + (", cut short" if drawn < length else "")
         draw_label_beyond(painter, tip, direction, text, self.theme, self.rect())
         for side in (-1, 1):
             draw_arrow(painter, foot - apart, foot - apart + side * across, colour)
-        text = f"2/‖w‖ = {format_number(2 / norm, 3)}"
+        text = f"2/‖w‖ = {typeset_number(2 / norm, 3)}"
         text += "" if scene.exact else ", cut at a slant"
         draw_label(painter, QPointF(*(foot - apart * 1.45)), text, self.theme)
 

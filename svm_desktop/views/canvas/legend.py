@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
 from PySide6.QtWidgets import QGraphicsSceneHoverEvent
 
 from svm_desktop.contracts.arrays import Ints
-from svm_desktop.contracts.wording import format_number, label_texts
+from svm_desktop.contracts.wording import label_texts, typeset_number
 from svm_desktop.project.state import Project
 from svm_desktop.views.canvas.maps import ColourScale
 from svm_desktop.views.canvas.markers import Markers
@@ -164,7 +164,7 @@ class ColourBar(pg.GraphicsWidget):
     def show_scale(self, scale: ColourScale | None) -> None:
         self.scale_shown = scale
         metrics = QFontMetricsF(self.font())
-        texts = ["-0.00", *(format_number(tick, 3) for tick in (scale.ticks if scale else ()))]
+        texts = ["−0.00", *(typeset_number(tick, 3) for tick in (scale.ticks if scale else ()))]
         width = 28 + max(map(metrics.horizontalAdvance, texts)) + metrics.height()
         self.setFixedWidth(0 if scale is None else round(width))
         self.update()
@@ -188,7 +188,7 @@ class ColourBar(pg.GraphicsWidget):
                 painter.drawRect(part)
         painter.setPen(QColor(theme.text))
         for tick in scale.ticks:
-            text, share = format_number(tick, 3), (tick - scale.low) / (scale.high - scale.low)
+            text, share = typeset_number(tick, 3), scale.share_of(tick)
             y = bar.bottom() - share * bar.height() + metrics.capHeight() / 2
             painter.drawText(QPointF(bar.right() + 4, y), text)
         painter.translate(self.width() - line, self.height())

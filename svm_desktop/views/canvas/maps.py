@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 from svm_desktop.analysis.picture.contours import round_values
 from svm_desktop.analysis.picture.surface import Shading, Surface
 from svm_desktop.contracts.parameters import TASKS
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.row_labels import normal_colour, target_span
 from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.sprites import region_tints
@@ -42,6 +42,10 @@ class ColourScale:
     def ticks(self) -> list[float]:
         """A few round values on the scale."""
         return round_values(self.low, self.high, 6)
+
+    def share_of(self, value: float) -> float:
+        """How far up the bar a value stands."""
+        return (value - self.low) / (self.high - self.low)
 
     def paint(self, values: np.ndarray) -> np.ndarray:
         stops = np.array([colour.getRgb()[:3] for colour in self.colours])  # type: ignore[index]
@@ -83,7 +87,7 @@ class MapStyle:
 
     def level_text(self, level: float) -> str:
         """The label on one of the shading's lines."""
-        return format_number(level)
+        return typeset_number(level)
 
 
 def class_regions(

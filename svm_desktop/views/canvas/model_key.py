@@ -31,7 +31,9 @@ def model_keys(scene: Scene, markers: Markers, banded: bool, slack_lines: bool) 
     words, layers = scene.terms.keys, scene.layers
     if markers.faint.any():
         keys.append(Key(Sprite("faint", -1), *words["unused"]))
-    if "support" in layers:
+    if "support" in layers and scene.fit.model.settings.hard_margin and "support" in words:
+        keys.append(Key(Sprite("free", radius=3), *words["support"], markers.free.any()))
+    elif "support" in layers:
         keys.append(Key(Sprite("free", radius=3), *words["free"], markers.free.any()))
         keys.append(Key(Sprite("bounded", radius=3), *words["bounded"], markers.bounded.any()))
     if "errors" in layers and scene.terms.flagged:

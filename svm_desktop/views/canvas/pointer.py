@@ -15,7 +15,7 @@ from svm_desktop.analysis.picture.slices import ColumnAxis
 from svm_desktop.analysis.picture.terms import TERMS, verdicts
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.contracts.wording import format_value, typeset_number
 from svm_desktop.data.matrices import dense_row
 from svm_desktop.export.predictions import answer_columns
 from svm_desktop.results.row_labels import row_text
@@ -161,11 +161,11 @@ class HoverReadout(Layer):
             return f"{label} · {self._prediction_text(scene, dense_row(fit.x, row))}"
         position = canvas.frame.to_positions(pixel)
         if scene.slice is None and fit.project.has_numeric_target:
-            return "predicted {} · residual {}".format(*map(format_number, position))
+            return "predicted {} · residual {}".format(*map(typeset_number, position))
         if scene.slice is None:
             if len(fit.model.classes) == 2:
                 return self._class_text(scene, np.array([position[:1]]))
-            return f"f = {format_number(position[0], 3)}"
+            return f"f = {typeset_number(position[0], 3)}"
         where = ", ".join(map(_place_text, canvas.categories.axes, position))
         return f"({where}) · {self._prediction_text(scene, scene.slice.encode(position))}"
 
@@ -183,11 +183,11 @@ class HoverReadout(Layer):
         if answers and (candidates := answers["candidates"][0]):
             parts.append(f"uncertain: {candidates}")
         if scene.machine is None:
-            parts.append(f"least f = {format_number(strategy.lead(values, winner)[0], 3)}")
+            parts.append(f"least f = {typeset_number(strategy.lead(values, winner)[0], 3)}")
         else:
-            parts.append(f"f = {format_number(values[0, scene.machine], 3)}")
+            parts.append(f"f = {typeset_number(values[0, scene.machine], 3)}")
         if model.rule.threshold:
-            parts[-1] += f", threshold {format_number(model.rule.threshold, 3)}"
+            parts[-1] += f", threshold {typeset_number(model.rule.threshold, 3)}"
         parts += [note(scene.fit, values) for note in self._canvas.hover_notes]
         return " · ".join(filter(None, parts))
 
@@ -195,21 +195,21 @@ class HoverReadout(Layer):
 def _output_text(model: Model, output: float, role: int = Role.UNUSED) -> str:
     if not model.task.is_numeric:
         return (
-            f"{verdicts(np.array([output]), np.array([role]))[0]} · f = {format_number(output, 3)}"
+            f"{verdicts(np.array([output]), np.array([role]))[0]} · f = {typeset_number(output, 3)}"
         )
     place = "" if role == Role.UNUSED else f" · {TERMS[model.task.name].roles[Role(role)]}"
-    ends = [format_number(end[0]) for end in answer_columns(model, np.array([[output]])).values()]
+    ends = [typeset_number(end[0]) for end in answer_columns(model, np.array([[output]])).values()]
     interval = f" ({' to '.join(ends)})" if ends else ""
-    return f"predicted {format_number(output)}{interval}{place}"
+    return f"predicted {typeset_number(output)}{interval}{place}"
 
 
 def _place_text(axis: ColumnAxis, place: float) -> str:
     if axis.categories:
         return axis.categories[axis.category_at(np.array([place]))[0]]
-    return format_number(place)
+    return typeset_number(place)
 
 
 def _cell_text(cell: Any) -> str:
     if pd.isna(cell):
         return "missing"
-    return format_number(cell, 6) if isinstance(cell, float) else format_value(cell)
+    return typeset_number(cell, 6) if isinstance(cell, float) else format_value(cell)

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from svm_desktop.analysis.picture.contours import Lines, hatching
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon, draw_wide_line
 from svm_desktop.views.canvas.sprites import THRESHOLD_COLOUR
@@ -153,7 +153,7 @@ class ContourLabels(Layer):
             pixels = self.frame.to_pixels(max(lines, key=len)) if lines else np.zeros((1, 2))
             if np.ptp(pixels, axis=0).max() < _SHORTEST_LABELLED / 2:
                 continue
-            text = format_number(level, 6)
+            text = typeset_number(level, 6)
             size = np.array([metrics.horizontalAdvance(text) + 10, metrics.height() + 2])
             points = pixels[(_LABEL_PLACES * len(pixels)).astype(int)]
             across, down = np.abs(self.frame.to_pixels(self.rows).T[:, None] - points.T[..., None])

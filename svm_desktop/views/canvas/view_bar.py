@@ -14,16 +14,16 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.outputs import tube_radius
 from svm_desktop.analysis.picture.terms import CURVE, TERMS, Terms
-from svm_desktop.contracts.wording import format_number, format_percent, quoted_names
+from svm_desktop.contracts.wording import format_percent, quoted_names, typeset_number
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project.state import Project
-from svm_desktop.project.view import LAYERS, ViewSettings, view_kinds
+from svm_desktop.project.view import LAYERS, ViewSettings, marks_of, view_kinds
 from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.results.scene import RegressionScene, Scene, machine_labels
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.geometry_layer import missing_geometry
 from svm_desktop.views.canvas.maps import maps_for
-from svm_desktop.views.widgets.buttons import text_button
+from svm_desktop.views.widgets.buttons import check_box, text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import FlowLayout, captioned, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe
@@ -77,6 +77,8 @@ class ViewBar(QWidget):
         self._flow, self._foot = FlowLayout(), QHBoxLayout()
         self._first = hbox(self.kind, spacing=6)
         self._layers_button = text_button("Layers ", flat=True)
+        self.marks = check_box("Marks", "")
+        self.marks.clicked.connect(self._show_marks)
         self._lay_out()
         self.kind.chosen.connect(lambda kind: self._workspace.set_view(kind=kind))
         self.across.chosen.connect(partial(self._set_axis, 0))
@@ -122,6 +124,7 @@ class ViewBar(QWidget):
         for widget in (first, *self._captioned.values(), self.machine):
             self._flow.addWidget(widget)
         self._foot.addWidget(self.note, 1)
+        self._foot.addWidget(self.marks)
         self._foot.addWidget(self.map)
         self._foot.addWidget(button)
         vbox(self._flow, self._foot, parent=self, spacing=2, margins=(4, 4, 0, 2))
@@ -146,6 +149,10 @@ class ViewBar(QWidget):
     def _toggle_layer(self, name: str, *_: object) -> None:
         self._workspace.set_view(layers=self._workspace.view.layers ^ {name})
 
+    def _show_marks(self, shown: bool) -> None:
+        layers, marks = self._workspace.view.layers, marks_of(self._workspace.project)
+        self._workspace.set_view(layers=layers | marks if shown else layers - marks)
+
     def _refresh(self) -> None:
         canvas = self._canvas
         view, scene, project = canvas.view, canvas.shown, canvas.source.target
@@ -156,6 +163,8 @@ class ViewBar(QWidget):
         self._list_axes(view, scene, project)
         self._list_colours(view, project, on_canvas or self._stand_in_coloured)
         self._layers_button.setVisible(on_canvas)
+        self.marks.setVisible(on_canvas and project.is_imported)
+        self.marks.setChecked(marks_of(project) <= view.layers)
         has_tube = project.has_numeric_target and view.kind in (CURVE, "margin")
         self.map.setVisible(on_canvas and not has_tube)
         maps = maps_for(project.settings.task, canvas.maps)
@@ -179,6 +188,7 @@ class ViewBar(QWidget):
         if terms is not self._terms:
             self._terms = terms
             describe(self.kind, "View", terms.view_tip)
+            describe(self.marks, "Marks", terms.marks_tip)
             for action in self.layers.actions():
                 if (name := action.data()) in LAYERS:
                     action.setVisible(name in terms.layers)
@@ -263,13 +273,13 @@ def _regression_note(scene: RegressionScene) -> str:
     if not scene.is_slice and not scene.has_band:
         return ""
     if not scene.is_slice:
-        tube = f"The tube is the prediction ± {format_number(tube_radius(model), 3)}."
+        tube = f"The tube is the prediction ± {typeset_number(tube_radius(model), 3)}."
         if not len(model.support):
             return f"{tube} It holds every point, so the model is flat. Lower ε."
         return tube + " Residuals of training points are not held out." * (scene.slice is None)
     if scene.misplacement is None or scene.rows is None:
         return ""
-    gap = format_number(float(f"{scene.misplacement:.2g}"))
+    gap = typeset_number(float(f"{scene.misplacement:.2g}"))
     note = f"This slice misses the points' real predictions by about {gap}."
     return _with_hint(scene, note, scene.misleads)
 

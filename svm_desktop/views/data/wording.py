@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from svm_desktop.contracts.wording import counted, format_number, format_percent
+from svm_desktop.contracts.wording import counted, format_percent, typeset_number
 from svm_desktop.data import roles
 from svm_desktop.data.sparse_columns import SPARSE_COLUMN, has_packed, packed_names
 from svm_desktop.data.summaries import CategoryCounts, Histogram
@@ -55,9 +55,9 @@ def summary_line(summary: Histogram | CategoryCounts) -> str:
     if summary.missing == rows:
         return "It has no values."
     if isinstance(summary, Histogram) and summary.quartiles[0] == summary.quartiles[-1]:
-        held = f"Its only value is {format_number(summary.quartiles[0])}."
+        held = f"Its only value is {typeset_number(summary.quartiles[0])}."
     elif isinstance(summary, Histogram):
-        low, lower, median, upper, high = map(format_number, summary.quartiles)
+        low, lower, median, upper, high = map(typeset_number, summary.quartiles)
         held = f"From {low} to {high}, with median {median} and quartiles {lower} and {upper}."
     else:
         held = f"{counted(len(summary.categories), 'category', 'categories')}."

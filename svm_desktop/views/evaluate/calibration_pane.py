@@ -14,7 +14,7 @@ from svm_desktop.analysis.picture.planes import spread_rows
 from svm_desktop.analysis.tasks.metrics import METRICS, format_score, wilson_interval
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.parameters import CHOICES
-from svm_desktop.contracts.wording import format_number, label_texts
+from svm_desktop.contracts.wording import label_texts, typeset_number
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.solver import HeldOutValues
@@ -120,7 +120,7 @@ def _sigmoid_facts(model: Model, machine: int) -> list[Fact]:
     }
     slope = next((text for text, marked in faults.items() if marked[machine]), "rises with f")
     a, b = calibration.slopes[machine], calibration.offsets[machine]
-    half = f"f = {format_number(-b / a, 3)}" if a else "nowhere"
+    half = f"f = {typeset_number(-b / a, 3)}" if a else "nowhere"
     return [
         Fact("Slope", slope, "A sound sigmoid rises: the further from the boundary, the surer."),
         Fact("P = ½ at", half, "The predicted class changes at f = 0, whatever this says."),
@@ -218,4 +218,4 @@ def _draw_bins(
 def _line_text(model: Model, machine: int) -> str:
     assert model.calibration is not None
     slope, offset = model.calibration.slopes[machine], model.calibration.offsets[machine]
-    return f"A = {format_number(slope, 3)} (slope)\nB = {format_number(offset, 3)} (offset)"
+    return f"A = {typeset_number(slope, 3)} (slope)\nB = {typeset_number(offset, 3)} (offset)"

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.picture.overplotting import scattered
 from svm_desktop.analysis.tasks.metrics import format_fraction, format_share
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.detections import TestedClasses, classes_tested, detection_table
 from svm_desktop.results.row_labels import marker_colours
 from svm_desktop.results.scoring import Evaluation
@@ -65,7 +65,7 @@ class DecisionValueChart(RowChart):
 
     def describe(self, held_out: HeldOut, entry: int) -> str:
         verdict = "normal" if held_out.predicted[entry] > 0 else "unusual"
-        return f"f = {format_number(held_out.outputs[entry, 0], 3)} when held out, so {verdict}"
+        return f"f = {typeset_number(held_out.outputs[entry, 0], 3)} when held out, so {verdict}"
 
 
 class NoveltyPane(Pane):

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import plain_label
@@ -39,6 +39,6 @@ class PercentField(QWidget):
         self.field.refused.emit(
             InputError(
                 f"The {self.field.accessibleName().lower()} is a percentage between {low:g} and "
-                f"{high:g}, such as {example}, not {format_number(number)}."
+                f"{high:g}, such as {example}, not {typeset_number(number)}."
             )
         )

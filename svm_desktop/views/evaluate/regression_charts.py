@@ -7,7 +7,7 @@ import numpy as np
 from svm_desktop.analysis.evaluation.agreement import agreement
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.evaluate.row_chart import Guide, Points, RowChart, padded
 from svm_desktop.views.theme import Appearance
@@ -23,8 +23,8 @@ class _RegressionChart(RowChart):
     def describe(self, held_out: HeldOut, entry: int) -> str:
         measured, predicted = held_out.target[entry], held_out.predicted[entry]
         return (
-            f"measured {format_number(measured)}, predicted {format_number(predicted)} when held "
-            f"out; residual {format_number(measured - predicted, 3)}"
+            f"measured {typeset_number(measured)}, predicted {typeset_number(predicted)} when held "
+            f"out; residual {typeset_number(measured - predicted, 3)}"
         )
 
     def _points(
@@ -56,7 +56,7 @@ class PredictedChart(_RegressionChart):
         if not np.isnan(line.slope):
             across = np.array([held_out.target.min(), held_out.target.max()])
             fitted = np.column_stack([across, line.intercept + line.slope * across])
-            guides.append(Guide(f"fit, slope {format_number(line.slope, 3)}", fitted, True))
+            guides.append(Guide(f"fit, slope {typeset_number(line.slope, 3)}", fitted, True))
         return self._points(held_out, positions, np.tile(ends, 2), guides)
 
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QPushButton
 
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.data.writing import write_csv
 from svm_desktop.export.outcome import ExportResult
 from svm_desktop.views.shell.exporter import Exporter
@@ -48,7 +48,7 @@ class _FrameModel(QAbstractTableModel):
         if role not in (_ROLE.DisplayRole, _ROLE.ToolTipRole):
             return None
         value = self.frame.iat[index.row(), index.column()]
-        text = format_number(value) if isinstance(value, float) else str(value)
+        text = typeset_number(value) if isinstance(value, float) else str(value)
         text = "–" if pd.isna(value) else text
         return text if role == _ROLE.DisplayRole else tooltip(text)
 

@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from svm_desktop.contracts.parameters import CHOICES
-from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.contracts.wording import format_value, typeset_number
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.side_column import caption
@@ -88,6 +88,6 @@ class ClassOptions(QWidget):
         self._form.setRowVisible(self._own, own)
         weights = [(name, w) for name, w in self._own_weights.items() if w != 1]
         self.summary.setText(
-            ", ".join(f"{format_value(name)} × {format_number(w)}" for name, w in weights)
+            ", ".join(f"{format_value(name)} × {typeset_number(w)}" for name, w in weights)
         )
         self._form.setRowVisible(self.summary, bool(weights))

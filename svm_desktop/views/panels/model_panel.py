@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.parameters import CHOICES, KERNELS, NUMBERS, Settings
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.panels.class_options import ClassOptions
 from svm_desktop.views.panels.parameter_row import ParameterRow
@@ -102,7 +102,7 @@ class ModelPanel(QWidget):
         self.tube.setVisible(bool(self.tube.text()))
         gaussian = settings.kernel == "rbf"
         self.sigma.setText(
-            f"σ = {format_number((2 * gamma) ** -0.5, 3)}" if gaussian and gamma else ""
+            f"σ = {typeset_number((2 * gamma) ** -0.5, 3)}" if gaussian and gamma else ""
         )
         self.scale.setChecked(settings.gamma == "scale")
         self.hard.setChecked(settings.hard_margin)
@@ -121,5 +121,5 @@ def _tube_text(settings: Settings, fit: Fit | None) -> str:
         return ""
     if not isinstance(task := fit.model.task, Regression):
         return ""
-    width = format_number(settings.epsilon * task.scale(settings)[1], 3)
+    width = typeset_number(settings.epsilon * task.scale(settings)[1], 3)
     return f"± {width} in {fit.project.roles.label}"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from svm_desktop.analysis.picture.rows import Role, RowResults
 from svm_desktop.analysis.picture.terms import TERMS, verdicts
-from svm_desktop.contracts.wording import counted, format_number, format_percent, format_value
+from svm_desktop.contracts.wording import counted, format_percent, format_value, typeset_number
 from svm_desktop.export.predictions import answer_columns
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.row_labels import label_text, target_numbers
@@ -96,11 +96,11 @@ def _class_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
 
 
 def _regression_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
-    facts = [Fact("Predicted", format_number(rows.f[at]))]
+    facts = [Fact("Predicted", typeset_number(rows.f[at]))]
     if ends := _answers(fit, at):
-        facts.append(Fact("Interval", " to ".join(map(format_number, ends.values()))))
+        facts.append(Fact("Interval", " to ".join(map(typeset_number, ends.values()))))
     if not np.isnan(residual := target_numbers(fit.project)[at] - rows.f[at]):
-        facts.append(Fact("Residual", format_number(residual), "Measured minus predicted."))
+        facts.append(Fact("Residual", typeset_number(residual), "Measured minus predicted."))
     return facts
 
 
@@ -109,7 +109,7 @@ def _novelty_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
     return [
         Fact("Predicted", verdicts(rows.f[[at]], rows.role[[at]])[0]),
         Fact("Rank", f"{rank:,} of {len(rows.f):,}", "1 is the most unusual row."),
-        Fact("f", format_number(rows.f[at]), "The decision value: below 0 is unusual."),
+        Fact("f", typeset_number(rows.f[at]), "The decision value: below 0 is unusual."),
     ]
 
 

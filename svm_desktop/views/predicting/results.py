@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Bools, Ints
-from svm_desktop.contracts.wording import counted, format_number, format_proportion, format_value
+from svm_desktop.contracts.wording import counted, format_proportion, format_value, typeset_number
 from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.export.predictions import prediction_table
 from svm_desktop.results.fit import Fit
@@ -120,7 +120,7 @@ class PredictionsView(QWidget):
 def _overview(prediction: Prediction) -> str:
     predicted, rows = prediction.predicted, counted(len(prediction.table), "row")
     if prediction.model.task.is_numeric:
-        ends = dict.fromkeys(map(format_number, (predicted.min(), predicted.max())))
+        ends = dict.fromkeys(map(typeset_number, (predicted.min(), predicted.max())))
         return f"{rows}, predicted as {' to '.join(ends)}"
     if not len(prediction.model.classes):
         return f"{prediction.unusual.sum():,} of {rows} unusual"
@@ -168,7 +168,7 @@ class PredictionsModel(QAbstractTableModel):
         self.frame, self._values = prediction_table(prediction, flags=True), {}
         self._own_count = own = prediction.table.shape[1]
         self._colours, self._wrong = _colours(prediction, fit), prediction.wrong
-        self._format_figure = format_proportion if len(prediction.model.classes) else format_number
+        self._format_figure = format_proportion if len(prediction.model.classes) else typeset_number
         predicted, *shares, flags = range(own, self.frame.shape[1])
         label = np.flatnonzero(prediction.table.columns == fit.project.roles.label).tolist()
         # Flags go before the probabilities of many classes, which would push them out of view.

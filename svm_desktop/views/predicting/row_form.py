@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QScrollArea, QW
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.analysis.preparation.pipeline import Preparation
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import format_number, format_percent, format_value, parse_number
+from svm_desktop.contracts.wording import format_percent, format_value, parse_number, typeset_number
 from svm_desktop.data.features import Schema
 from svm_desktop.data.sparse_columns import SPARSE_COLUMN
 from svm_desktop.views.widgets.layouts import vbox
@@ -90,7 +90,7 @@ class RowForm(QWidget):
         if prediction.lead[0] < 1:
             lines.append("Inside the margin: a close call.")
         if "f" in prediction.figures:
-            lines.append(f"f = {format_number(prediction.figures['f'][0])}; below 0 is unusual.")
+            lines.append(f"f = {typeset_number(prediction.figures['f'][0])}; below 0 is unusual.")
         lines += [f"{flag.texts[0][0].upper()}{flag.texts[0][1:]}." for flag in prediction.flags]
         self.show_text(_answer(prediction, label), "\n".join(lines))
 
@@ -103,7 +103,7 @@ class RowForm(QWidget):
 def _answer(prediction: Prediction, label: str | None) -> str:
     model, answer = prediction.model, prediction.labels[0]
     if model.task.is_numeric:
-        return f"Predicted {label}: {format_number(answer)}"
+        return f"Predicted {label}: {typeset_number(answer)}"
     return (
         f"Predicted {label}: {format_value(answer)}"
         if len(model.classes)
@@ -121,7 +121,7 @@ def _controls(preparation: Preparation) -> dict[str, tuple[QWidget, QLineEdit]]:
     }
     statistics = np.nan_to_num([typical.numbers[0], preparation.low, preparation.high]).T
     for name, numbers in zip(schema.numeric, statistics, strict=True):
-        median, low, high = map(format_number, numbers)
+        median, low, high = map(typeset_number, numbers)
         field = QLineEdit(placeholderText=f"{median} if left empty; training saw {low} to {high}")
         describe(field, name, f"The row's {name}. Left empty, it counts as the training median.")
         controls[name] = (field, field)

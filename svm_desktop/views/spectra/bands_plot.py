@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.analysis.picture.curves import Curves
 from svm_desktop.contracts.arrays import Floats
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.spectra import Bands, Bars
 from svm_desktop.views.canvas.frame import Frame, Layer
 from svm_desktop.views.canvas.legend import LegendEntry
@@ -73,7 +73,7 @@ class BandsPlot(SpectrumPlot):
         parts, x = [super().describe(frame, pixel)], frame.to_positions(pixel)[0]
         if self.bands is not None and (bars := self.bands.bars) is not None:
             under = bars.values[(bars.edges[:, 0] <= x) & (x < bars.edges[:, 1])]
-            parts += [format_number(value, 3) for value in under[:1]]
+            parts += [typeset_number(value, 3) for value in under[:1]]
         return " · ".join(parts)
 
 
@@ -154,7 +154,7 @@ class _BandsLayer(Layer):
         taken: dict[float, QRectF] = {}
         for at in np.argsort(-sizes, kind="stable").tolist():
             position = float(bands.axis.sign * bands.axis.xs[bands.axis.nearest(xs[at])])
-            text = format_number(position)
+            text = typeset_number(position)
             box = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
             x = np.clip(across[at], box.width() / 2, area.width() - box.width() / 2)
             box.moveCenter(QPointF(x, min(down[at], area.height() - box.height() / 2)))

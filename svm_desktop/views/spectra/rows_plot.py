@@ -11,7 +11,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
 from svm_desktop.contracts.arrays import Floats, Ints
-from svm_desktop.contracts.wording import format_number, format_value, listed
+from svm_desktop.contracts.wording import format_value, listed, typeset_number
 from svm_desktop.results.row_labels import row_text, target_numbers
 from svm_desktop.results.spectra import Spectra, row_kinds, spectral_steps
 from svm_desktop.views.canvas.frame import Frame, as_array
@@ -242,7 +242,7 @@ def _third_entries(measured: Spectra) -> list[LegendEntry]:
     entries: list[LegendEntry] = [(None, f"{project.roles.label}:")]
     for third, fill in zip(measured.colours.tolist(), _mean_fills(measured), strict=True):
         if third >= 0:
-            ends = (format_number(end(numbers[kinds == third]), 3) for end in (np.min, np.max))
+            ends = (typeset_number(end(numbers[kinds == third]), 3) for end in (np.min, np.max))
             entries.append((Sprite("line", fill=fill), " to ".join(dict.fromkeys(ends))))
     return entries
 

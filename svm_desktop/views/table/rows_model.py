@@ -179,7 +179,10 @@ class RowsModel(QAbstractTableModel):
         """A long fraction is rounded, or its cell might cut off the exponent."""
         text, value = self.text(row, column)[:_MOST_SHOWN], self.values(column)[self.order[row]]
         is_long = len(text) > _SURE_TO_FIT and isinstance(value, float) and abs(value) < 1e6
-        return format_number(value, 7) if is_long else text
+        if is_long:
+            text = format_number(value, 7)
+        is_negative = text.startswith("-") and self.values(column).dtype.kind in "if"
+        return f"−{text[1:]}" if is_negative else text
 
     def _text_colour(self, position: int, column: int) -> Any:
         theme = self._appearance.theme

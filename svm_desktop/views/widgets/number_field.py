@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import format_number, parse_number
+from svm_desktop.contracts.wording import parse_number, typeset_number
 from svm_desktop.views.widgets.text import ALIGN_RIGHT, describe
 
 _HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
@@ -32,7 +32,7 @@ class NumberField(QLineEdit):
         """Typing that is under way is left alone."""
         self.value = value
         if not self.isModified():
-            self.setText("" if value is None else format_number(value))
+            self.setText("" if value is None else typeset_number(value))
 
     def event(self, event: QEvent) -> bool:
         """Once a number is entered, Undo and Redo are the project's and no longer the text's."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from svm_desktop.analysis.decision_rule import positive_code, wished_class
 from svm_desktop.analysis.wishes import format_wish
-from svm_desktop.contracts.wording import format_number, label_texts
+from svm_desktop.contracts.wording import label_texts, typeset_number
 from svm_desktop.export.report.methods.model import inner_split
 from svm_desktop.export.report.references import Citations
 from svm_desktop.results.fit import Fit
@@ -37,7 +37,7 @@ def threshold(fit: Fit) -> Iterator[str]:
     )
     yield (
         f"The final model predicts “{names[positive]}” where f {'>' if positive else '≤'} "
-        f"{format_number(model.rule.threshold).replace('-', '−')}."
+        f"{typeset_number(model.rule.threshold)}."
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from svm_desktop.analysis.search.description import tuning_sentences
 from svm_desktop.contracts.parameters import KERNELS, NUMBERS, TASKS, Settings
-from svm_desktop.contracts.wording import counted, format_number, listed
+from svm_desktop.contracts.wording import counted, listed, typeset_number
 from svm_desktop.data.splits import CannotSplitError, Validation, split_rows
 from svm_desktop.export.outcome import MODEL_NAMES
 from svm_desktop.export.report.contents import ReportContents
@@ -20,11 +20,11 @@ def model(fit: Fit, cite: Citations) -> Iterator[str]:
     fitted, settings, task = fit.model, fit.model.settings, task_report(fit)
     kernel = KERNELS[settings.kernel]
     values = [
-        f"{NUMBERS[name].symbol} = {format_number(getattr(fitted.expansions.kernel, name))}"
+        f"{NUMBERS[name].symbol} = {typeset_number(getattr(fitted.expansions.kernel, name))}"
         for name in kernel.parameters
     ]
     own = [
-        f"{NUMBERS[name].symbol} = {format_number(getattr(settings, name))}"
+        f"{NUMBERS[name].symbol} = {typeset_number(getattr(settings, name))}"
         for name in TASKS[settings.task].parameters
     ]
     values += ["a hard margin"] if settings.hard_margin else own

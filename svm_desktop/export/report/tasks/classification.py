@@ -15,11 +15,11 @@ from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.analysis.tasks.metrics import format_share
 from svm_desktop.analysis.wishes import format_wish, found_class
 from svm_desktop.contracts.wording import (
-    format_number,
     format_percent,
     format_value,
     label_texts,
     listed,
+    typeset_number,
 )
 from svm_desktop.export.report.prose import with_interval
 from svm_desktop.export.report.table import Facts, ReportTable, Tile, shortened
@@ -148,10 +148,10 @@ class ClassificationReport(TaskReport):
         model, lines = self.model, []
         for at, machine in enumerate(model.expansions.machines):
             bounded = int(machine.bounded.sum())
-            margin = format_number(2 / machine.weight_norm) if machine.weight_norm else "–"
+            margin = typeset_number(2 / machine.weight_norm) if machine.weight_norm else "–"
             counts = [f"{len(machine.support) - bounded:,}", f"{bounded:,}"]
             lines.append(
-                [model.machine_name(at), *counts, format_number(machine.intercept), margin]
+                [model.machine_name(at), *counts, typeset_number(machine.intercept), margin]
             )
         header = ["Machine", "Free vectors", "Bounded vectors", "b", "Margin width"]
         return shortened(ReportTable("Machines", header, lines))
@@ -205,7 +205,7 @@ def _weighting(fit: Fit) -> str:
         class_weights(fit.model.settings, fit.dataset.classes, fit.dataset.target),
         strict=True,
     )
-    return listed([f"{format_number(by)} for “{format_value(name)}”" for name, by in weights])
+    return listed([f"{typeset_number(by)} for “{format_value(name)}”" for name, by in weights])
 
 
 def _multiclass_form(fit: Fit) -> str:

@@ -12,7 +12,7 @@ from svm_desktop.analysis.picture.outputs import tube_radius
 from svm_desktop.analysis.tasks.metrics import format_score
 from svm_desktop.analysis.tasks.regression import Regression
 from svm_desktop.contracts.wording import (
-    format_number,
+    typeset_number,
 )
 from svm_desktop.export.report.prose import with_interval
 from svm_desktop.export.report.table import Facts, ReportTable, Tile
@@ -32,7 +32,7 @@ class RegressionReport(TaskReport):
         target = self.fit.dataset.target[self.model.training_rows]
         own = Regression().restricted_to(target)[0]
         least, most, mean, deviation = map(
-            format_number, (target.min(), target.max(), own.mean, own.deviation)
+            typeset_number, (target.min(), target.max(), own.mean, own.deviation)
         )
         yield f"The target ranged from {least} to {most} (mean {mean}, SD {deviation})."
 
@@ -63,7 +63,7 @@ class RegressionReport(TaskReport):
         )
         if not np.isnan(line.slope):
             yield (
-                f"Predicted against measured values had a slope of {format_number(line.slope, 3)} "
+                f"Predicted against measured values had a slope of {typeset_number(line.slope, 3)} "
                 f"and a bias (predicted minus measured) of {self._error(line.bias)}."
             )
 
@@ -77,7 +77,7 @@ class RegressionReport(TaskReport):
             "Mean": own.mean,
             "Standard deviation": own.deviation,
         }
-        line = [str(self.label), *map(format_number, measures.values())]
+        line = [str(self.label), *map(typeset_number, measures.values())]
         return ReportTable("Target", ["Column", *measures], [line])
 
     def model_sentences(self) -> Iterator[str]:
@@ -94,7 +94,7 @@ class RegressionReport(TaskReport):
         if np.isnan(line.slope):
             return []
         return [
-            ("Slope", "Of predicted against measured values.", format_number(line.slope, 3)),
+            ("Slope", "Of predicted against measured values.", typeset_number(line.slope, 3)),
             ("Bias", "The mean of predicted minus measured.", self._error(line.bias)),
         ]
 

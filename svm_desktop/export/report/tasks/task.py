@@ -9,7 +9,7 @@ from typing import ClassVar
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.analysis.tasks.metrics import METRICS
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.export.outcome import output_scale
 from svm_desktop.export.report.table import Facts, ReportTable, Tile
 from svm_desktop.results.fit import Fit
@@ -91,7 +91,7 @@ class TaskReport(ABC):
         (machine,), (origin, unit) = self.model.expansions.machines, output_scale(self.model)
         bounded = int(machine.bounded.sum())
         counts = [f"{len(machine.support) - bounded:,}", f"{bounded:,}"]
-        line = [*counts, format_number(origin + unit * machine.intercept)]
+        line = [*counts, typeset_number(origin + unit * machine.intercept)]
         return ReportTable("Machine", ["Free vectors", "Bounded vectors", "b"], [line], words=0)
 
     def more_scores(self, held_out: HeldOut) -> list[tuple[str, str, str]]:

@@ -9,7 +9,7 @@ from itertools import count
 
 import pandas as pd
 
-from svm_desktop.contracts.wording import format_number
+from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.data.editing.columns import Formula
 from svm_desktop.data.editing.formulas import FUNCTIONS, reference
 from svm_desktop.data.summaries import Histogram, summarise
@@ -119,4 +119,4 @@ def _preview(edit: Formula, before: Project, after: Project) -> _Preview:
 def _cell(value: str | float) -> str:
     if pd.isna(value):
         return "missing"
-    return shortened(value, 20) if isinstance(value, str) else format_number(value)
+    return shortened(value, 20) if isinstance(value, str) else typeset_number(value)
