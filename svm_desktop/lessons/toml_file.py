@@ -14,7 +14,7 @@ from typing import Any
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import quoted_names
 
-MOST_BYTES = 100_000
+MOST_BYTES = 1_000_000
 _DEEPEST = 8
 _LARGEST = 1e12
 _LONGEST_MESSAGE = 300
@@ -201,6 +201,10 @@ def unknown(name: str, what: str, known: Collection[str]) -> str:
 
 
 def load_table(path: Path) -> TomlTable:
+    return parse_table(path.name, load_text(path))
+
+
+def load_text(path: Path) -> str:
     try:
         if not path.is_file():
             raise InputError(f"There is no file “{path.name}”.")
@@ -211,11 +215,10 @@ def load_table(path: Path) -> TomlTable:
     if len(content) > MOST_BYTES:
         raise InputError(f"“{path.name}” is larger than a lesson's {MOST_BYTES:,} bytes.")
     try:
-        text = content.decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise TomlSource(path.name, "").error(line, "A lesson must be saved as UTF-8.") from error
-    return parse_table(path.name, text)
 
 
 def parse_table(name: str, text: str) -> TomlTable:
