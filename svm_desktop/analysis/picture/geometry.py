@@ -16,10 +16,14 @@ from svm_desktop.contracts.arrays import Floats
 
 def linear_form(model: Model, machine: int, plane: Plane) -> tuple[Floats, float]:
     """(g, c) such that f = g·position + c on the plane, for a linear model."""
-    w = model.expansions.weights(machine)
+    expansions = model.expansions
+    return weights_form(expansions.weights(machine), expansions.machines[machine].intercept, plane)
+
+
+def weights_form(w: Floats, b: float, plane: Plane) -> tuple[Floats, float]:
+    """The same for any w and b."""
     slope = np.array([w @ plane.across, w @ plane.up])
-    at_anchor = w @ plane.origin + model.expansions.machines[machine].intercept
-    return slope, float(at_anchor - slope @ plane.anchor)
+    return slope, float(w @ plane.origin + b - slope @ plane.anchor)
 
 
 def unit_step(slope: Floats, plane: Plane) -> Floats | None:

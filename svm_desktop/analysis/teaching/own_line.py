@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import brentq
 
 from svm_desktop.analysis.teaching.machine_problem import MachineProblem
 from svm_desktop.contracts.arrays import Floats, Ints
 
-_TOUCHING = 5e-3  # How far y·f may be from 1 on a margin plane, given the solver's tolerance.
+TOUCHING = 5e-3  # How far y·f may be from 1 on a margin plane, given the solver's tolerance.
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +61,8 @@ def _score(problem: MachineProblem, distances: Floats, norm: float) -> LineScore
     margins = problem.y * distances * norm
     return LineScore(
         wrong,
-        problem.rows[np.abs(margins - 1) <= _TOUCHING],
-        int((margins < 1 - _TOUCHING).sum()),
+        problem.rows[np.abs(margins - 1) <= TOUCHING],
+        int((margins < 1 - TOUCHING).sum()),
         nearest,
         2 / norm if norm else np.inf,
         problem.primal(norm**2, distances * norm),
@@ -78,3 +80,31 @@ def _best_norm(problem: MachineProblem, clearances: Floats) -> float:
     remaining = gradients.sum() - np.append(0, np.cumsum(gradients[order]))
     ends = np.append(1 / clearances[order], np.inf)
     return max(0.0, float(np.minimum(remaining, ends).max()))
+
+
+def separating_lines(problem: MachineProblem, w: Floats, count: int) -> Floats:
+    """(count, 2, 2): two encoded points on each of many lines with no point on the wrong side.
+
+    They fan out over all the directions that allow one, which are found from that of w. If no line
+    at right angles to w separates the classes, there are none.
+    """
+    positive, negative = problem.x[problem.y > 0], problem.x[problem.y < 0]
+
+    def gap(angle: float) -> tuple[float, float]:
+        normal = np.array([np.cos(angle), np.sin(angle)])
+        return float((negative @ normal).max()), float((positive @ normal).min())
+
+    def room(angle: float) -> float:
+        low, high = gap(angle)
+        return high - low
+
+    start = float(np.arctan2(w[1], w[0]))
+    if room(start) <= 0:
+        return np.empty((0, 2, 2))
+    first, last = (brentq(room, start, start + turn) for turn in (-np.pi, np.pi))
+    angles = np.linspace(first, last, count + 2)[1:-1]
+    low, high = np.transpose([gap(angle) for angle in angles])
+    shares = 0.05 + 0.9 * (np.arange(count) * _GOLDEN_RATIO % 1)  # Evenly, and in no pattern.
+    normals = np.column_stack([np.cos(angles), np.sin(angles)])
+    feet = normals * (low + shares * (high - low))[:, None]
+    return np.stack([feet, feet + normals[:, ::-1] * [1, -1]], axis=1)

@@ -10,11 +10,16 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QSizePolicy, QTabBar, QWidget
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import quoted_names
+from svm_desktop.contracts.wording import format_number, quoted_names
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import ALIGN_RIGHT, emphasise, plain_label, tooltip
+
+
+def short_number(value: float) -> str:
+    """Three digits and a true minus sign, as a lesson's text has them."""
+    return format_number(value, 3).replace("-", "−")
 
 
 class SummaryCard(QWidget):
@@ -82,15 +87,19 @@ class ComparisonTable(QWidget):
                 grid.addWidget(
                     label, row, column, ALIGN_RIGHT if column else Qt.AlignmentFlag.AlignLeft
                 )
-            self._cells[name] = labels[1:]
+            self._cells[name] = labels
 
     def show_column(self, column: int, texts: Sequence[str] | None) -> None:
         """None leaves the column unknown."""
         for at, cells in enumerate(self._cells.values()):
-            cells[column].setText("–" if texts is None else texts[at])
+            cells[column + 1].setText("–" if texts is None else texts[at])
+
+    def show_row(self, name: str, shown: bool) -> None:
+        for cell in self._cells[name]:
+            cell.setVisible(shown)
 
     def row(self, name: str) -> list[str]:
-        return [cell.text() for cell in self._cells[name]]
+        return [cell.text() for cell in self._cells[name][1:]]
 
 
 class PartTabs(QTabBar):

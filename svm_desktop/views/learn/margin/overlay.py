@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,8 @@ from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon
-from svm_desktop.views.canvas.geometry_layer import draw_arrow
+from svm_desktop.views.canvas.geometry_layer import draw_arrow, draw_label_beyond
 from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
-from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.learn.highlight import comparison_colour
 from svm_desktop.views.plots import guarded
 
@@ -31,9 +30,10 @@ class MarginBand:
     """In the axes' units: two points of the line, and the move from it to a margin plane."""
 
     ends: Floats
-    half_width: Floats | None
     wrong: Floats
-    touching: Floats
+    half_width: Floats | None = None
+    touching: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    text: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,25 @@ class Ruler:
     text: str
 
 
+def _across_the_plot(layer: Layer, ends: Floats) -> Floats:
+    """Two pixels far out on the line through two positions."""
+    one, other = layer.frame.to_pixels(ends)
+    along = (other - one) / np.hypot(*(other - one))
+    middle = one + along * ((as_array(layer.rect().center()) - one) @ along)
+    return middle + np.outer([-_FAR_PIXELS, _FAR_PIXELS], along)
+
+
+class LinesLayer(Layer):
+    lines: Floats = np.empty((0, 2, 2))
+
+    def draw(self, painter: QPainter) -> None:
+        colour = QColor(self.theme.text)
+        colour.setAlphaF(0.35)
+        painter.setPen(QPen(colour, 1))
+        for ends in self.lines:
+            painter.drawPolyline(as_polygon(_across_the_plot(self, ends)))
+
+
 class BandLayer(Layer):
     band: MarginBand | None = None
 
@@ -53,10 +72,7 @@ class BandLayer(Layer):
         band, colour = self.band, comparison_colour(self.theme)
         if band is None:
             return
-        one, other = self.frame.to_pixels(band.ends)
-        along = (other - one) / np.hypot(*(other - one))
-        middle = one + along * ((as_array(self.rect().center()) - one) @ along)
-        line = middle + np.outer([-_FAR_PIXELS, _FAR_PIXELS], along)
+        line = _across_the_plot(self, band.ends)
         if band.half_width is not None:
             aside = band.half_width * self.frame.pixels_per_unit
             aside = aside * min(1, _FAR_PIXELS / max(np.hypot(*aside), 1))
@@ -70,6 +86,12 @@ class BandLayer(Layer):
             painter.drawPolyline(as_polygon(line - aside))
         painter.setPen(QPen(colour, 2.4))
         painter.drawPolyline(as_polygon(line))
+        if band.half_width is not None:
+            middle = self.frame.to_pixels(np.array([0.8, 0.2]) @ band.ends)
+            for side in (-1, 1):
+                draw_arrow(painter, middle, middle + side * aside, colour)
+            along = (line[1] - line[0]) / (2 * _FAR_PIXELS)
+            draw_label_beyond(painter, middle, along, band.text, self.theme, self.rect())
         colour.setAlphaF(0.45)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
@@ -89,7 +111,7 @@ class RulerLayer(Layer):
             length = np.hypot(*(end - start))
             along = (end - start) / length if length > 0 else np.array([0.0, 1.0])
             aside = along[::-1] * [1, -1]
-            # A row's distance and its slack lie on one line, so each takes a side of it.
+            # A point's distance and its slack lie on one line, so each takes a side of it.
             aside = aside * np.copysign(1, aside[0]) * (-1 if ruler.kind == "slack" else 1)
             shift = aside * (4 if ruler.kind == "slack" else 0)
             draw_arrow(painter, start + shift, end + shift, QColor(colours[ruler.kind]))
@@ -97,14 +119,8 @@ class RulerLayer(Layer):
                 painter.setPen(QPen(QColor(theme.text), 1.6))
                 for arm in np.eye(2) * 7:
                     painter.drawPolyline(as_polygon(np.array([start - arm, start + arm])))
-            self._label(painter, ruler.text, (start + end) / 2, aside)
-
-    def _label(self, painter: QPainter, text: str, beside: Floats, aside: Floats) -> None:
-        metrics = painter.fontMetrics()
-        half = np.array([metrics.horizontalAdvance(text), metrics.height()]) / 2 + 3
-        centre = beside + aside * (np.abs(aside) @ half + 8)
-        size = as_array(self.rect().bottomRight())
-        draw_label(painter, QPointF(*np.clip(centre, half, size - half)), text, self.theme)
+            beside = (start + end) / 2 + 5 * aside
+            draw_label_beyond(painter, beside, aside, ruler.text, theme, self.rect())
 
 
 class Handle(pg.GraphicsObject):

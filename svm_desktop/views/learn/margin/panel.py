@@ -9,10 +9,13 @@ from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.analysis.teaching.own_line import LineScore
 from svm_desktop.contracts.wording import counted, format_number, format_percent
+from svm_desktop.views.learn.flags import Flags
+from svm_desktop.views.learn.line_tool import UNTRUE_VIEW
 from svm_desktop.views.learn.margin.overlay import Distances
 from svm_desktop.views.learn.tool_widgets import ComparisonTable, SummaryCard, stacked
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.buttons import IconButton, check_box, push_button
+from svm_desktop.views.widgets.buttons import IconButton, push_button
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.text import plain_label
@@ -20,12 +23,22 @@ from svm_desktop.views.widgets.text import plain_label
 AS_GOOD = 1.01
 
 _ROWS = {
-    "Errors": "Training rows on the wrong side of the line.",
+    "Errors": "Training points on the wrong side of the line.",
     "Margin 2/‖w‖": "The width of the band, in scaled units. With a finite C your line is given "
     "the width at which it costs least.",
-    "Rows with slack": "Rows inside the band or on the wrong side.",
-    "Nearest row": "How far the closest row is from the line.",
+    "Points with slack": "Points inside the band or on the wrong side.",
+    "Nearest point": "How far the closest point is from the line.",
     "Cost": "½‖w‖² + C Σ ξ: what training makes as small as it can.",
+}
+_SOFT_ROWS = ("Points with slack", "Cost")
+_BOXES = {
+    "own": ("Your line", "A line to drag by its two handles."),
+    "lines": ("Many other lines", "Draw forty lines that separate the classes with no error."),
+    "optimal": ("The optimal line", "Hide the model's answer to try for it yourself."),
+    "origin": (
+        "Distance from the origin",
+        "Draw |b|/‖w‖ from the place where both scaled features are 0.",
+    ),
 }
 _NUDGES = (
     ("rotate-left", "Turn left", "Turn your line anticlockwise.", 1, 0),
@@ -38,27 +51,21 @@ _NUDGES = (
 class MarginPanel(QObject):
     """`nudged` carries a number of turns and of shifts."""
 
-    switched = Signal()
     nudged = Signal(int, int)
     restarted = Signal()
 
-    def __init__(self, appearance: Appearance, parent: QObject) -> None:
+    def __init__(
+        self, appearance: Appearance, flags: Flags, elements: Elements, parent: QObject
+    ) -> None:
         super().__init__(parent)
         self.summary = SummaryCard(appearance)
         self.table = ComparisonTable(("Yours", "Optimal"), _ROWS)
         self.lengths = FactList()
-        self.hint = plain_label("Click a row to measure it.", muted=True, wrap=True)
-        switch = self.switched.emit
-        self.own = check_box("Your line", "A line to drag by its two handles.", True, switch)
-        self.optimal = check_box(
-            "The optimal line", "Hide the model's answer to try for it yourself.", True, switch
-        )
-        self.origin = check_box(
-            "Distance from the origin",
-            "Draw |b|/‖w‖ from the point where both scaled features are 0.",
-            False,
-            switch,
-        )
+        self.hint = plain_label("Click a point to measure it.", muted=True, wrap=True)
+        text = "None is drawn, since the model's line has errors. A larger C may find one."
+        self.no_lines = plain_label(text, muted=True, wrap=True)
+        self.no_lines.hide()
+        self._flags = flags
         nudges = hbox(spacing=2)
         for icon, name, tip, turns, shifts in _NUDGES:
             nudge = partial(self.nudged.emit, turns, shifts)
@@ -68,22 +75,24 @@ class MarginPanel(QObject):
         nudges.addStretch()
         tip = "Put your line back across the middle of the view."
         nudges.addWidget(push_button("Start again", tip, self.restarted.emit))
+        add = elements.add
+        intro = "Drag the violet line by its two handles. Crosses mark its errors."
         self.widget = stacked(
-            plain_label(
-                "Drag the violet line by its two handles. Crosses mark its errors.", wrap=True
+            add("intro", plain_label(intro, wrap=True)),
+            add("table", self.table),
+            add("nudges", nudges),
+            *(
+                add(name, flags.box(name, title, tip), *[self.no_lines] * (name == "lines"))
+                for name, (title, tip) in _BOXES.items()
             ),
-            self.table,
-            nudges,
-            self.own,
-            self.optimal,
-            self.origin,
-            self.summary,
-            self.lengths,
-            self.hint,
+            add("summary", self.summary),
+            add("lengths", self.lengths, self.hint),
         )
 
     def show_scores(self, own: LineScore, optimal: LineScore, hard_margin: bool) -> None:
-        yours, revealed = self.own.isChecked(), self.optimal.isChecked()
+        yours, revealed = self._flags["own"], self._flags["optimal"]
+        for name in _SOFT_ROWS:
+            self.table.show_row(name, not hard_margin)
         self.table.show_column(0, _column(own) if yours else None)
         self.table.show_column(1, _column(optimal) if revealed else None)
         self.summary.setVisible(yours)
@@ -94,27 +103,26 @@ class MarginPanel(QObject):
             self.table.show_column(column, None)
         self.show_distances(Distances(), None)
         self.summary.setVisible(trained)
-        detail = "Choose the feature plane above the canvas, with two columns that both vary."
-        self.summary.set_text("Lengths are not true in this view", detail, warning=True)
+        self.summary.set_text(*UNTRUE_VIEW, warning=True)
 
     def show_distances(self, distances: Distances, row_id: int | None) -> None:
         named = [
             ("Origin to boundary", distances.origin, "|b|/‖w‖, in scaled units."),
             (
-                f"Row {(row_id or 0) + 1} to boundary",
+                f"Point {(row_id or 0) + 1} to boundary",
                 distances.distance,
                 "|f|/‖w‖, in scaled units.",
             ),
             (
                 "Its slack ξ",
                 distances.slack,
-                "1 − yf: how far short of its margin plane, in half margins.",
+                "1 − yf: how far short of its edge of the band, in half margins.",
             ),
         ]
         self.lengths.show_facts(
             [Fact(name, format_number(x, 3), tip) for name, x, tip in named if x is not None]
         )
-        self.hint.setVisible(row_id is None and self.optimal.isChecked())
+        self.hint.setVisible(row_id is None and self._flags["optimal"])
 
 
 def _column(score: LineScore) -> list[str]:
@@ -133,15 +141,15 @@ def _summary(own: LineScore, optimal: LineScore, hard_margin: bool) -> tuple[str
     if not hard_margin:
         return (
             f"Yours costs {format_number(own.cost / optimal.cost, 3)} times as much",
-            "With a finite C, rows may enter the margin at a price. "
+            "With a finite C, points may enter the margin at a price. "
             "The best line has the least cost, which weighs width against slack.",
         )
     if len(own.wrong):
         return (
-            f"{counted(len(own.wrong), 'row')} on the wrong side",
-            "A hard margin needs a line that parts the classes completely.",
+            f"{counted(len(own.wrong), 'point')} on the wrong side",
+            "A hard margin needs a line that separates the classes completely.",
         )
     return (
         f"{format_percent(own.margin / optimal.margin)} of the widest margin",
-        "Your line parts the classes. Its margin stops at the row lit in violet; move away.",
+        "Your line separates the classes. Its margin stops at the point lit in violet.",
     )

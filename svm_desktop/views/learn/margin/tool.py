@@ -9,152 +9,148 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.teaching.machine_problem import machine_problem
-from svm_desktop.analysis.teaching.own_line import score_line, score_weights
+from svm_desktop.analysis.teaching.own_line import score_line, score_weights, separating_lines
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import counted
-from svm_desktop.project import edits
-from svm_desktop.project.view import numeric_features
 from svm_desktop.results.scene import Scene
+from svm_desktop.views.learn.flags import Flags
+from svm_desktop.views.learn.line_tool import LineTool
 from svm_desktop.views.learn.margin.overlay import (
     BandLayer,
     Distances,
     Handle,
+    LinesLayer,
     MarginBand,
     RulerLayer,
     measure,
 )
 from svm_desktop.views.learn.margin.panel import MarginPanel
-from svm_desktop.views.learn.quick_fixes import setting_fix, subset_fix, two_clouds_fix
-from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool, as_flag, as_place
-from svm_desktop.workspace.workspace import Document, new_document
+from svm_desktop.views.learn.tool import as_place
+from svm_desktop.views.learn.tool_widgets import short_number
 
 _ANSWER_LAYERS = frozenset({"boundary", "margins", "support", "weights", "slack"})
-_MOST_ROWS = 100_000
+_LINES = 40
 _TURN = np.radians(1)
 _SHIFT_PIXELS = 2
 _CLOSEST_HANDLES_PIXELS = 4
 
 
-class MarginTool(TeachingTool):
+class MarginTool(LineTool):
     name = "margin"
     title = "Why this margin"
     tip = "Drag a line of your own and compare its margin and errors with the optimal one's."
     share = 0.3
     FACTS: ClassVar = {
         "own_margin": "The width of your line's margin; 0 if it has none.",
-        "own_errors": "The rows on the wrong side of your line.",
+        "own_errors": "The points on the wrong side of your line.",
         "own_cost": "Your line's ½‖w‖² + C Σ ξ.",
         "optimal_margin": "The model's margin, 2/‖w‖.",
-        "optimal_errors": "The rows on the wrong side of the model's line.",
+        "optimal_errors": "The points on the wrong side of the model's line.",
         "optimal_cost": "The model's ½‖w‖² + C Σ ξ.",
         "margin_share": "Your margin over the model's.",
         "line_moves": "How often your line has been moved.",
+        "lines_shown": "How many other separating lines are drawn.",
         "optimal_shown": "Whether the model's line is in view.",
         "origin_shown": "Whether the distance from the origin is drawn.",
         "origin_distance": "|b|/‖w‖.",
-        "row_distance": "|f|/‖w‖ of the selected row.",
-        "row_slack": "ξ of the selected row.",
+        "row_distance": "|f|/‖w‖ of the selected point.",
+        "row_slack": "ξ of the selected point.",
     }
     OPTIONS: ClassVar = {
         "line": "The two handles, as [[x, y], [x, y]] in the axes' units.",
         "own": "Whether your line is shown.",
+        "band": "Whether your line has its band, with the width written on it.",
+        "lines": "Whether many other lines that separate the classes are drawn.",
         "optimal": "Whether the model's line is shown.",
         "origin": "Whether the distance from the origin is drawn.",
+        "distances": "Whether the selected point's distance and slack are drawn.",
+    }
+    ELEMENTS: ClassVar = {
+        "intro": "The sentence that says what to drag.",
+        "table": "Your line's figures beside the model's.",
+        "nudges": "The buttons that turn, move and restart your line.",
+        "own": "The check box of your line.",
+        "lines": "The check box of the many separating lines.",
+        "optimal": "The check box of the model's line.",
+        "origin": "The check box of the distance from the origin.",
+        "summary": "How near your line is to the best, in words.",
+        "lengths": "The distances that are drawn, as numbers.",
     }
 
     def build(self) -> QWidget:
         canvas = self.shell.canvas
         self.ends: Floats | None = None
-        self.panel = MarginPanel(self.shell.appearance, self)
+        self.flags = Flags(
+            self._switch,
+            own=True,
+            band=True,
+            lines=False,
+            optimal=True,
+            origin=False,
+            distances=True,
+        )
+        self.panel = MarginPanel(self.shell.appearance, self.flags, self.elements, self)
+        self.lines_layer = LinesLayer(canvas.frame, canvas.appearance, -16)
         self.band_layer = BandLayer(canvas.frame, canvas.appearance, -15)
         self.ruler_layer = RulerLayer(canvas.frame, canvas.appearance, 5)
         self.handles = (Handle(canvas), Handle(canvas))
         self.handles[0].moved.connect(lambda position: self._drag(0, position))
         self.handles[1].moved.connect(lambda position: self._drag(1, position))
-        self.panel.switched.connect(self._switch)
         self.panel.nudged.connect(self._nudge)
         self.panel.restarted.connect(self._restart)
-        canvas.renderer.scene_changed.connect(self._draw)
+        self._lines_of: Scene | None = None
         return self.panel.widget
 
-    def example(self) -> QuickFix:
-        return two_clouds_fix()
-
-    def blocker(self) -> Blocker | None:
-        project, view = self.trainer.target, self.workspace.view
-        features, numeric = project.roles.features, numeric_features(project)
-        if len(features) != 2 or len(numeric) != 2:
-            text = (
-                "A line on the screen is the whole boundary only with exactly two features, both "
-                f"numbers. This model has {counted(project.feature_count, 'feature')}."
-            )
-            cut = QuickFix("Try it on the two columns in view", self._two_columns)
-            return Blocker(text, (*[cut] * ({view.x, view.y} <= {*numeric}), two_clouds_fix()))
-        if project.settings.steps:
-            text = "With preparation steps, a line on the screen is no line to the model."
-            bare = setting_fix(self.workspace, "Remove the steps", steps=())
-            return Blocker(text, (bare, two_clouds_fix()))
-        if project.settings.kernel != "linear":
-            text = "Only a linear model has a straight boundary to set your own line against."
-            linear = setting_fix(self.workspace, "Use the linear kernel", kernel="linear")
-            return Blocker(text, (linear, two_clouds_fix()))
-        if len(project.ids) > _MOST_ROWS:
-            text = f"Your line is scored as you drag it, on up to {_MOST_ROWS:,} rows."
-            return Blocker(text, (subset_fix(self.workspace, 1000),))
-        return None
-
     def enter(self) -> None:
-        self.ends, self._moves = None, 0
         self._axes: tuple[str | None, ...] | None = None
         self._layers, self._map = self.workspace.view.layers, self.workspace.view.map
-        self._framed = False
-        self.override_view(kind="features", equal_axes=True)
-        for box in (self.panel.own, self.panel.optimal):  # A lesson may have hidden one.
-            box.setChecked(True)
-        self._switch()
-
-    def refresh(self) -> None:
-        self.choose_one_machine()
-        self._draw()
-
-    def leave(self) -> None:
-        self._clear()
+        self.ends, self._moves = None, 0
+        super().enter()
 
     def set_option(self, name: str, value: Any) -> None:
         if name != "line":
-            boxes = {
-                "own": self.panel.own,
-                "optimal": self.panel.optimal,
-                "origin": self.panel.origin,
-            }
-            boxes[name].setChecked(as_flag(name, value))
+            self.flags.set(name, value)
             return
         places = [as_place(name, end) for end in value] if isinstance(value, list | tuple) else []
         if len(places) != 2 or places[0] == places[1]:
             raise InputError("“line” must be two different places, such as [[0, 0], [1, 1]].")
         self.ends, self._axes = np.array(places), None
-        self._draw()
+        self.redraw()
 
-    def _two_columns(self) -> Document:
-        view = self.workspace.view
-        project = edits.set_features(self.workspace.project, map(str, (view.x, view.y)))
-        source = replace(project.source, name=f"Two columns of {project.source.name}")
-        project = edits.set_settings(replace(project, source=source), kernel="linear")
-        return new_document(project, replace(view, ranges=None))
+    def options(self) -> dict[str, Any]:
+        return self.flags.values | ({} if self.ends is None else {"line": self.ends.tolist()})
+
+    def reset(self) -> None:
+        self.ends, self._moves = None, 0
+        self.flags.reset()
+        self._switch()
+
+    def show_nothing(self, trained: bool) -> None:
+        self.band_layer.band, self.ruler_layer.rulers = None, ()
+        self._show_lines(None)
+        self.band_layer.update()
+        self.ruler_layer.update()
+        for handle in self.handles:
+            handle.place(None)
+        self.panel.show_nothing(trained)
+
+    def show_scene(self, scene: Scene) -> None:
+        self._show_lines(scene if self.flags["lines"] else None)
+        self._compare(scene)
+        self._measure(scene)
 
     def _switch(self) -> None:
         """The crosses mark the errors of the user's line while there is one."""
         if not self.active:
             return
-        layers, optimal = self._layers, self.panel.optimal.isChecked()
-        if self.panel.own.isChecked() or not optimal:
+        layers, optimal = self._layers, self.flags["optimal"]
+        if self.flags["own"] or not optimal:
             layers -= {"errors"}
         self.override_view(
             layers=layers if optimal else layers - _ANSWER_LAYERS,
             map=self._map if optimal else "none",
         )
-        self._draw()
+        self.redraw()
 
     def _drag(self, handle: int, position: Floats) -> None:
         if self.ends is not None:
@@ -178,32 +174,25 @@ class MarginTool(TeachingTool):
         if np.hypot(*(other - one)) >= _CLOSEST_HANDLES_PIXELS:
             self.ends = ends
             self._moves += 1
-            self._draw()
+            self.redraw()
 
     def _restart(self) -> None:
         self.ends = None
-        self._draw()
+        self.redraw()
 
-    def _clear(self) -> None:
-        self.band_layer.band, self.ruler_layer.rulers = None, ()
-        self.band_layer.update()
-        self.ruler_layer.update()
-        for handle in self.handles:
-            handle.place(None)
-
-    def _draw(self) -> None:
-        if not self.active:
+    def _show_lines(self, scene: Scene | None) -> None:
+        if scene is self._lines_of:
             return
-        scene = self.shell.canvas.shown
-        if scene is None or not _measurable(scene):
-            self._clear()
-            self.panel.show_nothing(scene is not None and scene.rows is not None)
-            return
-        if not self._framed and scene.view.equal_axes:
-            self._framed = True
-            self.shell.canvas.zoom_to_rows()
-        self._compare(scene)
-        self._measure(scene)
+        self._lines_of, lines = scene, np.empty((0, 2, 2))
+        if scene is not None:
+            fit, plane, machine = scene.fit, scene.plane, scene.machine
+            assert plane is not None and machine is not None
+            problem = machine_problem(fit.model, fit.dataset, fit.x, machine)
+            found = separating_lines(problem, fit.model.expansions.weights(machine), _LINES)
+            lines = plane.project(found.reshape(-1, 2)).reshape(-1, 2, 2)
+        self.lines_layer.lines = lines
+        self.lines_layer.update()
+        self.panel.no_lines.setVisible(scene is not None and not len(lines))
 
     def _compare(self, scene: Scene) -> None:
         fit, plane, machine = scene.fit, scene.plane, scene.machine
@@ -223,10 +212,11 @@ class MarginTool(TeachingTool):
         normal = ((self.ends[1] - self.ends[0]) * plane.scales)[::-1] * [1, -1]
         unit = normal / np.hypot(*normal) / plane.scales
         half_width = unit * own.margin / 2 if 0 < own.margin < np.inf else None
-        band = MarginBand(
-            self.ends, half_width, scene.positions[own.wrong], scene.positions[own.touching]
-        )
-        shown = self.panel.own.isChecked()
+        band = MarginBand(self.ends, scene.positions[own.wrong])
+        if self.flags["band"]:
+            touching, text = scene.positions[own.touching], f"margin {short_number(own.margin)}"
+            band = replace(band, half_width=half_width, touching=touching, text=text)
+        shown = self.flags["own"]
         self.band_layer.band = band if shown else None
         self.band_layer.update()
         for handle, end in zip(self.handles, self.ends, strict=True):
@@ -242,21 +232,22 @@ class MarginTool(TeachingTool):
                 "optimal_cost": best.cost,
                 "margin_share": own.margin / best.margin if best.margin < np.inf else None,
                 "line_moves": self._moves,
-                "optimal_shown": self.panel.optimal.isChecked(),
-                "origin_shown": self.panel.origin.isChecked(),
+                "lines_shown": len(self.lines_layer.lines),
+                "optimal_shown": self.flags["optimal"],
+                "origin_shown": self.flags["origin"],
             }
         )
 
     def _measure(self, scene: Scene) -> None:
-        selection = self.workspace.selection
-        rows = scene.fit.project.positions(selection) if len(selection) == 1 else [-1]
-        row = None if rows[0] < 0 else int(rows[0])
+        row = self.selected_row(scene) if self.flags["distances"] else None
         distances = Distances()
-        if self.panel.optimal.isChecked():
-            distances = measure(scene, row, self.panel.origin.isChecked())
+        if self.flags["optimal"]:
+            distances = measure(scene, row, self.flags["origin"])
         self.ruler_layer.rulers = distances.rulers
         self.ruler_layer.update()
-        self.panel.show_distances(distances, None if row is None else int(selection[0]))
+        self.panel.show_distances(
+            distances, None if row is None else int(scene.fit.project.ids[row])
+        )
         self.report(
             {
                 "origin_distance": distances.origin,
@@ -264,10 +255,3 @@ class MarginTool(TeachingTool):
                 "row_slack": distances.slack,
             }
         )
-
-
-def _measurable(scene: Scene) -> bool:
-    if scene.plane is None or scene.machine is None or scene.rows is None:
-        return False
-    linear = scene.fit.model.settings.kernel == "linear"
-    return linear and scene.fit.x.shape[1] == 2 and bool(scene.plane.scales.all())

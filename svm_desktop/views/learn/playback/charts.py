@@ -2,66 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver import SmoStep
-from svm_desktop.views.canvas.frame import FixedFrame, Frame, Layer, as_array, as_polygon
+from svm_desktop.views.canvas.frame import as_polygon
 from svm_desktop.views.canvas.geometry_layer import draw_arrow
 from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.learn.highlight import HIGHLIGHTER, comparison_colour
-from svm_desktop.views.plots import Plot
-from svm_desktop.views.theme import Appearance, Theme, mix
-from svm_desktop.views.widgets.text import tooltip
+from svm_desktop.views.learn.painted_chart import PaintedChart
+from svm_desktop.views.theme import LIGHT, Appearance, Theme, mix
 
 _MOST_CURVE_POINTS = 1500
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-class _CallbackLayer(Layer):
-    def __init__(
-        self, frame: Frame, appearance: Appearance, draw: Callable[[QPainter], None]
-    ) -> None:
-        super().__init__(frame, appearance, 0)
-        self._draw = draw
-
-    def draw(self, painter: QPainter) -> None:
-        self._draw(painter)
-
-
-class _PaintedChart(Plot):
-    """Fixed axes around a picture that a subclass draws. `picked` carries an x clicked at."""
-
-    picked = Signal(float)
-
-    def __init__(self, name: str, tip: str, appearance: Appearance) -> None:
-        frame = FixedFrame()
-        super().__init__(name, appearance, viewBox=frame)
-        self.frame, self.layer = frame, _CallbackLayer(frame, appearance, self.draw)
-        self.setToolTip(tooltip(tip))
-        self.setMinimumSize(150, 110)
-        self.plotItem.layout.setContentsMargins(2, 8, 8, 2)
-        self.getAxis("left").setWidth(self.fontMetrics().height() * 3.2)
-        for signal in (frame.clicked, frame.dragged):
-            signal.connect(self._pick)
-
-    def draw(self, painter: QPainter) -> None:
-        raise NotImplementedError
-
-    def sizeHint(self) -> Any:
-        return self.minimumSize()
-
-    def _pick(self, event: Any) -> None:
-        self.picked.emit(self.frame.to_positions(as_array(event.pos()))[0])
-
-
-class BoxChart(_PaintedChart):
+class BoxChart(PaintedChart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
             "The two multipliers must stay in the box 0 ≤ α ≤ C, and on the line where Σ αy = 0. "
@@ -69,7 +32,7 @@ class BoxChart(_PaintedChart):
         )
         super().__init__("The pair in its box", tip, appearance)
         self.step: SmoStep | None = None
-        self.set_titles("α of row i", "α of row j")
+        self.set_titles("α of point i", "α of point j")
         self.frame.setAspectLocked(True)
 
     def show_step(self, step: SmoStep | None) -> None:
@@ -78,7 +41,7 @@ class BoxChart(_PaintedChart):
             # With a large C the whole box would leave the move too small to see.
             reach = max(*step.before, *step.after)
             side = max(step.box) if max(step.box) <= 6 * reach else 1.5 * reach
-            self.frame.set_ranges((-0.18 * side, 1.22 * side, -0.18 * side, 1.22 * side))
+            self.set_ranges((-0.18 * side, 1.22 * side, -0.18 * side, 1.22 * side))
         self.layer.update()
 
     def numbers(self) -> pd.DataFrame:
@@ -121,24 +84,29 @@ class BoxChart(_PaintedChart):
         draw_arrow(painter, start, end, QColor(theme.text))
 
 
-class AlphaChart(_PaintedChart):
+class AlphaChart(PaintedChart):
     def __init__(self, appearance: Appearance) -> None:
-        tip = "One bar for each row that SMO picks; the rest stay at 0. Click one to select it."
+        tip = "One bar for each point that SMO picks; the rest stay at 0. Click one to select it."
         super().__init__("Multipliers", tip, appearance)
         self.alpha: Floats = np.empty(0)
         self.highlighted: Ints = np.empty(0, dtype=np.intp)
         self._colour_indices = self.highlighted
         self._limits = self.alpha
+        self._before: Sequence[float] = ()
         self.getAxis("bottom").setTicks([[]])
         self.getAxis("bottom").setStyle(showValues=False)
 
     def show_rows(self, colour_indices: Ints, limits: Floats, highest: float) -> None:
         self._colour_indices, self._limits = colour_indices, limits
-        self.set_titles(f"the {len(colour_indices):,} rows ever picked", "α, up to C")
-        self.frame.set_ranges((-0.5, len(colour_indices) - 0.5, 0, 1.25 * highest))
+        self.set_titles(
+            f"the {len(colour_indices):,} points ever picked",
+            "α, up to C" if np.isfinite(limits).all() else "α",
+        )
+        self.set_ranges((-0.5, len(colour_indices) - 0.5, 0, 1.25 * highest))
 
-    def show_alpha(self, alpha: Floats, highlighted: Ints) -> None:
-        self.alpha, self.highlighted = alpha, highlighted
+    def show_alpha(self, alpha: Floats, highlighted: Ints, before: Sequence[float] = ()) -> None:
+        """`before` is the α that each highlighted bar had a step earlier."""
+        self.alpha, self.highlighted, self._before = alpha, highlighted, before
         self.layer.update()
 
     def numbers(self) -> pd.DataFrame:
@@ -150,11 +118,8 @@ class AlphaChart(_PaintedChart):
             return
         theme, area = self.appearance.theme, self.frame.rect()
         slot, bars = area.width() / len(self.alpha), np.arange(len(self.alpha))
-        width, highlight_width = slot * (0.8 if slot > 3 else 1), max(slot, 5)
+        width = slot * (0.8 if slot > 3 else 1)
         tops = self.frame.to_pixels(np.column_stack([bars, self.alpha]))
-        for x, _ in tops[self.highlighted]:
-            highlighted = QRectF(x - highlight_width / 2, 0, highlight_width, area.height())
-            painter.fillRect(highlighted, _highlight(theme))
         for (x, y), colour_index in zip(tops.tolist(), self._colour_indices.tolist(), strict=True):
             painter.fillRect(
                 QRectF(x - width / 2, y, width, area.height() - y), class_colour(colour_index)
@@ -163,15 +128,30 @@ class AlphaChart(_PaintedChart):
             ceiling = self.frame.to_pixels(np.column_stack([bars, self._limits]))
             painter.setPen(QPen(QColor(theme.muted), 1, Qt.PenStyle.DashLine))
             painter.drawPolyline(as_polygon(ceiling))
+        for bar, before, name in zip(self.highlighted.tolist(), self._before, "ij", strict=False):
+            self._mark_move(painter, bar, before, name, width)
+
+    def _mark_move(
+        self, painter: QPainter, bar: int, before: float, name: str, width: float
+    ) -> None:
+        """An arrow from the old height to the new, under a round badge like the canvas's ring."""
+        theme, radius = self.appearance.theme, painter.fontMetrics().height() * 0.6
+        old, new = self.frame.to_pixels(np.array([(bar, before), (bar, self.alpha[bar])]))
+        draw_arrow(painter, old, new, QColor(theme.text), 1.6 if width > 6 else 1)
+        x = np.clip(new[0], radius, self.frame.width() - radius)
+        centre = QPointF(x, max(min(old[1], new[1]) - radius - 3, radius))
         painter.setPen(QPen(QColor(theme.text), 1))
-        for bar, name in zip(self.highlighted.tolist(), "ij", strict=False):
-            x, y = tops[bar]
-            painter.drawRect(QRectF(x - width / 2, y, width, area.height() - y))
-            draw_label(painter, QPointF(min(max(x, 5), area.width() - 5), 9), name, theme)
+        painter.setBrush(QColor(HIGHLIGHTER))
+        painter.drawEllipse(centre, radius, radius)
+        painter.setPen(QColor(LIGHT.text))
+        badge = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, name)
 
 
-class ObjectiveChart(_PaintedChart):
+class ObjectiveChart(PaintedChart):
     """`curves` maps "primal", "dual" and "descent" to their values after 0, 1, 2… steps."""
+
+    _ticks: Sequence[tuple[int, str]] = ()
 
     def __init__(self, appearance: Appearance) -> None:
         tip = (
@@ -183,7 +163,6 @@ class ObjectiveChart(_PaintedChart):
         self._objectives = self.curves
         self._position = 0
         self.set_titles("step", "objective")
-        self.getAxis("left").setWidth(self.fontMetrics().height() * 4.3)
 
     def show_curves(self, curves: dict[str, Floats], logarithmic: bool = False) -> None:
         self.curves = self._objectives = curves
@@ -194,18 +173,23 @@ class ObjectiveChart(_PaintedChart):
             span = (0, np.clip(1.2 * start, 1.5 * optimum, 6 * optimum))
             if logarithmic:
                 highest = max(values.max() for values in curves.values())
-                span = tuple(np.log10([optimum / 10, min(3 * highest, 1e12 * optimum)]))
+                span = tuple(np.log10([optimum / 10, min(3 * highest, 1e5 * optimum)]))
                 self.curves = {
                     name: np.log10(np.maximum(values, optimum / 10))
                     for name, values in curves.items()
                 }
-            self.getAxis("left").setLogMode(logarithmic)
-            self.frame.set_ranges((-0.01 * length, 1.02 * length, *span))
+            powers = range(math.ceil(span[0]), math.floor(span[1]) + 1) if logarithmic else ()
+            self._ticks = [(power, _power_of_ten(power)) for power in powers]
+            self.getAxis("left").setTicks([self._ticks] if logarithmic else None)
+            self.set_ranges((-0.01 * length, 1.02 * length, *span))
         self.layer.update()
 
     def numbers(self) -> pd.DataFrame:
         columns = {name: pd.Series(values) for name, values in self._objectives.items()}
         return pd.DataFrame(columns).reset_index(names="step")
+
+    def left_labels(self) -> list[str]:
+        return [text for _, text in self._ticks] or super().left_labels()
 
     def show_position(self, position: int) -> None:
         self._position = position
@@ -237,6 +221,10 @@ class ObjectiveChart(_PaintedChart):
             painter.fillRect(box, QColor(theme.base))
             painter.setPen(colours[name])
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
+
+
+def _power_of_ten(power: int) -> str:
+    return f"{10**power:,}" if 0 <= power < 4 else f"10{str(power).translate(_RAISED)}"
 
 
 def _highlight(theme: Theme) -> QColor:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import numpy as np
-from PySide6.QtCore import QPointF, Signal
+from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
+from svm_desktop.analysis.picture.geometry import weights_form
 from svm_desktop.analysis.teaching import descent
 from svm_desktop.analysis.teaching.descent import Descent, Outcome
 from svm_desktop.analysis.teaching.playback import Recording
@@ -17,19 +17,22 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon
+from svm_desktop.views.canvas.frame import Layer
 from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.learn.highlight import comparison_colour
+from svm_desktop.views.learn.line_tool import screen_line
 from svm_desktop.views.learn.quick_fixes import setting_fix
 from svm_desktop.views.learn.tool import Blocker, QuickFix
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.buttons import check_box, push_button
-from svm_desktop.views.widgets.layouts import FlowLayout, captioned, vbox
+from svm_desktop.views.widgets.elements import Elements
+from svm_desktop.views.widgets.layouts import FlowLayout, captioned, hbox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe, plain_label
 
 _FIRST_PASSES = 300
 _DIVERGING_RATE = 2.5
+_RUN_AWAY = 100  # Times the objective at the start.
 _ENDINGS: dict[Outcome, str] = {
     "arrived": "It has arrived, within 1 % of the optimum.",
     "slow": "It is still on its way: raise the rate or the passes.",
@@ -39,40 +42,42 @@ _ENDINGS: dict[Outcome, str] = {
 
 
 class DescentLine(Layer):
-    """Where gradient descent's f is 0 on the plane in view."""
+    """Gradient descent's boundary and band on the plane in view, or a note that it has none."""
 
     form: tuple[Floats, float] | None = None
+    note = ""
 
-    def show_weights(self, scene: Scene | None, weights: Floats | None) -> None:
-        self.form = None
-        if scene is not None and scene.plane is not None and weights is not None:
-            plane, w = scene.plane, weights[:-1]
-            if len(w) == len(plane.origin):
-                slope = np.array([w @ plane.across, w @ plane.up])
-                self.form = (slope, w @ plane.origin + weights[-1] - slope @ plane.anchor)
+    def show_weights(self, scene: Scene | None, weights: Floats | None, note: str = "") -> None:
+        self.form, self.note = None, note
+        plane = None if scene is None else scene.plane
+        if plane is not None and weights is not None and len(weights) == len(plane.origin) + 1:
+            self.form = weights_form(weights[:-1], weights[-1], plane)
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        if self.form is None or not self.form[0].any():
+        area, colour = self.rect(), comparison_colour(self.theme)
+        if self.note:
+            centre = QPointF(area.center().x(), 1.6 * painter.fontMetrics().height())
+            draw_label(painter, centre, self.note, self.theme, area.width() - 30, pad=8)
+        line = None if self.form is None else screen_line(self.frame, *self.form)
+        if line is None:
             return
-        (slope, offset), centre = self.form, as_array(self.rect().center())
-        normal = slope / self.frame.pixels_per_unit
-        size = np.hypot(*normal)
-        foot = centre - (slope @ self.frame.to_positions(centre) + offset) / size * normal / size
-        along = normal[::-1] * [1, -1] / size
-        painter.setPen(QPen(comparison_colour(self.theme), 2.4))
-        painter.drawPolyline(as_polygon(foot + np.outer([-5000, 5000], along)))
-        at = foot + along * np.copysign(centre.min() * 0.65, along[0])
+        painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine))
+        for f in (-1, 1):
+            line.draw(painter, f)
+        painter.setPen(QPen(colour, 2.4))
+        line.draw(painter)
+        at = line.foot + line.along * min(area.width(), area.height()) / 3
         draw_label(painter, QPointF(*at.clip(-1e5, 1e5)), "descent", self.theme)
 
 
-class DescentPanel(QWidget):
+class DescentPanel(QObject):
     """`run` is the finished descent, if switched on. With no rate set, a good one is found."""
 
     changed = Signal()
 
-    def __init__(self, shell: Shell) -> None:
-        super().__init__()
+    def __init__(self, shell: Shell, elements: Elements) -> None:
+        super().__init__(shell.window)
         self.run: Descent | None = None
         self._shell = shell
         self._recording: Recording | None = None
@@ -80,15 +85,15 @@ class DescentPanel(QWidget):
         self._rate: float | None = None
         self._passes = _FIRST_PASSES
         self._quick_fix: QuickFix | None = None
-        tip = "Minimise the primal directly: one pass over the rows for each step of SMO."
+        tip = "Minimise the primal directly: one pass over the points for each step of SMO."
         self.switch = check_box("Race gradient descent", tip, False, self._start)
         tip = "Each pass moves w and b by this much times the gradient. Above 2 it diverges."
         self.rate = NumberField("Learning rate", tip)
-        self.passes = NumberField("Passes", "How many times it goes over the rows.", self._passes)
+        self.passes = NumberField("Passes", "How many times it goes over the points.", self._passes)
         self.note = plain_label(wrap=True)
         self._fix = push_button("", "", lambda: self._quick_fix and self._quick_fix.apply())
-        self._fields = QWidget()
-        self._lay_out()
+        self._fields, self._presets = QWidget(), QWidget()
+        self.holders = self._lay_out(elements)
         self._slot = shell.workspace.jobs.slot(done=self._take, failed=shell.notices.problem)
         for signal in (self._slot.failed, self._slot.stopped):
             signal.connect(self.switch.toggle)
@@ -117,28 +122,53 @@ class DescentPanel(QWidget):
         self._start()
 
     def reset(self) -> None:
-        self._recording = self._rate = None
+        self._rate = None
         self.switch.setChecked(False)
         self.set_passes(_FIRST_PASSES)
+
+    def options(self) -> dict[str, float | bool]:
+        rate = {} if self._rate is None else {"rate": self._rate}
+        return {"race": self.switch.isChecked(), **rate, "passes": self._passes}
+
+    def has_run_away(self, position: int) -> bool:
+        """Its w then flips and grows along one direction, so its line would pass for a good one."""
+        run = self.run
+        if run is None or self.outcome != "diverged":
+            return False
+        done = min(position, run.passes)
+        return done == run.passes or bool(run.primal[done] > _RUN_AWAY * run.primal[0])
 
     def show_position(self, position: int) -> None:
         run, outcome = self.run, self.outcome
         if run is not None and outcome is not None:
             done = min(position, run.passes)
             ending = _ENDINGS[outcome] if done == run.passes else ""
-            cost = format_number(run.primal[done])
+            is_huge = run.primal[done] > 1e6 * self._optimum
+            cost = (
+                "over a million times the optimum" if is_huge else format_number(run.primal[done])
+            )
             self.note.setText(f"Pass {done:,} of {run.passes:,}: primal {cost}. {ending}")
 
-    def _lay_out(self) -> None:
-        fields = FlowLayout(self._fields)
-        fields.addWidget(captioned("rate", self.rate))
-        fields.addWidget(captioned("passes", self.passes))
-        for title, tip, rate in (
-            ("Good rate", "Try twenty rates and take the best.", None),
-            ("Too high", "Set a rate that diverges.", _DIVERGING_RATE),
-        ):
-            fields.addWidget(push_button(title, tip, lambda rate=rate: self.set_rate(rate)))  # type: ignore[misc]
-        vbox(self.switch, self._fields, self.note, self._fix, parent=self, spacing=3)
+    def _lay_out(self, elements: Elements) -> list[QWidget]:
+        hbox(captioned("rate", self.rate), captioned("passes", self.passes), parent=self._fields)
+        hbox(
+            push_button(
+                "Good rate", "Try twenty rates and take the best.", lambda: self.set_rate(None)
+            ),
+            push_button(
+                "Too high", "Set a rate that diverges.", lambda: self.set_rate(_DIVERGING_RATE)
+            ),
+            parent=self._presets,
+        )
+        settings = QWidget()
+        flow = FlowLayout(settings)
+        flow.addWidget(elements.add("rate", self._fields))
+        flow.addWidget(elements.add("presets", self._presets))
+        return [
+            elements.add("race", self.switch),
+            settings,
+            elements.add("descent", self.note, self._fix),
+        ]
 
     def _typed(self, setter: Callable[[float], None], value: float) -> None:
         try:
@@ -167,7 +197,8 @@ class DescentPanel(QWidget):
         rate, passes = self._rate, self._passes
         blocker = self._blocker() if on else None
         self._quick_fix = next(iter(blocker.fixes), None) if blocker else None
-        self._fields.setVisible(on and blocker is None)
+        for settings in (self._fields, self._presets):
+            settings.setVisible(on and blocker is None)
         self.note.setVisible(on)
         self.note.setText(blocker.text if blocker else "Running…")
         self._fix.setVisible(self._quick_fix is not None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.teaching.playback import Recording
 from svm_desktop.contracts.arrays import Ints
@@ -19,14 +19,19 @@ from svm_desktop.views.learn.playback.descent_panel import DescentPanel
 from svm_desktop.views.learn.playback.playback_controls import PlaybackControls
 from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.elements import Elements
+from svm_desktop.views.widgets.layouts import hbox, vbox
 
 
 class PlaybackPanel:
     """`bar_ids` are the ids of the rows that have a bar, from left to right."""
 
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, elements: Elements) -> None:
         appearance = shell.appearance
-        self.controls, self.descent_panel = PlaybackControls(appearance), DescentPanel(shell)
+        self.controls, self.descent_panel = (
+            PlaybackControls(appearance),
+            DescentPanel(shell, elements),
+        )
         self.summary = SummaryCard(appearance)
         # Two lines at all times, or the charts would jump during play.
         self.summary.detail.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
@@ -34,15 +39,16 @@ class PlaybackPanel:
         self.objectives = ObjectiveChart(appearance)
         self.bar_ids: Ints = np.empty(0, dtype=np.intp)
         self._bar_rows = self._ids = self.bar_ids
-        charts = QWidget()
-        grid = QGridLayout(charts)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.addWidget(self.box, 0, 0)
-        grid.addWidget(self.bars, 0, 1)
-        grid.addWidget(self.objectives, 1, 0, 1, 2)
-        grid.setColumnStretch(0, 4)
-        grid.setColumnStretch(1, 5)
-        self.widget = stacked(self.controls, self.summary, charts, self.descent_panel, grow=charts)
+        add, charts = elements.add, QWidget()
+        pair = hbox(add("box", self.box), add("bars", self.bars))
+        vbox(pair, add("objectives", self.objectives), parent=charts)
+        self.widget = stacked(
+            add("player", self.controls),
+            add("summary", self.summary),
+            charts,
+            *self.descent_panel.holders,
+            grow=charts,
+        )
 
     def show_nothing(self, headline: str, detail: str = "") -> None:
         self.summary.set_text(headline, detail)
@@ -80,12 +86,22 @@ class PlaybackPanel:
         pair = np.reshape(step.pair if step else (), (-1, 1))
         highlighted = np.nonzero(pair == self._bar_rows)[1]
         self.box.show_step(step)
-        self.bars.show_alpha(recording.alpha_at(done)[self._bar_rows], highlighted)
+        self.bars.show_alpha(
+            recording.alpha_at(done)[self._bar_rows], highlighted, step.before if step else ()
+        )
         self.objectives.show_position(self.controls.position)
         self.descent_panel.show_position(self.controls.position)
-        at_end = done == len(recording.steps)
+        at_end, race = done == len(recording.steps), self.descent_panel
+        if race.has_run_away(self.controls.position):
+            smo = "SMO, the solid line, " + (
+                "has converged." if at_end and recording.converged else "is unaffected."
+            )
+            detail = f"Its w and b grow with every pass, so it has no line to draw. {smo}"
+            self.summary.set_text("Gradient descent has diverged", detail, warning=True)
+            return
+        title = "Step" if race.run is None else "SMO: step"
         self.summary.set_text(
-            f"Step {done:,} of {len(recording.steps):,}{_gap(recording, done)}",
+            f"{title} {done:,} of {len(recording.steps):,}{_gap(recording, done)}",
             self._step_text(recording, done),
             warning=at_end and not recording.converged,
         )
@@ -98,12 +114,12 @@ class PlaybackPanel:
             objectives += f", primal {format_number(recording.primal[done])}"
         step = recording.steps[done - 1]
         if step.converged:
-            return f"Converged: no pair can gain any more. This is the model: {objectives}."
+            return f"SMO has converged: no pair can gain any more. It ends with {objectives}."
         if done == len(recording.steps):
             return "Not converged: the recording stops here. Lower C, or scale the features."
         one, other = self._ids[list(step.pair)] + 1
         how = "until the box stops them" if was_clipped(step) else "to the best point of their line"
-        return f"Rows {one} and {other} move {how}: {objectives}."
+        return f"Points {one} and {other} move {how}: {objectives}."
 
 
 def _gap(recording: Recording, done: int) -> str:

@@ -14,6 +14,7 @@ from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.text import describe
 
 SPEEDS = (1, 3, 10, 30, 100, 1000)
+_FIRST_SPEED = 10
 _FRAME_MS = 30
 _PLAY = ("play", "Play", "Run through the steps.")
 _PAUSE = ("pause", "Pause", "Stop at this step.")
@@ -32,7 +33,6 @@ class PlaybackControls(QWidget):
         self.speed = ComboBox(
             "Speed", "Steps a second.", [(speed, f"{speed:,}/s") for speed in SPEEDS], letters=4
         )
-        self.speed.set_value(10)
         self._play = IconButton(appearance, *_PLAY, lambda: self.play(not self.playing))
         self._clock = QTimer(self, interval=_FRAME_MS)
         self._last_tick, self._pending_steps = 0.0, 0.0
@@ -70,6 +70,10 @@ class PlaybackControls(QWidget):
     @property
     def playing(self) -> bool:
         return self._clock.isActive()
+
+    def reset(self) -> None:
+        self.speed.set_value(_FIRST_SPEED)
+        self.step(-self.position)
 
     def set_length(self, length: int) -> None:
         self.scrubber.setMaximum(length)

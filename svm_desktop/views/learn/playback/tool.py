@@ -9,22 +9,22 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.teaching.machine_problem import machine_problem
-from svm_desktop.analysis.teaching.playback import MOST_ROWS, Recording, record
+from svm_desktop.analysis.teaching.playback import MOST_ROWS, MOST_STEPS, Recording, record
+from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.results.fit import Fit, finished_fit
+from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import shown_machine
+from svm_desktop.views.learn.altered_model import AlteredModel
 from svm_desktop.views.learn.highlight import HighlightLayer
 from svm_desktop.views.learn.playback.descent_panel import DescentLine
 from svm_desktop.views.learn.playback.panel import PlaybackPanel
 from svm_desktop.views.learn.playback.playback_controls import SPEEDS
 from svm_desktop.views.learn.quick_fixes import subset_fix
 from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool, as_flag, as_number
-from svm_desktop.workspace.trainer import FitSource
 
 _SUBSET_ROWS = 200
 _QUIET_MS = 250
-_GRACE_SECONDS = 1.0
 
 
 class PlaybackTool(TeachingTool):
@@ -40,7 +40,7 @@ class PlaybackTool(TeachingTool):
         "dual": "The dual objective at this step.",
         "primal": "The primal objective at this step.",
         "gap": "Primal minus dual, over the primal, at this step.",
-        "support_vectors": "The rows with α > 0 at this step.",
+        "support_vectors": "The points with α > 0 at this step.",
         "racing": "Whether gradient descent is racing.",
         "rate": "Its learning rate.",
         "passes": "Its passes in all.",
@@ -56,28 +56,38 @@ class PlaybackTool(TeachingTool):
         "rate": "Its learning rate.",
         "passes": "Its number of passes.",
     }
+    ELEMENTS: ClassVar = {
+        "player": "The buttons that play and step, with the slider and the speed.",
+        "summary": "The step, its gap and its objectives, in words.",
+        "box": "The move of the two α along their line.",
+        "bars": "A bar for each α.",
+        "objectives": "The primal and the dual against the step.",
+        "race": "The check box of gradient descent.",
+        "rate": "Its learning rate and its passes.",
+        "presets": "The buttons that set a good rate and one that is too high.",
+        "descent": "How gradient descent is doing, in words.",
+    }
 
     def build(self) -> QWidget:
         canvas = self.shell.canvas
         self.recording: Recording | None = None
         self._fit_and_machine: tuple[Fit, int] | None = None
-        self._source: FitSource | None = None
+        self._altered = AlteredModel(self.shell)
         self._failure: SvmError | None = None
-        self.panel = PlaybackPanel(self.shell)
+        self.panel = PlaybackPanel(self.shell, self.elements)
         self.controls, self.descent_panel = self.panel.controls, self.panel.descent_panel
         self.highlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
-        self.descent_line = DescentLine(canvas.frame, canvas.appearance, -15)
+        self.descent_line = DescentLine(canvas.frame, canvas.appearance, -5)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
-        self._recorder, self._rebuilder = self.workspace.jobs.slot(), self.workspace.jobs.slot()
+        self._recorder = self.workspace.jobs.slot()
         self._quiet.timeout.connect(self._record)
         self._recorder.done.connect(self._take_recording)
         self._recorder.failed.connect(self._fail)
         self._recorder.stopped.connect(lambda: self._fail(SvmError("The recording was cancelled.")))
-        self._rebuilder.done.connect(self._take_fit)
         self.controls.moved.connect(self._show_step)
         self.controls.started.connect(self._report)
         self.descent_panel.changed.connect(self._show_curves)
-        self.panel.objectives.picked.connect(self.controls.go_to)
+        self.panel.objectives.picked.connect(lambda at: self.controls.go_to(at[0]))
         self.panel.bars.picked.connect(self._select_bar)
         self.trainer.target_changed.connect(self._follow_edit)
         self.trainer.target_changed.connect(self._retry)
@@ -89,7 +99,7 @@ class PlaybackTool(TeachingTool):
         rows = int(((project.colours >= 0) & ~project.is_excluded).sum())
         if rows > MOST_ROWS:
             return Blocker(
-                f"Playback follows textbook SMO, two rows a step, on up to {MOST_ROWS:,} rows. "
+                f"Playback follows textbook SMO, two points a step, on up to {MOST_ROWS:,} points. "
                 f"This model is trained on {rows:,}.",
                 (subset_fix(self.workspace, _SUBSET_ROWS),),
             )
@@ -98,9 +108,8 @@ class PlaybackTool(TeachingTool):
         return None
 
     def enter(self) -> None:
-        self._wanted_step = 0.0
         self.panel.show_nothing("Recording…")
-        self.descent_panel.reset()
+        self.reset()
         # Early on half the rows are wrong, and their crosses would hide the chosen pair.
         self.override_view(layers=self.workspace.view.layers - {"errors"})
 
@@ -128,11 +137,21 @@ class PlaybackTool(TeachingTool):
             self.descent_panel.set_passes(as_number(name, value))
         elif name == "step":
             self._wanted_step = as_number(name, value)
+            self._awaits_race = self.descent_panel.switch.isChecked()
             self.controls.go_to(self._wanted_step)
         elif value in SPEEDS:
             self.controls.speed.set_value(value)
         else:
             raise InputError(f"“speed” must be one of {', '.join(map(str, SPEEDS))}.")
+
+    def options(self) -> dict[str, Any]:
+        step = self.controls.position if self.recording else int(min(self._wanted_step, MOST_STEPS))
+        return {"speed": self.controls.speed.value, **self.descent_panel.options(), "step": step}
+
+    def reset(self) -> None:
+        self._wanted_step, self._awaits_race = 0.0, False
+        self.controls.reset()
+        self.descent_panel.reset()
 
     @property
     def _done(self) -> int:
@@ -152,15 +171,12 @@ class PlaybackTool(TeachingTool):
         self.recording = self._fit_and_machine = None
         self._quiet.stop()
         self._recorder.cancel()
-        self._rebuilder.cancel()
         self.controls.play(False)
         self.descent_panel.compare_with(None)
         self.panel.show_nothing("Recording…")
         self.report(dict.fromkeys(self.FACTS))
         self._mark_canvas()
-        if self._source is not None:
-            self._source = None
-            self.shell.canvas.set_source(self.trainer)
+        self._altered.clear()
 
     def _record(self) -> None:
         assert self._fit_and_machine is not None
@@ -193,6 +209,9 @@ class PlaybackTool(TeachingTool):
     def _show_curves(self) -> None:
         if self.recording is not None:
             self.panel.show_curves(self.recording)
+            if self._awaits_race and self.descent_panel.run is not None:
+                self._awaits_race = False  # Only now is the timeline long enough.
+                self.controls.go_to(self._wanted_step)
             self._show_step()
 
     def _show_step(self) -> None:
@@ -200,35 +219,26 @@ class PlaybackTool(TeachingTool):
         if recording is None or self._fit_and_machine is None:
             return
         fit, machine = self._fit_and_machine
-
-        def work(progress: Progress) -> Fit:
-            model = recording.model_at(done, fit.model, fit.x, machine)
-            return finished_fit(fit.project, fit.dataset, model, None, progress)
-
-        self._rebuilder.start(work, "", _GRACE_SECONDS)
+        self._altered.show(fit, lambda: recording.model_at(done, fit.model, fit.x, machine))
         self.panel.show_step(recording, done)
         self._mark_canvas()
         self._report()
 
-    def _take_fit(self, fit: Fit) -> None:
-        if self._source is None:
-            self._source = FitSource(fit.project, fit)
-            self.shell.canvas.set_source(self._source)
-        else:
-            self._source.show(fit)
-
     def _mark_canvas(self) -> None:
         recording, scene, run = self.recording, self.shell.canvas.shown, self.descent_panel.run
         weights = None if run is None else run.weights[min(self.controls.position, run.passes)]
-        self.descent_line.show_weights(scene, weights)
+        if self.descent_panel.has_run_away(self.controls.position):
+            self.descent_line.show_weights(scene, None, "Descent has diverged. This line is SMO's.")
+        else:
+            self.descent_line.show_weights(scene, weights)
         if recording is None or scene is None or not 0 < self.controls.position <= self._done:
             self.highlight.show_points()
         elif len(scene.positions) == len(self.trainer.target.ids):
             i, j = scene.positions[recording.problem.rows[recording.pairs[self._done - 1]]]
-            self.highlight.show_points((i, "row i"), (j, "row j"))
+            self.highlight.show_points((i, "point i"), (j, "point j"))
 
-    def _select_bar(self, across: float) -> None:
-        self.workspace.select(self.panel.bar_ids[max(round(across), 0) :][:1])
+    def _select_bar(self, position: Floats) -> None:
+        self.workspace.select(self.panel.bar_ids[max(round(position[0]), 0) :][:1])
 
     def _report(self) -> None:
         recording, done, run = self.recording, self._done, self.descent_panel.run

@@ -33,31 +33,39 @@ from svm_desktop.workspace.renderer import SceneRenderer
 from svm_desktop.workspace.trainer import FitSource
 
 _ROWS = {
-    "Trained on": "The number of rows that training saw.",
-    "Support vectors": "Rows with α > 0.",
+    "Trained on": "The number of points that training saw.",
+    "Support vectors": "Points with α > 0.",
     "Margin 2/‖w‖": "In scaled feature space. With several classes, of the machine chosen above "
     "the canvas.",
     "b": "The constant term of f. With several classes, of the machine chosen above the canvas.",
 }
-_FROZEN = "Scaling, γ and class weights keep the values that they had with every row."
+_FROZEN = "Scaling, γ and class weights keep the values that they had with every point."
 _PIXELS_PER_CELL = 4  # The glow is wide, so a coarse surface will do.
 
 
 class SupportTool(TeachingTool):
     name = "support"
     title = "Only support vectors matter"
-    tip = "Hide every other row, retrain, and see that the boundary stays."
+    tip = "Hide every other point, retrain, and see that the boundary stays."
     share = 0.3
     FACTS: ClassVar = {
-        "hidden": "Whether the other rows are hidden and the model is retrained.",
-        "hidden_rows": "The training rows that were left out.",
-        "kept_rows": "The rows that were trained on again.",
+        "hidden": "Whether the other points are hidden and the model is retrained.",
+        "hidden_rows": "The training points that were left out.",
+        "kept_rows": "The points that were trained on again.",
         "stayed": "Whether f stayed the same, to the solver's precision.",
-        "f_change": "The largest change of f at any training row.",
+        "f_change": "The largest change of f at any training point.",
         "b_change": "The largest change of b.",
-        "changed_predictions": "The training rows whose predicted class changed.",
+        "changed_predictions": "The training points whose predicted class changed.",
     }
-    OPTIONS: ClassVar = {"hidden": "Whether to hide the other rows and retrain."}
+    OPTIONS: ClassVar = {"hidden": "Whether to hide the other points and retrain."}
+    ELEMENTS: ClassVar = {
+        "intro": "The sentence that says what is tested.",
+        "button": "The button that hides the other points, or shows them again.",
+        "table": "The two models side by side.",
+        "changes": "How much f and the predictions changed.",
+        "summary": "Whether the boundary stayed, in words.",
+        "note": "What keeps its value when points are hidden.",
+    }
 
     def build(self) -> QWidget:
         self.retraining: Retraining | None = None
@@ -65,26 +73,26 @@ class SupportTool(TeachingTool):
         self._original: Fit | None = None
         self.original_boundary = OriginalBoundary(self.shell.canvas)
         self.summary = SummaryCard(self.shell.appearance)
-        self.table = ComparisonTable(("All rows", "Retrained"), _ROWS)
+        self.table = ComparisonTable(("All points", "Retrained"), _ROWS)
         self.changes = FactList()
         tip = "Train from scratch on the support vectors alone. Your data is not changed."
         self._hide = push_button("Hide the rest and retrain", tip, lambda: self._want(True))
-        tip = "Go back to the model of all the rows."
-        self._show = push_button("Show all rows again", tip, lambda: self._want(False))
+        tip = "Go back to the model of all the points."
+        self._show = push_button("Show all points again", tip, lambda: self._want(False))
         self._slot = self.workspace.jobs.slot(done=self._take, failed=self.shell.notices.problem)
         for signal in (self._slot.failed, self._slot.stopped):
             signal.connect(self._give_up)
         self.trainer.target_changed.connect(self._follow_edit)
         self.shell.canvas.changed.connect(self._hide_rows)
-        intro = "A row with α = 0 adds nothing to f, so training should not miss it."
+        intro = "A point with α = 0 adds nothing to f, so training should not miss it."
+        add = self.elements.add
         return stacked(
-            plain_label(intro, wrap=True),
-            self._hide,
-            self._show,
-            self.table,
-            self.changes,
-            self.summary,
-            plain_label(_FROZEN, muted=True, wrap=True),
+            add("intro", plain_label(intro, wrap=True)),
+            add("button", self._hide, self._show),
+            add("table", self.table),
+            add("changes", self.changes),
+            add("summary", self.summary),
+            add("note", plain_label(_FROZEN, muted=True, wrap=True)),
         )
 
     def refresh(self) -> None:
@@ -105,6 +113,12 @@ class SupportTool(TeachingTool):
     def set_option(self, name: str, value: Any) -> None:
         self._want(as_flag(name, value))
 
+    def options(self) -> dict[str, Any]:
+        return {"hidden": self._wanted}
+
+    def reset(self) -> None:
+        self._want(False)
+
     def _want(self, hidden: bool) -> None:
         if hidden:
             self._wanted = True
@@ -121,7 +135,9 @@ class SupportTool(TeachingTool):
 
     def _retrain(self, fit: Fit) -> None:
         def work(progress: Progress) -> tuple[Retraining, Fit]:
-            result = retrain_on_support(fit.model, fit.dataset, fit.x, progress.part(0, 0.9))
+            result = retrain_on_support(
+                fit.model, fit.dataset, fit.x, progress.part(0, 0.9), fit.project.tolerance
+            )
             last = progress.part(0.9, 1)
             return result, finished_fit(fit.project, fit.dataset, result.model, None, last)
 
@@ -161,10 +177,11 @@ class SupportTool(TeachingTool):
             self.report({**dict.fromkeys(self.FACTS), "hidden": False})
             return
         b_change = float(np.abs(result.model.intercept - model.intercept).max())
-        tip = "Over every training row, the hidden ones included."
+        tip = "Over every training point, the hidden ones included."
+        change = format_number(result.f_change, 2) if result.f_change >= 1e-4 else "below 0.0001"
         self.changes.show_facts(
             [
-                Fact("Largest change of f", format_number(result.f_change, 2), tip),
+                Fact("Largest change of f", change, tip),
                 Fact("Predictions changed", f"{result.changed_predictions:,} of {rows:,}", tip),
             ]
         )
@@ -195,13 +212,16 @@ def _column(model: Model, rows: int, machine: int | None) -> list[str]:
 def _text_before(model: Model) -> tuple[str, str]:
     others = len(model.training_rows) - len(model.support)
     if not others:
-        return "Every row is a support vector", "There is nothing to hide. A larger C leaves fewer."
-    headline = f"{counted(others, 'row has', 'rows have')} α = 0"
+        return (
+            "Every point is a support vector",
+            "There is nothing to hide. A larger C leaves fewer.",
+        )
+    headline = f"{counted(others, 'point has', 'points have')} α = 0"
     return headline, _why_b_is_loose(model) or "Will the boundary move without them?"
 
 
 def _text_after(model: Model, result: Retraining, b_change: float) -> tuple[str, str]:
-    loose, glow = _why_b_is_loose(model), "The yellow glow is where it was with every row."
+    loose, glow = _why_b_is_loose(model), "The yellow glow is where it was with every point."
     if result.stayed:
         rest = "What change there is comes from the solver's tolerance."
         return "The boundary stayed", f"{glow} {loose or rest}"
@@ -222,8 +242,8 @@ def _why_b_is_loose(model: Model) -> str:
         return ""
     where = f" in {model.machine_name(machines[0])}" if len(model.classes) > 2 else ""
     return (
-        f"No support vector is free{where}, so none lies on a margin plane to fix b. Training "
-        "takes the middle of a range that the rows with α = 0 help to limit. Without them w is "
+        f"No support vector is free{where}, so none lies on the margin's edge to fix b. Training "
+        "takes the middle of a range that the points with α = 0 help to limit. Without them w is "
         "the same, but b can move."
     )
 

@@ -1,0 +1,1 @@
+"""Forces that balance: each α as a push on the band, and as a part of w."""
