@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QSizePolicy, QTabBar, QWidget
 
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.wording import format_number, quoted_names
+from svm_desktop.contracts.wording import quoted_names, typeset_number
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.layouts import vbox
@@ -19,7 +19,7 @@ from svm_desktop.views.widgets.text import ALIGN_RIGHT, emphasise, plain_label, 
 
 def short_number(value: float) -> str:
     """Three digits and a true minus sign, as a lesson's text has them."""
-    return format_number(value, 3).replace("-", "−")
+    return typeset_number(value, 3)
 
 
 class SummaryCard(QWidget):
