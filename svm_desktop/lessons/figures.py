@@ -13,6 +13,7 @@ from svm_desktop.analysis.search.result import SearchResult
 from svm_desktop.contracts.arrays import Ints
 from svm_desktop.lessons.language import Value
 from svm_desktop.project.state import Project
+from svm_desktop.results.decisions import code_to_find
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.solver import Calibration, HeldOutValues, fit_sigmoids
@@ -23,6 +24,7 @@ _ROLES = {
     Role.INSIDE: "inside",
     Role.WRONG_SIDE: "wrong_side",
 }
+_TUBE_ROLES = {Role.OUTSIDE: "in_tube", Role.FREE: "on_tube", Role.INSIDE: "outside_tube"}
 FIGURES = (
     *("rows", "features", "changed_rows", "kernel", "C", "gamma", "degree", "coef0"),
     *("scaling", "multiclass", "probability", "no_solution", "tuned", "previewing"),
@@ -32,6 +34,9 @@ FIGURES = (
     *("held_out", "guessing", "nested"),
     *("cells", "best_C", "best_gamma", "best_score"),
     *("sigmoid_A", "sigmoid_B", "p_at_margin", "sureness", "naive_sureness"),
+    *("final_rows", "final_open", "held_out_low", "held_out_high", "missed", "false_alarms"),
+    *("epsilon", *_TUBE_ROLES.values(), "row_target", "row_residual", "largest_residual"),
+    *("rmse", "training_rmse", "guessing_rmse", "nested_rmse", "r2"),
 )
 NamedValues = Iterator[tuple[str, Value | None]]
 
@@ -51,14 +56,17 @@ class LessonState:
     previewing: bool = False
 
     def figures(self) -> dict[str, Value]:
-        """Those of the model are unknown once the learner has left classes for another task."""
-        found, has_classes = [*self._of_project()], self.project.settings.has_classes
-        if has_classes:
-            found += [*self._of_scores(), *self._of_search()]
-        if has_classes and self.fit is not None:
-            found += [*_of_model(self.fit), *_of_machine(self.fit)]
-            found += _of_sigmoid(self.fit, self.held_out_values)
-            found += _of_row(self.fit, self.selection)
+        """Those of the model are unknown once the learner has left the scene's task."""
+        found, settings, fit = [*self._of_project()], self.project.settings, self.fit
+        if settings.task == self.start.settings.task:
+            found += self._of_search()
+            if self.evaluation is not None:
+                found += (_of_accuracy if settings.has_classes else _of_errors)(self.evaluation)
+            if fit is not None and settings.has_classes:
+                found += [*_of_model(fit), *_of_machine(fit), *_of_row(fit, self.selection)]
+                found += _of_sigmoid(fit, self.held_out_values)
+            elif fit is not None:
+                found += [*_of_tube(fit), *_of_row(fit, self.selection)]
         return {name: value for name, value in found if value is not None}
 
     def _of_project(self) -> NamedValues:
@@ -68,16 +76,13 @@ class LessonState:
         yield "changed_rows", _changed_rows(self.start, project)
         for name in ("kernel", "C", "degree", "coef0", "scaling", "multiclass", "probability"):
             yield name, getattr(settings, name)
+        yield "epsilon", settings.epsilon
         yield "gamma", None if settings.gamma == "scale" else settings.gamma
         yield "no_solution", self.no_solution
         yield "tuned", project.tuned is not None
         yield "previewing", self.previewing
-
-    def _of_scores(self) -> NamedValues:
-        if (evaluation := self.evaluation) is not None:
-            yield "held_out", float(evaluation.plain.accuracy)
-            yield "guessing", float(evaluation.plain.guessing)
-            yield "nested", float(evaluation.nested.accuracy) if evaluation.nested else None
+        yield "final_rows", len(project.final_ids)
+        yield "final_open", project.final_test_is_open
 
     def _of_search(self) -> NamedValues:
         if (search := self.search) is not None and search.best is not None:
@@ -93,6 +98,41 @@ def _changed_rows(start: Project, project: Project) -> int:
         return 0
     before, now = start.table.align(project.table)
     return int((before.ne(now) & (before.notna() | now.notna())).any(axis=1).sum())
+
+
+def _of_accuracy(evaluation: Evaluation) -> NamedValues:
+    """The interval and the two kinds of error are those that the Evaluate page shows."""
+    shown = evaluation.held_out
+    yield "held_out", float(evaluation.plain.accuracy)
+    yield "guessing", float(evaluation.plain.guessing)
+    yield "nested", float(evaluation.nested.accuracy) if evaluation.nested else None
+    if evaluation.awaits_nested:
+        return
+    yield from zip(("held_out_low", "held_out_high"), map(float, shown.interval), strict=True)
+    if len(shown.classes) == 2:
+        sought = code_to_find(evaluation.fit)
+        yield "missed", int(shown.confusion[sought, 1 - sought])
+        yield "false_alarms", int(shown.confusion[1 - sought, sought])
+
+
+def _of_errors(evaluation: Evaluation) -> NamedValues:
+    plain, nested = evaluation.plain, evaluation.nested
+    yield "rmse", float(plain.scores["rmse"])
+    yield "r2", float(plain.scores["r2"])
+    yield "guessing_rmse", float(plain.guessing_scores["rmse"])
+    yield "nested_rmse", float(nested.scores["rmse"]) if nested else None
+
+
+def _of_tube(fit: Fit) -> NamedValues:
+    assert fit.rows is not None
+    residuals = (fit.dataset.target - fit.rows.f)[fit.model.training_rows]
+    yield "gamma", float(fit.model.expansions.kernel.gamma)
+    yield "support_vectors", len(fit.model.support)
+    yield "total_slack", float(np.nansum(fit.rows.slack))
+    yield "training_rmse", float(np.sqrt(np.mean(residuals**2)))
+    yield "largest_residual", float(np.abs(residuals).max())
+    for role, name in _TUBE_ROLES.items():
+        yield name, int((fit.rows.role == role).sum())
 
 
 def _of_model(fit: Fit) -> NamedValues:
@@ -148,8 +188,12 @@ def _of_row(fit: Fit, selection: Ints) -> NamedValues:
     yield "row", int(selection[0]) + 1
     yield "row_f", float(rows.f[at])
     if rows.role[at] != Role.UNUSED:
-        yield "row_role", _ROLES[Role(rows.role[at])]
+        roles = _TUBE_ROLES if fit.model.task.is_numeric else _ROLES
+        yield "row_role", roles[Role(rows.role[at])]
         yield "row_alpha", float(rows.alpha[at])
         yield "row_slack", float(rows.slack[at])
+        if fit.model.task.is_numeric:
+            yield "row_target", float(fit.dataset.target[at])
+            yield "row_residual", float(fit.dataset.target[at] - rows.f[at])
     if fit.model.calibration is not None:
         yield "row_probability", float(fit.model.probabilities(fit.x[[at]])[0, rows.predicted[at]])
