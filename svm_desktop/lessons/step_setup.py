@@ -16,6 +16,7 @@ from svm_desktop.contracts.parameters import CHOICES, NUMBERS
 from svm_desktop.data.generators import LABEL, SHAPES, Curve, GeneratorSettings, Shape, generate
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.samples import SAMPLES, Sample
+from svm_desktop.lessons.scene_table import read_table
 from svm_desktop.lessons.toml_file import TomlTable, is_number
 from svm_desktop.project import edits
 from svm_desktop.project.starters import sample_project
@@ -23,17 +24,19 @@ from svm_desktop.project.state import Project, as_playground, new_project
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings, numeric_features
 
 _AXES = ("x₁", "x₂")
-_MOST_ROWS = 2000
+MOST_ROWS = 2000
 _MOST_GROUPS = 20
 _TOLERANCE = 1e-8  # So that a scene's figures survive a check by hand.
-_MAPS = {
+MAPS = {
     "classification": ("regions", "decision", "probability", "none"),
     "regression": ("prediction", "none"),
 }
-_TASKS = tuple(_MAPS)
+_TASKS = tuple(MAPS)
 
 
 def read_data(data: TomlTable) -> Project:
+    if "table" in data.values:
+        return read_table(data, MOST_ROWS)
     if "sample" in data.values:
         return _sample(data)
     if "points" in data.values:
@@ -67,20 +70,20 @@ def _curve(points: Floats) -> Project:
 
 def _shape(data: TomlTable, seed: int) -> pd.DataFrame:
     shape = data.allow("shape", "rows", "noise", "seed").choice("shape", _for_lessons(SHAPES))
-    rows = data.whole("rows", 10, _MOST_ROWS, 200)
+    rows = data.whole("rows", 10, MOST_ROWS, 200)
     noise = data.number("noise", SHAPES[shape].noise)
     with data.errors_at("noise"):
         return generate(GeneratorSettings(shape, rows, noise, seed))
 
 
 def _groups(data: TomlTable, seed: int) -> pd.DataFrame:
-    if "groups" not in data.allow("sample", "shape", "groups", "points", "seed").values:
+    if "groups" not in data.allow("sample", "shape", "groups", "points", "table", "seed").values:
         raise data.error("", "“data” needs a “sample”, a “shape”, “groups” or “points”.")
     rng, groups = np.random.default_rng(seed), data.tables("groups", _MOST_GROUPS)
     points = [_points(group, rng) for group in groups]
     labels = np.repeat([group.text("class", 40) for group in groups], list(map(len, points)))
-    if len(labels) > _MOST_ROWS or len(set(labels)) < 2:
-        raise data.error("groups", f"A scene needs two classes, and at most {_MOST_ROWS:,} rows.")
+    if len(labels) > MOST_ROWS or len(set(labels)) < 2:
+        raise data.error("groups", f"A scene needs two classes, and at most {MOST_ROWS:,} rows.")
     return pd.DataFrame(np.vstack(points)).assign(label=pd.Series(labels, dtype="str"))
 
 
@@ -88,7 +91,7 @@ def _points(group: TomlTable, rng: np.random.Generator) -> Floats:
     if "points" in group.values:
         return _listed_points(group.allow("class", "points"))
     group.allow("class", "points", "rows", "centre", "spread")
-    offsets = rng.standard_normal((group.whole("rows", 1, _MOST_ROWS), 2))
+    offsets = rng.standard_normal((group.whole("rows", 1, MOST_ROWS), 2))
     return (group.numbers("centre", 2) + offsets * group.numbers("spread", 2)).round(3)
 
 
@@ -97,8 +100,8 @@ def _listed_points(table: TomlTable) -> Floats:
     pairs = all(isinstance(point, list) and len(point) == 2 for point in points)
     if not (points and pairs and all(is_number(part) for point in points for part in point)):
         raise table.error("points", "“points” must be like [[0, 1], [2.5, -1]].")
-    if len(points) > _MOST_ROWS:
-        raise table.error("points", f"A scene has at most {_MOST_ROWS:,} rows.")
+    if len(points) > MOST_ROWS:
+        raise table.error("points", f"A scene has at most {MOST_ROWS:,} rows.")
     return np.array(points, dtype=float)
 
 
@@ -131,7 +134,7 @@ def with_view(before: ViewSettings, view: TomlTable, project: Project) -> ViewSe
     kinds = VIEW_KINDS if project.settings.has_classes else TERMS[task].views
     changes: dict[str, Any] = {
         "kind": view.choice("kind", kinds) if "kind" in view.values else before.kind,
-        "map": view.choice("map", _MAPS[task]) if "map" in view.values else before.map,
+        "map": view.choice("map", MAPS[task]) if "map" in view.values else before.map,
         "equal_axes": view.get("equal_axes", bool, before.equal_axes),
     }
     for axis in {"x", "y"} & set(view.values):

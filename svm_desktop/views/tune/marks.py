@@ -83,7 +83,8 @@ class MarkKey(Legend):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
         painter.setPen(QColor(self._appearance.theme.text))
-        for at, sprite, text in self._placed:
+        for box, sprite, text in self._placed:
+            at = QPointF(box.left(), box.center().y())
             if sprite is not None:
                 draw_mark(painter, sprite.kind, at + QPointF(7, 0))
             painter.drawText(at + QPointF(18, drop), text)
