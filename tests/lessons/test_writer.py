@@ -43,7 +43,7 @@ def test_a_scene_plays_with_the_same_model(tmp_path, make, settings):
 
 
 def test_a_step_is_added_after_what_was_typed_by_hand(tmp_path):
-    path, words = tmp_path / "mine.toml", 'Quotes """ and \'\'\', a \\ and\n[[step]] <b>.'
+    path, words = tmp_path / "mine.toml", "Quotes \"\"\" and ''', a \\ and\n[[step]] <b>."
     path.write_bytes(LESSON.replace("\n", "\r\n").encode("utf-8-sig"))
     question = DraftQuestion("Which?", "b", (("c", "Not c."), ("A", "")), "Think.")
     lesson = add_step(

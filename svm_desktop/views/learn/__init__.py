@@ -6,6 +6,7 @@ from svm_desktop.views.learn.explain.tool import ExplainTool
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.forces.tool import ForcesTool
 from svm_desktop.views.learn.kernel.tool import KernelTool
+from svm_desktop.views.learn.lessons.authoring import LessonAuthoring
 from svm_desktop.views.learn.lessons.listing import add_lessons
 from svm_desktop.views.learn.lift.tool import LiftTool
 from svm_desktop.views.learn.loss.tool import LossTool
@@ -33,3 +34,4 @@ def install(shell: Shell) -> None:
     ):
         explorer.add(tool(shell))
     add_lessons(shell)
+    shell.register(LessonAuthoring(shell))

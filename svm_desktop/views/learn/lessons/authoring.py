@@ -157,7 +157,10 @@ class StepDialog(QDialog):
         buttons.rejected.connect(self.reject)
         places = {
             "other": ("Add to a lesson…", "Choose a lesson file, and add this step at its end."),
-            "new": ("Start a new lesson…", "Choose a name for a lesson that begins with this step."),
+            "new": (
+                "Start a new lesson…",
+                "Choose a name for a lesson that begins with this step.",
+            ),
         }
         if last is not None:
             places["last"] = (f"Add to “{shortened(last.stem, 20)}”", f"Add this step to {last}.")
