@@ -111,8 +111,9 @@ def search_automatically(run):
 def shuffle_the_labels(run):
     page = run.shell.feature(EvaluatePage)
     run.shell.pages.show("evaluate")
-    if page.tabs.isTabVisible(page.tabs.indexOf(pane := page.permutation)):
-        page.tabs.setCurrentWidget(pane)
+    if page.tabs.isTabVisible(page.tabs.indexOf(page.permutation)):
+        page.tabs.setCurrentWidget(page.permutation)
+        pane = page.permutation.content
         run.catch_up()
         if pane.count.isEnabled():
             pane.count.setFocus()

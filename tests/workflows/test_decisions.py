@@ -24,7 +24,7 @@ def pane_of(app, title):
     app.page("Evaluate")
     page = app.shell.feature(EvaluatePage)
     open_tab(app, page, title)
-    return page.tabs.currentWidget()
+    return page.tabs.currentWidget().content
 
 
 def drag_curve(app, chart, *places):

@@ -69,7 +69,7 @@ def type_gamma(app, text):
 
 
 def bar_names(page):
-    (ticks,) = page.why.importance.chart.getAxis("left")._tickLevels
+    (ticks,) = page.why.importance.content.chart.getAxis("left")._tickLevels
     return [name for _, name in ticks]
 
 
@@ -99,7 +99,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     cancel = app.wait_for_job("Scoring on held-out rows")
     assert app.trainer.current is not None  # The canvas did not wait.
     assert not headline.score.isEnabled()
-    assert page.scores.overlay.isVisible() and not page.scores.matrix.isEnabled()
+    assert page.scores.content.overlay.isVisible() and not page.scores.content.matrix.isEnabled()
     app.click(cancel)
     app.settle()
     assert "cancelled" in headline.detail.text()
@@ -107,7 +107,7 @@ def test_an_old_score_is_marked_and_scoring_can_be_cancelled_and_taken_up(
     push_button(app, "Score now")
     assert headline.score.isEnabled()
     assert headline.score.text() == accuracy_text(app, SVC(gamma=500))
-    assert not page.scores.overlay.isVisible()
+    assert not page.scores.content.overlay.isVisible()
 
 
 def test_another_file_never_shows_the_last_ones_score(app, headline, gate):
@@ -131,7 +131,7 @@ def test_the_advices_tune_button_ends_in_a_nested_score(app, headline):
 
 def test_cells_of_the_confusion_matrix_select_their_rows(app, page):
     truth, predicted = oracle(app, SVC())
-    matrix = page.scores.matrix
+    matrix = page.scores.content.matrix
     assert matrix.cells.matrix.tolist() == confusion_matrix(truth, predicted).tolist()
     click_cell(app, matrix, (0, 1))
     missed = np.flatnonzero((truth == "A") & (predicted == "B"))
@@ -139,7 +139,7 @@ def test_cells_of_the_confusion_matrix_select_their_rows(app, page):
     QTest.keyClick(matrix, Qt.Key.Key_Down)
     found = np.flatnonzero((truth == "B") & (predicted == "B"))
     assert app.workspace.selection.tolist() == found.tolist()
-    assert page.scores.classes.item(1, 3).text() == format_percent(len(found) / 100)
+    assert page.scores.content.classes.item(1, 3).text() == format_percent(len(found) / 100)
 
 
 def test_baselines_meet_the_same_folds_as_those_change(app, page, headline):
@@ -148,7 +148,7 @@ def test_baselines_meet_the_same_folds_as_those_change(app, page, headline):
     app.settle()
     assert page.method.text() == "200 rows scored by 3-fold cross-validation."
     assert headline.score.text() == accuracy_text(app, SVC())
-    assert page.scores.models.item(1, 1).text() == accuracy_text(app, LogisticRegression())
+    assert page.scores.content.models.item(1, 1).text() == accuracy_text(app, LogisticRegression())
 
 
 def test_other_ways_to_hold_rows_out_and_a_refusal(app, page):
@@ -174,7 +174,7 @@ def test_a_test_file_whose_labels_end_in_a_dot(app, page, headline, tmp_path):
     push_button(app, "Merge them")
     right = app.trainer.current.model.predict(rows) == rows["class"]
     assert headline.score.text() == format_percent(right.mean())
-    click_cell(app, page.scores.matrix, (0, 0))
+    click_cell(app, page.scores.content.matrix, (0, 0))
     assert not len(app.workspace.selection)
 
 
@@ -210,9 +210,9 @@ def test_curves_and_importance_are_drawn_when_looked_at(app, page):
     app.sample("Iris")
     assert advice(app) == ""
     open_tab(app, page, "Curves")
-    app.choose(page.curves.choice, "versicolor")
+    app.choose(page.curves.content.choice, "versicolor")
     app.settle()
-    assert [text for _, text in page.curves.roc.legend.entries][1].endswith(" versicolor")
+    assert [text for _, text in page.curves.content.roc.legend.entries][1].endswith(" versicolor")
     open_tab(app, page, "Why")
     assert [name.startswith("petal") for name in bar_names(page)] == [True, True, False, False]
 
@@ -223,15 +223,15 @@ def test_leaving_one_out_has_no_auc_and_one_click_brings_it_back(app, page, tmp_
     app.open(tmp_path / "few.csv")
     app.choose(page.validation.method, "Leave one out")
     app.settle()
-    assert {row[-1] for row in page.scores.models.rows} == {"–"}
-    assert "no fold tests two classes" in page.scores.note.text()
-    auc = score_table(page.scores.scores.current).set_index("score").loc["AUC"]
-    assert np.isnan(auc["value"]) and page.scores.note.text() in auc["measured by"]
+    assert {row[-1] for row in page.scores.content.models.rows} == {"–"}
+    assert "no fold tests two classes" in page.scores.content.note.text()
+    auc = score_table(page.scores.content.scores.current).set_index("score").loc["AUC"]
+    assert np.isnan(auc["value"]) and page.scores.content.note.text() in auc["measured by"]
     open_tab(app, page, "Curves")
-    assert page.curves.overlay.message.text() == page.scores.note.text()
-    app.click(page.curves.overlay.button)
+    assert page.curves.content.overlay.message.text() == page.scores.content.note.text()
+    app.click(page.curves.content.overlay.button)
     app.settle()
-    assert page.curves.roc.legend.entries[2][1] == "1.000 for b"
+    assert page.curves.content.roc.legend.entries[2][1] == "1.000 for b"
 
 
 def test_a_spectrum_starts_in_bands_and_can_be_taken_column_by_column(app, page, tmp_path):
@@ -240,10 +240,13 @@ def test_a_spectrum_starts_in_bands_and_can_be_taken_column_by_column(app, page,
     X.set_axis(range(1000, 1060), axis=1).assign(label=y).to_csv(tmp_path / "ir.csv", index=False)
     app.open(tmp_path / "ir.csv")
     open_tab(app, page, "Why")
-    assert page.why.importance.spectrum.isVisible() and not page.why.importance.chart.isVisible()
-    page.why.importance.spectrum.grab()
-    assert page.why.importance.spectrum.layer.named[0] in (1030, 1031, 1032)
-    app.click(page.why.importance.banded)
+    assert (
+        page.why.importance.content.spectrum.isVisible()
+        and not page.why.importance.content.chart.isVisible()
+    )
+    page.why.importance.content.spectrum.grab()
+    assert page.why.importance.content.spectrum.layer.named[0] in (1030, 1031, 1032)
+    app.click(page.why.importance.content.banded)
     app.settle()
     assert bar_names(page)[0] in ("1030", "1031", "1032")
 
@@ -254,9 +257,9 @@ def test_genes_are_not_pooled_and_those_that_cost_nothing_are_not_ranked(app, pa
     X.assign(label=y).to_csv(tmp_path / "genes.csv", index=False)
     app.open(tmp_path / "genes.csv")
     open_tab(app, page, "Why")
-    assert not page.why.importance.banded.isChecked()
-    assert page.why.importance.overlay.isVisible()
-    assert "No single column lowers the score" in page.why.importance.overlay.message.text()
+    assert not page.why.importance.content.banded.isChecked()
+    assert page.why.importance.content.overlay.isVisible()
+    assert "No single column lowers the score" in page.why.importance.content.overlay.message.text()
 
 
 def test_too_few_rows_say_why_there_is_no_score(app, page, headline, tmp_path):
@@ -265,7 +268,7 @@ def test_too_few_rows_say_why_there_is_no_score(app, page, headline, tmp_path):
     app.open(tmp_path / "few.csv")
     assert app.trainer.current is not None
     assert "“b” has only one row" in headline.detail.text()
-    assert page.scores.overlay.message.text() == headline.detail.text()
+    assert page.scores.content.overlay.message.text() == headline.detail.text()
 
 
 def test_a_series_is_validated_by_order_with_one_click_or_from_the_list(app, page, tmp_path):

@@ -80,24 +80,25 @@ def test_each_task_has_its_own_tabs_and_only_classes_have_probabilities(app, pag
     push_button(app, "Turn probabilities on")
     app.task("as normal or unusual", normal="setosa")
     assert tabs(page) == ["Scores", "Curves", "Why", "Permutation test", "Models"]
-    assert page.novelty.isVisible() and "probability" not in app.canvas.maps
+    assert page.novelty.content.isVisible() and "probability" not in app.canvas.maps
     app.task("as normal or unusual", normal="all rows")
     assert (
-        tabs(page) == ["Scores", "Why", "Models"] and "No row is known" in page.novelty.note.text()
+        tabs(page) == ["Scores", "Why", "Models"]
+        and "No row is known" in page.novelty.content.note.text()
     )
     app.task("as classes")
-    assert page.scores.isVisible() and "probability" in app.canvas.maps
+    assert page.scores.content.isVisible() and "probability" in app.canvas.maps
     app.sample("Wave")
     assert tabs(page) == ["Scores", "Residuals", "Confidence", "Why"]
     app.page("Evaluate")
     app.settle()
-    names = [row[0] for row in page.regression.models.rows]
+    names = [row[0] for row in page.regression.content.models.rows]
     assert names == ["This SVM", "Ridge regression", "Guessing the mean"]
 
 
 def test_points_are_held_out_predictions_and_select_their_rows(app, page):
     evaluate(app, measurements(), "<b>yield", C=10)
-    pane, (y, predicted) = page.regression, held_out_by_scikit_learn(app)
+    pane, (y, predicted) = page.regression.content, held_out_by_scikit_learn(app)
     assert float(pane.facts.value_of("Slope")) == pytest.approx(
         linregress(y, predicted).slope, 0.01
     )
@@ -113,9 +114,9 @@ def test_points_are_held_out_predictions_and_select_their_rows(app, page):
     assert set(app.workspace.selection) == {40, lowest}
 
     open_tab(app, page, "Residuals")
-    chart, residuals = page.residuals.chart, y - predicted
+    chart, residuals = page.residuals.content.chart, y - predicted
     assert chart.hint.text() == "2 held-out rows selected."
-    app.choose(page.residuals.against, "a")
+    app.choose(page.residuals.content.against, "a")
     app.settle()
     a = np.sort(app.project.table.a)
     edge = a[np.diff(a[60:80]).argmax() + 60 :][:2].mean()
@@ -136,7 +137,7 @@ def test_a_test_files_points_leave_the_tables_selection_alone(app, page, tmp_pat
     app.will_pick_file(tmp_path / "later.csv")
     app.menu("Data", "Score on a test file")
     app.settle()
-    chart = page.regression.chart
+    chart = page.regression.content.chart
     click_at(app, chart, chart.points.positions[7])
     assert chart.hint.text().startswith("Test row 8:") and not len(app.workspace.selection)
 
@@ -145,15 +146,17 @@ def test_groups_chosen_features_and_the_permutation_test_of_a_number(app, page, 
     table = measurements().assign(batch=np.arange(90) // 3)
     evaluate(app, table, "<b>yield", roles={"group": "batch"}, steps=("select:k=2",))
     open_tab(app, page, "Groups")
-    groups = exported(app, page.groups.export, tmp_path / "groups.csv")
+    groups = exported(app, page.groups.content.export, tmp_path / "groups.csv")
     assert groups.measured.tolist() == pytest.approx(table.groupby("batch")["<b>yield"].mean())
-    assert "RMSE of 30 held-out groups" in page.groups.summary.text()
+    assert "RMSE of 30 held-out groups" in page.groups.content.summary.text()
     open_tab(app, page, "Chosen features")
-    chosen = page.chosen.table.frame.iloc[:2]
+    chosen = page.chosen.content.table.frame.iloc[:2]
     assert chosen.direction.tolist() == ["rises with target", "falls with target"]
     expected = [pearsonr(table[name], table["<b>yield"])[0] for name in "ab"]
     assert chosen.correlation.tolist() == pytest.approx(expected, abs=1e-3)
-    assert run_test(app, page, 19) == "p = 0.05" and "RMSE" in page.permutation.result.text()
+    assert (
+        run_test(app, page, 19) == "p = 0.05" and "RMSE" in page.permutation.content.result.text()
+    )
 
 
 @pytest.mark.parametrize("case", ["three rows", "a wild target", "no support vector"])
@@ -164,8 +167,8 @@ def test_awkward_regressions_fill_every_pane(app, page, case):
     for title in tabs(page)[:4]:
         open_tab(app, page, title)
         app.window.grab()
-    assert np.isfinite(page.regression.chart.rows.pixels).all()
-    assert not {"–", "…", "nan"} & {row[1] for row in page.regression.models.rows}
+    assert np.isfinite(page.regression.content.chart.rows.pixels).all()
+    assert not {"–", "…", "nan"} & {row[1] for row in page.regression.content.models.rows}
     assert run_test(app, page, 5).startswith("p = ")
 
 
@@ -177,7 +180,7 @@ def test_a_detector_counts_and_selects_the_unusual_rows_of_each_class(app, page)
         normal = X.iloc[train[y[train] == "versicolor"]]
         oracle = make_pipeline(StandardScaler(), OneClassSVM(gamma=0.05, nu=0.2, tol=1e-6))
         f[test] = oracle.fit(normal).decision_function(X.iloc[test])
-    pane, names = page.novelty, ["versicolor", "setosa", "virginica"]
+    pane, names = page.novelty.content, ["versicolor", "setosa", "virginica"]
     expected = [["50", str((f[y == name] < 0).sum())] for name in names]
     assert [row[1:3] for row in pane.classes.rows] == expected
     app.click(
@@ -187,8 +190,8 @@ def test_a_detector_counts_and_selects_the_unusual_rows_of_each_class(app, page)
     drag_box(app, pane.chart, (f.min() * 1.02, -0.55), (f.max(), -1.45))
     assert app.workspace.selection.tolist() == list(range(50))
     open_tab(app, page, "Curves")
-    assert page.curves.roc.legend.entries[1][1].endswith("for others")
-    assert run_test(app, page, 19) == "p = 0.05" and "AUC" in page.permutation.result.text()
+    assert page.curves.content.roc.legend.entries[1][1].endswith("for others")
+    assert run_test(app, page, 19) == "p = 0.05" and "AUC" in page.permutation.content.result.text()
     open_tab(app, page, "Scores")
     assert not layout_faults(app.window)
 
@@ -196,14 +199,14 @@ def test_a_detector_counts_and_selects_the_unusual_rows_of_each_class(app, page)
 @pytest.mark.full
 def test_concrete_is_curved_so_that_the_straight_baselines_lose(app, page):
     evaluate(app, pd.read_csv(real_file("regression/concrete.csv")), "compressive_strength", C=10)
-    (y, predicted), rows = held_out_by_scikit_learn(app), page.regression.models.rows
+    (y, predicted), rows = held_out_by_scikit_learn(app), page.regression.content.models.rows
     svm, ridge, pls, _, guess = (float(row[1]) for row in rows)
     assert svm == pytest.approx(np.sqrt(np.mean((y - predicted) ** 2)), abs=0.01)
     assert 10 < min(ridge, pls) < max(ridge, pls) + 0.01 < 11 and guess == pytest.approx(
         y.std(), 0.01
     )
     worst = np.abs(y - predicted).argmax()
-    click_at(app, page.regression.chart, (y[worst], predicted[worst]))
+    click_at(app, page.regression.content.chart, (y[worst], predicted[worst]))
     assert app.workspace.selection.tolist() == [worst]
 
 
@@ -213,8 +216,8 @@ def test_importance_finds_the_band_of_fat_in_tecator(app, page):
     evaluate(app, table, "fat", C=32, gamma=2**-8, epsilon=0.02)
     change_settings(app, steps=("savgol:window=15,order=2,derivative=2",))
     open_tab(app, page, "Why")
-    found = page.why.importance._source.importance.value
+    found = page.why.importance.content._source.importance.value
     assert (
-        page.why.importance.spectrum.isVisible()
+        page.why.importance.content.spectrum.isVisible()
         and 920 <= int(found.names[found.ranking[0]]) <= 936
     )

@@ -13,7 +13,7 @@ from tests.workflows.actions import change_settings, open_project, open_tab, pre
 def models_tab(app):
     app.page("Evaluate")
     open_tab(app, app.shell.feature(EvaluatePage), "Models")
-    return app.shell.feature(ModelsPane)
+    return app.window.findChild(ModelsPane)
 
 
 def pick(app, pane, row):
@@ -77,7 +77,7 @@ def test_a_threshold_does_not_make_a_model_lose_to_the_baselines(app):
     app.keys("Ctrl+K")
     app.page("Evaluate")
     app.settle()
-    scores = app.shell.feature(EvaluatePage).tabs.currentWidget()
+    scores = app.shell.feature(EvaluatePage).tabs.currentWidget().content
     plain = scores.models.rows[0]
     change_settings(app, positive="A", min_sensitivity=0.99)
     assert scores.models.rows[0] != plain

@@ -100,7 +100,7 @@ def test_one_of_several_plots_is_chosen_and_written(app, tmp_path):
     open_tab(app, page, "Curves")
     will_fill_dialog(app, PlotDialog, "Export…", Plot="ROC curve")
     table = pd.read_csv(export(app, "Numbers", tmp_path / "roc.csv"))
-    assert list(table) == ["series", *page.curves.roc.axis_titles]
+    assert list(table) == ["series", *page.curves.content.roc.axis_titles]
     curves = [rows.to_numpy().T for name, rows in table.groupby("series") if name != "guide"]
     areas = [np.trapezoid(y, x) for _, x, y in curves if len(x) > 1]
     auc = app.shell.feature(Scores).current.held_out.scores["auc"]
@@ -110,7 +110,7 @@ def test_one_of_several_plots_is_chosen_and_written(app, tmp_path):
 def test_the_gallery_gives_the_scores_under_its_pictures(app, tmp_path):
     app.page("Tune")
     press(app, "Search")
-    page = app.shell.pages.current.widget
+    page = app.shell.pages.current.widget.content
     app.click_tab(page.tabs, "Gallery")
     app.settle()
     will_fill_dialog(app, PlotDialog, "Export…", Plot="Gallery")

@@ -106,7 +106,7 @@ def test_the_calibration_view_offers_the_switch_and_then_grades(app):
     open_tab(app, page, "Calibration")
     app.click(app.named("Turn probabilities on", QPushButton))
     app.settle()
-    pane, by_folds = page.calibration, app.trainer.current.model.calibration
+    pane, by_folds = page.calibration.content, app.trainer.current.model.calibration
     scored = app.shell.feature(ScoreDetails).probabilities.value
     assert len(scored.codes) == 200
     assert pane.losses.value_of("Log loss") == f"{scored.scores['log_loss']:.3f} (guessing 0.693)"

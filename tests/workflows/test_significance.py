@@ -40,10 +40,10 @@ def exported(app, button, path):
 
 def run_test(app, page, shuffles):
     show(app, page, "Permutation test")
-    app.type_into(page.permutation.count, str(shuffles))
-    app.click(page.permutation.button)
+    app.type_into(page.permutation.content.count, str(shuffles))
+    app.click(page.permutation.content.button)
     app.settle()
-    return page.permutation.p_value.text()
+    return page.permutation.content.p_value.text()
 
 
 def select_features(app):
@@ -56,7 +56,7 @@ def select_features(app):
 def test_drawn_points_get_no_further_tab_or_baseline(app, page):
     show(app, page, "Scores")
     assert tabs(page) == ["Scores", "Threshold", "Confidence", "Calibration", "Why"]
-    assert page.scores.models.rowCount() == 4
+    assert page.scores.content.models.rowCount() == 4
 
 
 def test_genes_reach_an_exported_panel_and_a_p_value_that_goes_stale(app, page, tmp_path):
@@ -64,14 +64,14 @@ def test_genes_reach_an_exported_panel_and_a_p_value_that_goes_stale(app, page, 
     assert "Chosen features" not in tabs(page)
     select_features(app)
     show(app, page, "Scores")
-    scores = {row[0]: float(row[1].split()[0]) for row in page.scores.models.rows}
+    scores = {row[0]: float(row[1].split()[0]) for row in page.scores.content.models.rows}
     assert scores["PLS-DA"] > 85 and scores["Random forest"] > 85
     show(app, page, "Chosen features")
-    panel = exported(app, page.chosen.export, tmp_path / "panel.csv")
+    panel = exported(app, page.chosen.content.export, tmp_path / "panel.csv")
     steady = panel.feature[panel["folds that chose it"] == 5]
     assert len(set(steady) & set(INFORMATIVE_GENES)) >= 5 and panel["rank"].max() == 20
     assert run_test(app, page, 99) == "p = 0.01"
-    pane = page.permutation
+    pane = page.permutation.content
     assert pane.result.text().startswith("None of 99 shuffles") and not pane.caveat.isVisible()
     assert not layout_faults(app.window)
     change_settings(app, steps=())
@@ -93,14 +93,14 @@ def test_golubs_genes_are_turned_joined_and_tuned_to_a_panel_and_a_p_value(app, 
     app.click(app.window.findChild(TunePage).controls.auto)
     app.settle()
     assert run_test(app, page, 3) == "p = 0.25"
-    assert "the search" in page.permutation.method.text()
-    assert app.shell.feature(Headline).score.text() in page.permutation.result.text()
+    assert "the search" in page.permutation.content.method.text()
+    assert app.shell.feature(Headline).score.text() in page.permutation.content.result.text()
     assert "Chosen features" not in tabs(page)  # All the genes together score best here.
     select_features(app)
     assert run_test(app, page, 199) == "p = 0.005"
-    assert "with a search of the same rows in view" in page.permutation.caveat.text()
+    assert "with a search of the same rows in view" in page.permutation.content.caveat.text()
     show(app, page, "Chosen features")
-    panel = exported(app, page.chosen.export, tmp_path / "panel.csv").set_index("feature")
+    panel = exported(app, page.chosen.content.export, tmp_path / "panel.csv").set_index("feature")
     zyxin = panel.filter(like="X95735", axis=0).iloc[0]  # The best-known marker of AML here.
     assert zyxin["highest in"] == "AML" and zyxin["folds that chose it"] >= 3
 
@@ -124,7 +124,7 @@ def held_after_seven(monkeypatch):
 def test_a_cancelled_test_says_how_many_shuffles_it_rests_on(app, page, held_after_seven):
     app.sample("Iris")
     show(app, page, "Permutation test")
-    pane = page.permutation
+    pane = page.permutation.content
     app.type_into(pane.count, "0")
     assert "from 1 to 100,000" in app.shell.notices.banner.notice.text
     app.click(pane.button)
@@ -139,11 +139,11 @@ def test_a_cancelled_test_says_how_many_shuffles_it_rests_on(app, page, held_aft
 def test_an_edit_stops_a_running_test(app, page, held_after_seven):
     app.sample("Iris")
     show(app, page, "Permutation test")
-    app.click(page.permutation.button)
-    app.wait(lambda: page.permutation.state.text().startswith("7 of"))
+    app.click(page.permutation.content.button)
+    app.wait(lambda: page.permutation.content.state.text().startswith("7 of"))
     app.type_into(page.validation.fields["seed"], "3")
     app.settle()
-    assert "has changed" in page.permutation.overlay.message.text()
+    assert "has changed" in page.permutation.content.overlay.message.text()
 
 
 def test_compare_draws_its_two_baselines_after_the_same_steps(app):
@@ -157,12 +157,12 @@ def test_compare_draws_its_two_baselines_after_the_same_steps(app):
 def test_replicates_give_a_result_for_each_sample(app, page, tmp_path):
     app.sample("Spectra (generated)")
     show(app, page, "Groups")
-    table = page.groups.table
-    groups = exported(app, page.groups.export, tmp_path / "groups.csv")
+    table = page.groups.content.table
+    groups = exported(app, page.groups.content.export, tmp_path / "groups.csv")
     assert groups.group.tolist() == app.project.table["sample"].unique().tolist()
     share = app.shell.feature(Headline).facts.value_of("By whole groups")
     assert float(share.split()[0]) == round(100 * (groups["class"] == groups.predicted).mean(), 1)
-    assert f"{share} of 60 held-out groups" in page.groups.summary.text()
+    assert f"{share} of 60 held-out groups" in page.groups.content.summary.text()
     assert not layout_faults(app.window)
     header = table.horizontalHeader()
     app.click(header.viewport(), header.viewport().rect().center())

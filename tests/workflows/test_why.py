@@ -44,9 +44,9 @@ def test_a_selected_row_is_explained_against_the_threshold(app, why, patients, t
     assert not app.shell.panels.row.why.isVisible()
     click_row(app, app.shell.table.view, 1)
     press(app, "Why?")
-    assert why.row.chart.isVisible() and not why.row.overlay.isVisible()
+    assert why.row.content.chart.isVisible() and not why.row.content.overlay.isVisible()
     predicted = app.trainer.current.model.predict(patients)[1]
-    note = why.row.note.text()
+    note = why.row.content.note.text()
     assert note.startswith("Row 2:") and "the threshold" in note and f"for {predicted}" in note
     assert "exact" in note and "estimate" not in note
     assert app.workspace.document.log.saw_importance
@@ -54,7 +54,7 @@ def test_a_selected_row_is_explained_against_the_threshold(app, why, patients, t
     assert set(table["feature"]) == {"'=1+1", "<b>", "dose"}
     assert table["f so far"].iloc[-1] == pytest.approx(f[1])
     click_row(app, app.shell.table.view, 0)
-    assert why.row.chart.numbers()["f so far"].iloc[-1] == pytest.approx(f[0])
+    assert why.row.content.chart.numbers()["f so far"].iloc[-1] == pytest.approx(f[0])
 
 
 def test_the_last_bar_counts_every_other_feature(app, why, tmp_path):
@@ -64,7 +64,7 @@ def test_the_last_bar_counts_every_other_feature(app, why, tmp_path):
     app.open(tmp_path / "t.csv")
     click_row(app, app.shell.table.view, 0)
     press(app, "Why?")
-    assert why.row.chart.names[10] == "6 others"
+    assert why.row.content.chart.names[10] == "6 others"
 
 
 def test_weights_are_named_and_only_a_linear_model_has_them(app, why, patients):
@@ -73,13 +73,13 @@ def test_weights_are_named_and_only_a_linear_model_has_them(app, why, patients):
     show(app, why, "Weights")
     oracle = SVC(kernel="linear", C=app.project.settings.C, tol=1e-6)
     weights = oracle.fit(scale(patients), app.project.table["label"]).coef_[0]
-    table = why.weights.chart.numbers()
-    assert why.weights.chart.names == list(table["feature"]) == list(patients)
+    table = why.weights.content.chart.numbers()
+    assert why.weights.content.chart.names == list(table["feature"]) == list(patients)
     assert table["weight: change in f per standard deviation"].tolist() == pytest.approx(
         weights, abs=0.01
     )
     change_settings(app, kernel="rbf")
-    assert why.effect.isVisible()
+    assert why.effect.content.isVisible()
 
 
 def test_an_effect_and_a_weight_are_in_the_unit_of_the_target(app, why, tmp_path):
@@ -89,15 +89,17 @@ def test_an_effect_and_a_weight_are_in_the_unit_of_the_target(app, why, tmp_path
     app.open(tmp_path / "prices.csv")
     change_settings(app, kernel="linear", epsilon=0.001)
     show(app, why, "Effect")
-    app.choose(why.effect.feature, "v")
+    app.choose(why.effect.content.feature, "v")
     app.settle()
-    curve = why.effect.chart.numbers()
+    curve = why.effect.content.chart.numbers()
     assert list(curve) == ["v", "mean predicted price"]
     assert curve.iloc[:, 1].tolist() == pytest.approx(
         500 + 3 * x[:, 0].mean() + 40 * curve["v"], abs=1
     )
     show(app, why, "Weights")
-    assert why.weights.chart.numbers().iloc[0, 1] == pytest.approx(40 * x[:, 1].std(), rel=0.01)
+    assert why.weights.content.chart.numbers().iloc[0, 1] == pytest.approx(
+        40 * x[:, 1].std(), rel=0.01
+    )
 
 
 def test_new_rows_are_explained_on_the_predict_page(app):
@@ -106,14 +108,14 @@ def test_new_rows_are_explained_on_the_predict_page(app):
     feature, rows = app.shell.feature(PredictController), sample_table("penguins").iloc[::120]
     QApplication.clipboard().setText(rows.to_csv(sep="\t", index=False))
     press(app, "Paste rows", "Why?")
-    assert "Select one row" in feature.why.overlay.message.text()
+    assert "Select one row" in feature.why.content.overlay.message.text()
     click_row(app, feature.page.results.table_view, 2)
-    assert feature.why.note.text().startswith("New row 3:")
-    assert "speaks for Gentoo" in feature.why.note.text()
-    app.choose(feature.why.machine, "Chinstrap vs Adelie")
+    assert feature.why.content.note.text().startswith("New row 3:")
+    assert "speaks for Gentoo" in feature.why.content.note.text()
+    app.choose(feature.why.content.machine, "Chinstrap vs Adelie")
     app.settle()
-    assert "in Chinstrap vs Adelie" in feature.why.note.text()
+    assert "in Chinstrap vs Adelie" in feature.why.content.note.text()
     press(app, "Type a row")
     app.type_into(feature.page.form.fields["bill_length_mm"], "58")
     app.settle()
-    assert feature.why.chart.names == ["typical row", "bill_length_mm = 58", "this row"]
+    assert feature.why.content.chart.names == ["typical row", "bill_length_mm = 58", "this row"]

@@ -23,6 +23,7 @@ from svm_desktop.views.data.wording import column_line, why_left_out
 from svm_desktop.views.shell.notice_cards import Notice, NoticeList
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.buttons import push_button
+from svm_desktop.views.widgets.deferred import Deferred
 from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, emphasise, plain_label
 from svm_desktop.workspace.column_summaries import ColumnSummaries
@@ -41,9 +42,9 @@ class ColumnPane(QWidget):
         self._drawn: object = None
         self.title, self.summary = ElidedLabel(), plain_label(muted=True, wrap=True)
         self.suspicious = NoticeList(shell.appearance, wide=True)
-        self.chart = HistogramChart(shell.appearance)
+        self.chart = Deferred(lambda: HistogramChart(shell.appearance))
         self.categories = CategoryList("Categories")
-        self.target_chart = TargetChart(shell.appearance)
+        self.target_chart = Deferred(lambda: TargetChart(shell.appearance))
         self.cut = push_button(
             "Cut into classes…", "Turn the numbers into classes.", self.cut_requested.emit
         )
@@ -60,6 +61,8 @@ class ColumnPane(QWidget):
         layout.addWidget(self.target_chart, 1300)
         layout.addStretch(1)
         layout.addLayout(hbox(self.words, self.cut, self.rename, self.missing, STRETCH))
+        for chart in (self.chart, self.target_chart):
+            chart.hide()
         self.categories.categories.renamed.connect(self._rename)
         self._summaries.summarised.connect(self.refresh)
         self._summaries.suspicious.changed.connect(self.refresh)
@@ -112,11 +115,12 @@ class ColumnPane(QWidget):
         )
         self.target_chart.setVisible(single and has_target_chart(project, name))
         if shown and name and single and has_target_chart(project, name):
-            self.target_chart.show_column(name, shown, project)
+            self.target_chart.content.show_column(name, shown, project)
         if isinstance(shown, CategoryCounts):
             self.categories.show_categories(shown, project)
         elif shown is not None:
-            self.chart.show_histogram(name if name and single else "filled cells", shown, project)
+            title = name if name and single else "filled cells"
+            self.chart.content.show_histogram(title, shown, project)
 
     def showEvent(self, event: object) -> None:
         self.refresh()

@@ -36,7 +36,8 @@ class ChosenPane(Pane):
         top = hbox(self.summary, self.export, grow=self.summary, spacing=8)
         vbox(top, self.table, parent=self.body, grow=self.table, margins=(4, 4, 4, 4))
 
-    def applies_to(self, project: Project) -> bool:
+    @staticmethod
+    def applies_to(project: Project) -> bool:
         return any(parse_step(text).name == "select" for text in project.settings.steps)
 
     def blocker(self) -> Notice | None:

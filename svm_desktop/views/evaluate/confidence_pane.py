@@ -77,7 +77,8 @@ class ConfidencePane(Pane):
         workspace.project_changed.connect(self._show_settings)
         self._show_settings()
 
-    def applies_to(self, project: Project) -> bool:
+    @staticmethod
+    def applies_to(project: Project) -> bool:
         return project.settings.takes_confidence
 
     def blocker(self) -> Notice | None:

@@ -55,7 +55,8 @@ class CurvesPane(Pane):
         layout.setRowStretch(1, 1)
         self.choice.chosen.connect(self.refresh_soon)
 
-    def applies_to(self, project: Project) -> bool:
+    @staticmethod
+    def applies_to(project: Project) -> bool:
         return has_targets(project) and not takes_threshold(project)
 
     def blocker(self) -> Notice | None:

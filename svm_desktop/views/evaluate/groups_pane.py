@@ -42,7 +42,8 @@ class GroupsPane(Pane):
         vbox(top, self.table, parent=self.body, grow=self.table, margins=(4, 4, 4, 4))
         self.table.selectionModel().selectionChanged.connect(self._select)
 
-    def applies_to(self, project: Project) -> bool:
+    @staticmethod
+    def applies_to(project: Project) -> bool:
         return project.roles.group is not None
 
     def blocker(self) -> Notice | None:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import cast
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from svm_desktop.contracts.wording import counted
+from svm_desktop.project.state import Project
 from svm_desktop.views.evaluate.calibration_pane import CalibrationPane
 from svm_desktop.views.evaluate.chosen_pane import ChosenPane
 from svm_desktop.views.evaluate.confidence_pane import ConfidencePane
@@ -23,9 +26,12 @@ from svm_desktop.views.evaluate.threshold_pane import ThresholdPane
 from svm_desktop.views.evaluate.validation_bar import ValidationBar
 from svm_desktop.views.evaluate.why.tabs import WhyTabs
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.deferred import Deferred
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import plain_label, tooltip
 from svm_desktop.workspace.scores import Scores
+
+AnyPane = TypeVar("AnyPane", bound=Pane)
 
 
 class EvaluatePage(QWidget):
@@ -35,35 +41,11 @@ class EvaluatePage(QWidget):
         self.validation = ValidationBar(shell)
         self.final_test = FinalTestBar(shell)
         self.method = plain_label(muted=True, wrap=True)
-        self.scores, self.curves = ScoresPane(shell), CurvesPane(shell)
-        self.calibration, self.why = CalibrationPane(shell), WhyTabs(shell)
-        self.groups, self.chosen = GroupsPane(shell), ChosenPane(shell)
-        self.permutation = PermutationPane(shell)
-        self.regression, self.residuals = RegressionPane(shell), ResidualsPane(shell)
-        self.threshold, self.confidence = ThresholdPane(shell), ConfidencePane(shell)
-        self.novelty = NoveltyPane(shell)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setExpanding(False)
         self.tabs.tabBar().setAccessibleName("Views of the held-out rows")
-        for pane, title, tip in (
-            (self.scores, "Scores", "The confusion matrix, each class's scores, and baselines."),
-            (self.regression, "Scores", "Predicted against measured, and baselines."),
-            (self.novelty, "Scores", "Which rows of each class are called unusual."),
-            (self.residuals, "Residuals", "What the predictions miss, and where."),
-            (self.groups, "Groups", "The result for each group, from its replicates together."),
-            (self.curves, "Curves", "ROC and precision-recall curves."),
-            (self.threshold, "Threshold", "Sensitivity against specificity, on the ROC curve."),
-            (self.confidence, "Confidence", "Doubtful rows left unanswered, or intervals."),
-            (self.calibration, "Calibration", "Whether the probabilities can be trusted."),
-            (self.why, "Why", "Which features matter, and how they decide a row."),
-            (
-                self.chosen,
-                "Chosen features",
-                "What selection keeps, and how often the folds agree.",
-            ),
-            (self.permutation, "Permutation test", "Whether a score this good could be luck."),
-        ):
-            self.tabs.setTabToolTip(self.tabs.addTab(pane, title), tooltip(tip))
+        self._has_tab: list[Callable[[Project], bool]] = []
+        self._add_panes(shell)
         self.why.wanted.connect(lambda: self.tabs.setCurrentWidget(self.why))
         top = hbox(self.validation, self.final_test, grow=self.validation)
         top.setAlignment(self.final_test, Qt.AlignmentFlag.AlignTop)
@@ -74,11 +56,46 @@ class EvaluatePage(QWidget):
         self._scores.changed.connect(self._describe)
         self._workspace = shell.workspace
         self._workspace.project_changed.connect(self._show_tabs)
+        self._workspace.kept_changed.connect(self._show_tabs)
         self._show_tabs()
 
+    def add_tab(
+        self, view: QWidget, title: str, tip: str, has_tab: Callable[[Project], bool]
+    ) -> None:
+        self.tabs.setTabToolTip(self.tabs.addTab(view, title), tooltip(tip))
+        self._has_tab.append(has_tab)
+
+    def _add_panes(self, shell: Shell) -> None:
+        def add(kind: type[AnyPane], title: str, tip: str) -> Deferred[AnyPane]:
+            pane = Deferred(partial(kind, shell))  # type: ignore[call-arg, arg-type]
+            self.add_tab(pane, title, tip, kind.has_tab)
+            return pane
+
+        tip = "The confusion matrix, each class's scores, and baselines."
+        self.scores = add(ScoresPane, "Scores", tip)
+        tip = "Predicted against measured, and baselines."
+        self.regression = add(RegressionPane, "Scores", tip)
+        self.novelty = add(NoveltyPane, "Scores", "Which rows of each class are called unusual.")
+        self.residuals = add(ResidualsPane, "Residuals", "What the predictions miss, and where.")
+        tip = "The result for each group, from its replicates together."
+        self.groups = add(GroupsPane, "Groups", tip)
+        self.curves = add(CurvesPane, "Curves", "ROC and precision-recall curves.")
+        tip = "Sensitivity against specificity, on the ROC curve."
+        self.threshold = add(ThresholdPane, "Threshold", tip)
+        tip = "Doubtful rows left unanswered, or intervals."
+        self.confidence = add(ConfidencePane, "Confidence", tip)
+        tip = "Whether the probabilities can be trusted."
+        self.calibration = add(CalibrationPane, "Calibration", tip)
+        self.why = WhyTabs(shell)
+        tip = "Which features matter, and how they decide a row."
+        self.add_tab(self.why, "Why", tip, lambda _: True)
+        tip = "What selection keeps, and how often the folds agree."
+        self.chosen = add(ChosenPane, "Chosen features", tip)
+        tip = "Whether a score this good could be luck."
+        self.permutation = add(PermutationPane, "Permutation test", tip)
+
     def _show_tabs(self) -> None:
-        panes = cast(list[Pane], [self.tabs.widget(at) for at in range(self.tabs.count())])
-        wanted = [pane.has_tab(self._workspace.project) for pane in panes]
+        wanted = [has_tab(self._workspace.project) for has_tab in self._has_tab]
         current = self.tabs.currentIndex()
         for at, shown in enumerate(wanted):
             if shown != self.tabs.isTabVisible(at):

@@ -100,11 +100,13 @@ class Pane(QWidget):
         for detail in details:
             detail.changed.connect(self.refresh_soon)
 
-    def applies_to(self, project: Project) -> bool:
+    @staticmethod
+    def applies_to(project: Project) -> bool:
         return True
 
-    def has_tab(self, project: Project) -> bool:
-        return project.settings.task in self.tasks and self.applies_to(project)
+    @classmethod
+    def has_tab(cls, project: Project) -> bool:
+        return project.settings.task in cls.tasks and cls.applies_to(project)
 
     def blocker(self) -> Notice | None:
         return next(filter(None, map(blocker_of, self._details)), None)

@@ -101,7 +101,8 @@ class PermutationPane(Pane):
         self._tests.changed.connect(self.refresh_soon)
         self._workspace.opened.connect(self._forget_count)
 
-    def applies_to(self, project: Project) -> bool:
+    @staticmethod
+    def applies_to(project: Project) -> bool:
         return project.is_imported and has_targets(project)
 
     def refresh(self) -> None:

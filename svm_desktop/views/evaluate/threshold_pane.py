@@ -118,8 +118,10 @@ class ThresholdPane(Pane):
         self._workspace.opened.connect(self._forget_prevalence)
         self.scores.trainer.changed.connect(self._show_settings)
         self._show_settings()
+        self._show_settings()
 
-    def applies_to(self, project: Project) -> bool:
+    @staticmethod
+    def applies_to(project: Project) -> bool:
         return takes_threshold(project)
 
     def is_being_used(self, plot: Plot) -> bool:

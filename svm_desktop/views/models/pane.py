@@ -12,7 +12,6 @@ from svm_desktop.analysis.tasks.metrics import METRICS, format_score, recall
 from svm_desktop.analysis.wishes import found_class
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.project.kept import KeptModel, renamed
-from svm_desktop.project.state import Project
 from svm_desktop.results.comparison import baselines_for
 from svm_desktop.results.kept_scores import describe_model
 from svm_desktop.views.evaluate.pane import Pane, blocker_of
@@ -79,10 +78,6 @@ class ModelsPane(Pane):
     @property
     def _lists_thresholds(self) -> bool:
         return any(entry.held_out and entry.held_out.has_threshold for entry in self._entries)
-
-    def applies_to(self, project: Project) -> bool:
-        """Points to play with are spared the tab until a model is kept."""
-        return project.is_imported or bool(self._workspace.kept)
 
     def keep(self) -> None:
         self._selected = keep_model(self._workspace)

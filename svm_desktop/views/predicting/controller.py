@@ -32,6 +32,7 @@ from svm_desktop.views.shell.exporter import Exporter, with_probabilities
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.deferred import Deferred
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.predictor import Batch, Predictor
 
@@ -55,7 +56,7 @@ class PredictController(QObject):
         self._asked: tuple[Dataset, Preparation] | None = None
         self._typing_problem: SvmError | None = None
         self._throttle = Throttle(self._refresh, self, 30)
-        self.why = RowView(shell, self._chosen_row)
+        self.why = Deferred(lambda: RowView(shell, self._chosen_row))
         sources = self._add_commands()
         uses = [self.explaining, self.export]
         self.page = page = PredictPage(sources, uses, self.why, shell.appearance)
@@ -208,7 +209,8 @@ class PredictController(QObject):
         has_rows = self.predictor.batch is not None
         self.explaining.setEnabled(has_rows)
         self.why.setVisible(has_rows and self.explaining.isChecked())
-        self.why.refresh_soon()
+        if self.why.isVisible():
+            self.why.content.refresh_soon()
 
     def _chosen_row(self, fit: Fit) -> ChosenRow | Notice:
         prediction, rows = self.predictor.prediction, self.page.results.selection

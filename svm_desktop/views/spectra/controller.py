@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.spectra.bands_plot import BandsPlot
 from svm_desktop.views.spectra.range_menu import RangeMenu
 from svm_desktop.views.spectra.rows_plot import RowsPlot
+from svm_desktop.views.spectra.spectrum_plot import SpectrumPlot
 from svm_desktop.workspace.background_result import BackgroundResult
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
@@ -46,16 +47,12 @@ def subjects(project: Project) -> dict[str, str]:
 
 
 class SpectraView(QObject):
-    """Nothing is computed while it is out of sight."""
+    """Nothing is built or computed while it is out of sight."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
         self._shell, self._workspace, self._trainer = shell, shell.workspace, shell.trainer
         workspace, bar = shell.workspace, shell.pages.view_bar
-        self.rows, self.bands = (
-            RowsPlot(shell.appearance, workspace.jobs),
-            BandsPlot(shell.appearance),
-        )
         self.subject = CompactChoice("Show", "The spectra, or which of their bands the model uses.")
         self.machine = CompactChoice("Weights of", "Whose weights are shown.")
         waiting = partial(BackgroundResult, workspace, active=False)
@@ -67,22 +64,34 @@ class SpectraView(QObject):
         self._bands_shown: object = None
         for choice in (self.subject, self.machine):
             bar.add_choice(choice)
-        for plot in (self.rows, self.bands):
-            plot.setParent(shell.window)
-            plot.hide()
-            RangeMenu(plot, workspace)
         self._connect()
+
+    @cached_property
+    def rows(self) -> RowsPlot:
+        plot = RowsPlot(self._shell.appearance, self._workspace.jobs)
+        plot.picked.connect(self._workspace.select)
+        plot.toggled.connect(partial(self._change_selection, np.setxor1d))
+        plot.added.connect(partial(self._change_selection, np.union1d))
+        self._workspace.selection_changed.connect(self._show_selection)
+        self._adopt(plot)
+        return plot
+
+    @cached_property
+    def bands(self) -> BandsPlot:
+        self._adopt(plot := BandsPlot(self._shell.appearance))
+        return plot
+
+    def _adopt(self, plot: SpectrumPlot) -> None:
+        plot.setParent(self._shell.window)
+        plot.hide()
+        RangeMenu(plot, self._workspace)
 
     def _connect(self) -> None:
         workspace, pages = self._workspace, self._shell.pages
         self.subject.chosen.connect(self._choose)
         self.machine.chosen.connect(lambda sides: workspace.set_view(machine=sides))
         pages.view_bar.kind.chosen.connect(self._turn_to_model_page)
-        self.rows.picked.connect(workspace.select)
-        self.rows.toggled.connect(partial(self._change_selection, np.setxor1d))
-        self.rows.added.connect(partial(self._change_selection, np.union1d))
         workspace.opened.connect(self._reset_for_document)
-        workspace.selection_changed.connect(self._show_selection)
         for signal in (
             workspace.view_changed,
             pages.changed,
@@ -104,10 +113,13 @@ class SpectraView(QObject):
             self._shell.pages.show(MODEL_PAGE)
 
     def _reset_for_document(self) -> None:
+        if self._rows_shown is not None:
+            self.rows.show_spectra(None, None, False, None)
+            self.rows.axis = None
+        if self._bands_shown is not None:
+            self.bands.show_bands(None)
+            self.bands.axis = None
         self._colours, self._rows_shown, self._bands_shown = (None, None), None, None
-        self.rows.show_spectra(None, None, False, None)
-        self.bands.show_bands(None)
-        self.rows.axis = self.bands.axis = None
 
     def _change_selection(self, combine: Any, ids: Ints) -> None:
         self._workspace.select(combine(self._workspace.selection, ids))
@@ -127,8 +139,10 @@ class SpectraView(QObject):
         self.machine.setVisible(subject == "weights" and several)
         note = None if subject is None else _DRAG + _SELECT * (subject == "rows")
         pages.view_bar.show_stand_in(note, coloured=subject == "rows")
-        plot = self.rows if subject in _OF_ROWS else self.bands
-        pages.set_stand_in(None if subject is None else plot)
+        if subject is None:
+            pages.set_stand_in(None)
+        else:
+            pages.set_stand_in(self.rows if subject in _OF_ROWS else self.bands)
         self._measured.set_active(subject in _OF_ROWS)
         self._prepared.set_active(subject in _OF_ROWS)
         self._importance.set_active(subject == "importance", self)

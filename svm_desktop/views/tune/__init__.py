@@ -13,9 +13,13 @@ from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.views.shell.notices import Notice
 from svm_desktop.views.shell.pages import Page
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.tune.cluster_bar import ClusterBar
 from svm_desktop.views.tune.page import TunePage
 from svm_desktop.views.tune.ranking import COMPARE_TIP
 from svm_desktop.views.tune.search_controls import AUTO_TIP
+from svm_desktop.views.tune.selection import CellSelection
+from svm_desktop.views.widgets.deferred import Deferred
+from svm_desktop.workspace.search import Searches
 
 
 def install(shell: Shell) -> None:
@@ -25,8 +29,11 @@ def install(shell: Shell) -> None:
 class TuneController(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.window)
-        self.page = page = TunePage(shell)
         self._shell = shell
+        self.selection = CellSelection(shell.workspace, shell.trainer, Searches.of(shell.workspace))
+        self._cluster = ClusterBar()
+        self._page = page = Deferred(self._build_page)
+        self._cluster.setParent(page)
         tip = "Search for the settings that do best on held-out rows."
         shell.pages.add(Page("tune", "Tune", tip, 100, page, share=0.55, parts=("right",)))
         commands = shell.commands
@@ -34,13 +41,21 @@ class TuneController(QObject):
         commands.add("Model", 200, title, self.tune, tip, shortcut="Ctrl+G", icon="grid")
         commands.add("Model", 201, "&Auto", self.auto, AUTO_TIP)
         commands.add("Model", 202, "Compare &kernels", self.compare, COMPARE_TIP)
-        commands.place("Model", 210, page.cluster.switch)
-        page.cluster.switch.triggered.connect(lambda: shell.pages.show("tune"))
+        commands.place("Model", 210, self._cluster.switch)
+        self._cluster.switch.triggered.connect(lambda: shell.pages.show("tune"))
         shell.feature(AdviceList).tune = self.tune
-        page.export.clicked.connect(self.export)
-        page.controls.refused.connect(shell.notices.problem)
         shell.pages.changed.connect(self._follow_page)
         shell.workspace.project_changed.connect(self._drop_reminder)
+
+    @property
+    def page(self) -> TunePage:
+        return self._page.content
+
+    def _build_page(self) -> TunePage:
+        page = TunePage(self._shell, self.selection, self._cluster)
+        page.export.clicked.connect(self.export)
+        page.controls.refused.connect(self._shell.notices.problem)
+        return page
 
     def tune(self) -> None:
         self._shell.pages.show("tune")
@@ -68,7 +83,7 @@ class TuneController(QObject):
         exporter.run(work)
 
     def _follow_page(self, name: str) -> None:
-        selection = self.page.selection
+        selection = self.selection
         if name == "tune":
             self._drop_reminder()
         elif selection.in_view and self._shell.trainer.previewing:

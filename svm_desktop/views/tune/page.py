@@ -40,7 +40,7 @@ from svm_desktop.views.widgets.buttons import push_button, text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import describe, plain_label, tooltip
-from svm_desktop.workspace.search import Searches, SearchRequest
+from svm_desktop.workspace.search import SearchRequest
 
 _TABS = {
     "Heatmap": "Every cell's score. Click a cell to see its model; drag a box to refine there.",
@@ -67,11 +67,10 @@ _NO_CURVE = (
 
 
 class TunePage(QWidget):
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, selection: CellSelection, cluster: ClusterBar) -> None:
         super().__init__()
-        self.searches = searches = Searches.of(shell.workspace)
-        self.selection = selection = CellSelection(shell.workspace, shell.trainer, searches)
-        self.controls, self.cluster = SearchControls(), ClusterBar()
+        self.selection, self.searches = selection, selection.searches
+        self.controls, self.cluster = SearchControls(), cluster
         self.tabs = QTabBar(documentMode=True, expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Views of the search")
         self.measure = ComboBox("Colour by", "", (), 10)
@@ -98,6 +97,7 @@ class TunePage(QWidget):
         self._lay_out()
         self._connect()
         shell.workspace.opened.connect(self._show_own_plan)
+        self._show_own_plan()
 
     @property
     def has_curve(self) -> bool:

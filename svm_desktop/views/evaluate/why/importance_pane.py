@@ -69,7 +69,8 @@ class ImportancePane(Pane):
         vbox(self.chart, self.spectrum, parent=self.body, margins=(4, 4, 4, 4))
         self.banded.clicked.connect(self._source.set_banded)
 
-    def applies_to(self, project: Project) -> bool:
+    @staticmethod
+    def applies_to(project: Project) -> bool:
         return has_targets(project)
 
     def refresh(self) -> None:

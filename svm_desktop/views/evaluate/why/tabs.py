@@ -5,7 +5,6 @@ from __future__ import annotations
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
-from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.evaluate.why.effect_view import EffectView
 from svm_desktop.views.evaluate.why.importance_pane import ImportancePane
@@ -13,6 +12,7 @@ from svm_desktop.views.evaluate.why.row_view import ChosenRow, RowView
 from svm_desktop.views.evaluate.why.weights_view import WeightsView
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.deferred import Deferred
 from svm_desktop.views.widgets.text import tooltip
 
 
@@ -24,8 +24,10 @@ class WhyTabs(QTabWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__(documentMode=True)
         self._workspace, self._pages = shell.workspace, shell.pages
-        self.importance, self.effect = ImportancePane(shell), EffectView(shell)
-        self.weights, self.row = WeightsView(shell), RowView(shell, self._selected_row)
+        self.importance = Deferred(lambda: ImportancePane(shell))
+        self.effect = Deferred(lambda: EffectView(shell))
+        self.weights = Deferred(lambda: WeightsView(shell))
+        self.row = Deferred(lambda: RowView(shell, self._selected_row))
         self.tabBar().setExpanding(False)
         self.tabBar().setAccessibleName("Kinds of explanation")
         for view, title, tip in (
@@ -35,18 +37,19 @@ class WhyTabs(QTabWidget):
             (self.row, "Selected row", "What each feature contributes to one row's answer."),
         ):
             self.setTabToolTip(self.addTab(view, title), tooltip(tip))
-        self._workspace.selection_changed.connect(self.row.refresh_soon)
+        self._workspace.selection_changed.connect(self._follow_selection)
         self._workspace.project_changed.connect(self._show_tabs)
         shell.panels.row.why.clicked.connect(self._explain_row)
         self._show_tabs()
 
-    def has_tab(self, project: Project) -> bool:
-        return True
+    def _follow_selection(self) -> None:
+        if self.row.isVisible():
+            self.row.content.refresh_soon()
 
     def _show_tabs(self) -> None:
         project = self._workspace.project
         for view, shown in (
-            (self.importance, self.importance.has_tab(project)),
+            (self.importance, ImportancePane.has_tab(project)),
             (self.weights, project.settings.kernel == "linear"),
         ):
             if shown != self.isTabVisible(at := self.indexOf(view)):
