@@ -8,30 +8,16 @@ import numpy as np
 import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.views.canvas.legend import Legend
 from svm_desktop.views.class_styles import class_colour, class_marker
-from svm_desktop.views.plots import Plot, guarded
+from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.text import tooltip
 
 Line = Sequence[float] | Floats
-
-
-class _HighDpiCurve(pg.PlotCurveItem):
-    """pyqtgraph's pens count device pixels, so on a dense screen its lines come out thin."""
-
-    @guarded
-    def paint(self, painter: QPainter, *rest: object) -> None:
-        pen = self.opts["pen"]
-        self.opts["pen"] = wider = QPen(pen)
-        wider.setWidthF(pen.widthF() * painter.device().devicePixelRatioF())
-        try:
-            super().paint(painter, *rest)
-        finally:
-            self.opts["pen"] = pen
 
 
 class Chart(Plot):
@@ -66,14 +52,14 @@ class Chart(Plot):
         self, x: Line, y: Line, colour: QColor | str, width: float = 2, name: str = ""
     ) -> None:
         self.addItem(
-            _HighDpiCurve(x=list(x), y=list(y), pen=pg.mkPen(colour, width=width), name=name)
+            pg.PlotCurveItem(x=list(x), y=list(y), pen=pg.mkPen(colour, width=width), name=name)
         )
 
     def add_guide(
         self, x: Line, y: Line, colour: QColor | str | None = None, name: str = "guide"
     ) -> None:
         pen = pg.mkPen(colour or self.appearance.theme.muted, style=Qt.PenStyle.DashLine)
-        self.addItem(_HighDpiCurve(x=list(x), y=list(y), pen=pen, name=name))
+        self.addItem(pg.PlotCurveItem(x=list(x), y=list(y), pen=pen, name=name))
 
     def add_rows(
         self, x: Line, y: Line, colour_index: int | Ints, size: int, name: str = ""

@@ -1,31 +1,58 @@
-"""What every pyqtgraph plot shares: its theme, its titles, its numbers, a guard on its painting."""
+"""What every plot shares: its theme, scale, titles and numbers, and a guard on painting."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import wraps
 from html import escape
 from typing import Any
 
 import pandas as pd
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QTransform
+from PySide6.QtWidgets import QApplication
 
 from svm_desktop.views.plot_numbers import series_table
 from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widget_scale import scale_limits
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major", mouseRateLimit=0)
 Paint = Callable[..., None]
 
 
-class Plot(pg.PlotWidget):
-    """Follows the theme. `name` is what the plot is called in menus and by screen readers."""
+class NumberAxis(pg.AxisItem):
+    """Its negative numbers have a true minus sign."""
 
-    def __init__(self, name: str, appearance: Appearance, **options: object) -> None:
-        super().__init__(enableMenu=False, **options)
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
+
+
+class Plot(pg.PlotWidget):
+    """Follows the theme. `name` is what the plot is called in menus and by screen readers.
+
+    Larger text magnifies its whole scene by `magnification`. So its items, its font and its
+    painters all work in the scene's units, and know nothing of the size of text.
+    """
+
+    magnification = 1.0
+
+    def __init__(
+        self,
+        name: str,
+        appearance: Appearance,
+        axisItems: Mapping[str, pg.AxisItem] | None = None,
+        **options: object,
+    ) -> None:
+        axes = {"left": NumberAxis("left"), "bottom": NumberAxis("bottom"), **(axisItems or {})}
+        super().__init__(enableMenu=False, axisItems=axes, **options)
         self.appearance = appearance
+        font = QApplication.font()
+        font.setPointSizeF(font.pointSizeF())  # Only a size that was set is not inherited.
+        self.setFont(font)
+        self._limits_scale = 1.0
         self._titles: dict[str, str] = {}
         self.plotItem.geometryChanged.connect(self._fit_titles)
         self.setAccessibleName(name)
@@ -36,6 +63,7 @@ class Plot(pg.PlotWidget):
         for side in ("left", "bottom"):
             self.add_axis(self.getAxis(side))
         appearance.changed.connect(self._follow_theme)
+        appearance.scale_changed.connect(self._follow_scale)
 
     def add_axis(self, axis: pg.AxisItem) -> None:
         """Give an axis the look of the plot's own."""
@@ -75,6 +103,54 @@ class Plot(pg.PlotWidget):
     def set_colour_bar(self, colour_bar: pg.GraphicsWidget) -> None:
         self.plotItem.layout.addItem(colour_bar, 2, 3)
 
+    def magnify(self, magnification: float) -> None:
+        if magnification != self.magnification:
+            self.magnification = magnification
+            self.resizeEvent(None)
+            self._follow_theme()
+
+    def showEvent(self, event: Any) -> None:
+        self._follow_scale()
+        super().showEvent(event)
+
+    def resizeEvent(self, event: object) -> None:
+        if not self.closed:
+            scene = QRectF(
+                0, 0, self.width() / self.magnification, self.height() / self.magnification
+            )
+            pg.GraphicsView.setRange(self, scene, padding=0, disableAutoPixel=False)
+
+    def updateMatrix(self, propagate: bool = True) -> None:
+        """As pyqtgraph's, which would undo the magnification."""
+        self.setSceneRect(self.range)
+        self.setTransform(QTransform.fromScale(self.magnification, self.magnification))
+        self.sigDeviceRangeChanged.emit(self, self.range)
+        self.sigDeviceTransformChanged.emit(self)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """pyqtgraph's own lines and markers count device pixels, whatever the scene's units."""
+        density = self.magnification * self.devicePixelRatioF()
+        with ExitStack() as restore:
+            for item in self.plotItem.items if density != 1 else ():
+                if isinstance(item, pg.PlotCurveItem | pg.ErrorBarItem):
+                    restore.callback(item.opts.update, pen=item.opts["pen"])
+                    item.opts["pen"] = _widened(item.opts["pen"], density)
+                elif isinstance(item, pg.InfiniteLine):
+                    restore.callback(setattr, item, "currentPen", item.currentPen)
+                    item.currentPen = _widened(item.currentPen, density)
+                elif isinstance(item, pg.ScatterPlotItem) and self.magnification != 1:
+                    # Not by setExportMode, which would ask to be painted again for ever.
+                    restore.callback(setattr, item, "_exportOpts", item._exportOpts)
+                    item._exportOpts = {"resolutionScale": self.magnification}
+            super().paintEvent(event)
+
+    def _follow_scale(self) -> None:
+        scale = self.appearance.scale
+        if self.minimumHeight() == self.maximumHeight():  # Any other takes the room that there is.
+            scale_limits(self, scale / self._limits_scale)
+            self._limits_scale = scale
+        self.magnify(scale)
+
     def _fit_titles(self) -> None:
         room = {"bottom": self.plotItem.width() - 60, "left": self.plotItem.height() - 20}
         for side, title in self._titles.items():
@@ -89,8 +165,15 @@ class Plot(pg.PlotWidget):
         theme = self.appearance.theme
         self.setBackground(theme.base)
         for axis in self._themed_axes:
-            axis.setPen(mix(theme.border, theme.muted, 0.6))
+            axis.setPen(mix(theme.border, theme.muted, 0.6), width=round(self.magnification))
             axis.setTextPen(theme.text)
+
+
+def _widened(pen: QPen | None, factor: float) -> QPen:
+    wider = pg.mkPen(pen)
+    if wider.isCosmetic():
+        wider.setWidthF((wider.widthF() or 1) * factor)
+    return wider
 
 
 def guarded(paint: Paint) -> Paint:

@@ -1,4 +1,4 @@
-"""The light and dark themes."""
+"""The light and dark themes, and the size of text."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QToolTip
+
+from svm_desktop.views.widget_scale import scale_widgets
 
 
 @dataclass(frozen=True)
@@ -44,14 +46,21 @@ def mix(base: str | QColor, tint: str | QColor, share: float) -> QColor:
 
 
 class Appearance(QObject):
-    """Whatever paints itself reads `theme` and listens to `changed`."""
+    """Whatever paints itself reads `theme` and listens to `changed`.
+
+    `scale` is the size of text, lines and markers, as a multiple of the usual. Widgets and plots
+    follow it by themselves; `scale_changed` is for whoever keeps a size in pixels elsewhere.
+    """
 
     changed = Signal()
+    scale_changed = Signal()
 
     def __init__(self, colour_scheme: str = "system") -> None:
         super().__init__()
         self.colour_scheme = colour_scheme if colour_scheme in COLOUR_SCHEMES else "system"
         self.theme = LIGHT
+        self.scale = 1.0
+        scale_widgets(self.scale)
         if QApplication.style().name() != "fusion":
             QApplication.setStyle("Fusion")
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
@@ -60,6 +69,13 @@ class Appearance(QObject):
     def set_colour_scheme(self, colour_scheme: str) -> None:
         self.colour_scheme = colour_scheme
         self._apply()
+
+    def set_scale(self, scale: float) -> None:
+        if scale != self.scale:
+            self.scale = scale
+            scale_widgets(scale)
+            self._set_palettes()  # A new style forgets them.
+            self.scale_changed.emit()
 
     def set_plot_theme(self, theme: Theme) -> None:
         """Repaint plots, but not widgets, in another theme: exported figures are light."""
@@ -76,12 +92,23 @@ class Appearance(QObject):
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_dark if self.colour_scheme == "system" else self.colour_scheme == "dark"
         self.theme = DARK if dark else LIGHT
+        self._set_palettes()
+        self.changed.emit()
+
+    def _set_palettes(self) -> None:
         palette = _palette(self.theme)
         QApplication.setPalette(palette)
         QToolTip.setPalette(palette)
-        if dark:
+        if self.theme.dark:
             _lighten_small_controls(palette, self.theme)
-        self.changed.emit()
+
+
+class PaperAppearance(Appearance):
+    """For plots that are made only to be exported: light and unscaled, whatever the window is."""
+
+    def __init__(self) -> None:
+        QObject.__init__(self)
+        self.theme, self.scale = LIGHT, 1.0
 
 
 def _lighten_small_controls(palette: QPalette, theme: Theme) -> None:

@@ -15,6 +15,7 @@ from svm_desktop.views.exporting.figure_formats import MM_PER_INCH, PageSetup
 from svm_desktop.views.exporting.recorder import Recorder
 from svm_desktop.views.exporting.seams import without_seams
 from svm_desktop.views.exporting.titles import HEADING, Titles, retitled
+from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import LIGHT, Appearance
 
 _LEAST_ROOM = QSizeF(320, 240)
@@ -102,7 +103,11 @@ def _resized(plot: QWidget, room: QSize) -> Iterator[None]:
     before = plot.size()
     boxes = [item for item in _items(plot) if isinstance(item, pg.ViewBox) and item.isVisible()]
     locked = [(box, box.size()) for box in boxes if box.state["aspectLocked"]]
+    magnified = [each for each in (plot, *plot.findChildren(Plot)) if isinstance(each, Plot)]
+    magnifications = [each.magnification for each in magnified]
     try:
+        for each in magnified:
+            each.magnify(1)
         _lay_out(plot, room)
         # With equal axes, a frame of another shape would show other ranges.
         for box, shape in locked[:1] * _SETTLING_ROUNDS:
@@ -110,6 +115,8 @@ def _resized(plot: QWidget, room: QSize) -> Iterator[None]:
             _lay_out(plot, plot.size() - (box.size() - fitted).toSize())
         yield
     finally:
+        for each, magnification in zip(magnified, magnifications, strict=True):
+            each.magnify(magnification)
         _lay_out(plot, before)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
@@ -21,15 +21,15 @@ class ToolStrip(QWidget):
     ) -> None:
         super().__init__()
         self._looking, self._captioned = list(map(_button, looking)), list(map(_button, drawing))
-        self._pickers, self._picker_width = pickers, 0
+        self._pickers = pickers
+        self._picker: QWidget | None = None
         hbox(STRETCH, *self._looking, *self._captioned, *pickers, parent=self, spacing=0)
-        self._show_captions(True)
-        self._widest = _width_of(self._captioned)
-        self._show_captions(False)
-        self._narrowest = _width_of(self._captioned)
+        self._measuring = QTimer(self, singleShot=True)  # Once the buttons have changed too.
+        self._measuring.timeout.connect(self._measure)
+        self._measure()
 
     def show_drawing(self, shown: bool, picker: QWidget | None) -> None:
-        self._picker_width = 0 if picker is None else picker.sizeHint().width()
+        self._picker = picker
         for widget in (*self._captioned, *self._pickers):
             widget.setVisible(shown and (widget is picker or widget not in self._pickers))
 
@@ -40,10 +40,23 @@ class ToolStrip(QWidget):
         return self._size_with(self._narrowest)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_captions(self.width() >= self._size_with(self._widest).width())
+        self._show_captions(self.width() >= self.sizeHint().width())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._measuring.start()
+
+    def _measure(self) -> None:
+        self._show_captions(False)
+        self._narrowest = _width_of(self._captioned)
+        self._show_captions(True)
+        self._widest = _width_of(self._captioned)
+        self._show_captions(self.width() >= self.sizeHint().width())
+        self.updateGeometry()
 
     def _size_with(self, drawing_width: int) -> QSize:
-        drawing = 0 if self._captioned[0].isHidden() else drawing_width + self._picker_width
+        picker = 0 if self._picker is None else self._picker.sizeHint().width()
+        drawing = 0 if self._captioned[0].isHidden() else drawing_width + picker
         width = _width_of(self._looking) + drawing
         return QSize(width, self._looking[0].sizeHint().height())
 
