@@ -1,7 +1,7 @@
 """Brings every page, tab, tool and dialog into view, one after another."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabBar
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QTabBar
 
 from svm_desktop.views.data.page import DataPage
 from svm_desktop.views.learn.explorer import PAGE, Explorer
@@ -31,21 +31,19 @@ def forms(app):
         app.click(app.shell.feature(DataPage).form.cancel)
 
 
-def tools(app, taking_offers=True):
-    """Likewise. A tool that does not apply is shown so, and then after its first offer."""
+def tools(app):
+    """Likewise. A tool that does not apply is shown on its example, and then refusing."""
     explorer = app.shell.feature(Explorer)
     explorer.show_contents()
     yield from _tabs(app, "Learn")
     for name, tool in explorer.tools.items():
         explorer.open(name)
         app.settle()
-        for _ in range(2 if taking_offers else 0):
-            if explorer.page.blocker is not None:
-                yield f"{tool.title}, not applying"
-                offer = explorer.page.blocker.fixes[0].title
-                app.click(app.named(offer, QPushButton))
-                app.settle()
         yield from _tabs(app, tool.title)
+        if explorer.reason is not None:
+            app.click(explorer.page.back)
+            app.settle()
+            yield f"{tool.title}, not applying"
         explorer.close()
 
 

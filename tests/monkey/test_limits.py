@@ -98,6 +98,6 @@ def test_an_awkward_table_goes_through_every_view(app, tmp_path, monkeypatch, ta
 @pytest.mark.parametrize("table", AWKWARD)
 def test_an_awkward_table_goes_through_every_page_and_tool(app, tmp_path, table):
     app.open(write_table(tmp_path, table))
-    for titles in (screens.pages(app), screens.tools(app, taking_offers=False)):
+    for titles in (screens.pages(app), screens.tools(app)):
         for screen in titles:
             assert app.window.minimumSizeHint().width() <= 1280, screen

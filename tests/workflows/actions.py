@@ -43,7 +43,9 @@ def change_settings(app, **settings):
 
 
 def blocker(app):
-    found = app.shell.feature(Explorer).page.blocker
+    """Why the tool does not apply to the user's work, even if it has opened on an example."""
+    explorer = app.shell.feature(Explorer)
+    found = explorer.page.blocker or explorer.reason
     return found and found.text
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QTimerEvent, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -190,7 +190,7 @@ class Driver:
         page = self.shell.pages.current.widget
         if page.to_contents.isVisible():
             self.click(page.to_contents)
-        entries = page.contents.lessons.entries + page.contents.tools.entries
+        entries = page.contents.findChildren(QAbstractButton)
         self.click(next(entry for entry in entries if entry.accessibleName().startswith(title)))
 
     def click_tab(self, bar, title):

@@ -10,6 +10,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project.starters import generated_project
 from svm_desktop.project.state import new_project
+from svm_desktop.project.view import first_view
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.workspace.workspace import new_document
 from tests.workflows.actions import (
@@ -60,7 +61,8 @@ def test_each_tool_follows_another_and_survives_a_new_document(app):
         roles = ColumnRoles("class", tuple(table.columns[:2]))
         open_project(app, new_project(table, roles, title), kernel="linear")
         assert tool.title == title and tool.facts
-        assert not first.view.equal_axes and "errors" in first.view.layers
+        assert not first.view.equal_axes
+        assert first.view.layers == first_view(first.history.project).layers
         assert app.canvas.shown.fit.project is app.project
 
 
@@ -77,9 +79,7 @@ def test_a_tool_says_why_there_is_no_model(app):
 def test_an_offered_sample_sets_the_work_aside_and_gives_it_back(app):
     own = app.workspace.document
     tool = open_tool(app, MARGIN)
-    assert "linear" in blocker(app) and not tool.active
-    press(app, "Try it on two clouds")
-    assert app.workspace.stashed is own and tool.active
+    assert "linear" in blocker(app) and app.workspace.stashed is own and tool.active
     press(app, "Back to my data")
     assert app.workspace.document is own and app.workspace.stashed is None
     press(app, "Try it on two clouds")
@@ -91,13 +91,12 @@ def test_a_sample_offered_within_a_lesson_goes_back_to_the_lesson(app):
     own, scene = app.workspace.document, new_document(generated_project("xor"))
     app.workspace.open_temporary(scene)
     open_tool(app, MARGIN)
-    press(app, "Try it on two clouds", "Back to my data")
+    press(app, "Back to my data")
     assert app.workspace.document is scene and app.workspace.stashed is own
 
 
 def test_dragging_the_line_onto_the_optimum_finds_the_widest_margin(app):
     tool = open_tool(app, MARGIN)
-    press(app, "Try it on two clouds")
     project, model = app.project, app.trainer.current.model
     assert tool.facts["own_errors"] > 0 and tool.panel.table.row("Margin 2/‖w‖")[0] == "none"
     w = model.expansions.weights(0)

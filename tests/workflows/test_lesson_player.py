@@ -82,18 +82,17 @@ def test_a_tools_sample_and_a_lesson_do_not_get_mixed_up(app, lesson):
     own = app.project
     app.learn("Why this margin")
     app.settle()
-    lesson.press("Try it on two clouds")
     app.drop(RELEASED[1])
     lesson.assert_step_ready()
     app.learn("Many classes")
     app.settle()
-    lesson.press("Try it on three classes")
     assert "rows" not in lesson.player.figures and not lesson.panel.card.done
     lesson.press("Back to my data")
     assert lesson["rows"] == 50
     lesson.press("Try it on three classes", "Leave")
-    assert app.project is own and app.workspace.stashed is None
     assert app.shell.feature(Explorer).tool.name == "margin"
+    lesson.press("Back to my data")
+    assert app.project is own and app.workspace.stashed is None
 
 
 def test_steps_can_be_skipped_restarted_and_gone_back_to(app, lesson):
@@ -121,10 +120,11 @@ def test_steps_can_be_skipped_restarted_and_gone_back_to(app, lesson):
 
 
 def test_the_manuals_example_can_be_played(app, lesson, tmp_path):
-    manual = (manual_folder() / "lessons.md").read_text(encoding="utf-8")
+    manual = (manual_folder() / "writing-lessons.md").read_text(encoding="utf-8")
     open_own(app, tmp_path, re.search("```toml\n(.*?)```", manual, re.DOTALL)[1])
     lesson.assert_step_ready()
     assert f"At C = 10 it has {len(lesson.fit.model.support)} support vectors." in lesson.words
+    lesson.answer("more")
     for kind in (QAbstractButton, QComboBox, QSlider):
         for control in lesson.panel.findChildren(kind):
             assert not control.isVisible() or (control.accessibleName() and control.toolTip())

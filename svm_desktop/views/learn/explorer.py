@@ -1,35 +1,29 @@
-"""The Learn page: its contents, or the teaching tool that is open."""
+"""Opens and closes the teaching tools, on the user's work or on an example."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
+from PySide6.QtCore import QObject, Signal
 
 from svm_desktop.contracts.errors import SvmError
-from svm_desktop.views.learn.contents import Contents
-from svm_desktop.views.learn.quick_fixes import task_blocker
+from svm_desktop.views.learn.cards import picture_named
+from svm_desktop.views.learn.page import LearnPage
+from svm_desktop.views.learn.quick_fixes import example_fix, task_blocker
 from svm_desktop.views.learn.tool import Blocker, QuickFix, TeachingTool
-from svm_desktop.views.shell.notices import Notice, NoticeCard
 from svm_desktop.views.shell.pages import MODEL_PAGE, Page
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.buttons import IconButton
-from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
-from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.workspace import Document
 
 PAGE = "learn"
-_WIDEST_CARD_LINES = 30
 
 
 class Explorer(QObject):
     """`tool` is the open tool, or None on the contents and on any other page.
 
+    A tool that does not apply to the user's work opens on its example, and `reason` says why.
     `changed` follows a change of tool, of its blocker or of its facts.
     """
 
@@ -39,9 +33,11 @@ class Explorer(QObject):
         super().__init__(shell.window)
         self.tools: dict[str, TeachingTool] = {}
         self.tool: TeachingTool | None = None
+        self.reason: Blocker | None = None
         self.page = LearnPage(shell.appearance)
         self._shell, self._workspace = shell, shell.workspace
         self._chosen: TeachingTool | None = None
+        self._is_in_lesson = False
         # The sample on show, and the document to go back to if that was itself temporary.
         self._temporary: tuple[Document, Document | None] | None = None
         self._throttle = Throttle(self._update, self, 15)
@@ -50,6 +46,7 @@ class Explorer(QObject):
         shell.pages.add(self._tab)
         shell.pages.changed.connect(self._follow_page)
         self.page.chooser.chosen.connect(self.open)
+        self.page.contents.first_shown.connect(self._list_tools)
         self.page.contents_chosen.connect(self.show_contents)
         self.page.fix_chosen.connect(self._apply_fix)
         self.page.back.clicked.connect(self._close_temporary)
@@ -65,14 +62,15 @@ class Explorer(QObject):
     def add(self, tool: TeachingTool) -> None:
         self.tools[tool.name] = tool
         self.page.chooser.set_options((name, each.title) for name, each in self.tools.items())
-        self.page.contents.tools.add(tool.title, tool.tip, partial(self.open, tool.name))
         tool.facts_changed.connect(self.changed)
         tool.blocker_changed.connect(self._request_update)
 
     def open(self, name: str, *, chooser: bool = True) -> TeachingTool:
         """Show a tool. A lesson's step does without the `chooser` of other tools."""
         tool = self._chosen = self.tools[name]
+        self._is_in_lesson = not chooser
         self.page.heading.setVisible(chooser)
+        self.page.contents.hide()
         self._shell.pages.replace(
             replace(self._tab, share=tool.share, parts=tool.parts, elements=tool.elements)
         )
@@ -93,6 +91,11 @@ class Explorer(QObject):
         if self.tool is not None:
             self._shell.pages.show(MODEL_PAGE)
 
+    def _list_tools(self) -> None:
+        for name, tool in self.tools.items():
+            start = partial(self.open, name)
+            self.page.contents.tools.add(tool.title, tool.tip, picture_named(name), start)
+
     def _follow_page(self, name: str) -> None:
         wanted = self._chosen if name == PAGE else None
         if wanted is self.tool:
@@ -100,12 +103,28 @@ class Explorer(QObject):
         left, self.tool = self.tool, wanted
         if left is not None:
             left.set_active(False)
-        if wanted is None:
+        if wanted is None or self.reason is not None:
             self._close_temporary()
-        else:
+        if wanted is not None:
             self.page.show_tool(wanted)
+            if not self._is_in_lesson:
+                self._find_table_for(wanted)
             self._update()
         self.changed.emit()
+
+    def _find_table_for(self, tool: TeachingTool) -> None:
+        """The table on show, or else the user's own, or else the tool's example."""
+        if self._blocker_of(tool) is not None:
+            self._close_temporary()
+        if (blocker := self._blocker_of(tool)) is not None:
+            example = example_fix(tool)
+            own = tuple(fix for fix in blocker.fixes if fix != example)
+            self._apply_fix(example)
+            self.reason = replace(blocker, fixes=own)
+            self.page.show_temporary(self._workspace.project.source.name, self.reason)
+
+    def _blocker_of(self, tool: TeachingTool) -> Blocker | None:
+        return task_blocker(tool) or tool.blocker() or self._no_model_blocker()
 
     def _follow_task(self) -> None:
         """At once, since an active tool would hear of a model that it cannot read."""
@@ -139,6 +158,8 @@ class Explorer(QObject):
 
     def _apply_fix(self, fix: QuickFix) -> None:
         workspace = self._workspace
+        if self.reason is not None and fix in self.reason.fixes and self.page.blocker is None:
+            self._close_temporary()  # This fix is for the user's own work.
         try:
             outcome = fix.apply()
         except SvmError as error:
@@ -159,6 +180,7 @@ class Explorer(QObject):
             self._workspace.open_temporary(before)
 
     def _reset_for_document(self) -> None:
+        self.reason = None
         if self._temporary is not None and self._temporary[0] is not self._workspace.document:
             self._temporary = None
         self.page.show_temporary(
@@ -167,83 +189,3 @@ class Explorer(QObject):
         if self.tool is not None:
             self.tool.set_active(False)
             self._throttle.request()
-
-
-class LearnPage(QWidget):
-    fix_chosen = Signal(object)
-    contents_chosen = Signal()
-
-    def __init__(self, appearance: Appearance) -> None:
-        super().__init__()
-        self.blocker: Blocker | None = None
-        self.contents, self._open_tool = Contents(appearance), QWidget()
-        tip = "List all the lessons and tools."
-        self.to_contents = IconButton(
-            appearance, "chevron-left", "Contents", tip, self.contents_chosen.emit
-        )
-        self.to_contents.setText("Contents")
-        self.to_contents.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.chooser = ComboBox("Tool", "Choose what to look into.", letters=19)
-        emphasise(self.chooser, 1.1)
-        self.back = QPushButton("Back to my data")
-        describe(self.back, "Back to my data", "Close this example and return to your own work.")
-        self._appearance = appearance
-        self._temporary_note = plain_label(muted=True, wrap=True)
-        self.heading, self._temporary = QWidget(), QWidget()
-        self._card: QWidget | None = None
-        self.body = QScrollArea(widgetResizable=True)
-        self.body.setFrameShape(QFrame.Shape.NoFrame)
-        self.body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._lay_out()
-        self.show_temporary(None)
-        self.show_contents()
-
-    def show_contents(self) -> None:
-        self._open_tool.hide()
-        self.contents.show()
-
-    def show_tool(self, tool: TeachingTool) -> None:
-        self.contents.hide()
-        self._open_tool.show()
-        self.chooser.set_value(tool.name)
-        self.body.takeWidget()
-        self.body.setWidget(tool.widget)
-        scroll_bar = self.body.verticalScrollBar().sizeHint().width()
-        self.body.setMinimumWidth(tool.widget.minimumSizeHint().width() + scroll_bar)
-
-    def show_blocker(self, blocker: Blocker | None) -> None:
-        self.blocker = blocker
-        if self._card is not None:
-            self._card.hide()
-            self._card.deleteLater()
-        self._card = None if blocker is None else self._card_for(blocker)
-        self.body.setVisible(self._card is None)
-        if self._card is not None:
-            self._column.insertWidget(2, self._card)
-
-    def show_temporary(self, name: str | None) -> None:
-        self._temporary.setVisible(name is not None)
-        self._temporary_note.setText(f"Your work is set aside; edits to “{name}” are not kept.")
-
-    def _lay_out(self) -> None:
-        hbox(self._temporary_note, self.back, parent=self._temporary, grow=self._temporary_note)
-        self._column = vbox(parent=self._open_tool, margins=(8, 4, 6, 4))
-        hbox(self.to_contents, self.chooser, STRETCH, parent=self.heading)
-        self._column.addWidget(self.heading)
-        self._column.addWidget(self._temporary)
-        self._column.addWidget(self.body, 1)
-        self._column.addStretch()
-        vbox(self.contents, self._open_tool, parent=self)
-
-    def _card_for(self, blocker: Blocker) -> QWidget:
-        card = NoticeCard(Notice(blocker.text, warning=False), self._appearance)
-        card.setMaximumWidth(self.fontMetrics().height() * _WIDEST_CARD_LINES)
-        card.box.setContentsMargins(14, 10, 10, 10)
-        card.box.setSpacing(8)
-        for fix in blocker.fixes:
-            button = QPushButton(menu_text(fix.title))
-            describe(button, fix.title, "You can go back afterwards; no work is lost.")
-            button.clicked.connect(lambda _=False, fix=fix: self.fix_chosen.emit(fix))
-            card.box.addWidget(button, 0, Qt.AlignmentFlag.AlignLeft)
-        return card

@@ -40,12 +40,16 @@ def two_clouds_fix() -> QuickFix:
     return sample_fix("Try it on two clouds", two_clouds, kernel="linear", C=math.inf)
 
 
+def example_fix(tool: TeachingTool) -> QuickFix:
+    moons = partial(generated_project, "moons", 120)
+    return tool.example() or sample_fix("Try it on two classes", moons)
+
+
 def task_blocker(tool: TeachingTool) -> Blocker | None:
     project = tool.workspace.project
     if project.settings.task in tool.tasks:
         return None
-    moons = sample_fix("Try it on two classes", partial(generated_project, "moons", 120))
-    fixes = [tool.example() or moons]
+    fixes = [example_fix(tool)]
     if len(project.palette) > 1:
         title, change = "Predict my rows as classes", partial(switch_task, task=tool.tasks[0])
         fixes.append(QuickFix(title, partial(tool.workspace.edit, title, change)))
