@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -15,7 +15,6 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.results.row_labels import target_numbers
 
 RANK = "rank"
-_WEIGHT_TIP = "The row's weight in the model: 0 unless it is a support vector."
 _ANSWER_TIPS = {
     "answer": "The predicted class, or “uncertain” where the confidence does not allow it alone.",
     "candidates": "The classes that an uncertain row may be of.",
@@ -28,13 +27,17 @@ _ANSWER_TIPS = {
 class ResultColumn:
     """One value for each row of the fit's table: floats, with NaN for none, or objects.
 
-    A `leading` column stands before an imported table's own.
+    The glossary explains a symbol, so its `tip` holds only what is particular to this table.
+
+    A `leading` column stands before an imported table's own. A `detail` is one of the solver's
+    figures, which the table lists only on request.
     """
 
     title: str
     tip: str
     values: np.ndarray
     leading: bool = False
+    detail: bool = False
 
 
 class ResultColumns(QObject):
@@ -48,7 +51,8 @@ class ResultColumns(QObject):
 
     def of(self, fit: Fit, rows: RowResults) -> list[ResultColumn]:
         added = [column for provide in self.providers for column in provide(fit)]
-        return [*_OWN_COLUMNS[fit.model.task.name](fit, rows), *added]
+        own = _OWN_COLUMNS[fit.model.task.name](fit, rows)
+        return [*(replace(column, detail=not column.leading) for column in own), *added]
 
 
 def _answer_columns(fit: Fit) -> list[ResultColumn]:
@@ -66,13 +70,9 @@ def _class_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
     columns = [
         ResultColumn("predicted", "The model's class.", predicted, leading=True),
         *_answer_columns(fit),
-        ResultColumn(
-            "f", "The decision value: 0 on the boundary, ±1 on the margin planes.", rows.f
-        ),
-        ResultColumn("α", _WEIGHT_TIP, rows.alpha),
-        ResultColumn(
-            "ξ", "The slack: how far the row falls short of its margin plane.", rows.slack
-        ),
+        ResultColumn("f", "", rows.f),
+        ResultColumn("α", "", rows.alpha),
+        ResultColumn("ξ", "", rows.slack),
         _role_column(fit, rows, "margin"),
     ]
     if len(model.classes) > 2:
@@ -90,8 +90,8 @@ def _regression_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
         ResultColumn("predicted", "The model's number.", rows.f, leading=True),
         *_answer_columns(fit),
         ResultColumn("residual", residual_tip, residuals, leading=True),
-        ResultColumn("β", f"{_WEIGHT_TIP} It is positive above the curve.", beta),
-        ResultColumn("ξ", "The slack: how far outside the tube, in the target's unit.", rows.slack),
+        ResultColumn("β", "", beta),
+        ResultColumn("ξ", "In the target's unit.", rows.slack),
         _role_column(fit, rows, "tube"),
     ]
 
@@ -99,12 +99,12 @@ def _regression_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
 def _novelty_columns(fit: Fit, rows: RowResults) -> list[ResultColumn]:
     ranks = rows.novelty_ranks
     verdict_tip = "The detector's verdict. A borderline row lies on the boundary, and holds it up."
-    f_tip = "The decision value: below 0 is unusual. That of a training row is not held out."
+    f_tip = "Below 0 is unusual. That of a training row is not held out."
     return [
         ResultColumn("predicted", verdict_tip, verdicts(rows.f, rows.role), leading=True),
         ResultColumn(RANK, "1 is the most unusual row: by f, and then by α.", ranks, leading=True),
         ResultColumn("f", f_tip, rows.f, leading=True),
-        ResultColumn("α", _WEIGHT_TIP, rows.alpha),
+        ResultColumn("α", "", rows.alpha),
         _role_column(fit, rows, "normal region"),
     ]
 

@@ -8,6 +8,14 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from tests.workflows.actions import press
+
+
+@pytest.fixture
+def app(app):
+    press(app, "Solver columns")
+    return app
+
 
 def column(app, title):
     rows = app.shell.table.rows
@@ -16,7 +24,8 @@ def column(app, title):
 
 def texts(app, title):
     rows = app.shell.table.rows
-    return [rows.index(row, column(app, title)).data() for row in range(rows.rowCount())]
+    cells = [rows.index(row, column(app, title)).data() for row in range(rows.rowCount())]
+    return [cell.replace("−", "-") for cell in cells]
 
 
 def click_cell(app, row, title, **options):

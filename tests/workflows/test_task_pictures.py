@@ -32,6 +32,8 @@ def slide(app, name, pixels, during):
 
 
 def column(app, title):
+    if not app.shell.table.solver_columns.isChecked():
+        app.click(app.shell.table.solver_columns)
     rows = app.shell.table.rows
     app.wait(lambda: title in map(rows.title, range(rows.columnCount())))
     app.pause(0.15)
@@ -143,6 +145,7 @@ def test_other_classes_keep_their_colours_and_are_shown_as_not_trained_on(app):
     app.sample("Iris")
     app.workspace.set_view(map="decision", layers=app.workspace.view.layers | {"slack", "weights"})
     app.task("as normal or unusual", normal="setosa")
+    app.workspace.set_view(layers=app.workspace.view.layers | {"errors"})
     app.settle()
     markers, bar = app.canvas.rows.markers, app.shell.pages.view_bar
     assert np.array_equal(markers.colours, app.project.colours)

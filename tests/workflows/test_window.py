@@ -30,8 +30,7 @@ def test_drawn_points_are_a_playground_and_an_imported_table_is_evidence(app, tm
     app.click_canvas(app.canvas.rows.markers.positions[0])
     app.settle()
     assert app.shell.pages.current.title == "Model" and buttons(app) >= _DRAWING
-    assert panels.result.solver_facts.isVisible() and panels.row.solver_facts.isVisible()
-    assert table_titles(app) == ["class", "predicted", "f", "α", "ξ", "role", "x", "y"]
+    assert table_titles(app) == ["class", "predicted", "x", "y"]
     assert not panels.data.group.isVisible()
 
     app.open(write_table(tmp_path, "two"))
@@ -40,11 +39,12 @@ def test_drawn_points_are_a_playground_and_an_imported_table_is_evidence(app, tm
     assert not buttons(app) & _DRAWING and "Lasso" in buttons(app)
     assert panels.row.facts.isVisible() and not panels.row.solver_facts.isVisible()
     assert panels.result.facts.isVisible() and not panels.result.solver_facts.isVisible()
-    assert table_titles(app) == ["label", "predicted", "x1", "x2", "f", "α", "ξ", "role"]
+    assert table_titles(app) == ["label", "predicted", "x1", "x2"]
     assert not panels.data.group.isVisible()
 
     press(app, "Solver details")
     assert panels.row.solver_facts.isVisible() and panels.row.solver_facts.value_of("f")
+    assert table_titles(app) == ["label", "predicted", "x1", "x2", "f", "α", "ξ", "role"]
     unlock(app)
     assert buttons(app) >= _DRAWING
 

@@ -18,20 +18,16 @@ class Panels:
     def __init__(
         self, left: SideColumn, right: SideColumn, canvas: Canvas, trainer: Trainer
     ) -> None:
-        self._workspace = workspace = canvas.workspace
+        workspace = canvas.workspace
         self.data = DataPanel(workspace)
         self.model = ModelPanel(workspace, trainer)
         self.result = ResultPanel(workspace, trainer)
         self.row = RowPanel(canvas, trainer)
         figures = QWidget()
         vbox(self.result.solver_facts, self.row.solver_facts, parent=figures, spacing=10)
-        self.solver = Fold("Solver details", figures)
+        self.solver = Fold("Solver details", figures, folded=True)
         left.add("", self.data, 100)
         left.add("Model", self.model, 200)
         right.add("Result", self.result, 100)
         right.add("Selected row", self.row, 300)
         right.add("", self.solver, 400)
-        workspace.opened.connect(self._fold_for_document)
-
-    def _fold_for_document(self) -> None:
-        self.solver.set_folded(self._workspace.project.is_imported)

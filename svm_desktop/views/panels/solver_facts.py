@@ -44,11 +44,11 @@ def _machine_facts(model: Model, machine: int) -> list[Fact]:
     chosen, facts = model.expansions.machines[machine], []
     if len(model.classes) > 2:
         facts.append(Fact("Machine", model.machine_name(machine), "f is positive for the first."))
-    constant = "The constant term of f."
+    constant = ""
     if model.task.is_numeric:
         tip = "ε in the target's unit. A smaller error costs nothing."
         facts.append(Fact("Tube", f"± {format_number(tube_radius(model))}", tip))
-        constant += " The machine learns the standardised target." * (target_scale(model) != 1)
+        constant = "The machine learns the standardised target." * (target_scale(model) != 1)
     elif len(model.classes) and chosen.weight_norm is not None:
         width = format_number(2 / chosen.weight_norm if chosen.weight_norm else np.inf)
         facts.append(Fact("Margin width", width, "2/‖w‖, in scaled feature space."))
@@ -77,15 +77,14 @@ def row_facts(fit: Fit, rows: RowResults, at: int) -> list[Fact]:
     trained = not np.isnan(rows.alpha[at])
     if model.task.is_numeric:
         both = f"{format_number(signed_weights(model, rows)[at])}, {format_number(rows.slack[at])}"
-        tip = "Its weight in the model, and how far it lies outside the tube."
-        return facts + [Fact("β, ξ", both, tip)] * trained
+        return facts + [Fact("β, ξ", both)] * trained
     if len(model.classes) > 2:
         facts.append(Fact("Machine", model.machine_name(machine), "The figures below are its own."))
     if len(model.classes):
-        facts.append(Fact("f", format_number(f), "0 on the boundary, ±1 on the margin planes."))
+        facts.append(Fact("f", format_number(f)))
     if trained:
         both = f"{format_number(rows.alpha[at])}, {format_number(rows.slack[at])}"
-        facts.append(Fact("α, ξ", both, "Its weight in the model, and its slack."))
+        facts.append(Fact("α, ξ", both))
     if norm:
         tip = "|f|/‖w‖: from the boundary, in scaled feature space."
         facts.append(Fact("Distance", format_number(abs(f) / norm), tip))

@@ -19,6 +19,7 @@ from svm_desktop.results.row_labels import is_trained_on
 from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.table.rows_model import RowsModel
 from svm_desktop.views.table.rows_view import RowsView
+from svm_desktop.views.widgets.buttons import check_box
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
@@ -47,6 +48,8 @@ class TablePanel(QWidget):
         self.only_selected = QToolButton()
         describe(self.only_selected, "List the selected rows", "List only the selected rows.")
         self.only_selected.clicked.connect(self._list_selected)
+        tip = "Add what the solver found for each row, such as its weight in the model."
+        self.solver_columns = check_box("Solver columns", tip, run=self._rebuild)
         self._lay_out()
         self.only_selected.hide()
         self._throttle = Throttle(self._refresh, self, 120)
@@ -101,6 +104,7 @@ class TablePanel(QWidget):
         parts = (title, self.filter, self.count, self.only_selected)
         self.bar = hbox(*parts, spacing=8, margins=(4, 0, 4, 0))
         self.bar.addWidget(self.note, 1)
+        self.bar.addWidget(self.solver_columns)
         vbox(self.bar, self.view, parent=self, spacing=3)
 
     def _reset_for_document(self) -> None:
@@ -165,7 +169,9 @@ class TablePanel(QWidget):
         self._list_filters(project)
         kept, current = self._kept(project, results), self.view.currentIndex()
         wrong = None if results is None else results.flagged
-        if self.rows.show_rows(project, self._results, wrong, kept):
+        in_detail = self.solver_columns.isChecked()
+        listed = [column for column in self._results if in_detail or not column.detail]
+        if self.rows.show_rows(project, listed, wrong, kept):
             self._after_reset(current.row(), current.column())
         self.view.viewport().update()
         total = counted(len(kept), "row")

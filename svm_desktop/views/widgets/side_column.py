@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
@@ -13,6 +13,8 @@ from svm_desktop.views.widgets.text import describe, emphasise, plain_label
 
 class Fold(QWidget):
     """For figures, never for settings: one that is on must stay in sight."""
+
+    toggled = Signal(bool)  # By the user; true if it is now open.
 
     def __init__(self, title: str, body: QWidget, *, folded: bool = False) -> None:
         super().__init__()
@@ -33,6 +35,7 @@ class Fold(QWidget):
 
     def _toggle(self) -> None:
         self.set_folded(not self.body.isHidden())
+        self.toggled.emit(not self.body.isHidden())
 
 
 class SideColumn(QScrollArea):

@@ -3,6 +3,7 @@
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.workbench.edit_menu import EditMenu
 from svm_desktop.views.workbench.file_menu import FileMenu
+from svm_desktop.views.workbench.solver_details import SolverDetails
 from svm_desktop.views.workbench.table_lock import TableLock
 from svm_desktop.views.workbench.toolbox import Toolbox
 from svm_desktop.views.workbench.training_status import TrainingStatus
@@ -10,5 +11,13 @@ from svm_desktop.views.workbench.view_menu import ViewMenu
 
 
 def install(shell: Shell) -> None:
-    for feature in (FileMenu, Toolbox, EditMenu, TableLock, ViewMenu, TrainingStatus):
+    for feature in (
+        FileMenu,
+        Toolbox,
+        EditMenu,
+        TableLock,
+        ViewMenu,
+        TrainingStatus,
+        SolverDetails,
+    ):
         shell.register(feature(shell))
