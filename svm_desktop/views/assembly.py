@@ -10,6 +10,7 @@ from svm_desktop.views import (
     data,
     evaluate,
     exporting,
+    help,
     importing,
     learn,
     models,
@@ -37,6 +38,7 @@ FEATURES = (
     predicting,
     exporting,
     learn,
+    help,
     application,
 )
 

@@ -9,7 +9,6 @@ from svm_desktop.contracts.budget import MIB, current_budget, set_budget
 from svm_desktop.contracts.resources import resource_path
 from svm_desktop.views.application.budget_dialog import BudgetDialog
 from svm_desktop.views.application.error_reporter import ErrorReporter
-from svm_desktop.views.application.help_menu import HelpMenu
 from svm_desktop.views.theme import DARK
 
 
@@ -69,15 +68,6 @@ def test_an_unexpected_error_keeps_the_work_and_is_logged(app, monkeypatch):
     assert "ZeroDivisionError" in QApplication.clipboard().text()
     assert QApplication.clipboard().text() in reporter.log.read_text()
     assert app.project is before
-
-
-def test_help_opens_the_manual_and_follows_a_link(app):
-    app.keys("F1")
-    pages = app.shell.feature(HelpMenu).manual.pages
-    link = pages.document().find("First model")
-    link.setPosition(link.position() - 3)
-    app.click(pages.viewport(), pages.cursorRect(link).center())
-    assert pages.toPlainText().startswith("Your first model")
 
 
 def test_the_keyboard_turns_the_pages_both_ways(app):

@@ -1,14 +1,13 @@
-"""What concerns the application and no project: layout, preferences, help and error reports."""
+"""What concerns the application and no project: layout, preferences and error reports."""
 
 from svm_desktop.views.application.budget_dialog import BudgetDialog, restore_budget
 from svm_desktop.views.application.error_reporter import ErrorReporter
-from svm_desktop.views.application.help_menu import HelpMenu
 from svm_desktop.views.application.window_layout import WindowLayout
 from svm_desktop.views.shell.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    for feature in (WindowLayout, HelpMenu, ErrorReporter):
+    for feature in (WindowLayout, ErrorReporter):
         shell.register(feature(shell))
     restore_budget(shell.preferences)
     shell.commands.add(

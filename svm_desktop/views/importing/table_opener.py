@@ -62,7 +62,7 @@ class TableOpener(QObject):
         action = add(
             110,
             "&Open…",
-            self._choose_files,
+            self.choose_files,
             "Open a table, a project, or many files with a spectrum in each.",
             shortcut=QKeySequence.StandardKey.Open,
             icon="folder-open-outline",
@@ -98,7 +98,7 @@ class TableOpener(QObject):
         self._slot.cancel()
         self._reader.read(source, options, partial(self._prepare, source, False))
 
-    def _choose_files(self) -> None:
+    def choose_files(self) -> None:
         if paths := self._shell.dialogs.to_open_many("Open", _FILTERS):
             self._shell.documents.open_files(paths)
 
