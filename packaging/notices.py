@@ -20,7 +20,8 @@ Qt and PySide6 are used under the GNU Lesser General Public License, version 3 (
 which adds to texts/GPL-3.txt). They are unmodified shared libraries in the folders PySide6 and
 shiboken6, and you may replace them. Their source is at https://download.qt.io/official_releases/.
 The icon fonts and their licences are named in QtAwesome/METADATA; see also texts/OFL-1.1.txt and
-texts/Apache-2.0.txt. The sample data is credited in svm_desktop/resources/samples/README.md.
+texts/Apache-2.0.txt. Formulas are set in STIX Two Math, by the STIX Fonts Project Authors, also
+under texts/OFL-1.1.txt. The sample data is credited in svm_desktop/resources/samples/README.md.
 scikit-learn holds a copy of LIBSVM, which the app never calls. Its notice opens the file
 sklearn/svm/src/libsvm/svm.cpp.
 

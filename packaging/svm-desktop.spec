@@ -5,6 +5,7 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_data_files
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -51,8 +52,13 @@ def drawn_icon(suffix, size):
 analysis = Analysis(
     [str(PACKAGE / "__main__.py")],
     pathex=[str(CLONE)],
-    datas=[(str(source), str(folder)) for source, folder in own_files()],
-    hiddenimports=list(own_modules()),
+    datas=[
+        *((str(source), str(folder)) for source, folder in own_files()),
+        # The font and the table of symbols with which formulas are typeset.
+        *collect_data_files("ziamath"),
+        *collect_data_files("latex2mathml"),
+    ],
+    hiddenimports=[*own_modules(), "ziamath.fonts"],
     hookspath=[str(HERE / "hooks")],
     runtime_hooks=[str(HERE / "hooks" / "restore_library_path.py")] if LINUX else [],
     excludes=[

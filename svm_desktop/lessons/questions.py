@@ -38,7 +38,7 @@ class Expected:
 
     def value(self, figures: Figures) -> float | None:
         found = figures.get(self.number) if isinstance(self.number, str) else self.number
-        return None if found is None or isinstance(found, str) else float(found)
+        return None if found is None or isinstance(found, str) else found
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ class Question:
         for expected in self.numbers:
             if (value := expected.value(figures)) is None:
                 continue
-            within = _USUAL_ERROR * abs(value) if self.within is None else self.within
+            usual = 0 if isinstance(value, int) else _USUAL_ERROR * abs(value)  # A count is exact.
+            within = usual if self.within is None else self.within
             if any(abs(reading - value) <= within + 1e-9 for reading in self.readings(answer)):
                 return expected.verdict
         return Verdict(False, self.why)

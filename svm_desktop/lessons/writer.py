@@ -116,7 +116,8 @@ def _question(draft: DraftQuestion) -> dict[str, Any]:
         except InputError as error:
             message = "Give wrong answers to choose among, or a number as the right answer."
             raise InputError(message) from error
-        return question | {"answer": answer, "percent": percent}
+        exact = {"within": 0} if answer.is_integer() and not percent else {}
+        return question | {"answer": answer, "percent": percent} | exact
     choices = [{"text": text, "why": why} for text, why in draft.wrong]
     # In the order of the alphabet, so that its place does not give the right one away.
     every: list[dict[str, Any]] = [*choices, {"text": draft.right, "right": True}]

@@ -84,7 +84,7 @@ def test_an_answer_that_is_a_figure_waits_for_it(tmp_path):
 def test_fractions_and_limits_are_stacked():
     plain = typeset("a")
     assert typeset(r"\frac{a}{a}").height > 2.5 * plain.height
-    assert typeset(SUM).width < typeset(r"\textstyle" + SUM).width
+    assert typeset(SUM).height > 1.5 * typeset(r"\sum").height
 
 
 def test_an_expression_in_prose_has_nowhere_to_break():

@@ -18,8 +18,8 @@ def draft(project, text="Look.", **more):
 
 
 def predictions(project):
-    dataset = project.dataset()
-    return fit_model(dataset, project.settings).decision_values(dataset.features)
+    model = fit_model(project.dataset(), project.settings)
+    return model.decision_function(project.table[list(project.roles.features)])
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from PySide6.QtCore import QPoint
@@ -170,5 +171,7 @@ class LessonDriver:
 
 
 def _best_match(choices, text):
-    exact = [choice for choice in choices if choice.accessibleName() == text]
-    return exact or [choice for choice in choices if choice.accessibleName().startswith(text)]
+    """A name has plain digits where its text has raised or lowered ones."""
+    names, text = [normalize("NFKC", c.accessibleName()) for c in choices], normalize("NFKC", text)
+    exact = [choice for choice, name in zip(choices, names, strict=True) if name == text]
+    return exact or [c for c, name in zip(choices, names, strict=True) if name.startswith(text)]

@@ -29,7 +29,7 @@ def test_a_lecturer_writes_a_lesson_without_typing_toml(app, lesson, tmp_path):
     app.click(start)
     app.settle()
 
-    app.choose(app.named("Kernel"), "Linear")
+    lesson.choose("Kernel", "Linear")
     app.learn("Why this margin")
     app.settle()
     lesson.press("The optimal line")
@@ -48,6 +48,8 @@ def test_a_lecturer_writes_a_lesson_without_typing_toml(app, lesson, tmp_path):
     lesson.assert_step_ready()
     assert lesson.player.lesson.title == "Homework 1" and (lesson.points == points).all()
     assert lesson["kernel"] == "rbf" and app.named("C slider", within=lesson.panel)
+    lesson.answer(vectors + 1)
+    lesson.assert_not_done()
     lesson.answer(vectors)
     lesson.assert_done()
     lesson.next_step()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QDockWidget, QFrame, QScrollArea, QWidget
 
 from svm_desktop.lessons.language import Figures
@@ -62,8 +62,22 @@ class FittedScrollArea(QScrollArea):
         """A scroll area hears of its content's events."""
         changes = (QEvent.Type.LayoutRequest, QEvent.Type.Resize)
         if event.type() in changes and watched is self._content:
-            self.setMaximumHeight(max(self._content.heightForWidth(self.width()), 1))
+            self._fit()
         return super().eventFilter(watched, event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+
+    def _fit(self) -> None:
+        needed = max(self._content.heightForWidth(self.width()), 1)
+        self.setMaximumHeight(needed)
+        # Left to Qt, a scroll bar would narrow the text, and so go on being needed.
+        policy = Qt.ScrollBarPolicy
+        fits = self.height() >= needed
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOff if fits else policy.ScrollBarAlwaysOn
+        )
 
 
 class LessonPanel(QDockWidget):

@@ -193,7 +193,7 @@ class QuestionBox(QWidget):
             return ""
         if self.question.percent:
             return format_figure(value, ":%")
-        return format_figure(int(value) if value.is_integer() else value, "")
+        return format_figure(int(value) if float(value).is_integer() else value, "")
 
     def _show_hint(self) -> None:
         assert self.question is not None
