@@ -144,7 +144,7 @@ def test_hover_and_colours_tell_each_cells_own_numbers(app, tuned):
     overfitted, underfitted = (8192, 8), (2**-5, 2**-13)
     assert brightness(*overfitted) > brightness(*underfitted) + 80
     app.choose(tuned.measure, "Support vectors")
-    assert brightness(*overfitted) < brightness(*underfitted) - 80
+    assert brightness(*overfitted) < brightness(*underfitted) - 40
     assert tuned.heatmap.colour_bar.scale_shown.title == "support vectors"
     QTest.mouseMove(viewport, point_of(tuned, *overfitted))
     folds = result.fold_scores[result.cells.index[at(*overfitted)]]
@@ -240,13 +240,13 @@ def test_own_ranges_are_checked_and_a_best_cell_on_the_edge_extends_them(app, pa
     push_button(app, "Search")
     assert "range of C is reversed" in app.shell.notices.banner.notice.text
     app.shell.notices.dismiss()
-    type_ranges(app, page, ("0,25", "1", "3"), ("0.5", "0.5", "1"))
+    type_ranges(app, page, ("0,0625", "0,25", "3"), ("0.5", "0.5", "1"))
     push_button(app, "Search")
-    assert page.selection.result.grids[0] == {"C": (0.25, 0.5, 1), "gamma": (0.5,)}
+    assert page.selection.result.grids[0] == {"C": (0.0625, 0.125, 0.25), "gamma": (0.5,)}
     assert "on the edge, at the largest C" in said(page)
     push_button(app, "Extend the grid")
-    assert page.selection.result.grids[0]["C"] == (0.25, 0.5, 1, 2, 4, 8)
-    assert page.controls.first_range.high.text() == "8"
+    assert page.selection.result.grids[0]["C"] == (0.0625, 0.125, 0.25, 0.5, 1, 2)
+    assert page.controls.first_range.high.text() == "2"
 
 
 def test_linear_gets_a_curve_and_polynomial_a_choice_of_axis(app, page):

@@ -30,7 +30,7 @@ def search(app, page, *ranges):
 
 def brightness(page, index):
     data = page.heatmap.heatmap_data
-    return QColor(int(data.scale.paint(data.values)[index])).lightness()
+    return QColor(int(data.scale.paint(data.values)[index])).green()
 
 
 def test_regression_shows_any_two_axes_and_applies_the_least_error(app, page):

@@ -76,6 +76,10 @@ def fold_scores_text(result: SearchResult, index: int) -> str:
     return ", ".join(format_score(score, value).split()[0] for value in result.fold_scores[index])
 
 
+def power_text(base: int, exponent: int) -> str:
+    return f"{base}{str(exponent).translate(_RAISED)}"
+
+
 def cell_name(cell: Cell) -> str:
     return ", ".join(f"{NUMBERS[name].symbol} = {format_number(cell[name])}" for name in cell)
 
@@ -166,7 +170,7 @@ def _axis_range(name: str, values: Sequence[float]) -> str:
     if powers is not None and np.allclose(np.diff(powers), powers[1] - powers[0]):
         spacing = " log-spaced"
         if not (powers[[0, -1]] % 1).any():
-            low, high = ("2" + str(int(at)).translate(_RAISED) for at in powers[[0, -1]])
+            low, high = (power_text(2, int(at)) for at in powers[[0, -1]])
     return f"{symbol} from {low} to {high} ({len(values):,}{spacing} values)"
 
 

@@ -22,6 +22,7 @@ _STEPS_IN_A_RECTANGLE = 5
 _STEPS_PAST_AN_EDGE = 3
 _FINEST_STEP = 2.0**-6
 _FURTHEST_POSITION = 60
+_ROUNDING = 1e-5
 _SLOW_TO_MATTER = "epsilon"
 """Below the noise the error changes little with ε, so finer grids hold it if it is a third axis."""
 _LEVELLING_OFF = ("epsilon", "nu")
@@ -45,7 +46,7 @@ def grid_around(result: SearchResult, cell: Cell, halvings: int) -> ParameterGri
         known = to_position(name, values)
         step = np.median(np.diff(known)) / 2**halvings
         places = to_position(name, centre) + step * np.arange(-2, 3)
-        inside = places[(places > known[0] - 1e-5) & (places < known[-1] + 1e-5)]
+        inside = places[(places > known[0] - _ROUNDING) & (places < known[-1] + _ROUNDING)]
         return _snapped(name, from_positions(name, inside), (*values, centre))
 
     axes = result.grids[0].items()
@@ -79,24 +80,28 @@ def missing_slice(result: SearchResult, shown: tuple[str, ...]) -> ParameterGrid
 
 
 def edges_at_best(result: SearchResult) -> list[Edge]:
-    """The ends of the range that the best cell touches, beyond which better ones may lie."""
+    """Where no cell beside the best one lies further out, so that better ones may."""
     if result.best is None:
         return []
-    edges, best = [], result.cell(result.best)
-    for name, values in result.grids[0].items():
-        if len(values) < 2:
+    grid = {name: to_position(name, values) for name, values in result.grids[0].items()}
+    places = {name: to_position(name, result.cells.values[name]) for name in grid}
+    beside = np.ones(len(result.cells), dtype=bool)
+    for name, at in places.items():
+        if len(grid[name]) > 1:
+            beside &= np.abs(at - at[result.best]) <= np.diff(grid[name]).max() + _ROUNDING
+    edges = []
+    for name, known in grid.items():
+        if len(known) < 2:
             continue
-        at, known = to_position(name, best[name]), to_position(name, values)
+        at, tried = places[name][result.best], np.r_[known, places[name][beside]]
         lowest, highest = _limits(name)
-        # A finer cell counts if it lies on the outermost cell of the first grid.
-        low, high = known[:2].mean(), known[-2:].mean()
         if name in _LEVELLING_OFF:
-            near = to_position(name, result.cells.values[name][result.near_best])
-            if ((near > low) & (near < high)).any():
+            near = places[name][result.near_best]
+            if ((near > known[:2].mean()) & (near < known[-2:].mean())).any():
                 continue
-        if at <= low and known[0] > lowest:
+        if at <= tried.min() + _ROUNDING and known[0] > lowest:
             edges.append(Edge(name, -1))
-        elif at >= high and known[-1] < highest:
+        elif at >= tried.max() - _ROUNDING and known[-1] < highest:
             edges.append(Edge(name, 1))
     return edges
 
@@ -124,4 +129,4 @@ def _snapped(name: str, values: tuple[float, ...], known: tuple[float, ...]) -> 
     """Each value, or the known one that differs from it by rounding alone."""
     apart = np.abs(to_position(name, values)[:, None] - to_position(name, known))
     pairs = zip(values, apart, strict=True)
-    return tuple(known[gaps.argmin()] if gaps.min() < 1e-5 else value for value, gaps in pairs)
+    return tuple(known[gaps.argmin()] if gaps.min() < _ROUNDING else value for value, gaps in pairs)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QWidget
 
-from svm_desktop.analysis.search.description import choice_name, score_with_error
+from svm_desktop.analysis.search.description import candidate_name, score_with_error
 from svm_desktop.analysis.search.result import SearchResult, compares_preparations, ranked
+from svm_desktop.views.tune.cell_names import cell_title
 from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
 
@@ -64,7 +65,8 @@ class Footer(QWidget):
         wins = is_best and (not named or ranked(results)[0] is result)
         so_far = " so far" * any(found.missing for found in results)
         best = f"{'Winner' if named else 'Best'}{so_far}: "
-        self.title.set_text(best * wins + choice_name(result, index, named))
+        candidate = f"{candidate_name(result.candidate)}, " * named
+        self.title.set_text(best * wins + candidate + cell_title(result.cell(index)))
         failure, applied = result.cells.failures[index], selection.is_applied
         doubts = ["optimistic"] * is_best + ["on a sample"] * result.is_sample
         doubts += ["at f = 0"] * (selection.workspace.project.settings.least_share is not None)

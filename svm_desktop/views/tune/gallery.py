@@ -20,7 +20,8 @@ from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.canvas.row_layer import JITTER_NOTE
 from svm_desktop.views.canvas.thumbnail import draw_thumbnail
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.tune.heatmap_data import cell_lines, short_number
+from svm_desktop.views.tune.cell_names import axis_labels, cell_title
+from svm_desktop.views.tune.heatmap_data import cell_lines
 from svm_desktop.views.tune.marks import NEAR_BEST
 from svm_desktop.views.tune.painted_button import PaintedButton
 from svm_desktop.views.tune.selection import CellSelection
@@ -136,7 +137,7 @@ class Gallery(QWidget):
         if not result.shown_axis:
             reading = f"{first} rises as you read"
         if held := result.held(result.axes[:2]):
-            reading += f"; {cell_name(held)}"
+            reading += f"; {cell_title(held)}"
         self._hint.setText(f"{reading}. Outlined: within one standard error of the best.")
         columns = len(across) if result.shown_axis else _COLUMNS_FOR_A_CURVE
         self.pictures = {
@@ -149,12 +150,12 @@ class Gallery(QWidget):
             )
             picture.clicked.connect(self._pick)
         if result.shown_axis:
-            for column, value in enumerate(across, 1):
-                label = plain_label(f"{first} = {short_number(value)}", muted=True)
+            for column, text in enumerate(axis_labels(result.axes[0], across), 1):
+                label = plain_label(f"{first} = {text}", muted=True)
                 layout.addWidget(label, len(values), column, Qt.AlignmentFlag.AlignCenter)
-            for row, value in enumerate(reversed(values)):
-                text = f"{NUMBERS[result.shown_axis].symbol} =\n{short_number(value)}"
-                layout.addWidget(plain_label(text, muted=True), row, 0)
+            second = NUMBERS[result.shown_axis].symbol
+            for row, text in enumerate(reversed(axis_labels(result.shown_axis, values))):
+                layout.addWidget(plain_label(f"{second} = {text}", muted=True), row, 0)
 
     def _draw(self) -> None:
         selection, result = self._selection, self._selection.result

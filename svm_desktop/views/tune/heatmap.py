@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint, QRectF, Signal
 
-from svm_desktop.analysis.search.description import cell_name
 from svm_desktop.analysis.search.plan import Cell, to_position
 from svm_desktop.analysis.search.refinement import grid_between
 from svm_desktop.analysis.search.result import SearchResult
@@ -18,7 +17,8 @@ from svm_desktop.views.canvas.frame import as_array
 from svm_desktop.views.canvas.legend import ColourBar
 from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.tune.heatmap_data import HeatmapData, heatmap_data_for, short_number
+from svm_desktop.views.tune.cell_names import axis_labels, cell_title
+from svm_desktop.views.tune.heatmap_data import HeatmapData, heatmap_data_for
 from svm_desktop.views.tune.layers import CellLayer, MarkLayer
 from svm_desktop.views.tune.marks import MARK_NAMES
 from svm_desktop.views.tune.search_plot import SearchPlot
@@ -54,12 +54,12 @@ class Heatmap(SearchPlot):
         data = self.cells.heatmap_data = heatmap_data_for(*wanted)
         if old is not None and self.marks.hovered is not None:
             self.marks.hovered = result.cells.index.get(old.result.cell(self.marks.hovered))
-        xs, ys = data.mesh.xs, data.y_range if data.is_curve else data.mesh.ys
-        self.frame.set_ranges((xs[0], xs[-1], ys[0], ys[-1]))
+        extent = data.mesh.extent
+        self.frame.set_ranges((*extent[:2], *data.y_range) if data.is_curve else extent)
         self.colour_bar.show_scale(None if data.is_curve or not len(result.cells) else data.scale)
         across, up, *_ = *map(_axis_title, data.shown), data.scale.title
         if held := result.held(data.shown):
-            across += f", at the best cell's {cell_name(held)}"
+            across += f", at the best cell's {cell_title(held)}"
         self.set_titles(across, up)
         self._label_axes()
         self.show_marks(None, self.marks.model)
@@ -76,6 +76,7 @@ class Heatmap(SearchPlot):
             present = {
                 "model": model is not None and not is_curve,
                 "model_line": model is not None and is_curve,
+                "finer": len(self.heatmap_data.mesh.dots) > 0 and not is_curve,
                 "failed": failed[visible].any(),
                 "stalled": (~cells.converged & ~failed)[visible].any(),
             }
@@ -88,7 +89,7 @@ class Heatmap(SearchPlot):
         if (data := self.heatmap_data) is None:
             return pd.DataFrame()
         cells = pd.DataFrame([dict(data.result.cell(at)) for at in range(len(data.values))])
-        cells[data.scale.title.partition(" (darkest")[0]] = data.values
+        cells[data.scale.title] = data.values
         if data.measure == "held_out":
             cells["standard error"] = data.errors
         return cells[data.mesh.visible]
@@ -143,7 +144,7 @@ class Heatmap(SearchPlot):
                 self.getAxis(side).setWidth(4.5 * metrics.height())
                 continue
             values = result.grids[0][name]
-            texts = [short_number(value) for value in values]
+            texts = axis_labels(name, values)
             widest = max(map(metrics.horizontalAdvance, texts)) + 8
             if side == "left":
                 self.getAxis(side).setWidth(widest + 1.5 * metrics.height())

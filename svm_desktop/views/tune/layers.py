@@ -12,10 +12,12 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.tune.heatmap_data import HeatmapData, cell_lines
-from svm_desktop.views.tune.marks import MODEL_LINE, NEAR_BEST, draw_mark, hatch, outlined
+from svm_desktop.views.tune.marks import MODEL_LINE, NEAR_BEST, draw_dot, draw_mark, hatch, outlined
 
 _UNFINISHED_STRENGTH = 0.3
 _CARD_WIDTH, _CARD_PAD = 320, 7
+_DOT_RADII, _RING_GAP, _CURVE_REACH = (2.5, 7), 4, 8
+_JOINT = QColor(255, 255, 255, 46)
 
 
 def draw_score_curve(layer: Layer, painter: QPainter, x: Floats, y: Floats, error: Floats) -> None:
@@ -71,12 +73,19 @@ class CellLayer(Layer):
         return QPointF(*self.frame.to_pixels(np.array([x, y])))
 
     def box_of(self, data: HeatmapData, index: int) -> QRectF:
-        if data.is_curve:
-            box = QRectF(0, 0, 16, 16)
+        """Around a cell's rectangle, or its dot."""
+        if data.is_curve or data.mesh.spacing[index].any():
+            side = 2 * (_CURVE_REACH if data.is_curve else self._dot_radius(data) + _RING_GAP)
+            box = QRectF(0, 0, side, side)
             box.moveCenter(self.centre_of(data, index))
             return box
-        corners = self.frame.to_pixels(data.mesh.boxes[index].reshape(2, 2).T).round()
+        corners = self.frame.to_pixels(data.mesh.rectangle(index)).round()
         return QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
+
+    def _dot_radius(self, data: HeatmapData) -> float:
+        """One size for all, at which those of the usual finer grids do not touch."""
+        steps = data.mesh.spacing[data.mesh.dots] * np.abs(self.frame.pixels_per_unit)
+        return float(np.clip(0.4 * steps.min(), *_DOT_RADII))
 
     def draw(self, painter: QPainter) -> None:
         data = self.heatmap_data
@@ -113,11 +122,17 @@ class CellLayer(Layer):
             if not cells.converged[index] and not cells.failures[index]:
                 stalled.append(box)
         joints = mesh.borders(mesh.owners, NOTHING)
-        self._draw_segments(painter, joints, QPen(QColor(0, 0, 0, 28), 1))
+        self._draw_segments(painter, joints, QPen(_JOINT, 1))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for box in stalled:
             hatch(painter, box)
         self._draw_segments(painter, mesh.outline(data.result.near_best), QPen(NEAR_BEST, 2))
+        radius = self._dot_radius(data) if len(mesh.dots) else 0
+        for index in mesh.dots.tolist():
+            centre = self.centre_of(data, index)
+            draw_dot(painter, centre, radius, colours[index], data.result.near_best[index])
+            if not cells.converged[index] and not cells.failures[index]:
+                hatch(painter, QRectF(centre, centre).adjusted(-radius, -radius, radius, radius))
 
     def _draw_segments(self, painter: QPainter, segments: Floats, pen: QPen) -> None:
         painter.setPen(pen)
@@ -165,11 +180,11 @@ class MarkLayer(Layer):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         boxes = [(self.hovered, 1.0), (self.picked, 2.0)]
         shown = [(at, width) for at, width in boxes if at is not None and data.mesh.visible[at]]
-        frames = [(cells.box_of(data, at), width) for at, width in shown]
-        for box, width in frames + ([(self.dragged, 1.0)] if self.dragged else []):
+        frames = [(cells.box_of(data, at), width, at in data.mesh.dots) for at, width in shown]
+        for box, width, is_dot in frames + ([(self.dragged, 1.0, False)] if self.dragged else []):
             for pen in outlined(width):
                 painter.setPen(pen)
-                painter.drawRect(box)
+                (painter.drawEllipse if is_dot and not data.is_curve else painter.drawRect)(box)
         if self.model is not None:
             self._draw_model(painter, data, self.model)
         if data.result.best is not None:

@@ -13,6 +13,7 @@ from svm_desktop.views.plots import guarded
 # The colour scale is the same in both themes, and so are the marks that must read on all of it.
 DARK, LIGHT, NEAR_BEST = QColor("#14171c"), QColor("#ffffff"), QColor("#d81b60")
 MODEL_LINE = QPen(QColor("#8b929c"), 1.5, Qt.PenStyle.DashLine)
+_MIDDLE = QColor("#21918c")
 _STAR = 5
 _HATCH_GAP = 5
 
@@ -20,6 +21,7 @@ MARK_NAMES = {
     "best": "best",
     "model": "current model",
     "model_line": "current model",
+    "finer": "finer search",
     "near": "within one standard error",
     "stalled": "not converged",
     "failed": "failed",
@@ -37,22 +39,33 @@ def draw_mark(painter: QPainter, kind: str, at: QPointF) -> None:
         painter.setBrush(LIGHT)
         painter.drawPath(class_marker(_STAR, 5.2))
     elif kind == "model":
-        for pen in outlined(2):
+        for pen in outlined(1.5):
             painter.setPen(pen)
-            painter.drawEllipse(QPointF(), 5, 5)
+            painter.drawLines([QLineF(-5, 0, 5, 0), QLineF(0, -5, 0, 5)])
     elif kind == "model_line":
         painter.setPen(MODEL_LINE)
         painter.drawLine(QLineF(0, -7, 0, 7))
     elif kind == "near":
         painter.setPen(QPen(NEAR_BEST, 2))
         painter.drawRect(swatch)
+    elif kind == "finer":
+        draw_dot(painter, QPointF(), 4, _MIDDLE, near_best=False)
     elif kind == "stalled":
-        painter.fillRect(swatch, QColor("#21918c"))
+        painter.fillRect(swatch, _MIDDLE)
         hatch(painter, swatch)
     else:
         painter.setPen(QPen(QColor("#8b929c"), 1.5))
         painter.drawLines([QLineF(-3, -3, 3, 3), QLineF(-3, 3, 3, -3)])
     painter.restore()
+
+
+def draw_dot(painter: QPainter, at: QPointF, radius: float, fill: QColor, near_best: bool) -> None:
+    """A cell of a finer grid. Its rim parts it from a rectangle of the same colour."""
+    rim = QColor(DARK if fill.lightnessF() > 0.4 else LIGHT)
+    rim.setAlphaF(0.6)
+    painter.setPen(QPen(NEAR_BEST, 1.4) if near_best else QPen(rim, 0.8))
+    painter.setBrush(fill)
+    painter.drawEllipse(at, radius, radius)
 
 
 def outlined(width: float) -> list[QPen]:

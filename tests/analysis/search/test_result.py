@@ -96,6 +96,20 @@ def test_a_best_cell_on_the_edge_extends_the_grid_that_way():
     assert wider.grid["gamma"] == (2**-8, 2**-6, 2**-4, 0.25, 1, 4)
 
 
+@pytest.mark.parametrize(
+    ("best", "finer", "edges"),
+    [
+        ((4, 2**1.5), (2, 2**1.5, 4), []),
+        ((4, 4), (2, 4, 8), []),
+        ((4, 4), (1, 2, 4), [Edge("gamma", 1)]),
+        ((4, 8), (2, 4, 8), [Edge("gamma", 1)]),
+    ],
+)
+def test_a_best_cell_is_on_the_edge_only_if_nothing_further_was_tried(best, finer, edges):
+    grid = ParameterGrid(C=(2.0, 4.0), gamma=finer)
+    assert edges_at_best(result_with(PLAN, winning(best), finer=[grid])) == edges
+
+
 def test_degree_one_is_no_edge():
     plan = replace(PLAN, grid=ParameterGrid(C=(1, 4, 16), degree=(1, 2, 3)))
     assert edges_at_best(result_with(plan, winning((4, 1)), "poly")) == []
@@ -117,11 +131,13 @@ def test_finer_grids_meet_the_cells_already_scored():
     )
 
 
-def test_finer_cells_cover_coarser_ones_and_arrows_walk_through_both():
+def test_finer_cells_are_dots_on_the_first_grid_and_arrows_walk_through_both():
     result = result_with(
         PLAN, winning((4, 1)), finer=[ParameterGrid(C=(2.0, 4.0), gamma=(1.0, 2.0))]
     )
     mesh, index = cell_mesh(result), result.cells.index
+    assert mesh.owners.shape == (3, 3) and mesh.extent == (-1, 5, -3, 3)
+    assert {*mesh.dots} == {index[at(c, gamma)] for c in (2, 4) for gamma in (1, 2)}
     assert mesh.at(0, 0) == index[at(1, 1)]
     assert mesh.at(0.8, 0) == index[at(2, 1)]
     assert mesh.at(2, 1.2) == index[at(4, 2)]

@@ -169,7 +169,7 @@ def test_each_pair_of_axes_gets_a_whole_slice_through_the_best_cell():
         if grid := missing_slice(result, pair):
             [result] = search_finer(dataset, result, grid)
         mesh, [third] = cell_mesh(result, pair), set(result.axes) - set(pair)
-        assert NOTHING not in mesh.owners and result.best in mesh.owners
+        assert NOTHING not in mesh.owners and mesh.visible[result.best]
         assert set(result.cells.values[third][mesh.owners.ravel()]) == {result.best_cell[third]}
     assert result.best_score == result.scores.min()
     assert np.median(measured(result, "difference")) > 0
