@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, replace
 
 from svm_desktop.analysis.baselines import BASELINES, Baseline, baseline_settings, baselines_of
+from svm_desktop.analysis.baselines.forests import TREES, fit_forest
 from svm_desktop.analysis.dataset import Dataset
 from svm_desktop.analysis.evaluation.held_out import (
     FittedModel,
@@ -26,24 +28,29 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.results.scoring import evaluation_plan
 
 _MOST_FOLDS_FOR_A_CURVE = 10
+_TIMED_FITS, _SECONDS_FOR_TIMING = 3, 0.5
 
 
 @dataclass(frozen=True)
 class ModelSpec:
     """What makes a model, apart from the rows: an SVM, or the `baseline` of that name.
 
-    Rows are no part of it, since two models can share folds only if they share rows.
+    Rows are no part of it, since two models can share folds only if they share rows. Only a
+    forest reads `trees`.
     """
 
     settings: Settings
     features: tuple[str, ...]
     tuned: bool = False
     baseline: str | None = None
+    trees: int = TREES
 
     @property
     def learner(self) -> Learner:
         if self.baseline is None:
             return svm_learner(self.settings)
+        if self.baseline == "forest":
+            return lambda data, progress: fit_forest(data, self.settings, progress, self.trees)
         return BASELINES[self.baseline].learner(self.settings)
 
     def summary(self, other: ModelSpec | None = None) -> str:
@@ -91,24 +98,37 @@ def spec_of_kept(model: KeptModel, project: Project) -> ModelSpec:
 
 @dataclass(frozen=True, eq=False)
 class ComparedModel:
-    """`model` is trained on all the rows, and `wrong` marks those that it misclassifies."""
+    """`model` is trained on all the rows in `seconds`, and `wrong` marks those that it misses."""
 
     model: FittedModel
     wrong: Bools
     training_accuracy: float
     held_out: HeldOut
+    seconds: float
 
 
 def compare_model(spec: ModelSpec, fit: Fit, progress: Progress = SILENT) -> ComparedModel:
     project, dataset = _with_features(spec, fit)
     plan = evaluation_plan(project, dataset)
-    is_fit = spec == spec_of(fit.project)
-    model = fit.model if is_fit else spec.learner(dataset, progress.part(0, 0.2))
+    model, seconds = _timed_fit(spec, dataset, progress.part(0, 0.2))
+    model = fit.model if spec == spec_of(fit.project) else model
     wrong = dataset.target >= 0
     wrong[wrong] = ~are_correct(model, dataset, dataset.labelled, progress.quiet())
     learner = (lambda *_: model) if plan.separate else spec.learner
     held_out = cross_validate(plan, learner, progress.part(0.2, 1))
-    return ComparedModel(model, wrong, 1 - float(wrong.sum()) / len(dataset.labelled), held_out)
+    accuracy = 1 - float(wrong.sum()) / len(dataset.labelled)
+    return ComparedModel(model, wrong, accuracy, held_out, seconds)
+
+
+def _timed_fit(spec: ModelSpec, dataset: Dataset, progress: Progress) -> tuple[FittedModel, float]:
+    """The quickest of a few fits from scratch. A baseline's first may also load its library."""
+    fewest, times = 1 if spec.baseline is None else 2, list[float]()
+    while True:
+        began = time.perf_counter()
+        model = spec.learner(dataset, progress.quiet() if times else progress)
+        times.append(time.perf_counter() - began)
+        if len(times) == _TIMED_FITS or (len(times) >= fewest and times[-1] > _SECONDS_FOR_TIMING):
+            return model, min(times)
 
 
 def learning_curve_of(spec: ModelSpec, fit: Fit, progress: Progress = SILENT) -> LearningCurve:

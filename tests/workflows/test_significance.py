@@ -150,7 +150,10 @@ def test_compare_draws_its_two_baselines_after_the_same_steps(app):
     app.sample("Genes (generated)")
     select_features(app)
     tool = open_tool(app, "Compare")
-    assert list(tool.boxes) == ["logistic", "generative"]
+    assert [name for name, box in tool.boxes.items() if box.isChecked()] == [
+        "logistic",
+        "generative",
+    ]
     assert float(tool.cards["logistic"].held_out.text().split()[0]) > 85
 
 

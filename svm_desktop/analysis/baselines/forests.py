@@ -44,7 +44,9 @@ class Forest:
         return self.origin + self.unit * total / len(self.trees)
 
 
-def fit_forest(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Forest:
+def fit_forest(
+    dataset: Dataset, settings: Settings, progress: Progress = SILENT, trees: int = TREES
+) -> Forest:
     """With scikit-learn's defaults."""
     load_sklearn(progress, "sklearn.ensemble")
     from sklearn.ensemble import RandomForestClassifier
@@ -59,7 +61,7 @@ def fit_forest(dataset: Dataset, settings: Settings, progress: Progress = SILENT
         class_weight=dict(enumerate(weights)) if settings.class_weight else None,
     )
     warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
-    return Forest(rows.preparation, _grown(forest, rows, sample, codes, progress))
+    return Forest(rows.preparation, _grown(forest, rows, sample, codes, progress, trees))
 
 
 def fit_regression_forest(
@@ -78,14 +80,19 @@ def fit_regression_forest(
 
 
 def _grown(
-    forest: Any, rows: TrainingRows, sample: Ints, y: np.ndarray, progress: Progress
+    forest: Any,
+    rows: TrainingRows,
+    sample: Ints,
+    y: np.ndarray,
+    progress: Progress,
+    trees: int = TREES,
 ) -> tuple[Any, ...]:
     forest.set_params(random_state=rows.seed % 2**32, warm_start=True)
     x, y, weights = single_precision(rows.x[sample]), y[sample], rows.weights(sample)
     at_once = 1 + int(_WORK_AT_ONCE / (len(x) * forest.max_features))
-    for grown in range(0, TREES, at_once):
-        progress.report(grown / TREES)
-        forest.set_params(n_estimators=min(grown + at_once, TREES)).fit(x, y, weights)
+    for grown in range(0, trees, at_once):
+        progress.report(grown / trees)
+        forest.set_params(n_estimators=min(grown + at_once, trees)).fit(x, y, weights)
     return tuple(forest.estimators_)
 
 

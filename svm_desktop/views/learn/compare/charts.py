@@ -22,12 +22,13 @@ SHORT_NAMES = {
     "pinned": "Kept",
     "logistic": "Logistic",
     "generative": "Generative",
+    "forest": "Forest",
 }
 _MOST_FOLDS_DRAWN = 30
 
 
 def model_colour(name: str, theme: Theme) -> QColor:
-    colours = (theme.text, comparison_colour(theme), "#12a5b8", "#e2563b")
+    colours = (theme.text, comparison_colour(theme), "#12a5b8", "#e2563b", "#3f9b45")
     return QColor(dict(zip(SHORT_NAMES, colours, strict=True))[name])
 
 
@@ -98,11 +99,11 @@ def _curve_table(curves: Mapping[str, LearningCurve]) -> pd.DataFrame:
 class LearningCurveChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
         tip = (
-            "Each model is trained on more and more rows. A wide gap between its dashed and its "
-            "solid line is overfitting; a solid line that still rises wants more rows."
+            "Each model is trained on more and more points. A wide gap between its dashed and its "
+            "solid line is overfitting; a solid line that still rises wants more points."
         )
         super().__init__("Learning curve", tip, appearance)
-        self.set_titles("rows (solid: held out, dashed: training)", "accuracy (%)")
+        self.set_titles("training points (solid: held out, dashed: training)", "accuracy (%)")
 
     def show_curves(self, curves: Mapping[str, LearningCurve]) -> None:
         self.show_drawing(partial(self._draw_curves, curves), partial(_curve_table, curves))
@@ -123,7 +124,8 @@ class LearningCurveChart(Chart):
         lows = [min(*curve.held_out, *curve.training) for curve in curves.values()]
         low, high = _percent_span(lows)
         start, end = np.log([rows.min(), rows.max()])
-        self.set_ranges((start, end + (end - start) * 0.36), (low, high))
+        names = 1.8 * self.fontMetrics().horizontalAdvance("Generative") / self.plotItem.width()
+        self.set_ranges((start, end + (end - start) * min(names, 0.4)), (low, high))
         self._name_ends(curves, end, low, high)
 
     def _name_ends(
