@@ -10,6 +10,7 @@ from svm_desktop.views.learn.lessons.authoring import LessonAuthoring
 from svm_desktop.views.learn.lessons.listing import add_lessons
 from svm_desktop.views.learn.lift.tool import LiftTool
 from svm_desktop.views.learn.loss.tool import LossTool
+from svm_desktop.views.learn.luck.tool import LuckTool
 from svm_desktop.views.learn.margin.tool import MarginTool
 from svm_desktop.views.learn.playback.tool import PlaybackTool
 from svm_desktop.views.learn.side_view.tool import SideViewTool
@@ -31,6 +32,7 @@ def install(shell: Shell) -> None:
         KernelTool,
         ClassesTool,
         CompareTool,
+        LuckTool,
     ):
         explorer.add(tool(shell))
     add_lessons(shell)

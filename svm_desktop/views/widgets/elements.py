@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +17,7 @@ class Elements:
 
     def __init__(self) -> None:
         self._places: list[tuple[str, QWidget, QWidget]] = []
+        self._switches: list[tuple[str, Callable[[bool], object]]] = []
         self._only: Collection[str] | None = None
 
     def add(self, name: str, *parts: BoxPart, grow: BoxPart = None) -> QWidget:
@@ -28,6 +29,11 @@ class Elements:
         if not self.shows(name):
             holder.hide()
         return holder
+
+    def add_switch(self, name: str, show: Callable[[bool], object]) -> None:
+        """For an element that cannot stand in a holder, such as a tab widget's own bar."""
+        self._switches.append((name, show))
+        show(self.shows(name))
 
     def shows(self, name: str) -> bool:
         """Whether it is wanted in its own place."""
@@ -41,6 +47,8 @@ class Elements:
                 layout.addWidget(content)
                 content.show()
             holder.setVisible(self.shows(name))
+        for name, show in self._switches:
+            show(self.shows(name))
 
     def lend(self, name: str) -> list[QWidget]:
         """The element's widgets, to be laid out elsewhere until the next `show_only`."""
