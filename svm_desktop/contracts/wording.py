@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from svm_desktop.contracts.errors import InputError
 
 _TYPED_NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf)")
+_HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(])-(?=[\d∞])")
 _NAMES_LISTED = 5
 
 
@@ -28,10 +29,13 @@ def format_number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
+def with_minus_signs(text: str) -> str:
+    """Numbers as the window and the report show them. A terminal keeps its hyphens."""
+    return _HYPHEN_AS_MINUS.sub("−", text)
+
+
 def typeset_number(value: float, digits: int = 4) -> str:
-    """The same with a true minus sign, for the window and the report but not for a terminal."""
-    text = format_number(value, digits)
-    return f"−{text[1:]}" if text.startswith("-") else text
+    return with_minus_signs(format_number(value, digits))
 
 
 def format_percent(share: float) -> str:

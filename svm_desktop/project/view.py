@@ -97,8 +97,10 @@ def first_view(project: Project) -> ViewSettings:
     pair_will_do = features <= 2 or 2 <= count <= _MOST_FEATURES_FOR_A_PAIR
     view = fitted_view(ViewSettings("features" if pair_will_do else "principal"), project)
     if features > 2 and view.kind == "features" and _in_stripes(project, view):
-        return replace(view, kind="principal")
-    return view
+        view = replace(view, kind="principal")
+    # A map of so many features misses most predictions, and has no room for the tube.
+    is_number = project.has_numeric_target
+    return replace(view, kind="margin") if is_number and view.kind == "principal" else view
 
 
 def opening_layers(project: Project) -> frozenset[str]:
@@ -108,7 +110,8 @@ def opening_layers(project: Project) -> frozenset[str]:
 
 
 def marks_of(project: Project) -> frozenset[str]:
-    """The layers that mark single points. A detector's crosses are its answer, and so no extra."""
+    """The layers that mark single points. Where all rows train a detector, its few crosses are
+    the answer that was asked for, and stay."""
     return frozenset({"support", "errors"} if project.needs_label else {"support"})
 
 

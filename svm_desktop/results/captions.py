@@ -24,10 +24,10 @@ def caption(scene: Scene) -> str:
 
 def _column_captions(scene: Scene) -> Iterator[str]:
     if scene.columns is not None and any(axis.categories for axis in scene.columns.axes):
-        yield "Rows are spread out within their category, where the model is the same throughout."
+        yield "Points are spread out within their category, where the model is the same throughout."
     if scene.view.colour is not None:
         shape = ", and its shape its class" * shows_classes(scene.fit.project)
-        yield f"A row's colour shows its “{scene.view.colour}”{shape}."
+        yield f"A point's colour shows its “{scene.view.colour}”{shape}."
 
 
 def _margin_caption(scene: Scene) -> str:
@@ -48,13 +48,13 @@ def _class_caption(scene: Scene) -> str:
     if scene.slice is None:
         model, machine = scene.fit.model, scene.machine or 0
         pairwise = len(model.classes) > 2 and model.strategy.sides[machine][1] is not None
-        others = " Rows of other classes took no part in its training." if pairwise else ""
+        others = " Points of other classes took no part in its training." if pairwise else ""
         return (
             f"The decision value of {model.machine_name(machine)}. "
-            "The boundary is the line f = 0 and the margin planes are f = ±1. Every row is on the "
-            f"side where this machine puts it, whatever the number of features.{others}"
+            "The boundary is the line f = 0 and the margin's edges are f = ±1. Every point is on "
+            f"the side where this machine puts it, whatever the number of features.{others}"
         )
-    dashed = " and dashed ones the margin planes" if "margins" in scene.layers else ""
+    dashed = " and dashed ones the margin's edges" if "margins" in scene.layers else ""
     lines = f" Solid lines are the boundary{dashed}." if "boundary" in scene.layers else ""
     return f"{_plane_caption(scene, lines)} {_margin_caption(scene)}".strip()
 
@@ -64,24 +64,26 @@ def _regression_caption(scene: Scene) -> str:
     tube = f" The band is the tube, ± {radius}." * ("margins" in scene.layers)
     if scene.slice is None:
         return (
-            f"Each row's residual, which is measured minus predicted “{target}”, against its "
-            f"prediction.{tube} The residuals of training rows are not held out."
+            f"Each point's residual, which is measured minus predicted “{target}”, against its "
+            f"prediction.{tube} The residuals of training points are not held out."
         )
     if scene.view.kind == CURVE:
         return _plane_caption(scene, f" The curve is the predicted “{target}”.{tube}")
     contours = " and its contours" * ("margins" in scene.layers)
-    rows = " A row's colour shows its measured value, on the same scale." * (not scene.view.colour)
+    rows = " A point's colour shows its measured value, on the same scale." * (
+        not scene.view.colour
+    )
     return _plane_caption(scene, f" The map shows the predicted “{target}”{contours}.{rows}")
 
 
 def _novelty_caption(scene: Scene) -> str:
-    crosses = " Crossed rows are unusual." * ("errors" in scene.layers)
+    crosses = " Crossed points are unusual." * ("errors" in scene.layers)
     if scene.slice is None:
         return (
-            "The detector's decision value f, which is above 0 for a normal row. Every row is on "
-            f"the side where the detector puts it, whatever the number of features.{crosses}"
+            "The detector's decision value f, which is above 0 for a normal point. Every point is "
+            f"on the side where the detector puts it, whatever the number of features.{crosses}"
         )
-    line = " The heavy line encloses the rows that pass as normal." * ("boundary" in scene.layers)
+    line = " The heavy line encloses the points that pass as normal." * ("boundary" in scene.layers)
     contours = " Thin lines are contours of f." * ("margins" in scene.layers)
     return _plane_caption(scene, line + contours + crosses)
 
@@ -96,7 +98,7 @@ def _plane_caption(scene: Scene, lines: str) -> str:
         rest = "at typical values" if row is None else f"as in row {row + 1}"
         axes = f"“{scene.view.x}”" if scene.view.kind == CURVE else "the features on the axes"
         held = f"{axes}, with the others held {rest}"
-    text = f"A slice of the trained model along {held}.{lines} The rows lie off this slice"
+    text = f"A slice of the trained model along {held}.{lines} The points lie off this slice"
     if scene.misplacement is not None:
         gap = typeset_number(scene.misplacement, 2)
         return f"{text}, which misses their real predictions by {gap} (root mean square)."

@@ -19,7 +19,7 @@ from svm_desktop.analysis.evaluation.operating_point import (
 from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.analysis.wishes import NO_THRESHOLD, class_to_find, format_wish, found_class
 from svm_desktop.contracts.parameters import Settings
-from svm_desktop.contracts.wording import counted, format_number, format_value
+from svm_desktop.contracts.wording import counted, format_value, typeset_number
 from svm_desktop.project.state import Project
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.headline import Figure, score_text
@@ -130,7 +130,7 @@ def cost_sentence(fit: Fit, held_out: HeldOut) -> str:
         return counted(abs(more), f"{'more' if more > 0 else 'fewer'} {noun}")
 
     return (
-        f"The threshold is {_F_EQUALS}{format_number(fit.model.rule.threshold, 3)}. "
+        f"The threshold is {_F_EQUALS}{typeset_number(fit.model.rule.threshold, 3)}. "
         f"Against {_F_EQUALS}0, it "
         f"finds {change(found, 'row')} of “{name_to_find(fit)}”, with "
         f"{change(~found, 'false alarm')}."

@@ -48,8 +48,7 @@ def contribution_caption(fit: Fit, shares: Contributions, row_name: str) -> str:
         f". The contributions lead there from the typical row's {typeset_number(shares.typical)}."
     )
     if shares.errors is None:
-        exact = "as the model is linear" if shares.method == "additive" else "from every order"
-        text += f" They are exact, {exact}."
+        text += " They are exact."
     else:
         text += (
             f" Each is an estimate from {shares.orders} random orders, with a standard error of "

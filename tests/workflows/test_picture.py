@@ -16,7 +16,7 @@ from svm_desktop.views.exporting.capture import capture
 from svm_desktop.views.exporting.drawing import DrawText
 from svm_desktop.views.exporting.figure_formats import PageSetup
 from svm_desktop.views.workbench.file_menu import FileMenu
-from tests.workflows.actions import canvas_image
+from tests.workflows.actions import advice, canvas_image, change_settings, push_button
 
 
 def lopsided(app, tmp_path, classes):
@@ -34,6 +34,10 @@ def lopsided(app, tmp_path, classes):
 def nearest_class(colour, places):
     hues = np.array([class_colour(place).hueF() for place in places])
     return np.abs((hues - colour.hueF() + 0.5) % 1 - 0.5).argmin()
+
+
+def legend_text(app):
+    return " | ".join(text for _, text in app.canvas.legend.entries)
 
 
 def switch_layer(app, title):
@@ -127,6 +131,7 @@ def test_the_margin_view_puts_each_row_at_its_own_f(app):
 
 def test_choosing_a_machine_rings_only_its_support_vectors(app):
     app.sample("Iris")
+    app.click(app.shell.pages.view_bar.marks)
     app.choose(app.shell.pages.view_bar.machine, "virginica vs setosa")
     app.settle()
     marks, model = app.canvas.rows.markers, app.trainer.current.model
@@ -245,7 +250,7 @@ def test_a_table_does_not_open_on_a_few_stripes(app, tmp_path, levels, kind):
 def test_a_slice_that_would_put_rows_inside_the_band_draws_none_and_says_so(app, kind):
     def plot_area():
         frame = app.canvas.mapFromScene(app.canvas.frame.sceneBoundingRect()).boundingRect()
-        return canvas_image(app).copy(frame.adjusted(0, 30, 0, 0))  # Below the note.
+        return canvas_image(app).copy(frame)
 
     app.sample("Iris" if kind == "Feature plane" else "Breast cancer")
     app.choose(app.shell.pages.view_bar.kind, kind)
@@ -258,11 +263,60 @@ def test_a_slice_that_would_put_rows_inside_the_band_draws_none_and_says_so(app,
     asked_for = plot_area()
     switch_layer(app, "Margin")
     assert plot_area() == asked_for
-    assert not app.canvas.line_layer.note
+    assert "slice" not in legend_text(app)
 
 
 def test_a_plane_that_holds_every_feature_has_its_band_and_no_note(app):
     banded = canvas_image(app)
-    assert not app.canvas.line_layer.note and "dashed" in caption(app.canvas.shown)
+    assert "slice" not in legend_text(app) and "dashed" in caption(app.canvas.shown)
     switch_layer(app, "Margin")
     assert canvas_image(app) != banded
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_margin_has_less_colour_than_the_sure_regions(app, scheme):
+    app.shell.appearance.set_colour_scheme(scheme)
+    app.workspace.set_view(layers=frozenset({"margins"}))
+    app.settle()
+    image, surface = canvas_image(app), app.canvas.renderer.rendering.surface
+    base = np.array(QColor(app.canvas.appearance.theme.base).getRgb())
+
+    def depth(low, high):
+        cells = np.argwhere((low < surface.f) & (surface.f < high))[::200, ::-1]
+        colours = [image.pixelColor(app.canvas.point_of(at)) for at in surface.grid.place(cells)]
+        return np.median([np.abs(colour.getRgb() - base).sum() for colour in colours])
+
+    assert 0 < 2 * depth(0.2, 0.8) < depth(1.1, 9) and 0 < 2 * depth(-0.8, -0.2) < depth(-9, -1.1)
+
+
+def test_the_legend_lists_what_is_drawn_and_a_real_table_starts_without_marks(app):
+    for words in ("boundary between", "margin: less sure", "| margin's edge", "past the", "misc"):
+        assert words in legend_text(app)
+    app.choose(app.shell.pages.view_bar.map, "Decision values")
+    switch_layer(app, "Boundary")
+    assert "less sure" not in legend_text(app) and "boundary" not in legend_text(app)
+    assert not app.shell.pages.view_bar.marks.isVisible()
+
+    app.sample("Breast cancer")
+    markers = app.canvas.rows.markers
+    assert not (markers.free | markers.bounded | markers.wrong).any()
+    assert "support" not in legend_text(app)
+    app.click(app.shell.pages.view_bar.marks)
+    app.settle()
+    assert np.array_equal(app.canvas.rows.markers.wrong, app.trainer.current.rows.wrong)
+    assert "support vector" in legend_text(app) and "misclassified" in legend_text(app)
+
+    plot = app.canvas.mapFromScene(app.canvas.frame.sceneBoundingRect()).boundingRect()
+    bare = canvas_image(app)
+    app.shell.pointer.readout.point_at(app.canvas.rows.pixels[0])
+    hovered = app.canvas.viewport().grab().toImage()
+    assert hovered != bare and hovered.copy(plot) == bare.copy(plot)
+
+    change_settings(app, min_sensitivity=0.9)
+    app.task("as normal or unusual")
+    assert "switched off the threshold" in advice(app) and app.canvas.rows.markers.wrong.any()
+    push_button(app, "Undo")
+    assert app.project.settings.min_sensitivity == 0.9 and "switched off" not in advice(app)
+
+    app.sample("Diabetes")
+    assert "tube: close enough" in legend_text(app)

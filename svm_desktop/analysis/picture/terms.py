@@ -167,7 +167,7 @@ TERMS = {
         "unusual",
         "",
         "Free ones lie on the boundary. Bounded ones lie outside it, and have α = 1.",
-        "Ring the support vectors.",
+        "Ring the support vectors, and cross the unusual points.",
         {
             "boundary": (
                 "boundary of what is normal",

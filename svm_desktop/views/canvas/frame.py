@@ -23,7 +23,8 @@ _ZOOM_PER_NOTCH = 0.74
 _FINEST_SHARE = 1e-13
 _POINTS_PER_PIECE = 24
 _EMPTY_PLANE = (0.0, 100.0, 0.0, 100.0)
-_PADDING = 0.07
+_PADDING, _PADDING_OF_FEW = 0.07, 0.12
+_FEW_POINTS = 60
 
 
 class Frame(pg.ViewBox):
@@ -200,6 +201,7 @@ def ranges_around(positions: Floats, view: ViewSettings, also: Floats | None = N
     elif view.kind == "margin":
         low[0], high[0] = min(low[0], -1.3), max(high[0], 1.3)
     flat = high - low <= 1e-12 * np.abs(high)
-    padding = np.where(flat, np.maximum(np.abs(high) / 10, 1), (high - low) * _PADDING)
+    share = _PADDING_OF_FEW if len(placed) <= _FEW_POINTS else _PADDING
+    padding = np.where(flat, np.maximum(np.abs(high) / 10, 1), (high - low) * share)
     (left, bottom), (right, top) = (low - padding).tolist(), (high + padding).tolist()
     return left, right, bottom, top

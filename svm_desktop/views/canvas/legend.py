@@ -37,6 +37,8 @@ def legend_entries(
     if "legend" not in layers:
         return []
     entries = colour_entries(project, markers.colours, markers.by_column)
+    if entries and project.palette and not isinstance(project.palette[0], str):
+        entries.insert(0, (None, f"{project.roles.label}:"))  # A bare 0 and 1 would say nothing.
     if markers.hollow.any():
         entries.append((Sprite("hollow", -1), "not trained on"))
     return entries
@@ -120,7 +122,7 @@ class Legend(pg.GraphicsWidget):
             x, y = box.left(), box.center().y()
             if sprite is not None:
                 draw_sprites(painter, sprite, np.array([[x + 7, y]]), theme)
-            painter.setPen(QColor(theme.text))
+            painter.setPen(QColor(theme.muted if sprite is None else theme.text))
             indent = 0 if sprite is None else _MARK_WIDTH
             painter.drawText(QPointF(x + indent, y + metrics.capHeight() / 2), text)
 
@@ -134,7 +136,7 @@ class Legend(pg.GraphicsWidget):
         """Users' names are cut short where they are long. A key's words are kept whole."""
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
-        longest = float(np.clip(self.width() / 3 - _MARK_WIDTH - _GAP, 10 * line, 14 * line))
+        longest = float(np.clip(self.width() / 3 - _MARK_WIDTH - _GAP, 10 * line, 18 * line))
         sized, placed = [], []
         for sprite, name in entries:
             text = name.replace("\n", " ")

@@ -15,9 +15,12 @@ _SLACK_COLOUR = "#cc8b26"  # Between the two themes' colours for those lines.
 
 
 class Key(NamedTuple):
-    """One that is not `drawn` may appear at any moment, so the legend keeps room for it."""
+    """One that is not `drawn` may appear at any moment, so the legend keeps room for it.
 
-    sprite: Sprite
+    One without a sprite is a remark.
+    """
+
+    sprite: Sprite | None
     text: str
     tip: str
     drawn: bool = True
@@ -27,7 +30,7 @@ def model_keys(scene: Scene, markers: Markers, banded: bool, slack_lines: bool) 
     """`banded` says that the map fills the band. What comes and goes stands last."""
     if "legend" not in scene.layers:
         return []
-    keys = [*_line_keys(scene, banded), *_confidence_keys(scene)]
+    keys = [*_line_keys(scene, banded), *_slice_remarks(scene), *_confidence_keys(scene)]
     words, layers = scene.terms.keys, scene.layers
     if markers.faint.any():
         keys.append(Key(Sprite("faint", -1), *words["unused"]))
@@ -62,6 +65,16 @@ def _line_keys(scene: Scene, banded: bool) -> Iterator[Key]:
         yield Key(Sprite("dashed"), *words["edges"])
     elif "margins" in layers and scene.slice is not None:
         yield Key(Sprite("thin", pale=True), *words["contours"])
+
+
+def _slice_remarks(scene: Scene) -> Iterator[Key]:
+    if scene.is_slice and scene.has_band and "margins" in scene.view.layers:
+        band, exact = scene.terms.band, scene.terms.views["margin"].lower()
+        tip = f"The picture is a slice through many features. The {exact} shows the {band} exactly."
+        if "margins" in scene.layers:
+            yield Key(None, f"(on this slice the {band} is approximate)", tip)
+        else:
+            yield Key(None, f"(this slice cannot show the {band})", tip)
 
 
 def _confidence_keys(scene: Scene) -> Iterator[Key]:

@@ -126,7 +126,7 @@ class SelectTool(LassoTool):
         shift = (pixel - self.start) / self.canvas.frame.pixels_per_unit
         move = partial(_move_rows, self.canvas, ids, positions, shift, self.before)
         self.workspace.edit_table(
-            f"Move {counted(len(ids), 'row')}", lambda _: move(), self.gesture
+            f"Move {counted(len(ids), 'point')}", lambda _: move(), self.gesture
         )
 
     def corners(self) -> Floats:
@@ -151,7 +151,7 @@ class AddTool(MouseTool):
 
     def drag(self, pixel: Floats) -> None:
         add = partial(_add_at, self.canvas, pixel[None], self.chosen_class(), self.before)
-        self.workspace.edit_table("Add a row", lambda _: add(), self.gesture)
+        self.workspace.edit_table("Add a point", lambda _: add(), self.gesture)
 
 
 class BrushTool(MouseTool):
@@ -173,7 +173,7 @@ class BrushTool(MouseTool):
         random = np.random.default_rng(self.workspace.project.next_id)
         offsets = random.normal(0, self.reach / 2, centres.shape).clip(-self.reach, self.reach)
         change = partial(_add_at, self.canvas, centres + offsets, self.chosen_class())
-        self.workspace.edit_table("Brush rows", change, self.gesture)
+        self.workspace.edit_table("Brush points", change, self.gesture)
 
 
 class EraseTool(MouseTool):
@@ -191,7 +191,7 @@ class EraseTool(MouseTool):
         stops = np.linspace(self.last, pixel, int(np.hypot(*(pixel - self.last)) / 6) + 2)
         self.last = pixel
         ids = rows.ids(np.unique(np.concatenate([rows.near(at, self.reach) for at in stops])))
-        self.workspace.edit_table("Erase rows", partial(edits.delete_rows, ids=ids), self.gesture)
+        self.workspace.edit_table("Erase points", partial(edits.delete_rows, ids=ids), self.gesture)
 
     def release(self) -> None:
         super().release()
@@ -224,7 +224,7 @@ def editing_blocker(canvas: Canvas) -> str:
         views = "the feature plane" + " and around the curve" * project.has_numeric_target
         return f"Editing is off here: a position is a row only in {views}."
     if canvas.categories.shown:
-        return "Editing is off here: rows are placed only along numeric columns."
+        return "Editing is off here: points are placed only along numeric columns."
     if {*canvas.view.columns(project)} & project.computed:
         return "Editing is off here: an axis is computed from other columns."
     return ""
@@ -236,7 +236,7 @@ def _add_at(canvas: Canvas, pixels: Floats, label: object, project: Project) -> 
     given = {*view.columns(project), *project.computed}
     if project.needs_label and (name is None or (label is None and view.kind != CURVE)):
         wanted = "target" if project.has_numeric_target else "class"
-        raise InputError(f"Choose a {wanted} for the new rows first.")
+        raise InputError(f"Choose a {wanted} for the new points first.")
     labels = {} if name is None else {name: label}
     others = [name for name in project.roles.features if name not in given]
     held = view.held_row if view.held_row in table.index else None

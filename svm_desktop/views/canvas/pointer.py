@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.rows import Role
@@ -21,11 +22,12 @@ from svm_desktop.export.predictions import answer_columns
 from svm_desktop.results.row_labels import row_text
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.canvas import Canvas
-from svm_desktop.views.canvas.frame import Layer, as_array
+from svm_desktop.views.canvas.frame import as_array
 from svm_desktop.views.canvas.mouse_tools import MouseTool, ToolOutline
-from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.plots import guarded
 
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
+_AT_THE_FOOT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
 _PAN_KEYS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (40, 0),
     Qt.Key.Key_Right: (-40, 0),
@@ -117,15 +119,19 @@ class PointerHandler(QObject):
         self.moved.emit(None if pixel is None else self._canvas.frame.to_positions(pixel))
 
 
-class HoverReadout(Layer):
-    """The prediction under the pointer, at the foot of the plot or, to avoid it, at the head."""
+class HoverReadout(pg.GraphicsWidget):
+    """The prediction under the pointer. It stands below the plot, where it hides no point."""
 
     def __init__(self, canvas: Canvas) -> None:
-        super().__init__(canvas.frame, canvas.appearance, 40)
+        super().__init__(canvas.plotItem)
         self.text = ""
         self._canvas = canvas
         self._pixel: Floats | None = None
+        self.setZValue(1000)
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        canvas.plotItem.geometryChanged.connect(self._stand_at_foot)
         canvas.changed.connect(self._follow_model)
+        self._stand_at_foot()
 
     def point_at(self, pixel: Floats | None) -> None:
         self._pixel = pixel
@@ -137,12 +143,23 @@ class HoverReadout(Layer):
             self.text = text
             self.update()
 
-    def draw(self, painter: QPainter) -> None:
-        if self.text and self._pixel is not None:
-            area, line = self.rect(), painter.fontMetrics().height()
-            low = self._pixel[1] < area.height() - 4 * line
-            centre = QPointF(area.center().x(), area.height() - 1.3 * line if low else 1.3 * line)
-            draw_label(painter, centre, self.text, self.theme, area.width() - 20, pad=6)
+    @guarded
+    def paint(self, painter: QPainter, *_: object) -> None:
+        """At the right of the axis's title or, where it would touch that, in its place."""
+        if not self.text:
+            return
+        theme, metrics = self._canvas.appearance.theme, QFontMetricsF(painter.font())
+        room = self.rect().adjusted(4, 0, -12, -2)
+        box = metrics.boundingRect(room, _AT_THE_FOOT, self.text)
+        title = metrics.horizontalAdvance(self._canvas.axis_titles[0])
+        crowded = box.left() < self._canvas.frame.geometry().center().x() + title / 2 + 12
+        painter.fillRect(box.adjusted(-box.left() * crowded, 0, 0, 2), QColor(theme.base))
+        painter.setPen(QColor(theme.text))
+        painter.drawText(room, _AT_THE_FOOT, self.text)
+
+    def _stand_at_foot(self) -> None:
+        plot, height = self._canvas.plotItem.rect(), 3 * self._canvas.fontMetrics().height()
+        self.setGeometry(0, plot.height() - height, plot.width(), height)
 
     def _follow_model(self) -> None:
         self.point_at(self._pixel)

@@ -26,12 +26,14 @@ MOST_MARKERS = 5000
 JITTER_NOTE = "Coinciding points are spread out"
 _JITTER_RADIUS = 4.0
 _MOST_HALOS_WHERE_DENSE = 500
-_REACH_PIXELS = 8
+_REACH_PIXELS = 9
 _RINGS = ("bounded", "free", "wrong")
 _DOT_PIXELS = 3
 _NEIGHBOURHOOD_PIXELS = 12
 _MOST_ISOLATED = 1500
 _OVERLAP_COUNT = 6
+# A marker's radius, by the square pixels that there are for each point in view.
+_RADII = ((4500, 6.0), (2200, 5.0), (500, 4.0), (120, 3.0), (0, 2.5))
 
 
 class _VisibleRows(NamedTuple):
@@ -67,6 +69,11 @@ class RowLayer(Layer):
                 self.jitter.spread(pixels, self.frame.pixels_per_unit, size, _JITTER_RADIUS)
             self._pixel_cache = (key, pixels)
         return self._pixel_cache[1]
+
+    @property
+    def radius(self) -> float:
+        """Of a marker, in pixels."""
+        return 4.0 if self.markers is None else self._visible_rows(self.markers).radius
 
     def show_rows(self, markers: Markers, selection: Ints) -> None:
         old, self.markers = self.markers, markers
@@ -138,7 +145,7 @@ class RowLayer(Layer):
             put(kind, ringed[~under & getattr(markers, kind)[ringed]])
         if self._selection is not None and 0 < len(self._selection) <= _MOST_HALOS_WHERE_DENSE:
             put("selected", dense[self._selected[dense]])
-        if self.jitter is not None:
+        if self.jitter is not None and self.opacity() == 1:
             draw_note(painter, self.rect(), JITTER_NOTE, self.theme, pixels)
 
     def _visible_rows(self, markers: Markers) -> _VisibleRows:
@@ -149,9 +156,8 @@ class RowLayer(Layer):
         across, down = self.pixels.T
         shown = np.flatnonzero((across >= 0) & (across <= width) & (down >= 0) & (down <= height))
         room = width * height / max(len(shown), 1)
-        visible = _VisibleRows(
-            shown, shown[:0], None, 4.0 if room > 500 else 3.0 if room > 120 else 2.5
-        )
+        radius = next(radius for least, radius in _RADII if room >= least)
+        visible = _VisibleRows(shown, shown[:0], None, radius)
         if len(shown) > MOST_MARKERS:
             pixels = self.pixels.T.take(shown, axis=1)
             alone = _isolated(pixels.T, size)

@@ -16,7 +16,7 @@ from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_polygon, draw_wide_line
 from svm_desktop.views.canvas.sprites import THRESHOLD_COLOUR
-from svm_desktop.views.canvas.text_labels import draw_label, draw_note
+from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.theme import Appearance, mix
 
 _TOLERANCE_PIXELS = 0.15
@@ -60,7 +60,6 @@ class LineLayer(Layer):
     def __init__(self, frame: Frame, appearance: Appearance) -> None:
         super().__init__(frame, appearance, _UNDER_ROWS)
         self.labels = ContourLabels(frame, appearance, _OVER_ROWS)
-        self.note = ""
         self._surface: Surface | None = None
         self._hatching: Floats = np.empty((0, 2, 2))
         self._layers: frozenset[str] = frozenset()
@@ -70,7 +69,6 @@ class LineLayer(Layer):
         self, surface: Surface, scene: Scene, level_text: Callable[[float], str]
     ) -> None:
         self._surface, self._layers, self._level_text = surface, scene.layers, level_text
-        self.note = _margin_note(scene)
         if surface.uncertain is not None:
             cells = round(_HATCH_PIXELS * surface.grid.columns / max(self.rect().width(), 1))
             self._hatching = surface.grid.place(hatching(surface.uncertain, max(cells, 1)))
@@ -117,8 +115,6 @@ class LineLayer(Layer):
             self._stroke(painter, surface.boundary, QPen(colour, 1 if is_second else 1.8))
             self._stroke(painter, surface.own_boundary, QPen(colour, 1.8))
             self._stroke(painter, surface.threshold or (), QPen(QColor(THRESHOLD_COLOUR), 2.2))
-        if self.note:
-            draw_note(painter, self.rect(), self.note, theme)
 
     def _stroke(self, painter: QPainter, lines: Lines, pen: QPen) -> None:
         solid = pen.style() == Qt.PenStyle.SolidLine
@@ -149,6 +145,7 @@ class ContourLabels(Layer):
 
     def draw(self, painter: QPainter) -> None:
         metrics, taken = painter.fontMetrics(), list[QRectF]()
+        room = self.rect().adjusted(0, 0, 0, -metrics.height())  # A note may stand at the foot.
         for level, lines in self.contours.items():
             pixels = self.frame.to_pixels(max(lines, key=len)) if lines else np.zeros((1, 2))
             if np.ptp(pixels, axis=0).max() < _SHORTEST_LABELLED / 2:
@@ -160,18 +157,10 @@ class ContourLabels(Layer):
             hidden = ((across < size[0] / 2) & (down < size[1] / 2)).sum(axis=1)
             for point in points[hidden.argsort(kind="stable")]:
                 box = QRectF(*(point - size / 2), *size)
-                if self.rect().contains(box) and not any(map(box.intersects, taken)):
+                if room.contains(box) and not any(map(box.intersects, taken)):
                     taken.append(box)
                     draw_label(painter, box.center(), text, self.theme, pad=1)
                     break
-
-
-def _margin_note(scene: Scene) -> str:
-    if not (scene.is_slice and scene.has_band) or "margins" not in scene.view.layers:
-        return ""
-    if "margins" in scene.layers:
-        return f"On this slice the {scene.terms.band} is approximate"
-    return f"This slice cannot show the {scene.terms.band}"
 
 
 def _thinned(pixels: Floats) -> Floats:

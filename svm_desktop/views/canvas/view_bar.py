@@ -264,7 +264,7 @@ def _trust_note(scene: Scene) -> str:
     if scene.exact or scene.agreement is None:
         return ""
     share = format_percent(scene.agreement)
-    note = f"{share} of points lie in their predicted region of this slice."
+    note = f"{share} of points lie in their predicted region."
     return _with_hint(scene, note, scene.misleads)
 
 
@@ -280,7 +280,7 @@ def _regression_note(scene: RegressionScene) -> str:
     if scene.misplacement is None or scene.rows is None:
         return ""
     gap = typeset_number(float(f"{scene.misplacement:.2g}"))
-    note = f"This slice misses the points' real predictions by about {gap}."
+    note = f"This slice misses real predictions by about {gap}."
     return _with_hint(scene, note, scene.misleads)
 
 

@@ -1,6 +1,7 @@
 """Held-out scores, advice and probabilities."""
 
 from svm_desktop.views.evaluate.advice_list import AdviceList
+from svm_desktop.views.evaluate.dropped_wishes import DroppedWishes
 from svm_desktop.views.evaluate.headline import Headline
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.evaluate.probability_switch import ProbabilitySwitch
@@ -18,6 +19,7 @@ def install(shell: Shell) -> None:
     shell.register(ScoreDetails(workspace, scores))
     shell.register(Permutations(workspace))
     shell.register(AdviceList(shell, scores))
+    shell.register(DroppedWishes(shell))
     shell.register(ProbabilitySwitch(shell, probabilities))
     shell.panels.result.headline.addWidget(shell.register(Headline(scores)))
     page = shell.register(EvaluatePage(shell))

@@ -36,6 +36,7 @@ from svm_desktop.workspace.scores import ScoreDetails, Scores
 _MOST_DOTS = 1000
 _WHISKERS = "whiskers: 95 % interval"
 _STRIP = 0.09
+_SHARE_TICKS = [[(fifths / 5, f"{fifths / 5:g}") for fifths in range(6)]]
 
 
 class CalibrationPane(Pane):
@@ -144,6 +145,7 @@ class SigmoidChart(Chart):
     def __init__(self, appearance: Appearance) -> None:
         tip = "P = 1 / (1 + exp(−(A f + B))), fitted to the held-out decision values in the strips."
         super().__init__("Sigmoid", tip, appearance)
+        self.getAxis("left").setTicks(_SHARE_TICKS)
 
     def show_sigmoid(
         self, model: Model, values: HeldOutValues, machine: int, colour_indices: Ints
@@ -159,6 +161,7 @@ class ReliabilityChart(Chart):
         )
         super().__init__("Reliability diagram", tip, appearance)
         self.set_titles("stated probability", "how often it came true")
+        self.getAxis("left").setTicks(_SHARE_TICKS)
 
     def show_probabilities(
         self, fit: Fit, scored: HeldOutProbabilities | None, code: int | None = None
@@ -211,8 +214,12 @@ def _draw_bins(
     for stated, *ends in zip(bins.stated, lows, tops, strict=True):
         chart.add_line([stated, stated], ends, class_colour(colour_index), 1, "95 % interval")
     chart.add_rows(bins.stated, bins.observed, colour_index, 9, "observed")
-    for stated, top, count in zip(bins.stated, tops, bins.counts, strict=True):
-        chart.add_text(f"{count:,}", stated, top, (0.5, 0.9))
+    # Above and below in turn, or the counts of close bins would run together.
+    for at, (stated, count) in enumerate(zip(bins.stated, bins.counts, strict=True)):
+        below = at % 2 and lows[at] > 0.05
+        chart.add_text(
+            f"{count:,}", stated, (lows if below else tops)[at], (0.5, 0.1 if below else 0.9)
+        )
 
 
 def _line_text(model: Model, machine: int) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from svm_desktop.analysis.evaluation.agreement import agreement
 from svm_desktop.analysis.tasks.metrics import format_error, format_fraction
 from svm_desktop.analysis.tasks.regression import Regression
+from svm_desktop.contracts.wording import typeset_number, with_minus_signs
 from svm_desktop.results.headline import score_text
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.views.evaluate.baseline_table import BaselineTable
@@ -54,9 +55,11 @@ class RegressionPane(Pane):
         bias = "The mean of predicted − measured. Above 0, the predictions are too high."
         sep = "The standard error of prediction: the error that is left without the bias."
         facts = [
-            Fact("Slope", format_fraction(line.slope), slope),
-            Fact("Intercept", format_error(line.intercept), "That line's value at a measured 0."),
-            Fact("Bias", format_error(line.bias), bias),
+            Fact("Slope", with_minus_signs(format_fraction(line.slope)), slope),
+            Fact(
+                "Intercept", typeset_number(line.intercept, 3), "That line's value at a measured 0."
+            ),
+            Fact("Bias", typeset_number(line.bias, 3), bias),
             Fact("SEP", format_error(line.sep), sep),
         ]
         self.facts.show_facts(facts)

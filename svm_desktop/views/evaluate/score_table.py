@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from svm_desktop.contracts.wording import with_minus_signs
 from svm_desktop.views.widgets.text import describe, tooltip
 
 
@@ -46,7 +47,7 @@ class ScoreTable(QTableWidget):
         self.setRowCount(len(rows))
         for row, texts in enumerate(rows):
             for column, text in enumerate(texts):
-                item = QTableWidgetItem(text)
+                item = QTableWidgetItem(with_minus_signs(text) if column else text)
                 item.setTextAlignment(_alignment(column))
                 if column == 0:
                     item.setToolTip(tooltip(tips[row]))

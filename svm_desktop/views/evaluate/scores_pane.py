@@ -49,6 +49,7 @@ class ScoresPane(Pane):
     def _lay_out(self) -> None:
         left = vbox(self.matrix, self.hint, grow=self.matrix)
         right = vbox(self.classes, self.sensitivity, self.models, self.note, grow=self.classes)
+        right.addStretch(0)  # It takes what a short list of classes leaves.
         layout = hbox(parent=self.body, margins=(4, 4, 4, 4))
         layout.addLayout(left, 2)
         layout.addLayout(right, 3)
@@ -73,6 +74,7 @@ class ScoresPane(Pane):
         ]
         colour_indices = evaluation.fit.project.colours_of(held_out.classes).tolist()
         self.classes.show_rows(rows, names, [class_icon(index) for index in colour_indices])
+        self.classes.setMaximumHeight(self.classes.height_for(len(rows)))
         self.matrix.show_matrix(label_texts(held_out.classes), held_out.confusion)
         self._unmark()
 

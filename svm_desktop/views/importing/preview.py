@@ -32,6 +32,7 @@ from svm_desktop.data.reading.options import without_option_names
 from svm_desktop.views.importing.options_form import ReadOptionsForm
 from svm_desktop.views.importing.preview_reading import PreviewResult, read_preview
 from svm_desktop.views.importing.preview_table import PreviewTable
+from svm_desktop.views.widgets.buttons import cancel_buttons
 from svm_desktop.views.widgets.layouts import STRETCH, hbox
 from svm_desktop.views.widgets.text import describe, emphasise, menu_text, plain_label
 from svm_desktop.workspace.jobs import JobSlot
@@ -85,7 +86,7 @@ class ImportPreview(QDialog):
         self._busy = QProgressBar(maximum=0, textVisible=False)
         self._busy.setAccessibleName("Reading")
         self._busy.setFixedSize(140, 12)
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._buttons = cancel_buttons(self)
         self._import = self._buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         describe(self._import, "Import", "Take the table as it is shown here.")
         self._buttons.accepted.connect(self._take_shown)

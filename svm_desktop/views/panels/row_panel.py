@@ -41,7 +41,7 @@ class RowPanel(QWidget):
 
     def _refresh(self) -> None:
         selection, fit = self._canvas.workspace.selection, self._trainer.current
-        summary, facts, details = "Click a row on the canvas or in the table.", [], []
+        summary, facts, details = "Click a point, or a row of the table.", [], []
         if len(selection) and fit is None:
             if self._trainer.busy and self._canvas.workspace.in_gesture:
                 return

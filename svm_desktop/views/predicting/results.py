@@ -25,7 +25,7 @@ from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.table_view import ModelIndex, TableView
-from svm_desktop.views.widgets.text import ALIGN_RIGHT, emphasise, plain_label, tooltip
+from svm_desktop.views.widgets.text import ALIGN_LEFT, ALIGN_RIGHT, emphasise, plain_label, tooltip
 
 _CLASSES_COUNTED = 6
 _FLAG_LETTERS = 45
@@ -223,6 +223,8 @@ class PredictionsModel(QAbstractTableModel):
             return str(self.order[section] + 1) if role == _Role.DisplayRole else None
         if role == _Role.ForegroundRole and self._is_added(section):
             return mix(theme.text, theme.accent, 0.8)
+        if role == _Role.TextAlignmentRole and self._alignment(section) != ALIGN_RIGHT:
+            return self._alignment(section)
         return self.title(section) if role == _Role.DisplayRole else None
 
     def data(self, index: ModelIndex, role: int = _Role.DisplayRole) -> Any:
@@ -232,8 +234,7 @@ class PredictionsModel(QAbstractTableModel):
         if role == _Role.ToolTipRole:
             return tooltip(self.text(index.row(), column))
         if role == _Role.TextAlignmentRole:
-            is_number = self.values(column).dtype.kind in "iuf"
-            return ALIGN_RIGHT if is_number and (column or self._colours is None) else None
+            return self._alignment(column)
         if role == _Role.DecorationRole and not column and self._colours is not None:
             return class_icon(int(self._colours[row]))
         if role == _Role.ForegroundRole and not column and self._wrong[row]:
@@ -241,6 +242,10 @@ class PredictionsModel(QAbstractTableModel):
         if role == _Role.ForegroundRole and self.column_order[column] == self.frame.shape[1] - 1:
             return mix(theme.base, theme.warning, 1)
         return None
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        is_number = self.values(column).dtype.kind in "iuf"
+        return ALIGN_RIGHT if is_number and (column or self._colours is None) else ALIGN_LEFT
 
     def _is_figure(self, column: int) -> bool:
         """A computed number, which is rounded. A class that is a number is none."""

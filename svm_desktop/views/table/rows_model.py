@@ -11,14 +11,14 @@ import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from svm_desktop.contracts.arrays import Bools, Ints
-from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.contracts.wording import format_number, format_value, with_minus_signs
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.table_view import LONGEST_TEXT, ModelIndex
-from svm_desktop.views.widgets.text import ALIGN_RIGHT, shortened, tooltip
+from svm_desktop.views.widgets.text import ALIGN_LEFT, ALIGN_RIGHT, shortened, tooltip
 from svm_desktop.workspace.result_columns import ResultColumn
 from svm_desktop.workspace.workspace import Workspace
 
@@ -134,6 +134,8 @@ class RowsModel(QAbstractTableModel):
         column = self.columns[section]
         if role == _DISPLAY:
             return self.title(section)
+        if role == _ALIGNMENT and section != self.sorted_column:  # Its arrow stands at the right.
+            return ALIGN_RIGHT if self._holds_numbers(section) else ALIGN_LEFT
         if role == _TOOLTIP:
             if isinstance(column, ResultColumn):
                 return tooltip(column.tip)
@@ -157,8 +159,7 @@ class RowsModel(QAbstractTableModel):
             text = self.text(index.row(), index.column())
             return tooltip(shortened(text, _MOST_SHOWN)) if len(text) > _SURE_TO_FIT else None
         if role == _ALIGNMENT:
-            is_number = self.values(index.column()).dtype.kind in "iuf"
-            return ALIGN_RIGHT if is_number and not self._holds_classes(index.column()) else None
+            return ALIGN_RIGHT if self._holds_numbers(index.column()) else None
         if role == _BACKGROUND and self.selected[self.order[index.row()]]:
             return mix(self._appearance.theme.base, self._appearance.theme.accent, 0.25)
         if role == _FOREGROUND:
@@ -172,6 +173,9 @@ class RowsModel(QAbstractTableModel):
         change = partial(_typed_into, ids, name, str(value))
         return self._workspace.edit_table(f"Edit {name}", change)
 
+    def _holds_numbers(self, column: int) -> bool:
+        return self.values(column).dtype.kind in "iuf" and not self._holds_classes(column)
+
     def _holds_classes(self, column: int) -> bool:
         return not column and self.project.roles.label is not None and shows_classes(self.project)
 
@@ -181,8 +185,7 @@ class RowsModel(QAbstractTableModel):
         is_long = len(text) > _SURE_TO_FIT and isinstance(value, float) and abs(value) < 1e6
         if is_long:
             text = format_number(value, 7)
-        is_negative = text.startswith("-") and self.values(column).dtype.kind in "if"
-        return f"−{text[1:]}" if is_negative else text
+        return with_minus_signs(text) if self._holds_numbers(column) else text
 
     def _text_colour(self, position: int, column: int) -> Any:
         theme = self._appearance.theme

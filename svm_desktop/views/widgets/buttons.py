@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QPushButton, QToolButton
 
 from svm_desktop.views.theme import Appearance
@@ -47,9 +48,16 @@ def check_box(
     return box
 
 
-def export_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
+def cancel_buttons(dialog: QDialog) -> QDialogButtonBox:
+    """A box with Cancel alone, which like every other button has no icon."""
     # Qt forgets a default button that is chosen before it belongs to the dialog.
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
+    buttons.button(QDialogButtonBox.StandardButton.Cancel).setIcon(QIcon())
+    return buttons
+
+
+def export_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
+    buttons = cancel_buttons(dialog)
     # These come first: one that is added after the default is set drops Cancel from the Tab order.
     for other in others:
         buttons.addButton(other, QDialogButtonBox.ButtonRole.ActionRole)

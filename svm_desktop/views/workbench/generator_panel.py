@@ -14,7 +14,7 @@ from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.workspace import new_document
 
 _FIELDS = {
-    "size": ("Rows", "How many rows to make."),
+    "size": ("Points", "How many points to make."),
     "noise": ("Noise", "The standard deviation added to each point."),
     "seed": ("Seed", "Each seed gives another draw of the same shape."),
 }
@@ -42,7 +42,7 @@ class GeneratorPanel(QWidget):
         self._shell.documents.open(new_document(generated_project(shape)))
 
     def _change(self, name: str, value: float) -> None:
-        self._workspace.edit("Generate rows", partial(edits.regenerate, **{name: value}))
+        self._workspace.edit("Generate points", partial(edits.regenerate, **{name: value}))
 
     def _refresh(self) -> None:
         recipe = self._workspace.project.source.recipe

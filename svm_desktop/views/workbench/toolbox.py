@@ -31,9 +31,9 @@ _TOOLS = {
         mouse_tools.SelectTool,
         "S",
         "cursor-default-outline",
-        "Click or box rows; drag them.",
+        "Click or box points; drag them.",
     ),
-    "Lasso": (mouse_tools.LassoTool, "L", "lasso", "Select rows by drawing around them."),
+    "Lasso": (mouse_tools.LassoTool, "L", "lasso", "Select points by drawing around them."),
     "Pan": (
         mouse_tools.MouseTool,
         "P",
@@ -44,10 +44,10 @@ _TOOLS = {
         mouse_tools.AddTool,
         "A",
         "plus-circle-outline",
-        "Click to add a row.",
+        "Click to add a point.",
     ),
-    "Brush": (mouse_tools.BrushTool, "B", "brush", "Paint many rows."),
-    "Erase": (mouse_tools.EraseTool, "E", "eraser", "Rub rows out."),
+    "Brush": (mouse_tools.BrushTool, "B", "brush", "Paint many points."),
+    "Erase": (mouse_tools.EraseTool, "E", "eraser", "Rub points out."),
 }
 _NEW_CLASS = object()
 
@@ -64,11 +64,11 @@ class Toolbox(QObject):
         self._tools: dict[str, mouse_tools.MouseTool] = {}
         self._add_tools()
         self.classes = ComboBox(
-            "Class", "The class of new rows. Keys 1 to 9 choose one.", letters=7
+            "Class", "The class of new points. Keys 1 to 9 choose one.", letters=7
         )
         self.classes.chosen.connect(self._choose)
         self.target = NumberField(
-            "Target of new rows", "The number that new rows get as their target."
+            "Target of new points", "The number that new points get as their target."
         )
         self.target.entered.connect(self.target.set_value)
         self.target.refused.connect(self._workspace.refused)

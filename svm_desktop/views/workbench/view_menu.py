@@ -67,7 +67,7 @@ class ViewMenu(QObject):
             302,
             "&Reset view",
             lambda: self._plot_in_view().zoom_to_rows(),
-            "Bring every row into view.",
+            "Bring every point into view.",
             shortcut="Ctrl+0",
             icon="fit-to-screen-outline",
         )

@@ -16,7 +16,6 @@ from svm_desktop.views.canvas.sprites import Sprite
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.text import shortened
 
 _LEAST_PLACES = 6
 
@@ -65,6 +64,6 @@ def side_fills(values: Floats, sides: Sequence[Side]) -> list[QColor]:
 
 def side_entries(sides: Sequence[Side]) -> list[LegendEntry]:
     return [
-        (Sprite("swatch", fill=class_colour(colour).name()), f"towards {shortened(name, 24)}")
+        (Sprite("swatch", fill=class_colour(colour).name()), f"towards {name}")
         for colour, name in sides
     ]

@@ -24,6 +24,7 @@ from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import captioned
 from svm_desktop.views.widgets.text import shortened
+from svm_desktop.workspace.scores import ScoreDetails
 
 _MOST_IN_A_RUG = 600
 _MOST_MARKED = 12
@@ -44,7 +45,7 @@ class EffectChart(Chart):
         self.set_titles(effect.feature, f"mean {response_name(fit)}")
         entries: list[LegendEntry] = [(None, "ticks below: the training rows")]
         if boundary := boundary_of(fit):
-            entries.append((Sprite("line", fill=self.appearance.theme.muted), boundary[1]))
+            entries.append((Sprite("dashed", fill=self.appearance.theme.muted), boundary[1]))
         self.legend.show_entries(entries)
         letters = _TICK_LETTERS // max(len(effect.categories), 1)
         ticks = [(at, shortened(name, letters)) for at, name in enumerate(effect.categories)]
@@ -89,18 +90,30 @@ class EffectView(ExplanationView):
         self.chart = EffectChart(shell.appearance)
         self.bar.insertWidget(0, captioned("Feature", self.feature))
         self.charts.addWidget(self.chart)
-        self.feature.chosen.connect(self.refresh_soon)
+        self._importance = shell.feature(ScoreDetails).importance
+        self._chosen: str | None = None
+        self.feature.chosen.connect(self._choose)
 
     def request(self, fit: Fit) -> Request:
-        chosen, preparation = self.feature.value, fit.model.preparation
-        names = preparation.schema.columns
+        names = fit.model.preparation.schema.columns
         self.feature.set_options((name, name) for name in names)
-        self.feature.set_value(chosen if chosen in names else (preparation.selected or names)[0])
+        self.feature.set_value(self._chosen if self._chosen in names else self._weightiest(fit))
         return self.feature.value, partial(_effect, fit, self.machine.value, self.feature.value)
 
     def present(self, fit: Fit, found: Effect) -> str:
         self.chart.show_effect(fit, found)
         return self.chart.caption
+
+    def _choose(self, feature: str) -> None:
+        self._chosen = feature
+        self.refresh_soon()
+
+    def _weightiest(self, fit: Fit) -> str:
+        """By importance once that is known, and until then a column that the canvas shows."""
+        preparation, importance = fit.model.preparation, self._importance.value
+        used = preparation.selected or preparation.schema.columns
+        ranked = [] if importance is None else [importance.names[at] for at in importance.ranking]
+        return next((name for name in (*ranked, self._workspace.view.x) if name in used), used[0])
 
 
 def _effect(fit: Fit, machine: int, feature: str, progress: Progress) -> Effect:

@@ -51,7 +51,7 @@ class ContributionChart(BarChart):
         self.set_titles(response_name(fit) + estimated, "")
         entries = side_entries(response_sides(fit, shares.response.machine))
         if boundary := explanations.boundary_of(fit):
-            entries.append((Sprite("line", fill=self.appearance.theme.muted), boundary[1]))
+            entries.append((Sprite("dashed", fill=self.appearance.theme.muted), boundary[1]))
         self.legend.show_entries(entries)
         table = partial(explanations.contribution_table, fit, shares)
         self.show_drawing(partial(self._draw_steps, fit, shares), table)
