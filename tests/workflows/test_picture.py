@@ -160,7 +160,7 @@ def test_the_readout_follows_a_fit_that_ends_under_a_resting_pointer(app):
         app.settle()
         return app.shell.pointer.readout.text
 
-    f = float(read_after(C=0.01).partition("f = ")[2].split()[0])
+    f = parse_number(read_after(C=0.01).partition("f = ")[2].split()[0])
     (expected,) = app.trainer.current.model.decision_function([[1.7, 0.9]])
     assert f == pytest.approx(expected, abs=0.03)
     assert read_after(kernel="linear", C=np.inf) == ""
