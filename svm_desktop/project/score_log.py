@@ -77,8 +77,10 @@ class ScoreLog:
     def after_step(self, before: Project, after: Project, searched: bool) -> ScoreLog:
         """After an edit, an Undo or a Redo. `searched` says that a search's results are known."""
         log = self
-        redecided = before.settings != before.settings.deciding_as(after.settings)
-        if self.openings and (redecided or not before.same_model(after)):
+        if self.openings and (
+            not before.same_model(after)  # First, since one task may refuse another's threshold.
+            or before.settings != before.settings.deciding_as(after.settings)
+        ):
             log = replace(log, changed_since=True)
         if after.test is not before.test or after.final_test is not before.final_test:
             opened = after.final_test_is_open and not before.final_test_is_open

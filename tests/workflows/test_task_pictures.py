@@ -11,6 +11,7 @@ from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project import edits
 from svm_desktop.project.starters import blank_project, generated_project, sample_project
 from svm_desktop.project.state import as_playground, new_project
+from svm_desktop.project.view import LAYERS
 from svm_desktop.views.canvas.maps import prediction_scale
 from svm_desktop.views.spectra.controller import SpectraView
 from svm_desktop.views.workbench.toolbox import Toolbox
@@ -143,7 +144,7 @@ def test_a_region_with_no_label_shrinks_with_nu_and_the_table_ranks_its_rows(app
 
 def test_other_classes_keep_their_colours_and_are_shown_as_not_trained_on(app):
     app.sample("Iris")
-    app.workspace.set_view(map="decision", layers=app.workspace.view.layers | {"slack", "weights"})
+    app.workspace.set_view(map="decision", layers=frozenset(LAYERS))
     app.task("as normal or unusual", normal="setosa")
     app.workspace.set_view(layers=app.workspace.view.layers | {"errors"})
     app.settle()

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from svm_desktop.contracts.wording import counted, format_number, format_value
+from svm_desktop.contracts.wording import counted, format_value, typeset_number
 from svm_desktop.data.editing.columns import Recode
 from svm_desktop.data.sparse_columns import SPARSE_COLUMN
 from svm_desktop.data.summaries import CategoryCounts, Histogram, categories_of
@@ -128,7 +128,7 @@ class ColumnPane(QWidget):
     def _notice(self, found: SuspiciousValue) -> Notice:
         text = (
             f"{format_value(found.value)}, in {counted(found.count, 'row')}, stands apart from the "
-            f"other values, {format_number(found.low)} to {format_number(found.high)}."
+            f"other values, {typeset_number(found.low)} to {typeset_number(found.high)}."
         )
         return Notice(
             text, "Declare it missing here", partial(declare_missing, self._shell, [found])

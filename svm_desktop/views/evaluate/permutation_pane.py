@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from svm_desktop.analysis.evaluation.permutation import PermutationTest, check_shuffle_count
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.errors import InputError
+from svm_desktop.contracts.wording import with_minus_signs
 from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import Evaluation, needs_nesting
 from svm_desktop.results.significance import (
@@ -68,7 +69,7 @@ class PermutationChart(Chart):
         self.add_line([real, real], [0, top], theme.accent, name="real score")
         side = float(real > (low + high) / 2)
         noun = "targets" if metric.has_unit else "labels"
-        text = f"real {noun}: {metric.format(test.score)}, {format_p(test)}"
+        text = f"real {noun}: {with_minus_signs(metric.format(test.score))}, {format_p(test)}"
         self.add_text(text, real, top, (side, 0))
         self.plotItem.setRange(xRange=(low, high), padding=0.06)
         self.plotItem.setRange(yRange=(0, 1.02 * top), padding=0)

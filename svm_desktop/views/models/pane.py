@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtWidgets import QInputDialog, QTableWidget
+from PySide6.QtWidgets import QHeaderView, QInputDialog, QTableWidget
 
 from svm_desktop.analysis.baselines.rows import TOO_SPARSE
 from svm_desktop.analysis.tasks.choosing import TASK_TYPES
@@ -110,6 +110,10 @@ class ModelsPane(Pane):
             "Kept models", tip, {"On the same folds": "", "Score is": _KINDS, **titles}
         )
         table.setColumnWidth(1, table.fontMetrics().horizontalAdvance("not converged") + 14)
+        table.setWordWrap(True)  # A kept model's name tells all its settings, and can be long.
+        table.verticalHeader().setMinimumSectionSize(table.verticalHeader().defaultSectionSize())
+        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        table.horizontalHeader().sectionResized.connect(table.resizeRowsToContents)
         table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         table.currentCellChanged.connect(self._select)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from svm_desktop.analysis.evaluation.bands import RUNS
 from svm_desktop.analysis.evaluation.importance import Importance
-from svm_desktop.contracts.wording import counted, format_number, listed, quoted_names
+from svm_desktop.contracts.wording import counted, listed, quoted_names, typeset_number
 from svm_desktop.project.state import Project
 from svm_desktop.results.scoring import Evaluation
 from svm_desktop.results.spectra import importance_bands
@@ -148,7 +148,7 @@ def _off_the_axis(importance: Importance) -> str:
     """The plot has no place for columns beside the spectrum, so the weightiest are named."""
     first = len(importance.bands) - importance.off_axis
     parts = [
-        f"“{importance.names[at]}” adds {format_number(importance.drop[at], 2)}"
+        f"“{importance.names[at]}” adds {typeset_number(importance.drop[at], 2)}"
         for at in importance.ranking
         if at >= first and importance.drop[at] > 0
     ]
