@@ -22,10 +22,6 @@ class Forces:
     def total(self, side: int) -> float:
         return float(self.alpha[self.y == side].sum())
 
-    def largest_share(self, side: int) -> float:
-        """How much of a side's total its strongest point bears."""
-        return float(self.alpha[self.y == side].max()) / self.total(side)
-
     @property
     def partial_sums(self) -> Floats:
         """(support vectors + 1, features): from 0 to w, adding one α y x at a time."""

@@ -27,8 +27,8 @@ class ForcesTool(LineTool):
     FACTS: ClassVar = {
         "positive_total": "Σ α over the side with y = +1.",
         "negative_total": "Σ α over the side with y = −1.",
-        "largest": "The largest α.",
-        "positive_share": "The largest α of the side with y = +1, over that side's total.",
+        "positive_strongest": "The number of the point with y = +1 that has the largest α.",
+        "positive_share": "Its α, over that side's total.",
     }
     OPTIONS: ClassVar = {
         "arrows": "Whether the forces are drawn on the canvas.",
@@ -95,12 +95,13 @@ class ForcesTool(LineTool):
             f"{counted(len(forces.y), 'support vector')} hold the band still. Drag one, and the "
             "forces change until they balance again.",
         )
+        strongest = (forces.alpha * forces.y).argmax()
         self.report(
             {
                 "positive_total": forces.total(1),
                 "negative_total": forces.total(-1),
-                "largest": float(forces.alpha.max()),
-                "positive_share": forces.largest_share(1),
+                "positive_strongest": int(scene.fit.project.ids[forces.rows[strongest]]) + 1,
+                "positive_share": float(forces.alpha[strongest]) / forces.total(1),
             }
         )
 
