@@ -116,6 +116,7 @@ def _block(found: re.Match[str], tint: str) -> str:
 def _unbroken(html: str) -> str:
     """No line breaks inside “α = 0” or “2/‖w‖”."""
     html = re.sub(" ([=+−×·/≈≠≥≤]|&lt;|&gt;) ", r"&nbsp;\1&nbsp;", html)
+    html = html.replace(" %", "&nbsp;%")
     return re.sub(r"(?<!<)[/|‖](?=\S)|−(?=[\w{])", "\\g<0>\N{WORD JOINER}", html)
 
 
