@@ -19,7 +19,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-import python_calamine as calamine
+try:
+    import python_calamine as calamine
+except Exception as error:  # Missing, built for another system, or blocked by a virus scanner.
+    with open(1, "w", encoding="utf-8") as output:
+        print(json.dumps({"load_error": str(error) or type(error).__name__}), file=output)
+    raise SystemExit(1) from None
 
 _NOTES_TITLE = re.compile(
     r"\W*(read ?me|notes?|descriptions?|info(rmation)?|about|legend|instructions?|cover|contents"

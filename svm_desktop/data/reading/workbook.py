@@ -38,6 +38,7 @@ _USUAL_SECONDS_PER_BYTE = 1e-8
 class _SheetOutput:
     """What the sheet process has sent so far."""
 
+    load_error: str = ""
     locked: bool = False
     titles: list[str] = field(default_factory=list)
     sheet: str | None = None
@@ -99,6 +100,13 @@ def _locked(name: str) -> InputError:
     return InputError(f"“{name}” is locked with a password; save a copy without one.")
 
 
+def _no_library(name: str, reason: str) -> InputError:
+    return InputError(
+        f"No workbook can be read, because the library python-calamine does not load ({reason}); "
+        f"install SVM Desktop again, or save “{name}” as a CSV file."
+    )
+
+
 def _damaged(name: str) -> InputError:
     return InputError(
         f"“{name}” could not be read as a workbook: it is damaged, "
@@ -155,6 +163,8 @@ def _run_sheet_process(
         finally:
             process.kill()
     exchange.result()
+    if output.load_error:
+        raise _no_library(name, output.load_error)
     if output.locked:
         raise _locked(name)
     if process.returncode:
