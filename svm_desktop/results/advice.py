@@ -13,6 +13,7 @@ import pandas as pd
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.fitting import kernel_for
 from svm_desktop.analysis.picture.rows import reclassified
+from svm_desktop.analysis.preparation.sparse_steps import is_mostly_zeros
 from svm_desktop.analysis.tasks import metrics
 from svm_desktop.analysis.wishes import format_wish
 from svm_desktop.contracts.parameters import TASKS
@@ -124,6 +125,8 @@ def _unscaled(evaluation: Evaluation) -> Advice | None:
     ranges = np.nan_to_num(preparation.high - preparation.low)
     varying = np.append(ranges[ranges > 0], np.ones(len(preparation.categories)))
     if model.settings.scaling != "none" or not model.converged or not len(ranges):
+        return None
+    if is_mostly_zeros(evaluation.fit.dataset.features):  # Standardising would harm it more.
         return None
     # The lower quartile, so that a few nearly constant columns raise no alarm.
     ratio = ranges.max() / np.quantile(varying, 0.25, method="lower")

@@ -78,6 +78,11 @@ def test_a_sparse_file_is_scored_drawn_and_predicted(app, tmp_path):
 
 def test_a_very_sparse_csv_is_advised_against_standardising(app, tmp_path):
     x, y = sparse_rows(30, 1000)
-    opened(app, tmp_path, pd.DataFrame(x.toarray()).add_prefix("g").assign(label=y))
+    counts = pd.DataFrame(x.toarray()).add_prefix("g")
+    counts["g999"] *= 100  # Unequal ranges must not bring the opposite advice.
+    opened(app, tmp_path, counts.assign(label=y))
     assert app.project.settings.scaling == "standard"
     assert "try the scaling “none”" in advice(app)
+    press(app, "Do not scale")
+    assert app.project.settings.scaling == "none"
+    assert "try the scaling" not in advice(app) and "unscaled" not in advice(app)

@@ -25,6 +25,10 @@ from svm_desktop.data.matrices import (
     is_very_sparse,
 )
 
+STANDARDISED_ZEROS_NOTE = (
+    "Nearly every cell is 0, so standardising makes the rarest columns weigh most; "
+    "try the scaling “none”."
+)
 _ROWS_JUDGED = 200
 
 
@@ -122,13 +126,13 @@ def scaling_notes(x: Features, scaling: str) -> list[str]:
     """What a user should know of this scaling on a very sparse table, however it is stored."""
     if scaling == "none":
         return [unscaled_note(x)] if is_left_unscaled(x) else []
+    return [STANDARDISED_ZEROS_NOTE] if scaling == "standard" and is_mostly_zeros(x) else []
+
+
+def is_mostly_zeros(x: Features) -> bool:
+    """Whether the ordinary columns are very sparse, as those of a CSV file of counts may be."""
     head = x.numbers[:_ROWS_JUDGED]
-    if scaling != "standard" or not is_very_sparse(head.shape, int(np.count_nonzero(head))):
-        return []
-    return [
-        "Nearly every cell is 0, so standardising makes the rarest columns weigh most; "
-        "try the scaling “none”."
-    ]
+    return is_very_sparse(head.shape, int(np.count_nonzero(head)))
 
 
 def unscaled_note(x: Features) -> str:

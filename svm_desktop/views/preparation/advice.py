@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from svm_desktop.analysis.fitting import fold_notes
+from svm_desktop.analysis.preparation.sparse_steps import STANDARDISED_ZEROS_NOTE
 from svm_desktop.contracts.errors import StepError
 from svm_desktop.contracts.wording import format_value, listed
 from svm_desktop.project import step_edits
@@ -28,10 +29,18 @@ class PreparationAdvice(QObject):
         notes = [] if trainer.current is None else trainer.current.preparation_notes
         if evaluation is not None:
             notes += fold_notes(evaluation.fit.model, evaluation.held_out.preparation_notes)
-        notices = [Notice(note, warning=False) for note in notes]
+        notices = list(map(self._notice, notes))
         if isinstance(trainer.problem, StepError) and not trainer.busy:
             notices += self._with_fix(trainer.problem)
         self._shell.notices.advise("preparation", notices)
+
+    def _notice(self, note: str) -> Notice:
+        if note != STANDARDISED_ZEROS_NOTE:
+            return Notice(note, warning=False)
+        title = "Do not scale"
+        return Notice(
+            note, title, partial(self._shell.workspace.edit_settings, title, scaling="none")
+        )
 
     def _offer_words(self) -> None:
         workspace, notices = self._shell.workspace, []
