@@ -1,21 +1,34 @@
 """Run every check from a clone: python3 packaging/check.py [--full] [PYTEST ARGUMENTS]"""
 
+import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from environment import CLONE, Environment
 from system_packages import TESTS
 
 IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]
-COMPILE_SOLVER = "from svm_desktop.solver import warm_up; warm_up()"
 
 
 def run_checks(commands: dict[str, list[str]]) -> int:
-    """Run all of them, even after a failure, and end with the verdict on each."""
+    """Run all of them, even after a failure, and end with the verdict on each.
+
+    The last is the longest. It prints as it goes, while the others take turns beside it.
+    """
+    *others, last = commands
+    quietly = partial(subprocess.run, cwd=CLONE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    with ThreadPoolExecutor(1) as pool:
+        ended = pool.map(quietly, [commands[name] for name in others])
+        print(f"== {last}", flush=True)
+        status = subprocess.call(commands[last], cwd=CLONE)
     passed = {}
-    for name, command in commands.items():
+    for name, run in zip(others, ended, strict=True):
         print(f"\n== {name}", flush=True)
-        passed[name] = subprocess.call(command, cwd=CLONE) == 0
+        sys.stdout.buffer.write(run.stdout)
+        passed[name] = run.returncode == 0
+    passed[last] = status == 0
     print()
     for name, verdict in passed.items():
         print(f"{name:<14}{'ok' if verdict else 'FAILED'}")
@@ -33,12 +46,9 @@ def main(pytest_arguments: list[str]) -> int:
         "lint-imports": [program("lint-imports")],
         "pytest": [program("pytest"), *IN_PARALLEL, *pytest_arguments],
     }
-    # Many tests start a process, which would otherwise compile the source anew wherever
-    # PYTHONDONTWRITEBYTECODE is set, as it is in most containers.
-    subprocess.call([program("python"), "-m", "compileall", "-q", "svm_desktop"], cwd=CLONE)
-    # The solver compiles on one core while mypy has another.
-    with subprocess.Popen([program("python"), "-c", COMPILE_SOLVER], cwd=CLONE):
-        return run_checks(commands)
+    # Most containers set this. Every process that a test starts would compile the source anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    return run_checks(commands)
 
 
 if __name__ == "__main__":

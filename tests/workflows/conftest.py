@@ -5,7 +5,7 @@ from PySide6.QtCore import QSettings
 
 from svm_desktop.views.assembly import build_shell
 from svm_desktop.views.saving.project_files import ProjectFiles
-from svm_desktop.workspace import trainer
+from svm_desktop.workspace import jobs, trainer
 from tests.workflows.driver import TIMEOUT_SECONDS, Driver, close_window
 
 
@@ -16,6 +16,8 @@ def start_window(qtbot, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / "home" / name))
     # Or a fit that a busy machine has slowed would switch automatic training off.
     monkeypatch.setattr(trainer, "SLOW_FIT_SECONDS", TIMEOUT_SECONDS)
+    # Or jobs would starve beside the other tests.
+    monkeypatch.setattr(jobs, "_NICENESS", 0)
     shells = []
 
     def start():
