@@ -13,8 +13,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from tests.monkey.controls import controls_in, entries_of, name_of, title_of
-from tests.monkey.random_input import pause
-from tests.workflows.driver import LEFT, PLAIN
+from tests.workflows.driver import LEFT, PLAIN, pause
 
 
 def active_popup_or_dialog():

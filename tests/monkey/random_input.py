@@ -3,7 +3,6 @@
 Events enter at the window, as the system's do, so focus, grabs and modality all take their course.
 """
 
-import time
 from collections import Counter
 from random import Random
 
@@ -26,21 +25,13 @@ from shiboken6 import isValid
 
 from tests.monkey.controls import EXCLUDED_CONTROLS, name_of
 from tests.monkey.files import MARKUP
-from tests.workflows.driver import LEFT, PLAIN
+from tests.workflows.driver import LEFT, PLAIN, pause
 
 _ORDINARY = ("0.01", "0,5", "1", "2", "3", "5", "10", "40", "100")
 _EXTREME = ("", " ", "0", "-1", "1e-300", "1e300", "-1e308", "inf", "nan", "1e-9", "1e12", "7.5")
 _KEYS = ("Left", "Right", "Up", "Down", "Home", "End", "PgUp", "PgDown", "Space", "Return", "Esc")
 _BUTTONS = (*[LEFT] * 8, Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton)
 _MODIFIERS = (*[PLAIN] * 6, Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier)
-
-
-def pause(seconds):
-    end = time.monotonic() + seconds
-    QApplication.processEvents()
-    while time.monotonic() < end:
-        time.sleep(0.004)
-        QApplication.processEvents()
 
 
 class RandomInput:

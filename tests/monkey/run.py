@@ -28,9 +28,9 @@ from tests.monkey.analysing import ANALYSING_ACTIONS
 from tests.monkey.dialogs import DialogResponder, active_popup_or_dialog
 from tests.monkey.error_capture import captured_errors
 from tests.monkey.files import write_files
-from tests.monkey.random_input import RandomInput, pause
+from tests.monkey.random_input import RandomInput
 from tests.monkey.wishful import WISHFUL_ACTIONS
-from tests.workflows.driver import TIMEOUT_SECONDS, close_window
+from tests.workflows.driver import TIMEOUT_SECONDS, close_window, pause
 
 _SECONDS_BEFORE_CANCEL = 1.5  # Of processor time, so that a busy machine cancels no more.
 _LONGEST_DELAY = 0.45

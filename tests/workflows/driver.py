@@ -1,9 +1,20 @@
 """Works the real window with mouse and key events."""
 
+import math
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QTimerEvent, QUrl
+from PySide6.QtCore import (
+    QEvent,
+    QEventLoop,
+    QMimeData,
+    QPoint,
+    QPointF,
+    Qt,
+    QTimer,
+    QTimerEvent,
+    QUrl,
+)
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
@@ -11,6 +22,23 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 TIMEOUT_SECONDS = 180
+
+
+def await_events(seconds):
+    """Sleep until there are events, for this long at most, and handle them."""
+    alarm = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+    alarm.start(math.ceil(1000 * seconds))
+    QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    alarm.stop()
+    QApplication.processEvents()
+
+
+def pause(seconds):
+    """QTest.qWait would keep the interpreter's lock from the workers."""
+    end = time.monotonic() + seconds
+    QApplication.processEvents()
+    while (left := end - time.monotonic()) > 0:
+        await_events(left)
 
 
 class Driver:
@@ -24,36 +52,30 @@ class Driver:
         return self.workspace.project
 
     def pause(self, seconds):
-        """QTest.qWait would keep the interpreter's lock from the workers."""
-        end = time.monotonic() + seconds
-        while time.monotonic() < end:
-            QApplication.processEvents()
-            time.sleep(0.001)
+        pause(seconds)
 
     def wait(self, condition):
         end = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             assert time.monotonic() < end, "the window never got there"
-            self.pause(0.003)
+            await_events(0.05)
 
     def settle(self):
         """Until no job runs and no delayed refresh is due.
 
         While no job runs, nothing can happen before the next refresh, so its delay is skipped.
         """
-
-        def is_idle():
-            if not self.workspace.jobs.idle:
-                return False
+        end = time.monotonic() + TIMEOUT_SECONDS
+        while time.monotonic() < end:
+            pause(0.001)
+            self.wait(lambda: self.workspace.jobs.idle)
             timers = self.window.findChildren(QTimer) + self.workspace.findChildren(QTimer)
             due = [t for t in timers if t.isActive() and t.isSingleShot() and t.interval() <= 1000]
-            if due:
-                first = min(due, key=QTimer.remainingTime)
-                QApplication.sendEvent(first, QTimerEvent(first.timerId()))
-            return not due
-
-        self.pause(0.003)
-        self.wait(is_idle)
+            if not due:
+                return
+            first = min(due, key=QTimer.remainingTime)
+            QApplication.sendEvent(first, QTimerEvent(first.timerId()))
+        raise AssertionError("the window never settled")
 
     def wait_for_job(self, words):
         """Until the status bar offers to cancel this job, and not one that is merely slow."""
