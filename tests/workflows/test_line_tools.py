@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider
 
@@ -10,14 +10,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.project.starters import generated_project
 from svm_desktop.views.learn.explorer import Explorer
 from tests.workflows.actions import change_settings, open_project, open_tool, press
-
-
-def click_chart(app, chart, position):
-    pixel = QPointF(*chart.frame.to_pixels(np.asarray(position, dtype=float)))
-    point = chart.mapFromScene(chart.frame.mapToScene(pixel))
-    QTest.mouseMove(chart.viewport(), point)
-    app.click(chart.viewport(), point)
-    app.settle()
+from tests.workflows.lessons.linear_lessons import click_chart
 
 
 def test_each_figure_is_true_to_one_of_three_scaled_machines(app):

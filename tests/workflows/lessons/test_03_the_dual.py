@@ -58,6 +58,12 @@ def test_the_dual(lesson):
     answer_with_mistakes(lesson, {1: "Now take away", 0: "both classes"}, 0.5)
 
     lesson.next_step()
+    signed = lesson.fit.rows.alpha * y
+    products = lesson.points @ lesson.points.T
+    assert np.abs(signed).sum() - signed @ products @ signed / 2 == pytest.approx(0.5)
+    lesson.answer_wrongly_then_rightly("the dot product")
+
+    lesson.next_step()
     lesson.press("Step forward", "Step forward")
     assert not lesson.panel.card.task_done
     lesson.press("Step forward")

@@ -70,12 +70,14 @@ def test_slack_and_c(lesson):
     lesson.assert_done()
     ends = [lesson["tool.descent_primal"], lesson["tool.primal"]]
     assert ends == pytest.approx([cost] * 2, rel=0.01)
+    assert ends[0] <= 1.01 * ends[1]
 
     lesson.next_step()
     assert lesson.tool.descent_line.form is not None
     lesson.answer("arrive")
     lesson.press("Too high")
     assert_predicted_wrongly(lesson)
+    assert lesson["tool.descent_finished"]
     assert lesson["tool.rate"] == 2.5 and lesson["tool.descent_primal"] > 1e6 * cost
     assert lesson.tool.descent_line.form is None and "diverged" in lesson.tool.descent_line.note
     assert lesson.tool.panel.summary.headline.text() == "Gradient descent has diverged"

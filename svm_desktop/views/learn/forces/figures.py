@@ -106,11 +106,12 @@ class BalanceChart(PaintedChart):
         self.hideAxis("left")
 
     def show_forces(self, shown: ShownForces | None) -> None:
-        self.shown = shown
+        keep_scale, self.shown = self.shown is not None, shown
         if shown is not None:
             total, right = shown.forces.total(1), self.frame.ranges[1]
             # The scale stays while it serves, so that growing forces are seen to grow.
-            self.set_ranges((0, right if 0.3 < total / right < 0.95 else 1.4 * total, -0.5, 1.75))
+            serves = keep_scale and 0.2 < total / right < 0.97
+            self.set_ranges((0, right if serves else 2 * total, -0.5, 1.75))
         self.layer.update()
 
     def id_at(self, position: Floats) -> Ints:
@@ -176,7 +177,7 @@ class SumChart(PaintedChart):
             sums = shown.forces.partial_sums
             room = 0.22 * np.ptp(sums, axis=0).max() or 1.0
             (left, bottom), (right, top) = sums.min(axis=0) - room, sums.max(axis=0) + room
-            self.set_ranges((left, right, bottom, top))
+            self.set_ranges((left, right + room, bottom, top))  # With room for a label.
         self.layer.update()
 
     def numbers(self) -> pd.DataFrame:

@@ -22,8 +22,8 @@ _LONGEST_NAME = 16
 class ForcesTool(LineTool):
     name = "forces"
     title = "Forces that balance"
-    tip = "See each support vector push on the band with a force α, and the two sides balance."
-    share = 0.4
+    tip = "See how hard each support vector pushes on the margin."
+    share = 0.46
     FACTS: ClassVar = {
         "positive_total": "Σ α over the side with y = +1.",
         "negative_total": "Σ α over the side with y = −1.",

@@ -25,13 +25,13 @@ _FARTHEST = 6
 class LossChart(PointChart):
     def __init__(self, appearance: Appearance, flags: Flags) -> None:
         tip = (
-            "What a point is charged for its y f, which is positive on its own side of the "
+            "What a point is charged for its yf, which is positive on its own side of the "
             "boundary. Click a point to find it on the canvas."
         )
         super().__init__("Losses", tip, appearance)
         self._flags, self.legend = flags, Legend(appearance)
         self.set_legend(self.legend)
-        self.set_titles("y f: wrong side ← 0 → right side", "loss")
+        self.set_titles("yf: wrong side ← 0 → right side", "loss")
         appearance.changed.connect(self.show_legend)
 
     @property
@@ -63,7 +63,7 @@ class LossChart(PointChart):
     def numbers(self) -> pd.DataFrame:
         yf = self.positions[:, 0]
         losses = {f"{TITLES[name]} loss": LOSSES[name](yf) for name in self.curves}
-        return pd.DataFrame({"point": self.ids + 1, "y f": yf, **losses})
+        return pd.DataFrame({"point": self.ids + 1, "yf": yf, **losses})
 
     def draw(self, painter: QPainter) -> None:
         if not len(self.ids):

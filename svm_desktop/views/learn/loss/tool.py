@@ -15,8 +15,8 @@ from svm_desktop.views.learn.tool import TeachingTool
 from svm_desktop.views.learn.tool_widgets import ComparisonTable, short_number, stacked
 
 _ROWS = {
-    "Hinge loss": "max(0, 1 − y f), which an SVM pays. It is the slack ξ.",
-    "Logistic loss": "log₂(1 + exp(−y f)), which logistic regression pays, here for the SVM's f.",
+    "Hinge loss": "max(0, 1 − yf), which an SVM pays. It is the slack ξ.",
+    "Logistic loss": "log₂(1 + exp(−yf)), which logistic regression pays, here for the SVM's f.",
     "0–1 loss": "1 for a point on the wrong side and 0 for any other, so its sum counts errors.",
 }
 
@@ -24,10 +24,10 @@ _ROWS = {
 class LossTool(TeachingTool):
     name = "loss"
     title = "Three losses"
-    tip = "See what each point costs by the SVM's hinge loss, beside the logistic and 0–1 losses."
+    tip = "Compare three ways to charge a model for each point."
     share = 0.46
     FACTS: ClassVar = {
-        "yf": "y f of the selected point.",
+        "yf": "yf of the selected point.",
         "hinge": "Its hinge loss.",
         "logistic": "Its logistic loss, to base 2.",
         "zero_one": "Its 0–1 loss.",
@@ -41,7 +41,7 @@ class LossTool(TeachingTool):
         "zero_one": "Whether the 0–1 loss is drawn.",
     }
     ELEMENTS: ClassVar = {
-        "chart": "The losses against y f, with the points on the hinge.",
+        "chart": "The losses against yf, with the points on the hinge.",
         "table": "Each loss of the selected point, and of all.",
         "logistic": "The check box of the logistic loss.",
         "zero_one": "The check box of the 0–1 loss.",

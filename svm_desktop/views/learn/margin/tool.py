@@ -38,7 +38,7 @@ _CLOSEST_HANDLES_PIXELS = 4
 class MarginTool(LineTool):
     name = "margin"
     title = "Why this margin"
-    tip = "Drag a line of your own and compare its margin and errors with the optimal one's."
+    tip = "Drag a line of your own, and compare it with the best."
     share = 0.3
     FACTS: ClassVar = {
         "own_margin": "The width of your line's margin; 0 if it has none.",

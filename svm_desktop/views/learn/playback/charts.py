@@ -13,7 +13,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver import SmoStep
 from svm_desktop.views.canvas.frame import as_polygon
-from svm_desktop.views.canvas.geometry_layer import draw_arrow
+from svm_desktop.views.canvas.geometry_layer import draw_arrow, draw_label_beyond
+from svm_desktop.views.canvas.sprites import Sprite, draw_sprites
 from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.learn.highlight import HIGHLIGHTER, comparison_colour
@@ -21,6 +22,7 @@ from svm_desktop.views.learn.painted_chart import PaintedChart
 from svm_desktop.views.theme import LIGHT, Appearance, Theme, mix
 
 _MOST_CURVE_POINTS = 1500
+_MARKED_SLOT_PIXELS = 14
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -99,7 +101,7 @@ class AlphaChart(PaintedChart):
     def show_rows(self, colour_indices: Ints, limits: Floats, highest: float) -> None:
         self._colour_indices, self._limits = colour_indices, limits
         self.set_titles(
-            f"the {len(colour_indices):,} points ever picked",
+            f"the {len(colour_indices):,} points that SMO picks",
             "α, up to C" if np.isfinite(limits).all() else "α",
         )
         self.set_ranges((-0.5, len(colour_indices) - 0.5, 0, 1.25 * highest))
@@ -124,6 +126,10 @@ class AlphaChart(PaintedChart):
             painter.fillRect(
                 QRectF(x - width / 2, y, width, area.height() - y), class_colour(colour_index)
             )
+        if slot > _MARKED_SLOT_PIXELS:  # Or a bar at 0 would leave no trace.
+            feet = np.column_stack([tops[:, 0], np.full(len(tops), area.height() - 7)])
+            unused = self.alpha == 0
+            draw_sprites(painter, Sprite("row"), feet[unused], theme, self._colour_indices[unused])
         if self._limits.min() <= self.frame.ranges[3]:
             ceiling = self.frame.to_pixels(np.column_stack([bars, self._limits]))
             painter.setPen(QPen(QColor(theme.muted), 1, Qt.PenStyle.DashLine))
@@ -202,6 +208,7 @@ class ObjectiveChart(PaintedChart):
             "dual": QColor(theme.accent),
             "descent": comparison_colour(theme),
         }
+        self._draw_gap(painter)
         for name, values in self.curves.items():
             now = min(self._position, len(values) - 1)
             pixels = self.frame.to_pixels(np.column_stack([np.arange(len(values)), values]))
@@ -221,6 +228,19 @@ class ObjectiveChart(PaintedChart):
             painter.fillRect(box, QColor(theme.base))
             painter.setPen(colours[name])
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
+
+    def _draw_gap(self, painter: QPainter) -> None:
+        """Not in a race, where a third curve would run through it."""
+        if set(self.curves) != {"primal", "dual"}:
+            return
+        theme, now = self.appearance.theme, min(self._position, len(self.curves["dual"]) - 1)
+        ends = self.frame.to_pixels(np.array([(now, each[now]) for each in self.curves.values()]))
+        ends[:, 1] = ends[:, 1].clip(0, None)
+        if np.ptp(ends[:, 1]) > painter.fontMetrics().height():
+            painter.setPen(QPen(QColor(theme.text), 1, Qt.PenStyle.DashLine))
+            painter.drawPolyline(as_polygon(ends))
+            right = np.array([1.0, 0.0])
+            draw_label_beyond(painter, ends.mean(axis=0), right, "gap", theme, self.frame.rect())
 
 
 def _power_of_ten(power: int) -> str:

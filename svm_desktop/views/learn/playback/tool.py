@@ -30,7 +30,7 @@ _QUIET_MS = 250
 class PlaybackTool(TeachingTool):
     name = "playback"
     title = "Playback"
-    tip = "Watch training find the multipliers, one pair at a time, and race gradient descent."
+    tip = "Watch training step by step, and race it against another way."
     share = 0.48
     FACTS: ClassVar = {
         "step": "The steps of SMO played so far.",
@@ -208,6 +208,10 @@ class PlaybackTool(TeachingTool):
 
     def _show_curves(self) -> None:
         if self.recording is not None:
+            race = self.descent_panel
+            if race.run is None and race.switch.isChecked() and self.controls.position > self._done:
+                # Another run is on its way, and until then the timeline is only as long as SMO.
+                self._wanted_step, self._awaits_race = self.controls.position, True
             self.panel.show_curves(self.recording)
             if self._awaits_race and self.descent_panel.run is not None:
                 self._awaits_race = False  # Only now is the timeline long enough.

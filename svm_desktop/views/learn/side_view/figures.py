@@ -70,8 +70,9 @@ class RampChart(PointChart):
             self.label(painter, (ramp.boundary, -1.05), (0, 1), _width_text(ramp))
             self.label(painter, (high, 0), (1, 0), "f rises by 2")
         if self._flags["arrow"]:
-            at = (ramp.boundary + 2.6 / ramp.length, 2.6)
-            self.label(painter, at, (-1, -0.2), f"slope ‖w‖ = {short_number(ramp.length)}")
+            self.label(
+                painter, (ends[0], _HIGHEST_F), (1, 1), f"slope ‖w‖ = {short_number(ramp.length)}"
+            )
         if self._flags["broken"]:
             _draw_halos(painter, self.frame.to_pixels(self.positions[ramp.broken]), theme)
         self.draw_points(painter)
@@ -109,7 +110,7 @@ class RampLayer(Layer):
         # A narrow band has no room for three names abreast.
         stagger = line.along * 45 * (np.hypot(*line.across) < 3 * painter.fontMetrics().height())
         for f, text in ((-1, "f = −1"), (0, "f = 0"), (1, "f = +1")):
-            at = line.foot - 0.4 * apart + f * line.across + (f + 1) * stagger
+            at = line.foot - 0.33 * apart + f * line.across + (f + 1) * stagger
             draw_label(painter, QPointF(*at.clip(-1e5, 1e5)), text, theme)
         if self._flags["arrow"]:
             length, most = np.hypot(*self.arrow()), 0.45 * np.hypot(*apart)

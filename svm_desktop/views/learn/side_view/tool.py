@@ -53,13 +53,13 @@ class _Slider(QWidget):
 class SideViewTool(LineTool):
     name = "side_view"
     title = "The margin from the side"
-    tip = "See f as a ramp, and why the band is 2/‖w‖ wide. Set ‖w‖ and b by hand."
+    tip = "See the model as a ramp: the steeper, the narrower its margin."
     share = 0.44
     FACTS: ClassVar = {
         "length": "‖w‖, as set.",
         "b": "b, as set.",
         "width": "The width of the band, 2/‖w‖.",
-        "broken": "The points whose constraint y f ≥ 1 fails.",
+        "broken": "The points whose constraint yf ≥ 1 fails.",
     }
     OPTIONS: ClassVar = {
         "length": "‖w‖, in place of the model's. b is scaled alike, so the boundary stays.",

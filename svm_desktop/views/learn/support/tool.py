@@ -46,7 +46,7 @@ _PIXELS_PER_CELL = 4  # The glow is wide, so a coarse surface will do.
 class SupportTool(TeachingTool):
     name = "support"
     title = "Only support vectors matter"
-    tip = "Hide every other point, retrain, and see that the boundary stays."
+    tip = "Train without the other points, and see the boundary stay."
     share = 0.3
     FACTS: ClassVar = {
         "hidden": "Whether the other points are hidden and the model is retrained.",
