@@ -102,8 +102,7 @@ class BalanceChart(PaintedChart):
     def __init__(self, appearance: Appearance) -> None:
         tip = "The α of each side, end to end. Click a piece to find its point on the canvas."
         super().__init__("Balance of forces", tip, appearance)
-        self.set_titles("α, added up", "")
-        self.hideAxis("left")
+        self.hide_axes()
 
     def show_forces(self, shown: ShownForces | None) -> None:
         keep_scale, self.shown = self.shown is not None, shown
@@ -111,7 +110,7 @@ class BalanceChart(PaintedChart):
             total, right = shown.forces.total(1), self.frame.ranges[1]
             # The scale stays while it serves, so that growing forces are seen to grow.
             serves = keep_scale and 0.2 < total / right < 0.97
-            self.set_ranges((0, right if serves else 2 * total, -0.5, 1.75))
+            self.set_ranges((0, right if serves else 2 * total, -0.35, 1.7))
         self.layer.update()
 
     def id_at(self, position: Floats) -> Ints:
@@ -143,7 +142,7 @@ class BalanceChart(PaintedChart):
             )
         level = forces.total(1)
         pen = QPen(QColor(theme.text), 1, Qt.PenStyle.DashLine)
-        self.stroke(painter, [(level, -0.5), (level, 1.4)], pen)
+        self.stroke(painter, [(level, -0.35), (level, 1.4)], pen)
 
     def _draw_piece(self, painter: QPainter, box: QRectF, members: Ints) -> None:
         """One support vector's, unless they are too many to tell apart."""

@@ -48,9 +48,7 @@ class ForcesTool(LineTool):
         self.summary = SummaryCard(appearance)
         self.balance, self.sum = BalanceChart(appearance), SumChart(appearance)
         self.balance.picked.connect(lambda at: self.workspace.select(self.balance.id_at(at)))
-        line = self.balance.fontMetrics().height()
-        self.balance.setMinimumHeight(9 * line)
-        self.balance.setMaximumHeight(14 * line)
+        self.balance.setFixedHeight(9 * self.balance.fontMetrics().height())
         charts = QWidget()
         vbox(add("balance", self.balance), add("sum", self.sum), parent=charts)
         switches = add(

@@ -63,7 +63,7 @@ class SideViewTool(LineTool):
     }
     OPTIONS: ClassVar = {
         "length": "‖w‖, in place of the model's. b is scaled alike, so the boundary stays.",
-        "b": "b, in place of the model's. Set it after `length`.",
+        "b": "b, in place of the model's.",
         "arrow": "Whether w is drawn, and the ramp's slope named.",
         "width": "Whether the band's width is drawn, with the triangle that gives it.",
         "broken": "Whether the points whose constraint fails are framed in red.",
