@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPicture
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider
 
@@ -92,3 +93,16 @@ def test_options_give_back_a_tools_state_and_reset_forgets_it(app):
                 tool.set_option(option, "nonsense")
         assert all(tool.elements.lend(element) for element in tool.ELEMENTS)
         tool.elements.show_only(None)
+
+
+def test_playback_keeps_its_axis_titles_clear_of_long_numbers(app):
+    change_settings(app, C=30_000.0)
+    panel = open_tool(app, "Playback").panel
+    press(app, "To the end")
+    for chart in (panel.box, panel.bars, panel.objectives):
+        axis, picture = chart.getAxis("left"), QPicture()
+        with QPainter(picture) as painter:
+            numbers = [box for box, _, _ in axis.generateDrawSpecs(painter)[2]]
+        title = axis.label.mapRectToParent(axis.label.boundingRect())
+        margin = axis.label.document().documentMargin()
+        assert numbers and title.right() - margin < min(box.left() for box in numbers)

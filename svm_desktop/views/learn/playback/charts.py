@@ -19,6 +19,7 @@ from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.learn.highlight import HIGHLIGHTER, comparison_colour
 from svm_desktop.views.learn.painted_chart import PaintedChart
+from svm_desktop.views.learn.tool_widgets import short_number
 from svm_desktop.views.theme import LIGHT, Appearance, Theme, mix
 
 _MOST_CURVE_POINTS = 1500
@@ -27,6 +28,8 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class BoxChart(PaintedChart):
+    _mark = ""
+
     def __init__(self, appearance: Appearance) -> None:
         tip = (
             "The two multipliers must stay in the box 0 ≤ α ≤ C, and on the line where Σ αy = 0. "
@@ -43,8 +46,15 @@ class BoxChart(PaintedChart):
             # With a large C the whole box would leave the move too small to see.
             reach = max(*step.before, *step.after)
             side = max(step.box) if max(step.box) <= 6 * reach else 1.5 * reach
+            mark = side if side == max(step.box) else float(f"{reach:.1g}")
+            for axis in ("left", "bottom"):  # More numbers would overprint in so small a chart.
+                self.getAxis(axis).setTicks([[(0, "0"), (mark, short_number(mark))]])
+            self._mark = short_number(mark)
             self.set_ranges((-0.18 * side, 1.22 * side, -0.18 * side, 1.22 * side))
         self.layer.update()
+
+    def left_labels(self) -> list[str]:
+        return [self._mark]
 
     def numbers(self) -> pd.DataFrame:
         if (step := self.step) is None:
@@ -101,7 +111,7 @@ class AlphaChart(PaintedChart):
     def show_rows(self, colour_indices: Ints, limits: Floats, highest: float) -> None:
         self._colour_indices, self._limits = colour_indices, limits
         self.set_titles(
-            f"the {len(colour_indices):,} points that SMO picks",
+            f"{len(colour_indices):,} points",
             "α, up to C" if np.isfinite(limits).all() else "α",
         )
         self.set_ranges((-0.5, len(colour_indices) - 0.5, 0, 1.25 * highest))
