@@ -16,6 +16,7 @@ from svm_desktop.contracts.resources import resource_path
 from svm_desktop.views.application.error_reporter import ErrorReporter
 from svm_desktop.views.application.window_layout import WindowLayout
 from svm_desktop.views.assembly import build_shell
+from svm_desktop.views.help.welcome import Welcome
 from svm_desktop.views.shell.window import MainWindow
 
 _SWITCH_SECONDS = 0.0001
@@ -37,6 +38,8 @@ def run_window(paths: Sequence[Path]) -> int:
         application.installEventFilter(_OpenedInFinder(shell.window))
     if paths:
         shell.documents.open_files(paths)
+    else:
+        shell.feature(Welcome).greet()
     status = application.exec()
     shell.workspace.jobs.close()
     return status

@@ -1,7 +1,9 @@
 """Rests the pointer on text, and finds the symbols in view that nothing explains."""
 
+import html
 import re
 
+from latex2mathml.converter import convert
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QHelpEvent, QTextDocumentFragment
 from PySide6.QtTest import QTest
@@ -10,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMenuBar, QToolTip, QWidget
 from svm_desktop.views.help.glossary import glossary
 from svm_desktop.views.help.hover import HoverHelp
 from svm_desktop.views.help.painted_text import painted_text
+from svm_desktop.views.widgets.formula import FormulaView
 
 # What a reader would take for a symbol, decided without the glossary: a Greek letter, a letter on
 # its own, or capitals. "A" and "a" are words unless a sign follows, "s" is seconds, and
@@ -20,15 +23,18 @@ _SYMBOL = re.compile(
 )
 
 
-def plain(html):
-    return QTextDocumentFragment.fromHtml(html).toPlainText()
+def plain(markup):
+    return QTextDocumentFragment.fromHtml(markup).toPlainText()
 
 
-def hover(app, widget, words, within=""):
+def hover(widget, words, within=""):
     """The tooltip that shows over `words`, where the widget paints them as a part of `within`."""
     painted = painted_text(widget)
     start = painted.text.index(words, painted.text.index(within))
-    at = painted.boxes(start, start + len(words))[0].center().toPoint()
+    return hover_at(widget, painted.boxes(start, start + len(words))[0].center().toPoint())
+
+
+def hover_at(widget, at):
     window = widget.window()
     QTest.mouseMove(window.windowHandle(), widget.mapTo(window, at))
     QToolTip.showText(at, "nothing")
@@ -45,6 +51,10 @@ def unexplained(app, seen):
     for widget in app.window.findChildren(QWidget):
         if not widget.isVisible() or isinstance(widget, QMenuBar):
             continue
+        if isinstance(widget, FormulaView):
+            tip = help_.explanation(widget, widget.rect().center())
+            symbols = _SYMBOL.findall(" ".join(re.findall("<mi>(.*?)</mi>", _mathml(widget.latex))))
+            faults += [f"{each} in {widget.latex}" for each in symbols if not _names(tip, each)]
         painted = painted_text(widget)
         for found in _SYMBOL.finditer(painted.text):
             phrase = painted.text[slice(*painted.phrase(found.start()))]
@@ -56,6 +66,10 @@ def unexplained(app, seen):
             if not _names(help_.explanation(widget, at), found[0]):
                 faults.append(f"{found[0]} in “{phrase[:80]}”")
     return faults
+
+
+def _mathml(latex):
+    return html.unescape(convert(latex))
 
 
 def _names(explanation, symbol):

@@ -10,7 +10,7 @@ from svm_desktop.contracts.errors import InputError
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.project.starters import generated_project
 from svm_desktop.project.state import new_project
-from svm_desktop.project.view import first_view
+from svm_desktop.project.view import opening_layers
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.workspace.workspace import new_document
 from tests.workflows.actions import (
@@ -62,7 +62,7 @@ def test_each_tool_follows_another_and_survives_a_new_document(app):
         open_project(app, new_project(table, roles, title), kernel="linear")
         assert tool.title == title and tool.facts
         assert not first.view.equal_axes
-        assert first.view.layers == first_view(first.history.project).layers
+        assert first.view.layers == opening_layers(first.history.project)
         assert app.canvas.shown.fit.project is app.project
 
 

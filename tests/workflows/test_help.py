@@ -1,5 +1,6 @@
 """The first start, and the manual's window."""
 
+import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton, QWidget
@@ -17,8 +18,14 @@ def words_in_view(app):
     return " ".join(painted_text(widget).text for widget in widgets if widget.isVisible())
 
 
+def greeted(app):
+    app.shell.feature(Welcome).greet()
+    app.settle()
+    return app
+
+
 def test_the_first_start_says_what_to_do_and_remembers_what_was_chosen(start_window):
-    app = start_window()
+    app = greeted(start_window())
     app.shell.documents.guards.clear()
     card = app.shell.feature(Welcome).card
     assert card.isVisible() and card.task.text() == "Drag a point"
@@ -26,23 +33,27 @@ def test_the_first_start_says_what_to_do_and_remembers_what_was_chosen(start_win
     assert not app.canvas.isAncestorOf(card)
     assert not any(word in words_in_view(app) for word in ("Duality gap", "t + 1", "α", "ξ"))
 
-    app.type_into(app.shell.panels.model.rows["C"].field, "4")
+    app.type_into(app.shell.panels.model.rows["C"].field, "32")
     assert card.task.text() == "Drag a point"
-    app.drag_canvas(app.canvas.rows.markers.positions[0], (0.0, 0.0))
     app.settle()
+    places, across = app.canvas.rows.markers.positions, pd.DataFrame({"x": [0.1], "y": [-0.7]})
+    assert app.trainer.current.model.predict(across) == ["B"]
+    app.drag_canvas(places[app.project.colours == 0][0], across.iloc[0].to_numpy())
+    app.settle()
+    assert app.trainer.current.model.predict(across) == ["A"]
     assert "You trained" in card.task.text()
     press(app, "Solver details")
     assert all(word in words_in_view(app) for word in ("Duality gap", "t + 1", "α", "ξ"))
     app.sample("Iris")
     assert not card.isVisible()
 
-    app = start_window()
+    app = greeted(start_window())
     card = app.shell.feature(Welcome).card
     assert card.isVisible() and "Duality gap" in words_in_view(app)
     press(app, "Solver columns", "Close this card")
     assert not card.isVisible()
 
-    app = start_window()
+    app = greeted(start_window())
     card = app.shell.feature(Welcome).card
     assert not card.isVisible() and "Duality gap" not in words_in_view(app)
     app.page("Evaluate")

@@ -26,6 +26,7 @@ def corner(card):
 def test_cards_show_progress_and_lead_on_from_where_the_student_was(start_window):
     app, paths = start_window(), bundled_lessons()
     player, contents = app.shell.feature(LessonPlayer), app.shell.feature(Explorer).page.contents
+    app.menu("Help", "Getting started")
     press(app, "Take the course")
     assert player.lesson.path == paths[0] and contents.lessons.entries == []
     first, second = (player.progress.of(read_heading(path)) for path in paths[:2])

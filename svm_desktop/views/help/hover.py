@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QComboBox,
-    QDialog,
     QGraphicsView,
     QHeaderView,
     QLineEdit,
@@ -26,6 +25,7 @@ from svm_desktop.views.help.glossary import Entry, Mention, formula_entries, glo
 from svm_desktop.views.help.painted_text import PaintedText, painted_text
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.formula import FormulaView
+from svm_desktop.views.widgets.table_view import TableView
 
 _SHORT_PHRASE = 40
 _MOST_ENTRIES = 5
@@ -45,7 +45,7 @@ class HoverHelp(QObject):
         self._follow_pointer_in(shell.window)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._follow_dialog)
+        application.focusChanged.connect(self._follow_focus)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QHoverEvent) and isinstance(watched, QWidget) and watched.isWindow():
@@ -67,6 +67,8 @@ class HoverHelp(QObject):
         """The tooltip for this place, or nothing where the widget's own should show."""
         if isinstance(widget, FormulaView):  # Its letters are drawn as shapes.
             return entries_html(formula_entries(widget.latex))
+        if _is_users_cell(widget, at):
+            return ""
         painted, own = painted_text(widget), _own_tip(widget, at)
         mentions = [
             mention
@@ -115,10 +117,13 @@ class HoverHelp(QObject):
         columns = dict.fromkeys(map(str, project.table.columns.tolist()), "column")
         return columns | dict.fromkeys(map(str, project.palette), "class")
 
-    def _follow_dialog(self, _: QWidget | None, focused: QWidget | None) -> None:
-        window = None if focused is None else focused.window()
-        if isinstance(window, QDialog) and window.parent() is self._shell.window:
-            self._follow_pointer_in(window)
+    def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
+        """A dialog and a drop-down list are windows of their own."""
+        owner = focused
+        while owner is not None and owner is not self._shell.window:
+            owner = owner.parentWidget()
+        if focused is not None and owner is not None:
+            self._follow_pointer_in(focused.window())
 
     def _follow_pointer_in(self, window: QWidget) -> None:
         window.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -167,6 +172,13 @@ def _pointed_at(
     ranked = sorted(mentions, key=lambda mention: distance(*_span(mention)))
     nearest = [mention for mention in ranked[:1] if distance(*_span(mention)) <= reach]
     return nearest + list(filter(in_short_phrase, ranked))
+
+
+def _is_users_cell(widget: QWidget, at: QPoint) -> bool:
+    holder = widget.parentWidget()
+    if not isinstance(holder, TableView) or widget is not holder.viewport():
+        return False
+    return Qt.ItemFlag.ItemIsEditable in holder.indexAt(at).flags()
 
 
 def _own_tip(widget: QWidget, at: QPoint) -> str:

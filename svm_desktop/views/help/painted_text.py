@@ -28,12 +28,16 @@ _SCRIPT = "\N{ZERO WIDTH SPACE}"
 
 @dataclass(frozen=True)
 class _Piece:
-    """Letters of one font on one line. `box` is in the painter's coordinates."""
+    """Letters of one font on one line. `box` is in the painter's coordinates.
+
+    Each cell of a table is painted within a `clip` of its own.
+    """
 
     text: str
     font: QFont
     box: QRectF
     to_widget: QTransform
+    clip: QRectF
 
 
 @dataclass
@@ -79,7 +83,7 @@ def painted_text(widget: QWidget) -> PaintedText:
 
 def _between(before: _Piece, after: _Piece) -> str:
     """Qt paints a line in pieces: one for each font and each alphabet."""
-    if before.to_widget != after.to_widget:
+    if (before.to_widget, before.clip) != (after.to_widget, after.clip):
         return APART
     line, drop = before.box.height(), after.box.center().y() - before.box.center().y()
     if abs(drop) < 0.6 * line and abs(after.box.left() - before.box.right()) < 0.2 * line:
@@ -117,8 +121,9 @@ class _TextEngine(QPaintEngine):
 
     def drawTextItem(self, at: QPointF, item: QTextItem) -> None:  # type: ignore[override]
         box = QRectF(at.x(), at.y() - item.ascent(), item.width(), item.ascent() + item.descent())
-        text, to_widget = item.text().replace("\xa0", " "), self.painter().deviceTransform()
-        self.found.add(_Piece(text, QFont(item.font()), box, QTransform(to_widget)))
+        text, painter = item.text().replace("\xa0", " "), self.painter()
+        to_widget, clip = QTransform(painter.deviceTransform()), painter.clipBoundingRect()
+        self.found.add(_Piece(text, QFont(item.font()), box, to_widget, clip))
 
     def _skip(self, *_: object) -> None:
         pass

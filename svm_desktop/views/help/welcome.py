@@ -8,7 +8,9 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from svm_desktop.project.edits import set_settings
 from svm_desktop.project.starters import generated_project
+from svm_desktop.project.state import Project
 from svm_desktop.views.importing.table_opener import TableOpener
 from svm_desktop.views.learn.lessons.listing import Course
 from svm_desktop.views.shell.pages import MODEL_PAGE
@@ -34,15 +36,19 @@ class Welcome(QObject):
         self._example: Document | None = None
         self.card = WelcomeCard(shell.appearance, self._open_table, self._take_course, self.dismiss)
         self._section = shell.window.right.add("", self.card, 0)
-        if not shell.preferences.value(_DISMISSED, False, bool):
-            self._example = shell.workspace.document
+        self._section.hide()
         self._table: object = None
         self._is_opening = False
         tip = "Open the first example again, with the card that says what to try."
-        shell.commands.add("Help", 0, "Getting &started", self._start_again, tip)
+        shell.commands.add("Help", 0, "Getting &started", self._show_example, tip)
         shell.pages.changed.connect(self._refresh)
         shell.workspace.project_changed.connect(self._refresh)
         shell.workspace.opened.connect(self._follow_document)
+
+    def greet(self) -> None:
+        """At a start with no file to open."""
+        if not self._shell.preferences.value(_DISMISSED, False, bool):
+            self._show_example()
 
     def dismiss(self) -> None:
         self._shell.preferences.setValue(_DISMISSED, True)
@@ -62,9 +68,9 @@ class Welcome(QObject):
             self.dismiss()
         self._is_opening = False
 
-    def _start_again(self) -> None:
+    def _show_example(self) -> None:
         shell = self._shell
-        example = new_document(generated_project("moons"))
+        example = new_document(_first_example())
         if shell.documents.open(example):
             self._example = example
             self.card.show_dragged(False)
@@ -131,6 +137,11 @@ class WelcomeCard(QWidget):
             painter.setBrush(mix(theme.base, theme.accent, 0.1))
             painter.setPen(QColor(theme.accent))
             painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+
+
+def _first_example() -> Project:
+    """Few points and a large C, or one dragged point would hardly move the boundary."""
+    return set_settings(generated_project("moons", 40, 0.12, seed=1), C=30.0, gamma=1.0)
 
 
 def _line(text: str) -> QLabel:
