@@ -10,13 +10,38 @@ from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.lessons.toml_file import TomlTable
 
 CONTROLS = ("kernel", "scaling", "multiclass", *NUMBERS, "probability")
-PAGE_ELEMENTS: Mapping[str, Collection[str]] = {
-    "boundary": (),
-    "tune": (),
-    "evaluate": (),
-    "calibration": (),
+_AROUND_A_TAB = {
+    "validation": "The strip that chooses which rows are held out.",
+    "final_test": "The buttons that set a final test aside and open it.",
+    "method": "The line that says how the rows were scored.",
+    "tabs": "The page's tabs.",
 }
-"""The pages that a step can show, each with the names of its elements."""
+PAGE_ELEMENTS: Mapping[str, Mapping[str, str]] = {
+    "boundary": {},
+    "tune": {
+        "controls": "Auto, Search, and the lists that choose the kernel, the grid and the score.",
+        "tabs": "The tabs and the lists beside them. Without these, the heatmap shows.",
+        "views": "The heatmap. Before a search it is an empty grid, with a button to start one.",
+        "notices": "Warnings, such as that the best cell is on the edge.",
+        "choice": "The chosen cell's settings and score, and Apply.",
+        "hint": "Under the chosen cell, the line that says what to do next.",
+    },
+    "evaluate": {
+        **_AROUND_A_TAB,
+        "matrix": "The confusion matrix.",
+        "classes": "The scores of each class.",
+        "predicted": "For a regression, the chart of predicted against measured.",
+        "baselines": "The table of other models on the same folds.",
+        "details": "The remaining figures and notes.",
+    },
+    "calibration": {
+        **_AROUND_A_TAB,
+        "sigmoid": "The sigmoid, between the held-out decision values.",
+        "reliability": "The reliability diagram.",
+        "details": "The lists above the two charts, and the figures below them.",
+    },
+}
+"""The pages that a step can show, each with its elements and what they are."""
 STAGE_KEYS = ("show", "options", "only", "canvas", "controls", "ranges", "panels", "mouse")
 TOOL_PREFIX = "tool."
 _PANELS = ("left", "right", "table", "bar")

@@ -222,7 +222,7 @@ def test_opening_other_data_leaves_nothing_of_the_search(app, page, gate):
     app.wait(lambda: page.searches.results)
     app.sample("Iris")
     app.page("Tune")
-    assert page.placeholder.isVisible() and not page.searches.results and not page.notices.cards
+    assert page.invitation.isVisible() and not page.searches.results and not page.notices.cards
 
 
 def test_dragging_a_box_refines_there(app, tuned):

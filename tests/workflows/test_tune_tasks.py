@@ -76,7 +76,7 @@ def test_a_detector_is_tuned_only_against_other_classes(app, page):
     app.page("Model")
     app.task("as classes")
     app.page("Tune")
-    assert page.placeholder.isVisible() and not said(page) and not page.searches.results
+    assert page.invitation.isVisible() and not said(page) and not page.searches.results
     assert page.controls.score.currentText() == "Accuracy" and "C" in page.controls.plan().grid
     app.keys("Ctrl+Z")
     app.settle()

@@ -24,4 +24,4 @@ def install(shell: Shell) -> None:
     shell.panels.result.headline.addWidget(shell.register(Headline(scores)))
     page = shell.register(EvaluatePage(shell))
     tip = "How the model does on rows that it did not learn from."
-    shell.pages.add(Page("evaluate", "Evaluate", tip, 200, page, share=1))
+    shell.pages.add(Page("evaluate", "Evaluate", tip, 200, page, share=1, elements=page.elements))

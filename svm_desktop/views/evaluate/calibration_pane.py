@@ -27,6 +27,7 @@ from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import Appearance
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.layouts import STRETCH, captioned, hbox
 from svm_desktop.views.widgets.text import plain_label
@@ -42,7 +43,7 @@ _SHARE_TICKS = [[(fifths / 5, f"{fifths / 5:g}") for fifths in range(6)]]
 class CalibrationPane(Pane):
     tasks = ("classification",)
 
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, elements: Elements) -> None:
         self._probabilities = shell.feature(Probabilities)
         self._scored = shell.feature(ScoreDetails).probabilities
         super().__init__(shell.feature(Scores), [self._probabilities.sigmoids, self._scored])
@@ -55,26 +56,27 @@ class CalibrationPane(Pane):
         self.reliability = ReliabilityChart(shell.appearance)
         self.hint = plain_label(muted=True, wrap=True)
         self.line, self.losses = FactList(), FactList()
-        self._lay_out()
+        self._lay_out(elements)
         self.source.chosen.connect(self._set_source)
         self.machine.chosen.connect(self.refresh_soon)
         self.choice.chosen.connect(self.refresh_soon)
         self._probabilities.changed.connect(self.refresh_soon)
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, elements: Elements) -> None:
         source = captioned(self.source.accessibleName(), self.source)
         controls = hbox(source, self.machine, STRETCH, grow=self.machine)
         layout = QGridLayout(self.body)
         layout.setContentsMargins(4, 4, 4, 4)
         layout.setHorizontalSpacing(24)
-        layout.addLayout(controls, 0, 0)
-        layout.addLayout(self.choice.in_row(self.hint), 0, 1)
-        for column, parts in enumerate(
-            [(self.sigmoid, self.line), (self.reliability, self.losses)]
-        ):
-            layout.addWidget(parts[0], 1, column)
-            layout.addWidget(parts[1], 2, column)
-            layout.setColumnStretch(column, 1)
+        columns = {
+            "sigmoid": (controls, self.sigmoid, self.line),
+            "reliability": (self.choice.in_row(self.hint), self.reliability, self.losses),
+        }
+        for column, (name, (above, chart, below)) in enumerate(columns.items()):
+            layout.addWidget(elements.add("details", above), 0, column)
+            layout.addWidget(elements.add(name, chart), 1, column)
+            layout.addWidget(elements.add("details", below), 2, column)
+            elements.add_switch(name, partial(layout.setColumnStretch, column))
         layout.setRowStretch(1, 1)
 
     def blocker(self) -> Notice | None:

@@ -27,7 +27,8 @@ from svm_desktop.views.evaluate.validation_bar import ValidationBar
 from svm_desktop.views.evaluate.why.tabs import WhyTabs
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.deferred import Deferred
-from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.elements import Elements
+from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import plain_label, tooltip
 from svm_desktop.workspace.scores import Scores
 
@@ -38,6 +39,7 @@ class EvaluatePage(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._scores = shell.feature(Scores)
+        self.elements = Elements()
         self.validation = ValidationBar(shell)
         self.final_test = FinalTestBar(shell)
         self.method = plain_label(muted=True, wrap=True)
@@ -47,9 +49,14 @@ class EvaluatePage(QWidget):
         self._has_tab: list[Callable[[Project], bool]] = []
         self._add_panes(shell)
         self.why.wanted.connect(lambda: self.tabs.setCurrentWidget(self.why))
-        top = hbox(self.validation, self.final_test, grow=self.validation)
-        top.setAlignment(self.final_test, Qt.AlignmentFlag.AlignTop)
-        parts = (top, self.final_test.state, self.method, self.tabs)
+        add = self.elements.add
+        validation = add("validation", self.validation)
+        final_test = add("final_test", hbox(self.final_test, STRETCH))
+        top = hbox(validation, final_test, grow=validation)
+        top.setAlignment(final_test, Qt.AlignmentFlag.AlignTop)
+        self.elements.add_switch("tabs", self.tabs.tabBar().setVisible)
+        state = add("final_test", self.final_test.state)
+        parts = (top, state, add("method", self.method), self.tabs)
         vbox(*parts, parent=self, grow=self.tabs, spacing=3, margins=(4, 4, 4, 3))
         tip = "Score the model on labelled rows from a file of their own."
         shell.commands.add("Data", 400, "Score on a &test file…", self.validation.ask_for_test, tip)
@@ -65,16 +72,21 @@ class EvaluatePage(QWidget):
         self.tabs.setTabToolTip(self.tabs.addTab(view, title), tooltip(tip))
         self._has_tab.append(has_tab)
 
+    def show_tab(self, view: QWidget) -> None:
+        """Or the first tab, if the project has none for this view."""
+        self.tabs.setCurrentWidget(view)
+        self._show_tabs()
+
     def _add_panes(self, shell: Shell) -> None:
-        def add(kind: type[AnyPane], title: str, tip: str) -> Deferred[AnyPane]:
-            pane = Deferred(partial(kind, shell))  # type: ignore[call-arg, arg-type]
+        def add(kind: type[AnyPane], title: str, tip: str, *more: Elements) -> Deferred[AnyPane]:
+            pane = Deferred(partial(kind, shell, *more))  # type: ignore[call-arg, arg-type]
             self.add_tab(pane, title, tip, kind.has_tab)
             return pane
 
         tip = "The confusion matrix, each class's scores, and baselines."
-        self.scores = add(ScoresPane, "Scores", tip)
+        self.scores = add(ScoresPane, "Scores", tip, self.elements)
         tip = "Predicted against measured, and baselines."
-        self.regression = add(RegressionPane, "Scores", tip)
+        self.regression = add(RegressionPane, "Scores", tip, self.elements)
         self.novelty = add(NoveltyPane, "Scores", "Which rows of each class are called unusual.")
         self.residuals = add(ResidualsPane, "Residuals", "What the predictions miss, and where.")
         tip = "The result for each group, from its replicates together."
@@ -85,7 +97,7 @@ class EvaluatePage(QWidget):
         tip = "Doubtful rows left unanswered, or intervals."
         self.confidence = add(ConfidencePane, "Confidence", tip)
         tip = "Whether the probabilities can be trusted."
-        self.calibration = add(CalibrationPane, "Calibration", tip)
+        self.calibration = add(CalibrationPane, "Calibration", tip, self.elements)
         self.why = WhyTabs(shell)
         tip = "Which features matter, and how they decide a row."
         self.add_tab(self.why, "Why", tip, lambda _: True)

@@ -16,6 +16,7 @@ from svm_desktop.views.evaluate.regression_charts import PredictedChart, Residua
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.facts import Fact, FactList
 from svm_desktop.views.widgets.layouts import STRETCH, captioned, hbox, vbox
 from svm_desktop.views.widgets.text import plain_label
@@ -27,7 +28,7 @@ _ENOUGH_FOR_A_PERCENTILE = 20
 class RegressionPane(Pane):
     tasks = ("regression",)
 
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, elements: Elements) -> None:
         baselines = shell.feature(ScoreDetails).baselines
         super().__init__(shell.feature(Scores), [baselines])
         self.chart, self.facts = PredictedChart(shell.appearance), FactList()
@@ -36,9 +37,12 @@ class RegressionPane(Pane):
             baselines, Regression.metrics, "Always naming the mean of the training rows."
         )
         self.facts.setContentsMargins(4, 6, 4, 0)
-        charts = hbox(self.chart, vbox(self.models, self.facts, STRETCH), spacing=8)
+        add = elements.add
+        tables = vbox(add("baselines", self.models), add("details", self.facts), STRETCH)
+        charts = hbox(add("predicted", self.chart), tables, spacing=8)
         charts.setStretch(0, 1)
-        vbox(charts, self.chart.hint, parent=self.body, margins=(4, 4, 4, 4)).setStretch(0, 1)
+        hint = add("details", self.chart.hint)
+        vbox(charts, hint, parent=self.body, margins=(4, 4, 4, 4)).setStretch(0, 1)
 
     def blocker(self) -> Notice | None:
         return None  # The baselines fill in their own rows when they come.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
 from svm_desktop.analysis.evaluation.class_report import (
     CLASS_MEASURES,
     class_table,
@@ -18,6 +20,7 @@ from svm_desktop.views.evaluate.pane import Pane
 from svm_desktop.views.evaluate.score_table import ScoreTable
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.scores import ScoreDetails, Scores
@@ -26,7 +29,7 @@ from svm_desktop.workspace.scores import ScoreDetails, Scores
 class ScoresPane(Pane):
     tasks = ("classification",)
 
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, elements: Elements) -> None:
         baselines = shell.feature(ScoreDetails).baselines
         super().__init__(shell.feature(Scores), [baselines])
         self._workspace = shell.workspace
@@ -42,17 +45,22 @@ class ScoresPane(Pane):
         )
         self.note = plain_label(muted=True, wrap=True)
         self.sensitivity = plain_label(wrap=True)
-        self._lay_out()
+        self._lay_out(elements)
         self.matrix.picked.connect(self._select)
         self._workspace.selection_changed.connect(self._unmark)
 
-    def _lay_out(self) -> None:
-        left = vbox(self.matrix, self.hint, grow=self.matrix)
-        right = vbox(self.classes, self.sensitivity, self.models, self.note, grow=self.classes)
-        right.addStretch(0)  # It takes what a short list of classes leaves.
+    def _lay_out(self, elements: Elements) -> None:
+        add, right = elements.add, QWidget()
+        left = add("matrix", self.matrix, add("details", self.hint), grow=self.matrix)
+        classes, models = add("classes", self.classes), add("baselines", self.models)
+        parts = classes, add("details", self.sensitivity), models, add("details", self.note)
+        vbox(*parts, parent=right, grow=classes).addStretch(0)  # For what few classes leave.
+        models.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         layout = hbox(parent=self.body, margins=(4, 4, 4, 4))
-        layout.addLayout(left, 2)
-        layout.addLayout(right, 3)
+        layout.addWidget(left, 2)
+        layout.addWidget(right, 3)
+        beside = ("classes", "baselines", "details")
+        elements.add_switch("classes", lambda _: right.setVisible(any(map(elements.shows, beside))))
 
     def blocker(self) -> Notice | None:
         return None  # The baselines fill in their own rows when they come.

@@ -19,6 +19,7 @@ from svm_desktop.views.tune.ranking import COMPARE_TIP
 from svm_desktop.views.tune.search_controls import AUTO_TIP
 from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.deferred import Deferred
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.workspace.search import Searches
 
 
@@ -32,10 +33,13 @@ class TuneController(QObject):
         self._shell = shell
         self.selection = CellSelection(shell.workspace, shell.trainer, Searches.of(shell.workspace))
         self._cluster = ClusterBar()
+        self._elements = elements = Elements()
         self._page = page = Deferred(self._build_page)
         self._cluster.setParent(page)
         tip = "Search for the settings that do best on held-out rows."
-        shell.pages.add(Page("tune", "Tune", tip, 100, page, share=0.55, parts=("right",)))
+        shell.pages.add(
+            Page("tune", "Tune", tip, 100, page, share=0.55, parts=("right",), elements=elements)
+        )
         commands = shell.commands
         title = "&Search for the best settings"
         commands.add("Model", 200, title, self.tune, tip, shortcut="Ctrl+G", icon="grid")
@@ -52,7 +56,7 @@ class TuneController(QObject):
         return self._page.content
 
     def _build_page(self) -> TunePage:
-        page = TunePage(self._shell, self.selection, self._cluster)
+        page = TunePage(self._shell, self.selection, self._cluster, self._elements)
         page.export.clicked.connect(self.export)
         page.controls.refused.connect(self._shell.notices.problem)
         return page

@@ -9,13 +9,14 @@ from svm_desktop.analysis.search.description import candidate_name, score_with_e
 from svm_desktop.analysis.search.result import SearchResult, compares_preparations, ranked
 from svm_desktop.views.tune.cell_names import cell_title
 from svm_desktop.views.tune.selection import CellSelection
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
 
 
 class Footer(QWidget):
     """Its height is fixed, so that picking a cell does not move the heatmap under the pointer."""
 
-    def __init__(self, selection: CellSelection) -> None:
+    def __init__(self, selection: CellSelection, elements: Elements) -> None:
         super().__init__()
         self.title, self.detail = ElidedLabel(), plain_label(wrap=True)
         self.state = plain_label(muted=True, wrap=True)
@@ -30,7 +31,8 @@ class Footer(QWidget):
         layout = QGridLayout(self)
         layout.setContentsMargins(10, 6, 8, 6)
         layout.setVerticalSpacing(1)
-        for row, part in enumerate((self.title, self.detail, self.state, self.progress)):
+        hint = elements.add("hint", self.state)
+        for row, part in enumerate((self.title, self.detail, hint, self.progress)):
             layout.addWidget(part, row, 0)
         layout.addWidget(self.apply, 0, 1, 4, 1)
         layout.setColumnStretch(0, 1)
@@ -79,9 +81,9 @@ class Footer(QWidget):
         if applied:
             self.state.setText("The Result panel has the score to expect on new data.")
         elif selection.index is not None:
-            self.state.setText("The canvas previews this cell; Apply keeps it.")
+            self.state.setText("The picture previews this cell; Apply keeps it.")
         else:
-            self.state.setText("Click a cell to see its model.")
+            self.state.setText("Click a cell to see its model, or drag a box to look closer.")
 
     def _show_progress(self) -> None:
         job = self._selection.searches.slot.running

@@ -58,7 +58,7 @@ class Heatmap(SearchPlot):
         self.frame.set_ranges((*extent[:2], *data.y_range) if data.is_curve else extent)
         self.colour_bar.show_scale(None if data.is_curve or not len(result.cells) else data.scale)
         across, up, *_ = *map(_axis_title, data.shown), data.scale.title
-        if held := result.held(data.shown):
+        if (held := result.held(data.shown)) and result.best is not None:
             across += f", at the best cell's {cell_title(held)}"
         self.set_titles(across, up)
         self._label_axes()
@@ -74,6 +74,8 @@ class Heatmap(SearchPlot):
             failed = np.array(cells.failures, dtype=str) != ""
             visible, is_curve = self.heatmap_data.mesh.visible, self.heatmap_data.is_curve
             present = {
+                "best": self.heatmap_data.result.best is not None,
+                "near": self.heatmap_data.result.best is not None,
                 "model": model is not None and not is_curve,
                 "model_line": model is not None and is_curve,
                 "finer": len(self.heatmap_data.mesh.dots) > 0 and not is_curve,
@@ -81,7 +83,9 @@ class Heatmap(SearchPlot):
                 "stalled": (~cells.converged & ~failed)[visible].any(),
             }
             kinds = [kind for kind in MARK_NAMES if present.get(kind, True)]
-            band = [ERROR_BAND] * (is_curve and self.heatmap_data.measure == "held_out")
+            band = [ERROR_BAND] * (
+                is_curve and present["best"] and self.heatmap_data.measure == "held_out"
+            )
             self.key.show_entries([*((Sprite(kind), MARK_NAMES[kind]) for kind in kinds), *band])
         self.marks.update()
 
@@ -107,7 +111,7 @@ class Heatmap(SearchPlot):
 
     def step(self, across: int, up: int) -> None:
         data, start = self.heatmap_data, self.marks.picked
-        if data is not None:
+        if data is not None and data.result.best is not None:
             if start is None or not data.mesh.visible[start]:
                 self.picked.emit(data.result.best)
             else:
@@ -122,7 +126,7 @@ class Heatmap(SearchPlot):
         box = QRectF(event.buttonDownPos(), event.pos()).normalized() & self.frame.rect()
         self.marks.dragged = None if event.isFinish() else box
         self.marks.update()
-        if not event.isFinish() or self.heatmap_data is None:
+        if not event.isFinish() or self.heatmap_data is None or not len(self.heatmap_data.values):
             return
         if max(box.width(), box.height()) < _SMALLEST_DRAG:
             self._click(event)  # A click by an unsteady hand.
@@ -140,12 +144,12 @@ class Heatmap(SearchPlot):
         sides = [("bottom", across, self.frame.width()), ("left", up, self.frame.height())]
         for side, name, length in sides:
             if name is None:
-                self.getAxis(side).setTicks(None)
+                self.getAxis(side).setTicks(None if len(result.cells) else [[]])
                 self.getAxis(side).setWidth(4.5 * metrics.height())
                 continue
             values = result.grids[0][name]
             texts = axis_labels(name, values)
-            widest = max(map(metrics.horizontalAdvance, texts)) + 8
+            widest = max(map(metrics.horizontalAdvance, texts)) + 12
             if side == "left":
                 self.getAxis(side).setWidth(widest + 1.5 * metrics.height())
             room = widest if side == "bottom" else metrics.height() + 4

@@ -121,8 +121,8 @@ class CellLayer(Layer):
             painter.fillRect(box, colours[index])
             if not cells.converged[index] and not cells.failures[index]:
                 stalled.append(box)
-        joints = mesh.borders(mesh.owners, NOTHING)
-        self._draw_segments(painter, joints, QPen(_JOINT, 1))
+        joints = mesh.borders(np.arange(mesh.owners.size).reshape(mesh.owners.shape), NOTHING)
+        self._draw_segments(painter, joints, QPen(_JOINT if len(cells) else QColor(theme.base), 1))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for box in stalled:
             hatch(painter, box)

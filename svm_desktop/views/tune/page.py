@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
@@ -23,7 +24,7 @@ from svm_desktop.analysis.search.tuning import NOTHING_TO_TUNE
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameter_kinds import Choice
-from svm_desktop.contracts.parameters import KERNELS, NUMBERS
+from svm_desktop.contracts.parameters import KERNELS, NUMBERS, Settings
 from svm_desktop.contracts.steps import STEPS
 from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.shell.shell import Shell
@@ -32,12 +33,14 @@ from svm_desktop.views.tune.feature_curve import FeatureCurve
 from svm_desktop.views.tune.footer import Footer
 from svm_desktop.views.tune.gallery import Gallery
 from svm_desktop.views.tune.heatmap import Heatmap
+from svm_desktop.views.tune.invitation import Invitation
 from svm_desktop.views.tune.ranking import COMPARE_TIP, Ranking
 from svm_desktop.views.tune.search_controls import SearchControls
 from svm_desktop.views.tune.search_notices import search_notices
 from svm_desktop.views.tune.selection import CellSelection
 from svm_desktop.views.widgets.buttons import push_button, text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.text import describe, plain_label, tooltip
 from svm_desktop.workspace.search import SearchRequest
@@ -49,11 +52,7 @@ _TABS = {
     "Features": "The score against the number of features kept. Click a point to see its model.",
 }
 _HEATMAP, _GALLERY, _RANKING, _FEATURES = range(len(_TABS))
-_PLACEHOLDER = (
-    "Auto tries the preparations and kernels that suit this table, and applies the winner.\n\n"
-    "Search tries many settings of one kernel. Then click a cell to see its model, or drag a box "
-    "to search there more finely.\n\nEach is scored on rows that it did not train on."
-)
+_NO_GALLERY = "After a search, this shows a small picture of some of its models."
 _NO_OTHERS = (
     f"{NOTHING_TO_TUNE}\n\nSet ν to the share of false alarms that you can accept. If a column "
     "tells normal rows from others, choose it and the normal class on the Model page."
@@ -67,7 +66,9 @@ _NO_CURVE = (
 
 
 class TunePage(QWidget):
-    def __init__(self, shell: Shell, selection: CellSelection, cluster: ClusterBar) -> None:
+    def __init__(
+        self, shell: Shell, selection: CellSelection, cluster: ClusterBar, elements: Elements
+    ) -> None:
         super().__init__()
         self.selection, self.searches = selection, selection.searches
         self.controls, self.cluster = SearchControls(), cluster
@@ -88,16 +89,18 @@ class TunePage(QWidget):
         self.gallery = Gallery(selection, shell.canvas)
         self.ranking = Ranking(selection, shell.appearance)
         self.features = FeatureCurve(shell.appearance)
-        self.placeholder = plain_label(_PLACEHOLDER, muted=True, wrap=True)
-        self.footer = Footer(selection)
+        self.invitation = Invitation(self.heatmap, elements, self.tune)
+        self.placeholder = plain_label(muted=True, wrap=True)
+        self.footer = Footer(selection, elements)
         self.notices = NoticeList(shell.appearance, wide=True)
         self._bar, self._views = QWidget(), QStackedWidget()
         self._picked_before: Cell | None = None
         self._completed: tuple[Candidate, ParameterGrid] | None = None
-        self._lay_out()
+        self._lay_out(elements)
         self._connect()
         shell.workspace.opened.connect(self._show_own_plan)
         self._show_own_plan()
+        elements.add_switch("tabs", self._follow_tabs)
 
     @property
     def has_curve(self) -> bool:
@@ -157,9 +160,10 @@ class TunePage(QWidget):
             self.tabs.setTabVisible(_FEATURES, self.has_curve)
         tab, curve = self.tabs.currentIndex(), self._curve()
         empty = not curve if tab == _FEATURES else result is None and tab != _RANKING
-        self._views.setCurrentIndex(self._views.indexOf(self.placeholder) if empty else tab)
-        invitation = _NO_CURVE if tab == _FEATURES else _PLACEHOLDER
-        self.placeholder.setText("" if busy or searches.estimate else invitation)
+        is_blank, is_idle = empty and tab != _HEATMAP, not (busy or searches.estimate)
+        self._views.setCurrentIndex(self._views.indexOf(self.placeholder) if is_blank else tab)
+        self.placeholder.setText((_NO_CURVE if tab == _FEATURES else _NO_GALLERY) * is_idle)
+        self.invitation.setVisible(result is None and is_idle)
         self._offer_views(result)
         self.measure.setVisible(tab == _HEATMAP and not empty)
         self.pair.setVisible(tab == _HEATMAP and self.pair.count() > 1)
@@ -173,6 +177,8 @@ class TunePage(QWidget):
             self.heatmap.show_marks(selection.index, selection.model_cell)
             stale = bool(searches.outdated_by(result))
             self.heatmap.status_layer.show_state(stale, "Out of date" * stale)
+        else:
+            self._show_empty_grid(settings)
         if curve:
             picked = None if selection.picked is None else selection.candidate
             self.features.show_results(
@@ -185,6 +191,23 @@ class TunePage(QWidget):
         self.notices.show_notices(notices)
         if result is not None and self.pair.isVisible():
             self._complete_slice(result)
+
+    def _show_empty_grid(self, settings: Settings) -> None:
+        """The cells that Search would score. While a typed range is unfinished, the last stay."""
+        with suppress(SvmError):
+            plan = self.controls.plan().for_kernel(settings.kernel)
+            grid = plan.grid_for(settings.kernel)
+            self.invitation.show_grid(grid)
+            self.heatmap.show_result(SearchResult(settings, plan, 0, 0, grids=(grid,)))
+        self.heatmap.show_marks(None, None)
+        self.heatmap.status_layer.show_state(False, "")
+
+    def _follow_tabs(self, shown: bool) -> None:
+        """A lesson that hides the tabs means the held-out heatmap."""
+        if not shown:
+            self.measure.set_value("held_out")
+            self.tabs.setCurrentIndex(_HEATMAP)
+            self.refresh()
 
     def _show_only(self, text: str) -> None:
         self.placeholder.setText(text)
@@ -225,7 +248,7 @@ class TunePage(QWidget):
         )
         return points if any(selection_in(point.settings.steps) for point in points) else []
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, elements: Elements) -> None:
         for at, (title, tip) in enumerate(_TABS.items()):
             self.tabs.addTab(title)
             self.tabs.setTabToolTip(at, tooltip(tip))
@@ -236,8 +259,12 @@ class TunePage(QWidget):
         lists = self.pair, self.measure, self.compare_button, self.ranked_by, self.draw_button
         bar = hbox(*lists, self.export, parent=self._bar, spacing=6, margins=(8, 0, 8, 0))
         bar.insertWidget(0, self.tabs, 1, Qt.AlignmentFlag.AlignBottom)
-        parts = self.controls, self.cluster, self._bar, self._views, self.notices, self.footer
-        vbox(*parts, parent=self, grow=self._views, spacing=0)
+        add = elements.add
+        views = add("views", self._views)
+        # The cluster's address is no element, so that it is in view whenever a search may use it.
+        above = add("controls", self.controls), self.cluster, add("tabs", self._bar)
+        below = add("notices", self.notices), add("choice", self.footer)
+        vbox(*above, views, *below, parent=self, grow=views, spacing=0)
 
     def _connect(self) -> None:
         selection, controls = self.selection, self.controls
@@ -247,6 +274,7 @@ class TunePage(QWidget):
             self.measure.chosen,
             self.pair.chosen,
             self.ranked_by.chosen,
+            controls.changed,
         ):
             signal.connect(self.refresh)
         controls.run.clicked.connect(lambda: self._run_or_cancel(self.tune))
@@ -327,3 +355,4 @@ class TunePage(QWidget):
         has_ranges = result is not None and not result.plan.preparations
         quick = default_plan(self.selection.workspace.project.settings)
         self.controls.show_plan(result.plan if result and has_ranges else quick)
+        self.refresh()

@@ -78,6 +78,9 @@ class RangeRow:
 
 
 class SearchControls(QWidget):
+    """`changed` follows the user's changes to the grid."""
+
+    changed = Signal()
     refused = Signal(object)
 
     def __init__(self) -> None:
@@ -114,6 +117,9 @@ class SearchControls(QWidget):
         self.axis.chosen.connect(self._arrange)
         for field in (field for row in rows for field in row.fields):
             field.refused.connect(self.refused)
+            field.entered.connect(self.changed)
+        for box in (self.grid, self.axis):
+            box.chosen.connect(self.changed)
 
     def plan(self) -> SearchPlan:
         """Raises InputError for a range that is empty or reversed."""

@@ -37,7 +37,7 @@ class Staging:
         else:
             evaluate = self._evaluate
             tab = evaluate.calibration if stage.show == "calibration" else evaluate.scores
-            evaluate.tabs.setCurrentWidget(tab)
+            evaluate.show_tab(tab)
             self._pages.show(_PAGE_OF.get(stage.show, stage.show))
             self._explorer.forget_tool()
         self._shell.feature(Toolbox).use(stage.mouse)
