@@ -24,9 +24,9 @@ def page_text():
                 cell = meaning.replace("|", "\\|")
                 lines.append(f"| `{key}` | {kind} | {cell} |")
         lines.append("")
-    lines += ["## The pages\n", "| `show` | elements |", "|---|---|"]
+    lines += ["## The pages\n", "| `show` | element | meaning |", "|---|---|---|"]
     for name, elements in PAGE_ELEMENTS.items():
-        lines.append(f"| `{name}` | {', '.join(f'`{each}`' for each in elements) or 'none'} |")
+        lines += [f"| `{name}` | `{key}` | {meaning} |" for key, meaning in elements.items()]
     return "\n".join(lines) + "\n"
 
 
