@@ -16,10 +16,11 @@ from svm_desktop.contracts.errors import SvmError
 from svm_desktop.project.edits import set_settings
 from svm_desktop.project.history import History
 from svm_desktop.project.kept import KeptModel
+from svm_desktop.project.page import PageState
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.searches import SearchResults
 from svm_desktop.project.state import Project
-from svm_desktop.project.view import ViewSettings, first_view, fitted_view, opening_layers
+from svm_desktop.project.view import ViewSettings, first_view, fitted_view, marks_of, opening_layers
 from svm_desktop.workspace.jobs import Jobs
 
 
@@ -30,7 +31,8 @@ class Document:
     `trained` is a model with the project that it belongs to, to show without retraining.
     `view_before` holds the user's own values of the view settings that a tool has taken over.
     `searches`, `log` and the `kept` models hold what the user has seen, which Undo does not take
-    back. `extras` holds features' own state by name, such as the saved path.
+    back. `extras` holds features' own state by name, such as the saved path. `page` is as it
+    was when the document was last saved.
     """
 
     history: History
@@ -43,6 +45,7 @@ class Document:
     kept: tuple[KeptModel, ...] = ()
     extras: dict[str, Any] = field(default_factory=dict)
     unlocked: bool = False
+    page: PageState | None = None
 
     @property
     def own_view(self) -> ViewSettings:
@@ -59,9 +62,13 @@ def new_document(
 
 
 class Workspace(QObject):
-    """Opening a document emits `opened` and then the signals of change."""
+    """Opening a document emits `opened` and then the signals of change.
+
+    On `saving`, whatever is only on the screen is noted in the open document.
+    """
 
     opened = Signal()
+    saving = Signal()
     project_changed = Signal()
     view_changed = Signal()
     selection_changed = Signal()
@@ -233,7 +240,7 @@ class Workspace(QObject):
         document.log = document.log.after_step(before, project, searched)
         # All three agree before anyone is told of any.
         document.view = fitted_view(view, project)
-        if project.settings.task != before.settings.task and view.layers == opening_layers(before):
+        if view.layers == opening_layers(before) and marks_of(project) != marks_of(before):
             document.view = replace(document.view, layers=opening_layers(project))
         if project.table is not before.table:
             document.selection = selection[np.isin(selection, project.ids)]
