@@ -128,10 +128,12 @@ class Recovery(QObject):
         if self._slot.busy:
             self.follow()
             return
+        self._workspace.saving.emit()
         contents, name, file = contents_of(document), name_of(document), saved_state(document).file
         version = (
             contents.project,
             contents.searches,
+            contents.page,
             [(model.name, model) for model in contents.kept],
             contents.model and contents.model.expansions,
         )

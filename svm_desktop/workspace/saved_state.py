@@ -81,7 +81,8 @@ def contents_of(document: Document) -> Contents:
     model = _model_of(document, project)
     test = permutation_test_in(document)
     view, searches = document.own_view, searches_in(document)
-    return Contents(project, model, view, *searches, document.log, test, document.kept)
+    log, kept = document.log, document.kept
+    return Contents(project, model, view, *searches, log, test, kept, document.page)
 
 
 def _model_of(document: Document, project: Project) -> Model | None:
@@ -99,7 +100,7 @@ def read_document(path: Path, progress: Progress) -> Document:
     version = version_of(path)  # Before reading, so that a save in between counts as a change.
     contents = load_project(path, progress)
     document = new_document(contents.project, contents.view, contents.model)
-    document.log, document.kept = contents.log, contents.kept
+    document.log, document.kept, document.page = contents.log, contents.kept, contents.page
     restore_searches(document, contents.searches, contents.searches_stale)
     restore_permutation_test(document, contents.permutation_test)
     set_saved_state(document, SavedState(contents_of(document), version))

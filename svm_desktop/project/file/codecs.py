@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from svm_desktop.project.file.arrays import INTEGER_TYPES, ArrayReader, ArrayWriter
-from svm_desktop.project.file.damage import UnknownVariant, require, within
+from svm_desktop.project.file.damage import DamagedFile, UnknownVariant, require, within
+from svm_desktop.project.page import is_plain
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,18 @@ def converted(codec: Codec, to_file: Callable[[Any], Any], back: Callable[[Any],
 
 def optional(codec: Codec) -> Codec:
     return or_exactly(codec, None)
+
+
+def dispensable(codec: Codec) -> Codec:
+    """As `optional`, but a damaged value is read as None, and the rest of the file still opens."""
+
+    def read(node: Any, arrays: ArrayReader) -> Any:
+        try:
+            return codec.read(node, arrays)
+        except DamagedFile:
+            return None
+
+    return optional(Codec(codec.write, read))
 
 
 def or_exactly(codec: Codec, special: str | None) -> Codec:
@@ -177,6 +190,7 @@ TEXT = _plain(_as_text, _is_text, "text")
 TEXTS = converted(
     _plain(lambda values: list(map(_as_text, values)), _are_texts, "a list of texts"), list, tuple
 )
+PLAIN = _plain(lambda value: value, is_plain, "a plain value")
 FLAG = _plain(bool, lambda node: type(node) is bool, "true or false")
 WHOLE = _plain(int, _is_whole, "a whole number")
 COUNT = _plain(int, lambda node: _is_whole(node) and 0 <= node < 2**62, "a count")

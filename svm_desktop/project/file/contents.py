@@ -20,6 +20,7 @@ from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.data.order import FILE_ORDER
 from svm_desktop.project.file.damage import require, within
 from svm_desktop.project.kept import KeptModel
+from svm_desktop.project.page import PageState
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import Project
 from svm_desktop.project.view import ViewSettings
@@ -41,6 +42,7 @@ class Contents:
     log: ScoreLog = field(default_factory=ScoreLog)
     permutation_test: PermutationTest | None = None
     kept: tuple[KeptModel, ...] = ()
+    page: PageState | None = None
 
 
 def check_contents(contents: Contents) -> None:

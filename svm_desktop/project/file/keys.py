@@ -26,9 +26,11 @@ from svm_desktop.project.file.codecs import (
     FLAG,
     INTEGERS,
     LABEL,
+    PLAIN,
     TEXT,
     TEXTS,
     converted,
+    dispensable,
     fixed,
     floats,
     mapping,
@@ -45,6 +47,7 @@ from svm_desktop.project.file.model_keys import LABELS, MODEL, SETTINGS, STEP_TE
 from svm_desktop.project.file.search_keys import PLAN, SEARCH
 from svm_desktop.project.file.table_codec import TABLE
 from svm_desktop.project.kept import MOST_KEPT, KeptModel
+from svm_desktop.project.page import MOST_SELECTED, PageState
 from svm_desktop.project.score_log import MOST_SCORES, ScoreLog
 from svm_desktop.project.state import Project, SeparateTest, Source
 from svm_desktop.project.view import VIEW_KINDS, ViewSettings
@@ -131,20 +134,34 @@ _KEPT = record(
     disabled_steps=_DISABLED_STEPS,
 )
 
+_MACHINE = optional(fixed(LABEL, optional(LABEL)))
+_RANGES = optional(fixed(FINITE, FINITE, FINITE, FINITE))
+
 _VIEW = record(
     ViewSettings,
     kind=one_of(VIEW_KINDS),
     x=optional(TEXT),
     y=optional(TEXT),
     held_row=optional(COUNT),
-    machine=optional(fixed(LABEL, optional(LABEL))),
+    machine=_MACHINE,
     map=TEXT,
     layers=converted(TEXTS, sorted, frozenset),
     components=fixed(COUNT, COUNT),
     colour=optional(TEXT),
     spectra=TEXT,
     equal_axes=FLAG,
-    ranges=optional(fixed(FINITE, FINITE, FINITE, FINITE)),
+    ranges=_RANGES,
+)
+
+_PAGE = record(
+    PageState,
+    name=TEXT,
+    tabs=TEXTS,
+    tool=optional(TEXT),
+    options=mapping(TEXT, dispensable(PLAIN)),
+    selected=sequence(COUNT, MOST_SELECTED),
+    machine=_MACHINE,
+    ranges=_RANGES,
 )
 
 _SCORES = converted(sequence(FINITE, MOST_SCORES), sorted, frozenset)
@@ -168,6 +185,7 @@ CONTENTS = record(
         test_compared=COUNT,
     ),
     kept=sequence(_KEPT, MOST_KEPT),
+    page=dispensable(_PAGE),
     permutation_test=optional(
         record(
             PermutationTest,

@@ -57,6 +57,7 @@ class ProjectFiles(QObject):
         _wait_for_save(self._shell.window, self.saver)
         path = self._choose_path(document) if elsewhere else self._own_path(document)
         if path is not None:
+            self._workspace.saving.emit()
             self.saver.save(document, path)
         return path is not None
 
@@ -70,7 +71,7 @@ class ProjectFiles(QObject):
 
     def _add_commands(self) -> None:
         commands, key = self._shell.commands, QKeySequence.StandardKey
-        tip = "Save the data, the settings, the model and the view in one file."
+        tip = "Save the data, the settings, the model and what is in view, in one file."
         icon = "content-save-outline"
         save = commands.add(
             "File", 200, "&Save project", self.save, tip, shortcut=key.Save, icon=icon

@@ -19,10 +19,12 @@ class Documents(QObject):
     `opener_of_many` is given several files at once, or a folder.
 
     Each of `guards` is asked before the open work is replaced or closed, and may say no.
-    On `file_requested`, whoever is still reading an earlier file gives it up.
+    On `file_requested`, whoever is still reading an earlier file gives it up. `shown` follows
+    `open`, once every view has taken up the new document.
     """
 
     file_requested = Signal()
+    shown = Signal()
 
     def __init__(self, window: MainWindow, workspace: Workspace, preferences: QSettings) -> None:
         super().__init__(window)
@@ -61,6 +63,7 @@ class Documents(QObject):
         if not self.may_leave():
             return False
         self._workspace.open(document)
+        self.shown.emit()
         if path is not None:
             self.remember(path)
         return True

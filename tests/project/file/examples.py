@@ -25,6 +25,7 @@ from svm_desktop.project import edits, final_test
 from svm_desktop.project.data_edits import add_column_edit, set_conditions
 from svm_desktop.project.file import Contents
 from svm_desktop.project.kept import KeptModel
+from svm_desktop.project.page import PageState
 from svm_desktop.project.score_log import ScoreLog
 from svm_desktop.project.state import SeparateTest, new_project
 from svm_desktop.project.view import ViewSettings
@@ -90,6 +91,15 @@ def full_contents():
         ScoreLog(frozenset({0.5, 0.75}), frozenset({1.0}), 2, True, True, True, 4, 3),
         PermutationTest("accuracy", 0.9, np.array([0.5, 0.4]), 3, "Shuffled.", True),
         (KeptModel.of(project, "Tuned <b>"),),
+        PageState(
+            "learn",
+            ("Why",),
+            "margin",
+            {"optimal": False, "line": [[0.0, 1.5]]},
+            (3,),
+            view.machine,
+            view.ranges,
+        ),
     )
 
 
