@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import wraps
 from html import escape
 from typing import Any
 
 import pandas as pd
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QTransform
-from PySide6.QtWidgets import QApplication
 
 from svm_desktop.views.plot_numbers import series_table
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widget_scale import scale_limits
+from svm_desktop.views.widget_scale import scale_limits, scaled_font
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major", mouseRateLimit=0)
 Paint = Callable[..., None]
+_AMPLE_ROOM = (620, 320)
 
 
 class NumberAxis(pg.AxisItem):
@@ -34,10 +34,12 @@ class Plot(pg.PlotWidget):
     """Follows the theme. `name` is what the plot is called in menus and by screen readers.
 
     Larger text magnifies its whole scene by `magnification`. So its items, its font and its
-    painters all work in the scene's units, and know nothing of the size of text.
+    painters all work in the scene's units, and know nothing of the size of text. In a
+    presentation, a plot with room to spare is magnified further.
     """
 
     magnification = 1.0
+    _bounds = (1.0, 1.0)
 
     def __init__(
         self,
@@ -49,9 +51,9 @@ class Plot(pg.PlotWidget):
         axes = {"left": NumberAxis("left"), "bottom": NumberAxis("bottom"), **(axisItems or {})}
         super().__init__(enableMenu=False, axisItems=axes, **options)
         self.appearance = appearance
-        font = QApplication.font()
-        font.setPointSizeF(font.pointSizeF())  # Only a size that was set is not inherited.
-        self.setFont(font)
+        self.setFont(scaled_font(1))
+        self.scene().setFont(self.font())
+        self.scene().sigPrepareForPaint.connect(self._set_text_fonts)
         self._limits_scale = 1.0
         self._titles: dict[str, str] = {}
         self.plotItem.geometryChanged.connect(self._fit_titles)
@@ -69,6 +71,8 @@ class Plot(pg.PlotWidget):
         """Give an axis the look of the plot's own."""
         axis.enableAutoSIPrefix(False)
         axis.setStyle(tickLength=4, maxTickLevel=1, hideOverlappingLabels=True)
+        axis.setTickFont(self.font())
+        axis.label.setFont(self.font())
         self._themed_axes.append(axis)
         self._follow_theme()
 
@@ -103,22 +107,29 @@ class Plot(pg.PlotWidget):
     def set_colour_bar(self, colour_bar: pg.GraphicsWidget) -> None:
         self.plotItem.layout.addItem(colour_bar, 2, 3)
 
-    def magnify(self, magnification: float) -> None:
-        if magnification != self.magnification:
-            self.magnification = magnification
-            self.resizeEvent(None)
-            self._follow_theme()
+    @contextmanager
+    def unmagnified(self) -> Iterator[None]:
+        bounds = self._bounds
+        self._magnify(1.0, 1.0)
+        try:
+            yield
+        finally:
+            self._magnify(*bounds)
 
     def showEvent(self, event: Any) -> None:
         self._follow_scale()
         super().showEvent(event)
 
     def resizeEvent(self, event: object) -> None:
-        if not self.closed:
-            scene = QRectF(
-                0, 0, self.width() / self.magnification, self.height() / self.magnification
-            )
-            pg.GraphicsView.setRange(self, scene, padding=0, disableAutoPixel=False)
+        if self.closed:
+            return
+        (least, most), before = self._bounds, self.magnification
+        ample = min(self.width() / _AMPLE_ROOM[0], self.height() / _AMPLE_ROOM[1])
+        self.magnification = min(max(least, int(4 * ample) / 4), most)
+        scene = QRectF(QPointF(), QSizeF(self.size()) / self.magnification)
+        pg.GraphicsView.setRange(self, scene, padding=0, disableAutoPixel=False)
+        if self.magnification != before:
+            self._follow_theme()
 
     def updateMatrix(self, propagate: bool = True) -> None:
         """As pyqtgraph's, which would undo the magnification."""
@@ -149,7 +160,20 @@ class Plot(pg.PlotWidget):
         if self.minimumHeight() == self.maximumHeight():  # Any other takes the room that there is.
             scale_limits(self, scale / self._limits_scale)
             self._limits_scale = scale
-        self.magnify(scale)
+        self._magnify(scale, scale * self.appearance.plot_boost)
+
+    def _magnify(self, least: float, most: float) -> None:
+        if (least, most) != self._bounds:
+            self._bounds = (least, most)
+            self.resizeEvent(None)
+
+    def _set_text_fonts(self) -> None:
+        """A new text item has the application's font, which is scaled already."""
+        for item in self.plotItem.items:
+            text = item.textItem if isinstance(item, pg.TextItem) else None
+            if text is not None and text.font().pointSizeF() > self.font().pointSizeF():
+                item.setFont(self.font())
+                item.updateTextPos()
 
     def _fit_titles(self) -> None:
         room = {"bottom": self.plotItem.width() - 60, "left": self.plotItem.height() - 20}

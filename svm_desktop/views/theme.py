@@ -50,10 +50,12 @@ class Appearance(QObject):
 
     `scale` is the size of text, lines and markers, as a multiple of the usual. Widgets and plots
     follow it by themselves; `scale_changed` is for whoever keeps a size in pixels elsewhere.
+    A large plot may be magnified by `plot_boost` more.
     """
 
     changed = Signal()
     scale_changed = Signal()
+    plot_boost = 1.0
 
     def __init__(self, colour_scheme: str = "system") -> None:
         super().__init__()
@@ -70,9 +72,9 @@ class Appearance(QObject):
         self.colour_scheme = colour_scheme
         self._apply()
 
-    def set_scale(self, scale: float) -> None:
-        if scale != self.scale:
-            self.scale = scale
+    def set_scale(self, scale: float, plot_boost: float = 1.0) -> None:
+        if (scale, plot_boost) != (self.scale, self.plot_boost):
+            self.scale, self.plot_boost = scale, plot_boost
             scale_widgets(scale)
             self._set_palettes()  # A new style forgets them.
             self.scale_changed.emit()

@@ -7,9 +7,10 @@ that exist are rescaled here. A plot keeps its font and is magnified whole (`plo
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -50,22 +51,27 @@ class _ScaledStyle(QProxyStyle):
         return round(pixels * self._scale) if metric in _SCALED_METRICS else pixels
 
 
-def widget_scale() -> float:
-    return QApplication.font("QWidget").pointSizeF() / QApplication.font().pointSizeF()
+@cache
+def _system_points() -> float:
+    return QApplication.font().pointSizeF()
+
+
+def scaled_font(scale: float) -> QFont:
+    """The system's font, so many times its size."""
+    font = QApplication.font()
+    font.setPointSizeF(_system_points() * scale)
+    return font
 
 
 def scale_widgets(scale: float) -> None:
     """`scale` is the size of text, as a multiple of the system's."""
-    ratio = scale / widget_scale()
+    ratio = scale * _system_points() / QApplication.font().pointSizeF()
     if abs(ratio - 1) < 1e-3:
         return
     # All are measured before any changes, since a child inherits from its parent.
     changes = [change for widget in QApplication.allWidgets() for change in _changes(widget, ratio)]
     QApplication.setStyle("Fusion" if scale == 1 else _ScaledStyle(scale))  # type: ignore[call-overload]
-    font = QApplication.font()
-    QApplication.setFont(font)  # This drops the fonts that a desktop gives to kinds of widget.
-    font.setPointSizeF(font.pointSizeF() * scale)
-    QApplication.setFont(font, "QWidget")  # type: ignore[arg-type]  # Plots' items keep the default.
+    QApplication.setFont(scaled_font(scale))
     for change in changes:
         change()
 

@@ -51,10 +51,16 @@ def room_for(plot: QWidget, setup: PageSetup) -> QSize:
 def capture(
     plot: QWidget, setup: PageSetup, appearance: Appearance, titles: Titles | None = None
 ) -> Drawing:
+    return capture_at(plot, room_for(plot, setup), appearance, titles)
+
+
+def capture_at(
+    plot: QWidget, room: QSize, appearance: Appearance, titles: Titles | None = None
+) -> Drawing:
     """The plot is put back before the screen is painted again, so nobody sees it change."""
     for widget in (plot, *plot.findChildren(QWidget)):  # No hover readout belongs in a figure.
         QCoreApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
-    titles, room = titles or {}, room_for(plot, setup)
+    titles = titles or {}
     heading = printable(titles.get(HEADING, "")).strip()
     above = QSize(0, min(_heading_height(plot, heading, room.width()), room.height() // 3))
     with _light(appearance), retitled(plot, titles), _resized(plot, room - above):
@@ -103,21 +109,17 @@ def _resized(plot: QWidget, room: QSize) -> Iterator[None]:
     before = plot.size()
     boxes = [item for item in _items(plot) if isinstance(item, pg.ViewBox) and item.isVisible()]
     locked = [(box, box.size()) for box in boxes if box.state["aspectLocked"]]
-    magnified = [each for each in (plot, *plot.findChildren(Plot)) if isinstance(each, Plot)]
-    magnifications = [each.magnification for each in magnified]
-    try:
-        for each in magnified:
-            each.magnify(1)
+    with ExitStack() as restore:
+        restore.callback(_lay_out, plot, before)
+        for each in (plot, *plot.findChildren(Plot)):
+            if isinstance(each, Plot):
+                restore.enter_context(each.unmagnified())
         _lay_out(plot, room)
         # With equal axes, a frame of another shape would show other ranges.
         for box, shape in locked[:1] * _SETTLING_ROUNDS:
             fitted = shape.scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
             _lay_out(plot, plot.size() - (box.size() - fitted).toSize())
         yield
-    finally:
-        for each, magnification in zip(magnified, magnifications, strict=True):
-            each.magnify(magnification)
-        _lay_out(plot, before)
 
 
 def _lay_out(plot: QWidget, size: QSize) -> None:
