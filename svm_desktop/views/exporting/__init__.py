@@ -68,10 +68,6 @@ def install(shell: Shell) -> None:
             "A Python script that repeats this analysis, with its data.",
         ),
     ]
-    tip = "Hand over a report, a figure, a table or the model."
-    menu = shell.commands.submenu("File", 400, "&Export", tip, icon="export-variant")
-    menu.setToolTipsVisible(True)
-    menu.addActions(results)
-    menu.addSeparator()
-    menu.addActions(for_other_tools)
-    shell.commands.add_to_toolbar(menu.menuAction(), 420)
+    exporter.add_to_menu(*results)
+    exporter.menu.addActions(for_other_tools)
+    shell.commands.add_to_toolbar(exporter.menu.menuAction(), 420)

@@ -7,6 +7,7 @@ what other viewers draw as black bands, and what stays thin in an enlarged PNG.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -93,9 +94,12 @@ class ClipGroup:
 
 @dataclass(frozen=True)
 class Drawing:
+    """Each of its `parts` is another drawing, fitted into a box."""
+
     title: str
     size: QSizeF
     groups: list[ClipGroup]
+    parts: Sequence[tuple[QRectF, Drawing]] = ()
 
     def paint(self, painter: QPainter, page: QSizeF, progress: Progress = SILENT) -> None:
         """On white, as large as fits and centred."""
@@ -106,6 +110,11 @@ class Drawing:
         painter.fillRect(QRectF(QPointF(), page), Qt.GlobalColor.white)
         painter.translate(spare.width(), spare.height())
         painter.scale(scale, scale)
+        for box, part in self.parts:
+            painter.save()
+            painter.translate(box.topLeft())
+            part.paint(painter, box.size(), progress.quiet())
+            painter.restore()
         done, count = 0, sum(len(group.commands) for group in self.groups)
         for group in self.groups:
             painter.setClipPath(group.clip)

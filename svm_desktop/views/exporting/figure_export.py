@@ -22,6 +22,7 @@ from svm_desktop.views.exporting.figure_formats import (
     painted,
     write_figure,
 )
+from svm_desktop.views.exporting.panels import PanelFigure
 from svm_desktop.views.exporting.titles import TITLE_FIELDS, own_titles
 from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.views.spectra.spectrum_plot import SpectrumPlot
@@ -62,8 +63,10 @@ class FigureExporter(QObject):
         )
 
     def export(self) -> None:
-        if not (plots := self._plots()):
-            return
+        if plots := self._plots():
+            self.export_one_of(plots)
+
+    def export_one_of(self, plots: Sequence[QWidget]) -> None:
         shell, (setup, file_format) = self._shell, self._remembered()
         dialog = FigureDialog(shell.window, plots, setup, file_format, shell.appearance)
         accepted = dialog.exec()
@@ -274,7 +277,10 @@ class FigureDialog(QDialog):
         plot = self.plot
         self._typing.stop()
         self._show_titles()
-        self.drawing: Drawing = capture(plot, self.setup, self._appearance, self._typed[plot])
+        if isinstance(plot, PanelFigure):
+            self.drawing = plot.record(self.setup, self._typed[plot])
+        else:
+            self.drawing = capture(plot, self.setup, self._appearance, self._typed[plot])
         self._unfinished = isinstance(plot, Canvas) and (plot.renderer.busy or plot.source.busy)
         text = getattr(plot, "caption", "")
         if isinstance(plot, Canvas) and plot.shown:

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass, replace
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.search.auto import selection_curve
 from svm_desktop.analysis.search.description import describe
@@ -23,7 +20,6 @@ from svm_desktop.results.captions import caption
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene, chosen_machine
 from svm_desktop.results.significance import format_p, permutation_result
-from svm_desktop.views.canvas.canvas import Canvas
 from svm_desktop.views.evaluate.calibration_pane import ReliabilityChart
 from svm_desktop.views.evaluate.curves_pane import PrecisionRecallChart, RocChart
 from svm_desktop.views.evaluate.novelty_pane import DecisionValueChart
@@ -32,19 +28,18 @@ from svm_desktop.views.evaluate.permutation_pane import PermutationChart
 from svm_desktop.views.evaluate.regression_charts import PredictedChart, ResidualChart
 from svm_desktop.views.evaluate.why.importance_pane import ImportanceChart
 from svm_desktop.views.evaluate.why.weights_view import WeightsChart
-from svm_desktop.views.exporting.capture import capture, room_for
+from svm_desktop.views.exporting.capture import capture
 from svm_desktop.views.exporting.drawing import Drawing
 from svm_desktop.views.exporting.figure_formats import PageSetup
+from svm_desktop.views.exporting.off_screen import off_screen, off_screen_canvas
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.spectra.bands_plot import BandsPlot
 from svm_desktop.views.spectra.rows_plot import RowsPlot
-from svm_desktop.views.theme import Appearance
+from svm_desktop.views.theme import Appearance, PaperAppearance
 from svm_desktop.views.tune.feature_curve import FeatureCurve
 from svm_desktop.views.tune.heatmap import Heatmap
 from svm_desktop.workspace.jobs import Jobs
-from svm_desktop.workspace.trainer import FitSource
-from svm_desktop.workspace.workspace import Workspace, new_document
 
 _WIDE = PageSetup(180, 112, text=8, dpi=240)
 _HALF = PageSetup(88, 80, text=7, dpi=240)
@@ -78,10 +73,10 @@ FigureGenerator = Generator[RecordedFigure | None, None, None]
 
 def recorded_figures(shell: Shell, contents: ReportContents, view: ViewSettings) -> FigureGenerator:
     if spectral := SPECTRA in view_kinds(contents.fit.project):
-        yield from _spectra(shell, contents.fit)
-        yield from _bands(shell, contents, view)
+        yield from _spectra(contents.fit)
+        yield from _bands(contents, view)
     yield from _views(shell, contents.fit, view)
-    appearance, evaluation = shell.appearance, contents.evaluation
+    appearance, evaluation = PaperAppearance(), contents.evaluation
     own = [each for each in contents.searches if _is_of(contents.fit, each)]
     for result in (own or ranked(contents.searches))[:1]:
         yield _heatmap(appearance, contents.fit, result)
@@ -156,31 +151,31 @@ def _features(
 
 
 def _record(plot: Plot, text: str, setup: PageSetup) -> RecordedFigure:
-    with _off_screen(plot, setup):
+    with off_screen(plot, setup):
         drawing = capture(plot, setup, plot.appearance)
     return RecordedFigure(drawing.title, text, drawing, setup)
 
 
-def _spectra(shell: Shell, fit: Fit) -> FigureGenerator:
+def _spectra(fit: Fit) -> FigureGenerator:
     """The class means, as measured and as prepared."""
     project, jobs = fit.project, Jobs()
-    plot, with_steps = RowsPlot(shell.appearance, jobs), bool(spectra.spectral_steps(project))
+    plot, with_steps = RowsPlot(PaperAppearance(), jobs), bool(spectra.spectral_steps(project))
 
     def work(progress: Progress) -> tuple[spectra.Spectra, spectra.Spectra | None]:
         prepared = spectra.prepared_spectra(project, progress) if with_steps else None
         return spectra.measured_spectra(project, progress), prepared
 
-    with _off_screen(plot, _WIDE), closing(jobs):
+    with off_screen(plot, _WIDE), closing(jobs):
         slot = jobs.slot(done=lambda both: plot.show_spectra(both[0], both[1], with_steps, None))
         slot.start(work)
         while not jobs.idle:
             yield None
         if plot.axis is not None:
-            drawing = capture(plot, _WIDE, shell.appearance)
+            drawing = capture(plot, _WIDE, plot.appearance)
             yield RecordedFigure(drawing.title, plot.caption, drawing, _WIDE)
 
 
-def _bands(shell: Shell, contents: ReportContents, view: ViewSettings) -> FigureGenerator:
+def _bands(contents: ReportContents, view: ViewSettings) -> FigureGenerator:
     """The importance, and a linear model's weights."""
     fit, found = contents.fit, []
     if contents.importance is not None:
@@ -190,7 +185,7 @@ def _bands(shell: Shell, contents: ReportContents, view: ViewSettings) -> Figure
     if not found and len((selected := spectra.selected_bands(fit)).selected):
         found.append(selected)
     for bands in found:
-        plot = BandsPlot(shell.appearance)
+        plot = BandsPlot(PaperAppearance())
         plot.show_bands(bands)
         yield _record(plot, bands.caption, _WIDE)
 
@@ -210,29 +205,13 @@ def _views(shell: Shell, fit: Fit, view: ViewSettings) -> FigureGenerator:
 def _canvas(
     shell: Shell, fit: Fit, view: ViewSettings
 ) -> Generator[None, None, tuple[Scene | None, RecordedFigure | None]]:
-    workspace = Workspace(new_document(fit.project, view))  # Apart from the user's selection.
-    canvas = Canvas(workspace, FitSource(fit.project, fit), shell.appearance)
-    canvas.maps = shell.canvas.maps
-    with _off_screen(canvas, _WIDE), closing(workspace.jobs):
-        canvas.refresh()
+    with off_screen_canvas(fit, view, _WIDE) as canvas:
+        canvas.maps = shell.canvas.maps
         while canvas.renderer.busy:
             yield None
         if (scene := canvas.shown) is None:
             return None, None
-        drawing = capture(canvas, _WIDE, shell.appearance)
+        drawing = capture(canvas, _WIDE, canvas.appearance)
         return scene, RecordedFigure(
             scene.terms.views[scene.view.kind], caption(scene), drawing, _WIDE
         )
-
-
-@contextmanager
-def _off_screen(plot: QWidget, setup: PageSetup) -> Iterator[None]:
-    plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    plot.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-    plot.resize(room_for(plot, setup))
-    plot.show()
-    try:
-        yield
-    finally:
-        plot.hide()
-        plot.deleteLater()

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QAction, QDesktopServices
 
 from svm_desktop.analysis.calibrating import calibrate
 from svm_desktop.analysis.search.result import SearchResult
@@ -35,7 +35,15 @@ class Exporter(QObject):
         self.shell = shell
         self._slots: list[JobSlot] = []
         self._spare: list[JobSlot] = []
+        tip = "Hand over a report, a figure, a table or the model."
+        self.menu = shell.commands.submenu("File", 400, "&Export", tip, icon="export-variant")
+        self.menu.setToolTipsVisible(True)
+        self._separator = self.menu.addSeparator()
         shell.documents.guards.append(self.may_stop)
+
+    def add_to_menu(self, *actions: QAction) -> None:
+        """Among the results, which stand before the models for other tools."""
+        self.menu.insertActions(self._separator, actions)
 
     def why_no_fit(self) -> Notice | None:
         trainer = self.shell.trainer
@@ -81,12 +89,13 @@ class Exporter(QObject):
             return path
         return path if ask(self.shell.window, question, risky="Replace") else None
 
-    def run(self, work: Callable[[Progress], ExportResult]) -> None:
+    def run(self, work: Callable[[Progress], ExportResult]) -> JobSlot:
         slot = next((slot for slot in self._spare if slot.running is None), None)
         if slot is None:
             self._spare.append(slot := self.shell.workspace.jobs.slot())
             self.watch(slot)
         slot.start(work, "Exporting")
+        return slot
 
     def watch(self, slot: JobSlot) -> None:
         """Tell the user how this slot's exports end."""
