@@ -13,6 +13,7 @@ from svm_desktop.views import (
     help,
     importing,
     learn,
+    lecturing,
     models,
     predicting,
     preparation,
@@ -39,6 +40,7 @@ FEATURES = (
     exporting,
     learn,
     help,
+    lecturing,
     application,
 )
 
