@@ -1,14 +1,27 @@
-"""Remakes the manual's pictures from the real window: python -m tests.manual.screenshots"""
+"""Remakes the manual's pictures from the real window: python -m tests.manual.screenshots
+
+Names after the command, such as `dragging`, choose among them.
+"""
 
 import os
+import sys
+from unittest.mock import patch
 
-from PySide6.QtGui import QImage
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QPainter, QPolygonF
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QToolButton
 
 from svm_desktop.contracts.resources import resource_path
+from svm_desktop.export.gif import gif_bytes
+from svm_desktop.project.starters import generated_project
 from svm_desktop.views.evaluate.page import EvaluatePage
-from tests.workflows.actions import open_tab
+from svm_desktop.views.lecturing import text_size
+from tests.workflows.actions import open_project, open_tab
 from tests.workflows.standalone import open_window
+
+ARROW = ((0, 0), (0, 16), (4, 12.5), (7, 19), (9.5, 18), (6.7, 11.7), (11.5, 11.5))
 
 
 def workbench(app):
@@ -82,6 +95,14 @@ def lesson(app):
     app.pause(4)
 
 
+def presenting(app):
+    open_project(app, generated_project("moons", size=80), C=8.0)
+    with patch.object(text_size, "screen_size", return_value=app.window.size()):
+        app.keys("F5")
+    app.settle()
+    app.window.resize(1280, 720)
+
+
 PICTURES = (
     workbench,
     margin_view,
@@ -94,12 +115,55 @@ PICTURES = (
     predicting,
     playback,
     lesson,
+    presenting,
 )
 
 
-def main():
+def frame_with_pointer(app, at):
+    """A grab has no mouse pointer in it, so one is drawn."""
+    image = app.window.grab().toImage().convertedTo(QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(app.canvas.viewport().mapTo(app.window, at))
+        painter.setPen(Qt.GlobalColor.white)
+        painter.setBrush(Qt.GlobalColor.black)
+        painter.drawPolygon(QPolygonF([1.4 * QPointF(*corner) for corner in ARROW]))
+    pixels = np.frombuffer(image.constBits(), np.int32).reshape(image.height(), image.width())
+    return pixels & 0xFFFFFF
+
+
+def dragging(app):
+    """A support vector goes round a loop, so that the animation repeats with no jump."""
+    open_project(app, generated_project("moons", size=60, noise=0.13), C=30.0, gamma=1.0)
+    app.keys("Ctrl+T")
+    app.settle()
+    markers, viewport = app.canvas.rows.markers, app.canvas.viewport()
+    own = markers.positions[markers.free & (markers.colours == 0)]
+    start = own[np.hypot(*(own - (0.3, 0.1)).T).argmin()]
+    turn = np.pi * (1 - np.cos(np.linspace(0, np.pi, 34)))
+    loop = np.outer(1 - np.cos(turn), (0.3, -0.2)) + np.outer(np.sin(turn), (0.14, 0.1))
+    points, frames = [app.canvas.point_of(at) for at in start + loop], []
+    QTest.mouseMove(viewport, points[0])
+    QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=points[0])
+    for point in points:
+        QTest.mouseMove(viewport, point)
+        app.settle()
+        app.shell.pointer.readout.point_at(None)
+        frames.append(frame_with_pointer(app, point))
+    QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=points[-1])
+    content = gif_bytes(frames.__getitem__, [700] + [100] * (len(frames) - 1))
+    assert len(content) < 600_000, len(content)
+    resource_path("screenshots", "dragging.gif").write_bytes(content)
+
+
+def main(names):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    for scene in PICTURES:
+    if not names or "dragging" in names:
+        with open_window(1100, 620) as (app, _):
+            app.shell.appearance.set_colour_scheme("light")
+            dragging(app)
+            print("dragging.gif")
+    for scene in [each for each in PICTURES if not names or each.__name__ in names]:
         with open_window() as (app, _):
             app.shell.appearance.set_colour_scheme("light")
             scene(app)
@@ -115,4 +179,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
