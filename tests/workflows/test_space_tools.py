@@ -1,19 +1,22 @@
-"""Feature space, Kernel trick, Many classes and Compare, by mouse and keys."""
+"""The tools from Feature space to Compare, by mouse and keys."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QSlider
 
 import svm_desktop as svm
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.project import edits
 from svm_desktop.project.starters import generated_project, sample_project
+from svm_desktop.project.state import new_project
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.tool_widgets import PartTabs
+from svm_desktop.views.plots import Plot
 from svm_desktop.workspace.scores import Scores
 from tests.workflows.actions import (
     blocker,
@@ -24,8 +27,15 @@ from tests.workflows.actions import (
     press,
 )
 
-TITLES = ["Feature space", "Kernel trick", "Many classes", "Compare"]
-LIFT, KERNEL, CLASSES, COMPARE = TITLES
+TITLES = [
+    "Feature space",
+    "Kernel trick",
+    "Sum of bumps",
+    "Cross-validation",
+    "Many classes",
+    "Compare",
+]
+LIFT, KERNEL, BUMPS, FOLDS, CLASSES, COMPARE = TITLES
 SQUARE = {"kernel": "poly", "degree": 2, "gamma": 1.0, "coef0": 0.0}
 
 
@@ -46,7 +56,7 @@ def type_in(app, name, text):
 @pytest.mark.parametrize("title", TITLES)
 def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, title):
     app.window.resize(1280, 720)
-    open_project(app, generated_project("blobs", 90), **SQUARE)
+    open_project(app, generated_project("blobs", 90), **({} if title in (BUMPS, FOLDS) else SQUARE))
     app.workspace.set_view(kind="margin")
     app.settle()
     project, view, before, maps = (
@@ -56,10 +66,15 @@ def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, ti
         {*app.canvas.maps},
     )
     explorer = app.shell.feature(Explorer)
-    tool = explorer.open(open_tool(app, title).name, parts=())
+    tool = explorer.open(open_tool(app, title).name, chooser=False)
+    app.shell.pages.hide_parts({"left"})
     app.settle()
     app.window.resize(960, 720)
-    parts = {KERNEL: ["Cost", "Series", "Matrix", "Map"], CLASSES: ["Each machine"]}
+    parts = {
+        KERNEL: ["Cost", "Series", "Matrix", "Map"],
+        FOLDS: ["Against γ"],
+        CLASSES: ["Each machine", "Votes"],
+    }
     for part in [None, *parts.get(title, [])]:
         if part:
             tab(app, part)
@@ -70,17 +85,18 @@ def test_each_part_fits_beside_a_lesson_and_leaving_puts_everything_back(app, ti
         for kind in (QAbstractButton, QComboBox, QLineEdit, QSlider):
             for control in tool.widget.findChildren(kind):
                 assert not control.isVisible() or (control.accessibleName() and control.toolTip())
-    for name in tool.OPTIONS:
+    for name in tool.OPTIONS.keys() - {"kept"}:  # A kept model may have any name.
         with pytest.raises(InputError, match=name):
             tool.set_option(name, "nonsense")
     app.window.resize(1280, 720)
+    app.shell.pages.hide_parts(set())
     app.page("Model")
     app.settle()
     assert (app.project, app.workspace.view, {*app.canvas.maps}) == (project, view, maps)
     assert canvas_image(app) == before and not tool.facts
 
 
-@pytest.mark.parametrize("title", [KERNEL, CLASSES, COMPARE])
+@pytest.mark.parametrize("title", [KERNEL, BUMPS, FOLDS, CLASSES, COMPARE])
 def test_a_tool_follows_to_a_table_of_other_columns(app, title):
     open_project(app, generated_project("blobs", 60))
     tool = open_tool(app, title)
@@ -92,11 +108,65 @@ def test_a_tool_follows_to_a_table_of_other_columns(app, title):
     assert app.workspace.view.map == "regions"
 
 
+def test_a_tools_options_bring_its_state_back_and_reset_clears_it(app):
+    states = {
+        "explain": {"part": "intercept", "hover": False, "label": True, "point": 7},
+        "lift": {"rise": 0.5, "planes": False, "height": True, "turn": 30, "tilt": 40},
+        "kernel": {"part": "series", "u": [1, 2], "v": [0.5, 1], "constant": False, "terms": 5},
+        "classes": {"part": "votes", "place": [0.5, 1], "together": False, "margins": False},
+        "folds": {"turn": 3, "tested": False, "reveal": True},
+        "bumps": {"line": 0.25, "added": 2},
+    }
+    open_project(app, generated_project("blobs", 45), **SQUARE)
+    for name, state in states.items():
+        if name == "bumps":
+            change_settings(app, kernel="rbf")
+        tool = app.shell.feature(Explorer).open(name)
+        app.settle()
+        first = tool.options()
+        for option, value in state.items():
+            tool.set_option(option, value)
+        app.settle()
+        assert state.items() <= tool.options().items() and {*tool.options()} <= {*tool.OPTIONS}
+        assert tool.options() != first
+        app.workspace.select(np.empty(0, dtype=np.intp))
+        tool.reset()
+        app.settle()
+        assert tool.options() == first
+        tool.elements.show_only(())
+        parts = [
+            w for kind in (QAbstractButton, QLabel, Plot) for w in tool.widget.findChildren(kind)
+        ]
+        assert not any(part.isVisible() for part in parts), "a piece is outside every element"
+        tool.elements.show_only(None)
+
+
+def test_folds_along_an_order_train_only_on_earlier_points(app):
+    project = generated_project("blobs", 90)
+    time = np.random.default_rng(0).permutation(90) + np.where(project.colours == 0, 100, 0)
+    roles = replace(project.roles, order="time")
+    open_project(app, new_project(project.table.assign(time=time), roles, "Late class"))
+    tool = open_tool(app, FOLDS)
+    view = tool.map.card.map
+    trained = np.isfinite(view.rows.markers.positions[:, 0])
+    assert 0 < trained.sum() < 60 and time[trained].max() < time[~trained].min()
+    assert np.unique(view.surface.classes).tolist() == [1, 2], "class A comes later"
+    assert tool.facts["held_out"] == pytest.approx(app.shell.feature(Scores).current.plain.accuracy)
+    row = tool.turn_chart.plotItem.vb.mapViewToScene(QPointF(1, -3))
+    QTest.mouseMove(tool.turn_chart.viewport(), tool.turn_chart.mapFromScene(row))
+    app.click(tool.turn_chart.viewport(), tool.turn_chart.mapFromScene(row))
+    app.settle()
+    assert tool.facts["turn"] == 3
+    change_settings(app, kernel="linear")
+    tab(app, "Against γ")
+    assert "best_gamma" not in tool.facts
+    press(app, "Use the Gaussian kernel")
+    assert tool.facts["best_gamma"] > 0 and "optimistic" in tool.summary.headline.text()
+
+
 def test_a_ring_rises_and_the_trained_plane_cuts_it(app):
-    tool = open_tool(app, LIFT)
+    moons, tool = app.project, open_tool(app, LIFT)
     assert "polynomial kernel with d = 2" in blocker(app)
-    moons = app.project
-    press(app, "Try it on a ring")
     fit, layer, facts = app.trainer.current, tool.layer, tool.facts
     one, two = fit.x.T
     f = facts["w1"] * one**2 + facts["w2"] * two**2 + facts["w3"] * math.sqrt(2) * one * two
@@ -213,7 +283,6 @@ def test_the_map_follows_the_row_and_the_matrix_selects_rows(app):
 def test_ambiguous_shares_are_those_of_the_view(app):
     tool = open_tool(app, CLASSES)
     assert "only one machine" in blocker(app)
-    press(app, "Try it on three classes")
     assert [tool.facts[f"{name}_machines"] for name in tool.cards] == [3, 3, 2]
     table, card = app.project.table, tool.cards["ovr"]
     rest = svm.fit(table[["x", "y"]].to_numpy(), table["class"], kernel="linear", multiclass="ovr")
@@ -280,8 +349,8 @@ def test_a_kept_model_stays_while_the_current_one_moves(app):
     facts = tool.facts
     assert (facts["pinned_accuracy"], facts["best"]) == (first, "pinned")
     assert facts["current_accuracy"] < 0.8 and facts["current_training"] == 1
-    assert all(card.map.surface.boundary for card in tool.cards.values())
-    assert len({card.map.frame.ranges for card in tool.cards.values()}) == 1
+    assert all(card.map.surface.boundary for card in tool.maps.shown)
+    assert len({card.map.frame.ranges for card in tool.maps.shown}) == 1
 
     def bend(name):
         line = np.concatenate(tool.cards[name].map.surface.boundary)
@@ -303,6 +372,6 @@ def test_a_kept_model_stays_while_the_current_one_moves(app):
 def test_a_large_table_is_offered_a_subset(app, title):
     open_project(app, generated_project("blobs", 20_001, noise=0.05), kernel="linear")
     tool = open_tool(app, title)
-    assert "20,001 rows" in blocker(app)
+    assert "20,001 " in blocker(app)
     press(app, "Try it on 2,000 of these rows")
     assert blocker(app) is None and any(name.endswith("accuracy") for name in tool.facts)

@@ -7,7 +7,7 @@ from svm_desktop.project.view import view_kinds
 from svm_desktop.views.predicting.controller import PredictController
 from svm_desktop.views.preparation.lit_text import LitText
 from tests.sparse_cases import TEXT, WORDS, reviews, sparse_rows, write_libsvm
-from tests.workflows.actions import advice, blocker, open_tool, press
+from tests.workflows.actions import advice, blocker, change_settings, open_tool, press
 
 
 def opened(app, tmp_path, table):
@@ -69,7 +69,8 @@ def test_a_sparse_file_is_scored_drawn_and_predicted(app, tmp_path):
     assert "very sparse" in advice(app) and "not standardised" in advice(app)
     assert app.canvas.shown.view.kind == "margin"
     assert typed_answer(app, "sparse columns", "x9:1 x10:1 x12:1") == "Predicted label: 1"
-    for title in ("Kernel trick", "Explain a prediction", "Only support vectors matter"):
+    change_settings(app, kernel="rbf")
+    for title in ("Kernel trick", "Explain", "Only support", "Sum of bumps", "Cross-validation"):
         tool = open_tool(app, title)
         assert blocker(app) is None and tool.facts
     open_tool(app, "Feature space")

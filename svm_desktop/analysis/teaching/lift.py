@@ -13,6 +13,7 @@ from svm_desktop.solver import KernelExpansions
 
 _ROOT_2 = math.sqrt(2)
 
+THREE_NAMES = ("x₁²", "x₂²", "√2 x₁x₂")
 UPRIGHT = np.array([[1, -1, 0], [0, 0, _ROOT_2], [1, 1, 0]]).T / _ROOT_2
 """A rotation. φ maps the plane onto a cone, and φ(x) @ UPRIGHT stands that cone on its tip."""
 

@@ -1,9 +1,11 @@
 """The Learn page: the lessons and the teaching tools."""
 
+from svm_desktop.views.learn.bumps.tool import BumpsTool
 from svm_desktop.views.learn.classes.tool import ClassesTool
 from svm_desktop.views.learn.compare.tool import CompareTool
 from svm_desktop.views.learn.explain.tool import ExplainTool
 from svm_desktop.views.learn.explorer import Explorer
+from svm_desktop.views.learn.folds.tool import FoldsTool
 from svm_desktop.views.learn.forces.tool import ForcesTool
 from svm_desktop.views.learn.kernel.tool import KernelTool
 from svm_desktop.views.learn.lessons.authoring import LessonAuthoring
@@ -30,6 +32,8 @@ def install(shell: Shell) -> None:
         LossTool,
         LiftTool,
         KernelTool,
+        BumpsTool,
+        FoldsTool,
         ClassesTool,
         CompareTool,
         LuckTool,

@@ -14,6 +14,7 @@ from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.project.state import Project
 from svm_desktop.results.scene import Scene, machine_labels, shown_machine
+from svm_desktop.views.canvas.frame import axes_of
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.throttle import Throttle
@@ -123,6 +124,16 @@ class TeachingTool(QObject):
             document.view_before.setdefault(name, getattr(document.view, name))
         self.workspace.set_view(**changes)
 
+    @property
+    def axes(self) -> tuple[object, ...]:
+        """A place on the canvas keeps its meaning for as long as this stays the same."""
+        return axes_of(self.workspace.view, self.workspace.project)
+
+    def selected_row(self, scene: Scene) -> int | None:
+        """The first selected row, as a position in the scene's table."""
+        rows = scene.fit.project.positions(self.workspace.selection[:1])
+        return int(rows[0]) if len(rows) and rows[0] >= 0 else None
+
     def choose_one_machine(self) -> None:
         """With several classes and no machine chosen, choose the one with the hardest task."""
         fit, view = self.trainer.current, self.workspace.view
@@ -166,6 +177,12 @@ def as_number(name: str, value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e100:
         raise InputError(f"“{name}” must be a number, not {value!r}.")
     return float(value)
+
+
+def as_count(name: str, value: Any, least: int) -> int:
+    if not (number := as_number(name, value)).is_integer() or number < least:
+        raise InputError(f"“{name}” must be a whole number from {least} up, not {value!r}.")
+    return int(number)
 
 
 def as_place(name: str, value: Any) -> tuple[float, float]:

@@ -6,6 +6,7 @@ from svm_desktop.analysis.teaching.ambiguity import (
     CONTESTED,
     UNCLAIMED,
     ambiguity,
+    count_votes,
 )
 from svm_desktop.solver import MulticlassStrategy
 
@@ -42,3 +43,15 @@ def test_hatching_covers_the_mask_and_nothing_else():
     assert not (covered & ~mask).any()
     assert covered.sum() == mask.sum() / 5
     assert not len(hatching(mask & False, 5))
+
+
+def test_the_tally_explains_the_winner():
+    random = np.random.default_rng(0)
+    for name in ("ovo", "ovr", "thrifty"):
+        strategy, ties = MulticlassStrategy(name, 5, 2), 0
+        for values in random.normal(size=(200, len(strategy.sides))):
+            tally = count_votes(strategy, values)
+            assert tally.votes.sum() == (10 if name == "ovo" else (values > 0).sum())
+            assert tally.winner == max(range(5), key=lambda c: (tally.votes[c], tally.strengths[c]))
+            ties += tally.state == CONTESTED
+        assert ties > 10

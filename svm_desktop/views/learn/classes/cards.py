@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QRadioButton
 
 from svm_desktop.analysis.picture.contours import hatching
@@ -20,11 +21,14 @@ from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene
 from svm_desktop.solver import MulticlassStrategy
 from svm_desktop.views.canvas.frame import Layer
-from svm_desktop.views.learn.linked_maps import MapCard, MapContent
+from svm_desktop.views.learn.highlight import HighlightLayer
+from svm_desktop.views.learn.linked_maps import LinkedMaps, MapCard, MapContent
 from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise
 
 _HATCH_PIXELS = 7
+_TALLEST_SHARE, _LINES_OF_TEXT = 0.36, 8
 _CAUSES = {
     "ovo": "the votes tie",
     "ovr": "{unclaimed} unclaimed, {contested} contested",
@@ -40,48 +44,77 @@ class HatchLayer(Layer):
         self.draw_segments(painter, self.segments)
 
 
-class StrategyCard(MapCard):
+class SquareMaps(LinkedMaps):
+    """Keeps a line of three maps from being stretched to the whole height of the page."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        side = self.width() * _TALLEST_SHARE + _LINES_OF_TEXT * self.fontMetrics().height()
+        for card in self.cards:
+            card.setMaximumHeight(round(side))
+
+
+class MarkedCard(MapCard):
+    """`mark` rings the place whose votes are counted."""
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__(appearance)
+        self.mark = HighlightLayer(self.map.frame, appearance, 5)
+
+
+class HatchedCard(MarkedCard):
     """`shares` are the contested and the unclaimed share of the view, once it is drawn."""
 
-    def __init__(self, appearance: Appearance, strategy: str, use: Callable[[], object]) -> None:
+    def __init__(self, appearance: Appearance) -> None:
         super().__init__(appearance)
-        self.strategy = strategy
         self.shares: tuple[float, float] | None = None
         self.hatch = HatchLayer(self.map.frame, appearance, -35)
-        self.share, self.cause, self.score = ElidedLabel(), ElidedLabel(muted=True), ElidedLabel()
-        self.use = QRadioButton("Use this one")
-        self.use.setAutoExclusive(False)
-        self.use.clicked.connect(lambda: use())
-        emphasise(self.share, 1.1)
-        for part in (self.share, self.cause, self.score, self.use):
-            self.column.addWidget(part)
-        self.map.drawn.connect(self._show_ambiguity)
+        self.map.drawn.connect(self._hatch_ambiguity)
 
-    def name(self, title: str, subtitle: str) -> None:
-        super().name(title, subtitle)
-        describe(self.use, f"Use {title}", "Make this the model that is scored, saved and used.")
-
-    def _show_ambiguity(self) -> None:
+    def _hatch_ambiguity(self) -> None:
         surface = self.map.surface
         if surface is None or surface.shade is None:
             self.shares, self.hatch.segments = None, HatchLayer.segments
-            self.share.set_text("")
-            self.cause.set_text("")
         else:
             contested, unclaimed = (
                 float((surface.shade == kind).mean()) for kind in (CONTESTED, UNCLAIMED)
             )
             self.shares = contested, unclaimed
             self.hatch.segments = surface.grid.place(hatching(surface.shade > 0, _HATCH_PIXELS))
-            self.share.set_text(f"{format_percent(contested + unclaimed)} of the view is ambiguous")
-            cause = _CAUSES[self.strategy].format(
-                contested=format_percent(contested), unclaimed=format_percent(unclaimed)
-            )
-            self.cause.set_text(f"Hatched: {cause}")
         self.hatch.update()
 
 
-class MachineCard(MapCard):
+class StrategyCard(HatchedCard):
+    def __init__(
+        self, appearance: Appearance, elements: Elements, strategy: str, use: Callable[[], object]
+    ) -> None:
+        super().__init__(appearance)
+        self.strategy = strategy
+        self.share, self.cause, self.score = ElidedLabel(), ElidedLabel(muted=True), ElidedLabel()
+        self.use = QRadioButton("Use this one")
+        self.use.setAutoExclusive(False)
+        self.use.clicked.connect(lambda: use())
+        for figure in (self.share, self.score):
+            emphasise(figure, 1.1)
+        self.column.addWidget(elements.add("shares", self.share, self.cause))
+        self.column.addWidget(elements.add("scores", self.score))
+        self.column.addWidget(elements.add("use", self.use))
+        self.map.drawn.connect(self._show_shares)
+
+    def name(self, title: str, subtitle: str) -> None:
+        super().name(title, subtitle)
+        describe(self.use, f"Use {title}", "Make this the model that is scored, saved and used.")
+
+    def _show_shares(self) -> None:
+        share = cause = ""
+        if self.shares is not None:
+            contested, unclaimed = map(format_percent, self.shares)
+            share = f"{format_percent(sum(self.shares))} of the view is ambiguous"
+            cause = _CAUSES[self.strategy].format(contested=contested, unclaimed=unclaimed)
+        self.share.set_text(share)
+        self.cause.set_text(cause and f"Hatched: {cause}")
+
+
+class MachineCard(MarkedCard):
     """Its heading takes one line, since these stand in two rows."""
 
     def __init__(self, appearance: Appearance) -> None:
@@ -101,20 +134,23 @@ def strategy_content(shown: Scene, fit: Fit) -> MapContent:
     return MapContent((shown, fit), scene, lambda grid, step: scene.surface(grid, shading, step))
 
 
-def machine_content(shown: Scene, fit: Fit, machine: int) -> MapContent:
-    """The machine's own two sides; "the rest" is grey."""
-    layers = frozenset({"boundary", "margins", "support", "legend"})
-    view = replace(shown.view, layers=layers - {"margins"} if shown.is_slice else layers)
+def machine_content(shown: Scene, machine: int, margins: bool) -> MapContent:
+    """With `margins`, also the support vectors."""
+    fit, layers = shown.fit, frozenset({"boundary", "legend"})
+    if margins:
+        layers |= {"support"} if shown.is_slice else {"support", "margins"}
     roles = support_roles(fit.model, fit.x.shape[0], machine)
-    expansions, pair = fit.model.expansions, MulticlassStrategy("ovo", 2)
-    positive, negative = fit.model.strategy.sides[machine]
     roles[fit.model.strategy.signs[fit.dataset.target, machine] == 0] = Role.UNUSED
-    scene = replace(shown, fit=fit, view=view, machine=machine, rows=None, roles=roles)
+    view = replace(shown.view, layers=layers)
+    scene = replace(shown, view=view, machine=machine, rows=None, roles=roles)
+    return MapContent((shown, machine, margins), scene, partial(machine_surface, shown, machine))
 
-    def draw(grid: PixelGrid, progress: Progress) -> Surface:
-        assert shown.slice is not None
-        own = plane_surface(expansions.only(machine), pair, shown.slice, grid, 0, None, progress)
-        sides = np.array([-1 if negative is None else negative, positive])
-        return replace(own, classes=sides[own.classes])
 
-    return MapContent((shown, fit, machine), scene, draw)
+def machine_surface(shown: Scene, machine: int, grid: PixelGrid, progress: Progress) -> Surface:
+    """The machine's own two sides; "the rest" is grey."""
+    assert shown.slice is not None
+    model, pair = shown.fit.model, MulticlassStrategy("ovo", 2)
+    own = plane_surface(model.expansions.only(machine), pair, shown.slice, grid, 0, None, progress)
+    positive, negative = model.strategy.sides[machine]
+    sides = np.array([-1 if negative is None else negative, positive])
+    return replace(own, classes=sides[own.classes])

@@ -1,32 +1,49 @@
-"""Trains the model under all three strategies, and shows them together or machine by machine."""
+"""Trains the model under all three strategies, and shows them, their machines or their votes."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
+import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from svm_desktop.analysis.evaluation.held_out import HeldOut
+from svm_desktop.analysis.teaching.ambiguity import CLEAR, Tally, count_votes
+from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.parameters import CHOICES
 from svm_desktop.contracts.wording import counted, format_percent, format_value
 from svm_desktop.project.starters import generated_project
 from svm_desktop.results.fit import Fit, fit_project
 from svm_desktop.results.scene import Scene
 from svm_desktop.results.scoring import may_flatter, score_settings
+from svm_desktop.views.canvas.frame import Frame, as_array
 from svm_desktop.views.learn.classes.cards import (
     MachineCard,
+    MarkedCard,
+    SquareMaps,
     StrategyCard,
     machine_content,
     strategy_content,
 )
-from svm_desktop.views.learn.linked_maps import LinkedMaps, slice_note, waiting_text
+from svm_desktop.views.learn.classes.voting import VotesPart, class_name, machine_answer
+from svm_desktop.views.learn.linked_maps import slice_note, waiting_text
 from svm_desktop.views.learn.quick_fixes import sample_fix, subset_fix
-from svm_desktop.views.learn.tool import Blocker, FactValue, PlaneTool, QuickFix
+from svm_desktop.views.learn.tool import (
+    Blocker,
+    FactValue,
+    PlaneTool,
+    QuickFix,
+    as_count,
+    as_flag,
+    as_place,
+)
 from svm_desktop.views.learn.tool_widgets import PartTabs, stacked
 from svm_desktop.views.widgets.combo_box import ComboBox
-from svm_desktop.views.widgets.layouts import hbox
+from svm_desktop.views.widgets.layouts import STRETCH, captioned, hbox
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.workspace.background_result import BackgroundResult
 
@@ -34,6 +51,7 @@ STRATEGIES = CHOICES["multiclass"].options
 _PARTS = {
     "schemes": ("Side by side", "The three ways to combine two-class machines."),
     "machines": ("Each machine", "Every two-class machine of the model on its own."),
+    "votes": ("Votes", "How the machines decide any place that you click."),
 }
 _STRATEGY_FACTS = {
     "machines": "The number of machines",
@@ -43,7 +61,15 @@ _STRATEGY_FACTS = {
 _NOTES = {
     "schemes": "Even a hatched place gets a class: the largest f decides, or on a tied vote the "
     "largest sum of f.",
-    "machines": "Faint rows took no part in a machine; grey is the side of the rest.",
+    "machines": "Faint points took no part in a machine; grey is the side of the rest. Click a "
+    "place to see what each machine says there.",
+    "votes": "Click a place, or select a point, to count the votes there.",
+}
+_PLACE_FACTS = {
+    "winner": "The class that the marked place gets.",
+    "votes": "The votes that the winner has there or, against the rest, its claims.",
+    "claims": "How many machines have f > 0 there.",
+    "ambiguous": "Whether the machines name no single class there.",
 }
 _PER_PAGE = 6
 _MOST_CLASSES = 40
@@ -53,10 +79,11 @@ _MOST_ROWS, _SUBSET_ROWS = 20_000, 2000
 class ClassesTool(PlaneTool):
     name = "classes"
     title = "Many classes"
-    tip = "See each two-class machine, and where the three ways of combining them are ambiguous."
+    tip = "See how two-class machines vote, and where they tie."
     share = 1.0
     FACTS: ClassVar = {
-        "part": "“schemes” or “machines”.",
+        "part": "“schemes”, “machines” or “votes”.",
+        **_PLACE_FACTS,
         "classes": "The number of classes.",
         "scheme": "The strategy in use: “ovo”, “ovr” or “thrifty”.",
         "last_class": "The class that has no machine in the M − 1 form.",
@@ -68,16 +95,41 @@ class ClassesTool(PlaneTool):
             for fact, text in _STRATEGY_FACTS.items()
         },
     }
-    OPTIONS: ClassVar = {"part": "“schemes” for all three side by side, or “machines”."}
+    OPTIONS: ClassVar = {
+        "part": "“schemes” for all three side by side, “machines”, or “votes”.",
+        "place": "The place whose votes are counted, as [x, y] in the axes' units.",
+        "page": "Which six machines show, from 1.",
+        "together": "Whether the whole model stands beside its machines, where there is room.",
+        "margins": "Whether each machine shows its margin and its support vectors.",
+    }
+    ELEMENTS: ClassVar = {
+        "tabs": "The tabs that choose the part.",
+        "strategy": "The list of strategies.",
+        "page": "The list that chooses which six machines show.",
+        "last_class": "The list that chooses the last class of the M − 1 form.",
+        "schemes": "The three strategies' maps.",
+        "shares": "Under each of those, the ambiguous share of the view.",
+        "scores": "Under each of those, the held-out accuracy.",
+        "use": "Under each of those, the button that chooses it.",
+        "machines": "Each machine's map.",
+        "votes_map": "The model's map with every machine's line.",
+        "tally": "The votes at the marked place.",
+        "verdict": "Above those, the card that says which class wins, and why.",
+        "note": "The line on how to read the maps.",
+    }
 
     def build(self) -> QWidget:
-        workspace, appearance = self.workspace, self.shell.appearance
+        workspace, appearance, add = self.workspace, self.shell.appearance, self.elements.add
         self.cards = {
-            name: StrategyCard(appearance, name, partial(self._set, "multiclass", name))
+            name: StrategyCard(
+                appearance, self.elements, name, partial(self._set, "multiclass", name)
+            )
             for name in STRATEGIES
         }
-        self.strategies = LinkedMaps(workspace, list(self.cards.values()))
-        self.machines = LinkedMaps(workspace, [MachineCard(appearance) for _ in range(_PER_PAGE)])
+        self.strategies = SquareMaps(workspace, list(self.cards.values()))
+        self._machine_cards = [MachineCard(appearance) for _ in range(_PER_PAGE)]
+        self.machines = SquareMaps(workspace, self._machine_cards)
+        self.votes = VotesPart(workspace, appearance, self.elements)
         self._fits = {name: BackgroundResult[Fit](workspace, "Training") for name in STRATEGIES}
         self._scores = {
             name: BackgroundResult[HeldOut](workspace, "Scoring") for name in STRATEGIES
@@ -92,20 +144,25 @@ class ClassesTool(PlaneTool):
         )
         self.last = ComboBox("Last class", "In the M − 1 form it gets whatever no machine claims.")
         self._stack = QStackedWidget()
-        self._stack.addWidget(self.strategies)
-        self._stack.addWidget(self.machines)
+        for page in (add("schemes", self.strategies), add("machines", self.machines)):
+            self._stack.addWidget(stacked(page, grow=page))
+        self._stack.addWidget(self.votes.widget)
+        for card in (*self._machine_cards, self.votes.card):
+            card.map.frame.clicked.connect(partial(self._click, card.map.frame))
+        workspace.selection_changed.connect(self._mark_selection)
         self.strategy.chosen.connect(partial(self._set, "multiclass"))
+        self.page.chosen.connect(partial(self.set_option, "page"))
         self.last.chosen.connect(partial(self._set, "last_class"))
         for signal in (
             self.tabs.currentChanged,
-            self.page.chosen,
             *(card.map.drawn for card in self.cards.values()),
             *(each.changed for each in self._results),
         ):
             signal.connect(self.request_refresh)
-        caption = plain_label("Last class of M − 1")
-        bar = hbox(self.tabs, self.strategy, self.page, caption, self.last, grow=self.tabs)
-        return stacked(bar, self._stack, self.note, grow=self._stack)
+        self._last_line = captioned("Last class of M − 1", self.last)
+        lists = {"strategy": self.strategy, "page": self.page, "last_class": self._last_line}
+        bar = hbox(add("tabs", self.tabs), STRETCH, *(add(*each) for each in lists.items()))
+        return stacked(bar, self._stack, add("note", self.note), grow=self._stack)
 
     def example(self) -> QuickFix:
         blobs = partial(generated_project, "blobs", 150)
@@ -117,7 +174,7 @@ class ClassesTool(PlaneTool):
         sample = self.example()
         if classes < 3:
             return Blocker(
-                "Two classes need only one machine, so there is nothing to combine. Add rows of "
+                "Two classes need only one machine, so there is nothing to combine. Add points of "
                 "a third class, or try a sample.",
                 (sample,),
             )
@@ -129,27 +186,36 @@ class ClassesTool(PlaneTool):
             )
         if rows > _MOST_ROWS:
             return Blocker(
-                f"Training three ways takes too long on {rows:,} rows; the limit is "
+                f"Training three ways takes too long on {rows:,} points; the limit is "
                 f"{_MOST_ROWS:,}.",
                 (subset_fix(self.workspace, _SUBSET_ROWS),),
             )
         return None
 
     def enter(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._marked: tuple[object, Floats] | None = None
+        self._switches, self._page = {"together": True, "margins": True}, 1
         self.tabs.choose("schemes")
+        self.request_refresh()
 
     def refresh(self) -> None:
         part, shown = self.tabs.part, self.current_plane()
         self._stack.setCurrentIndex(self.tabs.currentIndex())
-        self.strategy.setVisible(part == "machines")
+        self.strategy.setVisible(part != "schemes")
         self.page.setVisible(part == "machines" and self.page.count() > 1)
         strategy = self.trainer.target.settings.multiclass
         self.strategy.set_value(strategy)
+        self._last_line.setVisible(part == "schemes" or strategy == "thrifty")
         self.report({"part": part, "scheme": strategy})
         for name, card in self.cards.items():
             card.use.setChecked(name == strategy)
             self._show_strategy(card, shown)
+        tally = self._count_votes(shown)
         if shown is None:
+            self.votes.maps.show_waiting(self.votes.card, "Working…")
             for machine in self.machines.shown:
                 self.machines.show_waiting(machine, "Working…")
             return
@@ -162,17 +228,70 @@ class ClassesTool(PlaneTool):
         self.note.setText(f"{_NOTES[part]} {slice_note(shown)}")
         self.report({"classes": len(labels), "last_class": self.last.currentText()})
         if part == "machines":
-            self._show_machines(shown)
+            self._show_machines(shown, tally)
+        elif part == "votes":
+            self.votes.show(shown, STRATEGIES[model.settings.multiclass], tally)
+            self._mark(self.votes.card, shown.fit, tally)
 
     def leave(self) -> None:
         for result in self._results:
             result.clear()
         self.strategies.clear()
         self.machines.clear()
+        self.votes.maps.clear()
 
     def set_option(self, name: str, value: Any) -> None:
-        self.tabs.choose(value)
+        if name == "part":
+            self.tabs.choose(value)
+        elif name == "place":
+            self._marked = self.axes, np.array(as_place(name, value))
+        elif name == "page":
+            self._page = as_count(name, value, 1)
+        else:
+            self._switches[name] = as_flag(name, value)
         self.refresh()
+
+    def options(self) -> dict[str, Any]:
+        place = {} if self._place is None else {"place": self._place.tolist()}
+        return {"part": self.tabs.part, "page": self._page, **self._switches, **place}
+
+    @property
+    def _place(self) -> Floats | None:
+        """A place means nothing on other axes."""
+        marked = self._marked
+        return marked[1] if marked is not None and marked[0] == self.axes else None
+
+    def _click(self, frame: Frame, event: Any) -> None:
+        self.set_option("place", frame.to_positions(as_array(event.pos())).tolist())
+
+    def _mark_selection(self) -> None:
+        shown = self.current_plane() if self.active else None
+        if shown is not None and (row := self.selected_row(shown)) is not None:
+            self.set_option("place", shown.positions[row].tolist())
+
+    def _count_votes(self, shown: Scene | None) -> Tally | None:
+        tally = None
+        facts: list[FactValue | None] = [None] * len(_PLACE_FACTS)
+        if shown is not None and shown.slice is not None and self._place is not None:
+            model = shown.fit.model
+            with suppress(SvmError):  # Far from the points, a polynomial kernel can overflow.
+                values = model.expansions.values(shown.slice.encode(self._place[None]))[0]
+                tally = count_votes(model.strategy, values)
+                winner, claims = format_value(model.classes[tally.winner]), int((values > 0).sum())
+                facts = [winner, int(tally.votes[tally.winner]), claims, tally.state != CLEAR]
+        self.report(dict(zip(_PLACE_FACTS, facts, strict=True)))
+        return tally
+
+    def _mark(
+        self, card: MarkedCard, fit: Fit, tally: Tally | None, machine: int | None = None
+    ) -> None:
+        """With one machine's answer there, or the whole model's."""
+        if tally is None or self._place is None:
+            card.mark.show_points()
+        elif machine is None:
+            card.mark.show_points((self._place, class_name(fit, tally.winner)))
+        else:
+            card.mark.show_points((self._place, machine_answer(fit, tally, machine)))
 
     def _set(self, name: str, value: Any) -> None:
         self.workspace.edit_settings("Change how classes combine", **{name: value})
@@ -225,22 +344,26 @@ class ClassesTool(PlaneTool):
                     facts["contested"], facts["unclaimed"] = card.shares
         self.report({f"{name}_{fact}": value for fact, value in facts.items()})
 
-    def _show_machines(self, shown: Scene) -> None:
-        model = shown.fit.model
+    def _show_machines(self, shown: Scene, tally: Tally | None) -> None:
+        fit, model, margins = shown.fit, shown.fit.model, self._switches["margins"]
         count = len(model.expansions.machines)
+        pages = [range(at, min(at + _PER_PAGE, count)) for at in range(0, count, _PER_PAGE)]
         self.page.set_options(
-            (start, f"{start + 1}–{min(start + _PER_PAGE, count)} of {count}")
-            for start in range(0, count, _PER_PAGE)
+            (at, f"{page.start + 1}–{page.stop} of {count}") for at, page in enumerate(pages, 1)
         )
-        self.page.setVisible(count > _PER_PAGE)
-        machines = range(self.page.value, min(self.page.value + _PER_PAGE, count))
-        cards = self.machines.cards[: len(machines)]
-        whole = self.machines.cards[count : count + 1]  # Where there is room for it.
-        self.machines.arrange(cards + whole, 2 if count == 3 else 3)
+        self._page = min(self._page, len(pages))
+        self.page.set_value(self._page)
+        self.page.setVisible(len(pages) > 1)
+        machines = pages[self._page - 1]
+        cards = self._machine_cards[: len(machines)]
+        whole = self._machine_cards[count : count + self._switches["together"]]  # If there is room.
+        self.machines.arrange(cards + whole, 2 if len(cards + whole) in (2, 4) else 3)
         for card in whole:
             card.name("Together", STRATEGIES[model.settings.multiclass])
-            self.machines.show_content(card, strategy_content(shown, shown.fit))
+            self.machines.show_content(card, strategy_content(shown, fit))
+            self._mark(card, fit, tally)
         for card, machine in zip(cards, machines, strict=True):
-            vectors = len(model.expansions.machines[machine].support)
-            card.name(model.machine_name(machine), counted(vectors, "support vector"))
-            self.machines.show_content(card, machine_content(shown, shown.fit, machine))
+            vectors = counted(len(model.expansions.machines[machine].support), "support vector")
+            card.name(model.machine_name(machine), vectors if margins else "")
+            self.machines.show_content(card, machine_content(shown, machine, margins))
+            self._mark(card, fit, tally, machine)

@@ -19,10 +19,10 @@ from svm_desktop.analysis.teaching.explanation import (
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import format_number, format_value
+from svm_desktop.contracts.wording import format_value, typeset_number
 from svm_desktop.data.matrices import dense_row
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon, axes_of
+from svm_desktop.views.canvas.frame import Layer, as_array, as_polygon
 from svm_desktop.views.canvas.text_labels import draw_label
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.learn.explain.panel import ExplainPanel
@@ -93,7 +93,7 @@ class QueryResult:
 class ExplainTool(TeachingTool):
     name = "explain"
     title = "Explain a prediction"
-    tip = "See f at a point or any place as a sum of one term for each support vector."
+    tip = "See what each support vector adds to one answer."
     FACTS: ClassVar = {
         "f": "The decision value at the point or place explained.",
         "b": "The constant term of f.",
@@ -143,7 +143,7 @@ class ExplainTool(TeachingTool):
         self.result: QueryResult | None = None
         self._asked: tuple[Scene, Query] | None = None
         self._pointer: Floats | None = None
-        self._axes = self._current_axes()
+        self._axes = self.axes
         self.reset()
 
     def reset(self) -> None:
@@ -196,9 +196,8 @@ class ExplainTool(TeachingTool):
                 return row
             if scene.slice is not None:
                 return float(self._pointer[0]), float(self._pointer[1])
-        selected = project.positions(self.workspace.selection[:1])
-        if len(selected) and selected[0] >= 0:
-            return int(selected[0])
+        if (selected := self.selected_row(scene)) is not None:
+            return selected
         if self._kept is not None and scene.slice is not None:
             return self._kept
         assert scene.fit.rows is not None
@@ -228,7 +227,7 @@ class ExplainTool(TeachingTool):
             number, start = int(fit.project.ids[query]) + 1, scene.positions[query]
         else:
             number, start = 0, np.array(query)
-        place = ", ".join(format_number(value, 3) for value in start).replace("-", "−")
+        place = ", ".join(typeset_number(value, 3) for value in start)
         self.panel.show_explanation(fit, f"Point {number}" if number else f"({place})", explanation)
         if before is None or before.votes is not result.votes:
             self.panel.show_votes(fit, result.votes, explanation.intercept)
@@ -289,9 +288,6 @@ class ExplainTool(TeachingTool):
             self._clicks += 1
             self.refresh()
 
-    def _current_axes(self) -> tuple[object, ...]:
-        return axes_of(self.workspace.view, self.workspace.project)
-
     def _follow_axes(self) -> None:
-        if self.active and self._axes != self._current_axes():
-            self._axes, self._kept = self._current_axes(), None
+        if self.active and self._axes != self.axes:
+            self._axes, self._kept = self.axes, None

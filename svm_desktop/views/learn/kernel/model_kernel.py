@@ -32,6 +32,7 @@ from svm_desktop.views.learn.tool import FactValue
 from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, Theme, mix
+from svm_desktop.views.widgets.elements import Elements
 
 _MOST_CHARTED = 500
 _MOST_IN_A_LEGEND = 12
@@ -50,7 +51,7 @@ def _scale(title: str, values: Floats, gaussian: bool, theme: Theme, depth: floa
 class KernelMap(MapStyle):
     """`row` is a row id. It is looked up anew, since the scene may be of an edited table."""
 
-    title = "Kernel of a row"
+    title = "Kernel of a point"
     row = 0
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
@@ -60,39 +61,49 @@ class KernelMap(MapStyle):
         expansions = scene.fit.model.expansions
         values = kernel_map(expansions, dense_row(scene.fit.x, at), scene.plane, surface.grid)
         gaussian = expansions.kernel.form.radial
-        scale = _scale(f"K(row {self.row + 1}, ·)", values[::4, ::4], gaussian, theme, 0.6)
+        scale = _scale(f"K with point {self.row + 1}", values[::4, ::4], gaussian, theme, 0.6)
         return Colouring(scale.paint(values), scale)
 
 
 class KernelMapPart:
-    def __init__(self, appearance: Appearance) -> None:
-        tip = "Each row's kernel value with the chosen row, against its distance from that row."
+    def __init__(self, appearance: Appearance, elements: Elements) -> None:
+        tip = "Each point's kernel value with the chosen point, against its distance from that one."
         self.chart, self.summary = Chart("Kernel values", tip, appearance), SummaryCard(appearance)
-        self.widget = stacked(self.chart, self.summary, grow=self.chart)
+        chart = elements.add("map_chart", self.chart, grow=self.chart)
+        self.widget = stacked(chart, elements.add("map_summary", self.summary), grow=chart)
 
     def show(self, fit: Fit, at: int) -> dict[str, FactValue | None]:
         kernel, number = fit.model.expansions.kernel, int(fit.project.ids[at]) + 1
         rows = np.union1d(spread_rows(fit.x.shape[0], _MOST_CHARTED), [at])
         values = kernel.matrix(fit.x[[at]], fit.x[rows])[0]
         distances = np.sqrt(squared_lengths(fit.x[rows] - fit.x[np.full(len(rows), at)]))
-        self.chart.set_titles(f"distance from row {number}, as scaled", f"K(row {number}, ·)")
-        self.chart.show_drawing(partial(self._draw, distances, values, fit.project.colours[rows]))
+        scaled = "" if fit.model.settings.scaling == "none" else ", as scaled"
+        self.chart.set_titles(f"distance from point {number}{scaled}", f"K with point {number}")
+        gamma = kernel.gamma if kernel.form.radial else None
+        colours = fit.project.colours[rows]
+        self.chart.show_drawing(partial(self._draw, distances, values, colours, gamma))
         near = float((values[rows != at] > 0.5).mean()) if kernel.form.radial else None
         half = format_number(np.sqrt(np.log(2) / kernel.gamma), 3)
         reading = (
-            "It follows the dot product with the row, not the distance from it."
+            "It follows the dot product with the point, not the distance from it."
             if near is None
-            else f"It is 1 at the row and ½ at distance {half}; a larger γ narrows it."
+            else f"It is 1 at the point and ½ at distance {half}; a larger γ narrows it."
         )
         self.summary.set_text(
-            f"K(row {number}, ·) = {KERNELS[kernel.name].formula}",
-            f"{reading} f is a weighted sum of such maps. Click another row to move it.",
+            f"K(u, v) = {KERNELS[kernel.name].formula}",
+            f"{reading} f is a weighted sum of such maps. Click another point to move it.",
         )
         return {"row": number, "near_share": near}
 
-    def _draw(self, distances: Floats, values: Floats, colour_indices: np.ndarray) -> None:
+    def _draw(
+        self, distances: Floats, values: Floats, colour_indices: np.ndarray, gamma: float | None
+    ) -> None:
+        if gamma is not None:
+            along = np.linspace(0, distances.max(), 200)
+            colour = comparison_colour(self.chart.appearance.theme)
+            self.chart.add_line(along, np.exp(-gamma * along**2), colour, name="the kernel")
         order = drawing_order(np.arange(len(values)))
-        self.chart.add_rows(distances[order], values[order], colour_indices[order], 7, "rows")
+        self.chart.add_rows(distances[order], values[order], colour_indices[order], 7, "points")
         self.chart.set_ranges(
             (0, distances.max() or 1), (min(values.min(), 0), max(values.max(), 1))
         )
@@ -183,20 +194,25 @@ class MatrixPlot(Plot):
             self.picked.emit(fit.project.ids[matrix.rows[cell]])
 
 
+def _mean(value: float) -> str:
+    return format_number(round(value, 4), 2)
+
+
 class MatrixPart:
-    def __init__(self, appearance: Appearance) -> None:
+    def __init__(self, appearance: Appearance, elements: Elements) -> None:
         self.plot, self.summary = MatrixPlot(appearance), SummaryCard(appearance)
-        self.widget = stacked(self.plot, self.summary, grow=self.plot)
+        plot = elements.add("matrix", self.plot, grow=self.plot)
+        self.widget = stacked(plot, elements.add("matrix_summary", self.summary), grow=plot)
 
     def show(self, fit: Fit, matrix: SortedMatrix) -> dict[str, FactValue | None]:
         self.plot.show_matrix(fit, matrix)
         within, between = matrix.within, matrix.between
         shown, total = len(matrix.rows), len(fit.model.training_rows)
-        rows = f"{shown:,} rows" if shown == total else f"{shown:,} of the {total:,} rows"
-        inside = "" if within is None else f"{format_number(within, 2)} within a class, "
+        rows = f"{shown:,} points" if shown == total else f"{shown:,} of the {total:,} points"
+        inside = "" if within is None else f"{_mean(within)} within a class, "
         self.summary.set_text(
-            f"Mean K: {inside}{format_number(between, 2)} between",
+            f"Mean K: {inside}{_mean(between)} between",
             f"K for every pair of {rows}, sorted by class. Training sees nothing else of the "
-            "features. Click a cell to select its two rows.",
+            "features. Click a cell to select its two points.",
         )
         return {"within": within, "between": between}

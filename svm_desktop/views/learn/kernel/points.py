@@ -17,15 +17,18 @@ from svm_desktop.analysis.teaching.kernel_trick import (
     gaussian_series,
     six_features,
 )
+from svm_desktop.analysis.teaching.lift import THREE_NAMES, lifted
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.parameters import Number
-from svm_desktop.contracts.wording import counted, format_number
+from svm_desktop.contracts.wording import counted, typeset_number
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.learn.tool import FactValue
 from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.theme import Appearance
-from svm_desktop.views.widgets.buttons import push_button
+from svm_desktop.views.widgets.buttons import check_box, push_button
+from svm_desktop.views.widgets.elements import Elements
+from svm_desktop.views.widgets.formula import FormulaView
 from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.slider import ParameterSlider
@@ -35,10 +38,10 @@ EXAMPLE = ((5.0, -2.0), (3.0, -1.0))
 TERMS = Number("Terms", "How many terms of the series to add up.", (1, MOST_TERMS), "whole")
 FARTHEST = 1e9
 _FEWEST_CHARTED = 8
-
-
-def _number(value: float, digits: int = 4) -> str:
-    return format_number(value, digits).replace("-", "−")
+_SERIES = (
+    r"K(u, v) = e^{-\gamma\|u\|^2} e^{-\gamma\|v\|^2} "
+    r"\sum_{k=0}^{\infty} \frac{(2\gamma \, u \cdot v)^k}{k!}"
+)
 
 
 class PointFields(QWidget):
@@ -91,11 +94,13 @@ class PointFields(QWidget):
 
 
 class DotProductPart:
-    """φ(u)·φ(v) worked out feature by feature, beside (u·v + 1)²."""
+    """φ(u)·φ(v) worked out feature by feature, beside (u·v + 1)² or, with no constant, (u·v)²."""
 
-    def __init__(self, appearance: Appearance) -> None:
+    def __init__(self, appearance: Appearance, elements: Elements) -> None:
         self.explicit, self.kernel = SummaryCard(appearance), SummaryCard(appearance)
-        self._cells: list[list[QLabel]] = [[plain_label() for _ in range(3)] for _ in SIX_NAMES]
+        tip = "(u·v + 1)² has six features. Without the 1 there are three."
+        self.constant = check_box("Add 1 before squaring", tip, True)
+        self._cells: list[list[QLabel]] = [[plain_label() for _ in range(4)] for _ in SIX_NAMES]
         table = QGridLayout()
         table.setContentsMargins(10, 6, 10, 6)
         table.setVerticalSpacing(7)
@@ -106,31 +111,43 @@ class DotProductPart:
                 heading, 0, column, ALIGN_RIGHT if column else Qt.AlignmentFlag.AlignLeft
             )
             table.setColumnStretch(column, 1)
-        for row, (name, cells) in enumerate(zip(SIX_NAMES, self._cells, strict=True), 1):
-            table.addWidget(plain_label(name), row, 0)
+        for row, (name, *cells) in enumerate(self._cells, 1):
+            table.addWidget(name, row, 0)
             for column, cell in enumerate(cells, 1):
                 table.addWidget(cell, row, column, ALIGN_RIGHT)
         for card in (self.explicit, self.kernel):
             emphasise(card.headline, 1.25)
-        self.widget = stacked(table, self.explicit, self.kernel)
+        self.widget = stacked(
+            elements.add("constant", self.constant),
+            elements.add("products", table),
+            elements.add("long_way", self.explicit),
+            elements.add("short_way", self.kernel),
+        )
 
     def show(self, points: Floats) -> dict[str, FactValue | None]:
-        (u, v), (mapped_u, mapped_v) = points, six_features(points)
+        constant = self.constant.isChecked()
+        names, features = (SIX_NAMES, six_features) if constant else (THREE_NAMES, lifted)
+        (u, v), (mapped_u, mapped_v) = points, features(points)
         columns = np.column_stack([mapped_u, mapped_v, mapped_u * mapped_v])
-        for cells, values in zip(self._cells, columns, strict=True):
-            for cell, value in zip(cells, values, strict=True):
-                cell.setText(_number(value))
+        lines = [
+            [name, *map(typeset_number, row)] for name, row in zip(names, columns, strict=True)
+        ]
+        for at, cells in enumerate(self._cells):
+            for column, cell in enumerate(cells):
+                cell.setText(lines[at][column] if at < len(lines) else "")
+                cell.setVisible(at < len(lines))
         dot, explicit = float(u @ v), float(mapped_u @ mapped_v)
-        kernel = (dot + 1) ** 2
+        kernel = (dot + constant) ** 2
         if abs(explicit) < 1e-14 * np.abs(columns[:, 2]).max():
             explicit = 0.0  # What is left of terms that cancel is rounding.
         self.explicit.set_text(
-            f"φ(u)·φ(v) = {_number(explicit, 6)}",
-            "The long way: build six features of each point, and add up their products.",
+            f"φ(u)·φ(v) = {typeset_number(explicit, 6)}",
+            f"The long way: build {len(names)} features of each point, and add up their products.",
         )
         self.kernel.set_text(
-            f"(u·v + 1)² = {_number(kernel, 6)}",
-            f"The kernel's way: u·v = {_number(dot, 6)}; add 1 and square. No feature is built.",
+            f"(u·v{' + 1' if constant else ''})² = {typeset_number(kernel, 6)}",
+            f"The short way: u·v = {typeset_number(dot, 6)}, "
+            f"{'plus 1, ' if constant else ''}squared. No feature is built.",
         )
         return {"dot": dot, "explicit": explicit, "kernel": kernel}
 
@@ -138,7 +155,7 @@ class DotProductPart:
 class SeriesPart:
     """The Gaussian's partial sums. Its γ is its own, so that the model need not be Gaussian."""
 
-    def __init__(self, appearance: Appearance) -> None:
+    def __init__(self, appearance: Appearance, elements: Elements) -> None:
         self.gamma_field = NumberField("γ of the series", "The Gaussian's γ, for this series.")
         self.slider = ParameterSlider(TERMS)
         describe(self.slider, TERMS.symbol, TERMS.help)
@@ -146,8 +163,11 @@ class SeriesPart:
         self.chart = Chart("Gaussian series", tip, appearance)
         self.summary = SummaryCard(appearance)
         self.chart.set_titles("terms added", "sum so far")
-        bar = hbox(plain_label("γ"), self.gamma_field, plain_label("Terms"), self.slider)
-        self.widget = stacked(bar, self.chart, self.summary, grow=self.chart)
+        terms = elements.add("terms", hbox(plain_label("Terms"), self.slider, grow=self.slider))
+        gamma = elements.add("series_gamma", hbox(plain_label("γ"), self.gamma_field))
+        chart = elements.add("series_chart", self.chart, grow=self.chart)
+        summary = elements.add("series_summary", FormulaView(appearance, _SERIES), self.summary)
+        self.widget = stacked(hbox(gamma, terms, grow=terms), chart, summary, grow=chart)
 
     def show(self, points: Floats, gamma: float, terms: int) -> dict[str, FactValue | None]:
         series = gaussian_series(points[0], points[1], gamma)
@@ -167,9 +187,9 @@ class SeriesPart:
             else f"Even {MOST_TERMS} terms do not settle it; lower γ or move the points inwards."
         )
         self.summary.set_text(
-            f"{counted(terms, 'term')}: {_number(total)}. The kernel: {_number(series.value)}",
-            "exp(−γ‖u − v‖²) = exp(−γ‖u‖² − γ‖v‖²) Σ (2γ u·v)ᵏ/k!. Term k holds every feature of "
-            f"degree k, and the kernel holds them all. {reach}",
+            f"{counted(terms, 'term')}: {typeset_number(total)}. "
+            f"The kernel: {typeset_number(series.value)}",
+            f"Term k holds every feature of degree k, and the kernel holds them all. {reach}",
         )
         return {
             "terms": terms,

@@ -31,15 +31,15 @@ from svm_desktop.views.learn.kernel.points import (
     PointFields,
     SeriesPart,
 )
-from svm_desktop.views.learn.tool import PlaneTool, as_number, as_place
+from svm_desktop.views.learn.tool import PlaneTool, as_flag, as_number, as_place, as_point
 from svm_desktop.views.learn.tool_widgets import PartTabs, stacked
 
 _PARTS = {
-    "routes": ("Two routes", "The same number from six features, and from the kernel."),
+    "routes": ("Two routes", "The same number from the features of φ, and from the kernel."),
     "growth": ("Cost", "How the number of features grows, while the kernel's cost does not."),
     "series": ("Series", "The Gaussian kernel as a sum of every degree."),
-    "map": ("Map", "The model's kernel around one row."),
-    "matrix": ("Matrix", "The model's kernel for every pair of rows."),
+    "map": ("Map", "The model's kernel around one point."),
+    "matrix": ("Matrix", "The model's kernel for every pair of points."),
 }
 _WITH_POINTS = ("routes", "series")
 _MODEL_FACTS = {"map": ("row", "near_share"), "matrix": ("within", "between")}
@@ -52,7 +52,7 @@ _GRACE_SECONDS = 0.3
 class KernelTool(PlaneTool):
     name = "kernel"
     title = "Kernel trick"
-    tip = "See a kernel give the dot product of features that it never builds."
+    tip = "See a kernel work with features that it never builds."
     share = 0.46
     FACTS: ClassVar = {
         "part": "“routes”, “growth”, “series”, “map” or “matrix”.",
@@ -62,8 +62,8 @@ class KernelTool(PlaneTool):
         "v1": "The first coordinate of v.",
         "v2": "The second coordinate of v.",
         "dot": "u·v.",
-        "explicit": "φ(u)·φ(v), from the six features.",
-        "kernel": "(u·v + 1)².",
+        "explicit": "φ(u)·φ(v), from the features themselves.",
+        "kernel": "(u·v + 1)², or (u·v)² without the constant.",
         "features": "N on the Cost part.",
         "degree": "d on the Cost part.",
         "explicit_features": "The features of that N and d, the constant included.",
@@ -71,28 +71,52 @@ class KernelTool(PlaneTool):
         "series_sum": "Their sum.",
         "gaussian": "The Gaussian kernel of u and v.",
         "terms_needed": "The terms that it takes to stay within 1 % of that.",
-        "row": "On the Map part, the number of the row at its centre.",
-        "near_share": "On a Gaussian's Map, the share of other rows with K above ½.",
-        "within": "On the Matrix part, the mean K between rows of one class.",
-        "between": "On the Matrix part, the mean K between rows of different classes.",
+        "row": "On the Map part, the number of the point at its centre.",
+        "near_share": "On a Gaussian's Map, the share of other points with K above ½.",
+        "within": "On the Matrix part, the mean K between points of one class.",
+        "between": "On the Matrix part, the mean K between points of different classes.",
     }
     OPTIONS: ClassVar = {
         "part": "“routes”, “growth”, “series”, “map” or “matrix”.",
         "u": "The first point, as [x, y] in the units that the kernel sees.",
         "v": "The second point.",
+        "picking": "Whether a click on the canvas places u or v.",
+        "constant": "Whether the two routes lead to (u·v + 1)², and not to (u·v)².",
+        "point": "The number of the point at the Map's centre, from 1.",
         "features": "N on the Cost part.",
         "degree": "d on the Cost part.",
         "terms": "How many terms of the series to add up.",
         "gamma": "The series' γ; without it, the model's.",
     }
+    ELEMENTS: ClassVar = {
+        "tabs": "The tabs that choose the part.",
+        "points": "The fields of u and v.",
+        "constant": "On Two routes, the switch between (u·v + 1)² and (u·v)².",
+        "products": "On Two routes, the table of features and their products.",
+        "long_way": "On Two routes, the card with φ(u)·φ(v).",
+        "short_way": "On Two routes, the card with the kernel's value.",
+        "features": "On Cost, the slider of N.",
+        "degree": "On Cost, the slider of d.",
+        "growth_chart": "On Cost, the chart.",
+        "growth_summary": "On Cost, the card with the two counts.",
+        "series_gamma": "On Series, the field of γ.",
+        "terms": "On Series, the slider of terms.",
+        "series_chart": "On Series, the chart.",
+        "series_summary": "On Series, the formula and the card with the sum.",
+        "map_chart": "On Map, the chart of K against distance.",
+        "map_summary": "On Map, the card with the kernel's formula.",
+        "matrix": "On Matrix, the picture.",
+        "matrix_summary": "On Matrix, the card with the mean K.",
+    }
 
     def build(self) -> QWidget:
-        appearance, canvas = self.shell.appearance, self.shell.canvas
+        appearance, canvas, elements = self.shell.appearance, self.shell.canvas, self.elements
         self.tabs, self.fields = PartTabs(_PARTS), PointFields()
-        self.dot_product = DotProductPart(appearance)
-        self.feature_count = FeatureCountPart(appearance)
-        self.series, self.kernel_map = SeriesPart(appearance), KernelMapPart(appearance)
-        self.matrix, self.map = MatrixPart(appearance), KernelMap()
+        self.dot_product = DotProductPart(appearance, elements)
+        self.feature_count = FeatureCountPart(appearance, elements)
+        self.series = SeriesPart(appearance, elements)
+        self.kernel_map = KernelMapPart(appearance, elements)
+        self.matrix, self.map = MatrixPart(appearance, elements), KernelMap()
         self.highlight = HighlightLayer(canvas.frame, canvas.appearance, 5)
         self._stack = QStackedWidget()
         for part in (
@@ -107,6 +131,7 @@ class KernelTool(PlaneTool):
             done=self._take_matrix, failed=self._show_matrix_problem
         )
         self.tabs.currentChanged.connect(self.request_refresh)
+        self.dot_product.constant.toggled.connect(self.request_refresh)
         self.fields.changed.connect(self._count_pick)
         self.matrix.plot.picked.connect(self.workspace.select)
         for name, slider in {**self.feature_count.sliders, "terms": self.series.slider}.items():
@@ -117,15 +142,22 @@ class KernelTool(PlaneTool):
         self.fields.refused.connect(self.workspace.refused)
         canvas.frame.clicked.connect(self._click)
         canvas.frame.sigRangeChanged.connect(self.request_refresh)
-        return stacked(self.tabs, self.fields, self._stack, grow=self._stack)
+        tabs, fields = elements.add("tabs", self.tabs), elements.add("points", self.fields)
+        return stacked(tabs, fields, self._stack, grow=self._stack)
 
     def enter(self) -> None:
+        self._shown: dict[str, object] = {}
+        self._plain_view: dict[str, Any] | None = None
+        self.reset()
+
+    def reset(self) -> None:
         features = min(self.trainer.target.feature_count, 1000) or 1
         self._numbers: dict[str, float] = {"features": features, "degree": 2, "terms": 2}
         self._placed, self._picks, self._next = False, 0, 0
-        self._shown: dict[str, object] = {}
-        self._plain_view: dict[str, Any] | None = None
+        self._picking = True
+        self.dot_product.constant.setChecked(True)
         self.tabs.choose("routes")
+        self.request_refresh()
 
     def refresh(self) -> None:
         part, scene = self.tabs.part, self.current_plane(flat=True)
@@ -162,12 +194,24 @@ class KernelTool(PlaneTool):
         elif name in ("u", "v"):
             self.fields.place("uv".index(name), as_place(name, value))
             self._placed = True
+        elif name == "picking":
+            self._picking = as_flag(name, value)
+        elif name == "constant":
+            self.dot_product.constant.setChecked(as_flag(name, value))
+        elif name == "point":
+            self.workspace.select(as_point(name, value, self.workspace.project))
         else:
             checked = _NUMBERS[name].checked(f"“{name}”", as_number(name, value))
             if name != "gamma" and value > (most := _NUMBERS[name].slider[1]):
                 raise InputError(f"“{name}” must be at most {most:,}, not {value!r}.")
-            self._numbers[name] = float(checked)
+            self._numbers[name] = float(checked) if name == "gamma" else int(checked)
         self.refresh()
+
+    def options(self) -> dict[str, Any]:
+        state = {"part": self.tabs.part, "constant": self.dot_product.constant.isChecked()}
+        points = zip("uv", self.fields.points.tolist(), strict=True) if self._placed else ()
+        centre = {"point": self.facts["row"]} if "row" in self.facts else {}
+        return {**state, "picking": self._picking, **dict(points), **self._numbers, **centre}
 
     def _type(self, name: str, value: float) -> None:
         try:
@@ -184,7 +228,7 @@ class KernelTool(PlaneTool):
         points, numbers, fit = self.fields.points, self._numbers, self.trainer.fit
         gamma = numbers.get("gamma") or (1.0 if fit is None else fit.model.expansions.kernel.gamma)
         sizes, terms = (int(numbers["features"]), int(numbers["degree"])), int(numbers["terms"])
-        if self._is_new("routes", points.tolist()):
+        if self._is_new("routes", (points.tolist(), self.dot_product.constant.isChecked())):
             self.report(dict(zip(("u1", "u2", "v1", "v2"), points.ravel().tolist(), strict=True)))
             self.report(self.dot_product.show(points))
         if self._is_new("growth", sizes):
@@ -205,15 +249,12 @@ class KernelTool(PlaneTool):
 
     def _show_map(self, scene: Scene) -> None:
         fit = scene.fit
-        selected = fit.project.positions(self.workspace.selection[:1])
-        if len(selected) and selected[0] >= 0:
-            at = int(selected[0])
-        else:
+        if (at := self.selected_row(scene)) is None:
             assert scene.plane is not None
             offsets = scene.positions - np.median(scene.positions, axis=0)
             at = int(np.abs(offsets).dot(scene.plane.scales).argmin())
         row = int(fit.project.ids[at])
-        self.highlight.show_points((scene.positions[at], f"row {row + 1}"))
+        self.highlight.show_points((scene.positions[at], f"point {row + 1}"))
         if self._is_new("map", (fit, row)):
             self.map.row = row
             self.shell.canvas.redraw_map()
@@ -254,7 +295,7 @@ class KernelTool(PlaneTool):
         )
 
     def _click(self, event: Any) -> None:
-        wanted = self.active and self.tabs.part in _WITH_POINTS
+        wanted = self.active and self._picking and self.tabs.part in _WITH_POINTS
         if wanted and event.button() == Qt.MouseButton.LeftButton:
             canvas, pixel = self.shell.canvas, as_array(event.pos())
             scene, row = canvas.shown, canvas.rows.row_at(pixel)

@@ -16,7 +16,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
 from svm_desktop.analysis.picture.overplotting import Jitter, drawing_order, find_jitter
-from svm_desktop.analysis.teaching.lift import UPRIGHT, LiftedPlane, circle, rising
+from svm_desktop.analysis.teaching.lift import THREE_NAMES, UPRIGHT, LiftedPlane, circle, rising
 from svm_desktop.analysis.teaching.lift import lifted as lift
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
@@ -29,9 +29,10 @@ from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
 
 _LEVELS = (-1.0, 0.0, 1.0)
-_LIFTED_AXES = ("x₁²", "x₂²", "√2 x₁x₂")
+_HEIGHT = "height: x₁² + x₂²"
 _MIDDLE = np.array([0, 0, 0.5])
 _PLANES_APPEAR = 0.85
+_FLAT_SHRINK = 0.25
 _EDGE_ON_DEGREES = 3
 _DEGREES_PER_PIXEL = 0.4
 _REACH_PIXELS = 8
@@ -60,6 +61,11 @@ class Camera:
 
     def moved(self, turn: float, tilt: float) -> Camera:
         return Camera((self.turn + turn) % 360, min(max(self.tilt + tilt, -90), 90))
+
+    def at_rise(self, rise: float) -> Camera:
+        """The flat picture is seen from above, like the canvas. The view swings down from there."""
+        share, turn = 1 - (1 - rise) ** 2, self.turn - 180
+        return Camera(180 + turn * share, 90 + (self.tilt - 90) * share)
 
     def along(self, normal: Floats) -> Camera:
         """Tilted until a plane is seen as a line."""
@@ -97,9 +103,13 @@ class FeatureSpaceLayer(Layer):
     camera = Camera()
     rise = 1.0
     planes = True
+    by_height = False
 
     def pixels(self, points: Floats) -> Floats:
-        return self.frame.to_pixels((points - _MIDDLE * self.rise) @ self.camera.axes[:2].T)
+        # Seen from above, the rim is as high as it is wide, so the picture starts smaller.
+        size = 1 - _FLAT_SHRINK * (1 - self.rise**4)
+        axes = self.camera.at_rise(self.rise).axes[:2]
+        return self.frame.to_pixels((points - _MIDDLE * self.rise) @ axes.T * size)
 
     def row_pixels(self, lifted: LiftedRows) -> Floats:
         pixels = self.pixels(rising(lifted.x, lifted.reach, self.rise))
@@ -129,8 +139,10 @@ class FeatureSpaceLayer(Layer):
 
     def _arrows(self) -> list[tuple[Floats, str]]:
         if self.rise < 0.5:
-            return [(np.array([-1.2, 0, 0]), "x₁"), (np.array([0, -1.2, 0]), "x₂")]
-        return list(zip(UPRIGHT * [[1.6], [1.6], [1.15]], _LIFTED_AXES, strict=True))
+            return [(np.array([-1.1, 0, 0]), "x₁"), (np.array([0, -1.1, 0]), "x₂")]
+        if self.by_height:
+            return [(np.array([0, 0, 1.32]), _HEIGHT)]
+        return list(zip(UPRIGHT * [[1.6], [1.6], [1.15]], THREE_NAMES, strict=True))
 
     def _draw_sheet(self, painter: QPainter) -> None:
         """Circles and spokes of the original plane, which bend with it."""
@@ -149,7 +161,7 @@ class FeatureSpaceLayer(Layer):
         self, painter: QPainter, lifted: LiftedRows, pixels: Floats, slab: Bools
     ) -> None:
         markers, rows = lifted.markers, lifted.rows
-        radius = 4.0 if len(rows) <= 500 else 2.5
+        radius = 5.0 if len(rows) <= 100 else 4.0 if len(rows) <= 500 else 2.5
 
         order = drawing_order(markers.ids[rows])
 
@@ -227,7 +239,7 @@ class FeatureSpaceView(Plot):
     def numbers(self) -> pd.DataFrame:
         if (shown := self.layer.lifted) is None:
             return pd.DataFrame()
-        columns = dict(zip(_LIFTED_AXES, lift(shown.x).T, strict=True))
+        columns = dict(zip(THREE_NAMES, lift(shown.x).T, strict=True))
         rows = shown.markers.ids[shown.rows] + 1
         return pd.DataFrame({"row": rows, **columns, "f": shown.cut.values(shown.x)})
 

@@ -29,7 +29,7 @@ from svm_desktop.views.learn.tool_widgets import SummaryCard, stacked
 from svm_desktop.views.widgets.buttons import check_box, push_button
 from svm_desktop.views.widgets.layouts import hbox
 from svm_desktop.views.widgets.slider import ParameterSlider
-from svm_desktop.views.widgets.text import describe
+from svm_desktop.views.widgets.text import describe, plain_label
 
 _SQUARE: dict[str, Any] = {
     "kernel": "poly",
@@ -47,23 +47,32 @@ _RISE_MILLISECONDS = 2200
 class LiftTool(TeachingTool):
     name = "lift"
     title = "Feature space"
-    tip = "Lift two features into three dimensions, where a flat plane cuts a ring from its centre."
+    tip = "Lift a ring of points until a flat plane can cut it off."
     share = 0.58
     FACTS: ClassVar = {
-        "rise": "How far the rows have risen: 0 is flat, 1 is feature space.",
+        "rise": "How far the points have risen: 0 is flat, 1 is feature space.",
         "turned": "The degrees through which the view has been turned by hand.",
         "edge_on": "Whether the risen plane is seen from its edge, as a line.",
         "w1": "The plane's weight of x₁².",
         "w2": "The plane's weight of x₂².",
         "w3": "The plane's weight of √2 x₁x₂.",
         "b": "The plane's constant term.",
-        "errors": "The training rows on the wrong side of the plane.",
+        "errors": "The training points on the wrong side of the plane.",
     }
     OPTIONS: ClassVar = {
         "rise": "From 0, flat, to 1, feature space.",
         "planes": "Whether the plane and its margins show.",
+        "height": "Whether one upright axis, x₁² + x₂², is drawn in place of the three features.",
         "turn": "The view's angle around the upright axis, in degrees.",
         "tilt": "The view's angle above the floor, in degrees.",
+    }
+    ELEMENTS: ClassVar = {
+        "lift": "The button that plays the rise.",
+        "rise": "The slider from the flat picture to feature space.",
+        "planes": "The switch for the plane and its margins.",
+        "edge_on": "The button that looks along the plane.",
+        "space": "The 3-D picture.",
+        "summary": "The card with the plane's formula.",
     }
 
     def build(self) -> QWidget:
@@ -81,10 +90,15 @@ class LiftTool(TeachingTool):
         self.view.turned.connect(self._count_turn)
         self.view.picked.connect(self.workspace.select)
         self.shell.canvas.renderer.scene_changed.connect(self.refresh)
-        lift = push_button("Lift", "Watch the rows rise from the plane.", self.motion.start)
+        lift = push_button("Lift", "Watch the points rise from the plane.", self.motion.start)
         edge_on = push_button("Edge on", "Look along the plane.", self._look_along)
-        bar = hbox(lift, self.slider, self.planes, edge_on, grow=self.slider)
-        return stacked(bar, self.view, self.summary, grow=self.view)
+        add, ends = self.elements.add, (plain_label("flat"), plain_label("lifted"))
+        rise = add("rise", hbox(ends[0], self.slider, ends[1], grow=self.slider))
+        space = add("space", self.view, grow=self.view)
+        bar = hbox(
+            add("lift", lift), rise, add("planes", self.planes), add("edge_on", edge_on), grow=rise
+        )
+        return stacked(bar, space, add("summary", self.summary), grow=space)
 
     def example(self) -> QuickFix:
         rings = partial(generated_project, "circles", noise=0.09)
@@ -124,10 +138,14 @@ class LiftTool(TeachingTool):
 
     def enter(self) -> None:
         self._scene: Scene | None = None
-        self._turned = 0.0
         self.layer.lifted = None
-        self.view.reset()
         self.override_view(equal_axes=True)
+        self.reset()
+
+    def reset(self) -> None:
+        self._turned, self.layer.by_height = 0.0, False
+        self.motion.stop()
+        self.view.reset()
         self.planes.setChecked(True)
         self._set_rise(1.0)
 
@@ -150,6 +168,9 @@ class LiftTool(TeachingTool):
     def set_option(self, name: str, value: Any) -> None:
         if name == "planes":
             self.planes.setChecked(as_flag(name, value))
+        elif name == "height":
+            self.layer.by_height = as_flag(name, value)
+            self._show()
         elif name == "rise":
             if not 0 <= as_number(name, value) <= 1:
                 raise InputError(f"“rise” must be from 0 to 1, not {value!r}.")
@@ -158,6 +179,12 @@ class LiftTool(TeachingTool):
         else:
             angles = {name: as_number(name, value)}
             self._look(replace(self.layer.camera, **angles).moved(0, 0))
+
+    def options(self) -> dict[str, Any]:
+        camera = self.layer.camera
+        angles = {"turn": round(camera.turn, 2), "tilt": round(camera.tilt, 2)}
+        switches = {"planes": self.planes.isChecked(), "height": self.layer.by_height}
+        return {"rise": round(self.layer.rise, 3), **switches, **angles}
 
     def _two_columns(self, *names: str) -> Project:
         project = edits.set_features(self.workspace.project, names)
@@ -179,9 +206,7 @@ class LiftTool(TeachingTool):
         markers = markers_for(fit.project, scene.view, scene)
         reach = float(np.hypot(*fit.x[rows].T).max()) * 1.02 or 1.0
         self.layer.lifted = LiftedRows(markers, rows, fit.x[rows], cut, reach)
-        self.view.legend.show_entries(
-            legend_entries(fit.project, markers, scene.view.layers, False)
-        )
+        self.view.legend.show_entries(legend_entries(fit.project, markers, scene.view.layers))
         positive, negative = fit.model.strategy.sides[machine]
         codes = fit.dataset.target
         trained_on = codes >= 0 if negative is None else np.isin(codes, (positive, negative))
@@ -192,13 +217,13 @@ class LiftTool(TeachingTool):
         first, second = fit.model.preparation.schema.numeric
         named = f" x₁ and x₂ are “{first}” and “{second}”{scaled}."
         named = "" if (first, second, scaled) == ("x₁", "x₂", "") else named
-        drawn = f" {len(rows):,} of the rows are drawn." if len(rows) < len(fit.x) else ""
+        drawn = f" {len(rows):,} of the points are drawn." if len(rows) < len(fit.x) else ""
         folded = " x and −x lift to one place, so this suits rings around the origin."
         hint = folded if errors > _MANY_ERRORS * trained_on.sum() else ""
         self.summary.set_text(
             f"f = {formula}".replace("+ -", "− ").replace("= -", "= −"),
-            f"The curve on the canvas is a flat plane here, with {counted(errors, 'row')} on its "
-            f"wrong side.{named} Drag to turn.{hint}{drawn}",
+            f"The curve on the canvas is a flat plane here, with {counted(errors, 'point')} on "
+            f"its wrong side.{named} Drag to turn.{hint}{drawn}",
         )
         weights = dict(zip(("w1", "w2", "w3"), cut.w.tolist(), strict=True))
         self.report({**weights, "b": float(cut.b), "errors": errors})

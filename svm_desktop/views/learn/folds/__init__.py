@@ -1,0 +1,1 @@
+"""Cross-validation: the folds taking turns, and the scores against γ."""
