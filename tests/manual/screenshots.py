@@ -24,6 +24,14 @@ from tests.workflows.standalone import open_window
 ARROW = ((0, 0), (0, 16), (4, 12.5), (7, 19), (9.5, 18), (6.7, 11.7), (11.5, 11.5))
 
 
+def first_start(app):
+    app.menu("Help", "Getting started")
+
+
+def learn(app):
+    app.page("Learn")
+
+
 def workbench(app):
     app.sample("Moons")
     app.type_into(app.shell.panels.model.rows["C"].field, "8")
@@ -104,6 +112,8 @@ def presenting(app):
 
 
 PICTURES = (
+    first_start,
+    learn,
     workbench,
     margin_view,
     data,

@@ -1,3 +1,5 @@
+import re
+import tomllib
 from collections import Counter
 
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.parameters import NUMBERS
 from svm_desktop.contracts.resources import manual_folder
+from svm_desktop.lessons.reader import bundled_lessons
 from svm_desktop.views.help.glossary import PAGE, glossary
 from svm_desktop.views.help.search import Query, sections
 
@@ -23,6 +26,15 @@ def test_every_parameter_and_abbreviated_metric_has_an_entry():
     names = [number.symbol for number in NUMBERS.values()]
     names += [metric.title for metric in METRICS.values() if metric.title.isupper()]
     assert [name for name in names if glossary().look_up(name) is None] == []
+
+
+def test_every_term_that_a_lesson_puts_in_bold_has_an_entry():
+    """Bold that starts with a capital names a control, and with "the" it is for stress."""
+    lessons = [tomllib.loads(path.read_text("utf-8")) for path in bundled_lessons()]
+    text = " ".join(step["text"] for lesson in lessons for step in lesson["step"])
+    terms = {bold for bold in text.split("**")[1::2] if not re.match("[A-Z]|the ", bold)}
+    assert len(terms) > 50
+    assert [term for term in terms if not any(glossary().mentions(term))] == []
 
 
 @pytest.mark.parametrize(
@@ -57,6 +69,11 @@ def test_every_page_is_searched():
         ("savitzky", "preparation.md"),
         ("hyperplanes", "notation.md"),
         ("λ", "notation.md"),
+        ("lambda", "notation.md"),
+        ("regularization", "notation.md"),
+        ("import excel", "getting-started.md"),
+        ("Which kernal should I use?", "getting-started.md"),
+        ("stupid missing values", "data.md"),
     ],
 )
 def test_a_search_leads_to_the_page(words, page):
@@ -66,6 +83,7 @@ def test_a_search_leads_to_the_page(words, page):
 def test_a_search_knows_names_of_letters_and_other_spellings():
     assert [entry.forms[0] for entry in Query("Gamma").entries()] == ["γ"]
     assert [entry.forms[0] for entry in Query("auc").entries()] == ["AUC"]
+    assert [entry.forms[0] for entry in Query("suport vectors").entries()] == ["support vector"]
     assert Query("gamma").spans("a large γ") and Query("normalize").spans("Normalising")
     assert Query("C").spans("Classes, CSV and C.") == [(17, 18)]
 

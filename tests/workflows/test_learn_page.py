@@ -3,20 +3,26 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QMessageBox
 
+from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.lessons.reader import bundled_lessons, read_heading
+from svm_desktop.project.starters import blank_project
+from svm_desktop.project.state import new_project
 from svm_desktop.views.learn.cards import picture_named
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.lessons import listing
 from svm_desktop.views.learn.lessons.player import LessonPlayer
 from svm_desktop.views.theme import DARK, LIGHT
 from tests.monkey.clipping import layout_faults
-from tests.workflows.actions import open_tool, press
+from tests.sparse_cases import sparse_rows, write_libsvm
+from tests.workflows.actions import open_project, open_tool, press
 
 
 def corner(card):
@@ -75,9 +81,27 @@ def test_a_lecturers_lessons_get_pictures_that_follow_the_theme(app, tmp_path, m
     assert torn.grab(left).toImage().pixelColor(0, 0) != QColor(LIGHT.base)
 
 
-@pytest.mark.parametrize("sample", ["Wave", pytest.param("Penguins", marks=pytest.mark.full)])
-def test_no_tool_opens_on_a_refusal(app, sample):
-    app.sample(sample)
+def many_classes():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(135, 2)), columns=["x", "y"])
+    table["kind"] = [f"kind {at % 45}" for at in range(len(table))]
+    return new_project(table, ColumnRoles("kind", ("x", "y")), "Many")
+
+
+OWN_WORK = {
+    "regression": lambda app, _: app.sample("Wave"),
+    "categories": lambda app, _: app.sample("Penguins"),
+    "novelty": lambda app, _: app.sample("Arc with strays"),
+    "sparse": lambda app, folder: app.open(write_libsvm(folder / "rows", *sparse_rows(60, 2500))),
+    "many classes": lambda app, _: open_project(app, many_classes()),
+    "empty": lambda app, _: open_project(app, blank_project()),
+}
+
+
+@pytest.mark.parametrize(
+    "work", ["regression", *(pytest.param(w, marks=pytest.mark.full) for w in [*OWN_WORK][1:])]
+)
+def test_no_tool_opens_on_a_refusal(app, work, tmp_path):
+    OWN_WORK[work](app, tmp_path)
     own, explorer = app.workspace.document, app.shell.feature(Explorer)
     project = own.history.project
     for tool in explorer.tools.values():

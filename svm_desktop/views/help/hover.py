@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QTabBar,
+    QTableView,
+    QTableWidget,
     QToolTip,
     QWidget,
 )
@@ -25,13 +27,14 @@ from svm_desktop.views.help.glossary import Entry, Mention, formula_entries, glo
 from svm_desktop.views.help.painted_text import PaintedText, painted_text
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.formula import FormulaView
-from svm_desktop.views.widgets.table_view import TableView
 
 _SHORT_PHRASE = 40
 _MOST_ENTRIES = 5
 # In running text these often have their everyday sense, so they count only in bold or alone.
 _EVERYDAY = re.compile(
-    "(cell|class|free|gap|group|hard|label|log|loss|point|row|soft|train|training)(e?s)?", re.I
+    "(balance|bump|cell|claim|class|cost|degree|force|free|gap|group|hard|label|length"
+    "|log|loss|noise|offset|pass|point|row|soft|term|train|training|tree)(e?s)?",
+    re.I,
 )
 
 
@@ -176,9 +179,10 @@ def _pointed_at(
 
 def _is_users_cell(widget: QWidget, at: QPoint) -> bool:
     holder = widget.parentWidget()
-    if not isinstance(holder, TableView) or widget is not holder.viewport():
+    if not isinstance(holder, QTableView) or widget is not holder.viewport():
         return False
-    return Qt.ItemFlag.ItemIsEditable in holder.indexAt(at).flags()
+    is_editable = Qt.ItemFlag.ItemIsEditable in holder.indexAt(at).flags()
+    return is_editable and not isinstance(holder, QTableWidget)  # Qt flags all of its cells so.
 
 
 def _own_tip(widget: QWidget, at: QPoint) -> str:

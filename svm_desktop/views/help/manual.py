@@ -150,7 +150,7 @@ class _Results(QTextBrowser):
         if len(self.hits) > _MOST_HITS:
             count += f" These are the best {_MOST_HITS}."
         elif not self.hits:
-            count = f"No {'other ' * bool(entries)}page has “{self.query.text}”. Try fewer words."
+            count = f"No {'other ' * bool(entries)}page has “{self.query.text}”. Try other words."
         parts.append(f'<p style="color: {theme.muted}">{escape(count)}</p>')
         for at, hit in enumerate(self.hits[:_MOST_HITS]):
             title = " › ".join(dict.fromkeys((hit.section.page_title, hit.section.heading)))

@@ -22,7 +22,7 @@ from svm_desktop.views.widgets.text import emphasise, plain_label
 from svm_desktop.workspace.workspace import Document, new_document
 
 _DISMISSED = "welcome/dismissed"
-_INTRODUCTION = "An SVM has drawn this boundary between two classes of points."
+_INTRODUCTION = "A support vector machine (SVM) drew this line between two classes of points."
 _TO_DRAG = ("Drag a point", "Pull one across the line, and the line follows.")
 _DRAGGED = ("✓ You trained an SVM", "It learns again as you drag. Now try the sliders.")
 
