@@ -15,7 +15,7 @@ from pathlib import Path
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.lessons.language import to_html
 from svm_desktop.lessons.reader import bundled_lessons
-from tests.lessons.examples import LESSON, read
+from tests.lessons.examples import LESSON, RELEASED, read
 from tests.project.file.fuzzing import cap_memory
 
 SECONDS_ALLOWED = 3
@@ -35,10 +35,13 @@ FRAGMENTS = [
     "\n ",
     "- ",
     "\n$ ",
+    *("\\frac{", "\\sqrt{1", "\\left(", "\\value{", "\\value{b:%}", "^{x", "\\begin{matrix}", "&"),
 ]
 LINES = [
     *("keep = true", "view.machine = 0", "view.x = 0", "view.kind = 0", "model.last_class = 0"),
     *("data.sample = 'iris'", "data.features = 0", "data = 0", "panels = 0", "[[step]]"),
+    *("question = 0", "question.answer = 0", "question.within = 0", "question.choices = 0"),
+    *("question.mistakes = [{ answer = 0 }]", "ranges = { C = 0 }", "only = 0", "format = 0"),
 ]
 VALUE = re.compile(r'(?<== )[^,\n}]+|\[[^][]*\]|\{[^{}]*\}|-?\b\d[\d.]*|"[^"\n]*"')
 
@@ -68,12 +71,17 @@ def use(lesson):
         for part in (*step.text, *step.task, *step.then):
             if isinstance(part, str):
                 to_html(part, lambda *_: "1", "#eeeeee")
+        if step.question:
+            for answer in range(len(step.question.choices)) or ("1", "-1e999", "1/0", "x"):
+                with contextlib.suppress(InputError):
+                    step.question.judge(answer, {})
         with contextlib.suppress(InputError):
             step.setup.project.dataset()
 
 
 def fuzz(rounds, seed):
-    originals = [LESSON, *(path.read_text(encoding="utf-8") for path in bundled_lessons())]
+    paths = [*bundled_lessons(), *RELEASED[::3]]
+    originals = [LESSON, *(path.read_text(encoding="utf-8") for path in paths)]
     outcomes = Counter()
     with tempfile.TemporaryDirectory() as folder:
         for number in range(rounds):
