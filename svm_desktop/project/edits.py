@@ -286,6 +286,8 @@ def typed_value(project: Project, column: str, text: str) -> object:
 
 def _keeping_originals(project: Project, ids: Ints) -> Project:
     """Before these rows change, note those that are still as they were imported."""
+    if not project.is_imported:
+        return project
     kept, raw = project.originals, project.raw_table
     new = np.isin(raw.index, ids if kept is None else np.setdiff1d(ids, kept.index))
     new &= raw.index < (project.source.rows or 0)
@@ -343,6 +345,10 @@ def _widened(table: pd.DataFrame, columns: Mapping[str, np.ndarray]) -> dict[str
 def _with_values(column: pd.Series, positions: Ints, value: Any) -> pd.Series:
     cells = _as_cells(value, len(positions), numeric=column.dtype.kind in "iuf")
     dtype = _type_to_hold(column.dtype, cells)
+    if dtype == np.float64:  # As in a drag, where pandas' own arrays would take most of the time.
+        numbers = column.to_numpy(dtype=float, copy=True)
+        numbers[positions] = cells
+        return pd.Series(numbers, index=column.index, copy=False)
     edited = column.astype(dtype).array.copy()
     edited[positions] = pd.array(cells, dtype=object).astype(dtype)
     return pd.Series(edited, index=column.index)

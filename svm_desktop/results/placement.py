@@ -30,7 +30,11 @@ def feature_titles(project: Project, view: ViewSettings) -> tuple[str, str]:
 def feature_positions(project: Project, view: ViewSettings) -> Floats:
     """The project's own rows on the feature plane, or around the curve."""
     axes = feature_axes(project, view)
-    features = read_features(project.table[[axis.name for axis in axes if axis.name is not None]])
+    names = [axis.name for axis in axes if axis.name is not None]
+    columns = [np.asarray(project.table[name]) for name in names]
+    if len(names) == 2 and all(each.dtype == float and np.isfinite(each).all() for each in columns):
+        return np.column_stack(columns)  # A drag asks at every move, and reading them is slow.
+    features = read_features(project.table[names])
     positions = positions_along(axes, features, project.ids)
     return at_heights(positions, target_numbers(project)) if view.kind == CURVE else positions
 

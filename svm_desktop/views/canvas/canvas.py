@@ -206,8 +206,9 @@ class Canvas(Plot):
             self._show_legend()
             self._show_scales()
             self.categories.show_axes(feature_axes(target, view) if planar else None)
-        titles = scene.titles if scene else ("", "")
-        self.set_titles(*(feature_titles(target, view) if planar else titles))
+        titles = feature_titles(target, view) if planar else scene.titles if scene else ("", "")
+        if titles != self.axis_titles:
+            self.set_titles(*titles)
         self._lock_aspect()
         if not self._framed and (planar or scene is not None):
             self._framed = True

@@ -28,6 +28,7 @@ _MOST_CLASSES = 30
 _MOST_CATEGORIES = 12
 _MARK_WIDTH = 18
 _GAP = 12
+_FOOT = 4
 
 
 def legend_entries(
@@ -103,6 +104,10 @@ class Legend(pg.GraphicsWidget):
             self.entries, self._room_for = entries, room_for
             self._arrange()
 
+    def boundingRect(self) -> QRectF:
+        """Clear of the plot, or each frame of a drag would paint the legend again."""
+        return self.rect().adjusted(0, 0, 0, -min(_FOOT, self.height()))
+
     def resizeEvent(self, event: object) -> None:
         self._arrange()
 
@@ -128,7 +133,7 @@ class Legend(pg.GraphicsWidget):
 
     def _arrange(self) -> None:
         self._placed = self._flow(self.entries)
-        feet = [box.bottom() + 3 for box, *_ in self._placed + self._flow(self._room_for)]
+        feet = [box.bottom() + _FOOT for box, *_ in self._placed + self._flow(self._room_for)]
         self.setFixedHeight(round(max(feet, default=0)))
         self.update()
 
@@ -164,6 +169,8 @@ class ColourBar(pg.GraphicsWidget):
         self.setFixedWidth(0)
 
     def show_scale(self, scale: ColourScale | None) -> None:
+        if scale is None and self.scale_shown is None:
+            return
         self.scale_shown = scale
         metrics = QFontMetricsF(self.font())
         texts = ["−0.00", *(typeset_number(tick, 3) for tick in (scale.ticks if scale else ()))]

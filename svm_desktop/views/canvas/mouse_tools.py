@@ -47,9 +47,12 @@ class ToolOutline(Layer):
 
 
 class MouseTool:
-    """By itself, the tool that pans. `chosen_class` gives the class or the target of new rows."""
+    """By itself, the tool that pans. `chosen_class` gives the class or the target of new rows.
 
-    edits_rows = False
+    One that `skips_moves` needs only the pointer's latest place, and not its path.
+    """
+
+    edits_rows = skips_moves = False
     reach = 0.0
     cursor = Qt.CursorShape.OpenHandCursor
 
@@ -103,6 +106,7 @@ class LassoTool(MouseTool):
 class SelectTool(LassoTool):
     """Dragging from empty space draws a box; dragging a row moves it, with any selected with it."""
 
+    skips_moves = True
     cursor = Qt.CursorShape.ArrowCursor
 
     def press(self, pixel: Floats, adding: bool) -> None:
@@ -141,7 +145,7 @@ class SelectTool(LassoTool):
 class AddTool(MouseTool):
     """The new row follows the pointer until the button is let go."""
 
-    edits_rows = True
+    edits_rows = skips_moves = True
     cursor = Qt.CursorShape.CrossCursor
 
     def press(self, pixel: Floats, adding: bool) -> None:

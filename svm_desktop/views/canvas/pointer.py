@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter
 
 from svm_desktop.analysis.model import Model
@@ -28,6 +28,8 @@ from svm_desktop.views.plots import guarded
 
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _AT_THE_FOOT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+# A mouse reports more often than a screen can show, and an edit for each would starve the solver.
+_REST_MS = 16
 _PAN_KEYS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (40, 0),
     Qt.Key.Key_Right: (-40, 0),
@@ -53,6 +55,10 @@ class PointerHandler(QObject):
         self.readout = HoverReadout(canvas)
         self.tool = MouseTool(canvas, self.outline, lambda: None)
         self._dragging: MouseTool | None = None
+        self._dragged_to: Floats | None = None
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.setTimerType(Qt.TimerType.PreciseTimer)
+        self._rest.timeout.connect(self._follow_drag)
         self._canvas = canvas
         canvas.frame.clicked.connect(self._click)
         canvas.frame.dragged.connect(self._drag)
@@ -90,11 +96,20 @@ class PointerHandler(QObject):
         if event.isStart():
             self._dragging = self.tool
             self.tool.press(as_array(event.buttonDownPos()), is_adding(event))
-        if self._dragging is not None:
-            self._dragging.drag(as_array(event.pos()))
+        if self._dragging is None:
+            return
+        self._dragged_to = as_array(event.pos())
+        if event.isFinish() or not (self._dragging.skips_moves and self._rest.isActive()):
+            self._follow_drag()
         if self._dragging is not None and event.isFinish():
             self._dragging.release()
             self._dragging = None
+
+    def _follow_drag(self) -> None:
+        pixel, self._dragged_to = self._dragged_to, None
+        if self._dragging is not None and pixel is not None:
+            self._dragging.drag(pixel)
+            self._rest.start()
 
     def _follow_project(self) -> None:
         """Undo, or any other edit, ends a drag: going on would write over it."""
