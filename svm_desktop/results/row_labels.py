@@ -63,6 +63,6 @@ def label_text(project: Project, row: int) -> str:
 
 
 def row_text(project: Project, row: int) -> str:
-    """Such as "row 7, setosa"."""
-    label = label_text(project, row)
-    return f"row {project.ids[row] + 1}" + f", {label}" * bool(label)
+    """Such as "row 7, setosa". What was drawn or generated is a point."""
+    label, noun = label_text(project, row), "row" if project.is_imported else "point"
+    return f"{noun} {project.ids[row] + 1}" + f", {label}" * bool(label)

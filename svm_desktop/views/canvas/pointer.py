@@ -184,14 +184,21 @@ class HoverReadout(pg.GraphicsWidget):
         if scene is None or canvas.status_layer.faded:
             return ""
         row, fit = canvas.rows.row_at(pixel), scene.fit
+        # A lesson may hide the model, and its prediction would give the answer away.
+        hidden = canvas.view.map == "none" and "boundary" not in canvas.view.layers
         if row is not None and fit.project.table is canvas.source.target.table:
             label = row_text(fit.project, row)
             if (column := canvas.view.colour) is not None:
                 label += f", {column} {_cell_text(fit.project.table[column].iloc[row])}"
+            if hidden:
+                return label
             if scene.rows is not None and not len(fit.model.classes):
                 return f"{label} · {_output_text(fit.model, scene.rows.f[row], scene.roles[row])}"
             return f"{label} · {self._prediction_text(scene, dense_row(fit.x, row))}"
-        position = canvas.frame.to_positions(pixel)
+        return self._position_text(scene, canvas.frame.to_positions(pixel), hidden)
+
+    def _position_text(self, scene: Scene, position: Floats, hidden: bool) -> str:
+        canvas, fit = self._canvas, scene.fit
         if scene.slice is None and fit.project.has_numeric_target:
             return "predicted {} · residual {}".format(*map(typeset_number, position))
         if scene.slice is None:
@@ -199,6 +206,8 @@ class HoverReadout(pg.GraphicsWidget):
                 return self._class_text(scene, np.array([position[:1]]))
             return f"f = {typeset_number(position[0], 3)}"
         where = ", ".join(map(_place_text, canvas.categories.axes, position))
+        if hidden:
+            return f"({where})"
         return f"({where}) · {self._prediction_text(scene, scene.slice.encode(position))}"
 
     def _prediction_text(self, scene: Scene, encoded: Floats) -> str:
