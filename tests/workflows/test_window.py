@@ -65,7 +65,7 @@ def test_a_long_fraction_is_rounded_in_its_cell_and_whole_in_its_editor(app):
     )
     app.settle()
     cell = app.shell.table.rows.index(0, table_titles(app).index("x"))
-    assert cell.data() == "3.333333e-06" and float(cell.data(Qt.ItemDataRole.EditRole)) == 1e-5 / 3
+    assert cell.data() == "3e-06" and float(cell.data(Qt.ItemDataRole.EditRole)) == 1e-5 / 3
 
 
 def test_settings_that_are_on_are_in_sight(app):

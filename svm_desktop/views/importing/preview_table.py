@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractItemView
 from svm_desktop.contracts.wording import format_value
 from svm_desktop.data.reading.options import NUMBER, TEXT
 from svm_desktop.views.widgets.table_view import ModelIndex, TableView
-from svm_desktop.views.widgets.text import describe, tooltip
+from svm_desktop.views.widgets.text import ALIGN_LEFT, ALIGN_RIGHT, describe, tooltip
 
 _ROWS = 100
 _Role = Qt.ItemDataRole
@@ -36,6 +36,8 @@ class _PreviewModel(QAbstractTableModel):
         return 0 if parent.isValid() else self.frame.shape[1]
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == _Role.TextAlignmentRole and orientation == Qt.Orientation.Horizontal:
+            return self._alignment(section)
         if role != _Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
@@ -52,13 +54,14 @@ class _PreviewModel(QAbstractTableModel):
             return "missing" if pd.isna(value) else format_value(value)[:200]
         if role == _Role.ForegroundRole:
             return QGuiApplication.palette().placeholderText() if pd.isna(value) else None
-        numeric = self.kind(index.column()) == NUMBER
-        side = Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft
-        return side | Qt.AlignmentFlag.AlignVCenter
+        return self._alignment(index.column())
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return ALIGN_RIGHT if self.kind(column) == NUMBER else ALIGN_LEFT
 
     def _type_data(self, column: int, role: int) -> Any:
         if role == _Role.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignCenter
+            return self._alignment(column)
         if not self.can_retype:
             return self.kind(column) if role == _Role.DisplayRole else None
         if role == _Role.DisplayRole:

@@ -14,7 +14,13 @@ from PySide6.QtWidgets import QWidget
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Bools, Ints
-from svm_desktop.contracts.wording import counted, format_proportion, format_value, typeset_number
+from svm_desktop.contracts.wording import (
+    counted,
+    format_proportion,
+    format_value,
+    typeset_number,
+    with_minus_signs,
+)
 from svm_desktop.data.labels import NO_LABEL
 from svm_desktop.export.predictions import prediction_table
 from svm_desktop.results.fit import Fit
@@ -22,6 +28,7 @@ from svm_desktop.results.headline import score_text
 from svm_desktop.results.row_labels import normal_colour
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.column_format import ColumnFormat
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.table_view import ModelIndex, TableView
@@ -50,7 +57,8 @@ class PredictionsView(QWidget):
         self.rows = PredictionsModel(appearance)
         self.table_view = _CopyingTableView("Predictions", self.rows)
         self.headline, self.scores = plain_label(wrap=True), plain_label(wrap=True)
-        self.filter = ComboBox("Show", "Which of the new rows the table lists.", letters=20)
+        self.filter = ComboBox("Show", "Which of the new rows the table lists.")
+        self.filter.fit_to_contents()
         self._filters: dict[str, Bools] = {}
         emphasise(self.headline)
         bar = hbox(self.headline, self.filter, grow=self.headline)
@@ -108,6 +116,7 @@ class PredictionsView(QWidget):
         self._filters = {title: rows for title, rows in filters.items() if rows.any()}
         self.filter.set_options((t, f"{t} ({rows.sum():,})") for t, rows in self._filters.items())
         self.filter.setCurrentIndex(0)
+        self.filter.setVisible(len(self._filters) > 1)
 
     def _arrange(self, *_: object) -> None:
         header = self.table_view.horizontalHeader()
@@ -160,7 +169,10 @@ class PredictionsModel(QAbstractTableModel):
         self._values: dict[int, np.ndarray] = {}
         self.ranking_column = -1
         self._colours: Ints | None = None
-        self._format_figure: Callable[[float], str] = format_proportion
+        self._formats: dict[int, Callable[[float], str]] = {}
+        self._has_classes = False
+        self._class_columns = range(0)
+        self._sorted_column = -1
         self._wrong: Bools = np.empty(0, dtype=bool)
 
     def show_prediction(self, prediction: Prediction, fit: Fit) -> None:
@@ -168,7 +180,7 @@ class PredictionsModel(QAbstractTableModel):
         self.frame, self._values = prediction_table(prediction, flags=True), {}
         self._own_count = own = prediction.table.shape[1]
         self._colours, self._wrong = _colours(prediction, fit), prediction.wrong
-        self._format_figure = format_proportion if len(prediction.model.classes) else typeset_number
+        self._formats, self._has_classes = {}, bool(len(prediction.model.classes))
         predicted, *shares, flags = range(own, self.frame.shape[1])
         label = np.flatnonzero(prediction.table.columns == fit.project.roles.label).tolist()
         # Flags go before the probabilities of many classes, which would push them out of view.
@@ -178,6 +190,7 @@ class PredictionsModel(QAbstractTableModel):
         added = added if prediction.flags else shares
         others = [at for at in range(own) if at not in label]
         self.column_order = [predicted, *label, *added, *others]
+        self._class_columns = range(0 if self._colours is None else 1 + len(label))
         # A detector's rows start in the order of f, with the most unusual first.
         self.ranking_column = (
             self.column_order.index(shares[0]) if "f" in prediction.figures else -1
@@ -192,7 +205,7 @@ class PredictionsModel(QAbstractTableModel):
             cells = pd.Series(self.values(column)[rows])
             rows = rows[cells.sort_values(ascending=not descending, kind="stable").index]
         self.beginResetModel()
-        self.order = rows
+        self.order, self._sorted_column = rows, column
         self.endResetModel()
 
     def title(self, column: int) -> str:
@@ -207,7 +220,9 @@ class PredictionsModel(QAbstractTableModel):
         value = self.values(column)[self.order[row]]
         if pd.isna(value):
             return ""
-        return self._format_figure(value) if self._is_figure(column) else format_value(value)
+        if column not in self._formats:
+            self._formats[column] = self._format(column)
+        return self._formats[column](value)
 
     def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.order)
@@ -223,8 +238,8 @@ class PredictionsModel(QAbstractTableModel):
             return str(self.order[section] + 1) if role == _Role.DisplayRole else None
         if role == _Role.ForegroundRole and self._is_added(section):
             return mix(theme.text, theme.accent, 0.8)
-        if role == _Role.TextAlignmentRole and self._alignment(section) != ALIGN_RIGHT:
-            return self._alignment(section)
+        if role == _Role.TextAlignmentRole and section != self._sorted_column:
+            return self._alignment(section)  # A sorted column's arrow stands at the right.
         return self.title(section) if role == _Role.DisplayRole else None
 
     def data(self, index: ModelIndex, role: int = _Role.DisplayRole) -> Any:
@@ -244,13 +259,21 @@ class PredictionsModel(QAbstractTableModel):
         return None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        is_number = self.values(column).dtype.kind in "iuf"
-        return ALIGN_RIGHT if is_number and (column or self._colours is None) else ALIGN_LEFT
+        return ALIGN_RIGHT if self._holds_numbers(column) else ALIGN_LEFT
 
-    def _is_figure(self, column: int) -> bool:
-        """A computed number, which is rounded. A class that is a number is none."""
-        is_class = not column and self._colours is not None
-        return self._is_added(column) and self.values(column).dtype.kind == "f" and not is_class
+    def _holds_numbers(self, column: int) -> bool:
+        """A class that is a number is none."""
+        return self.values(column).dtype.kind in "iuf" and column not in self._class_columns
+
+    def _format(self, column: int) -> Callable[[float], str]:
+        values, computed = self.values(column), self._is_added(column)
+        if not self._holds_numbers(column):
+            return format_value
+        if values.dtype.kind != "f":
+            return lambda whole: with_minus_signs(str(whole))
+        if computed and self._has_classes:
+            return format_proportion
+        return ColumnFormat.of(values, computed).text
 
     def _is_added(self, column: int) -> bool:
         return self.column_order[column] >= self._own_count

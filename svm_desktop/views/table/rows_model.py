@@ -17,6 +17,7 @@ from svm_desktop.project.state import Project
 from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
+from svm_desktop.views.widgets.column_format import ColumnFormat
 from svm_desktop.views.widgets.table_view import LONGEST_TEXT, ModelIndex
 from svm_desktop.views.widgets.text import ALIGN_LEFT, ALIGN_RIGHT, shortened, tooltip
 from svm_desktop.workspace.result_columns import ResultColumn
@@ -53,6 +54,7 @@ class RowsModel(QAbstractTableModel):
         self._workspace, self._appearance = workspace, appearance
         self._wrong: Bools | None = None
         self._values: dict[int, np.ndarray] = {}
+        self._formats: dict[int, ColumnFormat] = {}
         self._sorting: tuple[tuple[bool, str], bool] | None = None
 
     def show_rows(
@@ -70,7 +72,7 @@ class RowsModel(QAbstractTableModel):
         if not same:
             self.beginResetModel()
         self.project, self.columns, self.order, self._wrong = project, columns, order, wrong
-        self.selected, self._values = self._workspace.selected(project), {}
+        self.selected, self._values, self._formats = self._workspace.selected(project), {}, {}
         if not same:
             self.endResetModel()
         return not same
@@ -157,7 +159,9 @@ class RowsModel(QAbstractTableModel):
             return self._short_text(index.row(), index.column())
         if role == _TOOLTIP:
             text = self.text(index.row(), index.column())
-            return tooltip(shortened(text, _MOST_SHOWN)) if len(text) > _SURE_TO_FIT else None
+            shown = self._short_text(index.row(), index.column())
+            is_cut = len(text) > min(len(shown), _SURE_TO_FIT)
+            return tooltip(shortened(text, _MOST_SHOWN)) if is_cut else None
         if role == _ALIGNMENT:
             return ALIGN_RIGHT if self._holds_numbers(index.column()) else None
         if role == _BACKGROUND and self.selected[self.order[index.row()]]:
@@ -180,12 +184,15 @@ class RowsModel(QAbstractTableModel):
         return not column and self.project.roles.label is not None and shows_classes(self.project)
 
     def _short_text(self, row: int, column: int) -> str:
-        """A long fraction is rounded, or its cell might cut off the exponent."""
-        text, value = self.text(row, column)[:_MOST_SHOWN], self.values(column)[self.order[row]]
-        is_long = len(text) > _SURE_TO_FIT and isinstance(value, float) and abs(value) < 1e6
-        if is_long:
-            text = format_number(value, 7)
-        return with_minus_signs(text) if self._holds_numbers(column) else text
+        text, values = self.text(row, column)[:_MOST_SHOWN], self.values(column)
+        if not (text and self._holds_numbers(column)):
+            return text
+        if values.dtype.kind != "f":
+            return with_minus_signs(text)
+        if column not in self._formats:
+            computed = isinstance(self.columns[column], ResultColumn)
+            self._formats[column] = ColumnFormat.of(values, computed)
+        return self._formats[column].text(values[self.order[row]])
 
     def _text_colour(self, position: int, column: int) -> Any:
         theme = self._appearance.theme

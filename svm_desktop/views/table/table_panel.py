@@ -165,7 +165,7 @@ class TablePanel(QWidget):
             self._results = [replace(old, values=blank) for old in self._results]
         if self._is_ranked and not was_ranked:
             self.rows.sort_by_result(RANK)
-        self.note.set_text(_RANK_NOTE * self._is_ranked)
+        self.note.set_text(f"·  {_RANK_NOTE}" * self._is_ranked)
         self._list_filters(project)
         kept, current = self._kept(project, results), self.view.currentIndex()
         wrong = None if results is None else results.flagged

@@ -19,7 +19,7 @@ LONGEST_TEXT = int(Qt.ItemDataRole.UserRole)
 """The header role by which a model may ask room for a text that its cells can come to hold."""
 
 _FIRST_MEASURED, _LAST_MEASURED = 60, 12
-_ROWS_MEASURED = 12
+_ROWS_MEASURED, _LETTERS_MEASURED = 12, 30
 
 
 class TableView(QTableView):
@@ -55,7 +55,7 @@ class TableView(QTableView):
         return chosen
 
     def fit_columns(self) -> None:
-        """The first column gets room for an icon."""
+        """The first column gets room for an icon, and a last one of long texts all that is left."""
         measure, model = self.fontMetrics().horizontalAdvance, self.model()
         count = model.rowCount()
         sample = np.linspace(0, count - 1, min(count, _ROWS_MEASURED)).astype(int).tolist()
@@ -63,9 +63,12 @@ class TableView(QTableView):
         for column in {*columns[:_FIRST_MEASURED], *columns[-_LAST_MEASURED:]}:
             texts = [model.headerData(column, Qt.Orientation.Horizontal), "-0.0000"]
             texts += [model.index(row, column).data() for row in sample]
-            width = max(measure(text[:30]) for text in texts) + (22 if column else 40)
+            width = max(measure(text[:_LETTERS_MEASURED]) for text in texts) + (22 if column else 40)
             longest = model.headerData(column, Qt.Orientation.Horizontal, LONGEST_TEXT) or ""
-            widths[column] = max(width, measure(longest[:30]) + 10)
+            widths[column] = max(width, measure(longest[:_LETTERS_MEASURED]) + 10)
+            if column == columns[-1]:
+                is_cut = max(map(len, texts[1:])) > _LETTERS_MEASURED
+                self.horizontalHeader().setStretchLastSection(is_cut)
         if len(widths) < len(columns):  # The others are taken to be like the typical one.
             self.horizontalHeader().setDefaultSectionSize(int(np.median(list(widths.values()))))
         for column, width in widths.items():
