@@ -114,9 +114,12 @@ class PaperAppearance(Appearance):
 
 
 def _lighten_small_controls(palette: QPalette, theme: Theme) -> None:
-    """Fusion outlines a box in a darker Window, and fills a scroll bar's handle with Button."""
+    """Fusion outlines a box in a darker Window, and fills a scroll bar's handle with Button.
+
+    It takes a grid's lines from Window too, so of the tables only ListView, with none, is changed.
+    """
     outline, handle = QPalette.ColorRole.Window, QPalette.ColorRole.Button
-    for kind in ("QCheckBox", "QRadioButton", "QListView", "QTableView", "QScrollBar"):
+    for kind in ("QCheckBox", "QRadioButton", "QListView", "ListView", "QScrollBar"):
         own = QPalette(palette)
         if kind == "QScrollBar":
             own.setColor(handle, mix(theme.window, theme.muted, 0.4))

@@ -76,7 +76,7 @@ def test_larger_work_says_that_it_waits_and_is_not_taken_for_slow(
     monkeypatch.setattr(trainer, "SLOW_FIT_SECONDS", 1.0)
     app.pause(1.1)
     compiler.finish()
-    app.wait(lambda: app.shell.notices.status.state.text().startswith("Converged"))
+    app.wait(lambda: app.shell.notices.status.state.text().startswith("Trained"))
     assert app.shell.trainer.automatic
 
 

@@ -96,7 +96,7 @@ def test_every_slider_at_both_limits_fits_or_explains_itself(app, kernel, scored
             if fit is None:
                 assert app.canvas.status_layer.caption.text == str(app.trainer.problem)
             else:
-                assert said.startswith("Converged" if fit.model.converged else "Stalled")
+                assert said.startswith("Trained" if fit.model.converged else "Stalled")
 
 
 def test_a_hard_margin_on_overlapping_classes_offers_a_finite_c(app):

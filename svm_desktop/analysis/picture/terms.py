@@ -44,7 +44,7 @@ _UNUSED = ("left out", "The model was trained without this point.")
 TERMS = {
     "classification": Terms(
         {**_PLANES, "margin": "Margin view", SPECTRA: "Spectra"},
-        f"{_PLANES_TIP} The margin view puts f across, so that each point is on its true side.",
+        f"{_PLANES_TIP} The margin view puts f across, so each point is on its predicted side.",
         {
             "boundary": "Boundary",
             "margins": "Margin",
@@ -150,7 +150,7 @@ TERMS = {
     ),
     "novelty": Terms(
         {**_PLANES, "margin": "Decision view", SPECTRA: "Spectra"},
-        f"{_PLANES_TIP} The decision view puts f across, so that each point is on its true side.",
+        f"{_PLANES_TIP} The decision view puts f across, so each point is on its predicted side.",
         {
             "boundary": "Boundary",
             "margins": "Contours",

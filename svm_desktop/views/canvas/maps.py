@@ -105,18 +105,25 @@ class DecisionMap(MapStyle):
 
     def colour(self, scene: Scene, surface: Surface, theme: Theme) -> Colouring:
         reach = float(f"{max(1.0, np.quantile(np.abs(surface.f[::4, ::4]), 0.98)):.2g}")
+        deep = [mix(theme.base, class_colour(at), 0.6) for at in (*scene.fit.class_colours, -1)]
+        base, grey = QColor(theme.base), deep[-1]
         if scene.machine is None:
-            tones = [QColor(theme.base), mix(theme.base, theme.accent, 0.55)]
-            scale = ColourScale("least f of the winning class", 0, reach, tones)
-        else:
-            positive, negative = scene.fit.model.strategy.sides[scene.machine]
-            colour_indices = [*scene.fit.class_colours, -1]
-            low, high = (
-                mix(theme.base, class_colour(colour_indices[code]), 0.6)
-                for code in (-1 if negative is None else negative, positive)
-            )
-            scale = ColourScale("decision value f", -reach, reach, [low, QColor(theme.base), high])
+            scale = ColourScale("least f of the winning class", 0, reach, [base, grey])
+            return Colouring(shaded_regions(surface.classes, surface.f / reach, base, deep), scale)
+        positive, negative = scene.fit.model.strategy.sides[scene.machine]
+        tones = [grey if negative is None else deep[negative], base, deep[positive]]
+        scale = ColourScale("decision value f", -reach, reach, tones)
         return Colouring(scale.paint(surface.f), scale)
+
+
+def shaded_regions(
+    codes: np.ndarray, depths: np.ndarray, base: QColor, deep: Sequence[QColor]
+) -> np.ndarray:
+    """Each cell runs from `base` at depth 0 to its class's `deep` colour at depth 1."""
+    steps = np.linspace(0, 1, _REGION_STOPS)
+    tints = np.array([ColourScale("", 0, 1, [base, colour]).paint(steps) for colour in deep])
+    stops = np.rint(np.fmin(np.fmax(depths, 0), 1) * (_REGION_STOPS - 1))  # NaN becomes 0.
+    return tints[codes.astype(np.intp), stops.astype(np.intp)]
 
 
 class PredictionMap(MapStyle):

@@ -41,7 +41,7 @@ class CompactChoice(ComboBox):
     def sizeHint(self) -> QSize:
         metrics, hint = self.fontMetrics(), super().sizeHint()
         hint.setWidth(
-            min(metrics.horizontalAdvance(self.currentText()) + 32, 10 * metrics.height())
+            min(metrics.horizontalAdvance(self.currentText()) + 32, 14 * metrics.height())
         )
         return hint
 
@@ -205,7 +205,8 @@ class ViewBar(QWidget):
             for choice in (self.across, self.up):
                 named = zip(features, features, strict=True)
                 choice.set_options(named if view.along_columns else components)
-        offered = view.along_columns or (view.kind == "principal" and count > 2)
+        has_choice = project.is_imported or len(features) > 2 or view.kind == CURVE
+        offered = (view.along_columns and has_choice) or (view.kind == "principal" and count > 2)
         for choice, value in zip((self.across, self.up), self._axes(view), strict=True):
             fixed = view.kind == CURVE and (choice is self.up or len(features) == 1)
             self._captioned[choice].setVisible(offered and value is not None and not fixed)
@@ -260,7 +261,7 @@ def _trust_note(scene: Scene) -> str:
     if isinstance(scene, RegressionScene):
         return _regression_note(scene)
     if scene.slice is None:
-        return "Every point is on its true side of the boundary, however many features there are."
+        return "This view is exact: each point is drawn on the side where the model puts it."
     if scene.exact or scene.agreement is None:
         return ""
     share = format_percent(scene.agreement)

@@ -56,6 +56,7 @@ class HistogramChart(Chart):
         for cut in (cut for cut in cuts if edges[0] <= cut <= edges[-1]):
             self.add_line([cut, cut], [0, tallest], self.appearance.theme.text)
         self.set_ranges((edges[0], edges[-1]), (0, tallest))
+        self.plotItem.setYRange(0, tallest * 1.045, padding=0)  # The bars stand on the axis.
         whole = np.ptp(edges) <= 12 and (np.diff(edges) == 1).all()
         middles = (edges[:-1] + 0.5).tolist()
         ticks = [list(zip(middles, label_texts(middles), strict=True))]

@@ -61,6 +61,7 @@ class ModelPanel(QWidget):
     def _lay_out(self) -> None:
         indent = self.fontMetrics().height() + 4
         top, indented = QFormLayout(), (indent, 0, 0, 0)
+        top.setHorizontalSpacing(6)
         top.addRow(caption("Kernel"), self.kernel)
         hbox(self.hard, parent=self._hard_row, margins=indented)
         self.tube.setContentsMargins(*indented)

@@ -32,7 +32,7 @@ class TaskSwitch(QObject):
             "The rows that the detector learns from. If they are one class, the other classes "
             "test how much it catches.",
         )
-        form.addRow(self.task)
+        form.addRow("", self.task)
         form.addRow("Normal", self.normal)
         self.task.chosen.connect(self._choose_task)
         self.normal.chosen.connect(self._choose_normal)

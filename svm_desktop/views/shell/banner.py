@@ -35,6 +35,7 @@ class Banner(QWidget):
         self.card = card
         if card is not None:
             self._row.addWidget(card)
+        self._bar.clearMessage()  # A menu's tip and the message would be printed over each other.
         self._message.setVisible(card is None)
         self.setVisible(card is not None)
         if (layout := self._bar.layout()) is not None:

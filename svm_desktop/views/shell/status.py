@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from svm_desktop.views.widgets.buttons import text_button
@@ -13,6 +13,10 @@ _NOTICEABLE_SECONDS = 0.3
 
 
 class StatusLine(QObject):
+    """`can_cancel` says whether some work is shown."""
+
+    can_cancel = Signal(bool)
+
     def __init__(self, bar: QStatusBar, jobs: Jobs) -> None:
         super().__init__(bar)
         self.message, self.activity = ElidedLabel(), plain_label(muted=True)
@@ -60,6 +64,7 @@ class StatusLine(QObject):
         self._shown = long[0] if long else None
         for widget in (self.activity, self.progress, self.cancel):
             widget.setVisible(bool(long))
+        self.can_cancel.emit(bool(long))
         if long:
             job = running[long[0]]
             self.activity.setText(f"{job.text or job.title}…")

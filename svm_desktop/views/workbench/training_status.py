@@ -22,9 +22,11 @@ class TrainingStatus(QObject):
         tip = "Train on the present data and settings."
         shell.commands.add("Model", 100, "&Train", shell.trainer.train, tip, shortcut="Ctrl+R")
         tip = "Stop the work that the status bar shows."
-        shell.commands.add(
+        cancel = shell.commands.add(
             "Model", 101, "Ca&ncel", shell.notices.status.stop, tip, shortcut="Ctrl+."
         )
+        cancel.setEnabled(False)
+        shell.notices.status.can_cancel.connect(cancel.setEnabled)
         shell.trainer.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -34,7 +36,7 @@ class TrainingStatus(QObject):
             notices.status.show_state(_WAITING)
         elif fit is not None:
             took = "" if fit.seconds is None else f" in {format_seconds(fit.seconds)}"
-            outcome = "Converged" if fit.model.converged else "Stalled, not converged,"
+            outcome = "Trained" if fit.model.converged else "Stalled, not converged,"
             notices.status.show_state(f"{outcome}{took}".rstrip(","))
         elif not trainer.busy or not self._shell.workspace.in_gesture:
             notices.status.show_state("" if trainer.busy else "Not trained")
