@@ -63,7 +63,8 @@ class TableView(QTableView):
         for column in {*columns[:_FIRST_MEASURED], *columns[-_LAST_MEASURED:]}:
             texts = [model.headerData(column, Qt.Orientation.Horizontal), "-0.0000"]
             texts += [model.index(row, column).data() for row in sample]
-            width = max(measure(text[:_LETTERS_MEASURED]) for text in texts) + (22 if column else 40)
+            width = max(measure(text[:_LETTERS_MEASURED]) for text in texts)
+            width += 22 if column else 40
             longest = model.headerData(column, Qt.Orientation.Horizontal, LONGEST_TEXT) or ""
             widths[column] = max(width, measure(longest[:_LETTERS_MEASURED]) + 10)
             if column == columns[-1]:
