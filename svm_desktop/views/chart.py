@@ -42,6 +42,12 @@ class Chart(Plot):
         self._draw, self._numbers = draw, numbers
         self._redraw()
 
+    def show_blank(self) -> None:
+        """Without numbers on the axes, for a chart that sets its own ticks whenever it draws."""
+        self.show_drawing(lambda: None)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTicks([[]])
+
     def numbers(self) -> pd.DataFrame:
         return super().numbers() if self._numbers is None else self._numbers()
 

@@ -162,7 +162,8 @@ def test_number_codes_are_renamed_without_a_change_of_type(app):
     [
         ["margin", "explain"],
         pytest.param(
-            ["support", "playback", "lift", "kernel", "classes", "compare"], marks=pytest.mark.full
+            ["support", "playback", "lift", "kernel", "bumps", "folds", "classes", "compare"],
+            marks=pytest.mark.full,
         ),
     ],
 )

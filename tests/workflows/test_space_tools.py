@@ -164,6 +164,43 @@ def test_folds_along_an_order_train_only_on_earlier_points(app):
     assert tool.facts["best_gamma"] > 0 and "optimistic" in tool.summary.headline.text()
 
 
+@pytest.mark.parametrize(
+    ("part", "job", "fact"),
+    [
+        ("Taking turns", "Cross-validating", "held_out"),
+        ("Against γ", "Scoring each γ", "best_gamma"),
+    ],
+)
+def test_cancelled_folds_show_no_score_until_the_next_change(app, part, job, fact):
+    open_project(app, generated_project("moons", 40))
+    tool, jobs = open_tool(app, FOLDS), app.workspace.jobs
+    tab(app, part)
+
+    def cancel():
+        for slot in jobs.slots:
+            if slot.running and slot.running.title == job:
+                slot.stop()
+
+    jobs.started.connect(cancel)
+    change_settings(app, C=4.0)
+    jobs.started.disconnect(cancel)
+    assert fact not in tool.facts and "Cancelled" in tool.summary.detail.text()
+    change_settings(app, C=2.0)
+    assert fact in tool.facts
+
+
+def test_the_axis_of_the_bumps_stands_still_as_the_line_moves_away(app):
+    open_project(app, generated_project("circles", 50), C=100.0)
+    tool = open_tool(app, BUMPS)
+    before = tool.chart.plotItem.viewRange()[1]
+    tool.set_option("line", 50)
+    app.settle()
+    assert np.ptp(tool.chart.numbers()["sum"]) == 0
+    assert tool.chart.plotItem.viewRange()[1] == pytest.approx(before)
+    change_settings(app, C=0.01)
+    assert tool.chart.plotItem.viewRange()[1][1] < before[1]
+
+
 def test_a_ring_rises_and_the_trained_plane_cuts_it(app):
     moons, tool = app.project, open_tool(app, LIFT)
     assert "polynomial kernel with d = 2" in blocker(app)

@@ -67,9 +67,12 @@ class CutLayer(Layer):
 
 
 class BumpChart(Chart):
+    """The axis of f runs from −`reach` to `reach`."""
+
     def __init__(self, appearance: Appearance) -> None:
         tip = "Each bump is one support vector's term αyK. The thick line is b plus the bumps."
         super().__init__("Sum of bumps", tip, appearance)
+        self.reach = 1.0
 
     def show_cut(self, cut: Cut, added: int) -> None:
         self.set_titles(cut.scene.titles[0], "f")
@@ -78,9 +81,9 @@ class BumpChart(Chart):
     def _draw_cut(self, cut: Cut, added: int) -> None:
         section, theme = cut.section, self.appearance.theme
         ends = section.across[[0, -1]]
-        # With the whole sum, so that the axis stands still for as long as it can.
-        heights = np.concatenate([*section.sums[[added, -1]], section.coef, [1]])
-        reach = float(np.abs(heights).max())
+        # It only grows, so that the axis stands still as bumps are added and the line moves.
+        heights = np.abs([*section.sums[[added, -1]], *section.bumps])
+        reach = self.reach = max(self.reach, float(heights.max()))
         self.add_line(ends, [0, 0], mix(theme.base, theme.text, 0.4), 1, "zero")
         self._draw_bumps(cut, added)
         self.add_guide(ends, [section.intercept] * 2, theme.text, "b")

@@ -129,6 +129,8 @@ class BumpsTool(PlaneTool):
         return {name: value for name, value in chosen.items() if value is not None}
 
     def _take(self, cut: Cut) -> None:
+        if self.layer.cut is None or self.layer.cut.scene.fit is not cut.scene.fit:
+            self.chart.reach = 1.0
         self.layer.cut = cut
         self.layer.update()
         self._show()

@@ -38,6 +38,7 @@ from svm_desktop.workspace.workspace import Workspace
 _MOST_LINES = 6
 _MOST_COLUMNS = 4
 _MOST_NAMED_RIVALS = 5
+_HATCHED = {"ovo": "tied vote", "ovr": "no claim, or several", "thrifty": "several claims"}
 _LONGEST_NAME, _LONGEST_IN_A_COLUMN = 20, 9
 _LABEL_ALONG = 0.13
 
@@ -98,7 +99,7 @@ class VotingCard(HatchedCard):
         self.lines.update()
         if isinstance(surface, VotedSurface) and self.map.drawn_for is not None:
             project = self.map.drawn_for[0].scene.fit.project
-            tied = "tied vote" if project.settings.multiclass == "ovo" else "no single claim"
+            tied = _HATCHED[project.settings.multiclass]
             keys = [
                 Key(Sprite("line"), "boundary", "Where the model's answer changes."),
                 Key(
@@ -153,7 +154,7 @@ class VotesPart:
         self.maps.show_content(self.card, voting_content(shown))
         if tally is None:
             self.summary.set_text("No place is marked", "Click the map to count the votes there.")
-            self.chart.show_drawing(lambda: None)
+            self.chart.show_blank()
         else:
             self.summary.set_text(*verdict(shown.fit, tally), warning=tally.state != CLEAR)
             self.chart.show_tally(shown.fit, tally)

@@ -217,8 +217,9 @@ class FoldsTool(PlaneTool):
             self.report(dict.fromkeys(_CURVE_FACTS))
             if curve is None or not len(curve.gammas):
                 why = "No γ gives a hard margin." if curve else waiting_text(self._curve)
-                self.gamma_chart.show_drawing(lambda: None)
-                self.summary.set_text("No curve", why if gaussian else "It needs that kernel.")
+                self.gamma_chart.show_blank()
+                why = why if gaussian else "The curve is drawn for the Gaussian kernel's γ."
+                self.summary.set_text("No curve yet", why)
             return
         gamma = float(shown.fit.model.expansions.kernel.gamma)
         self._visited = min(self._visited[0], gamma), max(self._visited[1], gamma)

@@ -27,7 +27,7 @@ from svm_desktop.views.theme import Appearance
 from svm_desktop.workspace.workspace import Workspace
 
 _LAYERS = frozenset({"boundary", "legend"})
-_FEW_POINTS = 100
+_FEW_POINTS = 50
 
 
 class HeldOutLayer(Layer):
