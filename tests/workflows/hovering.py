@@ -19,7 +19,7 @@ from svm_desktop.views.widgets.formula import FormulaView
 # an "e" after a digit is a part of the number.
 _SYMBOL = re.compile(
     r"[Α-Ωα-ω‖∞]|(?<![A-Za-z'’])(?:[A-Z]{2,}|[b-rt-zB-HJ-Z]|[Aa](?= [=+]))(?![A-Za-z'’…])"
-    r"(?<!\de)"
+    r"(?<!\de)(?!-shaped)"
 )
 
 

@@ -33,7 +33,7 @@ def test_the_first_start_says_what_to_do_and_remembers_what_was_chosen(start_win
     assert not app.canvas.isAncestorOf(card)
     assert not any(word in words_in_view(app) for word in ("Duality gap", "t + 1", "α", "ξ"))
 
-    app.type_into(app.shell.panels.model.rows["C"].field, "32")
+    app.type_into(app.shell.panels.model.rows["C"].field, "512")
     assert card.task.text() == "Drag a point"
     app.settle()
     places, across = app.canvas.rows.markers.positions, pd.DataFrame({"x": [0.1], "y": [-0.7]})

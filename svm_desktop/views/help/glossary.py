@@ -19,6 +19,7 @@ _LATEX_SIGNS = {"|": "‖", "lVert": "‖", "rVert": "‖", "sum": "Σ", "infty"
 _OPERATORS = "=+−(·×"
 # These are also an article and the usual names of classes.
 _ONLY_IN_FORMULAS = ("A", "B")
+_AFTER_SYMBOL = re.compile(r"\s(=|f[ )]|sets|shifts)")
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ class Glossary:
         if end - start > 1 or not text[start].isalpha():
             return True
         if text[start] in _ONLY_IN_FORMULAS:
-            before, after = text[max(start - 2, 0) : start], text[end : end + 3]
-            return after.startswith((" =", " f ", " f)")) or before.strip() in tuple(_OPERATORS)
+            before = text[max(start - 2, 0) : start].strip()
+            return bool(_AFTER_SYMBOL.match(text, end)) or before in tuple(_OPERATORS)
         nearby = _PRODUCT.finditer(text, max(start - 6, 0), end + 6)
         word = next((each[0] for each in nearby if each.start() <= start < each.end()), "")
         is_product = len(word) <= 5 and _GREEK.search(word) and all(map(self.look_up, word))

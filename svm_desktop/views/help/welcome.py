@@ -140,8 +140,8 @@ class WelcomeCard(QWidget):
 
 
 def _first_example() -> Project:
-    """Few points and a large C, or one dragged point would hardly move the boundary."""
-    return set_settings(generated_project("moons", 40, 0.12, seed=1), C=30.0, gamma=1.0)
+    """With few points and a large C the line follows a drag. A small γ makes the margin a band."""
+    return set_settings(generated_project("moons", 40, 0.12, seed=1), C=500.0, gamma=0.3)
 
 
 def _line(text: str) -> QLabel:

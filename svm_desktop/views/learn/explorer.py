@@ -37,7 +37,7 @@ class Explorer(QObject):
         self.page = LearnPage(shell.appearance)
         self._shell, self._workspace = shell, shell.workspace
         self._chosen: TeachingTool | None = None
-        self._is_in_lesson = False
+        self._is_in_lesson = self._awaits_model = False
         # The sample on show, and the document to go back to if that was itself temporary.
         self._temporary: tuple[Document, Document | None] | None = None
         self._throttle = Throttle(self._update, self, 15)
@@ -100,7 +100,7 @@ class Explorer(QObject):
         wanted = self._chosen if name == PAGE else None
         if wanted is self.tool:
             return
-        left, self.tool = self.tool, wanted
+        left, self.tool, self._awaits_model = self.tool, wanted, False
         if left is not None:
             left.set_active(False)
         if wanted is None or self.reason is not None:
@@ -109,6 +109,8 @@ class Explorer(QObject):
             self.page.show_tool(wanted)
             if not self._is_in_lesson:
                 self._find_table_for(wanted)
+                # Whether the user's work has a model at all is known only once training ends.
+                self._awaits_model = self.reason is None and self._shell.trainer.busy
             self._update()
         self.changed.emit()
 
@@ -128,6 +130,7 @@ class Explorer(QObject):
 
     def _follow_task(self) -> None:
         """At once, since an active tool would hear of a model that it cannot read."""
+        self._awaits_model = False
         if self.tool is not None and self._workspace.project.settings.task not in self.tool.tasks:
             self.tool.set_active(False)
 
@@ -139,6 +142,9 @@ class Explorer(QObject):
         tool = self.tool
         if tool is None:
             return
+        if self._awaits_model and not self._shell.trainer.busy:
+            self._awaits_model = False
+            self._find_table_for(tool)
         blocker = task_blocker(tool) or tool.blocker()
         tool.set_active(blocker is None)
         if tool.active:
@@ -180,7 +186,7 @@ class Explorer(QObject):
             self._workspace.open_temporary(before)
 
     def _reset_for_document(self) -> None:
-        self.reason = None
+        self.reason, self._awaits_model = None, False
         if self._temporary is not None and self._temporary[0] is not self._workspace.document:
             self._temporary = None
         self.page.show_temporary(
