@@ -91,6 +91,8 @@ class FoldsTool(PlaneTool):
     def build(self) -> QWidget:
         workspace, appearance, add = self.workspace, self.shell.appearance, self.elements.add
         self.tabs, self.summary = PartTabs(_PARTS), SummaryCard(appearance)
+        # Or the charts would jump whenever a score replaces the one line of waiting.
+        self.summary.detail.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
         self.map, self.turn_chart = TurnMap(workspace, appearance), TurnChart(appearance)
         self.gamma_chart = GammaChart(appearance)
         self._scored = BackgroundResult[Scored](workspace, "Cross-validating")
