@@ -41,6 +41,12 @@ def pause(seconds):
         await_events(left)
 
 
+def finish_layout(widget):
+    """A request climbs one parent in each round of events, and could move a button in mid-click."""
+    while widget := widget.parentWidget():
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+
 class Driver:
     def __init__(self, shell):
         self.shell = shell
@@ -96,6 +102,7 @@ class Driver:
     def click(self, widget, at=None, button=LEFT, keys=PLAIN):
         assert widget.isVisible() and widget.isEnabled()
         if at is None:
+            finish_layout(widget)
             is_box = widget.inherits("QCheckBox") or widget.inherits("QRadioButton")
             at = QPoint(7, widget.height() // 2) if is_box else widget.rect().center()
         QTest.mouseClick(widget, button, keys, at)
