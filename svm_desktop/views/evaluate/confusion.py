@@ -19,7 +19,9 @@ from svm_desktop.views.widgets.text import tooltip
 
 Cell = tuple[int, int]
 
-_LARGEST_CELL = 110
+_LARGEST_CELL = 190
+_PLAIN_CELL = 120  # In a larger cell, the figures grow with it.
+_ROOMY_CELL = 64  # A larger cell also gives its share, and says 0 if it is empty.
 _STEPS = {
     Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
@@ -91,15 +93,19 @@ class ConfusionLayer(Layer):
         totals = self.matrix.sum(axis=1)
         widest = QFontMetricsF(self.font()).horizontalAdvance(f"{self.matrix.max():,}") + 4
         painter.save()
-        legible = _shrink_font(painter, side / widest)
+        legible = _scale_font(painter, min(side / widest, max(side / _PLAIN_CELL, 1)))
         painter.setPen(QColor(theme.text))
-        for row, column in np.argwhere(self.matrix).tolist():
+        is_roomy = side > _ROOMY_CELL
+        for row, column in np.argwhere(self.matrix >= (0 if is_roomy else 1)).tolist():
             count = int(self.matrix[row, column])
             box = QRectF(whole.left() + column * side, whole.top() + row * side, side, side)
+            if not count:
+                painter.drawText(box, _CENTRE, "0")
+                continue
             tone = theme.accent if row == column else theme.danger
             painter.fillRect(box, mix(theme.base, tone, 0.08 + 0.47 * (count / totals[row]) ** 0.5))
             if legible:
-                share = f"\n{format_percent(count / totals[row])}" if side > 64 else ""
+                share = f"\n{format_percent(count / totals[row])}" if is_roomy else ""
                 painter.drawText(box, _CENTRE, f"{count:,}{share}")
         painter.restore()
 
@@ -113,7 +119,7 @@ class ConfusionLayer(Layer):
         beside = QRectF(whole.left() - room - 6 - line, whole.top(), line, whole.height())
         _draw_upright(painter, beside, _CENTRE | Qt.TextFlag.TextDontClip, self.titles[1])
         painter.setPen(QColor(self.theme.text))
-        if not _shrink_font(painter, side / (line - 5)):
+        if not _scale_font(painter, min(side / (line - 5), 1)):
             return
         metrics, middle = QFontMetricsF(painter.font()), Qt.AlignmentFlag.AlignVCenter
         for at, name in enumerate(self.names):
@@ -190,10 +196,10 @@ class ConfusionMatrix(Plot):
             self.picked.emit(*cell)
 
 
-def _shrink_font(painter: QPainter, scale: float) -> bool:
+def _scale_font(painter: QPainter, scale: float) -> bool:
     """False where text that small could not be read."""
     font = painter.font()
-    font.setPointSizeF(font.pointSizeF() * min(max(scale, 0.1), 1))
+    font.setPointSizeF(font.pointSizeF() * max(scale, 0.1))
     painter.setFont(font)
     return scale > 0.55
 

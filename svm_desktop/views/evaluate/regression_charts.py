@@ -37,8 +37,8 @@ class _RegressionChart(RowChart):
 
 class PredictedChart(_RegressionChart):
     caption = (
-        "Each point is a held-out row. Perfect predictions would lie on the identity line; "
-        "the other line is the least-squares fit of predicted to measured."
+        "Each point is a held-out row. Perfect predictions would lie on the diagonal; "
+        "the trend is the least-squares fit of predicted to measured."
     )
 
     def __init__(self, appearance: Appearance) -> None:
@@ -52,11 +52,11 @@ class PredictedChart(_RegressionChart):
             agreement(held_out),
         )
         ends = np.array(padded(positions))
-        guides = [Guide("identity", np.column_stack([ends, ends]))]
+        guides = [Guide("perfect prediction", np.column_stack([ends, ends]))]
         if not np.isnan(line.slope):
             across = np.array([held_out.target.min(), held_out.target.max()])
             fitted = np.column_stack([across, line.intercept + line.slope * across])
-            guides.append(Guide(f"fit, slope {typeset_number(line.slope, 3)}", fitted, True))
+            guides.append(Guide(f"trend, slope {typeset_number(line.slope, 3)}", fitted, True))
         return self._points(held_out, positions, np.tile(ends, 2), guides)
 
 

@@ -53,6 +53,7 @@ class ScoresPane(Pane):
         add, right = elements.add, QWidget()
         left = add("matrix", self.matrix, add("details", self.hint), grow=self.matrix)
         classes, models = add("classes", self.classes), add("baselines", self.models)
+        self._classes_holder = classes
         parts = classes, add("details", self.sensitivity), models, add("details", self.note)
         vbox(*parts, parent=right, grow=classes).addStretch(0)  # For what few classes leave.
         models.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -82,7 +83,7 @@ class ScoresPane(Pane):
         ]
         colour_indices = evaluation.fit.project.colours_of(held_out.classes).tolist()
         self.classes.show_rows(rows, names, [class_icon(index) for index in colour_indices])
-        self.classes.setMaximumHeight(self.classes.height_for(len(rows)))
+        self._classes_holder.setMaximumHeight(self.classes.height_for(len(rows)))
         self.matrix.show_matrix(label_texts(held_out.classes), held_out.confusion)
         self._unmark()
 

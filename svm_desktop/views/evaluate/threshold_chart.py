@@ -94,7 +94,7 @@ class ThresholdChart(Chart):
     def _draw_curve(self, evaluation: Evaluation, curves: Curves | None) -> None:
         fit, held_out, is_roc = evaluation.fit, evaluation.held_out, self.kind == ROC
         point, colour = point_of(fit, held_out), int(fit.class_colours[code_to_find(fit)])
-        entries: list[LegendEntry] = [(Sprite("row", colour), "reached")]
+        entries: list[LegendEntry] = [(Sprite("row", colour), "this model")]
         self.add_guide([0, 1], [0, 1] if is_roc else [point.prevalence] * 2, name="guessing")
         if curves is not None:
             across = curves.false_alarms if is_roc else curves.recall
@@ -105,7 +105,7 @@ class ThresholdChart(Chart):
             self.add_dots(*self._place(point_of(fit, held_out.undecided)), muted, 8, "at f = 0")
             entries.append((Sprite("row", radius=3, fill=muted), "at f = 0"))
             entries += self._draw_wish(evaluation)
-        self.add_rows(*self._place(point), colour, 11, "reached")
+        self.add_rows(*self._place(point), colour, 11, "this model")
         self.set_ranges((0, 1), (0, 1))
         self.legend.show_entries(entries)
 
@@ -117,8 +117,8 @@ class ThresholdChart(Chart):
             ends = [1 - settings.min_specificity] * 2, [0.0, 1.0]
         else:
             return []
-        self.add_line(ends[0], ends[1], THRESHOLD_COLOUR, 1.5, "asked")
-        return [(Sprite("line", fill=THRESHOLD_COLOUR), "asked")]
+        self.add_line(ends[0], ends[1], THRESHOLD_COLOUR, 1.5, "asked for")
+        return [(Sprite("line", fill=THRESHOLD_COLOUR), "asked for")]
 
     def _place(self, point: OperatingPoint) -> tuple[list[float], list[float]]:
         """Nowhere, if the figures are undefined, as PPV is where no row is called the class."""

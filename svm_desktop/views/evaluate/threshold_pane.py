@@ -94,7 +94,7 @@ class ThresholdPane(Pane):
         self.top_bar.addWidget(self._controls)
         self.matrix.setMinimumSize(180, 110)
         self.figures.setMinimumHeight(self.figures.height_for(5))
-        below = hbox(self.matrix, vbox(self.summary, STRETCH, self.figures.hint), spacing=8)
+        below = hbox(self.matrix, vbox(self.summary, self.figures.hint, STRETCH), spacing=8)
         below.setStretch(0, 1)
         below.setStretch(1, 1)
         right = vbox(self.figures, hbox(self.restate, self.prevalence, STRETCH), below, spacing=3)

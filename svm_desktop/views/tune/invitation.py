@@ -16,7 +16,7 @@ from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import emphasise, plain_label
 
-_AUTO = "Auto also tries other kernels\nand preparations."
+_AUTO = "Auto searches more widely,\nand applies the winner."
 
 
 class Invitation(QFrame):

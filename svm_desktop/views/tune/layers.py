@@ -122,7 +122,8 @@ class CellLayer(Layer):
             if not cells.converged[index] and not cells.failures[index]:
                 stalled.append(box)
         joints = mesh.borders(np.arange(mesh.owners.size).reshape(mesh.owners.shape), NOTHING)
-        self._draw_segments(painter, joints, QPen(_JOINT if len(cells) else QColor(theme.base), 1))
+        joint = _JOINT if len(cells) else mix(theme.base, theme.text, 0.16)
+        self._draw_segments(painter, joints, QPen(joint, 1))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for box in stalled:
             hatch(painter, box)
