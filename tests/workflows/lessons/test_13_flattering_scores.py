@@ -36,8 +36,13 @@ def test_flattering_scores(lesson):
     lesson.next_step()
     lesson.press("Test on new points")
     lesson.answer_wrongly_then_rightly("Choose the features anew")
+    assert lesson["tool.final"] == chance
+
+    lesson.next_step()
+    lesson.assert_not_done()
     lesson.press("Choose inside each fold")
-    assert lesson["tool.final"] == chance and lesson["tool.honest"] == chance
+    lesson.assert_done()
+    assert lesson["tool.claimed"] > 0.75 and lesson["tool.honest"] == chance
 
     lesson.next_step()
     assert lesson["tool.claimed"] == chance and "tool.final" not in lesson.player.figures
