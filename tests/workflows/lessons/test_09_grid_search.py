@@ -52,8 +52,9 @@ def test_grid_search(lesson):
     coarse = np.array([[result.cells.index[at(c, gamma)] for c in cs] for gamma in gammas])
     ridge = result.scores[coarse].argmax(axis=0)
     assert np.polyfit(range(len(cs)), ridge, 1)[0] < -0.2
-    assert (result.scores[coarse[:, 7:]].max(axis=0) >= 0.88).all() and cs[7] == 2**9
-    click(coarse[ridge[8], 8])
+    assert (result.scores[coarse].max(axis=0) >= 0.88).all()
+    assert result.near_best.sum() >= 10
+    click(coarse[ridge[1], 1])
     lesson.answer_wrongly_then_rightly("a smaller")
 
     lesson.next_step()
