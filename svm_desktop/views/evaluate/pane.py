@@ -1,4 +1,4 @@
-"""What the panes of the Evaluate page share: their base class, and the choice of a class."""
+"""What the panes of the Evaluate page share: their base classes, and the choice of a class."""
 
 from __future__ import annotations
 
@@ -71,20 +71,16 @@ class MessageOverlay(QWidget):
             self._blocker.apply()
 
 
-class Pane(QWidget):
+class ResultView(QWidget):
     """Its `details` are worked out only while it is in view.
 
     It lays itself out in `body`; a control that must stay within reach goes in `top_bar`.
-    It has a tab only for the `tasks` that it serves, and there only where it `applies_to`.
     """
 
-    tasks: ClassVar[tuple[str, ...]] = tuple(TASKS)
-
-    def __init__(self, scores: Scores, details: Sequence[BackgroundResult[Any]]) -> None:
+    def __init__(self, details: Sequence[BackgroundResult[Any]]) -> None:
         super().__init__()
-        self.scores = scores
-        self.body = QWidget()
-        self.overlay = MessageOverlay(self)
+        self._details = details
+        self.body, self.overlay = QWidget(), MessageOverlay(self)
         self.top_bar = QHBoxLayout()
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -93,12 +89,47 @@ class Pane(QWidget):
         layout.addWidget(self.body, 1, 0)
         layout.addWidget(self.overlay, 1, 0)
         layout.setRowStretch(1, 1)
-        self._details = details
-        self._presented = False
         self.refresh_soon = Throttle(self.refresh, self, 30).request
-        scores.changed.connect(self.refresh_soon)
         for detail in details:
             detail.changed.connect(self.refresh_soon)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def is_being_used(self, plot: Plot) -> bool:
+        """Whether a plot that edits must keep the mouse and keys while a result is awaited."""
+        return False
+
+    def show_blocker(self, blocker: Notice | None, opaque: bool = True) -> None:
+        """Cover the body, or with None uncover it."""
+        for plot in self.body.findChildren(Plot):
+            # An old picture must not be exported.
+            plot.setEnabled(blocker is None or self.is_being_used(plot))
+        if blocker is None:
+            self.overlay.hide()
+        else:
+            self.overlay.show_blocker(blocker, opaque)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        for detail in self._details:
+            detail.set_active(True, self)
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        for detail in self._details:
+            detail.set_active(False, self)
+
+
+class Pane(ResultView):
+    """It has a tab only for the `tasks` that it serves, and there only where it `applies_to`."""
+
+    tasks: ClassVar[tuple[str, ...]] = tuple(TASKS)
+
+    def __init__(self, scores: Scores, details: Sequence[BackgroundResult[Any]]) -> None:
+        super().__init__(details)
+        self.scores = scores
+        self._presented = False
+        scores.changed.connect(self.refresh_soon)
 
     @staticmethod
     def applies_to(project: Project) -> bool:
@@ -113,10 +144,6 @@ class Pane(QWidget):
 
     def hides_old_results(self) -> bool:
         """Whether a blocker covers them, since they could be taken for new ones, or exported."""
-        return False
-
-    def is_being_used(self, plot: Plot) -> bool:
-        """Whether a plot that edits must keep the mouse and keys while a result is awaited."""
         return False
 
     def awaited_nested(self, evaluation: Evaluation) -> Notice | None:
@@ -139,25 +166,14 @@ class Pane(QWidget):
             blocker = missing_fit(trainer)
         faint = self._presented and not (blocker and blocker.fix) and not self.hides_old_results()
         self.body.setEnabled(blocker is None or faint)
-        for plot in self.body.findChildren(Plot):
-            # An old picture must not be exported.
-            plot.setEnabled(blocker is None or self.is_being_used(plot))
-        if blocker is not None:
-            self.overlay.show_blocker(blocker, opaque=not faint)
-        elif evaluation is not None:
+        self.show_blocker(blocker, opaque=not faint)
+        if blocker is None and evaluation is not None:
             self.present(evaluation)
             self._presented = True
-            self.overlay.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
-        for detail in self._details:
-            detail.set_active(True, self)
         self._presented = False
-        self.refresh()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        for detail in self._details:
-            detail.set_active(False, self)
+        super().showEvent(event)
 
 
 def has_targets(project: Project) -> bool:

@@ -6,56 +6,46 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.evaluate.missing_fit import missing_fit
-from svm_desktop.views.evaluate.pane import MessageOverlay, blocker_of
-from svm_desktop.views.plots import Plot
+from svm_desktop.views.evaluate.pane import ResultView, blocker_of
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import captioned, hbox, vbox
 from svm_desktop.views.widgets.text import plain_label
-from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.background_result import BackgroundResult
 
 Request = tuple[object, Callable[[Progress], Any]]
 """What decides a result besides the machines, and the work that gives it."""
 
 
-class ExplanationView(QWidget):
+class ExplanationView(ResultView):
     """Charts of the current model, worked out in the background while they are in view.
 
     It needs no held-out score. A subclass puts its plots in `charts` and its controls in `bar`.
     """
 
     def __init__(self, shell: Shell, activity: str) -> None:
-        super().__init__()
-        self.trainer, self._workspace = shell.trainer, shell.workspace
-        self.result = BackgroundResult[Any](shell.workspace, activity, active=False)
+        result = BackgroundResult[Any](shell.workspace, activity, active=False)
+        super().__init__([result])
+        self.trainer, self._workspace, self.result = shell.trainer, shell.workspace, result
         self.machine = ComboBox("Machine", "Many classes have many machines, each with its f.")
         self.machine.fit_to_contents()
         self._machine_box = captioned("Machine", self.machine)
         self._classes: object = None
         self.note = plain_label(muted=True, wrap=True)
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.body, self.overlay = QWidget(), MessageOverlay(self)
-        self.charts = vbox(parent=self.body)
-        self.bar = hbox(self._machine_box, self.note, grow=self.note, spacing=8)
-        layout = QGridLayout(self)
-        layout.setContentsMargins(4, 4, 4, 4)
-        layout.setSpacing(2)
-        layout.addLayout(self.bar, 0, 0)
-        layout.addWidget(self.body, 1, 0)
-        layout.addWidget(self.overlay, 1, 0)
-        layout.setRowStretch(1, 1)
-        self.refresh_soon = Throttle(self.refresh, self, 30).request
-        for signal in (self.trainer.changed, self.result.changed, self.machine.chosen):
-            signal.connect(self.refresh_soon)
+        self.charts = vbox(parent=self.body, margins=(4, 2, 4, 4))
+        self.bar = hbox(
+            self._machine_box, self.note, grow=self.note, spacing=8, margins=(4, 4, 4, 0)
+        )
+        self.top_bar.addLayout(self.bar)
+        self.trainer.changed.connect(self.refresh_soon)
+        self.machine.chosen.connect(self.refresh_soon)
 
     def machine_options(self, model: Model) -> list[tuple[int | None, str]]:
         return [(at, model.machine_name(at)) for at in range(len(model.expansions.machines))]
@@ -72,24 +62,14 @@ class ExplanationView(QWidget):
             return
         fit = self.trainer.current
         blocker = self._ask(fit)
-        for plot in self.body.findChildren(Plot):
-            plot.setEnabled(blocker is None)  # An old picture must not be exported.
+        self.show_blocker(blocker)
         if blocker is not None:
             self.note.setText(" ")
-            self.overlay.show_blocker(blocker, opaque=True)
         elif fit is not None:
             doubt = "The fit did not converge. " * (not fit.model.converged)
             self.note.setText(doubt + self.present(fit, self.result.value))
-            self.overlay.hide()
             document = self._workspace.document  # Like importance, this can guide a choice.
             document.log = document.log.with_importance(fit.project)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.result.set_active(True, self)
-        self.refresh()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.result.set_active(False, self)
 
     def _ask(self, fit: Fit | None) -> Notice | None:
         if fit is not None:
