@@ -83,3 +83,14 @@ def test_a_last_column_of_long_texts_takes_the_room_that_is_left(app, tmp_path):
     app.project.table.assign(note=notes).to_csv(tmp_path / "notes.csv", index=False)
     app.open(tmp_path / "notes.csv")
     assert view.horizontalHeader().length() == view.viewport().width()
+
+
+def test_the_readout_does_not_give_away_a_hidden_model(app):
+    readout = app.shell.pointer.readout
+    for place in (app.canvas.rows.pixels[0], np.array([5.0, 5.0])):
+        for layers, told in (({"boundary"}, True), (set(), False)):
+            app.workspace.set_view(map="none", layers=frozenset(layers))
+            app.settle()
+            readout.point_at(place)
+            app.settle()
+            assert readout.text and ("f =" in readout.text) == told

@@ -13,6 +13,7 @@ from svm_desktop.project.starters import blank_project, generated_project, sampl
 from svm_desktop.project.state import as_playground, new_project
 from svm_desktop.project.view import LAYERS
 from svm_desktop.views.canvas.maps import prediction_scale
+from svm_desktop.views.canvas.mouse_tools import BRUSH_PIXELS
 from svm_desktop.views.spectra.controller import SpectraView
 from svm_desktop.views.workbench.toolbox import Toolbox
 from tests.workflows.actions import canvas_image, open_project
@@ -87,7 +88,10 @@ def test_points_drawn_around_the_curve_take_their_height_as_the_target(app):
     app.click_canvas((20, 90))
     model, table = drawn(app).scene.fit.model, app.project.table
     assert table.iloc[-1].tolist() == pytest.approx([20, 90], abs=0.4)
-    assert model.predict(pd.DataFrame({"x": [50]})) == pytest.approx(50, abs=5)
+    middle = model.predict(pd.DataFrame({"x": [50]}))[0]
+    assert (
+        abs((app.canvas.point_of((50, middle)) - app.canvas.point_of((50, 50))).y()) < BRUSH_PIXELS
+    )
     starts, ends = app.canvas.geometry_layer.slack_lines.transpose(1, 0, 2)
     gaps = ends[:, 1] - model.predict(pd.DataFrame({"x": ends[:, 0]}))
     assert np.abs(gaps) == pytest.approx(0.1 * table["y"].std(ddof=0), rel=0.02)

@@ -6,7 +6,7 @@ import math
 
 from svm_desktop.analysis.evaluation.operating_point import conformal_coverage
 from svm_desktop.analysis.tasks.metrics import METRICS
-from svm_desktop.contracts.wording import typeset_number
+from svm_desktop.contracts.column_format import column_texts
 from svm_desktop.export.report.contents import ReportContents
 from svm_desktop.export.report.prose import capitalised
 from svm_desktop.export.report.table import ReportTable, shortened
@@ -37,18 +37,18 @@ def performance_table(contents: ReportContents, evaluation: Evaluation) -> Repor
 def feature_result_tables(contents: ReportContents) -> list[ReportTable]:
     tables = []
     if (found := contents.importance) is not None:
-        rows = [
-            [found.names[at]]
-            + [typeset_number(found.scale * each[at], 3) for each in (found.drop, found.spread)]
-            for at in found.ranking
-        ]
+        drops, spreads = (
+            column_texts(found.scale * each, 3) for each in (found.drop, found.spread)
+        )
+        rows = [[found.names[at], drops[at], spreads[at]] for at in found.ranking]
         unit = "Band" if found.banded else "Feature"
         header = [unit, capitalised(found.title), "SD over shuffles"]
         tables.append(
             shortened(ReportTable("Permutation importance", header, rows), _MOST_IMPORTANT)
         )
     for at, weights in enumerate(contents.weights):
-        rows = [[weights.names[i], typeset_number(weights.values[i], 3)] for i in weights.ranking]
+        texts = column_texts(weights.values, 3)
+        rows = [[weights.names[i], texts[i]] for i in weights.ranking]
         whose = f" of {contents.fit.model.machine_name(at)}" * (len(contents.weights) > 1)
         header = ["Feature", capitalised(weights.title)]
         tables.append(shortened(ReportTable(f"Weights{whose}", header, rows, note=weights.caption)))

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QWidget
 from svm_desktop.analysis.prediction import Prediction
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.contracts.column_format import ColumnFormat
 from svm_desktop.contracts.wording import (
     counted,
     format_proportion,
@@ -28,7 +29,6 @@ from svm_desktop.results.headline import score_text
 from svm_desktop.results.row_labels import normal_colour
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widgets.column_format import ColumnFormat
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox, vbox
 from svm_desktop.views.widgets.table_view import ModelIndex, TableView

@@ -11,13 +11,13 @@ import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from svm_desktop.contracts.arrays import Bools, Ints
+from svm_desktop.contracts.column_format import ColumnFormat
 from svm_desktop.contracts.wording import format_number, format_value, with_minus_signs
 from svm_desktop.project import edits
 from svm_desktop.project.state import Project
 from svm_desktop.results.row_labels import shows_classes
 from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
-from svm_desktop.views.widgets.column_format import ColumnFormat
 from svm_desktop.views.widgets.table_view import LONGEST_TEXT, ModelIndex
 from svm_desktop.views.widgets.text import ALIGN_LEFT, ALIGN_RIGHT, shortened, tooltip
 from svm_desktop.workspace.result_columns import ResultColumn

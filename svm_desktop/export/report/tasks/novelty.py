@@ -9,9 +9,9 @@ import numpy as np
 from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.tasks.estimates import Estimate
 from svm_desktop.analysis.tasks.metrics import format_score, format_share
+from svm_desktop.contracts.column_format import column_texts
 from svm_desktop.contracts.wording import (
     format_value,
-    typeset_number,
 )
 from svm_desktop.export.report.table import Facts, ReportTable, Tile
 from svm_desktop.export.report.tasks.task import TaskReport
@@ -92,7 +92,8 @@ class NoveltyReport(TaskReport):
         fit, trained = self.fit, self.model.training_rows
         f = self.model.outputs(fit.x[trained])[:, 0] if fit.rows is None else fit.rows.f[trained]
         lowest = [at for at in f.argsort(kind="stable")[:_MOST_UNUSUAL] if f[at] < 0]
-        lines = [[f"{fit.project.ids[trained[at]] + 1:,}", typeset_number(f[at])] for at in lowest]
+        numbered = zip(fit.project.ids[trained[lowest]] + 1, column_texts(f[lowest]), strict=True)
+        lines = [[f"{number:,}", text] for number, text in numbered]
         return ReportTable("The most unusual training rows", ["Row", "f (not held out)"], lines)
 
     def model_facts(self) -> Facts:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from svm_desktop.views.widgets.column_format import ColumnFormat
+from svm_desktop.contracts.column_format import ColumnFormat
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,8 @@ class ColumnFormat:
     exact: bool = False
 
     @classmethod
-    def of(cls, values: np.ndarray, computed: bool = False) -> ColumnFormat:
-        """Long or `computed` numbers get the decimals that give their spread four digits."""
+    def of(cls, values: np.ndarray, computed: bool = False, digits: int = _DIGITS) -> ColumnFormat:
+        """Long or `computed` numbers get the decimals that give their spread these `digits`."""
         sample = values[:: max(1, len(values) // _VALUES_MEASURED)]
         sample = sample[np.abs(sample) < _LARGEST_IN_FULL]
         for decimals in () if computed else range(_MOST_DECIMALS + 1):
@@ -42,7 +42,7 @@ class ColumnFormat:
         size = max(abs(low), abs(high))
         # Computed numbers that are all but equal differ only by the solver's tolerance.
         spread = size if computed and high - low < size / 100 else high - low or size
-        decimals = max(0, _DIGITS - 1 - math.floor(math.log10(spread)))
+        decimals = max(0, digits - 1 - math.floor(math.log10(spread)))
         return cls(decimals if decimals <= _MOST_DECIMALS else None)
 
     def text(self, value: float) -> str:
@@ -56,3 +56,7 @@ class ColumnFormat:
         if self.exact and len(text := format_value(value)) <= _LONGEST_IN_FULL:
             return with_minus_signs(text)
         return typeset_number(value, _DIGITS + 3 * self.exact)
+
+
+def column_texts(computed: np.ndarray, digits: int = _DIGITS) -> list[str]:
+    return list(map(ColumnFormat.of(computed, True, digits).text, computed.tolist()))
