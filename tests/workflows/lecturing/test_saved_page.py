@@ -1,8 +1,10 @@
 import shutil
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QCheckBox, QMessageBox
+import pytest
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QCheckBox, QComboBox, QMessageBox, QRadioButton, QSlider, QTabBar
 
 from svm_desktop.project.file import load_project
 from svm_desktop.project.file.archive import VERSION
@@ -10,6 +12,8 @@ from svm_desktop.project.starters import generated_project
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.saving.recovery_prompt import RecoveryPrompt
+from tests.monkey.controls import name_of
+from tests.monkey.screens import fields_in
 from tests.project.file.examples import pack, unpack
 from tests.workflows.actions import open_project, open_tab, will_fill_dialog
 
@@ -118,3 +122,49 @@ def test_a_tab_comes_back_and_a_damaged_page_costs_nothing_else(app, tmp_path):
         assert app.trainer.current is not None and app.shell.pages.current.name == name
         assert words in banner.notice.text if words else banner is None
     assert not tool_of(app).options()["optimal"]
+
+
+def switches_of(tool):
+    kinds = (QCheckBox, QRadioButton, QComboBox, QTabBar, QSlider)
+    return list(filter(tool.widget.isAncestorOf, fields_in(tool.widget.window(), kinds)))
+
+
+def settings_of(tool):
+    """What each switch, list, tab and slider of the tool's panel shows."""
+    readers = ("isChecked", "currentIndex", "sliderPosition")
+    return [
+        (name_of(each), next(getattr(each, name)() for name in readers if hasattr(each, name)))
+        for each in switches_of(tool)
+    ]
+
+
+def change_every_switch(app, tool):
+    changed = set()
+    while left := [each for each in switches_of(tool) if each not in changed]:
+        changed.add(switch := left[0])
+        if isinstance(switch, QComboBox):
+            app.choose(switch, switch.itemText((switch.currentIndex() + 1) % switch.count()))
+        elif isinstance(switch, QTabBar):
+            app.click(switch, switch.tabRect(switch.count() - 1).center())
+        elif isinstance(switch, QSlider):
+            QTest.keyClick(switch, Qt.Key.Key_PageDown if switch.value() else Qt.Key.Key_PageUp)
+        else:
+            app.click(switch)
+        app.settle()
+
+
+@pytest.mark.full
+def test_every_tool_reopens_as_it_was_left(app, start_window, tmp_path):
+    later, saved, reopened = start_window(), {}, {}
+    later.shell.documents.guards.clear()
+    for name, tool in app.shell.feature(Explorer).tools.items():
+        app.page("Model")
+        open_project(app, generated_project("moons", size=30))
+        app.learn(tool.title)
+        app.settle()
+        change_every_switch(app, tool)
+        saved[name] = (settings_of(tool), tool.options(), None)
+        later.open(save_as(app, tmp_path / f"{name}.svmproj"))
+        banner, again = later.shell.notices.banner, tool_of(later)
+        reopened[name] = (settings_of(again), again.options(), banner and banner.notice.text)
+    assert reopened == saved

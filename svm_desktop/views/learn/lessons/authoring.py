@@ -168,7 +168,7 @@ class StepDialog(QDialog):
             button = QPushButton(menu_text(title))
             describe(button, title, tip)
             button.clicked.connect(partial(self._submit, where))
-            buttons.addButton(button, QDialogButtonBox.ButtonRole.ActionRole)
+            buttons.addButton(button, QDialogButtonBox.ButtonRole.AcceptRole)
         button.setDefault(True)
         return buttons
 
