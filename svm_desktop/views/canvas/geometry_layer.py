@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.analysis.picture.geometry import linear_form, nearest_on_margin, unit_step
@@ -11,7 +11,7 @@ from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.wording import typeset_number
 from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.frame import Frame, Layer, as_array, as_polygon
-from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.canvas.text_labels import draw_label, free_place
 from svm_desktop.views.theme import Appearance, Theme
 from svm_desktop.workspace.renderer import Rendering
 
@@ -56,14 +56,26 @@ def draw_arrow(
 
 
 def draw_label_beyond(
-    painter: QPainter, pixel: Floats, direction: Floats, text: str, theme: Theme, area: QRectF
+    painter: QPainter,
+    pixel: Floats,
+    direction: Floats,
+    text: str,
+    theme: Theme,
+    area: QRectF,
+    taken: list[QRectF] | None = None,
 ) -> None:
-    """A label that just clears `pixel` in this `direction`, of length 1, and stays in `area`."""
+    """A label that just clears `pixel` in this `direction`, of length 1, and stays in `area`.
+
+    Labels that share a list of `taken` places keep off each other.
+    """
     metrics = painter.fontMetrics()
     half = np.array([metrics.horizontalAdvance(text), metrics.height()]) / 2 + 3
     centre = pixel + direction * (np.abs(direction) @ half + 3)
     centre = np.clip(centre, half, as_array(area.bottomRight()) - half)
-    draw_label(painter, QPointF(*centre), text, theme)
+    place = QPointF(*centre)
+    if taken is not None:
+        place = free_place(taken, place, QSizeF(*2 * half), upwards=bool(direction[1] < 0))
+    draw_label(painter, place, text, theme)
 
 
 class GeometryLayer(Layer):

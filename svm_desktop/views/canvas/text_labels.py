@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from svm_desktop.contracts.arrays import Floats
@@ -30,6 +30,17 @@ def draw_label(
     painter.setPen(QColor(theme.text))
     painter.drawText(box, _CENTRED, text)
     painter.restore()
+
+
+def free_place(taken: list[QRectF], centre: QPointF, size: QSizeF, upwards: bool) -> QPointF:
+    """A label's `centre`, moved up or down until it covers none of `taken`, which it then joins."""
+    box = QRectF(QPointF(), size)
+    box.moveCenter(centre)
+    for other in sorted(taken, key=QRectF.top, reverse=upwards):
+        if box.intersects(other):
+            box.moveTop(other.top() - size.height() if upwards else other.bottom())
+    taken.append(box)
+    return box.center()
 
 
 def draw_note(

@@ -85,13 +85,14 @@ class ForceLayer(Layer):
             return
         alphas = dict(zip(forces.rows.tolist(), forces.alpha.tolist(), strict=True))
         labelled = {*(alphas if is_few else ()), *([] if shown.row is None else [shown.row])}
+        taken: list[QRectF] = []
         for row in labelled:
             pixel = self.frame.to_pixels(shown.scene.positions[row])
             away = np.array([0.0, -1.0])
             if row in alphas:
                 away = (pixel - arrows[forces.rows == row][0, 0]) / _RING_PIXELS
             text = f"α = {short_number(alphas.get(row, 0))}"
-            draw_label_beyond(painter, pixel + 6 * away, away, text, self.theme, self.rect())
+            draw_label_beyond(painter, pixel + 6 * away, away, text, self.theme, self.rect(), taken)
 
 
 class BalanceChart(PaintedChart):
