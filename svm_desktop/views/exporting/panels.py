@@ -22,6 +22,7 @@ _FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop | Qt.TextFlag
 _BEST_SHAPE = 1.15
 _LEAST_PLOT = QSize(220, 180)
 _MOST_LINES = 3
+_GAP = 12
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ class PanelFigure(QWidget):
         above = _height(bold, [heading], width * columns) * 3 // 2
         title = _height(bold, [panel.title for panel in self.panels], width)
         subtitle = _height(plain, [panel.subtitle for panel in self.panels], width)
-        height = max((room.height() - above) // rows - title - subtitle, _LEAST_PLOT.height())
-        cell = QSize(width, title + subtitle + height)
-        size = QSize(width * columns, above + cell.height() * rows)
+        beside_plot = title + subtitle + _GAP
+        height = max((room.height() - above + _GAP) // rows - beside_plot, _LEAST_PLOT.height())
+        cell = QSize(width, beside_plot + height)
+        size = QSize(width * columns, above + cell.height() * rows - _GAP)
         recorder, parts = Recorder(size), []
         with QPainter(recorder) as painter:
             _write(painter, QRect(0, 0, size.width(), above), heading, bold, LIGHT.text)
@@ -75,7 +77,7 @@ def grid_shape(count: int, page_shape: float) -> tuple[int, int]:
 
 
 def _height(font: QFont, texts: Sequence[str], width: int) -> int:
-    metrics, box = QFontMetrics(font), QRect(0, 0, width - 8, 0)
+    metrics, box = QFontMetrics(font), QRect(0, 0, width - 2 * _GAP, 0)
     heights = [
         metrics.boundingRect(box, _FLAGS, printable(text)).height() for text in texts if text
     ]
@@ -85,4 +87,4 @@ def _height(font: QFont, texts: Sequence[str], width: int) -> int:
 def _write(painter: QPainter, box: QRect, text: str, font: QFont, colour: str) -> None:
     painter.setFont(font)
     painter.setPen(QColor(colour))
-    painter.drawText(box.adjusted(4, 0, -4, 0), _FLAGS, printable(text))
+    painter.drawText(box.adjusted(_GAP, 0, -_GAP, 0), _FLAGS, printable(text))

@@ -80,7 +80,8 @@ def lift(shell: Shell, count: int, setup: PageSetup, lifetime: ExitStack) -> Ani
     tool, plot = shell.feature(Explorer).tool, FeatureSpaceView(PaperAppearance())
     assert isinstance(tool, LiftTool) and tool.layer.lifted is not None
     own, layer = tool.layer, plot.layer
-    layer.lifted, layer.camera, layer.planes = own.lifted, own.camera, own.planes
+    layer.lifted, layer.camera = own.lifted, own.camera
+    layer.planes, layer.by_height = own.planes, own.by_height
     layer.selected = np.zeros_like(own.selected)
     plot.legend.show_entries(tool.view.legend.entries)
     lifetime.enter_context(off_screen(plot, setup))
