@@ -44,6 +44,7 @@ def captured_errors():
         warnings.catch_warnings(),
     ):
         warnings.simplefilter("always")
+        warnings.filterwarnings("ignore", "path is deprecated", DeprecationWarning, "ziamath")
         warnings.showwarning = warned
         try:
             yield faults
