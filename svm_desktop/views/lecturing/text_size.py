@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject, QSize
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QDockWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svm_desktop.views.shell.shell import Shell
 
@@ -86,11 +86,9 @@ class TextSize(QObject):
             steps = 0
         window, appearance = self._shell.window, self._shell.appearance
         size = SIZES[min(max(origin + steps, 0), self._largest)]
-        docks, ratio = window.findChildren(QDockWidget), size / appearance.scale
-        widths = [round(dock.width() * ratio) for dock in docks]
+        is_new = size != appearance.scale
         appearance.set_scale(size, _PLOT_BOOST if self._presenting else 1.0)
-        if ratio != 1:
-            window.resizeDocks(docks, widths, Qt.Orientation.Horizontal)
+        if is_new:
             window.reset_layout()
         self._show_choices()
 

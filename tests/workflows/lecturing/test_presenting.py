@@ -128,7 +128,8 @@ def test_a_lecture_from_the_first_drag_to_the_way_out(app, tmp_path):
     for key, step in (("PgDown", 1), ("PgDown", 2), ("PgUp", 1)):
         app.keys(key)
         assert player.at == step
-    assert not bar.kernel.isVisible()
+    app.settle()
+    assert not bar.kernel.isVisible() and player.panel.width() == 1280 // 3
     app.click(player.panel.leave)
     app.choose(bar.page, "Model")
     assert bar.kernel.isVisible() and not window.left.isVisible()

@@ -21,7 +21,7 @@ from svm_desktop.views.widgets.buttons import IconButton, push_button
 from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe, emphasise, plain_label
 
-_WIDTH_IN_LINES, _NARROWEST_IN_LINES = 28, 16
+_WIDTH_IN_LINES, _NARROWEST_IN_LINES = 28, 15
 _TYPE_SCALE = 1.1
 
 
@@ -89,7 +89,7 @@ class LessonPanel(QDockWidget):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__("Lesson", shell.window)
-        self._appearance = shell.appearance
+        self._appearance, self._window = shell.appearance, shell.window
         self.name, self.title = ElidedLabel(muted=True), plain_label(wrap=True)
         self.explanation, self.card = LessonText(shell.appearance), TaskCard(shell)
         self.marks: list[StepMark] = []
@@ -107,11 +107,19 @@ class LessonPanel(QDockWidget):
         self._reveal.timeout.connect(self._scroll_to_the_end)
         self.card.advanced.connect(self._follow_card)
         self._lay_out()
-        line = self.fontMetrics().height()
-        self.setMinimumWidth(_NARROWEST_IN_LINES * line)
+        self.setMinimumWidth(_NARROWEST_IN_LINES * self.fontMetrics().height())
         shell.window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
-        shell.window.resizeDocks([self], [_WIDTH_IN_LINES * line], Qt.Orientation.Horizontal)
+        self._fit_width()
+        self._refit = QTimer(self, singleShot=True, interval=0)
+        self._refit.timeout.connect(self._fit_width)
+        shell.appearance.scale_changed.connect(self._refit.start)
+        shell.window.installEventFilter(self)
         self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._refit_if_large()
+        return False
 
     def show_step(
         self, lesson: Lesson, at: int, is_followed: bool, borrowed: Sequence[QWidget]
@@ -128,6 +136,7 @@ class LessonPanel(QDockWidget):
         self._reveal.stop()
         self._name_next(ready=not (step.task or step.question))
         self.show()
+        self._refit_if_large()
 
     def show_progress(self, records: Sequence[StepRecord], at: int) -> None:
         for mark in self.marks:
@@ -141,6 +150,16 @@ class LessonPanel(QDockWidget):
     def show_figures(self, figures: Figures, holds: bool) -> None:
         self.explanation.quote(figures)
         self.card.show_figures(figures, holds)
+
+    def _fit_width(self) -> None:
+        """However large the text, the figure keeps two thirds of the window."""
+        width = min(_WIDTH_IN_LINES * self.fontMetrics().height(), self._window.width() // 3)
+        self._window.resizeDocks([self], [width], Qt.Orientation.Horizontal)
+
+    def _refit_if_large(self) -> None:
+        """With large text, a wide figure squeezes the panel, which would then stay narrow."""
+        if self._appearance.scale > 1:
+            self._refit.start()
 
     def _turn(self, by: int, *_: object) -> None:
         self.turned.emit(by)
