@@ -231,7 +231,7 @@ def test_a_number_gets_an_interval(app, tmp_path):
     assert reach in pane.summary.text()
     app.workspace.select(app.project.ids[:1])
     app.settle()
-    shown = app.shell.panels.row.facts.value_of("Interval").split(" to ")
+    shown = app.shell.panels.row.facts.value_of("Interval").replace("−", "-").split(" to ")
     assert list(map(float, shown)) == pytest.approx(ends[0], rel=1e-3)
     app.page("Model")
     app.settle()

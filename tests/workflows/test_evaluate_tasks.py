@@ -102,7 +102,8 @@ def test_points_are_held_out_predictions_and_select_their_rows(app, page):
     assert float(pane.facts.value_of("Slope")) == pytest.approx(
         linregress(y, predicted).slope, 0.01
     )
-    assert float(pane.facts.value_of("Bias")) == pytest.approx(np.mean(predicted - y), abs=0.01)
+    bias = float(pane.facts.value_of("Bias").replace("−", "-"))
+    assert bias == pytest.approx(np.mean(predicted - y), abs=0.01)
     assert len(pane.models.rows) == 5 and "…" not in np.ravel(pane.models.rows)
     assert not layout_faults(app.window)
     click_at(app, pane.chart, (y[40], predicted[40]))

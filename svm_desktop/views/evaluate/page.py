@@ -79,7 +79,7 @@ class EvaluatePage(QWidget):
 
     def _add_panes(self, shell: Shell) -> None:
         def add(kind: type[AnyPane], title: str, tip: str, *more: Elements) -> Deferred[AnyPane]:
-            pane = Deferred(partial(kind, shell, *more))  # type: ignore[call-arg, arg-type]
+            pane = Deferred(partial(kind, shell, *more))  # type: ignore[arg-type]
             self.add_tab(pane, title, tip, kind.has_tab)
             return pane
 

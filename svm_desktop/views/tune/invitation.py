@@ -22,6 +22,9 @@ _AUTO = "Auto searches more widely,\nand applies the winner."
 class Invitation(QFrame):
     def __init__(self, over: QWidget, elements: Elements, start: Callable[[], None]) -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel, autoFillBackground=True)
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF())
+        self.setFont(font)  # Or it would inherit the plot's, which ignores the text size.
         self.setBackgroundRole(QPalette.ColorRole.Window)
         self.title, auto = plain_label(), plain_label(_AUTO, muted=True)
         detail = plain_label("Each is scored by cross-validation.")

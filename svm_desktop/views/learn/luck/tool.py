@@ -156,7 +156,8 @@ class LuckTool(TeachingTool):
 
     def _build_controls(self) -> QWidget:
         refresh, metrics = self._refresh_if_active, self.story.fontMetrics()
-        self.slider, self.amount = QSlider(Qt.Orientation.Horizontal, pageStep=1), plain_label()
+        self.slider, self.amount = QSlider(Qt.Orientation.Horizontal), plain_label()
+        self.slider.setPageStep(1)
         self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
         self.slider.setMinimumWidth(9 * metrics.height())
         self.amount.setMinimumWidth(metrics.horizontalAdvance("Features: 1,000 "))
