@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from svm_desktop.analysis.wishes import format_wish
 from svm_desktop.results.scene import RegressionScene, Scene
 from svm_desktop.views.canvas.markers import Markers
@@ -23,7 +25,7 @@ class Key(NamedTuple):
     sprite: Sprite | None
     text: str
     tip: str
-    drawn: bool = True
+    drawn: bool | np.bool_ = True
 
 
 def model_keys(scene: Scene, markers: Markers, banded: bool, slack_lines: bool) -> list[Key]:
