@@ -79,7 +79,8 @@ class Manual(QDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Down and self.search.hasFocus():
-            self._stack.currentWidget().setFocus(Qt.FocusReason.TabFocusReason)
+            shown = self.results if self.results.isVisible() else self.pages
+            shown.setFocus(Qt.FocusReason.TabFocusReason)
         else:
             super().keyPressEvent(event)
 

@@ -129,4 +129,4 @@ class _TextEngine(QPaintEngine):
         pass
 
     updateState = drawPath = drawPolygon = drawRects = drawLines = drawEllipse = _skip
-    drawPoints = drawPixmap = drawTiledPixmap = drawImage = draw_markers = _skip
+    drawPoints = drawPixmap = drawTiledPixmap = drawImage = draw_markers = _skip  # type: ignore[assignment]
