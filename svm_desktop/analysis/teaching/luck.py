@@ -104,7 +104,7 @@ def chosen_features(
     x = random.standard_normal((features, size)).T  # More features leave the first as they were.
     dataset, plain = make_dataset(x, codes), Settings(kernel="linear")
     selecting = replace(plain, steps=(f"select:k={KEPT_FEATURES}",))
-    x = x[:, fit_model(dataset, selecting, progress=progress).selected]
+    x = x[:, np.array(fit_model(dataset, selecting, progress=progress).selected, dtype=np.intp)]
     narrow = make_dataset(x, codes)
     flawed = _scored(narrow, svm_learner(plain), progress)
     sound = _scored(dataset, svm_learner(selecting), progress)

@@ -21,7 +21,8 @@ _AUTO = "Auto searches more widely,\nand applies the winner."
 
 class Invitation(QFrame):
     def __init__(self, over: QWidget, elements: Elements, start: Callable[[], None]) -> None:
-        super().__init__(frameShape=QFrame.Shape.StyledPanel, autoFillBackground=True)
+        super().__init__(frameShape=QFrame.Shape.StyledPanel)
+        self.setAutoFillBackground(True)
         font = self.font()
         font.setPointSizeF(font.pointSizeF())
         self.setFont(font)  # Or it would inherit the plot's, which ignores the text size.

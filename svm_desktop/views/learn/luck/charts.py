@@ -68,7 +68,7 @@ class TriesChart(_AccuracyChart):
         self.add_dots(winners, heights, theme.danger, round(0.7 * line), "winners")
         kinds = {"tries": grey.name(), "the winner": theme.danger}
         entries = [(Sprite("row", fill=fill), name) for name, fill in kinds.items()]
-        is_contest = any(np.size(trial.tries) > 1 for trial in trials)
+        is_contest = any(trial.tries is not None and trial.tries.size > 1 for trial in trials)
         self.legend.show_entries([*entries * is_contest, (Sprite("dashed"), "a coin's 50 %")])
 
 
@@ -131,18 +131,20 @@ class PointsChart(Chart):
                 region.setPen(pg.mkPen(None))
                 region.setBrush(mix(theme.base, class_colour(code), 0.18))
                 self.addItem(region)
-            self.add_line(*line.T, theme.text, name="boundary")
+            self.add_line(line[:, 0], line[:, 1], theme.text, name="boundary")
         self._draw_points(points, codes, (-3, 3))
 
     def _draw_points(self, points: Floats, codes: Ints, span: tuple[float, float]) -> None:
-        self.add_rows(*points.T, codes, round(0.6 * self.fontMetrics().height()), "points")
+        size = round(0.6 * self.fontMetrics().height())
+        self.add_rows(points[:, 0], points[:, 1], codes, size, "points")
         self.set_ranges(span, span)
 
     def _draw_fold(self, trial: Trial, held_out: HeldOut) -> None:
         fold, colour = next(iter(held_out.plan.folds)), self.appearance.theme.text
         tested, trained = trial.points[fold.test], trial.points[fold.train]
         for ends in zip(tested, trained[KDTree(trained).query(tested)[1]], strict=True):
-            self.add_line(*np.transpose(ends), colour, 1.5, "to the nearest training point")
+            x, y = np.transpose(ends)
+            self.add_line(x, y, colour, 1.5, "to the nearest training point")
         self._draw_points(trial.points, trial.codes, (0, 1))
         size, ring = round(1.2 * self.fontMetrics().height()), pg.mkPen(colour, width=1.2)
         self.addItem(
