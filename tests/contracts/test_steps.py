@@ -57,7 +57,7 @@ def test_a_wrong_step_is_refused_with_a_remedy(steps, words):
 
 
 def test_the_manual_gives_every_step_with_its_defaults():
-    manual = (manual_folder() / "preparation.md").read_text(encoding="utf-8")
+    manual = (manual_folder() / "preparation-steps.md").read_text(encoding="utf-8")
     for name, kind in STEPS.items():
         is_open = any(key.default is None for key in kind.keys.values())
         keys = ",".join(f"{key}=" for key in kind.keys)

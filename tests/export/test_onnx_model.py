@@ -109,7 +109,7 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(resource_path("samples", "penguins.csv"), tmp_path)
     onnx_model.write_onnx(model, tmp_path / "penguins_model.onnx")
-    manual = (Path(__file__).parents[2] / "docs" / "exporting.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "model-export.md").read_text(encoding="utf-8")
     exec(manual.split("```py\n")[1].split("```")[0], names := {})
     assert names["labels"].tolist() == model.predict(table).tolist()
 

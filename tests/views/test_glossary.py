@@ -67,7 +67,7 @@ def test_every_page_is_searched():
     [
         ("How do I export ONNX?", "exporting.md"),
         ("dask", "cluster.md"),
-        ("savitzky", "preparation.md"),
+        ("savitzky", "preparation-steps.md"),
         ("hyperplanes", "notation.md"),
         ("λ", "notation.md"),
         ("lambda", "notation.md"),

@@ -79,7 +79,7 @@ def test_the_manual_is_read_and_searched(app):
     app.keys("F1")
     manual = app.shell.feature(HelpMenu).manual
     pages, results = manual.pages, manual.results
-    click_link(app, pages, "First model")
+    click_link(app, pages, "Your first model")
     assert pages.toPlainText().startswith("Your first model")
 
     QTest.keyClicks(manual.search, "errors.log")
@@ -105,6 +105,6 @@ def test_the_manual_is_read_and_searched(app):
     manual.close()
     app.menu("Help", "Notation")
     assert manual.isVisible() and "P, for penalty" in in_view(pages)
-    manual.show_page("first-model.md")
-    pages.setSource(pages.source().resolved("#editing"))
-    assert in_view(pages).lstrip().startswith("Editing")
+    manual.show_page("picture.md")
+    pages.setSource(pages.source().resolved("#more-than-two-features"))
+    assert in_view(pages).lstrip().startswith("More than two features")

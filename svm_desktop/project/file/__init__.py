@@ -1,4 +1,4 @@
-"""The `.svmproj` file, which docs/projects.md describes."""
+"""The `.svmproj` file, which docs/project-format.md describes."""
 
 from __future__ import annotations
 

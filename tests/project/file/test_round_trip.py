@@ -136,7 +136,7 @@ def uncarried_fields(value, node):
 def test_the_file_carries_every_field(saved):
     forgotten = set(uncarried_fields(full_contents(), unpack(saved)[0]))
     forgotten.remove("ReadOptions.schema")  # Only new rows have one.
-    assert not forgotten, "add these to project/file/keys.py and docs/projects.md"
+    assert not forgotten, "add these to project/file/keys.py and docs/project-format.md"
 
 
 def test_the_file_names_no_python(saved):
@@ -188,6 +188,6 @@ def keys_of(node):
 
 
 def test_the_manual_names_every_key(saved, pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "projects.md").read_text("utf-8")
+    manual = (pytestconfig.rootpath / "docs" / "project-format.md").read_text("utf-8")
     keys = set(keys_of(unpack(saved)[0]))
     assert not {key for key in keys if f"`{key}`" not in manual and f'"{key}"' not in manual}
