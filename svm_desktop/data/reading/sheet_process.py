@@ -80,12 +80,18 @@ def _first_table(
     """The first sheet that holds a table rather than notes or, failing that, anything."""
     filled = None
     for title in sorted(titles, key=lambda title: bool(_NOTES_TITLE.fullmatch(title))):
-        sheet = book.get_sheet_by_name(title)
+        sheet = _loaded(book, title)
         if sheet.height > 1 and sheet.width > 1 and not _is_codebook(sheet):
             return sheet
         if sheet.height and (filled is None or filled.width == 1 < sheet.width):
             filled = sheet
     return filled
+
+
+def _loaded(book: calamine.CalamineWorkbook, title: str) -> calamine.CalamineSheet:
+    with suppress(calamine.MergedCellsNotSupported):  # In an ODS file.
+        return book.get_sheet_by_name(title, load_merged_cells=True)
+    return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
 def _is_codebook(sheet: calamine.CalamineSheet) -> bool:
@@ -99,10 +105,11 @@ def _unmerged_rows(sheet: calamine.CalamineSheet) -> Iterator[list[object]]:
     """A merged cell's value stands in its whole range, unless it is a title across the table."""
     left = sheet.start[1] if sheet.start else 0
     starting: dict[int, list[tuple[int, int, int]]] = {}
-    for (top, first), (bottom, last) in sheet.merged_cell_ranges or ():
-        if left <= first < left + sheet.width:
-            stop = min(last + 1 - left, sheet.width)
-            starting.setdefault(top, []).append((bottom, first - left, stop))
+    with suppress(calamine.MergedCellsNotSupported):
+        for (top, first), (bottom, last) in sheet.merged_cell_ranges:
+            if left <= first < left + sheet.width:
+                stop = min(last + 1 - left, sheet.width)
+                starting.setdefault(top, []).append((bottom, first - left, stop))
     merged: list[tuple[int, int, int, object]] = []
     for at, cells in enumerate(sheet.iter_rows()):
         row: list[object] = list(cells)
