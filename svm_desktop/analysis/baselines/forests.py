@@ -75,7 +75,7 @@ def fit_regression_forest(
     sample, columns = rows.sample(MOST_FOREST_ROWS), rows.x.shape[1]
     tried = min(-(-columns // 3), max(_MOST_VALUES_TRIED // len(sample), int(columns**0.5)))
     y, origin, unit = rows.standard_target()
-    trees = _grown(RandomForestRegressor(max_features=tried), rows, sample, y, progress)
+    trees = _grown(RandomForestRegressor(max_features=tried), rows, sample, y, progress, TREES)
     return Forest(rows.preparation, trees, origin, unit)
 
 
@@ -85,7 +85,7 @@ def _grown(
     sample: Ints,
     y: np.ndarray,
     progress: Progress,
-    trees: int = TREES,
+    trees: int,
 ) -> tuple[Any, ...]:
     forest.set_params(random_state=rows.seed % 2**32, warm_start=True)
     x, y, weights = single_precision(rows.x[sample]), y[sample], rows.weights(sample)
