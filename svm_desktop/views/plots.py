@@ -191,6 +191,8 @@ class Plot(pg.PlotWidget):
         for axis in self._themed_axes:
             axis.setPen(mix(theme.border, theme.muted, 0.6), width=round(self.magnification))
             axis.setTextPen(theme.text)
+            # pyqtgraph's count of ticks grows as the root of the axis's length on the screen.
+            axis.setTickDensity(self.magnification**-0.5)
 
 
 def _widened(pen: QPen | None, factor: float) -> QPen:

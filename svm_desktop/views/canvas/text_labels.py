@@ -16,8 +16,8 @@ _ROWS_AVOIDED = 5000
 
 def draw_label(
     painter: QPainter, centre: QPointF, text: str, theme: Theme, width: float = 400, pad: float = 2
-) -> None:
-    """Text on a patch of the background colour, so that it reads over any map."""
+) -> QRectF:
+    """Text on a patch of the background colour, so that it reads over any map. Returns its box."""
     box = QFontMetricsF(painter.font()).boundingRect(QRectF(0, 0, width, 0), _CENTRED, text)
     box = box.adjusted(-1, 0, 1, 0)
     box.moveCenter(centre)
@@ -30,6 +30,7 @@ def draw_label(
     painter.setPen(QColor(theme.text))
     painter.drawText(box, _CENTRED, text)
     painter.restore()
+    return box
 
 
 def free_place(taken: list[QRectF], centre: QPointF, size: QSizeF, upwards: bool) -> QPointF:

@@ -109,15 +109,16 @@ class RampLayer(Layer):
             _draw_halos(painter, self.frame.to_pixels(broken), theme)
         # A narrow band has no room for three names abreast.
         stagger = line.along * 45 * (np.hypot(*line.across) < 3 * painter.fontMetrics().height())
+        taken = []
         for f, text in ((-1, "f = −1"), (0, "f = 0"), (1, "f = +1")):
             at = line.foot - 0.33 * apart + f * line.across + (f + 1) * stagger
-            draw_label(painter, QPointF(*at.clip(-1e5, 1e5)), text, theme)
+            taken.append(draw_label(painter, QPointF(*at.clip(-1e5, 1e5)), text, theme))
         if self._flags["arrow"]:
             length, most = np.hypot(*self.arrow()), 0.45 * np.hypot(*apart)
             tip = line.foot + line.normal * min(length, most)
             draw_arrow(painter, line.foot, tip, QColor(theme.text), 3)
             text = "w" if length <= most else "w, cut short"
-            draw_label_beyond(painter, tip, line.normal, text, theme, area)
+            draw_label_beyond(painter, tip, line.normal, text, theme, area, taken)
         if self._flags["width"]:
             middle = line.foot + 0.3 * apart
             for side in (-1, 1):
