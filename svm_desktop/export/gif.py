@@ -13,7 +13,6 @@ from svm_desktop.contracts.arrays import Ints
 from svm_desktop.contracts.progress import SILENT, Progress
 
 _COLOURS = 127  # One more marks the pixels that are as in the frame before.
-_EXACT_COLOURS = 24
 _SAMPLED_FRAMES = 6
 _UNKNOWN = 255
 
@@ -60,13 +59,14 @@ def _channels(colours: Ints) -> np.ndarray:
 
 
 def _palette(pixels: Ints) -> np.ndarray:
-    """The commonest colours exactly, and a median cut of the others, such as markers' edges."""
+    """Each next colour is the one whose pixels have the greatest squared error so far.
+
+    So the colours of markers stay exact, which a median cut would blend with their edges.
+    """
     colours, counts = np.unique(pixels, return_counts=True)
-    order = np.argsort(-counts)
-    if len(colours) <= _COLOURS:
-        return _channels(colours)
-    exact, rest = order[:_EXACT_COLOURS], order[_EXACT_COLOURS:]
-    weighted = _channels(colours[rest].repeat(np.sqrt(counts[rest]).astype(int)))
-    cut = Image.fromarray(weighted[None]).quantize(_COLOURS - _EXACT_COLOURS).getpalette()
-    others = np.array(cut, dtype=np.uint8).reshape(-1, 3)[: _COLOURS - _EXACT_COLOURS]
-    return np.unique(np.concatenate([_channels(colours[exact]), others]), axis=0)
+    channels, errors = _channels(colours).astype(float), np.full(len(colours), 3 * 255.0**2)
+    chosen: list[int] = []
+    while len(chosen) < _COLOURS and errors.any():
+        chosen.append(int((counts * errors).argmax()))
+        errors = np.minimum(errors, ((channels - channels[chosen[-1]]) ** 2).sum(axis=1))
+    return _channels(colours[chosen])

@@ -30,3 +30,11 @@ def test_it_can_be_cancelled_between_frames():
     progress = Progress(lambda fraction, _: fraction > 0.2 and progress.cancel())
     with pytest.raises(Cancelled):
         gif_bytes(moving_square, [100] * 20, progress)
+
+
+def test_a_few_markers_keep_their_colour_among_many_commoner_greys():
+    greys = (0x010101 * np.arange(100, 250)).repeat(60)
+    edges = 0xE69F00 + np.arange(1, 251)
+    frame = np.concatenate([np.full(50, 0xE69F00), edges, greys]).reshape(93, 100)
+    with Image.open(io.BytesIO(gif_bytes(lambda at: frame, [100, 100]))) as gif:
+        assert gif.convert("RGB").getpixel((0, 0)) == (0xE6, 0x9F, 0x00)
