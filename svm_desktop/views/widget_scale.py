@@ -70,7 +70,7 @@ def scale_widgets(scale: float) -> None:
         return
     # All are measured before any changes, since a child inherits from its parent.
     changes = [change for widget in QApplication.allWidgets() for change in _changes(widget, ratio)]
-    QApplication.setStyle("Fusion" if scale == 1 else _ScaledStyle(scale))  # type: ignore[call-overload]
+    QApplication.setStyle("Fusion" if scale == 1 else _ScaledStyle(scale))
     QApplication.setFont(scaled_font(scale))
     for change in changes:
         change()
@@ -94,8 +94,8 @@ def _changes(widget: QWidget, ratio: float) -> list[Callable[[], None]]:
         size = widget.iconSize().scaled(_NO_LIMIT, side, Qt.AspectRatioMode.KeepAspectRatio)
         changes.append(partial(widget.setIconSize, QSize(size)))
     if isinstance(widget, QHeaderView):
-        size = _scaled(widget, "section", widget.defaultSectionSize(), ratio)
-        changes.append(partial(widget.setDefaultSectionSize, size))
+        section = _scaled(widget, "section", widget.defaultSectionSize(), ratio)
+        changes.append(partial(widget.setDefaultSectionSize, section))
         if widget.orientation() == Qt.Orientation.Horizontal:
             sizes = {at: widget.sectionSize(at) for at in range(widget.count())}
             changes += [

@@ -64,9 +64,9 @@ class Presentation(QObject):
         for action in (self._escape, *self._turns):
             restore.callback(window.removeAction, action)
             window.addAction(action)
-        for widget in (status.message, status.cancel):
-            restore.callback(widget.removeEventFilter, self)
-            widget.installEventFilter(self)
+        for watched in (status.message, status.cancel):
+            restore.callback(watched.removeEventFilter, self)
+            watched.installEventFilter(self)
         restore.callback(self.bar.hide)
         self.bar.show()
         if not self._in_lesson:

@@ -30,7 +30,8 @@ class PresentationBar(QToolBar):
     """The kernel and its numbers stand here on the pages that would have had them in a panel."""
 
     def __init__(self, shell: Shell, leave: QAction, text_sizes: Sequence[QAction]) -> None:
-        super().__init__("Presentation", shell.window, movable=False, objectName="presentation")
+        super().__init__("Presentation", shell.window, movable=False)
+        self.setObjectName("presentation")
         self._shell, self._pages = shell, shell.pages
         kernel, workspace = CHOICES["kernel"], shell.workspace
         titles = [(page.name, page.title) for page in shell.pages.pages]

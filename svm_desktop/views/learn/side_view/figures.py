@@ -110,8 +110,8 @@ class RampLayer(Layer):
         # A narrow band has no room for three names abreast.
         stagger = line.along * 45 * (np.hypot(*line.across) < 3 * painter.fontMetrics().height())
         taken = []
-        for f, text in ((-1, "f = −1"), (0, "f = 0"), (1, "f = +1")):
-            at = line.foot - 0.33 * apart + f * line.across + (f + 1) * stagger
+        for level, text in ((-1, "f = −1"), (0, "f = 0"), (1, "f = +1")):
+            at = line.foot - 0.33 * apart + level * line.across + (level + 1) * stagger
             taken.append(draw_label(painter, QPointF(*at.clip(-1e5, 1e5)), text, theme))
         if self._flags["arrow"]:
             length, most = np.hypot(*self.arrow()), 0.45 * np.hypot(*apart)
