@@ -4,12 +4,15 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 from environment import CLONE, Environment
 from system_packages import TESTS
 
 IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]
+
+
+def run_quietly(command: list[str]) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(command, cwd=CLONE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
 def run_checks(commands: dict[str, list[str]]) -> int:
@@ -18,9 +21,8 @@ def run_checks(commands: dict[str, list[str]]) -> int:
     The last is the longest. It prints as it goes, while the others take turns beside it.
     """
     *others, last = commands
-    quietly = partial(subprocess.run, cwd=CLONE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     with ThreadPoolExecutor(1) as pool:
-        ended = pool.map(quietly, [commands[name] for name in others])
+        ended = pool.map(run_quietly, [commands[name] for name in others])
         print(f"== {last}", flush=True)
         status = subprocess.call(commands[last], cwd=CLONE)
     passed = {}

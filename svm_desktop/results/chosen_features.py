@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from svm_desktop.analysis.evaluation.bands import centred
-from svm_desktop.analysis.evaluation.held_out import fold_preparations
+from svm_desktop.analysis.evaluation.cross_validation import fold_preparations
 from svm_desktop.analysis.preparation.pipeline import apply_step
 from svm_desktop.analysis.preparation.reduction import Selection
 from svm_desktop.contracts.arrays import Floats, Ints

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from svm_desktop.analysis.baselines import BASELINES, Baseline, baseline_settings, baselines_of
 from svm_desktop.analysis.baselines.forests import TREES, fit_forest
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import (
+from svm_desktop.analysis.evaluation.cross_validation import (
     FittedModel,
-    HeldOut,
     Learner,
     cross_validate,
     svm_learner,
 )
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.teaching.learning_curve import LearningCurve, are_correct, learning_curve
 from svm_desktop.contracts.arrays import Bools
 from svm_desktop.contracts.errors import InputError

@@ -19,7 +19,8 @@ from svm_desktop.analysis.advice.serial_correlation import (
     shuffled_within_classes,
 )
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.contracts.errors import SvmError
 from svm_desktop.contracts.progress import Progress

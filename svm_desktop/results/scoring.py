@@ -11,13 +11,13 @@ import numpy as np
 
 from svm_desktop.analysis.advice.outliers import flattening_outliers
 from svm_desktop.analysis.dataset import Dataset, number_groups
-from svm_desktop.analysis.evaluation.held_out import (
-    HeldOut,
+from svm_desktop.analysis.evaluation.cross_validation import (
     Learner,
     cross_validate,
     svm_learner,
     with_inner_folds,
 )
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model

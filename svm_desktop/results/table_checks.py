@@ -16,7 +16,8 @@ from svm_desktop.analysis.advice.leakage import leaking_columns, leaking_counter
 from svm_desktop.analysis.advice.outliers import flattening_outliers
 from svm_desktop.analysis.advice.target import target_copies, target_parts
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import HeldOut, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.contracts.arrays import Bools, Ints
 from svm_desktop.contracts.errors import SvmError

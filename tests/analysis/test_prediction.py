@@ -5,7 +5,7 @@ from sklearn import metrics
 
 import svm_desktop as svm
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.evaluation.held_out import cross_validate
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate
 from svm_desktop.analysis.evaluation.plan import plan_test_file
 from svm_desktop.analysis.prediction import predict_rows
 from svm_desktop.contracts.errors import InputError

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_svmlight_file
 
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.splits import Validation

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from svm_desktop.analysis.evaluation.by_group import score_groups
-from svm_desktop.analysis.evaluation.held_out import cross_validate
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate
 from svm_desktop.analysis.evaluation.permutation import PermutationTest
 from svm_desktop.analysis.evaluation.shuffles import shuffles_of
 from svm_desktop.analysis.search.plan import ParameterGrid, SearchPlan

@@ -18,7 +18,8 @@ from svm_desktop.analysis.baselines.forests import (
 from svm_desktop.analysis.baselines.linear import fit_pls, fit_pls_da, fit_ridge
 from svm_desktop.analysis.baselines.rows import TooSparseError
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import FittedModel, HeldOut, Learner, cross_validate
+from svm_desktop.analysis.evaluation.cross_validation import FittedModel, Learner, cross_validate
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.contracts.progress import SILENT, Progress

@@ -21,7 +21,8 @@ from svm_desktop.analysis.evaluation.bands import (
     narrow_bands,
     runs_of,
 )
-from svm_desktop.analysis.evaluation.held_out import HeldOut, fold_models, fold_preparations
+from svm_desktop.analysis.evaluation.cross_validation import fold_models, fold_preparations
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.preparation.reduction import Reduction
 from svm_desktop.analysis.tasks.metrics import METRICS

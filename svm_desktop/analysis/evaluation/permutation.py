@@ -9,13 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from svm_desktop.analysis.evaluation.held_out import (
-    HeldOut,
-    Learner,
-    cross_validate,
-    score_folds,
-    svm_learner,
-)
+from svm_desktop.analysis.evaluation.cross_validation import Learner, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.held_out import HeldOut, score_folds
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split
 from svm_desktop.analysis.evaluation.shuffled_fits import DenseFold, ShuffledFold
 from svm_desktop.analysis.evaluation.shuffles import Shuffles, shuffled_noun, shuffles_of

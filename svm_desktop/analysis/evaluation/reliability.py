@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from svm_desktop.analysis.calibrating import calibrate
-from svm_desktop.analysis.evaluation.held_out import HeldOut, fold_models
+from svm_desktop.analysis.evaluation.cross_validation import fold_models
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.tasks.metrics import METRICS
 from svm_desktop.contracts.arrays import Floats, Ints

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import Learner
+from svm_desktop.analysis.evaluation.cross_validation import Learner
 from svm_desktop.analysis.fitting import kernel_for
 from svm_desktop.analysis.preparation.preparer import Preparer, steps_for
 from svm_desktop.contracts.arrays import Floats

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset
-from svm_desktop.analysis.evaluation.held_out import FittedModel, Learner
+from svm_desktop.analysis.evaluation.cross_validation import FittedModel, Learner
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan
 from svm_desktop.analysis.tasks.task import Task
 from svm_desktop.contracts.arrays import Bools, Floats, Ints

@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_desktop.analysis.dataset import Dataset, make_dataset
-from svm_desktop.analysis.evaluation.held_out import HeldOut, Learner, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import Learner, cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.model import Model

@@ -10,7 +10,7 @@ import numpy as np
 
 from svm_desktop.analysis.baselines.classifiers import SHRINKAGE, Gaussian, Generative
 from svm_desktop.analysis.baselines.forests import Forest
-from svm_desktop.analysis.evaluation.held_out import FittedModel
+from svm_desktop.analysis.evaluation.cross_validation import FittedModel
 from svm_desktop.analysis.picture.planes import Plane
 from svm_desktop.analysis.picture.slices import Slice
 from svm_desktop.analysis.picture.surface import PixelGrid

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from svm_desktop.analysis.evaluation.held_out import FittedModel
+from svm_desktop.analysis.evaluation.cross_validation import FittedModel
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.contours import ContourTracer
 from svm_desktop.analysis.picture.decisions import with_two_class_rule

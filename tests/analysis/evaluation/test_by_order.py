@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from svm_desktop.analysis.baselines import score_baselines
 from svm_desktop.analysis.calibrating import calibrate, held_out_values
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.importance import permutation_importance
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.evaluation.reliability import held_out_probabilities

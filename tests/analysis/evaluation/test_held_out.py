@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 from svm_desktop.analysis.baselines import score_baselines
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.importance import permutation_importance
 from svm_desktop.analysis.evaluation.plan import EvaluationPlan, plan_split, plan_test_file
 from svm_desktop.analysis.evaluation.reliability import held_out_probabilities

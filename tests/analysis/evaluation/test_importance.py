@@ -9,7 +9,7 @@ from sklearn.feature_selection import f_classif
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.evaluation import importance
 from svm_desktop.analysis.evaluation.bands import is_spectrum
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.contracts.parameters import Settings

@@ -21,8 +21,8 @@ from svm_desktop.analysis.baselines.linear import PENALTIES
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.evaluation.agreement import agreement
 from svm_desktop.analysis.evaluation.by_group import score_groups
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.curves import class_curves
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.importance import permutation_importance
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.evaluation.shuffles import shuffles_of

@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.evaluation import permutation
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.permutation import PermutationTest, permutation_test
 from svm_desktop.analysis.evaluation.plan import plan_split, plan_test_file
 from svm_desktop.analysis.evaluation.shuffles import shuffles_of

@@ -11,8 +11,8 @@ from sklearn.svm import SVC
 
 from svm_desktop.analysis.baselines import SIMPLE_BASELINES, score_baselines
 from svm_desktop.analysis.dataset import make_dataset
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.curves import class_curves
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.contracts.parameters import Settings
 from svm_desktop.data.splits import Validation

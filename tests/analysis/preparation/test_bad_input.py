@@ -9,7 +9,7 @@ from scipy.signal import savgol_filter
 
 import svm_desktop as svm
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.fitting import fit_model, fold_notes
 from svm_desktop.analysis.prediction import predict_rows

@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 import svm_desktop as svm
 from svm_desktop.analysis.calibrating import held_out_values
 from svm_desktop.analysis.dataset import make_dataset
-from svm_desktop.analysis.evaluation.held_out import cross_validate, svm_learner
+from svm_desktop.analysis.evaluation.cross_validation import cross_validate, svm_learner
 from svm_desktop.analysis.evaluation.plan import plan_split
 from svm_desktop.analysis.fitting import fit_model
 from svm_desktop.analysis.preparation import filters, reduction

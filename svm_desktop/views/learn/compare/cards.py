@@ -10,7 +10,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
-from svm_desktop.analysis.evaluation.held_out import FittedModel, HeldOut
+from svm_desktop.analysis.evaluation.cross_validation import FittedModel
+from svm_desktop.analysis.evaluation.held_out import HeldOut
 from svm_desktop.analysis.evaluation.paired import paired_difference
 from svm_desktop.analysis.picture.rows import Role
 from svm_desktop.analysis.picture.surface import PixelGrid, Surface

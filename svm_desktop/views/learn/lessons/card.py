@@ -40,7 +40,8 @@ class TaskCard(QWidget):
             signal.connect(self._follow_question)
 
     def show_step(self, step: LessonStep, borrowed: Sequence[QWidget]) -> None:
-        self._step, self._figures, self._holds = step, {}, False
+        self._step, self._holds = step, False
+        self._figures: Figures = {}
         self.task_done = not step.task
         self.task.set_passage(step.task)
         self.then.set_passage(step.then)

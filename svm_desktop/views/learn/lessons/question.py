@@ -128,8 +128,10 @@ class QuestionBox(QWidget):
         """A prediction waits for `may_judge`. What is settled keeps the figures that it had."""
         if not self.settled:
             self._figures, self._may_judge = figures, may_judge
-            for part in (self.ask, self.hint, self.reason, *self.choices):
-                part.quote(figures)
+            for text in (self.ask, self.hint, self.reason):
+                text.quote(figures)
+            for choice in self.choices:
+                choice.quote(figures)
             self._judge()
 
     @property
