@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QApplication, QComboBox
 
 from svm_desktop.views.canvas.maps import DecisionMap
 from svm_desktop.views.class_styles import class_colour
+from svm_desktop.views.data.page import DataPage
 from svm_desktop.views.predicting.controller import PredictController
-from svm_desktop.views.theme import LIGHT
+from svm_desktop.views.theme import DARK, LIGHT
 from tests.workflows.actions import advice, change_settings, press
 
 
@@ -94,3 +95,14 @@ def test_the_readout_does_not_give_away_a_hidden_model(app):
             readout.point_at(place)
             app.settle()
             assert readout.text and ("f =" in readout.text) == told
+
+
+def test_only_the_current_tab_is_underlined_in_the_dark(app):
+    app.shell.appearance.set_colour_scheme("dark")
+    app.page("Data")
+    app.settle()
+    tabs = app.shell.feature(DataPage).tabs
+    image, boxes = tabs.grab().toImage(), map(tabs.tabRect, range(2))
+    feet = [image.pixelColor(box.center().x(), box.bottom()).name() for box in boxes]
+    app.shell.appearance.set_colour_scheme("system")
+    assert feet[0] == DARK.accent != feet[1]

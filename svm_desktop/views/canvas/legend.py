@@ -138,7 +138,7 @@ class Legend(pg.GraphicsWidget):
         self.update()
 
     def _flow(self, entries: Sequence[LegendEntry]) -> list[tuple[QRectF, Sprite | None, str]]:
-        """Users' names are cut short where they are long. A key's words are kept whole."""
+        """Users' names are cut short where they are long. Keys and remarks are kept whole."""
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
         longest = float(np.clip(self.width() / 3 - _MARK_WIDTH - _GAP, 10 * line, 18 * line))
@@ -146,7 +146,8 @@ class Legend(pg.GraphicsWidget):
         for sprite, name in entries:
             text = name.replace("\n", " ")
             if (sprite, name) not in self._tips:
-                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, longest)
+                room = max(longest, self.width()) if sprite is None else longest
+                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
             width = (0 if sprite is None else _MARK_WIDTH) + metrics.horizontalAdvance(text)
             sized.append((sprite, text, width))
         for at, (sprite, text, width) in enumerate(sized):

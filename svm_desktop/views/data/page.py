@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QSplitter, QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from svm_desktop.contracts.wording import counted
 from svm_desktop.data.sparse_columns import column_count
@@ -20,6 +20,7 @@ from svm_desktop.views.data.retyping import retype
 from svm_desktop.views.shell.notice_cards import NoticeList
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
+from svm_desktop.views.widgets.tab_bar import TabBar
 from svm_desktop.views.widgets.text import plain_label
 from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.column_summaries import ColumnSummaries
@@ -47,7 +48,7 @@ class DataPage(QWidget):
         self.extent = plain_label(muted=True)
         self.buttons = hbox()
         self.table_holder = QWidget()
-        self.tabs = QTabBar(documentMode=True, expanding=False)
+        self.tabs = TabBar()
         self.tabs.setAccessibleName("Beside the list")
         for title in ("Column", "Whole table"):
             self.tabs.addTab(title)

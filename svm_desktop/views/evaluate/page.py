@@ -29,6 +29,7 @@ from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.deferred import Deferred
 from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.layouts import STRETCH, hbox, vbox
+from svm_desktop.views.widgets.tab_bar import TabBar
 from svm_desktop.views.widgets.text import plain_label, tooltip
 from svm_desktop.workspace.scores import Scores
 
@@ -44,6 +45,7 @@ class EvaluatePage(QWidget):
         self.final_test = FinalTestBar(shell)
         self.method = plain_label(muted=True, wrap=True)
         self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setTabBar(TabBar())
         self.tabs.tabBar().setExpanding(False)
         self.tabs.tabBar().setAccessibleName("Views of the held-out rows")
         self._has_tab: list[Callable[[Project], bool]] = []

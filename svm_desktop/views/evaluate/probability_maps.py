@@ -11,14 +11,13 @@ from svm_desktop.analysis.picture.surface import Shading, Surface
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.wording import format_value, label_texts
 from svm_desktop.results.scene import Scene
-from svm_desktop.views.canvas.maps import Colouring, ColourScale, MapStyle
+from svm_desktop.views.canvas.maps import Colouring, ColourScale, MapStyle, shaded_regions
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.theme import Theme, mix
 from svm_desktop.workspace.probabilities import Probabilities
 
 _LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 _DEPTH = 0.5  # Of a class's colour where it is certain; the rows must still stand out.
-_TINTS = 64
 
 
 class ProbabilityMap(MapStyle):
@@ -68,7 +67,4 @@ class ProbabilityMap(MapStyle):
 
 def _by_certainty(shade: np.ndarray, base: QColor, deep: list[QColor]) -> np.ndarray:
     codes, share = np.divmod(shade, 2)
-    certainty = ((share - 1 / len(deep)) / (1 - 1 / len(deep))).clip(0, 1)
-    steps = np.linspace(0, 1, _TINTS)
-    tints = np.array([ColourScale("", 0, 1, [base, colour]).paint(steps) for colour in deep])
-    return tints[codes.astype(np.intp), np.rint(certainty * (_TINTS - 1)).astype(np.intp)]
+    return shaded_regions(codes, (share - 1 / len(deep)) / (1 - 1 / len(deep)), base, deep)

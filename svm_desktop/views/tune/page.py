@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from svm_desktop.analysis.search.auto import (
     FEWEST_FEATURES_FOR_A_CURVE,
@@ -42,6 +42,7 @@ from svm_desktop.views.widgets.buttons import push_button, text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.elements import Elements
 from svm_desktop.views.widgets.layouts import hbox, vbox
+from svm_desktop.views.widgets.tab_bar import TabBar
 from svm_desktop.views.widgets.text import describe, plain_label, tooltip
 from svm_desktop.workspace.search import SearchRequest
 
@@ -72,7 +73,8 @@ class TunePage(QWidget):
         super().__init__()
         self.selection, self.searches = selection, selection.searches
         self.controls, self.cluster = SearchControls(), cluster
-        self.tabs = QTabBar(documentMode=True, expanding=False, drawBase=False)
+        self.tabs = TabBar()
+        self.tabs.setDrawBase(False)
         self.tabs.setAccessibleName("Views of the search")
         self.measure = ComboBox("Colour by", "", (), 10)
         self.pair = ComboBox("Axes of the heatmap", _PAIR_TIP)

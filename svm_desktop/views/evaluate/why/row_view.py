@@ -11,8 +11,9 @@ import numpy as np
 from svm_desktop.analysis.explaining.contributions import Contributions, contributions_to
 from svm_desktop.analysis.explaining.response import Response, closest_machine
 from svm_desktop.analysis.model import Model
+from svm_desktop.contracts.column_format import ColumnFormat
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import counted, typeset_number
+from svm_desktop.contracts.wording import counted
 from svm_desktop.data.features import Features
 from svm_desktop.results import explanations
 from svm_desktop.results.fit import Fit
@@ -75,8 +76,9 @@ class ContributionChart(BarChart):
         sides = response_sides(fit, shares.response.machine)
         self.add_bars(ends - steps, ends, side_fills(steps, sides))
         self.add_dots(ends[[0, -1]], down[[0, -1]], theme.text, 9)
-        texts = ["+" * int(step > 0) + typeset_number(step, 3) for step in steps]
-        texts[0], texts[-1] = typeset_number(shares.typical), typeset_number(shares.own)
+        written = ColumnFormat.of(steps, computed=True, digits=3).text
+        texts = ["+" * int(step > 0) + written(step) for step in steps]
+        texts[0], texts[-1] = written(shares.typical), written(shares.own)
         for text, x, y in zip(texts, np.maximum(ends, ends - steps), down, strict=True):
             self.add_text(f" {text}", x, y, (0, 0.5))
         low, high = min([ends.min(), *levels]), max([ends.max(), *levels])

@@ -13,6 +13,7 @@ from svm_desktop.views.evaluate.why.weights_view import WeightsView
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.widgets.deferred import Deferred
+from svm_desktop.views.widgets.tab_bar import TabBar
 from svm_desktop.views.widgets.text import tooltip
 
 
@@ -28,6 +29,7 @@ class WhyTabs(QTabWidget):
         self.effect = Deferred(lambda: EffectView(shell))
         self.weights = Deferred(lambda: WeightsView(shell))
         self.row = Deferred(lambda: RowView(shell, self._selected_row))
+        self.setTabBar(TabBar())
         self.tabBar().setExpanding(False)
         self.tabBar().setAccessibleName("Kinds of explanation")
         for view, title, tip in (
