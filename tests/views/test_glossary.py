@@ -75,6 +75,8 @@ def test_every_page_is_searched():
         ("import excel", "getting-started.md"),
         ("Which kernal should I use?", "getting-started.md"),
         ("stupid missing values", "data.md"),
+        ("imbalanced classes", "settings.md"),
+        ("time series", "ordered-rows.md"),
     ],
 )
 def test_a_search_leads_to_the_page(words, page):

@@ -24,7 +24,7 @@ _FILLER = re.compile(
     "|what|what['’]s|when|where|which|why",
     re.I,
 )
-_SPECIALIST_PAGE = re.compile("architecture|lesson-|performance|solver")
+_SPECIALIST_PAGE = re.compile("architecture|lesson-|performance|project-format|solver")
 _ENDING = re.compile("(?<=[a-z]{4})(ing|ed|es|e|s)$")
 _EXCERPT_BEFORE, _EXCERPT_LENGTH = 60, 220
 
