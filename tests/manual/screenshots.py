@@ -39,6 +39,18 @@ def workbench(app):
     app.click_canvas(app.canvas.rows.markers.positions[app.canvas.rows.markers.free][0])
 
 
+def penguins(app):
+    app.sample("Penguins")
+
+
+def regression(app):
+    app.sample("Wave")
+
+
+def novelty(app):
+    app.sample("Arc with strays")
+
+
 def margin_view(app):
     app.sample("Breast cancer")
     app.choose(app.shell.pages.view_bar.kind, "Margin view")
@@ -97,10 +109,9 @@ def playback(app):
 
 
 def lesson(app):
-    app.learn("5. ")
+    app.learn("3. ")
     app.settle()
-    app.click(app.named("Lift", QAbstractButton))
-    app.pause(4)
+    app.click(app.named("Step 4", QAbstractButton))
 
 
 def presenting(app):
@@ -115,6 +126,9 @@ PICTURES = (
     first_start,
     learn,
     workbench,
+    penguins,
+    regression,
+    novelty,
     margin_view,
     data,
     spectra,
