@@ -12,7 +12,7 @@ import numpy as np
 from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.budget import current_budget
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.dual.batch_plan import FoldStages, new_plan
+from svm_desktop.solver.dual.batch_plan import FoldStages, in_singles_if_quicker, new_plan
 from svm_desktop.solver.dual.problem import CONVERGED
 from svm_desktop.solver.dual.scheduling import ResultCollector, run_plan
 from svm_desktop.solver.dual.solutions import Solutions
@@ -60,7 +60,7 @@ def own_held_out_values(
         folds=FoldStages(np.where(fold_of < 0, -1, fold_of + 1)[variables.rows], columns, values),
     )
     collector, budget = _StatusCollector(len(problems) * len(c_values), progress), current_budget()
-    shared = variables.gains_from_matrix(budget)
+    plan, shared = in_singles_if_quicker(plan, variables), variables.gains_from_matrix(budget)
     run_plan(variables, plan, problems, collector, shared, budget, progress)
     if collector.statuses.count(CONVERGED) < collector.expected:
         return None

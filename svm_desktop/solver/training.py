@@ -14,7 +14,7 @@ from svm_desktop.contracts.arrays import Ints, Matrix
 from svm_desktop.contracts.budget import Budget, current_budget
 from svm_desktop.contracts.errors import NotSeparableError
 from svm_desktop.contracts.progress import SILENT, Progress
-from svm_desktop.solver.dual.batch_plan import InitialCoefs, new_plan
+from svm_desktop.solver.dual.batch_plan import InitialCoefs, in_singles_if_quicker, new_plan
 from svm_desktop.solver.dual.dense import solve_dense
 from svm_desktop.solver.dual.problem import CONVERGED, NO_STEP_LIMIT, RUNNING, TOLERANCE, UNBOUNDED
 from svm_desktop.solver.dual.scheduling import ResultCollector, run_plan
@@ -107,10 +107,12 @@ def train(
     )
     collector = _MachineCollector(x, variables, C, progress)
     problems, shared = np.arange(len(variables.sizes)), variables.gains_from_matrix(budget)
+    quick = in_singles_if_quicker(plan, variables)
     if start is not None and start.suits(kernel, len(problems)):
-        warm = plan._replace(initial=start.initial_coefs(variables))
-        run_plan(variables, warm, problems, collector, shared, budget, progress)
-        # Only a cold start proves a failure.
+        quick = quick._replace(initial=start.initial_coefs(variables))
+    if quick.in_singles or quick.initial is not plan.initial:
+        run_plan(variables, quick, problems, collector, shared, budget, progress)
+        # Only a cold start in float64 proves a failure.
         problems = np.flatnonzero(collector.statuses != CONVERGED)
     if len(problems):
         run_plan(variables, plan, problems, collector, shared, budget, progress)
@@ -131,6 +133,9 @@ def warm_up() -> None:
     formulation = c_svc(np.arange(3), strategy, np.ones(3))
     expansions = train(x, formulation, Kernel("rbf"), 1.0)
     train(np.linspace(x[0], x[1] + 1, 3), formulation, Kernel("rbf"), 1.0)  # Few zeros to skip.
+    many = np.linspace(0, 1, 5200)[:, None]  # Enough for float32 and for shrinking.
+    halves = c_svc((many[:, 0] > 0.5).astype(np.intp), MulticlassStrategy("ovo", 2), np.ones(2))
+    train(many, halves, Kernel("rbf", 10.0), 1.0)
     train(csr_array(np.eye(3, 256)), formulation, Kernel("linear"), 1.0)
     solve_dense(np.eye(3, 4)[None], [formulation], [1.0])
     plane_values(expansions, x[0], x[0], x[1], np.zeros(1), np.zeros(1))

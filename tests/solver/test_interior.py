@@ -63,7 +63,7 @@ def test_the_method_alone_finds_the_optimum_of_libsvm(task, kind):
     ("shape", "kernel", "c", "kind"),
     [
         ((1600, 560, 2, 1.0), LINEAR, 10.0, FeatureSystem),
-        ((1200, 620, 2, 1.0), LINEAR, np.inf, None),
+        ((1240, 620, 2, 1.0), LINEAR, np.inf, None),
         ((1600, 8, 2, 1.0), Kernel("rbf", 0.08), 3e4, KernelSystem),
         pytest.param((2400, 15, 3, 1.0), Kernel("poly", 0.07), 1e3, None, marks=pytest.mark.full),
     ],
@@ -133,5 +133,6 @@ def test_the_whole_matrix_is_computed_only_if_much_of_it_is_needed(distance, sha
     shared, share = [], memory.JobMemory.share_matrix
     monkeypatch.setattr(memory.JobMemory, "share_matrix", lambda *a: shared.append(1) or share(*a))
     x, codes = blobs(3300, 200, distance=distance)
-    assert_optimal(fit(x, codes, Kernel("rbf", 0.0025)), x, codes, 1.0)
+    c = 100.0  # Too large for float32, whose rows would be cheaper than any matrix.
+    assert_optimal(fit(x, codes, Kernel("rbf", 0.0025), c), x, codes, c)
     assert bool(shared) == shares

@@ -60,8 +60,7 @@ def test_skipping_zeros_changes_no_bit(name, features):
 @pytest.mark.parametrize(("rows", "features"), [(8, 40), (1048, 3), (1048, 40)])
 def test_a_whole_matrix_is_filled_block_by_block(rows, features):
     x, kernel = np.random.default_rng(0).normal(size=(rows, features)), Kernel("rbf", 0.02)
-    points, panels = embed(kernel, x).against(x)
     matrix = np.full((rows, rows), np.nan)
     with WorkerPool(2, SILENT) as pool:
-        fill_symmetric(points, panels, matrix, pool)
+        fill_symmetric(embed(kernel, x).points, matrix, pool)
     np.testing.assert_allclose(matrix, kernel_values(kernel, x, x), 1e-12)

@@ -42,12 +42,15 @@ from svm_desktop.solver.dual.problem import (
 from svm_desktop.solver.dual.solutions import SolutionBuffer, has_room, record
 from svm_desktop.solver.dual.variables import OrderedVariables
 from svm_desktop.solver.kernels.simd import LANES
+from svm_desktop.solver.kernels.singles import usual_error
 
 # Rounding in the gradient is about 10⁻¹⁶ × β × K. With an infinite C, a β × K beyond the first
 # number means a margin under a millionth of the rows' extent: none, as far as can be told.
 MAX_HARD = 1e12
 _MAX_SOFT = 1e22
 _FIRST_REVIEW = 2e7
+_SINGLES_FROM_SIZE, _SINGLES_FROM_WORK = 512, 5e7
+_MOST_NOISE = 1 / 300  # As a share of the tolerance.
 
 
 class InitialCoefs(NamedTuple):
@@ -78,7 +81,8 @@ class BatchPlan(NamedTuple):
 
     The arrays up to `weights` are those of `OrderedVariables`. `training_values` is
     (stages, positions) and receives the f of a lone problem, or has no stages. Unless the plan
-    `may_shrink`, even a large problem is solved in one piece.
+    `may_shrink`, even a large problem is solved in one piece. A plan `in_singles` computes kernel
+    rows in float32, and only one that is not can prove that a problem stalls.
     """
 
     starts: Ints
@@ -99,6 +103,7 @@ class BatchPlan(NamedTuple):
     folds: FoldStages
     max_steps: int = NO_STEP_LIMIT
     may_shrink: bool = True
+    in_singles: bool = False
 
 
 def new_plan(variables: OrderedVariables, c_values: Floats, tolerance: float) -> BatchPlan:
@@ -125,6 +130,17 @@ def new_plan(variables: OrderedVariables, c_values: Floats, tolerance: float) ->
         np.empty((0, 0)),
         FoldStages(no_entries[:0], variables.starts[:0], np.empty((0, 0))),
     )
+
+
+def in_singles_if_quicker(plan: BatchPlan, variables: OrderedVariables) -> BatchPlan:
+    """For a large job whose float32 errors, which grow with β, stay far below the tolerance."""
+    work = variables.size**2 * variables.points.cost
+    is_large = variables.sizes.max() >= _SINGLES_FROM_SIZE and work >= _SINGLES_FROM_WORK
+    if not is_large or plan.max_steps < NO_STEP_LIMIT:
+        return plan
+    largest_coef = float(plan.c_values.max()) * float(variables.weights.max())
+    noise = largest_coef * usual_error(variables.points)
+    return plan._replace(in_singles=noise < _MOST_NOISE * plan.tolerance)
 
 
 @compiled
@@ -222,6 +238,7 @@ def _start_stage(plan: BatchPlan, m: int, state: Floats, stats: Any) -> None:
             extent, i = extent + abs(bound), i + 1
     stats.total, stats.rounds = plan.total_shares[m] * extent, 0
     stats.best_violation, stats.best_dual, stats.idle_rounds = math.inf, -math.inf, 0
+    stats.verified_from = math.inf
     stats.smo_work = stats.newton_budget = stats.marked_violation = 0.0
     stats.marked_work, stats.marked_steps = stats.work, stats.steps
     stats.next_review = stats.work + _FIRST_REVIEW

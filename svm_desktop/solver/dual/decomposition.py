@@ -17,9 +17,8 @@ from svm_desktop.solver.dual.problem import (
     COEF,
     CONVERGED,
     GRADIENT,
-    HIGH,
     LINEAR,
-    LOW,
+    MASKED,
     PENDING,
     RUNNING,
     STALLED,
@@ -29,13 +28,22 @@ from svm_desktop.solver.dual.problem import (
     DualProblem,
     Scratch,
     Subproblem,
-    falling_slope,
+    free_vector,
     is_free,
-    rising_slope,
+    slope_vectors,
 )
 from svm_desktop.solver.dual.smo import run_smo
+from svm_desktop.solver.dual.verification import is_verified, plan_verification
 from svm_desktop.solver.dual.working_set import SMALL_PROBLEM, load_working_set, store_working_set
-from svm_desktop.solver.kernels.simd import LANES, item, nonliteral
+from svm_desktop.solver.kernels.simd import (
+    LANES,
+    broadcast,
+    load,
+    maximum,
+    nonliteral,
+    reduce_max,
+    reduce_sum,
+)
 
 EPSILON = 2.0**-52
 _SUBPROBLEM_WORK = 6e7
@@ -49,20 +57,28 @@ def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_wor
     An update of more work than `max_update_work` is left to the caller, as UPDATE_DUE.
     """
     state, stats = problem.state, problem.stats[0]
+    stats.is_verifying = False
     while True:
-        plan_update(problem, scratch)
+        if stats.is_verifying:
+            plan_verification(problem, scratch)
+        else:
+            plan_update(problem, scratch)
         stats.work += stats.update_work
         if stats.update_work > max_update_work:
             return UPDATE_DUE
         stats.work += 20.0 * state.shape[1]
         apply_update(problem, scratch, scratch.tile, nonliteral(0), len(problem.panel_ids))
+        stats.is_verifying = False
         _measure(state, stats)
         if stats.largest_coef >= stats.max_coef:
             return UNBOUNDED
         if stats.violation <= stats.tolerance:
-            if stats.summed_changes * stats.max_kernel * EPSILON < stats.tolerance / 100:
+            if len(problem.singles.z) and stats.summed_changes > 0 and not is_verified(stats):
+                stats.is_verifying = True
+            elif stats.summed_changes * stats.max_kernel * EPSILON < stats.tolerance / 100:
                 return CONVERGED
-            _rebuild_gradient(problem)
+            else:
+                _rebuild_gradient(problem)
         elif stats.work >= min(until, stats.next_review):
             return RUNNING
         elif stats.steps >= stats.max_steps:
@@ -82,19 +98,33 @@ def advance(problem: DualProblem, scratch: Scratch, until: float, max_update_wor
 @inner
 def _measure(state: Floats, stats: Any) -> None:
     """Note the violation, the dual objective, the largest |β| and how many variables are free."""
-    g_max, g_min, dual, largest_coef, free = -math.inf, math.inf, 0.0, 0.0, 0
-    tube = state[TUBE, 0]
-    for i in range(state.shape[1]):
-        coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
-        rises, falls = coef < item(state, (HIGH, i)), coef > item(state, (LOW, i))
-        g_max = max(g_max, rising_slope(coef, g, tube) if rises else -math.inf)
-        g_min = min(g_min, falling_slope(coef, g, tube) if falls else math.inf)
-        dual += coef * rising_slope(coef, item(state, (LINEAR, i)) + g, 2 * tube)
-        largest_coef = max(largest_coef, abs(coef))
-        free += rises & falls & (coef != 0)
-    stats.g_max, stats.g_min, stats.violation = g_max, g_min, g_max - g_min
+    rising_max = falling_max = broadcast(-MASKED)
+    dual = largest = free = broadcast(0.0)
+    for i in range(0, state.shape[1], LANES):
+        coef, (rising, falling) = load(state, (COEF, i)), slope_vectors(state, i)
+        rising_max, falling_max = maximum(rising, rising_max), maximum(0.0 - falling, falling_max)
+        size, slopes = (
+            maximum(coef, 0.0 - coef),
+            load(state, (LINEAR, i)) + load(state, (GRADIENT, i)),
+        )
+        dual = dual + (coef * slopes * 0.5 - size * load(state, (TUBE, i)))
+        largest, free = maximum(size, largest), free + free_vector(state, i)
+    stats.g_max, stats.g_min = (
+        _unmasked(reduce_max(rising_max)),
+        -_unmasked(reduce_max(falling_max)),
+    )
+    stats.violation = stats.g_max - stats.g_min
     stats.marked_violation = stats.marked_violation or stats.violation
-    stats.dual, stats.free, stats.largest_coef = dual / 2, free, largest_coef
+    stats.dual, stats.free, stats.largest_coef = (
+        reduce_sum(dual),
+        reduce_sum(free),
+        reduce_max(largest),
+    )
+
+
+@inner
+def _unmasked(slope: float) -> float:
+    return slope if slope > -MASKED / 2 else -math.inf
 
 
 @inner

@@ -65,7 +65,7 @@ def max_update_work(pool: WorkerPool) -> float:
 
 def update_on_threads(problem: DualProblem, thread: ThreadState, pool: WorkerPool) -> None:
     def update(first: int, last: int) -> None:
-        apply_update(problem, thread.scratch, new_tile(), first, last)
+        apply_update(problem, thread.scratch, new_tile(problem.points.z.shape[1]), first, last)
 
     pool.split(len(problem.panel_ids), update, problem.stats[0]["update_work"])
 
@@ -146,11 +146,11 @@ class LargeSolver:
     def _with_larger_cache(self, problem: DualProblem, work: float) -> DualProblem:
         """With a cache for all its free variables, once `work` dwarfs the cost of filling that."""
         size, slots = len(problem.positions), len(problem.cache.owner)
-        free = problem.stats[0]["free"]
-        wanted = min(size, 2 * free, self.thread.max_cache // size)
-        if free < slots or wanted <= slots or work < _WORK_PER_NEW_VALUE * wanted * size:
+        free, stride = problem.stats[0]["free"], self.thread.cache_stride(size)
+        wanted = min(size, 2 * free, self.thread.max_cache // stride)
+        if free < slots or wanted <= slots or work < _WORK_PER_NEW_VALUE * wanted * stride:
             return problem
-        self.thread.grow(wanted * size)
+        self.thread.grow(wanted * stride)
         clear_cache(problem)
         return problem._replace(cache=self.thread.new_cache(size))
 
@@ -190,12 +190,17 @@ class LargeSolver:
         np.take(problem.state, with_padding, axis=1, out=state, mode="clip")
         state[[COEF, LOW, HIGH], len(indices) :] = 0.0
         stats = problem.stats.copy()
-        # A part never rebuilds its gradient, to which held variables contribute. The whole does.
+        # A part never rebuilds or verifies its gradient, to which held variables contribute.
         stats["rounds"], stats["working_size"], stats["summed_changes"] = 0, 0, -math.inf
         stats["best_violation"], stats["best_dual"] = math.inf, -math.inf
         positions = problem.positions[with_padding]
-        panels, cache = as_panels(problem.points.z, positions), self.thread.new_cache(size)
-        return DualProblem(problem.points, panels, cache.columns, positions, state, stats, cache)
+        points, panels, singles = problem.points, problem.panels, problem.singles
+        if len(singles.z):
+            singles = singles._replace(panels=as_panels(singles.z, positions))
+        else:
+            panels = as_panels(points.z, positions)
+        cache = self.thread.new_cache(size)
+        return DualProblem(points, panels, singles, cache.columns, positions, state, stats, cache)
 
 
 def _fill_steepest(state: Floats, total: float) -> None:

@@ -23,6 +23,7 @@ from svm_desktop.solver.dual.problem import (
     KernelCache,
     Scratch,
     Subproblem,
+    cache_stride,
     current_problem,
     new_tile,
 )
@@ -30,6 +31,7 @@ from svm_desktop.solver.dual.solutions import new_solution_buffer
 from svm_desktop.solver.dual.variables import OrderedVariables
 from svm_desktop.solver.dual.working_set import SMALL_PROBLEM
 from svm_desktop.solver.kernels.simd import LANES, aligned, padded
+from svm_desktop.solver.kernels.singles import NO_SINGLES
 from svm_desktop.solver.kernels.sums import fill_symmetric
 from svm_desktop.solver.threads import WorkerPool
 
@@ -58,13 +60,15 @@ def _borrowed(size: int) -> Iterator[Floats]:
 class JobMemory(ExitStack):
     """One job's buffers, lent until it leaves the `with` block. A thread gets `per_thread` bytes.
 
-    `matrix` holds every kernel value, flat, once `share_matrix` has run.
+    Either `share_matrix` or `cache_rows` comes first. After the former, `matrix` holds every kernel
+    value, flat. After the latter, rows are computed from the `panels` or from the `singles`.
     """
 
     def __init__(self, variables: OrderedVariables, per_thread: int) -> None:
         super().__init__()
         self.variables, self.per_thread = variables, per_thread
         self.matrix: Floats | None = None
+        self.panels, self.singles = np.empty((0, variables.width, LANES)), NO_SINGLES
         self._threads: dict[int, ThreadState] = {}
         self.callback(self._threads.clear)
 
@@ -74,9 +78,15 @@ class JobMemory(ExitStack):
         return self.enter_context(_borrowed(max(count, kept_size)))[:count]
 
     def share_matrix(self, pool: WorkerPool) -> None:
-        points, panels, size = self.variables.points, self.variables.panels, self.variables.size
+        size = self.variables.size
         self.matrix = self.take(size * (size + LANES))
-        fill_symmetric(points, panels, self.matrix.reshape(size, -1), pool)
+        fill_symmetric(self.variables.points, self.matrix.reshape(size, -1), pool)
+
+    def cache_rows(self, in_singles: bool) -> None:
+        if in_singles:
+            self.singles = self.variables.singles
+        else:
+            self.panels = self.variables.panels
 
     def thread_state(self) -> ThreadState:
         thread = threading.get_ident()
@@ -110,13 +120,13 @@ class ThreadState:
             new_subproblem(*squares.reshape(2, capacity, capacity + LANES)),
             aligned(capacity // LANES, width, LANES),
             np.empty(variables.weight_count),
-            new_tile(),
+            new_tile(width),
             arange,
-            np.empty((4, size), dtype=np.intp),
+            np.empty((5, size), dtype=np.intp),
         )
         room = max(memory.per_thread // 8 - len(squares), 0)
         caches = memory.matrix is None and not variables.is_linear
-        self.max_cache = caches * min(size * (size + 1), room)
+        self.max_cache = caches * min(size * (size + LANES), room)
         shared = 0 if memory.matrix is None else len(memory.matrix)
         self.max_square = self.max_cache if caches else room - shared
         self._values = memory.take(min(self.max_cache, _CACHE_BUFFER))
@@ -124,7 +134,8 @@ class ThreadState:
         panel_ids, positions, slot, owner = np.empty((4, size), dtype=np.intp)
         self.buffers = Buffers(
             variables.points,
-            variables.panels,
+            memory.panels,
+            memory.singles,
             panel_ids,
             positions,
             aligned(STATE_ROWS * size),
@@ -143,10 +154,14 @@ class ThreadState:
         """The problem in hand."""
         return current_problem.py_func(self.buffers, int(self.stats["size"]))
 
+    def cache_stride(self, size: int) -> int:
+        return cache_stride(size, len(self._memory.singles.z) > 0)
+
     def new_cache(self, size: int) -> KernelCache:
         """An empty cache for a problem of `size` variables, in the memory of any earlier one."""
-        slots = min(size, len(self._values) // size)
-        values = self._values[: slots * size].reshape(slots, size)
+        stride = self.cache_stride(size)
+        slots = min(size, len(self._values) // stride)
+        values = self._values[: slots * stride].reshape(slots, stride)
         columns = self.scratch.arange[: size // LANES]
         return KernelCache(values, columns, np.full(size, -1), np.full(slots, -1))
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.solver.compiling import compiled, inner
-from svm_desktop.solver.kernels.simd import LANES, aligned, item
+from svm_desktop.solver.kernels.simd import LANES, aligned, exceeds, has_nonzero, item, load
+from svm_desktop.solver.kernels.singles import Singles
 from svm_desktop.solver.kernels.tiles import TILE_PANELS, Points
 
 STATE_ROWS = 11
@@ -29,9 +31,17 @@ the falling one g + LOW_MASK. At a bound its mask is huge, which takes it out of
 RUNNING, CONVERGED, STALLED, UNBOUNDED, UPDATE_DUE, TOO_LARGE, FINISHED = range(7)
 """A problem's status is one of the first four. The others are why compiled code has returned."""
 
+SOURCES, NEW_ROWS, NEW_SLOTS, CHANGED = range(4)
+"""Rows of `Scratch.lists` in an update. Cached slots fill SOURCES from the front and uncached rows
+from the back, and their weights lie at the same places in the state's TEMPORARY row."""
+
 TOLERANCE = 1e-3
+MASKED = 1e300
+"""Takes a slope out of a maximum."""
+
 NO_STEP_LIMIT = 2**62
 UNCACHED_AT_ONCE = 24
+_VERIFIED_PANELS = 4
 _ACTIVE_BAND = 0.25  # A variable is active if its g is within this share of the violation of b.
 
 STATS = np.dtype(
@@ -81,6 +91,10 @@ STATS = np.dtype(
         ("new", np.intp),
         ("uncached", np.intp),
         ("update_work", float),
+        # With float32 kernel values, the slopes that have been computed afresh since β changed.
+        ("is_verifying", np.bool_),  # The update that is due does that.
+        ("verified_from", float),
+        ("verified_to", float),
     ],
     align=True,
 )
@@ -91,6 +105,7 @@ class KernelCache(NamedTuple):
     """Variable i's kernel row is `values[slot[i]]`, if `slot[i]` ≥ 0; `owner` is the inverse.
 
     There the problem's panel p is panel `columns[p]`, so that problems can share one matrix.
+    A problem with `singles` keeps float32 values in the same memory.
     """
 
     values: Floats
@@ -103,10 +118,12 @@ class DualProblem(NamedTuple):
     """Its variables are those of the panels `panel_ids`; padding has low = high = 0.
 
     `positions` gives their places in `points`, and `stats` is one record of `STATS`.
+    Where there are `singles`, updates use those in place of `panels`.
     """
 
     points: Points
     panels: Floats
+    singles: Singles
     panel_ids: Ints
     positions: Ints
     state: Floats
@@ -122,6 +139,7 @@ class Buffers(NamedTuple):
 
     points: Points
     panels: Floats
+    singles: Singles
     panel_ids: Ints
     positions: Ints
     state: Floats
@@ -146,36 +164,57 @@ class Subproblem(NamedTuple):
     free_set: Ints
 
 
+class Tile(NamedTuple):
+    """What a thread needs for its part of an update. All but `values` serve verification."""
+
+    values: Floats
+    panels: Floats
+    gradient: Floats
+    variables: Ints
+    positions: Ints
+
+
 class Scratch(NamedTuple):
-    """The working memory of a round. `panels` are the subproblem's, and `lists` has four rows."""
+    """The working memory of a round. `panels` are the subproblem's, and `lists` has five rows."""
 
     subproblem: Subproblem
     panels: Floats
     w_change: Floats
-    tile: Floats
+    tile: Tile
     arange: Ints
     lists: Ints
 
 
-def new_tile() -> Floats:
-    return aligned(UNCACHED_AT_ONCE, LANES * TILE_PANELS)
+def new_tile(width: int) -> Tile:
+    """For points of `width` numbers."""
+    count = LANES * _VERIFIED_PANELS
+    values = aligned(UNCACHED_AT_ONCE, LANES * (TILE_PANELS + 1))  # See `cache_stride`.
+    panels = aligned(_VERIFIED_PANELS, width, LANES)
+    return Tile(values, panels, np.empty(count), *np.empty((2, count), np.intp))
+
+
+@register_jitable
+def cache_stride(size: int, is_single: bool) -> int:
+    """The float64s from one cached row to the next: an odd number of the processor's cache lines,
+    or else the rows would compete for the same few places there."""
+    return LANES * ((size + LANES) // (2 * LANES) | 1 if is_single else size // LANES | 1)
 
 
 @inner
 def current_problem(buffers: Buffers, size: int) -> DualProblem:
     panel_ids, positions = buffers.panel_ids[: size // LANES], buffers.positions[:size]
     state = buffers.state[: STATE_ROWS * size].reshape((STATE_ROWS, size))
-    shared, stride = buffers.stride > 0, buffers.stride or size
-    slots = min(len(buffers.values) // stride, stride)
+    shared = buffers.stride > 0
+    stride = buffers.stride or cache_stride(size, len(buffers.singles.z) > 0)
+    slots = min(len(buffers.values) // stride, buffers.stride or size)
     cache = KernelCache(
         buffers.values[: slots * stride].reshape((slots, stride)),
         panel_ids if shared else buffers.arange[: len(panel_ids)],
         positions if shared else buffers.slot[:size],
         buffers.owner[: 0 if shared else slots],
     )
-    return DualProblem(
-        buffers.points, buffers.panels, panel_ids, positions, state, buffers.stats, cache
-    )
+    points, panels, singles = buffers.points, buffers.panels, buffers.singles
+    return DualProblem(points, panels, singles, panel_ids, positions, state, buffers.stats, cache)
 
 
 @inner
@@ -188,6 +227,43 @@ def rising_slope(coef: float, g: float, tube: float) -> float:
 def falling_slope(coef: float, g: float, tube: float) -> float:
     """The objective's slope just below `coef`."""
     return g if tube == 0 else g - (tube if coef > 0 else -tube)
+
+
+@inner
+def slope_vectors(state: Floats, first: int) -> tuple[Any, Any]:
+    """The rising and the falling slopes of eight variables; MASKED where a bound is in the way."""
+    coef, g, tube = (
+        load(state, (COEF, first)),
+        load(state, (GRADIENT, first)),
+        item(state, (TUBE, 0)),
+    )
+    rises, falls = (
+        exceeds(load(state, (HIGH, first)), coef),
+        exceeds(coef, load(state, (LOW, first))),
+    )
+    rising = g + (exceeds(0.0, coef) * 2.0 - 1.0) * tube
+    falling = g - (exceeds(coef, 0.0) * 2.0 - 1.0) * tube
+    return rising + (rises - 1.0) * MASKED, falling - (falls - 1.0) * MASKED
+
+
+@inner
+def free_vector(state: Floats, first: int) -> Any:
+    """1 for each of eight variables that is free, else 0."""
+    coef = load(state, (COEF, first))
+    inside = exceeds(load(state, (HIGH, first)), coef) * exceeds(coef, load(state, (LOW, first)))
+    return inside * (exceeds(coef, 0.0) + exceeds(0.0, coef))
+
+
+@inner
+def list_nonzero(values: Floats, found: Ints) -> int:
+    """Put the places of the values other than 0 in `found`. Returns how many they are."""
+    count = 0
+    for first in range(0, len(values), LANES):
+        if has_nonzero(load(values, first)):
+            for i in range(first, first + LANES):
+                found[np.uint64(count)] = i
+                count += item(values, i) != 0
+    return count
 
 
 @inner
@@ -223,12 +299,26 @@ def free_variables(state: Floats) -> Ints:
 
 def active_variables(problem: DualProblem) -> Ints:
     """Those that are free, or at a bound or 0 and may yet leave it."""
-    stats, free = problem.stats[0], free_variables(problem.state)
-    rising, falling = slopes(problem.state)
-    b = rising[free].mean() if len(free) else (stats["g_max"] + stats["g_min"]) / 2
-    b = min(max(b, stats["g_min"]), stats["g_max"])
-    band = _ACTIVE_BAND * min(stats["violation"], 4.0) + 0.05
-    return np.flatnonzero((rising > b - band) | (falling < b + band))
+    found = np.empty(problem.state.shape[1], dtype=np.intp)
+    return found[: _list_active(problem.state, problem.stats, found)]
+
+
+@compiled
+def _list_active(state: Floats, all_stats: Any, found: Ints) -> int:
+    stats, tube, free, total, count = all_stats[0], state[TUBE, 0], 0, 0.0, 0
+    for i in range(state.shape[1]):
+        if is_free(state, i):
+            free, total = free + 1, total + rising_slope(state[COEF, i], state[GRADIENT, i], tube)
+    b = total / free if free else (stats.g_max + stats.g_min) / 2
+    b = min(max(b, stats.g_min), stats.g_max)
+    band = _ACTIVE_BAND * min(stats.violation, 4.0) + 0.05
+    for i in range(state.shape[1]):
+        coef, g = item(state, (COEF, i)), item(state, (GRADIENT, i))
+        rises = (coef < item(state, (HIGH, i))) & (rising_slope(coef, g, tube) > b - band)
+        falls = (coef > item(state, (LOW, i))) & (falling_slope(coef, g, tube) < b + band)
+        found[np.uint64(count)] = i
+        count += rises | falls
+    return count
 
 
 @compiled

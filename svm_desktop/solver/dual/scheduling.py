@@ -26,7 +26,9 @@ from svm_desktop.solver.kernels.simd import padded
 from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
 
 _BATCHES_PER_THREAD = 8
-_WORTH_A_SAMPLE, _SAMPLE_DIVISOR, _FEW_SUPPORT = 3e8, 6, 0.6
+_CHEAP_IN_SINGLES = 40  # At a lower cost, even all rows in float32 beat a float64 matrix.
+_WORTH_A_SAMPLE, _SAMPLE_DIVISOR = 3e8, 6
+_FEW_SUPPORT, _FEW_SUPPORT_AT_START = 0.6, 0.4  # A small sample has a larger share of them.
 
 
 class ResultCollector:
@@ -59,7 +61,8 @@ def run_plan(
     Otherwise each thread caches rows.
     """
     largest_first = problems[np.argsort(-variables.sizes[problems], kind="stable")]
-    if share_matrix and len(plan.c_values) == 1:
+    overlap = np.square(variables.sizes[problems], dtype=float).sum() / variables.size**2
+    if share_matrix and len(plan.c_values) == 1 and overlap <= 2:
         share_matrix = not _needs_few_rows(variables, plan, largest_first, budget, progress)
     batch_count = 1 if budget.threads == 1 else _BATCHES_PER_THREAD * budget.threads
     batches = [largest_first[k::batch_count].copy() for k in range(min(batch_count, len(problems)))]
@@ -68,16 +71,19 @@ def run_plan(
     with JobMemory(variables, per_thread) as memory, WorkerPool(budget.threads, progress) as pool:
         if share_matrix:
             memory.share_matrix(pool)
+        else:
+            memory.cache_rows(plan.in_singles)
         pool.share(batches, lambda batch: _run_batch(plan, batch, collector, memory, pool), work)
 
 
 def _needs_few_rows(
     variables: OrderedVariables, plan: BatchPlan, problems: Ints, budget: Budget, progress: Progress
 ) -> bool:
-    """Whether the first `problems` have few support vectors, judged by a sample of each group."""
-    overlap = np.square(variables.sizes[problems], dtype=float).sum() / variables.size**2
-    if overlap > 2 or variables.size**2 * variables.points.cost < _WORTH_A_SAMPLE:
-        return False
+    """Whether there are few support vectors: in the start, or in a sample of the first problems."""
+    if variables.size**2 * variables.points.cost < _WORTH_A_SAMPLE:
+        return plan.in_singles and variables.points.cost < _CHEAP_IN_SINGLES
+    if len(plan.initial.coef):
+        return bool(len(plan.initial.coef) < _FEW_SUPPORT_AT_START * variables.sizes.sum())
     lengths, tried = padded(-((plan.starts - plan.stops) // _SAMPLE_DIVISOR)), problems[:3]
     sample, collector = plan._replace(stops=plan.starts + lengths), ResultCollector()
     run_plan(variables, sample, tried, collector, False, budget, progress.quiet())

@@ -17,6 +17,7 @@ from svm_desktop.solver.dual.problem import (
     HIGH_MASK,
     LOW,
     LOW_MASK,
+    MASKED,
     TUBE,
 )
 from svm_desktop.solver.kernels.simd import (
@@ -32,7 +33,6 @@ from svm_desktop.solver.kernels.simd import (
     with_index,
 )
 
-_MASKED = 1e300
 _ROUNDING = 2e-14
 
 
@@ -55,7 +55,7 @@ def run_smo(
     step = 0.0
     for steps in range(max_steps):
         g_max = _update_gradient(matrix, state, size, i, j, step)
-        if not g_max > -_MASKED / 2:
+        if not g_max > -MASKED / 2:
             return steps
         i = index_of(g_max)
         j, violation = _select_partner(matrix, state, size, i, min_curvature)
@@ -77,7 +77,7 @@ def _update_gradient(
     matrix: Floats, state: Floats, size: int, i: int, j: int, step: float
 ) -> float:
     """Apply the last step to g. Returns the largest rising slope, with its index."""
-    g_max = broadcast(-_MASKED)
+    g_max = broadcast(-MASKED)
     for k in range(0, size, LANES):
         g = load(state, (GRADIENT, k)) - (load(matrix, (i, k)) - load(matrix, (j, k))) * step
         store(state, (GRADIENT, k), g)
@@ -123,5 +123,5 @@ def move(state: Floats, i: int, change: float) -> None:
     elif change < 0 and new <= low + near:
         new = low
     state[COEF, i] = new
-    state[HIGH_MASK, i] = (tube if new >= 0 else -tube) if new < state[HIGH, i] else _MASKED
-    state[LOW_MASK, i] = (tube if new <= 0 else -tube) if new > state[LOW, i] else _MASKED
+    state[HIGH_MASK, i] = (tube if new >= 0 else -tube) if new < state[HIGH, i] else MASKED
+    state[LOW_MASK, i] = (tube if new <= 0 else -tube) if new > state[LOW, i] else MASKED

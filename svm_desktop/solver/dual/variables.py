@@ -16,6 +16,7 @@ from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.budget import Budget
 from svm_desktop.solver.kernels.forms import Kernel, embed
 from svm_desktop.solver.kernels.simd import padded
+from svm_desktop.solver.kernels.singles import Singles
 from svm_desktop.solver.kernels.sparsity import dense_if_quicker
 from svm_desktop.solver.kernels.tiles import IDENTITY, as_panels
 
@@ -108,9 +109,16 @@ class OrderedVariables:
         self.embedding = embed(kernel, x, self.rows, centre_linear=not self.total_shares.any())
         self.points = self.embedding.points
         self.size, self.width = self.points.z.shape
-        self.panels = as_panels(self.points.z, np.arange(self.size))
         self.is_linear = self.points.profile == IDENTITY
         self.weight_count = self.width + (x.shape[1] if self.points.is_sparse else 0)
+
+    @cached_property
+    def panels(self) -> Floats:
+        return as_panels(self.points.z, np.arange(self.size))
+
+    @cached_property
+    def singles(self) -> Singles:
+        return Singles.of(self.points, np.arange(self.size))
 
     def by_row(self, by_position: Floats) -> Floats:
         """The same values along the first axis, in the order of x."""

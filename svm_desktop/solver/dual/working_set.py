@@ -17,6 +17,7 @@ from svm_desktop.solver.dual.problem import (
     GRADIENT,
     HIGH,
     LOW,
+    MASKED,
     PENDING,
     SELECTED,
     TEMPORARY,
@@ -24,20 +25,32 @@ from svm_desktop.solver.dual.problem import (
     DualProblem,
     Scratch,
     Subproblem,
-    is_free,
-    rising_slope,
+    free_vector,
+    list_nonzero,
+    slope_vectors,
 )
 from svm_desktop.solver.dual.smo import move
-from svm_desktop.solver.kernels.simd import LANES, item, load, minimum, nonliteral, reduce_max
+from svm_desktop.solver.kernels.simd import (
+    LANES,
+    broadcast,
+    exceeds,
+    has_nonzero,
+    item,
+    load,
+    nonliteral,
+    reduce_sum,
+    store,
+)
 from svm_desktop.solver.kernels.tiles import kernel_rows, pack
 
 SMALL_PROBLEM = 192
 """A problem with no more variables than this is its own working set."""
 
 _MOST_FREE = 512
+_BISECTIONS = 12
 _OUT, _KEPT, _NEW = 0.0, 1.0, 2.0
 _GATHER_FROM = 10  # At a lower cost, computing a value again beats fetching it from the cache.
-_COLUMNS, _ROWS, _SLOTS, _NEW_PLACES = range(4)
+_COLUMNS, _ROWS, _SLOTS, _NEW_PLACES, _OTHERS = range(5)
 
 
 @inner
@@ -74,53 +87,44 @@ def _select(state: Floats, stats: Any, capacity: int, selected: Ints) -> int:
         all_free = size <= capacity or stats.free <= capacity - 2 * each_side
         each_side = each_side if all_free else capacity // 8
     stats.is_complete = stats.wants_complete and all_free
-    for i in range(size):
-        marks[i] = _KEPT if is_free(state, i) and (all_free or marks[i] == _NEW) else _OUT
-    keys = state[TEMPORARY][:each_side]
-    _mark_violators(state, nonliteral(HIGH), 1.0, stats.g_min, keys, selected)
-    _mark_violators(state, nonliteral(LOW), -1.0, -stats.g_max, keys, selected)
-    count = 0
-    for i in range(size):
-        if item(marks, i) != _OUT and count < capacity:
-            selected[count] = i
-            count += 1
-    return count
+    for i in range(0, size, LANES):
+        is_kept = exceeds(load(marks, i), _OUT - 1 if all_free else _KEPT)
+        store(marks, i, free_vector(state, i) * is_kept * _KEPT)
+    _mark_violators(state, each_side, 1.0, stats.g_min, stats.g_max)
+    _mark_violators(state, each_side, -1.0, -stats.g_max, -stats.g_min)
+    return min(list_nonzero(marks, selected), capacity)
 
 
 @inner
-def _mark_violators(
-    state: Floats, bound: int, sign: float, threshold: float, keys: Floats, heap: Ints
-) -> None:
-    """Mark the variables off `bound` with the largest `sign` × slope above `threshold`."""
-    count, tube = len(keys), state[TUBE, 0]
-    for k in range(count):
-        keys[k], heap[k] = threshold, -1
-    for first in range(0, state.shape[1], LANES):
-        # Most vectors hold no candidate. The mask is hugely negative at the bound, else huge.
-        mask = (load(state, (bound, first)) - load(state, (COEF, first))) * (sign * 1e308) - 1e40
-        if not reduce_max(minimum(load(state, (GRADIENT, first)) * sign + tube, mask)) > keys[0]:
-            continue
-        for i in range(first, first + LANES):
-            coef = item(state, (COEF, i))
-            eligible = coef != item(state, (bound, i))
-            key = rising_slope(sign * coef, sign * item(state, (GRADIENT, i)), tube)
-            if eligible & (key > item(keys, 0)) & (item(state, (SELECTED, i)) == _OUT):
-                _replace_least(keys, heap, key, i)
-    for k in range(count):
-        if heap[k] >= 0:
-            state[SELECTED, heap[k]] = _NEW
+def _mark_violators(state: Floats, count: int, sign: float, least: float, most: float) -> None:
+    """Mark the `count` variables with the largest keys above `least`; none is above `most`.
 
-
-@inner
-def _replace_least(keys: Floats, heap: Ints, key: float, variable: int) -> None:
-    at, child, count = 0, 1, len(keys)
-    while child < count:
-        child += item(keys, min(child + 1, count - 1)) < item(keys, child)
-        if item(keys, child) >= key:
+    A key is the rising slope or, if the `sign` is −1, the opposite of the falling one. Bisection
+    narrows down where the largest keys end, and among those that it cannot tell apart any will do.
+    """
+    keys, marks = state[TEMPORARY], state[SELECTED]
+    for i in range(0, len(keys), LANES):
+        rising, falling = slope_vectors(state, i)
+        store(keys, i, (rising if sign > 0 else 0.0 - falling) - load(marks, i) * MASKED)
+    surely, limit = 0, least
+    for _ in range(_BISECTIONS):
+        above = broadcast(0.0)
+        for i in range(0, len(keys), LANES):
+            above = above + exceeds(load(keys, i), limit)
+        if reduce_sum(above) > count:
+            least = limit
+        else:
+            most, surely = limit, int(reduce_sum(above))
+        if most == least or surely >= count - count // 16:
             break
-        keys[at], heap[at] = item(keys, child), item(heap, child)
-        at, child = child, 2 * child + 1
-    keys[at], heap[at] = key, variable
+        limit = (least + most) / 2
+    spare = count - surely
+    for first in range(0, len(keys), LANES):
+        if has_nonzero(exceeds(load(keys, first), least if spare else most)):
+            for i in range(first, first + LANES):
+                is_spare = (least < item(keys, i)) & (item(keys, i) <= most) & (spare > 0)
+                marks[np.uint64(i)] += _NEW * (is_spare | (item(keys, i) > most))
+                spare -= is_spare
 
 
 @inner
@@ -158,24 +162,44 @@ def _load_matrix(problem: DualProblem, scratch: Scratch, places: Ints) -> None:
     columns, rows, slots = scratch.lists[_COLUMNS], scratch.lists[_ROWS], scratch.lists[_SLOTS]
     for k in range(size):
         columns[k] = LANES * cache.columns[variables[k] // LANES] + variables[k] % LANES
-    missing = 0
+    values = cache.values
+    singles = values.view(np.float32)[: len(values) if len(problem.singles.z) else 0]
+    fetches, missing = problem.points.cost > _GATHER_FROM, 0
     for k in places:
-        slot = cache.slot[variables[k]]
-        if slot >= 0 and problem.points.cost > _GATHER_FROM:
-            target = matrix[k]
+        if fetches and cache.slot[variables[k]] >= 0:
+            slot, target = cache.slot[variables[k]], matrix[k]
             for j in range(size):
-                target[np.uint64(j)] = item(cache.values, (slot, item(columns, j)))
+                target[np.uint64(j)] = _cached(values, singles, slot, item(columns, j))
         else:
             rows[missing], slots[missing] = problem.positions[variables[k]], k
             missing += 1
-    stats.work += size * (4 * len(places) + missing * (problem.points.cost - 3))
-    if missing:
-        for k in range(size):
-            columns[k] = problem.positions[variables[k]]
-        pack(z, columns[:size], scratch.panels)
-    panel_ids, zero = scratch.arange[: size // LANES], nonliteral(0)
-    kernel_rows(problem.points, rows[:missing], scratch.panels, panel_ids, matrix, slots, zero)
+    # K is symmetric, so a cached row also gives its column. Only the others' columns are computed.
+    others, count = scratch.lists[_OTHERS], 0
+    for k in range(size if missing else 0):
+        slot = cache.slot[variables[k]]
+        if fetches and slot >= 0:
+            for j in slots[:missing]:
+                matrix[np.uint64(j), k] = _cached(values, singles, slot, item(columns, j))
+        else:
+            others[count] = k
+            count += 1
+    for k in range(count):
+        columns[k] = problem.positions[variables[others[k]]]
+    pack(z, columns[:count], scratch.panels)
+    panel_ids, zero = scratch.arange[: (count + LANES - 1) // LANES], nonliteral(0)
+    out = matrix if count == size else scratch.subproblem.factor
+    kernel_rows(problem.points, rows[:missing], scratch.panels, panel_ids, out, slots, zero)
+    for k in slots[: 0 if count == size else missing]:
+        for j in range(count):
+            matrix[k, np.uint64(item(others, j))] = item(out, (k, j))
+    stats.work += 4 * size * len(places) + missing * count * (problem.points.cost - 3)
     _mirror(scratch.subproblem, size, places)
+
+
+@inner
+def _cached(values: Floats, singles: Any, slot: int, column: int) -> float:
+    """A value of the cache, which is `singles` unless that is empty."""
+    return item(singles, (slot, column)) if len(singles) else item(values, (slot, column))
 
 
 @inner

@@ -18,7 +18,7 @@ from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.errors import KernelOverflowError
 from svm_desktop.solver.compiling import as_input, compiled
 from svm_desktop.solver.kernels.cells import NO_CELLS, Cells, nonzeros_of
-from svm_desktop.solver.kernels.simd import LANES, aligned, item
+from svm_desktop.solver.kernels.simd import LANES, aligned, broadcast, item, load, reduce_sum, store
 from svm_desktop.solver.kernels.sparsity import (
     as_dense,
     as_matrix,
@@ -210,9 +210,15 @@ def _coordinates(
 @compiled
 def _shift_and_scale(x: Floats, rows: Ints, centre: Floats, scale: float, z: Floats) -> None:
     """Fill z, with h = −‖z‖² / 2."""
+    whole = len(centre) & -LANES
     for r in range(len(rows)):
-        row, target, square = rows[r], z[r], 0.0
-        for k in range(len(centre)):
+        row, target, squares = rows[r], z[r], broadcast(0.0)
+        for k in range(0, whole, LANES):
+            values = (load(x, (row, k)) - load(centre, k)) * scale
+            store(target, k, values)
+            squares = squares + values * values
+        square = reduce_sum(squares)
+        for k in range(whole, len(centre)):
             value = (item(x, (row, k)) - item(centre, k)) * scale
             target[np.uint64(k)] = value
             square += value * value

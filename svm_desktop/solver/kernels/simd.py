@@ -1,7 +1,7 @@
-"""SIMD vectors for compiled code: eight float64 lanes in the processor's vector registers.
+"""SIMD vectors for compiled code: eight lanes, of float64 or float32, in vector registers.
 
-`+ - * /`, `maximum` and `minimum` work lane by lane, and take a plain number on either side.
-LLVM turns them into whatever vector instructions the processor has. Every array that `load`
+`+ - * /`, `maximum`, `minimum` and `exceeds` work lane by lane, and take a plain number on either
+side. LLVM turns them into whatever vector instructions the processor has. Every array that `load`
 and `store` touch is padded to whole vectors; they check that only under NUMBA_BOUNDSCHECK=1.
 """
 
@@ -39,35 +39,38 @@ def padded(count: Count) -> Count:
     return -(-count // LANES) * LANES
 
 
-def aligned(*shape: int) -> Floats:
+def aligned(*shape: int, dtype: Any = float) -> Floats:
     """An empty array that starts on a cache line, so that no load straddles two."""
     size = math.prod(shape)
-    memory = np.empty(size + LANES)
-    start = -(memory.ctypes.data // 8) % LANES
+    memory = np.empty(size + 2 * LANES, dtype)
+    start = -memory.ctypes.data % 64 // memory.itemsize
     return memory[start : start + size].reshape(shape)
 
 
 class SimdType(types.Type):
-    def __init__(self, width: int) -> None:
-        super().__init__(name=f"Simd{width}")
-        self.width = width
+    def __init__(self, width: int, lane: Any) -> None:
+        super().__init__(name=f"Simd{width}{lane}")
+        self.width, self.lane = width, lane
 
 
-_vector, _four_vectors = SimdType(LANES), SimdType(4 * LANES)
+_vector = SimdType(LANES, types.float64)
 
 
 @register_model(SimdType)
 class _SimdModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, ir.VectorType(ir.DoubleType(), kind.width))
+        lane = manager.lookup(kind.lane).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(lane, kind.width))
 
 
-def _broadcast(builder: Any, value: Any, width: int = LANES) -> Any:
+def _broadcast(builder: Any, value: Any, vector: Any = _FLOATS) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
-    blank = ir.VectorType(value.type, width)(ir.Undefined)
+    if value.type != vector.element:
+        value = builder.fptrunc(value, vector.element)
+    blank = vector(ir.Undefined)
     first = builder.insert_element(blank, value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), width)(None))
+    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, width: int) -> Any:
@@ -82,13 +85,32 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any, width: 
     return cgutils.get_item_pointer(context, builder, kind, array, indices)
 
 
+def _emit_load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vector = context.get_value_type(signature.return_type)
+    address = _address(context, builder, signature, arguments, vector.count)
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+
+
 @intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
     """`array[index]` and the seven numbers after it."""
+    return SimdType(LANES, array.dtype)(array, index), _emit_load
+
+
+@intrinsic
+def load_like(typing: Any, array: Any, index: Any, vector: Any) -> Any:
+    """As many numbers as `vector` has."""
+    return vector(array, index, vector), _emit_load
+
+
+@intrinsic
+def load_float64(typing: Any, array: Any, index: Any) -> Any:
+    """`load`, from an array of either precision."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, LANES)
-        return builder.load(builder.bitcast(address, _FLOATS.as_pointer()), align=8)
+        narrow = SimdType(LANES, array.dtype)(array, index)
+        value = _emit_load(context, builder, narrow, arguments)
+        return value if value.type == _FLOATS else builder.fpext(value, _FLOATS)
 
     return _vector(array, index), emit
 
@@ -98,7 +120,7 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         value = _broadcast(builder, arguments[2])
         address = _address(context, builder, signature, arguments, value.type.count)
-        builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
+        builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=4)
 
     return types.void(array, index, value), emit
 
@@ -145,18 +167,12 @@ def broadcast(typing: Any, number: Any) -> Any:
 
 
 @intrinsic
-def concatenate(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """Four vectors as one, for arithmetic and `store`."""
-
-    def emit(context: Any, builder: Any, signature: Any, parts: Any) -> Any:
-        def joined(left: Any, right: Any) -> Any:
-            width = 2 * left.type.count
-            order = ir.VectorType(ir.IntType(32), width)(list(range(width)))
-            return builder.shuffle_vector(left, right, order)
-
-        return joined(joined(*parts[:2]), joined(*parts[2:]))
-
-    return _four_vectors(_vector, _vector, _vector, _vector), emit
+def concatenate(typing: Any, left: Any, right: Any) -> Any:
+    """Two vectors as one, for arithmetic and `store`."""
+    width = 2 * left.width
+    order = ir.VectorType(ir.IntType(32), width)(list(range(width)))
+    signature = SimdType(width, left.lane)(left, right)
+    return signature, lambda context, builder, _, parts: builder.shuffle_vector(*parts, order)
 
 
 def _maximum(builder: Any, a: Any, b: Any) -> Any:
@@ -167,16 +183,20 @@ def _minimum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
+def _exceeds(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), _FLOATS([1.0] * LANES), _FLOATS(None))
+
+
 def _lane_by_lane(function: Any, instruction: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        width = signature.return_type.width
-        return instruction(builder, *(_broadcast(builder, value, width) for value in arguments))
+        vector = context.get_value_type(signature.return_type)
+        return instruction(builder, *(_broadcast(builder, value, vector) for value in arguments))
 
     def result_type(a: Any, b: Any) -> Any:
         return next((kind for kind in (a, b) if isinstance(kind, SimdType)), None)
 
     type_callable(function)(lambda context: result_type)
-    for pair in ((SimdType, SimdType), (SimdType, types.float64), (types.float64, SimdType)):
+    for pair in ((SimdType, SimdType), (SimdType, types.Float), (types.Float, SimdType)):
         lower_builtin(function, *pair)(emit)
     return function
 
@@ -189,6 +209,11 @@ def minimum(a: Any, b: Any) -> Any:
     """Lane by lane, in compiled code only. Where `a` is not a number, `b`."""
 
 
+def exceeds(a: Any, b: Any) -> Any:
+    """Lane by lane, in compiled code only: 1 where `a` is above `b`, else 0."""
+
+
+_lane_by_lane(exceeds, _exceeds)
 _lane_by_lane(maximum, _maximum)
 _lane_by_lane(minimum, _minimum)
 _lane_by_lane(operator.add, ir.IRBuilder.fadd)
@@ -215,12 +240,22 @@ reduce_max = _across_lanes(_maximum)
 
 
 @intrinsic
+def has_nonzero(typing: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_unordered("!=", arguments[0], _FLOATS(None))
+        bits = builder.bitcast(flags, ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(_vector), emit
+
+
+@intrinsic
 def with_index(typing: Any, value: Any, position: Any) -> Any:
     """Each lane with its index in its last bits, so that a maximum is also an argmax."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         bits = builder.and_(builder.bitcast(arguments[0], _BITS), _BITS([-_INDEX_LIMIT] * LANES))
-        indices = builder.or_(_broadcast(builder, arguments[1]), _BITS(list(range(LANES))))
+        indices = builder.or_(_broadcast(builder, arguments[1], _BITS), _BITS(list(range(LANES))))
         return builder.bitcast(builder.or_(bits, indices), _FLOATS)
 
     return _vector(_vector, types.int64), emit
@@ -237,10 +272,12 @@ def index_of(typing: Any, number: Any) -> Any:
 
 @intrinsic
 def as_exponent(typing: Any, value: Any) -> Any:
-    """The float64 whose exponent field is the last 11 bits of `value`."""
+    """The number whose exponent field is the last bits of `value`."""
+    size, fraction = value.lane.bitwidth, np.finfo(value.lane.name).nmant
+    whole = ir.VectorType(ir.IntType(size), LANES)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.shl(builder.bitcast(arguments[0], _BITS), _BITS([52] * LANES))
-        return builder.bitcast(bits, _FLOATS)
+        bits = builder.shl(builder.bitcast(arguments[0], whole), whole([fraction] * LANES))
+        return builder.bitcast(bits, arguments[0].type)
 
-    return _vector(_vector), emit
+    return value(value), emit

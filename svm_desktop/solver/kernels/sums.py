@@ -12,40 +12,37 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.solver.compiling import compiled
 from svm_desktop.solver.kernels.forms import Embedding, check_finite
 from svm_desktop.solver.kernels.simd import LANES, aligned, item, load, nonliteral, padded, store
-from svm_desktop.solver.kernels.tiles import IDENTITY, Points, kernel_rows
+from svm_desktop.solver.kernels.tiles import IDENTITY, Points, as_panels, kernel_rows
 from svm_desktop.solver.threads import WORK_SLICE, WorkerPool
 
 _ROWS_AT_ONCE = 24
 _PANELS_AT_ONCE = 16
-_LEAST_HEIGHT, _MOST_HEIGHT, _BLOCK_WIDTH = (
-    24,
-    384,
-    512,
-)  # A block is mirrored while it is in cache.
+_LEAST_WIDTH, _MOST_WIDTH = 32, 384
+_MOST_HEIGHT = 384  # A block is mirrored while it is in cache.
 _MIRROR_FROM = 6.5  # At a lower cost, computing a value again is as quick as copying it.
 
 
-def fill_symmetric(points: Points, panels: Floats, out: Floats, pool: WorkerPool) -> None:
-    """The kernel matrix among all the points, whose `panels` these are."""
-    rows, panel_ids = np.arange(len(points.z)), np.arange(len(panels))
-    mirrored = points.cost > _MIRROR_FROM
-    side = min(len(rows) / 12, _MOST_HEIGHT, WORK_SLICE / (_BLOCK_WIDTH * points.cost))
-    height = _LEAST_HEIGHT * max(1, int(side / _LEAST_HEIGHT))
+def fill_symmetric(points: Points, out: Floats, pool: WorkerPool) -> None:
+    """The kernel matrix among all the points, in strips of columns."""
+    rows, mirrored = np.arange(len(points.z)), points.cost > _MIRROR_FROM
+    # A strip's square on the diagonal is computed whole, so mirrored strips are narrow.
+    width = min(len(rows) // 12, _MOST_WIDTH) if mirrored else _MOST_WIDTH
+    width = _LEAST_WIDTH * max(1, width // _LEAST_WIDTH)
+    affordable = min(_MOST_HEIGHT, int(WORK_SLICE / (width * points.cost)))
+    height = _ROWS_AT_ONCE * max(1, affordable // _ROWS_AT_ONCE)
 
-    def fill_block(corner: tuple[int, int]) -> None:
-        top, left = corner
-        bottom, right = min(top + height, len(rows)), min(left + _BLOCK_WIDTH, len(rows))
-        band, tile = rows[top:bottom], panel_ids[left // LANES : padded(right) // LANES]
-        kernel_rows(points, band, panels, tile, out, band, left)
-        if mirrored:
-            _mirror(out, top, bottom, max(left, bottom), right)
+    def fill_strip(left: int) -> None:
+        right = min(left + width, len(rows))
+        panels, needed = as_panels(points.z, rows[left:right]), rows[: right if mirrored else None]
+        for top in range(0, len(needed), height):
+            pool.check()
+            band = needed[top : top + height]
+            kernel_rows(points, band, panels, rows[: len(panels)], out, band, left)
+            if mirrored:
+                _mirror(out, top, min(top + height, left), left, right)
 
-    corners = [
-        (top, left)
-        for top in range(0, len(rows), height)
-        for left in range(top if mirrored else 0, len(rows), _BLOCK_WIDTH)
-    ]
-    pool.share(corners, fill_block, len(rows) ** 2 * points.cost / 2)
+    longest_first = range(0, len(rows), width)[::-1]
+    pool.share(longest_first, fill_strip, len(rows) ** 2 * points.cost / 2)
 
 
 @compiled

@@ -26,6 +26,8 @@ from svm_desktop.solver.kernels.simd import (
     concatenate,
     item,
     load,
+    load_float64,
+    load_like,
     maximum,
     minimum,
     padded,
@@ -80,7 +82,7 @@ def dense_features(points: Points) -> int:
 
 def as_panels(z: Floats, rows: Ints) -> Floats:
     """(panels, features + 1, 8): `rows` of z, eight side by side."""
-    panels = aligned(padded(len(rows)) // LANES, z.shape[1], LANES)
+    panels = aligned(padded(len(rows)) // LANES, z.shape[1], LANES, dtype=z.dtype)
     pack(z, rows, panels)
     return panels
 
@@ -89,7 +91,7 @@ def as_panels(z: Floats, rows: Ints) -> Floats:
 def pack(z: Floats, rows: Ints, panels: Floats) -> None:
     """A last panel that is short repeats the last row."""
     for r in range(0, (len(rows) + LANES - 1) & -LANES, 4):
-        a, b, c, d, _, _ = _six(rows, min(r, len(rows) - 1), len(rows) - 1)
+        a, b, c, d, _, _ = six(rows, min(r, len(rows) - 1), len(rows) - 1)
         panel, lane = panels[r // LANES], np.uint64(r % LANES)
         for k in range(z.shape[1]):
             lanes = panel[np.uint64(k), lane:]
@@ -117,9 +119,11 @@ def kernel_rows(
         for top in range(0, len(rows), GROUP_ROWS):
             if done and top % _NONZERO_ROWS == 0:
                 some = rows[top : top + _NONZERO_ROWS]
-                _nonzero_products(points, some, panels, tile[:done], out, slots[top:], start)
+                _nonzero_products(
+                    z, points.nonzeros, some, panels, tile[:done], out, slots[top:], start
+                )
             if not points.by_difference:
-                group, targets = _six(rows, top, len(rows) - 1), _six(slots, top, len(rows) - 1)
+                group, targets = six(rows, top, len(rows) - 1), six(slots, top, len(rows) - 1)
                 _products(
                     z, features, group, panels, tile[done:], out, targets, start + LANES * done
                 )
@@ -137,7 +141,7 @@ def kernel_rows(
 
 
 @inner
-def _six(values: Ints, top: int, last: int) -> _SixRows:
+def six(values: Ints, top: int, last: int) -> _SixRows:
     """Six entries from `top` on. A short group repeats its last."""
     return (
         item(values, top),
@@ -150,17 +154,18 @@ def _six(values: Ints, top: int, last: int) -> _SixRows:
 
 
 @inner
-def _one_panel(panels: Floats, tile: Ints, p: int, k: int) -> Any:
+def one_panel(panels: Floats, tile: Ints, p: int, k: int) -> Any:
     return load(panels, (item(tile, p), k, 0))
 
 
 @inner
-def _four_panels(panels: Floats, tile: Ints, p: int, k: int) -> Any:
-    a, b = _one_panel(panels, tile, p, k), _one_panel(panels, tile, p + 1, k)
-    return concatenate(a, b, _one_panel(panels, tile, p + 2, k), _one_panel(panels, tile, p + 3, k))
+def four_panels(panels: Floats, tile: Ints, p: int, k: int) -> Any:
+    a, b = one_panel(panels, tile, p, k), one_panel(panels, tile, p + 1, k)
+    c, d = one_panel(panels, tile, p + 2, k), one_panel(panels, tile, p + 3, k)
+    return concatenate(concatenate(a, b), concatenate(c, d))
 
 
-def _product_loop(read: Any, count: int) -> Any:
+def product_loop(read: Any, count: int) -> Any:
     """The products of six `rows` with a tile, whose panels `read` fetches `count` at a time."""
 
     def products(
@@ -198,7 +203,7 @@ def _product_loop(read: Any, count: int) -> Any:
     return inner(products)
 
 
-_by_ones, _by_fours = _product_loop(_one_panel, 1), _product_loop(_four_panels, 4)
+by_ones, _by_fours = product_loop(one_panel, 1), product_loop(four_panels, 4)
 
 
 @inner
@@ -214,33 +219,44 @@ def _products(
 ) -> None:
     fours = len(tile) & -4 if HAS_AVX512 else 0
     _by_fours(z, features, rows, panels, tile[:fours], out, slots, at)
-    _by_ones(z, features, rows, panels, tile[fours:], out, slots, at + LANES * fours)
+    by_ones(z, features, rows, panels, tile[fours:], out, slots, at + LANES * fours)
 
 
-@inner
-def _nonzero_products(
-    points: Points, rows: Ints, panels: Floats, tile: Ints, out: Floats, slots: Ints, at: int
-) -> None:
-    """Each number is used once, so four panels' block of features must stay in the first cache."""
-    (starts, columns, values), last = points.nonzeros, points.z.shape[1] - 1
-    blocks = len(starts[1:]) // len(points.z)
-    for p in range(0, len(tile), 4):
-        j, h = at + LANES * p, _four_panels(panels, tile, p, last)
-        for block in range(blocks):
-            for r in range(len(rows)):
-                row, slot = item(rows, r), item(slots, r)
-                if block == 0:
-                    t = h + item(points.z, (row, last))
-                else:
-                    a, b = load(out, (slot, j)), load(out, (slot, j + LANES))
-                    t = concatenate(
-                        a, b, load(out, (slot, j + 2 * LANES)), load(out, (slot, j + 3 * LANES))
-                    )
-                part = row * blocks + block
-                for cell in range(item(starts, part), item(starts, part + 1)):
-                    k = np.intp(item(columns, cell))
-                    t = t + _four_panels(panels, tile, p, k) * item(values, cell)
-                store(out, (slot, j), t)
+def nonzero_loop(read: Any, count: int) -> Any:
+    """As `product_loop`, for any number of `rows`, from their `nonzeros` alone.
+
+    Each number is used once, so the panels' block of features must stay in the first cache.
+    """
+
+    def products(
+        z: Floats,
+        nonzeros: Cells,
+        rows: Ints,
+        panels: Floats,
+        tile: Ints,
+        out: Floats,
+        slots: Ints,
+        at: int,
+    ) -> None:
+        (starts, columns, values), last = nonzeros, z.shape[1] - 1
+        blocks = len(starts[1:]) // len(z)
+        for p in range(0, len(tile), count):
+            j, h = at + LANES * p, read(panels, tile, p, last)
+            for block in range(blocks):
+                for r in range(len(rows)):
+                    row, slot = item(rows, r), item(slots, r)
+                    t = load_like(out, (slot, j), h) if block else h + item(z, (row, last))
+                    part = row * blocks + block
+                    for cell in range(item(starts, part), item(starts, part + 1)):
+                        k = np.intp(item(columns, cell))
+                        t = t + read(panels, tile, p, k) * item(values, cell)
+                    store(out, (slot, j), t)
+
+    products.__qualname__ += str(count)
+    return inner(products)
+
+
+_nonzero_products = nonzero_loop(four_panels, 4)
 
 
 @inner
@@ -276,12 +292,17 @@ def apply_profile(profile: int, degree: int, out: Floats, row: int, start: int, 
             store(out, (row, j), (rising - falling) / (rising + falling))
 
 
+def exp2_series(terms: int) -> tuple[float, ...]:
+    """(2ʳ − 1) / r for |r| ≤ ½: its Taylor series, economised to so many terms."""
+    taylor = Polynomial([math.log(2) ** n / math.factorial(n) for n in range(1, 17)])
+    short = taylor.convert([-0.5, 0.5], Chebyshev).truncate(terms)
+    return tuple(short.convert(kind=Polynomial).coef)
+
+
 _FLOOR = -200.0
 _AT_FLOOR = 2.0**_FLOOR
 _ROUNDER = 1.5 * 2.0**52 + 1023
-# (2ʳ − 1) / r for |r| ≤ ½: its Taylor series, economised to ten terms.
-_TAYLOR = Polynomial([math.log(2) ** n / math.factorial(n) for n in range(1, 17)])
-_SERIES = tuple(_TAYLOR.convert([-0.5, 0.5], Chebyshev).truncate(10).convert(kind=Polynomial).coef)
+_SERIES = exp2_series(10)
 
 
 @inner
@@ -319,9 +340,10 @@ def add_rows(
         wc, wd = item(weights, r + 2), item(weights, r + 3)
         for j in range(start, stop, LANES):
             at = j + shift
-            part = load(out, j) + load(matrix, (a, at)) * wa + load(matrix, (b, at)) * wb
-            store(out, j, part + load(matrix, (c, at)) * wc + load(matrix, (d, at)) * wd)
+            part = load(out, j) + load_float64(matrix, (a, at)) * wa
+            part = part + load_float64(matrix, (b, at)) * wb + load_float64(matrix, (c, at)) * wc
+            store(out, j, part + load_float64(matrix, (d, at)) * wd)
     for r in range(fours, len(slots)):
         a, wa = item(slots, r), item(weights, r)
         for j in range(start, stop, LANES):
-            store(out, j, load(out, j) + load(matrix, (a, j + shift)) * wa)
+            store(out, j, load(out, j) + load_float64(matrix, (a, j + shift)) * wa)
