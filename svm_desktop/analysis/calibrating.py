@@ -36,7 +36,8 @@ _SAFE_SPREAD = 10 * TOLERANCE
 
 def fit_calibrated(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
     """A model, with the probabilities, threshold and confidence that the settings ask for."""
-    ends = np.cumsum([1, 3 * settings.needs_held_out, 2 * settings.probability])
+    calibrates = settings.probability and not _shares_folds(settings, dataset)
+    ends = np.cumsum([1, 3 * settings.needs_held_out, 2 * calibrates])
     fitted, decided, _ = (ends / ends[-1]).tolist()
     model = fit_model(dataset, settings, progress=progress.part(0, fitted))
     model = with_held_out(model, dataset, progress.part(fitted, decided))
@@ -82,6 +83,10 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
         split = split_rows(dataset, Validation(settings.calibration), settings.seed)
     except CannotSplitError as error:
         return HeldOutValues(strategy, str(error))
+    if model.held_out is not None and _shares_folds(settings, dataset):
+        found = HeldOutValues(strategy, _note(split, model.held_out.converged))
+        found.add(model.held_out.target, model.held_out.outputs[:, 1:])
+        return found
     # Starting from the model of all rows is quick, and safe only where the folds then forget it:
     # their problem must have one optimum, and their values must dwarf the solver's tolerance.
     # Folds by order start cold: one pass would train each of them on the later rows too.
@@ -91,6 +96,11 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
         if found.least_spread(progress) > _SAFE_SPREAD:
             return found
     return _values_fold_by_fold(model, dataset, split, progress, warm=False)
+
+
+def _shares_folds(settings: Settings, dataset: Dataset) -> bool:
+    """Whether the threshold's folds serve the probabilities too: the second class's output is f."""
+    return settings.needs_held_out and settings.calibration == "kfold" and len(dataset.classes) == 2
 
 
 def _values_in_one_pass(
@@ -144,11 +154,14 @@ def _values_fold_by_fold(
         pool.share(range(together), partial(hold_out, share), work=len(split.rows) ** 2)
     for index in range(together, len(folds)):
         hold_out(budget, index)
-    note = f"{split.note} {_STALLED}".lstrip() if any(stalled) else split.note
-    found = HeldOutValues(model.strategy, note)
+    found = HeldOutValues(model.strategy, _note(split, not any(stalled)))
     for index in range(len(folds)):
         found.extend(parts[index])
     return found
+
+
+def _note(split: Split, converged: bool) -> str:
+    return split.note if converged else f"{split.note} {_STALLED}".lstrip()
 
 
 def _test_values(

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import svm_desktop as svm
+from svm_desktop.analysis import fitting
 from svm_desktop.analysis.dataset import make_dataset
 from svm_desktop.analysis.decision_rule import HeldOutOutputs, decision_rule
 from svm_desktop.analysis.evaluation.operating_point import (
@@ -123,7 +124,15 @@ def test_one_rule_gives_the_class_and_the_probabilities_stay():
     np.testing.assert_allclose(
         values - model.intercept, plain.decision_function(x) - plain.intercept
     )
-    np.testing.assert_allclose(model.predict_proba(x), plain.predict_proba(x))
+    # The threshold's folds serve the sigmoid too, and stop elsewhere within the solver's tolerance.
+    np.testing.assert_allclose(model.predict_proba(x), plain.predict_proba(x), atol=2e-4)
+
+
+def test_a_threshold_and_probabilities_share_their_folds(monkeypatch):
+    fits, train = [], fitting.train
+    monkeypatch.setattr(fitting, "train", lambda *a, **k: fits.append(1) or train(*a, **k))
+    svm.fit(*patients(200, 1), probability=True, positive="ill", min_sensitivity=0.95)
+    assert len(fits) == 1 + 5
 
 
 def test_the_class_to_find_is_the_greater_number_or_the_rarer_word():
