@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ class Schema:
     @cached_property
     def numeric(self) -> tuple[str, ...]:
         others = {*self.text, SPARSE_COLUMN} if self.sparse else set(self.text)
-        return tuple(name for name in self.columns if name not in others)
+        return tuple(filterfalse(others.__contains__, self.columns))
 
     @cached_property
     def unpacked(self) -> tuple[str, ...]:
@@ -356,7 +357,7 @@ def _unreadable(column: pd.Series, numbers: Floats) -> Bools:
 
 def _numbers(frame: pd.DataFrame, positions: list[int], names: tuple[str, ...]) -> Floats:
     block = frame if positions == list(range(frame.shape[1])) else frame.take(positions, axis=1)
-    if all(dtype.kind in "biuf" for dtype in set(block.dtypes)):
+    if all(dtype.kind in "biuf" for dtype in set(block.dtypes.tolist())):
         numbers = np.array(block.to_numpy(dtype=float, na_value=np.nan), order="C")
     else:
         numbers = np.empty(block.shape)

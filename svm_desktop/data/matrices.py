@@ -15,6 +15,9 @@ from svm_desktop.contracts.progress import SILENT, Progress
 MOST_CELLS_UNPACKED = 25_000_000
 """Sparse rows with no more cells than this are made dense for work that needs them so."""
 
+CACHED_CELLS = 2**15
+"""So many stay in the processor's cache, which makes a copy of them cheap."""
+
 _WIDE_FROM = 1000
 _VERY_SPARSE_SHARE = 0.05
 _LARGE_FROM, _SPARSE_SHARE = 100_000_000, 1 / 3
@@ -93,7 +96,9 @@ def byte_size(x: Matrix) -> int:
 def cell_variance(x: Matrix) -> float:
     """Of all cells together."""
     if isinstance(x, np.ndarray):
-        return float(x.var())
+        # The short formula needs no copy of x, and is as exact unless the mean is large.
+        mean, mean_square = x.mean(), np.einsum("ij,ij->", x, x) / x.size
+        return float(mean_square - mean**2 if 2 * mean**2 < mean_square < np.inf else x.var())
     cells = x.shape[0] * x.shape[1]
     mean = x.data.sum() / cells
     return float((((x.data - mean) ** 2).sum() + (cells - x.nnz) * mean**2) / cells)

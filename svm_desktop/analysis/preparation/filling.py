@@ -11,9 +11,7 @@ import numpy as np
 from svm_desktop.analysis.preparation.steps import Affine, FittedStep, Training, check_columns
 from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.data.features import Features, Schema, TextColumn
-from svm_desktop.data.matrices import column_quantiles
-
-_MANY_ROWS = 10_000  # With fewer, sorting is as quick as partitioning.
+from svm_desktop.data.matrices import CACHED_CELLS, column_quantiles
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +57,27 @@ class Filling(FittedStep):
 
 
 def fit_filling(x: Features, training: Training, free_text: Collection[str] = ()) -> Filling:
-    ordered = x.numbers.T.copy()
-    columns, present = np.arange(len(ordered)), len(x) - np.isnan(ordered).sum(axis=1)
-    if len(x) < _MANY_ROWS or (present < len(x)).any():
-        ordered.sort()  # NaN sorts last.
-    else:
-        ordered.partition([(len(x) - 1) // 2, len(x) // 2])
-    below, above = np.nan_to_num(ordered[columns, [(present - 1) // 2, present // 2]])
+    middles = _middle_values(x.numbers)
+    below, above = np.nan_to_num(middles)
     medians = np.clip(below / 2 + above / 2, below, above)
     texts = zip(x.schema.text, x.texts, strict=True)
     commonest = tuple(None if name in free_text else _commonest(text) for name, text in texts)
     sparse_medians = None if x.sparse is None else column_quantiles(x.sparse, [0.5])[0]
-    return Filling(medians, present == 0, commonest, sparse_medians)
+    return Filling(medians, np.isnan(middles[0]), commonest, sparse_medians)
+
+
+def _middle_values(numbers: Floats) -> Floats:
+    """(2, columns): the two values whose mean is the median, past any NaN. NaN if there is none."""
+    rows, width = numbers.shape
+    found, step = np.empty((2, width)), max(8, CACHED_CELLS // rows)
+    for start in range(0, width, step):
+        ordered = numbers[:, start : start + step].T.copy()
+        ordered.sort()  # NaN sorts last.
+        present = rows - np.isnan(ordered).sum(axis=1) if np.isnan(ordered[:, -1]).any() else rows
+        places = np.arange(len(ordered))
+        found[0, start : start + step] = ordered[places, (present - 1) // 2]
+        found[1, start : start + step] = ordered[places, present // 2]
+    return found
 
 
 def _commonest(text: TextColumn) -> str | None:

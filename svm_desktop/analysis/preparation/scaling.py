@@ -16,6 +16,7 @@ from svm_desktop.analysis.preparation.steps import (
 )
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.data.features import Features, Schema, varies
+from svm_desktop.data.matrices import CACHED_CELLS
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,22 @@ SCALINGS: dict[str, list[PreparationStep]] = {
 
 
 def _mean_and_deviation(numbers: Floats) -> tuple[Floats, Floats]:
-    # Work within [-1, 1], where squares neither overflow nor vanish.
+    """By the plain formulas, but for columns that are huge, tiny or nearly constant."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = np.einsum("ij->j", numbers) / len(numbers)
+        squares, step = np.zeros(len(mean)), max(8, CACHED_CELLS // max(len(mean), 1))
+        for start in range(0, len(numbers), step):
+            centred = numbers[start : start + step] - mean
+            squares += np.einsum("ij,ij->j", centred, centred)
+    deviation = np.sqrt(squares / len(numbers))
+    is_plain = np.isfinite(deviation) & (deviation > 1e-100 + 1e-4 * np.abs(mean))
+    if len(others := np.flatnonzero(~is_plain)):
+        mean[others], deviation[others] = _by_range(numbers.take(others, axis=1))
+    return mean, deviation
+
+
+def _by_range(numbers: Floats) -> tuple[Floats, Floats]:
+    """The mean and the deviation, worked out in [-1, 1], where no square overflows or vanishes."""
     middle, half_range = _middle_and_half_range(numbers)
     unit = np.where(half_range > 0, half_range, 1.0)
     within = numbers - middle
