@@ -6,7 +6,6 @@ from sklearn.svm import LinearSVC
 
 from tests.benchmarks import peers, sets
 from tests.benchmarks.measuring import duration, ratio, timed
-from tests.benchmarks.sweep import svc_seconds
 
 WIDE_GOAL = 10
 
@@ -43,12 +42,12 @@ def many_features(report):
         "mnist5k, 0–4 against 5–9": (pixels, digits // 5, 1.0),
         "3,000 × 700": (*sets.clusters(3000, 700, wrong=0.1), 10.0),
     }
-    report.note("Overlapping classes. SVC is stopped once it is clear that the goal is met.")
+    report.note(f"Overlapping classes. SVC is stopped once it has taken {WIDE_GOAL} times as long.")
     report.table("set", "C", "ours", "SVC", "ratio")
     ratios, converged = [], 0
     for name, (x, codes, c) in problems.items():
         own = peers.ours(x, codes, kernel="linear", C=c)
-        seconds, finished = svc_seconds(x, codes, WIDE_GOAL * own.seconds, kernel="linear", C=c)
+        seconds, finished = peers.svc_until(WIDE_GOAL * own.seconds, x, codes, kernel="linear", C=c)
         ratios.append(seconds / own.seconds)
         converged += own.result.converged
         over = "" if finished else "over "

@@ -41,13 +41,45 @@ def timed(work, repeats=2, time_limit=3.0):
 
 def in_fresh_process(function, *arguments):
     """The result of a call in a process that has fitted nothing and holds no idle threads."""
-    if "forkserver" in multiprocessing.get_all_start_methods():
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([function.__module__])  # Imports are then paid for once.
-    else:
-        context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context) as process:
+    with ProcessPoolExecutor(1, _context(function)) as process:
         return process.submit(function, *arguments).result()
+
+
+def timed_until(deadline, work, repeats=2, time_limit=3.0):
+    """The seconds that `timed` would give, and whether a try finished within `deadline` seconds.
+
+    If none did, the seconds are a lower bound. `work` runs in a process that is then stopped.
+    """
+    context, times = _context(_send_times), []
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_send_times, args=(work, repeats, sender))
+    process.start()
+    sender.close()  # So that a process that fails raises EOFError here.
+    try:
+        receiver.recv()
+        start = time.perf_counter()
+        while len(times) < repeats and sum(times) < time_limit and receiver.poll(deadline):
+            times.append(receiver.recv())
+        return (min(times), True) if times else (time.perf_counter() - start, False)
+    finally:
+        process.kill()
+        process.join()
+
+
+def _send_times(work, repeats, sender):
+    sender.send("started")
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        sender.send(time.perf_counter() - start)
+
+
+def _context(function):
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([function.__module__, "sklearn.svm"])  # Imported only once.
+    return context
 
 
 def _reset_peak():

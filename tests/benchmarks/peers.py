@@ -2,12 +2,13 @@
 
 import time
 import warnings
+from functools import partial
 
 import numpy as np
 from sklearn.svm import SVC
 
 import svm_desktop as svm
-from tests.benchmarks.measuring import duration, ratio, size, timed
+from tests.benchmarks.measuring import duration, ratio, size, timed, timed_until
 
 
 def ours(x, codes, **options):
@@ -19,6 +20,12 @@ def svc(x, codes, break_ties=True, **options):
     """With as much cache as our own budget, and our rule for a tie of votes."""
     model = SVC(cache_size=768, break_ties=break_ties, **options)
     return timed(lambda: model.fit(x, codes))
+
+
+def svc_until(deadline, x, codes, time_limit=3.0, **options):
+    """SVC's seconds and whether it finished; if not, it has taken at least the `deadline`."""
+    work = partial(SVC(cache_size=768, **options).fit, x, codes)
+    return timed_until(deadline, work, time_limit=time_limit)
 
 
 def intelex(x, codes, **options):

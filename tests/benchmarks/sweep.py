@@ -1,20 +1,19 @@
 """Generated problems of every shape, through `svm.fit`, in search of one where SVC is ahead."""
 
 import itertools
-import warnings
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.preprocessing import scale
-from sklearn.svm import SVC
 
 import svm_desktop as svm
+from tests.benchmarks import peers
 from tests.benchmarks.measuring import duration, ratio, timed
 
 COUNT, SHOWN = 90, 10
 SLOW_SECONDS = 0.1
-FAR_AHEAD = 3
+FAR_AHEAD, LEAST_DEADLINE = 3, 0.3
+ONE_TRY_FROM = 0.5
 MOST_CELLS = 3e6
 
 
@@ -65,25 +64,13 @@ def shapes(count=COUNT):
     return EDGES + [allowed[k] for k in np.random.default_rng(0).permutation(len(allowed))[:count]]
 
 
-def svc_seconds(x, codes, enough, **options):
-    """SVC's time, and whether it finished. It is given more steps until it takes `enough`."""
-    steps = 500
-    while True:
-        model = SVC(cache_size=768, max_iter=steps, **options)
-        with warnings.catch_warnings(action="ignore"):
-            seconds = timed(partial(model.fit, x, codes), 2, time_limit=0.1).seconds
-        if model.fit_status_ == 0 or seconds > enough:
-            return seconds, model.fit_status_ == 0
-        steps = int(steps * min(max(1.5 * enough / seconds, 2), 10))
-
-
 def compare(shape):
     """Our timing, SVC's seconds and whether it finished. Only our time includes the scaling."""
     x, codes = shape.generate()
     options = {"kernel": shape.kernel, "C": shape.C}
-    own = timed(lambda: svm.fit(x, codes, **options), 2, time_limit=0.5)
-    enough = max(FAR_AHEAD * own.seconds, SLOW_SECONDS)
-    return own, *svc_seconds(x, codes, enough, coef0=own.result.settings.coef0, **options)
+    own = timed(lambda: svm.fit(x, codes, **options), 2, ONE_TRY_FROM)
+    deadline, coef0 = max(FAR_AHEAD * own.seconds, LEAST_DEADLINE), own.result.settings.coef0
+    return own, *peers.svc_until(deadline, x, codes, ONE_TRY_FROM, coef0=coef0, **options)
 
 
 def run(report):
@@ -95,7 +82,8 @@ def run(report):
             rows.append((seconds / own.seconds, shape, own.seconds, seconds, finished))
     report.note(
         f"SVC took over {SLOW_SECONDS} s on {len(rows)} of {len(tried)} shapes. These are the worst"
-        f" for us. SVC is stopped once it has taken {FAR_AHEAD} times as long as we have."
+        f" for us. SVC is stopped once it has taken {FAR_AHEAD} times as long as we have, and"
+        f" {LEAST_DEADLINE} s at least; “over” marks the lower bound that this gives."
     )
     report.table(*Shape._fields, "ours", "SVC", "ratio")
     for found, shape, own_seconds, seconds, finished in sorted(rows)[:SHOWN]:
