@@ -20,9 +20,9 @@ from svm_desktop.project.view import ViewSettings, first_view
 
 SUFFIX = ".toml"
 FORMAT = 2
-_WORDS = ("title", "text", "task", "until", "question", "then")
+_WORDS = ("title", "text", "task", "until", "nudges", "question", "then")
 _SCENE = ("data", "model", "view")
-_MOST_STEPS, _MOST_CONDITIONS = 40, 10
+_MOST_STEPS, _MOST_CONDITIONS, _MOST_NUDGES = 40, 10, 6
 LONGEST_TITLE = 80
 
 
@@ -34,12 +34,21 @@ class StepSetup:
     view: ViewSettings
 
 
+@dataclass(frozen=True)
+class Nudge:
+    """What to say to a student whose try at the task has gone astray."""
+
+    when: tuple[Condition, ...]
+    say: Passage
+
+
 @dataclass(frozen=True, eq=False)
 class LessonStep:
     title: str
     text: Passage
     task: Passage
     until: tuple[Condition, ...]
+    nudges: tuple[Nudge, ...]
     question: Question | None
     then: Passage
     setup: StepSetup
@@ -129,10 +138,13 @@ def _step(
     passages = PassageReader([*live, *(f"start.{name}" for name in live)], has_latex=version > 1)
     text = passages.read(step, "text")
     task, then = passages.read(step, "task", ""), passages.read(step, "then", "")
-    until = _conditions(step, passages)
+    until = _conditions(step, "until", passages)
     if bool(task) != bool(until) or len(until) > _MOST_CONDITIONS:
         message = f"A “task” goes with from 1 to {_MOST_CONDITIONS} conditions in “until”."
         raise step.error("until" if until else "task", message)
+    nudges = _nudges(step, passages) if "nudges" in step.values else ()
+    if nudges and not task:
+        raise step.error("nudges", "“nudges” help with a “task”, and this step has none.")
     asked = step.table("question")
     question = read_question(asked, passages) if "question" in step.values else None
     if question and question.predict and not task:
@@ -141,14 +153,25 @@ def _step(
         message = "“then” is shown once a “task” or “question” is done, and this step has none."
         raise step.error("then", message)
     title = step.text("title", LONGEST_TITLE)
-    return LessonStep(title, text, task, until, question, then, setup, stage)
+    return LessonStep(title, text, task, until, nudges, question, then, setup, stage)
 
 
-def _conditions(step: TomlTable, passages: PassageReader) -> tuple[Condition, ...]:
+def _nudges(step: TomlTable, passages: PassageReader) -> tuple[Nudge, ...]:
+    nudges = []
+    for table in step.tables("nudges", _MOST_NUDGES):
+        when = _conditions(table.allow("when", "say"), "when", passages)
+        if not 0 < len(when) <= _MOST_CONDITIONS:
+            message = f"A nudge needs from 1 to {_MOST_CONDITIONS} conditions in “when”."
+            raise table.error("when", message)
+        nudges.append(Nudge(when, passages.read(table, "say")))
+    return tuple(nudges)
+
+
+def _conditions(table: TomlTable, key: str, passages: PassageReader) -> tuple[Condition, ...]:
     conditions = []
-    for text in step.texts("until"):
-        with step.errors_at("until", text):
+    for text in table.texts(key):
+        with table.errors_at(key, text):
             conditions.append(parse_condition(text))
         for name in filter(None, (conditions[-1].figure, conditions[-1].other)):
-            passages.check_figure(step, "until", name, text)
+            passages.check_figure(table, key, name, text)
     return tuple(conditions)

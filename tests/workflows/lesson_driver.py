@@ -62,6 +62,7 @@ class LessonDriver:
         assert self.app.shell.feature(Explorer).page.blocker is None or self.tool is None
         assert not self.panel.card.done, "the task was done before the user touched anything"
         assert not (self.player.step.task and self.panel.card.task_done)
+        assert not self.panel.card.nudge.isVisible(), "a nudge came before any try"
         self._assert_displayed("0-start")
 
     def _assert_displayed(self, moment):
@@ -81,6 +82,12 @@ class LessonDriver:
         self.app.settle()
         assert not self.panel.card.done
 
+    def assert_nudged(self, words):
+        self.app.wait(lambda: words in self.panel.card.nudge.plain_text())
+        self.assert_not_done()
+        assert self.panel.card.nudge.isVisible()
+        self._assert_displayed("1-nudged")
+
     def assert_task_done(self):
         """The task, though not yet the question after it."""
         self.app.wait(lambda: self.panel.card.task_done)
@@ -89,6 +96,7 @@ class LessonDriver:
     def assert_done(self):
         self.app.wait(lambda: self.panel.card.done)
         self.app.settle()
+        assert not self.panel.card.nudge.isVisible()
         self._assert_displayed("2-done")
 
     def answer(self, answer):

@@ -12,6 +12,7 @@ from svm_desktop.views.theme import Appearance, Theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 _ROWS_AVOIDED = 5000
+_MARKER_PIXELS = 9
 
 
 def draw_label(
@@ -42,6 +43,17 @@ def free_place(taken: list[QRectF], centre: QPointF, size: QSizeF, upwards: bool
             box.moveTop(other.top() - size.height() if upwards else other.bottom())
     taken.append(box)
     return box.center()
+
+
+def draw_label_clear_of(
+    painter: QPainter, places: Floats, text: str, theme: Theme, rows: Floats
+) -> None:
+    """At the first of these `places` where it hides the fewest `rows`. Both are in pixels."""
+    metrics = painter.fontMetrics()
+    reach = np.array([metrics.horizontalAdvance(text), metrics.height()]) / 2 + _MARKER_PIXELS
+    gaps = np.abs(places[:, None] - rows[:: len(rows) // _ROWS_AVOIDED + 1])
+    hidden = (gaps < reach).all(axis=2).sum(axis=1)
+    draw_label(painter, QPointF(*places[hidden.argmin()]), text, theme)
 
 
 def draw_note(

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from svm_desktop.analysis.picture.rows import Role
 from tests.workflows.lessons.linear_lessons import (
@@ -29,12 +31,13 @@ def test_the_widest_margin(lesson):
     lesson.start(1)
     assert lesson["tool.own_errors"] > 0 and "boundary" not in app.workspace.view.layers
     assert not lesson.tool.widget.isVisible()
-    move_line(lesson, (-1.5, 4), (5.5, -0.5))
+    move_line(lesson, (-1.5, 4), (5, -0.5))
     lesson.assert_done()
     assert clearances(lesson, lesson.tool.ends).min() > 0
     assert lesson.tool.band_layer.band.half_width is None
 
     lesson.next_step()
+    assert lesson.tool.ends[1] == pytest.approx((5, -0.5), abs=0.05)
     lesson.answer("exactly one")
     lesson.press("Many other lines")
     assert_predicted_wrongly(lesson)
@@ -58,7 +61,7 @@ def test_the_widest_margin(lesson):
 
     lesson.next_step()
     lesson.click_row(signs(lesson) > 0)
-    assert not lesson.panel.card.task_done
+    lesson.assert_nudged("of class B")
     lesson.click_row(signs(lesson) < 0)
     assert oracle(lesson).decision_function([[5, 2]]) == pytest.approx(1.5, abs=1e-4)
     answer_with_mistakes(lesson, {3.5: "Now add b", 5.5: "takes 2 away"}, 1.5)
@@ -81,3 +84,29 @@ def test_the_widest_margin(lesson):
     assert np.hypot(*lesson.tool.layer.arrow()) == pytest.approx(factor * arrow, rel=0.02)
     assert app.canvas.shown.rows.f == pytest.approx(factor * lesson.fit.rows.f)
     lesson.assert_finished()
+
+    for step in ("Step 2", "Step 4"):  # They speak of a line that gets every point right.
+        lesson.press(step)
+        assert clearances(lesson, lesson.tool.ends).min() > 0
+
+
+def test_enter_goes_on_once_a_step_is_done(lesson):
+    def press_enter():
+        QTest.keyClick(lesson.app.window.focusWidget(), Qt.Key.Key_Return)
+        lesson.app.settle()
+        lesson.app.pause(0.05)
+        return lesson.player.at
+
+    lesson.start(1)
+    lesson.app.canvas.setFocus()
+    assert press_enter() == 0
+    move_line(lesson, (-1.5, 4), (5.5, -0.5))
+    lesson.assert_done()
+    lesson.app.pause(0.05)
+    assert press_enter() == 1
+    lesson.press("Step 5")
+    lesson.click_row(signs(lesson) < 0)
+    lesson.answer(1.5)
+    assert lesson.player.at == 4 and lesson.panel.card.done
+    lesson.app.pause(0.05)
+    assert press_enter() == 5

@@ -15,11 +15,20 @@ def test_support_vectors(lesson):
     assert lesson.fit.model.support.tolist() == sorted(oracle(lesson).support_) == [0, 15, 16]
     before = lesson.fit.model.expansions.weights(0)
     lesson.answer("grow")
+    app.drag_canvas((1, 1), (-1, 0), steps=2)
+    lesson.assert_nudged("The band changed")
+    lesson.press("Restart step")
+    lesson.answer("grow")
     app.drag_canvas((-0.9, 1.5), (-2.5, -2), steps=2)
     assert_predicted_wrongly(lesson)
     assert lesson.fit.model.expansions.weights(0) == pytest.approx(before, abs=1e-7)
 
     lesson.next_step()
+    app.drag_canvas((1, 1), (1.5, 1.8), steps=2)
+    lesson.assert_nudged("ring from the start")
+    app.drag_canvas((1.5, 1.8), (3.8, 4.4), steps=2)
+    lesson.assert_nudged("no boundary can part them")
+    lesson.press("Restart step")
     app.drag_canvas((-0.9, 1.5), (0.6, 2.4), steps=2)
     lesson.answer_wrongly_then_rightly("being nearest")
     assert 1 in lesson.fit.model.support
@@ -28,7 +37,7 @@ def test_support_vectors(lesson):
     lesson.next_step()
     lesson.answer("grow")
     app.click_canvas((-0.3, -0.2))
-    lesson.assert_not_done()
+    lesson.assert_nudged("had no ring")
     app.click_canvas((1, 1))
     assert_predicted_rightly(lesson)
     assert lesson["margin"] == pytest.approx(oracle_margin(lesson), rel=1e-4)
@@ -45,7 +54,9 @@ def test_support_vectors(lesson):
     answer_with_mistakes(lesson, {1.6: "taken away", 0.8: "second numbers"}, 0.6)
 
     lesson.next_step()
-    terms = lesson.tool.panel.terms.terms
+    table = lesson.tool.panel.terms
+    assert 3 <= table.viewport().height() / table.rowHeight(0) < 4
+    terms = table.terms
     shown = [
         [float(terms.index(row, column).data().replace("−", "-")) for column in (1, 2, 3)]
         for row in range(3)

@@ -16,14 +16,15 @@ def test_the_dual(lesson):
     lesson.start(3)
     y, best = signs(lesson), oracle(lesson)
     lesson.click_row(lesson.fit.rows.role == Role.OUTSIDE)
-    assert not lesson.panel.card.task_done
+    lesson.assert_nudged("room to spare")
     row = lesson.click_row(lesson.fit.rows.role == Role.FREE)
     assert y[row] * lesson["row_f"] == pytest.approx(1, abs=1e-7)
     lesson.answer_wrongly_then_rightly("No: it is inside")
 
     lesson.next_step()
     lesson.slide("Length of w", 0.7)
-    assert lesson["tool.broken"] >= 3 and not lesson.panel.card.task_done
+    assert lesson["tool.broken"] >= 3
+    lesson.assert_nudged("Too short")
     lesson.slide("Length of w", 1.03)
     assert (best.coef_**2).sum() / 2 == pytest.approx(0.5, abs=1e-4)
     answer_with_mistakes(lesson, {2: "the margin"}, 0.5)
@@ -32,8 +33,7 @@ def test_the_dual(lesson):
     lengths = np.hypot(*np.diff(lesson.tool.layer.arrows(), axis=1)[:, 0].T)
     assert lengths / lengths.sum() == pytest.approx([0.3, 0.2, 0.5])
     app.click_canvas((3, 2))
-    app.settle()
-    assert not lesson.panel.card.task_done
+    lesson.assert_nudged("longest arrow")
     app.click_canvas((1, 1))
     lesson.answer_wrongly_then_rightly("not at all")
 
@@ -47,7 +47,9 @@ def test_the_dual(lesson):
 
     lesson.next_step()
     lesson.answer("the lower right")
-    app.drag_canvas((1, 1), (1.56, 0.58), steps=2)
+    app.drag_canvas((1, 1), (0.4, 1.45), steps=2)
+    lesson.assert_nudged("the other way")
+    app.drag_canvas((0.4, 1.45), (1.56, 0.58), steps=2)
     assert_predicted_rightly(lesson)
     assert lesson.points[lesson["tool.positive_strongest"] - 1].tolist() == [3, 2]
     along_edge = lesson.points @ (lesson.fit.model.expansions.weights(0)[::-1] * [1, -1])

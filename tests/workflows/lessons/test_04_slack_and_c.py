@@ -16,6 +16,8 @@ def test_slack_and_c(lesson):
     app = lesson.app
     lesson.start(4)
     lesson.answer("ignore")
+    app.click_canvas((0.4, 2.4))
+    lesson.assert_nudged("squeeze past")
     app.click_canvas((1.8, 1))
     assert_predicted_wrongly(lesson)
     assert signs(lesson)[-1] == -1 and lesson.fit is None
@@ -45,7 +47,7 @@ def test_slack_and_c(lesson):
     assert (alpha[yf < 0.999] == 1).all() and (alpha[yf > 1.001] == 0).all()
     assert all(0 < each < 1 for each in alpha[np.abs(yf - 1) < 0.001])
     lesson.click_row(yf < 0)
-    assert not lesson.panel.card.task_done
+    lesson.assert_nudged("gets the wrong class")
     lesson.click_row((yf > 0) & (yf < 0.999))
     lesson.answer_wrongly_then_rightly("exactly C")
 

@@ -55,12 +55,17 @@ def test_the_gaussian_kernel(lesson):
     lesson.answer_wrongly_then_rightly("Infinitely many")
 
     lesson.next_step()
-    kernels = [polynomial_kernel(lesson.fit.x, degree=d, gamma=1) for d in range(1, 6)]
-    assert list(map(np.linalg.matrix_rank, kernels)) == [3, 6, 10, 15, min(21, lesson["rows"])]
+    kernels = [polynomial_kernel(lesson.fit.x, degree=d, gamma=1) for d in range(1, 5)]
+    assert list(map(np.linalg.matrix_rank, kernels)) == [3, 6, 10, 10] and lesson["rows"] == 10
+    scattered = np.random.default_rng(0).normal(size=(16, 2))
+    assert np.linalg.matrix_rank(polynomial_kernel(scattered, degree=4, gamma=1)) == 15
     lesson.slide("d slider", 2)
     lesson.assert_not_done()
-    lesson.slide("d slider", 5)
-    lesson.assert_done()
+    lesson.slide("d slider", 3)
+    lesson.answer_wrongly_then_rightly(15)
+    oracle = SVC(kernel="poly", gamma=1, coef0=1, C=100).fit(lesson.points, np.arange(10) >= 5)
+    for aside in 0.15 * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]]):  # Seen to be clear of it.
+        assert oracle.score(lesson.points + aside, np.arange(10) >= 5) == 1
 
     lesson.next_step()
     lesson.answer("The diagonal")

@@ -19,7 +19,7 @@ def test_overfitting(lesson):
     lesson.answer("B, like")
     for elsewhere in ((5, 95), (97, 3), (20, 20), points[40]):
         app.click_canvas(elsewhere)
-        lesson.assert_not_done()
+        lesson.assert_nudged("between")
     among_b = sea[np.abs(sea - [73, 32]).max(axis=1) < 10]
     gaps = np.linalg.norm(among_b[:, None] - points, axis=2).min(axis=1)
     app.click_canvas(among_b[gaps.argmax()])
@@ -74,7 +74,7 @@ def test_overfitting(lesson):
     lesson.next_step()
     for poor in (1024, 0.01):
         lesson.slide("γ slider", poor)
-        assert not lesson.panel.card.task_done
+        lesson.assert_nudged("Another γ")
     lesson.slide("γ slider", gammas[expected.argmax()])
     lesson.answer_wrongly_then_rightly("underfitting")
 

@@ -33,7 +33,7 @@ def test_many_classes(lesson):
     cards = tool.machines.shown
     assert [card.title.text() for card in cards] == [f"{name} vs the rest" for name in "ABC"]
     click_map(lesson, cards[0], (-2.6, -1.5))
-    lesson.assert_not_done()
+    lesson.assert_nudged("Only one machine")
     place = click_map(lesson, cards[2], (3.3, 3))
     lesson.assert_done()
     assert marks(cards) == ["no claim", "claims it for B", "claims it for C"]
@@ -86,7 +86,7 @@ def test_many_classes(lesson):
     assert lesson["tool.ovo_accuracy"] > 0.95 and lesson["tool.thrifty_accuracy"] < 0.7
     lesson.answer("B against C")
     lesson.choose("Last class", "A")
-    lesson.assert_not_done()
+    lesson.assert_nudged("still needed")
     lesson.choose("Last class", "B")
     lesson.assert_done()
     lesson.assert_wrong()

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -23,7 +22,7 @@ from svm_desktop.views.canvas.frame import Layer, as_polygon
 from svm_desktop.views.canvas.legend import colour_entries
 from svm_desktop.views.canvas.model_key import Key
 from svm_desktop.views.canvas.sprites import Sprite
-from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.canvas.text_labels import draw_label_clear_of
 from svm_desktop.views.chart import Chart
 from svm_desktop.views.class_styles import class_colour
 from svm_desktop.views.learn.classes.cards import HatchedCard, machine_surface, strategy_content
@@ -40,7 +39,7 @@ _MOST_COLUMNS = 4
 _MOST_NAMED_RIVALS = 5
 _HATCHED = {"ovo": "tied vote", "ovr": "no claim, or several", "thrifty": "several claims"}
 _LONGEST_NAME, _LONGEST_IN_A_COLUMN = 20, 9
-_LABEL_ALONG = 0.13
+_LABEL_ALONG = (0.13, 0.08, 0.18, 0.03, 0.24)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +65,7 @@ def voting_content(shown: Scene) -> MapContent:
 
 class MachineLines(Layer):
     surface: Surface | None = None
+    positions: Floats = np.empty((0, 2))
 
     def draw(self, painter: QPainter) -> None:
         if not isinstance(self.surface, VotedSurface):
@@ -80,12 +80,14 @@ class MachineLines(Layer):
 
     def _name(self, painter: QPainter, name: str, pixels: Floats, surface: Surface) -> None:
         """Near the end that is farther from the boundary, where the line stands alone."""
-        ends = pixels[[int(_LABEL_ALONG * len(pixels)), int((1 - _LABEL_ALONG) * len(pixels))]]
+        steps = (np.array(_LABEL_ALONG) * len(pixels)).astype(int)
+        ends = pixels[[steps, -1 - steps]]
         boundary = self.frame.to_pixels(np.vstack([np.full((1, 2), np.inf), *surface.boundary]))
-        at = ends[np.linalg.norm(ends[:, None] - boundary, axis=2).min(axis=1).argmax()]
+        places = ends[np.linalg.norm(ends[:, :1] - boundary, axis=2).min(axis=1).argmax()]
         inset = np.array([painter.fontMetrics().horizontalAdvance(name) / 2 + 4, 12])
         size = np.array([self.rect().width(), self.rect().height()])
-        draw_label(painter, QPointF(*at.clip(inset, size - inset)), name, self.theme)
+        rows = self.frame.to_pixels(self.positions)
+        draw_label_clear_of(painter, places.clip(inset, size - inset), name, self.theme, rows)
 
 
 class VotingCard(HatchedCard):
@@ -98,7 +100,8 @@ class VotingCard(HatchedCard):
         self.lines.surface = surface = self.map.surface
         self.lines.update()
         if isinstance(surface, VotedSurface) and self.map.drawn_for is not None:
-            project = self.map.drawn_for[0].scene.fit.project
+            scene = self.map.drawn_for[0].scene
+            project, self.lines.positions = scene.fit.project, scene.positions
             tied = _HATCHED[project.settings.multiclass]
             keys = [
                 Key(Sprite("line"), "boundary", "Where the model's answer changes."),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -45,6 +45,7 @@ _VOTE_HEADINGS = (
 )
 _LONGEST_NAME = 12
 _ALWAYS_LISTED = 5
+_LINES_IN_VIEW = 9
 _NEGLIGIBLE = 5e-4
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
@@ -247,6 +248,13 @@ class TermTable(QTableView):
         self.terms.ids, self.terms.colour_indices = ids, colour_indices
         self.terms.numbers = np.column_stack(columns)
         self.terms.endResetModel()
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        lines = min(self.terms.rowCount(), _LINES_IN_VIEW)
+        around = self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth()
+        height = around + lines * self.verticalHeader().defaultSectionSize()
+        return QSize(super().sizeHint().width(), height)
 
     def _point(self) -> None:
         lines = self.selectionModel().selectedRows()

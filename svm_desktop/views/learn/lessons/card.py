@@ -8,8 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from svm_desktop.lessons.language import Figures
-from svm_desktop.lessons.reader import LessonStep
+from svm_desktop.lessons.language import Condition, Figures
+from svm_desktop.lessons.reader import LessonStep, Nudge
 from svm_desktop.views.learn.lessons.controls import StepControls
 from svm_desktop.views.learn.lessons.question import RIGHT_COLOUR, QuestionBox
 from svm_desktop.views.learn.lessons.text import LessonText
@@ -17,6 +17,11 @@ from svm_desktop.views.shell.shell import Shell
 from svm_desktop.views.theme import mix
 from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import emphasise, plain_label
+
+_NO_BOUNDARY = (
+    "The classes are mixed now, so no boundary can part them. **Restart step**, the round arrow, "
+    "puts the points back.",
+)
 
 
 class TaskCard(QWidget):
@@ -34,7 +39,11 @@ class TaskCard(QWidget):
         emphasise(self._heading)
         self.task, self.then = LessonText(shell.appearance), LessonText(shell.appearance)
         self.controls, self.question = StepControls(shell), QuestionBox(shell.appearance)
-        parts = (self._heading, self.task, self.controls, self.question, self.then)
+        self.nudge = LessonText(shell.appearance)
+        font = self.nudge.font()
+        font.setItalic(True)
+        self.nudge.setFont(font)
+        parts = (self._heading, self.task, self.controls, self.question, self.then, self.nudge)
         self._column = vbox(*parts, parent=self, spacing=6, margins=(11, 7, 8, 8))
         for signal in (self.question.changed, self.question.hinted, self.question.revealed):
             signal.connect(self._follow_question)
@@ -45,6 +54,8 @@ class TaskCard(QWidget):
         self.task_done = not step.task
         self.task.set_passage(step.task)
         self.then.set_passage(step.then)
+        self._nudging: Nudge | None = None
+        self.nudge.set_passage(())
         self.question.set_question(step.question)
         self.controls.show_stage(step.stage, borrowed)
         self._has_controls = bool(step.stage.controls or borrowed)
@@ -59,6 +70,7 @@ class TaskCard(QWidget):
         self.task.quote(figures)
         self.then.quote(figures if holds or not self._step.task else {})
         self.question.quote(figures, self.task_done)
+        self._show_nudge(self._fitting_nudge())
         self._arrange()
         if before != (self.task_done, self.done):
             self.advanced.emit()
@@ -74,6 +86,25 @@ class TaskCard(QWidget):
     def _awaits_prediction(self) -> bool:
         question = self._step.question
         return question is not None and question.predict and self.question.given is None
+
+    def _fitting_nudge(self) -> Nudge | None:
+        figures, shown = self._figures, self._nudging
+        if figures.get("no_solution") and not self._holds:
+            return Nudge((Condition("no_solution", "==", True),), _NO_BOUNDARY)
+        if self.task_done or self._awaits_prediction:
+            return None
+        for nudge in self._step.nudges:
+            if all(each.holds(figures) for each in nudge.when):
+                return nudge
+        # A drag leaves the model's figures unknown for moments, which must not make it blink.
+        known = [each for each in shown.when if each.figure in figures] if shown else []
+        return shown if all(each.holds(figures) for each in known) else None
+
+    def _show_nudge(self, nudge: Nudge | None) -> None:
+        if nudge != self._nudging:
+            self._nudging = nudge
+            self.nudge.set_passage(nudge.say if nudge else ())
+        self.nudge.quote(self._figures)
 
     def _follow_question(self) -> None:
         self.show_figures(self._figures, self._holds)

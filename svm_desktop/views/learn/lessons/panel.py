@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QDockWidget, QFrame, QScrollArea, QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QDockWidget, QFrame, QLineEdit, QScrollArea, QWidget
 
 from svm_desktop.lessons.language import Figures
 from svm_desktop.lessons.reader import Lesson
@@ -119,6 +119,9 @@ class LessonPanel(QDockWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._refit_if_large()
+        elif isinstance(event, QKeyEvent) and self._means_next(event):
+            self.next.click()
+            return True
         return False
 
     def show_step(
@@ -150,6 +153,19 @@ class LessonPanel(QDockWidget):
     def show_figures(self, figures: Figures, holds: bool) -> None:
         self.explanation.quote(figures)
         self.card.show_figures(figures, holds)
+
+    def _means_next(self, event: QKeyEvent) -> bool:
+        """Enter, if it neither ends some typing nor has itself just finished the step."""
+        field = self._window.focusWidget()
+        return (
+            event.type() == QEvent.Type.KeyPress
+            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and not event.isAutoRepeat()
+            and self.isVisible()
+            and self.next.isDefault()
+            and not self._reveal.isActive()
+            and not (isinstance(field, QLineEdit) and not field.isReadOnly())
+        )
 
     def _fit_width(self) -> None:
         """However large the text, the figure keeps two thirds of the window."""

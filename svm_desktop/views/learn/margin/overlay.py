@@ -66,7 +66,10 @@ class LinesLayer(Layer):
 
 
 class BandLayer(Layer):
-    band: MarginBand | None = None
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas.frame, canvas.appearance, -15)
+        self.band: MarginBand | None = None
+        self._rows = canvas.rows
 
     def draw(self, painter: QPainter) -> None:
         band, colour = self.band, comparison_colour(self.theme)
@@ -97,7 +100,8 @@ class BandLayer(Layer):
         painter.setBrush(colour)
         for x, y in self.frame.to_pixels(band.touching[:100]).tolist():
             painter.drawEllipse(QPointF(x, y), 10, 10)
-        draw_sprites(painter, Sprite("wrong"), self.frame.to_pixels(band.wrong[:2000]), self.theme)
+        wrong = self.frame.to_pixels(band.wrong[:2000])
+        draw_sprites(painter, Sprite("wrong", radius=self._rows.radius), wrong, self.theme)
 
 
 class RulerLayer(Layer):

@@ -58,6 +58,7 @@ class MarginTool(LineTool):
     }
     OPTIONS: ClassVar = {
         "line": "The two handles, as [[x, y], [x, y]] in the axes' units.",
+        "unmoved_line": "The same, unless the student has moved the line in a step that is kept.",
         "own": "Whether your line is shown.",
         "band": "Whether your line has its band, with the width written on it.",
         "lines": "Whether many other lines that separate the classes are drawn.",
@@ -91,7 +92,7 @@ class MarginTool(LineTool):
         )
         self.panel = MarginPanel(self.shell.appearance, self.flags, self.elements, self)
         self.lines_layer = LinesLayer(canvas.frame, canvas.appearance, -16)
-        self.band_layer = BandLayer(canvas.frame, canvas.appearance, -15)
+        self.band_layer = BandLayer(canvas)
         self.ruler_layer = RulerLayer(canvas.frame, canvas.appearance, 5)
         self.handles = (Handle(canvas), Handle(canvas))
         self.handles[0].moved.connect(lambda position: self._drag(0, position))
@@ -108,14 +109,15 @@ class MarginTool(LineTool):
         super().enter()
 
     def set_option(self, name: str, value: Any) -> None:
-        if name != "line":
+        if name not in ("line", "unmoved_line"):
             self.flags.set(name, value)
             return
         places = [as_place(name, end) for end in value] if isinstance(value, list | tuple) else []
         if len(places) != 2 or places[0] == places[1]:
-            raise InputError("“line” must be two different places, such as [[0, 0], [1, 1]].")
-        self.ends, self._axes = np.array(places), None
-        self.redraw()
+            raise InputError(f"“{name}” must be two different places, such as [[0, 0], [1, 1]].")
+        if name == "line" or not self._moves:
+            self.ends, self._axes = np.array(places), None
+            self.redraw()
 
     def options(self) -> dict[str, Any]:
         return self.flags.values | ({} if self.ends is None else {"line": self.ends.tolist()})

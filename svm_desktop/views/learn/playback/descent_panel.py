@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QWidget
@@ -18,7 +19,7 @@ from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Layer
-from svm_desktop.views.canvas.text_labels import draw_label
+from svm_desktop.views.canvas.text_labels import draw_label, draw_label_clear_of
 from svm_desktop.views.learn.highlight import comparison_colour
 from svm_desktop.views.learn.line_tool import screen_line
 from svm_desktop.views.learn.quick_fixes import setting_fix
@@ -31,6 +32,7 @@ from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import describe, plain_label
 
 _FIRST_PASSES = 300
+_LABEL_ALONG = (0.33, 0.45, -0.33, -0.45, 0.2, -0.2)
 _DIVERGING_RATE = 2.5
 _RUN_AWAY = 100  # Times the objective at the start.
 _ENDINGS: dict[Outcome, str] = {
@@ -46,10 +48,12 @@ class DescentLine(Layer):
 
     form: tuple[Floats, float] | None = None
     note = ""
+    _positions: Floats = np.empty((0, 2))
 
     def show_weights(self, scene: Scene | None, weights: Floats | None, note: str = "") -> None:
         self.form, self.note = None, note
         plane = None if scene is None else scene.plane
+        self._positions = np.empty((0, 2)) if scene is None else scene.positions
         if plane is not None and weights is not None and len(weights) == len(plane.origin) + 1:
             self.form = weights_form(weights[:-1], weights[-1], plane)
         self.update()
@@ -67,8 +71,9 @@ class DescentLine(Layer):
             line.draw(painter, f)
         painter.setPen(QPen(colour, 2.4))
         line.draw(painter)
-        at = line.foot + line.along * min(area.width(), area.height()) / 3
-        draw_label(painter, QPointF(*at.clip(-1e5, 1e5)), "descent", self.theme)
+        along = np.outer(_LABEL_ALONG, line.along) * min(area.width(), area.height())
+        places, rows = (line.foot + along).clip(-1e5, 1e5), self.frame.to_pixels(self._positions)
+        draw_label_clear_of(painter, places, "descent", self.theme, rows)
 
 
 class DescentPanel(QObject):
