@@ -22,7 +22,7 @@ from svm_desktop.contracts.wording import counted, format_value, quoted_names
 from svm_desktop.data.features import read_features
 from svm_desktop.solver import Calibration, KernelExpansions, MulticlassStrategy
 
-_VALUES_AT_ONCE = 8_000_000
+_VALUES_AT_ONCE, _CELLS_AT_ONCE = 8_000_000, 2_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -203,9 +203,13 @@ class Model:
             parts.append(convert(self.expansions.values(x[rows], step)))
         return np.ascontiguousarray(np.concatenate(parts))
 
-    def batches(self, row_count: int) -> list[slice]:
-        """Runs of rows whose decision values, one per machine, fit in modest memory."""
-        size = max(1, _VALUES_AT_ONCE // len(self.expansions.machines))
+    def batches(self, row_count: int, width: int = 1) -> list[slice]:
+        """Runs of rows whose decision values, one per machine, fit in modest memory.
+
+        So do their cells, where each row is first made with `width` of them.
+        """
+        most = min(_VALUES_AT_ONCE // len(self.expansions.machines), _CELLS_AT_ONCE // width)
+        size = max(1, most)
         return [slice(start, min(start + size, row_count)) for start in range(0, row_count, size)]
 
     def machine_name(self, machine: int) -> str:

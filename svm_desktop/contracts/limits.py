@@ -18,5 +18,8 @@ MAX_SHEET_CELLS = 25_000_000
 MAX_FILLED_CELLS = 50_000_000
 """Cells that are not 0, in a sparse table with more than MAX_CELLS: 600 MB."""
 
+MAX_SPARSE_ROWS = 5_000_000
+"""Of such a table. However few cells a row fills, training on it takes about 1 kB."""
+
 MAX_WORDS = 50_000
 """Different words that the step `words` keeps of one column."""

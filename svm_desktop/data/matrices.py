@@ -9,7 +9,7 @@ from scipy import sparse
 
 from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILLED_CELLS
+from svm_desktop.contracts.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILLED_CELLS, MAX_SPARSE_ROWS
 from svm_desktop.contracts.progress import SILENT, Progress
 
 MOST_CELLS_UNPACKED = 25_000_000
@@ -19,6 +19,7 @@ CACHED_CELLS = 2**15
 """So many stay in the processor's cache, which makes a copy of them cheap."""
 
 _WIDE_FROM = 1000
+_NARROWEST_SKETCH = 16
 _VERY_SPARSE_SHARE = 0.05
 _LARGE_FROM, _SPARSE_SHARE = 100_000_000, 1 / 3
 
@@ -49,6 +50,11 @@ def check_sparse_size(shape: tuple[int, ...], filled: int) -> None:
         raise InputError(
             f"The table has {rows:,} rows with {filled:,} filled cells, past the limit of "
             f"{MAX_FILLED_CELLS:,} filled cells for a sparse table."
+        )
+    if rows > MAX_SPARSE_ROWS and rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The table has {rows:,} rows, past the limit of {MAX_SPARSE_ROWS:,} rows "
+            "for a sparse table."
         )
 
 
@@ -145,6 +151,7 @@ def sketched(x: Matrix, width: int = 128) -> Floats:
     """Dense rows that lie about as far apart: sparse ones are projected on random directions."""
     if isinstance(x, np.ndarray):
         return x
+    width = min(width, max(_NARROWEST_SKETCH, MOST_CELLS_UNPACKED // max(x.shape[0], 1)))
     return x @ np.random.default_rng(0).normal(scale=width**-0.5, size=(x.shape[1], width))
 
 

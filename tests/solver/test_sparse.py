@@ -21,6 +21,7 @@ from svm_desktop.solver import (
     solve_path,
     train,
 )
+from svm_desktop.solver.kernels import expansions, sparsity, sums
 from svm_desktop.solver.kernels.forms import embed
 from tests.solver.oracle import assert_optimal, classification, decision_values, fit, kernel_values
 
@@ -193,3 +194,16 @@ def test_an_unscaled_column_beside_the_cells_takes_few_steps():
     found = fit(x, codes, LINEAR)
     assert_optimal(found, x.toarray(), codes, 1.0)
     assert found.machines[0].steps < 100 * len(codes)
+
+
+@pytest.mark.parametrize("kernel", [LINEAR, GAUSSIAN])
+@pytest.mark.parametrize("is_dense", [False, True])
+def test_the_caps_on_dense_cells_and_weights_change_no_value(kernel, is_dense, monkeypatch):
+    x, codes = table(60, features=300, classes=15)
+    x = x.toarray() if is_dense else x
+    expected = fit(x, codes, kernel, tolerance=1e-9).values(x)
+    monkeypatch.setattr(sparsity, "_MOST_DENSE_CELLS", 2 * 60)
+    monkeypatch.setattr(sums, "_WEIGHTS_AT_ONCE", 3000)
+    monkeypatch.setattr(expansions, "_MOST_WEIGHTS", 0)
+    assert is_dense or embed(kernel, x[:, :20]).dense_columns.tolist() == [0, 1]
+    np.testing.assert_allclose(fit(x, codes, kernel, tolerance=1e-9).values(x), expected, atol=1e-6)

@@ -158,9 +158,10 @@ def agreement(
     class where that share is least: a slice often misplaces one whole class. Last comes the first
     machine's f under each of the `spread_rows`, from which another threshold's share follows.
     """
-    rows = spread_rows(len(positions), rows_to_compare(model.expansions.vectors.shape[1]))
+    width = model.expansions.vectors.shape[1]
+    rows = spread_rows(len(positions), rows_to_compare(width))
     drawn, (f, first) = np.empty(len(rows), dtype=np.intp), np.empty((2, len(rows)))
-    for batch in model.batches(len(rows)):
+    for batch in model.batches(len(rows), width):
         values = model.expansions.values(encode(positions[rows[batch]]), progress)
         drawn[batch] = winners = model.classify(values)
         first[batch] = values[:, 0]
@@ -182,8 +183,10 @@ def slice_outputs(
     model: Model, encode: Callable[[Floats], Floats], positions: Floats, progress: Progress
 ) -> tuple[Ints, Floats]:
     """Some of the rows, and the model's one output on the slice where each is drawn."""
-    rows = spread_rows(len(positions), rows_to_compare(model.expansions.vectors.shape[1]))
-    return rows, model.outputs(encode(positions[rows]), progress)[:, 0]
+    width = model.expansions.vectors.shape[1]
+    rows = spread_rows(len(positions), rows_to_compare(width))
+    parts = [positions[rows[batch]] for batch in model.batches(len(rows), width)]
+    return rows, np.concatenate([model.outputs(encode(part), progress)[:, 0] for part in parts])
 
 
 def spread_rows(count: int, most: int) -> Ints:

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 
 from svm_desktop.contracts.arrays import Floats, Ints
 from svm_desktop.contracts.errors import InputError
-from svm_desktop.contracts.limits import MAX_COLUMNS, MAX_FILLED_CELLS
+from svm_desktop.contracts.limits import MAX_COLUMNS, MAX_FILLED_CELLS, MAX_SPARSE_ROWS
 from svm_desktop.contracts.progress import Progress
 from svm_desktop.contracts.wording import quoted_names
 from svm_desktop.data.matrices import check_sparse_size
@@ -121,7 +121,8 @@ def _is_kernel_matrix(parts: list[_SparseRows], last: int) -> bool:
 def _parse_chunks(text: bytes, progress: Progress) -> Iterator[_SparseRows]:
     start, line, filled = 0, 0, text.count(b":") - text.count(b"qid:")
     # So large a file is refused at its first rows, unless it is narrow enough to be dense.
-    rows = sum(1 for _ in _ROW.finditer(text)) if filled > MAX_FILLED_CELLS else 0
+    is_large = filled > MAX_FILLED_CELLS or text.count(b"\n") > MAX_SPARSE_ROWS
+    rows = sum(1 for _ in _ROW.finditer(text)) if is_large else 0
     while start < len(text):
         progress.report(start / len(text))
         end = chunk_end(text, start, _CHUNK_BYTES)

@@ -21,6 +21,8 @@ from svm_desktop.solver.threads import WorkerPool
 
 Status = Literal["converged", "stalled", "running"]
 
+_MOST_WEIGHTS = 50_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Machine:
@@ -99,7 +101,8 @@ class KernelExpansions:
     @cached_property
     def _expansion(self) -> tuple[Embedding, SumTerms]:
         machines, vectors = np.arange(len(self.machines)), dense_if_quicker(as_matrix(self.vectors))
-        if self.kernel.form.profile == IDENTITY and isinstance(vectors, np.ndarray):
+        normals_fit = len(machines) * vectors.shape[1] <= max(vectors.size, _MOST_WEIGHTS)
+        if self.kernel.form.profile == IDENTITY and isinstance(vectors, np.ndarray) and normals_fit:
             # Each machine is one term: K(w, x).
             normals = np.array([self.weights(machine) for machine in range(len(machines))])
             terms = gather_terms(machines, machines, np.ones(len(machines)))

@@ -9,6 +9,7 @@ from svm_desktop.contracts.arrays import Floats, Ints, Matrix
 
 _FEW_FEATURES = 128
 _DENSE_MATRIX, _DENSE_COLUMN = 1 / 16, 1 / 8  # Above these shares of filled cells.
+_MOST_DENSE_CELLS = 100_000_000  # The solver keeps several copies of them.
 
 
 def as_matrix(x: Matrix) -> Matrix:
@@ -30,12 +31,15 @@ def dense_if_quicker(x: Matrix) -> Matrix:
     """A narrow or well-filled matrix is made dense."""
     rows, features = x.shape
     is_small = features <= _FEW_FEATURES or x.size > _DENSE_MATRIX * rows * features
-    return as_dense(x) if is_small else x
+    return as_dense(x) if is_small and rows * features <= _MOST_DENSE_CELLS else x
 
 
 def well_filled_columns(x: csr_array) -> Ints:
+    """In ascending order. If there are too many to hold dense, the fullest."""
     counts = np.bincount(x.indices, minlength=x.shape[1])
-    return np.flatnonzero(counts > _DENSE_COLUMN * x.shape[0])
+    columns = np.flatnonzero(counts > _DENSE_COLUMN * x.shape[0])
+    fullest = np.argsort(-counts[columns], kind="stable")[: _MOST_DENSE_CELLS // max(x.shape[0], 1)]
+    return columns[np.sort(fullest)]
 
 
 def split_columns(x: csr_array, columns: Ints) -> tuple[Floats, csr_array]:

@@ -19,6 +19,7 @@ _ROWS_AT_ONCE = 24
 _PANELS_AT_ONCE = 16
 _LEAST_WIDTH, _MOST_WIDTH = 32, 384
 _MOST_HEIGHT = 384  # A block is mirrored while it is in cache.
+_WEIGHTS_AT_ONCE = 20_000_000
 _MIRROR_FROM = 6.5  # At a lower cost, computing a value again is as quick as copying it.
 
 
@@ -106,9 +107,15 @@ def _sparse_linear_sums(
     entries = terms.sums, terms.rows.repeat(np.diff(terms.starts))
     coef = csr_array((terms.weights, entries), (len(offsets), len(points.z)))
     z, rest = embedding.coordinates(x)
+    filled, out = csr_array(z[:, :features]), np.empty((len(offsets), x.shape[0]))
+    at_once = max(1, _WEIGHTS_AT_ONCE // x.shape[1])
     with np.errstate(over="ignore", invalid="ignore"):
-        dense_part = csr_array(z[:, :features]) @ (coef @ points.z)[:, :features].T
-        return (dense_part + (rest @ (coef @ embedding.rest).T).toarray() + offsets).T
+        for first in range(0, len(offsets), at_once):
+            sums = slice(first, first + at_once)
+            dense_part = filled @ (coef[sums] @ points.z)[:, :features].T
+            sparse_part = (rest @ (coef[sums] @ embedding.rest).T).toarray()
+            out[sums] = (dense_part + sparse_part + offsets[sums]).T
+    return out
 
 
 @compiled

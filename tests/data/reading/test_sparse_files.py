@@ -84,6 +84,21 @@ def test_too_many_filled_cells_are_refused_with_the_whole_row_count(write, tmp_p
         import_table(write(tmp_path / "rows", X, Y))
 
 
+@BOTH
+def test_too_many_rows_are_refused_before_they_are_read(write, tmp_path, monkeypatch):
+    for module, name in (
+        (matrices, "MAX_CELLS"),
+        (matrices, "MAX_SPARSE_ROWS"),
+        (libsvm_format, "MAX_SPARSE_ROWS"),
+        (libsvm_format, "_CHUNK_BYTES"),
+    ):
+        monkeypatch.setattr(module, name, 100)
+    path = write(tmp_path / "rows", X, Y)
+    path.write_text(path.read_text() + "a line that would be refused too\n")
+    with pytest.raises(InputError, match="has 121 rows, past the limit of 100 rows"):
+        import_table(path)
+
+
 def test_an_edited_table_and_its_model_are_saved_whole(tmp_path):
     project = opened(write_libsvm(tmp_path / "rows", X, Y))
     more = write_libsvm(tmp_path / "more", *sparse_rows(10, seed=3))
