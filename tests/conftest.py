@@ -1,6 +1,7 @@
 import gc
 import os
 import sys
+from collections import Counter
 from functools import partial
 
 import pytest
@@ -20,8 +21,20 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+        repeats = set(long_repeats(items))
+        config.hook.pytest_deselected(items=list(repeats))
+        items[:] = [item for item in items if item not in repeats]
+
+
+def long_repeats(items):
+    """What is marked `full`, but for the first `after` cases of each test."""
+    kept = Counter()
+    for item in items:
+        test = item.nodeid.partition("[")[0]
+        if any(kept[test] >= mark.kwargs.get("after", 0) for mark in item.iter_markers("full")):
+            yield item
+        else:
+            kept[test] += 1
 
 
 def pytest_collection_finish():
@@ -37,6 +50,14 @@ def pytest_xdist_setupnodes():
 
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     warm_up()
+
+
+@pytest.fixture
+def small_ensembles(monkeypatch):
+    """Few trees in the baselines' forests, and few tables of noise in the experiments on luck."""
+    monkeypatch.setattr("svm_desktop.analysis.baselines.forests.TREES", 8)
+    monkeypatch.setattr("svm_desktop.analysis.baselines.detectors.TREES", 8)
+    monkeypatch.setattr("svm_desktop.analysis.teaching.luck.TABLES", 2)
 
 
 @pytest.fixture(params=["generated", "real"])

@@ -34,6 +34,8 @@ from tests.export.cases import (
 )
 from tests.export.html_page import HtmlPage, methods_text
 
+pytestmark = pytest.mark.usefixtures("small_ensembles")
+
 
 def page_of(contents, folder, figures=()):
     return HtmlPage(write_report(contents, figures, folder / "report.html").paths[0])

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("rounds", [150, pytest.param(600, marks=pytest.mark.full)])
+@pytest.mark.parametrize("rounds", [50, pytest.param(600, marks=pytest.mark.full)])
 def test_mutated_lessons_open_or_name_a_line(pytestconfig, rounds):
     command = [sys.executable, "-m", "tests.lessons.fuzzing", str(rounds)]
     printed = subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True, timeout=600)

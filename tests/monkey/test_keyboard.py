@@ -35,12 +35,16 @@ def tab_stops(app, window):
     """What the Tab key comes to before it goes round, or sticks."""
     window.activateWindow()
     app.wait(window.isActiveWindow)
-    stops = []
+    stops, steps = [], set()
     while True:
-        QTest.keyClick(QApplication.focusWidget() or window, Qt.Key.Key_Tab)
-        if stops.count(QApplication.focusWidget()) == _MOST_STOPS_IN_ONE:
+        left = QApplication.focusWidget()
+        QTest.keyClick(left or window, Qt.Key.Key_Tab)
+        reached = QApplication.focusWidget()
+        has_gone_round = reached is not left and (left, reached) in steps
+        if has_gone_round or stops.count(reached) == _MOST_STOPS_IN_ONE:
             break
-        stops.append(QApplication.focusWidget())
+        stops.append(reached)
+        steps.add((left, reached))
     return [stop for stop in dict.fromkeys(stops) if stop is not None]
 
 

@@ -6,8 +6,10 @@ from svm_desktop.workspace import trainer
 from svm_desktop.workspace.trainer import Trainer
 from tests.monkey.run import MonkeyRun
 
+pytestmark = pytest.mark.usefixtures("small_ensembles")
 
-@pytest.mark.parametrize("actions", [50, pytest.param(150, marks=pytest.mark.full)])
+
+@pytest.mark.parametrize("actions", [30, pytest.param(150, marks=pytest.mark.full)])
 def test_random_actions_find_no_fault(qapp, actions):
     def has_done_enough(run):
         return run.counts["actions"] >= actions and run.counts["compared with a new fit"]
@@ -36,7 +38,7 @@ def test_an_injected_fault_is_found(qapp, monkeypatch, kind, method, broken, mes
 
 
 @pytest.mark.parametrize(
-    ("seed", "actions"), [(1, 20), pytest.param(2, 120, marks=pytest.mark.full)]
+    ("seed", "actions"), [(1, 12), pytest.param(2, 120, marks=pytest.mark.full)]
 )
 def test_wishful_use_never_certifies_noise(qapp, seed, actions):
     run = MonkeyRun(seed, wishful=True).play(actions)

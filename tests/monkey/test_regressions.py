@@ -51,6 +51,7 @@ def test_the_slice_is_ticked_while_it_goes_through_the_selected_row(app):
     assert not entry.isChecked()
 
 
+@pytest.mark.full(after=1)
 @pytest.mark.parametrize("kernel", ["Gaussian", "Polynomial"])
 def test_the_picture_is_the_same_in_any_unit(app, tmp_path, kernel):
     pictures = []

@@ -56,6 +56,7 @@ def nested_and_own_score(project, plan_for):
     return evaluation.nested.accuracy, evaluation.plain.accuracy
 
 
+@pytest.mark.full(after=1)
 @pytest.mark.parametrize("plan_for", [auto, curve])
 @pytest.mark.parametrize("seeds", [3, pytest.param(12, marks=pytest.mark.full)])
 def test_noise_scores_chance_though_the_winners_own_score_is_higher(plan_for, seeds):

@@ -10,7 +10,7 @@ from tests.workflows.driver import TIMEOUT_SECONDS, Driver, close_window
 
 
 @pytest.fixture
-def start_window(qtbot, tmp_path, monkeypatch):
+def start_window(qtbot, tmp_path, monkeypatch, small_ensembles):
     """Opens real windows that share one set of preferences and keep their files in tmp_path."""
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "home" / name))

@@ -221,6 +221,7 @@ def test_a_number_is_cut_into_the_label(app, page, clinic):
     assert len(app.trainer.current.model.classes) == 3
 
 
+@pytest.mark.full(after=1)
 def test_titanic_gets_a_family_size_and_its_test_file_is_predicted(app, data_file, tmp_path):
     app.open(data_file("titanic/train.csv"))
     page, given = data_page(app), pd.read_csv(data_file("titanic/test.csv"))
@@ -263,6 +264,7 @@ def genes(request, tmp_path):
     )
 
 
+@pytest.mark.full(after=1)
 def test_genes_are_turned_and_joined_to_their_labels(app, genes):
     app.open(genes[0])
     push_button(app, "Samples in columns: turn the table")

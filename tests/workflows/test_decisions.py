@@ -58,6 +58,7 @@ def open_table(app, folder, table):
     app.open(folder / "table.csv")
 
 
+@pytest.mark.full(after=1)
 def test_patients_from_a_sensitivity_to_a_second_test(app, start_window, data_file, tmp_path):
     path = data_file("wide/alzheimer.csv")
     app.open(path)

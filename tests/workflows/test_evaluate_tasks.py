@@ -14,7 +14,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR, OneClassSVM
 
-from svm_desktop.analysis.baselines import forests
 from svm_desktop.data.roles import ColumnRoles
 from svm_desktop.data.splits import k_fold
 from svm_desktop.project import edits
@@ -28,8 +27,7 @@ from tests.workflows.test_significance import exported, run_test, tabs
 
 
 @pytest.fixture
-def page(app, monkeypatch):
-    monkeypatch.setattr(forests, "TREES", 5)
+def page(app):
     return app.shell.feature(EvaluatePage)
 
 

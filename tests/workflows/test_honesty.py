@@ -127,6 +127,7 @@ def test_drawn_points_are_offered_no_final_test(app):
 
 
 def test_copied_rows_bring_neither_the_models_columns_nor_a_clean_record(app, noise):
+    app.click(app.shell.table.solver_columns)
     features = app.project.roles.features
     app.shell.workspace.select(app.project.ids[~app.trainer.current.rows.wrong])
     app.menu("Edit", "Copy rows")

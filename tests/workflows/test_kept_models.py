@@ -110,6 +110,7 @@ def test_auto_keeps_its_model_and_each_comes_back_as_it_was_chosen(app):
         assert (app.project.tuned, headline.kind.text()) == (tuned, kind)
 
 
+@pytest.mark.full(after=1)
 @pytest.mark.parametrize(
     ("label", "task", "normal", "noun"),
     [("body_mass_g", "regression", None, "RMSE"), ("species", "novelty", "Adelie", "AUC")],

@@ -45,6 +45,7 @@ def switch_layer(app, title):
     app.settle()
 
 
+@pytest.mark.full(after=4)
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("kernel", ["Gaussian", "Linear", "Polynomial"])
 def test_pixel_colours_match_predict(app, tmp_path, classes, kernel):

@@ -43,6 +43,7 @@ def listed(feature, title):
     return [rows.index(row, column).data() for row in range(rows.rowCount())]
 
 
+@pytest.mark.full(after=1)
 def test_titanic_from_training_file_to_predictions(app, feature, tmp_path, data_file):
     app.open(data_file("titanic/train.csv"))
     app.page("Predict")

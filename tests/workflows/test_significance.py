@@ -82,6 +82,7 @@ def test_genes_reach_an_exported_panel_and_a_p_value_that_goes_stale(app, page, 
     assert not pane.overlay.isVisible() and pane.p_value.text() == "p = 0.01"
 
 
+@pytest.mark.full
 def test_golubs_genes_are_turned_joined_and_tuned_to_a_panel_and_a_p_value(app, page, tmp_path):
     app.open(real_file("wide/golub_expression.tsv"))
     push_button(app, "Samples in columns: turn the table")

@@ -405,6 +405,7 @@ def test_a_kept_model_stays_while_the_current_one_moves(app):
     assert [card.title.text() for card in tool.maps.shown] == ["Current SVM"]
 
 
+@pytest.mark.full(after=1)
 @pytest.mark.parametrize("title", [CLASSES, COMPARE])
 def test_a_large_table_is_offered_a_subset(app, title):
     open_project(app, generated_project("blobs", 20_001, noise=0.05), kernel="linear")

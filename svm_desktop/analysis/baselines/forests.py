@@ -45,7 +45,7 @@ class Forest:
 
 
 def fit_forest(
-    dataset: Dataset, settings: Settings, progress: Progress = SILENT, trees: int = TREES
+    dataset: Dataset, settings: Settings, progress: Progress = SILENT, trees: int | None = None
 ) -> Forest:
     """With scikit-learn's defaults."""
     load_sklearn(progress, "sklearn.ensemble")
@@ -61,7 +61,7 @@ def fit_forest(
         class_weight=dict(enumerate(weights)) if settings.class_weight else None,
     )
     warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
-    return Forest(rows.preparation, _grown(forest, rows, sample, codes, progress, trees))
+    return Forest(rows.preparation, _grown(forest, rows, sample, codes, progress, trees or TREES))
 
 
 def fit_regression_forest(

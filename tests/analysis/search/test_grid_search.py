@@ -55,6 +55,7 @@ def test_scores_match_scikit_learn(scaling, options):
     assert_scores_match(*sample("breast_cancer"), scaling, **options)
 
 
+@pytest.mark.full(after=1)
 def test_scores_of_eleven_classes_match_scikit_learn(data_file):
     table = pd.read_csv(data_file("vowel.csv"))
     assert_scores_match(table.iloc[:, :-1], table.iloc[:, -1].to_numpy(dtype=str), "standard")

@@ -8,7 +8,7 @@ import pytest
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 @pytest.mark.parametrize(
-    ("first", "count"), [(0, 100), pytest.param(100, 300, marks=pytest.mark.full)]
+    ("first", "count"), [(0, 50), pytest.param(50, 350, marks=pytest.mark.full)]
 )
 def test_damaged_files_end_in_a_table_or_a_clear_error(first, count):
     run = subprocess.run(

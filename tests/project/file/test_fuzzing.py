@@ -5,7 +5,7 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("rounds", [150, pytest.param(600, marks=pytest.mark.full)])
+@pytest.mark.parametrize("rounds", [50, pytest.param(600, marks=pytest.mark.full)])
 def test_mutated_projects_end_in_a_result_or_a_clear_error(pytestconfig, rounds):
     run = subprocess.run(
         [sys.executable, "-m", "tests.project.file.fuzzing", str(rounds)],

@@ -21,8 +21,9 @@ def test_a_project_cut_off_at_any_byte_is_refused(saved):
                 load_project(saved)
 
 
-def test_a_changed_byte_is_refused_or_changes_nothing(saved):
-    whole = saved.read_bytes()
+@pytest.mark.parametrize("stride", [4, pytest.param(1, marks=pytest.mark.full)])
+def test_a_changed_byte_is_refused_or_changes_nothing(saved, stride):
+    whole, expected = saved.read_bytes(), full_contents()
     random = np.random.default_rng(0)
     # The archive's own headers, at both ends, are where a reader is most easily misled.
     places = [
@@ -30,7 +31,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(saved):
         *range(len(whole) - 150, len(whole)),
         *random.integers(0, len(whole), 300),
     ]
-    for place in places:
+    for place in places[::stride]:
         changed = bytearray(whole)
         changed[place] ^= 1 << random.integers(8)
         saved.write_bytes(changed)
@@ -38,7 +39,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(saved):
             loaded = load_project(saved)
         except InputError:
             continue
-        assert_same(loaded, full_contents())
+        assert_same(loaded, expected)
 
 
 @pytest.mark.parametrize("data", [b"a,b\n1,2\n", b"{}", pickle.dumps([1]), bytes(5000)])
