@@ -21,7 +21,7 @@ from tests.monkey import screens
 from tests.monkey.controls import controls_in, menus_in, name_of
 from tests.monkey.files import write_table
 
-_MOST_STOPS_IN_ONE = 60  # Tab goes through the links of a page one by one.
+_MOST_STOPS_IN_ONE = 200  # Tab goes through the links of a page one by one.
 
 
 def spoken_name(widget):

@@ -12,7 +12,7 @@ def signs(lesson):
 
 def oracle(lesson, C=1e6):
     """LIBSVM on the points as they are now."""
-    return SVC(kernel="linear", C=C, tol=1e-9).fit(lesson.points, signs(lesson))
+    return SVC(kernel="linear", C=C, tol=1e-6).fit(lesson.points, signs(lesson))
 
 
 def oracle_margin(lesson, C=1e6):
