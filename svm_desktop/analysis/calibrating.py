@@ -84,9 +84,9 @@ def held_out_values(model: Model, dataset: Dataset, progress: Progress = SILENT)
     except CannotSplitError as error:
         return HeldOutValues(strategy, str(error))
     if model.held_out is not None and _shares_folds(settings, dataset):
-        found = HeldOutValues(strategy, _note(split, model.held_out.converged))
-        found.add(model.held_out.target, model.held_out.outputs[:, 1:])
-        return found
+        shared = HeldOutValues(strategy, _note(split, model.held_out.converged))
+        shared.add(model.held_out.target, model.held_out.outputs[:, 1:])
+        return shared
     # Starting from the model of all rows is quick, and safe only where the folds then forget it:
     # their problem must have one optimum, and their values must dwarf the solver's tolerance.
     # Folds by order start cold: one pass would train each of them on the later rows too.

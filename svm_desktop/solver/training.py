@@ -124,7 +124,16 @@ def train(
         # Units do not decide whether a plane separates the classes. If this finds one, the fit
         # above only ran out of digits, and is returned as stalled.
         train(varying / spreads, formulation, kernel, C, progress=progress.quiet(), budget=budget)
-    return collector.expansions()
+    machines = collector.machines()
+    del collector, variables  # The support vectors can then take their memory, which is quicker.
+    return _expansions(x, kernel, machines)
+
+
+def _expansions(x: Matrix, kernel: Kernel, machines: tuple[Machine, ...]) -> KernelExpansions:
+    used = np.zeros(x.shape[0], dtype=bool)
+    used[np.concatenate([machine.support for machine in machines])] = True
+    support = np.flatnonzero(used)
+    return KernelExpansions(kernel, machines, support, x[support])
 
 
 def warm_up() -> None:
@@ -170,7 +179,8 @@ class _MachineCollector(ResultCollector):
             self.statuses[problems] = solutions.summaries["status"]
             due = self._is_watched and now - self._published_at >= SNAPSHOT_SECONDS
             if due and RUNNING in self.statuses:
-                self._published_at, expansions = now, self.expansions()
+                self._published_at, kernel = now, self._variables.embedding.kernel
+                expansions = _expansions(self._x, kernel, self.machines())
                 self._progress.report(float(np.average(self._done, weights=self._variables.sizes)))
                 self._progress.publish(expansions)
 
@@ -179,14 +189,11 @@ class _MachineCollector(ResultCollector):
             self._done[problem] += share * (1 - self._done[problem])
             self._progress.report(float(np.average(self._done, weights=self._variables.sizes)))
 
-    def expansions(self) -> KernelExpansions:
+    def machines(self) -> tuple[Machine, ...]:
         if self.found:
             self._update_machines(Solutions.joined(self.found))
             self.found.clear()
-        used = np.zeros(self._x.shape[0], dtype=bool)
-        used[np.concatenate([machine.support for machine in self._machines])] = True
-        support, kernel = np.flatnonzero(used), self._variables.embedding.kernel
-        return KernelExpansions(kernel, tuple(self._machines), support, self._x[support])
+        return tuple(self._machines)
 
     def _update_machines(self, solutions: Solutions) -> None:
         variables, owners, (summaries, positions, coef) = (

@@ -17,7 +17,7 @@ from svm_desktop.solver.compiling import compiled, inner
 from svm_desktop.solver.kernels.simd import LANES, item, on_stack
 
 _BUCKETS, _ENTRIES = 2**14, 2**12
-_BLOCK = 96  # So many features of four panels take 24 KiB.
+_BLOCK = 192  # So many features of four panels take 48 KiB.
 
 
 class Cells(NamedTuple):

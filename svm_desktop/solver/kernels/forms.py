@@ -178,12 +178,12 @@ def _points(
 
 def _commonest(sample: Floats, otherwise: Floats) -> Floats:
     """Each column's value that fills a quarter of it. Measured from there, many cells are 0."""
-    ordered, run = np.sort(sample, axis=0), 1 + len(sample) // 4
-    repeats = ordered[run:] == ordered[:-run]
-    if not repeats.any():
-        return otherwise
-    common = ordered[repeats.argmax(axis=0), np.arange(sample.shape[1])]
-    return np.where(repeats.any(axis=0), common, otherwise)
+    # Nearly always, such a value is in two neighbouring rows. Other columns need no sorting.
+    columns, found = np.flatnonzero((sample[1:] == sample[:-1]).any(axis=0)), otherwise.copy()
+    ordered, run = np.sort(sample[:, columns], axis=0), 1 + len(sample) // 4
+    places, repeating = np.nonzero(ordered[run:] == ordered[:-run])
+    found[columns[repeating]] = ordered[places, repeating]
+    return found
 
 
 def _squares(dense: Floats, rest: csr_array | None) -> Floats:

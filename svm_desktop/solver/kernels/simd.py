@@ -274,10 +274,10 @@ def index_of(typing: Any, number: Any) -> Any:
 def as_exponent(typing: Any, value: Any) -> Any:
     """The number whose exponent field is the last bits of `value`."""
     size, fraction = value.lane.bitwidth, np.finfo(value.lane.name).nmant
-    whole = ir.VectorType(ir.IntType(size), LANES)
+    whole = ir.VectorType(ir.IntType(size), value.width)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.shl(builder.bitcast(arguments[0], whole), whole([fraction] * LANES))
+        bits = builder.shl(builder.bitcast(arguments[0], whole), whole([fraction] * value.width))
         return builder.bitcast(bits, arguments[0].type)
 
     return value(value), emit

@@ -57,9 +57,9 @@ class Singles(NamedTuple):
 
     @staticmethod
     def of(points: Points, rows: Ints) -> Singles:
-        z, nonzeros = points.z.astype(np.float32), points.nonzeros
-        values = nonzeros.values.astype(np.float32)
-        return Singles(z, nonzeros._replace(values=values), as_panels(z, rows))
+        z: Any = points.z.astype(np.float32)
+        values: Any = points.nonzeros.values.astype(np.float32)
+        return Singles(z, points.nonzeros._replace(values=values), as_panels(z, rows))
 
 
 NO_SINGLES = Singles(
@@ -140,12 +140,19 @@ _nonzero_products = nonzero_loop(_eight_panels, 8)
 
 @inner
 def _apply_exp2(out: Any, slots: Ints, start: int, stop: int) -> None:
-    """As `tiles.exp2`, with a series of half the length."""
-    c = _SERIES
     for slot in slots:
-        for j in range(start, stop, LANES):
-            t = maximum(load(out, (slot, j)), _FLOOR)
-            whole = t + _ROUNDER
-            r = t - (whole - _ROUNDER)
-            series = c[0] + r * (c[1] + r * (c[2] + r * (c[3] + r * c[4])))
-            store(out, (slot, j), (1.0 + r * series) * as_exponent(whole))
+        for j in range(start, stop - LANES, 2 * LANES):
+            t = concatenate(load(out, (slot, j)), load(out, (slot, j + LANES)))
+            store(out, (slot, j), _exp2(t))
+        if (stop - start) % (2 * LANES):
+            store(out, (slot, stop - LANES), _exp2(load(out, (slot, stop - LANES))))
+
+
+@inner
+def _exp2(t: Any) -> Any:
+    """As `tiles.exp2`, with a series of half the length."""
+    t, c = maximum(t, _FLOOR), _SERIES
+    whole = t + _ROUNDER
+    r = t - (whole - _ROUNDER)
+    series = c[0] + r * (c[1] + r * (c[2] + r * (c[3] + r * c[4])))
+    return (1.0 + r * series) * as_exponent(whole)

@@ -225,7 +225,7 @@ def _products(
 def nonzero_loop(read: Any, count: int) -> Any:
     """As `product_loop`, for any number of `rows`, from their `nonzeros` alone.
 
-    Each number is used once, so the panels' block of features must stay in the first cache.
+    Each number is used once, so the panels' block of features must stay in a near cache.
     """
 
     def products(
