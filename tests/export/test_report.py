@@ -133,7 +133,7 @@ def test_a_regression_report_has_the_targets_unit_and_states_the_weights(tmp_pat
     fit = weighted_fit(table, Settings(task="regression", epsilon=0.5, steps=["select:k=4"]))
     contents, used = gather_contents(fit), table.iloc[fit.model.training_rows, -1]
     text = page_of(contents, tmp_path).text.replace("\N{NO-BREAK SPACE}", " ")
-    assert f"RMSE was {contents.evaluation.held_out.score:.3g} kg (95 %" in text
+    assert f"RMSE was {contents.evaluation.held_out.score:#.3g} kg (95 %" in text
     assert f"ignored errors of up to {used.std(ddof=0) / 2:.3g} kg." in text
     assert "C = 1 and ε = 0.5" in text and "multiplied by its weight, from “trust”" in text
     assert f"{(fit.project.table['trust'] == 0).sum()} observations with a weight of 0" in text

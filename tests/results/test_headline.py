@@ -90,7 +90,7 @@ def test_regression_scores_are_those_of_scikit_learn_on_the_same_folds():
     assert held_out.scores == pytest.approx(expected, rel=2e-3)
     assert held_out.guessing == pytest.approx(sk.root_mean_squared_error(y, guessed))
     assert held_out.beats_guessing
-    assert headline_figure(project, held_out).text == f"{held_out.score:.3g}\N{NO-BREAK SPACE}kg"
+    assert headline_figure(project, held_out).text == f"{held_out.score:#.3g}\N{NO-BREAK SPACE}kg"
 
 
 def test_novelty_scores_are_those_of_scikit_learn_on_the_same_folds():

@@ -72,7 +72,7 @@ def test_from_raw_spectra_to_a_tuned_model_of_fat_and_on_to_new_rows(app, tmp_pa
     np.testing.assert_allclose(out["residual"], out["fat"] - out["predicted"], atol=1e-6)
     error = root_mean_squared_error(out["fat"], out["predicted"])
     scores = app.shell.feature(PredictController).page.results.scores.text()
-    assert error < 1.5 and f"RMSE\N{NO-BREAK SPACE}{error:.3g}" in scores
+    assert error < 1.5 and f"RMSE\N{NO-BREAK SPACE}{error:#.3g}" in scores
 
 
 def test_the_panel_shows_what_each_task_takes(app):

@@ -69,8 +69,10 @@ def format_fraction(value: float) -> str:
 
 
 def format_error(value: float) -> str:
-    """In the target's own unit."""
-    return "–" if np.isnan(value) else format_number(value, 3)
+    """In the target's own unit. Trailing zeros stay, so that 45.0 lines up with 45.6."""
+    if np.isnan(value):
+        return "–"
+    return f"{value:#.3g}".rstrip(".") if 1e-4 <= abs(value) < 100 else format_number(value, 3)
 
 
 def format_score(name: str, value: float) -> str:

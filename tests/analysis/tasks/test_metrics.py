@@ -79,3 +79,8 @@ def test_reliability_counts_the_rows_of_each_bin():
     np.testing.assert_allclose([bins.stated, bins.observed], [[0.03, 0.96], [0, 2 / 3]])
     assert bins.counts.tolist() == [2, 3]
     assert held_out.reliability(None).observed.tolist() == [0.8]
+
+
+def test_an_error_keeps_its_trailing_zeros():
+    texts = map(metrics.format_error, (45.0, 45.6, 0.2, 99.97, 1234.5, 0.0))
+    assert list(texts) == ["45.0", "45.6", "0.200", "100", "1234", "0"]
