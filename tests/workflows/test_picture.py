@@ -121,6 +121,15 @@ def test_w_is_drawn_for_a_linear_model_and_explained_away_otherwise(app):
     assert accent_pixels() > 30
 
 
+def test_the_note_is_whole_beside_the_tune_page(app):
+    app.sample("Breast cancer")
+    app.page("Tune")
+    app.settle()
+    note = app.shell.pages.view_bar.note_below
+    assert note.isVisible() and "% of points" in note.text()
+    assert note.height() >= note.heightForWidth(note.width())
+
+
 def test_the_margin_view_puts_each_row_at_its_own_f(app):
     app.sample("Breast cancer")
     assert "% of points" in app.shell.pages.view_bar.note.toolTip()

@@ -99,9 +99,8 @@ class LineLayer(Layer):
             painter.setPen(QPen(faint, 1))
             self.draw_segments(painter, self._hatching)
             self._stroke(painter, surface.uncertain_edges, QPen(faint, 1))
-        for level, lines in surface.shade_lines.items():
+        for lines in surface.shade_lines.values():
             self._stroke(painter, lines, QPen(soft, 0.8))
-            self._label(painter, lines, level)
         if "margins" in self._layers:
             for lines in surface.contours.values():
                 self._stroke(painter, lines, QPen(mix(theme.base, theme.text, 0.55), 0.8))
@@ -115,6 +114,8 @@ class LineLayer(Layer):
             self._stroke(painter, surface.boundary, QPen(colour, 1 if is_second else 1.8))
             self._stroke(painter, surface.own_boundary, QPen(colour, 1.8))
             self._stroke(painter, surface.threshold or (), QPen(QColor(THRESHOLD_COLOUR), 2.2))
+        for level, lines in surface.shade_lines.items():
+            self._label(painter, lines, level)
 
     def _stroke(self, painter: QPainter, lines: Lines, pen: QPen) -> None:
         solid = pen.style() == Qt.PenStyle.SolidLine

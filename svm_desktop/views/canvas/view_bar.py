@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from svm_desktop.analysis.model import Model
@@ -26,9 +26,10 @@ from svm_desktop.views.canvas.maps import maps_for
 from svm_desktop.views.widgets.buttons import check_box, text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import FlowLayout, captioned, hbox, vbox
-from svm_desktop.views.widgets.text import ElidedLabel, describe
+from svm_desktop.views.widgets.text import ElidedLabel, describe, plain_label
 
 _ALL_MARGINS = (None, "All margins")
+_NARROW_IN_LINES = 50
 
 
 class CompactChoice(ComboBox):
@@ -70,6 +71,8 @@ class ViewBar(QWidget):
         )
         self.layers = QMenu("&Layers", self)
         self.note = ElidedLabel(muted=True)
+        self.note_below = plain_label(muted=True, wrap=True)
+        self._note_text = ""
         self._captioned = {
             choice: captioned(caption, choice)
             for choice, caption in ((self.across, "x"), (self.up, "y"), (self.colour, "colour"))
@@ -109,6 +112,17 @@ class ViewBar(QWidget):
         self._flow.addWidget(strip)
         self._flow.setAlignment(strip, Qt.AlignmentFlag.AlignRight)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_note(self._note_text)
+
+    def _show_note(self, text: str) -> None:
+        """In a narrow bar it gets lines of its own, where beside the buttons it would be cut."""
+        self._note_text = text
+        is_narrow = self.width() < _NARROW_IN_LINES * self.fontMetrics().height()
+        self.note.set_text("" if is_narrow else text)
+        self.note_below.setText(text)
+        self.note_below.setVisible(is_narrow and bool(text))
+
     def _lay_out(self) -> None:
         for name, title in LAYERS.items():
             action = self.layers.addAction(title)
@@ -127,7 +141,7 @@ class ViewBar(QWidget):
         self._foot.addWidget(self.marks)
         self._foot.addWidget(self.map)
         self._foot.addWidget(button)
-        vbox(self._flow, self._foot, parent=self, spacing=2, margins=(4, 4, 0, 2))
+        vbox(self._flow, self._foot, self.note_below, parent=self, spacing=2, margins=(4, 4, 0, 2))
 
     def _set_axis(self, axis: int, chosen: str | int) -> None:
         """Choosing what the other axis shows swaps the two."""
@@ -180,9 +194,9 @@ class ViewBar(QWidget):
         self.machine.setEnabled(scene is not None and len(scene.fit.model.classes) > 2)
         self._list_machines(scene)
         if self._stand_in_note is not None or scene is None:
-            self.note.set_text(self._stand_in_note or "")
+            self._show_note(self._stand_in_note or "")
         else:
-            self.note.set_text(missing_geometry(scene) or _unused_note(scene) or _trust_note(scene))
+            self._show_note(missing_geometry(scene) or _unused_note(scene) or _trust_note(scene))
 
     def _use_terms(self, terms: Terms) -> None:
         if terms is not self._terms:
