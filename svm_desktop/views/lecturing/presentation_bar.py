@@ -39,7 +39,7 @@ class PresentationBar(QToolBar):
         self.kernel = ComboBox(kernel.symbol, kernel.help, kernel.options.items())
         self.rows = {name: ParameterRow(name, workspace) for name in NUMBERS if name != "coef0"}
         self.options = text_button("Show", flat=True)
-        describe(self.options, "Show", "Bring back a panel, or change the size of text.")
+        describe(self.options, "Show", "Choose the panels, what is drawn, and the size of text.")
         self.leave = push_button(
             "Stop presenting", "Go back to the usual window (Esc).", leave.trigger
         )
@@ -69,6 +69,7 @@ class PresentationBar(QToolBar):
             action.setCheckable(True)
             action.triggered.connect(partial(self._switch, part))
         menu.addSeparator()
+        menu.addMenu(self._pages.view_bar.layers)
         menu.addActions(text_sizes)
         self.options.setMenu(menu)
         self.options.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

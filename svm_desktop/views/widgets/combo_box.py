@@ -49,9 +49,7 @@ class ComboBox(QComboBox):
             self.addItems([title for _, title in options])
             for at, icon in enumerate(icons):
                 self.setItemIcon(at, icon)
-            titles = [title for _, title in options[:_LONGEST_MEASURED]]
-            self._widest = max(map(self.fontMetrics().horizontalAdvance, titles), default=0)
-            self.updateGeometry()
+            self._measure()
 
     def fit_to_contents(self) -> None:
         """Be as wide as the longest title, within reason."""
@@ -93,6 +91,13 @@ class ComboBox(QComboBox):
             return True
         return super().event(event)
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            # Qt keeps the old font's least size until the style changes.
+            super().changeEvent(QEvent(QEvent.Type.StyleChange))
+            self._measure()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         option, box = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
         self.initStyleOption(option)
@@ -107,6 +112,11 @@ class ComboBox(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a panel must not change what passes under the pointer.
+
+    def _measure(self) -> None:
+        titles = [title for _, title in self._options[:_LONGEST_MEASURED]]
+        self._widest = max(map(self.fontMetrics().horizontalAdvance, titles), default=0)
+        self.updateGeometry()
 
     def _emit_value(self) -> None:
         self.chosen.emit(self.value)

@@ -87,6 +87,7 @@ def test_a_lecture_from_the_first_drag_to_the_way_out(app, tmp_path):
     app.keys("F10")
     app.settle()
     layout = window.size(), window.columns.sizes()
+    list_size = shell.panels.model.kernel.minimumSizeHint()
     app.keys("F5")
     app.settle()
     assert window.isFullScreen()
@@ -116,6 +117,9 @@ def test_a_lecture_from_the_first_drag_to_the_way_out(app, tmp_path):
     settings = app.trainer.current.model.settings
     assert (settings.kernel, settings.C, settings.gamma) == ("poly", 8, 2)
     assert layout_faults(window) == [] and not window.statusBar().isVisible()
+    app.menu(bar.options.menu(), "Layers", "Boundary")
+    assert "boundary" not in shell.workspace.view.layers
+    assert shell.panels.model.kernel.minimumSizeHint().height() > list_size.height()
     app.menu(bar.options.menu(), "Results")
     assert window.right.isVisible()
 
@@ -138,6 +142,7 @@ def test_a_lecture_from_the_first_drag_to_the_way_out(app, tmp_path):
     app.settle()
     assert not window.isFullScreen() and not bar.isVisible()
     assert (window.size(), window.columns.sizes()) == layout
+    assert shell.panels.model.kernel.minimumSizeHint() == list_size
     assert window.left.isVisible() and shell.pages.view_bar.isVisible()
     assert shell.pages.switched_off == {"right"} and window.menuBar().height() > 10
     assert (shell.appearance.scale, app.canvas.magnification) == (1, 1)
