@@ -97,7 +97,7 @@ def _step(draft: DraftStep) -> dict[str, Any]:
         "text": draft.text,
         "show": draft.show,
         "controls": list(draft.controls),
-        "question": draft.question and _question(draft.question),
+        "question": draft.question and question_table(draft.question),
         "options": dict(draft.options),
         "model": _model(draft.project.settings),
         "view": _view(draft.view, draft.project),
@@ -106,7 +106,8 @@ def _step(draft: DraftStep) -> dict[str, Any]:
     return {key: value for key, value in step.items() if value or key in ("title", "text")}
 
 
-def _question(draft: DraftQuestion) -> dict[str, Any]:
+def question_table(draft: DraftQuestion) -> dict[str, Any]:
+    """Raises InputError if it has neither choices nor a number."""
     question: dict[str, Any] = {"ask": draft.ask, "hint": draft.hint}
     if not draft.wrong:
         typed = draft.right.strip()

@@ -24,7 +24,10 @@ def test_a_lecturer_writes_a_lesson_without_typing_toml(app, lesson, tmp_path):
     app.click(start)
     assert dialog.problem.text() == "A step needs a title and a text."
     QTest.keyClicks(dialog.title, "Moons")
-    QTest.keyClicks(dialog.right, str(vectors))
+    QTest.keyClicks(dialog.right, "many")
+    app.click(start)
+    assert "or a number" in dialog.problem.text(), "said before a file is asked for"
+    dialog.right.setText(str(vectors))
     app.will_pick_file(tmp_path / "Homework 1.toml")
     app.click(start)
     app.settle()

@@ -20,7 +20,13 @@ from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.parameters import CHOICES, NUMBERS, Settings
 from svm_desktop.lessons.reader import LONGEST_TITLE, SUFFIX, Lesson
 from svm_desktop.lessons.stages import PAGE_ELEMENTS
-from svm_desktop.lessons.writer import DraftQuestion, DraftStep, add_step, check_scene
+from svm_desktop.lessons.writer import (
+    DraftQuestion,
+    DraftStep,
+    add_step,
+    check_scene,
+    question_table,
+)
 from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.learn.explorer import Explorer
 from svm_desktop.views.learn.lessons.player import LessonPlayer
@@ -130,27 +136,40 @@ class StepDialog(QDialog):
         emphasise(self.problem)
         self._lay_out(self._buttons(last))
 
-    def filled(self, scene: DraftStep) -> DraftStep:
+    @property
+    def question(self) -> DraftQuestion | None:
         wrong = tuple((text.text(), why.text()) for text, why in self.wrong if text.text().strip())
         question = DraftQuestion(self.ask.text(), self.right.text(), wrong, self.hint.text())
+        return question if self.ask.text().strip() else None
+
+    def filled(self, scene: DraftStep) -> DraftStep:
         return replace(
             scene,
             title=self.title.text(),
             text=self.text.toPlainText(),
             controls=tuple(name for name, box in self.controls.items() if box.isChecked()),
-            question=question if self.ask.text().strip() else None,
+            question=self.question,
         )
 
     def _submit(self, where: str, *_: object) -> None:
-        title, text = self.title.text().strip(), self.text.toPlainText().strip()
-        asks, answers = (bool(field.text().strip()) for field in (self.ask, self.right))
-        if not (title and text):
-            self.problem.setText("A step needs a title and a text.")
-        elif asks != answers:
-            self.problem.setText("A question and its right answer go together.")
+        try:
+            self._check_words()
+        except InputError as error:
+            self.problem.setText(str(error))
         else:
             self.problem.clear()
             self.wanted.emit(where)
+
+    def _check_words(self) -> None:
+        """Before a file is asked for, so that it need not be chosen twice."""
+        title, text = self.title.text().strip(), self.text.toPlainText().strip()
+        asks, answers = (bool(field.text().strip()) for field in (self.ask, self.right))
+        if not (title and text):
+            raise InputError("A step needs a title and a text.")
+        if asks != answers:
+            raise InputError("A question and its right answer go together.")
+        if self.question is not None:
+            question_table(self.question)
 
     def _buttons(self, last: Path | None) -> QDialogButtonBox:
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
