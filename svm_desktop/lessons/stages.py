@@ -32,7 +32,7 @@ PAGE_ELEMENTS: Mapping[str, Mapping[str, str]] = {
         "classes": "The scores of each class.",
         "predicted": "For a regression, the chart of predicted against measured.",
         "baselines": "The table of other models on the same folds.",
-        "details": "The remaining figures and notes.",
+        "details": "The remaining figures and notes, and the baselines' scores besides accuracy.",
     },
     "calibration": {
         **_AROUND_A_TAB,
@@ -42,7 +42,17 @@ PAGE_ELEMENTS: Mapping[str, Mapping[str, str]] = {
     },
 }
 """The pages that a step can show, each with its elements and what they are."""
-STAGE_KEYS = ("show", "options", "only", "canvas", "controls", "ranges", "panels", "mouse")
+STAGE_KEYS = (
+    "show",
+    "options",
+    "only",
+    "canvas",
+    "controls",
+    "ranges",
+    "panels",
+    "mouse",
+    "search",
+)
 TOOL_PREFIX = "tool."
 _PANELS = ("left", "right", "table", "bar")
 _MOUSE_TOOLS = ("Select", "Add", "Brush", "Erase")
@@ -64,7 +74,7 @@ class Stage:
     """`show` is one of PAGE_ELEMENTS or a tool's name. `only` is None where all its elements show.
 
     `controls` are settings, and `borrowed` the elements, that stand under the task.
-    `ranges` limits the settings' sliders.
+    `ranges` limits the settings' sliders. `search` asks for a heatmap that is already filled.
     """
 
     show: str
@@ -76,6 +86,7 @@ class Stage:
     ranges: Mapping[str, tuple[float, float]]
     panels: tuple[str, ...]
     mouse: str
+    search: bool
 
 
 def read_stage(step: TomlTable, tools: Mapping[str, ToolDescription], bare: bool) -> Stage:
@@ -87,6 +98,9 @@ def read_stage(step: TomlTable, tools: Mapping[str, ToolDescription], bare: bool
     canvas = step.get("canvas", bool, True)
     if not canvas and (only == () or show == "boundary"):
         raise step.error("canvas", "Without the canvas, this step would show nothing.")
+    search = step.get("search", bool, False)
+    if search and show != "tune":
+        raise step.error("search", "Only a step that shows “tune” can start a search.")
     return Stage(
         show=show,
         options=step.table("options").allow(*(tools[show].OPTIONS if show in tools else ())),
@@ -97,6 +111,7 @@ def read_stage(step: TomlTable, tools: Mapping[str, ToolDescription], bare: bool
         ranges=_ranges(step.table("ranges").allow(*NUMBERS)),
         panels=(*step.texts("panels", _PANELS), *(() if bare else ("bar",))),
         mouse=step.choice("mouse", _MOUSE_TOOLS, _MOUSE_TOOLS[0]),
+        search=search,
     )
 
 

@@ -44,6 +44,7 @@ GROUPS = re.search(r"data.groups = \[.*?\n\]", QUESTIONS, re.DOTALL)[0]
         ("[0.03125, 128]", "[0, 1]", 32, "above 0"),
         ("only = []", "only = ['nothing']", 47, "not a choice"),
         ("only = []", "only = []\ncanvas = false", 48, "show nothing"),
+        ("only = []", "only = []\nsearch = true", 48, "start a search"),
         ('controls = ["C"]', 'controls = ["tool.own"]', 31, "not a choice"),
         (GROUPS, "data.table = 'x,y'", 21, "in quotes"),
         (GROUPS, """data.table = '"x","x"'""", 21, "names of its features"),

@@ -14,6 +14,7 @@ from svm_desktop.views.evaluate.score_table import ScoreTable
 from svm_desktop.workspace.background_result import BackgroundResult
 
 _NO_THRESHOLD = "The baselines have no threshold, so hold this line against them."
+_NO_LIMIT = 2**24 - 1  # Qt's QWIDGETSIZE_MAX.
 
 
 class BaselineTable(ScoreTable):
@@ -26,6 +27,12 @@ class BaselineTable(ScoreTable):
         tip = "Other models, on the same folds and after the same steps."
         super().__init__("Baselines", tip, {"same folds": "", **titles})
         self._baselines, self._metrics, self._guess = baselines, metrics, guess
+
+    def show_every_score(self, every: bool) -> None:
+        """Or only the first, in a table so narrow that the eye can follow a row."""
+        for column in range(2, self.columnCount()):
+            self.setColumnHidden(column, not every)
+        self.setMaximumWidth(_NO_LIMIT if every else 24 * self.fontMetrics().height())
 
     def show_models(self, evaluation: Evaluation) -> None:
         held_out, count = evaluation.held_out, len(self._metrics)

@@ -60,6 +60,7 @@ class ScoresPane(Pane):
         layout = hbox(parent=self.body, margins=(4, 4, 4, 4))
         layout.addWidget(left, 2)
         layout.addWidget(right, 3)
+        elements.add_switch("details", self.models.show_every_score)
         beside = ("classes", "baselines", "details")
         elements.add_switch("classes", lambda _: right.setVisible(any(map(elements.shows, beside))))
 

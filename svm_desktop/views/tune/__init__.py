@@ -65,6 +65,12 @@ class TuneController(QObject):
         self._shell.pages.show("tune")
         self.page.tune()
 
+    def tune_if_needed(self) -> None:
+        """Unless a search is running, or its result still holds."""
+        searches, result = self.selection.searches, self.selection.result
+        if not searches.busy and (result is None or searches.outdated_by(result)):
+            self.tune()
+
     def auto(self) -> None:
         self._shell.pages.show("tune")
         self.page.auto()

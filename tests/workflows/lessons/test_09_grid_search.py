@@ -54,6 +54,8 @@ def test_grid_search(lesson):
     assert np.polyfit(range(len(cs)), ridge, 1)[0] < -0.2
     assert (result.scores[coarse].max(axis=0) >= 0.88).all()
     assert result.near_best.sum() >= 10
+    click(coarse[0, 0])
+    lesson.assert_nudged("off the ridge")
     click(coarse[ridge[1], 1])
     lesson.answer_wrongly_then_rightly("a smaller")
 
@@ -65,11 +67,17 @@ def test_grid_search(lesson):
 
     lesson.next_step()
     lesson.answer("a little lower")
+    click(coarse[ridge[1], 1])
+    lesson.press("Apply")
+    lesson.assert_nudged("another cell")
     click(page.selection.result.best)
     lesson.press("Apply")
     lesson.assert_done()
     assert lesson["best_score"] - 0.06 < lesson["nested"] < lesson["best_score"]
     lesson.assert_finished()
+    lesson.press("Restart step")
+    lesson.assert_step_ready()
+    assert lesson["cells"] == len(result.cells), "a step that reads the map searches by itself"
     lesson.press("Leave")
     app.page("Tune")
     assert page.controls.isVisible() and page.tabs.isVisible()

@@ -12,11 +12,15 @@ from svm_desktop.workspace.scores import ScoreDetails
 
 def test_probabilities(lesson):
     lesson.start(10)
+    count = lesson.panel.count
+    assert count.text() == "1 of 5" and count.width() >= count.sizeHint().width()
     page, f = lesson.app.shell.feature(EvaluatePage), lesson.fit.rows.f
     ill = (lesson.app.project.table["class"] == "ill").to_numpy()
     assert f[ill].mean() > 0 and 2 <= (f[~ill] > 1).sum() <= 10
     lesson.click_row(f < -1)
-    lesson.assert_not_done()
+    lesson.assert_nudged("healthy side")
+    lesson.click_row(abs(f - 0.5) < 0.2)
+    lesson.assert_nudged("inside the pale margin")
     lesson.click_row(f > 1.2)
     lesson.answer_wrongly_then_rightly("The patient lies outside")
 
@@ -33,7 +37,7 @@ def test_probabilities(lesson):
 
     lesson.next_step()
     lesson.click_row(abs(f) > 1.2)
-    lesson.assert_not_done()
+    lesson.assert_nudged("sure of that one")
     lesson.click_row(abs(f) < 0.2)
     lesson.assert_done()
 

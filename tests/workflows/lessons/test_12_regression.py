@@ -15,7 +15,7 @@ def test_regression(lesson):
     x, y = lesson.points.T
     line = oracle(lesson).predict(x[:, None])
     lesson.click_row(y < 1)
-    lesson.assert_not_done()
+    lesson.assert_nudged("much further")
     far = lesson.click_row(abs(y - line) > 1)
     assert (y[far], line[far]) == pytest.approx((5.5, 4), abs=1e-4)
     assert lesson["row_residual"] == pytest.approx(1.5)
@@ -34,7 +34,7 @@ def test_regression(lesson):
     assert oracle(lesson, ringed).predict(x[:, None]) == pytest.approx(line, abs=1e-4)
     lesson.answer("follow")
     app.drag_canvas((1, 0.5), (1, 0.95))
-    lesson.assert_not_done()
+    lesson.assert_nudged("ringed")
     app.keys("Ctrl+Z")
     app.drag_canvas((3, 3.2), (2.7, 2.45))
     lesson.assert_wrong()

@@ -5,6 +5,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 
@@ -35,7 +36,13 @@ def test_real_data(lesson):
     untuned = lesson["held_out"]
 
     lesson.next_step()
+    app.keys("Ctrl+Z")
+    lesson.assert_nudged("No final test")
+    app.keys("Ctrl+Shift+Z")
+    app.settle()
     lesson.press("Start the search", "Apply")
+    lesson.assert_task_done()
+    assert f"{lesson['nested'] * 100:.1f}" in lesson.panel.card.question.ask.plain_text()
     lesson.answer_wrongly_then_rightly("the nested")
     assert lesson["nested"] <= lesson["best_score"] < untuned + 0.02
 
@@ -47,6 +54,8 @@ def test_real_data(lesson):
     lesson.answer_wrongly_then_rightly(((true == "malignant") & (predicted == "benign")).sum())
 
     lesson.next_step()
+    models = app.shell.feature(EvaluatePage).scores.content.models
+    assert [at for at in range(models.columnCount()) if not models.isColumnHidden(at)] == [0, 1]
     logistic = app.shell.feature(ScoreDetails).baselines.value["logistic"].accuracy
     assert abs(logistic - lesson["nested"]) * lesson["rows"] < 5.5
     assert round(100 / lesson["rows"], 1) == 0.2
@@ -54,6 +63,8 @@ def test_real_data(lesson):
 
     lesson.next_step()
     lesson.press("Open the final test")
+    lesson.assert_task_done()
+    assert f"{lesson['held_out_low'] * 100:.1f}" in lesson.panel.card.question.ask.plain_text()
     lesson.answer_wrongly_then_rightly("Not as a final")
     project, features = app.project, list(app.project.roles.features)
     oracle = make_pipeline(StandardScaler(), SVC(C=lesson["C"], gamma=lesson["gamma"]))
@@ -65,3 +76,4 @@ def test_real_data(lesson):
     lesson.assert_finished()
     lesson.press("Finish")
     assert lesson.player.lesson is None and app.project.source.name == "Moons"
+    assert not any(map(models.isColumnHidden, range(models.columnCount())))

@@ -104,12 +104,15 @@ class LearningCurveChart(Chart):
         )
         super().__init__("Learning curve", tip, appearance)
         self.set_titles("training points (solid: held out, dashed: training)", "accuracy (%)")
+        self.show_curves({})
 
     def show_curves(self, curves: Mapping[str, LearningCurve]) -> None:
         self.show_drawing(partial(self._draw_curves, curves), partial(_curve_table, curves))
 
     def _draw_curves(self, curves: Mapping[str, LearningCurve]) -> None:
         if not curves:
+            self.getAxis("bottom").setTicks([[]])
+            self.set_ranges((0, 1), _percent_span([]))
             return
         theme = self.appearance.theme
         for name, curve in reversed(list(curves.items())):
@@ -132,7 +135,8 @@ class LearningCurveChart(Chart):
         self, curves: Mapping[str, LearningCurve], end: float, low: float, high: float
     ) -> None:
         """Each name at its line's end, moved down as far as its neighbours need."""
-        gap, ceiling = (high - low) / 9, high
+        line = 1.4 * self.fontMetrics().height() / max(self.plotItem.vb.height(), 1)
+        gap, ceiling = (high - low) * min(line, 1 / 9), high
         ranked = sorted(curves, key=lambda name: -curves[name].held_out[-1])
         for at, name in enumerate(ranked):
             floor = low + gap * (len(ranked) - 1 - at)

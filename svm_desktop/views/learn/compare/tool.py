@@ -312,7 +312,8 @@ class CompareTool(PlaneTool):
         other = entries.get("pinned" if name == "current" else "current")
         kind = (_OUTLINE_KEYS if card.outline_layer.outlines else _KINDS).get(name, "")
         kind = kind.format(trees=_TREE_COUNTS[entry.trees])
-        card.name(_TITLES[name], kind or entry.summary(other))
+        title = "Decision tree" if name == "forest" and entry.trees == 1 else _TITLES[name]
+        card.name(title, kind or entry.summary(other))
         card.show_scores(result.value, self._is_optimistic(entry))
         if result.value is None:
             self.maps.show_waiting(card, waiting_text(result))

@@ -91,6 +91,7 @@ class LessonPanel(QDockWidget):
         super().__init__("Lesson", shell.window)
         self._appearance, self._window = shell.appearance, shell.window
         self.name, self.title = ElidedLabel(muted=True), plain_label(wrap=True)
+        self.count = plain_label(muted=True)
         self.explanation, self.card = LessonText(shell.appearance), TaskCard(shell)
         self.marks: list[StepMark] = []
         self._strip = hbox(spacing=3)
@@ -130,7 +131,8 @@ class LessonPanel(QDockWidget):
         """`is_followed` says whether another lesson comes after this one."""
         step = lesson.steps[at]
         self._is_last, self._is_followed = step is lesson.steps[-1], is_followed
-        self.name.set_text(f"{lesson.title} · step {at + 1} of {len(lesson.steps)}")
+        self.name.set_text(lesson.title)
+        self.count.setText(f"{at + 1} of {len(lesson.steps)}")
         self.title.setText(step.title)
         self.explanation.set_passage(step.text)
         self.card.show_step(step, borrowed)
@@ -213,7 +215,7 @@ class LessonPanel(QDockWidget):
         vbox(self.title, self.explanation, self.card, parent=content, spacing=8)
         self.body = FittedScrollArea(content)
         self.body.setAccessibleName("The lesson's text")
-        top = hbox(self.name, self.again, self.leave, grow=self.name)
+        top = hbox(self.name, self.count, self.again, self.leave, grow=self.name)
         bottom = hbox(self.card.question.help_buttons, STRETCH, self.back, self.next)
         whole = QWidget()
         parts = (top, self._strip, self.body, bottom, STRETCH)

@@ -11,6 +11,7 @@ from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.views.learn.explorer import PAGE, Explorer
 from svm_desktop.views.shell.pages import MODEL_PAGE, PARTS, VIEW_BAR, Page
 from svm_desktop.views.shell.shell import Shell
+from svm_desktop.views.tune import TuneController
 from svm_desktop.views.workbench.toolbox import Toolbox
 
 # What a lesson file may `show`, where that is not the name of a page.
@@ -52,6 +53,8 @@ class Staging:
         if usual.elements is not None:
             usual.elements.show_only(stage.only)
         self._pages.replace(staged)
+        if stage.search:
+            self._shell.feature(TuneController).tune_if_needed()
         lend = usual.elements.lend if usual.elements else lambda _: []
         return [widget for name in stage.borrowed for widget in lend(name)]
 
