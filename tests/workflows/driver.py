@@ -8,6 +8,7 @@ from PySide6.QtCore import (
     QEvent,
     QEventLoop,
     QMimeData,
+    QObject,
     QPoint,
     QPointF,
     Qt,
@@ -47,6 +48,26 @@ def finish_layout(widget):
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
+class _HeldFrames(QObject):
+    """Keeps a window from painting until `release`, which paints all that has changed."""
+
+    def __init__(self, window):
+        super().__init__()
+        self._window, self._is_due = window, False
+        window.installEventFilter(self)
+
+    def eventFilter(self, _, event):
+        is_frame = event.type() == QEvent.Type.UpdateRequest
+        self._is_due |= is_frame
+        return is_frame
+
+    def release(self):
+        self._window.removeEventFilter(self)
+        if self._is_due:
+            QApplication.sendEvent(self._window, QEvent(QEvent.Type.UpdateRequest))
+        return self._is_due
+
+
 class Driver:
     def __init__(self, shell):
         self.shell = shell
@@ -67,10 +88,17 @@ class Driver:
             await_events(0.05)
 
     def settle(self):
-        """Until no job runs and no delayed refresh is due.
+        """Until no job runs and no delayed refresh is due. Only the last frame is painted."""
+        frames = _HeldFrames(self.window)
+        try:
+            self._finish_work()
+        finally:
+            has_painted = frames.release()
+        if has_painted:  # Painting lays plots out, which may ask for more work.
+            self._finish_work()
 
-        While no job runs, nothing can happen before the next refresh, so its delay is skipped.
-        """
+    def _finish_work(self):
+        """While no job runs, nothing can happen before the next refresh, so its delay is skipped."""
         end = time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < end:
             pause(0.001)

@@ -74,7 +74,6 @@ def _mathml(latex):
 
 def _names(explanation, symbol):
     """Whether an entry that it shows is for this symbol, or for a form that holds it, like u·v."""
-    forms = [
-        form for e in glossary().entries if e.meaning in plain(explanation) for form in e.forms
-    ]
+    text = plain(explanation)
+    forms = [form for e in glossary().entries if e.meaning in text for form in e.forms]
     return any(symbol in re.findall(r"[A-Z]{2,}|[a-z]{2,}|.", form) for form in forms)
