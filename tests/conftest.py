@@ -54,7 +54,8 @@ def pytest_xdist_setupnodes():
 
 @pytest.fixture
 def small_ensembles(monkeypatch):
-    """Few trees in the baselines' forests, and few tables of noise in the experiments on luck."""
+    """Few trees in a baseline's forest, tables of noise, and sizes in a learning curve."""
+    monkeypatch.setattr("svm_desktop.analysis.teaching.learning_curve._SIZES", 3)
     monkeypatch.setattr("svm_desktop.analysis.baselines.forests.TREES", 8)
     monkeypatch.setattr("svm_desktop.analysis.baselines.detectors.TREES", 8)
     monkeypatch.setattr("svm_desktop.analysis.teaching.luck.TABLES", 2)

@@ -14,7 +14,7 @@ import sys
 from tests.workflows.standalone import open_window
 
 with open_window() as (app, _):
-    print("sklearn" in sys.modules)
+    print({"sklearn", "onnx", "jinja2"} & {*sys.modules})
     app.page("Evaluate")
     app.settle()
     print("sklearn" in sys.modules)
@@ -26,9 +26,9 @@ def python(*arguments, **options):
     return subprocess.run(command, cwd=CLONE, capture_output=True, encoding="utf-8", **options)
 
 
-def test_the_window_loads_it_only_when_it_shows_the_baselines():
+def test_the_window_starts_without_it_or_the_exports_libraries_and_loads_it_for_baselines():
     done = python("-c", WINDOW)
-    assert done.stdout.split() == ["False", "True"], done.stderr
+    assert done.stdout.split() == ["set()", "True"], done.stderr
 
 
 def test_the_train_command_does_not_load_it():

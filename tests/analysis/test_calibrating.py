@@ -36,6 +36,7 @@ def test_held_out_log_loss_on_the_samples(name):
     assert_log_loss_is_within_a_tenth_of_scikit_learns(resource_path("samples", name))
 
 
+@pytest.mark.full(after=2)
 @pytest.mark.parametrize("name", ["vowel.csv", "uci/winequality-red.csv", "spam.csv"])
 def test_held_out_log_loss_on_harder_tables(data_file, name):
     assert_log_loss_is_within_a_tenth_of_scikit_learns(data_file(name))

@@ -60,7 +60,12 @@ def test_libsvm(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("case", "order"), [*((case, None) for case in CASES), ("both", FILE_ORDER)]
+    ("case", "order"),
+    [
+        *((case, None) for case in ("sensitivity", "ovo", "number")),
+        ("both", FILE_ORDER),
+        *(pytest.param(case, None, marks=pytest.mark.full) for case in ("both", "thrifty")),
+    ],
 )
 def test_the_script(case, order, tmp_path, capsys):
     table, settings = CASES[case]

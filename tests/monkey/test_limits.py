@@ -83,6 +83,7 @@ def test_each_page_and_tool_takes_or_refuses_each_limit(app):
 AWKWARD = ["R&D markup", "huge values", "tiny values", "thousands of columns"]
 
 
+@pytest.mark.full(after=3)
 @pytest.mark.parametrize("table", [*AWKWARD, pytest.param("256 classes", marks=pytest.mark.full)])
 def test_an_awkward_table_goes_through_every_view(app, tmp_path, monkeypatch, table):
     # With 32,640 machines, each map takes all the time that it is allowed.

@@ -1,7 +1,5 @@
 import csv
 import shutil
-import subprocess
-import sys
 import threading
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -335,8 +333,3 @@ def test_a_full_disk_gets_one_sentence(app, tmp_path):
     with full_disk(100):
         export(app, "ONNX", tmp_path / "a.onnx")
     assert "“a.onnx” could not be saved" in banner(app)
-
-
-def test_the_window_starts_without_the_libraries_of_exports():
-    code = "import sys, svm_desktop.views.assembly; print({'onnx', 'jinja2'} & {*sys.modules})"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

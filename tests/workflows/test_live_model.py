@@ -27,6 +27,7 @@ def start_long_fit(app):
     app.wait(lambda: app.trainer.fit.rows is None)
 
 
+@pytest.mark.full(after=1)
 def test_penguins_from_file_to_a_boundary_that_follows_the_slider(app, data_file):
     app.open(data_file("penguins.csv"))
     assert "penguins.csv" in app.window.windowTitle()

@@ -70,6 +70,7 @@ def test_with_selection_only_columns_that_a_fold_keeps_are_shuffled():
     assert {found.names[at] for at in found.ranking[:4]} == {"x1", "x2", "x3", "x4"}
 
 
+@pytest.mark.full(after=1)
 @pytest.mark.parametrize(
     "steps",
     [
