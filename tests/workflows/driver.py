@@ -98,7 +98,7 @@ class Driver:
             self._finish_work()
 
     def _finish_work(self):
-        """While no job runs, nothing can happen before the next refresh, so its delay is skipped."""
+        """With no job running, nothing happens before the next refresh, so its delay is skipped."""
         end = time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < end:
             pause(0.001)
