@@ -358,7 +358,8 @@ def _unreadable(column: pd.Series, numbers: Floats) -> Bools:
 def _numbers(frame: pd.DataFrame, positions: list[int], names: tuple[str, ...]) -> Floats:
     block = frame if positions == list(range(frame.shape[1])) else frame.take(positions, axis=1)
     if all(dtype.kind in "biuf" for dtype in set(block.dtypes.tolist())):
-        numbers = np.array(block.to_numpy(dtype=float, na_value=np.nan), order="C")
+        # An array of the right kind is not copied; pandas gives a view that cannot be written to.
+        numbers = np.ascontiguousarray(block.to_numpy(dtype=float, na_value=np.nan))
     else:
         numbers = np.empty(block.shape)
         for position, name in enumerate(names):
