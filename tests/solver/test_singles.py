@@ -68,11 +68,11 @@ def test_a_fit_that_stalls_in_float32_is_done_again_in_float64(uses, monkeypatch
     monkeypatch.setattr(batch_plan, "_MOST_NOISE", np.inf)
     passes, run = [], training.run_plan
     monkeypatch.setattr(training, "run_plan", lambda *a: passes.append(a[1].in_singles) or run(*a))
-    x, codes = blobs(1200, 1, distance=0)
-    model = fit(x, codes, Kernel("rbf", 500.0), 100.0)
+    x, codes = blobs(520, 1, distance=0)
+    model = fit(x, codes, Kernel("rbf", 2000.0), 1000.0)
     assert passes == [True, False]
     assert model.converged
-    assert violation(model, x, codes, 100.0) <= 1e-3
+    assert violation(model, x, codes, 1000.0) <= 1e-3
 
 
 @numba.njit

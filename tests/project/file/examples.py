@@ -103,22 +103,24 @@ def full_contents():
     )
 
 
-def assert_same(loaded, saved, place="contents"):
-    """Equal to the last bit and of the same type, however deeply nested."""
+def assert_same(loaded, saved, place="contents", rounding=0.0):
+    """Of one type and equal, however deeply nested: to the last bit, or arrays to `rounding`."""
     if isinstance(saved, pd.DataFrame):
         pd.testing.assert_frame_equal(loaded, saved, check_exact=True, check_column_type=False)
+    elif isinstance(saved, np.ndarray) and rounding:
+        np.testing.assert_allclose(loaded, saved, rounding, strict=True, err_msg=place)
     elif isinstance(saved, np.ndarray):
         np.testing.assert_array_equal(loaded, saved, strict=True, err_msg=place)
     elif is_dataclass(saved):
         assert type(loaded) is type(saved), place
         for name in (field.name for field in fields(saved)):
-            assert_same(getattr(loaded, name), getattr(saved, name), f"{place}.{name}")
+            assert_same(getattr(loaded, name), getattr(saved, name), f"{place}.{name}", rounding)
     elif isinstance(saved, Mapping):
-        assert_same(tuple(loaded.items()), tuple(saved.items()), place)
+        assert_same(tuple(loaded.items()), tuple(saved.items()), place, rounding)
     elif isinstance(saved, tuple):
         assert isinstance(loaded, tuple), place
         for index, pair in enumerate(zip(loaded, saved, strict=True)):
-            assert_same(*pair, f"{place}.{index}")
+            assert_same(*pair, f"{place}.{index}", rounding)
     else:
         saved = saved.item() if isinstance(saved, np.generic) else saved
         assert type(loaded) is type(saved), place

@@ -85,7 +85,7 @@ def test_an_unscaled_model_still_ignores_the_columns_that_were_empty():
 def test_the_upgraded_steps_are_those_that_a_new_fit_learns(path):
     contents = load_project(path)
     learned, _ = contents.project.dataset().prepared(contents.model.settings)
-    assert_same(contents.model.preparation, learned)
+    assert_same(contents.model.preparation, learned, rounding=1e-13)  # Sums have another order.
 
 
 @pytest.mark.parametrize("path", [PATH, UNSCALED])
