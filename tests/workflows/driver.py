@@ -222,7 +222,11 @@ class Driver:
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(path) for path in paths])
         rest = (Qt.DropAction.CopyAction, content, LEFT, PLAIN)
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(9, 9), *rest))
+        try:
+            entering = QDragEnterEvent(QPointF(9, 9), *rest)
+        except TypeError:  # Older releases of Qt take only a QPoint, which newer ones deprecate.
+            entering = QDragEnterEvent(QPoint(9, 9), *rest)
+        QApplication.sendEvent(self.window, entering)
         QApplication.sendEvent(self.window, QDropEvent(QPointF(9, 9), *rest))
 
     def sample(self, title):

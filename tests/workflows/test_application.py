@@ -1,8 +1,7 @@
 import sys
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from svm_desktop.contracts.budget import MIB, current_budget, set_budget
@@ -25,16 +24,7 @@ def test_layout_and_theme_are_remembered_and_the_layout_can_be_reset(start_windo
 
 
 def test_a_dropped_file_opens_and_is_then_among_the_recent_ones(app):
-    dropped = QMimeData()
-    dropped.setUrls([QUrl.fromLocalFile(resource_path("samples", "iris.csv"))])
-    rest = (
-        Qt.DropAction.CopyAction,
-        dropped,
-        Qt.MouseButton.LeftButton,
-        Qt.KeyboardModifier.NoModifier,
-    )
-    QApplication.sendEvent(app.window, QDragEnterEvent(QPointF(9, 9), *rest))
-    QApplication.sendEvent(app.window, QDropEvent(QPointF(9, 9), *rest))
+    app.drop(resource_path("samples", "iris.csv"))
     app.wait(lambda: "iris.csv" in app.window.windowTitle())
     app.sample("Moons")
     app.menu("File", "Open recent", "iris.csv")
