@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 from tests.benchmarks import peers, sets
 from tests.benchmarks.measuring import duration, ratio, timed
 
-WIDE_GOAL = 10
+WIDE_GOAL, FAR_AHEAD = 10, 100
 
 
 def run(report):
@@ -17,17 +17,17 @@ def run(report):
 
 def many_rows(report):
     data = {"a9a": sets.raw("a9a"), "adult": sets.adult()}
-    with_svc = {"a9a": report.wants_slow("SVC on a9a"), "adult": True}
     report.note(f"C = 1. LIBLINEAR stops at its default limit of 1,000 passes. {peers.CELL_LEGEND}")
+    report.note(f"SVC is stopped once it has taken {FAR_AHEAD} times as long as we have.")
     report.table("set", "ours", "SVC", "LIBLINEAR")
     faster, slower = [], []
     for name, (x, codes) in data.items():
         own, rows = peers.ours(x, codes, kernel="linear", C=1.0), peers.probes(x)
         liblinear = fit_liblinear(x, codes)
-        svc = peers.svc(x, codes, kernel="linear", C=1.0) if with_svc[name] else None
-        cells = (peers.peer_cell(peer, own, rows) for peer in (svc, liblinear))
-        report.row(name, peers.own_cell(own), *cells)
-        faster += [svc.seconds / own.seconds] if svc else []
+        seconds, finished = peers.svc_until(FAR_AHEAD * own.seconds, x, codes, kernel="linear")
+        faster.append(seconds / own.seconds)
+        svc = f"{'' if finished else 'over '}{duration(seconds)} ({ratio(faster[-1])})"
+        report.row(name, peers.own_cell(own), svc, peers.peer_cell(liblinear, own, rows))
         slower.append(own.seconds / liblinear.seconds)
     print()
     report.target("SVC, least ratio", min(faster), at_least=30)
