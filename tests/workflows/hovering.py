@@ -16,10 +16,10 @@ from svm_desktop.views.widgets.formula import FormulaView
 
 # What a reader would take for a symbol, decided without the glossary: a Greek letter, a letter on
 # its own, or capitals. "A" and "a" are words unless a sign follows, "s" is seconds, and
-# an "e" after a digit is a part of the number.
+# an "e" after a digit is a part of the number. "S01" is a name.
 _SYMBOL = re.compile(
     r"[Α-Ωα-ω‖∞]|(?<![A-Za-z'’])(?:[A-Z]{2,}|[b-rt-zB-HJ-Z]|[Aa](?= [=+]))(?![A-Za-z'’…])"
-    r"(?<!\de)(?!-shaped)"
+    r"(?<!\de)(?!-shaped|\d\d)"
 )
 
 
