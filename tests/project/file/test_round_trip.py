@@ -101,7 +101,8 @@ def test_edited_work_survives(tmp_path_factory, changes):
     table = sample_table("penguins").iloc[::15]
     project = new_project(table, suggest_roles(table), "birds")
     for change in changes:
-        project = change(project)
+        with contextlib.suppress(SvmError):  # Such as grouping by the label.
+            project = change(project)
     assert_survives(project, tmp_path_factory.getbasetemp())
 
 
