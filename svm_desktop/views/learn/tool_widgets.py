@@ -7,13 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QSizePolicy, QWidget
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.contracts.wording import quoted_names, typeset_number
 from svm_desktop.views.plots import Plot
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.layouts import vbox
+from svm_desktop.views.widgets.tab_bar import TabBar
 from svm_desktop.views.widgets.text import ALIGN_RIGHT, emphasise, plain_label, tooltip
 
 
@@ -102,11 +103,12 @@ class ComparisonTable(QWidget):
         return [cell.text() for cell in self._cells[name][1:]]
 
 
-class PartTabs(QTabBar):
+class PartTabs(TabBar):
     """Tabs that a lesson can choose by name. `parts` maps each name to a title and a tooltip."""
 
     def __init__(self, parts: Mapping[str, tuple[str, str]]) -> None:
-        super().__init__(expanding=False, drawBase=False)
+        super().__init__()
+        self.setDrawBase(False)
         self._names = list(parts)
         self.setAccessibleName("Part")
         for title, tip in parts.values():
