@@ -8,13 +8,13 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from svm_desktop.contracts.errors import InputError
 from svm_desktop.results.animations import Timing, sweep_values
 from svm_desktop.results.fit import Fit
 from svm_desktop.views.lecturing.animations import LIFT, PLAYBACK, SWEEPS
-from svm_desktop.views.widgets.buttons import export_buttons
+from svm_desktop.views.widgets.buttons import default_button, export_buttons
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.number_field import NumberField
 from svm_desktop.views.widgets.text import plain_label
@@ -49,7 +49,7 @@ class AnimationDialog(QDialog):
         self.note.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         buttons = export_buttons(self)
-        self.go = next(each for each in buttons.findChildren(QPushButton) if each.isDefault())
+        self.go = default_button(buttons)
         self._form = QFormLayout(self)
         for title, control in {"Show": self.kind, **self.fields, "Size": self.pixels}.items():
             self._form.addRow(title, control)

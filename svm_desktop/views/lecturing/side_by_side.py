@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QListWidgetItem, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QListWidgetItem, QWidget
 
 from svm_desktop.contracts.errors import InputError, SvmError
 from svm_desktop.contracts.progress import Progress
@@ -26,7 +26,7 @@ from svm_desktop.views.learn.linked_maps import MapCard
 from svm_desktop.views.shell.exporter import Exporter
 from svm_desktop.views.shell.notice_cards import Notice
 from svm_desktop.views.shell.shell import Shell
-from svm_desktop.views.widgets.buttons import export_buttons
+from svm_desktop.views.widgets.buttons import default_button, export_buttons
 from svm_desktop.views.widgets.layouts import vbox
 from svm_desktop.views.widgets.text import describe, plain_label
 
@@ -130,7 +130,7 @@ class ModelChooser(QDialog):
             item = QListWidgetItem(model.name, self.list)
             item.setCheckState(Qt.CheckState.Checked if is_recent else Qt.CheckState.Unchecked)
         buttons, line = export_buttons(self), self.fontMetrics().height()
-        self._go = next(each for each in buttons.findChildren(QPushButton) if each.isDefault())
+        self._go = default_button(buttons)
         ask = plain_label(f"Tick from 2 to {MOST_PANELS} models.")
         vbox(ask, self.list, buttons, parent=self, margins=(line // 2,) * 4)
         self.resize(28 * line, 20 * line)

@@ -69,6 +69,10 @@ def export_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
     return buttons
 
 
+def default_button(buttons: QDialogButtonBox) -> QPushButton:
+    return next(each for each in buttons.findChildren(QPushButton) if each.isDefault())
+
+
 def text_button(text: str, *, flat: bool = False) -> QToolButton:
     button = QToolButton(autoRaise=flat)
     button.setText(text)

@@ -12,8 +12,8 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from svm_desktop.analysis.teaching.bumps import Section
-from svm_desktop.contracts.wording import format_value
 from svm_desktop.results.scene import Scene
+from svm_desktop.results.weights import Side, response_sides
 from svm_desktop.views.canvas.frame import Layer
 from svm_desktop.views.canvas.model_key import Key
 from svm_desktop.views.canvas.sprites import Sprite
@@ -37,15 +37,9 @@ class Cut:
     section: Section
 
     @property
-    def sides(self) -> list[tuple[int, str]]:
+    def sides(self) -> tuple[Side, Side]:
         """The colour index and the name of the side with f > 0, and of the other."""
-        fit = self.scene.fit
-        return [
-            (-1, "the rest")
-            if code is None
-            else (int(fit.class_colours[code]), format_value(fit.model.classes[code]))
-            for code in fit.model.strategy.sides[self.scene.machine or 0]
-        ]
+        return response_sides(self.scene.fit, self.scene.machine or 0)
 
 
 class CutLayer(Layer):

@@ -15,7 +15,7 @@ from svm_desktop.analysis.picture.surface import PixelGrid, Surface
 from svm_desktop.analysis.teaching.ambiguity import CLEAR, UNCLAIMED, Tally
 from svm_desktop.contracts.arrays import Floats
 from svm_desktop.contracts.progress import Progress
-from svm_desktop.contracts.wording import counted, format_value, shortlist
+from svm_desktop.contracts.wording import counted, format_value, shortlist, with_minus_signs
 from svm_desktop.results.fit import Fit
 from svm_desktop.results.scene import Scene
 from svm_desktop.views.canvas.frame import Layer, as_polygon
@@ -219,7 +219,7 @@ class TallyChart(Chart):
 
 
 def _signed(value: float) -> str:
-    return f"{value:+.2f}".replace("-", "−")
+    return with_minus_signs(f"{value:+.2f}")
 
 
 def _table(fit: Fit, tally: Tally) -> pd.DataFrame:
