@@ -11,12 +11,18 @@ from tests.real_data import real_file
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
-settings.load_profile("seeded")
-
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the long repeats")
+
+
+def pytest_configure(config):
+    examples = 50 if config.getoption("--full") else 15
+    settings.register_profile(
+        "seeded", derandomize=True, deadline=None, database=None, max_examples=examples
+    )
+    settings.load_profile("seeded")
+    gc.set_threshold(50_000)  # At Python's 700, collecting takes a fifth of every import.
 
 
 def pytest_collection_modifyitems(config, items):

@@ -259,7 +259,7 @@ def _key(model: Model, labels: Ints, paths: tuple[Path, ...], notes: list[str]) 
     ]
     return render(
         "libsvm_key.txt.jinja",
-        {"quoted": lambda text: json.dumps(format_value(text), ensure_ascii=False)},
+        [quoted],
         files=[shlex.quote(path.name) for path in paths],
         notes=notes,
         task=model.task.name,
@@ -269,3 +269,7 @@ def _key(model: Model, labels: Ints, paths: tuple[Path, ...], notes: list[str]) 
         numeric=list(zip(schema.numeric, typical.numbers[0].tolist(), strict=True)),
         words=words,
     ).rstrip()
+
+
+def quoted(value: object) -> str:
+    return json.dumps(format_value(value), ensure_ascii=False)

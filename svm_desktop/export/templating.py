@@ -1,15 +1,27 @@
 """Text made from the templates in resources/templates."""
 
-from collections.abc import Callable, Mapping
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from svm_desktop.contracts.files import atomic_write
 from svm_desktop.contracts.resources import resource_path
 
+if TYPE_CHECKING:
+    import jinja2
 
-def render(template: str, filters: Mapping[str, Callable[..., str]], **values: Any) -> str:
-    """In an HTML template every value is escaped."""
+
+def render(template: str, filters: Iterable[Callable[..., str]], **values: Any) -> str:
+    """A template calls each filter by the function's name. In HTML, every value is escaped."""
+    return _environment(*filters).get_template(template).render(values)
+
+
+@cache
+def _environment(*filters: Callable[..., str]) -> jinja2.Environment:
+    """It keeps the templates that it has compiled."""
     import jinja2  # Here, so that the window opens without it.
 
     environment = jinja2.Environment(
@@ -20,8 +32,8 @@ def render(template: str, filters: Mapping[str, Callable[..., str]], **values: A
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(filters)
-    return environment.get_template(template).render(values)
+    environment.filters.update({each.__name__: each for each in filters})
+    return environment
 
 
 def write_text(text: str, path: Path) -> None:

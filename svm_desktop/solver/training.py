@@ -6,6 +6,7 @@ import math
 import threading
 import time
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -136,6 +137,7 @@ def _expansions(x: Matrix, kernel: Kernel, machines: tuple[Machine, ...]) -> Ker
     return KernelExpansions(kernel, machines, support, x[support])
 
 
+@cache
 def warm_up() -> None:
     """Compile every inner loop, or load it from an earlier start."""
     x, strategy = np.eye(3, 128), MulticlassStrategy("ovo", 3)

@@ -43,7 +43,7 @@ class BackgroundResult(QObject, Generic[Result]):
         self._latest_key: object = None
         self._work: Callable[[Progress], Result] | None = None
         self._slot = workspace.jobs.slot(done=self._take, failed=self._fail, stopped=self._stop)
-        self._slot.partial.connect(self._take_unfinished)
+        self._slot.newest.connect(self._take_unfinished)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._start)
         workspace.opened.connect(self.clear)

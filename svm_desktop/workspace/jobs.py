@@ -32,6 +32,7 @@ class Job(QThread):
         self.text = ""
         self.began = time.monotonic()
         self.result: Any = None
+        self.last_published: object = None
         self.error: Exception | None = None
         self.progress = Progress(self._store_progress, self._publish)
         self._work = work
@@ -57,24 +58,28 @@ class Job(QThread):
     def release(self) -> None:
         """A job and its Progress refer to each other; large results must not wait on that cycle."""
         self.wait()
-        self.result = self.error = None
+        self.result = self.error = self.last_published = None
         del self._work
 
     def _store_progress(self, fraction: float, text: str) -> None:
         self.fraction, self.text = fraction, text or self.text
 
     def _publish(self, partial: object) -> None:
+        self.last_published = partial
         self.published.emit(self, partial)
 
 
 class JobSlot(QObject):
     """Runs one job at a time. The newest request wins, and a cancelled job emits nothing.
 
+    `partial` carries each result that the job publishes. Where each stands for those before it,
+    listen to `newest`, which leaves out any that the next has overtaken on its way here.
     `failed` carries an SvmError. `stopped` says that the user pressed Cancel.
     """
 
     done = Signal(object)
     partial = Signal(object)
+    newest = Signal(object)
     failed = Signal(object)
     stopped = Signal()
 
@@ -140,6 +145,8 @@ class JobSlot(QObject):
     def _pass_on(self, job: Job, partial: object) -> None:
         if job.wanted:
             self.partial.emit(partial)
+        if job.wanted and partial is job.last_published:
+            self.newest.emit(partial)
 
     def _finish(self, job: Job) -> None:
         result, error = job.result, job.error
@@ -163,17 +170,15 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.closed = False
+        self.slots: list[JobSlot] = []
 
     def slot(self, **receivers: object) -> JobSlot:
         """Each keyword names one of the new slot's signals, and gives what to connect it to."""
         slot = JobSlot(self)
+        self.slots.append(slot)
         for signal, receiver in receivers.items():
             getattr(slot, signal).connect(receiver)
         return slot
-
-    @property
-    def slots(self) -> list[JobSlot]:
-        return list(self.findChildren(JobSlot))
 
     @property
     def idle(self) -> bool:

@@ -41,7 +41,7 @@ class Permutations(QObject):
         self.problem: SvmError | None = None
         self._workspace, self._tested = workspace, workspace.project
         self._slot = workspace.jobs.slot(
-            done=self._take, partial=self._take, failed=self._fail, stopped=self.changed
+            done=self._take, newest=self._take, failed=self._fail, stopped=self.changed
         )
         workspace.opened.connect(self._slot.cancel)
         workspace.project_changed.connect(self._follow)

@@ -77,7 +77,7 @@ class Searches(QObject):
         self._chosen_scores: dict[str, str] = {}
         self._searched = workspace.project
         self.request = SearchRequest(Candidate.of(workspace.project.settings))
-        self.slot.partial.connect(self._take)
+        self.slot.newest.connect(self._take)
         self.slot.done.connect(self._finish)
         self.slot.failed.connect(self._fail)
         self.slot.stopped.connect(self.changed)

@@ -71,7 +71,7 @@ class Trainer(FitSource):
         self._workspace = workspace
         self._finished: Fit | None = None
         self._slot = workspace.jobs.slot(
-            done=self._take, partial=self._take_unfinished, failed=self._fail, stopped=self._abandon
+            done=self._take, newest=self._take_unfinished, failed=self._fail, stopped=self._abandon
         )
         self.solver.changed.connect(self.changed)
         workspace.opened.connect(self._reset_for_document)

@@ -5,8 +5,9 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("rounds", [50, pytest.param(600, marks=pytest.mark.full)])
-def test_mutated_lessons_open_or_name_a_line(pytestconfig, rounds):
+@pytest.mark.full
+def test_mutated_lessons_open_or_name_a_line(pytestconfig):
+    rounds = 600
     command = [sys.executable, "-m", "tests.lessons.fuzzing", str(rounds)]
     printed = subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True, timeout=600)
     refused, opened = map(int, re.findall(r"\d+", printed))

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from tests.monkey.controls import controls_in, entries_of, name_of, title_of
-from tests.workflows.driver import LEFT, PLAIN, pause
+from tests.workflows.driver import LEFT, PLAIN
+from tests.workflows.events import pause
 
 
 def active_popup_or_dialog():

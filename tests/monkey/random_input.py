@@ -25,7 +25,8 @@ from shiboken6 import isValid
 
 from tests.monkey.controls import EXCLUDED_CONTROLS, name_of
 from tests.monkey.files import MARKUP
-from tests.workflows.driver import LEFT, PLAIN, pause
+from tests.workflows.driver import LEFT, PLAIN
+from tests.workflows.events import pause
 
 _ORDINARY = ("0.01", "0,5", "1", "2", "3", "5", "10", "40", "100")
 _EXTREME = ("", " ", "0", "-1", "1e-300", "1e300", "-1e308", "inf", "nan", "1e-9", "1e12", "7.5")

@@ -14,7 +14,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 from svm_desktop.contracts.budget import current_budget, set_budget
@@ -30,7 +30,8 @@ from tests.monkey.error_capture import captured_errors
 from tests.monkey.files import write_files
 from tests.monkey.random_input import RandomInput
 from tests.monkey.wishful import WISHFUL_ACTIONS
-from tests.workflows.driver import TIMEOUT_SECONDS, close_window, pause
+from tests.workflows.driver import TIMEOUT_SECONDS, close_window
+from tests.workflows.events import delayed_refreshes, pause
 
 _SECONDS_BEFORE_CANCEL = 1.5  # Of processor time, so that a busy machine cancels no more.
 _LONGEST_DELAY = 0.45
@@ -188,13 +189,11 @@ class MonkeyRun:
     def _screen_is_fresh(self):
         """No delayed refresh is due, but those that repeat while a job runs or a cell is open."""
         shell = self.shell
-        timers = shell.window.findChildren(QTimer) + shell.workspace.findChildren(QTimer)
         return not any(
             timer.interval() <= _LONGEST_DELAY * 1000
             and not (self.jobs_paused.is_set() and isinstance(timer.parent(), Canvas))
             and not (timer.parent() is shell.table and invariants.is_typing_in_table(shell))
-            for timer in timers
-            if timer.isActive() and timer.isSingleShot()
+            for timer in delayed_refreshes(shell.window, shell.workspace)
         )
 
     def _settle(self):

@@ -59,7 +59,7 @@ def try_limits(app, tried):
         app.wait(lambda: not app.trainer.busy)
 
 
-@pytest.mark.full(after=2)
+@pytest.mark.full(after=1)
 @pytest.mark.parametrize("kernel", KERNELS.values(), ids=KERNELS)
 def test_a_kernel_fits_or_explains_itself_at_each_limit(app, tmp_path, kernel):
     app.open(write_table(tmp_path, "two"))
@@ -70,6 +70,7 @@ def test_a_kernel_fits_or_explains_itself_at_each_limit(app, tmp_path, kernel):
     assert len(tried) >= 3
 
 
+@pytest.mark.full
 def test_each_page_and_tool_takes_or_refuses_each_limit(app):
     tried = set(app.shell.panels.model.findChildren(QSlider))
     tried |= set(app.shell.panels.model.findChildren(NumberField))
@@ -97,7 +98,7 @@ def test_an_awkward_table_goes_through_every_view(app, tmp_path, monkeypatch, ta
         invariants.check_when_idle(app.shell, cancelled=False)
 
 
-@pytest.mark.full(after=1)
+@pytest.mark.full
 @pytest.mark.parametrize("table", AWKWARD)
 def test_an_awkward_table_goes_through_every_page_and_tool(app, tmp_path, table):
     app.open(write_table(tmp_path, table))

@@ -9,12 +9,12 @@ from tests.monkey.run import MonkeyRun
 pytestmark = pytest.mark.usefixtures("small_ensembles")
 
 
-@pytest.mark.parametrize("actions", [30, pytest.param(150, marks=pytest.mark.full)])
+@pytest.mark.parametrize("actions", [8, pytest.param(150, marks=pytest.mark.full)])
 def test_random_actions_find_no_fault(qapp, actions):
     def has_done_enough(run):
         return run.counts["actions"] >= actions and run.counts["compared with a new fit"]
 
-    run = MonkeyRun(seed=1).play(3 * actions, until=has_done_enough)
+    run = MonkeyRun(seed=1).play(3 * actions + 60, until=has_done_enough)
     assert not run.faults, "\n\n".join(map(str, run.faults))
     assert run.counts["compared with a new fit"]
 
@@ -37,14 +37,14 @@ def test_an_injected_fault_is_found(qapp, monkeypatch, kind, method, broken, mes
     assert is_found(MonkeyRun(seed=2).play(200, until=is_found))
 
 
-@pytest.mark.parametrize(
-    ("seed", "actions"), [(1, 12), pytest.param(2, 120, marks=pytest.mark.full)]
-)
+@pytest.mark.full
+@pytest.mark.parametrize(("seed", "actions"), [(1, 12), (2, 120)])
 def test_wishful_use_never_certifies_noise(qapp, seed, actions):
     run = MonkeyRun(seed, wishful=True).play(actions)
     assert not run.faults, "\n\n".join(map(str, run.faults))
 
 
+@pytest.mark.full
 def test_a_headline_that_certifies_noise_is_found(qapp, monkeypatch):
     monkeypatch.setattr(Evaluation, "headline", Evaluation.held_out)
     monkeypatch.setattr(Evaluation, "qualifier", "")

@@ -50,6 +50,7 @@ def test_no_test_of_the_solver_reaches_outside_an_array(pytestconfig):
     subprocess.check_call(command, cwd=pytestconfig.rootpath, env=checked)
 
 
+@pytest.mark.full
 def test_bounds_checks_cover_the_last_of_the_lanes():
     script = """
 import numba, numpy as np

@@ -1,12 +1,10 @@
 """Works the real window with mouse and key events."""
 
-import math
 import time
 
 import numpy as np
 from PySide6.QtCore import (
     QEvent,
-    QEventLoop,
     QMimeData,
     QObject,
     QPoint,
@@ -20,26 +18,12 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
 
+from svm_desktop.views.learn.explorer import Explorer
+from tests.workflows.events import await_events, delayed_refreshes, pause
+
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 TIMEOUT_SECONDS = 180
-
-
-def await_events(seconds):
-    """Sleep until there are events, for this long at most, and handle them."""
-    alarm = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-    alarm.start(math.ceil(1000 * seconds))
-    QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-    alarm.stop()
-    QApplication.processEvents()
-
-
-def pause(seconds):
-    """QTest.qWait would keep the interpreter's lock from the workers."""
-    end = time.monotonic() + seconds
-    QApplication.processEvents()
-    while (left := end - time.monotonic()) > 0:
-        await_events(left)
 
 
 def finish_layout(widget):
@@ -103,8 +87,7 @@ class Driver:
         while time.monotonic() < end:
             pause(0.001)
             self.wait(lambda: self.workspace.jobs.idle)
-            timers = self.window.findChildren(QTimer) + self.workspace.findChildren(QTimer)
-            due = [t for t in timers if t.isActive() and t.isSingleShot() and t.interval() <= 1000]
+            due = delayed_refreshes(self.window, self.workspace)
             if not due:
                 return
             first = min(due, key=QTimer.remainingTime)
@@ -266,9 +249,11 @@ def close_window(shell):
     running = [slot.running for slot in shell.workspace.jobs.slots if slot.running]
     assert all(job.isFinished() for job in running), "a thread outlives its window"
     QApplication.processEvents()
-    # A page that was never shown has no parent. Left alive, it would slow every later window.
-    for widget in (*(page.widget for page in shell.pages.pages if page.widget), shell.window):
-        widget.deleteLater()
+    # Out of view, a page or a tool has no parent. Left alive, it would slow every later window.
+    pages = [page.widget for page in shell.pages.pages]
+    tools = [vars(tool).get("widget") for tool in shell.feature(Explorer).tools.values()]
+    for owner in filter(None, [*pages, *tools, shell.window, shell.workspace]):
+        owner.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 

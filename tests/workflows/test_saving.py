@@ -247,7 +247,9 @@ def test_a_damaged_project_leaves_the_open_work(app, path):
     assert "is damaged" in app.shell.notices.banner.notice.text and app.project.settings.C == 4
 
 
-def test_a_recovery_copy_lasts_while_work_is_unsaved(app, start_window, path):
+def test_a_recovery_copy_lasts_while_work_is_unsaved(app, start_window, path, monkeypatch):
+    monkeypatch.setattr(recovery, "SHORTEST_DELAY", 0.05)
+    app.shell.feature(RecoveryPrompt).recovery.discard()
     set_c(app, 4)
     app.wait(lambda: recovery_files(app))
     other = start_window()
@@ -280,7 +282,9 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 from svm_desktop.project import edits
 from svm_desktop.views.assembly import build_shell
+from svm_desktop.workspace import recovery
 
+recovery.SHORTEST_DELAY = 0.05
 application = QApplication([])
 application.setApplicationName(sys.argv[2])
 application.setOrganizationName(sys.argv[3])

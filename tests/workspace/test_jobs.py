@@ -59,6 +59,15 @@ def test_answers_already_on_their_way_are_dropped_by_cancel(jobs, qtbot):
     assert heard == []
 
 
+def test_a_listener_to_the_newest_skips_what_has_been_overtaken(jobs, qtbot):
+    each, newest = [], []
+    slot = jobs.slot(partial=each.append, newest=newest.append)
+    slot.start(lambda progress: [progress.publish([part]) for part in range(3)])
+    slot.running.wait()
+    wait_until_idle(jobs, qtbot)
+    assert (each, newest) == ([[0], [1], [2]], [[2]])
+
+
 def test_with_a_grace_period_the_running_job_still_delivers(jobs, qtbot):
     slot, go = jobs.slot(), threading.Event()
     heard = heard_from(slot)

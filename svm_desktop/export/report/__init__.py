@@ -28,7 +28,7 @@ def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path
     guidelines = {"dome": cite("dome"), "tripod": cite("tripod")}
     page = render(
         "report.html.jinja",
-        {"base64": lambda content: base64.b64encode(content).decode()},
+        [as_base64],
         name=fit.project.source.name,
         task=task,
         model_name=MODEL_NAMES[fit.model.task.name],
@@ -60,3 +60,7 @@ def write_report(contents: ReportContents, figures: Sequence[Figure], path: Path
     )
     write_text(page, path)
     return ExportResult((path,))
+
+
+def as_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

@@ -64,7 +64,7 @@ def write_script(fit: Fit, path: Path, progress: Progress = SILENT) -> ExportRes
     source = partial(
         render,
         f"script/{fit.model.task.name}.py.jinja",
-        {"literal": literal},
+        [literal],
         data_file=paths[1].name,
         splits=splits,
         by_order=fit.dataset.order is not None,

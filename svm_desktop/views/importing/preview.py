@@ -114,6 +114,7 @@ class ImportPreview(QDialog):
         self.setWindowTitle(f"Import {source.name}")
         self._show(PreviewResult())
         self._read(options)
+        self._tables[0].setFocus()  # Or it could fall to Cancel, which would then take Return.
         self.open()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

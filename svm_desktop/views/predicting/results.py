@@ -31,7 +31,7 @@ from svm_desktop.views.class_styles import class_icon
 from svm_desktop.views.theme import Appearance, mix
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import hbox, vbox
-from svm_desktop.views.widgets.table_view import ModelIndex, TableView
+from svm_desktop.views.widgets.table_view import LONGEST_TEXT, ModelIndex, TableView
 from svm_desktop.views.widgets.text import ALIGN_LEFT, ALIGN_RIGHT, emphasise, plain_label, tooltip
 
 _CLASSES_COUNTED = 6
@@ -235,6 +235,8 @@ class PredictionsModel(QAbstractTableModel):
     ) -> Any:
         theme = self._appearance.theme
         if orientation == Qt.Orientation.Vertical:
+            if role == LONGEST_TEXT:
+                return str(self.order.max(initial=0) + 1)
             return str(self.order[section] + 1) if role == _Role.DisplayRole else None
         if role == _Role.ForegroundRole and self._is_added(section):
             return mix(theme.text, theme.accent, 0.8)

@@ -129,6 +129,8 @@ class RowsModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
+            if role == LONGEST_TEXT:
+                return str(self.project.ids.max(initial=0) + 1)
             wanted = role == _DISPLAY and section < len(self.order)
             return str(self.project.ids[self.order[section]] + 1) if wanted else None
         if section >= len(self.columns):

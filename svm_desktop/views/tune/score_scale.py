@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
 from svm_desktop.analysis.picture.contours import round_values
-from svm_desktop.contracts.arrays import Floats
+from svm_desktop.contracts.arrays import Bools, Floats
 from svm_desktop.contracts.wording import format_number
 from svm_desktop.views.canvas.maps import ColourScale
 
@@ -34,8 +34,10 @@ class StretchedScale(ColourScale):
         chosen: dict[float, float] = {}
         for steps in _TICK_STEPS:
             values = np.array(round_values(self.low, self.high, steps))[::-1]
-            for value, share in zip(values, self._shares_of(values).tolist(), strict=True):
-                if all(abs(share - other) >= _NEAREST_TICKS for other in chosen.values()):
+            shares = self._shares_of(values)
+            has_room = _has_room(shares, chosen)
+            for value, share in zip(values[has_room], shares[has_room], strict=True):
+                if _has_room(share, chosen):
                     shown = float(format_number(value, 3))
                     if abs(self.share_of(shown) - share) < 0.002:
                         chosen[shown] = share
@@ -65,6 +67,12 @@ def score_scale(title: str, values: Floats, finest: float, sign: int) -> Stretch
     shares = _EVEN_PART * (knots - low) / (high - low or 1) + (1 - _EVEN_PART) * ranks
     colours = _viridis()[::sign]
     return StretchedScale(title, low, high, colours, knots=tuple(knots), shares=tuple(shares))
+
+
+def _has_room(shares: Floats, ticks: dict[float, float]) -> Bools:
+    """Whether each of these shares of the bar is far enough from those of the ticks."""
+    gaps = np.subtract.outer(shares, list(ticks.values()))
+    return np.asarray((np.abs(gaps) >= _NEAREST_TICKS).all(axis=-1))
 
 
 @cache

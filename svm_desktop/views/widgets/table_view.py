@@ -8,9 +8,10 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QSize,
     Qt,
 )
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyle, QTableView
 
 from svm_desktop.contracts.arrays import Bools
 
@@ -22,12 +23,29 @@ _FIRST_MEASURED, _LAST_MEASURED = 60, 12
 _ROWS_MEASURED, _LETTERS_MEASURED = 12, 30
 
 
+class _RowHeader(QHeaderView):
+    """As wide as the model's LONGEST_TEXT, if it has one. Qt would measure two hundred rows."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Vertical, sectionsClickable=True)
+
+    def sizeHint(self) -> QSize:
+        model = self.model()
+        longest = model and model.headerData(0, self.orientation(), LONGEST_TEXT)
+        if not longest:
+            return super().sizeHint()
+        margin = self.style().pixelMetric(QStyle.PixelMetric.PM_HeaderMargin)
+        width = self.fontMetrics().horizontalAdvance(longest) + 2 * margin + 2
+        return QSize(width, self.defaultSectionSize())
+
+
 class TableView(QTableView):
     """Rows are selected whole. The header shows a sort order, which the owner carries out."""
 
     def __init__(self, name: str, model: QAbstractTableModel) -> None:
         super().__init__(wordWrap=False)
         self.setAlternatingRowColors(True)
+        self.setVerticalHeader(_RowHeader())
         self.setModel(model)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)

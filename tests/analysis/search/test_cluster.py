@@ -1,4 +1,4 @@
-"""Searches on real worker processes, all on the loopback interface."""
+"""Searches on real workers, all on the loopback interface."""
 
 import os
 import signal
@@ -33,11 +33,12 @@ from tests.results.test_tuned_steps import auto, wide_project
 LOOPBACK = "127.0.0.1"
 
 
-def local_cluster(workers):
+def local_cluster(workers, processes=True):
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
-        processes=True,
+        processes=processes,
+        protocol="tcp://",
         host=LOOPBACK,
         scheduler_port=0,
         dashboard_address=None,
@@ -216,7 +217,7 @@ def test_a_cluster_that_falls_silent_is_given_up(mishap, message, monkeypatch, n
                 cleanup.callback(psutil.Process(nanny.pid).resume)
                 psutil.Process(nanny.pid).suspend()
 
-    with local_cluster(1) as cluster, ExitStack() as cleanup:
+    with local_cluster(1, processes=mishap == "worker hangs") as cluster, ExitStack() as cleanup:
         cleanup.callback(released.set)
         progress, where = Progress(on_partial=strike_after_the_first_row), cluster.scheduler_address
         with pytest.raises(SvmError, match=message):
@@ -242,7 +243,8 @@ def test_a_lost_scheduler_is_named_and_leaves_the_finished_cells():
         if seen[-1]:
             cluster.close()
 
-    with local_cluster(1) as cluster, pytest.raises(SvmError, match="scheduler was lost"):
+    cluster = local_cluster(1, processes=False)
+    with cluster, pytest.raises(SvmError, match="scheduler was lost"):
         progress = Progress(on_partial=close_after_the_first_row)
         search_candidates(
             ring_dataset(2000), Settings(), SearchPlan(), progress, cluster.scheduler_address

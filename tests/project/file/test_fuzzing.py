@@ -5,8 +5,9 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("rounds", [50, pytest.param(600, marks=pytest.mark.full)])
-def test_mutated_projects_end_in_a_result_or_a_clear_error(pytestconfig, rounds):
+@pytest.mark.full
+def test_mutated_projects_end_in_a_result_or_a_clear_error(pytestconfig):
+    rounds = 600
     run = subprocess.run(
         [sys.executable, "-m", "tests.project.file.fuzzing", str(rounds)],
         cwd=pytestconfig.rootpath,

@@ -1,0 +1,51 @@
+"""Waiting for Qt's events and timers."""
+
+import math
+import time
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
+
+_TIMERS = []
+
+
+def _list_timer(timer, *arguments, _make=QTimer.__init__, **properties):
+    _make(timer, *arguments, **properties)
+    if timer.parent() is not None:
+        _TIMERS.append(timer)
+
+
+# findChildren would make a Python object for each of a window's thousands of children.
+QTimer.__init__ = _list_timer
+
+
+def delayed_refreshes(*owners):
+    """The running timers, at any depth below these objects, that fire once and within a second."""
+    _TIMERS[:] = filter(isValid, _TIMERS)
+    running = filter(QTimer.isActive, _TIMERS)
+    soon = (timer for timer in running if timer.isSingleShot() and timer.interval() <= 1000)
+    return [timer for timer in soon if _is_below(timer, owners)]
+
+
+def _is_below(child, owners):
+    while child is not None and child not in owners:
+        child = child.parent()
+    return child is not None
+
+
+def await_events(seconds):
+    """Sleep until there are events, for this long at most, and handle them."""
+    alarm = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+    alarm.start(math.ceil(1000 * seconds))
+    QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    alarm.stop()
+    QApplication.processEvents()
+
+
+def pause(seconds):
+    """QTest.qWait would keep the interpreter's lock from the workers."""
+    end = time.monotonic() + seconds
+    QApplication.processEvents()
+    while (left := end - time.monotonic()) > 0:
+        await_events(left)
