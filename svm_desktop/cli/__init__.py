@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import sys
 import warnings
@@ -73,6 +74,7 @@ def _open_window(words: list[str]) -> int:
 
     check_qt_can_start()
 
+    gc.disable()  # It would take a tenth of the imports' time. The window collects on a timer.
     from svm_desktop.views.startup import run_window
 
     return run_window(arguments.files)

@@ -280,6 +280,11 @@ class Settings:
         return self._machines_only
 
     @cached_property
+    def unseeded(self) -> Settings:
+        """Equal for any two settings that differ only in the seed."""
+        return replace(self, seed=0)
+
+    @cached_property
     def _machines_only(self) -> Settings:
         unset: dict[str, Any] = dict.fromkeys(_DECISION)
         return replace(self, probability=False, calibration=Settings.calibration, **unset)

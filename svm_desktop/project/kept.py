@@ -32,7 +32,7 @@ class KeptModel:
 
     @classmethod
     def of(cls, project: Project, name: str = "") -> KeptModel:
-        roles, settings = project.roles, replace(project.settings, seed=0)
+        roles, settings = project.roles, project.settings.unseeded
         search = project.tuned, project.hand_tuned
         return cls(name, roles.label, roles.features, settings, *search, project.disabled_steps)
 

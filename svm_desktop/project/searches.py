@@ -84,7 +84,7 @@ class SearchResults:
         ]
         if self.project is not None and self.project.roles.label != after.roles.label:
             results = []
-        old, new = (replace(each.settings.for_machines(), seed=0) for each in (before, after))
+        old, new = (each.settings.for_machines().unseeded for each in (before, after))
         moved = (
             (before.tuned, before.hand_tuned) != (after.tuned, after.hand_tuned)
             or before.roles.label != after.roles.label
@@ -150,7 +150,7 @@ def _kernel_and_numbers(settings: Settings) -> list[object]:
 def _is_among_best(settings: Settings, result: SearchResult) -> bool:
     """Whether these are a cell within one standard error of the best, to the digits shown."""
     own, searched = (
-        replace(fixed_settings(each, result.axes), seed=0) for each in (settings, result.settings)
+        fixed_settings(each, result.axes).unseeded for each in (settings, result.settings)
     )
     values = {name: getattr(settings, name) for name in result.axes}
     if own != searched or "scale" in values.values():

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -219,11 +219,16 @@ class Project:
         return np.isin(self.ids, list(self.excluded))
 
     @cached_property
+    def column(self) -> Callable[[str], pd.Series]:
+        """Gives `table[name]`, which pandas would build anew for each of a drag's many askers."""
+        return cache(self.table.__getitem__)
+
+    @cached_property
     def colours(self) -> Ints:
         """Each row's place in the palette, or NO_LABEL."""
         if self.roles.label is None or not self.palette:
             return np.full(len(self.table), NO_LABEL, dtype=np.intp)
-        codes, labels = pd.factorize(self.table[self.roles.label])
+        codes, labels = pd.factorize(self.column(self.roles.label))
         return np.append(self.colours_of(labels), NO_LABEL)[codes]
 
     def colours_of(self, labels: np.ndarray | pd.Index) -> Ints:

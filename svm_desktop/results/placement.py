@@ -31,7 +31,7 @@ def feature_positions(project: Project, view: ViewSettings) -> Floats:
     """The project's own rows on the feature plane, or around the curve."""
     axes = feature_axes(project, view)
     names = [axis.name for axis in axes if axis.name is not None]
-    columns = [np.asarray(project.table[name]) for name in names]
+    columns = [np.asarray(project.column(name)) for name in names]
     if len(names) == 2 and all(each.dtype == float and np.isfinite(each).all() for each in columns):
         return np.column_stack(columns)  # A drag asks at every move, and reading them is slow.
     features = read_features(project.table[names])
@@ -66,7 +66,7 @@ def positions_along(
 
 
 def _axis(project: Project, name: str | None) -> ColumnAxis:
-    if name is None or project.table[name].dtype.kind in "biuf":
+    if name is None or project.column(name).dtype.kind in "biuf":
         return ColumnAxis(name)
     if not read_features(project.table[[name]]).schema.text:
         return ColumnAxis(name)

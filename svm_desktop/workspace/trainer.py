@@ -40,6 +40,14 @@ class FitSource(QObject):
         fit = self.fit
         return fit if fit and self._is_finished_for_target(fit) else None
 
+    def number(self, name: str) -> float | None:
+        """A setting of the target. For γ = "scale" it is what the fit made of that, if it has."""
+        value, fit = getattr(self.target.settings, name), self.fit
+        if value != "scale":
+            return value
+        is_known = fit is not None and fit.model.settings.gamma == "scale"
+        return fit.model.expansions.kernel.gamma if fit and is_known else None
+
     def describes_target(self, fit: Fit) -> bool:
         """Whether a fit, finished or not, is of the target's data and settings."""
         return fit.project.same_model(self.target)

@@ -69,6 +69,7 @@ def test_other_measurements_beside_a_spectrum_are_no_features(train, tmp_path):
 def test_each_file_that_is_named_goes_to_the_window(monkeypatch):
     opened = []
     monkeypatch.setattr("svm_desktop.views.startup.run_window", opened.extend)
+    monkeypatch.setattr("gc.disable", lambda: None)
     main(["a.csv", "b.csv"])
     assert [path.name for path in opened] == ["a.csv", "b.csv"]
 

@@ -175,6 +175,7 @@ class Canvas(Plot):
         self.set_colour_bar(self.colour_bar)
         self.plotItem.layout.addItem(self.row_colour_bar, 2, 4)
         self.setMinimumSize(220, 180)
+        self.scene().setClickRadius(0)  # The layers pick rows; a radius would slow each move.
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def _follow_view(self) -> None:

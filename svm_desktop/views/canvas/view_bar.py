@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QToolButton, QWidget
 
 from svm_desktop.analysis.model import Model
 from svm_desktop.analysis.picture.outputs import tube_radius
@@ -27,6 +27,7 @@ from svm_desktop.views.widgets.buttons import check_box, text_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import FlowLayout, captioned, hbox, vbox
 from svm_desktop.views.widgets.text import ElidedLabel, describe, plain_label
+from svm_desktop.views.widgets.throttle import Throttle
 
 _ALL_MARGINS = (None, "All margins")
 _NARROW_IN_LINES = 50
@@ -89,7 +90,8 @@ class ViewBar(QWidget):
         self.colour.chosen.connect(lambda column: self._workspace.set_view(colour=column))
         self.machine.chosen.connect(lambda sides: self._workspace.set_view(machine=sides))
         self.map.chosen.connect(lambda name: self._workspace.set_view(map=name))
-        canvas.changed.connect(self._refresh)
+        self._throttle = Throttle(self._refresh, self, 120)
+        canvas.changed.connect(self._follow_canvas)
 
     def add_button(self, action: QAction) -> None:
         button = QToolButton(autoRaise=True)
@@ -166,6 +168,13 @@ class ViewBar(QWidget):
     def _show_marks(self, shown: bool) -> None:
         layers, marks = self._workspace.view.layers, marks_of(self._workspace.project)
         self._workspace.set_view(layers=layers | marks if shown else layers - marks)
+
+    def _follow_canvas(self) -> None:
+        """A drag changes the canvas four times in each frame, and this bar hardly at all."""
+        if QApplication.mouseButtons() and self._workspace.in_gesture:
+            self._throttle.request()
+        else:
+            self._refresh()
 
     def _refresh(self) -> None:
         canvas = self._canvas

@@ -95,15 +95,11 @@ class PresentationBar(QToolBar):
         if self.isHidden():
             return
         trainer = self._shell.trainer
-        settings, fit = trainer.target.settings, trainer.fit
+        settings = trainer.target.settings
         self.kernel.set_value(settings.kernel)
         for name, row in self.rows.items():
-            value = getattr(settings, name)
-            if value == "scale":
-                is_known = fit is not None and fit.model.settings.gamma == "scale"
-                value = fit.model.expansions.kernel.gamma if fit and is_known else None
             row.setVisible(name in self._wanted(settings.numbers_in_use))
-            row.show_value(value)
+            row.show_value(trainer.number(name))
 
     def _wanted(self, in_use: Sequence[str]) -> list[str]:
         return [name for name in in_use if name in self.rows][:_MOST_NUMBERS]

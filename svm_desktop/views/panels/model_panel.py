@@ -90,18 +90,15 @@ class ModelPanel(QWidget):
         settings, fit = trainer.target.settings, trainer.fit
         self.kernel.set_value(settings.kernel)
         self.formula.setText(f"K(u, v) = {KERNELS[settings.kernel].formula}")
-        gamma = None if settings.gamma == "scale" else settings.gamma
-        if gamma is None and fit is not None and fit.model.settings.gamma == "scale":
-            gamma = fit.model.expansions.kernel.gamma
         for name, row in self.rows.items():
             row.setVisible(name in settings.numbers_in_use)
-            row.show_value(gamma if name == "gamma" else getattr(settings, name))
+            row.show_value(trainer.number(name))
         self._gamma_row.setVisible("gamma" in settings.numbers_in_use)
         self._hard_row.setVisible(settings.has_classes)
         self._for_classes.setVisible(settings.has_classes)
         self.tube.setText(_tube_text(settings, fit))
         self.tube.setVisible(bool(self.tube.text()))
-        gaussian = settings.kernel == "rbf"
+        gaussian, gamma = settings.kernel == "rbf", trainer.number("gamma")
         self.sigma.setText(
             f"σ = {typeset_number((2 * gamma) ** -0.5, 3)}" if gaussian and gamma else ""
         )

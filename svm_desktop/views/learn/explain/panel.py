@@ -20,6 +20,7 @@ from svm_desktop.analysis.teaching.explanation import Explanation, InterceptEsti
 from svm_desktop.contracts.arrays import Bools, Floats, Ints
 from svm_desktop.contracts.wording import counted, format_value
 from svm_desktop.results.fit import Fit
+from svm_desktop.results.weights import response_sides
 from svm_desktop.views.class_styles import class_colour, class_icon
 from svm_desktop.views.learn.tool_widgets import PartTabs, SummaryCard, stacked
 from svm_desktop.views.theme import Appearance
@@ -96,9 +97,8 @@ class ExplainPanel:
         scale = min(np.abs(terms).max(initial=abs(explanation.intercept)), 1)
         negligible = np.abs(terms) < _NEGLIGIBLE * scale
         facts = []
-        sides = model.strategy.sides[explanation.machine]
-        for code, own in zip(sides, (explanation.coef > 0, explanation.coef < 0), strict=True):
-            name = "the rest" if code is None else format_value(model.classes[code])
+        sides = response_sides(fit, explanation.machine)
+        for (_, name), own in zip(sides, (explanation.coef > 0, explanation.coef < 0), strict=True):
             tip = f"The sum over the {counted(int(own.sum()), 'support vector')} of {name}."
             total = terms[own].sum()
             text = signed(total if abs(total) >= _NEGLIGIBLE * scale else 0)

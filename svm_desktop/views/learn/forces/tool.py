@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 from PySide6.QtWidgets import QWidget
 
 from svm_desktop.analysis.teaching.forces import forces_of
-from svm_desktop.contracts.wording import counted, format_value
+from svm_desktop.contracts.wording import counted
 from svm_desktop.results.scene import Scene
+from svm_desktop.results.weights import response_sides
 from svm_desktop.views.learn.flags import Flags
 from svm_desktop.views.learn.forces.figures import BalanceChart, ForceLayer, ShownForces, SumChart
 from svm_desktop.views.learn.line_tool import UNTRUE_VIEW, LineTool
@@ -82,10 +83,8 @@ class ForcesTool(LineTool):
             self.show_nothing(False)
             return
         positive, negative = (
-            "The rest"
-            if code is None
-            else shortened(format_value(model.classes[code]), _LONGEST_NAME)
-            for code in model.strategy.sides[scene.machine]
+            "The rest" if colour < 0 else shortened(name, _LONGEST_NAME)
+            for colour, name in response_sides(scene.fit, scene.machine)
         )
         self._show(ShownForces(scene, forces, (positive, negative), self.selected_row(scene)))
         self.summary.set_text(

@@ -58,12 +58,11 @@ class StepControls(QWidget):
         self._shell.workspace.edit_settings(label, **{name: value})
 
     def _refresh(self) -> None:
-        settings, fit = self._shell.trainer.target.settings, self._shell.trainer.fit
+        trainer = self._shell.trainer
         for name, control in self._controls.items():
-            value = getattr(settings, name)
+            value = getattr(trainer.target.settings, name)
             if isinstance(control, ParameterRow):
-                from_data = fit.model.expansions.kernel.gamma if fit else None
-                control.show_value(from_data if value == "scale" else value)
+                control.show_value(trainer.number(name))
             elif isinstance(control, ComboBox):
                 control.set_value(value)
             elif isinstance(control, QCheckBox):
