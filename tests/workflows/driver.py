@@ -19,7 +19,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
 
 from svm_desktop.views.learn.explorer import Explorer
-from tests.workflows.events import await_events, delayed_refreshes, pause
+from tests.workflows.events import await_events, delayed_refreshes, handle_events, pause
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -85,7 +85,7 @@ class Driver:
         """With no job running, nothing happens before the next refresh, so its delay is skipped."""
         end = time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < end:
-            pause(0.001)
+            handle_events()
             self.wait(lambda: self.workspace.jobs.idle)
             due = delayed_refreshes(self.window, self.workspace)
             if not due:

@@ -34,6 +34,11 @@ def _is_below(child, owners):
     return child is not None
 
 
+def handle_events():
+    """Those that wait, and those that they post in turn."""
+    QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents, 50)
+
+
 def await_events(seconds):
     """Sleep until there are events, for this long at most, and handle them."""
     alarm = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)

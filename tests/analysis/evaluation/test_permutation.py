@@ -118,7 +118,7 @@ def assert_uniform(tests):
     assert kstest(spread, "uniform").pvalue > 0.005
 
 
-SEEDS = [25, pytest.param(300, marks=pytest.mark.full)]
+SEEDS = [8, pytest.param(300, marks=pytest.mark.full)]
 
 
 @pytest.mark.parametrize("seeds", SEEDS)

@@ -90,7 +90,8 @@ def test_cancel_ends_the_reading_of_a_workbook(workbook):
         import_table(workbook, progress=progress)
 
 
-def test_cells_that_repeat_into_the_billions_are_refused(tmp_path):
+def test_cells_that_repeat_into_the_billions_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("svm_desktop.data.reading.workbook._MEMORY", 2**28)
     sound = save_workbook(tmp_path / "sound.ods", {"A": [[1]]})
     with zipfile.ZipFile(sound) as old, zipfile.ZipFile(tmp_path / "a.ods", "w") as new:
         for name in old.namelist():

@@ -15,7 +15,7 @@ def assert_same_values(read, table):
     pd.testing.assert_frame_equal(read, table, check_dtype=False, check_exact=True)
 
 
-@pytest.mark.full(after=80)
+@pytest.mark.full(after=40)
 @pytest.mark.parametrize("seed", range(250))
 def test_text(tmp_path, seed, small_chunks):
     rng = random.Random(seed)

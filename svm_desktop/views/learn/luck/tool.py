@@ -32,6 +32,7 @@ from svm_desktop.views.widgets.buttons import check_box, push_button
 from svm_desktop.views.widgets.combo_box import ComboBox
 from svm_desktop.views.widgets.layouts import FlowLayout, hbox, vbox
 from svm_desktop.views.widgets.text import describe, plain_label
+from svm_desktop.views.widgets.throttle import Throttle
 from svm_desktop.workspace.background_result import BackgroundResult
 
 
@@ -142,7 +143,8 @@ class LuckTool(TeachingTool):
         self._drawn: object = None
         self._show_part()
         self.tabs.currentChanged.connect(self._show_part)
-        for signal in (self.result.changed, self.slider.valueChanged, self.size.chosen):
+        self.result.changed.connect(Throttle(self._refresh_if_active, self, 100).request)
+        for signal in (self.slider.valueChanged, self.size.chosen):
             signal.connect(self._refresh_if_active)
         pictures = hbox()
         for chart in (self.tries, self.first, self.second):
