@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.preprocessing import scale
 from sklearn.svm import SVC, SVR, OneClassSVM
 
 from svm_desktop.contracts.budget import Budget
@@ -12,6 +13,7 @@ from svm_desktop.solver.dual.interior import solve_interior
 from svm_desktop.solver.dual.newton_systems import FeatureSystem, KernelSystem
 from svm_desktop.solver.dual.problem import COEF, GRADIENT, HIGH, LOW, STATE_ROWS, TUBE
 from svm_desktop.solver.threads import WorkerPool
+from tests.benchmarks import sets
 from tests.solver.formulations import epsilon_svr
 from tests.solver.oracle import assert_optimal, blobs, classification, fit, kernel_values
 from tests.solver.test_other_tasks import assert_optimal_regression
@@ -81,6 +83,30 @@ def test_a_regression_with_hundreds_of_features_converges(systems):
     y = x[:, 0] + codes + np.random.default_rng(1).normal(size=len(x))
     expansions = train(x, epsilon_svr(y, 0.1), LINEAR, 5.0)
     assert_optimal_regression(expansions, x, y, 0.1, np.full(len(x), 5.0))
+    assert systems
+
+
+@pytest.mark.parametrize(
+    ("shape", "kernel", "c", "handovers"),
+    [
+        ((3000, 700), LINEAR, 10.0, 1),  # Not the half that shrinking leaves, again and again.
+        ((2000, 6), Kernel("rbf", 0.05), 1000.0, 0),  # The rounds are ten times as quick.
+    ],
+)
+def test_a_problem_is_handed_over_no_more_often_than_pays(shape, kernel, c, handovers, systems):
+    x, codes = sets.clusters(*shape, wrong=0.1)
+    assert fit(scale(x), codes, kernel, c).converged and len(systems) == handovers
+
+
+@pytest.mark.parametrize(
+    ("width", "kernel"),
+    [(12, Kernel("poly", 1 / 12)), pytest.param(30, Kernel("rbf", 0.01), marks=pytest.mark.full)],
+)
+def test_rounds_that_would_stall_are_handed_over_in_time(width, kernel, systems):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1000 + 50 * width, width))
+    codes = (np.sin(2 * x[:, 0]) + x[:, 1] + random.normal(size=len(x)) > 0).astype(int)
+    assert_optimal(fit(x, codes, kernel, 32768.0), x, codes, 32768.0)
     assert systems
 
 

@@ -46,6 +46,7 @@ from svm_desktop.solver.kernels.simd import (
 )
 
 EPSILON = 2.0**-52
+NEAR_STALL = 0.9
 _SUBPROBLEM_WORK = 6e7
 _RELAXATION = 1.4  # Over-relaxation shortens a zigzag. The first steps go without it.
 
@@ -146,9 +147,15 @@ def _has_stalled(stats: Any, size: int) -> bool:
         stats.best_violation, stats.idle_rounds = stats.violation, 0
     if stats.dual - stats.best_dual > 1e-7 * abs(stats.dual):
         stats.best_dual, stats.idle_rounds = stats.dual, 0
-    patience = 30 + size // 50
-    too_long = stats.idle_rounds > patience or stats.rounds > 40 * patience
-    return too_long or not math.isfinite(stats.dual)
+    if stall_share(stats, size) >= NEAR_STALL and math.isfinite(stats.next_review):
+        stats.next_review = stats.work  # Or the stall could come between two reviews.
+    return stall_share(stats, size) > 1 or not math.isfinite(stats.dual)
+
+
+@inner
+def stall_share(stats: Any, size: int) -> float:
+    """The share used of the rounds that may pass without progress, or of those allowed in all."""
+    return max(stats["idle_rounds"], stats["rounds"] / 40) / (30 + size // 50)
 
 
 @inner

@@ -1,19 +1,21 @@
 """Hands a problem to the interior-point method, where rounds of SMO would take longer.
 
 That method's cost is known beforehand, and theirs is not. So the rounds go first, for at most as
-long as it would take, and for much less if the violation hardly falls. They also go on from its
-answer, and alone decide what has converged.
+long as it would take, or until they are about to stall. They also go on from its answer, and alone
+decide what has converged.
 """
 
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from svm_desktop.contracts.arrays import Ints
+from svm_desktop.solver.dual.decomposition import NEAR_STALL, stall_share
 from svm_desktop.solver.dual.interior import USUAL_STEPS, solve_interior
 from svm_desktop.solver.dual.memory import ThreadState
 from svm_desktop.solver.dual.newton_systems import FeatureSystem, KernelSystem
@@ -33,6 +35,8 @@ from svm_desktop.solver.kernels.tiles import as_panels, kernel_rows
 from svm_desktop.solver.threads import WORK_SLICE, WorkerPool, single_threaded_blas
 
 _LEAST_WAIT = 0.1
+_LEAST_SAVING = 3
+_ANY_COST = sys.float_info.max  # An infinite one means that there is no room.
 _ZIGZAG = 4  # With fewer steps for each support vector, the time has gone on kernel values.
 _STEP_WORK, _WORK_PER_VARIABLE = 2e6, 600  # Beside the equations.
 _SPARE_SHARE = 0.1
@@ -62,21 +66,29 @@ class Handover:
             return False
         if stats["steps"] - stats["marked_steps"] < _ZIGZAG * np.count_nonzero(state[COEF]):
             return False
-        affordable = spent / _wait(problem)
+        is_part = len(problem.positions) < stats["size"]
+        is_last_resort = not is_part and stall_share.py_func(stats, state.shape[1]) >= NEAR_STALL
+        affordable = _ANY_COST if is_last_resort else spent / self._wait(problem)
         if self._cost(stats["free"]) > affordable:
             return False
-        chosen, share = np.flatnonzero(state[LOW] < state[HIGH]), 1.0
-        whole_cost = self._cost(len(chosen))
-        if whole_cost > affordable:
-            # The others may have to move after all, so this must be much cheaper.
+        movable = state[LOW] < state[HIGH]
+        chosen, share = np.flatnonzero(movable), 1.0
+        if self._cost(len(chosen)) > affordable:
             chosen, share = active_variables(problem), 0.5
-            if self._cost(len(chosen)) > min(affordable, whole_cost / 3):
-                return False
+        # Variables that are held may have to move after all, so holding them must save much.
+        whole_cost = self._cost(stats["size"] if is_part else movable.sum())
+        if (is_part or share < 1) and self._cost(len(chosen)) > whole_cost / _LEAST_SAVING:
+            if is_part and whole_cost <= affordable:
+                # This ends the part, and the problem that it belongs to is reviewed at once.
+                stats["tolerance"], stats["next_review"] = math.inf, 0.0
+            return False
+        if self._cost(len(chosen)) > affordable:
+            return False
         share *= len(problem.positions) / stats["size"]
         is_changed = self._solve(problem, chosen, share)
         stats["marked_work"], stats["marked_steps"] = stats["work"], stats["steps"]
         stats["marked_violation"] = 0.0
-        if not is_changed:  # It has run out of digits, and would do so again.
+        if is_last_resort or not is_changed:  # Another try would end the same way.
             stats["next_review"] = math.inf
         return is_changed
 
@@ -86,6 +98,18 @@ class Handover:
         if not self._has_features or spare <= _SPARE_SHARE * np.count_nonzero(problem.state[COEF]):
             return False
         return self._solve(problem, free_variables(problem.state), 0.0)
+
+    def _wait(self, problem: DualProblem) -> float:
+        """The part of the method's cost for which the rounds may go on.
+
+        It is what they have spent over what they would still need, at the violation's pace so far.
+        """
+        if not self.variables.is_linear and self.variables.epsilon is None:
+            return 1.0  # The pace misleads: the violation stands still, and then falls at once.
+        stats = problem.stats[0]
+        violation = max(min(stats["violation"], stats["best_violation"]), 2 * stats["tolerance"])
+        fallen = math.log(max(stats["marked_violation"] / violation, 1.0))
+        return min(max(fallen / math.log(violation / stats["tolerance"]), _LEAST_WAIT), 1.0)
 
     @property
     def _is_convex(self) -> bool:
@@ -147,14 +171,3 @@ class Handover:
         for row in range(size):  # LAPACK would copy a matrix with padding.
             space[row] = matrix[row, :size]
         return KernelSystem(space, self.pool)
-
-
-def _wait(problem: DualProblem) -> float:
-    """The part of the method's cost for which the rounds may go on.
-
-    It is what they have spent over what they would still need, at the violation's pace so far.
-    """
-    stats = problem.stats[0]
-    violation = max(min(stats["violation"], stats["best_violation"]), 2 * stats["tolerance"])
-    fallen = math.log(max(stats["marked_violation"] / violation, 1.0))
-    return min(max(fallen / math.log(violation / stats["tolerance"]), _LEAST_WAIT), 1.0)

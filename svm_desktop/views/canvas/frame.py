@@ -170,7 +170,9 @@ def axes_of(view: ViewSettings, project: Project) -> tuple[object, ...]:
     task = project.settings.task
     if view.along_columns:
         names = view.columns(project)
-        columns = [project.column(name) for name in names if name in project.table]
+        columns = [
+            project.column(name) for name in names if name is not None and name in project.table
+        ]
         return (
             task,
             *names,
