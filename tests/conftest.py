@@ -51,11 +51,8 @@ def pytest_collection_finish():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes():
-    """Before parallel workers start: compile once for all, and leave the cores to the workers."""
-    from svm_desktop.solver import warm_up
-
+    """Before parallel workers start: leave the cores to them."""
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-    warm_up()
 
 
 @pytest.fixture

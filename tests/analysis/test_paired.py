@@ -111,6 +111,7 @@ def test_what_cannot_be_compared_says_so():
         paired_difference(alone, folded, "accuracy")
 
 
+@pytest.mark.full(after=1)
 @pytest.mark.parametrize(
     ("validation", "replicates"),
     [(Validation(), 1), (Validation(repeats=3), 1), (HOLDOUT, 1), (HOLDOUT, 4), (Validation(), 4)],

@@ -1,12 +1,12 @@
 """Works the real window with mouse and key events."""
 
 import time
+from contextlib import nullcontext
 
 import numpy as np
 from PySide6.QtCore import (
     QEvent,
     QMimeData,
-    QObject,
     QPoint,
     QPointF,
     Qt,
@@ -19,7 +19,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
 
 from svm_desktop.views.learn.explorer import Explorer
-from tests.workflows.events import await_events, delayed_refreshes, handle_events, pause
+from tests.workflows.events import HeldFrames, await_events, delayed_refreshes, handle_events, pause
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -30,26 +30,6 @@ def finish_layout(widget):
     """A request climbs one parent in each round of events, and could move a button in mid-click."""
     while widget := widget.parentWidget():
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-
-
-class _HeldFrames(QObject):
-    """Keeps a window from painting until `release`, which paints all that has changed."""
-
-    def __init__(self, window):
-        super().__init__()
-        self._window, self._is_due = window, False
-        window.installEventFilter(self)
-
-    def eventFilter(self, _, event):
-        is_frame = event.type() == QEvent.Type.UpdateRequest
-        self._is_due |= is_frame
-        return is_frame
-
-    def release(self):
-        self._window.removeEventFilter(self)
-        if self._is_due:
-            QApplication.sendEvent(self._window, QEvent(QEvent.Type.UpdateRequest))
-        return self._is_due
 
 
 class Driver:
@@ -67,18 +47,16 @@ class Driver:
 
     def wait(self, condition):
         end = time.monotonic() + TIMEOUT_SECONDS
-        while not condition():
-            assert time.monotonic() < end, "the window never got there"
-            await_events(0.05)
+        with HeldFrames(self.window):
+            while not condition():
+                assert time.monotonic() < end, "the window never got there"
+                await_events(0.05)
 
     def settle(self):
         """Until no job runs and no delayed refresh is due. Only the last frame is painted."""
-        frames = _HeldFrames(self.window)
-        try:
+        with HeldFrames(self.window) as frames:
             self._finish_work()
-        finally:
-            has_painted = frames.release()
-        if has_painted:  # Painting lays plots out, which may ask for more work.
+        if frames.was_due:  # Painting lays plots out, which may ask for more work.
             self._finish_work()
 
     def _finish_work(self):
@@ -121,11 +99,12 @@ class Driver:
     def drag(self, widget, points, button=LEFT, keys=PLAIN, during=None):
         QTest.mouseMove(widget, points[0])
         QTest.mousePress(widget, button, keys, points[0])
-        for point in points[1:]:
-            QTest.mouseMove(widget, point)
-            self.pause(0.015)
-            if during:
-                during()
+        with nullcontext() if during else HeldFrames(self.window):
+            for point in points[1:]:
+                QTest.mouseMove(widget, point)
+                self.pause(0.015)
+                if during:
+                    during()
         QTest.mouseRelease(widget, button, keys, points[-1])
 
     def click_canvas(self, position, **options):

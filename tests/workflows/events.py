@@ -1,9 +1,9 @@
-"""Waiting for Qt's events and timers."""
+"""Waiting for Qt's events, timers and frames."""
 
 import math
 import time
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
@@ -54,3 +54,25 @@ def pause(seconds):
     QApplication.processEvents()
     while (left := end - time.monotonic()) > 0:
         await_events(left)
+
+
+class HeldFrames(QObject):
+    """In its `with` block a window does not paint. At the end it paints all that has changed."""
+
+    def __init__(self, window):
+        super().__init__()
+        self._window, self.was_due = window, False
+
+    def __enter__(self):
+        self._window.installEventFilter(self)
+        return self
+
+    def __exit__(self, *_):
+        self._window.removeEventFilter(self)
+        if self.was_due:
+            QApplication.sendEvent(self._window, QEvent(QEvent.Type.UpdateRequest))
+
+    def eventFilter(self, _, event):
+        is_frame = event.type() == QEvent.Type.UpdateRequest
+        self.was_due |= is_frame
+        return is_frame

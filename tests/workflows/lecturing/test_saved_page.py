@@ -16,6 +16,7 @@ from tests.monkey.controls import name_of
 from tests.monkey.screens import fields_in
 from tests.project.file.examples import pack, unpack
 from tests.workflows.actions import open_project, open_tab, will_fill_dialog
+from tests.workflows.events import HeldFrames
 
 
 class PaintedLayers(QObject):
@@ -52,7 +53,10 @@ def hide_the_answer(app):
     app.settle()
 
 
-def test_a_hidden_answer_is_never_painted_on_reopening_or_recovery(app, start_window, tmp_path):
+def test_a_hidden_answer_is_never_painted_on_reopening_or_recovery(
+    app, start_window, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(HeldFrames, "eventFilter", lambda *_: False)  # Every frame counts here.
     hide_the_answer(app)
     ends = tool_of(app).ends
     app.drag_canvas(ends[0], 0.8 * ends[0] + 0.2 * ends[1] + 0.3)

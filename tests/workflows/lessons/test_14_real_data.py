@@ -9,7 +9,8 @@ from svm_desktop.views.evaluate.page import EvaluatePage
 from svm_desktop.workspace.scores import ScoreDetails, Scores
 
 
-def test_real_data(lesson):
+def test_real_data(lesson, monkeypatch):
+    monkeypatch.setattr("svm_desktop.analysis.baselines.forests.TREES", 8)  # It is not shown.
     app = lesson.app
     lesson.start(14)
     table = app.project.table
