@@ -136,6 +136,7 @@ class Driver:
         assert row >= 0, f"{title} is not on offer"
         self.click(box)
         view, index = box.view(), box.model().index(row, 0)
+        assert box.currentIndex() in (-1, view.currentIndex().row()), "it opens at another entry"
         view.setCurrentIndex(index)
         QTest.keyClick(view, Qt.Key.Key_Return)
 

@@ -25,7 +25,9 @@ class ComboBox(QComboBox):
         super().__init__()
         self._options: list[tuple[Any, str]] = []
         self._fits_contents, self._widest = False, 0
-        self._popup: QListView | None = None
+        popup = QListView()
+        popup.setUniformItemSizes(True)
+        self.setView(popup)
         self.setMaxVisibleItems(20)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(letters)
@@ -70,10 +72,7 @@ class ComboBox(QComboBox):
         return next((at for at, (own, _) in enumerate(self._options) if own == value), -1)
 
     def showPopup(self) -> None:
-        if self._popup is None:  # It is a dozen widgets, and most lists are never opened.
-            self._popup = QListView(uniformItemSizes=True)
-            self.setView(self._popup)
-        self._popup.setMinimumWidth(min(self._widest + 36, 500))
+        self.view().setMinimumWidth(min(self._widest + 36, 500))
         super().showPopup()
 
     @property
