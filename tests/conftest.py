@@ -22,7 +22,7 @@ def pytest_configure(config):
         "seeded", derandomize=True, deadline=None, database=None, max_examples=examples
     )
     settings.load_profile("seeded")
-    gc.set_threshold(50_000)  # At Python's 700, collecting takes a fifth of every import.
+    gc.set_threshold(50_000)  # At Python's 700, collecting takes a tenth of every import.
 
 
 def pytest_collection_modifyitems(config, items):
