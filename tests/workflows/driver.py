@@ -2,6 +2,7 @@
 
 import time
 from contextlib import nullcontext
+from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import (
@@ -18,6 +19,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMenu, QWidget
 
+from svm_desktop.contracts.progress import Progress
 from svm_desktop.views.learn.explorer import Explorer
 from tests.workflows.events import HeldFrames, await_events, delayed_refreshes, handle_events, pause
 
@@ -73,9 +75,21 @@ class Driver:
         raise AssertionError("the window never settled")
 
     def wait_for_job(self, words):
-        """Until the status bar offers to cancel this job, and not one that is merely slow."""
-        status = self.shell.notices.status
-        self.wait(lambda: status.cancel.isVisible() and words in status.activity.text())
+        """Until the status bar offers to cancel this job, and not one that is merely slow.
+
+        The job is slowed meanwhile, or a fast machine would finish it before it shows.
+        """
+        status, check = self.shell.notices.status, Progress.check
+
+        def check_slowly(progress):
+            jobs = filter(None, (slot.running for slot in self.workspace.jobs.slots))
+            own = (job for job in jobs if job.progress.stop is progress.stop)
+            if any(words in (job.text or job.title) for job in own):
+                time.sleep(0.01)
+            check(progress)
+
+        with patch.object(Progress, "check", check_slowly):
+            self.wait(lambda: status.cancel.isVisible() and words in status.activity.text())
         return status.cancel
 
     def named(self, name, kind=QWidget, within=None):
