@@ -14,7 +14,7 @@ def test_random_actions_find_no_fault(qapp, actions):
     def has_done_enough(run):
         return run.counts["actions"] >= actions and run.counts["compared with a new fit"]
 
-    run = MonkeyRun(seed=1).play(3 * actions + 60, until=has_done_enough)
+    run = MonkeyRun(seed=1).play(max(3 * actions, 90), until=has_done_enough)
     assert not run.faults, "\n\n".join(map(str, run.faults))
     assert run.counts["compared with a new fit"]
 

@@ -60,6 +60,18 @@ def test_an_ambiguous_file_shows_both_readings_and_waits(app, open_text):
     assert app.project.table["x"].iloc[0] == 1.234
 
 
+def test_return_imports_as_soon_as_the_preview_is_ready(app, open_text):
+    open_text("x,kind\n" + rows("{n},{kind}\n"))
+    before = app.workspace.document
+    app.menu("File", "Import options")
+    app.settle()
+    preview = app.window.findChild(ImportPreview)
+    assert preview.focusWidget() is app.named("First rows", QTableView)
+    QTest.keyClick(preview.focusWidget(), Qt.Key.Key_Return)
+    app.settle()
+    assert not preview.isVisible() and app.workspace.document is not before
+
+
 def test_escape_leaves_the_open_work(app, open_text):
     before = app.project
     open_text("x;kind\n" + rows("{n},234;{kind}\n"))

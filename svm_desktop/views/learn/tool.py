@@ -165,6 +165,10 @@ class TeachingTool(QObject):
             else:
                 document.view = own
 
+    def _refresh_if_active(self, *_: object) -> None:
+        if self.active:
+            self.refresh()
+
 
 def as_flag(name: str, value: Any) -> bool:
     """For `TeachingTool.set_option`, whose values come from a lesson's file."""
@@ -227,7 +231,3 @@ class PlaneTool(TeachingTool):
             self.override_view(kind="principal")
             return None
         return scene
-
-    def _refresh_if_active(self) -> None:
-        if self.active:
-            self.refresh()

@@ -92,7 +92,8 @@ def test_cancel_ends_the_reading_of_a_workbook(workbook):
 
 def test_cells_that_repeat_into_the_billions_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("svm_desktop.data.reading.workbook._MEMORY", 2**28)
-    sound = save_workbook(tmp_path / "sound.ods", {"A": [[1]]})
+    sound = save_workbook(tmp_path / "sound.ods", {"A": [["x"], [1]]})
+    assert len(import_table(sound).frame) == 1  # So the cap alone refuses nothing.
     with zipfile.ZipFile(sound) as old, zipfile.ZipFile(tmp_path / "a.ods", "w") as new:
         for name in old.namelist():
             content = old.read(name)

@@ -243,10 +243,6 @@ class LuckTool(TeachingTool):
     def _amount(self) -> int:
         return self._part.amounts[min(self.slider.value(), len(self._part.amounts) - 1)]
 
-    def _refresh_if_active(self, *_: object) -> None:
-        if self.active:
-            self.refresh()
-
     def _next_seed(self) -> None:
         self.set_option("seed", (self._seed + 1) % _MOST_SEEDS)
 
